@@ -18,13 +18,13 @@ from typing import Any
 from benchmarks.processes import environment_for
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
-from evalhub.examples import SUITES
+from evalhub.examples import STARTER
 
 CRITERIA = ("same_answer", "answer_first", "contradicts_itself")
 
 
 def write_files(folder: Path) -> None:
-    tasks = {row.id: row.scenario for row in read_suite(Source.from_path(SUITES["starter"])).rows}
+    tasks = {row.id: row.scenario for row in read_suite(Source.from_path(STARTER)).rows}
     with Path(__file__).with_name("starter_labels.csv").open(encoding="utf-8", newline="") as file:
         replies = list(csv.DictReader(file))
     with (folder / "replies.jsonl").open("w") as rows, (folder / "labels.jsonl").open("w") as labels:

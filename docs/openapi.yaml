@@ -1272,6 +1272,115 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/rollouts/{id}/fork/:
+    post:
+      operationId: rollouts_fork_create
+      description: Start a run that replays it up to an event, changes something,
+        and goes on from there.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - rollouts
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewForkRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Fork'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/rollouts/{id}/state/:
+    get:
+      operationId: rollouts_state_retrieve
+      description: The apps' states after an event, and what it changed. Without one,
+        at the end, and all that changed.
+      parameters:
+      - in: query
+        name: app
+        schema:
+          type: string
+      - in: query
+        name: event
+        schema:
+          type: integer
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - rollouts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/State'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/rollouts/{id}/world/:
+    get:
+      operationId: rollouts_world_retrieve
+      description: In a world of apps, the event graph, with what the oracle verifier
+        made of each event.
+      parameters:
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - rollouts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Graph'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/rubrics/:
     get:
       operationId: rubrics_list
@@ -3220,6 +3329,36 @@ components:
       - warnings
       title: Calibration
       type: object
+    Capabilities:
+      type: object
+      properties:
+        each:
+          type: array
+          items:
+            $ref: '#/components/schemas/Capability'
+        mean:
+          allOf:
+          - $ref: '#/components/schemas/Estimate'
+          description: Of the capabilities' means, unweighted.
+      required:
+      - each
+      - mean
+    Capability:
+      type: object
+      properties:
+        name:
+          type: string
+        tag:
+          type: string
+        scenarios:
+          type: integer
+        score:
+          $ref: '#/components/schemas/Estimate'
+      required:
+      - name
+      - scenarios
+      - score
+      - tag
     Cheapest:
       type: object
       properties:
@@ -4035,6 +4174,12 @@ components:
           - 'null'
           format: double
           description: Seconds on a simulated clock.
+        sim_duration:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: What it took on that clock.
         cost_usd:
           type:
           - number
@@ -4063,6 +4208,46 @@ components:
       - set_aside
       - size
       - tokens
+    Extra:
+      type: object
+      properties:
+        name:
+          type: string
+          description: App.tool
+        status:
+          type:
+          - string
+          - 'null'
+          description: matched, happened, undecided, not_reached, or the kind of mistake.
+        event:
+          type:
+          - integer
+          - 'null'
+          description: The rollout's event, by its sequence number.
+        time:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Seconds on the simulated clock.
+        window:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+        reason:
+          type: string
+      required:
+      - event
+      - name
+      - reason
+      - status
+      - time
+      - window
     Flip:
       type: object
       properties:
@@ -4087,6 +4272,23 @@ components:
       - candidate_rollout
       - input
       - scenario
+    Fork:
+      type: object
+      properties:
+        run:
+          type: integer
+          description: Wait for it as for any other.
+        rollout:
+          type: integer
+        url:
+          type: string
+        diff_url:
+          type: string
+      required:
+      - diff_url
+      - rollout
+      - run
+      - url
     Gate:
       type: object
       properties:
@@ -4196,6 +4398,24 @@ components:
       - primary
       - run
       - status
+    Graph:
+      type: object
+      properties:
+        turns:
+          type: integer
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/Node'
+        extra:
+          type: array
+          items:
+            $ref: '#/components/schemas/Extra'
+          description: The agent's writes that the oracle does not have.
+      required:
+      - events
+      - extra
+      - turns
     Hit:
       type: object
       properties:
@@ -4536,6 +4756,12 @@ components:
       - blank
       title: LabelsImported
       type: object
+    LatencyEnum:
+      enum:
+      - measured
+      - fixed
+      - instant
+      type: string
     Leaderboard:
       type: object
       properties:
@@ -4759,6 +4985,48 @@ components:
       - reference
       - model
       title: NewDraft
+      type: object
+    NewForkRequest:
+      additionalProperties: false
+      properties:
+        event:
+          description: Its sequence number. All before it is replayed, at no cost.
+          exclusiveMaximum: 2147483648
+          minimum: 1
+          title: Event
+          type: integer
+        text:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: In place of that message or tool result. A model call without
+            it is made again.
+          title: Text
+        model:
+          default: ''
+          description: 'To go on with: a stored model, or PROVIDER/NAME. By default
+            the rollout''s own.'
+          title: Model
+          type: string
+        base_url:
+          default: ''
+          description: Admins only.
+          title: Base Url
+          type: string
+        api_key_env:
+          default: ''
+          description: Admins only.
+          title: Api Key Env
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+      required:
+      - event
+      title: NewFork
       type: object
     NewGradingRequest:
       additionalProperties: false
@@ -5045,6 +5313,55 @@ components:
     NewRunRequest:
       additionalProperties: false
       properties:
+        protocol:
+          allOf:
+          - $ref: '#/components/schemas/ProtocolEnum'
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          title: Protocol
+        latency:
+          allOf:
+          - $ref: '#/components/schemas/LatencyEnum'
+          default: measured
+          description: What a model call costs on the simulated clock. Waits on rate
+            limits never count.
+          title: Latency
+        latency_seconds:
+          default: 1.0
+          description: For a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Latency Seconds
+          type: number
+        notifications:
+          allOf:
+          - $ref: '#/components/schemas/NotificationsEnum'
+          default: medium
+          title: Notifications
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+          title: Noise
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Delegate
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -5172,15 +5489,38 @@ components:
           title: Strategy
           type: string
         environment:
-          default: declared
+          default: ''
+          description: 'In place of each row''s own: its world, or else the tools
+            that it declares.'
           title: Environment
           type: string
         max_steps:
-          default: 20
-          maximum: 100000
-          minimum: 1
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Model calls in one rollout. By default 20, or 80 in a world
+            of apps.
           title: Max Steps
-          type: integer
+        agent:
+          default: ''
+          description: Local command line only. FILE.py:FUNCTION or a command, in
+            place of a model.
+          title: Agent
+          type: string
+        tools:
+          default: ''
+          description: Local command line only. A Python file whose functions are
+            tools.
+          title: Tools
+          type: string
+        mcp_server:
+          default: ''
+          description: Local command line only. A command or an address.
+          title: Mcp Server
+          type: string
         cache:
           default: false
           description: Reuse the stored reply to an identical call, and store new
@@ -5352,6 +5692,27 @@ components:
           - type: 'null'
           default: null
           title: Requests Per Minute
+        helper_model:
+          default: ''
+          description: Plays sub-agents and a simulated user. By default the run's
+            own model.
+          title: Helper Model
+          type: string
+        helper_base_url:
+          default: ''
+          description: Admins only.
+          title: Helper Base Url
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Helper Api Key Env
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
         budget:
           anyOf:
           - exclusiveMinimum: 0
@@ -5367,18 +5728,66 @@ components:
           title: Name
           type: string
         model:
+          default: ''
           description: A stored model, or PROVIDER/NAME.
-          minLength: 1
           title: Model
           type: string
       required:
       - suite
-      - model
       title: NewRun
       type: object
     NewSweepRequest:
       additionalProperties: false
       properties:
+        protocol:
+          allOf:
+          - $ref: '#/components/schemas/ProtocolEnum'
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          title: Protocol
+        latency:
+          allOf:
+          - $ref: '#/components/schemas/LatencyEnum'
+          default: measured
+          description: What a model call costs on the simulated clock. Waits on rate
+            limits never count.
+          title: Latency
+        latency_seconds:
+          default: 1.0
+          description: For a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Latency Seconds
+          type: number
+        notifications:
+          allOf:
+          - $ref: '#/components/schemas/NotificationsEnum'
+          default: medium
+          title: Notifications
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+          title: Noise
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Delegate
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -5506,15 +5915,38 @@ components:
           title: Strategy
           type: string
         environment:
-          default: declared
+          default: ''
+          description: 'In place of each row''s own: its world, or else the tools
+            that it declares.'
           title: Environment
           type: string
         max_steps:
-          default: 20
-          maximum: 100000
-          minimum: 1
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Model calls in one rollout. By default 20, or 80 in a world
+            of apps.
           title: Max Steps
-          type: integer
+        agent:
+          default: ''
+          description: Local command line only. FILE.py:FUNCTION or a command, in
+            place of a model.
+          title: Agent
+          type: string
+        tools:
+          default: ''
+          description: Local command line only. A Python file whose functions are
+            tools.
+          title: Tools
+          type: string
+        mcp_server:
+          default: ''
+          description: Local command line only. A command or an address.
+          title: Mcp Server
+          type: string
         cache:
           default: false
           description: Reuse the stored reply to an identical call, and store new
@@ -5686,6 +6118,27 @@ components:
           - type: 'null'
           default: null
           title: Requests Per Minute
+        helper_model:
+          default: ''
+          description: Plays sub-agents and a simulated user. By default the run's
+            own model.
+          title: Helper Model
+          type: string
+        helper_base_url:
+          default: ''
+          description: Admins only.
+          title: Helper Base Url
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Helper Api Key Env
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
         budget:
           anyOf:
           - exclusiveMinimum: 0
@@ -5754,6 +6207,70 @@ components:
       - item
       title: NextToReview
       type: object
+    Node:
+      type: object
+      properties:
+        name:
+          type: string
+          description: App.tool
+        status:
+          type:
+          - string
+          - 'null'
+          description: matched, happened, undecided, not_reached, or the kind of mistake.
+        event:
+          type:
+          - integer
+          - 'null'
+          description: The rollout's event, by its sequence number.
+        time:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Seconds on the simulated clock.
+        window:
+          type:
+          - array
+          - 'null'
+          items:
+            type:
+            - number
+            - 'null'
+            format: double
+        reason:
+          type: string
+        id:
+          type: string
+        type:
+          type: string
+          description: user, world, condition or oracle.
+        args:
+          type: object
+          additionalProperties: {}
+        after:
+          type: array
+          items:
+            type: string
+        turn:
+          type: integer
+        planned:
+          type: number
+          format: double
+          description: Its time by the graph's delays alone.
+      required:
+      - after
+      - args
+      - event
+      - id
+      - name
+      - planned
+      - reason
+      - status
+      - time
+      - turn
+      - type
+      - window
     Note:
       type: object
       properties:
@@ -5793,6 +6310,12 @@ components:
       - tags
       - text
       - url
+    NotificationsEnum:
+      enum:
+      - low
+      - medium
+      - high
+      type: string
     NullEnum:
       type: 'null'
     PaginatedEventList:
@@ -6196,6 +6719,11 @@ components:
           type: array
           items:
             type: string
+        problems:
+          type: array
+          items:
+            $ref: '#/components/schemas/Problem'
+          description: With its worlds, as `evalhub check` finds them.
         rows:
           type: array
           items:
@@ -6205,6 +6733,7 @@ components:
       - grader
       - name
       - notes
+      - problems
       - rows
       - size
     PreviewFlip:
@@ -6333,6 +6862,19 @@ components:
       - output
       title: Price
       type: object
+    Problem:
+      type: object
+      properties:
+        id:
+          type: string
+        place:
+          type: string
+        problem:
+          type: string
+      required:
+      - id
+      - place
+      - problem
     Progress:
       type: object
       properties:
@@ -6360,6 +6902,11 @@ components:
       - reason
       - status
       - total
+    ProtocolEnum:
+      enum:
+      - native
+      - react
+      type: string
     ReasoningEffortsEnum:
       enum:
       - none
@@ -6685,7 +7232,7 @@ components:
           type: string
         key:
           type: string
-          description: A hash of the input, target and tools.
+          description: A hash of the input, target, tools and world.
         input:
           type: array
           items: {}
@@ -6693,6 +7240,7 @@ components:
         tools:
           type: array
           items: {}
+        world: {}
         tags:
           type: array
           items:
@@ -6717,6 +7265,7 @@ components:
       - tags
       - target
       - tools
+      - world
     Rubric:
       type: object
       properties:
@@ -7136,6 +7685,42 @@ components:
         * `program` - Program
         * `model` - Model
         * `person` - Person
+    State:
+      type: object
+      properties:
+        event:
+          type:
+          - integer
+          - 'null'
+        changes:
+          type: array
+          items:
+            $ref: '#/components/schemas/StateChange'
+        apps:
+          type: object
+          additionalProperties: {}
+        warnings:
+          type: array
+          items:
+            type: string
+      required:
+      - apps
+      - changes
+      - event
+      - warnings
+    StateChange:
+      type: object
+      properties:
+        path:
+          type: array
+          items:
+            type: string
+        before: {}
+        after: {}
+      required:
+      - after
+      - before
+      - path
     Step:
       type: object
       properties:
@@ -7315,6 +7900,11 @@ components:
           - 'null'
           format: double
           description: Where scenarios have clusters.
+        capabilities:
+          oneOf:
+          - $ref: '#/components/schemas/Capabilities'
+          - type: 'null'
+          description: Where rows have tags such as capability:time.
         pass_at_k:
           type:
           - object
@@ -7380,6 +7970,7 @@ components:
           type: integer
       required:
       - budget_usd
+      - capabilities
       - clustered_stderr
       - corrected
       - cost_usd
@@ -7642,6 +8233,8 @@ components:
         reused:
           type: boolean
           description: An earlier grading paid for it.
+        details:
+          description: A program's account, such as the oracle's graph.
         tokens:
           $ref: '#/components/schemas/Tokens'
         cost_usd:

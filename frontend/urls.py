@@ -20,6 +20,7 @@ from frontend.views import (
     runs,
     search,
     suites,
+    world,
 )
 
 urlpatterns = [
@@ -52,6 +53,9 @@ urlpatterns = [
     path("imports/<int:import_id>/", imports.import_page, name="import"),
     path("rollouts/<int:rollout_id>/", rollout.rollout_page, name="rollout"),
     path("rollouts/<int:rollout_id>/diff/", diff.diff_page, name="diff"),
+    path("rollouts/<int:rollout_id>/world/", world.world_page, name="world"),
+    path("rollouts/<int:rollout_id>/state/", world.state, name="state"),
+    path("rollouts/<int:rollout_id>/events/<int:seq>/fork/", world.fork, name="fork"),
     path("rollouts/<int:rollout_id>/head/", rollout.head),
     path("rollouts/<int:rollout_id>/outline/", rollout.outline),
     path("rollouts/<int:rollout_id>/steps/", rollout.steps),
@@ -62,6 +66,7 @@ urlpatterns = [
     path("rollouts/<int:rollout_id>/events/<int:seq>/raw/", events.event_raw, name="event-raw"),
     path("search/", search.search_page, name="search"),
     path("suites/", suites.suite_list, name="suites"),
+    path("suites/packaged/", suites.add_packaged, name="add-packaged"),
     path("suites/new/", suites.upload, name="upload-suite"),
     path("suites/new/preview/", suites.preview, name="preview-suite"),
     path("suites/<int:suite_id>/", suites.suite_page, name="suite"),

@@ -11,7 +11,7 @@ from runs.models.metered import METER_COLUMNS, meter_values
 
 EVENT_COLUMNS = (
     *("rollout_id", "seq", "parent_seq", "kind", "actor", "name", "started_at", "duration", "waited", "sim_time"),
-    *("is_error", "size", "preview", "body", *METER_COLUMNS),
+    *("sim_duration", "is_error", "size", "preview", "body", *METER_COLUMNS),
 )
 RESULT_COLUMNS = (
     *("status", "stop_reason", "error", "preview", "model_calls", "cached_calls", "tool_calls"),
@@ -20,7 +20,19 @@ RESULT_COLUMNS = (
 SCORE_COLUMNS = ("grading_id", "rollout_id", "value", "mistake", "error")
 VERDICT_COLUMNS = (
     *("grading_id", "rollout_id", "criterion_id", "source", "status"),
-    *("value", "label", "reason", "events", "turn", "confidence", "votes", "disagreement", "reused", *METER_COLUMNS),
+    *(
+        "value",
+        "label",
+        "reason",
+        "events",
+        "turn",
+        "confidence",
+        "votes",
+        "disagreement",
+        "reused",
+        "details",
+        *METER_COLUMNS,
+    ),
 )
 
 
@@ -28,14 +40,30 @@ def verdict_values(decision: Decision) -> tuple[Any, ...]:
     """All of `VERDICT_COLUMNS` but the first three."""
     d, status = decision, VerdictStatus.ERROR if decision.value is None else VerdictStatus.OK
     said = (d.source, status.value, d.value, d.label, clean_text(d.reason), dumps(d.events), d.turn)
-    return (*said, d.confidence, dumps(d.votes), d.disagreement, d.reused, *meter_values(d.usage, d.cost))
+    return (
+        *said,
+        d.confidence,
+        dumps(d.votes),
+        d.disagreement,
+        d.reused,
+        dumps(d.details) if d.details else None,
+        *meter_values(d.usage, d.cost),
+    )
 
 
 def event_values(event: Event) -> tuple[Any, ...]:
     """All of `EVENT_COLUMNS` but the first."""
     body, name = dumps(event.body), event.name and clean_text(event.name)
     head = (event.seq, event.parent, str(event.kind), event.actor, name, event.started_at, event.duration)
-    tail = (event.body.get("waited"), event.sim_time, event.is_error, len(body), shorten(event.text), body)
+    tail = (
+        event.body.get("waited"),
+        event.sim_time,
+        event.sim_duration,
+        event.is_error,
+        len(body),
+        shorten(event.text),
+        body,
+    )
     return head + tail + meter_values(event.usage, event.cost)
 
 

@@ -103,3 +103,15 @@ def some_ks(curve: Mapping[str, float]) -> list[str]:
 
 
 MEASURES = {"tokens": count, "cost": dollars, "latency": seconds}
+
+
+def clock_time(value: float | None) -> str:
+    """On a simulated clock, where the verifier's findings count in seconds too."""
+    return DASH if value is None else f"{round(value, 1):,} s".replace(".0 s", " s")
+
+
+def time_window(edges: list[float | None] | None) -> str:
+    first, last = edges or (None, None)
+    if first is None or last is None:
+        return f"by {clock_time(last)}" if last is not None else "" if first is None else f"from {clock_time(first)}"
+    return f"{clock_time(max(first, 0))} to {clock_time(last)}"

@@ -1,5 +1,6 @@
 """What may be asked for, by any door. The REST API takes these as its bodies, and the CLI's flags mirror them."""
 
+import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,8 +8,9 @@ from pydantic import Field, model_validator
 from evalhub.engine.core.criteria import WITHOUT_CRITERIA, Scoring, Verdicts
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.client import DEFAULT_RETRIES, DEFAULT_TIMEOUT
-from evalhub.engine.providers.spec import Effort, Params, Price
-from evalhub.engine.rollouts.agent import DEFAULT_MAX_STEPS
+from evalhub.engine.providers.spec import Effort, ModelSpec, Params, Price
+from evalhub.engine.rollouts.fork import Fork
+from evalhub.engine.worlds.options import WorldOptions
 
 MOST_COMPARED = 16
 Budget = Annotated[float, Field(gt=0, le=1e9)]
@@ -26,7 +28,7 @@ class CallSettings(Options):
         return self.concurrency or (32 if is_local else 16)
 
 
-class RunSettings(CallSettings, Params):
+class RunSettings(CallSettings, Params, WorldOptions):
     samples: int = Field(1, ge=1, le=1000)
     limit: int | None = Field(None, ge=1, le=10**9)
     """Use only the suite's first rows."""
@@ -34,13 +36,30 @@ class RunSettings(CallSettings, Params):
     template: str = ""
     """Wraps the last user message. {input} and {COLUMN} are filled in."""
     strategy: str = "single"
-    environment: str = "declared"
-    max_steps: int = Field(DEFAULT_MAX_STEPS, ge=1, le=100_000)
+    environment: str = ""
+    """In place of each row's own: its world, or else the tools that it declares."""
+    max_steps: int | None = Field(None, ge=1, le=100_000)
+    """Model calls in one rollout. By default 20, or 80 in a world of apps."""
+    agent: str = ""
+    """Local command line only. FILE.py:FUNCTION or a command, in place of a model."""
+    tools: str = ""
+    """Local command line only. A Python file whose functions are tools."""
+    mcp_server: str = ""
+    """Local command line only. A command or an address."""
     cache: bool = False
     """Reuse the stored reply to an identical call, and store new ones."""
 
     def params(self) -> Params:
         return Params(**{name: getattr(self, name) for name in Params.model_fields})
+
+    @property
+    def runs_code(self) -> bool:
+        return bool(self.agent or self.tools or self.mcp_server)
+
+
+class StoredRunSettings(RunSettings):
+    helper: ModelSpec | None = None
+    fork: Fork | None = None
 
 
 class GradingSettings(Options):
@@ -120,14 +139,41 @@ class RunChoice(GradingChoice, RunSettings):
     """Admins only."""
     price: Price | None = None
     requests_per_minute: int | None = None
+    helper_model: str = ""
+    """Plays sub-agents and a simulated user. By default the run's own model."""
+    helper_base_url: str = ""
+    """Admins only."""
+    helper_api_key_env: str = ""
+    """Admins only."""
+    helper_price: Price | None = None
     budget: Budget | None = None
     """US dollars, for the model and its judges together."""
     name: str = Field("", max_length=200)
 
 
 class NewRun(RunChoice):
-    model: str = Field(min_length=1)
+    model: str = ""
     """A stored model, or PROVIDER/NAME."""
+
+    @model_validator(mode="after")
+    def _one_agent(self) -> Self:
+        if bool(self.model) == bool(self.agent):
+            raise ValueError("name a model (--model) or an agent of your own (--agent), but not both")
+        return self
+
+
+class NewFork(Options):
+    event: int = Field(ge=1, lt=2**31)
+    """Its sequence number. All before it is replayed, at no cost."""
+    text: str | None = None
+    """In place of that message or tool result. A model call without it is made again."""
+    model: str = ""
+    """To go on with: a stored model, or PROVIDER/NAME. By default the rollout's own."""
+    base_url: str = ""
+    """Admins only."""
+    api_key_env: str = ""
+    """Admins only."""
+    price: Price | None = None
 
 
 class NewSweep(RunChoice):
@@ -214,3 +260,8 @@ class GateRequest(Options):
 def pick(request: Options, part: type[Options]) -> dict[str, Any]:
     """The fields of `request` that belong to one of its parts."""
     return request.model_dump(include=set(part.model_fields))
+
+
+def run_settings(run: Any) -> StoredRunSettings:
+    """Of a run that was made by EvalHub."""
+    return StoredRunSettings.parse(json.loads(run.settings))

@@ -6,15 +6,22 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from evalhub.accounts.models import Role
+from evalhub.api.access import caller_of
 from evalhub.api.analysis import WHERE, PairSerializer
 from evalhub.api.base import GRADING, IdFilter, Resource, TokensSerializer
+from evalhub.api.worlds import ForkSerializer, GraphSerializer, StateSerializer
+from evalhub.engine.core.text import clean_text
 from runs.http import whole_number
 from runs.models import Grading, Rollout, RolloutStatus
 from runs.queries.diff import diff_rollouts
 from runs.queries.filters import Where
-from runs.queries.rollouts import rollout_fields, with_scores
+from runs.queries.rollouts import find_rollout, rollout_fields, with_scores
 from runs.queries.summary import find_run
 from runs.queries.transcripts import load_transcripts
+from runs.queries.world import graph_of, state_of
+from runs.requests import NewFork
+from runs.services.forks import fork_fields, fork_rollout
 from runs.services.gradings import find_grading
 
 
@@ -70,6 +77,7 @@ class Rollouts(Resource):
     queryset = Rollout.objects.filter(parent=None, run__draft_of=None)
     serializer_class = RolloutSerializer
     filterset_class = RolloutFilter
+    write_role = Role.RESEARCHER
 
     @extend_schema(parameters=[GRADING, *WHERE])
     def list(self, request: Request) -> Response:
@@ -96,3 +104,24 @@ class Rollouts(Resource):
     def diff(self, request: Request, pk: str) -> Response:
         """Its steps beside another's. By default the other is one of the same scenario that went the other way."""
         return Response(diff_rollouts(int(pk), whole_number(request.query_params, "other"), self.grading_id))
+
+    @extend_schema(parameters=[GRADING], responses=GraphSerializer)
+    @action(detail=True)
+    def world(self, request: Request, pk: str) -> Response:
+        """In a world of apps, the event graph, with what the oracle verifier made of each event."""
+        rollout = find_rollout(int(pk))
+        return Response(graph_of(rollout, find_grading(rollout.run, self.grading_id)))
+
+    @extend_schema(parameters=[OpenApiParameter("event", int), OpenApiParameter("app", str)], responses=StateSerializer)
+    @action(detail=True)
+    def state(self, request: Request, pk: str) -> Response:
+        """The apps' states after an event, and what it changed. Without one, at the end, and all that changed."""
+        event, app = whole_number(request.query_params, "event"), clean_text(request.query_params.get("app", ""))
+        return Response(state_of(find_rollout(int(pk)), event, app))
+
+    @extend_schema(request=NewFork, responses={201: ForkSerializer})
+    @action(["post"], detail=True)
+    def fork(self, request: Request, pk: str) -> Response:
+        """Start a run that replays it up to an event, changes something, and goes on from there."""
+        run = fork_rollout(find_rollout(int(pk)), NewFork.parse(self.body), caller_of(request))
+        return Response(fork_fields(run), 201)

@@ -33,15 +33,22 @@ class SuiteSerializer(serializers.Serializer):
 
 class RowSerializer(serializers.Serializer):
     id = serializers.CharField()
-    key = serializers.CharField(help_text="A hash of the input, target and tools.")
+    key = serializers.CharField(help_text="A hash of the input, target, tools and world.")
     input = serializers.ListField(child=serializers.JSONField())
     target = serializers.JSONField(allow_null=True)
     tools = serializers.ListField(child=serializers.JSONField())
+    world = serializers.JSONField(allow_null=True)
     tags = serializers.ListField(child=serializers.CharField())
     cluster = serializers.CharField()
     hint = serializers.CharField()
     metadata = serializers.JSONField()
     rubric = CriterionSerializer(many=True)
+
+
+class ProblemSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    place = serializers.CharField()
+    problem = serializers.CharField()
 
 
 class PreviewSerializer(serializers.Serializer):
@@ -50,6 +57,7 @@ class PreviewSerializer(serializers.Serializer):
     size = serializers.IntegerField()
     grader = serializers.CharField()
     notes = serializers.ListField(child=serializers.CharField())
+    problems = ProblemSerializer(many=True, help_text="With its worlds, as `evalhub check` finds them.")
     rows = RowSerializer(many=True)
 
 

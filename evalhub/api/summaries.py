@@ -33,6 +33,18 @@ class ProgressSerializer(CountsErrors):
     in_flight = serializers.BooleanField(help_text="A paused run may still be waiting for calls that it has paid for.")
 
 
+class CapabilitySerializer(serializers.Serializer):
+    name = serializers.CharField()
+    tag = serializers.CharField()
+    scenarios = serializers.IntegerField()
+    score = EstimateSerializer()
+
+
+class CapabilitiesSerializer(serializers.Serializer):
+    each = CapabilitySerializer(many=True)
+    mean = EstimateSerializer(help_text="Of the capabilities' means, unweighted.")
+
+
 class SummarySerializer(CountsErrors):
     id = serializers.IntegerField()
     name = serializers.CharField()
@@ -53,6 +65,7 @@ class SummarySerializer(CountsErrors):
     score = EstimateSerializer()
     corrected = CorrectedSerializer(allow_null=True, help_text="The score, corrected for the judge's errors.")
     clustered_stderr = serializers.FloatField(allow_null=True, help_text="Where scenarios have clusters.")
+    capabilities = CapabilitiesSerializer(allow_null=True, help_text="Where rows have tags such as capability:time.")
     pass_at_k = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     pass_all_k = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     mistakes = serializers.DictField(child=serializers.IntegerField())

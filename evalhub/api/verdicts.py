@@ -18,7 +18,7 @@ class VerdictSerializer(serializers.ModelSerializer):
         fields = [
             *("id", "grading", "rollout", "criterion", "source", "status"),
             *("value", "label", "reason", "events", "turn", "confidence", "votes", "disagreement", "reused"),
-            *("tokens", "cost_usd"),
+            *("details", "tokens", "cost_usd"),
         ]
 
 

@@ -9,7 +9,7 @@ from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.providers.local.provider import is_installed
-from evalhub.examples import RUBRICS, SUITES
+from evalhub.examples import RUBRICS, STARTER
 from rubrics.services import store_rubric
 from runs.models import Endpoint, Run
 from runs.requests import NewRun
@@ -29,7 +29,7 @@ def start_demo(user: User) -> None:
     if marker.exists() or Run.objects.exists():
         return
     with transaction.atomic():
-        suite = store_suite(read_suite(Source.from_path(SUITES["starter"])), user=user)
+        suite = store_suite(read_suite(Source.from_path(STARTER)), user=user)
         store_rubric(read_rubric(Source.from_path(RUBRICS["clear-answer"])), user)
         if not is_installed():
             say('The starter suite is stored. To run it with no API key, install the "local" extra.')

@@ -15,8 +15,8 @@ from evalhub.cli.progress import share_done
 from evalhub.cli.summaries import print_runs, print_summary
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
-from evalhub.engine.formats.traces.file import COMPANION
-from runs.imports.files import IMPORTED, KNOWN, REFUSED, SKIPPED
+from evalhub.engine.formats.traces.file import companion_of
+from runs.imports.files import IMPORTED, KNOWN, READ_WITH_OTHERS, REFUSED, SKIPPED
 from runs.imports.jobs import LocalFile
 
 MANY_RUNS = 10
@@ -57,10 +57,12 @@ def _files(paths: tuple[Path, ...], spool: Path) -> list[LocalFile]:
                 for each in inside
             }
         elif path.is_file():
-            companion = path.with_name(COMPANION)
-            beside = [path, companion] if ".jsonl" in path.name and companion.is_file() else [path]
-            folder = f"./{_shown(path.parent)}/" if len(paths) > 1 else ""
-            files |= {each.resolve(): LocalFile(each, folder + each.name) for each in beside}
+            companion = Path(companion_of(path.as_posix()))
+            is_twin = companion.parent != path.parent
+            beside = [path, companion] if (is_twin or ".jsonl" in path.name) and companion.is_file() else [path]
+            for each in beside:
+                folder = f"./{_shown(each.parent)}/" if len(paths) > 1 or is_twin else ""
+                files[each.resolve()] = LocalFile(each, folder + each.name)
         elif str(path) == "-" or path.exists():  # a pipe can be read only once
             with (
                 (spool / str(number)).open("wb") as kept,
@@ -88,7 +90,7 @@ def _report(job: Document) -> list[str]:
     """Say what became of the files, and return the problems."""
     outcomes = Counter(each["outcome"] for each in job["files"])
     problems = list(dict.fromkeys(each["message"] for each in job["files"] if each["outcome"] == REFUSED))
-    skipped = [each for each in job["files"] if each["outcome"] == SKIPPED and not each["name"].endswith(COMPANION)]
+    skipped = [each for each in job["files"] if each["outcome"] == SKIPPED and each["message"] != READ_WITH_OTHERS]
     if not problems and not job["runs"]:
         problems = [f"No file is in a format that EvalHub imports. {skipped[0]['message'] if skipped else ''}".strip()]
     elif skipped:

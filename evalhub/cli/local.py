@@ -12,6 +12,7 @@ from django.db import connection, transaction
 from evalhub import bootstrap
 from evalhub.accounts import services as accounts
 from evalhub.accounts.models import Token
+from evalhub.cli import suite_files
 from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.cli.local_curation import LocalCuration
 from evalhub.cli.output import say
@@ -19,9 +20,10 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.rubrics import read_rubric
-from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
+from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
-from evalhub.examples import RUBRICS, SUITES
+from evalhub.engine.grading.grader import graders
+from evalhub.examples import RUBRICS
 from rubrics.models import Rubric
 from rubrics.services import store_rubric
 from runs.bulk import OUTAGE
@@ -35,18 +37,19 @@ from runs.requests import (
     GateRequest,
     ImportOptions,
     LeaderboardRequest,
+    NewFork,
     NewGrading,
     NewRun,
     NewSweep,
     Resumption,
 )
 from runs.services import notes
-from runs.services.control import cancel_run, delete_run, resume_run
+from runs.services.control import cancel_run, delete_run, resume_run, runs_code
 from runs.services.endpoints import Caller, choose_model, store_model
 from runs.services.gradings import find_grading, grade_run
 from runs.services.recovery import sweep
 from runs.services.runs import create_run
-from runs.services.suites import store_suite
+from runs.services.suites import find_suite, store_alone, store_suite
 from runs.services.sweeps import plan_sweep, start_all
 
 
@@ -72,11 +75,42 @@ class LocalHub(LocalCuration, Hub):
         return [summarise(run) for run in all_runs()[:limit]]
 
     def start(self, suite: str | SuitePath, rubric: str | Path | None, fields: Document, key: str) -> Document:
+        caller = self._working_caller(_names_code(fields))
         with _storing(suite, rubric) as names:
-            return summarise(find_run(create_run(NewRun.parse(fields | names), self._working_caller(), key).pk))
+            return summarise(find_run(create_run(NewRun.parse(fields | names), caller, key).pk))
+
+    def start_alone(
+        self, suite: str | SuitePath, row_id: str | None, rubric: str | Path | None, fields: Document
+    ) -> int:
+        """A run of one of the suite's rows."""
+        with _storing(suite, rubric) as names:
+            whole = find_suite(names["suite"])
+            rows = whole.rows.order_by("position")
+            if not (row := rows.filter(**{"name": clean_text(row_id)} if row_id else {}).first()) or not (
+                row_id or whole.size == 1
+            ):
+                ids = ", ".join(rows.values_list("name", flat=True)[:10])
+                raise NotFoundError(f"Choose one of the {whole.size:,} scenarios in {whole} (--id): {ids}.")
+            names["suite"] = store_alone(row).pk if whole.size > 1 else whole.pk
+            return create_run(NewRun.parse(fields | names), self._working_caller(True)).pk
+
+    def fork(self, rollout: int, fields: Document) -> Document:
+        from runs.services.forks import fork_fields, fork_rollout
+
+        return fork_fields(fork_rollout(find_rollout(rollout), NewFork.parse(fields), self._working_caller()))
+
+    def world(self, rollout: int, grading: int | None) -> Document:
+        from runs.queries.world import graph_of
+
+        return graph_of(found := find_rollout(rollout), find_grading(found.run, grading))
+
+    def state(self, rollout: int, seq: int | None, app: str) -> Document:
+        from runs.queries.world import state_of
+
+        return state_of(find_rollout(rollout), seq, clean_text(app))
 
     def sweep(self, suite: str | SuitePath, rubric: str | Path | None, fields: Document) -> list[Document]:
-        caller = self._working_caller()
+        caller = self._working_caller(_names_code(fields))
         with _storing(suite, rubric) as names:
             runs = start_all(plan_sweep(NewSweep.parse(fields | names), caller), caller)
         return [summarise(find_run(run.pk)) for run in runs]
@@ -85,12 +119,13 @@ class LocalHub(LocalCuration, Hub):
         found = find_run(run)
         with transaction.atomic():
             request = NewGrading.parse(fields | {"rubric": _stored(rubric)})
-            grading = grade_run(found, request, self._working_caller(), key)
+            grading = grade_run(found, request, self._working_caller(_names_code(fields)), key)
         return self.summary(found.pk, grading.pk)
 
     def resume(self, run: str, fields: Document) -> Document:
-        resume_run(run_id := find_run(run).pk, Resumption.parse(fields), self._working_caller())
-        return self.summary(run_id, fields.get("grading"))
+        found, request = find_run(run), Resumption.parse(fields)
+        resume_run(found.pk, request, self._working_caller(runs_code(found, find_grading(found, request.grading))))
+        return self.summary(found.pk, fields.get("grading"))
 
     def cancel(self, run: str) -> Document:
         cancel_run(run_id := find_run(run).pk, Caller())
@@ -225,20 +260,21 @@ class LocalHub(LocalCuration, Hub):
         return CachedResponse.objects.all().delete()[0]
 
 
+def _names_code(fields: Document) -> bool:
+    is_program = fields.get("grader") and graders.get(fields["grader"]).runs_code
+    return bool(is_program or fields.keys() & {"agent", "tools", "mcp_server"})
+
+
 @contextmanager
 def _storing(suite: str | SuitePath, rubric: str | Path | None) -> Iterator[Document]:
     """Store the files and give their names, in a transaction, so that a run which is refused leaves neither behind."""
-    if isinstance(suite, str) and suite in SUITES and not Suite.objects.filter(name=suite).exists():
-        suite = SuitePath(SUITES[suite], {})
     file = None if isinstance(suite, str) else _read(suite)
     with transaction.atomic():
         yield {"suite": store_suite(file).pk if file else suite, "rubric": _stored(rubric)}
 
 
 def _read(suite: SuitePath) -> SuiteFile:
-    options = dict(suite.reading)
-    source, answers = Source.from_path(suite.path), options.pop("answers", None)
-    file = read_suite(source, ReadOptions.parse(options), Source.from_path(answers) if answers else None)
+    file = suite_files.read(suite)
     for note in file.notes:
         say(f"{file.source}: {note}")
     return file

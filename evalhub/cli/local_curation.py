@@ -32,9 +32,12 @@ def _version(id_: int) -> RubricVersion:
 class LocalCuration(Curation):
     owner: str
 
-    def _working_caller(self) -> Caller:
-        """Without Celery, the process that starts work also does it: it is the one with the keys."""
-        self.owner = "" if settings.REDIS_URL else this_process()
+    def _working_caller(self, runs_code: bool = False) -> Caller:
+        """Without Celery, the process that starts work also does it: it is the one with the keys.
+
+        So does one that starts the user's own code, which no worker runs.
+        """
+        self.owner = "" if settings.REDIS_URL and not runs_code else this_process()
         return Caller(owner=self.owner)
 
     def add_rubric(self, path: Path, name: str, draft: bool = False) -> Document:

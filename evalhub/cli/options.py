@@ -18,6 +18,7 @@ from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.providers.spec import Effort, Price
+from evalhub.engine.worlds.options import NoiseLevel, Verbosity
 from rubrics.services import PER_SCENARIO
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -98,7 +99,7 @@ call_options = together(
     click.option("--timeout", type=float, help="Seconds that a hosted model may stay silent. By default 600."),
 )
 grading_options = together(
-    click.option("--grader", help="exact, contains, regex, choice, numeric, math, json, countdown or function-call."),
+    click.option("--grader", help="Such as exact, contains, choice, numeric, math, function-call, oracle or command."),
     pairs_option("--grader-option", "grader_options", "Such as tolerance=0.01."),
     click.option("--rubric", help=f'A file, a stored name, or "{PER_SCENARIO}" for each scenario\'s own.'),
     click.option("--scoring", type=click.Choice(SCORINGS), help="In place of the rubric's own way."),
@@ -122,6 +123,16 @@ grading_options = together(
     click.option("--judge-reasoning-effort", type=EFFORT),
     click.option("--threshold", type=float, help="The score from which a rollout passes, for pass@k."),
 )
+world_options = together(
+    click.option("--latency", metavar="measured|instant|SECONDS", help="What a step costs on a world's clock."),
+    click.option("--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."),
+    click.option("--noise", type=click.Choice(get_args(NoiseLevel)), help="In place of each scenario's own level."),
+    click.option("--delegate", type=float, metavar="RATIO", help="The share of apps that stand behind sub-agents."),
+    click.option("--helper-model", metavar="MODEL", help="Plays sub-agents and users. By default the run's own."),
+    click.option("--helper-base-url", metavar="URL"),
+    click.option("--helper-api-key-env", metavar="VAR"),
+    price_option("--helper-price"),
+)
 reading_options = together(
     click.option("--answers", type=FILE, help="A second file, with each id's target."),
     pairs_option("--column", "columns", "Such as target=label.", metavar="FIELD=COLUMN"),
@@ -137,6 +148,11 @@ def given(flags: dict[str, Any]) -> dict[str, Any]:
 def request_fields(flags: dict[str, Any]) -> dict[str, Any]:
     """For a command with the grading options. The first judge leads, and the others are its panel."""
     judge, *panel = flags.pop("judges") or [None]
+    if (latency := flags.get("latency")) not in (None, "measured", "fixed", "instant"):
+        try:
+            flags |= {"latency": "fixed", "latency_seconds": float(str(latency).removesuffix("s"))}
+        except ValueError:
+            raise InputError(f'The latency "{latency}" should be measured, instant, or a number of seconds.') from None
     return given(flags | {"judge": judge, "panel": tuple(panel)})
 
 
@@ -152,7 +168,19 @@ def take_reading_flags(flags: dict[str, Any]) -> dict[str, Any]:
 
 
 def suite_path(path: Path, flags: dict[str, Any]) -> SuitePath:
-    return SuitePath(path, given({"answers": answers_beside(path)}) | take_reading_flags(flags))
+    return SuitePath(
+        path, given({"answers": None if path.is_dir() else answers_beside(path)}) | take_reading_flags(flags)
+    )
+
+
+def named_suite(reference: str, flags: dict[str, Any]) -> str | SuitePath:
+    """A folder is written with a slash, so that it cannot hide a stored suite of its name."""
+    is_folder = (reference == "." or bool({"/", os.sep} & set(reference))) and os.path.isdir(reference)  # noqa: PTH112
+    if isinstance(path := Path(reference) if is_folder else name_or_file(reference), Path):
+        return suite_path(path, flags)
+    if take_reading_flags(flags):
+        raise InputError(f"There is no file {reference}, and --answers, --column, --sheet and --encoding need one.")
+    return reference
 
 
 def name_or_file(reference: str | None) -> str | Path | None:

@@ -9,16 +9,17 @@ from evalhub.cli.client import Client, UnavailableError
 from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.cli.output import say
 from evalhub.cli.remote_curation import RemoteCuration
+from evalhub.cli.suite_files import as_data
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.text import clean, clean_text
-from evalhub.engine.formats.traces.file import companion_of
+from evalhub.engine.formats.traces.file import companion_of, family_of
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.examples import RUBRICS, SUITES
+from evalhub.examples import RUBRICS
 from runs.models import ACTIVE, Endpoint, Status
 from runs.queries.filters import Where
 from runs.queries.progress import Progress
-from runs.requests import GateRequest, ImportOptions, NewGrading, NewRun, NewSweep, Resumption, RunChoice
+from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewRun, NewSweep, Resumption, RunChoice
 from runs.search.finding import Search
 
 FILES_A_REQUEST = 100
@@ -58,8 +59,6 @@ class RemoteHub(RemoteCuration, Hub):
     ) -> Document:
         """The fields are checked before the files are uploaded."""
         body = kind.parse(fields | {"suite": "", "rubric": str(rubric or "")}).model_dump(exclude_unset=True)
-        if isinstance(suite, str) and suite in SUITES and not self._api.every("suites/", 1, name=suite):
-            suite = SuitePath(SUITES[suite], {})
         body["suite"] = clean_text(suite) if isinstance(suite, str) else self.add_suite(suite, "")["id"]
         return body | {"rubric": self._stored(rubric)}
 
@@ -104,6 +103,15 @@ class RemoteHub(RemoteCuration, Hub):
 
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/diff/", other=other, grading=grading))
+
+    def fork(self, rollout: int, fields: Document) -> Document:
+        return self._post(f"rollouts/{rollout}/fork/", NewFork.parse(fields).model_dump(exclude_unset=True))
+
+    def world(self, rollout: int, grading: int | None) -> Document:
+        return dict(self._api.get(f"rollouts/{rollout}/world/", grading=grading))
+
+    def state(self, rollout: int, seq: int | None, app: str) -> Document:
+        return dict(self._api.get(f"rollouts/{rollout}/state/", event=seq, app=clean_text(app)))
 
     def import_files(self, files: Sequence[Any], options: Document, show: Callable[[float], object]) -> Document:
         fields = ImportOptions.parse(options).model_dump(exclude_defaults=True)
@@ -158,10 +166,11 @@ class RemoteHub(RemoteCuration, Hub):
         self._api.send("DELETE", f"notes/{note}/")
 
     def _send_suite(self, route: str, suite: SuitePath, **fields: Any) -> Document:
-        reading = dict(suite.reading)
-        files = [("file", suite.path), *([("answers", reading.pop("answers"))] if "answers" in reading else [])]
-        columns = {f"{field}_column": column for field, column in reading.pop("columns", {}).items()}
-        document = dict(self._api.upload(route, files, clean(reading | columns | fields)))
+        with as_data(suite) as data:
+            reading = dict(data.reading)
+            files = [("file", data.path), *([("answers", reading.pop("answers"))] if "answers" in reading else [])]
+            columns = {f"{field}_column": column for field, column in reading.pop("columns", {}).items()}
+            document = dict(self._api.upload(route, files, clean(reading | columns | fields)))
         for note in document["notes"]:
             say(f"{suite.path.name}: {note}")
         return document
@@ -222,14 +231,19 @@ class RemoteHub(RemoteCuration, Hub):
 
 
 def _batches(files: Sequence[Any]) -> list[list[Any]]:
-    """A file's companion goes in the same request."""
+    """A file's companion and its family go in the same request."""
     by_name = {file.name: file for file in files}
     batches: list[dict[str, Any]] = [{}]
+    families: dict[str, list[Any]] = {}
+    for file in files:
+        if file.name != companion_of(file.name) or family_of(file.name) != file.name:
+            families.setdefault(family_of(file.name), []).append(file)
     size = 0
-    for file in (file for file in files if file.name != companion_of(file.name)):
-        if batches[-1] and (len(batches[-1]) >= FILES_A_REQUEST or size + file.size > BYTES_A_REQUEST):
+    for family in families.values():
+        own = sum(file.size for file in family)
+        if batches[-1] and (len(batches[-1]) >= FILES_A_REQUEST or size + own > BYTES_A_REQUEST):
             batches, size = [*batches, {}], 0
-        companion = by_name.get(companion_of(file.name))
-        batches[-1] |= {each.name: each for each in (file, companion) if each}
-        size += file.size
+        companions = filter(None, (by_name.get(companion_of(file.name)) for file in family))
+        batches[-1] |= {each.name: each for each in (*family, *companions)}
+        size += own
     return [list(batch.values()) or list(files) for batch in batches]

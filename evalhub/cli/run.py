@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,14 @@ run_options = options.together(
     click.option("--stop", multiple=True, help="Text at which a reply ends."),
     click.option("--logprobs", is_flag=True, help="Store each output token's log probability."),
     click.option("--json-schema", type=options.FILE, help="A JSON schema that replies must follow."),
-    click.option("--max-steps", type=int, help="Model calls in one rollout. By default 20."),
+    click.option("--max-steps", type=int, help="Model calls in one rollout. By default 20, or 80 in a world of apps."),
     click.option("--strategy", help="By default single."),
-    click.option("--environment", help="By default declared: the tools in the suite's rows."),
+    click.option("--environment", help="In place of each row's own."),
     click.option("--cache", is_flag=True, help="Reuse stored replies to identical calls, and store new ones."),
+    click.option("--protocol", type=click.Choice(["native", "react"]), help="How tools are called. By default native."),
+    click.option("--tools", type=options.FILE, help="A Python file whose functions are tools."),
+    click.option("--mcp-server", metavar="COMMAND_OR_URL", help="An MCP server whose tools the model may use."),
+    options.world_options,
     options.call_options,
     options.reading_options,
     options.plugin_option,
@@ -43,15 +48,17 @@ run_options = options.together(
 @click.argument("suite")
 @click.option(
     "--model",
-    required=True,
     help="openai/NAME, openai-compatible/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER, or a stored model's name.",
 )
+@click.option("--agent", help="Your own agent in place of a model: FILE.py:FUNCTION, or a command.")
 @click.option("--reasoning-effort", type=options.EFFORT)
 @click.option("--thinking-budget", type=int, metavar="TOKENS")
 @options.key_option
 @run_options
 def command(suite: str, idempotency_key: str, **flags: Any) -> int:
-    """Run SUITE, a file or a stored name, on a model. Waits, then prints the summary."""
+    """Run SUITE, a file, a folder or a name, on a model. Waits, then prints the summary."""
+    if found := re.fullmatch(r"(.+\.py):(\w+)", flags["agent"] or ""):  # it may be resumed from another folder
+        flags["agent"] = f"{Path(found[1]).resolve()}:{found[2]}"
     hub = connect()
     run = hub.start(*read_run_flags(suite, flags), idempotency_key)
     graded = f", graded by {run['grader']}" if run["grader"] else ", with no grading"
@@ -61,7 +68,9 @@ def command(suite: str, idempotency_key: str, **flags: Any) -> int:
 
 def read_run_flags(suite: str, flags: dict[str, Any]) -> tuple[str | SuitePath, str | Path | None, dict[str, Any]]:
     """The suite, the rubric, and the other fields of the request."""
-    chosen = _suite(suite, flags)
+    chosen = options.named_suite(suite, flags)
+    if path := flags["tools"]:
+        flags["tools"] = str(path.resolve())
     for name in ("system", "template"):
         if path := flags.pop(f"{name}_file"):
             if flags[name]:
@@ -73,11 +82,3 @@ def read_run_flags(suite: str, flags: dict[str, Any]) -> tuple[str | SuitePath, 
         except ValueError as error:
             raise InputError(f"{path} is not valid JSON: {error}.") from None
     return chosen, options.name_or_file(flags.pop("rubric")), options.request_fields(flags)
-
-
-def _suite(reference: str, flags: dict[str, Any]) -> str | SuitePath:
-    if isinstance(path := options.name_or_file(reference), Path):
-        return options.suite_path(path, flags)
-    if options.take_reading_flags(flags):
-        raise InputError(f"There is no file {reference}, and --answers, --column, --sheet and --encoding need one.")
-    return reference

@@ -1,13 +1,14 @@
+import json
 from pathlib import Path
 from typing import Any
 
 import click
 
-from evalhub.cli import options
+from evalhub.cli import options, suite_files
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import print_table, result
+from evalhub.cli.output import print_table, result, say
 from evalhub.engine.core.text import as_text, plural, shorten
-from runs.queries.suites import PREVIEW_ROWS
+from runs.queries.suites import PREVIEW_ROWS, suite_document
 
 command = click.Group()
 
@@ -24,6 +25,8 @@ def preview(file: Path, rows: int, **flags: Any) -> None:
 
     def readable() -> None:
         print(f"{plural(suite['size'], 'row')} ({suite['format']}). Default grading: {suite['grader'] or 'none'}.\n")
+        for each in suite["problems"]:
+            say("{place} ({id}): {problem}".format(**each))
         print_table(("Id", "Input", "Target", "Tags"), map(_cells, suite["rows"]))
 
     result(suite, readable)
@@ -44,6 +47,14 @@ def add(file: Path, name: str, **flags: Any) -> None:
     """Store a file as a suite."""
     suite = connect().add_suite(options.suite_path(file, flags), name)
     result(suite, f"Stored {suite['name']}@{suite['version']}: {plural(suite['size'], 'row')}.")
+
+
+@command.command()
+@click.argument("suite")
+@options.plugin_option
+def write(suite: str) -> None:
+    """Print SUITE as one JSON file: a packaged suite such as worlds:7, a Python file, a folder or any other file."""
+    print(json.dumps(suite_document(suite_files.read_named(suite)), indent=1))
 
 
 @command.command("list")

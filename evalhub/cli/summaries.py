@@ -64,6 +64,10 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
     for label, key in (("pass@k", "pass_at_k"), ("pass^k", "pass_all_k")):
         if len(curve := summary[key] or {}) > 1:
             lines.append((label, "  ".join(f"{k}: {display.percent(curve[k])}" for k in display.some_ks(curve))))
+    if found := summary["capabilities"]:
+        scores = [(each["name"].capitalize(), each["score"]) for each in found["each"]]
+        scores.append((f"Mean of {len(scores)}", found["mean"]))
+        lines += [(name, f"{display.percent(each['mean'])}  ({display.interval(each)})") for name, each in scores]
     if summary["mistakes"]:
         lines.append(("Mistakes", ", ".join(f"{display.words(k)} {n:,}" for k, n in summary["mistakes"].items())))
     parts = ", ".join(f"{display.words(name)} {n:,}" for name, n in tokens.items() if n and name != "total")

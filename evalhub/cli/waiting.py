@@ -32,7 +32,7 @@ def see_through(hub: Hub, run_id: int, grading_id: int | None) -> int:
 
 def wait_for(hub: Hub, run_ids: list[int], grading_id: int | None) -> list[Document]:
     """Their summaries, once all are over or the wait is interrupted."""
-    with _interruption() as interrupted, ExitStack() as stack:
+    with interruption() as interrupted, ExitStack() as stack:
         worker = stack.enter_context(BackgroundWorker(own_work=True)) if hub.owner else None
         show = stack.enter_context(run_progress())
         _wait(lambda: _together([hub.progress(id_, grading_id) for id_ in run_ids]), show, interrupted, worker)
@@ -43,7 +43,7 @@ def wait_for(hub: Hub, run_ids: list[int], grading_id: int | None) -> list[Docum
 
 def wait_while(hub: Hub, run_ids: list[int], is_busy: Callable[[], bool]) -> None:
     """For work on these runs that no summary shows."""
-    with _interruption() as interrupted, BackgroundWorker(own_work=True) if hub.owner else nullcontext():
+    with interruption() as interrupted, BackgroundWorker(own_work=True) if hub.owner else nullcontext():
         while is_busy() and not interrupted.wait(POLL_SECONDS * 3):
             pass
     for run_id in run_ids if hub.owner else ():
@@ -85,7 +85,7 @@ def _wait(
 
 
 @contextmanager
-def _interruption() -> Iterator[threading.Event]:
+def interruption() -> Iterator[threading.Event]:
     interrupted = threading.Event()
 
     def handle(number: int, frame: FrameType | None) -> None:

@@ -10,6 +10,7 @@ from evalhub.engine.core.text import loads, plural
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.rollouts.strategy import strategies
+from evalhub.engine.worlds.options import NoiseLevel
 from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
 from rubrics.services import PER_SCENARIO
@@ -47,7 +48,7 @@ class GradingFields(forms.Form):
     judge = forms.CharField(
         required=False,
         widget=forms.TextInput({"list": "stored-models"}),
-        help_text=f"For a rubric. A stored model, or {MODEL_HELP}",
+        help_text=f"For a rubric or the oracle. A stored model, or {MODEL_HELP}",
     )
     panel = forms.CharField(
         label="More judges",
@@ -85,7 +86,11 @@ class GradingFields(forms.Form):
         self.stored_models = list(Endpoint.objects.order_by("name").values_list("name", flat=True))
         published = shared_versions().filter(status=VersionStatus.PUBLISHED).prefetch_related(None)
         rubrics = [(f"rubric:{version}", str(version)) for version in published]
-        self.grader_notes = {name: (graders.get(name).__doc__ or "").partition("\n")[0] for name in graders.names()}
+        self.grader_notes = {
+            name: (graders.get(name).__doc__ or "").partition("\n")[0]
+            for name in graders.names()
+            if not graders.get(name).runs_code
+        }
         self.grading_choices = [
             ("Graders", [(f"grader:{name}", name) for name in self.grader_notes]),
             ("Rubrics", [(f"rubric:{PER_SCENARIO}", "Each scenario's own"), *rubrics]),
@@ -151,6 +156,23 @@ class NewRunForm(GradingFields):
     template = forms.CharField(
         label="Prompt template", required=False, widget=_text_area(), help_text="{input} and {COLUMN} are filled in."
     )
+    protocol = forms.ChoiceField(label="Tool calls", required=False, choices=[("", "Native"), ("react", "ReAct text")])
+    latency = forms.ChoiceField(
+        label="A step costs",
+        required=False,
+        choices=[("", "Its measured latency"), ("fixed", "A fixed time"), ("instant", "No time")],
+    )
+    latency_seconds = forms.FloatField(label="Fixed time (s)", required=False, min_value=0, help_text="By default 1.")
+    notifications = forms.ChoiceField(required=False, choices=[("low", "low"), ("", "medium"), ("high", "high")])
+    noise = forms.ChoiceField(
+        required=False, choices=[("", "Each scenario's own"), *((level, level) for level in get_args(NoiseLevel))]
+    )
+    delegate = forms.FloatField(
+        label="Apps behind sub-agents", required=False, min_value=0, max_value=1, help_text="A share, from 0 to 1."
+    )
+    helper_model = forms.CharField(
+        required=False, widget=forms.TextInput({"list": "stored-models"}), help_text="Plays sub-agents and users."
+    )
     temperature = forms.FloatField(required=False, min_value=0)
     top_p = forms.FloatField(required=False)
     seed = forms.IntegerField(required=False, min_value=0)
@@ -175,6 +197,10 @@ class NewRunForm(GradingFields):
 
     def basics(self) -> list[forms.BoundField]:
         return [self[name] for name in ("samples", "limit", "max_tokens", "budget", "strategy")]
+
+    def worlds(self) -> list[forms.BoundField]:
+        names = list(self.fields)
+        return [self[name] for name in names[names.index("protocol") : names.index("temperature")]]
 
     def extras(self) -> list[forms.BoundField]:
         names = list(self.fields)

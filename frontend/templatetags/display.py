@@ -25,7 +25,7 @@ register = template.Library()
 for _function in (
     *(display.percent, display.interval, display.dollars, display.seconds, display.count, display.words),
     *(display.figure, display.change, display.change_interval, display.p_value),
-    *(display.corrected, display.corrected_rate, display.points),
+    *(display.corrected, display.corrected_rate, display.points, display.clock_time, display.time_window),
 ):
     register.filter(_function.__name__, _function)
 register.filter("text", as_text)

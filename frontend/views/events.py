@@ -7,20 +7,26 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from runs.http import whole_number
-from runs.models import Event, Verdict
+from runs.models import Event, Rollout, Verdict
 from runs.queries.events import FOLD_ABOVE_CHARACTERS, body_of, model_input
 from runs.queries.outline import events_of
 from runs.queries.rollouts import find_rollout, verdicts_of
+from runs.queries.world import is_in_apps
+from runs.services.forks import why_not_forkable
 from runs.services.gradings import find_grading
 
 
-def detail_context(event: Event | None, verdicts: Iterable[Verdict], whole: bool = False) -> dict[str, Any]:
+def detail_context(
+    rollout: Rollout, event: Event | None, verdicts: Iterable[Verdict], whole: bool = False
+) -> dict[str, Any]:
     """`limit` is how many characters of each of its texts are shown."""
     if not event:
         return {}
     return {
         "event": event,
         "body": body_of(event),
+        "can_fork": not why_not_forkable(rollout),
+        "in_apps": event.sim_time is not None and is_in_apps(rollout),
         "limit": event.size * 100 if whole else FOLD_ABOVE_CHARACTERS,
         "citing": [verdict for verdict in verdicts if _concerns(verdict, event.seq)],
     }
@@ -36,7 +42,7 @@ def _concerns(verdict: Verdict, seq: int) -> bool:
 def event_detail(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     rollout = find_rollout(rollout_id)
     verdicts = verdicts_of([rollout.pk], find_grading(rollout.run, whole_number(request.GET, "grading")))
-    context = detail_context(get_object_or_404(events_of(rollout), seq=seq), verdicts, "whole" in request.GET)
+    context = detail_context(rollout, get_object_or_404(events_of(rollout), seq=seq), verdicts, "whole" in request.GET)
     return render(request, "frontend/rollout/event.html", context)
 
 

@@ -9,6 +9,7 @@ from django.shortcuts import render
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.text import dumps
+from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
 from frontend.views.common import asked
 from frontend.views.events import detail_context
@@ -19,6 +20,8 @@ from runs.queries.diff import counterpart
 from runs.queries.events import body_of, folded
 from runs.queries.outline import edition_of, events_of, having_text, outline_of
 from runs.queries.rollouts import find_rollout, pass_mark, verdicts_of
+from runs.queries.world import graph_of
+from runs.requests import run_settings
 from runs.services.gradings import find_grading
 
 FIRST_STEPS, MOST_STEPS = 50, 250
@@ -33,7 +36,19 @@ KINDS = {
     "notification": "Notifications",
     "error": "Errors",
 }
-MODULES = ("detail", "find", "format", "layout", "outline", "paint", "place", "steps", "timeline", "../tokens")
+MODULES = (
+    "detail",
+    "find",
+    "format",
+    "layout",
+    "oracle",
+    "outline",
+    "paint",
+    "place",
+    "steps",
+    "timeline",
+    "../tokens",
+)
 """Named in the page, so that the browser need not find them one import at a time."""
 
 
@@ -48,7 +63,7 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         selected = (
             events.filter(seq=context["answer"].seq).first() if is_short and context["answer"] else events.first()
         )
-    context |= detail_context(selected, context["verdicts"]) | notes_context(rollout)
+    context |= detail_context(rollout, selected, context["verdicts"]) | notes_context(rollout)
     context |= {
         "steps": shown,
         "kinds": KINDS,
@@ -111,20 +126,35 @@ def _may_change(rollout: Any) -> bool:
     return rollout.status in ACTIVE or (is_ungraded and rollout.run.stages.filter(status__in=ACTIVE).exists())
 
 
+def _oracle_lane(rollout: Any, grading: Grading | None) -> list[dict[str, Any]]:
+    """The oracle's actions that have a window or a match, and so a place on the clock."""
+    actions = (each for each in graph_of(rollout, grading)["events"] if each["type"] == "oracle")
+    return [
+        {name: each[name] for name in ("name", "status", "event", "time", "window", "reason")} | look_of(each["status"])
+        for each in actions
+        if each["window"] or each["event"]
+    ]
+
+
 def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[str, Any]:
     run, is_at_work = rollout.run, rollout.status in ACTIVE
     answer = None if is_at_work else folded(events_of(rollout)).filter(kind__in=SPOKEN, actor=AGENT).last()
+    row, verdicts = rollout.row.as_value(), list(verdicts_of([rollout.pk], grading))
+    in_apps = (row.scenario.world or {}).get("kind") == "apps"
     previous_id, next_id = neighbours(rollout, grading, listing := asked(request, "list"))
     return {
         "run": run,
         "rollout": rollout,
-        "row": rollout.row.as_value(),
+        "row": row,
+        "in_apps": in_apps,
+        "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
+        "fork": None if run.is_imported else run_settings(run).fork,
         "grading": grading,
         "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
         "pass_mark": pass_mark(grading),
         "answer": answer,
         "reply": (body_of(answer) or {}).get("message") if answer else None,
-        "verdicts": list(verdicts_of([rollout.pk], grading)),
+        "verdicts": verdicts,
         "counterpart": counterpart(rollout, grading),
         "previous_id": previous_id,
         "next_id": next_id,

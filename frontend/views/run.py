@@ -18,7 +18,7 @@ from runs.models import ACTIVE, Grading, Run
 from runs.queries.filters import Where
 from runs.queries.rollouts import OUTCOMES, pass_mark
 from runs.queries.summary import find_run, summarise
-from runs.requests import RunSettings
+from runs.requests import run_settings
 from runs.services.gradings import find_grading
 
 _CHART_COLUMNS = ("id", "name", "model", "status", "scenarios", "mean", "low", "high", "cost", "latency", "tokens")
@@ -67,8 +67,8 @@ def _settings(run: Run, grading: Grading | None) -> dict[str, Any]:
     if run.source:
         shown |= json.loads(run.settings)
     else:
-        shown |= ModelSpec.parse(run.model_spec).model_dump(exclude_defaults=True)
-        shown |= RunSettings.model_validate_json(run.settings).model_dump(exclude_defaults=True)
+        shown |= ModelSpec.parse(run.model_spec).model_dump(exclude_defaults=True) if run.model_spec else {}
+        shown |= run_settings(run).model_dump(exclude_defaults=True)
     if grading:
         shown |= {
             name: value

@@ -7,16 +7,26 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.examples import GENERATED
 from frontend.views.common import page_of, user_of
-from runs.http import read_uploaded_suite
+from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
-from runs.queries.suites import PREVIEW_ROWS
-from runs.services.suites import default_grader, store_suite
+from runs.queries.suites import PREVIEW_ROWS, problems_of
+from runs.services.suites import default_grader, find_suite, store_suite
 
 
 def suite_list(request: HttpRequest) -> HttpResponse:
     suites = Suite.objects.annotate(run_count=Count("runs")).order_by("-id")
-    return render(request, "frontend/suites.html", {"page": page_of(request, suites)})
+    return render(
+        request, "frontend/suites.html", {"page": page_of(request, suites), "packaged": [*GENERATED, "starter"]}
+    )
+
+
+@require_POST
+def add_packaged(request: HttpRequest) -> HttpResponse:
+    user_of(request).require(Role.RESEARCHER, "Adding a suite")
+    name, seed = request.POST.get("name", ""), whole_number(request.POST, "seed")
+    return redirect(find_suite(f"{name}:{seed}" if seed and name in GENERATED else name))
 
 
 def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
@@ -47,6 +57,7 @@ def preview(request: HttpRequest) -> HttpResponse:
         if request.FILES.get("file"):
             file = read_uploaded_suite(request.FILES, request.POST)
             context = {"file": file, "rows": file.rows[:PREVIEW_ROWS], "grader": default_grader(file)}
+            context["problems"] = problems_of(file)
     except InputError as error:
         context = {"problem": str(error)}
     return render(request, "frontend/parts/preview.html", context)

@@ -38,7 +38,7 @@ from runs.models import (
     SuiteRow,
     Verdict,
 )
-from runs.requests import ImportOptions, RunSettings
+from runs.requests import ImportOptions, StoredRunSettings
 from runs.search.indexing import store_events
 from runs.services.stages import add_jobs
 from runs.services.suites import KeyedRow, SuiteDigest, add_rows
@@ -119,8 +119,8 @@ class _Reader:
         vars(run.suite).update({name: value for name, value in self._suite.items() if name not in ("name", "version")})
         settings, tokens = dict(json.loads(run.settings)), (run.source or {}).get("tokens")
         if run.source is None:
-            ModelSpec.parse(run.model_spec)
-            RunSettings.parse(settings)
+            if not StoredRunSettings.parse(settings).agent:
+                ModelSpec.parse(run.model_spec)
         elif not isinstance(run.source["format"], str) or (tokens and list(map(count, tokens[:5])) != tokens):
             raise ValueError("its source is not valid")
         stages = [read(Stage, each) for each in (head["generation"], *(each["stage"] for each in head["gradings"]))]
@@ -159,7 +159,11 @@ class _Reader:
                 criterion = None if verdict["criterion"] is None else criteria[version, verdict["criterion"]]
                 if fields["reviewer"] and criterion is None:
                     raise ValueError("a label has no criterion")
-                lists = {name: json.dumps(fields[name], allow_nan=False) for name in ("events", "votes")}
+                lists = {
+                    name: json.dumps(fields[name], allow_nan=False)
+                    for name in ("events", "votes", "details")
+                    if fields[name] is not None
+                }
                 verdicts.append((id_, grading.pk, criterion, *(fields | lists).values()))
         store_events(("rollout_id", *COLUMNS[Event]), events)
         Note.objects.bulk_create(notes)

@@ -113,6 +113,8 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
             record["criterion"] = record.pop("criterion__position")
         if "votes" in record:
             record["votes"] = [dict(sorted(vote.items())) for vote in record["votes"]]
+        if record.get("details"):
+            record["details"] = json.loads(json.dumps(record["details"], sort_keys=True))
         if "created_at" in record:
             record["created_at"] = record["created_at"].isoformat()
         grouped[record.pop("rollout")].append(record)

@@ -15,7 +15,7 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.importer import UnknownFormatError
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import limits
-from evalhub.engine.formats.traces.file import TraceFile, companion_of
+from evalhub.engine.formats.traces.file import TraceFile, companion_of, family_of
 from runs.bulk import OUTAGE
 from runs.bundles.reading import is_bundle, read_bundle
 from runs.imports.drafts import discard, publish
@@ -26,6 +26,7 @@ from runs.requests import ImportOptions
 
 logger = logging.getLogger(__name__)
 WAITING, IMPORTED, KNOWN, SKIPPED, REFUSED = OUTCOMES = ("waiting", "imported", "known", "skipped", "refused")
+READ_WITH_OTHERS = "It is read with the traces that it describes."
 
 
 def entry(path: str, size: int) -> dict[str, Any]:
@@ -50,9 +51,13 @@ class Files:
     def import_all(self) -> None:
         companions = {self._companion(index) for index in range(len(self._entries))}
         for index in companions - {None}:
-            self._entries[index].update(outcome=SKIPPED, message="It describes the files beside it.")
+            self._entries[index].update(outcome=SKIPPED, message=READ_WITH_OTHERS)
         waiting = [index for index, each in enumerate(self._entries) if each["outcome"] == WAITING]
-        units = [waiting] if self._options.merge and waiting else [[index] for index in waiting]
+        families: dict[object, list[int]] = {}
+        for index in waiting:
+            family = family_of(name := self._entries[index]["name"])
+            families.setdefault(None if self._options.merge else index if family == name else family, []).append(index)
+        units = list(families.values())
         for unit in units:
             try:
                 runs, is_new = self._import(unit, has_company=len(units) > 1)
@@ -83,7 +88,8 @@ class Files:
         known = list(Run.objects.filter(file_digest=hashed).order_by("id"))
         if known and len(known) == known[0].file_runs:
             return known, False
-        drafts = Drafts(self._lease, self._options, has_company)
+        options = self._options.model_copy(update={"merge": True}) if len(unit) > 1 else self._options
+        drafts = Drafts(self._lease, options, has_company)
         for index in unit:
             companion = self._companion(index)
             beside = None if companion is None else self._paths[companion]

@@ -135,6 +135,7 @@ class Verdict(Metered):
     votes = models.JSONField(default=list, help_text="Each judge's own answer, for a panel.")
     disagreement = models.FloatField(null=True, default=None, help_text="The panel's highest value less its lowest.")
     reused = models.BooleanField(default=False, help_text="An earlier grading paid for it.")
+    details = models.JSONField(null=True, default=None, help_text="A program's account, such as the oracle's graph.")
 
     reviewer = models.CharField(max_length=150, blank=True, default="", db_default="")
     sampling = models.CharField(max_length=16, blank=True, choices=Sampling, default="", db_default="")

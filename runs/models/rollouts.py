@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 from django.db import models
 
 from evalhub.engine.core import events
+from evalhub.engine.core.usage import Cost
 from runs.models.metered import Metered
 
 
@@ -68,6 +70,7 @@ class Event(Metered):
     duration = models.FloatField(null=True)
     waited = models.FloatField(null=True, default=None, help_text="Seconds in queues and retries, before it started.")
     sim_time = models.FloatField(null=True, help_text="Seconds on a simulated clock.")
+    sim_duration = models.FloatField(null=True, default=None, help_text="What it took on that clock.")
     is_error = models.BooleanField()
     size = models.PositiveBigIntegerField(help_text="Characters in the body.")
     preview = models.TextField(blank=True)
@@ -82,3 +85,7 @@ class Event(Metered):
 
     def as_value(self) -> events.Event:
         return events.Event(self.seq, self.kind, self.actor, json.loads(self.body), self.name, is_error=self.is_error)
+
+    def as_metered_value(self) -> events.Event:
+        cost = None if self.cost_floor_usd is None else Cost(self.cost_floor_usd, self.cost_usd is not None)
+        return replace(self.as_value(), duration=self.duration, usage=self.usage, cost=cost)

@@ -13,7 +13,7 @@ from runs.models import Event
 FOLD_ABOVE_CHARACTERS = 20_000
 PLAIN_FIELDS = (
     *("id", "seq", "parent_seq", "set_aside", "kind", "actor", "name", "is_error"),
-    *("started_at", "duration", "waited", "sim_time", "cost_usd", "size", "preview"),
+    *("started_at", "duration", "waited", "sim_time", "sim_duration", "cost_usd", "size", "preview"),
 )
 
 

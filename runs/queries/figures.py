@@ -14,6 +14,7 @@ from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.passes import pass_curves
 from runs.models import Event, Grading, RolloutStatus, Run, Score
 from runs.models.metered import TOKEN_COLUMNS
+from runs.queries.capabilities import capability_figures
 from runs.queries.rollouts import pass_mark
 from runs.review.correction import corrected_score
 
@@ -117,6 +118,7 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         "clustered_stderr": tally.moments()[2] if is_clustered else None,
         "pass_at_k": curves[0] if has_passes else None,
         "pass_all_k": curves[1] if has_passes else None,
+        "capabilities": capability_figures(scores),
         "mistakes": dict(sorted(mistakes.items())),
     }
 

@@ -22,6 +22,7 @@ _COLUMNS = {
     "duration": "duration",
     "waited": "waited",
     "simulated": "sim_time",
+    "simulatedDuration": "sim_duration",
     "error": "is_error",
     "tokens": "tokens",
     "cost": "cost_usd",

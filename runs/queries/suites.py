@@ -5,6 +5,7 @@ from typing import Any
 
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.worlds.environment import environment_for
 from runs.models import Suite, SuiteRow
 from runs.services.suites import default_grader
 
@@ -28,7 +29,7 @@ def row_fields(row: Row) -> dict[str, Any]:
     return {
         "id": row.id,
         "key": row.scenario.digest,
-        **{name: task[name] for name in ("input", "target", "tools")},
+        **{name: task[name] for name in ("input", "target", "tools", "world")},
         **{name: getattr(row, name) for name in ("tags", "cluster", "hint", "metadata")},
         "rubric": [asdict(criterion) for criterion in row.rubric],
     }
@@ -40,6 +41,16 @@ def stored_row_fields(stored: SuiteRow) -> dict[str, Any]:
     return row_fields(row) | {"key": stored.key}
 
 
+def problems_of(file: SuiteFile) -> list[dict[str, str]]:
+    """What is wrong with its worlds. Each oracle is played."""
+    return [
+        {"id": row.id, "place": row.place, "problem": problem}
+        for row in file.rows
+        if row.scenario.world
+        for problem in environment_for(row.scenario).problems(row.scenario)
+    ]
+
+
 def preview_fields(file: SuiteFile, rows: int = PREVIEW_ROWS) -> dict[str, Any]:
     return {
         "name": file.name,
@@ -47,5 +58,19 @@ def preview_fields(file: SuiteFile, rows: int = PREVIEW_ROWS) -> dict[str, Any]:
         "size": len(file.rows),
         "grader": default_grader(file),
         "notes": file.notes,
+        "problems": problems_of(file),
         "rows": [row_fields(row) for row in file.rows[:rows]],
     }
+
+
+def suite_document(file: SuiteFile) -> dict[str, Any]:
+    """As a JSON suite file."""
+    rules = next((asdict(row.rules) for row in file.rows if row.rubric), {})
+    rows = [
+        row.metadata
+        | {name: value for name, value in row_fields(row).items() if value and name not in ("key", "metadata")}
+        | ({} if row.scenario.target is None else {"target": row.scenario.target})
+        | ({"rubric": [criterion.to_dict() for criterion in row.rubric]} if row.rubric else {})
+        for row in file.rows
+    ]
+    return {"name": file.name, "description": file.description, "grader": file.grader, **rules, "rows": rows}

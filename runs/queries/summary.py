@@ -87,7 +87,7 @@ def _nothing_spent(run: Run, figures: dict[str, Any]) -> bool:
 
 _FIGURES = (
     *("finished", "scored", "scored_scenarios", "errors", "grading_errors", "score", "corrected"),
-    "clustered_stderr",
+    *("clustered_stderr", "capabilities"),
     *("pass_at_k", "pass_all_k", "mistakes", "tokens", "cost_usd", "latency_s", "model_calls", "tool_calls"),
 )
 
@@ -96,7 +96,7 @@ def _figures(run: Run, grading: Grading | None) -> dict[str, Any]:
     """Those of the primary grading are kept with the run, for as long as its results stay the same."""
     if (grading.pk if grading else None) != run.grading_id:
         return compute_figures(run, grading)
-    stamp = f"{__version__} {run.revision}"
+    stamp = f"{__version__} {len(_FIGURES)} {run.revision}"
     kept: dict[str, Any] = json.loads(run.figures or "{}")
     if kept.get("stamp") == stamp:
         return kept

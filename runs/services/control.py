@@ -7,10 +7,11 @@ from django.db.models import Exists, OuterRef
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import dumps
+from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from runs.imports.drafts import discard, hide
 from runs.models import ACTIVE, Grading, Job, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
-from runs.requests import Resumption
+from runs.requests import Resumption, run_settings
 from runs.services import stages
 from runs.services.endpoints import Caller, ChosenModel, refreshed
 from runs.services.grading_plans import require_price
@@ -37,6 +38,13 @@ def pause_own_work(run_id: int, owner: str, reason: str) -> None:
         stages.settle(run)
 
 
+def runs_code(run: Run, grading: Grading | None) -> bool:
+    """Whether what is left of it needs the user's own code, which no worker runs."""
+    is_generating = not run.is_imported and run.rollouts.exclude(status=RolloutStatus.COMPLETED).exists()
+    grader = grading.grader if grading and grading.grader in graders.names() else ""
+    return (is_generating and run_settings(run).runs_code) or bool(grader and graders.get(grader).runs_code)
+
+
 def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
     """Carry on with whatever is unfinished, and take it over from any process that has it."""
     caller.require(Role.RESEARCHER, "Resuming a run")
@@ -48,8 +56,10 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
         # What came in a file must not choose where this installation's keys are sent.
         if run.is_imported and (grading is None or grading.imported):
             raise ConflictError(f"Run {run_id} was imported, so it cannot be carried on here. It can be graded again.")
+        if runs_code(run, grading):
+            caller.require_local(f"Run {run_id}")
         model = None
-        if not run.is_imported:
+        if not run.is_imported and run.model_spec:
             model = ChosenModel(run.model, refreshed(run.model_spec, run.endpoint, request.api_key_env), run.endpoint)
             run.model_spec = model.spec.model_dump()
         judge = None
@@ -60,20 +70,22 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
         if request.budget is not None:
             if model:
                 require_price(model, "at the start, with --price")
+            if helper := not run.is_imported and run_settings(run).helper:
+                require_price(ChosenModel(helper.label, helper, None), "at the start, with --helper-price")
             if judge:
                 require_price(judge, "at the start, with --judge-price")
             for member in map(ModelSpec.parse, grading.panel if grading else ()):
                 require_price(ChosenModel(member.label, member, None), "at the start, with a stored model's --price")
             run.budget_usd = request.budget
         if request.concurrency:
-            if model:
+            if not run.is_imported:
                 run.settings = dumps(json.loads(run.settings) | {"concurrency": request.concurrency})
             if grading:
                 grading.settings["concurrency"] = request.concurrency
 
         generation = run.stages.get(kind=StageKind.GENERATE)
-        generating = bool(model) and _requeue_rollouts(run, generation, request.retry_errors)
-        if generating or (model and generation.status == Status.CANCELLED):
+        generating = not run.is_imported and _requeue_rollouts(run, generation, request.retry_errors)
+        if generating or (not run.is_imported and generation.status == Status.CANCELLED):
             _restart(generation, model if generating else None, caller)
             run.finished_at = None
         if grading:

@@ -8,12 +8,13 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from evalhub.accounts.models import Role, User
-from evalhub.engine.core.errors import InputError, NotFoundError
+from evalhub.engine.core.errors import ForbiddenError, InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.provider import Provider, providers
 from evalhub.engine.providers.spec import ModelSpec
 from runs.models import Endpoint, Queue
 
+LOCAL_ONLY = "{} runs your own code, so only the local command line can start or resume it."
 _PLAIN_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -30,6 +31,10 @@ class Caller:
         if self.user:
             self.user.require(role, action)
 
+    def require_local(self, what: str) -> None:
+        if self.user or not self.owner:
+            raise ForbiddenError(LOCAL_ONLY.format(what))
+
 
 @dataclass(frozen=True)
 class ChosenModel:
@@ -41,8 +46,9 @@ class ChosenModel:
     def provider(self) -> Provider:
         return providers.get(self.spec.provider)(self.spec, 1.0)
 
-    def queue(self, hosted: Queue) -> Queue:
-        return Queue.GPU if self.provider.in_process else hosted
+
+def queue_for(models: list[ChosenModel], hosted: Queue) -> Queue:
+    return Queue.GPU if any(model.provider.in_process for model in models) else hosted
 
 
 def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenModel:

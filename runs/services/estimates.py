@@ -32,6 +32,6 @@ def estimate_cost(plan: RunPlan) -> CostEstimate:
     ]
     prompt = max(round(sum(sizes) / len(sizes) / CHARACTERS_PER_TOKEN), 1)
     reply = request.max_tokens or ASSUMED_OUTPUT_TOKENS + (request.thinking_budget or 0)
-    pricer, rollouts = pricer_for(plan.model.spec), plan.scenarios * request.samples
+    pricer, rollouts = pricer_for(plan.model.spec) if plan.model else None, plan.scenarios * request.samples
     usd = pricer(Usage(input=prompt, output=reply)).known * rollouts if pricer else None
     return CostEstimate(rollouts, prompt, reply, usd)

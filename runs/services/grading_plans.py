@@ -12,7 +12,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import Grader, graders
 from evalhub.engine.grading.marking import row_for
-from evalhub.engine.grading.rubric import check_criteria, needs_judge
+from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
 from evalhub.engine.providers.pricing import pricer_for
 from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
@@ -64,11 +64,15 @@ def plan_grading(
         elif request.needs_criteria:
             grader = suite.grader
     if grader or (not rubric and request.needs_criteria):
-        if request.judge or request.scoring or request.verdicts or request.judge_mode != "each":
+        takes_judge = bool(grader) and graders.get(grader).takes_judge
+        if (request.judge and not takes_judge) or request.scoring or request.verdicts or request.judge_mode != "each":
             raise InputError("A judge, or a way of scoring, needs a rubric. Name one (--rubric), or leave that out.")
-        if grader:
-            check_targets(grader, request.grader_options, row_values(suite, count), suite)
-        return GradingPlan(request, grader=grader) if grader else None
+        if not grader:
+            return None
+        if graders.get(grader).runs_code:
+            caller.require_local(f"The {grader} grader")
+        check_targets(grader, request.grader_options, row_values(suite, count), suite)
+        return _with_judges(GradingPlan(request, grader=grader), judges if takes_judge else (), caller)
     if request.grader_options:
         raise InputError("Grader options do not apply to a rubric. Give them in its criteria.")
     plan = GradingPlan(request)
@@ -91,6 +95,11 @@ def plan_grading(
         return plan
     if not request.judge and not judges:
         raise InputError("This grading needs a model to judge. Name one (--judge), or name a grader instead.")
+    return _with_judges(plan, judges, caller)
+
+
+def _with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller) -> GradingPlan:
+    request = plan.request
     plan.judges = _choose_judges(request, caller) if request.judge else list(judges)
     plan.notes += [note for judge in plan.judges for note in judge.provider.check(request.judge_params(), samples=1)]
     for judge in plan.judges if caller.owner else ():
@@ -125,6 +134,7 @@ def _check_rubric(
     for number, criterion in enumerate(criteria, 1):
         try:
             if criterion.grader:
+                grader_of(criterion)
                 values = (row_for(criterion, row.as_value()) for row in rows.select_related("scenario").iterator(500))
                 check_targets(criterion.grader, criterion.grader_options, values, suite, "give the criterion its own")
         except InputError as error:
@@ -153,5 +163,7 @@ def check_targets(
             raise InputError(f'{place}: "target" is empty, and the {name} grader needs one. {way_out}, or {instead}.')
         try:
             grader.expect(row)
+        except InputError as error:
+            raise InputError(f"{place}: {error}") from None
         except ValueError as error:
             raise InputError(f"{place}: for the {name} grader, the target {quoted(target)} {error}.") from None

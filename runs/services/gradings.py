@@ -13,7 +13,7 @@ from rubrics.services import PER_SCENARIO
 from runs.models import Event, Grading, Queue, RolloutStatus, Run, Stage, StageKind
 from runs.requests import NewGrading, StoredGradingSettings, pick
 from runs.services import keys, stages
-from runs.services.endpoints import Caller, ChosenModel, refreshed
+from runs.services.endpoints import Caller, ChosenModel, queue_for, refreshed
 from runs.services.grading_plans import GradingPlan, plan_grading
 from runs.services.recovery import sweep
 
@@ -35,7 +35,7 @@ def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
         package_version=__version__,
         created_by=caller.user,
     )
-    queue = Queue.GPU if any(judge.provider.in_process for judge in plan.judges) else Queue.GRADING
+    queue = queue_for(plan.judges, Queue.GRADING)
     stages.start(Stage(kind=StageKind.GRADE, run=run, grading=grading, queue=queue), caller.owner)
     stages.add_grading_jobs(grading, run.rollouts.filter(parent=None))
     return grading
@@ -75,11 +75,13 @@ def _like(request: NewGrading, run: Run) -> tuple[NewGrading, list[ChosenModel]]
     own = asdict(model.rubric.rules) if model.rubric else {}
     settings = {name: value for name, value in model.settings.items() if name not in own or value != own[name]}
     settings |= {"threshold": model.threshold, "judge_afresh": False} | ({"scoring": None} if model.ranks else {})
-    specs = [refreshed(model.judge_spec, model.judge_endpoint, "")] if model.judge_spec else []
-    judges = [
-        ChosenModel(spec.label, spec, model.judge_endpoint) for spec in specs + list(map(ModelSpec.parse, model.panel))
-    ]
-    return NewGrading.parse(settings | request.model_dump(exclude_defaults=True)), judges
+    return NewGrading.parse(settings | request.model_dump(exclude_defaults=True)), judges_of(model)
+
+
+def judges_of(grading: Grading) -> list[ChosenModel]:
+    specs = [refreshed(grading.judge_spec, grading.judge_endpoint, "")] if grading.judge_spec else []
+    specs += map(ModelSpec.parse, grading.panel)
+    return [ChosenModel(spec.label, spec, grading.judge_endpoint) for spec in specs]
 
 
 def make_primary(grading: Grading, caller: Caller) -> None:

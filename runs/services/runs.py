@@ -8,14 +8,15 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import dumps, shorten
+from evalhub.engine.rollouts.fork import Fork
 from evalhub.engine.rollouts.prompt import check_template, placeholders
 from evalhub.engine.rollouts.strategy import strategies
-from evalhub.engine.worlds.environment import environments
 from runs import bulk
 from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
 from runs.requests import NewRun, RunSettings, pick
 from runs.services import keys, stages
-from runs.services.endpoints import Caller, ChosenModel, choose_model
+from runs.services.agent_plans import check_own_code, check_worlds, choose_helper
+from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
 from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values, rows_of
 from runs.services.gradings import add_grading
 from runs.services.suites import find_suite
@@ -28,14 +29,22 @@ class RunPlan:
     request: NewRun
     suite: Suite
     scenarios: int
-    model: ChosenModel
+    model: ChosenModel | None
+    """None for the user's own agent."""
     grading: GradingPlan | None
     notes: list[str]
     name: str
+    helper: ChosenModel | None = None
+    fork: Fork | None = None
+
+    @property
+    def models(self) -> list[ChosenModel]:
+        return [model for model in (self.model, self.helper) if model]
 
 
 def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     caller.require(Role.RESEARCHER, "Starting a run")
+    check_own_code(request, caller)
     suite = find_suite(request.suite)
     if not suite.digest or not suite.size or (suite.imported and suite.rows.filter(scenario__preview="").exists()):
         raise InputError(f"{suite} cannot be run: it came with imported traces, and is not a fixed list of inputs.")
@@ -43,8 +52,33 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     if count * request.samples > MAX_ROLLOUTS:
         raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
     strategies.get(request.strategy)
-    environments.get(request.environment)
-    model = choose_model(
+    model = None if request.agent else _choose_model(request, caller)
+    helper = choose_helper(request, model, caller)
+    notes = model.provider.check(request.params(), request.samples) if model else []
+    notes += _check_template(request.template, suite, count) + check_worlds(request, suite, count)
+    grading = plan_grading(request, suite, count, request.samples, caller)
+    if grading is None:
+        notes.append("The suite has no targets or rubrics, so the run starts without a grading.")
+    if request.agent:
+        notes.append("What the agent spends on its own models is not seen, so its tokens and cost are not counted.")
+    name = request.name.strip() or shorten(f"{suite} on {(model.label if model else request.agent).rpartition('/')[2]}")
+    return checked(RunPlan(request, suite, count, model, grading, notes, name, helper), caller)
+
+
+def checked(plan: RunPlan, caller: Caller) -> RunPlan:
+    """That its budget can be kept, and its models called."""
+    for model in plan.models:
+        if plan.request.budget is not None:
+            require_price(model, "--price" if model is plan.model else "--helper-price")
+        if caller.owner:
+            model.provider.check_ready()
+    if plan.request.budget is not None and plan.grading:
+        plan.grading.require_prices()
+    return plan
+
+
+def _choose_model(request: NewRun, caller: Caller) -> ChosenModel:
+    return choose_model(
         request.model,
         caller,
         base_url=request.base_url,
@@ -53,18 +87,6 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
         requests_per_minute=request.requests_per_minute,
         options=request.model_options,
     )
-    notes = model.provider.check(request.params(), request.samples) + _check_template(request.template, suite, count)
-    grading = plan_grading(request, suite, count, request.samples, caller)
-    if grading is None:
-        notes.append("The suite has no targets or rubrics, so the run starts without a grading.")
-    if request.budget is not None:
-        require_price(model, "--price")
-        if grading:
-            grading.require_prices()
-    if caller.owner:
-        model.provider.check_ready()
-    name = request.name.strip() or shorten(f"{suite} on {model.label.rpartition('/')[2]}")
-    return RunPlan(request, suite, count, model, grading, notes, name)
 
 
 def _check_template(template: str, suite: Suite, count: int) -> list[str]:
@@ -87,13 +109,14 @@ def _check_template(template: str, suite: Suite, count: int) -> list[str]:
 @transaction.atomic
 def start_run(plan: RunPlan, caller: Caller) -> Run:
     request, model = plan.request, plan.model
+    more = {"helper": plan.helper.spec if plan.helper else None, "fork": plan.fork}
     run = Run.objects.create(
         name=plan.name,
         suite=plan.suite,
-        model=model.spec.label,
-        endpoint=model.endpoint,
-        model_spec=model.spec.model_dump(),
-        settings=dumps(pick(request, RunSettings)),
+        model=model.spec.label if model else shorten(f"agent/{request.agent.rpartition('/')[2]}", 400),
+        endpoint=model.endpoint if model else None,
+        model_spec=model.spec.model_dump() if model else {},
+        settings=dumps(pick(request, RunSettings) | {name: each.model_dump() for name, each in more.items() if each}),
         scenarios=plan.scenarios,
         size=plan.scenarios * request.samples,
         package_version=__version__,
@@ -104,7 +127,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
     bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))
-    generation = Stage(kind=StageKind.GENERATE, run=run, queue=model.queue(Queue.DEFAULT))
+    generation = Stage(kind=StageKind.GENERATE, run=run, queue=queue_for(plan.models, Queue.DEFAULT))
     stages.start(generation, caller.owner)
     stages.add_jobs(generation, run.rollouts.all())
     if plan.grading:

@@ -12,8 +12,10 @@ from evalhub.accounts.models import User
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
-from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.grading.grader import graders
+from evalhub.engine.worlds.environment import environment_for
+from evalhub.examples import SUITES, is_packaged, packaged_suite
 from rubrics.services import PER_SCENARIO, store_scenario_rubrics
 from runs import bulk
 from runs.models import Scenario, Suite, SuiteRow
@@ -34,6 +36,8 @@ def default_grader(file: SuiteFile) -> str:
         except InputError as error:
             raise InputError(f"{file.source}: {error}") from None
         return file.grader
+    if (worlds := {environment_for(row.scenario).grader for row in file.rows}) != {""} and len(worlds) == 1:
+        return worlds.pop()
     targets = [row for row in file.rows if row.scenario.target is not None]
     if not targets:
         return ""
@@ -107,6 +111,21 @@ def store_suite(file: SuiteFile, name: str = "", user: User | None = None) -> Su
     return stored
 
 
+def store_alone(row: SuiteRow) -> Suite:
+    """A suite of this one row, for a run that needs no other. It goes with the last such run."""
+    value, whole = row.as_value(), row.suite
+    if row.rubric:
+        value.rubric, value.rules = row.rubric.as_values(), row.rubric.rules
+    rows = [KeyedRow.of(value, row.key)]
+    about = {"source": whole.source, "format": whole.format, "grader": whole.grader, "size": 1, "imported": True}
+    name = whole.name if whole.size == 1 and whole.imported else shorten(f"{whole.name}: {row.name}").replace("@", "-")
+    suite = Suite(name=name, digest=str(SuiteDigest(whole.grader).add(rows)), **about)
+    with transaction.atomic():
+        if (stored := save_version(suite)) is suite:
+            add_rows(suite, rows, first=1)
+    return stored
+
+
 def save_version(suite: Suite, wanted: int = 0) -> Suite:
     """Save it as the next version of its name, or as `wanted` if that is later. Or else return the same suite."""
     versions = Suite.objects.filter(name=suite.name).exclude(pk=suite.pk).order_by("-version")
@@ -156,7 +175,7 @@ def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = ""
 
 
 def find_suite(reference: int | str) -> Suite:
-    """An id, NAME for the latest version, or NAME@2 for the second."""
+    """An id, NAME for the latest version, or NAME@2 for the second. A packaged suite is stored on first use."""
     if isinstance(reference, int):
         suites = Suite.objects.filter(pk=reference)
     else:
@@ -166,5 +185,8 @@ def find_suite(reference: int | str) -> Suite:
             suites = suites.filter(version=int(version) if version.isdecimal() else 0)
     if suite := suites.order_by("-version").first():
         return suite
+    if is_packaged(str(reference)):
+        return store_suite(read_suite(packaged_suite(str(reference))))
     stored = ", ".join(Suite.objects.order_by("name").values_list("name", flat=True).distinct()[:20])
-    raise NotFoundError(f'There is no file or stored suite "{reference}". Stored suites: {stored or "none"}.')
+    choices = f"Stored suites: {stored or 'none'}. Packaged: {', '.join(SUITES)}."
+    raise NotFoundError(f'There is no file or stored suite "{reference}". {choices}')

@@ -1,6 +1,5 @@
 """Generating rollouts."""
 
-import json
 import logging
 import time
 from dataclasses import dataclass, field
@@ -9,24 +8,27 @@ from typing import Any
 from django.db.models import F
 
 from evalhub.engine.core import events
-from evalhub.engine.core.errors import EvalHubError, HaltError
+from evalhub.engine.core.errors import EvalHubError, ForbiddenError, HaltError, NotFoundError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.engine.rollouts.agent import Agent
+from evalhub.engine.rollouts.agent import Agent, Model
+from evalhub.engine.rollouts.fork import ForkRecorder, Replaying
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.strategy import strategies
-from evalhub.engine.worlds.environment import environments
+from evalhub.engine.worlds.environment import environment_for, environments
 from runs import bulk
 from runs.columns import EVENT_COLUMNS, RESULT_COLUMNS, event_values, result_values
 from runs.models import ACTIVE, Event, Rollout, RolloutStatus, Run, Stage
 from runs.queries.transcripts import load_rows
-from runs.requests import RunSettings
+from runs.requests import run_settings
 from runs.search.indexing import store_events
+from runs.services.agent_plans import OWN_CODE
 from runs.services.drafting import take_draft
+from runs.services.endpoints import LOCAL_ONLY
 from runs.services.notes import keeping_notes
 from runs.services.stages import add_grading_jobs
 from runs.worker.database import Database
@@ -67,11 +69,23 @@ class RolloutWork:
         self.finished_at = time.time()
 
     def _new_agent(self) -> Agent:
-        handler = self.handler
-        environment = handler.environment(self.row.scenario)
-        return Agent(
-            handler.client, handler.params, environment, self.recorder, self.sample, handler.settings.max_steps
-        )
+        handler, settings, scenario, recorder = self.handler, self.handler.settings, self.row.scenario, self.recorder
+        model: Model | None = handler.client
+        helper: Model | None = handler.helper
+        if isinstance(recorder, ForkRecorder):
+            model, helper = (each and Replaying(each, recorder) for each in (model, helper))
+        environment = environment_for(scenario, settings.environment)(scenario)
+        given = (handler.params, environment, recorder, self.sample, settings.max_steps, settings, helper)
+        if not settings.runs_code:
+            assert model
+            return Agent(model, *given)
+        from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
+        from evalhub.engine.worlds.supplied import supplied_tools
+
+        supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout)
+        if model:
+            return Agent(model, *given, supplied)
+        return OutsideAgent(NoModel(), *given, supplied, solver=solver_for(settings.agent), seconds=settings.timeout)
 
     def result(self) -> tuple[Any, ...]:
         times = (self.started_at, self.finished_at)
@@ -82,14 +96,25 @@ class RolloutWork:
 
 class Generation(Handler):
     def __init__(self, stage: Stage, database: Database, budget: Budget) -> None:
-        spec = ModelSpec.parse(stage.run.model_spec)
-        self.settings = RunSettings.parse(json.loads(stage.run.settings))
-        self.params = self.settings.params()
-        self.strategy = strategies.get(self.settings.strategy)()
-        self.environment = environments.get(self.settings.environment)
-        self.concurrency = self.settings.in_flight(providers.get(spec.provider).in_process)
-        self.client = make_client(spec, self.settings, self.concurrency, database, budget, self.settings.cache)
-        self.clients = [self.client]
+        self.settings = settings = run_settings(stage.run)
+        if settings.runs_code and not stage.owner:
+            raise ForbiddenError(LOCAL_ONLY.format(OWN_CODE))
+        if settings.environment:
+            environments.get(settings.environment)
+        self.params, self.strategy = settings.params(), strategies.get(settings.strategy)()
+        spec = None if settings.agent else ModelSpec.parse(stage.run.model_spec)
+        self.concurrency = settings.in_flight(bool(spec and providers.get(spec.provider).in_process))
+        self.client, self.helper = (
+            make_client(each, settings, self.concurrency, database, budget, settings.cache) if each else None
+            for each in (spec, settings.helper)
+        )
+        self.clients = [client for client in (self.client, self.helper) if client]
+        self._earlier: list[events.Event] = []
+        if fork := settings.fork:
+            stored = Event.objects.filter(rollout=fork.rollout, set_aside=0, seq__lte=fork.event).order_by("seq")
+            self._earlier = [event.as_metered_value() for event in stored]
+            if len(self._earlier) < fork.event:
+                raise NotFoundError(f"Rollout {fork.rollout}, from which it was forked, is gone.")
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         rollouts = Rollout.objects.filter(pk__in=rollout_ids)
@@ -100,6 +125,11 @@ class Generation(Handler):
                     Event.objects.filter(rollout_id=rollout_id, set_aside=0).update(set_aside=starts)
         rollouts.update(status=RolloutStatus.RUNNING, starts=F("starts") + 1)
         rows = load_rows({row_id for row_id, _, _ in found.values()})
+        if fork := self.settings.fork:
+            return [
+                RolloutWork(self, id_, rows[found[id_][0]], fork.sample, ForkRecorder(fork, self._earlier))
+                for id_ in rollout_ids
+            ]
         return [RolloutWork(self, id_, rows[found[id_][0]], found[id_][1]) for id_ in rollout_ids]
 
     def save(self, run: Run, batch: list[Progress]) -> None:
@@ -118,4 +148,5 @@ class Generation(Handler):
             run.save(update_fields=["notes"])
 
     async def aclose(self) -> None:
-        await self.client.aclose()
+        for client in self.clients:
+            await client.aclose()

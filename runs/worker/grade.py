@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from evalhub.engine.core.errors import ForbiddenError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import clean_text
@@ -12,6 +13,7 @@ from evalhub.engine.grading.asking import Asker
 from evalhub.engine.grading.decision import Marked, by_program
 from evalhub.engine.grading.grader import Grader, graders
 from evalhub.engine.grading.marking import Marker
+from evalhub.engine.grading.panel import Panel
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
@@ -21,6 +23,7 @@ from runs.columns import SCORE_COLUMNS, VERDICT_COLUMNS, verdict_values
 from runs.models import Grading, JudgeAnswer, Rollout, RolloutStatus, Run, Score, Stage, Verdict
 from runs.queries.transcripts import load_rows, load_transcripts
 from runs.requests import StoredGradingSettings
+from runs.services.endpoints import LOCAL_ONLY
 from runs.worker.database import Database
 from runs.worker.handler import Handler, Progress, make_client, merged_notes
 
@@ -33,11 +36,16 @@ class ProgramWork:
     rollout_id: int
     row: Row
     transcript: Transcript
+    panel: Panel | None = None
     results: dict[int, Marked] = field(default_factory=dict)
-    produced: list[Any] = field(default_factory=list)
+
+    @property
+    def produced(self) -> list[tuple[str, Answer]]:
+        return self.panel.memory.learned if self.panel else []
 
     async def run(self) -> None:
-        self.results[self.rollout_id] = Marked.by(await by_program(self.grader, self.row, self.transcript))
+        decide = self.panel.decide if self.panel else by_program
+        self.results[self.rollout_id] = Marked.by(await decide(self.grader, self.row, self.transcript))
 
 
 @dataclass(slots=True)
@@ -70,12 +78,16 @@ class Grade(Handler):
         assert stage.grading
         self.grading: Grading = stage.grading
         self.settings = settings = StoredGradingSettings.parse(self.grading.settings)
+        if self.grading.grader and graders.get(self.grading.grader).runs_code and not stage.owner:
+            raise ForbiddenError(LOCAL_ONLY.format(f"The {self.grading.grader} grader"))
         self.grader = graders.get(self.grading.grader)(settings.grader_options) if self.grading.grader else None
         specs = [ModelSpec.parse(spec) for spec in (self.grading.judge_spec, *self.grading.panel) if spec]
         limits = [settings.in_flight(providers.get(spec.provider).in_process) for spec in specs]
         self.concurrency = min(limits, default=PROGRAM_BATCH)
         self.clients = [make_client(spec, settings, n, database, budget) for spec, n in zip(specs, limits, strict=True)]
-        askers = [Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients]
+        self._askers = askers = [
+            Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients
+        ]
         self.marker = Marker(askers, self.grading.rules, settings.judge_mode == "together", settings.judge_explains)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
@@ -85,7 +97,11 @@ class Grade(Handler):
         groups = self._groups(row_of)
         transcripts = load_transcripts([member for group in groups.values() for member in group])
         if self.grader:
-            return [ProgramWork(self.grader, id_, rows[row_of[id_]], transcripts[id_]) for id_ in rollout_ids]
+            works = [ProgramWork(self.grader, id_, rows[row_of[id_]], transcripts[id_]) for id_ in rollout_ids]
+            memories = self._memories(rollout_ids) if self._askers else {}
+            for work in works if self._askers else ():
+                work.panel = Panel(self._askers, memories[work.rollout_id], self.settings.judge_explains)
+            return works
         version_of = {rollout: self.grading.rubric_id or own or 0 for rollout, _, own in found}
         rubrics, memories = load_versions(set(version_of.values())), self._memories(rollout_ids)
         return [

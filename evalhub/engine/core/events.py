@@ -16,6 +16,9 @@ SUB_AGENT = "agent:"
 """With its name, the actor of every step of a sub-agent."""
 JUDGE = "judge:"
 """With its name, the actor of the steps that another tool's scorer took."""
+SIMULATED_USER = "user:"
+"""With its name, the actor of the calls that play the user. Like a judge's, they are no part of the agent's totals."""
+OBSERVATION = "Observation: "
 
 
 class Kind(StrEnum):
@@ -46,13 +49,18 @@ class Event:
     is_error: bool = False
     usage: Usage = NO_USAGE
     cost: Cost | None = None
+    sim_duration: float | None = None
 
     @property
     def message(self) -> Message | None:
         """What this step added to the conversation."""
         if self.kind in SPOKEN:
             return Message.from_dict(self.body["message"])
+        if self.kind == Kind.NOTIFICATION:
+            return Message("user", self.body["text"])
         if self.kind == Kind.TOOL_CALL and self.body["result"] is not None:
+            if self.body.get("in_text"):
+                return Message("user", OBSERVATION + self.body["result"])
             result = Message("tool", self.body["result"], tool_call_id=self.body["id"], is_error=self.is_error)
             result.images = self.body.get("images", [])
             return result
@@ -61,7 +69,7 @@ class Event:
     @property
     def is_aside(self) -> bool:
         """It belongs to another conversation than the agent's own."""
-        return self.actor.startswith((SUB_AGENT, JUDGE))
+        return self.actor.startswith((SUB_AGENT, JUDGE, SIMULATED_USER))
 
     @property
     def text(self) -> str:
@@ -100,7 +108,11 @@ class Transcript:
 
     @property
     def final_calls(self) -> list[ToolCall]:
-        return reply.tool_calls if (reply := self.last_reply) else []
+        """Those of the last reply, or else those that were not run because they are the answer."""
+        if (reply := self.last_reply) and reply.tool_calls:
+            return reply.tool_calls
+        last = [event for event in self.events[-1:] if event.kind == Kind.TOOL_CALL and event.body["result"] is None]
+        return [ToolCall(event.body["id"], event.name, event.body["arguments"]) for event in last]
 
     def input_of(self, call: Event) -> list[Message]:
         """The messages that a model call was given."""

@@ -14,16 +14,18 @@ from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats import columns, numbers
 from evalhub.engine.formats.rubrics import categorised, published_rules, read_criteria, read_rules
-from evalhub.engine.formats.shape import Shape, Values, shapes
+from evalhub.engine.formats.shape import Shape, Values, shapes, without
 from evalhub.engine.formats.tables import Record, Source, Table, column_key, read_table
 from evalhub.engine.formats.values import (
     is_blank,
+    is_world,
     label,
     maybe_json,
     read_input,
     read_tags,
     read_target,
     read_tools,
+    read_world,
     scalar_text,
 )
 from evalhub.engine.grading.rubric import check_criteria, check_graders
@@ -135,6 +137,9 @@ def _found(record: Record) -> str:
 
 
 def _row(record: Record, values: Values, number: int, options: ReadOptions, notes: dict[str, None]) -> Row:
+    world = maybe_json(values.get("world"))
+    if is_world(world):
+        values = without(values, "world")
     assigned = columns.assign(values, options.columns, notes)
     if "input" not in assigned:
         raise ValueError(
@@ -155,6 +160,8 @@ def _row(record: Record, values: Values, number: int, options: ReadOptions, note
     spelled = {column_key(name): name.strip() for name in record.values}
     metadata = {spelled.get(key, key): value for key, value in values.items() if key not in assigned.values()}
     scenario = Scenario(read.pop("input"), read.pop("target", None), read.pop("tools", []))
+    if is_world(world):
+        scenario.world = read_world(world, scenario.prompt)
     return Row(read.pop("id", str(number)), scenario, record.place, metadata=metadata, **read)
 
 
@@ -226,7 +233,7 @@ def _remarks(table: Table, rows: list[Row]) -> list[str]:
     if repeats := len(rows) - len({row.scenario.digest for row in rows}):
         remarks.append(f"Repeats of an earlier task: {plural(repeats, 'row')}. Each counts as a scenario of its own.")
     spare = list(dict.fromkeys(name for row in rows[:100] for name in row.metadata))
-    if spare and not any(row.scenario.target is not None or row.rubric for row in rows):
+    if spare and not any(row.scenario.target is not None or row.rubric or row.scenario.world for row in rows):
         remarks.append(f"No column is the target. If one of {shorten(', '.join(spare))} is: --column target=NAME.")
     keys = set(map(column_key, spare))
     if options := sorted(keys & {"choices", "options"}) or (["A", "B"] if {"a", "b"} <= keys else []):

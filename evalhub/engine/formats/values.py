@@ -7,9 +7,11 @@ import json
 import re
 from typing import Any
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import ROLES, Message, Tool, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.formats.tables.table import WrittenFloat
+from evalhub.engine.worlds.environment import environments
 
 MAX_LABEL = 200
 _ROLE_NAMES = {"developer": "system", "human": "user", "ai": "assistant", "gpt": "assistant"}
@@ -159,3 +161,16 @@ def maybe_json(value: Any) -> Any:
         return json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         return value
+
+
+def is_world(value: Any) -> bool:
+    """A column named "world" that holds anything else is metadata."""
+    return isinstance(value, dict) and bool(value.keys() & {"kind", "apps", "events", "universe"})
+
+
+def read_world(value: dict[str, Any], task: str) -> dict[str, Any]:
+    try:
+        kind = as_text(value.get("kind")) or "apps"
+        return environments.get(kind).read_world(value | {"kind": kind}, task)
+    except InputError as error:
+        raise ValueError(f'"world": {error}') from None

@@ -7,12 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from evalhub.engine.core.errors import GradingError
+from evalhub.engine.core.errors import GradingError, HaltError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.usage import Cost, Usage, add_usages
 from evalhub.engine.grading.answer import Answer
-from evalhub.engine.grading.grader import Grader, Result
+from evalhub.engine.grading.grader import Grader, Judges, Result
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +37,7 @@ class Decision:
     usage: Usage = field(default_factory=Usage)
     cost: Cost | None = None
     notes: list[str] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -51,14 +52,20 @@ class Marked:
         return cls(decision.value, [decision], decision.label, decision.reason if decision.value is None else "")
 
 
-async def by_program(grader: Grader, row: Row, transcript: Transcript) -> Decision:
+async def by_program(grader: Grader, row: Row, transcript: Transcript, judges: Judges | None = None) -> Decision:
     try:
-        result = await grader.grade(grader.expect(row), transcript)
+        expected = grader.expect(row)
+        result = await (
+            grader.grade_with(expected, transcript, judges) if judges else grader.grade(expected, transcript)
+        )
         if not isinstance(result, Result):
             raise GradingError(f"The grader returned a {type(result).__name__}, and should return a Result.")
-        if not math.isfinite(result.value):
+        if result.value is not None and not math.isfinite(result.value):
             raise GradingError(f"The grader gave {result.value}, which is not a score.")
-        return Decision(float(result.value), result.reason, result.mistake)
+        value = None if result.value is None else float(result.value)
+        return Decision(value, result.reason, result.mistake, events=result.events, details=result.details)
+    except HaltError:
+        raise
     except GradingError as error:
         return Decision(None, str(error))
     except Exception as error:

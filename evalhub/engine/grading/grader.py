@@ -1,20 +1,34 @@
 """What a grader must do."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 
+if TYPE_CHECKING:
+    from evalhub.engine.grading.evidence import Evidence
+    from evalhub.engine.grading.judge_prompt import Question
+
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    value: float
+    value: float | None
+    """None for a grading error."""
     reason: str = ""
     mistake: str = ""
     """The kind of failure, in a word or two that stay the same from rollout to rollout."""
+    events: list[int] = field(default_factory=list)
+    """The sequence numbers that it cites."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """Stored with the verdict."""
+
+
+class Judges(Protocol):
+    async def ask(self, evidence: "Evidence", question: "Question") -> tuple[float | None, str]:
+        """1 if the criterion is met, 0 if not and None if no verdict was reached, with the reason."""
 
 
 class Grader(Protocol):
@@ -22,13 +36,18 @@ class Grader(Protocol):
 
     Settings: ClassVar[type[Options]] = Options
     needs_target: ClassVar[bool] = True
+    takes_judge: ClassVar[bool] = False
+    """A judge may be named with it, and `grade_with` is then called in place of `grade`."""
+    runs_code: ClassVar[bool] = False
+    """Its settings name a program, so it is for the local command line alone."""
     settings: Any
 
     def __init__(self, settings: dict[str, Any] | None = None) -> None:
         self.settings = self.Settings.parse(settings or {})
 
     def expect(self, row: Row) -> Any:
-        """What `grade` compares with. Raise `ValueError`, saying what the target should be, if it is unusable.
+        """What `grade` compares with. Raise `ValueError`, saying what the target should be, if it is unusable,
+        or `InputError` for any other fault of the row.
 
         It is called for every row before a run starts, so a bad row costs no model call.
         """
@@ -36,6 +55,9 @@ class Grader(Protocol):
 
     async def grade(self, expected: Any, transcript: Transcript) -> Result:
         """Raise `GradingError` if no verdict can be reached. Slow work must not block the event loop."""
+
+    async def grade_with(self, expected: Any, transcript: Transcript, judges: Judges | None) -> Result:
+        return await self.grade(expected, transcript)
 
     async def aclose(self) -> None:
         """Release processes and connections."""

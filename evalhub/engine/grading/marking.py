@@ -13,11 +13,11 @@ from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.asking import Asker, all_of
 from evalhub.engine.grading.decision import Decision, Marked, by_panel, by_program
 from evalhub.engine.grading.evidence import Evidence, shown_events, turns_of, up_to
-from evalhub.engine.grading.grader import Grader, graders
+from evalhub.engine.grading.grader import Grader
 from evalhub.engine.grading.judge import Judge
 from evalhub.engine.grading.judge_prompt import PITFALL, Question
 from evalhub.engine.grading.rating import rank, rate
-from evalhub.engine.grading.rubric import rubric_score, unmet_musts, word_for
+from evalhub.engine.grading.rubric import grader_of, rubric_score, unmet_musts, word_for
 
 MUST_PASS = "must_pass"
 """The kind of mistake of a rollout that fails such a criterion."""
@@ -124,7 +124,7 @@ class Marker:
 
     async def _run(self, criterion: Criterion, row: Row, transcript: Transcript) -> Decision:
         if (key := digest([criterion.grader, criterion.grader_options])) not in self._graders:
-            self._graders[key] = graders.get(criterion.grader)(criterion.grader_options)
+            self._graders[key] = grader_of(criterion)
         decision = await by_program(self._graders[key], row_for(criterion, row), transcript)
         decision.value = None if decision.value is None else min(max(decision.value, 0.0), 1.0)
         decision.events = [said.seq] if (said := transcript.last_said) else []

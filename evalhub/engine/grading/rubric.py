@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evalhub.engine.core.criteria import ABOUTS, SCORINGS, VERDICTS, Criterion, Rules, leaves_of, parents_of, paths_of
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import digest
-from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.grader import Grader, graders
 
 CREDIT = {"met": 1.0, "partial": 0.5, "not_met": 0.0}
 CATEGORY_WEIGHTS = {"essential": 1.0, "important": 0.7, "optional": 0.3, "pitfall": 0.9}
@@ -73,12 +73,18 @@ def _fault_of(criterion: Criterion, rules: Rules, deepest: int, is_leaf: bool) -
     return next((fault for fault, is_present in faults.items() if is_present), "")
 
 
+def grader_of(criterion: Criterion) -> Grader:
+    if (grader := graders.get(criterion.grader)).runs_code:
+        raise InputError(f"The {criterion.grader} grader runs a program, and a rubric is data, so it cannot name it.")
+    return grader(criterion.grader_options)
+
+
 def check_graders(criteria: Sequence[Criterion]) -> None:
     """Apart from the other checks, since a rubric from elsewhere may name an extension that is not installed."""
     for number, criterion in enumerate(criteria, 1):
         try:
             if criterion.grader:
-                graders.get(criterion.grader)(criterion.grader_options)
+                grader_of(criterion)
         except InputError as error:
             raise InputError(f"Criterion {number}: {error}") from None
 

@@ -44,6 +44,8 @@ class Reply:
     retries: int = 0
     cost: Cost = UNKNOWN_COST
     cached: bool = False
+    replayed: str = ""
+    """For a reply that is taken from another rollout, the model that made it."""
     chances: list[float] = field(default_factory=list)
     """One for each of the request's `choices`."""
 

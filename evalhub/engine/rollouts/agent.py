@@ -1,117 +1,150 @@
-"""The agent loop: call the model, run the tools that it asks for, and repeat until it answers."""
+"""The agent loop: take in the news, call the model, run the tools that it asks for, and repeat until it is over."""
 
 import time
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from evalhub.engine.core.errors import ContextOverflowError, ToolError
-from evalhub.engine.core.events import Event, Kind, as_ranges
+from evalhub.engine.core.errors import ContextOverflowError
+from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, as_ranges
 from evalhub.engine.core.messages import Message, ToolCall
-from evalhub.engine.core.text import clean_text, shorten
-from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.provider import Reply, Request
-from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.spec import ModelSpec, Params
+from evalhub.engine.rollouts import react
+from evalhub.engine.rollouts.episode import Episode, problem_with
 from evalhub.engine.rollouts.recorder import Recorder
-from evalhub.engine.worlds.environment import Environment
+from evalhub.engine.worlds.environment import Environment, Helper, Setting
+from evalhub.engine.worlds.options import WorldOptions
 
-DEFAULT_MAX_STEPS = 20
+USUAL_OPTIONS = WorldOptions()
+MALFORMED_SIBLING = "Not run, because another call in this turn was malformed. Send them all again."
+
+
+class Model(Protocol):
+    spec: ModelSpec
+
+    async def complete(self, request: Request) -> Reply: ...
 
 
 @dataclass
 class Agent:
     """One conversation. What the model does wrong ends it with a stop reason; what the provider does wrong raises."""
 
-    client: ModelClient
+    client: Model
     params: Params
     environment: Environment
     recorder: Recorder
     sample: int = 1
-    max_steps: int = DEFAULT_MAX_STEPS
+    max_steps: int | None = None
+    """By default the environment's."""
+    options: WorldOptions = USUAL_OPTIONS
+    helper: Model | None = None
+    """For sub-agents and a simulated user. By default its own model."""
+    supplied: Sequence[Environment] = ()
+    actor: str = ""
+    parent: int | None = None
+    said: str = ""
+    """Its last reply without a tool call."""
     _messages: list[Message] = field(default_factory=list)
     _seqs: list[int] = field(default_factory=list)
 
     async def run(self, messages: list[Message]) -> str:
         """Add `messages` to the conversation and carry it to its end. Returns why it stopped."""
-        for message in messages:
-            self._keep(message, self.recorder.add(Kind.MESSAGE, message.role, {"message": message.to_dict()}))
-        for _ in range(self.max_steps):
-            request = Request(list(self._messages), self.params, self.environment.tools, self.sample)
+        setting = Setting(self.recorder, self.options, f"{self.params.seed or 0} {self.sample}", self._start_helper)
+        async with AsyncExitStack() as stack:
+            for environment in (self.environment, *self.supplied):
+                await environment.open(setting)
+                stack.push_async_callback(environment.aclose)
+            episode = Episode(self.environment, self.recorder, self.actor, self.parent, supplied=self.supplied)
+            episode.in_text = self._speaks_react and bool(episode.tools)
+            self._keep(episode.tell(messages, is_first=not self._messages))
+            stop_reason = await self._loop(episode)
+            answer = self.environment.answer or (self.said if episode.in_text else "")
+            if answer and not self.actor and answer != Transcript(self.recorder.events).output:
+                episode.hand_in(answer)
+            return stop_reason
+
+    @property
+    def _speaks_react(self) -> bool:
+        return self.options.protocol == "react"
+
+    async def _loop(self, episode: Episode) -> str:
+        environment, steps = self.environment, 0
+        while True:
+            self._keep(await episode.news())
+            if environment.ended or steps == (self.max_steps or environment.max_steps):
+                return environment.ended or "step_limit"
+            steps += 1
+            request = Request(list(self._messages), self.params, [] if episode.in_text else episode.tools, self.sample)
             try:
                 reply = await self.client.complete(request)
             except ContextOverflowError as error:
-                self.recorder.add(Kind.ERROR, "agent", {"text": str(error)}, name="context_overflow", is_error=True)
+                episode.add(Kind.ERROR, AGENT, {"text": str(error)}, name="context_overflow", is_error=True)
                 return "context_overflow"
-            step = self._record(reply)
-            calls = reply.message.tool_calls
-            if not calls:
-                if reply.stop_reason == "pause":
-                    continue
-                return reply.stop_reason
-            if await self._run_tools(calls, step):
-                return "tool_call"
-        return "step_limit"
+            step = self._record(episode, reply)
+            text, calls = reply.message.content, reply.message.tool_calls
+            if episode.in_text:
+                calls = [call] if (call := react.call_in(text, f"step_{steps}")) else []
+            if calls:
+                self.said = ""
+                if await self._run_tools(episode, calls, step):
+                    return "tool_call"
+            elif reply.stop_reason != "pause" and not environment.ended:
+                self.said = react.answer_in(text) if episode.in_text else text
+                if not await environment.hear(self.said) or environment.ended == "stop":
+                    return reply.stop_reason
 
-    def _keep(self, message: Message, event: Event) -> None:
-        self._messages.append(message)
-        self._seqs.append(event.seq)
+    def _start_helper(self, actor: str, environment: Environment, parent: int | None) -> Helper:
+        # The run's settings were chosen for its own model, and its schema and stop words for its own replies.
+        is_same = self.helper is None or self.helper.spec == self.client.spec
+        kept = self.params.model_copy(update={"json_schema": None, "stop": None})
+        params = kept if is_same else Params(max_tokens=None if self.params.thinking_budget else self.params.max_tokens)
+        agent = Agent(self.helper or self.client, params, environment, self.recorder, self.sample, None, self.options)
+        agent.actor, agent.parent = actor, parent
 
-    def _record(self, reply: Reply) -> Event:
+        async def converse(messages: list[Message]) -> tuple[str, str]:
+            stop_reason = await agent.run(messages)
+            return agent.said, stop_reason
+
+        return converse
+
+    def _keep(self, events: list[Event]) -> None:
+        for event in events:
+            if message := event.message:
+                self._messages.append(message)
+                self._seqs.append(event.seq)
+
+    def _record(self, episode: Episode, reply: Reply) -> Event:
         body = {
             "message": reply.message.to_dict(),
             "input": as_ranges(self._seqs),
             "stop_reason": reply.stop_reason,
             "sent": reply.sent,
         }
-        for name in ("served_by", "logprobs", "notes", "waited", "retries", "cached"):
+        for name in ("served_by", "logprobs", "notes", "waited", "retries", "cached", "replayed"):
             if value := getattr(reply, name):
                 body[name] = value
-        event = self.recorder.add(
+        event = episode.add(
             Kind.MODEL_CALL,
-            "agent",
+            AGENT,
             body,
-            name=self.client.spec.label,
+            name=reply.replayed or self.client.spec.label,
             started_at=time.time() - (reply.latency or 0.0),
             duration=reply.latency,
             usage=reply.usage,
             cost=reply.cost,
+            **episode.elapse(reply.latency),
         )
-        self._keep(reply.message, event)
+        self._messages.append(reply.message)
+        self._seqs.append(event.seq)
         return event
 
-    async def _run_tools(self, calls: list[ToolCall], step: Event) -> bool:
+    async def _run_tools(self, episode: Episode, calls: list[ToolCall], step: Event) -> bool:
         """Returns whether these calls are the answer."""
-        problems = [_problem(call) for call in calls]
-        is_answer = not any(problems) and any(self.environment.is_final(call.name) for call in calls)
-        for call, problem in zip(calls, problems, strict=True):
-            started_at, began = time.time(), time.monotonic()
-            result: str | None = None
-            failed = False
-            try:
-                if problem:
-                    raise ToolError(problem)
-                if not self.environment.is_final(call.name):
-                    result = clean_text(await self.environment.call(call.name, call.parse_arguments()))
-                elif not is_answer:
-                    raise ToolError("Not run, because another call in this turn was malformed. Send them all again.")
-            except ToolError as error:
-                result, failed = clean_text(f"Error: {error}"), True
-            event = self.recorder.add(
-                Kind.TOOL_CALL,
-                "tools",
-                {"id": call.id, "arguments": call.arguments, "result": result},
-                name=call.name,
-                parent=step.seq,
-                started_at=started_at,
-                duration=None if result is None else time.monotonic() - began,
-                is_error=failed,
-            )
-            if message := event.message:
-                self._keep(message, event)
+        is_final = episode.is_final
+        is_answer = any(is_final(call.name) for call in calls) and not any(map(problem_with, calls))
+        for call in calls:
+            refusal = MALFORMED_SIBLING if is_final(call.name) and not is_answer else ""
+            self._keep([await episode.call(call, step.seq, refusal, runs=not is_final(call.name))])
         return is_answer
-
-
-def _problem(call: ToolCall) -> str:
-    try:
-        call.parse_arguments()
-    except ValueError as error:
-        return f"{error}. You sent: {shorten(call.arguments, 500)}"
-    return ""

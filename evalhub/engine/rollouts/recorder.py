@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.engine.core.events import Event, Kind
+from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind
 from evalhub.engine.core.usage import Cost, Usage, add_usages
 
 
@@ -32,14 +32,16 @@ class Recorder:
         return event
 
     def totals(self) -> Totals:
-        calls = [event for event in self.events if event.kind == Kind.MODEL_CALL]
+        own = [event for event in self.events if not event.actor.startswith(SIMULATED_USER)]
+        calls = [event for event in own if event.kind == Kind.MODEL_CALL]
         cached = sum(bool(call.body.get("cached")) for call in calls)
+        is_timed = any(event.actor == AGENT and event.duration is not None for event in own) and not cached
         return Totals(
             usage=add_usages(call.usage for call in calls),
             cost=sum((call.cost for call in calls if call.cost), Cost()) if calls else None,
             model_calls=len(calls),
             cached_calls=cached,
             tool_calls=sum(event.kind == Kind.TOOL_CALL for event in self.events),
-            latency=sum(event.duration or 0.0 for event in self.events) if calls and not cached else None,
+            latency=sum(event.duration or 0.0 for event in own) if is_timed else None,
             waited=sum(call.body.get("waited", 0.0) for call in calls),
         )

@@ -62,7 +62,7 @@ class Tally:
             return Estimate()
         mean, stderr, clustered = self.moments()
         if self.is_pass_fail:
-            size = _effective_size(mean, clustered and clustered**2, least=self.units, most=self.scores)
+            size = effective_size(mean, clustered and clustered**2, least=self.units, most=self.scores)
             return Estimate(mean, stderr, *wilson(mean, size))
         if clustered is None or self.units < 2:
             return Estimate(mean, stderr)
@@ -86,7 +86,7 @@ def wilson(share: float, size: float) -> tuple[float, float]:
     return (0.0 if share == 0 else max(centre - half, 0.0), 1.0 if share == 1 else min(centre + half, 1.0))
 
 
-def _effective_size(share: float, variance: float | None, least: int, most: int) -> float:
+def effective_size(share: float, variance: float | None, least: int, most: int) -> float:
     """How many independent trials would have this variance.
 
     At 0% or 100%, or with a single unit, the data cannot show that repeats are independent, so they add nothing.

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from evalhub.engine.core.errors import ToolError
 from evalhub.engine.core.scenario import Scenario
-from evalhub.engine.worlds.environment import Environment
+from evalhub.engine.worlds.environment import Environment, no_such_tool
 
 
 class DeclaredTools(Environment):
@@ -20,6 +19,5 @@ class DeclaredTools(Environment):
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
         if name not in self._results:
-            known = ", ".join(tool.name for tool in self.tools) or "none"
-            raise ToolError(f'There is no tool named "{name}". The tools are: {known}.')
+            raise no_such_tool(name, self.tools)
         return self._results[name]

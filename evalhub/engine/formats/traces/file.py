@@ -22,14 +22,24 @@ from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 
 T = TypeVar("T")
 COMPANION = "metadata.json"
-"""The one other file that is read with a trace file, if the user gave it or it lies beside it."""
+"""The one other file that is read with a trace file, if the user gave it or it lies beside it. ARE's have a twin."""
+_ARE_TRACE = re.compile(r"(.*?)(?:(?:standard|agent2agent|noise)/\w+/)?(hf|lite)/([^/]+_[0-9a-f]{8}\.json)")
+_ARE_EXPORT = re.compile(r"(.*/)scenario_[^/]+_[0-9a-f]{8}\.json")
 _START = 4096
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*(?:\{\s*[\"}]|\[\s*[\[\]{]|[\[{]?\s*\Z)")
 _ENDINGS = re.compile(r"(?i)(\.(gz|zst|jsonl?|ndjson|traj|eval|eval_results|csv|tsv|xlsx|ya?ml|txt))+$")
 
 
 def companion_of(name: str) -> str:
+    if found := _ARE_TRACE.fullmatch(name):
+        return f"{name[: found.start(2)]}lite/{found[3]}"
     return "".join(name.rpartition("/")[:2]) + COMPANION
+
+
+def family_of(name: str) -> str:
+    """Files of one family make one run, as the traces in a run folder of ARE do. Most are alone in theirs."""
+    found = _ARE_TRACE.fullmatch(name) or _ARE_EXPORT.fullmatch(name)
+    return f"{found[1]}/" if found else name
 
 
 class TraceFile:

@@ -180,6 +180,7 @@ async function follow() {
     if (news && news.state !== state) {
       state = news.state;
       byId("head").innerHTML = (await get("head/", { list: read("list") })) ?? byId("head").innerHTML;
+      if (byId("oracle")) arrange();
       remark();
     }
     if (news?.more) continue;

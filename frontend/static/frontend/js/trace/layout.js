@@ -1,4 +1,6 @@
 // Where each event lies on the timeline: its start and end on a clock, and its row in its actor's lane.
+import { lastOf, oracleRows } from "./oracle.js";
+
 const FIRST_LANES = ["system", "user", "agent", "tools", "world", "spans"];
 const MAX_LANES = 40;
 const MAX_ROWS = 12;
@@ -6,7 +8,7 @@ const MAX_ROWS = 12;
 /** Each gives an event's start, or null if it has none, and its length. */
 const CLOCKS = {
   wall: (outline) => ({ start: outline.start, length: outline.duration, wait: outline.waited }),
-  simulated: (outline) => ({ start: outline.simulated }),
+  simulated: (outline) => ({ start: outline.simulated, length: outline.simulatedDuration, origin: 0 }),
   steps(outline) {
     const length = new Float64Array(outline.length).fill(1);
     for (let index = outline.length - 1; index >= 0; index--) {
@@ -22,13 +24,13 @@ export function clocksOf(outline) {
   const varies = (times, first = times.find((time) => time !== null)) => times.some((time) => time !== null && time !== first);
   const hasBars = outline.duration.some((length, index) => length > 0 && outline.start[index] !== null);
   const wall = hasBars || varies(outline.start) ? ["wall"] : [];
-  return [...(hasBars ? [...wall, "steps"] : ["steps", ...wall]), ...(varies(outline.simulated) ? ["simulated"] : [])];
+  return [...(varies(outline.simulated) ? ["simulated"] : []), ...(hasBars ? [...wall, "steps"] : ["steps", ...wall])];
 }
 
 function timesOf(outline, clock) {
   const given = CLOCKS[clock](outline);
   const [start, end, wait] = [0, 0, 0].map(() => new Float64Array(outline.length));
-  let [origin, last] = [Infinity, -Infinity];
+  let [origin, last] = [given.origin ?? Infinity, -Infinity];
   for (let index = 0; index < outline.length; index++) {
     if (given.start[index] === null) continue;
     wait[index] = given.wait?.[index] ?? 0;
@@ -61,6 +63,8 @@ function pack(indexes, { start, end, wait }) {
 
 export function layOut(outline, shown, clock) {
   const times = timesOf(outline, clock);
+  const oracle = clock === "simulated" ? oracleRows() : [];
+  times.extent = Math.max(times.extent, lastOf(oracle));
   const lanes = new Map(FIRST_LANES.map((name) => [name, []]));
   for (const index of shown) {
     let name = outline.kind[index] === "span" && outline.actor[index] === "system" ? "spans" : outline.actor[index];
@@ -69,5 +73,5 @@ export function layOut(outline, shown, clock) {
     lanes.get(name).push(index);
   }
   const used = [...lanes].filter(([, indexes]) => indexes.length);
-  return { ...times, clock, lanes: used.map(([name, indexes]) => ({ name, rows: pack(indexes, times) })) };
+  return { ...times, clock, oracle, lanes: used.map(([name, indexes]) => ({ name, rows: pack(indexes, times) })) };
 }

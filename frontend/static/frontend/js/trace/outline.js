@@ -1,6 +1,6 @@
 // Every event of the rollout without its text, as columns. An `index` is a place in them, and a `seq` an event's number.
 const NAMED = ["kind", "actor", "name"];
-const COLUMNS = [...NAMED, "seq", "parent", "start", "duration", "waited", "simulated", "error", "tokens", "cost"];
+const COLUMNS = [...NAMED, "seq", "parent", "start", "duration", "waited", "simulated", "simulatedDuration", "error", "tokens", "cost"];
 
 /** The first place in a sorted list whose value is not below this one. */
 export function lowerBound(sorted, value) {
@@ -40,9 +40,9 @@ export class Outline {
     return alike.sort((a, b) => Math.abs(a - other.seq[index]) - Math.abs(b - other.seq[index]))[0];
   }
 
-  /** A judge's calls are kept out of the agent's totals. */
+  /** A judge's and a simulated user's calls are kept out of the agent's totals. */
   isMetered(index) {
-    return (this.kind[index] === "model_call" || this.tokens[index] !== null) && !this.actor[index].startsWith("judge:");
+    return (this.kind[index] === "model_call" || this.tokens[index] !== null) && !/^(judge|user):/.test(this.actor[index]);
   }
 
   extend({ columns, names }) {

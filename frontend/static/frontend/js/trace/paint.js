@@ -4,7 +4,7 @@ import { count, onClock } from "./format.js";
 
 export const ROW = 16;
 export const PAD = 8;
-const TOKENS = ["text", "quiet", "line", "panel", "fail", "match", "on-accent"];
+const TOKENS = ["text", "quiet", "line", "panel", "pass", "warn", "fail", "match", "on-accent"];
 const KINDS = ["message", "model_call", "tool_call", "span", "world", "notification", "error"];
 const TIME_STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600, 43200, 86400];
 
@@ -47,6 +47,7 @@ export function paintAxis(pen, scene, ticks) {
   }
 }
 
+/** Returns where the actors' lanes end. */
 export function paintLanes(pen, scene, ticks, height) {
   const { layout, palette, x, width } = scene;
   pen.fillStyle = palette.line;
@@ -61,7 +62,9 @@ export function paintLanes(pen, scene, ticks, height) {
       top += ROW;
     }
   }
-  if (top < height) paintTokens(pen, scene, top);
+  const below = top + layout.oracle.length * ROW;
+  if (below < height) paintTokens(pen, scene, below);
+  return top;
 }
 
 function paintRow(pen, { outline, layout, palette, x, width }, row, top, height) {

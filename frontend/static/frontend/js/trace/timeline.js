@@ -1,5 +1,6 @@
 // The swimlanes: zooming, dragging, the minimap, and finding the event under the pointer.
 import { count, seconds } from "./format.js";
+import { describe, paintOracle } from "./oracle.js";
 import { PAD, ROW, paintAxis, paintLanes, paintMap, prepare, readPalette, scale, ticksOf } from "./paint.js";
 import { read, write } from "./place.js";
 
@@ -35,6 +36,7 @@ export class Timeline {
     if (this.layout && this.layout.clock !== layout.clock) this.zoomTo(null);
     Object.assign(this, { outline, layout, rows: layout.lanes.flatMap((lane) => lane.rows) });
     const labels = layout.lanes.map(({ name, rows }) => [name.replace(/^agent:/, "↳ "), rows.length]);
+    if (layout.oracle.length) labels.push(["oracle", layout.oracle.length]);
     if (outline.running.tokens.sums.at(-1)) labels.push(["tokens so far", 1]);
     this.names.replaceChildren(
       ...labels.map(([name, rows]) => Object.assign(document.createElement("li"), { textContent: name, title: name, style: `height: ${rows * ROW}px` })),
@@ -93,7 +95,9 @@ export class Timeline {
     const scene = { outline, layout, marks, selected, from, to, width, palette: this.#palette, x: scale(from, to, width) };
     const ticks = ticksOf(scene);
     paintAxis(prepare(this.axis, width, ROW), scene, ticks);
-    paintLanes(prepare(this.lanes, width, this.height), scene, ticks, this.height);
+    const pen = prepare(this.lanes, width, this.height);
+    const below = paintLanes(pen, scene, ticks, this.height);
+    if (layout.oracle.length) paintOracle(pen, scene, below);
     if (this.#isMapStale) paintMap(prepare(this.map, width, MAP_HEIGHT), scene, MAP_HEIGHT);
     this.#isMapStale = false;
     const [left, right] = [from, to].map(scale(0, layout.extent, width));
@@ -122,6 +126,13 @@ export class Timeline {
     return best;
   }
 
+  /** The oracle's action under the pointer. */
+  #expectedAt({ offsetX, offsetY }) {
+    const x = scale(...this.range, this.width);
+    const row = this.layout?.oracle[Math.floor(offsetY / ROW) - this.rows.length] ?? [];
+    return row.findLast((action) => action.window || Math.abs(x(action.time) - offsetX) <= REACH);
+  }
+
   #describe(index) {
     const { seq, kind, name, duration, waited, tokens, error } = this.outline;
     const facts = [
@@ -145,14 +156,16 @@ export class Timeline {
       };
     }, (click) => {
       const index = this.#indexAt(click);
-      if (index >= 0) onSelect(this.outline.seq[index]);
+      const seq = index >= 0 ? this.outline.seq[index] : this.#expectedAt(click)?.event;
+      if (seq) onSelect(seq);
     });
     lanes.addEventListener("pointermove", (event) => {
       const index = event.buttons || !this.width ? -1 : this.#indexAt(event);
-      tip.hidden = index < 0;
-      lanes.style.cursor = index < 0 ? "" : "pointer";
-      if (index < 0) return;
-      tip.textContent = this.#describe(index);
+      const expected = index < 0 && !event.buttons && this.width && this.#expectedAt(event);
+      tip.hidden = index < 0 && !expected;
+      lanes.style.cursor = tip.hidden ? "" : "pointer";
+      if (tip.hidden) return;
+      tip.textContent = expected ? describe(expected) : this.#describe(index);
       Object.assign(tip.style, { left: `${Math.max(0, Math.min(event.clientX + 10, innerWidth - tip.offsetWidth - 8))}px`, top: `${event.clientY + 14}px` });
     });
     lanes.addEventListener("pointerleave", () => (tip.hidden = true));

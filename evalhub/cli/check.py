@@ -1,0 +1,45 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from evalhub.cli import options, suite_files
+from evalhub.cli.hub import Document
+from evalhub.cli.output import BAD_INPUT, DONE, result
+from evalhub.cli.shared_flags import json_option
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import plural
+from evalhub.examples import is_packaged
+from runs.queries.suites import problems_of
+
+
+@click.command()
+@click.argument("suites", nargs=-1, required=True)
+@options.plugin_option
+@json_option
+def command(suites: tuple[str, ...]) -> int:
+    """Find what is wrong with the worlds in SUITES, which are files, folders or packaged suites.
+
+    It looks for cycles, unknown apps, tools and arguments, and plays each oracle. Nothing is stored.
+    """
+    problems: list[Document] = []
+    scenarios = 0
+    for reference in _each(suites):
+        try:
+            file = suite_files.read_named(reference)
+        except InputError as error:
+            problems.append({"file": reference, "id": None, "place": None, "problem": str(error)})
+        else:
+            scenarios += len(file.rows)
+            problems += [{"file": reference} | each for each in problems_of(file)]
+    lines = ["{file}, {place} ({id}): {problem}".format(**each) if each["id"] else each["problem"] for each in problems]
+    total = f"{plural(scenarios, 'scenario')}, {plural(len(problems), 'problem')}."
+    result({"scenarios": scenarios, "problems": problems}, "\n".join([*lines, total]))
+    return BAD_INPUT if problems else DONE
+
+
+def _each(suites: tuple[str, ...]) -> Iterator[str]:
+    """A folder's files are taken one by one, so that one that cannot be read does not hide the others' faults."""
+    for reference in suites:
+        is_folder = Path(reference).is_dir() and not is_packaged(reference)
+        yield from map(str, suite_files.files_in(Path(reference))) if is_folder else [reference]

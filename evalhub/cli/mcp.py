@@ -1,0 +1,97 @@
+"""Serves one scenario to an outside agent. It is a run like any other, whose agent is whoever connects."""
+
+import asyncio
+import sys
+import threading
+import time
+from contextlib import redirect_stdout
+from typing import Any
+
+import click
+
+from evalhub.cli import options
+from evalhub.cli.local import LocalHub
+from evalhub.cli.output import UNFINISHED, say
+from evalhub.cli.shared_flags import json_option
+from evalhub.cli.summaries import finish
+from evalhub.cli.waiting import interruption
+from evalhub.engine.rollouts.outside import agents
+from evalhub.engine.rollouts.serving import over_http, over_stdio
+from evalhub.engine.rollouts.task import Task
+from runs.models import ACTIVE
+from runs.worker import BackgroundWorker
+
+AGENT = "mcp-client"
+POLL_SECONDS = 0.1
+LAST_REPLY_SECONDS = 1.0
+A_DAY = 86_400
+
+
+class Session:
+    """The server has a thread of its own, so that it can go on answering after the rollout is stored."""
+
+    def __init__(self, port: int | None) -> None:
+        self.port, self.is_used, self.closed = port, False, threading.Event()
+
+    async def solve(self, task: Task) -> None:
+        self._task = task
+        threading.Thread(target=asyncio.run, args=[self._serve(task)], daemon=True).start()
+        await self._until_over(task)
+
+    async def _until_over(self, task: Task) -> None:
+        while not task.is_over and not self.closed.is_set():  # noqa: ASYNC110 (they are set from other threads)
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _called(self) -> None:
+        if not self.is_used:  # a client may start its servers long before it has work for them
+            self._task.start_clock()
+        self.is_used = True
+
+    async def _serve(self, task: Task) -> None:
+        try:
+            if self.port is None:
+                await over_stdio(task, self._called)
+                return
+            async with over_http(task, self.port, self._called) as address:
+                say(f"Connect: {address}")
+                await self._until_over(task)
+                await asyncio.sleep(LAST_REPLY_SECONDS)
+        except OSError as error:
+            say(f"Error: it cannot be served. {error.strerror}.")
+        finally:
+            self.closed.set()
+
+
+@click.command()
+@click.argument("scenario")
+@click.option("--id", "row_id", help="Which row, if SCENARIO has several.")
+@click.option("--port", type=click.IntRange(0, 65535), help="Serve HTTP on loopback, in place of standard input.")
+@click.option("--name", help="The run's.")
+@click.option("--seed", type=int)
+@click.option("--max-steps", type=int, help="Tool calls. By default 80 in a world of apps.")
+@options.world_options
+@options.grading_options
+@options.plugin_option
+@json_option
+def command(scenario: str, row_id: str | None, port: int | None, **flags: Any) -> int:
+    """Serve SCENARIO, a file or a suite's name, to any MCP client, and store the graded rollout."""
+    hub, session = LocalHub(), Session(port)
+    agents.register(AGENT, session.solve)
+    suite = options.named_suite(scenario, dict.fromkeys(("answers", "columns", "sheet", "encoding")))
+    rubric, fields = options.name_or_file(flags.pop("rubric")), options.request_fields(flags)
+    run_id = hub.start_alone(suite, row_id, rubric, fields | {"agent": AGENT, "timeout": A_DAY})
+    with interruption() as interrupted:
+        with BackgroundWorker(own_work=True):
+            while (progress := hub.progress(run_id, None)) is None or progress.status in ACTIVE:
+                if interrupted.is_set():  # a client that leaves sends a signal, and its rollout is still graded
+                    session.closed.set()
+                time.sleep(POLL_SECONDS)
+        if not session.is_used and session.closed.is_set():
+            hub.delete(run_id)
+            say("No tool was called, so nothing is stored.")
+            return UNFINISHED
+        with redirect_stdout(sys.stderr if port is None else sys.stdout):
+            status = finish(hub.summary(run_id), None)
+        while session.is_used and not session.closed.is_set() and not interrupted.wait(POLL_SECONDS):
+            pass
+    return status

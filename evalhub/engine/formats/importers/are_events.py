@@ -1,0 +1,117 @@
+"""What happened in an ARE trace and what its agents said, merged by their times on the simulated clock."""
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from evalhub.engine.core.events import SUB_AGENT, Event, Kind
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.text import as_text, dumps
+from evalhub.engine.core.usage import Usage
+from evalhub.engine.formats import are
+from evalhub.engine.formats.traces.conversation import Conversation
+from evalhub.engine.formats.traces.loose import amount, as_dict, count, dicts, dig, number, parsed
+from evalhub.engine.formats.traces.usage import split_usage
+from evalhub.engine.worlds.apps.app import apps
+from evalhub.engine.worlds.apps.core import TO_AGENT, TO_USER
+from evalhub.engine.worlds.simulation.actions import BY_AGENT, BY_WORLD, Action
+
+_ROLES = {
+    "system_prompt": "system",
+    "task": "user",
+    "observation": "user",
+    "environment_notifications": "user",
+    **dict.fromkeys(("llm_output", "llm_output_thought_action", "llm_output_plan", "llm_output_facts"), "assistant"),
+}
+
+
+class Line(NamedTuple):
+    agent: str
+    message: Message
+    usage: Usage = Usage()
+    duration: float | None = None
+
+
+def events_of(trace: dict[str, Any], lite: dict[str, Any], world: dict[str, Any] | None, model: str) -> list[Event]:
+    lines = list(_histories(lite) if lite else _logs(dicts(list(map(parsed, trace.get("world_logs") or ())))))
+    done = [(number(event.get("event_time")) or 0.0, event) for event in dicts(trace.get("completed_events"))]
+    timed: list[tuple[float, Any]] = sorted([*done, *lines], key=lambda pair: pair[0])
+    start = min(world.get("start", are.USUAL_START) if world else math.inf, *(time for time, _ in timed[:1]), math.inf)
+    main = Conversation(model)
+    talks, types = {line.agent: main for _, line in lines[:1]}, {a["name"]: a["type"] for a in dig(world, "apps") or ()}
+    said = ""
+    for time, item in timed:
+        if not isinstance(item, Line):
+            action = _add_action(main, item, round(time - start, 6), types, has_conversation=bool(lines))
+            said = as_text(action.args.get("content")) if action and action.tool == TO_USER else said
+            continue
+        talk = talks.get(item.agent) or talks.setdefault(
+            item.agent, main.aside(f"{SUB_AGENT}{len(talks)}", None, model)
+        )
+        if item.message.role == "assistant":
+            talk.reply(item.message, sim_time=round(time - start, 6), usage=item.usage, duration=item.duration)
+        else:
+            talk.tell(item.message, sim_time=round(time - start, 6))
+    main.answer(said)
+    return main.events
+
+
+def _histories(lite: dict[str, Any]) -> Iterator[tuple[float, Line]]:
+    """The main agent's first: it is the one that begins."""
+    histories = as_dict(lite.get("per_agent_interaction_histories"))
+    for agent in sorted(histories, key=lambda agent: number(dig(histories, agent, 0, "timestamp")) or 0):
+        stats, calls, time = as_dict(dig(lite, "per_agent_llm_usage_stats", agent)), 0, 0.0
+        for each in dicts(histories[agent]):
+            role, time = as_text(each.get("role")), max(number(each.get("timestamp")) or 0, time)
+            message = Message(role if role in ("system", "assistant") else "user", as_text(each.get("content")))
+            yield time, _line(agent, message, {name: dig(stats, name, calls) for name in stats})
+            calls += role == "assistant"
+
+
+def _logs(entries: list[dict[str, Any]]) -> Iterator[tuple[float, Line]]:
+    for entry in entries:
+        if role := _ROLES.get(as_text(entry.get("log_type"))):
+            message = Message(role, as_text(entry.get("content")))
+            yield number(entry.get("timestamp")) or 0.0, _line(as_text(entry.get("agent_id")), message, entry)
+        yield from _logs(dicts(list(map(parsed, entry.get("children") or ()))))
+
+
+def _line(agent: str, message: Message, stats: dict[str, Any]) -> Line:
+    """ARE writes 0 for what it does not know."""
+    if message.role != "assistant":
+        return Line(agent, message)
+    usage = split_usage(count(stats.get("prompt_tokens")) or None, count(stats.get("completion_tokens")) or None)
+    return Line(agent, message, usage, amount(stats.get("completion_duration")) or None)
+
+
+def _add_action(
+    talk: Conversation, event: dict[str, Any], time: float, types: dict[str, str], has_conversation: bool
+) -> Action | None:
+    about, outcome, id_ = (
+        as_dict(event.get("action")),
+        as_dict(event.get("metadata")),
+        are.event_id(event.get("event_id")),
+    )
+    app, tool, args = as_text(about.get("app")), as_text(about.get("function")), are.arguments_of(about)
+    is_agent, result = event.get("event_type") == "AGENT", outcome.get("return_value")
+    if are.is_gate(id_) or (event.get("event_type") == "CONDITION" and not result):
+        return None
+    # An agent's action may have been renamed to the oracle's id, so only the world's ids mean anything.
+    by, step = (BY_AGENT, "") if is_agent else (BY_WORLD, id_)
+    own = apps.get(types[app]).tools.get(tool) if types.get(app) in apps.names() else None
+    is_write = own.is_write if own else not is_agent or about.get("operation_type") != "READ"
+    action = Action(len(talk.events) + 1, time, by, app, tool, args, is_write, result if is_write else None, step)
+    failure = outcome.get("exception")
+    body, fields = {} if failure is not None else action.details(), {"sim_time": time, "is_error": failure is not None}
+    if is_agent:
+        # With a conversation, the result is in that, as the message that the model saw.
+        shown = as_text(failure or result)
+        body |= {"id": id_, "arguments": dumps(args), "result": None if has_conversation else shown}
+        talk.add(Kind.TOOL_CALL, "tools", body | ({"error": shown} if failure else {}), name=f"{app}__{tool}", **fields)
+    elif tool == TO_AGENT and not has_conversation:
+        talk.add(
+            Kind.MESSAGE, "user", body | {"message": Message("user", as_text(args.get("content"))).to_dict()}, **fields
+        )
+    else:
+        talk.add(Kind.WORLD, "world", body | {"text": as_text(failure) or dumps(args)}, name=action.name, **fields)
+    return None if failure else action

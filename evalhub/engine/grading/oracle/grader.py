@@ -1,0 +1,99 @@
+from dataclasses import replace
+from typing import Any
+
+from evalhub.engine.core.errors import GradingError, InputError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import plural, shorten
+from evalhub.engine.grading.asking import all_of
+from evalhub.engine.grading.grader import Grader, Judges, Result
+from evalhub.engine.grading.oracle import inbox, prose
+from evalhub.engine.grading.oracle.report import nodes_of
+from evalhub.engine.grading.oracle.verifier import Ruling, Verifier
+from evalhub.engine.worlds.simulation.actions import Action, actions_in
+from evalhub.engine.worlds.simulation.graph import Graph
+from evalhub.engine.worlds.simulation.spec import KIND, Step, WorldSpec
+
+MOST_TOLD = 5
+
+
+class Oracle(Grader):
+    """In a world of apps, the agent's writes match the oracle's. A judge, if one is named, compares wording."""
+
+    needs_target = False
+    takes_judge = True
+
+    def expect(self, row: Row) -> tuple[WorldSpec, Graph]:
+        if (row.scenario.world or {}).get("kind") != KIND:
+            raise InputError('it has no "world" with apps and events, which the oracle grader needs.')
+        spec = WorldSpec.model_validate(row.scenario.world)
+        return spec, Graph(spec)
+
+    async def grade(self, expected: Any, transcript: Transcript) -> Result:
+        return await self.grade_with(expected, transcript, None)
+
+    async def grade_with(self, expected: Any, transcript: Transcript, judges: Judges | None) -> Result:
+        spec, graph = expected
+        if not any(step.type == "oracle" for step in graph.steps.values()):
+            raise GradingError("The scenario came without its oracle.")
+        if not (log := actions_in(transcript.events)):
+            raise GradingError("The rollout has no log of a world, so it cannot be verified.")
+        verifier, unreadable = Verifier(spec, graph), dict[tuple[str, int], str]()
+        ruling = verifier.by_rules(log)
+        while judges and ruling.open and not any((s.id, a.number) in unreadable for s, a in ruling.open):
+            await all_of(_judge(verifier, log, step, action, judges, unreadable) for step, action in ruling.open)
+            ruling = verifier.by_rules(log, unreadable)
+        result = Result(None, details=nodes_of(graph, ruling))
+        if ruling.open:
+            step, action = next(
+                (pair for pair in ruling.open if (pair[0].id, pair[1].number) in unreadable), ruling.open[0]
+            )
+            cause = unreadable.get((step.id, action.number), "Grade it again with one (--judge).")
+            reason = f"Every rule is met, but the wording of {action.name} takes a judge to compare. {cause}"
+            return replace(result, reason=reason, events=[action.seq for _, action in ruling.open])
+        return _decided(result, spec, graph, ruling, log)
+
+
+async def _judge(
+    verifier: Verifier,
+    log: list[Action],
+    step: Step,
+    action: Action,
+    judges: Judges,
+    unreadable: dict[tuple[str, int], str],
+) -> None:
+    pairs, key, steps = verifier.pairs, (step.id, action.number), verifier.graph.steps
+    said = [
+        each for each in log if each.number < action.number and each.step in steps and steps[each.step].type == "user"
+    ]
+    expected = {name: value for name, value in pairs.worded(step, step).items() if value}
+    for evidence, question in prose.for_judge(pairs.prose_kind(step), said, action, expected, pairs.user):
+        value, reason = await judges.ask(evidence, question)
+        if value is None:
+            unreadable[key] = reason
+        elif value < 1:
+            unreadable.pop(key, None)
+            wanted = f" for {shorten(str(next(reversed(expected.values()))), 80)!r}" * bool(evidence.reference)
+            pairs.judged[key] = f"the judge does not accept its {' and '.join(expected)}{wanted}. {reason}"
+            return
+    if key not in unreadable:
+        pairs.judged[key] = ""
+
+
+def _decided(result: Result, spec: WorldSpec, graph: Graph, ruling: Ruling, log: list[Action]) -> Result:
+    actions = [step for step in graph.steps.values() if step.type == "oracle"]
+    question = next((step for step in actions if step.sources is not None), None)
+    answer = ruling.bound.get(question.id) if question else None
+    if not (findings := ruling.findings):
+        if question and answer:
+            value, reason, mistake = inbox.credit(spec, question, answer, log)
+            return replace(result, value=value, reason=reason, mistake=mistake, events=[answer.seq])
+        reason = f"It matches the oracle's {plural(len(actions), 'action')} in {plural(graph.turns, 'turn')}."
+        return replace(result, value=1.0, reason=reason)
+    cited = sorted({finding.action.seq for finding in findings if finding.action})
+    if answer and inbox.abstains(answer) and all(finding.step is question for finding in findings):
+        reason = "It says that it does not know, which earns more than a wrong answer."
+        return replace(result, value=inbox.ABSTAINED, reason=reason, mistake="abstained", events=cited)
+    told = [f"Turn {ruling.turn + 1} of {graph.turns}."] * (graph.turns > 1) + [f.text for f in findings[:MOST_TOLD]]
+    told += [f"And {len(findings) - MOST_TOLD} more."] * (len(findings) > MOST_TOLD)
+    return replace(result, value=0.0, reason=" ".join(told), mistake=findings[0].mistake, events=cited)

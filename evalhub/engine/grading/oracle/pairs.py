@@ -1,0 +1,92 @@
+"""Whether one of the agent's actions has the arguments of one of the oracle's."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from evalhub.engine.core.errors import InputError, ToolError
+from evalhub.engine.grading.oracle import prose
+from evalhub.engine.worlds.apps.app import AppTool, apps
+from evalhub.engine.worlds.apps.comparing import SAME, Prose, Rule, normalised
+from evalhub.engine.worlds.apps.contacts import AddressBook
+from evalhub.engine.worlds.simulation.actions import Action
+from evalhub.engine.worlds.simulation.graph import resolved
+from evalhub.engine.worlds.simulation.spec import Step, WorldSpec, placeholders_in
+
+_ALIASES = {"makedirs": "mkdir"}
+
+
+def tool_key(done: Step | Action) -> tuple[str, str]:
+    return done.app, _ALIASES.get(done.tool, done.tool)
+
+
+class Pairs:
+    """`judged` takes the judge's word on a pair: why it is wrong, or "" if it is right."""
+
+    def __init__(self, spec: WorldSpec) -> None:
+        self._spec = spec
+        self._types = {app.name: app.type for app in spec.apps}
+        self._filled: dict[Any, dict[str, Any]] = {}
+        self._by_rule: dict[tuple[str, int], str | None] = {}
+        self.judged: dict[tuple[str, int], str] = {}
+
+    @cached_property
+    def user(self) -> str:
+        for app in (app for app in self._spec.apps if app.type == "contacts"):
+            with suppress(ValueError):
+                if card := AddressBook.model_validate(app.state).user:
+                    return card.name
+        return ""
+
+    def _tool(self, done: Step | Action) -> AppTool | None:
+        """None for one of an imported trace that has no counterpart here."""
+        try:
+            return apps.get(self._types.get(done.app, "")).tools.get(done.tool)
+        except InputError:
+            return None
+
+    def arguments(self, done: Step | Action) -> dict[str, Any]:
+        """In their own types, with defaults filled in."""
+        key = done.id if isinstance(done, Step) else done.number
+        if key not in self._filled:
+            self._filled[key] = values = dict(done.args)
+            for name, parameter in tool.function.parameters.items() if (tool := self._tool(done)) else ():
+                if not any(placeholders_in(values.get(name))):
+                    with suppress(ValueError, ToolError):
+                        values[name] = parameter.convert(values.get(name))
+        return self._filled[key]
+
+    def _checks(self, step: Step) -> dict[str, Rule | Prose]:
+        tool = self._tool(step)
+        return tool.checks if tool and tool.checks else dict.fromkeys(self.arguments(step), SAME)
+
+    def hard_faults(self, step: Step, action: Action, results: Mapping[str, Any]) -> list[str]:
+        """An argument whose placeholder is not among the `results` is passed over."""
+        expected, actual, faults = self.arguments(step), self.arguments(action), []
+        for name, check in self._checks(step).items():
+            wanted = resolved(expected.get(name), results)
+            if isinstance(check, Prose) or any(placeholders_in(wanted)):
+                continue
+            if wanted != actual.get(name) and not check(wanted, actual.get(name), self.user):
+                faults.append(prose.difference(name, wanted, actual.get(name)))
+        return faults
+
+    def worded(self, step: Step, done: Step | Action) -> dict[str, Any]:
+        values = self.arguments(done)
+        return {name: values.get(name) for name, check in self._checks(step).items() if isinstance(check, Prose)}
+
+    def prose_kind(self, step: Step) -> str:
+        return next(check.kind for check in self._checks(step).values() if isinstance(check, Prose))
+
+    def soft_fault(self, step: Step, action: Action) -> str | None:
+        """As `prose.fault_in`, with what the judge has said so far."""
+        if (key := (step.id, action.number)) not in self._by_rule:
+            expected = self.worded(step, step)
+            self._by_rule[key] = prose.fault_in(step, expected, self.worded(step, action)) if expected else ""
+        return self.judged.get(key, self._by_rule[key])
+
+    def likeness(self, step: Step, action: Action) -> float:
+        """The share of their words in common. It decides what is tried first, and nothing else."""
+        wanted, given = (set(normalised(list(self.worded(step, each).values())).split()) for each in (step, action))
+        return len(wanted & given) / (len(wanted | given) or 1)

@@ -1,0 +1,129 @@
+"""One agent's dealings with its environment, recorded as events. Our own loop and outside agents both use it."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from evalhub.engine.core.errors import ToolError
+from evalhub.engine.core.events import AGENT, Event, Kind
+from evalhub.engine.core.messages import Message, Tool, ToolCall
+from evalhub.engine.core.text import clean, clean_text, shorten
+from evalhub.engine.rollouts import react
+from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.worlds.environment import Environment, Outcome, no_such_tool
+
+
+@dataclass
+class Episode:
+    environment: Environment
+    recorder: Recorder
+    actor: str = ""
+    """For an aside, the actor of all its events."""
+    parent: int | None = None
+    in_text: bool = False
+    """Tools are called in the ReAct protocol."""
+    supplied: Sequence[Environment] = ()
+    """More tools, which take the place of any of the same name."""
+
+    @cached_property
+    def _suppliers(self) -> dict[str, Environment]:
+        return {tool.name: each for each in self.supplied for tool in each.tools}
+
+    @property
+    def tools(self) -> list[Tool]:
+        if not self.supplied:
+            return self.environment.tools
+        return list({tool.name: tool for each in (self.environment, *self.supplied) for tool in each.tools}.values())
+
+    def is_final(self, name: str) -> bool:
+        return name not in self._suppliers and self.environment.is_final(name)
+
+    def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
+        fields.setdefault("parent", self.parent)
+        fields.setdefault("sim_time", self.environment.now())
+        return self.recorder.add(kind, self.actor or actor, body, **fields)
+
+    def tell(self, messages: list[Message], is_first: bool) -> list[Event]:
+        """The first are joined by what the environment and the protocol have to say."""
+        told = self.environment.instructions if is_first else ""
+        if is_first and self.in_text:
+            told = f"{told}\n\n{react.instructions(self.tools)}".lstrip()
+        if told and messages and messages[0].role == "system":
+            told, messages = f"{messages[0].content}\n\n{told}", messages[1:]
+        messages = [Message("system", told), *messages] if told else messages
+        return [self.add(Kind.MESSAGE, message.role, {"message": message.to_dict()}) for message in messages]
+
+    async def news(self) -> list[Event]:
+        events = []
+        for text, is_from_user, at, details in await self.environment.news():
+            body = (
+                {"message": Message("user", clean_text(text)).to_dict()} if is_from_user else {"text": clean_text(text)}
+            )
+            kind, actor = (Kind.MESSAGE, "user") if is_from_user else (Kind.NOTIFICATION, "world")
+            events.append(self.add(kind, actor, body | (details or {}), **{} if at is None else {"sim_time": at}))
+        return events
+
+    def elapse(self, latency: float | None) -> dict[str, Any]:
+        """Charge the agent's thinking to the clock. Returns the fields that place it there."""
+        began = self.environment.now()
+        self.environment.elapse(latency)
+        return self._since(began)
+
+    def _since(self, began: float | None) -> dict[str, Any]:
+        now = self.environment.now()
+        return {} if began is None or now is None else {"sim_time": began, "sim_duration": round(now - began, 6)}
+
+    async def call(self, call: ToolCall, step: int | None, refusal: str = "", runs: bool = True) -> Event:
+        """A failure becomes the call's result."""
+        started_at, began, on_clock, count = (
+            time.time(),
+            time.monotonic(),
+            self.environment.now(),
+            len(self.recorder.events),
+        )
+        body: dict[str, Any] = {"id": call.id, "arguments": call.arguments, "result": None}
+        failed = False
+        try:
+            if (
+                refusal := problem_with(call)
+                or refusal
+                or ("Not run: it is all over." if self.environment.ended else "")
+            ):
+                raise ToolError(refusal)
+            if runs:
+                if self.supplied and all(tool.name != call.name for tool in self.tools):
+                    raise no_such_tool(call.name, self.tools)
+                outcome = await self._suppliers.get(call.name, self.environment).call(call.name, call.parse_arguments())
+                text, details = outcome if isinstance(outcome, Outcome) else (outcome, {})
+                body |= clean(details) | {"result": clean_text(text)}
+        except ToolError as error:
+            body["result"], failed = clean_text(f"Error: {error}"), True
+        # A sub-agent's calls have durations of their own, which leave out their waits.
+        is_timed = body["result"] is not None and all(e.kind != Kind.MODEL_CALL for e in self.recorder.events[count:])
+        return self.add(
+            Kind.TOOL_CALL,
+            "tools",
+            body | ({"in_text": True} if self.in_text else {}),
+            name=call.name or "malformed action",
+            parent=step or self.parent,
+            started_at=started_at,
+            duration=time.monotonic() - began if is_timed else None,
+            is_error=failed,
+            **self._since(on_clock),
+        )
+
+    def hand_in(self, answer: str) -> None:
+        """Record an answer that is not the text of a model's reply."""
+        self.add(Kind.MESSAGE, AGENT, {"message": Message("assistant", clean_text(answer)).to_dict()}, name="answer")
+
+
+def problem_with(call: ToolCall) -> str:
+    if not call.name:
+        return f"That is not an action. Write one JSON object: {react.FORM}"
+    try:
+        call.parse_arguments()
+    except ValueError as error:
+        return f"{error}. You sent: {shorten(call.arguments, 500)}"
+    return ""

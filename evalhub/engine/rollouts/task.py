@@ -1,0 +1,121 @@
+"""A rollout as an outside agent sees it."""
+
+import asyncio
+import time
+from typing import Any
+
+from evalhub.engine.core.events import AGENT, Event, Kind
+from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.text import dumps
+from evalhub.engine.rollouts.episode import Episode
+
+OVER = "The scenario is over."
+
+
+class Task:
+    """It has no target, and nothing of the oracle. Its calls run one at a time."""
+
+    def __init__(self, episode: Episode, told: list[Message], max_calls: int) -> None:
+        self.messages: list[dict[str, Any]] = [message.to_dict() for message in told]
+        """In the shape of Chat Completions. The agent's answers and what follows each are added."""
+        self.tools: list[dict[str, Any]] = [
+            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+            for tool in episode.tools
+        ]
+        self.stop_reason = ""
+        self.failure: Exception | None = None
+        """One of EvalHub's own, which the agent may have caught."""
+        self._episode, self._left, self._calls = episode, max_calls, 0
+        self._loop, self._turn, self._since = asyncio.get_running_loop(), asyncio.Lock(), time.monotonic()
+
+    @property
+    def prompt(self) -> str:
+        """All that it has been told since its last answer, without the system prompt."""
+        last = max((n for n, message in enumerate(self.messages) if message["role"] != "user"), default=-1)
+        return "\n\n".join(message["content"] for message in self.messages[last + 1 :])
+
+    @property
+    def instructions(self) -> str:
+        return "\n\n".join(message["content"] for message in self.messages if message["role"] == "system")
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.stop_reason)
+
+    def start_clock(self) -> None:
+        """The time before this is not the agent's."""
+        self._since = time.monotonic()
+
+    def call(self, tool: str, /, **arguments: Any) -> str:
+        """Use a tool, from a plain function. The result is followed by any notifications, and an error is text too."""
+        try:
+            is_on_loop = asyncio.get_running_loop() is self._loop
+        except RuntimeError:
+            is_on_loop = False
+        if is_on_loop:
+            raise RuntimeError("In an async function, use: await task.acall(...)")
+        if self.is_over:
+            return OVER
+        return asyncio.run_coroutine_threadsafe(self._use(tool, arguments), self._loop).result()[0]
+
+    async def acall(self, tool: str, /, **arguments: Any) -> str:
+        return (await self.use(tool, arguments))[0]
+
+    async def use(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        """From any event loop. Returns the text, and whether the call failed."""
+        if self.is_over:
+            return OVER, True
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._use(tool, arguments), self._loop))
+
+    async def answer(self, text: str) -> str:
+        """From any event loop. Returns what the agent is told next."""
+        if self.is_over:
+            return OVER
+        return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._answer(text), self._loop))
+
+    async def _use(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        async with self._turn:
+            if self.is_over:
+                return OVER, True
+            self._thought()
+            self._calls += 1
+            is_final = self._episode.is_final(tool)
+            try:
+                call = ToolCall(f"call_{self._calls}", tool, dumps(arguments))
+                event = await self._episode.call(call, None, runs=not is_final)
+            except Exception as error:
+                self.failure, self.stop_reason = error, "error"
+                raise
+            self.stop_reason = "tool_call" if is_final else ""
+            return "\n\n".join(filter(None, [event.body["result"], await self._news()])), event.is_error
+
+    async def _answer(self, text: str) -> str:
+        async with self._turn:
+            if self.is_over:
+                return OVER
+            self._thought()
+            self._episode.hand_in(text)
+            self.messages.append(Message("assistant", text).to_dict())
+            environment = self._episode.environment
+            try:
+                if not environment.ended and not await environment.hear(text):
+                    self.stop_reason = "stop"
+            except Exception as error:
+                self.failure, self.stop_reason = error, "error"
+                raise
+            told = await self._news()
+            self.messages.append(Message("user", told).to_dict())
+            return told
+
+    def _thought(self) -> Event:
+        seconds = time.monotonic() - self._since
+        timing = {"started_at": time.time() - seconds, "duration": seconds} | self._episode.elapse(seconds)
+        return self._episode.add(Kind.SPAN, AGENT, {"text": ""}, name="the agent's own work", **timing)
+
+    async def _news(self) -> str:
+        events = await self._episode.news()
+        self._left -= 1
+        self.stop_reason = self.stop_reason or self._episode.environment.ended or ("" if self._left else "step_limit")
+        self._since = time.monotonic()
+        told = [f"The user says: {event.text}" if event.actor == "user" else event.text for event in events]
+        return "\n\n".join([*told, *[OVER] * self.is_over])

@@ -1,0 +1,27 @@
+"""A run's settings for the worlds in its suite."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from evalhub.engine.core.options import Options
+
+Verbosity = Literal["low", "medium", "high"]
+NoiseLevel = Literal["none", "low", "medium", "high"]
+
+
+class WorldOptions(Options):
+    protocol: Literal["native", "react"] = "native"
+    """How the model calls tools: with the provider's own tool calls, or in text."""
+    latency: Literal["measured", "fixed", "instant"] = "measured"
+    """What a model call costs on the simulated clock. Waits on rate limits never count."""
+    latency_seconds: float = Field(1.0, ge=0, le=3600)
+    """For a fixed latency."""
+    notifications: Verbosity = "medium"
+    noise: NoiseLevel | None = None
+    """Tool failures, changed signatures and distracting events, in place of each scenario's own level."""
+    delegate: float | None = Field(None, ge=0, le=1)
+    """The share of apps that stand behind sub-agents, in place of each scenario's own."""
+
+    def charge(self, latency: float | None) -> float:
+        return {"measured": latency or 0.0, "fixed": self.latency_seconds, "instant": 0.0}[self.latency]

@@ -1,0 +1,1 @@
+"""Worlds that move on while the agent works: apps, a graph of events, and a discrete-event clock."""

@@ -1,0 +1,118 @@
+"""Tools that the user supplies to a run, beside the scenario's own: Python functions, and an MCP server."""
+
+import asyncio
+import inspect
+import os
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from evalhub.engine.core.errors import HaltError, InputError, ToolError
+from evalhub.engine.core.messages import Tool
+from evalhub.engine.core.programs import in_thread, load_python, words_of
+from evalhub.engine.core.text import as_text, shorten
+from evalhub.engine.worlds.environment import Environment, Setting
+from evalhub.engine.worlds.functions import Function, result_text
+
+STARTING_SECONDS = 60
+
+
+@cache
+def functions_in(path: str) -> dict[str, tuple[Function, Tool]]:
+    """Those in its list `tools`, or else the public ones that it defines."""
+    names = load_python(path)
+    own = (each for each in names.values() if inspect.isfunction(each) and each.__module__ == names["__name__"])
+    listed = names["tools"] if isinstance(names.get("tools"), list) else [f for f in own if f.__name__[0] != "_"]
+    if not listed:
+        raise InputError(f"{path} defines no function to use as a tool.")
+    try:
+        return {each.__name__: (f := Function(each), f.as_tool(each.__name__)) for each in listed}
+    except Exception as error:
+        raise InputError(
+            f"{path}: a tool's arguments should be of types that JSON has. {shorten(str(error))}"
+        ) from None
+
+
+class PythonTools(Environment):
+    def __init__(self, path: str, timeout: float) -> None:
+        self._functions, self._timeout = functions_in(path), timeout
+        self.tools = [tool for _, tool in self._functions.values()]
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        function, _ = self._functions[name]
+        bound, run = function.bind(arguments), function.function
+        try:
+            async with asyncio.timeout(self._timeout):
+                return result_text(
+                    await (run(**bound) if inspect.iscoroutinefunction(run) else in_thread(run, **bound))
+                )
+        except ToolError:
+            raise
+        except Exception as error:
+            raise ToolError(f"{type(error).__name__}: {error}") from None
+
+
+class McpTools(Environment):
+    """A command is started anew for each rollout, so that none sees what another did."""
+
+    def __init__(self, server: str, timeout: float) -> None:
+        self._server, self._timeout = server, timeout
+        self._words = [] if server.startswith(("http://", "https://")) else words_of(server)
+        self.tools = []
+
+    async def open(self, setting: Setting) -> None:
+        self._closing, ready = asyncio.Event(), asyncio.get_running_loop().create_future()
+        # The client must be left in the task that entered it, and its failures must not cancel the rollout's.
+        self._holder = asyncio.create_task(self._hold(ready))
+        try:
+            await asyncio.wait([ready, self._holder], timeout=STARTING_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            if not ready.done():
+                self._holder.cancel()
+        if not ready.done():
+            cause: Any = self._holder.exception() if self._holder.done() else "it did not answer"
+            while isinstance(cause, BaseExceptionGroup):
+                cause = cause.exceptions[0]
+            raise HaltError(f"The MCP server {self._server} cannot be used: {shorten(str(cause))}.")
+
+    async def _hold(self, ready: asyncio.Future[None]) -> None:
+        from mcp import Client, StdioServerParameters
+
+        words = self._words
+        server = (
+            StdioServerParameters(command=words[0], args=words[1:], env=dict(os.environ)) if words else self._server
+        )
+        async with Client(server, read_timeout_seconds=self._timeout) as self._client:
+            cursor = None
+            while True:
+                page = await self._client.list_tools(cursor=cursor)
+                self.tools += [Tool(tool.name, tool.description or "", tool.input_schema) for tool in page.tools]
+                if not (cursor := page.next_cursor):
+                    break
+            ready.set_result(None)
+            await self._closing.wait()
+
+    async def aclose(self) -> None:
+        self._closing.set()
+        with suppress(Exception):
+            await self._holder
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        from mcp import MCPError
+        from mcp.types import INVALID_PARAMS
+
+        try:
+            result = await self._client.call_tool(name, arguments)
+        except MCPError as error:
+            if error.code == INVALID_PARAMS:
+                raise ToolError(str(error)) from None
+            raise
+        parts = [getattr(part, "text", None) or f"[{part.type}]" for part in result.content]
+        text = "\n".join(parts) or as_text(result.structured_content)
+        if result.is_error:
+            raise ToolError(text)
+        return text
+
+
+def supplied_tools(path: str, server: str, timeout: float) -> list[Environment]:
+    return [kind(name, timeout) for kind, name in ((PythonTools, path), (McpTools, server)) if name]

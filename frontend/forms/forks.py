@@ -1,0 +1,31 @@
+from typing import Any
+
+from django import forms
+
+from frontend.forms.runs import MODEL_HELP
+from runs.models import Endpoint
+
+
+def _unix(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class ForkForm(forms.Form):
+    text = forms.CharField(required=False, strip=False, widget=forms.Textarea({"rows": 10}))
+    model = forms.CharField(
+        label="Go on with",
+        required=False,
+        widget=forms.TextInput({"list": "stored-models"}),
+        help_text=f"By default the same model. Or a stored model, or {MODEL_HELP}",
+    )
+
+    def __init__(self, data: Any, text: str | None) -> None:
+        """`text` is the event's, if it has one that can be changed."""
+        super().__init__(data, initial={"text": text})
+        self.original = text
+        self.stored_models = Endpoint.objects.order_by("name").values_list("name", flat=True)
+
+    def request_fields(self) -> dict[str, Any]:
+        text = _unix(self.cleaned_data["text"])
+        is_changed = self.original is not None and text != _unix(self.original)
+        return {"model": self.cleaned_data["model"], "text": text if is_changed else None}

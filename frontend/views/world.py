@@ -1,0 +1,56 @@
+"""A rollout's event graph, its apps' states, and forking it."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.rollouts.fork import is_editable
+from frontend.forms.forks import ForkForm
+from frontend.graph import lay_out, look_of
+from frontend.views.common import asked, caller_of
+from runs.http import whole_number
+from runs.queries.outline import events_of
+from runs.queries.rollouts import find_rollout, pass_mark
+from runs.queries.world import graph_of, state_of
+from runs.requests import NewFork
+from runs.services.forks import fork_fields, fork_rollout, why_not_forkable
+from runs.services.gradings import find_grading
+
+
+def world_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
+    grading = find_grading(find_rollout(rollout_id).run, whole_number(request.GET, "grading"))
+    rollout = find_rollout(rollout_id, grading)
+    graph = graph_of(rollout, grading)
+    context = {
+        "rollout": rollout,
+        "grading": grading,
+        "pass_mark": pass_mark(grading),
+        "drawing": lay_out(graph["events"]),
+        "rows": [each | look_of(each["status"]) for each in graph["events"] + graph["extra"]],
+    }
+    return render(request, "frontend/world.html", context)
+
+
+def state(request: HttpRequest, rollout_id: int) -> HttpResponse:
+    app = asked(request, "app")
+    found = state_of(find_rollout(rollout_id), whole_number(request.GET, "event"), app)
+    return render(request, "frontend/rollout/state.html", {"state": found, "app": app, "rollout_id": rollout_id})
+
+
+def fork(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
+    caller, rollout = caller_of(request), find_rollout(rollout_id)
+    caller.require(Role.RESEARCHER, "Forking a rollout")
+    if reason := why_not_forkable(rollout):
+        raise ConflictError(reason)
+    event = get_object_or_404(events_of(rollout), seq=seq).as_value()
+    message = event.message if is_editable(event) else None
+    text = None if message is None else event.body.get("result", message.content)
+    form = ForkForm(request.POST if request.method == "POST" else None, text)
+    if form.is_valid():
+        try:
+            run = fork_rollout(rollout, NewFork.parse(form.request_fields() | {"event": seq}), caller)
+            return redirect(fork_fields(run)["url"])
+        except InputError as error:
+            form.add_error(None, str(error))
+    return render(request, "frontend/fork.html", {"rollout": rollout, "event": event, "form": form})

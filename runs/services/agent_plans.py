@@ -1,0 +1,68 @@
+"""Checking what a run's rollouts will act on and with: their worlds, the helper model, and the user's own code."""
+
+from collections.abc import Iterator
+
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.worlds.environment import NO_HELPER, environment_for, environments
+from runs.models import Suite
+from runs.requests import NewRun
+from runs.services.endpoints import Caller, ChosenModel, choose_model
+from runs.services.grading_plans import rows_of
+
+OWN_CODE = "A run with --agent, --tools or --mcp-server"
+CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."
+_NO_WORLD = '"world":null}'
+MOST_REMEMBERED = 100_000
+_sound: set[tuple[str, str]] = set()
+"""Scenarios never change, so one that has passed need not be played again."""
+
+
+def check_own_code(request: NewRun, caller: Caller) -> None:
+    if not request.runs_code:
+        return
+    caller.require_local(OWN_CODE)
+    from evalhub.engine.rollouts.outside import solver_for
+    from evalhub.engine.worlds.supplied import supplied_tools
+
+    supplied_tools(request.tools, request.mcp_server, request.timeout)
+    if request.agent:
+        solver_for(request.agent)
+
+
+def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) -> ChosenModel | None:
+    """The run's own address and key serve one that is written out under the same provider."""
+    if not request.helper_model:
+        if request.helper_base_url or request.helper_api_key_env or request.helper_price:
+            raise InputError("The helper's address, key and price need a helper. Name one (--helper-model).")
+        return None
+    endpoint = {"base_url": request.helper_base_url, "api_key_env": request.helper_api_key_env}
+    if model and request.helper_model.startswith(f"{model.spec.provider}/") and not request.helper_base_url:
+        endpoint = {"base_url": request.base_url, "api_key_env": request.helper_api_key_env or request.api_key_env}
+    return choose_model(request.helper_model, caller, price=request.helper_price, **endpoint)
+
+
+def check_worlds(request: NewRun, suite: Suite, count: int) -> list[str]:
+    """Returns warnings."""
+    has_clock = False
+    for digest, row in _with_worlds(request, suite, count):
+        environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
+        if (key := (digest, request.environment)) not in _sound and (problems := environment.problems(row.scenario)):
+            raise InputError(f'{place} ("{row.id}"): {problems[0]} To see every such fault: evalhub check')
+        if len(_sound) < MOST_REMEMBERED:
+            _sound.add(key)
+        if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
+            raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
+        has_clock = has_clock or environment.grader == "oracle"
+    if not has_clock and (request.noise or request.delegate is not None):
+        raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
+    return [CACHED_TIME] if has_clock and request.cache and request.latency == "measured" else []
+
+
+def _with_worlds(request: NewRun, suite: Suite, count: int) -> Iterator[tuple[str, Row]]:
+    rows = rows_of(suite, count).select_related("scenario")
+    if request.environment:
+        environments.get(request.environment)
+    else:
+        rows = rows.exclude(scenario__body__endswith=_NO_WORLD)
+    return ((row.scenario.digest, row.as_value()) for row in rows.iterator(20))
