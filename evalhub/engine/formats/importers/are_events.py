@@ -30,6 +30,7 @@ class Line(NamedTuple):
     message: Message
     usage: Usage = Usage()
     duration: float | None = None
+    is_result: bool = False
 
 
 def events_of(trace: dict[str, Any], lite: dict[str, Any], world: dict[str, Any] | None, model: str) -> list[Event]:
@@ -38,11 +39,11 @@ def events_of(trace: dict[str, Any], lite: dict[str, Any], world: dict[str, Any]
     timed: list[tuple[float, Any]] = sorted([*done, *lines], key=lambda pair: pair[0])
     start = min(world.get("start", are.USUAL_START) if world else math.inf, *(time for time, _ in timed[:1]), math.inf)
     main = Conversation(model)
-    talks, types = {line.agent: main for _, line in lines[:1]}, {a["name"]: a["type"] for a in dig(world, "apps") or ()}
+    talks = {line.agent: main for _, line in lines[:1]}
     said = ""
     for time, item in timed:
         if not isinstance(item, Line):
-            action = _add_action(main, item, round(time - start, 6), types, has_conversation=bool(lines))
+            action = _add_action(main, item, round(time - start, 6), world or {}, has_conversation=bool(lines))
             said = as_text(action.args.get("content")) if action and action.tool == TO_USER else said
             continue
         talk = talks.get(item.agent) or talks.setdefault(
@@ -51,7 +52,8 @@ def events_of(trace: dict[str, Any], lite: dict[str, Any], world: dict[str, Any]
         if item.message.role == "assistant":
             talk.reply(item.message, sim_time=round(time - start, 6), usage=item.usage, duration=item.duration)
         else:
-            talk.tell(item.message, sim_time=round(time - start, 6))
+            event = talk.tell(item.message, sim_time=round(time - start, 6))
+            event.actor = "tools" if item.is_result and talk is main else event.actor
     main.answer(said)
     return main.events
 
@@ -64,7 +66,10 @@ def _histories(lite: dict[str, Any]) -> Iterator[tuple[float, Line]]:
         for each in dicts(histories[agent]):
             role, time = as_text(each.get("role")), max(number(each.get("timestamp")) or 0, time)
             message = Message(role if role in ("system", "assistant") else "user", as_text(each.get("content")))
-            yield time, _line(agent, message, {name: dig(stats, name, calls) for name in stats})
+            yield (
+                time,
+                _line(agent, message, {name: dig(stats, name, calls) for name in stats}, role == "tool-response"),
+            )
             calls += role == "assistant"
 
 
@@ -72,20 +77,31 @@ def _logs(entries: list[dict[str, Any]]) -> Iterator[tuple[float, Line]]:
     for entry in entries:
         if role := _ROLES.get(as_text(entry.get("log_type"))):
             message = Message(role, as_text(entry.get("content")))
-            yield number(entry.get("timestamp")) or 0.0, _line(as_text(entry.get("agent_id")), message, entry)
+            yield (
+                number(entry.get("timestamp")) or 0.0,
+                _line(as_text(entry.get("agent_id")), message, entry, entry["log_type"] == "observation"),
+            )
         yield from _logs(dicts(list(map(parsed, entry.get("children") or ()))))
 
 
-def _line(agent: str, message: Message, stats: dict[str, Any]) -> Line:
+def _line(agent: str, message: Message, stats: dict[str, Any], is_result: bool) -> Line:
     """ARE writes 0 for what it does not know."""
     if message.role != "assistant":
-        return Line(agent, message)
+        return Line(agent, message, is_result=is_result)
     usage = split_usage(count(stats.get("prompt_tokens")) or None, count(stats.get("completion_tokens")) or None)
     return Line(agent, message, usage, amount(stats.get("completion_duration")) or None)
 
 
+def _is_write(world: dict[str, Any], app: str, tool: str, claimed: bool) -> bool:
+    """ARE's own word is the last resort: it calls a quotation a write, and some of an oracle's actions reads."""
+    kind = next((each["type"] for each in world["apps"] if each["name"] == app), "")
+    if kind in apps.names() and (own := apps.get(kind).tools.get(tool)):
+        return own.is_write
+    return claimed or any((s["type"], s["app"], s["tool"]) == ("oracle", app, tool) for s in world["events"])
+
+
 def _add_action(
-    talk: Conversation, event: dict[str, Any], time: float, types: dict[str, str], has_conversation: bool
+    talk: Conversation, event: dict[str, Any], time: float, world: dict[str, Any], has_conversation: bool
 ) -> Action | None:
     about, outcome, id_ = (
         as_dict(event.get("action")),
@@ -98,8 +114,7 @@ def _add_action(
         return None
     # An agent's action may have been renamed to the oracle's id, so only the world's ids mean anything.
     by, step = (BY_AGENT, "") if is_agent else (BY_WORLD, id_)
-    own = apps.get(types[app]).tools.get(tool) if types.get(app) in apps.names() else None
-    is_write = own.is_write if own else not is_agent or about.get("operation_type") != "READ"
+    is_write = _is_write(world, app, tool, claimed=not is_agent or about.get("operation_type") != "READ")
     action = Action(len(talk.events) + 1, time, by, app, tool, args, is_write, result if is_write else None, step)
     failure = outcome.get("exception")
     body, fields = {} if failure is not None else action.details(), {"sim_time": time, "is_error": failure is not None}

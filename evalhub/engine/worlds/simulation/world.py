@@ -61,10 +61,8 @@ class World(Device):
 
     def act(self, app: str, tool: str, bound: dict[str, Any]) -> tuple[Action, Any]:
         """Do what the agent asks. Returns the log's entry and the tool's result."""
-        action, result = self._perform(BY_AGENT, app, tool, bound)
-        if action.is_write:
-            self._test_conditions()
-        return action, result
+        self._test_conditions()
+        return self._perform(BY_AGENT, app, tool, bound)
 
     def credit(self, step_id: str, action: Action) -> None:
         """Take an action as this event, and release what waited for it."""
@@ -80,6 +78,7 @@ class World(Device):
         With no end given, the clock stays at the last event.
         """
         end = min(until, self.spec.duration)
+        self._test_conditions()
         while True:
             alarm, queued = self._next_alarm(), self._queue[0][0] if self._queue else math.inf
             # What is due at this very moment happens even so, or it would depend on the order of the queue.
@@ -140,7 +139,10 @@ class World(Device):
         self.credit(step.id, action)
 
     def _test_conditions(self) -> None:
-        """A state changes only when something is done, so nothing needs to be polled."""
+        """A state changes only when something is done, so nothing needs to be polled.
+
+        After an action of the agent they are tested before whatever comes next, so that the cause is recorded first.
+        """
         for step in [step for step in self._watched if self._holds(step)]:
             self._watched.remove(step)
             self._fire(step)
