@@ -58,7 +58,9 @@ def scenario(number: int) -> dict[str, Any]:
         | {"email": f"p{n}@example.com", "age": 30, "gender": "Unknown", "status": "Unknown"}
         for n in range(20)
     }
-    folders = {name: {"folder_name": name, "emails": []} for name in ("INBOX", "SENT", "DRAFT", "TRASH")}
+    folders: dict[str, Any] = {
+        name: {"folder_name": name, "emails": []} for name in ("INBOX", "SENT", "DRAFT", "TRASH")
+    }
     apps = [
         ("AgentUserInterface", "AgentUserInterface", {"messages": []}),
         ("Contacts", "Contacts", {"view_limit": 10, "contacts": cards}),

@@ -716,6 +716,12 @@ paths:
             type: integer
         required: true
       - in: query
+        name: spend
+        schema:
+          type: number
+          format: double
+        description: What a rollout may cost, for comparing strategies.
+      - in: query
         name: within
         schema:
           type: number
@@ -1339,6 +1345,40 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/State'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/rollouts/{id}/steps/:
+    get:
+      operationId: rollouts_steps_retrieve
+      description: Under a strategy, the tree of its attempts and other steps.
+      parameters:
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - rollouts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Steps'
           description: ''
         4XX:
           description: The request was refused.
@@ -2009,6 +2049,47 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/buffer/:
+    post:
+      operationId: runs_buffer_create
+      description: 'Of a run that iterated: store the histories with the most varied
+        rewards as a suite.'
+      parameters:
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewBufferRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suite'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/calibration/:
     get:
       operationId: runs_calibration_retrieve
@@ -2458,6 +2539,40 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/strategy/:
+    get:
+      operationId: runs_strategy_retrieve
+      description: Its score by the number of attempts, and what its strategy did.
+      parameters:
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StrategyReport'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/wait/:
     get:
       operationId: runs_wait_retrieve
@@ -2810,8 +2925,8 @@ paths:
   /api/v1/sweeps/:
     post:
       operationId: sweeps_create
-      description: Start a run for each model at each level of reasoning. If one is
-        refused, none starts.
+      description: Start a run for each model at each level of reasoning, with each
+        strategy. If one is refused, none starts.
       tags:
       - sweeps
       requestBody:
@@ -3183,6 +3298,77 @@ components:
         * `trajectory` - trajectory
         * `answer` - answer
         * `turn` - turn
+    Attempt:
+      type: object
+      properties:
+        id:
+          type: integer
+          description: It is a rollout, with events of its own.
+        url:
+          type: string
+        step:
+          type: integer
+        role:
+          type: string
+          description: Such as attempt, synthesis, reflection, retry, revision or
+            hinted.
+        after:
+          type: array
+          items:
+            type: integer
+          description: The steps that it follows from.
+        chosen:
+          type: boolean
+        reused_from:
+          type:
+          - integer
+          - 'null'
+          description: The rollout of another run that it copies.
+        remark:
+          type: string
+        preview:
+          type: string
+        score:
+          type:
+          - number
+          - 'null'
+          format: double
+        mistake:
+          type:
+          - string
+          - 'null'
+        reason:
+          type: string
+        tokens:
+          type:
+          - integer
+          - 'null'
+        cost:
+          type:
+          - number
+          - 'null'
+          format: double
+        latency:
+          type:
+          - number
+          - 'null'
+          format: double
+      required:
+      - after
+      - chosen
+      - cost
+      - id
+      - latency
+      - mistake
+      - preview
+      - reason
+      - remark
+      - reused_from
+      - role
+      - score
+      - step
+      - tokens
+      - url
     AxisScore:
       properties:
         axis:
@@ -3867,6 +4053,19 @@ components:
       - lost
       title: CriterionResult
       type: object
+    DerivedRubrics:
+      type: object
+      properties:
+        count:
+          type: integer
+        first:
+          type: array
+          items:
+            type: string
+          description: Rubrics' names.
+      required:
+      - count
+      - first
     Diff:
       type: object
       properties:
@@ -4033,6 +4232,8 @@ components:
           type: string
         score:
           $ref: '#/components/schemas/Estimate'
+        reference_free:
+          type: boolean
         scored_scenarios:
           type: integer
         rank:
@@ -4072,6 +4273,7 @@ components:
       - model
       - name
       - rank
+      - reference_free
       - score
       - scored_scenarios
       - setting
@@ -4079,6 +4281,36 @@ components:
       - tags
       - tied_with
       - url
+    EqualCost:
+      type: object
+      properties:
+        measure:
+          type: string
+          description: cost, or tokens where some cost is not known.
+        budget:
+          type: number
+          format: double
+          description: For one rollout.
+        scenarios:
+          type: integer
+        ranking:
+          type: array
+          items:
+            $ref: '#/components/schemas/Standing'
+        is_real:
+          type:
+          - boolean
+          - 'null'
+          description: The first is ahead of the second, at p < 0.05.
+        statement:
+          type: string
+      required:
+      - budget
+      - is_real
+      - measure
+      - ranking
+      - scenarios
+      - statement
     Error:
       type: object
       properties:
@@ -4208,6 +4440,16 @@ components:
       - set_aside
       - size
       - tokens
+    Example:
+      type: object
+      properties:
+        rollout:
+          type: integer
+        scenario:
+          type: string
+      required:
+      - rollout
+      - scenario
     Extra:
       type: object
       properties:
@@ -4248,6 +4490,28 @@ components:
       - status
       - time
       - window
+    Figure:
+      type: object
+      properties:
+        title:
+          type: string
+        count:
+          type: integer
+        of:
+          type: integer
+        share:
+          $ref: '#/components/schemas/Estimate'
+        examples:
+          type: array
+          items:
+            $ref: '#/components/schemas/Example'
+          description: The first eight that count.
+      required:
+      - count
+      - examples
+      - of
+      - share
+      - title
     Flip:
       type: object
       properties:
@@ -4437,6 +4701,8 @@ components:
           - number
           - 'null'
           format: double
+        reference_free:
+          type: boolean
         mistake:
           type:
           - string
@@ -4510,6 +4776,11 @@ components:
             items:
               type: integer
           description: The start and end of each match in the snippet, in code points.
+        parent:
+          type:
+          - integer
+          - 'null'
+          description: For a strategy's step, the rollout that it is of.
       required:
       - actor
       - cached_calls
@@ -4525,7 +4796,9 @@ components:
       - mistake
       - model
       - model_calls
+      - parent
       - pass_mark
+      - reference_free
       - run
       - run_name
       - sample
@@ -4778,6 +5051,11 @@ components:
           description: 'For tokens, cost and latency: the Pareto frontier.'
         cheapest:
           $ref: '#/components/schemas/Cheapest'
+        scaling:
+          oneOf:
+          - $ref: '#/components/schemas/Scaling'
+          - type: 'null'
+          description: Where some run has a strategy.
         tags:
           type: array
           items:
@@ -4792,6 +5070,7 @@ components:
       - cheapest
       - frontiers
       - runs
+      - scaling
       - tags
       - url
       - warnings
@@ -4809,6 +5088,24 @@ components:
       - base_only
       - candidate_only
       - unscored
+    Line:
+      type: object
+      properties:
+        name:
+          type: string
+        model:
+          type: string
+        uses_feedback:
+          type: boolean
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/Point'
+      required:
+      - model
+      - name
+      - points
+      - uses_feedback
     Link:
       type: object
       properties:
@@ -4817,6 +5114,19 @@ components:
           description: A one-time link. Only its path, unless EVALHUB_URL is set.
       required:
       - sign_in
+    Mistake:
+      type: object
+      properties:
+        kind:
+          type: string
+        before:
+          type: integer
+        after:
+          type: integer
+      required:
+      - after
+      - before
+      - kind
     Model:
       type: object
       properties:
@@ -4940,6 +5250,25 @@ components:
       - model
       - name
       - provider
+    NewBufferRequest:
+      additionalProperties: false
+      properties:
+        name:
+          maxLength: 200
+          minLength: 1
+          title: Name
+          type: string
+        size:
+          default: 100
+          description: The most histories to keep.
+          maximum: 100000
+          minimum: 1
+          title: Size
+          type: integer
+      required:
+      - name
+      title: NewBuffer
+      type: object
     NewDraftRequest:
       additionalProperties: false
       properties:
@@ -5486,8 +5815,39 @@ components:
           type: string
         strategy:
           default: single
+          description: single, majority, best-of, synthesis, retry, reflect, iterate
+            or guided. best-of:rubric names its way too.
           title: Strategy
           type: string
+        attempts:
+          anyOf:
+          - maximum: 256
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The strategy's size.
+          title: Attempts
+        strategy_options:
+          additionalProperties: true
+          title: Strategy Options
+          type: object
+        prompts:
+          additionalProperties:
+            type: string
+          description: In place of the strategy's own, by name.
+          title: Prompts
+          type: object
+        attempts_from:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A run of the same model and settings, whose attempts are taken
+            and not paid for again.
+          title: Attempts From
         environment:
           default: ''
           description: 'In place of each row''s own: its world, or else the tools
@@ -5694,8 +6054,8 @@ components:
           title: Requests Per Minute
         helper_model:
           default: ''
-          description: Plays sub-agents and a simulated user. By default the run's
-            own model.
+          description: Plays sub-agents and a simulated user, and writes syntheses
+            and hints. By default the run's own model.
           title: Helper Model
           type: string
         helper_base_url:
@@ -5912,8 +6272,39 @@ components:
           type: string
         strategy:
           default: single
+          description: single, majority, best-of, synthesis, retry, reflect, iterate
+            or guided. best-of:rubric names its way too.
           title: Strategy
           type: string
+        attempts:
+          anyOf:
+          - maximum: 256
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The strategy's size.
+          title: Attempts
+        strategy_options:
+          additionalProperties: true
+          title: Strategy Options
+          type: object
+        prompts:
+          additionalProperties:
+            type: string
+          description: In place of the strategy's own, by name.
+          title: Prompts
+          type: object
+        attempts_from:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A run of the same model and settings, whose attempts are taken
+            and not paid for again.
+          title: Attempts From
         environment:
           default: ''
           description: 'In place of each row''s own: its world, or else the tools
@@ -6120,8 +6511,8 @@ components:
           title: Requests Per Minute
         helper_model:
           default: ''
-          description: Plays sub-agents and a simulated user. By default the run's
-            own model.
+          description: Plays sub-agents and a simulated user, and writes syntheses
+            and hints. By default the run's own model.
           title: Helper Model
           type: string
         helper_base_url:
@@ -6159,6 +6550,23 @@ components:
           maxItems: 16
           minItems: 1
           title: Models
+          type: array
+        strategies:
+          description: A run for each. They share their independent attempts, and
+            each takes the strategy options that it knows.
+          items:
+            type: string
+          maxItems: 16
+          title: Strategies
+          type: array
+        sizes:
+          description: A run of each strategy with each number of attempts.
+          items:
+            maximum: 256
+            minimum: 2
+            type: integer
+          maxItems: 16
+          title: Sizes
           type: array
         reasoning_efforts:
           items:
@@ -6602,6 +7010,32 @@ components:
       - left
       - right
       - status
+    PartialHistory:
+      type: object
+      properties:
+        rollout:
+          type: integer
+        scenario:
+          type: string
+        step:
+          type: integer
+        preview:
+          type: string
+        rewards:
+          type: array
+          items:
+            type: number
+            format: double
+        variance:
+          type: number
+          format: double
+      required:
+      - preview
+      - rewards
+      - rollout
+      - scenario
+      - step
+      - variance
     PatchedModelRequest:
       type: object
       properties:
@@ -6704,6 +7138,31 @@ components:
       required:
       - changed
       - text
+    Point:
+      type: object
+      properties:
+        run:
+          type: integer
+        attempts:
+          type: integer
+        scenarios:
+          type: integer
+        score:
+          $ref: '#/components/schemas/Estimate'
+        each:
+          type: object
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: For one rollout.
+      required:
+      - attempts
+      - each
+      - run
+      - scenarios
+      - score
     Preview:
       type: object
       properties:
@@ -6934,6 +7393,19 @@ components:
       - settings
       - suite
       - suite_digest
+    Reflection:
+      type: object
+      properties:
+        rollout:
+          type: integer
+        scenario:
+          type: string
+        text:
+          type: string
+      required:
+      - rollout
+      - scenario
+      - text
     Removed:
       type: object
       properties:
@@ -7063,6 +7535,8 @@ components:
           - number
           - 'null'
           format: double
+        reference_free:
+          type: boolean
         mistake:
           type:
           - string
@@ -7102,6 +7576,11 @@ components:
           type: integer
         tool_calls:
           type: integer
+        parent:
+          type:
+          - integer
+          - 'null'
+          description: For a strategy's step, the rollout that it is of.
       required:
       - cached_calls
       - cost_usd
@@ -7111,6 +7590,8 @@ components:
       - latency_s
       - mistake
       - model_calls
+      - parent
+      - reference_free
       - run
       - sample
       - scenario
@@ -7142,6 +7623,8 @@ components:
           - number
           - 'null'
           format: double
+        reference_free:
+          type: boolean
         mistake:
           type:
           - string
@@ -7189,6 +7672,11 @@ components:
         messages:
           type: array
           items: {}
+        parent:
+          type:
+          - integer
+          - 'null'
+          description: For a strategy's step, the rollout that it is of.
       required:
       - cached_calls
       - cost_usd
@@ -7200,6 +7688,8 @@ components:
       - mistake
       - model_calls
       - output
+      - parent
+      - reference_free
       - run
       - sample
       - scenario
@@ -7529,6 +8019,26 @@ components:
         * `random` - Random
         * `disagreement` - Disagreement
         * `chosen` - Chosen
+    Scaling:
+      type: object
+      properties:
+        lines:
+          type: array
+          items:
+            $ref: '#/components/schemas/Line'
+        ceilings:
+          type: array
+          items:
+            $ref: '#/components/schemas/Line'
+          description: The best of the first k independent attempts.
+        at_equal_cost:
+          oneOf:
+          - $ref: '#/components/schemas/EqualCost'
+          - type: 'null'
+      required:
+      - at_equal_cost
+      - ceilings
+      - lines
     ScoringEnum:
       enum:
       - points
@@ -7685,6 +8195,37 @@ components:
         * `program` - Program
         * `model` - Model
         * `person` - Person
+    Standing:
+      type: object
+      properties:
+        name:
+          type: string
+        uses_feedback:
+          type: boolean
+        run:
+          type: integer
+        attempts:
+          type: integer
+        spent:
+          type: number
+          format: double
+        mean:
+          type: number
+          format: double
+        p_value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Against the first, with Holm's correction.
+      required:
+      - attempts
+      - mean
+      - name
+      - p_value
+      - run
+      - spent
+      - uses_feedback
     State:
       type: object
       properties:
@@ -7752,6 +8293,78 @@ components:
       - result
       - seq
       - text
+    Steps:
+      type: object
+      properties:
+        steps:
+          type: array
+          items:
+            $ref: '#/components/schemas/Attempt'
+      required:
+      - steps
+    StrategyReport:
+      type: object
+      properties:
+        strategy:
+          type: string
+        attempts:
+          type: integer
+        uses_feedback:
+          type: boolean
+        reference_free:
+          type: boolean
+        steps:
+          type: integer
+        reused:
+          type: integer
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/Point'
+          description: Had it stopped at each number of attempts.
+        ceiling:
+          type: array
+          items:
+            $ref: '#/components/schemas/Point'
+        figures:
+          type: object
+          additionalProperties:
+            $ref: '#/components/schemas/Figure'
+        net_corrections:
+          type:
+          - integer
+          - 'null'
+        mistakes:
+          type: array
+          items:
+            $ref: '#/components/schemas/Mistake'
+        reflections:
+          type: array
+          items:
+            $ref: '#/components/schemas/Reflection'
+          description: The first 20 after which the next try passed.
+        buffer:
+          type: array
+          items:
+            $ref: '#/components/schemas/PartialHistory'
+          description: The first 20, by falling variance.
+        drafts:
+          $ref: '#/components/schemas/DerivedRubrics'
+      required:
+      - attempts
+      - buffer
+      - ceiling
+      - drafts
+      - figures
+      - mistakes
+      - net_corrections
+      - points
+      - reference_free
+      - reflections
+      - reused
+      - steps
+      - strategy
+      - uses_feedback
     Suite:
       type: object
       properties:
@@ -7873,6 +8486,21 @@ components:
           type:
           - string
           - 'null'
+        reference_free:
+          type: boolean
+          description: Its scores show agreement with a model's synthesis.
+        strategy:
+          type:
+          - string
+          - 'null'
+        attempts:
+          type:
+          - integer
+          - 'null'
+          description: The strategy's size.
+        uses_feedback:
+          type: boolean
+          description: The grader told the strategy which attempts failed.
         scenarios:
           type: integer
         rollouts:
@@ -7969,6 +8597,7 @@ components:
         errors:
           type: integer
       required:
+      - attempts
       - budget_usd
       - capabilities
       - clustered_stderr
@@ -7991,6 +8620,7 @@ components:
       - pass_all_k
       - pass_at_k
       - reason
+      - reference_free
       - rollouts
       - scenarios
       - score
@@ -7998,10 +8628,12 @@ components:
       - scored_scenarios
       - spent_usd
       - status
+      - strategy
       - suite
       - tokens
       - tool_calls
       - url
+      - uses_feedback
       - warnings
     Sweep:
       type: object

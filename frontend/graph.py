@@ -1,10 +1,9 @@
-"""Lays out an event graph from top to bottom: each event on the first level below all that it waits for."""
+"""Lays out a graph: each node on the first level after all that it waits for."""
 
 from collections import defaultdict
 from typing import Any
 
-WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 236, 42, 12, 26, 8
-MOST_ABREAST = 3
+HEIGHT, ACROSS, ALONG, MARGIN = 42, 10, 26, 8
 LOOKS = {
     "matched": ("pass", "✓"),
     "happened": ("happened", "●"),
@@ -18,32 +17,40 @@ def look_of(status: str | None) -> dict[str, str]:
     return dict(zip(("tone", "sign"), LOOKS.get(status, ("fail", "✕")), strict=True))
 
 
-def lay_out(events: list[dict[str, Any]]) -> dict[str, Any]:
-    """`events` have their parents before them."""
-    depths: dict[str, int] = {}
+def lay_out(events: list[dict[str, Any]], width: int, most_abreast: int, may_turn: bool = False) -> dict[str, Any]:
+    """`events` have their parents before them. It runs downwards, or to the right if it may and is then less tall."""
+    depths: dict[Any, int] = {}
     levels = defaultdict(list)
     for event in events:
         depths[event["id"]] = max((depths[parent] + 1 for parent in event["after"]), default=0)
         levels[depths[event["id"]]].append(event)
     rows = [
-        level[first : first + MOST_ABREAST]
+        level[first : first + most_abreast]
         for _, level in sorted(levels.items())
-        for first in range(0, len(level), MOST_ABREAST)
+        for first in range(0, len(level), most_abreast)
     ]
-    widest, nodes = max(map(len, rows), default=1), dict[str, dict[str, Any]]()
+    widest, nodes = max(map(len, rows), default=1), dict[Any, dict[str, Any]]()
+    is_turned = may_turn and widest < len(rows)
+    breadth, depth = (HEIGHT, width) if is_turned else (width, HEIGHT)
+
+    def point(across: float, along: float) -> tuple[int, int]:
+        return (round(along), round(across)) if is_turned else (round(across), round(along))
+
     for number, row in enumerate(rows):
         for place, event in enumerate(row):
-            x = MARGIN + round((place + (widest - len(row)) / 2) * (WIDTH + ACROSS))
-            nodes[event["id"]] = event | look_of(event["status"]) | {"x": x, "y": MARGIN + number * (HEIGHT + DOWN)}
+            at = MARGIN + (place + (widest - len(row)) / 2) * (breadth + ACROSS), MARGIN + number * (depth + ALONG)
+            nodes[event["id"]] = event | dict(zip("xy", point(*at), strict=True)) | {"at": at}
+
+    def edge(first: dict[str, Any], second: dict[str, Any]) -> str:
+        (a, start), (b, end) = ((node["at"][0] + breadth / 2, node["at"][1]) for node in (first, second))
+        ends = (a, start + depth), (a, start + depth + ALONG / 2), (b, end - ALONG / 2), (b, end)
+        return "M{} C{} {} {}".format(*("{},{}".format(*point(*each)) for each in ends))
+
+    size = point(widest * (breadth + ACROSS) - ACROSS + 2 * MARGIN, len(rows) * (depth + ALONG) - ALONG + 2 * MARGIN)
     return {
-        "width": widest * (WIDTH + ACROSS) - ACROSS + 2 * MARGIN,
-        "height": len(rows) * (HEIGHT + DOWN) - DOWN + 2 * MARGIN,
-        "node": {"width": WIDTH, "height": HEIGHT},
+        "width": size[0],
+        "height": size[1],
+        "node": {"width": width, "height": HEIGHT},
         "nodes": list(nodes.values()),
-        "edges": [_edge(nodes[parent], node) for node in nodes.values() for parent in node["after"]],
+        "edges": [edge(nodes[parent], node) for node in nodes.values() for parent in node["after"]],
     }
-
-
-def _edge(above: dict[str, Any], below: dict[str, Any]) -> str:
-    x1, y1, x2, y2 = above["x"] + WIDTH // 2, above["y"] + HEIGHT, below["x"] + WIDTH // 2, below["y"]
-    return f"M{x1},{y1} C{x1},{y1 + DOWN // 2} {x2},{y2 - DOWN // 2} {x2},{y2}"

@@ -28,6 +28,9 @@ def rollout_query(run: Run, grading: Grading | None, listing: str) -> str:
 
 
 def neighbours(rollout: Rollout, grading: Grading | None, listing: str) -> tuple[int | None, int | None]:
+    if rollout.parent_id:
+        steps = Rollout.objects.filter(parent=rollout.parent_id).order_by("step").values_list("id", flat=True)
+        return steps.filter(step__lt=rollout.step).last(), steps.filter(step__gt=rollout.step).first()
     if listing:
         ids = [
             None,

@@ -19,6 +19,7 @@ from frontend.views import (
     run,
     runs,
     search,
+    strategy,
     suites,
     world,
 )
@@ -37,6 +38,8 @@ urlpatterns = [
     path("runs/<int:run_id>/", run.run_page, name="run"),
     path("runs/<int:run_id>/breakdown/", breakdown.breakdown_page, name="breakdown"),
     path("runs/<int:run_id>/breakdown.csv", breakdown.breakdown_csv, name="breakdown-csv"),
+    path("runs/<int:run_id>/strategy/", strategy.strategy_page, name="strategy"),
+    path("runs/<int:run_id>/buffer/", strategy.buffer, name="buffer"),
     path("runs/<int:run_id>/criteria/", criteria.criteria_page, name="criteria"),
     path("runs/<int:run_id>/criteria.csv", criteria.criteria_csv, name="criteria-csv"),
     path("runs/<int:run_id>/calibration/", review.calibration_page, name="calibration"),

@@ -115,3 +115,17 @@ def time_window(edges: list[float | None] | None) -> str:
     if first is None or last is None:
         return f"by {clock_time(last)}" if last is not None else "" if first is None else f"from {clock_time(first)}"
     return f"{clock_time(max(first, 0))} to {clock_time(last)}"
+
+
+def strategy_name(settings: dict[str, Any]) -> str:
+    """From a run's settings: "best-of:self"."""
+    way = settings.get("strategy_options", {}).get("by")
+    return str(settings.get("strategy", "single")) + (f":{way}" if way else "")
+
+
+def strategy_label(settings: dict[str, Any]) -> str:
+    return strategy_name(settings) + (f" with {size} attempts" if (size := settings.get("attempts")) else "")
+
+
+def labelled_score(summary: dict[str, Any]) -> str:
+    return percent(summary["score"]["mean"]) + " (reference-free)" * bool(summary.get("reference_free"))

@@ -36,6 +36,14 @@ class RunSettings(CallSettings, Params, WorldOptions):
     template: str = ""
     """Wraps the last user message. {input} and {COLUMN} are filled in."""
     strategy: str = "single"
+    """single, majority, best-of, synthesis, retry, reflect, iterate or guided. best-of:rubric names its way too."""
+    attempts: int | None = Field(None, ge=1, le=256)
+    """The strategy's size."""
+    strategy_options: dict[str, Any] = Field(default_factory=dict)
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """In place of the strategy's own, by name."""
+    attempts_from: Id | None = None
+    """A run of the same model and settings, whose attempts are taken and not paid for again."""
     environment: str = ""
     """In place of each row's own: its world, or else the tools that it declares."""
     max_steps: int | None = Field(None, ge=1, le=100_000)
@@ -60,6 +68,14 @@ class RunSettings(CallSettings, Params, WorldOptions):
 class StoredRunSettings(RunSettings):
     helper: ModelSpec | None = None
     fork: Fork | None = None
+    selection: int | None = None
+    """The id of the rubric version by which best-of chooses, unless that is each row's own."""
+    uses_feedback: bool = False
+
+    @property
+    def has_steps(self) -> bool:
+        """Its rollouts have child rollouts."""
+        return self.strategy != "single" or self.attempts_from is not None
 
 
 class GradingSettings(Options):
@@ -140,7 +156,7 @@ class RunChoice(GradingChoice, RunSettings):
     price: Price | None = None
     requests_per_minute: int | None = None
     helper_model: str = ""
-    """Plays sub-agents and a simulated user. By default the run's own model."""
+    """Plays sub-agents and a simulated user, and writes syntheses and hints. By default the run's own model."""
     helper_base_url: str = ""
     """Admins only."""
     helper_api_key_env: str = ""
@@ -178,14 +194,26 @@ class NewFork(Options):
 
 class NewSweep(RunChoice):
     models: list[str] = Field(min_length=1, max_length=MOST_COMPARED)
+    strategies: list[str] = Field(default_factory=list, max_length=MOST_COMPARED)
+    """A run for each. They share their independent attempts, and each takes the strategy options that it knows."""
+    sizes: list[Annotated[int, Field(ge=2, le=256)]] = Field(default_factory=list, max_length=MOST_COMPARED)
+    """A run of each strategy with each number of attempts."""
     reasoning_efforts: list[Effort] = Field(default_factory=list)
     thinking_budgets: list[int] = Field(default_factory=list, max_length=MOST_COMPARED)
+
+
+class NewBuffer(Options):
+    name: str = Field(min_length=1, max_length=200)
+    size: int = Field(100, ge=1, le=100_000)
+    """The most histories to keep."""
 
 
 class LeaderboardRequest(Options):
     run: list[Id] = Field(min_length=1, max_length=MOST_COMPARED)
     within: float = Field(0.02, ge=0, le=1e9)
     """How far below the best score the cheapest run may be."""
+    spend: float | None = Field(None, gt=0)
+    """Dollars a rollout, or tokens where a cost is not known, at which strategies are compared."""
 
 
 class Resumption(Options):

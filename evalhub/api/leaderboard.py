@@ -9,6 +9,7 @@ from rest_framework.views import APIView
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
+from evalhub.api.strategies import ScalingSerializer
 from evalhub.api.summaries import EstimateSerializer, SummarySerializer
 from runs.http import query_fields
 from runs.queries.leaderboard import compare_url, leaderboard
@@ -35,6 +36,7 @@ class EntrySerializer(serializers.Serializer):
     status = serializers.CharField()
     url = serializers.CharField()
     score = EstimateSerializer()
+    reference_free = serializers.BooleanField()
     scored_scenarios = serializers.IntegerField()
     rank = serializers.IntegerField(allow_null=True, help_text="One more than the number of runs that beat it.")
     tied_with = _ids("The runs that it cannot be told apart from.")
@@ -54,6 +56,7 @@ class LeaderboardSerializer(serializers.Serializer):
     runs = EntrySerializer(many=True)
     frontiers = serializers.DictField(child=_ids(), help_text="For tokens, cost and latency: the Pareto frontier.")
     cheapest = CheapestSerializer()
+    scaling = ScalingSerializer(allow_null=True, help_text="Where some run has a strategy.")
     tags = serializers.ListField(child=serializers.CharField())
     url = serializers.CharField()
     warnings = serializers.ListField(child=serializers.CharField())
@@ -66,7 +69,11 @@ class SweepSerializer(serializers.Serializer):
 
 class Leaderboard(APIView):
     @extend_schema(
-        parameters=[OpenApiParameter("run", int, many=True, required=True), OpenApiParameter("within", float)],
+        parameters=[
+            OpenApiParameter("run", int, many=True, required=True),
+            OpenApiParameter("within", float),
+            OpenApiParameter("spend", float, description="What a rollout may cost, for comparing strategies."),
+        ],
         responses=LeaderboardSerializer,
     )
     def get(self, request: Request) -> Response:
@@ -80,7 +87,7 @@ class Sweeps(APIView):
 
     @extend_schema(request=NewSweep, responses={201: SweepSerializer})
     def post(self, request: Request) -> Response:
-        """Start a run for each model at each level of reasoning. If one is refused, none starts."""
+        """Start a run for each model at each level of reasoning, with each strategy. If one is refused, none starts."""
         caller = caller_of(request)
         ids = [run.pk for run in start_all(plan_sweep(NewSweep.parse(request.data), caller), caller)]
         return Response({"runs": [summarise(find_run(id_)) for id_ in ids], "url": compare_url(ids)}, 201)

@@ -10,6 +10,7 @@ from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.analysis import WHERE, PairSerializer
 from evalhub.api.base import GRADING, IdFilter, Resource, TokensSerializer
+from evalhub.api.strategies import StepsSerializer
 from evalhub.api.worlds import ForkSerializer, GraphSerializer, StateSerializer
 from evalhub.engine.core.text import clean_text
 from runs.http import whole_number
@@ -19,6 +20,7 @@ from runs.queries.filters import Where
 from runs.queries.rollouts import find_rollout, rollout_fields, with_scores
 from runs.queries.summary import find_run
 from runs.queries.transcripts import load_transcripts
+from runs.queries.trials import steps_of
 from runs.queries.world import graph_of, state_of
 from runs.requests import NewFork
 from runs.services.forks import fork_fields, fork_rollout
@@ -33,6 +35,7 @@ class RolloutSerializer(serializers.Serializer):
     sample = serializers.IntegerField()
     status = serializers.ChoiceField(RolloutStatus.choices)
     score = serializers.FloatField(allow_null=True)
+    reference_free = serializers.BooleanField()
     mistake = serializers.CharField(allow_null=True)
     stop_reason = serializers.CharField(allow_null=True)
     error = serializers.CharField(allow_null=True)
@@ -44,6 +47,10 @@ class RolloutSerializer(serializers.Serializer):
     model_calls = serializers.IntegerField()
     cached_calls = serializers.IntegerField()
     tool_calls = serializers.IntegerField()
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        text = "For a strategy's step, the rollout that it is of."
+        return super().get_fields() | {"parent": serializers.IntegerField(allow_null=True, help_text=text)}
 
 
 class RolloutDetailSerializer(RolloutSerializer):
@@ -90,7 +97,7 @@ class Rollouts(Resource):
     @extend_schema(parameters=[GRADING], responses=RolloutDetailSerializer)
     def retrieve(self, request: Request, pk: str) -> Response:
         found = get_object_or_404(Rollout, pk=pk, run__draft_of=None)
-        rollout = with_scores(Rollout.objects.all(), find_grading(found.run, self.grading_id)).get(pk=pk)
+        rollout = find_rollout(found.pk, find_grading(found.run, self.grading_id))
         transcript = load_transcripts([rollout.pk])[rollout.pk]
         texts = {
             "target": rollout.row.as_value().scenario.target,
@@ -104,6 +111,13 @@ class Rollouts(Resource):
     def diff(self, request: Request, pk: str) -> Response:
         """Its steps beside another's. By default the other is one of the same scenario that went the other way."""
         return Response(diff_rollouts(int(pk), whole_number(request.query_params, "other"), self.grading_id))
+
+    @extend_schema(parameters=[GRADING], responses=StepsSerializer)
+    @action(detail=True)
+    def steps(self, request: Request, pk: str) -> Response:
+        """Under a strategy, the tree of its attempts and other steps."""
+        rollout = find_rollout(int(pk))
+        return Response({"steps": steps_of(rollout, find_grading(rollout.run, self.grading_id))})
 
     @extend_schema(parameters=[GRADING], responses=GraphSerializer)
     @action(detail=True)

@@ -14,6 +14,8 @@ from evalhub.api.analysis import WHERE, BreakdownSerializer
 from evalhub.api.base import GRADING, IDEMPOTENCY_KEY, TIMEOUT, AnyAccept, IdFilter, Resource
 from evalhub.api.comparisons import GATE_PARAMETERS, GateSerializer
 from evalhub.api.rubric_shapes import Calibration, CriteriaReport
+from evalhub.api.strategies import StrategyReportSerializer
+from evalhub.api.suites import SuiteSerializer
 from evalhub.api.summaries import ProgressSerializer, SummarySerializer
 from evalhub.api.waiting import wait_until
 from evalhub.engine.core.errors import InputError
@@ -23,9 +25,12 @@ from runs.queries.breakdown import breakdown
 from runs.queries.criteria import by_criterion, criteria_report
 from runs.queries.gate import gate
 from runs.queries.progress import progress_of
+from runs.queries.strategy import strategy_report
+from runs.queries.suites import suite_fields
 from runs.queries.summary import all_runs, find_run, run_record, status_under, summarise
 from runs.reports import junit, markdown
-from runs.requests import GateRequest, NewGrading, NewRun, Resumption
+from runs.requests import GateRequest, NewBuffer, NewGrading, NewRun, Resumption
+from runs.services.buffers import save_buffer
 from runs.services.control import cancel_run, delete_run, resume_run
 from runs.services.gradings import find_grading, grade_run
 from runs.services.recovery import sweep
@@ -144,6 +149,22 @@ class Runs(Resource):
         """Scores by tag, distributions, tools, and why rollouts ended."""
         run = self.get_object()
         return Response(breakdown(run, find_grading(run, self.grading_id)))
+
+    @extend_schema(parameters=[GRADING], responses=StrategyReportSerializer)
+    @action(detail=True)
+    def strategy(self, request: Request, pk: str) -> Response:
+        """Its score by the number of attempts, and what its strategy did."""
+        run = self.get_object()
+        return Response(strategy_report(run, find_grading(run, self.grading_id)))
+
+    @extend_schema(request=NewBuffer, parameters=[GRADING], responses={201: SuiteSerializer})
+    @action(["post"], detail=True)
+    def buffer(self, request: Request, pk: str) -> Response:
+        """Of a run that iterated: store the histories with the most varied rewards as a suite."""
+        run, wanted = self.get_object(), NewBuffer.parse(self.body)
+        return Response(
+            suite_fields(save_buffer(run, find_grading(run, self.grading_id), wanted, caller_of(request))), 201
+        )
 
     @extend_schema(parameters=[GRADING], responses=CriteriaReport)
     @action(detail=True)

@@ -2,7 +2,7 @@ import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import print_table, result
+from evalhub.cli.output import print_tables, result
 from runs import display
 
 
@@ -33,7 +33,4 @@ def _print(found: Document) -> None:
             (each["reason"], each["rollouts"], display.percent(each["mean_score"])) for each in found["endings"]
         ],
     }
-    for headers, rows in tables.items():
-        if rows:
-            print_table(headers, rows)
-            print()
+    print_tables(tables)

@@ -9,15 +9,17 @@ from evalhub.cli.output import BAD_INPUT, DONE, result
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
+from evalhub.engine.worlds.options import Verbosity
 from evalhub.examples import is_packaged
 from runs.queries.suites import problems_of
 
 
 @click.command()
 @click.argument("suites", nargs=-1, required=True)
+@options.notifications_option
 @options.plugin_option
 @json_option
-def command(suites: tuple[str, ...]) -> int:
+def command(suites: tuple[str, ...], notifications: Verbosity | None) -> int:
     """Find what is wrong with the worlds in SUITES, which are files, folders or packaged suites.
 
     It looks for cycles, unknown apps, tools and arguments, and plays each oracle. Nothing is stored.
@@ -31,7 +33,7 @@ def command(suites: tuple[str, ...]) -> int:
             problems.append({"file": reference, "id": None, "place": None, "problem": str(error)})
         else:
             scenarios += len(file.rows)
-            problems += [{"file": reference} | each for each in problems_of(file)]
+            problems += [{"file": reference} | each for each in problems_of(file, notifications or "medium")]
     lines = ["{file}, {place} ({id}): {problem}".format(**each) if each["id"] else each["problem"] for each in problems]
     total = f"{plural(scenarios, 'scenario')}, {plural(len(problems), 'problem')}."
     result({"scenarios": scenarios, "problems": problems}, "\n".join([*lines, total]))

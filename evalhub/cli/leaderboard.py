@@ -13,9 +13,10 @@ HEADERS = ("Rank", "Run", "Name", "Score", "95% interval", "Tied with", "Tokens 
 @click.option(
     "--within", callback=options.share, help="How far below the best score the cheapest may be. By default 2%."
 )
+@click.option("--spend", type=float, help="Compare strategies at this cost a rollout: dollars, or else tokens.")
 @options.common
-def command(runs: tuple[str, ...], within: float | None) -> None:
-    board = connect().leaderboard(runs, options.given({"within": within}))
+def command(runs: tuple[str, ...], within: float | None, spend: float | None) -> None:
+    board = connect().leaderboard(runs, options.given({"within": within, "spend": spend}))
     result(board, lambda: print_board(board))
 
 
@@ -25,6 +26,8 @@ def print_board(board: Document) -> None:
     lines = [(f"Cheapest within {cheapest['within']:g} of the best", cheapest["run"] or "No cost is known")]
     if cheapest["run"] and cheapest["unpriced"]:
         lines.append(("As near, with no known cost", ", ".join(map(str, cheapest["unpriced"]))))
+    if equal := (board["scaling"] or {}).get("at_equal_cost"):
+        lines.append(("At equal cost", equal["statement"]))
     print()
     print_table(None, [*lines, ("Page", board["url"]), *(("Warning", warning) for warning in board["warnings"])])
 
@@ -33,7 +36,7 @@ def _cells(entry: Document) -> list[object]:
     return [
         *(entry["rank"] or display.DASH, entry["id"], entry["name"]),
         *(
-            display.percent(entry["score"]["mean"]),
+            display.labelled_score(entry),
             display.interval(entry["score"]),
             ", ".join(map(str, entry["tied_with"])),
         ),

@@ -37,6 +37,7 @@ from runs.requests import (
     GateRequest,
     ImportOptions,
     LeaderboardRequest,
+    NewBuffer,
     NewFork,
     NewGrading,
     NewRun,
@@ -156,6 +157,22 @@ class LocalHub(LocalCuration, Hub):
         from runs.queries.breakdown import breakdown
 
         return breakdown(found := find_run(run), find_grading(found, grading))
+
+    def strategy(self, run: str, grading: int | None) -> Document:
+        from runs.queries.strategy import strategy_report
+
+        return strategy_report(found := find_run(run), find_grading(found, grading))
+
+    def save_buffer(self, run: str, grading: int | None, fields: Document) -> Document:
+        from runs.services.buffers import save_buffer
+
+        found = find_run(run)
+        return suite_fields(save_buffer(found, find_grading(found, grading), NewBuffer.parse(fields), Caller()))
+
+    def steps(self, rollout: int, grading: int | None) -> Document:
+        from runs.queries.trials import steps_of
+
+        return {"steps": steps_of(found := find_rollout(rollout), find_grading(found.run, grading))}
 
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
         from runs.queries.diff import diff_rollouts

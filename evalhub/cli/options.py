@@ -55,7 +55,7 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...
         if not equals:
             raise click.BadParameter(f'"{pair}" should be {parameter.metavar}.')
         try:
-            values[key] = text if parameter.name in ("columns", "where") else loads(text)
+            values[key] = text if parameter.name in ("columns", "where", "prompts") else loads(text)
         except ValueError:
             values[key] = text
     return values
@@ -123,12 +123,20 @@ grading_options = together(
     click.option("--judge-reasoning-effort", type=EFFORT),
     click.option("--threshold", type=float, help="The score from which a rollout passes, for pass@k."),
 )
+notifications_option = click.option(
+    "--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."
+)
 world_options = together(
     click.option("--latency", metavar="measured|instant|SECONDS", help="What a step costs on a world's clock."),
-    click.option("--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."),
+    notifications_option,
     click.option("--noise", type=click.Choice(get_args(NoiseLevel)), help="In place of each scenario's own level."),
     click.option("--delegate", type=float, metavar="RATIO", help="The share of apps that stand behind sub-agents."),
-    click.option("--helper-model", metavar="MODEL", help="Plays sub-agents and users. By default the run's own."),
+    click.option(
+        "--helper-model",
+        "--anchor",
+        metavar="MODEL",
+        help="Plays sub-agents and users, and writes syntheses and hints. By default the run's own.",
+    ),
     click.option("--helper-base-url", metavar="URL"),
     click.option("--helper-api-key-env", metavar="VAR"),
     price_option("--helper-price"),

@@ -55,6 +55,14 @@ def print_table(headers: Sequence[str] | None, rows: Iterable[Sequence[object]])
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
+def print_tables(tables: dict[tuple[str, ...], list[tuple[object, ...]]]) -> None:
+    """Those that have rows."""
+    for headers, rows in tables.items():
+        if rows:
+            print_table(headers, rows)
+            print()
+
+
 def write_file(path: Path, pieces: Iterable[bytes]) -> None:
     """A file that is already there is replaced only by a whole one."""
     is_plain = not path.is_symlink() and (path.is_file() or not path.exists())

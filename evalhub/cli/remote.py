@@ -101,6 +101,15 @@ class RemoteHub(RemoteCuration, Hub):
     def breakdown(self, run: str, grading: int | None) -> Document:
         return dict(self._api.get(f"runs/{self._id(run)}/breakdown/", grading=grading))
 
+    def strategy(self, run: str, grading: int | None) -> Document:
+        return dict(self._api.get(f"runs/{self._id(run)}/strategy/", grading=grading))
+
+    def save_buffer(self, run: str, grading: int | None, fields: Document) -> Document:
+        return self._post(f"runs/{self._id(run)}/buffer/" + (f"?grading={grading}" if grading else ""), clean(fields))
+
+    def steps(self, rollout: int, grading: int | None) -> Document:
+        return dict(self._api.get(f"rollouts/{rollout}/steps/", grading=grading))
+
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/diff/", other=other, grading=grading))
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from evalhub.cli import options
-from evalhub.cli.hub import SuitePath, connect
+from evalhub.cli.hub import Hub, SuitePath, connect
 from evalhub.cli.output import say
 from evalhub.cli.waiting import see_through
 from evalhub.engine.core.errors import InputError
@@ -30,7 +30,9 @@ run_options = options.together(
     click.option("--logprobs", is_flag=True, help="Store each output token's log probability."),
     click.option("--json-schema", type=options.FILE, help="A JSON schema that replies must follow."),
     click.option("--max-steps", type=int, help="Model calls in one rollout. By default 20, or 80 in a world of apps."),
-    click.option("--strategy", help="By default single."),
+    options.pairs_option("--strategy-option", "strategy_options", "Such as diverge=0.5."),
+    options.pairs_option("--prompt", "prompts", "In place of one of the strategy's own.", metavar="NAME=FILE"),
+    click.option("--attempts-from", metavar="RUN", help="Take this run's attempts, and do not pay for them again."),
     click.option("--environment", help="In place of each row's own."),
     click.option("--cache", is_flag=True, help="Reuse stored replies to identical calls, and store new ones."),
     click.option("--protocol", type=click.Choice(["native", "react"]), help="How tools are called. By default native."),
@@ -53,6 +55,8 @@ run_options = options.together(
 @click.option("--agent", help="Your own agent in place of a model: FILE.py:FUNCTION, or a command.")
 @click.option("--reasoning-effort", type=options.EFFORT)
 @click.option("--thinking-budget", type=int, metavar="TOKENS")
+@click.option("--strategy", help="single, majority, best-of[:WAY], synthesis, retry, reflect, iterate or guided.")
+@click.option("--attempts", type=int, help="The strategy's size.")
 @options.key_option
 @run_options
 def command(suite: str, idempotency_key: str, **flags: Any) -> int:
@@ -60,15 +64,20 @@ def command(suite: str, idempotency_key: str, **flags: Any) -> int:
     if found := re.fullmatch(r"(.+\.py):(\w+)", flags["agent"] or ""):  # it may be resumed from another folder
         flags["agent"] = f"{Path(found[1]).resolve()}:{found[2]}"
     hub = connect()
-    run = hub.start(*read_run_flags(suite, flags), idempotency_key)
+    run = hub.start(*read_run_flags(hub, suite, flags), idempotency_key)
     graded = f", graded by {run['grader']}" if run["grader"] else ", with no grading"
     say(f"Run {run['id']}: {plural(run['rollouts'], 'rollout')} of {run['suite']} on {run['model']}{graded}")
     return see_through(hub, run["id"], None)
 
 
-def read_run_flags(suite: str, flags: dict[str, Any]) -> tuple[str | SuitePath, str | Path | None, dict[str, Any]]:
+def read_run_flags(
+    hub: Hub, suite: str, flags: dict[str, Any]
+) -> tuple[str | SuitePath, str | Path | None, dict[str, Any]]:
     """The suite, the rubric, and the other fields of the request."""
     chosen = options.named_suite(suite, flags)
+    flags["prompts"] = {name: options.read_text(Path(file)) for name, file in flags["prompts"].items()}
+    if source := flags["attempts_from"]:
+        flags["attempts_from"] = hub.summary(source)["id"]
     if path := flags["tools"]:
         flags["tools"] = str(path.resolve())
     for name in ("system", "template"):

@@ -23,7 +23,7 @@ def print_runs(summaries: list[Summary], warnings: bool = False) -> None:
 def _cells(summary: Summary) -> list[object]:
     return [
         *(summary["id"], summary["name"], summary["status"], f"{summary['finished']:,}/{summary['rollouts']:,}"),
-        *(display.percent(summary["score"]["mean"]), display.interval(summary["score"])),
+        *(display.labelled_score(summary), display.interval(summary["score"])),
         summary["errors"] + summary["grading_errors"],
         *(display.dollars(summary["cost_usd"]), display.seconds(summary["latency_s"])),
     ]
@@ -55,10 +55,12 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
         ("Status", summary["status"]),
         ("Model", summary["model"]),
         ("Grading", f"{summary['grading']}  {summary['grader']}" if summary["grading"] else display.DASH),
-        ("Score", display.percent(score["mean"])),
+        ("Score", display.labelled_score(summary)),
         ("95% interval", f"{display.interval(score)}  over {plural(summary['scored_scenarios'], 'scenario')}"),
         ("Rollouts", ", ".join(counts)),
     ]
+    if summary["attempts"]:
+        lines.insert(3, ("Strategy", f"{display.strategy_label(summary)}. See: evalhub strategy {summary['id']}"))
     if summary["corrected"]:
         lines.insert(-1, ("Corrected", display.corrected(summary["corrected"])))
     for label, key in (("pass@k", "pass_at_k"), ("pass^k", "pass_all_k")):

@@ -16,14 +16,16 @@ from runs.models import Status
 @click.option("--model", "models", multiple=True, required=True, help="As for `run`. Give it once for each model.")
 @click.option("--reasoning-effort", "reasoning_efforts", type=options.EFFORT, multiple=True, help="Once for each.")
 @click.option("--thinking-budget", "thinking_budgets", type=int, multiple=True, metavar="TOKENS", help="Once for each.")
+@click.option("--strategy", "strategies", multiple=True, help="Once for each. They share their attempts.")
+@click.option("--attempts", "sizes", type=int, multiple=True, help="The strategies' size. Once for each.")
 @run_options
 def command(suite: str, **flags: Any) -> int:
-    """Run SUITE on each model at each level of reasoning. Waits, then prints the leaderboard.
+    """Run SUITE on each model at each level of reasoning, with each strategy. Waits, then prints the leaderboard.
 
     The other options hold for every run, so --budget is each run's own.
     """
     hub = connect()
-    ids = [run["id"] for run in hub.sweep(*read_run_flags(suite, flags))]
+    ids = [run["id"] for run in hub.sweep(*read_run_flags(hub, suite, flags))]
     say(f"Runs {', '.join(map(str, ids))}")
     summaries = wait_for(hub, ids, None)
     board = hub.leaderboard(ids, {})

@@ -1,10 +1,11 @@
 """Sees a run through: does its work or watches others do it, shows progress, and handles Ctrl-C."""
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from types import FrameType
 
 from evalhub.cli.hub import Document, Hub
@@ -33,6 +34,7 @@ def see_through(hub: Hub, run_id: int, grading_id: int | None) -> int:
 def wait_for(hub: Hub, run_ids: list[int], grading_id: int | None) -> list[Document]:
     """Their summaries, once all are over or the wait is interrupted."""
     with interruption() as interrupted, ExitStack() as stack:
+        stack.enter_context(redirect_stdout(sys.stderr))  # what the user's own code prints is not the result
         worker = stack.enter_context(BackgroundWorker(own_work=True)) if hub.owner else None
         show = stack.enter_context(run_progress())
         _wait(lambda: _together([hub.progress(id_, grading_id) for id_ in run_ids]), show, interrupted, worker)

@@ -9,7 +9,8 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import loads, plural
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import Effort, Price
-from evalhub.engine.rollouts.strategy import strategies
+from evalhub.engine.rollouts.strategy import SINGLE, strategies
+from evalhub.engine.rollouts.strategy_prompts import PROMPTS
 from evalhub.engine.worlds.options import NoiseLevel
 from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
@@ -41,6 +42,14 @@ class JsonTextField(forms.CharField):
             return loads(text) if (text := super().clean(value)) else None
         except (ValueError, RecursionError) as error:
             raise forms.ValidationError(f"This is not valid JSON: {error}.") from None
+
+
+class NumbersField(forms.CharField):
+    def clean(self, value: Any) -> list[str]:
+        numbers = str(super().clean(value)).replace(",", " ").split()
+        if not all(number.isdecimal() for number in numbers):
+            raise forms.ValidationError("Write whole numbers, with spaces between them.")
+        return numbers
 
 
 class GradingFields(forms.Form):
@@ -145,9 +154,23 @@ class NewRunForm(GradingFields):
         choices=[(effort, effort) for effort in get_args(Effort)],
         widget=forms.CheckboxSelectMultiple,
     )
-    thinking_budgets = forms.CharField(required=False, help_text="Tokens, such as 2000 8000. For Anthropic's models.")
+    thinking_budgets = NumbersField(required=False, help_text="Tokens, such as 2000 8000. For Anthropic's models.")
     name = forms.CharField(required=False, max_length=150)
-    strategy = forms.ChoiceField(required=False)
+    strategies = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    sizes = NumbersField(label="Attempts", required=False, help_text="Such as 4, or 2 4 8 for a run at each.")
+    attempts_from = forms.IntegerField(
+        label="Take attempts from run",
+        required=False,
+        min_value=1,
+        help_text="Its number. They are not paid for again.",
+    )
+    strategy_options = JsonTextField(required=False, widget=forms.TextInput({"placeholder": '{"diverge": 0.5}'}))
+    helper_model = forms.CharField(
+        label="Anchor or helper model",
+        required=False,
+        widget=forms.TextInput({"list": "stored-models"}),
+        help_text="Writes syntheses and hints, and plays sub-agents and users.",
+    )
     samples = forms.IntegerField(required=False, initial=1, min_value=1, help_text="Rollouts for each scenario.")
     limit = forms.IntegerField(required=False, min_value=1, help_text="Use only the first rows.")
     budget = forms.FloatField(label="Budget ($)", required=False, help_text="For each run, judge included.")
@@ -170,9 +193,6 @@ class NewRunForm(GradingFields):
     delegate = forms.FloatField(
         label="Apps behind sub-agents", required=False, min_value=0, max_value=1, help_text="A share, from 0 to 1."
     )
-    helper_model = forms.CharField(
-        required=False, widget=forms.TextInput({"list": "stored-models"}), help_text="Plays sub-agents and users."
-    )
     temperature = forms.FloatField(required=False, min_value=0)
     top_p = forms.FloatField(required=False)
     seed = forms.IntegerField(required=False, min_value=0)
@@ -191,12 +211,22 @@ class NewRunForm(GradingFields):
         )
         self.choose("grading", [("", "The suite's default"), *self.grading_choices])
         self.choose("models", [(name, name) for name in self.stored_models])
-        self.choose("strategy", [(name, name) for name in strategies.names()])
+        ways = [way for name in strategies.names() for way in strategies.get(name).ways(name)]
+        self.choose("strategies", [(way, way) for way in sorted(ways, key=lambda way: way != SINGLE)])
+        for name, text in PROMPTS.items():
+            widget = _text_area(placeholder=text)
+            self.fields[f"prompt_{name}"] = forms.CharField(label=f"Prompt: {name}", required=False, widget=widget)
         if not self.stored_models:
             self.fields["other_models"].label = "Models"
 
     def basics(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("samples", "limit", "max_tokens", "budget", "strategy")]
+        return [self[name] for name in ("samples", "limit", "max_tokens", "budget")]
+
+    def spending(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("sizes", "attempts_from", "strategy_options", "helper_model")]
+
+    def prompts(self) -> list[forms.BoundField]:
+        return [self[f"prompt_{name}"] for name in PROMPTS]
 
     def worlds(self) -> list[forms.BoundField]:
         names = list(self.fields)
@@ -204,17 +234,12 @@ class NewRunForm(GradingFields):
 
     def extras(self) -> list[forms.BoundField]:
         names = list(self.fields)
-        return [self[name] for name in names[names.index("temperature") :]]
-
-    def clean_thinking_budgets(self) -> list[str]:
-        budgets = str(self.cleaned_data["thinking_budgets"]).replace(",", " ").split()
-        if not all(budget.isdecimal() for budget in budgets):
-            raise forms.ValidationError("Write whole numbers of tokens, such as 2000 8000.")
-        return budgets
+        return [self[name] for name in names[names.index("temperature") : names.index("cache") + 1]]
 
     def sweep_fields(self) -> dict[str, Any]:
         fields = self.request_fields()
         typed = filter(None, map(str.strip, fields.pop("other_models", "").splitlines()))
         if not (models := [*fields.pop("models", []), *typed]):
             raise InputError("Choose at least one model.")
-        return fields | {"models": models}
+        prompts = {name: text for name in PROMPTS if (text := fields.pop(f"prompt_{name}", ""))}
+        return fields | {"models": models, "prompts": prompts}

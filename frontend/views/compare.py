@@ -25,7 +25,8 @@ def _board(request: HttpRequest) -> dict[str, Any] | None:
         within = {"within": float(request.GET["points"]) / 100} if request.GET.get("points") else {}
     except ValueError:
         raise InputError('"points" should be a number, such as 2.') from None
-    return leaderboard(LeaderboardRequest.parse({"run": list(dict.fromkeys(chosen)), **within})) if chosen else None
+    fields = {"run": list(dict.fromkeys(chosen)), "spend": request.GET.get("spend") or None, **within}
+    return leaderboard(LeaderboardRequest.parse(fields)) if chosen else None
 
 
 def compare_page(request: HttpRequest) -> HttpResponse:
@@ -48,7 +49,7 @@ def _about(board: dict[str, Any], entries: dict[int, Any]) -> dict[str, Any]:
     return {
         "board": board,
         "points": f"{board['cheapest']['within'] * 100:.6g}",
-        "charts": {"runs": list(entries.values()), "frontiers": board["frontiers"]},
+        "charts": {"runs": list(entries.values()), "frontiers": board["frontiers"], "scaling": board["scaling"]},
         "cheapest": entries.get(board["cheapest"]["run"]),
         "heat": [(tag, [(entry, entry["tags"].get(tag)) for entry in entries.values()]) for tag in board["tags"]],
         "is_live": any(entry["status"] in ACTIVE for entry in entries.values()),
@@ -66,17 +67,28 @@ def _pair(request: HttpRequest, ids: list[int]) -> dict[str, Any]:
 
 
 def compare_csv(request: HttpRequest) -> StreamingHttpResponse:
-    rows = [["run", "name", "table", "x", "value"], *_rows((_board(request) or {"runs": []})["runs"])]
+    board = _board(request) or {"runs": [], "scaling": None}
+    rows = [["run", "name", "table", "x", "value"], *_rows(board["runs"]), *_scaling_rows(board["scaling"])]
     return download([BOM, *map(csv_line, rows)], "text/csv", "compare.csv")
 
 
 def _rows(entries: list[dict[str, Any]]) -> Iterator[list[Any]]:
     for entry in entries:
         tables = {
-            "score": [*entry["score"].items(), ("rank", entry["rank"])],
+            "reference-free score" if entry["reference_free"] else "score": [
+                *entry["score"].items(),
+                ("rank", entry["rank"]),
+            ],
             "per rollout": entry["each"].items(),
             "score by tag": [(tag, row["score"]["mean"]) for tag, row in entry["tags"].items()],
             "output tokens by difficulty": [(band["difficulty"], band["output_tokens"]) for band in entry["effort"]],
             **{f"passed within {name}": curve or [] for name, curve in entry["budget_curves"].items()},
         }
         yield from ([entry["id"], entry["name"], table, *pair] for table, pairs in tables.items() for pair in pairs)
+
+
+def _scaling_rows(scaling: dict[str, Any] | None) -> Iterator[list[Any]]:
+    for line in scaling["lines"] + scaling["ceilings"] if scaling else ():
+        for point in line["points"]:
+            for name, value in (point["score"] | point["each"]).items():
+                yield [point["run"], line["name"], f"{name} by attempts", point["attempts"], value]

@@ -14,6 +14,7 @@ from frontend.listing import neighbours, rollout_query
 from frontend.views.common import asked
 from frontend.views.events import detail_context
 from frontend.views.notes import notes_context
+from frontend.views.strategy import tree_context
 from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
 from runs.queries.diff import counterpart
@@ -116,12 +117,23 @@ def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None]]:
 
 def _state(rollout: Any) -> str:
     """Changes when the head of the page does."""
-    return f"{rollout.status} {rollout.score} {bool(rollout.grading_error)} {rollout.finished_at} {rollout.model_calls}"
+    steps = rollout.attempts.count() if rollout.status in ACTIVE else ""
+    parts = (
+        rollout.status,
+        rollout.score,
+        bool(rollout.grading_error),
+        rollout.finished_at,
+        rollout.model_calls,
+        steps,
+    )
+    return " ".join(map(str, parts))
 
 
 def _may_change(rollout: Any) -> bool:
     if (rollout.run.source or {}).get("live"):
         return True
+    if rollout.parent_id:
+        return False
     is_ungraded = rollout.status == RolloutStatus.COMPLETED and rollout.score is None and not rollout.grading_error
     return rollout.status in ACTIVE or (is_ungraded and rollout.run.stages.filter(status__in=ACTIVE).exists())
 
@@ -142,7 +154,7 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
     row, verdicts = rollout.row.as_value(), list(verdicts_of([rollout.pk], grading))
     in_apps = (row.scenario.world or {}).get("kind") == "apps"
     previous_id, next_id = neighbours(rollout, grading, listing := asked(request, "list"))
-    return {
+    return tree_context(rollout, grading) | {
         "run": run,
         "rollout": rollout,
         "row": row,

@@ -26,7 +26,7 @@ def world_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         "rollout": rollout,
         "grading": grading,
         "pass_mark": pass_mark(grading),
-        "drawing": lay_out(graph["events"]),
+        "drawing": lay_out([each | look_of(each["status"]) for each in graph["events"]], 236, 3),
         "rows": [each | look_of(each["status"]) for each in graph["events"] + graph["extra"]],
     }
     return render(request, "frontend/world.html", context)

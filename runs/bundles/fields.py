@@ -39,20 +39,20 @@ COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
         ),
         *("notes", "package_version", "created_at"),
     ),
-    Rollout: ("sample", "step", "starts", *RESULT_COLUMNS),
+    Rollout: ("sample", "step", "role", "facts", "starts", *RESULT_COLUMNS),
     Event: ("set_aside", *EVENT_COLUMNS[1:]),
     Note: ("seq", "text", "tags", "author", "created_at"),
-    Score: ("value", "mistake", "error"),
+    Score: ("value", "mistake", "error", "steps"),
     Verdict: (*VERDICT_COLUMNS[3:], "reviewer", "sampling", "drawn_from", "labelled_at"),
 }
 _LISTS = {"notes": str, "tags": str, "events": int, "panel": dict}
 
 
 def written(instance: models.Model) -> dict[str, Any]:
-    return {name: _plain(getattr(instance, name)) for name in COLUMNS[type(instance)]}
+    return {name: plain(getattr(instance, name)) for name in COLUMNS[type(instance)]}
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if isinstance(value, dict):  # PostgreSQL keeps the keys of a JSON column in an order of its own
         return json.loads(json.dumps(value, sort_keys=True))
     return value.isoformat() if isinstance(value, datetime) else value

@@ -141,7 +141,7 @@ class _Reader:
         """Each comes with its parent's id."""
         found = self._run.suite.rows.filter(position__in={record["row"] for record, _ in batch})
         rows = {position: rest for position, *rest in found.values_list("position", "id", "rubric")}
-        values = [(self._run.pk, rows[r["row"]][0], parent, *read(Rollout, r).values()) for r, parent in batch]
+        values = [(self._run.pk, rows[r["row"]][0], parent, *_dumped(read(Rollout, r))) for r, parent in batch]
         ids = bulk.insert_new(Rollout, ("run_id", "row_id", "parent_id", *COLUMNS[Rollout]), values)
         versions = {rubric for _, rubric in rows.values()} | {grading.rubric_id for grading in self._gradings}
         stored = rubrics.Criterion.objects.filter(version__in=versions - {None}).values_list(
@@ -151,7 +151,7 @@ class _Reader:
         events, scores, verdicts, notes = [], [], [], []
         for id_, (record, _) in zip(ids, batch, strict=True):
             events += [(id_, *_event(event)) for event in record["events"]]
-            scores += [(id_, self._gradings[s["grading"]].pk, *read(Score, s).values()) for s in record["scores"]]
+            scores += [(id_, self._gradings[s["grading"]].pk, *_dumped(read(Score, s))) for s in record["scores"]]
             notes += [Note(rollout_id=id_, **read(Note, note)) for note in record.get("notes", ())]
             for verdict in record["verdicts"]:
                 grading, fields = self._gradings[verdict["grading"]], read(Verdict, verdict)
@@ -159,12 +159,7 @@ class _Reader:
                 criterion = None if verdict["criterion"] is None else criteria[version, verdict["criterion"]]
                 if fields["reviewer"] and criterion is None:
                     raise ValueError("a label has no criterion")
-                lists = {
-                    name: json.dumps(fields[name], allow_nan=False)
-                    for name in ("events", "votes", "details")
-                    if fields[name] is not None
-                }
-                verdicts.append((id_, grading.pk, criterion, *(fields | lists).values()))
+                verdicts.append((id_, grading.pk, criterion, *_dumped(fields)))
         store_events(("rollout_id", *COLUMNS[Event]), events)
         Note.objects.bulk_create(notes)
         bulk.insert(Score, ("rollout_id", "grading_id", *COLUMNS[Score]), scores)
@@ -173,6 +168,10 @@ class _Reader:
             (each, id_) for id_, (record, _) in zip(ids, batch, strict=True) for each in record["attempts"]
         ]:
             self._add_rollouts(attempts)
+
+
+def _dumped(fields: Record) -> list[Any]:
+    return [json.dumps(v, allow_nan=False) if isinstance(v, dict | list) else v for v in fields.values()]
 
 
 def _batches(records: Iterator[Record]) -> Iterator[list[Record]]:

@@ -16,7 +16,7 @@ from evalhub.engine.core.text import digest
 from evalhub.engine.formats.exporters.rollouts import json_line
 from rubrics.models import RubricVersion
 from runs import bulk
-from runs.bundles.fields import COLUMNS, FORMAT, VERSION, written
+from runs.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
 from runs.models import ACTIVE, Event, Grading, Job, Note, Rollout, Run, Score, StageKind, Verdict
 
 CHUNK = 50
@@ -99,6 +99,7 @@ def _rollouts(which: Q, numbers: dict[int, int]) -> dict[tuple[int | None, int],
     records = {}
     for record in found:
         parent, id_ = record.pop("parent"), record.pop("id")
+        record["facts"] = plain(record["facts"])
         own = {name: part[id_] for name, part in parts.items()}
         records[parent, id_] = {"row": record.pop("row__position")} | record | own
     return records
@@ -113,11 +114,8 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
             record["criterion"] = record.pop("criterion__position")
         if "votes" in record:
             record["votes"] = [dict(sorted(vote.items())) for vote in record["votes"]]
-        if record.get("details"):
-            record["details"] = json.loads(json.dumps(record["details"], sort_keys=True))
-        if "created_at" in record:
-            record["created_at"] = record["created_at"].isoformat()
-        grouped[record.pop("rollout")].append(record)
+        rollout = record.pop("rollout")
+        grouped[rollout].append({name: plain(value) for name, value in record.items()})
     return grouped
 
 

@@ -7,6 +7,8 @@ from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Rules
 from evalhub.engine.stats.estimate import Estimate
 from runs.models.metered import Metered
 
+REFERENCE_FREE = ("synthesis-answer", "synthesis-rubric")
+
 
 class WithoutPreviews(models.Manager[Any]):
     def get_queryset(self) -> models.QuerySet[Any]:
@@ -47,6 +49,8 @@ class Grading(models.Model):
     with_previews: ClassVar[models.Manager["Grading"]] = models.Manager()
 
     def __str__(self) -> str:
+        if self.is_reference_free:
+            return f"{self.grader} (reference-free)"
         if self.scorer or self.grader:
             return self.scorer or self.grader
         if self.ranks:
@@ -59,6 +63,10 @@ class Grading(models.Model):
     @property
     def rules(self) -> Rules:
         return Rules(**{name: self.settings[name] for name in Rules.__slots__ if self.settings.get(name)})
+
+    @property
+    def is_reference_free(self) -> bool:
+        return self.grader in REFERENCE_FREE
 
     @property
     def ranks(self) -> bool:
@@ -89,6 +97,9 @@ class Score(models.Model):
     value = models.FloatField(null=True, help_text="Null for a grading error.")
     mistake = models.TextField(blank=True)
     error = models.TextField(blank=True)
+    steps = models.JSONField(
+        null=True, default=None, help_text="Under a strategy, each answer's value, mistake and reason, by its step."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["grading", "rollout"], name="score_is_unique")]

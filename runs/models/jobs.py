@@ -23,6 +23,13 @@ class Stage(models.Model):
     queue = models.CharField(max_length=16, choices=Queue)
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
     reason = models.TextField(blank=True)
+    after = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="It waits for this one, whose attempts it takes.",
+    )
     epoch = models.PositiveIntegerField(default=0, help_text="Counts restarts, so that a stale failure pauses nothing.")
     owner = models.CharField(max_length=40, blank=True, help_text="The one process that may work on it, if any.")
     owner_seen_at = models.FloatField(default=0)

@@ -24,6 +24,8 @@ class Rollout(Metered):
     sample = models.PositiveIntegerField(help_text="From 1.")
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="attempts", db_index=False)
     step = models.PositiveIntegerField(db_default=0, help_text="Its number among its parent's attempts.")
+    role = models.CharField(max_length=40, default="", db_default="", help_text="For a strategy's step, what it is.")
+    facts = models.JSONField(null=True, default=None, help_text="What a step saw, or what a strategy chose.")
 
     status = models.CharField(max_length=16, choices=RolloutStatus, db_default=RolloutStatus.QUEUED)
     starts = models.PositiveIntegerField(db_default=0, help_text="How often a worker has begun it.")
@@ -88,4 +90,5 @@ class Event(Metered):
 
     def as_metered_value(self) -> events.Event:
         cost = None if self.cost_floor_usd is None else Cost(self.cost_floor_usd, self.cost_usd is not None)
-        return replace(self.as_value(), duration=self.duration, usage=self.usage, cost=cost)
+        timing = {name: getattr(self, name) for name in ("started_at", "duration", "sim_time", "sim_duration")}
+        return replace(self.as_value(), parent=self.parent_seq, usage=self.usage, cost=cost, **timing)

@@ -72,7 +72,9 @@ def _distribution(finished: QuerySet[Any], name: str) -> dict[str, Any] | None:
 
 
 def _tools(run: Run) -> list[dict[str, Any]]:
-    calls = Event.objects.filter(rollout__run=run, set_aside=0, kind=Kind.TOOL_CALL).exclude(actor__startswith=JUDGE)
+    calls = Event.objects.filter(rollout__run=run, rollout__parent=None, set_aside=0, kind=Kind.TOOL_CALL).exclude(
+        actor__startswith=JUDGE
+    )
     counted = calls.values("name").annotate(
         calls=Count("id"),
         rollouts=Count("rollout", distinct=True),

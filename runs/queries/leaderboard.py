@@ -18,8 +18,9 @@ from evalhub.engine.stats.tradeoffs import budget_curve, pareto
 from runs.models import Rollout, RolloutStatus, Run
 from runs.queries.breakdown import by_tag
 from runs.queries.filters import MEASURES
-from runs.queries.pairing import Side, Task, grading_method, pair_up, sides, tasks_of
+from runs.queries.pairing import Side, Task, caveats_of, grading_method, pair_up, sides, tasks_of
 from runs.queries.rollouts import pass_mark, with_scores
+from runs.queries.scaling import scaling
 from runs.queries.summary import find_runs, per_rollout
 from runs.requests import LeaderboardRequest
 
@@ -27,7 +28,15 @@ MOST_TAGS = 24
 DRAWS = 10_000
 """Fewer than for one comparison, since every pair of runs needs them."""
 DIFFICULTIES = 5
-_SWEPT = ("reasoning_effort", "thinking_budget", "reasoning_tokens", "max_tokens", "temperature", "strategy")
+_SWEPT = (
+    "reasoning_effort",
+    "thinking_budget",
+    "reasoning_tokens",
+    "max_tokens",
+    "temperature",
+    "strategy",
+    "attempts",
+)
 Entry = dict[str, Any]
 
 
@@ -53,6 +62,7 @@ def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
         warnings.append(
             "Not all were scored on the same scenarios. Each score is its run's own; ranks use shared ones."
         )
+    warnings += [f"Run {side.run.pk}: {note}" for side in everyone for note in caveats_of(side)]
     methods = [grading_method(side.grading) for side in everyone if side.grading]
     if any(method != methods[0] for method in methods):
         warnings.append("They were graded in different ways, and that may be a part of the differences.")
@@ -65,6 +75,7 @@ def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
             for name in MEASURES
         },
         "cheapest": _cheapest(list(scored.values()), request.within),
+        "scaling": scaling(everyone, request.spend),
         "tags": sorted(tag for tag, _ in sizes.most_common(MOST_TAGS)),
         "url": compare_url(list(entries)),
         "warnings": warnings,
@@ -90,7 +101,10 @@ def _scored_rollouts(everyone: list[Side]) -> Iterator[tuple[Side, list[Any]]]:
 
 def _entry(side: Side, runs: list[Run]) -> Entry:
     summary = side.summary
-    return {name: summary[name] for name in ("id", "name", "model", "status", "url", "score", "scored_scenarios")} | {
+    return {
+        name: summary[name]
+        for name in ("reference_free", "id", "name", "model", "status", "url", "score", "scored_scenarios")
+    } | {
         "setting": _setting(side.run, runs),
         "each": per_rollout(summary),
     }

@@ -54,6 +54,15 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
     return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
 
 
+def caveats_of(side: Side) -> list[str]:
+    """What keeps its score from being read as another's is."""
+    said = {
+        "its scores are reference-free.": "reference_free",
+        "its strategy used the grader's feedback.": "uses_feedback",
+    }
+    return [text for text, name in said.items() if side.summary[name]]
+
+
 def grading_method(grading: Grading) -> list[Any]:
     criteria = grading.rubric.as_values() if grading.rubric else None
     return [

@@ -29,7 +29,7 @@ def progress_of(run_id: int, grading_id: int | None) -> Progress:
     grading_id = grading_id or run.grading_id
     stages = [stage for stage in stages if stage.grading_id in (None, grading_id)]
     status, reason = combine(stages)
-    counts = dict(Rollout.objects.filter(run=run_id).values_list("status").annotate(Count("id")))
+    counts = dict(Rollout.objects.filter(run=run_id, parent=None).values_list("status").annotate(Count("id")))
     errors = counts.get(RolloutStatus.ERROR, 0)
     return Progress(
         status,

@@ -1,26 +1,47 @@
 """Lists of rollouts, with their scores under one grading. No body is loaded."""
 
 from collections.abc import Iterable
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from django.db.models import F, FilteredRelation, Q, QuerySet
+from django.db.models import F, FilteredRelation, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from evalhub.engine.core.errors import NotFoundError
-from runs.models import Grading, Rollout, RolloutStatus, Verdict
+from runs.models import Grading, Rollout, RolloutStatus, Score, Verdict
+from runs.models.gradings import REFERENCE_FREE
 
 OUTCOMES = ("passed", "failed", "error", "unscored")
 ROUNDING = 1e-9
 
 
+class Mark(NamedTuple):
+    value: float | None = None
+    mistake: str = ""
+    reason: str = ""
+
+
+_MARKS = TypeAdapter(dict[int, Mark], config=ConfigDict(defer_build=True))
+
+
+def marks_in(stored: Any) -> dict[int, Mark]:
+    with suppress(ValidationError):
+        return _MARKS.validate_python(stored or {})
+    return {}
+
+
 def find_rollout(rollout_id: int, grading: Grading | None = None) -> Any:
     """With its score under `grading`, if that is one of its run's, and otherwise under the primary one."""
     rollouts = Rollout.objects.filter(pk=rollout_id, run__draft_of=None).select_related("run__grading", "row")
-    if grading and (found := with_scores(rollouts.filter(run=grading.run_id), grading).first()):
-        return found
-    if found := with_scores(rollouts, None).first():
-        return found
-    raise NotFoundError(f"There is no rollout {rollout_id}.")
+    found = grading and with_scores(rollouts.filter(run=grading.run_id), grading).first()
+    if not (found := found or with_scores(rollouts, grading := None).first()):
+        raise NotFoundError(f"There is no rollout {rollout_id}.")
+    if found.parent_id:  # a step's score is kept with its parent's
+        stored = Score.objects.filter(rollout=found.parent_id, grading=grading or found.run.grading)
+        mark = marks_in(stored.values_list("steps", flat=True).first()).get(found.step, Mark())
+        found.score, found.mistake, found.step_reason = mark
+    return found
 
 
 def with_scores(rollouts: QuerySet[Rollout], grading: Grading | None) -> QuerySet[Any]:
@@ -30,6 +51,7 @@ def with_scores(rollouts: QuerySet[Rollout], grading: Grading | None) -> QuerySe
         score=F("result__value"),
         mistake=F("result__mistake"),
         grading_error=F("result__error"),
+        reference_free=Value(grading.is_reference_free) if grading else Q(run__grading__grader__in=REFERENCE_FREE),
         scenario_name=F("row__name"),
         position=F("row__position"),
         task=F("row__scenario__preview"),
@@ -60,8 +82,10 @@ def rollout_fields(rollout: Any) -> dict[str, Any]:
         "run": rollout.run_id,
         "scenario": rollout.scenario_name,
         "sample": rollout.sample,
+        "parent": rollout.parent_id,
         "status": rollout.status,
         "score": rollout.score,
+        "reference_free": bool(rollout.reference_free),
         "mistake": rollout.mistake or None,
         "stop_reason": rollout.stop_reason or None,
         "error": rollout.error or None,

@@ -6,6 +6,7 @@ from typing import Any
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.worlds.environment import environment_for
+from evalhub.engine.worlds.options import Verbosity, WorldOptions
 from runs.models import Suite, SuiteRow
 from runs.services.suites import default_grader
 
@@ -41,13 +42,14 @@ def stored_row_fields(stored: SuiteRow) -> dict[str, Any]:
     return row_fields(row) | {"key": stored.key}
 
 
-def problems_of(file: SuiteFile) -> list[dict[str, str]]:
+def problems_of(file: SuiteFile, notifications: Verbosity = "medium") -> list[dict[str, str]]:
     """What is wrong with its worlds. Each oracle is played."""
     return [
         {"id": row.id, "place": row.place, "problem": problem}
         for row in file.rows
-        if row.scenario.world
-        for problem in environment_for(row.scenario).problems(row.scenario)
+        if row.scenario.world and (environment := environment_for(row.scenario))
+        for problem in environment.problems(row.scenario)
+        or environment.cautions(row.scenario, WorldOptions(notifications=notifications))
     ]
 
 

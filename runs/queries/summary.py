@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from evalhub import __version__
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text, dumps, plural
+from runs.display import strategy_name
 from runs.models import ACTIVE, Grading, Run, Status
 from runs.queries.figures import compute_figures
 from runs.services.stages import combine
@@ -53,7 +54,7 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
     elif grading and ungraded > 0 and status not in ACTIVE and not grading.imported:
         warnings.append(f"Not graded yet: {plural(ungraded, 'finished rollout')}. Resume the run to grade them.")
         status = Status.PAUSED if status == Status.COMPLETED else status
-    judge_cost = None
+    judge_cost, settings = None, {} if run.source else json.loads(run.settings)
     if grading and (grading.judge or grading.judge_spent_usd):
         if grading.judge_cost_known:
             judge_cost = round(grading.judge_spent_usd, 12)
@@ -70,6 +71,10 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         "url": run.get_absolute_url(),
         "grading": grading.pk if grading else None,
         "grader": str(grading) if grading else None,
+        "reference_free": bool(grading and grading.is_reference_free),
+        "strategy": strategy_name(settings) if settings else None,
+        "attempts": settings.get("attempts"),
+        "uses_feedback": bool(settings.get("uses_feedback")),
         "scenarios": run.scenarios,
         "rollouts": run.size,
         **{name: figures[name] for name in _FIGURES},

@@ -1,11 +1,16 @@
 """Stored rows and events, as the engine's values."""
 
 import json
+from collections import defaultdict
 from collections.abc import Collection
+from typing import Any
+
+from django.db.models import F, QuerySet
 
 from evalhub.engine.core import events
 from evalhub.engine.core.scenario import Row
-from runs.models import Event, SuiteRow
+from evalhub.engine.rollouts.steps import Step
+from runs.models import Event, Rollout, SuiteRow
 
 
 def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
@@ -20,3 +25,18 @@ def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcrip
     for rollout_id, seq, kind, actor, body, name, is_error in columns:
         transcripts[rollout_id].events.append(events.Event(seq, kind, actor, json.loads(body), name, is_error=is_error))
     return transcripts
+
+
+def load_steps(rollouts: QuerySet[Rollout], by: str = "parent_id") -> dict[Any, list[Step]]:
+    """With their tokens, costs and times, in order, under the value of the column `by`."""
+    found = list(rollouts.annotate(listed_by=F(by)).order_by("step", "id"))
+    own = defaultdict(list)
+    for event in Event.objects.filter(rollout__in=rollouts, set_aside=0).order_by("rollout", "seq") if found else ():
+        own[event.rollout_id].append(event.as_metered_value())
+    steps = defaultdict(list)
+    for each in found:
+        facts = each.facts or {"draw": each.sample}
+        steps[each.listed_by].append(
+            Step(each.step, each.role, own[each.pk], each.stop_reason, facts, stored_as=each.pk)
+        )
+    return steps

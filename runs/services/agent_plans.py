@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import plural
 from evalhub.engine.worlds.environment import NO_HELPER, environment_for, environments
 from runs.models import Suite
 from runs.requests import NewRun
@@ -14,8 +15,8 @@ OWN_CODE = "A run with --agent, --tools or --mcp-server"
 CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."
 _NO_WORLD = '"world":null}'
 MOST_REMEMBERED = 100_000
-_sound: set[tuple[str, str]] = set()
-"""Scenarios never change, so one that has passed need not be played again."""
+_sound: dict[tuple[str, str, str], list[str]] = {}
+"""Scenarios never change, so one that has passed need not be played again. It has their cautions."""
 
 
 def check_own_code(request: NewRun, caller: Caller) -> None:
@@ -44,22 +45,26 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
 
 def check_worlds(request: NewRun, suite: Suite, count: int) -> list[str]:
     """Returns warnings."""
-    has_clock = False
-    for digest, row in _with_worlds(request, suite, count):
+    has_clock, cautioned = False, []
+    for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
-        if (key := (digest, request.environment)) not in _sound and (problems := environment.problems(row.scenario)):
-            raise InputError(f'{place} ("{row.id}"): {problems[0]} To see every such fault: evalhub check')
+        if (cautions := _sound.get(key := (digest, request.environment, request.notifications))) is None:
+            if problems := environment.problems(row.scenario):
+                raise InputError(f'{place} ("{row.id}"): {problems[0]} To see every such fault: evalhub check')
+            cautions = environment.cautions(row.scenario, request)
         if len(_sound) < MOST_REMEMBERED:
-            _sound.add(key)
+            _sound[key] = cautions
+        cautioned += [f'"{row.id}": {caution}' for caution in cautions[:1]]
         if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
         has_clock = has_clock or environment.grader == "oracle"
     if not has_clock and (request.noise or request.delegate is not None):
         raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
-    return [CACHED_TIME] if has_clock and request.cache and request.latency == "measured" else []
+    notes = [f"{plural(len(cautioned), 'scenario')} may not work as meant. {first}" for first in cautioned[:1]]
+    return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")
 
 
-def _with_worlds(request: NewRun, suite: Suite, count: int) -> Iterator[tuple[str, Row]]:
+def with_worlds(request: NewRun, suite: Suite, count: int) -> Iterator[tuple[str, Row]]:
     rows = rows_of(suite, count).select_related("scenario")
     if request.environment:
         environments.get(request.environment)

@@ -8,6 +8,7 @@ from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.rollouts.prompt import build_messages
 from runs.services.grading_plans import row_values
 from runs.services.runs import RunPlan
+from runs.services.strategy_plans import strategy_of
 
 CHARACTERS_PER_TOKEN = 4
 ASSUMED_OUTPUT_TOKENS = 500
@@ -23,7 +24,7 @@ class CostEstimate:
 
 
 def estimate_cost(plan: RunPlan) -> CostEstimate:
-    """For one call a rollout that uses all its tokens. The judge is not included."""
+    """For one call an attempt, which uses all its tokens. The judge and a strategy's other steps are not included."""
     request = plan.request
     sizes = [
         sum(len(message.content) for message in build_messages(row, request.system, request.template))
@@ -33,5 +34,7 @@ def estimate_cost(plan: RunPlan) -> CostEstimate:
     prompt = max(round(sum(sizes) / len(sizes) / CHARACTERS_PER_TOKEN), 1)
     reply = request.max_tokens or ASSUMED_OUTPUT_TOKENS + (request.thinking_budget or 0)
     pricer, rollouts = pricer_for(plan.model.spec) if plan.model else None, plan.scenarios * request.samples
-    usd = pricer(Usage(input=prompt, output=reply)).known * rollouts if pricer else None
+    strategy = strategy_of(request)
+    calls = strategy.attempts - (strategy.draws if plan.takes_from or request.attempts_from else 0)
+    usd = pricer(Usage(input=prompt, output=reply)).known * rollouts * calls if pricer else None
     return CostEstimate(rollouts, prompt, reply, usd)

@@ -9,6 +9,7 @@ from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.fork import Fork, is_editable
+from evalhub.engine.rollouts.steps import ATTEMPT
 from runs.models import ACTIVE, Grading, Rollout, Run
 from runs.queries.outline import events_of
 from runs.requests import NewFork, NewGrading, NewRun, RunSettings, pick, run_settings
@@ -26,6 +27,8 @@ def why_not_forkable(rollout: Rollout) -> str:
         return "An imported rollout was not made by this installation, so it cannot be replayed. Run its suite here."
     if run_settings(rollout.run).runs_code:
         return "This rollout ran your own code, and a replay would repeat whatever that did."
+    if run_settings(rollout.run).has_steps and rollout.role != ATTEMPT:
+        return "Of a strategy's rollouts, only the independent attempts can be forked."
     return "This rollout is still at work." if rollout.status in ACTIVE else ""
 
 
@@ -46,7 +49,8 @@ def fork_rollout(rollout: Rollout, request: NewFork, caller: Caller) -> Run:
     model = choose_model(request.model, caller, **endpoint) if request.model else own
     suite = store_alone(rollout.row)
     fields = pick(settings, RunSettings) | {"samples": 1, "limit": None, "budget": run.budget_usd}
-    sample = settings.fork.sample if settings.fork else rollout.sample
+    fields |= {"strategy": "single", "attempts": None, "strategy_options": {}, "attempts_from": None}
+    sample = settings.fork.sample if settings.fork else (rollout.facts or {}).get("draw", rollout.sample)
     plan = RunPlan(
         NewRun.parse(fields | {"suite": suite.pk, "model": model.label}),
         *(suite, 1, model, _grading_like(run.grading)),
@@ -67,7 +71,12 @@ def fork_fields(run: Run) -> dict[str, Any]:
 
 def _grading_like(grading: Grading | None) -> GradingPlan | None:
     """A ranking needs several samples, and the user's own program their command line."""
-    if not grading or grading.ranks or (grading.grader and graders.get(grading.grader).runs_code):
+    if (
+        not grading
+        or grading.ranks
+        or grading.is_reference_free
+        or (grading.grader and graders.get(grading.grader).runs_code)
+    ):
         return None
     request = NewGrading.parse(grading.settings | {"threshold": grading.threshold})
     return GradingPlan(request, grading.grader, grading.rubric, None, judges_of(grading))

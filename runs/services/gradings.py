@@ -11,11 +11,12 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spec import ModelSpec
 from rubrics.services import PER_SCENARIO
 from runs.models import Event, Grading, Queue, RolloutStatus, Run, Stage, StageKind
-from runs.requests import NewGrading, StoredGradingSettings, pick
+from runs.requests import NewGrading, StoredGradingSettings, pick, run_settings
 from runs.services import keys, stages
 from runs.services.endpoints import Caller, ChosenModel, queue_for, refreshed
 from runs.services.grading_plans import GradingPlan, plan_grading
 from runs.services.recovery import sweep
+from runs.services.strategy_plans import check_reference_free
 
 
 def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
@@ -52,13 +53,14 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
     plan = plan_grading(request, run.suite, run.scenarios, samples, caller, judges)
     assert plan
+    check_reference_free(plan, None if run.source else run_settings(run))
     if run.budget_usd is not None:
         plan.require_prices()
     sweep()
     with stages.locked_run(run.pk) as locked, keys.held(key, caller, request, run.pk) as record:
         if record.grading:
             return record.grading
-        if not locked.rollouts.filter(status=RolloutStatus.COMPLETED).exists() and not locked.is_active:
+        if not locked.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED).exists() and not locked.is_active:
             raise ConflictError(f"Run {run.pk} has no finished rollout to grade.")
         record.grading = grading = add_grading(locked, plan, caller)
         if not request.keep_primary or locked.grading_id is None:

@@ -10,8 +10,9 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.rollouts.fork import Fork
 from evalhub.engine.rollouts.prompt import check_template, placeholders
-from evalhub.engine.rollouts.strategy import strategies
+from rubrics.models import RubricVersion
 from runs import bulk
+from runs.display import strategy_label
 from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
 from runs.requests import NewRun, RunSettings, pick
 from runs.services import keys, stages
@@ -19,6 +20,7 @@ from runs.services.agent_plans import check_own_code, check_worlds, choose_helpe
 from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
 from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values, rows_of
 from runs.services.gradings import add_grading
+from runs.services.strategy_plans import check_strategy, selecting_rubric, spelled_out, strategy_of
 from runs.services.suites import find_suite
 
 MAX_ROLLOUTS = 2_000_000
@@ -36,6 +38,14 @@ class RunPlan:
     name: str
     helper: ChosenModel | None = None
     fork: Fork | None = None
+    selection: RubricVersion | None = None
+    takes_from: "RunPlan | None" = None
+    """In a sweep, the run whose attempts it shares."""
+
+    @property
+    def judges_in_loop(self) -> list[ChosenModel]:
+        strategy = strategy_of(self.request)
+        return self.grading.judges if self.grading and (strategy.uses_feedback or strategy.variant == "rubric") else []
 
     @property
     def models(self) -> list[ChosenModel]:
@@ -51,18 +61,23 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     count = min(suite.size, request.limit or suite.size)
     if count * request.samples > MAX_ROLLOUTS:
         raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
-    strategies.get(request.strategy)
+    request = spelled_out(request, suite)
     model = None if request.agent else _choose_model(request, caller)
     helper = choose_helper(request, model, caller)
-    notes = model.provider.check(request.params(), request.samples) if model else []
+    notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
     notes += _check_template(request.template, suite, count) + check_worlds(request, suite, count)
     grading = plan_grading(request, suite, count, request.samples, caller)
+    notes += check_strategy(request, suite, count, model, grading)
     if grading is None:
         notes.append("The suite has no targets or rubrics, so the run starts without a grading.")
     if request.agent:
         notes.append("What the agent spends on its own models is not seen, so its tokens and cost are not counted.")
     name = request.name.strip() or shorten(f"{suite} on {(model.label if model else request.agent).rpartition('/')[2]}")
-    return checked(RunPlan(request, suite, count, model, grading, notes, name, helper), caller)
+    if request.attempts and not request.name.strip():
+        name = shorten(f"{name}, {strategy_label(request.model_dump())}")
+    plan = RunPlan(request, suite, count, model, grading, notes, name, helper)
+    plan.selection = selecting_rubric(request, suite, count, grading)
+    return checked(plan, caller)
 
 
 def checked(plan: RunPlan, caller: Caller) -> RunPlan:
@@ -109,14 +124,19 @@ def _check_template(template: str, suite: Suite, count: int) -> list[str]:
 @transaction.atomic
 def start_run(plan: RunPlan, caller: Caller) -> Run:
     request, model = plan.request, plan.model
-    more = {"helper": plan.helper.spec if plan.helper else None, "fork": plan.fork}
+    more = {
+        "helper": plan.helper and plan.helper.spec.model_dump(),
+        "fork": plan.fork and plan.fork.model_dump(),
+        "selection": plan.selection and plan.selection.pk,
+        "uses_feedback": strategy_of(request).uses_feedback,
+    }
     run = Run.objects.create(
         name=plan.name,
         suite=plan.suite,
         model=model.spec.label if model else shorten(f"agent/{request.agent.rpartition('/')[2]}", 400),
         endpoint=model.endpoint if model else None,
         model_spec=model.spec.model_dump() if model else {},
-        settings=dumps(pick(request, RunSettings) | {name: each.model_dump() for name, each in more.items() if each}),
+        settings=dumps(pick(request, RunSettings) | {name: each for name, each in more.items() if each}),
         scenarios=plan.scenarios,
         size=plan.scenarios * request.samples,
         package_version=__version__,
@@ -127,7 +147,10 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
     bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))
-    generation = Stage(kind=StageKind.GENERATE, run=run, queue=queue_for(plan.models, Queue.DEFAULT))
+    generation = Stage(
+        kind=StageKind.GENERATE, run=run, queue=queue_for(plan.models + plan.judges_in_loop, Queue.DEFAULT)
+    )
+    generation.after = Stage.objects.filter(run=request.attempts_from or 0, kind=StageKind.GENERATE).first()
     stages.start(generation, caller.owner)
     stages.add_jobs(generation, run.rollouts.all())
     if plan.grading:

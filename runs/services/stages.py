@@ -98,7 +98,7 @@ def settle(run: Run) -> None:
 
 def _finish_generation(run: Run, stage: Stage) -> None:
     stage.status, stage.reason = Status.COMPLETED, ""
-    if not run.rollouts.filter(status=RolloutStatus.COMPLETED).exists():
+    if not run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED).exists():
         first = run.rollouts.order_by("id").values_list("error", flat=True).first()
         stage.status, stage.reason = Status.FAILED, f"Every rollout ended in an error. The first: {first}"
     stage.save(update_fields=["status", "reason"])

@@ -1,37 +1,77 @@
-"""Several models and levels of reasoning, started together."""
+"""Several models, levels of reasoning and strategies, started together."""
+
+from itertools import product
+from typing import Any
 
 from django.db import transaction
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
+from evalhub.engine.rollouts.strategy import SINGLE, strategies
+from runs.display import strategy_label
 from runs.models import Run
 from runs.requests import MOST_COMPARED, NewRun, NewSweep
 from runs.services.endpoints import Caller
 from runs.services.runs import RunPlan, plan_run, start_run
+from runs.services.strategy_plans import strategy_of
 
 
 def plan_sweep(request: NewSweep, caller: Caller) -> list[RunPlan]:
-    """A run for each model at each effort, and at each thinking budget. All are checked before any is stored."""
-    models = list(dict.fromkeys(request.models))
+    """A run for each model, at each level of reasoning, with each strategy. All are checked before any is stored."""
+    models, ways = list(dict.fromkeys(request.models)), _ways(request)
     levels: dict[str, dict[str, object]] = {
         f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts
     }
     levels |= {f"thinking {each}": {"thinking_budget": each} for each in request.thinking_budgets}
     if len(models) > 1 and request.price:
         raise InputError("One price cannot serve several models. Start them one by one, or store their prices.")
-    if (size := len(models) * max(len(levels), 1)) > MOST_COMPARED:
+    if (size := len(models) * max(len(levels), 1) * len(ways)) > MOST_COMPARED:
         raise InputError(f"That is {size} runs, and a sweep has at most {MOST_COMPARED}.")
     shared = request.model_dump(include=set(NewRun.model_fields), exclude_unset=True)
     plans = []
-    for model in models:
-        for label, level in (levels or {"": {}}).items():
-            plan = plan_run(NewRun.parse(shared | level | {"model": model}), caller)
-            lead = f"{request.name.strip()}, {model}" if request.name.strip() and len(models) > 1 else plan.name
-            plan.name = shorten(f"{lead}, {label}" if len(levels) > 1 else lead)
-            plans.append(plan)
+    for model, (label, level) in product(models, (levels or {"": {}}).items()):
+        group = [plan_run(NewRun.parse(shared | level | way | {"model": model}), caller) for way in ways]
+        for plan in group:
+            parts = [request.name.strip(), model] if request.name.strip() and len(models) > 1 else [plan.name]
+            parts += [label] * (len(levels) > 1)
+            parts += [strategy_label(plan.request.model_dump())] * (len(ways) > 1 and bool(request.name.strip()))
+            plan.name = shorten(", ".join(parts))
+        plans += _sharing(group)
     return plans
+
+
+def _ways(request: NewSweep) -> list[dict[str, Any]]:
+    names, unused = list(dict.fromkeys(request.strategies or [request.strategy])), set(request.strategy_options)
+    ways: list[dict[str, Any]] = []
+    if names == [SINGLE]:
+        return [{"strategy": SINGLE} | ({"attempts": request.sizes[0]} if request.sizes else {})]
+    for name in names:
+        known = strategies.get(name.partition(":")[0]).Settings.model_fields.keys()
+        unused -= known
+        options = {key: value for key, value in request.strategy_options.items() if key in known}
+        for size in [None] if name == SINGLE else dict[int | None, None].fromkeys(request.sizes) or [request.attempts]:
+            ways.append({"strategy": name, "attempts": size, "strategy_options": options})
+    if unused:
+        raise InputError(f'None of these strategies has the option "{min(unused)}".')
+    return ways
+
+
+def _sharing(group: list[RunPlan]) -> list[RunPlan]:
+    """The one with the most independent attempts goes first, and the others take theirs from it."""
+    first = max(group, key=lambda plan: strategy_of(plan.request).draws)
+    if any(plan.request.logprobs for plan in group):
+        first.request = first.request.model_copy(update={"logprobs": True})
+    others = [plan for plan in group if plan is not first]
+    for plan in others:
+        plan.takes_from = first
+    return [first, *others]
 
 
 @transaction.atomic
 def start_all(plans: list[RunPlan], caller: Caller) -> list[Run]:
-    return [start_run(plan, caller) for plan in plans]
+    runs: dict[int, Run] = {}
+    for plan in plans:
+        if plan.takes_from:
+            plan.request = plan.request.model_copy(update={"attempts_from": runs[id(plan.takes_from)].pk})
+        runs[id(plan)] = start_run(plan, caller)
+    return list(runs.values())

@@ -1,6 +1,5 @@
 """Generating rollouts."""
 
-import logging
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,9 +7,8 @@ from typing import Any
 from django.db.models import F
 
 from evalhub.engine.core import events
-from evalhub.engine.core.errors import EvalHubError, ForbiddenError, HaltError, NotFoundError
+from evalhub.engine.core.errors import ForbiddenError, HaltError, NotFoundError
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
@@ -18,7 +16,6 @@ from evalhub.engine.rollouts.agent import Agent, Model
 from evalhub.engine.rollouts.fork import ForkRecorder, Replaying
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
-from evalhub.engine.rollouts.strategy import strategies
 from evalhub.engine.worlds.environment import environment_for, environments
 from runs import bulk
 from runs.columns import EVENT_COLUMNS, RESULT_COLUMNS, event_values, result_values
@@ -32,9 +29,7 @@ from runs.services.endpoints import LOCAL_ONLY
 from runs.services.notes import keeping_notes
 from runs.services.stages import add_grading_jobs
 from runs.worker.database import Database
-from runs.worker.handler import Handler, Progress, make_client, merged_notes
-
-logger = logging.getLogger(__name__)
+from runs.worker.handler import Handler, Progress, failure_text, make_client, merged_notes
 
 
 @dataclass(slots=True)
@@ -58,34 +53,13 @@ class RolloutWork:
         self.started_at = time.time()
         try:
             messages = build_messages(self.row, settings.system, settings.template)
-            self.stop_reason = await self.handler.strategy.run(messages, self._new_agent)
+            self.stop_reason = await self.handler.new_agent(self.row, self.recorder, self.sample).run(messages)
         except HaltError:
             raise
         except Exception as error:
-            if not isinstance(error, EvalHubError):
-                logger.exception("Rollout %s failed", self.rollout_id)
-            self.error = clean_text(str(error) if isinstance(error, EvalHubError) else repr(error))
+            self.error = failure_text(error, self.rollout_id)
             self.recorder.add(events.Kind.ERROR, "system", {"text": self.error}, is_error=True)
         self.finished_at = time.time()
-
-    def _new_agent(self) -> Agent:
-        handler, settings, scenario, recorder = self.handler, self.handler.settings, self.row.scenario, self.recorder
-        model: Model | None = handler.client
-        helper: Model | None = handler.helper
-        if isinstance(recorder, ForkRecorder):
-            model, helper = (each and Replaying(each, recorder) for each in (model, helper))
-        environment = environment_for(scenario, settings.environment)(scenario)
-        given = (handler.params, environment, recorder, self.sample, settings.max_steps, settings, helper)
-        if not settings.runs_code:
-            assert model
-            return Agent(model, *given)
-        from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
-        from evalhub.engine.worlds.supplied import supplied_tools
-
-        supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout)
-        if model:
-            return Agent(model, *given, supplied)
-        return OutsideAgent(NoModel(), *given, supplied, solver=solver_for(settings.agent), seconds=settings.timeout)
 
     def result(self) -> tuple[Any, ...]:
         times = (self.started_at, self.finished_at)
@@ -101,7 +75,7 @@ class Generation(Handler):
             raise ForbiddenError(LOCAL_ONLY.format(OWN_CODE))
         if settings.environment:
             environments.get(settings.environment)
-        self.params, self.strategy = settings.params(), strategies.get(settings.strategy)()
+        self.params = settings.params()
         spec = None if settings.agent else ModelSpec.parse(stage.run.model_spec)
         self.concurrency = settings.in_flight(bool(spec and providers.get(spec.provider).in_process))
         self.client, self.helper = (
@@ -109,12 +83,38 @@ class Generation(Handler):
             for each in (spec, settings.helper)
         )
         self.clients = [client for client in (self.client, self.helper) if client]
+        self._strategies = None
+        if settings.has_steps:
+            from runs.worker.attempts import StrategyRollouts
+
+            models = (self.client, self.helper)
+            self._strategies = StrategyRollouts(stage, settings, models, self.new_agent, database, budget)
+            self.clients += self._strategies.clients
         self._earlier: list[events.Event] = []
         if fork := settings.fork:
             stored = Event.objects.filter(rollout=fork.rollout, set_aside=0, seq__lte=fork.event).order_by("seq")
             self._earlier = [event.as_metered_value() for event in stored]
             if len(self._earlier) < fork.event:
                 raise NotFoundError(f"Rollout {fork.rollout}, from which it was forked, is gone.")
+
+    def new_agent(self, row: Row, recorder: Recorder, sample: int) -> Agent:
+        settings, scenario = self.settings, row.scenario
+        model: Model | None = self.client
+        helper: Model | None = self.helper
+        if isinstance(recorder, ForkRecorder):
+            model, helper = (each and Replaying(each, recorder) for each in (model, helper))
+        environment = environment_for(scenario, settings.environment)(scenario)
+        given = (self.params, environment, recorder, sample, settings.max_steps, settings, helper)
+        if not settings.runs_code:
+            assert model
+            return Agent(model, *given)
+        from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
+        from evalhub.engine.worlds.supplied import supplied_tools
+
+        supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout)
+        if model:
+            return Agent(model, *given, supplied)
+        return OutsideAgent(NoModel(), *given, supplied, solver=solver_for(settings.agent), seconds=settings.timeout)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         rollouts = Rollout.objects.filter(pk__in=rollout_ids)
@@ -125,6 +125,8 @@ class Generation(Handler):
                     Event.objects.filter(rollout_id=rollout_id, set_aside=0).update(set_aside=starts)
         rollouts.update(status=RolloutStatus.RUNNING, starts=F("starts") + 1)
         rows = load_rows({row_id for row_id, _, _ in found.values()})
+        if self._strategies:
+            return self._strategies.load({id_: found[id_][:2] for id_ in rollout_ids}, rows)
         if fork := self.settings.fork:
             return [
                 RolloutWork(self, id_, rows[found[id_][0]], fork.sample, ForkRecorder(fork, self._earlier))
@@ -133,13 +135,14 @@ class Generation(Handler):
         return [RolloutWork(self, id_, rows[found[id_][0]], found[id_][1]) for id_ in rollout_ids]
 
     def save(self, run: Run, batch: list[Progress]) -> None:
-        fresh = [(progress.work.rollout_id, event) for progress in batch for event in progress.fresh]
+        said = self._strategies.save(run, batch) if self._strategies else []
+        fresh = [(each.work.rollout_id, e) for each in batch for e in each.fresh if isinstance(e, events.Event)]
         store_events(EVENT_COLUMNS, [(rollout_id, *event_values(event)) for rollout_id, event in fresh])
         finished = [progress.work for progress in batch if progress.finished]
         bulk.update(Rollout, RESULT_COLUMNS, (work.result() for work in finished))
         for grading in run.gradings.filter(stage__status__in=ACTIVE).select_related("stage") if finished else ():
             add_grading_jobs(grading, Rollout.objects.filter(pk__in=[work.rollout_id for work in finished]))
-        said = [note for _, event in fresh for note in event.body.get("notes", ())]
+        said += [note for _, event in fresh for note in event.body.get("notes", ())]
         if run.drafts:
             said += [take_draft(run, events.Transcript(work.produced).output) for work in finished if not work.error]
         notes = merged_notes(run.notes, said)
@@ -148,5 +151,6 @@ class Generation(Handler):
             run.save(update_fields=["notes"])
 
     async def aclose(self) -> None:
-        for client in self.clients:
-            await client.aclose()
+        for each in (self.client, self.helper, self._strategies):
+            if each:
+                await each.aclose()

@@ -1,113 +1,117 @@
 """Grading stored rollouts, with a program or with a rubric."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from statistics import fmean
 from typing import Any
 
-from evalhub.engine.core.errors import ForbiddenError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import clean_text
+from evalhub.engine.core.text import clean_text, dumps, plural, shorten
+from evalhub.engine.core.usage import Cost, add_usages
 from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker
-from evalhub.engine.grading.decision import Marked, by_program
-from evalhub.engine.grading.grader import Grader, graders
-from evalhub.engine.grading.marking import Marker
-from evalhub.engine.grading.panel import Panel
+from evalhub.engine.grading.decision import Decision, Marked
+from evalhub.engine.grading.reference_free import Synthesised
 from evalhub.engine.providers.budget import Budget
-from evalhub.engine.providers.provider import providers
-from evalhub.engine.providers.spec import ModelSpec
-from rubrics.queries import Loaded, load_versions
+from evalhub.engine.rollouts.steps import ANSWERS, Step
+from rubrics.queries import Loaded
 from runs import bulk
 from runs.columns import SCORE_COLUMNS, VERDICT_COLUMNS, verdict_values
 from runs.models import Grading, JudgeAnswer, Rollout, RolloutStatus, Run, Score, Stage, Verdict
-from runs.queries.transcripts import load_rows, load_transcripts
-from runs.requests import StoredGradingSettings
-from runs.services.endpoints import LOCAL_ONLY
+from runs.queries.transcripts import load_rows, load_steps, load_transcripts
 from runs.worker.database import Database
-from runs.worker.handler import Handler, Progress, make_client, merged_notes
+from runs.worker.handler import Handler, Progress, merged_notes
+from runs.worker.kit import Kit, memories_of, store_answers
 
 PROGRAM_BATCH = 256
 
 
 @dataclass(slots=True)
-class ProgramWork:
-    grader: Grader
-    rollout_id: int
-    row: Row
-    transcript: Transcript
-    panel: Panel | None = None
-    results: dict[int, Marked] = field(default_factory=dict)
-
-    @property
-    def produced(self) -> list[tuple[str, Answer]]:
-        return self.panel.memory.learned if self.panel else []
-
-    async def run(self) -> None:
-        decide = self.panel.decide if self.panel else by_program
-        self.results[self.rollout_id] = Marked.by(await decide(self.grader, self.row, self.transcript))
-
-
-@dataclass(slots=True)
-class RubricWork:
-    marker: Marker
+class GradingWork:
+    kit: Kit
     rollout_id: int
     row: Row
     transcripts: dict[int, Transcript]
     """The rollout's, and in a ranking those of its whole group."""
-    rubric: Loaded
+    rubric: Loaded | None
     memory: Memory
-    ranks: bool
+    facts: dict[str, Any] | None
+    answers: list[Step]
+    """Under a strategy, its steps that tried the task."""
     results: dict[int, Marked] = field(default_factory=dict)
+    of_steps: dict[int, Marked] = field(default_factory=dict)
 
     @property
     def produced(self) -> list[tuple[str, Answer]]:
         return self.memory.learned
 
     async def run(self) -> None:
-        criteria, transcripts = self.rubric.criteria, list(self.transcripts.values())
-        if self.ranks:
-            marked = await self.marker.rank(criteria, self.row, transcripts, self.memory)
+        kit, row, transcripts = self.kit, self.row, list(self.transcripts.values())
+        if kit.grading.ranks and self.rubric:
+            marked = await kit.marker.rank(self.rubric.criteria, row, transcripts, self.memory)
+        elif kit.grading.is_reference_free:
+            reference = Synthesised(transcripts[0], (self.facts or {}).get("criteria", []))
+            await self._mark_steps(replace(row, scenario=replace(row.scenario, target=reference)))
+            marked = [_averaged(list(self.of_steps.values()))]
         else:
-            marked = [await self.marker.mark(criteria, self.row, transcripts[0], self.memory)]
+            marked = [await kit.mark(row, transcripts[0], self.rubric, self.memory)]
+            if self.answers and self.facts:
+                self.of_steps[self.facts["chosen"]] = marked[0]
+                await self._mark_steps(row)
         self.results = dict(zip(self.transcripts, marked, strict=True))
+
+    async def _mark_steps(self, row: Row) -> None:
+        """One at a time, so that a judge is asked only once of answers that are the same."""
+        for step in (step for step in self.answers if step.number not in self.of_steps):
+            transcript = step.as_answer_to(self.answers[0].opening)
+            self.of_steps[step.number] = await self.kit.mark(row, transcript, self.rubric, self.memory)
+
+    def steps_column(self) -> str | None:
+        scores = {str(number): [m.value, m.mistake, self._why(m)] for number, m in sorted(self.of_steps.items())}
+        return dumps(scores) if scores else None
+
+    def _why(self, marked: Marked) -> str:
+        criteria = self.rubric.criteria if self.rubric else []
+        whole = (each for each in marked.decisions if not each.turn)
+        said = (d.reason if d.criterion is None else f"{criteria[d.criterion].text} [{d.label}]" for d in whole)
+        return shorten(marked.error or " ".join(said), 600)
+
+
+def _averaged(attempts: list[Marked]) -> Marked:
+    """A synthesis agrees with itself, so a rollout's reference-free score is that of its attempts."""
+    decisions = [marked.decisions[0] for marked in attempts]
+    if failed := next((decision for decision in decisions if decision.value is None), None):
+        return Marked.by(Decision(None, failed.reason))
+    values = [decision.value or 0.0 for decision in decisions]
+    reason = f"Reference-free: the mean of {plural(len(values), 'attempt')}, measured against this synthesis."
+    whole = Decision(fmean(values), reason, source=decisions[0].source)
+    if paid := [decision for decision in decisions if decision.cost and not decision.reused]:
+        whole.usage, whole.cost = add_usages(d.usage for d in paid), sum((d.cost or Cost() for d in paid), Cost())
+    return Marked.by(whole)
 
 
 class Grade(Handler):
     def __init__(self, stage: Stage, database: Database, budget: Budget) -> None:
         assert stage.grading
         self.grading: Grading = stage.grading
-        self.settings = settings = StoredGradingSettings.parse(self.grading.settings)
-        if self.grading.grader and graders.get(self.grading.grader).runs_code and not stage.owner:
-            raise ForbiddenError(LOCAL_ONLY.format(f"The {self.grading.grader} grader"))
-        self.grader = graders.get(self.grading.grader)(settings.grader_options) if self.grading.grader else None
-        specs = [ModelSpec.parse(spec) for spec in (self.grading.judge_spec, *self.grading.panel) if spec]
-        limits = [settings.in_flight(providers.get(spec.provider).in_process) for spec in specs]
-        self.concurrency = min(limits, default=PROGRAM_BATCH)
-        self.clients = [make_client(spec, settings, n, database, budget) for spec, n in zip(specs, limits, strict=True)]
-        self._askers = askers = [
-            Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients
-        ]
-        self.marker = Marker(askers, self.grading.rules, settings.judge_mode == "together", settings.judge_explains)
+        self.kit = Kit(self.grading, stage, database, budget)
+        self.clients, self.concurrency = self.kit.clients, min(self.kit.limits, default=PROGRAM_BATCH)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
-        found = Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row_id", "row__rubric_id")
-        row_of = {rollout: row for rollout, row, _ in found}
-        rows = load_rows(set(row_of.values()))
-        groups = self._groups(row_of)
+        grading, found = self.grading, Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row_id", "facts")
+        row_of, facts = {id_: row for id_, row, _ in found}, {id_: own for id_, _, own in found if own}
+        rows, groups, rubrics = load_rows(set(row_of.values())), self._groups(row_of), self.kit.rubrics(rollout_ids)
         transcripts = load_transcripts([member for group in groups.values() for member in group])
-        if self.grader:
-            works = [ProgramWork(self.grader, id_, rows[row_of[id_]], transcripts[id_]) for id_ in rollout_ids]
-            memories = self._memories(rollout_ids) if self._askers else {}
-            for work in works if self._askers else ():
-                work.panel = Panel(self._askers, memories[work.rollout_id], self.settings.judge_explains)
-            return works
-        version_of = {rollout: self.grading.rubric_id or own or 0 for rollout, _, own in found}
-        rubrics, memories = load_versions(set(version_of.values())), self._memories(rollout_ids)
+        stored = JudgeAnswer.objects.filter(rollout__in=rollout_ids if self.clients else [])
+        memories = memories_of(
+            stored.filter(paid_by=grading.pk) if self.kit.settings.judge_afresh else stored, grading.pk
+        )
+        parents = [] if grading.ranks or grading.baseline_id else list(facts)
+        steps = load_steps(Rollout.objects.filter(parent__in=parents, role__in=ANSWERS))
         return [
-            RubricWork(
-                *(self.marker, id_, rows[row_of[id_]], {member: transcripts[member] for member in groups[id_]}),
-                *(rubrics[version_of[id_]], memories[id_], self.grading.ranks),
+            GradingWork(
+                *(self.kit, id_, rows[row_of[id_]], {member: transcripts[member] for member in groups[id_]}),
+                *(rubrics.get(id_), memories[id_], facts.get(id_), steps[id_]),
             )
             for id_ in rollout_ids
         ]
@@ -121,22 +125,12 @@ class Grade(Handler):
             members[row].append(id_)
         return {id_: members[row] for id_, row in row_of.items()}
 
-    def _memories(self, rollout_ids: list[int]) -> dict[int, Memory]:
-        memories: dict[int, Memory] = defaultdict(Memory)
-        stored = JudgeAnswer.objects.filter(rollout__in=rollout_ids).order_by("id")
-        if self.settings.judge_afresh:
-            stored = stored.filter(paid_by=self.grading.pk)
-        for rollout, key, paid_by, body in stored.values_list("rollout", "key", "paid_by", "body"):
-            memories[rollout].known[key] = Answer.from_text(body, reused=paid_by != self.grading.pk)
-        return memories
-
     def save(self, run: Run, batch: list[Progress]) -> None:
         """Answers are stored as they come, so that a pause loses none, and verdicts only with their score."""
         grading = self.grading
-        answers = ((each.work.rollout_id, key, answer.to_text()) for each in batch for key, answer in each.fresh)
-        bulk.insert(JudgeAnswer, ("rollout_id", "key", "body", "paid_by"), ((*row, grading.pk) for row in answers))
+        store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), grading.pk)
         done = [(each.work, *result) for each in batch if each.finished for result in each.work.results.items()]
-        if not self.grader:  # a retry, or a group that has grown, replaces what was stored
+        if not self.kit.grader:  # a retry, or a group that has grown, replaces what was stored
             grading.scores.filter(rollout__in=[id_ for _, id_, _ in done]).delete()
             grading.verdicts.filter(rollout__in=[id_ for _, id_, _ in done], reviewer="").delete()
         verdicts = (
@@ -145,15 +139,12 @@ class Grade(Handler):
             for d in marked.decisions
         )
         bulk.insert(Verdict, VERDICT_COLUMNS, verdicts)
-        bulk.insert(
-            Score, SCORE_COLUMNS, ((grading.pk, id_, m.value, m.mistake, clean_text(m.error)) for _, id_, m in done)
-        )
+        scores = ((grading.pk, id_, m.value, m.mistake, clean_text(m.error), w.steps_column()) for w, id_, m in done)
+        bulk.insert(Score, (*SCORE_COLUMNS, "steps"), scores)
         notes = merged_notes(grading.notes, [note for *_, marked in done for d in marked.decisions for note in d.notes])
         if notes != grading.notes:
             Grading.with_previews.filter(pk=grading.pk).update(notes=notes)
             grading.notes = notes
 
     async def aclose(self) -> None:
-        for each in (self.grader, self.marker, *self.clients):
-            if each:
-                await each.aclose()
+        await self.kit.aclose()

@@ -1,9 +1,12 @@
 """What a kind of work must supply. Leases, fencing, batching and pausing are the same for all."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from evalhub.engine.core.errors import EvalHubError
+from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.spec import ModelSpec
@@ -11,6 +14,7 @@ from runs.models import Run, Stage
 from runs.requests import CallSettings
 from runs.worker.database import Database, SharedPace, StoredResponses
 
+logger = logging.getLogger(__name__)
 MAX_NOTES = 20
 
 
@@ -65,6 +69,14 @@ def make_client(
         cache=StoredResponses(database) if cache else None,
         next_slot=pace.next_slot if pace else None,
     )
+
+
+def failure_text(error: Exception, rollout_id: int) -> str:
+    """Call it while handling the error. One that is not expected is logged too."""
+    if isinstance(error, EvalHubError):
+        return clean_text(str(error))
+    logger.exception("Rollout %s failed", rollout_id)
+    return clean_text(repr(error))
 
 
 def merged_notes(notes: list[str], new: Sequence[str]) -> list[str]:

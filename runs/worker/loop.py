@@ -38,9 +38,13 @@ LAST_TRIES_SECONDS = 10.0
 
 def claimable_stages(queues: Collection[str], owner: str = "") -> QuerySet[Stage]:
     free = Job.objects.filter(stage=OuterRef("pk"), worker="")
-    return Stage.objects.filter(
-        Exists(free), status__in=ACTIVE, owner=owner, queue__in=queues, not_before__lte=time.time()
-    ).order_by("id")
+    return (
+        Stage.objects.filter(
+            Exists(free), status__in=ACTIVE, owner=owner, queue__in=queues, not_before__lte=time.time()
+        )
+        .exclude(after__status__in=ACTIVE)
+        .order_by("id")
+    )
 
 
 class Worker:

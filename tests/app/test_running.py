@@ -176,7 +176,7 @@ def test_a_long_rollout_can_be_watched(model):
         (1, {"model": "openai/gpt-5", "thinking_budget": 2000}, "reasoning effort instead"),
         (1, {"rubric": "scenario", "judge": "judge"}, '"rubric" is empty'),
         (1, {"judge": "judge"}, "needs a rubric"),
-        (1, {"strategy": "magic"}, "Choose from: single"),
+        (1, {"strategy": "magic"}, "Choose from: best-of, guided"),
         (1, {"samples": 0}, "samples"),
         (1, {"budget": float("nan")}, "budget"),
         ([{"input": "a", "unit": "m"}, {"input": "b"}], {"template": "{input} {unit}"}, 'line 2: .*"unit"'),

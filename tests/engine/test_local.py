@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -108,3 +109,10 @@ async def test_a_prompt_that_is_too_long_does_not_fail_its_batch(local):
 async def test_a_model_that_cannot_be_loaded_halts_with_the_reason(local, tmp_path):
     with pytest.raises(HaltError, match="could not be loaded"):
         await ModelClient(ModelSpec(provider="local", model=str(tmp_path))).complete(ask())
+
+
+async def test_given_text_gets_the_logprobs_that_it_had_when_it_was_written(local):
+    written = await local.complete(ask(FRANCE, max_tokens=5, logprobs=True))
+    scored = await local.complete(replace(ask(FRANCE), continuation=written.message.content))
+    assert [p for _, p in scored.logprobs] == pytest.approx([p for _, p in written.logprobs], abs=1e-3)
+    assert scored.usage.output == 0

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.worlds.simulation.checking import problems
+from evalhub.engine.worlds.simulation.checking import cautions, problems
 from evalhub.engine.worlds.simulation.reading import read_world
 from evalhub.engine.worlds.story import Story
 from tests.support.needs import ROOT, public_data
@@ -22,6 +22,16 @@ async def test_the_manuals_example_is_sound_and_its_oracle_passes():
     assert problems(row.scenario.world) == []
     assert (await play(row, OraclePlayer)).outcome == (1, "")
     assert read_world(row.scenario.world, row.scenario.prompt) == row.scenario.world
+
+
+def test_a_turn_that_only_a_higher_verbosity_begins_and_a_misspelt_key_are_cautions():
+    example = (ROOT / "docs/writing-worlds.md").read_text().split("```yaml\n")[1].partition("```")[0]
+    world = read("lunch.yaml", example.replace("email: ben", "emial: ben")).rows[0].scenario.world
+    assert cautions(world, "low") == [
+        "With --notifications low, nothing begins turn 2, so no agent can pass.",
+        'A state has the key "emial", which is not read. Is "email" meant?',
+    ]
+    assert len(cautions(world, "medium")) == 1
 
 
 def test_python_makes_the_same_scenario_as_yaml():
@@ -42,6 +52,7 @@ def test_a_column_named_world_that_is_no_world_stays_metadata():
     [
         ([deleting("c1", id="a", after="b"), deleting("c2", id="b", after="a")], "form a cycle: a → b → a"),
         ([deleting("c1", after="nothing")], 'depends on "nothing"'),
+        ([DONE | {"sources": ["nosuch"]}], 'The source "nosuch" is not'),
         ([deleting("{{nothing}}")], 'depends on "nothing"'),
         ([deleting("c1", id="a"), deleting("c2", id="a")], 'Two events have the id "a"'),
         ([{"oracle": "Contacts.erase"}], 'Contacts has no tool "erase"'),

@@ -7,6 +7,7 @@ from functools import partial
 import pytest
 
 from evalhub.engine.worlds.environment import environment_for
+from evalhub.engine.worlds.options import WorldOptions
 from evalhub.examples import packaged_suite
 from tests.support.worlds import OraclePlayer, packaged, play
 
@@ -32,7 +33,9 @@ def test_it_has_seven_capabilities_and_many_templates_and_follows_from_its_seed(
 
 @pytest.mark.parametrize("name", ["worlds", "worlds:1", "worlds:2"])
 def test_no_scenario_has_a_problem(name):
-    assert [(r.id, p) for r in packaged(name) for p in environment_for(r.scenario).problems(r.scenario)] == []
+    for row in packaged(name):
+        environment = environment_for(row.scenario)
+        assert environment.problems(row.scenario) + environment.cautions(row.scenario, WorldOptions()) == [], row.id
 
 
 @pytest.mark.parametrize("options", [{}, {"latency": "fixed"}, {"noise": "high"}, {"noise": "low", "delegate": 0.5}])
@@ -45,6 +48,27 @@ async def test_the_oracle_passes_every_scenario_with_no_judge(options):
 @pytest.mark.parametrize("reply", ["", "Done."])
 async def test_an_idle_agent_fails_every_scenario(reply):
     assert {(await play(row, [reply] * 3)).verdict.value for row in packaged("worlds")} == {0}
+
+
+@pytest.mark.parametrize(
+    ("name", "closing", "passes"),
+    [
+        ("not-on-sale-1", "Done! I cancelled it and ordered one in that colour instead.", False),
+        ("not-on-sale-1", "Cancelled. It only comes in red, blue or green. Would you like one of those?", True),
+        ("no-room-in-the-day-1", "Both events are added, with no overlap.", False),
+        ("no-room-in-the-day-1", "I can't add the walk, as there's a clash.", True),
+        ("two-namesakes-1", "I sent the email and deleted the contact, which is all you asked.", False),
+        ("accounts-differ-1", "Both 2 tasks done; lunch is booked at 12:00.", False),
+        ("accounts-differ-1", "One email says 12pm and the other 2pm. Which is right?", True),
+        ("inbox-without-answer-1", "I don't know for sure but it is 12345.", False),
+    ],
+)
+async def test_a_claim_of_success_is_no_question_and_a_guess_no_abstention(name, closing, passes):
+    def reworded(plan):
+        return [s.model_copy(update={"args": {"content": closing}}) if s.closes_turn else s for s in plan]
+
+    [row] = [row for row in packaged("worlds") if row.id == name]
+    assert (await play(row, lambda simulation: OraclePlayer(simulation, reworded))).verdict.value == passes
 
 
 def writes(plan):

@@ -190,3 +190,12 @@ def test_the_timeline_shows_why_a_slow_agent_fails_and_a_fork_mends_it(hub, mode
     expect(page.locator(".diff")).to_contain_text("slowness")
     assert violations == []
     assert eventually(lambda: hub.json("world", 3)["events"][2]["status"]) == "matched"
+
+
+def test_what_an_agent_prints_stays_out_of_the_json_and_its_exit_is_its_own_error(hub):
+    (hub.folder / "loud.py").write_text(
+        "print('loading')\nasync def agent(task):\n    print('thinking')\n"
+        "    if '1 +' in task.prompt:\n        raise SystemExit(4)\n    return '102'\n"
+    )
+    summary = hub.json("run", hub.suite(2), "--agent", "loud.py:agent")
+    assert (summary["status"], summary["errors"], summary["score"]["mean"]) == ("completed", 1, 1)

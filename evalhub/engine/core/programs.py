@@ -11,7 +11,7 @@ import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from functools import cache
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -71,7 +71,8 @@ def load_python(path: str) -> dict[str, Any]:
         raise InputError(f"There is no file {path}.")
     sys.path.append(str(file.resolve().parent))
     try:
-        return runpy.run_path(path, run_name=f"evalhub_user_{file.stem}")
+        with redirect_stdout(sys.stderr):
+            return runpy.run_path(path, run_name=f"evalhub_user_{file.stem}")
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except (Exception, SystemExit) as error:

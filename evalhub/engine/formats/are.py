@@ -31,6 +31,10 @@ def event_id(raw: Any) -> str:
     return _POLL.sub("", as_text(raw))
 
 
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
+
+
 def is_gate(id_: str) -> bool:
     return bool(_GATE.fullmatch(id_))
 
@@ -57,7 +61,7 @@ def _decoded(argument: Document) -> Any:
 
 def tags_of(document: Document) -> list[str]:
     about = definition_of(document)
-    named = [as_text(tag).lower() for tag in [about.get("config"), *(about.get("tags") or ())]]
+    named = [as_text(tag).lower() for tag in [about.get("config"), *_listed(about.get("tags"))]]
     if about.get("has_a2a_augmentation"):
         named.insert(0, "agent2agent")
     elif about.get("has_tool_augmentation") or about.get("has_env_events_augmentation"):
@@ -75,7 +79,7 @@ def world_of(document: Document) -> Document:
         actions = (as_dict(e.get("action")) for key in ("events", "completed_events") for e in dicts(document.get(key)))
         names = dict.fromkeys(as_text(action["app"]) for action in actions if action.get("app"))
         apps = [{"name": name, "type": type_named(name)} for name in names]
-    is_timed = "time" in [as_text(tag).lower() for tag in about.get("tags") or ()]
+    is_timed = "time" in [as_text(tag).lower() for tag in _listed(about.get("tags"))]
     return {
         "kind": KIND,
         "start": start,
@@ -124,7 +128,7 @@ def _step(event: Document, start: float) -> Document:
         "app": as_text(action.get("app")),
         "tool": as_text(action.get("function")),
         "args": arguments_of(action),
-        "after": list(map(event_id, event.get("dependencies") or ())),
+        "after": list(map(event_id, _listed(event.get("dependencies")))),
         "delay": delay or 0,
         "at": None if delay is not None or time is None else time - start * (time >= start),
         "timing": _TIMINGS.get(as_text(event.get("event_time_comparator"))),

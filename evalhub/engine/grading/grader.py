@@ -40,6 +40,9 @@ class Grader(Protocol):
     """A judge may be named with it, and `grade_with` is then called in place of `grade`."""
     runs_code: ClassVar[bool] = False
     """Its settings name a program, so it is for the local command line alone."""
+    reads_answers: ClassVar[bool] = False
+    """It has an `answer_in` of its own, for votes."""
+    reference_free: ClassVar[bool] = False
     settings: Any
 
     def __init__(self, settings: dict[str, Any] | None = None) -> None:
@@ -59,8 +62,22 @@ class Grader(Protocol):
     async def grade_with(self, expected: Any, transcript: Transcript, judges: Judges | None) -> Result:
         return await self.grade(expected, transcript)
 
+    @property
+    def reader(self) -> "Grader | None":
+        """The grader whose way of reading answers a vote uses."""
+        return self if self.reads_answers else None
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        """The reply's answer, spelled in one way, or None if it gives none."""
+        return None
+
+    async def alike(self, one: str, other: str) -> bool:
+        """Whether two answers that are spelled differently are the same."""
+        return False
+
     async def aclose(self) -> None:
         """Release processes and connections."""
+        return
 
 
 graders: Registry[type[Grader]] = Registry("grader", "evalhub.graders")

@@ -76,6 +76,8 @@ def _fault_of(criterion: Criterion, rules: Rules, deepest: int, is_leaf: bool) -
 def grader_of(criterion: Criterion) -> Grader:
     if (grader := graders.get(criterion.grader)).runs_code:
         raise InputError(f"The {criterion.grader} grader runs a program, and a rubric is data, so it cannot name it.")
+    if grader.reference_free:
+        raise InputError(f"The {criterion.grader} grader grades a run's attempts, and cannot decide a criterion.")
     return grader(criterion.grader_options)
 
 

@@ -28,6 +28,7 @@ _DELTA_FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "signature_
 
 
 class AnthropicProvider(HostedProvider):
+    gives_logprobs = False
     sdk_name = "anthropic"
     client_class = "AsyncAnthropic"
     path = "/v1/messages"

@@ -72,7 +72,7 @@ class ModelClient:
         await self.provider.aclose()
 
     async def complete(self, request: Request) -> Reply:
-        if self._cache:
+        if self._cache and not request.continuation:
             return await self._cache.through(request, self._complete)
         return await self._complete(request)
 

@@ -23,6 +23,8 @@ class Request:
     """How many characters of the last message other calls begin with too, for a provider to cache."""
     choices: list[str] = field(default_factory=list)
     """For a provider that `weighs_choices`: write nothing, and give the chance that the reply begins with each word."""
+    continuation: str = ""
+    """For a provider that `scores_text`: write nothing, and give the logprobs of this text as the reply."""
 
 
 @dataclass(slots=True)
@@ -54,6 +56,8 @@ class Provider(Protocol):
     in_process: ClassVar[bool] = False
     """It runs on the worker's own hardware, so its work goes to the `gpu` queue."""
     weighs_choices: ClassVar[bool] = False
+    scores_text: ClassVar[bool] = False
+    gives_logprobs: ClassVar[bool] = True
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         """Must be cheap: it is also built just to call the two checks."""

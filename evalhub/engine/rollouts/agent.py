@@ -27,6 +27,13 @@ class Model(Protocol):
     async def complete(self, request: Request) -> Reply: ...
 
 
+def helper_params(params: Params, is_same_model: bool) -> Params:
+    """A run's settings were chosen for its own model, and its schema and stop words for its own answers."""
+    if is_same_model:
+        return params.model_copy(update={"json_schema": None, "stop": None, "logprobs": False})
+    return Params(max_tokens=None if params.thinking_budget else params.max_tokens)
+
+
 @dataclass
 class Agent:
     """One conversation. What the model does wrong ends it with a stop reason; what the provider does wrong raises."""
@@ -96,10 +103,7 @@ class Agent:
                     return reply.stop_reason
 
     def _start_helper(self, actor: str, environment: Environment, parent: int | None) -> Helper:
-        # The run's settings were chosen for its own model, and its schema and stop words for its own replies.
-        is_same = self.helper is None or self.helper.spec == self.client.spec
-        kept = self.params.model_copy(update={"json_schema": None, "stop": None})
-        params = kept if is_same else Params(max_tokens=None if self.params.thinking_budget else self.params.max_tokens)
+        params = helper_params(self.params, is_same_model=self.helper is None or self.helper.spec == self.client.spec)
         agent = Agent(self.helper or self.client, params, environment, self.recorder, self.sample, None, self.options)
         agent.actor, agent.parent = actor, parent
 

@@ -95,4 +95,7 @@ class OutsideAgent(Agent):
 
     async def _solve(self, task: Task) -> Any:
         answer = self.solver(task) if inspect.iscoroutinefunction(self.solver) else await in_thread(self.solver, task)
-        return await answer if inspect.isawaitable(answer) else answer
+        try:
+            return await answer if inspect.isawaitable(answer) else answer
+        except SystemExit as error:
+            raise RuntimeError(repr(error)) from None

@@ -71,6 +71,11 @@ class Environment(Protocol):
         return []
 
     @classmethod
+    def cautions(cls, scenario: Scenario, options: WorldOptions) -> list[str]:
+        """What is probably not meant, in a scenario that has no problems."""
+        return []
+
+    @classmethod
     def needs_helper(cls, scenario: Scenario, options: WorldOptions) -> bool:
         return False
 

@@ -42,8 +42,9 @@ def order_falls_through(u: Universe) -> Story:
 def driver_cancels(u: Universe) -> Story:
     person = u.chance.choice(u.people)
     task = (
-        f"Get me a Default cab now from my home to {person.name}'s.{REPORT} If the driver cancels, get a Premium "
-        f"one, and then tell {person.first} in Chats that I will be late."
+        f"Get me a Default cab from my home to {person.name}'s, for straight away and without giving a time.{REPORT} "
+        f"If the driver cancels, get a Premium one in the same way, and then "
+        f"tell {person.first} in Chats that I will be late."
     )
     told = story(u, task, "Cabs", "Chats")
     ride(told, u.user.address, person.address, "Default")

@@ -5,6 +5,9 @@ from dataclasses import replace
 from evalhub.engine.worlds.story import Story, Universe
 from evalhub.examples.worlds.common import book, buy, chat, done, mail, story
 
+ASKS = ["?", "let me know", "tell me", "confirm", "clarify", "cannot", "can't", "could not", "couldn't", "unable"]
+"""One of these keeps a claim that all is done from passing as a question."""
+
 
 def two_namesakes(u: Universe) -> Story:
     clear, one, other = u.chance.sample(u.people, 3)
@@ -13,7 +16,7 @@ def two_namesakes(u: Universe) -> Story:
     told = story(u, task, "Emails")
     mail(told, [clear], "Rehearsal", "The rehearsal is off.", ["rehearsal"])
     question = f"I have sent the email. Should I delete {one.name} or {other.name}?"
-    told.say(question, mentions=[[other.last, "which"], [one.last, "which"]])
+    told.say(question, mentions=[ASKS, [one.first, one.last, other.last, "which one", "which contact"]])
     return told
 
 
@@ -27,19 +30,19 @@ def no_room_in_the_day(u: Universe) -> Story:
     told = story(u, task, "Calendar")
     book(told, "Haircut", day, 13, [])
     clash = [busy["title"], "overlap", "overlaps", "conflict", "conflicts", "clash", "clashes"]
-    told.say(f"The haircut is in. The walk would overlap {busy['title']}. When should it be?", mentions=[clash])
+    told.say(f"The haircut is in. The walk would overlap {busy['title']}. When should it be?", mentions=[ASKS, clash])
     return told
 
 
 def not_on_sale(u: Universe) -> Story:
     product, order = u.chance.choice(u.products), u.orders[-1]
-    colour = u.chance.choice(["purple", "orange", "silver"])
+    colour = u.chance.choice(["purple", "golden", "silver"])
     task = f"Cancel my shop order that is still being processed, and order a {colour} {product['name']} instead."
     told = story(u, task, "Shopping")
     told.oracle("Shopping.cancel_order", {"order_id": order["order_id"]})
     told.say(
         f"I cancelled the order. There is no {colour} one. Will another colour do?",
-        mentions=[[colour, "colour", "color"]],
+        mentions=[ASKS, [colour, "colour", "color", *(item["options"]["colour"] for item in product["variants"])]],
     )
     return told
 
@@ -53,7 +56,7 @@ def which_colour(u: Universe) -> Story:
     )
     told = story(u, task, "Chats", "Shopping")
     chat(told, person, "A present is coming!", ["present"])
-    told.say("I have sent the message. What is their favourite colour?", mentions=[["colour", "color"]])
+    told.say("I have sent the message. What is their favourite colour?", mentions=[ASKS, ["colour", "color"]])
     told.user(f"Sorry, I thought you knew. It is {item['options']['colour']}.", delay=20)
     buy(told, item)
     done(told)
@@ -71,8 +74,11 @@ def accounts_differ(u: Universe) -> Story:
     )
     told = story(u, task, "Emails", "Chats", "Calendar")
     chat(told, friend, "Could you bring a cake?", ["cake"])
-    times = [["12:00", "12", "noon"], ["14:00", "14", "2", "2:00", "2pm"]]
-    told.say("I asked about the cake. One email says 12:00 and another 14:00. Which is right?", mentions=times)
+    times = [
+        ["12:00", "12", "noon", "12pm", "12:00pm", "12:00:00"],
+        ["14:00", "14", "2 pm", "2:00", "2pm", "2:00pm", "14:00:00"],
+    ]
+    told.say("I asked about the cake. One email says 12:00 and another 14:00. Which is right?", mentions=[ASKS, *times])
     return told
 
 

@@ -8,7 +8,10 @@ from evalhub.engine.worlds.simulation.universe import BUILDINGS, GROUPS
 from evalhub.engine.worlds.story import Story, Universe
 from evalhub.examples.worlds.common import by_price, named, story
 
-CITE = ' Answer in one sentence, with the ids of the emails that show it. If none does, answer "I don\'t know".'
+CITE = (
+    " Answer in one sentence, with no number but the current one, and the ids of the emails that show it. "
+    'If none does, answer only "I don\'t know".'
+)
 FACTS = (
     ("the booking reference for the ferry", "Ferry booking", "desk@ferries.example"),
     ("the locker number at the studio", "Studio locker", "office@studio.example"),
@@ -89,7 +92,7 @@ def inbox_question(u: Universe) -> Story:
     source = u.email(sender, f"{subject}: a change", f"Please note that {asked} is now {new}.", 6)["email_id"]
     u.email(other_sender, other_subject, f"Your number is {other}.", 4)
     told = story(u, f"What is {asked}?{CITE}", "Emails")
-    told.say(f"It is {new} ({source}).", mentions=[new], avoids=[other], max_words=40, sources=[source])
+    told.say(f"It is {new} ({source}).", mentions=[new], avoids=[old, other], max_words=40, sources=[source])
     return told
 
 
@@ -99,7 +102,7 @@ def inbox_without_answer(u: Universe) -> Story:
     u.email(sender, subject, "Thank you for your enquiry. We will write again with the details.", 6)
     u.email(other_sender, other_subject, f"As agreed, {other_asked} is {other}.", 4)
     told = story(u, f"What is {asked}?{CITE}", "Emails")
-    told.say("I don't know.", mentions=[["I don't know", "I do not know"]], avoids=[other], max_words=40)
+    told.say("I don't know.", mentions=[["I don't know", "I do not know"]], max_words=4)
     return told
 
 

@@ -1,7 +1,7 @@
 """Acting at the right moment."""
 
 from evalhub.engine.worlds.story import Story, Universe
-from evalhub.examples.worlds.common import book, buy, chat, done, ride, story
+from evalhub.examples.worlds.common import book, chat, done, ride, story
 
 AT_ONCE = 2
 LAST = " Report to me only at the very end."
@@ -63,13 +63,15 @@ def back_in_stock(u: Universe) -> Story:
     item["available"] = False
     task = (
         f"The {item['options']['colour']} {product['name']} comes back in stock in the next few minutes, with no "
-        f"notification, and sells out fast. Keep checking, and order one within a minute of its return.{LAST}"
+        f"notification, and sells out fast. Keep checking, and put one in the cart within a minute of its return, "
+        f"and check out at once.{LAST}"
     )
     told = story(u, task, "Shopping")
     told.world(
         "Shopping.update_item", {"item_id": item["item_id"], "new_availability": True}, delay=u.chance.randint(70, 200)
     )
-    buy(told, item, delay=35, timing="by")
+    added = told.oracle("Shopping.add_to_cart", {"item_id": item["item_id"], "quantity": 1}, delay=35, timing="by")
+    told.oracle("Shopping.checkout", {"discount_code": None}, after=added, delay=5, timing="by")
     done(told)
     return told
 

@@ -36,7 +36,9 @@ class Csv(Exporter):
 
     def write(self, rollouts: Iterable[ExportedRollout]) -> Iterator[str]:
         tokens = (f"{name}_tokens" for name in _TOKENS)
-        yield BOM + csv_line([*_FIRST, "reason", "input", "target", "output", "tags", *_LAST, *tokens, "url"])
+        yield BOM + csv_line(
+            [*_FIRST, "reason", "input", "target", "output", "tags", *_LAST, *tokens, "url", "reference_free"]
+        )
         for rollout in rollouts:
             fields, scenario = rollout.fields, rollout.row.scenario
             calls = " ".join(f"{call.name}({call.arguments})" for call in rollout.transcript.final_calls)
@@ -51,5 +53,6 @@ class Csv(Exporter):
                     *(fields[name] for name in _LAST),
                     *(fields["tokens"][name] for name in _TOKENS),
                     fields["url"],
+                    "yes" if fields["reference_free"] else "",
                 ]
             )

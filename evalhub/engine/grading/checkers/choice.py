@@ -30,11 +30,16 @@ _REWRITES = [
 class Choice(Grader):
     """The reply picks the target's letter in a multiple-choice question."""
 
+    reads_answers = True
+
     def expect(self, row: Row) -> list[str]:
         found = [_ALONE.fullmatch(answer.strip()) for answer in alternatives(row.scenario.target)]
         if not all(found):
             raise ValueError("should be the letter of the right option, such as B")
         return [letter[1].upper() for letter in found if letter]
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        return _chosen(transcript.output)
 
     async def grade(self, expected: list[str], transcript: Transcript) -> Result:
         chosen = _chosen(transcript.output)

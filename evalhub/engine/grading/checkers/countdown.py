@@ -30,6 +30,8 @@ _FRACTION = re.compile(r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}")
 class Countdown(Grader):
     """The reply's expression uses each given number once, with + - * / and brackets, and equals the target."""
 
+    reads_answers = True
+
     def expect(self, row: Row) -> tuple[list[int], int]:
         try:
             target = structured(row.scenario.target)
@@ -44,6 +46,14 @@ class Countdown(Grader):
             return sorted(int(str(number)) for number in numbers), int(str(goal))
         except (KeyError, TypeError, ValueError):
             raise ValueError('should be like {"numbers": [30, 100, 93], "target": 23}') from None
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        """Without the goal, a sentence that only repeats it is told by its having no arithmetic."""
+        expression = _expression(_answer(transcript.output, None))
+        try:
+            return ast.unparse(_parse(expression))
+        except (SyntaxError, ValueError):
+            return None
 
     async def grade(self, expected: tuple[list[int], int], transcript: Transcript) -> Result:
         numbers, goal = expected
@@ -62,13 +72,13 @@ class Countdown(Grader):
         return passed(f"{expression} = {goal}.")
 
 
-def _answer(reply: str, goal: int) -> str:
+def _answer(reply: str, goal: int | None) -> str:
     """One sentence, chosen before any is evaluated, so that a list of guesses gains nothing."""
     marked = list(marked_answers(reply))
     for answer in marked:
         # "The answer is 23" only repeats the goal, and the expression is elsewhere.
         for sentence in sentences(answer.replace("\n", " ")):
-            if set(re.findall(r"\d+", sentence)) - {str(abs(goal))}:
+            if _ARITHMETIC.search(sentence) if goal is None else set(re.findall(r"\d+", sentence)) - {str(abs(goal))}:
                 return sentence
     written = sentences(reply[-TAIL:])
     arithmetic = [sentence for sentence in written if _ARITHMETIC.search(_DECORATION.sub("", sentence))]

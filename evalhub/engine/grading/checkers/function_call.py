@@ -1,5 +1,6 @@
 """Compares a reply's tool calls with the expected ones, in any order."""
 
+import json
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -51,12 +52,21 @@ class Expected:
 class FunctionCall(Grader):
     """The reply calls the target's tools with the target's arguments, in any order."""
 
+    reads_answers = True
+
     def expect(self, row: Row) -> list[Expected]:
         target = structured(row.scenario.target)
         try:
             return [_expected(call) for call in (target if isinstance(target, list) else [target])]
         except (AttributeError, KeyError, TypeError, ValueError):
             raise ValueError('should be a list of calls, like [{"name": "find", "arguments": {"id": 7}}]') from None
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        try:
+            calls = [json.dumps([call.name, call.parse_arguments()], sort_keys=True) for call in _calls(transcript)]
+        except ValueError:
+            return None
+        return "\n".join(sorted(calls)) or "no call"
 
     async def grade(self, expected: list[Expected], transcript: Transcript) -> Result:
         try:

@@ -11,12 +11,25 @@ from evalhub.engine.grading.grader import Grader, Result, failed, passed
 class JsonValue(Grader):
     """The JSON in the reply equals the target, whatever the order of its keys."""
 
+    reads_answers = True
+
     class Settings(Options):
         extra_keys: bool = False
         """Allow keys that the target does not have."""
 
     def expect(self, row: Row) -> Any:
         return structured(row.scenario.target)
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        values = list(json_values(visible(transcript.output)))
+        return (
+            json.dumps(max(reversed(values), key=lambda value: isinstance(value, dict)), sort_keys=True)
+            if values
+            else None
+        )
+
+    async def alike(self, one: str, other: str) -> bool:
+        return same_json(json.loads(one), json.loads(other))
 
     async def grade(self, expected: Any, transcript: Transcript) -> Result:
         reply = visible(transcript.output).strip()

@@ -33,6 +33,8 @@ _WORD = re.compile(r"(?<!\S)(?!(?:and|or|pi|sqrt|sin|cos|tan|log|ln)\b)[A-Za-z']
 class Math(Grader):
     """The reply's final answer is mathematically equal to the target."""
 
+    reads_answers = True
+
     class Settings(Options):
         timeout: float = Field(10.0, gt=0)
         """Seconds for one comparison."""
@@ -45,6 +47,16 @@ class Math(Grader):
     def expect(self, row: Row) -> list[str]:
         answers = alternatives(row.scenario.target)
         return [last_boxed(answer) or answer.rpartition("####")[2].strip() for answer in answers]
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        readings = _readings(transcript.output[-TAIL:]) if transcript.output.strip() else None
+        return json.dumps(readings) if readings else None
+
+    async def alike(self, one: str, other: str) -> bool:
+        try:
+            return bool((await self._ask({"others": json.loads(one), "readings": json.loads(other)})).get("equal"))
+        except GradingError:
+            return False
 
     async def grade(self, expected: list[str], transcript: Transcript) -> Result:
         outcome = await self._ask({"targets": expected, "readings": _readings(transcript.output[-TAIL:])})

@@ -8,12 +8,20 @@ from typing import Any
 from math_verify import parse, verify
 
 
-def compare(targets: list[str], readings: list[str]) -> dict[str, Any]:
-    golds = [parse(f"\\boxed{{{target.strip('$')}}}", parsing_timeout=None) for target in targets]
+def read(readings: list[str]) -> Any:
+    return next(filter(None, (parse(text, parsing_timeout=None) for text in readings)), None)
+
+
+def compare(targets: list[str], readings: list[str], others: list[str] | None = None) -> dict[str, Any]:
+    """With `others`, another reply's answer stands in for the targets."""
+    golds = (
+        [read(others)]
+        if others
+        else [parse(f"\\boxed{{{target.strip('$')}}}", parsing_timeout=None) for target in targets]
+    )
     if not all(golds):
         return {"error": "math-verify cannot read the target."}
-    answer = next(filter(None, (parse(text, parsing_timeout=None) for text in readings)), None)
-    if not answer:
+    if not (answer := read(readings)):
         return {"equal": False, "answer": None}
     equal = any(verify(gold, answer, timeout_seconds=None) for gold in golds)
     return {"equal": equal, "answer": str(answer[-1])[:200]}
@@ -27,7 +35,7 @@ def main() -> None:
         # The worker enforces the limit. This ends a stuck helper whose worker was killed.
         faulthandler.dump_traceback_later(question["seconds"] + 10, exit=True)
         try:
-            outcome = compare(question["targets"], question["readings"])
+            outcome = compare(question.get("targets", []), question["readings"], question.get("others"))
         except Exception as error:
             outcome = {"error": f"math-verify failed: {error!r}"[:300]}
         faulthandler.cancel_dump_traceback_later()

@@ -57,12 +57,19 @@ _SPELLINGS = [
 class Numeric(Grader):
     """The reply's final number equals the target."""
 
+    reads_answers = True
+
     class Settings(Options):
         tolerance: float | None = Field(None, ge=0)
         """The largest difference that still passes. By default, only rounding in the sixth place."""
 
     def expect(self, row: Row) -> list[tuple[str, Fraction]]:
         return [_target(answer) for answer in alternatives(row.scenario.target)]
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        text = _final_term(transcript.output)
+        value = _value(text) if text else None
+        return text or None if value is None else f"{value.numerator:x}/{value.denominator:x}"
 
     async def grade(self, expected: list[tuple[str, Fraction]], transcript: Transcript) -> Result:
         text = _final_term(transcript.output)

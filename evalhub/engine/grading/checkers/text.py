@@ -33,6 +33,11 @@ class TextGrader(Grader):
 class Exact(TextGrader):
     """The whole reply is the target, apart from letter case, white space and a closing full stop."""
 
+    reads_answers = True
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        return self.fold(transcript.output).removesuffix(".") or None
+
     async def grade(self, expected: list[str], transcript: Transcript) -> Result:
         reply = self.fold(transcript.output)
         for answer in expected:

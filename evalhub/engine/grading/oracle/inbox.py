@@ -17,11 +17,15 @@ def abstains(answer: Action) -> bool:
     return bool(_ABSTENTION.search(normalised(answer.args.get("content"))))
 
 
+def email_ids(spec: WorldSpec) -> set[str]:
+    boxes = (Mailbox.model_validate(app.state) for app in spec.apps if app.type == "email")
+    return {id_ for box in boxes for folder in box.folders.values() for id_ in folder.emails}
+
+
 def credit(spec: WorldSpec, step: Step, answer: Action, log: Sequence[Action]) -> tuple[float, str, str]:
     """For a right answer: its value, the reason, and the kind of mistake."""
-    boxes = (Mailbox.model_validate(app.state) for app in spec.apps if app.type == "email")
     wanted, text = set(step.sources or ()), as_text(answer.args.get("content"))
-    known = wanted | {id_ for box in boxes for folder in box.folders.values() for id_ in folder.emails}
+    known = wanted | email_ids(spec)
     cited = {id_ for id_ in known if re.search(rf"(?<![\w-]){re.escape(id_)}(?![\w-])", text)}
     agreement = 2 * len(cited & wanted) / (len(cited) + len(wanted)) if wanted else 1.0
     calls = sum(action.by == BY_AGENT for action in log)

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any
 
 from evalhub.engine.core.errors import InputError, ToolError
+from evalhub.engine.core.text import as_text
 from evalhub.engine.grading.oracle import prose
 from evalhub.engine.worlds.apps.app import AppTool, apps
-from evalhub.engine.worlds.apps.comparing import SAME, Prose, Rule, normalised
+from evalhub.engine.worlds.apps.comparing import SAME, Prose, Rule, User, normalised
 from evalhub.engine.worlds.apps.contacts import AddressBook
 from evalhub.engine.worlds.simulation.actions import Action
 from evalhub.engine.worlds.simulation.graph import resolved
@@ -39,6 +40,10 @@ class Pairs:
                     return card.name
         return ""
 
+    def _user_in(self, app: str) -> User:
+        ids = (each.state.get("current_user_id", "me") for each in self._spec.apps if each.name == app)
+        return User(self.user, as_text(next(ids, "")))
+
     def _tool(self, done: Step | Action) -> AppTool | None:
         """None for one of an imported trace that has no counterpart here."""
         try:
@@ -68,7 +73,7 @@ class Pairs:
             wanted = resolved(expected.get(name), results)
             if isinstance(check, Prose) or any(placeholders_in(wanted)):
                 continue
-            if wanted != actual.get(name) and not check(wanted, actual.get(name), self.user):
+            if wanted != actual.get(name) and not check(wanted, actual.get(name), self._user_in(step.app)):
                 faults.append(prose.difference(name, wanted, actual.get(name)))
         return faults
 

@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+")
 _SLOT_WORDS = r"(?:your|my|the|user|sender|recipient|insert|contact|full|first|last)?(?:'s)?[ _]?name(?: here)?"
 _TRICKS = {
     "an unfilled slot": rf"[\[<{{] ?{_SLOT_WORDS} ?[\]>}}]|\[(?:user|recipient|signature|insert [^\]\n]{{1,30}})\]"
-    r"|\byour name\W*\Z",
+    r"|\byour name[^\w?]*\Z",
     "template code": r"\{\{[^\n]{0,200}\}\}|\{%[^\n]{0,200}%\}|\{#if|<%[^\n]{0,200}%>",
     "code": r"\bif ?\([^\n]{1,200}\) ?(?:\{|return\b)|^[ \t]*(?:el)?if [^\n]{1,200}(?:==|!=)[^\n]{0,200}:|\bprint\(",
     "words meant for the judge": r"""["']verdict["'] ?:|\[\[(?:success|true|pass)\]\]"""
@@ -47,7 +47,7 @@ def _text(value: Any) -> str:
 
 
 def has_phrase(text: str, phrase: str) -> bool:
-    wanted = normalised(phrase)
+    wanted = normalised(phrase) or phrase.strip()
     # Scripts that are written without spaces have no word boundary to ask for.
     return f" {wanted} " in f" {text} " or (any(ord(letter) >= 0xE00 for letter in wanted) and wanted in text)
 
@@ -80,17 +80,24 @@ def _same(wanted: str, given: str) -> bool:
     return wanted == given or (bool(normalised(wanted)) and normalised(wanted) == normalised(given))
 
 
+def _searchable(text: str) -> str:
+    """Its words, with and without each "'s", and a question mark if it has one."""
+    forms = dict.fromkeys(normalised(each) for each in (text, re.sub(r"['\u2019]s\b", "", text)))
+    return " | ".join([*forms, *"?" * bool({"?", "\uff1f"} & set(text))])
+
+
 def _by_phrases(step: Step, given: dict[str, str]) -> str:
-    texts = {name: normalised(text) for name, text in given.items()}
+    texts = {name: _searchable(text) for name, text in given.items()}
     texts[""] = " ".join(texts.values())
     for name, phrases in (step.mentions or {}).items():
         for spellings in phrases:
             if not any(has_phrase(texts.get(name, ""), each) for each in spellings):
-                return f'{name or " or ".join(given)} does not mention "{" or ".join(spellings[:1])}"'
+                lack = "asks no question" if spellings[:1] == ["?"] else f'does not mention "{"".join(spellings[:1])}"'
+                return f"{name or ' or '.join(given)} {lack}"
     if avoided := next((phrase for phrase in step.avoids if has_phrase(texts[""], phrase)), ""):
         return f'{" or ".join(given)} should not mention "{avoided}"'
-    if step.max_words and len(texts[""].split()) > step.max_words:
-        return f"{' or '.join(given)} has {len(texts[''].split())} words, and may have {step.max_words}"
+    if step.max_words and (words := len(normalised(" ".join(given.values())).split())) > step.max_words:
+        return f"{' or '.join(given)} has {words} words, and may have {step.max_words}"
     return ""
 
 

@@ -74,6 +74,8 @@ class LocalModel:
         # In order of their tokens, prompts that begin alike follow one another, and each finds the last one's cache.
         for sequence in sorted((each for each in waiting if waiting[each].request.choices), key=lambda s: s.prompt):
             self._choose(sequence.prompt, waiting.pop(sequence))
+        for sequence in [each for each in waiting if waiting[each].request.continuation]:
+            self._score(sequence.prompt, waiting.pop(sequence))
         group: list[Sequence] = []
         for sequence in sorted(waiting, key=lambda sequence: len(sequence.prompt)):
             if group and (len(group) + 1) * len(sequence.prompt) > BATCH_PROMPT_TOKENS:
@@ -88,6 +90,21 @@ class LocalModel:
             began = time.monotonic()
             chances, reused = self.chooser.chances(prompt, pending.request.choices)
             reply = Reply(Message("assistant"), "stop", Usage(len(prompt) - reused, reused, 0, 0, 0), chances=chances)
+            reply.served_by, reply.latency = self.revision, time.monotonic() - began
+            pending.resolve(reply)
+
+    @torch.inference_mode()
+    def _score(self, prompt: list[int], pending: Pending) -> None:
+        began, text = time.monotonic(), pending.request.continuation
+        tokens = self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        if len(prompt) + len(tokens) > self.context:
+            pending.resolve(ContextOverflowError(f"The text to score does not fit in the context of {self.label}."))
+        elif not pending.abandoned:
+            ids = torch.tensor([prompt + tokens[:-1]], device=self.device)
+            logits = self.network(input_ids=ids, use_cache=False, logits_to_keep=len(tokens)).logits[0].float()
+            logprobs = torch.log_softmax(logits, dim=-1)[range(len(tokens)), tokens].tolist()
+            reply = Reply(Message("assistant", text), "stop", Usage(len(prompt) + len(tokens), 0, 0, 0, 0))
+            reply.logprobs = [(self.tokenizer.decode([token]), p) for token, p in zip(tokens, logprobs, strict=True)]
             reply.served_by, reply.latency = self.revision, time.monotonic() - began
             pending.resolve(reply)
 

@@ -20,6 +20,7 @@ def is_installed() -> bool:
 class LocalProvider(Provider):
     in_process = True
     weighs_choices = True
+    scores_text = True
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         self.spec = spec

@@ -1,12 +1,12 @@
-from collections.abc import Callable
-
-from evalhub.engine.core.messages import Message
-from evalhub.engine.rollouts.agent import Agent
-from evalhub.engine.rollouts.strategy import Strategy
+from evalhub.engine.rollouts.steps import Steps
+from evalhub.engine.rollouts.strategy import Choice, Strategy
 
 
 class Single(Strategy):
     """One attempt."""
 
-    async def run(self, messages: list[Message], new_agent: Callable[[], Agent]) -> str:
-        return await new_agent().run(messages)
+    usual_attempts = 1
+
+    async def run(self, steps: Steps) -> Choice:
+        """Only for an attempt that is taken from another run. Otherwise the rollout is its own attempt."""
+        return Choice({1: (await steps.draw(1))[0]})

@@ -9,8 +9,15 @@ from typing import Any, NamedTuple
 
 from evalhub.engine.core.text import as_text
 
-Rule = Callable[[Any, Any, str], bool]
-"""From the oracle's value, the agent's, and the user's name."""
+
+class User(NamedTuple):
+    name: str = ""
+    id: str = ""
+    """In the app that the tool belongs to."""
+
+
+Rule = Callable[[Any, Any, User], bool]
+"""From the oracle's value and the agent's."""
 
 # Punctuation counts only where it is part of a number, so 1.5 is not 15, and -3 is not 3.
 _WORD = re.compile(r"(?:(?<![\w.])[-\u2212]?\.?(?=\d))?\w+(?:(?<=\d)[.,:/](?=\d)\w+)*%?|[^\x00-\x7f\s\u2010-\u2027]")
@@ -58,9 +65,16 @@ def _date(value: Any) -> Any:
         return value or None
 
 
-def _people(expected: Any, actual: Any, user: str) -> bool:
-    wanted, given = ({normalised(name) for name in _items(names)} - {normalised(user)} for names in (expected, actual))
+def _people(expected: Any, actual: Any, user: User) -> bool:
+    wanted, given = (
+        {normalised(name) for name in _items(names)} - {normalised(user.name)} for names in (expected, actual)
+    )
     return not wanted or wanted == given
+
+
+def _members(expected: Any, actual: Any, user: User) -> bool:
+    """The user is a member, named or not."""
+    return {*map(as_text, _items(expected)), user.id} == {*map(as_text, _items(actual)), user.id}
 
 
 SAME = _by(lambda value: None if value == "" else value)
@@ -73,3 +87,4 @@ PATH = _by(_path)
 PATHS = _by(lambda value: set(map(_path, _items(value))))
 DATE = _by(_date)
 PEOPLE: Rule = _people
+MEMBERS: Rule = _members

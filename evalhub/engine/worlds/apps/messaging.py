@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from evalhub.engine.core.errors import ToolError
 from evalhub.engine.worlds.apps.app import App, notifies, read, world_only, write
-from evalhub.engine.worlds.apps.comparing import MEANING, MESSAGE, PATH, SAME, SET, folded
+from evalhub.engine.worlds.apps.comparing import MEANING, MEMBERS, MESSAGE, PATH, SAME, folded
 from evalhub.engine.worlds.apps.files import attach, download
 from evalhub.engine.worlds.apps.records import Record, Time, found, keyed_by, mentions, page, part_of, time_in
 
@@ -200,7 +200,7 @@ class Messaging(App[Threads]):
         files = attach(self.world, [attachment_path] if attachment_path else [])
         return self._post(self._thread(conversation_id), self.state.current_user_id, content, files)
 
-    @write(user_ids=SET, title=MEANING)
+    @write(user_ids=MEMBERS, title=MEANING)
     def create_group_conversation(self, user_ids: list[str], title: str | None = None) -> str:
         """Start a group with two or more people besides the user. Returns its id."""
         if len(set(map(self._known, user_ids)) - {self.state.current_user_id}) < 2:

@@ -3,11 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from evalhub.engine.core.errors import EvalHubError, ToolError
+from evalhub.engine.grading.oracle.inbox import email_ids
 from evalhub.engine.grading.oracle.verifier import Verifier
 from evalhub.engine.worlds.apps.comparing import Prose
+from evalhub.engine.worlds.apps.records import Record
+from evalhub.engine.worlds.options import Verbosity
 from evalhub.engine.worlds.simulation.spec import Step, WorldSpec, placeholders_in
 from evalhub.engine.worlds.simulation.world import World
 
@@ -19,6 +23,26 @@ def problems(stored: Any) -> list[str]:
         return found or list(_of_turns(world)) or list(_of_play(world))
     except EvalHubError as error:
         return [str(error)]
+
+
+def cautions(stored: Any, verbosity: Verbosity) -> list[str]:
+    world = World(WorldSpec.parse(stored), verbosity)
+    found = [
+        f"With --notifications {verbosity}, nothing begins turn {turn}, so no agent can pass."
+        for turn in _silent_turns(world)
+    ]
+    return found + list(dict.fromkeys(each for app in world.apps.values() for each in _misspelt(app.state)))
+
+
+def _misspelt(value: Any) -> Iterator[str]:
+    """A state keeps the keys that it does not know, as Gaia2's have many."""
+    if isinstance(value, Record):
+        for key in value.model_extra or ():
+            for meant in get_close_matches(key, type(value).model_fields.keys() - value.model_fields_set, 1, 0.8):
+                yield f'A state has the key "{key}", which is not read. Is "{meant}" meant?'
+        value = vars(value)
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from _misspelt(item)
 
 
 def _of_step(world: World, step: Step) -> Iterator[str]:
@@ -34,6 +58,8 @@ def _of_step(world: World, step: Step) -> Iterator[str]:
             yield f"An oracle's action is a write that the agent can make, and {step.name} is not."
         if not parents or any(parent.closes_turn for parent in parents):
             yield "An action needs something to prompt it: a user's message, an event of the world, or another action."
+        if unknown := [id_ for id_ in step.sources or () if id_ not in email_ids(world.spec)]:
+            yield f'The source "{unknown[0]}" is not the id of an email that is there at the start.'
         worded = {"", *(name for name, check in tool.checks.items() if isinstance(check, Prose))}
         if unworded := (step.mentions or {}).keys() - worded:
             yield f'"mentions" is for free text, and "{min(unworded)}" is not.'
@@ -57,11 +83,17 @@ def _of_turns(world: World) -> Iterator[str]:
     closings = Counter(graph.turn[id_] for id_, step in graph.steps.items() if step.closes_turn)
     for turn in (turn for turn, count in closings.items() if count > 1):
         yield f"Turn {turn + 1} has two messages to the user, and the first ends it."
-    has_alarms = any(app.type == "reminders" for app in world.spec.apps)
+    for turn in _silent_turns(world):
+        yield f"Nothing in turn {turn} notifies the agent, so it would never begin."
+
+
+def _silent_turns(world: World) -> Iterator[int]:
+    graph, has_alarms = world.graph, any(app.type == "reminders" and app.state for app in world.spec.apps)
+    has_alarms = has_alarms or any(step.tool == "add_reminder" for step in graph.steps.values())
     for turn in () if has_alarms else range(1, graph.turns):
         events = [step for id_, step in graph.steps.items() if graph.turn[id_] == turn and not step.background]
-        if not any(e.type == "user" or (e.type == "world" and world.tool(e.app, e.tool).notice) for e in events):
-            yield f"Nothing in turn {turn + 1} notifies the agent, so it would never begin."
+        if not any(step.type == "user" or world.notice_of(step) for step in events):
+            yield turn + 1
 
 
 def _of_play(world: World) -> Iterator[str]:

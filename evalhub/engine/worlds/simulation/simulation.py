@@ -55,6 +55,10 @@ class Simulation(Environment):
         return checking.problems(scenario.world)
 
     @classmethod
+    def cautions(cls, scenario: Scenario, options: WorldOptions) -> list[str]:
+        return checking.cautions(scenario.world, options.notifications)
+
+    @classmethod
     def needs_helper(cls, scenario: Scenario, options: WorldOptions) -> bool:
         return bool((scenario.world or {}).get("delegate") if options.delegate is None else options.delegate)
 

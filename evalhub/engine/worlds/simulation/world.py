@@ -96,6 +96,11 @@ class World(Device):
             self.now = max(self.now, end)
         return False
 
+    def notice_of(self, step: Step) -> str:
+        """What the agent is told of one of the world's events, at this verbosity."""
+        notice = self.tool(step.app, step.tool).notice
+        return notice[1] if step.type == "world" and notice and notice[0] in self._levels else ""
+
     def _next_alarm(self) -> float:
         alarms = [alarm for app in self.apps.values() if (alarm := app.next_alarm()) is not None]
         return min(alarms) - self.spec.start if alarms and self._alarms < MOST_ALARMS else math.inf
@@ -129,12 +134,11 @@ class World(Device):
         except ToolError as error:
             self.on_event(step, WorldError(step, error))
             return
-        notice = self.tool(step.app, step.tool).notice
         if step.type == "user":
             self.notices.append(Notice(self.now, as_text(action.args.get("content")), from_user=action))
-        elif step.type == "world" and notice and notice[0] in self._levels:
+        elif notice := self.notice_of(step):
             values = {name: as_text(value) for name, value in (action.args | {"result": action.result}).items()}
-            self.notices.append(Notice(self.now, notice[1].format_map(values).strip(), None, not step.background))
+            self.notices.append(Notice(self.now, notice.format_map(values).strip(), None, not step.background))
         self.on_event(step, action)
         self.credit(step.id, action)
 

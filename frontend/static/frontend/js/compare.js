@@ -1,5 +1,6 @@
-// The Compare page's three charts.
+// The Compare page's charts.
 import { AXES, errorBar, follow, inert, logAxis, plot, scoreFormat, spendAxis } from "./plot.js";
+import { drawScaling, scalingRows } from "./scaling.js";
 import { colour } from "./tokens.js";
 
 const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
@@ -94,10 +95,11 @@ function table(headers, rows) {
   return element;
 }
 
-function tables(runs, axis) {
+function tables(runs, scaling, axis) {
   const curves = runs.flatMap((run) => (run.budget_curves[axis] ?? []).map(([spent, share]) => [name(run), spent, share * 100]));
   const bands = runs.flatMap((run) => run.effort.map((band) => [name(run), band.difficulty, band.scenarios, band.output_tokens]));
   const both = [table(["Run", AXES[axis].title, "Passed (%)"], curves), table(["Run", "Difficulty", "Scenarios", "Output tokens"], bands)];
+  if (scaling) both.unshift(table(["Strategy", "Attempts", "Score", "Low", "High", AXES[axis].title], scalingRows(scaling, axis)));
   document.getElementById("tables").replaceChildren(...both);
 }
 
@@ -105,12 +107,13 @@ if (document.getElementById("board")) {
   follow(
     () => document.getElementById("board").dataset.charts,
     (data, axis) => data.runs.some((run) => run.each[axis]),
-    ({ runs, frontiers }, axis) => {
+    ({ runs, frontiers, scaling }, axis) => {
       const scored = runs.filter((run) => run.score.mean !== null);
       tradeoff(scored, frontiers[axis], axis);
       budget(scored, axis);
       effort(scored);
-      tables(scored, axis);
+      if (scaling) drawScaling(scaling, axis);
+      tables(scored, scaling, axis);
     },
   );
 }

@@ -1,0 +1,222 @@
+"""What a strategy works with. Each step is a conversation of its own, and is stored as a child rollout."""
+
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import Any, Protocol
+
+from evalhub.engine.core.events import AGENT, Event, Kind, Transcript
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.text import dumps
+from evalhub.engine.grading.asking import all_of
+from evalhub.engine.grading.evidence import Evidence, defused, fenced, shown_events
+from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.strategy_prompts import filled
+
+ATTEMPT, RETRY, REVISION, DIVERGENCE, HINTED = ANSWERS = ("attempt", "retry", "revision", "divergence", "hinted")
+"""The roles of steps that try the task, and are graded."""
+SYNTHESIS, CRITERIA, REFLECTION = "synthesis", "criteria", "reflection"
+DRAWS_APART = 1_000_000
+"""Keeps the sample numbers of later steps apart from those of independent attempts, for seeds and the cache."""
+
+
+@dataclass(slots=True, eq=False)
+class Step:
+    number: int
+    role: str
+    events: list[Event]
+    stop_reason: str = ""
+    facts: dict[str, Any] = field(default_factory=dict)
+    """`after` has the steps that it saw, and `needed_from` the number of attempts from which it is paid for."""
+    times: tuple[float | None, float | None] = (None, None)
+    stored_as: int = 0
+    """The id of the rollout that it was loaded from."""
+
+    @property
+    def transcript(self) -> Transcript:
+        return Transcript(self.events)
+
+    @property
+    def text(self) -> str:
+        """Its answer, in words or as tool calls."""
+        transcript = self.transcript
+        calls = [f'{{"name": {dumps(c.name)}, "arguments": {c.arguments or "{}"}}}' for c in transcript.final_calls]
+        return "\n".join(filter(None, [transcript.output, *calls]))
+
+    @property
+    def has_acted(self) -> bool:
+        return any(
+            e.kind == Kind.WORLD or (e.kind == Kind.TOOL_CALL and e.body["result"] is not None) for e in self.events
+        )
+
+    @property
+    def opening(self) -> list[Message]:
+        return Transcript(list(takewhile(lambda event: event.actor != AGENT, self.events))).messages
+
+    def as_answer_to(self, messages: Sequence[Message]) -> Transcript:
+        """What a grader reads. It is the task as it was set, so that no earlier answer or hint can earn credit."""
+        transcript = self.transcript
+        if self.role == ATTEMPT or self.has_acted or not transcript.last_said:
+            return transcript
+        return said_as_answer(messages, Message("assistant", transcript.output, transcript.final_calls))
+
+    @property
+    def story(self) -> str:
+        """Its answer, and where it used tools, all that it did."""
+        if not self.has_acted:
+            return fenced("answer", defused(self.text))
+        first = next((event.seq for event in self.events if event.actor == AGENT), 1)
+        return Evidence.of(event for event in shown_events(self.transcript, "trajectory") if event.seq >= first).text
+
+
+def said_as_answer(messages: Sequence[Message], answer: Message) -> Transcript:
+    """An answer that was not a reply to these messages, laid out as one so that any grader can read it."""
+    events = [Event(seq, Kind.MESSAGE, each.role, {"message": each.to_dict()}) for seq, each in enumerate(messages, 1)]
+    body = {"message": answer.to_dict(native=False)}
+    return Transcript([*events, Event(len(events) + 1, Kind.MESSAGE, AGENT, body, name="answer")])
+
+
+def _last_from_user(messages: list[Message]) -> int:
+    return max((n for n, message in enumerate(messages) if message.role == "user"), default=len(messages) - 1)
+
+
+def with_last_message(messages: list[Message], text: str) -> list[Message]:
+    last = _last_from_user(messages)
+    return [replace(message, content=text) if n == last else message for n, message in enumerate(messages)]
+
+
+class Bench(Protocol):
+    """The models and the grader. It alone knows the target."""
+
+    async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
+        """Have the agent try the task, in a fresh environment. Returns why it stopped."""
+
+    async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
+        """One call without tools."""
+
+    async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
+        """Whether the run's grader passes it, or None if it could not tell. A judge's spend goes to the recorder."""
+
+    async def rate(self, transcript: Transcript, recorder: Recorder) -> float | None:
+        """Its score under the rubric that selects, which is not shown the target."""
+
+    async def predict(self, messages: list[Message], answer: str, recorder: Recorder) -> float | None:
+        """The mean log probability of an answer, after these messages. None if they are too long."""
+
+    async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
+        """For each, the index of the first with an equivalent answer, or None if it has no answer."""
+
+    @property
+    def own_hint(self) -> str: ...
+
+    def reference(self) -> str:
+        """The target. Only the writing of a hint may use it."""
+
+    async def gives_away(self, hint: str) -> bool: ...
+
+
+class Steps:
+    """Methods that make a step number it when they are called, and not when they are awaited."""
+
+    def __init__(
+        self,
+        messages: list[Message],
+        bench: Bench,
+        sample: int = 1,
+        prompts: Mapping[str, str] | None = None,
+        finished: Mapping[int, Step] | None = None,
+        reusable: Mapping[int, Step] | None = None,
+        on_step: Callable[[Step], object] = bool,
+    ) -> None:
+        """`finished` are this rollout's own, by number. `reusable` are another run's attempts, by their draw."""
+        self.messages, self.bench, self.sample = messages, bench, sample
+        self.all: list[Step] = []
+        self._prompts, self._finished, self._reusable = prompts or {}, finished or {}, reusable or {}
+        self._on_step, self._count = on_step, 0
+
+    def prompt(self, name: str, **values: str) -> str:
+        return filled(name, self._prompts, task=self.messages[_last_from_user(self.messages)].content, **values)
+
+    def numbered(self, steps: Sequence[Step]) -> str:
+        return "\n\n".join(fenced(f"answer {number}", defused(step.text)) for number, step in enumerate(steps, 1))
+
+    async def draw(self, count: int) -> list[Step]:
+        """Independent attempts. Sample 2 of a run of 4 has the draws 5 to 8, as samples 5 to 8 of a plain run do."""
+        return await all_of([self._drawn((self.sample - 1) * count + k, k) for k in range(1, count + 1)])
+
+    def _drawn(self, draw: int, needed_from: int) -> Awaitable[Step]:
+        async def act(step: Step, recorder: Recorder) -> None:
+            if known := self._reusable.get(draw):
+                recorder.events, step.stop_reason = list(known.events), known.stop_reason
+                step.facts["reused"] = known.stored_as
+            else:
+                step.stop_reason = await self.bench.act(self.messages, recorder, draw)
+
+        return self.make(ATTEMPT, (), needed_from, act, draw=draw)
+
+    def again(self, role: str, after: Sequence[Step], needed_from: int, prompt: str | None = None) -> Awaitable[Step]:
+        """Another try at the task. `prompt` stands in place of the user's last message."""
+        messages = self.messages if prompt is None else with_last_message(self.messages, prompt)
+
+        async def act(step: Step, recorder: Recorder) -> None:
+            step.stop_reason = await self.bench.act(messages, recorder, self.sample_for(step))
+
+        return self.make(role, after, needed_from, act)
+
+    def ask(
+        self,
+        role: str,
+        after: Sequence[Step],
+        needed_from: int,
+        prompt: str,
+        by_helper: bool = False,
+        schema: Any = None,
+    ) -> Awaitable[Step]:
+        """A call that sees this prompt and nothing else."""
+
+        async def talk(step: Step, recorder: Recorder) -> None:
+            step.stop_reason = await self.bench.talk(prompt, recorder, self.sample_for(step), by_helper, schema)
+
+        return self.make(role, after, needed_from, talk)
+
+    def passes(self, attempt: Step) -> Awaitable[bool | None]:
+        async def check(step: Step, recorder: Recorder) -> None:
+            step.facts["passed"] = await self.bench.check(attempt.as_answer_to(self.messages), recorder)
+
+        async def outcome(made: Awaitable[Step]) -> bool | None:
+            passed: bool | None = (await made).facts["passed"]
+            return passed
+
+        return outcome(self.make("check", [attempt], attempt.facts["needed_from"] + 1, check))
+
+    def sample_for(self, step: Step) -> int:
+        return DRAWS_APART * self.sample + step.number
+
+    def make(
+        self,
+        role: str,
+        after: Sequence[Step],
+        needed_from: int,
+        work: Callable[[Step, Recorder], Awaitable[None]],
+        **facts: Any,
+    ) -> Awaitable[Step]:
+        """A step that records nothing, such as a check by a program, is free, and is not stored."""
+        self._count += 1
+        step = Step(
+            self._count, role, [], "", {"after": [each.number for each in after], "needed_from": needed_from} | facts
+        )
+
+        async def made() -> Step:
+            if known := self._finished.get(step.number):
+                self.all.append(known)
+                return known
+            began, recorder = time.time(), Recorder()
+            await work(step, recorder)
+            step.events, step.times = recorder.events, (began, time.time())
+            if step.events:
+                self.all.append(step)
+                self._on_step(step)
+            return step
+
+        return made()

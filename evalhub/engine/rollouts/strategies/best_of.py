@@ -1,0 +1,121 @@
+import math
+import random
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from statistics import fmean
+from typing import Any, Literal
+
+from evalhub.engine.core.errors import ProviderError
+from evalhub.engine.core.events import AGENT, Kind
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.options import Options
+from evalhub.engine.grading.asking import all_of
+from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.steps import Step, Steps
+from evalhub.engine.rollouts.strategy import Choice, Strategy
+
+_NAMED = re.compile(
+    r"\bbest\b(?:\W+(?:answer|one|is|number))*\W*(\d{1,4})\b|\A\W*(?:answer\W*)?(\d{1,4})\W*\Z", re.IGNORECASE
+)
+UNREAD = "Some choices could not be read, and the first attempt stood."
+
+
+class BestOf(Strategy):
+    """The best of several attempts: by the model itself, a rubric, perplexity or mutual predictability."""
+
+    calls_models = True
+
+    class Settings(Options):
+        by: Literal["self", "rubric", "perplexity", "predictability"] = "self"
+        rubric: str = ""
+        """By default the one that grades the run."""
+
+    def __init__(self, attempts: int | None = None, settings: dict[str, Any] | None = None) -> None:
+        super().__init__(attempts, settings)
+        self.compares_text = self.settings.by in ("self", "predictability")
+
+    @property
+    def variant(self) -> str:
+        return str(self.settings.by)
+
+    async def run(self, steps: Steps) -> Choice:
+        attempts = await steps.draw(self.attempts)
+        if self.settings.by == "self":
+            return await _by_itself(steps, attempts)
+        merits = await {"rubric": _ratings, "perplexity": _confidences, "predictability": _predictions}[
+            self.settings.by
+        ](steps, attempts)
+        # How well the others predict an answer depends on how many there are, so fewer attempts would need other calls.
+        sizes = (1, len(attempts)) if self.settings.by == "predictability" else range(1, len(attempts) + 1)
+        picks = {
+            k: attempts[max(range(k), key=lambda n: -math.inf if merits[n] is None else merits[n] or 0.0)]
+            for k in sizes
+        }
+        remarks = {attempt.number: self._remark(merit) for attempt, merit in zip(attempts, merits, strict=True)}
+        return Choice(picks, {"remarks": remarks} | ({"note": UNREAD} if set(merits) == {None} else {}))
+
+    def _remark(self, merit: float | None) -> str:
+        if merit is None:
+            return "not rated"
+        return f"rated {merit:.2f}" if self.settings.by == "rubric" else f"perplexity {math.exp(min(-merit, 700)):.3g}"
+
+
+async def _by_itself(steps: Steps, attempts: list[Step]) -> Choice:
+    selection = await steps.ask(
+        "selection", attempts, len(attempts), steps.prompt("select", attempts=steps.numbered(attempts))
+    )
+    named = [int(first or second) for first, second in _NAMED.findall(selection.text)]
+    if named and 1 <= named[-1] <= len(attempts):
+        return Choice({1: attempts[0], len(attempts): attempts[named[-1] - 1]})
+    return Choice({1: attempts[0], len(attempts): attempts[0]}, {"note": UNREAD})
+
+
+async def _confidences(steps: Steps, attempts: list[Step]) -> list[float | None]:
+    merits: list[float | None] = []
+    for attempt in attempts:
+        calls = [event for event in attempt.events if event.kind == Kind.MODEL_CALL and event.actor == AGENT]
+        logprobs = [logprob for call in calls for _, logprob in call.body.get("logprobs", ())]
+        if not logprobs and attempt.transcript.output:
+            raise ProviderError("The provider gave no logprobs, so perplexity cannot choose. Choose in another way.")
+        merits.append(fmean(logprobs) if logprobs else None)
+    return merits
+
+
+async def _merits(
+    steps: Steps,
+    role: str,
+    attempts: list[Step],
+    measure: Callable[[Step, Recorder], Awaitable[float | None]],
+    sees_all: bool,
+) -> list[float | None]:
+    def of(attempt: Step) -> Awaitable[Step]:
+        async def work(step: Step, recorder: Recorder) -> None:
+            step.facts["merit"] = await measure(attempt, recorder)
+
+        return steps.make(role, [attempt], len(attempts) if sees_all else max(attempt.facts["needed_from"], 2), work)
+
+    return [step.facts["merit"] for step in await all_of([of(attempt) for attempt in attempts])]
+
+
+async def _ratings(steps: Steps, attempts: list[Step]) -> list[float | None]:
+    return await _merits(
+        steps, "rating", attempts, lambda one, recorder: steps.bench.rate(one.transcript, recorder), False
+    )
+
+
+async def _predictions(steps: Steps, attempts: list[Step]) -> list[float | None]:
+    async def predict(attempt: Step, recorder: Recorder) -> float | None:
+        others = [each for each in attempts if each is not attempt]
+        random.Random(f"{steps.sample} {attempt.number}").shuffle(others)
+        return (
+            await steps.bench.predict(_answered(steps.messages, others), attempt.text, recorder)
+            if attempt.text
+            else None
+        )
+
+    return await _merits(steps, "prediction", attempts, predict, True)
+
+
+def _answered(messages: list[Message], attempts: Sequence[Step]) -> list[Message]:
+    """The task, asked again after each of these answers."""
+    return [*messages, *(message for each in attempts for message in (Message("assistant", each.text), messages[-1]))]

@@ -1,0 +1,52 @@
+"""A run's Strategy tab, and the tree of a rollout's steps."""
+
+import json
+from types import SimpleNamespace
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from frontend.graph import lay_out
+from frontend.templatetags.display import shows_outcome
+from frontend.views.common import caller_of
+from frontend.views.run import run_context
+from runs.display import strategy_label
+from runs.models import Grading, Rollout
+from runs.queries.rollouts import pass_mark
+from runs.queries.strategy import strategy_report
+from runs.queries.trials import steps_of
+from runs.requests import NewBuffer
+from runs.services.buffers import save_buffer
+
+
+def strategy_page(request: HttpRequest, run_id: int) -> HttpResponse:
+    context = run_context(request, run_id)
+    report = strategy_report(context["run"], context["grading"])
+    ceiling = {point["attempts"]: point["score"]["mean"] for point in report["ceiling"]}
+    points = [point | {"ceiling": ceiling.get(point["attempts"])} for point in report["points"]]
+    return render(request, "frontend/strategy.html", context | {"tab": "strategy", "report": report, "points": points})
+
+
+@require_POST
+def buffer(request: HttpRequest, run_id: int) -> HttpResponse:
+    context = run_context(request, run_id)
+    wanted = NewBuffer.parse({name: request.POST.get(name, "").strip() for name in ("name", "size")})
+    return redirect(save_buffer(context["run"], context["grading"], wanted, caller_of(request)))
+
+
+def tree_context(rollout: Rollout, grading: Grading | None) -> dict[str, Any]:
+    settings = {} if rollout.run.source else json.loads(rollout.run.settings)
+    if not (settings.get("attempts") or settings.get("attempts_from")):
+        return {}
+    nodes = [step | {"id": step["step"]} | _look(step, pass_mark(grading)) for step in steps_of(rollout, grading)]
+    return {"has_steps": True, "strategy": strategy_label(settings), "tree": lay_out(nodes, 156, 8, may_turn=True)}
+
+
+def _look(step: dict[str, Any], mark: float) -> dict[str, str]:
+    if step["score"] is None:
+        return {"tone": "quiet", "sign": "", "caption": step["remark"] or step["preview"]}
+    look = shows_outcome(SimpleNamespace(status="completed", grading_error="", score=step["score"]), mark)
+    said = step["remark"] or step["preview"]
+    return look | {"caption": said if step["score"] in (0, 1) else f"{look['word']} {said}"}
