@@ -36,6 +36,8 @@ def compare_page(request: HttpRequest) -> HttpResponse:
         if board := _board(request):
             looks = looks_of(entry["model"] for entry in board["runs"])
             entries = {entry["id"]: entry | looks[entry["model"]] for entry in board["runs"]}
+            for entry in entries.values() if len(looks) == 1 else ():  # their settings say all that differs
+                entry["short"] = "" if entry["setting"] else entry["short"]
             context = _about(board, entries)
             context |= _pair(request, list(entries))
     except InputError as error:

@@ -11,7 +11,7 @@ from evalhub.engine.stats.flips import TIE, holm
 from evalhub.engine.stats.paired import LEVEL, Paired, paired
 from runs.models import Status
 from runs.queries.figures import FEW_CLUSTERS, few_clusters
-from runs.queries.pairing import Side, Task, caveats_of, grading_method, pair_up, sides, tasks_of
+from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, sides, tasks_of
 from runs.queries.summary import find_run
 from runs.requests import ComparisonRequest
 
@@ -97,9 +97,9 @@ def _warnings(
     for side in (base, candidate):
         if side.summary["status"] != Status.COMPLETED:
             warnings.append(f"Run {side.run.pk} is {side.summary['status']}, so its results may be incomplete.")
-        warnings += [f"Run {side.run.pk}: {note}" for note in caveats_of(side)]
         if not side.summary["scored"]:
             warnings.append(f"Run {side.run.pk} has no scores.")
+    warnings += caveats([base, candidate])
     if base.grading and candidate.grading and grading_method(base.grading) != grading_method(candidate.grading):
         how = f"{base.grading}, and {candidate.grading}" if str(base.grading) != str(candidate.grading) else "options"
         warnings.append(f"The runs were graded in different ways ({how}), and that may be a part of the difference.")

@@ -15,10 +15,11 @@ from evalhub.engine.stats.flips import holm, sign_flip
 from evalhub.engine.stats.gate import ROUNDING
 from evalhub.engine.stats.paired import LEVEL
 from evalhub.engine.stats.tradeoffs import budget_curve, pareto
+from runs.display import strategy_name
 from runs.models import Rollout, RolloutStatus, Run
 from runs.queries.breakdown import by_tag
 from runs.queries.filters import MEASURES
-from runs.queries.pairing import Side, Task, caveats_of, grading_method, pair_up, sides, tasks_of
+from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, sides, tasks_of
 from runs.queries.rollouts import pass_mark, with_scores
 from runs.queries.scaling import scaling
 from runs.queries.summary import find_runs, per_rollout
@@ -34,8 +35,6 @@ _SWEPT = (
     "reasoning_tokens",
     "max_tokens",
     "temperature",
-    "strategy",
-    "attempts",
 )
 Entry = dict[str, Any]
 
@@ -62,7 +61,7 @@ def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
         warnings.append(
             "Not all were scored on the same scenarios. Each score is its run's own; ranks use shared ones."
         )
-    warnings += [f"Run {side.run.pk}: {note}" for side in everyone for note in caveats_of(side)]
+    warnings += caveats(everyone)
     methods = [grading_method(side.grading) for side in everyone if side.grading]
     if any(method != methods[0] for method in methods):
         warnings.append("They were graded in different ways, and that may be a part of the differences.")
@@ -114,7 +113,10 @@ def _setting(run: Run, runs: list[Run]) -> str:
     """What tells it from the other runs of its model."""
     own, siblings = json.loads(run.settings), [json.loads(other.settings) for other in runs if other.model == run.model]
     varied = [name for name in _SWEPT if own.get(name) is not None and any(s.get(name) != own[name] for s in siblings)]
-    return ", ".join(f"{name.replace('_', ' ').removeprefix('reasoning ')} {own[name]}" for name in varied)
+    said = [f"{name.replace('_', ' ').removeprefix('reasoning ')} {own[name]}" for name in varied]
+    if not run.source and any(other.get("attempts") for other in siblings):
+        said.append(f"{strategy_name(own)} {own.get('attempts') or ''}".strip())
+    return ", ".join(said)
 
 
 def _curve(side: Side, scored: list[Any], name: str) -> list[tuple[float, float]] | None:

@@ -54,13 +54,14 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
     return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
 
 
-def caveats_of(side: Side) -> list[str]:
-    """What keeps its score from being read as another's is."""
+def caveats(everyone: Sequence[Side]) -> list[str]:
+    """What keeps some of their scores from being read as the others are."""
     said = {
-        "its scores are reference-free.": "reference_free",
-        "its strategy used the grader's feedback.": "uses_feedback",
+        "reference_free": "The scores are reference-free",
+        "uses_feedback": "The strategy used the grader's feedback",
     }
-    return [text for text, name in said.items() if side.summary[name]]
+    marked = {name: [str(side.run.pk) for side in everyone if side.summary[name]] for name in said}
+    return [f"{said[name]} in run{'s' * (len(ids) > 1)} {', '.join(ids)}." for name, ids in marked.items() if ids]
 
 
 def grading_method(grading: Grading) -> list[Any]:

@@ -10,9 +10,9 @@ from evalhub.engine.core.events import AGENT, Event, Kind, Transcript
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.asking import all_of
-from evalhub.engine.grading.evidence import Evidence, defused, fenced, shown_events
+from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.rollouts.recorder import Recorder
-from evalhub.engine.rollouts.strategy_prompts import filled
+from evalhub.engine.rollouts.strategy_prompts import filled, quoted
 
 ATTEMPT, RETRY, REVISION, DIVERGENCE, HINTED = ANSWERS = ("attempt", "retry", "revision", "divergence", "hinted")
 """The roles of steps that try the task, and are graded."""
@@ -65,9 +65,11 @@ class Step:
     def story(self) -> str:
         """Its answer, and where it used tools, all that it did."""
         if not self.has_acted:
-            return fenced("answer", defused(self.text))
+            return quoted("attempt", self.text)
         first = next((event.seq for event in self.events if event.actor == AGENT), 1)
-        return Evidence.of(event for event in shown_events(self.transcript, "trajectory") if event.seq >= first).text
+        return quoted(
+            "attempt", Evidence.of(e for e in shown_events(self.transcript, "trajectory") if e.seq >= first).body
+        )
 
 
 def said_as_answer(messages: Sequence[Message], answer: Message) -> Transcript:
@@ -139,7 +141,7 @@ class Steps:
         return filled(name, self._prompts, task=self.messages[_last_from_user(self.messages)].content, **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
-        return "\n\n".join(fenced(f"answer {number}", defused(step.text)) for number, step in enumerate(steps, 1))
+        return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))
 
     async def draw(self, count: int) -> list[Step]:
         """Independent attempts. Sample 2 of a run of 4 has the draws 5 to 8, as samples 5 to 8 of a plain run do."""

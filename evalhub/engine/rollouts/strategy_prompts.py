@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.grading.evidence import defused
 
 PROMPTS = {
-    "select": """Here is a task, and several answers to it.
+    "select": """Here is a task, and several attempts at it.
 
 {task}
 
 {attempts}
 
-Decide which answer is most likely to be right. End your reply with its number, in this form: Best: 2""",
+Decide which attempt is most likely to be right. End your reply with its number, in this form: Best: 2""",
     "synthesis": """Several people have each tried the same task. You are not shown the task, only their work.
 
 {attempts}
@@ -90,3 +91,9 @@ def check_prompts(own: Mapping[str, str]) -> None:
 def filled(name: str, own: Mapping[str, str], **values: str) -> str:
     """Other braces are text, and what is filled in is never read as a template."""
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), own.get(name) or PROMPTS[name])
+
+
+def quoted(tag: str, text: str) -> str:
+    """Nothing in it can close the tag. A judge's fence will not do here: small models give its hash as their answer."""
+    inner = re.sub(rf"<(?=/?{tag}\b)", "< ", defused(text), flags=re.IGNORECASE)
+    return f"<{tag}>\n{inner}\n</{tag}>"

@@ -15,7 +15,8 @@ from evalhub.engine.rollouts.steps import Step, Steps
 from evalhub.engine.rollouts.strategy import Choice, Strategy
 
 _NAMED = re.compile(
-    r"\bbest\b(?:\W+(?:answer|one|is|number))*\W*(\d{1,4})\b|\A\W*(?:answer\W*)?(\d{1,4})\W*\Z", re.IGNORECASE
+    r"\bbest\b(?:\W+(?:attempt|answer|one|is|number))*\W*(\d{1,4})\b|\A\W*(?:(?:attempt|answer)\W*)?(\d{1,4})\W*\Z",
+    re.IGNORECASE,
 )
 UNREAD = "Some choices could not be read, and the first attempt stood."
 

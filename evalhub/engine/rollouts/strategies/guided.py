@@ -1,9 +1,9 @@
 """Guide."""
 
 from evalhub.engine.grading.asking import all_of
-from evalhub.engine.grading.evidence import defused, fenced
 from evalhub.engine.rollouts.steps import HINTED, Step, Steps
 from evalhub.engine.rollouts.strategy import Choice, Strategy
+from evalhub.engine.rollouts.strategy_prompts import quoted
 
 TRIES = 3
 NO_HINT = "Some rollouts got no hint: they had no reference, or every hint that was written gave it away."
@@ -30,7 +30,7 @@ class Guided(Strategy):
     async def _write_hint(self, steps: Steps, attempts: list[Step]) -> Step | None:
         reference = steps.bench.reference()
         for _ in range(TRIES if reference else 0):
-            prompt = steps.prompt("write_hint", reference=fenced("reference", defused(reference)))
+            prompt = steps.prompt("write_hint", reference=quoted("reference", reference))
             written = await steps.ask("hint", attempts, len(attempts), prompt, by_helper=True)
             if written.text.strip() and not await steps.bench.gives_away(written.text):
                 return written

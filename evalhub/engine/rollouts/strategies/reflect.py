@@ -1,8 +1,8 @@
 """Reflect, Retry, Reward, and its control."""
 
-from evalhub.engine.grading.evidence import defused, fenced
 from evalhub.engine.rollouts.steps import REFLECTION, RETRY, Step, Steps
 from evalhub.engine.rollouts.strategy import Choice, Strategy
+from evalhub.engine.rollouts.strategy_prompts import quoted
 
 
 class Retry(Strategy):
@@ -37,5 +37,5 @@ class Reflect(Retry):
     async def try_again(self, steps: Steps, failed: Step, k: int) -> Step:
         # It learns that it failed, and no more: a grader's reason names the target.
         reflection = await steps.ask(REFLECTION, [failed], k, steps.prompt("reflect", previous=failed.story))
-        prompt = steps.prompt("retry_reflected", reflection=fenced("note", defused(reflection.text)))
+        prompt = steps.prompt("retry_reflected", reflection=quoted("note", reflection.text))
         return await steps.again(RETRY, [reflection], k, prompt)

@@ -7,12 +7,12 @@ from pydantic import Field
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import as_text, clean_text
 from evalhub.engine.grading.answers import json_values
-from evalhub.engine.grading.evidence import defused, fenced
 from evalhub.engine.grading.judge_prompt import list_schema
 from evalhub.engine.grading.reference_free import FEWEST_CRITERIA
 from evalhub.engine.rollouts.steps import CRITERIA, SYNTHESIS, Steps
 from evalhub.engine.rollouts.strategies.majority import winner
 from evalhub.engine.rollouts.strategy import Choice, Strategy
+from evalhub.engine.rollouts.strategy_prompts import quoted
 
 TRIES = 2
 
@@ -35,7 +35,7 @@ class Synthesis(Strategy):
         facts: dict[str, Any] = {"departs": None if (majority := winner(classes)) is None else own != majority}
         count = self.settings.criteria or 0
         for _ in range(TRIES if count else 0):
-            prompt = steps.prompt("criteria", answer=fenced("reply", defused(answer.text)), count=str(count))
+            prompt = steps.prompt("criteria", answer=quoted("reply", answer.text), count=str(count))
             schema = list_schema("criteria", {"type": "string", "pattern": "^The reply [^\n]{10,200}$"}, count)
             facts["criteria"] = read_criteria((await steps.ask(CRITERIA, [answer], size, prompt, True, schema)).text)
             if len(facts["criteria"]) >= FEWEST_CRITERIA:
