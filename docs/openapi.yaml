@@ -3333,6 +3333,8 @@ components:
           - number
           - 'null'
           format: double
+        reference_free:
+          type: boolean
         mistake:
           type:
           - string
@@ -3362,6 +3364,7 @@ components:
       - mistake
       - preview
       - reason
+      - reference_free
       - remark
       - reused_from
       - role

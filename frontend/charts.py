@@ -53,7 +53,7 @@ def _way(grading: Grading) -> tuple[Any, ...]:
 
 def _point(summary: Summary, is_current: bool) -> dict[str, Any]:
     return {
-        **{name: summary[name] for name in ("id", "name", "model", "status", "url")},
+        **{name: summary[name] for name in ("id", "name", "model", "status", "url", "reference_free")},
         **{name: summary["score"][name] for name in ("mean", "low", "high")},
         "scenarios": summary["scored_scenarios"],
         "current": is_current,

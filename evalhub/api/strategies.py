@@ -16,6 +16,7 @@ class AttemptSerializer(serializers.Serializer):
     remark = serializers.CharField()
     preview = serializers.CharField()
     score = serializers.FloatField(allow_null=True)
+    reference_free = serializers.BooleanField()
     mistake = serializers.CharField(allow_null=True)
     reason = serializers.CharField()
     tokens = serializers.IntegerField(allow_null=True)

@@ -2,7 +2,8 @@ import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import print_tables, result
+from evalhub.cli.output import print_tables, result, say
+from evalhub.engine.grading.reference_free import WARNING
 from runs import display
 
 
@@ -11,7 +12,9 @@ from runs import display
 @options.grading_id_option
 @options.common
 def command(run: str, grading: int | None) -> None:
-    found = connect().breakdown(run, grading)
+    found = (hub := connect()).breakdown(run, grading)
+    if hub.summary(run, grading)["reference_free"]:
+        say(WARNING)
     result(found, lambda: _print(found))
 
 

@@ -40,9 +40,10 @@ def command(text: tuple[str, ...], limit: int, **flags: Any) -> None:
     result(found, (lambda: _print(found["rollouts"])) if found["rollouts"] else "No rollout matches.")
 
 
+def _score(hit: Document) -> str:
+    return display.figure(hit["score"]) + " (reference-free)" * hit["reference_free"]
+
+
 def _print(hits: list[Document]) -> None:
-    rows = (
-        (hit["id"], hit["event"] or "", hit["run"], hit["scenario"], display.figure(hit["score"]), hit["snippet"])
-        for hit in hits
-    )
+    rows = ((hit["id"], hit["event"] or "", hit["run"], hit["scenario"], _score(hit), hit["snippet"]) for hit in hits)
     print_table(("Rollout", "Event", "Run", "Scenario", "Score", "Text"), rows)

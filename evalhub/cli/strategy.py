@@ -34,7 +34,7 @@ def _step_cells(step: Document) -> list[object]:
     remarks = ["chosen" * step["chosen"], "reused" * bool(step["reused_from"]), step["remark"]]
     return [
         *(step["step"], step["id"], step["role"], ", ".join(map(str, step["after"]))),
-        *(display.percent(step["score"]), display.count(step["tokens"])),
+        *(display.percent(step["score"]) + " (reference-free)" * step["reference_free"], display.count(step["tokens"])),
         *(", ".join(filter(None, remarks)), shorten(step["preview"], 80)),
     ]
 

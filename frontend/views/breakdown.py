@@ -78,6 +78,8 @@ def breakdown_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
 
 def _rows(found: dict[str, Any], summary: dict[str, Any]) -> Iterator[list[Any]]:
     yield ["table", "row", "figure", "value"]
+    if summary["reference_free"]:
+        yield ["run", summary["id"], "reference_free", True]
     tables = {
         "tag": [(each["tag"], {"scenarios": each["scenarios"], **each["score"]}) for each in found["tags"]],
         "tool": [(each.pop("name"), each) for each in found["tools"]],

@@ -21,7 +21,20 @@ from runs.queries.summary import find_run, summarise
 from runs.requests import run_settings
 from runs.services.gradings import find_grading
 
-_CHART_COLUMNS = ("id", "name", "model", "status", "scenarios", "mean", "low", "high", "cost", "latency", "tokens")
+_CHART_COLUMNS = (
+    "id",
+    "name",
+    "model",
+    "status",
+    "scenarios",
+    "mean",
+    "low",
+    "high",
+    "reference_free",
+    "cost",
+    "latency",
+    "tokens",
+)
 
 
 def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:

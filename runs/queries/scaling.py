@@ -112,13 +112,12 @@ def scaling(everyone: Sequence[Side], spend: float | None = None) -> dict[str, A
 
 
 def _at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | None:
-    """Each line's last point within the budget, by default the least that lets every one go past one attempt."""
+    """Each line's last point within the budget."""
     points = [point for line in lines for point in line.points.values()]
     measure = next((name for name in ("cost", "tokens") if all(point.each(name) for point in points)), None)
     if len(lines) < 2 or not measure:
         return None
-    second = (line.points[min(line.points.keys() - {1}, default=1)] for line in lines)
-    budget = spend or max(point.each(measure) or 0 for point in second)
+    budget = spend or _usual_budget(lines, measure)
     within = {
         line.name: line.points[max(ks)]
         for line in lines
@@ -150,9 +149,9 @@ def _at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | N
         + (verdict(ranked) if len(ranked) > 1 else "there are not two to compare.")
     ]
     if len(ranked) > 1 and ranked[0] in with_feedback:
-        said.append(f"But {ranked[0]} is told by the grader when it has failed.")
+        said.append(f"But {ranked[0]} uses the grader's feedback.")
         if len(blind := [name for name in ranked if name not in with_feedback]) > 1:
-            said.append(f"Of those that are not, {verdict(blind)}")
+            said.append(f"Of those that do not, {verdict(blind)}")
     return {
         "measure": measure,
         "budget": budget,
@@ -170,6 +169,17 @@ def _at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | N
         "is_real": adjusted[ranked[0], ranked[1]] < LEVEL if len(ranked) > 1 else None,
         "statement": " ".join(said),
     }
+
+
+def _usual_budget(lines: list[Line], measure: str) -> float:
+    """What the cheapest strategy spent in full, or more if another needs it to differ from a single attempt."""
+    full = [line.points[max(line.points)].each(measure) or 0 for line in lines if max(line.points) > 1]
+    needed = [min(full, default=0)]
+    for line in lines:
+        least = 3 if line.name.startswith("majority") else 2  # two votes are a tie, which the first attempt wins
+        k = min((k for k in line.points if k >= least), default=max(line.points))
+        needed.append(line.points[k].each(measure) or 0)
+    return max(needed)
 
 
 def _difference(within: dict[str, Point], means: dict[str, list[float]], keys: list[str], a: str, b: str) -> Any:

@@ -59,7 +59,7 @@ class Report:
                 self.count("right_alone", trial, passes[-1])
         elif self.strategy in ("retry", "reflect") and len(passes) > 1 and None not in passes:
             self.count("first_try", trial, passes[0])
-            self.count("second_try", trial, passes[1])
+            self.count("second_try", trial, passes[0] or passes[1])
             self.count("recovered", trial, None if passes[0] else passes[1])
             for counter, move in ((self.before, picks[0]), (self.after, picks[-1])):
                 counter.update([move.mark.mistake or "failed"] if move and not self.passed(move) else [])

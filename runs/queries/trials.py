@@ -119,6 +119,7 @@ def steps_of(rollout: Rollout, grading: Grading | None) -> list[dict[str, Any]]:
             "remark": trial.facts.remarks.get(move.number, ""),
             "preview": move.preview,
             "score": move.mark.value,
+            "reference_free": bool(grading and grading.is_reference_free),
             "mistake": move.mark.mistake or None,
             "reason": move.mark.reason,
             **move.spent,

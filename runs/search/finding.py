@@ -12,7 +12,7 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.core.words import Term, snippet_of, terms_of
 from runs.models import Event, Passage, Rollout
 from runs.queries.filters import Filters
-from runs.queries.rollouts import ROUNDING, pass_mark, rollout_fields, with_scores
+from runs.queries.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
 from runs.queries.summary import find_run
 from runs.search.dialects import word_index
 from runs.search.indexing import OVERLAP, catch_up, text_of
@@ -77,7 +77,9 @@ def _hits(terms: list[Term], rollouts: QuerySet[Any], request: Search) -> dict[i
     """By rollout: the id of its first matching event, and how many match."""
     limit = request.limit + 1
     if not terms:
-        return dict.fromkeys(rollouts.order_by("-id").values_list("id", flat=True)[:limit], (None, 0))
+        return dict.fromkeys(
+            rollouts.filter(parent=None).order_by("-id").values_list("id", flat=True)[:limit], (None, 0)
+        )
     passages = Passage.objects.filter(word_index().having(terms), event__set_aside=0)
     if request.actor == NOT_SYSTEM:
         passages = passages.exclude(event__actor="system", event__kind="message")
@@ -85,7 +87,9 @@ def _hits(terms: list[Term], rollouts: QuerySet[Any], request: Search) -> dict[i
         passages = passages.filter(Q(event__actor=request.actor) | Q(event__actor__startswith=f"{request.actor}:"))
     # A system prompt is the same in every rollout, so it makes the snippet only where nothing else matches.
     first = Coalesce(Min("event", filter=~Q(event__actor="system")), Min("event"))
-    grouped = passages.filter(rollout__in=rollouts.values("id")).values_list("rollout")
+    # A strategy's steps repeat their task, so one is listed only where its rollout's own text has no match.
+    listed = rollouts.filter(Q(parent=None) | ~Q(parent__in=passages.values("rollout")))
+    grouped = passages.filter(rollout__in=listed.values("id")).values_list("rollout")
     rows = grouped.annotate(first=first, steps=Count("event", distinct=True)).order_by("-rollout")
     return {rollout_id: (first, steps) for rollout_id, first, steps in rows[:limit]}
 
@@ -104,6 +108,9 @@ def _step(event: Event, terms: list[Term]) -> dict[str, Any]:
 
 
 def _result(rollout: Any, step: dict[str, Any] | None, matches: int) -> dict[str, Any]:
+    if rollout.parent_id:
+        rollout = find_rollout(rollout.pk)
+        rollout.scenario_name += f" / {rollout.step} {rollout.role}"
     about = {"run_name": rollout.run.name, "model": rollout.run.model, "matches": matches}
     about["pass_mark"] = round(pass_mark(rollout.run.grading) + ROUNDING, 9)
     whole: dict[str, Any] = {

@@ -20,7 +20,7 @@ from runs.services.agent_plans import check_own_code, check_worlds, choose_helpe
 from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
 from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values, rows_of
 from runs.services.gradings import add_grading
-from runs.services.strategy_plans import check_strategy, selecting_rubric, spelled_out, strategy_of
+from runs.services.strategy_plans import OWN_JUDGE, check_strategy, selecting_rubric, spelled_out, strategy_of
 from runs.services.suites import find_suite
 
 MAX_ROLLOUTS = 2_000_000
@@ -41,6 +41,11 @@ class RunPlan:
     selection: RubricVersion | None = None
     takes_from: "RunPlan | None" = None
     """In a sweep, the run whose attempts it shares."""
+
+    @property
+    def chooses_by_its_grading(self) -> bool:
+        is_by_rubric = strategy_of(self.request).variant == "rubric"
+        return is_by_rubric and bool(self.grading and not self.grading.grader and self.grading.rubric == self.selection)
 
     @property
     def judges_in_loop(self) -> list[ChosenModel]:
@@ -77,6 +82,7 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
         name = shorten(f"{name}, {strategy_label(request.model_dump())}")
     plan = RunPlan(request, suite, count, model, grading, notes, name, helper)
     plan.selection = selecting_rubric(request, suite, count, grading)
+    plan.notes += [OWN_JUDGE] * plan.chooses_by_its_grading
     return checked(plan, caller)
 
 
@@ -128,7 +134,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         "helper": plan.helper and plan.helper.spec.model_dump(),
         "fork": plan.fork and plan.fork.model_dump(),
         "selection": plan.selection and plan.selection.pk,
-        "uses_feedback": strategy_of(request).uses_feedback,
+        "uses_feedback": strategy_of(request).uses_feedback or plan.chooses_by_its_grading,
     }
     run = Run.objects.create(
         name=plan.name,

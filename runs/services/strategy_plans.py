@@ -23,6 +23,8 @@ from runs.services.endpoints import ChosenModel
 from runs.services.grading_plans import GradingPlan, rows_of
 
 FEEDBACK = "The grader told this strategy which attempts failed. Where no grader is at hand, it cannot be used."
+OWN_JUDGE = "It chooses by the rubric that grades it, which is the grader's feedback, and favours its score."
+IDENTICAL = "At temperature 0 the attempts may all be the same. Raise --temperature."
 BY_TEXT = (
     "This grading reads no answer out of a reply, so two agree only if they mark the same final answer, or are the "
     "same text. Ask for a marked answer (--template), or use a grader such as numeric or choice."
@@ -41,6 +43,8 @@ def strategy_of(settings: RunSettings) -> Strategy:
 def spelled_out(request: NewRun, suite: Suite) -> NewRun:
     """With all that follows from its strategy written in."""
     name, _, way = request.strategy.partition(":")
+    if way and request.strategy not in (ways := strategies.get(name).ways(name)):
+        raise InputError(f'There is no strategy "{request.strategy}". Choose from: {", ".join(ways)}.')
     options, changes = request.strategy_options | ({"by": way} if way else {}), dict[str, Any]()
     if name == "synthesis" and not (request.grader or request.rubric or suite.grader) and request.needs_criteria:
         changes["grader"] = "synthesis-rubric" if request.judge else "synthesis-answer"
@@ -85,14 +89,15 @@ def check_strategy(
         raise InputError(NO_MODEL)
     if request.attempts_from:
         _check_source(request, suite, count, model, strategy)
+    notes = [IDENTICAL] * (request.temperature == 0 and (strategy.draws > 1 or name == "retry"))
     if not strategy.uses_feedback:
         grader = graders.get(grading.grader)(request.grader_options) if grading and grading.grader else None
         is_voted = name == "majority" or (grading and grading.grader == "synthesis-answer")
-        return [BY_TEXT] if is_voted and not (grader and grader.reader) else []
+        return [*notes, BY_TEXT] if is_voted and not (grader and grader.reader) else notes
     if grading is None or grading.request.judge_mode == "rank":
         raise InputError(f"The strategy {name} needs to be told whether an attempt passed. Name a grader or a rubric.")
     is_all_or_nothing = not grading.grader and grading.request.threshold is None
-    return [FEEDBACK, *["Without --threshold, only a full score counts as a pass."] * is_all_or_nothing]
+    return [*notes, FEEDBACK, *["Without --threshold, only a full score counts as a pass."] * is_all_or_nothing]
 
 
 def check_reference_free(grading: GradingPlan | None, settings: RunSettings | None) -> None:
@@ -122,7 +127,8 @@ def selecting_rubric(request: NewRun, suite: Suite, count: int, grading: Grading
     elif rows_of(suite, count).filter(rubric=None).exists():
         raise InputError("best-of:rubric needs a rubric to choose by. Name one: --strategy-option rubric=NAME")
     for loaded in load_versions([version.pk] if version else rows_of(suite, count).values("rubric")).values():
-        for criterion in (each for each in loaded.criteria if each.grader and each.target is None):
+        # A shared rubric's own target is the same for every row, as for a check of format. A row's may be its answer.
+        for criterion in (each for each in loaded.criteria if each.grader and (each.target is None or not version)):
             if grader_of(criterion).needs_target:
                 raise InputError(f'"{criterion.text}" compares with the target, which may not be used to choose.')
     return version or None

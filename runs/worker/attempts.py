@@ -23,7 +23,7 @@ from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.rollouts.bench import RowBench
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
-from evalhub.engine.rollouts.steps import ATTEMPT, Step, Steps
+from evalhub.engine.rollouts.steps import ATTEMPT, Step, Steps, draws_of
 from rubrics.models import RubricVersion
 from rubrics.queries import Loaded
 from rubrics.services import named_rubric, save_draft
@@ -113,8 +113,9 @@ class StrategyRollouts:
         budget: Budget,
     ) -> None:
         if stage.after and stage.after.status == Status.PAUSED:
+            source = stage.after.run_id
             raise ConflictError(
-                f"It takes its attempts from run {stage.after.run_id}, which is paused. Resume that first."
+                f"It takes its attempts from run {source}, which is paused. First: evalhub resume {source}"
             )
         self.settings, self.strategy, self._new_agent = settings, strategy_of(settings), new_agent
         self._model, self._helper = models
@@ -147,7 +148,9 @@ class StrategyRollouts:
                 bench.select = partial(self._select, work, rubric, versions[rubric.rows[0].version_id].rules)
             known = ({step.number: step for step in finished[id_]}, reusable.get(id_))
             messages = build_messages(row, settings.system, settings.template)
-            work.steps = Steps(messages, bench, sample, settings.prompts, *known, on_step=work.produced.append)
+            work.steps = Steps(
+                messages, bench, sample, settings.prompts, *known, work.produced.append, settings.samples
+            )
             works.append(work)
         return works
 
@@ -161,7 +164,7 @@ class StrategyRollouts:
         same = set(first.values_list("id", flat=True))
         rows = {id_: row if row in same else row_of.get(key) for id_, row, key, _ in own}
         count = self.strategy.draws
-        draws = {(sample - 1) * count + k for *_, sample in own for k in range(1, count + 1)}
+        draws = {draw for *_, sample in own for draw in draws_of(sample, self.settings.samples, count)}
         attempts = source.rollouts.filter(row__in=set(rows.values()) - {None}, status=RolloutStatus.COMPLETED)
         if run_settings(source).has_steps:
             drawn = attempts.filter(role=ATTEMPT).values_list("id", "facts")

@@ -1,5 +1,6 @@
 """The models and graders that a strategy's steps use, for one row."""
 
+import re
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
@@ -8,10 +9,11 @@ from typing import Any
 
 from evalhub.engine.core.errors import ContextOverflowError, InputError
 from evalhub.engine.core.events import AGENT, Kind, Transcript
-from evalhub.engine.core.messages import Message
+from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Cost, add_usages
+from evalhub.engine.grading.checkers.countdown import Countdown
 from evalhub.engine.grading.checkers.text import Contains
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import Grader
@@ -25,6 +27,8 @@ from evalhub.engine.rollouts.steps import Bench, said_as_answer
 from evalhub.engine.worlds.declared import DeclaredTools
 
 NO_MODEL = "Beside your own agent, this strategy needs a model for its other steps. Name one (--helper-model)."
+_EVERYWHERE = re.compile(r"(?i)[a-z]|yes|no|true|false")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 Marking = Callable[[Row, Transcript], Awaitable[Marked]]
 
 
@@ -83,6 +87,10 @@ class RowBench(Bench):
     def own_hint(self) -> str:
         return self.row.hint
 
+    @property
+    def tools(self) -> list[Tool]:
+        return self.row.scenario.tools
+
     def reference(self) -> str:
         return as_text(self.row.scenario.target)
 
@@ -90,7 +98,13 @@ class RowBench(Bench):
         """It has the target's text, or the run's grader would take it for a right answer."""
         said, target = said_as_answer([], Message("assistant", hint)), self.row.scenario.target
         texts = [as_text(each) for each in (target if isinstance(target, list) else [target])]
-        if (await Contains().grade([text for text in texts if len(text) > 1 or text.isdigit()], said)).value:
+        # A letter or a "no" is in any sentence, so it counts only where it is given as the answer.
+        plain = [text for text in texts if _EVERYWHERE.fullmatch(text)]
+        if any(re.search(rf"(?i)(?:\A\W*|answer(?: is|:)\W*){text}(?:[.,!)]|\Z)", hint) for text in plain):
+            return True
+        # Countdown's target is the number to reach, which the task gives.
+        telling = [] if isinstance(self.voter, Countdown) else [_THOUSANDS.sub("", t) for t in texts if t not in plain]
+        if (await Contains().grade(telling, said_as_answer([], Message("assistant", _THOUSANDS.sub("", hint))))).value:
             return True
         return bool(self.voter and self.grade and await self.check(said, Recorder()))
 

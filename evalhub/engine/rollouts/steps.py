@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any, Protocol
 
 from evalhub.engine.core.events import AGENT, Event, Kind, Transcript
-from evalhub.engine.core.messages import Message
+from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.evidence import Evidence, shown_events
@@ -88,6 +88,11 @@ def with_last_message(messages: list[Message], text: str) -> list[Message]:
     return [replace(message, content=text) if n == last else message for n, message in enumerate(messages)]
 
 
+def draws_of(sample: int, samples: int, count: int) -> range:
+    """The samples of a plain run that a rollout's attempts equal. Its first is the same whatever their number."""
+    return range(sample, samples * count + 1, samples)
+
+
 class Bench(Protocol):
     """The models and the grader. It alone knows the target."""
 
@@ -112,6 +117,10 @@ class Bench(Protocol):
     @property
     def own_hint(self) -> str: ...
 
+    @property
+    def tools(self) -> list[Tool]:
+        """Those that the row declares."""
+
     def reference(self) -> str:
         """The target. Only the writing of a hint may use it."""
 
@@ -130,22 +139,32 @@ class Steps:
         finished: Mapping[int, Step] | None = None,
         reusable: Mapping[int, Step] | None = None,
         on_step: Callable[[Step], object] = bool,
+        samples: int = 1,
     ) -> None:
         """`finished` are this rollout's own, by number. `reusable` are another run's attempts, by their draw."""
         self.messages, self.bench, self.sample = messages, bench, sample
         self.all: list[Step] = []
         self._prompts, self._finished, self._reusable = prompts or {}, finished or {}, reusable or {}
-        self._on_step, self._count = on_step, 0
+        self._on_step, self._count, self._samples = on_step, 0, samples
 
     def prompt(self, name: str, **values: str) -> str:
+        """To stand in place of the user's last message."""
         return filled(name, self._prompts, task=self.messages[_last_from_user(self.messages)].content, **values)
+
+    def prompt_alone(self, name: str, **values: str) -> str:
+        """For a call that sees nothing else, so its task is the whole conversation, with the tools."""
+        turns = [f"{each.role}: {each.content}" if len(self.messages) > 1 else each.content for each in self.messages]
+        tools = [dumps(replace(tool, result=None).to_dict()) for tool in self.bench.tools]
+        task = "\n\n".join([*turns, *(["Its tools:", *tools] if tools else [])])
+        return filled(name, self._prompts, task=task, **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
         return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))
 
     async def draw(self, count: int) -> list[Step]:
-        """Independent attempts. Sample 2 of a run of 4 has the draws 5 to 8, as samples 5 to 8 of a plain run do."""
-        return await all_of([self._drawn((self.sample - 1) * count + k, k) for k in range(1, count + 1)])
+        """Independent attempts."""
+        draws = draws_of(self.sample, self._samples, count)
+        return await all_of([self._drawn(draw, k) for k, draw in enumerate(draws, 1)])
 
     def _drawn(self, draw: int, needed_from: int) -> Awaitable[Step]:
         async def act(step: Step, recorder: Recorder) -> None:

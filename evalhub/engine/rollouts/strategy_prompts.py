@@ -71,7 +71,7 @@ Write a hint of one or two sentences that points to the method. It must not stat
 
 Hint: {hint}""",
 }
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = re.compile(r"(?<!\\boxed)\{(\w+)\}")
 _KNOWN = {name for text in PROMPTS.values() for name in _PLACEHOLDER.findall(text)} | {"question", "input", "target"}
 
 
@@ -81,8 +81,8 @@ def check_prompts(own: Mapping[str, str]) -> None:
         if name not in PROMPTS:
             raise InputError(f'There is no prompt "{name}". The prompts are: {", ".join(PROMPTS)}.')
         allowed, used = set(_PLACEHOLDER.findall(PROMPTS[name])), set(_PLACEHOLDER.findall(text)) & _KNOWN
-        if used - allowed or not used:
-            fault = f"cannot have {{{min(used - allowed)}}}" if used else "has no placeholder"
+        if (extra := used - allowed) or (missing := allowed - used - {"task", "count"}):
+            fault = f"cannot have {{{min(extra)}}}" if extra else f"needs {{{min(missing)}}}"
             raise InputError(
                 f'The prompt "{name}" {fault}. It takes: {", ".join(f"{{{n}}}" for n in sorted(allowed))}.'
             )

@@ -14,10 +14,16 @@ from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.steps import Step, Steps
 from evalhub.engine.rollouts.strategy import Choice, Strategy
 
-_NAMED = re.compile(
-    r"\bbest\b(?:\W+(?:attempt|answer|one|is|number))*\W*(\d{1,4})\b|\A\W*(?:(?:attempt|answer)\W*)?(\d{1,4})\W*\Z",
-    re.IGNORECASE,
-)
+_NAMED = [  # surest first. In "the best answer is 4", 4 may be the answer itself
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"\bbest(?: attempt| one)?[ *]*:[\s*#]*(?:attempt #?)?(\d{1,4})\b",
+        r"\battempt #?(\d{1,4})[ *]+is (?:the )?(?:best|most likely)\b",
+        r"\bbest (?:(?:attempt|one) )?is[ *#:]+(?:attempt |number )?#?(\d{1,4})\b",
+        r"\bbest answer(?: is|:)[ *]+(?:in )?attempt #?(\d{1,4})\b",
+        r"\A\W*(?:(?:attempt|answer|best)\W*)?(\d{1,4})\W*\Z",
+    )
+]
 UNREAD = "Some choices could not be read, and the first attempt stood."
 
 
@@ -63,12 +69,16 @@ class BestOf(Strategy):
 
 async def _by_itself(steps: Steps, attempts: list[Step]) -> Choice:
     selection = await steps.ask(
-        "selection", attempts, len(attempts), steps.prompt("select", attempts=steps.numbered(attempts))
+        "selection", attempts, len(attempts), steps.prompt_alone("select", attempts=steps.numbered(attempts))
     )
-    named = [int(first or second) for first, second in _NAMED.findall(selection.text)]
-    if named and 1 <= named[-1] <= len(attempts):
-        return Choice({1: attempts[0], len(attempts): attempts[named[-1] - 1]})
+    if 1 <= (named := named_in(selection.text)) <= len(attempts):
+        return Choice({1: attempts[0], len(attempts): attempts[named - 1]})
     return Choice({1: attempts[0], len(attempts): attempts[0]}, {"note": UNREAD})
+
+
+def named_in(reply: str) -> int:
+    """The number of the attempt that it chooses, or 0."""
+    return next((int(found[-1]) for pattern in _NAMED if (found := pattern.findall(reply))), 0)
 
 
 async def _confidences(steps: Steps, attempts: list[Step]) -> list[float | None]:

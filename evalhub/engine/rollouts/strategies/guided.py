@@ -30,7 +30,7 @@ class Guided(Strategy):
     async def _write_hint(self, steps: Steps, attempts: list[Step]) -> Step | None:
         reference = steps.bench.reference()
         for _ in range(TRIES if reference else 0):
-            prompt = steps.prompt("write_hint", reference=quoted("reference", reference))
+            prompt = steps.prompt_alone("write_hint", reference=quoted("reference", reference))
             written = await steps.ask("hint", attempts, len(attempts), prompt, by_helper=True)
             if written.text.strip() and not await steps.bench.gives_away(written.text):
                 return written

@@ -36,6 +36,6 @@ class Reflect(Retry):
 
     async def try_again(self, steps: Steps, failed: Step, k: int) -> Step:
         # It learns that it failed, and no more: a grader's reason names the target.
-        reflection = await steps.ask(REFLECTION, [failed], k, steps.prompt("reflect", previous=failed.story))
+        reflection = await steps.ask(REFLECTION, [failed], k, steps.prompt_alone("reflect", previous=failed.story))
         prompt = steps.prompt("retry_reflected", reflection=quoted("note", reflection.text))
         return await steps.again(RETRY, [reflection], k, prompt)
