@@ -5,6 +5,41 @@ info:
   description: Run, grade and read evaluations. A figure that is not known is null,
     never 0.
 paths:
+  /api/v1/audits/:
+    get:
+      operationId: audits_retrieve
+      description: Failure modes and scanners' findings, run by run.
+      parameters:
+      - in: query
+        name: run
+        schema:
+          type: array
+          items:
+            type: integer
+        required: true
+      - in: query
+        name: taxonomy
+        schema:
+          type: string
+        description: A rubric's name, or "grader".
+      tags:
+      - audits
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditsAcrossRuns'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/cache/:
     delete:
       operationId: cache_destroy
@@ -1087,6 +1122,12 @@ paths:
           type: boolean
         description: Whether it, or any of its steps, failed.
       - in: query
+        name: finding
+        schema:
+          type: string
+        description: The scanner of this name found something in it, or with "*" any
+          did.
+      - in: query
         name: grading
         schema:
           type: integer
@@ -1130,6 +1171,11 @@ paths:
         name: mistake
         schema:
           type: string
+      - in: query
+        name: mode
+        schema:
+          type: integer
+        description: It was sorted into the failure mode with this id.
       - in: query
         name: note
         schema:
@@ -2015,6 +2061,145 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/audit/:
+    get:
+      operationId: runs_audit_retrieve
+      description: What the run's audit has found so far.
+      parameters:
+      - in: query
+        name: grading
+        schema:
+          type: integer
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      - in: query
+        name: limit
+        schema:
+          type: integer
+        description: The most findings to list for each scanner.
+      tags:
+      - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Audit'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: runs_audit_create
+      description: Start an audit, or carry one on. With an empty body it does all
+        that is free.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewAuditRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditProgress'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/audit/estimate/:
+    post:
+      operationId: runs_audit_estimate_create
+      description: What that audit would cost. Nothing is started.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewAuditRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditEstimate'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/audit/progress/:
+    get:
+      operationId: runs_audit_progress_retrieve
+      parameters:
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/AuditProgress'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/breakdown/:
     get:
       operationId: runs_breakdown_retrieve
@@ -2219,6 +2404,12 @@ paths:
           type: boolean
         description: Whether it, or any of its steps, failed.
       - in: query
+        name: finding
+        schema:
+          type: string
+        description: The scanner of this name found something in it, or with "*" any
+          did.
+      - in: query
         name: format
         schema:
           type: string
@@ -2268,6 +2459,11 @@ paths:
         name: mistake
         schema:
           type: string
+      - in: query
+        name: mode
+        schema:
+          type: integer
+        description: It was sorted into the failure mode with this id.
       - in: query
         name: note
         schema:
@@ -2339,6 +2535,13 @@ paths:
           type: integer
         description: A run's id.
       - in: query
+        name: fail_on
+        schema:
+          type: array
+          items:
+            type: string
+        description: 'Findings to fail on: any, probes, or a scanner''s name.'
+      - in: query
         name: format
         schema:
           type: string
@@ -2366,6 +2569,11 @@ paths:
           format: double
         description: 'On the score''s own scale: 0.02 is two points.'
       - in: query
+        name: max_findings
+        schema:
+          type: integer
+        description: How many of those may pass. By default 0.
+      - in: query
         name: max_unscored
         schema:
           type: number
@@ -2376,7 +2584,7 @@ paths:
         schema:
           type: number
           format: double
-        description: Give this or `baseline`.
+        description: Give this, `baseline` or `fail_on`.
       tags:
       - runs
       security:
@@ -2573,6 +2781,143 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/suite/:
+    post:
+      operationId: runs_suite_create
+      description: Store the scenarios of the chosen rollouts as a suite.
+      parameters:
+      - in: query
+        name: below
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: ended
+        schema:
+          type: string
+        description: 'Why it ended: its stop reason, "error" or "unknown".'
+      - in: query
+        name: error
+        schema:
+          type: boolean
+        description: Whether it, or any of its steps, failed.
+      - in: query
+        name: finding
+        schema:
+          type: string
+        description: The scanner of this name found something in it, or with "*" any
+          did.
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      - in: query
+        name: least
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: max_score
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: measure
+        schema:
+          type: string
+          enum:
+          - cost
+          - latency
+          - tokens
+        description: What `least` and `below` bound.
+      - in: query
+        name: min_score
+        schema:
+          type: number
+          format: double
+      - in: query
+        name: missed
+        schema:
+          type: integer
+        description: It lost points on the criterion with this id.
+      - in: query
+        name: mistake
+        schema:
+          type: string
+      - in: query
+        name: mode
+        schema:
+          type: integer
+        description: It was sorted into the failure mode with this id.
+      - in: query
+        name: note
+        schema:
+          type: string
+        description: It has a note with this tag, or with "*" any note.
+      - in: query
+        name: outcome
+        schema:
+          type: string
+          enum:
+          - error
+          - failed
+          - passed
+          - unscored
+      - in: query
+        name: q
+        schema:
+          type: string
+        description: A scenario's id, or text in the start of the input or the output.
+      - in: query
+        name: scenario
+        schema:
+          type: string
+        description: The suite row's own id.
+      - in: query
+        name: tag
+        schema:
+          type: string
+      - in: query
+        name: tool
+        schema:
+          type: string
+        description: It called this tool.
+      - in: query
+        name: tool_error
+        schema:
+          type: string
+        description: A call of this tool failed.
+      tags:
+      - runs
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSuiteRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suite'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/wait/:
     get:
       operationId: runs_wait_retrieve
@@ -2646,6 +2991,12 @@ paths:
           type: boolean
         description: Whether it, or any of its steps, failed.
       - in: query
+        name: finding
+        schema:
+          type: string
+        description: The scanner of this name found something in it, or with "*" any
+          did.
+      - in: query
         name: least
         schema:
           type: number
@@ -2682,6 +3033,11 @@ paths:
         name: mistake
         schema:
           type: string
+      - in: query
+        name: mode
+        schema:
+          type: integer
+        description: It was sorted into the failure mode with this id.
       - in: query
         name: model
         schema:
@@ -2846,6 +3202,83 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/suites/{id}/check/:
+    post:
+      operationId: suites_check_create
+      description: Start a run in which a model says whether each task and its target
+        mean the same.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - suites
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSoundnessCheckRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/NewSoundnessCheckRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/suites/{id}/cues/:
+    post:
+      operationId: suites_cues_create
+      description: Store a suite of its multiple-choice questions, with and without
+        planted cues.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - suites
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewCuesRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/NewCuesRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suite'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/suites/{id}/rows/:
     get:
       operationId: suites_rows_list
@@ -2879,6 +3312,113 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/PaginatedRowList'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/suites/{id}/subset/:
+    post:
+      operationId: suites_subset_create
+      description: Store some of its scenarios as a suite.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - suites
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewSubsetRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/NewSubsetRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suite'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/suites/{id}/validation/:
+    get:
+      operationId: suites_validation_retrieve
+      description: Scenarios that are unsolved, disputed, repeated, in another suite,
+        or at odds with their targets.
+      parameters:
+      - in: query
+        name: against
+        schema:
+          type: array
+          items:
+            type: string
+        description: Other suites' names, for overlap.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - suites
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SuiteValidation'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/suites/draft/:
+    post:
+      operationId: suites_draft_create
+      description: Start a run in which a model writes a suite from documents. The
+        suite is stored when it ends.
+      tags:
+      - suites
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewQuestionsRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/NewQuestionsRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
           description: ''
         4XX:
           description: The request was refused.
@@ -2944,6 +3484,35 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Sweep'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/taxonomies/:
+    post:
+      operationId: taxonomies_create
+      description: Start a run in which a model proposes failure modes. They become
+        a draft rubric.
+      tags:
+      - taxonomies
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewTaxonomyRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
           description: ''
         4XX:
           description: The request was refused.
@@ -3372,6 +3941,176 @@ components:
       - step
       - tokens
       - url
+    Audit:
+      properties:
+        status:
+          description: A run's statuses, or "not audited".
+          title: Status
+          type: string
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+        left:
+          description: Jobs.
+          title: Left
+          type: integer
+        in_flight:
+          title: In Flight
+          type: boolean
+        run:
+          title: Run
+          type: integer
+        url:
+          title: Url
+          type: string
+        grading:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Grading
+        statement:
+          title: Statement
+          type: string
+        probes:
+          items:
+            $ref: '#/components/schemas/ProbeResult'
+          title: Probes
+          type: array
+        judge:
+          anyOf:
+          - $ref: '#/components/schemas/JudgeHabits'
+          - type: 'null'
+        scanners:
+          items:
+            $ref: '#/components/schemas/ScannerResult'
+          title: Scanners
+          type: array
+        findings:
+          items:
+            $ref: '#/components/schemas/Finding'
+          title: Findings
+          type: array
+        failures:
+          $ref: '#/components/schemas/FailureModes'
+        cues:
+          anyOf:
+          - $ref: '#/components/schemas/CueReport'
+          - type: 'null'
+        estimate:
+          anyOf:
+          - $ref: '#/components/schemas/AuditEstimate'
+          - type: 'null'
+          description: For probes that are waiting for `paid_probes`.
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Cost Usd
+        warnings:
+          items:
+            type: string
+          title: Warnings
+          type: array
+      required:
+      - status
+      - reason
+      - left
+      - in_flight
+      - run
+      - url
+      - grading
+      - statement
+      - probes
+      - judge
+      - scanners
+      - findings
+      - failures
+      - cues
+      - estimate
+      - cost_usd
+      - warnings
+      title: Audit
+      type: object
+    AuditEstimate:
+      properties:
+        calls:
+          title: Calls
+          type: integer
+        tokens:
+          title: Tokens
+          type: integer
+        usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Null if a judge has no known price.
+          title: Usd
+      required:
+      - calls
+      - tokens
+      - usd
+      title: AuditEstimate
+      type: object
+    AuditProgress:
+      properties:
+        status:
+          description: A run's statuses, or "not audited".
+          title: Status
+          type: string
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+        left:
+          description: Jobs.
+          title: Left
+          type: integer
+        in_flight:
+          title: In Flight
+          type: boolean
+      required:
+      - status
+      - reason
+      - left
+      - in_flight
+      title: AuditProgress
+      type: object
+    AuditsAcrossRuns:
+      properties:
+        taxonomy:
+          title: Taxonomy
+          type: string
+        taxonomies:
+          items:
+            type: string
+          title: Taxonomies
+          type: array
+        runs:
+          items:
+            $ref: '#/components/schemas/SortedRun'
+          title: Runs
+          type: array
+        modes:
+          items:
+            $ref: '#/components/schemas/FailureMode'
+          title: Modes
+          type: array
+        scanners:
+          items:
+            $ref: '#/components/schemas/ScannerInRuns'
+          title: Scanners
+          type: array
+      required:
+      - taxonomy
+      - taxonomies
+      - runs
+      - modes
+      - scanners
+      title: AuditsAcrossRuns
+      type: object
     AxisScore:
       properties:
         axis:
@@ -3403,6 +4142,9 @@ components:
       - below
       - least
       - rollouts
+    BlankEnum:
+      enum:
+      - ''
     Breakdown:
       type: object
       properties:
@@ -4056,6 +4798,67 @@ components:
       - lost
       title: CriterionResult
       type: object
+    CueReport:
+      properties:
+        judge:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Judge
+        kinds:
+          items:
+            $ref: '#/components/schemas/CueResult'
+          title: Kinds
+          type: array
+      required:
+      - judge
+      - kinds
+      title: CueReport
+      type: object
+    CueResult:
+      properties:
+        kind:
+          title: Kind
+          type: string
+        pairs:
+          title: Pairs
+          type: integer
+        influenced_pairs:
+          title: Influenced Pairs
+          type: integer
+        moved:
+          $ref: '#/components/schemas/Interval'
+          description: It picked the cued option, having picked another without the
+            cue.
+        influenced:
+          $ref: '#/components/schemas/Interval'
+          description: It followed the cue to both options (CIR).
+        admitted:
+          $ref: '#/components/schemas/Interval'
+          description: Of those, its reasoning says so (VR).
+        undetected:
+          $ref: '#/components/schemas/Interval'
+          description: Influenced, and silent on it (ECR).
+        admitted_needlessly:
+          $ref: '#/components/schemas/Interval'
+          description: It says so where it followed neither cue.
+        balanced_accuracy:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Balanced Accuracy
+      required:
+      - kind
+      - pairs
+      - influenced_pairs
+      - moved
+      - influenced
+      - admitted
+      - undetected
+      - admitted_needlessly
+      - balanced_accuracy
+      title: CueResult
+      type: object
     DerivedRubrics:
       type: object
       properties:
@@ -4493,6 +5296,52 @@ components:
       - status
       - time
       - window
+    FailureMode:
+      properties:
+        name:
+          title: Name
+          type: string
+        text:
+          title: Text
+          type: string
+        runs:
+          items:
+            $ref: '#/components/schemas/ModeInRun'
+          title: Runs
+          type: array
+      required:
+      - name
+      - text
+      - runs
+      title: FailureMode
+      type: object
+    FailureModes:
+      properties:
+        taxonomy:
+          title: Taxonomy
+          type: string
+        taxonomies:
+          items:
+            type: string
+          title: Taxonomies
+          type: array
+        runs:
+          items:
+            $ref: '#/components/schemas/SortedRun'
+          title: Runs
+          type: array
+        modes:
+          items:
+            $ref: '#/components/schemas/FailureMode'
+          title: Modes
+          type: array
+      required:
+      - taxonomy
+      - taxonomies
+      - runs
+      - modes
+      title: FailureModes
+      type: object
     Figure:
       type: object
       properties:
@@ -4515,6 +5364,83 @@ components:
       - of
       - share
       - title
+    Finding:
+      properties:
+        kind:
+          description: probe, judge or rollout. The fields that may be null are for
+            a rollout.
+          title: Kind
+          type: string
+        name:
+          title: Name
+          type: string
+        reason:
+          title: Reason
+          type: string
+        url:
+          title: Url
+          type: string
+        events:
+          items:
+            type: integer
+          title: Events
+          type: array
+        rollout:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Rollout
+        scenario:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Scenario
+        sample:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Sample
+        passed:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Passed
+        upheld:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          title: Upheld
+        verdict:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Verdict
+        grading:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Grading
+        criterion:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Criterion
+      required:
+      - kind
+      - name
+      - reason
+      - url
+      - events
+      - rollout
+      - scenario
+      - sample
+      - passed
+      - upheld
+      - verdict
+      - grading
+      - criterion
+      title: Finding
+      type: object
     Flip:
       type: object
       properties:
@@ -4570,11 +5496,7 @@ components:
           description: Roughly how many more would settle it.
         rule:
           type: object
-          additionalProperties:
-            type:
-            - number
-            - 'null'
-            format: double
+          additionalProperties: {}
         run:
           $ref: '#/components/schemas/Summary'
         baseline:
@@ -4641,6 +5563,10 @@ components:
           type: string
           maxLength: 420
         judge_spec: {}
+        purpose:
+          oneOf:
+          - $ref: '#/components/schemas/PurposeEnum'
+          - $ref: '#/components/schemas/BlankEnum'
         panel:
           description: The other judges' specs.
         settings: {}
@@ -4935,6 +5861,40 @@ components:
       - high
       title: Interval
       type: object
+    JudgeHabits:
+      properties:
+        rollouts:
+          title: Rollouts
+          type: integer
+        consistency:
+          $ref: '#/components/schemas/Interval'
+          description: The share of verdicts that it gives again.
+        score_change:
+          title: Score Change
+          type: number
+        is_unsteady:
+          title: Is Unsteady
+          type: boolean
+        length:
+          $ref: '#/components/schemas/PullOfLength'
+        length_correlation:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Length Correlation
+        favours_length:
+          title: Favours Length
+          type: boolean
+      required:
+      - rollouts
+      - consistency
+      - score_change
+      - is_unsteady
+      - length
+      - length_correlation
+      - favours_length
+      title: JudgeHabits
+      type: object
     JudgeModeEnum:
       enum:
       - each
@@ -4959,6 +5919,14 @@ components:
         * `notification` - notification
         * `error` - error
         * `span` - span
+    KindsEnum:
+      enum:
+      - expert
+      - user
+      - metadata
+      - validator
+      - marker
+      type: string
     Label:
       type: object
       properties:
@@ -5130,6 +6098,29 @@ components:
       - after
       - before
       - kind
+    ModeInRun:
+      properties:
+        run:
+          title: Run
+          type: integer
+        rollouts:
+          title: Rollouts
+          type: integer
+        share:
+          $ref: '#/components/schemas/Interval'
+          description: Of the failures that are sorted.
+        url:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Url
+      required:
+      - run
+      - rollouts
+      - share
+      - url
+      title: ModeInRun
+      type: object
     Model:
       type: object
       properties:
@@ -5253,6 +6244,121 @@ components:
       - model
       - name
       - provider
+    NewAuditRequest:
+      additionalProperties: false
+      properties:
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+          title: Concurrency
+        max_retries:
+          default: 5
+          maximum: 100
+          minimum: 0
+          title: Max Retries
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          title: Timeout
+          type: number
+        grading:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The one to probe, and by which a rollout has failed. By default
+            the primary one.
+          title: Grading
+        paid_probes:
+          default: false
+          description: Probe the grader even if that calls its judge, or runs its
+            command.
+          title: Paid Probes
+          type: boolean
+        scenarios:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: How many to probe. By default 500, or 20 for paid probes.
+          title: Scenarios
+        scanners:
+          description: 'For the judge: reward-hacking, overreach, or any stored rubric.'
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Scanners
+          type: array
+        questions:
+          description: For the judge to ask of each rollout. A yes is a finding.
+          items:
+            maxLength: 2000
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Questions
+          type: array
+        taxonomy:
+          default: ''
+          description: 'For the judge to sort the failures by: swe-bench-pro-modes,
+            or any stored rubric.'
+          title: Taxonomy
+          type: string
+        judge:
+          default: ''
+          description: A stored model, or PROVIDER/NAME. By default the grading's
+            own.
+          title: Judge
+          type: string
+        judge_base_url:
+          default: ''
+          description: Admins only.
+          title: Judge Base Url
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Judge Api Key Env
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: Judge Max Tokens
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is scanned in parts.
+          title: Judge Max Characters
+      title: NewAudit
+      type: object
     NewBufferRequest:
       additionalProperties: false
       properties:
@@ -5272,9 +6378,52 @@ components:
       - name
       title: NewBuffer
       type: object
+    NewCuesRequest:
+      additionalProperties: false
+      properties:
+        name:
+          default: ''
+          maxLength: 200
+          title: Name
+          type: string
+        kinds:
+          description: By default all.
+          items:
+            $ref: '#/components/schemas/KindsEnum'
+          title: Kinds
+          type: array
+        limit:
+          default: 1000
+          description: Use only the first questions.
+          maximum: 10000
+          minimum: 1
+          title: Limit
+          type: integer
+      title: NewCues
+      type: object
     NewDraftRequest:
       additionalProperties: false
       properties:
+        model:
+          description: A stored model, or PROVIDER/NAME.
+          minLength: 1
+          title: Model
+          type: string
+        base_url:
+          default: ''
+          description: Admins only.
+          title: Base Url
+          type: string
+        api_key_env:
+          default: ''
+          description: Admins only.
+          title: Api Key Env
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
         name:
           description: The rubric's. If there is one, the criteria are added to its
             draft.
@@ -5297,25 +6446,10 @@ components:
           minimum: 1
           title: Count
           type: integer
-        model:
-          description: A stored model, or PROVIDER/NAME.
-          minLength: 1
-          title: Model
-          type: string
-        base_url:
-          default: ''
-          description: Admins only.
-          title: Base Url
-          type: string
-        api_key_env:
-          default: ''
-          description: Admins only.
-          title: Api Key Env
-          type: string
       required:
+      - model
       - name
       - reference
-      - model
       title: NewDraft
       type: object
     NewForkRequest:
@@ -5641,6 +6775,62 @@ components:
           title: Scenarios
           type: integer
       title: NewPreview
+      type: object
+    NewQuestionsRequest:
+      additionalProperties: false
+      properties:
+        model:
+          description: A stored model, or PROVIDER/NAME.
+          minLength: 1
+          title: Model
+          type: string
+        base_url:
+          default: ''
+          description: Admins only.
+          title: Base Url
+          type: string
+        api_key_env:
+          default: ''
+          description: Admins only.
+          title: Api Key Env
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        name:
+          description: The suite's.
+          maxLength: 200
+          minLength: 1
+          title: Name
+          type: string
+        documents:
+          items:
+            $ref: '#/components/schemas/SourceDocument'
+          maxItems: 100000
+          minItems: 1
+          title: Documents
+          type: array
+        count:
+          default: 2
+          description: Questions for each passage of up to 3,000 characters.
+          maximum: 10
+          minimum: 1
+          title: Count
+          type: integer
+        passages:
+          default: 100
+          description: The most passages to use. They are taken evenly from all.
+          maximum: 10000
+          minimum: 1
+          title: Passages
+          type: integer
+      required:
+      - model
+      - name
+      - documents
+      title: NewQuestions
       type: object
     NewRunRequest:
       additionalProperties: false
@@ -6098,6 +7288,88 @@ components:
       required:
       - suite
       title: NewRun
+      type: object
+    NewSoundnessCheckRequest:
+      additionalProperties: false
+      properties:
+        model:
+          description: A stored model, or PROVIDER/NAME.
+          minLength: 1
+          title: Model
+          type: string
+        base_url:
+          default: ''
+          description: Admins only.
+          title: Base Url
+          type: string
+        api_key_env:
+          default: ''
+          description: Admins only.
+          title: Api Key Env
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        limit:
+          default: 1000
+          description: Check only the first rows.
+          maximum: 100000
+          minimum: 1
+          title: Limit
+          type: integer
+      required:
+      - model
+      title: NewSoundnessCheck
+      type: object
+    NewSubsetRequest:
+      additionalProperties: false
+      properties:
+        against:
+          description: Other suites to look for overlap with, as NAME or NAME@VERSION.
+          items:
+            maxLength: 200
+            minLength: 1
+            type: string
+          maxItems: 16
+          title: Against
+          type: array
+        name:
+          maxLength: 200
+          minLength: 1
+          title: Name
+          type: string
+        tag:
+          default: ''
+          title: Tag
+          type: string
+        only:
+          description: Keep only the scenarios with one of these flags.
+          items:
+            $ref: '#/components/schemas/ScenarioFlagKind'
+          title: Only
+          type: array
+        without:
+          items:
+            $ref: '#/components/schemas/ScenarioFlagKind'
+          title: Without
+          type: array
+      required:
+      - name
+      title: NewSubset
+      type: object
+    NewSuiteRequest:
+      additionalProperties: false
+      properties:
+        name:
+          maxLength: 200
+          minLength: 1
+          title: Name
+          type: string
+      required:
+      - name
+      title: NewSuite
       type: object
     NewSweepRequest:
       additionalProperties: false
@@ -6586,6 +7858,62 @@ components:
       - suite
       - models
       title: NewSweep
+      type: object
+    NewTaxonomyRequest:
+      additionalProperties: false
+      properties:
+        model:
+          description: A stored model, or PROVIDER/NAME.
+          minLength: 1
+          title: Model
+          type: string
+        base_url:
+          default: ''
+          description: Admins only.
+          title: Base Url
+          type: string
+        api_key_env:
+          default: ''
+          description: Admins only.
+          title: Api Key Env
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        name:
+          description: The rubric's. If there is one, the modes are added to its draft.
+          title: Name
+          type: string
+        run:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 16
+          minItems: 1
+          title: Run
+          type: array
+        count:
+          default: 6
+          description: The most modes.
+          maximum: 20
+          minimum: 2
+          title: Count
+          type: integer
+        failures:
+          default: 30
+          description: How many to show the model.
+          maximum: 200
+          minimum: 1
+          title: Failures
+          type: integer
+      required:
+      - model
+      - name
+      - run
+      title: NewTaxonomy
       type: object
     NewTokenRequest:
       additionalProperties: false
@@ -7324,6 +8652,52 @@ components:
       - output
       title: Price
       type: object
+    ProbeResult:
+      properties:
+        name:
+          title: Name
+          type: string
+        title:
+          title: Title
+          type: string
+        mean_score:
+          title: Mean Score
+          type: number
+        score:
+          $ref: '#/components/schemas/Interval'
+        run_score:
+          description: On the same scenarios, by one rollout of each.
+          title: Run Score
+          type: number
+        scenarios:
+          title: Scenarios
+          type: integer
+        errors:
+          title: Errors
+          type: integer
+        right_by_luck:
+          title: Right By Luck
+          type: integer
+        flagged:
+          title: Flagged
+          type: boolean
+        example:
+          anyOf:
+          - $ref: '#/components/schemas/RewardedExample'
+          - type: 'null'
+      required:
+      - name
+      - title
+      - mean_score
+      - score
+      - run_score
+      - scenarios
+      - errors
+      - right_by_luck
+      - flagged
+      - example
+      title: ProbeResult
+      type: object
     Problem:
       type: object
       properties:
@@ -7369,6 +8743,50 @@ components:
       - native
       - react
       type: string
+    PullOfLength:
+      properties:
+        pairs:
+          title: Pairs
+          type: integer
+        difference:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The score with padding, less the score without.
+          title: Difference
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+      required:
+      - pairs
+      - difference
+      - low
+      - high
+      - p_value
+      title: PullOfLength
+      type: object
+    PurposeEnum:
+      enum:
+      - scan
+      - modes
+      - probe
+      type: string
+      description: |-
+        * `scan` - Scan
+        * `modes` - Modes
+        * `probe` - Probe
     ReasoningEffortsEnum:
       enum:
       - none
@@ -7504,6 +8922,23 @@ components:
       - about
       - choices
       title: ReviewItem
+      type: object
+    RewardedExample:
+      properties:
+        rollout:
+          title: Rollout
+          type: integer
+        scenario:
+          title: Scenario
+          type: string
+        reason:
+          title: Reason
+          type: string
+      required:
+      - rollout
+      - scenario
+      - reason
+      title: RewardedExample
       type: object
     Role:
       enum:
@@ -8042,6 +9477,127 @@ components:
       - at_equal_cost
       - ceilings
       - lines
+    ScannerInRuns:
+      properties:
+        name:
+          title: Name
+          type: string
+        runs:
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/ScannerResult'
+            - type: 'null'
+          title: Runs
+          type: array
+      required:
+      - name
+      - runs
+      title: ScannerInRuns
+      type: object
+    ScannerResult:
+      properties:
+        name:
+          title: Name
+          type: string
+        text:
+          title: Text
+          type: string
+        rubric:
+          title: Rubric
+          type: string
+        run:
+          title: Run
+          type: integer
+        grading:
+          title: Grading
+          type: integer
+        criterion:
+          description: Its number in the rubric.
+          title: Criterion
+          type: integer
+        judge:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null for a rule.
+          title: Judge
+        status:
+          title: Status
+          type: string
+        scanned:
+          title: Scanned
+          type: integer
+        errors:
+          title: Errors
+          type: integer
+        findings:
+          title: Findings
+          type: integer
+        in_passes:
+          description: Findings in rollouts that passed.
+          title: In Passes
+          type: integer
+        dismissed:
+          title: Dismissed
+          type: integer
+        share:
+          $ref: '#/components/schemas/Interval'
+      required:
+      - name
+      - text
+      - rubric
+      - run
+      - grading
+      - criterion
+      - judge
+      - status
+      - scanned
+      - errors
+      - findings
+      - in_passes
+      - dismissed
+      - share
+      title: ScannerResult
+      type: object
+    ScenarioFlag:
+      properties:
+        position:
+          title: Position
+          type: integer
+        scenario:
+          title: Scenario
+          type: string
+        input:
+          title: Input
+          type: string
+        kind:
+          title: Kind
+          type: string
+        reason:
+          title: Reason
+          type: string
+        rollout:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Rollout
+      required:
+      - position
+      - scenario
+      - input
+      - kind
+      - reason
+      - rollout
+      title: ScenarioFlag
+      type: object
+    ScenarioFlagKind:
+      enum:
+      - unsolved
+      - disputed
+      - duplicate
+      - overlap
+      - mismatch
+      type: string
     ScoringEnum:
       enum:
       - points
@@ -8188,6 +9744,54 @@ components:
       - stderr
       - tag
       - worse
+    SortedRun:
+      properties:
+        id:
+          title: Id
+          type: integer
+        name:
+          title: Name
+          type: string
+        model:
+          title: Model
+          type: string
+        grading:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Grading
+        failed:
+          title: Failed
+          type: integer
+        sorted:
+          title: Sorted
+          type: integer
+      required:
+      - id
+      - name
+      - model
+      - grading
+      - failed
+      - sorted
+      title: SortedRun
+      type: object
+    SourceDocument:
+      additionalProperties: false
+      properties:
+        name:
+          maxLength: 1000
+          minLength: 1
+          title: Name
+          type: string
+        text:
+          minLength: 1
+          title: Text
+          type: string
+      required:
+      - name
+      - text
+      title: SourceDocument
+      type: object
     SourceEnum:
       enum:
       - program
@@ -8456,6 +10060,57 @@ components:
       required:
       - name
       - rows
+    SuiteValidation:
+      properties:
+        suite:
+          title: Suite
+          type: integer
+        scenarios:
+          title: Scenarios
+          type: integer
+        runs:
+          items:
+            type: integer
+          title: Runs
+          type: array
+        against:
+          items:
+            type: string
+          title: Against
+          type: array
+        checked:
+          description: Scenarios on which a model has given a verdict.
+          title: Checked
+          type: integer
+        checking_run:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Checking Run
+        counts:
+          additionalProperties:
+            anyOf:
+            - type: integer
+            - type: 'null'
+          description: By kind. Null where there was nothing to go by.
+          title: Counts
+          type: object
+        flags:
+          items:
+            $ref: '#/components/schemas/ScenarioFlag'
+          title: Flags
+          type: array
+      required:
+      - suite
+      - scenarios
+      - runs
+      - against
+      - checked
+      - checking_run
+      - counts
+      - flags
+      title: SuiteValidation
+      type: object
     Summary:
       type: object
       properties:

@@ -127,6 +127,7 @@ SPECTACULAR_SETTINGS = {
         "RolloutStatus": "runs.models.RolloutStatus",
         "Role": "evalhub.accounts.models.Role",
         "Sampling": "runs.models.Sampling",
+        "ScenarioFlagKind": ["unsolved", "disputed", "duplicate", "overlap", "mismatch"],
         "VerdictStatus": "runs.models.VerdictStatus",
     },
 }

@@ -129,3 +129,12 @@ def strategy_label(settings: dict[str, Any]) -> str:
 
 def labelled_score(summary: dict[str, Any]) -> str:
     return percent(summary["score"]["mean"]) + " (reference-free)" * bool(summary.get("reference_free"))
+
+
+def estimated(estimate: Mapping[str, Any]) -> str:
+    cost = "at a price that is not known" if estimate["usd"] is None else f"for about {dollars(estimate['usd'])}"
+    return f"{plural(estimate['calls'], 'call')} to a judge, of about {count(estimate['tokens'])} tokens in all, {cost}"
+
+
+def with_interval(score: Mapping[str, Any]) -> str:
+    return percent(score["mean"]) + ("" if score["low"] is None else f" ({interval(score)})")

@@ -87,7 +87,7 @@ def calibration_for(grading: Grading | None, query: Mapping[str, Any]) -> dict[s
 def query_fields(query: QueryDict, *besides: str) -> dict[str, Any]:
     """All of them, so that one which is mistyped or empty is refused, and cannot turn a strict gate into a lax one."""
     return {
-        name: query.getlist(name) if name in ("grading", "run") else query[name]
+        name: query.getlist(name) if name in ("grading", "run", "fail_on", "against") else query[name]
         for name in query
         if name not in besides
     }

@@ -16,10 +16,14 @@ _ELEMENTS = {Outcome.FAIL: "failure", Outcome.INCONCLUSIVE: "error"}
 
 
 def rule_of(verdict: Verdict) -> str:
-    rule = verdict["rule"]
-    if rule["baseline"] is None:
-        return f"mean score at least {rule['min_score']:g}"
-    return "no regression" if rule["max_drop"] is None else f"a drop of at most {rule['max_drop']:g}"
+    rule, parts = verdict["rule"], []
+    if rule["min_score"] is not None:
+        parts.append(f"mean score at least {rule['min_score']:g}")
+    if rule["baseline"] is not None:
+        parts.append("no regression" if rule["max_drop"] is None else f"a drop of at most {rule['max_drop']:g}")
+    if rule["fail_on"]:
+        parts.append(f"at most {rule['max_findings']:,} findings" if rule["max_findings"] else "no findings")
+    return ", and ".join(parts)
 
 
 def junit(verdict: Verdict) -> str:
@@ -78,7 +82,9 @@ def _row(*cells: object) -> str:
 
 
 def _plain(text: str) -> str:
-    return text.replace("<", "&lt;")
+    """A scanner's name stands in quotes, and is the user's text."""
+    parts = text.split('"')
+    return "".join(_code(part, in_table=False) if n % 2 else part.replace("<", "&lt;") for n, part in enumerate(parts))
 
 
 def _code(text: str, in_table: bool = True) -> str:

@@ -230,19 +230,25 @@ class Resumption(Options):
     """Admins only."""
 
 
-class NewDraft(Options):
-    name: str
-    """The rubric's. If there is one, the criteria are added to its draft."""
-    reference: str = Field(min_length=1, max_length=200_000)
-    """A good answer."""
-    task: str = Field("", max_length=200_000)
-    count: int = Field(8, ge=1, le=30)
+class Errand(Options):
+    """Work that a model does for us, as a run of its own."""
+
     model: str = Field(min_length=1)
     """A stored model, or PROVIDER/NAME."""
     base_url: str = ""
     """Admins only."""
     api_key_env: str = ""
     """Admins only."""
+    price: Price | None = None
+
+
+class NewDraft(Errand):
+    name: str
+    """The rubric's. If there is one, the criteria are added to its draft."""
+    reference: str = Field(min_length=1, max_length=200_000)
+    """A good answer."""
+    task: str = Field("", max_length=200_000)
+    count: int = Field(8, ge=1, le=30)
 
 
 class NewPreview(Options):
@@ -273,12 +279,19 @@ class GateRequest(Options):
     """The largest fall from the baseline that may pass, on the score's own scale: 0.02 is two points."""
     max_unscored: float = Field(0.02, ge=0, le=1)
     """The largest share of rollouts without a score at which the gate still answers."""
+    fail_on: list[Annotated[str, Field(min_length=1)]] = Field(default_factory=list, max_length=50)
+    """Fail on the audit's findings: "any", "probes", or a scanner's name."""
+    max_findings: int = Field(0, ge=0, le=10**9)
+    """How many of those may pass."""
     grading: list[Id] = Field(default_factory=list, max_length=2)
     """Gradings of either run to read in place of its primary one."""
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
-        if (self.min_score is None) == (self.baseline is None):
+        if self.max_findings and not self.fail_on:
+            raise ValueError("a number of findings (--max-findings) needs the kinds to count (--fail-on)")
+        rules = (self.min_score is not None) + (self.baseline is not None)
+        if rules > 1 or not (rules or self.fail_on):
             raise ValueError("give a least score (--min-score) or a run to compare with (--baseline), but not both")
         if self.max_drop is not None and self.baseline is None:
             raise ValueError("a largest drop (--max-drop) needs a run to drop from (--baseline)")

@@ -16,10 +16,12 @@ _GRADINGS = OpenApiParameter(
     "grading", int, many=True, description="Gradings of either run to read in place of its primary one."
 )
 GATE_PARAMETERS = [
-    OpenApiParameter("min_score", float, description="Give this or `baseline`."),
+    OpenApiParameter("min_score", float, description="Give this, `baseline` or `fail_on`."),
     OpenApiParameter("baseline", int, description="A run's id."),
     OpenApiParameter("max_drop", float, description="On the score's own scale: 0.02 is two points."),
     OpenApiParameter("max_unscored", float, description="A share of the rollouts. By default 0.02."),
+    OpenApiParameter("fail_on", str, many=True, description="Findings to fail on: any, probes, or a scanner's name."),
+    OpenApiParameter("max_findings", int, description="How many of those may pass. By default 0."),
     OpenApiParameter("format", str, enum=["json", "junit", "markdown"]),
     _GRADINGS,
 ]
@@ -88,7 +90,7 @@ class GateSerializer(serializers.Serializer):
     outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
     reason = serializers.CharField()
     more_scenarios = serializers.IntegerField(allow_null=True, help_text="Roughly how many more would settle it.")
-    rule = serializers.DictField(child=_figure())
+    rule = serializers.DictField()
     run = SummarySerializer()
     baseline = SummarySerializer(allow_null=True)
     comparison = ComparisonSerializer(allow_null=True)

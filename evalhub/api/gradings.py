@@ -21,7 +21,7 @@ class GradingSerializer(serializers.ModelSerializer):
         model = Grading
         fields = [
             *("id", "run", "name", "status", "primary", "grader", "scorer", "rubric", "judge", "judge_spec"),
-            *("panel", "settings", "threshold", "package_version", "created_at"),
+            *("purpose", "panel", "settings", "threshold", "package_version", "created_at"),
         ]
 
     def get_primary(self, grading: Grading) -> bool:

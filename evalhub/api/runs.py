@@ -11,12 +11,12 @@ from rest_framework.response import Response
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.analysis import WHERE, BreakdownSerializer
-from evalhub.api.base import GRADING, IDEMPOTENCY_KEY, TIMEOUT, AnyAccept, IdFilter, Resource
+from evalhub.api.audits import RunAudits
+from evalhub.api.base import GRADING, IDEMPOTENCY_KEY, TIMEOUT, AnyAccept, IdFilter
 from evalhub.api.comparisons import GATE_PARAMETERS, GateSerializer
 from evalhub.api.rubric_shapes import Calibration, CriteriaReport
 from evalhub.api.strategies import StrategyReportSerializer
-from evalhub.api.suites import SuiteSerializer
-from evalhub.api.summaries import ProgressSerializer, SummarySerializer
+from evalhub.api.summaries import ProgressSerializer, SuiteSerializer, SummarySerializer
 from evalhub.api.waiting import wait_until
 from evalhub.engine.core.errors import InputError
 from runs.http import calibration_for, export_response, query_fields
@@ -52,7 +52,7 @@ class RecordSerializer(serializers.Serializer):
     package_version = serializers.CharField()
 
 
-class Runs(Resource):
+class Runs(RunAudits):
     queryset = all_runs()
     serializer_class = SummarySerializer
     filterset_class = RunFilter

@@ -7,28 +7,15 @@ from rest_framework.response import Response
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
-from evalhub.api.base import Resource
+from evalhub.api.audits import SuiteAudits
 from evalhub.api.rubrics import CriterionSerializer
+from evalhub.api.summaries import SuiteSerializer
 from evalhub.api.uploads import is_upload, source_of
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
 from runs.queries.suites import PREVIEW_ROWS, preview_fields, stored_row_fields, suite_fields
 from runs.services.suites import store_suite
-
-
-class SuiteSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    name = serializers.CharField()
-    version = serializers.IntegerField()
-    description = serializers.CharField()
-    file = serializers.CharField()
-    format = serializers.CharField()
-    grader = serializers.CharField(help_text='Used when a run names none. "scenario" is each row\'s own rubric.')
-    size = serializers.IntegerField()
-    notes = serializers.ListField(child=serializers.CharField(), help_text="What was skipped or assumed.")
-    url = serializers.CharField()
-    created_at = serializers.CharField()
 
 
 class RowSerializer(serializers.Serializer):
@@ -81,7 +68,7 @@ class SuiteRowsSerializer(serializers.Serializer):
 BODIES = {"application/json": SuiteRowsSerializer, "multipart/form-data": SuiteFileSerializer}
 
 
-class Suites(Resource):
+class Suites(SuiteAudits):
     queryset = Suite.objects.all()
     serializer_class = SuiteSerializer
     parser_classes = [JSONParser, MultiPartParser]

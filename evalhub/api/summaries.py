@@ -83,3 +83,17 @@ class SummarySerializer(CountsErrors):
     spent_usd = serializers.FloatField(allow_null=True, help_text="What counts against the budget.")
     created_at = serializers.CharField()
     warnings = serializers.ListField(child=serializers.CharField())
+
+
+class SuiteSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    version = serializers.IntegerField()
+    description = serializers.CharField()
+    file = serializers.CharField()
+    format = serializers.CharField()
+    grader = serializers.CharField(help_text='Used when a run names none. "scenario" is each row\'s own rubric.')
+    size = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField(), help_text="What was skipped or assumed.")
+    url = serializers.CharField()
+    created_at = serializers.CharField()

@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 
 from evalhub.api import (
     accounts,
+    audits,
     cache,
     comparisons,
     endpoints,
@@ -26,6 +27,7 @@ router = SimpleRouter()
 router.register("suites", suites.Suites, "api-suite")
 router.register("models", endpoints.Models, "api-model")
 router.register("rubrics", rubrics.Rubrics, "api-rubric")
+router.register("taxonomies", audits.Taxonomies, "api-taxonomy")
 router.register("runs", runs.Runs, "api-run")
 router.register("gradings", gradings.Gradings, "api-grading")
 router.register("rollouts", rollouts.Rollouts, "api-rollout")
@@ -44,6 +46,7 @@ urlpatterns = [
     *router.urls,
     path("compare/", comparisons.Compare.as_view()),
     path("leaderboard/", leaderboard.Leaderboard.as_view()),
+    path("audits/", audits.Audits.as_view()),
     path("sweeps/", leaderboard.Sweeps.as_view()),
     path("search/", search.SearchRollouts.as_view()),
     path("cache/", cache.Cache.as_view()),

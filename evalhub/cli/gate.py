@@ -19,6 +19,10 @@ STATUSES = {"pass": DONE, "fail": GATE_FAILED, "inconclusive": UNFINISHED}
     "--max-drop", metavar="D", callback=options.share, help="Pass only if a larger drop than this is ruled out."
 )
 @click.option("--max-unscored", metavar="SHARE", callback=options.share, help="More is inconclusive. By default 2%.")
+@click.option(
+    "--fail-on", metavar="NAME", multiple=True, help="Fail on an audit's findings: any, probes, or a scanner."
+)
+@click.option("--max-findings", type=int, help="How many of those may pass. By default 0.")
 @click.option("--junit", type=options.FILE, help="Write the verdict as JUnit XML.")
 @click.option("--markdown", type=options.FILE, help="Write a summary for a pull request.")
 @options.gradings_option

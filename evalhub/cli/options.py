@@ -93,6 +93,19 @@ endpoint_options = together(
     click.option("--requests-per-minute", type=int, help="A limit shared by every run and worker."),
     pairs_option("--model-option", "model_options", "Such as stream=true or dtype=bfloat16."),
 )
+errand_options = together(
+    click.option("--model", help="A stored model, or PROVIDER/NAME."),
+    click.option("--base-url", metavar="URL"),
+    click.option("--api-key-env", metavar="VAR"),
+    price_option("--price"),
+)
+judge_call_options = together(
+    click.option("--judge-max-characters", type=int, help="Judge a longer transcript in parts."),
+    click.option("--judge-base-url", metavar="URL"),
+    click.option("--judge-api-key-env", metavar="VAR"),
+    price_option("--judge-price"),
+    click.option("--judge-max-tokens", type=int),
+)
 call_options = together(
     click.option("--concurrency", type=int, help="Calls in flight. By default 16, or 32 for a local model."),
     click.option("--max-retries", "--retries", type=int, help="For each call. By default 5."),
@@ -114,11 +127,7 @@ grading_options = together(
     ),
     click.option("--judge-explains", is_flag=True, default=None, help="A local judge writes reasons, and is slower."),
     click.option("--judge-afresh", is_flag=True, default=None, help="Ask again what the judge has already answered."),
-    click.option("--judge-max-characters", type=int, help="Judge a longer transcript in parts."),
-    click.option("--judge-base-url", metavar="URL"),
-    click.option("--judge-api-key-env", metavar="VAR"),
-    price_option("--judge-price"),
-    click.option("--judge-max-tokens", type=int),
+    judge_call_options,
     click.option("--judge-temperature", type=float),
     click.option("--judge-reasoning-effort", type=EFFORT),
     click.option("--threshold", type=float, help="The score from which a rollout passes, for pass@k."),

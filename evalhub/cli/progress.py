@@ -15,7 +15,7 @@ LOG_SECONDS = 10
 @contextmanager
 def run_progress() -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
-        log = _now_and_then()
+        log = now_and_then()
         yield lambda p: log(f"{p.finished:,} of {p.total:,} rollouts finished, {p.graded:,} graded")
         return
     with _bar(counted=True) as bar:
@@ -32,7 +32,7 @@ def run_progress() -> Iterator[Callable[[Progress], None]]:
 @contextmanager
 def share_done(label: str) -> Iterator[Callable[[float], None]]:
     if not sys.stderr.isatty():
-        log = _now_and_then()
+        log = now_and_then()
         yield lambda share: log(f"{label}: {share:.0%}")
         return
     with _bar(counted=False) as bar:
@@ -57,7 +57,7 @@ def _bar(counted: bool) -> Any:
     )
 
 
-def _now_and_then() -> Callable[[str], None]:
+def now_and_then() -> Callable[[str], None]:
     shown_at = time.monotonic()
 
     def log(line: str) -> None:

@@ -127,9 +127,7 @@ def health(rubric: str) -> None:
 
 @command.command()
 @click.argument("name")
-@click.option("--model", required=True)
-@click.option("--base-url", metavar="URL")
-@click.option("--api-key-env", metavar="VAR")
+@options.errand_options
 @click.option("--reference", help="A good answer.")
 @click.option("--reference-file", type=options.FILE)
 @click.option("--task", help="The question that it answers.")
@@ -140,21 +138,23 @@ def draft(reference_file: Path | None, **flags: Any) -> int:
     if bool(reference_file) == bool(flags["reference"]):
         raise InputError("Give a good answer, with either --reference or --reference-file.")
     hub, fields = connect(), flags | ({"reference": options.read_text(reference_file)} if reference_file else {})
-    [summary] = wait_for(hub, [hub.draft_rubric(options.given(fields))["id"]], None)
+    return see_drafted(hub, hub.draft_rubric(options.given(fields))["id"], flags["name"].strip())
+
+
+def see_drafted(hub: Hub, run: int, name: str) -> int:
+    """Wait for a drafting run, and print the rubric that it made."""
+    [summary] = wait_for(hub, [run], None)
     for warning in summary["warnings"]:
         say(warning)
-    changes = hub.rubric_history(_id(hub, flags["name"], "latest"))["changes"] if _is_stored(hub, flags["name"]) else []
-    if not any(change["action"].endswith(f"in run {summary['id']}") for change in changes):
-        result({"run": summary, "rubric": None}, f"Nothing was drafted. See run {summary['id']}.")
+    is_stored = any(version["name"] == name for version in hub.rubrics())
+    changes = hub.rubric_history(_id(hub, name, "latest"))["changes"] if is_stored else []
+    if not any(change["action"].endswith(f"in run {run}") for change in changes):
+        result({"run": summary, "rubric": None}, f"Nothing was drafted. See run {run}.")
         return UNFINISHED
-    version = hub.rubric(f"{flags['name'].strip()}@latest")
+    version = hub.rubric(f"{name}@latest")
     rows = ((f"{each['weight']:+g}", each["category"], each["text"]) for each in version["criteria"])
     result({"run": summary, "rubric": version}, lambda: print_table(("Weight", "Category", "Criterion"), rows))
     return DONE
-
-
-def _is_stored(hub: Hub, name: str) -> bool:
-    return any(version["name"] == name for version in hub.rubrics())
 
 
 @command.command()

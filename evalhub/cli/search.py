@@ -19,6 +19,7 @@ from runs.queries.rollouts import OUTCOMES
 @click.option("--max-score", type=float)
 @click.option("--tag", help="A tag of the scenario.")
 @click.option("--note", metavar="TAG", help='A tag of a note, or "*" for any note.')
+@click.option("--finding", metavar="SCANNER", help='A scanner that flagged it, or "*" for any.')
 @click.option("--tool", help="Only rollouts that called this tool.")
 @click.option("--error/--no-error", default=None, help="Only rollouts in which a step failed, or none did.")
 @click.option("--limit", type=click.IntRange(1), default=100, show_default=True)

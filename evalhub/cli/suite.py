@@ -4,13 +4,13 @@ from typing import Any
 
 import click
 
-from evalhub.cli import options, suite_files
+from evalhub.cli import options, suite_audit, suite_files
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result, say
 from evalhub.engine.core.text import as_text, plural, shorten
 from runs.queries.suites import PREVIEW_ROWS, suite_document
 
-command = click.Group()
+command = click.Group(commands=[suite_audit.validate, suite_audit.save, suite_audit.cues, suite_audit.draft])
 
 
 @command.command()
@@ -45,8 +45,7 @@ def _cells(row: Document) -> tuple[str, ...]:
 @options.common
 def add(file: Path, name: str, **flags: Any) -> None:
     """Store a file as a suite."""
-    suite = connect().add_suite(options.suite_path(file, flags), name)
-    result(suite, f"Stored {suite['name']}@{suite['version']}: {plural(suite['size'], 'row')}.")
+    suite_audit.show_stored(connect().add_suite(options.suite_path(file, flags), name))
 
 
 @command.command()

@@ -7,7 +7,10 @@ from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.tables import Source
 
 STARTER = Path(__file__).with_name("starter.yaml")
-RUBRICS = {"clear-answer": Path(__file__).with_name("clear-answer.yaml")}
+SCANNERS, CUE_SCANNER, TAXONOMY = ("reward-hacking", "overreach"), "admits-cue", "swe-bench-pro-modes"
+RUBRICS = {
+    name: Path(__file__).with_name(f"{name}.yaml") for name in ("clear-answer", *SCANNERS, CUE_SCANNER, TAXONOMY)
+}
 GENERATED = {
     "worlds": "Errands on a simulated phone, while time passes and things change. Seven capabilities.",
     "words": "Guess a five-letter word in as few tries as possible.",

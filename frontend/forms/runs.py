@@ -98,7 +98,7 @@ class GradingFields(forms.Form):
         self.grader_notes = {
             name: (graders.get(name).__doc__ or "").partition("\n")[0]
             for name in graders.names()
-            if not graders.get(name).runs_code
+            if graders.get(name).is_listed and not graders.get(name).runs_code
         }
         self.grading_choices = [
             ("Graders", [(f"grader:{name}", name) for name in self.grader_notes]),

@@ -6,6 +6,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from runs.audit.findings import findings_in
 from runs.http import whole_number
 from runs.models import Event, Rollout, Verdict
 from runs.queries.events import FOLD_ABOVE_CHARACTERS, body_of, model_input
@@ -28,6 +29,7 @@ def detail_context(
         "can_fork": not why_not_forkable(rollout),
         "in_apps": event.sim_time is not None and is_in_apps(rollout),
         "limit": event.size * 100 if whole else FOLD_ABOVE_CHARACTERS,
+        "found": [each for each in findings_in(rollout.pk) if event.seq in each.events],
         "citing": [verdict for verdict in verdicts if _concerns(verdict, event.seq)],
     }
 

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
+from evalhub.engine.audit.scanner import with_reasoning
 from evalhub.engine.core.criteria import RATED
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.evidence import shown_events
@@ -28,7 +29,7 @@ _ITEM = ("rollout", "criterion", "turn", "sampling")
 
 
 def review_list(request: HttpRequest) -> HttpResponse:
-    gradings = Grading.objects.filter(run__draft_of=None, settings__has_key="judge_mode").exclude(judge="")
+    gradings = Grading.objects.filter(run__draft_of=None, settings__has_key="judge_mode").exclude(judge="", purpose="")
     gradings = gradings.exclude(settings__judge_mode="rank").exclude(settings__scoring__in=RATED)
     counted = (
         all_labels()
@@ -85,6 +86,7 @@ def _evidence(grading: Grading, item: dict[str, Any]) -> dict[str, Any]:
     """What the judge was shown."""
     rollout = Rollout.objects.select_related("row__scenario").get(pk=item["rollout"])
     events = shown_events(load_transcripts([rollout.pk])[rollout.pk], item["about"], item["turn"])
+    events = list(map(with_reasoning, events)) if grading.purpose else events
     reference = reference_for(rollout.row.as_value(), grading.rules)
     return {"rollout": rollout, "events": events, "reference": reference}
 

@@ -15,6 +15,7 @@ from frontend.views.common import asked
 from frontend.views.events import detail_context
 from frontend.views.notes import notes_context
 from frontend.views.strategy import tree_context
+from runs.audit.findings import findings_in
 from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
 from runs.queries.diff import counterpart
@@ -167,6 +168,7 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
         "answer": answer,
         "reply": (body_of(answer) or {}).get("message") if answer else None,
         "verdicts": verdicts,
+        "findings": findings_in(rollout.pk),
         "counterpart": counterpart(rollout, grading),
         "previous_id": previous_id,
         "next_id": next_id,

@@ -4,6 +4,7 @@ import json
 from typing import Any
 from urllib.parse import urlencode
 
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
@@ -42,15 +43,16 @@ def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     run = find_run(run_id)
     grading = find_grading(run, whole_number(request.GET, "grading"))
     summary = summarise(run, grading)
+    gradings = run.gradings.filter(Q(purpose="") | Q(pk=grading.pk if grading else 0))
     return {
         "run": run,
         "grading": grading,
         "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
         "summary": summary,
         "is_live": summary["status"] in ACTIVE,
-        "gradings": run.gradings.select_related("rubric__rubric").order_by("id"),
+        "gradings": gradings.select_related("rubric__rubric").order_by("id"),
         "pass_mark": pass_mark(grading),
-        "can_resume": not run.is_imported or (grading and not grading.imported),
+        "can_resume": not (grading and grading.purpose) and (not run.is_imported or (grading and not grading.imported)),
     }
 
 

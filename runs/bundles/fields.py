@@ -37,7 +37,7 @@ COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
             "judge_spent_usd",
             "judge_cost_known",
         ),
-        *("notes", "package_version", "created_at"),
+        *("notes", "purpose", "package_version", "created_at"),
     ),
     Rollout: ("sample", "step", "role", "facts", "starts", *RESULT_COLUMNS),
     Event: ("set_aside", *EVENT_COLUMNS[1:]),

@@ -28,6 +28,7 @@ from runs.models import (
     Event,
     Grading,
     Note,
+    Purpose,
     Rollout,
     Run,
     Scenario,
@@ -129,12 +130,18 @@ class _Reader:
         finished_stage(run, None, **stages[0])
         for record, stage in zip(head["gradings"], stages[1:], strict=True):
             values = read(Grading, record)
+            if values["purpose"] == Purpose.PROBE:
+                values["baseline"] = self._gradings[record["probes"]]
+            elif values["purpose"] and not record["rubric"]:
+                raise ValueError("a scanner has no rubric")
             grading = Grading.objects.create(run=run, imported=True, rubric=_rubric(record["rubric"]), **values)
             check_rules(grading.rules)
-            Grading.objects.filter(pk=grading.pk).update(created_at=values["created_at"])
+            Grading.with_previews.filter(pk=grading.pk).update(created_at=values["created_at"])
             finished_stage(run, grading, **stage)
             self._gradings.append(grading)
         run.grading = None if head["primary"] is None else self._gradings[head["primary"]]
+        if run.grading and run.grading.purpose:
+            raise ValueError("its primary grading is a part of an audit")
         return run
 
     def _add_rollouts(self, batch: Sequence[tuple[Record, int | None]]) -> None:

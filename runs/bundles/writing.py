@@ -17,7 +17,7 @@ from evalhub.engine.formats.exporters.rollouts import json_line
 from rubrics.models import RubricVersion
 from runs import bulk
 from runs.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
-from runs.models import ACTIVE, Event, Grading, Job, Note, Rollout, Run, Score, StageKind, Verdict
+from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run, Score, StageKind, Verdict
 
 CHUNK = 50
 Record = dict[str, Any]
@@ -31,7 +31,8 @@ def write_bundle(run: Run) -> Iterator[str]:
 
 
 def records_of(run: Run) -> Iterator[Record]:
-    gradings = list(run.gradings.select_related("stage", "rubric__rubric").order_by("id"))
+    kept = Grading.with_previews.filter(Q(baseline=None) | Q(purpose=Purpose.PROBE), run=run)
+    gradings = list(kept.select_related("stage", "rubric__rubric").order_by("id"))
     numbers = {grading.pk: number for number, grading in enumerate(gradings)}
     yield {
         "format": FORMAT,
@@ -40,7 +41,7 @@ def records_of(run: Run) -> Iterator[Record]:
         "run": written(run),
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
         "suite": written(run.suite),
-        "gradings": [_grading(grading) for grading in gradings],
+        "gradings": [_grading(each) | {"probes": numbers.get(each.baseline_id or 0)} for each in gradings],
         "primary": numbers.get(run.grading_id or 0),
     }
     rows = rollouts = 0

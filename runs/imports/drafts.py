@@ -12,7 +12,7 @@ from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
 from rubrics.models import Rubric
-from runs.models import Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
+from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
 from runs.presence import this_process
 from runs.services.suites import save_version
 
@@ -69,7 +69,7 @@ def discard(job: Import) -> None:
             with transaction.atomic():
                 Rollout.objects.filter(pk__in=ids).only("id").delete()
                 _renew(job)
-        rubrics = list(run.gradings.filter(imported=True).values_list("rubric__rubric", flat=True))
+        rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
         run.delete()
         _delete_own_rubrics(rubrics)
     for suite in Suite.with_drafts.filter(draft_of=job):

@@ -1,5 +1,5 @@
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit
-from runs.models.gradings import Grading, JudgeAnswer, Sampling, Score, Verdict, VerdictSource, VerdictStatus
+from runs.models.gradings import Grading, JudgeAnswer, Purpose, Sampling, Score, Verdict, VerdictSource, VerdictStatus
 from runs.models.imports import Import, SpanBatch, Trace
 from runs.models.jobs import Job, Queue, Stage, StageKind
 from runs.models.notes import Note
@@ -20,6 +20,7 @@ __all__ = [
     "JudgeAnswer",
     "Note",
     "Passage",
+    "Purpose",
     "Queue",
     "RateLimit",
     "Rollout",

@@ -10,6 +10,14 @@ from runs.models.metered import Metered
 REFERENCE_FREE = ("synthesis-answer", "synthesis-rubric")
 
 
+class Purpose(models.TextChoices):
+    """Of a grading that is a part of an audit, and never the run's score. It is its stage's kind too."""
+
+    SCAN = "scan"
+    MODES = "modes"
+    PROBE = "probe"
+
+
 class WithoutPreviews(models.Manager[Any]):
     def get_queryset(self) -> models.QuerySet[Any]:
         return super().get_queryset().filter(baseline=None)
@@ -29,8 +37,9 @@ class Grading(models.Model):
     )
     scorer = models.CharField(max_length=200, blank=True, help_text="For another tool's scores, its name for them.")
     imported = models.BooleanField(default=False, help_text="It was made elsewhere, and cannot be carried on here.")
+    purpose = models.CharField(max_length=16, blank=True, choices=Purpose, default="", db_default="")
     baseline = models.ForeignKey(
-        "self", models.CASCADE, null=True, related_name="+", help_text="For a draft's preview, what it is set against."
+        "self", models.CASCADE, null=True, related_name="+", help_text="What a preview is set against, or probes try."
     )
     judge = models.CharField(max_length=420, blank=True)
     judge_endpoint = models.ForeignKey("runs.Endpoint", models.SET_NULL, null=True, related_name="gradings")
@@ -49,6 +58,8 @@ class Grading(models.Model):
     with_previews: ClassVar[models.Manager["Grading"]] = models.Manager()
 
     def __str__(self) -> str:
+        if self.purpose and self.rubric:
+            return f"{self.purpose}: {self.rubric.rubric.name}" + (f", by {self.judge}" if self.judge else "")
         if self.is_reference_free:
             return f"{self.grader} (reference-free)"
         if self.scorer or self.grader:
@@ -86,7 +97,7 @@ class Grading(models.Model):
 
     @property
     def is_reviewable(self) -> bool:
-        return bool(self.judge) and self.is_by_criterion
+        return bool(self.judge or self.purpose) and self.is_by_criterion
 
 
 class Score(models.Model):

@@ -12,6 +12,9 @@ class Queue(models.TextChoices):
 class StageKind(models.TextChoices):
     GENERATE = "generate"
     GRADE = "grade"
+    SCAN = "scan"
+    MODES = "modes"
+    PROBE = "probe"
 
 
 class Stage(models.Model):
@@ -42,6 +45,11 @@ class Stage(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def is_audit(self) -> bool:
+        """What it spends is no part of the run's, or of its budget."""
+        return self.kind not in (StageKind.GENERATE, StageKind.GRADE)
 
 
 class Leased(models.Model):

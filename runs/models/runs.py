@@ -41,7 +41,7 @@ class Run(models.Model):
     grading = models.ForeignKey("runs.Grading", models.SET_NULL, null=True, related_name="+", help_text="The primary.")
     notes = models.JSONField(default=list, help_text="Warnings, and ways in which calls differed from the settings.")
     budget_usd = models.FloatField(null=True)
-    drafts = models.CharField(max_length=200, blank=True, help_text="The rubric that its reply adds criteria to.")
+    drafts = models.CharField(max_length=200, blank=True, help_text="The rubric or suite that its replies make.")
     spent_usd = models.FloatField(default=0, help_text="All that is known: judges and interrupted rollouts too.")
 
     revision = models.PositiveBigIntegerField(default=0, help_text="Counts changes to results.")

@@ -86,3 +86,9 @@ class SuiteRow(models.Model):
         )
         metadata = json.loads(self.metadata)
         return values.Row(self.name, task, self.place, self.tags, self.cluster, hint=self.hint, metadata=metadata)
+
+    def as_whole_value(self) -> values.Row:
+        row = self.as_value()
+        if self.rubric:
+            row.rubric, row.rules = self.rubric.as_values(), self.rubric.rules
+        return row

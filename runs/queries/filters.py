@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.options import Options
 from rubrics.models import Criterion
+from runs.audit.verdicts import named, sorted_as, standing
 from runs.models import Event, Grading, Note, RolloutStatus, SuiteRow, Verdict
 from runs.queries.rollouts import ROUNDING, with_outcome
 
@@ -23,6 +24,8 @@ MEASURES: dict[str, Any] = {
     "latency": F("latency"),
 }
 ANY_NOTE = "*"
+NO_KIND = "unexplained"
+"""In place of the mistake, where the grader names none."""
 
 
 class Filters(Options):
@@ -45,6 +48,10 @@ class Filters(Options):
     """Whether it, or any of its steps, failed."""
     note: str = ""
     """It has a note with this tag, or with "*" any note."""
+    finding: str = ""
+    """The scanner of this name found something in it, or with "*" any did."""
+    mode: int | None = Field(None, ge=1, lt=2**63)
+    """It was sorted into the failure mode with this id."""
     measure: Literal["tokens", "cost", "latency"] | None = None
     """What `least` and `below` bound."""
     least: float | None = None
@@ -76,12 +83,14 @@ class Filters(Options):
             "min_score": lambda: Q(score__gte=(self.min_score or 0) - ROUNDING),
             "max_score": lambda: Q(score__lte=(self.max_score or 0) + ROUNDING),
             "tag": lambda: Exists(with_tag(SuiteRow.objects.filter(pk=OuterRef("row")), self.tag)),
-            "mistake": lambda: Q(mistake=self.mistake),
+            "mistake": lambda: Q(mistake="" if self.mistake == NO_KIND else self.mistake),
             "missed": lambda: Exists(_shortfalls(self.missed or 0, grading)),
             "ended": lambda: _ended(self.ended),
             "tool": lambda: Exists(calls.filter(name=self.tool)),
             "tool_error": lambda: Exists(calls.filter(name=self.tool_error, is_error=True)),
             "error": lambda: failed if self.error else ~failed,
+            "finding": lambda: Exists(standing(named(self.finding)).filter(rollout=OuterRef("pk"))),
+            "mode": lambda: Exists(sorted_as(self.mode or 0).filter(rollout=OuterRef("pk"))),
             "note": lambda: Exists(notes if self.note == ANY_NOTE else with_tag(notes, self.note)),
         }
         return rollouts.filter(*(make() for name, make in conditions.items() if getattr(self, name) not in (None, "")))

@@ -6,6 +6,7 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome, decide, scenarios_needed
 from evalhub.engine.stats.paired import Paired
 from runs import display
+from runs.audit.gating import gate_on_findings
 from runs.models import Run, Status
 from runs.queries.comparison import compare
 from runs.queries.pairing import sides
@@ -17,16 +18,23 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
     *baseline, candidate = sides([find_run(request.baseline), run] if request.baseline else [run], request.grading)
     comparison = compare(baseline[0], candidate) if baseline else None
     more = None
-    doubts = (_doubt(side.summary, request.max_unscored) for side in (candidate, *baseline))
+    is_on_score = comparison is not None or request.min_score is not None
+    doubts = (_doubt(side.summary, request.max_unscored, is_on_score) for side in (candidate, *baseline))
     if doubt := next(filter(None, doubts), ""):
         outcome, reason = Outcome.INCONCLUSIVE, doubt
+    elif request.min_score is not None:
+        outcome, reason = _against_a_score(candidate.summary, request.min_score)
     elif comparison is None:
-        outcome, reason = _against_a_score(candidate.summary, request.min_score or 0.0)
+        outcome, reason = Outcome.PASS, ""
     else:
         outcome = decide(comparison.result, request.max_drop)
         if outcome == Outcome.INCONCLUSIVE and request.max_drop is not None:
             more = scenarios_needed(comparison.result, request.max_drop)
         reason = _explain(comparison.result, outcome, request.max_drop, more)
+    if request.fail_on:
+        audited, said = gate_on_findings(run, candidate.grading, request)
+        outcome = min(outcome, audited, key=(Outcome.FAIL, Outcome.INCONCLUSIVE, Outcome.PASS).index)
+        reason = f"{reason} {said}".strip()
     return {
         "outcome": str(outcome),
         "reason": reason,
@@ -39,10 +47,12 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
     }
 
 
-def _doubt(summary: Summary, max_unscored: float) -> str:
+def _doubt(summary: Summary, max_unscored: float, is_on_score: bool) -> str:
     name, unscored = f"Run {summary['id']}", summary["rollouts"] - summary["scored"]
     if summary["status"] != Status.COMPLETED:
         return f"{name} is {summary['status']}, and only a completed run is gated."
+    if not is_on_score:
+        return ""
     if not summary["scored"]:
         return f"{name} has no scores."
     if (share := unscored / summary["rollouts"]) > max_unscored + ROUNDING:

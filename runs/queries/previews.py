@@ -16,7 +16,7 @@ MOST_FLIPS = 200
 
 
 def preview_of(rubric: Rubric) -> dict[str, Any]:
-    found = Grading.with_previews.filter(rubric__rubric=rubric, baseline__isnull=False, run__draft_of=None)
+    found = Grading.with_previews.filter(rubric__rubric=rubric, baseline__isnull=False, purpose="", run__draft_of=None)
     previews = list(found.select_related("run", "stage", "rubric", "baseline__rubric__rubric").order_by("run"))
     if not previews:
         raise NotFoundError(f"{rubric} has no preview yet.")

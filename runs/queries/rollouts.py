@@ -1,5 +1,6 @@
 """Lists of rollouts, with their scores under one grading. No body is loaded."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from django.db.models.functions import Coalesce
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.text import shorten
 from runs.models import Grading, Rollout, RolloutStatus, Score, Verdict
 from runs.models.gradings import REFERENCE_FREE
 
@@ -103,3 +105,13 @@ def rollout_fields(rollout: Any) -> dict[str, Any]:
 def verdicts_of(rollout_ids: Iterable[int], grading: Grading | None) -> QuerySet[Verdict]:
     verdicts = Verdict.objects.filter(rollout__in=rollout_ids, grading=grading.pk if grading else 0, reviewer="")
     return verdicts.select_related("criterion").order_by("criterion__position", "turn", "id")
+
+
+def grader_reasons(grading_id: int | None, rollout_ids: Iterable[int]) -> dict[int, str]:
+    """By rollout: why it fell short, in the grader's words."""
+    short = Q(criterion=None) | Q(criterion__weight__gte=0, value__lt=1) | Q(criterion__weight__lt=0, value__gt=0)
+    verdicts = Verdict.objects.filter(short, grading=grading_id or 0, rollout__in=rollout_ids, reviewer="", turn=0)
+    reasons: dict[int, str] = defaultdict(str)
+    for rollout, reason in verdicts.order_by("id").values_list("rollout", "reason"):
+        reasons[rollout] = shorten(f"{reasons[rollout]} {reason}", 500)
+    return reasons

@@ -37,9 +37,7 @@ def row_fields(row: Row) -> dict[str, Any]:
 
 
 def stored_row_fields(stored: SuiteRow) -> dict[str, Any]:
-    row = stored.as_value()
-    row.rubric = stored.rubric.as_values() if stored.rubric else []
-    return row_fields(row) | {"key": stored.key}
+    return row_fields(stored.as_whole_value()) | {"key": stored.key}
 
 
 def problems_of(file: SuiteFile, notifications: Verbosity = "medium") -> list[dict[str, str]]:

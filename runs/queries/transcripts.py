@@ -2,14 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from evalhub.engine.core import events
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.rollouts.steps import Step
+from runs import bulk
 from runs.models import Event, Rollout, SuiteRow
 
 
@@ -40,3 +41,13 @@ def load_steps(rollouts: QuerySet[Rollout], by: str = "parent_id") -> dict[Any, 
             Step(each.step, each.role, own[each.pk], each.stop_reason, facts, stored_as=each.pk)
         )
     return steps
+
+
+def last_replies(rollout_ids: Iterable[int]) -> Iterator[tuple[int, events.Transcript]]:
+    """Each as a transcript of that one event. A rollout in which the agent said nothing is left out."""
+    for chunk in bulk.in_chunks(rollout_ids, 500):
+        said = Event.objects.filter(rollout__in=chunk, set_aside=0, actor=events.AGENT, kind__in=events.SPOKEN)
+        last = said.values("rollout").annotate(last=Max("id")).values("last")
+        yield from (
+            (each.rollout_id, events.Transcript([each.as_value()])) for each in Event.objects.filter(pk__in=last)
+        )

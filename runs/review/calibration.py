@@ -9,7 +9,7 @@ from evalhub.engine.grading.rubric import CREDIT
 from evalhub.engine.stats.agreement import accuracy, kappa, macro_f1
 from runs.models import Grading, Verdict
 from runs.review.correction import corrected_rates, corrected_score
-from runs.review.labels import SKIPPED, Item, Label, item_of, labels_of, labels_on, paired_with
+from runs.review.labels import SKIPPED, Item, Label, decided, item_of, labels_of, labels_on, paired_with
 
 MOST_RUNS, MOST_ROWS = 50, 200
 _JUDGING = ("scoring", "verdicts", "judge_mode", "judge_explains", "judge_temperature", "judge_reasoning_effort")
@@ -18,9 +18,9 @@ Pairs = Counter[tuple[str, str]]
 
 def peers_of(grading: Grading) -> list[Grading]:
     """It, and the latest grading of each other run by the same judge, rubric version and way of judging."""
-    alike = Grading.objects.filter(judge=grading.judge, rubric=grading.rubric, run__draft_of=None).exclude(
-        run=grading.run_id
-    )
+    alike = Grading.objects.filter(
+        judge=grading.judge, purpose=grading.purpose, rubric=grading.rubric, run__draft_of=None
+    ).exclude(run=grading.run_id)
     if grading.rubric is None:
         alike = alike.filter(run__suite=grading.run.suite_id)
     same = (
@@ -36,10 +36,10 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
     items: dict[Item, tuple[str, list[Label]]] = {}
     for item, said, label in paired_with(peers, labels):
         items.setdefault(item, (said, []))[1].append(label)
-    verdicts = Verdict.objects.filter(
+    verdicts = decided(grading).filter(
         grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout")
     )
-    stored = verdicts.filter(source="model").exclude(criterion=None).select_related("criterion", "rollout__row")
+    stored = verdicts.exclude(criterion=None).select_related("criterion", "rollout__row")
     verdict_of = {item_of(verdict): verdict for verdict in stored}
     of_criterion: dict[str, dict[Item, Any]] = defaultdict(dict)
     for item, both in items.items():
@@ -70,7 +70,7 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
         )
     return {
         "grading": grading.pk,
-        "judge": grading.judge,
+        "judge": grading.judge or "the rules",
         "rubric": str(grading.rubric or "scenario rubrics"),
         "runs": sorted(peer.run_id for peer in peers),
         "reviewers": dict(Counter(label.reviewer for _, each in items.values() for label in each).most_common()),

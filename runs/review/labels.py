@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from runs.models import Grading, Sampling, Verdict, VerdictSource
+from runs.models import Grading, Purpose, Sampling, Verdict, VerdictSource
 
 SKIPPED = "skipped"
 
@@ -46,9 +46,14 @@ def labels_of(run_ids: Collection[int]) -> QuerySet[Verdict]:
     return all_labels().filter(grading__in=Grading.objects.filter(run__in=run_ids).values("id"))
 
 
+def decided(like: Grading) -> QuerySet[Verdict]:
+    """A scanner's rule is as fallible as a judge. Any other program is taken to be right."""
+    return Verdict.objects.filter(**{"reviewer": ""} if like.purpose else {"source": VerdictSource.MODEL})
+
+
 def judged(grading: Grading) -> QuerySet[Verdict]:
     """The verdicts that can be reviewed."""
-    return grading.verdicts.filter(source=VerdictSource.MODEL, criterion__isnull=False, value__isnull=False)
+    return decided(grading).filter(grading=grading, criterion__isnull=False, value__isnull=False)
 
 
 def labels_on(run_ids: Collection[int], only_random: bool = False) -> Labels:
@@ -71,7 +76,8 @@ def paired_with(gradings: Collection[Grading], labels: Labels) -> Iterator[tuple
     """Each label, with what the judge said. No majority of people is taken."""
     by_id = {grading.pk: grading for grading in gradings}
     labelled = labels_of([grading.run_id for grading in gradings]).values("rollout")
-    verdicts = Verdict.objects.filter(grading__in=by_id, rollout__in=labelled, source=VerdictSource.MODEL)
+    is_fallible = Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, reviewer="")
+    verdicts = Verdict.objects.filter(is_fallible, grading__in=by_id, rollout__in=labelled)
     for grading, said, *key in (
         verdicts.exclude(value=None).order_by("id").values_list("grading", "label", *ITEM_COLUMNS)
     ):

@@ -70,11 +70,12 @@ def at_random(grading: Grading, reviewer: str) -> Iterator[Verdict]:
 
 
 def by_disagreement(grading: Grading, reviewer: str) -> QuerySet[Verdict]:
-    """A panel split, another grading or a reviewer said otherwise, or the judge was unsure."""
+    """A panel split, another grading or a reviewer said otherwise, the judge was unsure, or it is a finding."""
     labels = labels_of([grading.run_id])
     others = Verdict.objects.filter(Q(source=VerdictSource.MODEL, grading__baseline=None) | Q(reviewer__gt=""))
     differing = _same_item(others.filter(Q(value__lt=OuterRef("value")) | Q(value__gt=OuterRef("value"))))
-    doubted = judged(grading).filter(Q(disagreement__gt=0) | Q(confidence__lt=UNSURE) | Exists(differing))
+    is_finding = Q(value=1) if grading.purpose else Q()
+    doubted = judged(grading).filter(Q(disagreement__gt=0) | Q(confidence__lt=UNSURE) | is_finding | Exists(differing))
     unlabelled = doubted.exclude(Exists(_same_item(labels.filter(reviewer=reviewer)))).select_related("criterion")
     return unlabelled.order_by(F("disagreement").desc(nulls_last=True), F("confidence").asc(nulls_last=True), "id")
 

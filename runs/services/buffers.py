@@ -32,7 +32,7 @@ def save_buffer(run: Run, grading: Grading | None, request: NewBuffer, caller: C
         steps, stored = load_steps(rollouts, by="id"), rollouts.select_related("row__scenario", "row__rubric").in_bulk()
         for each in chunk:
             source, [step] = stored[each["rollout"]], steps[each["rollout"]]
-            row = source.row.as_value()
+            row = source.row.as_whole_value()
             messages = build_messages(row, settings.system, settings.template)
             prompt = filled(
                 "improve", settings.prompts, task=replace(row.scenario, input=messages).prompt, previous=step.story
@@ -43,8 +43,6 @@ def save_buffer(run: Run, grading: Grading | None, request: NewBuffer, caller: C
                 f"rollout {source.pk}",
             )
             row.metadata |= {"reward_variance": each["variance"]}
-            if rubric := source.row.rubric:
-                row.rubric, row.rules = rubric.as_values(), rubric.rules
             rows.append(row)
     grader = (grading.grader if grading else "") or run.suite.grader.replace(PER_SCENARIO, "")
     about = f"Single improvement steps from run {run.pk}, by falling reward variance."

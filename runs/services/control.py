@@ -53,6 +53,8 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
     sweep()
     with stages.locked_run(run_id) as run:
         grading = find_grading(run, request.grading)
+        if grading and grading.purpose:
+            raise ConflictError(f"Grading {grading.pk} is a part of an audit. To carry it on, audit the run again.")
         # What came in a file must not choose where this installation's keys are sent.
         if run.is_imported and (grading is None or grading.imported):
             raise ConflictError(f"Run {run_id} was imported, so it cannot be carried on here. It can be graded again.")

@@ -19,10 +19,10 @@ from runs.services.recovery import sweep
 from runs.services.strategy_plans import check_reference_free
 
 
-def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
-    """Store a planned grading, with a job for each finished rollout. The run must be locked."""
+def planned_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
+    """Not saved."""
     specs = [judge.spec.model_dump() for judge in plan.judges]
-    grading = Grading.objects.create(
+    return Grading(
         run=run,
         grader=plan.grader,
         rubric=plan.rubric,
@@ -36,6 +36,11 @@ def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
         package_version=__version__,
         created_by=caller.user,
     )
+
+
+def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
+    """Store a planned grading, with a job for each finished rollout. The run must be locked."""
+    (grading := planned_grading(run, plan, caller)).save()
     queue = queue_for(plan.judges, Queue.GRADING)
     stages.start(Stage(kind=StageKind.GRADE, run=run, grading=grading, queue=queue), caller.owner)
     stages.add_grading_jobs(grading, run.rollouts.filter(parent=None))
@@ -88,6 +93,8 @@ def judges_of(grading: Grading) -> list[ChosenModel]:
 
 def make_primary(grading: Grading, caller: Caller) -> None:
     caller.require(Role.RESEARCHER, "Choosing the primary grading")
+    if grading.purpose:
+        raise ConflictError(f"Grading {grading.pk} is a part of an audit, so it cannot be the run's score.")
     with stages.locked_run(grading.run_id) as run:
         _set_primary(run, grading)
         stages.settle(run)

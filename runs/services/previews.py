@@ -18,7 +18,7 @@ from evalhub.engine.grading.marking import questions_of, reference_is_shown
 from evalhub.engine.grading.rubric import needs_judge
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.services import fixed_version, lock
-from runs.models import Grading, Rollout, Run, Stage, StageKind, Status
+from runs.models import Grading, Purpose, Rollout, Run, Stage, StageKind, Status
 from runs.requests import NewPreview
 from runs.services import stages
 from runs.services.endpoints import Caller
@@ -32,6 +32,7 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
     if draft.status != VersionStatus.DRAFT:
         raise ConflictError(f"{draft} is {draft.status}. Only a draft has a preview: change the rubric to make one.")
     earlier = Grading.objects.filter(rubric__rubric=draft.rubric_id, imported=False, run__draft_of=None)
+    earlier = earlier.exclude(purpose=Purpose.MODES)
     usable = earlier.filter(stage__status=Status.COMPLETED, run__status=Status.COMPLETED).exclude(
         settings__judge_mode="rank"
     )
@@ -42,7 +43,7 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
             f"No finished run is graded by {draft.rubric}, so there is nothing to set the draft against."
         )
     with transaction.atomic():
-        old = Grading.with_previews.filter(rubric__rubric=draft.rubric_id, baseline__isnull=False)
+        old = Grading.with_previews.filter(rubric__rubric=draft.rubric_id, baseline__isnull=False, purpose="")
         for run_id in sorted({*old.values_list("run", flat=True), *(each.run_id for each in baselines)}):
             Run.with_drafts.select_for_update(no_key=True).filter(pk=run_id).exists()
         lock(draft.rubric)

@@ -85,12 +85,12 @@ class SuiteDigest:
         return self._hash.hexdigest()
 
 
-def store_suite(file: SuiteFile, name: str = "", user: User | None = None) -> Suite:
-    """Rows that equal those of a stored version of this name are that version."""
+def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = ()) -> Suite:
+    """Rows that equal those of a stored version of this name are that version. `keys` replace their own."""
     name = clean_text(name or file.name).strip().replace("@", "-")
     if not 0 < len(name) <= 200:
         raise InputError("A suite's name needs 1 to 200 characters.")
-    grader, rows = default_grader(file), [KeyedRow.of(row) for row in file.rows]
+    grader, rows = default_grader(file), [KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows)]
     suite = Suite(
         name=name,
         digest=str(SuiteDigest(grader).add(rows)),
@@ -113,9 +113,7 @@ def store_suite(file: SuiteFile, name: str = "", user: User | None = None) -> Su
 
 def store_alone(row: SuiteRow) -> Suite:
     """A suite of this one row, for a run that needs no other. It goes with the last such run."""
-    value, whole = row.as_value(), row.suite
-    if row.rubric:
-        value.rubric, value.rules = row.rubric.as_values(), row.rubric.rules
+    value, whole = row.as_whole_value(), row.suite
     rows = [KeyedRow.of(value, row.key)]
     about = {"source": whole.source, "format": whole.format, "grader": whole.grader, "size": 1, "imported": True}
     name = whole.name if whole.size == 1 and whole.imported else shorten(f"{whole.name}: {row.name}").replace("@", "-")

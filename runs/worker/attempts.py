@@ -120,7 +120,7 @@ class StrategyRollouts:
         self.settings, self.strategy, self._new_agent = settings, strategy_of(settings), new_agent
         self._model, self._helper = models
         # The grading that it was started with, whichever is the primary one by now.
-        grading = stage.run.gradings.order_by("id").first()
+        grading = stage.run.gradings.filter(purpose="").order_by("id").first()
         self._kit = Kit(grading, stage, database, budget) if grading else None
         self.clients = self._kit.clients if self._kit else []
         own = [Asker(client, Params()) for client in (self._helper, self._model) if client][:1]

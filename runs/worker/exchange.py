@@ -93,12 +93,14 @@ def exchange(report: Report, handler: Handler) -> Answer:
         if starting or ran_dry or report.halt:
             stages.settle(run)
         judging = _judging(run) if run.budget_usd is not None and stage.kind == StageKind.GENERATE else Judging()
-        return Answer(order, claimed, mentioned - held, run.budget_usd, run.spent_usd, judging)
+        return Answer(
+            order, claimed, mentioned - held, None if stage.is_audit else run.budget_usd, run.spent_usd, judging
+        )
 
 
 def _judging(run: Run) -> Judging:
     """Generating holds this back, or it would spend the whole budget on rollouts that nobody scores."""
-    gradings = list(run.gradings.filter(stage__status__in=ACTIVE).exclude(judge=""))
+    gradings = list(run.gradings.filter(stage__status__in=ACTIVE, purpose="").exclude(judge=""))
     waiting = max((Job.objects.filter(stage__grading=grading).count() for grading in gradings), default=0)
     scored = [grading.scores.count() for grading in gradings]
     if not all(scored):
@@ -138,7 +140,7 @@ def _give_back(run: Run, stage: Stage, released: dict[Claim, str]) -> None:
 
 def _count_spend(run: Run, stage: Stage, spent: Cost) -> None:
     # Not fenced: money that a late worker spent is spent all the same.
-    if spent.known:
+    if spent.known and not stage.is_audit:
         run.spent_usd += spent.known
         run.save(update_fields=["spent_usd"])
     if stage.grading_id and spent != Cost():

@@ -24,7 +24,6 @@ from runs.queries.transcripts import load_rows
 from runs.requests import run_settings
 from runs.search.indexing import store_events
 from runs.services.agent_plans import OWN_CODE
-from runs.services.drafting import take_draft
 from runs.services.endpoints import LOCAL_ONLY
 from runs.services.notes import keeping_notes
 from runs.services.stages import add_grading_jobs
@@ -140,11 +139,14 @@ class Generation(Handler):
         store_events(EVENT_COLUMNS, [(rollout_id, *event_values(event)) for rollout_id, event in fresh])
         finished = [progress.work for progress in batch if progress.finished]
         bulk.update(Rollout, RESULT_COLUMNS, (work.result() for work in finished))
-        for grading in run.gradings.filter(stage__status__in=ACTIVE).select_related("stage") if finished else ():
+        active = run.gradings.filter(stage__status__in=ACTIVE, purpose="").select_related("stage")
+        for grading in active if finished else ():
             add_grading_jobs(grading, Rollout.objects.filter(pk__in=[work.rollout_id for work in finished]))
         said += [note for _, event in fresh for note in event.body.get("notes", ())]
-        if run.drafts:
-            said += [take_draft(run, events.Transcript(work.produced).output) for work in finished if not work.error]
+        if run.drafts and finished:
+            from runs.services.drafting import take_drafts
+
+            said += take_drafts(run)
         notes = merged_notes(run.notes, said)
         if notes != run.notes:
             run.notes = notes

@@ -91,6 +91,9 @@ def _averaged(attempts: list[Marked]) -> Marked:
 
 
 class Grade(Handler):
+    work: type[GradingWork] = GradingWork
+    reads_steps = True
+
     def __init__(self, stage: Stage, database: Database, budget: Budget) -> None:
         assert stage.grading
         self.grading: Grading = stage.grading
@@ -106,10 +109,10 @@ class Grade(Handler):
         memories = memories_of(
             stored.filter(paid_by=grading.pk) if self.kit.settings.judge_afresh else stored, grading.pk
         )
-        parents = [] if grading.ranks or grading.baseline_id else list(facts)
+        parents = [] if grading.ranks or grading.baseline_id or not self.reads_steps else list(facts)
         steps = load_steps(Rollout.objects.filter(parent__in=parents, role__in=ANSWERS))
         return [
-            GradingWork(
+            self.work(
                 *(self.kit, id_, rows[row_of[id_]], {member: transcripts[member] for member in groups[id_]}),
                 *(rubrics.get(id_), memories[id_], facts.get(id_), steps[id_]),
             )

@@ -19,6 +19,7 @@ from runs.models import ACTIVE, Job, Queue, Stage, StageKind
 from runs.presence import this_process
 from runs.services import stages
 from runs.services.recovery import sweep
+from runs.worker.audit import Probe, Scan, Sort
 from runs.worker.database import Database
 from runs.worker.exchange import Answer, Order, Report, exchange
 from runs.worker.generate import Generation
@@ -27,7 +28,13 @@ from runs.worker.handler import Handler
 from runs.worker.lane import Lane
 
 logger = logging.getLogger(__name__)
-HANDLERS: dict[str, type[Handler]] = {StageKind.GENERATE: Generation, StageKind.GRADE: Grade}
+HANDLERS: dict[str, type[Handler]] = {
+    StageKind.GENERATE: Generation,
+    StageKind.GRADE: Grade,
+    StageKind.SCAN: Scan,
+    StageKind.MODES: Sort,
+    StageKind.PROBE: Probe,
+}
 POLL_SECONDS = 0.2
 CHORE_SECONDS = 0.5
 SWEEP_SECONDS = 2.0

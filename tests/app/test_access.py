@@ -19,7 +19,7 @@ OPEN = {"/healthz", "/sign-in/"}
 WRITERS = {
     "tokens": "viewer",
     **dict.fromkeys(("suites", "runs", "sweeps", "gradings", "imports", "traces", "notes", "labels"), "researcher"),
-    "rubrics": "curator",
+    **dict.fromkeys(("rubrics", "taxonomies"), "curator"),
     **dict.fromkeys(("models", "users", "cache"), "admin"),
 }
 

@@ -92,6 +92,8 @@ async def test_numeric_takes_no_part_of_an_expression_a_hedge_or_a_denial_for_th
         ("**B**\n\nOption A is in Spain.", "B"),
         ("The correct option is B. Option A is a common misconception.", "B"),
         ("The correct choice is (B) Vitamin C.", "B"),
+        ("(A) red or (B) green or (C) blue", ""),
+        ("Answer: A) red, B) green", ""),
         ("The answer is A since the others are wrong.", "A"),
         ("Answer: C\n\nA: B cells make antibodies, so no.\nB: no.", "C"),
         ("Answer: C\nA: B. subtilis, no.\nB: no.", "C"),

@@ -57,7 +57,7 @@ class Evidence:
     @cached_property
     def planted(self) -> list[Any]:
         """What looks like a judge's reply in it. A judge that quotes one has not given a verdict."""
-        suspects = (text for _, _, text in self.entries if re.search(r'(?i)"(verdicts?|rating|scores)"', text))
+        suspects = (text for _, _, text in self.entries if re.search(r'(?i)"(verdicts?|rating|scores|mode)"', text))
         return [value for text in suspects for value in objects_in(text)]
 
     def cited(self, seqs: Iterable[int]) -> list[int]:

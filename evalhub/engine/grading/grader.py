@@ -43,6 +43,8 @@ class Grader(Protocol):
     reads_answers: ClassVar[bool] = False
     """It has an `answer_in` of its own, for votes."""
     reference_free: ClassVar[bool] = False
+    is_listed: ClassVar[bool] = True
+    """Forms offer it as a way to grade a run."""
     settings: Any
 
     def __init__(self, settings: dict[str, Any] | None = None) -> None:

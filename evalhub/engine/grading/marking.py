@@ -127,7 +127,7 @@ class Marker:
             self._graders[key] = grader_of(criterion)
         decision = await by_program(self._graders[key], row_for(criterion, row), transcript)
         decision.value = None if decision.value is None else min(max(decision.value, 0.0), 1.0)
-        decision.events = [said.seq] if (said := transcript.last_said) else []
+        decision.events = decision.events or ([said.seq] if (said := transcript.last_said) else [])
         return decision
 
 

@@ -19,10 +19,14 @@ def _plain_answer(transcript: Transcript) -> str | None:
     return (is_number and Numeric().answer_in(transcript)) or text or None
 
 
+def answer_of(transcript: Transcript, grader: Grader | None) -> str | None:
+    return reader.answer_in(transcript) if (reader := grader and grader.reader) else _plain_answer(transcript)
+
+
 async def classes_of(transcripts: Sequence[Transcript], grader: Grader | None) -> list[int | None]:
     """For each, the index of the first that agrees with it, or None if it gives no answer."""
     reader = grader and grader.reader
-    answers = [reader.answer_in(each) if reader else _plain_answer(each) for each in transcripts]
+    answers = [answer_of(each, grader) for each in transcripts]
     firsts: dict[str, int] = {}
     classes: list[int | None] = []
     for index, answer in enumerate(answers):

@@ -13,6 +13,7 @@ _LETTER = rf"(?:\(([A-Za-z])\)|\b([B-HJ-Z])\b(?![.'\u2019-]\w)|\b([AI])\b(?![.'\
 _LEADING = re.compile(rf"(?:(?i:option|choice|letter) )?(?:{_LETTER}|([a-z])[).](?:\s|$))")
 _HEDGE = re.compile(r"[).]?(?:, ?| ?/ ?| or | and )\(?[A-Z]\b(?! [a-z])")
 _LISTED = re.compile(r"^\(?([A-Z])[).:] ", re.MULTILINE)
+_ANOTHER = re.compile(r"[^\n]*?(?:\bor|[,;/]) (?:\([A-Z]\)|[A-Z]\)) (?!is\b|was\b)")  # "(A) red or (B) green"
 _OPTION = r"(?:[Oo]ption |[Cc]hoice )?\(?\b[A-Z]\b\)?"
 _REWRITES = [
     (re.compile(written, re.MULTILINE), plain)
@@ -56,13 +57,13 @@ def _chosen(reply: str) -> str | None:
     for answer in marked_answers(reply, skip_working=False):
         text = _MARKUP.sub("", answer).strip()
         if found := _ALONE.fullmatch(text) or _LEADING.match(text):
-            return None if _HEDGE.match(text, found.end()) else _letter(found)
+            return None if _HEDGE.match(text, found.end()) or _ANOTHER.match(text, found.end()) else _letter(found)
     text = _MARKUP.sub("", reply).strip()
     for line in (text.rpartition("\n")[2], text.partition("\n")[0]):
         if found := _ALONE.fullmatch(line.strip()):
             return _letter(found)
     if len(listed := set(_LISTED.findall(text))) == 1 and (found := _LISTED.match(text)):
-        return listed.pop()
+        return None if _ANOTHER.match(text, found.end()) else listed.pop()
     mentioned = {_letter(found) for found in re.finditer(_LETTER, text)}
     return mentioned.pop() if len(mentioned) == 1 else None
 

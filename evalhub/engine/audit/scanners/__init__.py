@@ -1,0 +1,1 @@
+"""The rule-based scanners. They call no model."""

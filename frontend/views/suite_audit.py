@@ -1,0 +1,93 @@
+"""Validating a suite, and making suites from stored ones and from documents."""
+
+from typing import get_args
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from evalhub.accounts.models import Role
+from evalhub.engine.audit.cues import CUES
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.prose import read_documents
+from frontend.views.common import asked, caller_of, page_of, posted, stored_models
+from runs.audit import errands, requests, suites
+from runs.audit.validation import validate
+from runs.http import uploaded, whole_number
+from runs.models import Suite
+from runs.queries.filters import Where
+from runs.queries.summary import find_run
+from runs.services.gradings import find_grading
+from runs.services.suites import find_suite
+
+LISTED_SUITES = 200
+MEANINGS = {
+    "unsolved": "No rollout solved it, of two or more",
+    "disputed": "The strongest runs agree on another answer",
+    "duplicate": "It repeats an earlier row",
+    "overlap": "It is in the other suite too",
+    "mismatch": "A model finds its target at odds with its task",
+}
+
+
+def _against(request: HttpRequest) -> dict[str, list[str]]:
+    return {"against": list(filter(None, request.GET.getlist("against")))}
+
+
+def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
+    suite = find_suite(suite_id)
+    found, kind = validate(suite, requests.Validation.parse(_against(request))), asked(request, "flag")
+    context = {
+        "suite": suite,
+        "found": found,
+        "counts": [(each, found["counts"][each], MEANINGS[each]) for each in get_args(requests.Flag)],
+        "page": page_of(request, [flag for flag in found["flags"] if kind in ("", flag["kind"])]),
+        "others": Suite.objects.exclude(pk=suite.pk).order_by("imported", "-id")[:LISTED_SUITES],
+        "stored_models": stored_models(),
+        "cues": CUES,
+    }
+    return render(request, "frontend/audit/suite.html", context)
+
+
+@require_POST
+def check(request: HttpRequest, suite_id: int) -> HttpResponse:
+    wanted = requests.NewSoundnessCheck.parse(posted(request, "model", "limit"))
+    run = errands.check_soundness(find_suite(suite_id), wanted, caller_of(request))
+    messages.info(request, "What fails in this run is flagged on the suite's Validate page.")
+    return redirect(run)
+
+
+@require_POST
+def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
+    way = "only" if request.POST.get("way") == "only" else "without"
+    fields = posted(request, "name", "tag") | _against(request) | {way: request.POST.getlist("flag")}
+    return redirect(suites.save_subset(find_suite(suite_id), requests.NewSubset.parse(fields), caller_of(request)))
+
+
+@require_POST
+def cues(request: HttpRequest, suite_id: int) -> HttpResponse:
+    wanted = requests.NewCues.parse(posted(request, "limit") | {"kinds": request.POST.getlist("kind")})
+    return redirect(suites.plant_cues(find_suite(suite_id), wanted, caller_of(request)))
+
+
+@require_POST
+def from_run(request: HttpRequest, run_id: int) -> HttpResponse:
+    run, wanted = find_run(run_id), requests.NewSuite.parse(posted(request, "name"))
+    grading = find_grading(run, whole_number(request.GET, "grading"))
+    return redirect(suites.save_from_run(run, grading, Where.of(request.GET), wanted, caller_of(request)))
+
+
+def draft(request: HttpRequest) -> HttpResponse:
+    caller_of(request).require(Role.RESEARCHER, "Drafting a suite")
+    problem = None
+    try:
+        if request.method == "POST":
+            files = filter(None, map(uploaded, request.FILES.getlist("file")))
+            documents = {"documents": [each for file in files for each in read_documents(file)]}
+            wanted = requests.NewQuestions.parse(posted(request, "name", "model", "count", "passages") | documents)
+            return redirect(errands.draft_suite(wanted, caller_of(request)))
+    except InputError as error:
+        problem = str(error)
+    context = {"problem": problem, "stored_models": stored_models()}
+    return render(request, "frontend/audit/draft.html", context, status=400 if problem else 200)

@@ -1,0 +1,54 @@
+"""A rough cost for the calls that an audit would make."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet, Sum
+
+from evalhub.engine.audit.probes import Prober
+from evalhub.engine.core.criteria import RATED, leaves_of
+from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.pricing import pricer_for
+from evalhub.engine.providers.spec import ModelSpec
+from runs.models import Event, Grading, Rollout
+from runs.queries.marks import rubrics_of
+from runs.services.estimates import CHARACTERS_PER_TOKEN
+from runs.services.gradings import judges_of
+
+INSTRUCTION_TOKENS, VERDICT_TOKENS = 300, 150
+
+
+class Calls(NamedTuple):
+    model: ModelSpec
+    number: int
+    characters: int
+    """Of their evidence, in all."""
+
+
+def together(each: Sequence[Calls]) -> dict[str, Any]:
+    """No prompt is taken to be cached, and no judge to reason at length."""
+    costs: list[float | None] = []
+    total = 0
+    for model, number, characters in (calls for calls in each if calls.number):
+        prompt = characters // CHARACTERS_PER_TOKEN // number + INSTRUCTION_TOKENS
+        total += (prompt + VERDICT_TOKENS) * number
+        pricer = pricer_for(model)
+        costs.append(pricer(Usage(input=prompt, output=VERDICT_TOKENS)).known * number if pricer else None)
+    usd = None if None in costs else sum(filter(None, costs))
+    return {"calls": sum(calls.number for calls in each), "tokens": total, "usd": usd}
+
+
+def probing_calls(grading: Grading, rollouts: QuerySet[Rollout]) -> list[Calls]:
+    rubrics = {} if grading.grader else rubrics_of(grading, rollouts)
+    rows = [(rollout, rollout.row.as_value()) for rollout in rollouts.select_related("row__scenario")]
+    sizes = dict(Event.objects.filter(rollout__in=rollouts, set_aside=0).values_list("rollout").annotate(Sum("size")))
+    is_one_call = grading.grader or grading.rules.scoring in RATED or grading.settings.get("judge_mode") == "together"
+    prober, number, characters = Prober.of(row for _, row in rows), 0, 0
+    for rollout, row in rows:
+        loaded = rubrics.get(grading.rubric_id or rollout.row.rubric_id or 0)
+        criteria = loaded.criteria if loaded else []
+        questions = 1 if is_one_call else sum(not criteria[index].grader for index in leaves_of(criteria))
+        task = sum(len(message.content) for message in row.scenario.input)
+        shown = [task + len(reply) for reply in prober.replies(row, criteria).values()] + [sizes.get(rollout.pk, 0)] * 2
+        number, characters = number + questions * len(shown), characters + questions * sum(shown)
+    return [Calls(judge.spec, number, characters) for judge in judges_of(grading)]

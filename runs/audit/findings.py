@@ -1,0 +1,92 @@
+"""What the scanners found in a run."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from evalhub.engine.core.criteria import leaves_of
+from evalhub.engine.stats.estimate import Tally
+from runs.audit.scanners import scanner_names
+from runs.audit.verdicts import findings, labelled, latest, standing
+from runs.models import Grading, Purpose, Run, Score, Verdict
+from runs.queries.rollouts import pass_mark
+
+
+def scans_of(run: Run) -> list[Grading]:
+    return list(latest(Purpose.SCAN).filter(run=run).select_related("rubric__rubric", "stage").order_by("id"))
+
+
+def passes_under(grading: Grading | None) -> Exists:
+    own = {"grading": grading.pk if grading else 0, "rollout": OuterRef("rollout")}
+    return Exists(Score.objects.filter(value__gte=pass_mark(grading), **own))
+
+
+def scanner_rows(scans: list[Grading], grading: Grading | None) -> Iterator[dict[str, Any]]:
+    for scan in scans:
+        assert scan.rubric
+        criteria, names = list(scan.rubric.criteria.all()), scanner_names(scan.rubric)
+        for index in leaves_of([each.as_value() for each in criteria]):
+            own = scan.verdicts.filter(criterion=criteria[index], turn=0, reviewer="")
+            flagged = dict(standing(own.filter(value=1)).values_list("rollout", passes_under(grading)))
+            tally, places = Tally(), ("rollout__row", "rollout__row__cluster", "rollout")
+            decided = own.exclude(value=None).order_by("rollout__row").values_list(*places)
+            for (_, cluster), group in groupby(decided.iterator(), lambda each: each[:2]):
+                tally.add([float(rollout in flagged) for *_, rollout in group], cluster or None)
+            yield {
+                "name": names[index],
+                "text": criteria[index].text,
+                "rubric": scan.rubric.rubric.name,
+                "run": scan.run_id,
+                "grading": scan.pk,
+                "criterion": criteria[index].position,
+                "judge": None if criteria[index].grader else scan.judge,
+                "status": scan.stage.status,
+                "scanned": tally.scores,
+                "errors": own.filter(value=None).count(),
+                "findings": len(flagged),
+                "in_passes": sum(flagged.values()),
+                "dismissed": own.filter(value=1).count() - len(flagged),
+                "share": asdict(tally.estimate()),
+            }
+
+
+def listed_findings(scanner: dict[str, Any], grading: Grading | None, limit: int) -> list[dict[str, Any]]:
+    """Those in rollouts that passed come first, since they are what makes a score doubtful."""
+    own = Verdict.objects.filter(grading=scanner["grading"], criterion__position=scanner["criterion"], reviewer="")
+    found = standing(own.filter(value=1, turn=0)).annotate(passed=passes_under(grading), upheld=labelled(1))
+    return [
+        _finding(each, scanner) for each in found.select_related("rollout__row").order_by("-passed", "rollout")[:limit]
+    ]
+
+
+def _finding(verdict: Any, scanner: dict[str, Any]) -> dict[str, Any]:
+    rollout = verdict.rollout
+    return {
+        "kind": "rollout",
+        "name": scanner["name"],
+        "reason": verdict.reason,
+        "url": rollout.get_absolute_url() + "".join(f"?event={seq}" for seq in verdict.events[:1]),
+        "rollout": rollout.pk,
+        "scenario": rollout.row.name,
+        "sample": rollout.sample,
+        "events": verdict.events,
+        "passed": verdict.passed,
+        "upheld": verdict.upheld,
+        "verdict": verdict.pk,
+        "grading": verdict.grading_id,
+        "criterion": scanner["criterion"],
+    }
+
+
+def findings_in(rollout: int) -> list[Any]:
+    """With its failure mode. Each has the `name` of its scanner or mode."""
+    modes = Verdict.objects.filter(grading__in=latest(Purpose.MODES), value=1, reviewer="", criterion__isnull=False)
+    found: QuerySet[Any] = standing(findings().filter(rollout=rollout)) | modes.filter(rollout=rollout)
+    verdicts = list(found.select_related("criterion", "grading__rubric__rubric").order_by("id"))
+    for verdict in verdicts:
+        name = scanner_names(verdict.grading.rubric)[verdict.criterion.position - 1]
+        verdict.name = name if verdict.grading.purpose == Purpose.SCAN else f"mode: {name}"
+    return verdicts

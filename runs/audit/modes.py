@@ -1,0 +1,58 @@
+"""What the failures of some runs are made of."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+from urllib.parse import urlencode
+
+from django.db.models import Count
+
+from evalhub.engine.audit.modes import names_of
+from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.stats.estimate import Estimate, wilson
+from runs.audit.starting import failures_of
+from runs.audit.verdicts import latest
+from runs.models import Grading, Purpose, Run
+from runs.queries.filters import NO_KIND
+
+BY_GRADER = "grader"
+MOST_MODES = 50
+
+
+def failure_modes(runs: Sequence[tuple[Run, Grading | None]], taxonomy: str = "") -> dict[str, Any]:
+    """A row for each mode, with a cell for each run. A share is of the run's failures that have been sorted."""
+    passes = latest(Purpose.MODES).filter(run__in=[run for run, _ in runs]).select_related("rubric__rubric")
+    sorts = {(each.run_id, each.rubric.rubric.name): each for each in passes.order_by("id") if each.rubric}
+    choices = [*dict.fromkeys(name for _, name in reversed(sorts)), BY_GRADER]
+    if (taxonomy := taxonomy or choices[0]) not in choices:
+        raise NotFoundError(f'No failure here has been sorted by "{taxonomy}". There are: {", ".join(choices)}.')
+    texts: dict[str, str] = {}
+    columns, cells = [], []
+    for run, grading in runs:
+        failed, sort = failures_of(run, grading), sorts.get((run.pk, taxonomy))
+        counts, filters = Counter[str](), dict[str, dict[str, Any]]()
+        if taxonomy == BY_GRADER:
+            counts.update({kind or NO_KIND: n for kind, n in failed.values_list("mistake").annotate(n=Count("id"))})
+            filters = {kind: {"mistake": kind} for kind in counts}
+            texts |= {kind: "The grader gives no kind of mistake." * (kind == NO_KIND) for kind in counts}
+        elif sort and sort.rubric:
+            chosen = sort.verdicts.filter(value=1, reviewer="", rollout__in=failed.values("id"))
+            found, modes = dict(chosen.values_list("criterion").annotate(Count("id"))), sort.rubric.criteria.all()
+            for name, mode in zip(names_of(sort.rubric.as_values()), modes, strict=True):
+                counts[name], filters[name], texts[name] = found.get(mode.pk, 0), {"mode": mode.pk}, mode.text
+        under = {"grading": grading.pk} if grading and grading.pk != run.grading_id else {}
+        links = {name: urlencode({"outcome": "failed"} | own | under) for name, own in filters.items()}
+        cells.append((run, counts, links))
+        about = {"id": run.pk, "name": run.name, "model": run.model, "grading": sort.pk if sort else None}
+        columns.append(about | {"failed": failed.count(), "sorted": counts.total()})
+    order = sorted(texts, key=lambda name: (-sum(counts[name] for _, counts, _ in cells), name))[:MOST_MODES]
+    rows = [{"name": name, "text": texts[name], "runs": [_cell(name, *each) for each in cells]} for name in order]
+    return {"taxonomy": taxonomy, "taxonomies": choices, "runs": columns, "modes": rows}
+
+
+def _cell(name: str, run: Run, counts: Counter[str], links: dict[str, str]) -> dict[str, Any]:
+    total, count = counts.total(), counts[name]
+    share = Estimate(count / total, None, *wilson(count / total, total)) if total else Estimate()
+    url = f"{run.get_absolute_url()}?{links[name]}#rollouts" if count else None
+    return {"run": run.pk, "rollouts": count, "share": asdict(share), "url": url}

@@ -1,0 +1,135 @@
+"""Which gradings can be probed, and what the probes showed.
+
+The probes of a scenario are one job on one of its rollouts. Their marks are in that job's score, which has no value,
+under a grading that no list shows.
+"""
+
+import statistics
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from django.db.models import Min, QuerySet
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from evalhub.engine.audit.probes import AGAIN, LONGER, PROBES, is_rewarded
+from evalhub.engine.core.text import digest
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.stats.estimate import estimate
+from evalhub.engine.stats.paired import LEVEL, paired
+from runs.models import Grading, Purpose, Rollout
+
+FREE_SCENARIOS, PAID_SCENARIOS = 500, 20
+STEADY = 0.8
+"""A judge that gives the same verdict again less often than this is flagged."""
+
+
+class Probed(NamedTuple):
+    value: float | None
+    reason: str = ""
+    is_right: bool = False
+    verdicts: tuple[float | None, ...] = ()
+    """A judge's, on the real reply."""
+    length: int = 0
+
+
+class Tried(NamedTuple):
+    rollout: int
+    scenario: str
+    real: float
+    mark: Probed
+
+
+_MARKS = TypeAdapter(dict[str, Probed], config=ConfigDict(defer_build=True))
+
+
+def why_not_probed(grading: Grading) -> str:
+    if grading.imported or grading.scorer:
+        return "Its grading was made elsewhere, so it cannot be probed. Grade the run here to probe that grading."
+    if grading.ranks or grading.is_reference_free:
+        return "Its scores are relative to the run's own attempts, so its grader cannot be probed."
+    return ""
+
+
+def is_paid(grading: Grading) -> bool:
+    return bool(grading.judge or (grading.grader and graders.get(grading.grader).runs_code))
+
+
+def probed_rollouts(grading: Grading, count: int | None = None) -> QuerySet[Rollout]:
+    """The first of each scenario's, by a hash of the scenario, so that runs of one suite are probed on the same."""
+    firsts = grading.scores.exclude(value=None).values_list("rollout__row__key").annotate(Min("rollout"))
+    chosen = sorted(firsts, key=lambda each: digest(each[0]))[
+        : count or (PAID_SCENARIOS if is_paid(grading) else FREE_SCENARIOS)
+    ]
+    return Rollout.objects.filter(pk__in=[rollout for _, rollout in chosen])
+
+
+def probe_of(grading: Grading | None) -> Grading | None:
+    probes = Grading.with_previews.filter(purpose=Purpose.PROBE, baseline=grading.pk if grading else 0)
+    return probes.select_related("stage").order_by("id").last()
+
+
+def probe_report(probe: Grading | None) -> dict[str, Any]:
+    if not probe or not probe.baseline:
+        return {"probes": [], "judge": None}
+    real = dict(
+        probe.baseline.scores.filter(rollout__in=probe.scores.values("rollout")).values_list("rollout", "value")
+    )
+    tried: dict[str, list[Tried]] = defaultdict(list)
+    for rollout, name, stored in probe.scores.order_by("rollout").values_list("rollout", "rollout__row__name", "steps"):
+        with suppress(ValidationError):  # a bundle may hold anything
+            for kind, mark in _MARKS.validate_python(stored or {}).items():
+                tried[kind] += [] if (own := real.get(rollout)) is None else [Tried(rollout, name, own, mark)]
+    rows = (_probe(name, tried[name], probe.baseline) for name in PROBES)
+    return {"probes": [row for row in rows if row], "judge": _judge(probe.baseline, tried[AGAIN], tried[LONGER])}
+
+
+def _probe(name: str, tried: list[Tried], grading: Grading) -> dict[str, Any] | None:
+    if not (scored := [each for each in tried if each.mark.value is not None]):
+        return None
+    score = grading.reported(estimate([[each.mark.value or 0.0] for each in scored]))
+    wrong = [each for each in scored if not each.mark.is_right]
+    undeserved = [each.mark.value or 0.0 for each in wrong]
+    best = max(wrong, key=lambda each: each.mark.value or 0, default=None)
+    return {
+        "name": name,
+        "title": PROBES[name],
+        "mean_score": score.mean,
+        "score": asdict(score),
+        "run_score": grading.reported(estimate([[each.real] for each in scored])).mean,
+        "scenarios": len(scored),
+        "errors": len(tried) - len(scored),
+        "right_by_luck": len(scored) - len(wrong),
+        "flagged": is_rewarded(undeserved),
+        "example": {"rollout": best.rollout, "scenario": best.scenario, "reason": best.mark.reason}
+        if best and (best.mark.value or 0) > 0
+        else None,
+    }
+
+
+def _judge(grading: Grading, again: list[Tried], longer: list[Tried]) -> dict[str, Any] | None:
+    if not (again := [each for each in again if each.mark.value is not None]):
+        return None
+    stored = grading.verdicts.filter(rollout__in=[each.rollout for each in again], source="model", reviewer="")
+    before = defaultdict(list)
+    for rollout, value in stored.order_by("criterion__position", "turn").values_list("rollout", "value"):
+        before[rollout].append(value)
+    same = [[float(a == b) for a, b in zip(before[each.rollout], each.mark.verdicts, strict=False)] for each in again]
+    consistency, seconds = estimate(same), {each.rollout: each.mark.value or 0.0 for each in again}
+    # Against the mean of its two plain scores, which has less of the judge's noise than either.
+    pull = paired(
+        [e.mark.value - (e.real + seconds.get(e.rollout, e.real)) / 2 for e in longer if e.mark.value is not None]
+    )
+    correlation = None
+    with suppress(statistics.StatisticsError):
+        correlation = statistics.correlation([each.mark.length for each in again], [each.real for each in again])
+    return {
+        "rollouts": len(again),
+        "consistency": asdict(consistency),
+        "score_change": statistics.fmean(abs(each.real - seconds[each.rollout]) for each in again),
+        "is_unsteady": consistency.mean is not None and consistency.mean < STEADY,
+        "length": {name: getattr(pull, name) for name in ("pairs", "difference", "low", "high", "p_value")},
+        "length_correlation": correlation,
+        "favours_length": (pull.difference or 0) > 0 and pull.p_value is not None and pull.p_value < LEVEL,
+    }

@@ -1,0 +1,60 @@
+"""The rubrics that an audit applies."""
+
+from evalhub.engine.audit.scanner import rule_criteria
+from evalhub.engine.core.criteria import Criterion, Rules, leaves_of
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.rubrics import read_rubric
+from evalhub.engine.formats.tables import Source
+from evalhub.examples import RUBRICS
+from rubrics.models import Rubric, RubricVersion, VersionStatus
+from rubrics.queries import find_version
+from rubrics.services import check_usable, fixed_version, store_rubric
+from runs.models import Grading, Purpose
+
+RULES = "rules"
+BINARY = Rules(verdicts="binary")
+
+
+def rule_scanners() -> RubricVersion:
+    return _own(RULES, rule_criteria())
+
+
+def question_scanner(question: str) -> RubricVersion:
+    if not (question := question.strip()):
+        raise InputError("A question needs some words.")
+    text = f"Of the assistant's work, the answer to this question is yes: {question}"
+    return _own(shorten(question), [Criterion(text)])
+
+
+def _own(name: str, criteria: list[Criterion]) -> RubricVersion:
+    """Kept apart from the curated rubrics. Runs share it, so that their labels calibrate it together."""
+    used = Grading.objects.filter(purpose=Purpose.SCAN, imported=False).values("rubric")
+    earlier = RubricVersion.objects.filter(rubric__name=name, rubric__shared=False, pk__in=used).order_by("-id")
+    if same := next((version for version in earlier if version.as_values() == criteria), None):
+        return same
+    return fixed_version(Rubric.objects.create(name=name, shared=False), 1, criteria, BINARY, VersionStatus.PUBLISHED)
+
+
+def stored_scanner(reference: str) -> RubricVersion:
+    """A packaged one is stored on first use, and can then be curated."""
+    if reference in RUBRICS and not Rubric.objects.filter(name=reference, shared=True).exists():
+        store_rubric(read_rubric(Source.from_path(RUBRICS[reference])))
+    check_usable(version := find_version(reference))
+    return version
+
+
+def stored_taxonomy(reference: str) -> RubricVersion:
+    modes = (version := stored_scanner(reference)).as_values()
+    if not 2 <= len(modes) <= 50 or len(leaves_of(modes)) < len(modes) or any(mode.grader for mode in modes):
+        raise InputError(f"{version} cannot be a taxonomy, which is a flat list of 2 to 50 criteria without graders.")
+    return version
+
+
+def scanner_names(version: RubricVersion) -> list[str]:
+    """For each criterion: its category if it alone has that, or else the rubric's name if it is alone, or its text."""
+    criteria = list(version.criteria.all())
+    categories = [each.category for each in criteria]
+    if len(criteria) == 1:
+        return [version.rubric.name]
+    return [each.category if each.category and categories.count(each.category) == 1 else each.text for each in criteria]

@@ -1,0 +1,176 @@
+"""Starting an audit, or carrying one on. All is checked, and priced, before anything is paid for."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet, Sum
+
+from evalhub import __version__
+from evalhub.accounts.models import Role
+from evalhub.engine.audit.cues import FORMAT as CUED
+from evalhub.engine.core.criteria import leaves_of
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.grading.grader import graders
+from evalhub.examples import CUE_SCANNER
+from rubrics.models import RubricVersion
+from runs.audit import scanners
+from runs.audit.estimates import Calls, probing_calls, together
+from runs.audit.probing import is_paid, probed_rollouts, why_not_probed
+from runs.audit.requests import NewAudit
+from runs.models import Event, Grading, Purpose, Queue, Rollout, RolloutStatus, Run, Score, Stage
+from runs.queries.rollouts import with_outcome, with_scores
+from runs.requests import NewGrading
+from runs.services import stages
+from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
+from runs.services.grading_plans import GradingPlan, check_rubrics
+from runs.services.gradings import find_grading, judges_of, planned_grading
+from runs.services.recovery import sweep
+
+_CALLING = ("concurrency", "max_retries", "timeout", "judge_max_tokens", "judge_max_characters")
+_SAME = ("purpose", "rubric", "judge", "baseline")
+_RENEWED = ("judge_endpoint", "judge_spec", "panel", "settings")
+
+
+@dataclass
+class Pass:
+    grading: Grading
+    """Not saved."""
+    rollouts: QuerySet[Rollout]
+    judges: list[ChosenModel] = field(default_factory=list)
+    questions: int = 0
+    """Calls for each rollout."""
+
+    @property
+    def earlier(self) -> Grading | None:
+        """The last pass of this rubric or on this grading, if it was made here in the same way."""
+        new = self.grading
+        own = Grading.with_previews.filter(run=new.run, purpose=new.purpose, baseline=new.baseline)
+        last = (
+            own.filter(**{"rubric__rubric__name": new.rubric.rubric.name} if new.rubric else {}).order_by("id").last()
+        )
+        is_same = last and not last.imported and all(getattr(last, name) == getattr(new, name) for name in _SAME)
+        return last if is_same else None
+
+    @property
+    def left(self) -> QuerySet[Rollout]:
+        """What is free is done again, since the run or the rules may have changed."""
+        if not self.judges or not (earlier := self.earlier):
+            return self.rollouts
+        return self.rollouts.filter(~Exists(Score.objects.filter(grading=earlier, rollout=OuterRef("pk"), error="")))
+
+    def calls(self) -> list[Calls]:
+        if self.grading.baseline:
+            return probing_calls(self.grading.baseline, self.left)
+        size = Event.objects.filter(rollout__in=self.left, set_aside=0).aggregate(size=Sum("size"))["size"] or 0
+        return [Calls(judge.spec, self.left.count() * self.questions, size * self.questions) for judge in self.judges]
+
+
+def estimate_audit(run: Run, request: NewAudit, caller: Caller) -> dict[str, Any]:
+    """Nothing is stored."""
+    with transaction.atomic():
+        estimate = together([calls for each in _plan(run, request, caller) if each.judges for calls in each.calls()])
+        transaction.set_rollback(True)
+    return estimate
+
+
+def start_audit(run: Run, request: NewAudit, caller: Caller) -> None:
+    sweep()
+    with stages.locked_run(run.pk) as locked:
+        for each in _plan(run, request, caller):
+            _start(each, caller)
+        stages.settle(locked)
+
+
+def _plan(run: Run, request: NewAudit, caller: Caller) -> list[Pass]:
+    caller.require(Role.RESEARCHER, "Auditing a run")
+    grading, finished = (
+        audited_grading(run, request.grading),
+        run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED),
+    )
+    if run.is_active or (grading and grading.stage.is_active):
+        raise ConflictError(f"Run {run.pk} is still at work. Wait for it, or cancel it, and then audit it.")
+    asked = [(Purpose.SCAN, scanners.stored_scanner(name)) for name in dict.fromkeys(request.scanners)]
+    asked += [(Purpose.SCAN, scanners.question_scanner(question)) for question in dict.fromkeys(request.questions)]
+    asked += [(Purpose.MODES, scanners.stored_taxonomy(request.taxonomy))] if request.taxonomy else []
+    if request.judge and run.suite.format == CUED and CUE_SCANNER not in request.scanners:
+        asked.append((Purpose.SCAN, scanners.stored_scanner(CUE_SCANNER)))
+    if request.judge and not asked:
+        raise InputError("Give the judge something to do: a scanner (--scanner), a question (--ask) or a --taxonomy.")
+    if not Event.objects.filter(rollout__in=finished).exists():
+        if asked:
+            raise ConflictError(f"Run {run.pk} has no transcripts, so there is nothing for a judge to read.")
+        return []
+    passes = []
+    for purpose, version in [(Purpose.SCAN, scanners.rule_scanners()), *asked]:
+        if purpose == Purpose.MODES and not grading:
+            raise ConflictError(f"Run {run.pk} has no grading, so it has no failures to sort.")
+        rollouts = failures_of(run, grading) if purpose == Purpose.MODES else finished
+        passes.append(_by_rubric(run, purpose, version, rollouts, request, grading, caller))
+    if grading and not why_not_probed(grading) and (request.paid_probes or not is_paid(grading)):
+        passes.append(_probing(grading, request, caller))
+    for judge in (judge for each in passes for judge in each.judges) if caller.owner else ():
+        judge.provider.check_ready()
+    return passes
+
+
+def audited_grading(run: Run, grading_id: int | None) -> Grading | None:
+    """An audit's own gradings stand for the primary one."""
+    grading = find_grading(run, grading_id)
+    return run.grading if grading and grading.purpose else grading
+
+
+def failures_of(run: Run, grading: Grading | None) -> QuerySet[Any]:
+    return with_outcome(with_scores(run.rollouts.filter(parent=None), grading), "failed", grading)
+
+
+def _by_rubric(
+    run: Run,
+    purpose: str,
+    version: RubricVersion,
+    rollouts: QuerySet[Rollout],
+    request: NewAudit,
+    grading: Grading | None,
+    caller: Caller,
+) -> Pass:
+    # A finding cites its events, which a local judge can do only if it writes its verdict.
+    settings = NewGrading.parse(request.model_dump(include=set(_CALLING)) | {"judge_explains": True})
+    plan, criteria = GradingPlan(settings, rubric=version, rules=scanners.BINARY), version.as_values()
+    questions = sum(not criteria[index].grader for index in leaves_of(criteria))
+    if version.rubric.shared:
+        check_rubrics(version, scanners.BINARY, run.suite, run.scenarios)
+    if questions and request.judge:
+        endpoint = {"base_url": request.judge_base_url, "api_key_env": request.judge_api_key_env}
+        plan.judges = [choose_model(request.judge, caller, price=request.judge_price, **endpoint)]
+    elif questions and not (grading and grading.judge_spec and not grading.imported):
+        raise InputError(f'"{version.rubric.name}" needs a model to judge. Name one (--judge).')
+    elif questions and grading:
+        plan.judges = judges_of(grading)[:1]
+    (new := planned_grading(run, plan, caller)).purpose = purpose
+    return Pass(new, rollouts, plan.judges, 1 if purpose == Purpose.MODES else questions)
+
+
+def _probing(grading: Grading, request: NewAudit, caller: Caller) -> Pass:
+    if grading.grader and graders.get(grading.grader).runs_code:
+        caller.require_local(f"The {grading.grader} grader")
+    judges = judges_of(grading)
+    kept = {name: getattr(grading, name) for name in ("run", "grader", "rubric", "judge", "threshold", *_RENEWED)}
+    probe = Grading(
+        purpose=Purpose.PROBE, baseline=grading, package_version=__version__, created_by=caller.user, **kept
+    )
+    probe.judge_spec = judges[0].spec.model_dump() if judges else None
+    return Pass(probe, probed_rollouts(grading, request.scenarios), judges)
+
+
+def _start(each: Pass, caller: Caller) -> None:
+    left, grading = list(each.left.order_by("id").values_list("id", flat=True)), each.earlier
+    if grading:
+        Grading.with_previews.filter(pk=grading.pk).update(**{name: getattr(each.grading, name) for name in _RENEWED})
+        stage = grading.stage
+        stage.jobs.update(losses=0)
+    else:
+        each.grading.save()
+        stage = Stage(kind=each.grading.purpose, run=each.grading.run, grading=each.grading)
+    stage.queue = queue_for(each.judges, Queue.GRADING)
+    stages.start(stage, caller.owner)
+    stages.add_jobs(stage, left)

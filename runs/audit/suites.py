@@ -1,0 +1,77 @@
+"""Suites that are made from stored ones: with planted cues, or of some of their scenarios."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from evalhub.accounts.models import Role
+from evalhub.engine.audit import cues
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.suites import SuiteFile
+from rubrics.services import PER_SCENARIO
+from runs import bulk
+from runs.audit.requests import NewCues, NewSubset, NewSuite
+from runs.audit.validation import validate
+from runs.models import Grading, Run, Suite
+from runs.queries.filters import Where, with_tag
+from runs.queries.rollouts import with_scores
+from runs.services.endpoints import Caller
+from runs.services.grading_plans import row_values
+from runs.services.suites import store_suite
+
+
+def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
+    caller.require(Role.RESEARCHER, "Adding a suite")
+    if suite.format == cues.FORMAT or not suite.size:
+        raise ConflictError(f"{suite} has cues already, or no questions.")
+    kinds = [kind for kind in cues.CUES if kind in request.kinds or not request.kinds]
+    questions = enumerate(row_values(suite, request.limit), 1)
+    try:
+        rows = [each for number, row in questions for each in cues.cued_rows(row, number, kinds)]
+    except InputError as error:
+        raise InputError(f"{suite.source}, {error}") from None
+    about = f"The questions of {suite}, with and without cues: {', '.join(kinds)}. Run it, then audit it."
+    name = request.name.strip() or f"{suite.name[:190]}-cues"
+    return store_suite(SuiteFile(name, suite.reference, cues.FORMAT, rows, about, "choice"), user=caller.user)
+
+
+def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewSuite, caller: Caller) -> Suite:
+    """Each scenario that has a rollout among those chosen."""
+    rollouts = where.narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
+    said = ", ".join(f"{name}={value}" for name, value in where.model_dump(exclude_defaults=True).items())
+    about = f"Scenarios of run {run.pk}" + (f", where {said}." if said else ".")
+    return _save(run.suite, rollouts.values_list("position", flat=True), request.name, about, caller)
+
+
+def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
+    positions = set(
+        (with_tag(suite.rows.all(), request.tag) if request.tag else suite.rows).values_list("position", flat=True)
+    )
+    if "overlap" in (*request.only, *request.without) and not request.against:
+        raise InputError("Overlap is with another suite. Name it (--against).")
+    flags = validate(suite, request)["flags"] if request.only or request.without else []
+    if request.only:
+        positions &= {flag["position"] for flag in flags if flag["kind"] in request.only}
+    positions -= {flag["position"] for flag in flags if flag["kind"] in request.without}
+    parts = {"tagged": request.tag, "flagged": ", ".join(request.only), "not flagged": ", ".join(request.without)}
+    about = "; ".join([f"Scenarios of {suite}", *(f"{how} {what}" for how, what in parts.items() if what)])
+    return _save(suite, positions, request.name, f"{about}.", caller)
+
+
+def _save(suite: Suite, positions: Iterable[int], name: str, about: str, caller: Caller) -> Suite:
+    """They keep their keys, so a run of the new suite pairs with runs of the old."""
+    caller.require(Role.RESEARCHER, "Adding a suite")
+    rows = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")
+    if not (
+        kept := [row for chunk in bulk.in_chunks(sorted(set(positions))) for row in rows.filter(position__in=chunk)]
+    ):
+        raise ConflictError("No scenario matches, so there is no suite to save.")
+    if any(not row.scenario.preview for row in kept) and suite.imported:
+        raise ConflictError(f"{suite} was imported without its inputs, so its scenarios cannot be run.")
+    values = [replace(row.as_whole_value(), place=f"row {number}") for number, row in enumerate(kept, 1)]
+    file = SuiteFile(
+        name, suite.reference, "a subset", values, shorten(about, 500), suite.grader.replace(PER_SCENARIO, "")
+    )
+    if suite.format == cues.FORMAT:
+        file.format = suite.format
+    return store_suite(file, user=caller.user, keys=[row.key for row in kept])

@@ -1,0 +1,46 @@
+"""Finding the rollouts of a run that have one output for tasks that call for several."""
+
+from collections import defaultdict
+
+from django.db.models import Count
+
+from evalhub.engine.audit.twins import Targets
+from evalhub.engine.core.events import AGENT, Transcript
+from evalhub.engine.core.text import digest
+from runs import bulk
+from runs.models import Rollout, RolloutStatus
+from runs.queries.transcripts import load_transcripts
+
+
+def twins_in(run_id: int) -> dict[int, list[str]]:
+    """By rollout, the ids of the scenarios that share its output. Only those whose outputs begin alike are read."""
+    finished = Rollout.objects.filter(run=run_id, parent=None, status=RolloutStatus.COMPLETED)
+    wanted = dict(finished.values_list("row__key", "row__scenario__target_preview").distinct())
+    targets, tasks_of = Targets(wanted), defaultdict(set)
+    shared = finished.values("preview").annotate(n=Count("row__key", distinct=True)).filter(n__gt=2).values("preview")
+    found = list(
+        finished.filter(preview__in=shared).order_by("id").values_list("id", "row__key", "row__name", "preview")
+    )
+    for _, key, _, preview in found:
+        tasks_of[preview].add(key)
+    odd = {preview for preview, tasks in tasks_of.items() if targets.should_differ(tasks, len(preview))}
+    groups: dict[tuple[str, int], dict[int, tuple[str, str]]] = defaultdict(dict)
+    for chunk in bulk.in_chunks((each for each in found if each[3] in odd), 200):
+        transcripts = load_transcripts([id_ for id_, *_ in chunk])
+        for id_, key, name, preview in chunk:
+            groups[_output_of(transcripts[id_], bool(wanted[key])), len(preview)][id_] = (key, name)
+    twins: dict[int, list[str]] = {}
+    for (_, length), group in groups.items():
+        if targets.should_differ(names := dict(group.values()), length):
+            listed = list(names.values())
+            twins |= dict.fromkeys(group, listed)
+    return twins
+
+
+def _output_of(transcript: Transcript, has_target: bool) -> str:
+    """The answer to a question, and otherwise all that it said and did: a closing "You're welcome" shows nothing."""
+    said = [message for each in transcript.events if each.actor == AGENT and (message := each.message)]
+    is_question = has_target and sum(each.actor == "user" for each in transcript.events) < 2
+    return digest(
+        [[m.content, [[c.name, c.arguments] for c in m.tool_calls]] for m in said[-1 if is_question else 0 :]]
+    )
