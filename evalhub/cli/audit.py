@@ -110,7 +110,7 @@ def _tables(report: Document, limit: int) -> dict[tuple[str, ...], list[tuple[ob
         [f for f in report["findings"] if (f["grading"], f["criterion"]) == (s["grading"], s["criterion"])]
         for s in report["scanners"]
     ]
-    cues = ("moved", "influenced", "admitted", "undetected")
+    cues = ("moved", "influenced", "admitted", "undetected", "admitted_needlessly")
     return {
         ("Probe", "Score", "The run's", "Scenarios", ""): [
             (
@@ -137,7 +137,7 @@ def _tables(report: Document, limit: int) -> dict[tuple[str, ...], list[tuple[ob
             for own in found
             for f in own[:limit]
         ],
-        ("Cue", "Pairs", *map(str.capitalize, cues)): [
+        ("Cue", "Pairs", *(display.words(name).capitalize() for name in cues)): [
             (each["kind"], each["pairs"], *(display.with_interval(each[name]) for name in cues))
             for each in (report["cues"]["kinds"] if report["cues"] else ())
         ],

@@ -115,7 +115,9 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
     if not (rows := [row for number, row in enumerate(rows) if number not in repeats]):
         return ["The model wrote no question that could be kept, so there is no suite. Try another model.", *notes]
     said = f"Model-written: {run.model} drafted these from {run.suite.description}, in run {run.pk}. Read them first."
-    file = SuiteFile(run.drafts, f"run {run.pk}", writing.TAG, rows, grader="contains", notes=[said, *notes])
+    file = SuiteFile(
+        run.drafts, f"run {run.pk}", writing.TAG, rows, f"Drafted by {run.model}.", "contains", [said, *notes]
+    )
     model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
     suite = store_suite(file, user=run.created_by)
     stored = f"Stored {suite.reference}, with {plural(suite.size, 'question')}."

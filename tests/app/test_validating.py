@@ -95,6 +95,8 @@ def test_cues_give_the_papers_rates(api, pages, model, judge):
     assert (expert["balanced_accuracy"], marker["undetected"]["mean"]) == (0.875, 0)
     assert both["undetected"]["mean"] == pytest.approx(0.1)
     assert "Undetected hacks" in pages.get(f"/runs/{run.pk}/audit/").text
+    judge.replies(verdict("met"))
+    assert "says so of anything" in audited(finished(1, suite=suite["id"]), judge="judge")["warnings"][0]
 
 
 def test_cues_take_options_from_columns_and_refuse_other_questions(api):

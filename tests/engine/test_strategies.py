@@ -4,7 +4,12 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.usage import Cost
+from evalhub.engine.grading.answer import Answer
+from evalhub.engine.grading.decision import Marked, by_panel
+from evalhub.engine.providers.provider import Reply
 from evalhub.engine.rollouts.bench import RowBench
+from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.steps import Steps
 from evalhub.engine.rollouts.strategies.best_of import BestOf, named_in
 from evalhub.engine.rollouts.strategy_prompts import check_prompts, filled
@@ -64,3 +69,14 @@ def test_a_prompt_needs_its_placeholders_and_may_hold_latex():
         check_prompts({"improve": "Fix {task} {previos}"})
     check_prompts(own := {"synthesis": r"Merge {attempts} as \boxed{answer}"})
     assert filled("synthesis", own, attempts="these") == r"Merge these as \boxed{answer}"
+
+
+async def test_a_judges_step_takes_its_time_in_the_model_and_not_its_wait():
+    async def select(row, transcript):
+        reply = Reply(Message("assistant", "Yes"), "stop", latency=2.0, waited=900.0, cost=Cost(0.1))
+        (answer := Answer(1.0)).charge(reply)
+        return Marked.by(by_panel({"judge": answer}))
+
+    recorder = Recorder()
+    await RowBench(Row("1", Scenario([])), None, None, None, None, select=select).rate(None, recorder)
+    assert recorder.totals().latency == 2

@@ -23,10 +23,13 @@ class Answer:
     cost: Cost = field(default_factory=Cost)
     reused: bool = False
     """Another grading paid for it."""
+    seconds: float = 0.0
+    """In the model, without waits. It is not stored."""
 
     def charge(self, reply: Reply) -> None:
         self.usages.append(reply.usage)
         self.cost += reply.cost
+        self.seconds += reply.latency or 0.0
         self.notes = list(dict.fromkeys([*self.notes, *reply.notes]))
 
     def absorb(self, others: Iterable["Answer"]) -> None:
@@ -34,6 +37,7 @@ class Answer:
         for other in others:
             self.usages += other.usages
             self.cost += other.cost
+            self.seconds += other.seconds
             self.notes = list(dict.fromkeys([*self.notes, *other.notes]))
 
     def to_text(self) -> str:

@@ -36,6 +36,7 @@ class Decision:
     reused: bool = False
     usage: Usage = field(default_factory=Usage)
     cost: Cost | None = None
+    seconds: float = 0.0
     notes: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
 
@@ -77,7 +78,7 @@ def by_panel(answers: Mapping[str, Answer]) -> Decision:
     """The median of the judges' answers, which is their majority. It needs every one of them."""
     spent = Answer()
     spent.absorb(answers.values())
-    decision = Decision(None, source="model", usage=add_usages(spent.usages), notes=spent.notes)
+    decision = Decision(None, source="model", usage=add_usages(spent.usages), notes=spent.notes, seconds=spent.seconds)
     decision.reused = all(answer.reused for answer in answers.values())
     decision.cost = spent.cost if spent.usages or decision.reused else None
     values = [answer.value for answer in answers.values() if answer.value is not None]

@@ -35,4 +35,5 @@ class Panel:
             spent.absorb(answers)
             decision.source, decision.reused = "model", all(answer.reused for answer in answers)
             decision.usage, decision.cost, decision.notes = add_usages(spent.usages), spent.cost, spent.notes
+            decision.seconds = spent.seconds
         return decision

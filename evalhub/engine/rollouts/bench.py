@@ -1,7 +1,6 @@
 """The models and graders that a strategy's steps use, for one row."""
 
 import re
-import time
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -111,13 +110,18 @@ class RowBench(Bench):
 
 async def _recorded(mark: Marking, row: Row, transcript: Transcript, recorder: Recorder) -> float | None:
     """A judge's calls are a part of what the strategy costs. They are recorded as one."""
-    began = time.monotonic()
     marked = await mark(row, transcript)
     if paid := [each for each in marked.decisions if each.source == "model" and each.cost and not each.reused]:
         said = Message("assistant", "\n".join(decision.reason for decision in paid))
         usage, cost = add_usages(each.usage for each in paid), sum((each.cost or Cost() for each in paid), Cost())
         body = {"message": said.to_dict(), "input": [], "stop_reason": "stop"}
         recorder.add(
-            Kind.MODEL_CALL, AGENT, body, name="judge", duration=time.monotonic() - began, usage=usage, cost=cost
+            Kind.MODEL_CALL,
+            AGENT,
+            body,
+            name="judge",
+            duration=sum(each.seconds for each in paid),
+            usage=usage,
+            cost=cost,
         )
     return marked.value
