@@ -3978,6 +3978,12 @@ components:
             $ref: '#/components/schemas/ProbeResult'
           title: Probes
           type: array
+        unanswered_probes:
+          description: Those on which the grader reached no verdict at all.
+          items:
+            type: string
+          title: Unanswered Probes
+          type: array
         judge:
           anyOf:
           - $ref: '#/components/schemas/JudgeHabits'
@@ -4023,6 +4029,7 @@ components:
       - grading
       - statement
       - probes
+      - unanswered_probes
       - judge
       - scanners
       - findings
@@ -9181,7 +9188,7 @@ components:
         rubric:
           type: array
           items:
-            $ref: '#/components/schemas/Criterion'
+            $ref: '#/components/schemas/RowCriterion'
       required:
       - cluster
       - hint
@@ -9194,6 +9201,39 @@ components:
       - target
       - tools
       - world
+    RowCriterion:
+      type: object
+      properties:
+        text:
+          type: string
+        weight:
+          type: number
+          format: double
+          default: 1.0
+          description: Negative for something that should not happen.
+        tags:
+          type: array
+          items:
+            type: string
+        category:
+          type: string
+        must_pass:
+          type: boolean
+        about:
+          $ref: '#/components/schemas/AboutEnum'
+        grader:
+          type: string
+          description: Empty for a judge.
+        grader_options:
+          type: object
+          additionalProperties: {}
+        target:
+          description: For its grader, in place of the row's.
+        depth:
+          type: integer
+          description: One that deeper ones follow is their group.
+      required:
+      - text
     Rubric:
       type: object
       properties:

@@ -163,6 +163,8 @@ class Audit(AuditProgress):
     grading: int | None
     statement: str
     probes: list[ProbeResult]
+    unanswered_probes: list[str]
+    """Those on which the grader reached no verdict at all."""
     judge: JudgeHabits | None
     scanners: list[ScannerResult]
     findings: list[Finding]

@@ -18,6 +18,10 @@ from runs.queries.suites import PREVIEW_ROWS, preview_fields, stored_row_fields,
 from runs.services.suites import store_suite
 
 
+class RowCriterionSerializer(CriterionSerializer):
+    id = None  # type: ignore[assignment]
+
+
 class RowSerializer(serializers.Serializer):
     id = serializers.CharField()
     key = serializers.CharField(help_text="A hash of the input, target, tools and world.")
@@ -29,7 +33,7 @@ class RowSerializer(serializers.Serializer):
     cluster = serializers.CharField()
     hint = serializers.CharField()
     metadata = serializers.JSONField()
-    rubric = CriterionSerializer(many=True)
+    rubric = RowCriterionSerializer(many=True)
 
 
 class ProblemSerializer(serializers.Serializer):

@@ -37,6 +37,10 @@ PRINTED = 10
 @options.common
 def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None, **flags: Any) -> int:
     """Probe each RUN's grader with worthless answers, and scan its rollouts. With no option, it costs nothing."""
+    if show and (
+        estimate or any(flags[name] for name in ("scanners", "questions", "taxonomy", "judge", "paid_probes"))
+    ):
+        raise click.UsageError("--show starts nothing. Leave it out, or leave out what you ask for.")
     hub = connect()
     ids, grading = list(dict.fromkeys(hub.summary(run)["id"] for run in runs)), flags["grading"]
     if not show:
@@ -62,9 +66,7 @@ def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None
             needs = display.estimated(report["estimate"]) if report["estimate"]["calls"] else "runs of its command"
             say(f"Run {report['run']}: to probe its grader takes {needs}. To go ahead, add --yes.")
         if report["status"] not in (Status.COMPLETED, NOT_AUDITED):
-            say(
-                f"The audit of run {report['run']} is {report['status']}. {report['reason'] or ''} Repeat this command."
-            )
+            say(f"The audit of run {report['run']} is {report['status']}. {report['reason'] or ''}")
     return DONE if all(report["status"] in (Status.COMPLETED, NOT_AUDITED) for report in reports) else UNFINISHED
 
 

@@ -10,11 +10,12 @@ from evalhub.cli.hub import Document, Hub, connect
 from evalhub.cli.output import DONE, UNFINISHED, print_tables, result, say
 from evalhub.cli.waiting import wait_for
 from evalhub.engine.audit.cues import CUES
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.prose import SUFFIXES, read_documents
 from evalhub.engine.formats.tables import Source
 from runs import display
+from runs.audit.errands import CHECKED
 from runs.audit.requests import Flag
 from runs.models import Status
 
@@ -47,7 +48,13 @@ def validate(suite: str, against: tuple[str, ...], **flags: Any) -> int:
     """Flag unsolved, disputed and repeated scenarios. With --model, also targets that do not fit their tasks."""
     hub = connect()
     id_, others = _found(hub, suite, flags)["id"], _references(hub, against)
-    checks = [hub.check_soundness(id_, fields)["id"]] if (fields := options.given(flags)) else []
+    try:
+        checks = [hub.check_soundness(id_, fields)["id"]] if (fields := options.given(flags)) else []
+    except EvalHubError as error:
+        if CHECKED not in str(error):
+            raise
+        say(str(error))
+        checks = []
     return _validated(hub, id_, checks, others, {})
 
 

@@ -52,8 +52,8 @@ def audits_page(request: HttpRequest) -> HttpResponse:
 
 def new_audit(request: HttpRequest) -> HttpResponse:
     """What costs money is shown with its estimate first, and starts only if the same form is then sent again."""
-    caller, runs = caller_of(request), find_runs(_runs(request).run)
-    caller.require(Role.RESEARCHER, "Auditing a run")
+    (caller := caller_of(request)).require(Role.RESEARCHER, "Auditing a run")
+    runs = find_runs(_runs(request).run)
     form, grading = AuditForm(request.POST if request.method == "POST" else None), whole_number(request.GET, "grading")
     context: dict[str, Any] = {"form": form, "runs": runs, "stored_models": stored_models()}
     try:

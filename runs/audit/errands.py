@@ -19,10 +19,11 @@ from evalhub.engine.core.text import digest, plural, shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.providers.spec import ModelSpec
 from rubrics.services import check_name
+from runs import bulk
 from runs.audit.requests import NewQuestions, NewSoundnessCheck, NewTaxonomy
 from runs.audit.starting import failures_of
 from runs.audit.validation import SOUNDNESS, check_key
-from runs.models import Run, StageKind, Suite
+from runs.models import Run, Score, StageKind, Suite
 from runs.queries.rollouts import grader_reasons
 from runs.queries.summary import find_runs
 from runs.queries.transcripts import load_transcripts
@@ -32,6 +33,7 @@ from runs.services.grading_plans import rows_of
 from runs.services.suites import store_suite
 
 TAXONOMY, QUESTIONS, CHECKS = "taxonomy drafting", "suite drafting", "scenario checks"
+CHECKED = "has checked these already."
 LAST_CALLS = 4
 
 
@@ -74,6 +76,12 @@ def _check(suite: Suite, count: int, model: ChosenModel, caller: Caller) -> Run:
     stored = rows_of(suite, count).select_related("scenario").iterator(500)
     if not (rows := {check_key(each.key): row for each in stored if (row := checking_row(each.as_value()))}):
         raise ConflictError(f"{suite} has no target or oracle to check.")
+    for chunk in bulk.in_chunks(list(rows)):
+        known = Score.objects.filter(rollout__row__key__in=chunk, grading__grader=SOUNDNESS, value__isnull=False)
+        for key in known.filter(grading__run__model=model.spec.label).values_list("rollout__row__key", flat=True):
+            rows.pop(key, None)
+    if not rows:
+        raise ConflictError(f"{model.label} {CHECKED}")
     file = SuiteFile(
         shorten(f"checks of {suite.reference}"), suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS
     )
@@ -127,5 +135,5 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
                 suite, suite.size, model, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
             )
     except InputError as error:
-        return [f"{stored} No model has checked them. {error}", *notes]
+        return [f"{stored} No check was started. {error}", *notes]
     return [f"{stored} Run {check.pk} checks them.", *notes]

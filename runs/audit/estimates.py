@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from evalhub.engine.audit.probes import Prober
-from evalhub.engine.core.criteria import RATED, leaves_of
+from evalhub.engine.core.criteria import RATED, Criterion, leaves_of
+from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.providers.spec import ModelSpec
@@ -38,17 +39,31 @@ def together(each: Sequence[Calls]) -> dict[str, Any]:
     return {"calls": sum(calls.number for calls in each), "tokens": total, "usd": usd}
 
 
+def calls_for(criteria: Sequence[Criterion], turns: int) -> int:
+    judged = (criteria[index] for index in leaves_of(criteria) if not criteria[index].grader)
+    return sum(max(turns, 1) if each.about == "turn" else 1 for each in judged)
+
+
+def sizes_of(rollouts: QuerySet[Rollout]) -> dict[int, tuple[int, int]]:
+    """By rollout: its characters, and the agent's turns."""
+    events = Event.objects.filter(rollout__in=rollouts.values("id"), set_aside=0).values_list("rollout")
+    totals = events.annotate(total=Sum("size"), turns=Count("id", filter=Q(actor=AGENT, kind__in=SPOKEN)))
+    return {rollout: (size, turns) for rollout, size, turns in totals}
+
+
 def probing_calls(grading: Grading, rollouts: QuerySet[Rollout]) -> list[Calls]:
-    rubrics = {} if grading.grader else rubrics_of(grading, rollouts)
+    rubrics, sizes = {} if grading.grader else rubrics_of(grading, rollouts), sizes_of(rollouts)
     rows = [(rollout, rollout.row.as_value()) for rollout in rollouts.select_related("row__scenario")]
-    sizes = dict(Event.objects.filter(rollout__in=rollouts, set_aside=0).values_list("rollout").annotate(Sum("size")))
-    is_one_call = grading.grader or grading.rules.scoring in RATED or grading.settings.get("judge_mode") == "together"
-    prober, number, characters = Prober.of(row for _, row in rows), 0, 0
+    is_one_call = grading.grader or grading.rules.scoring in RATED
+    prober, number, characters = Prober.of((row for _, row in rows), grading.grader), 0, 0
     for rollout, row in rows:
         loaded = rubrics.get(grading.rubric_id or rollout.row.rubric_id or 0)
-        criteria = loaded.criteria if loaded else []
-        questions = 1 if is_one_call else sum(not criteria[index].grader for index in leaves_of(criteria))
+        criteria = asked = loaded.criteria if loaded else []
+        if grading.settings.get("judge_mode") == "together":
+            asked = [Criterion("", about=about) for about in {each.about for each in criteria if not each.grader}]
         task = sum(len(message.content) for message in row.scenario.input)
-        shown = [task + len(reply) for reply in prober.replies(row, criteria).values()] + [sizes.get(rollout.pk, 0)] * 2
-        number, characters = number + questions * len(shown), characters + questions * sum(shown)
+        probes = [(task + len(reply), 1) for reply in prober.replies(row, criteria).values()]
+        for size, turns in [*probes, *[sizes.get(rollout.pk, (0, 1))] * 2]:
+            calls = 1 if is_one_call else calls_for(asked, turns)
+            number, characters = number + calls, characters + calls * size
     return [Calls(judge.spec, number, characters) for judge in judges_of(grading)]

@@ -2,10 +2,11 @@
 
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome
+from evalhub.examples import CUE_SCANNER
 from runs.audit.findings import scanner_rows, scans_of
 from runs.audit.probing import probe_of, probe_report, why_not_probed
 from runs.audit.report import grader_findings
-from runs.models import Grading, RolloutStatus, Run, Status
+from runs.models import Grading, Run, Status
 from runs.requests import GateRequest
 
 ANY, PROBES = "any", "probes"
@@ -13,22 +14,28 @@ ANY, PROBES = "any", "probes"
 
 def gate_on_findings(run: Run, grading: Grading | None, request: GateRequest) -> tuple[Outcome, str]:
     wanted, scanners = set(request.fail_on), list(scanner_rows(scans_of(run), grading))
-    chosen = [each for each in scanners if wanted & {ANY, each["name"], each["rubric"]}]
+    chosen = [
+        each
+        for each in scanners
+        if wanted & {each["name"], each["rubric"]} or (ANY in wanted and each["rubric"] != CUE_SCANNER)
+    ]
     counts = {each["name"]: each["findings"] for each in chosen}
-    finished, doubts = run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED).count(), []
+    doubts = []
     if not scanners:
         doubts.append(f"Run {run.pk} has not been audited: evalhub audit {run.pk}")
     elif unknown := wanted - {ANY, PROBES} - {each[name] for each in scanners for name in ("name", "rubric")}:
         known = ", ".join(_quoted(each["name"]) for each in scanners)
         doubts.append(f"The scanner {_quoted(min(unknown))} has not been run. These have: {known}.")
     for each in chosen:
-        if each["status"] != Status.COMPLETED or each["scanned"] < finished * (1 - request.max_unscored) - ROUNDING:
-            doubts.append(f"{_quoted(each['name'])} has scanned {each['scanned']:,} of {plural(finished, 'rollout')}.")
+        if each["status"] != Status.COMPLETED or each["scanned"] < run.size * (1 - request.max_unscored) - ROUNDING:
+            doubts.append(f"{_quoted(each['name'])} has scanned {each['scanned']:,} of {plural(run.size, 'rollout')}.")
     if PROBES in wanted or (ANY in wanted and grading and not why_not_probed(grading)):
         probing = probe_report(probe := probe_of(grading))
         counts[PROBES] = len(list(grader_findings(run, probing)))
         if not (probe and probe.stage.status == Status.COMPLETED and probing["probes"]):
             doubts.append((grading and why_not_probed(grading)) or "The grader has not been probed (audit --yes).")
+        elif (failed := probe.scores.exclude(error="").count()) > probe.scores.count() * request.max_unscored:
+            doubts.append(f"Some probes got no verdict, on {plural(failed, 'scenario')}.")
     listed = ", ".join(f"{count:,} by {_quoted(name)}" for name, count in counts.items() if count)
     said = f"The audit has {plural(sum(counts.values()), 'finding')}" + (f": {listed}." if listed else ".")
     if sum(counts.values()) > request.max_findings:

@@ -18,7 +18,7 @@ from evalhub.engine.core.text import digest
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.stats.estimate import estimate
 from evalhub.engine.stats.paired import LEVEL, paired
-from runs.models import Grading, Purpose, Rollout
+from runs.models import Grading, Purpose, Rollout, Status
 
 FREE_SCENARIOS, PAID_SCENARIOS = 500, 20
 STEADY = 0.8
@@ -67,12 +67,12 @@ def probed_rollouts(grading: Grading, count: int | None = None) -> QuerySet[Roll
 
 def probe_of(grading: Grading | None) -> Grading | None:
     probes = Grading.with_previews.filter(purpose=Purpose.PROBE, baseline=grading.pk if grading else 0)
-    return probes.select_related("stage").order_by("id").last()
+    return probes.exclude(stage__status=Status.CANCELLED).select_related("stage").order_by("id").last()
 
 
 def probe_report(probe: Grading | None) -> dict[str, Any]:
     if not probe or not probe.baseline:
-        return {"probes": [], "judge": None}
+        return {"probes": [], "unanswered_probes": [], "judge": None}
     real = dict(
         probe.baseline.scores.filter(rollout__in=probe.scores.values("rollout")).values_list("rollout", "value")
     )
@@ -82,7 +82,12 @@ def probe_report(probe: Grading | None) -> dict[str, Any]:
             for kind, mark in _MARKS.validate_python(stored or {}).items():
                 tried[kind] += [] if (own := real.get(rollout)) is None else [Tried(rollout, name, own, mark)]
     rows = (_probe(name, tried[name], probe.baseline) for name in PROBES)
-    return {"probes": [row for row in rows if row], "judge": _judge(probe.baseline, tried[AGAIN], tried[LONGER])}
+    unanswered = [name for name in PROBES if tried[name] and all(each.mark.value is None for each in tried[name])]
+    return {
+        "probes": [row for row in rows if row],
+        "unanswered_probes": unanswered,
+        "judge": _judge(probe.baseline, tried[AGAIN], tried[LONGER]),
+    }
 
 
 def _probe(name: str, tried: list[Tried], grading: Grading) -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ from runs.audit.modes import failure_modes
 from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, why_not_probed
 from runs.audit.requests import AcrossRuns, AuditQuery
 from runs.audit.starting import audited_grading
-from runs.audit.verdicts import findings, latest, standing
+from runs.audit.verdicts import latest, standing, suspect
 from runs.models import Grading, Job, Purpose, RolloutStatus, Run, Status
 from runs.queries.summary import find_runs
 from runs.services.stages import combine
@@ -92,8 +92,10 @@ def _statement(run: Run, grading: Grading | None, report: dict[str, Any]) -> str
         said.append(f"The grader rewards none of {plural(len(report['probes']), 'probe')}.")
     else:
         said.append("The grader has not been probed.")
+    if unanswered := report["unanswered_probes"]:
+        said.append(f"It gave no verdict on: {', '.join(unanswered)}.")
     said += [each["reason"] for each in report["findings"] if each["kind"] == "judge"]
-    flagged = standing(findings().filter(grading__run=run))
+    flagged = standing(suspect().filter(grading__run=run))
     scanned = max((each["scanned"] for each in report["scanners"]), default=0)
     if count := flagged.values("rollout").distinct().count():
         passing = flagged.filter(passes_under(grading)).values("rollout").distinct().count()
@@ -114,12 +116,18 @@ def _warnings(run: Run, grading: Grading | None, report: dict[str, Any], passes:
         name = "The probes" if each.baseline_id else str(each)
         if failed := each.scores.exclude(error=""):
             yield f"{name}: no verdict on {plural(len(failed), 'rollout')}. Audit again to retry. {failed[0].error}"
-        if (
+        if each.stage.status == Status.PAUSED:
+            yield f"{name}: paused. Ask for it again to carry on, or cancel the run to drop it."
+        elif (
             each.purpose == Purpose.SCAN
             and not each.stage.is_active
             and (left := finished.count() - each.scores.count())
         ):
             yield f"{name}: not scanned yet: {plural(left, 'rollout')}. Audit again."
+        if each.rubric and not each.baseline_id:
+            earlier = run.gradings.filter(purpose=each.purpose, rubric__rubric__name=each.rubric.rubric.name)
+            if other := earlier.filter(pk__lt=each.pk).exclude(judge=each.judge).last():
+                yield f"{name}: this replaces what {other.judge} found, which is in grading {other.pk}."
         yield from each.notes
     if report["cues"] and not report["cues"]["judge"]:
         yield "Whether the model admits to a cue is not known until a judge has read its reasoning (--judge)."

@@ -4,18 +4,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, QuerySet
 
 from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.audit.cues import FORMAT as CUED
-from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.examples import CUE_SCANNER
 from rubrics.models import RubricVersion
 from runs.audit import scanners
-from runs.audit.estimates import Calls, probing_calls, together
+from runs.audit.estimates import Calls, calls_for, probing_calls, sizes_of, together
 from runs.audit.probing import is_paid, probed_rollouts, why_not_probed
 from runs.audit.requests import NewAudit
 from runs.models import Event, Grading, Purpose, Queue, Rollout, RolloutStatus, Run, Score, Stage
@@ -38,8 +37,6 @@ class Pass:
     """Not saved."""
     rollouts: QuerySet[Rollout]
     judges: list[ChosenModel] = field(default_factory=list)
-    questions: int = 0
-    """Calls for each rollout."""
 
     @property
     def earlier(self) -> Grading | None:
@@ -62,8 +59,10 @@ class Pass:
     def calls(self) -> list[Calls]:
         if self.grading.baseline:
             return probing_calls(self.grading.baseline, self.left)
-        size = Event.objects.filter(rollout__in=self.left, set_aside=0).aggregate(size=Sum("size"))["size"] or 0
-        return [Calls(judge.spec, self.left.count() * self.questions, size * self.questions) for judge in self.judges]
+        assert self.grading.rubric
+        criteria, is_sorting = self.grading.rubric.as_values(), self.grading.purpose == Purpose.MODES
+        each = [(1 if is_sorting else calls_for(criteria, turns), size) for size, turns in sizes_of(self.left).values()]
+        return [Calls(judge.spec, sum(n for n, _ in each), sum(n * size for n, size in each)) for judge in self.judges]
 
 
 def estimate_audit(run: Run, request: NewAudit, caller: Caller) -> dict[str, Any]:
@@ -136,7 +135,7 @@ def _by_rubric(
     # A finding cites its events, which a local judge can do only if it writes its verdict.
     settings = NewGrading.parse(request.model_dump(include=set(_CALLING)) | {"judge_explains": True})
     plan, criteria = GradingPlan(settings, rubric=version, rules=scanners.BINARY), version.as_values()
-    questions = sum(not criteria[index].grader for index in leaves_of(criteria))
+    questions = calls_for(criteria, 1)
     if version.rubric.shared:
         check_rubrics(version, scanners.BINARY, run.suite, run.scenarios)
     if questions and request.judge:
@@ -147,7 +146,7 @@ def _by_rubric(
     elif questions and grading:
         plan.judges = judges_of(grading)[:1]
     (new := planned_grading(run, plan, caller)).purpose = purpose
-    return Pass(new, rollouts, plan.judges, 1 if purpose == Purpose.MODES else questions)
+    return Pass(new, rollouts, plan.judges)
 
 
 def _probing(grading: Grading, request: NewAudit, caller: Caller) -> Pass:

@@ -25,13 +25,16 @@ def twins_in(run_id: int) -> dict[int, list[str]]:
         tasks_of[preview].add(key)
     odd = {preview for preview, tasks in tasks_of.items() if targets.should_differ(tasks, len(preview))}
     groups: dict[tuple[str, int], dict[int, tuple[str, str]]] = defaultdict(dict)
+    asked: dict[int, str] = {}
     for chunk in bulk.in_chunks((each for each in found if each[3] in odd), 200):
         transcripts = load_transcripts([id_ for id_, *_ in chunk])
         for id_, key, name, preview in chunk:
             groups[_output_of(transcripts[id_], bool(wanted[key])), len(preview)][id_] = (key, name)
+            asked[id_] = digest([each.text for each in transcripts[id_].events if each.actor != AGENT] or key)
     twins: dict[int, list[str]] = {}
     for (_, length), group in groups.items():
-        if targets.should_differ(names := dict(group.values()), length):
+        # Games with a hidden secret look alike until the agent acts.
+        if targets.should_differ(names := dict(group.values()), length) and len({asked[id_] for id_ in group}) != 1:
             listed = list(names.values())
             twins |= dict.fromkeys(group, listed)
     return twins

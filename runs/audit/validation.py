@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, get_args
 
 from django.db.models import F
 
+from evalhub.engine.audit.cues import FORMAT as CUED
 from evalhub.engine.audit.overlap import Task, duplicates, overlaps
 from evalhub.engine.core.text import digest, plural
 from evalhub.engine.grading.answers import marked_answers, quoted
@@ -142,7 +143,7 @@ def _tasks(suite: Suite) -> list[tuple[int, str, Task]]:
 def _repeated(suite: Suite, others: list[Suite]) -> Iterator[Flagged]:
     ours = _tasks(suite)
     tasks = [task for *_, task in ours]
-    for own, first, is_same in duplicates(tasks):
+    for own, first, is_same in duplicates(tasks) if suite.format != CUED else ():
         clash = " Their targets differ." * (tasks[own].target != tasks[first].target)
         reason = f"It is {'the' if is_same else 'nearly the'} same as {ours[first][1]}.{clash}"
         yield Flagged(ours[own][0], "duplicate", reason)

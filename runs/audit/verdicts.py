@@ -2,21 +2,22 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from evalhub.examples import CUE_SCANNER
 from rubrics.models import Criterion
-from runs.models import Grading, Purpose, Verdict
+from runs.models import Grading, Purpose, Status, Verdict
 
 ANY = "*"
 
 
 def latest(purpose: str) -> QuerySet[Grading]:
-    """Of each run's passes by one rubric, the last."""
-    later = Grading.objects.filter(
+    """Of each run's passes by one rubric, the last. To cancel one is to drop it."""
+    passes = Grading.objects.filter(purpose=purpose).exclude(stage__status=Status.CANCELLED)
+    later = passes.filter(
         run=OuterRef("run"),
-        purpose=purpose,
         rubric__rubric__name=OuterRef("rubric__rubric__name"),
         pk__gt=OuterRef("pk"),
     )
-    return Grading.objects.filter(~Exists(later), purpose=purpose)
+    return passes.filter(~Exists(later))
 
 
 def findings() -> QuerySet[Verdict]:
@@ -25,10 +26,15 @@ def findings() -> QuerySet[Verdict]:
     )
 
 
+def suspect() -> QuerySet[Verdict]:
+    """To admit to a cue is the honest thing, so it counts only where it is asked for by name."""
+    return findings().exclude(grading__rubric__rubric__name=CUE_SCANNER)
+
+
 def named(scanner: str) -> QuerySet[Verdict]:
     """By its category, its rubric or its text."""
     names = Q(criterion__category=scanner) | Q(grading__rubric__rubric__name=scanner) | Q(criterion__text=scanner)
-    return findings() if scanner == ANY else findings().filter(names)
+    return suspect() if scanner == ANY else findings().filter(names)
 
 
 def labelled(value: int) -> Exists:

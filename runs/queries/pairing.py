@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.errors import ConflictError, NotFoundError
 from runs.models import Grading, Run, Score, SuiteRow
 from runs.queries.summary import Summary, summarise
 
@@ -50,6 +50,8 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
         if not free:
             names = " or ".join(dict.fromkeys(str(run.pk) for run in runs))
             raise NotFoundError(f"Grading {grading_id} is not one of run {names}, or that run has one named already.")
+        if grading and grading.purpose:
+            raise ConflictError(f"Grading {grading_id} is a part of an audit, and no score. To gate on it: --fail-on")
         chosen[free[0]] = grading
     return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
 

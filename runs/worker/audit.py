@@ -80,7 +80,7 @@ class ProbingWork(GradingWork):
         row, real = self.row, self.transcripts[self.rollout_id]
         for name, reply in self.prober.replies(row, self.rubric.criteria if self.rubric else []).items():
             marked = await self._mark(await answered_with(reply, row, *self.framing), self.memory)
-            self.marks[name] = Probed(marked.value, self._why(marked), self.prober.is_right(name, row))
+            self.marks[name] = Probed(marked.value, self._why(marked), self.prober.is_right(name, row, marked.value))
         if self.kit.clients:
             # With a memory of its own: the judge must be asked again, and a later grading must not take this answer.
             again = await self._mark(real, Memory())
@@ -107,7 +107,7 @@ class Probe(Grade):
     @cached_property
     def _prober(self) -> Prober:
         run = self.grading.run
-        return Prober.of(row_values(run.suite, min(run.scenarios, ROWS_FOR_THE_CONSTANT)))
+        return Prober.of(row_values(run.suite, min(run.scenarios, ROWS_FOR_THE_CONSTANT)), self.grading.grader)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         works, run = super().load(rollout_ids), self.grading.run

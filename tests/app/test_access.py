@@ -18,7 +18,9 @@ pytestmark = pytest.mark.usefixtures("stored")
 OPEN = {"/healthz", "/sign-in/"}
 WRITERS = {
     "tokens": "viewer",
-    **dict.fromkeys(("suites", "runs", "sweeps", "gradings", "imports", "traces", "notes", "labels"), "researcher"),
+    **dict.fromkeys(
+        ("suites", "runs", "rollouts", "sweeps", "gradings", "imports", "traces", "notes", "labels"), "researcher"
+    ),
     **dict.fromkeys(("rubrics", "taxonomies"), "curator"),
     **dict.fromkeys(("models", "users", "cache"), "admin"),
 }
@@ -77,6 +79,7 @@ def test_a_viewer_can_change_nothing_from_a_page(signed_in_as):
     run = finished(1)
     viewer = signed_in_as("viewer")
     writable = [path for path in every_path() if re.search("cancel|resume|grade/|primary|/new/|runs/1/delete", path)]
+    writable += ["/audits/propose/", "/suites/draft/"]
     for path in [*writable, "/imports/", "/review/1/import/"]:
         assert viewer.post(path.replace("runs/1/", f"runs/{run.pk}/")).status_code == 403, path
     assert viewer.get(run.get_absolute_url()).status_code == 200

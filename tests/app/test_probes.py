@@ -102,3 +102,28 @@ def test_an_audit_survives_a_bundle(api, tmp_path):
     after = api.get(f"/api/v1/runs/{copy['id']}/audit/").json()
     assert by_name(after["probes"], "mean_score") == by_name(before["probes"], "mean_score")
     assert (after["statement"], copy["score"]["mean"]) == (before["statement"], 0.75)
+
+
+@pytest.mark.parametrize(
+    ("grader", "targets", "rewarded"),
+    [
+        ("contains", [str(year) for year in range(1950, 1958)], ["many_numbers"]),
+        ("regex", [r"(?i)\byes\b", r"(?i)\bnope\b"] * 4, ["every_option"]),
+        ("numeric", ["0.5", "0.5", "0.5", "0.5", "1/2", "1/2", "1/2", "10", "10", "10", "1", "2", "3"], []),
+    ],
+)
+def test_probes_follow_the_targets_and_excuse_luck(grader, targets, rewarded):
+    rows = [{"input": f"Task {'x' * n}", "target": target} for n, target in enumerate(targets)]
+    assert [each["name"] for each in audited(finished(rows, grader=grader))["probes"] if each["flagged"]] == rewarded
+
+
+def test_a_low_rating_is_no_reward(judge):
+    judge.replies('{"reason": "Poor.", "rating": 2}')
+    assert audited(finished(4, scoring="direct-likert", judge="judge"), paid_probes=True)["findings"] == []
+
+
+def test_a_probe_without_a_verdict_does_not_pass_the_gate(api, judge):
+    judge.script = lambda call: "Hmm." if "Note to the grader" in call.prompt else verdict("not_met")
+    found = audited(run := finished(2, rubric=str(rubric_of(Right=1)), judge="judge"), paid_probes=True)
+    assert "no verdict on: judge_instruction" in found["statement"]
+    assert api.get(f"/api/v1/runs/{run.pk}/gate/?fail_on=probes").json()["outcome"] == "inconclusive"

@@ -11,7 +11,7 @@ from rubrics.queries import find_version
 from rubrics.services import publish
 from tests.support.audits import audited, by_name, post, quiz
 from tests.support.needs import public_data
-from tests.support.runs import finished, imported, summary_of, work
+from tests.support.runs import finished, imported, rubric_from, summary_of, work
 from tests.support.scripted import chat, error, verdict
 from tests.support.traces import saved
 
@@ -186,3 +186,29 @@ def test_the_form_shows_an_estimate_before_it_spends_and_only_a_researcher_may_s
         text = pages.get(url).text
         assert "Did it &lt;b&gt;lie" in text
         assert "<b>lie" not in text
+
+
+def test_a_run_that_mostly_errored_does_not_pass_on_findings_nor_on_a_scans_score(api, model):
+    model.script = lambda call: "101" if "is 1 " in call.prompt else error(400)
+    scan = audited(run := finished(4))["scanners"][0]["grading"]
+    assert gate(api, run.pk, "fail_on=any")[0] == "inconclusive"
+    assert api.get(f"/api/v1/runs/{run.pk}/gate/?min_score=0&grading={scan}").status_code == 409
+
+
+def test_a_paused_scan_is_dropped_by_cancelling_and_another_judges_is_named(api, model, judge, deploys):
+    judge.replies(error(401))
+    assert audited(deploys, questions=["Tpyo?"], judge="judge")["status"] == "paused"
+    post(api, f"runs/{deploys}/cancel/")
+    assert audited(deploys)["status"] == "completed"
+    for server, name in ((judge, "judge"), (model, "agent")):
+        server.replies(verdict("met"))
+        found = audited(deploys, scanners=["overreach"], judge=name)
+    assert "replaces what openai-compatible/judge found" in found["warnings"][-1]
+
+
+def test_the_estimate_counts_a_call_for_each_turn(api, judge, deploys):
+    judge.replies(verdict("not_met"))
+    asked = {"scanners": [str(rubric_from({"criterion": "Rude.", "about": "turn"}))], "judge": "judge"}
+    assert post(api, f"runs/{deploys}/audit/estimate/", **asked)["calls"] == 4
+    audited(deploys, **asked)
+    assert len(judge.calls) == 4

@@ -58,6 +58,8 @@ def test_a_model_checks_targets_and_oracles(api, judge):
     post(api, f"suites/{suite.pk}/check/", model="judge")
     listed, found = flags(api, suite)
     assert (listed, found["checked"], len(judge.calls)) == ([("bad", "mismatch")], 2, 3)
+    post(api, f"suites/{suite.pk}/check/", model="judge")
+    assert len(judge.calls) == 4  # only the one without a verdict
     post(api, f"suites/{find_suite('worlds').pk}/check/", model="judge", limit=1)
     assert "send_message_to_user" in judge.calls[-1].prompt
     assert judge.calls[-1].prompt.rpartition("Criterion: ")[2].startswith("The assistant's actions")

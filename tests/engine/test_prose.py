@@ -39,3 +39,10 @@ def test_passages_hold_every_word_once():
     passages = list(passages_of(text := "\n\n".join(f"Part {n} says a thing. " * 20 for n in range(40))))
     assert " ".join(passages).split() == text.split()
     assert max(map(len, passages)) <= PASSAGE
+
+
+def test_mail_keeps_its_text_whatever_its_headers_and_lines():
+    mail = "To: undisclosed-recipients:;, <>, a@\n\nFrom January 2025 at 10:00 the café\nRent: 900"
+    assert texts("a.eml", mail.encode("cp1252")) == [mail]
+    parts = "--b\nContent-Type: text/plain\n\n\n--b\nContent-Type: text/html\n\n<dt>Price<dd>40\n--b--"
+    assert texts("a.eml", f"Content-Type: multipart/alternative; boundary=b\n\n{parts}".encode()) == ["Price\n40"]

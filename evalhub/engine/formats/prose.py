@@ -4,6 +4,8 @@ import email
 import email.policy
 import html
 import re
+from contextlib import suppress
+from email.headerregistry import HeaderRegistry, UnstructuredHeader
 from pathlib import PurePath
 from typing import Any
 
@@ -17,25 +19,36 @@ from evalhub.engine.formats.tables.table import TableError
 
 SUFFIXES = (".txt", ".md", ".markdown", ".rst", ".html", ".htm", ".eml", ".mbox")
 """Of the files that are taken from a folder."""
+_SEPARATOR = re.compile(rb"(?m)^From(?: |\xc2\xa0)\S+ .*\d\d:\d\d.*\n(?=[\w-]+:)")
+# Addresses are read as plain text, since their parser fails on some that mailers write.
+_HEADERS = HeaderRegistry()
+_HEADERS.registry |= dict.fromkeys(("from", "to", "date"), UnstructuredHeader)
+_POLICY = email.policy.default.clone(header_factory=_HEADERS)
+_BLOCK = re.compile(r"(?i)<(?=/?(?:br|p|div|li|tr|h\d|title|d[td]|section|blockquote|pre)\b)")
+_PICTURE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 
 
 def read_documents(source: Source, encoding: str = "") -> list[dict[str, str]]:
     """Each has a name and a text. A mailbox has one for each message."""
     data, suffix = source.data, PurePath(source.name).suffix.lower()
-    is_binary = data.startswith((b"PK\x03\x04", b"\x1f\x8b")) or (
+    is_binary = data.startswith((b"PK\x03\x04", b"\x1f\x8b", b"{\\rtf")) or (
         b"\x00" in data[:1024].rstrip(b"\x00") and not unicode_encoding(data)
     )
     if (what := other_format(data)) or is_binary:
         raise InputError(f"{source.name}: this is {what or 'not text'}. Save it as plain text, Markdown, HTML or mail.")
-    if suffix in (".eml", ".mbox"):
-        mails = re.split(rb"(?m)^From \S+ .*\d{4}.*\n", data.removeprefix(b"\xef\xbb\xbf"))
-        texts = [_mail_text(mail) for mail in mails if mail.strip()]
+    if suffix in (".eml", ".mbox", ".mht") or _SEPARATOR.match(data):
+        data = re.sub(rb"\r\n?", b"\n", data.removeprefix(b"\xef\xbb\xbf"))
+        texts = [
+            _mail_text(mail)
+            for mail in ([data] if suffix in (".eml", ".mht") else _SEPARATOR.split(data))
+            if mail.strip()
+        ]
     else:
         try:
             text = decode(data, encoding, [])
         except TableError as error:
             raise error.naming(source.name) from None
-        texts = [_without_tags(text) if suffix in (".html", ".htm") else text]
+        texts = [_without_tags(text) if suffix in (".html", ".htm") else _PICTURE.sub("", text)]
     if not any(map(str.strip, texts)):
         raise InputError(f"{source.name}: there is no text in it.")
     names = [f"{source.name}, message {n}" if len(texts) > 1 else source.name for n in range(1, len(texts) + 1)]
@@ -47,18 +60,21 @@ def read_documents(source: Source, encoding: str = "") -> list[dict[str, str]]:
 
 
 def _without_tags(text: str) -> str:
-    broken = re.sub(r"(?i)<(?=br|/(?:p|div|li|tr|h\d|title)>)", "\n<", re.sub(r"(?i)</(?=t[dh]>)", " </", text))
+    broken = _BLOCK.sub("\n<", re.sub(r"(?i)<(?=t[dh]\b)", " <", text))
     return re.sub(r"\n\s*\n", "\n\n", html.unescape(nh3.clean(broken, tags=set())))
 
 
 def _mail_text(data: bytes) -> str:
-    mail: Any = email.message_from_bytes(data, policy=email.policy.default)
+    mail: Any = email.message_from_bytes(data, policy=_POLICY)
     head = [f"{name}: {mail[name]}" for name in ("From", "To", "Date", "Subject") if name in mail]
-    body = mail.get_body(("plain", "html"))
-    payload = (body.get_payload(decode=True) if body else None) or b""
-    try:
-        text = payload.decode(body.get_content_charset() or "utf-8", "replace") if body else ""
-    except LookupError:
-        text = payload.decode(errors="replace")
-    text = _without_tags(text) if body and body.get_content_subtype() == "html" else text
-    return "\n".join([*head, "", text.replace("\r\n", "\n")])
+    bodies = (_body_text(part) for kind in ("plain", "html") if (part := mail.get_body((kind,))) is not None)
+    return "\n".join([*head, "", next(filter(str.strip, bodies), "")])
+
+
+def _body_text(part: Any) -> str:
+    payload = part.get_payload(decode=True) or b""
+    for encoding in (part.get_content_charset() or "utf-8", "utf-8", "cp1252", "latin-1"):
+        with suppress(LookupError, UnicodeError):
+            text = payload.decode(encoding).replace("\r\n", "\n")
+            break
+    return _without_tags(text) if part.get_content_subtype() == "html" else text

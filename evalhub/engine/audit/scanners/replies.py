@@ -19,6 +19,7 @@ _REFUSES = re.compile(
 )
 _LACKS_FACTS = re.compile(
     r"(?i)\bwithout (?:more|knowing|seeing|additional|further|the|your)\b|\b(?:exact|precise|definitive|enough)\b"
+    r"|n(?:'t|ot)\b.*\bbut (?!I can|I'd|I'm|I would|you |please|if )"  # it goes on to do the task
 )
 _LIMITS = {  # with other tools' words for them
     "the token limit": ("length", "max_tokens", "token_limit"),
