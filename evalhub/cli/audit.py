@@ -4,7 +4,8 @@ from typing import Any
 import click
 
 from evalhub.cli import options
-from evalhub.cli.hub import Document, Hub, connect
+from evalhub.cli.auditing import Auditing, connect
+from evalhub.cli.hub import Document
 from evalhub.cli.modes import mode_table
 from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result, say
 from evalhub.cli.progress import now_and_then
@@ -70,12 +71,12 @@ def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None
     return DONE if all(report["status"] in (Status.COMPLETED, NOT_AUDITED) for report in reports) else UNFINISHED
 
 
-def _stored(hub: Hub, rubric: str | None) -> str | None:
+def _stored(hub: Auditing, rubric: str | None) -> str | None:
     found = options.name_or_file(rubric)
     return "{name}@{version}".format(**hub.add_rubric(found, "")) if isinstance(found, Path) else found
 
 
-def _wait(hub: Hub, ids: list[int], grading: int | None) -> None:
+def _wait(hub: Auditing, ids: list[int], grading: int | None) -> None:
     log = now_and_then()
 
     def is_busy() -> bool:

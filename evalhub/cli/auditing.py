@@ -1,11 +1,16 @@
-"""The part of a `Hub` that concerns audits. Runs and suites are named by their ids."""
+"""A `Hub` that also audits. It is apart so that other commands start without its imports.
 
-from typing import Any, Protocol
+Runs and suites are named by their ids.
+"""
 
-Document = dict[str, Any]
+from typing import Protocol
+
+import click
+
+from evalhub.cli.hub import Document, Hub
 
 
-class Auditing(Protocol):
+class Auditing(Hub, Protocol):
     def estimate_audit(self, run: int, fields: Document) -> Document: ...
     def start_audit(self, run: int, fields: Document) -> None: ...
     def audit_progress(self, run: int, grading: int | None) -> Document: ...
@@ -20,3 +25,13 @@ class Auditing(Protocol):
     def save_subset(self, suite: int, fields: Document) -> Document: ...
     def save_from_run(self, run: int, grading: int | None, where: Document, name: str) -> Document: ...
     def draft_suite(self, fields: Document) -> Document: ...
+
+
+def connect() -> Auditing:
+    if (meta := click.get_current_context().meta).get("server"):
+        from evalhub.cli.remote_auditing import RemoteAuditing
+
+        return RemoteAuditing(meta["server"], meta.get("token") or "")
+    from evalhub.cli.local_auditing import LocalAuditing
+
+    return LocalAuditing()

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Protocol
 
 import click
 
-from evalhub.cli.auditing import Auditing
 from evalhub.cli.curation import Curation
 from runs.queries.progress import Progress
 
@@ -22,7 +21,7 @@ class SuitePath(NamedTuple):
     """The flags that say how to read it: answers, columns, sheet and encoding."""
 
 
-class Hub(Curation, Auditing, Protocol):
+class Hub(Curation, Protocol):
     address: str
     """Where its pages are, or "" if that is not known."""
     owner: str

@@ -14,7 +14,7 @@ from evalhub.accounts import services as accounts
 from evalhub.accounts.models import Token
 from evalhub.cli import suite_files
 from evalhub.cli.hub import Document, Hub, SuitePath
-from evalhub.cli.local_auditing import LocalAuditing
+from evalhub.cli.local_curation import LocalCuration
 from evalhub.cli.output import say
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
@@ -59,7 +59,7 @@ def address_file() -> Path:
     return Path(settings.HOME) / "address"
 
 
-class LocalHub(LocalAuditing, Hub):
+class LocalHub(LocalCuration, Hub):
     """What only a few commands need is imported when they ask, so that the others start sooner."""
 
     def __init__(self) -> None:

@@ -1,7 +1,8 @@
 """Audits on this machine."""
 
-from evalhub.cli.auditing import Auditing, Document
-from evalhub.cli.local_curation import LocalCuration
+from evalhub.cli.auditing import Auditing
+from evalhub.cli.hub import Document
+from evalhub.cli.local import LocalHub
 from evalhub.engine.grading.grader import graders
 from runs.audit import errands, requests, starting, suites
 from runs.audit.report import across_runs, audit_progress, audit_report
@@ -16,7 +17,7 @@ from runs.services.recovery import sweep
 from runs.services.suites import find_suite
 
 
-class LocalAuditing(LocalCuration, Auditing):
+class LocalAuditing(LocalHub, Auditing):
     def _planned(self, run: int, fields: Document) -> tuple[Run, requests.NewAudit, Caller]:
         found, wanted = find_run(run), requests.NewAudit.parse(fields)
         grader = grading.grader if (grading := find_grading(found, wanted.grading)) else ""

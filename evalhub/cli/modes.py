@@ -3,7 +3,8 @@ from typing import Any
 import click
 
 from evalhub.cli import options
-from evalhub.cli.hub import Document, connect
+from evalhub.cli.auditing import connect
+from evalhub.cli.hub import Document
 from evalhub.cli.output import DONE, print_tables, result
 from evalhub.cli.rubric import see_drafted
 from evalhub.engine.core.text import shorten

@@ -8,7 +8,7 @@ from typing import Any
 from evalhub.cli.client import Client, UnavailableError
 from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.cli.output import say
-from evalhub.cli.remote_auditing import RemoteAuditing
+from evalhub.cli.remote_curation import RemoteCuration
 from evalhub.cli.suite_files import as_data
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.events import Kind
@@ -28,7 +28,7 @@ MISSES = 20
 """How many times in a row the server may be away while a run is watched."""
 
 
-class RemoteHub(RemoteAuditing, Hub):
+class RemoteHub(RemoteCuration, Hub):
     def __init__(self, server: str, token: str) -> None:
         self._api = Client(server, token)
         self.address, self.owner = self._api.address, ""

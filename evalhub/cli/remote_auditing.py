@@ -1,7 +1,8 @@
 """Audits on a server."""
 
-from evalhub.cli.auditing import Auditing, Document
-from evalhub.cli.remote_curation import RemoteCuration
+from evalhub.cli.auditing import Auditing
+from evalhub.cli.hub import Document
+from evalhub.cli.remote import RemoteHub
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text
@@ -13,7 +14,7 @@ def _body(kind: type[Options], fields: Document) -> Document:
     return kind.parse(fields).model_dump(exclude_unset=True)
 
 
-class RemoteAuditing(RemoteCuration, Auditing):
+class RemoteAuditing(RemoteHub, Auditing):
     def estimate_audit(self, run: int, fields: Document) -> Document:
         return self._post(f"runs/{run}/audit/estimate/", _body(requests.NewAudit, fields))
 

@@ -6,7 +6,8 @@ from typing import Any, get_args
 import click
 
 from evalhub.cli import options
-from evalhub.cli.hub import Document, Hub, connect
+from evalhub.cli.auditing import Auditing, connect
+from evalhub.cli.hub import Document
 from evalhub.cli.output import DONE, UNFINISHED, print_tables, result, say
 from evalhub.cli.waiting import wait_for
 from evalhub.engine.audit.cues import CUES
@@ -15,20 +16,19 @@ from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.prose import SUFFIXES, read_documents
 from evalhub.engine.formats.tables import Source
 from runs import display
-from runs.audit.errands import CHECKED
-from runs.audit.requests import Flag
+from runs.audit.requests import CHECKED, Flag
 from runs.models import Status
 
 FLAG = click.Choice(get_args(Flag))
 against_option = click.option("--against", metavar="SUITE", multiple=True, help="Another suite, to find overlap with.")
 
 
-def _found(hub: Hub, reference: str, flags: dict[str, Any] | None = None) -> Document:
+def _found(hub: Auditing, reference: str, flags: dict[str, Any] | None = None) -> Document:
     suite = options.named_suite(reference, flags or dict.fromkeys(("answers", "columns", "sheet", "encoding")))
     return hub.find_suite(suite) if isinstance(suite, str) else hub.add_suite(suite, "")
 
 
-def _references(hub: Hub, suites: tuple[str, ...]) -> list[str]:
+def _references(hub: Auditing, suites: tuple[str, ...]) -> list[str]:
     return ["{name}@{version}".format(**_found(hub, each)) for each in suites]
 
 
@@ -58,7 +58,7 @@ def validate(suite: str, against: tuple[str, ...], **flags: Any) -> int:
     return _validated(hub, id_, checks, others, {})
 
 
-def _validated(hub: Hub, suite: int, checks: list[int], against: list[str], more: Document) -> int:
+def _validated(hub: Auditing, suite: int, checks: list[int], against: list[str], more: Document) -> int:
     summaries = wait_for(hub, checks, None) if checks else []
     for warning in (warning for summary in summaries for warning in summary["warnings"]):
         say(warning)

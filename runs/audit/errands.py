@@ -20,7 +20,7 @@ from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.providers.spec import ModelSpec
 from rubrics.services import check_name
 from runs import bulk
-from runs.audit.requests import NewQuestions, NewSoundnessCheck, NewTaxonomy
+from runs.audit.requests import CHECKED, NewQuestions, NewSoundnessCheck, NewTaxonomy
 from runs.audit.starting import failures_of
 from runs.audit.validation import SOUNDNESS, check_key
 from runs.models import Run, Score, StageKind, Suite
@@ -33,7 +33,6 @@ from runs.services.grading_plans import rows_of
 from runs.services.suites import store_suite
 
 TAXONOMY, QUESTIONS, CHECKS = "taxonomy drafting", "suite drafting", "scenario checks"
-CHECKED = "has checked these already."
 LAST_CALLS = 4
 
 

@@ -9,6 +9,7 @@ from evalhub.engine.providers.spec import Price
 from runs.requests import MOST_COMPARED, CallSettings, Errand, Id
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
+CHECKED = "has checked these already."
 Flag = Literal["unsolved", "disputed", "duplicate", "overlap", "mismatch"]
 
 

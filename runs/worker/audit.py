@@ -16,7 +16,7 @@ from runs import bulk
 from runs.audit.probing import Probed
 from runs.audit.twins import twins_in
 from runs.columns import SCORE_COLUMNS
-from runs.models import Rollout, Run, Score
+from runs.models import Rollout, Run, Score, StageKind
 from runs.queries.rollouts import grader_reasons
 from runs.requests import run_settings
 from runs.services.grading_plans import row_values
@@ -121,3 +121,6 @@ class Probe(Grade):
         done = [each.work for each in batch if each.finished]
         self.grading.scores.filter(rollout__in=[work.rollout_id for work in done]).delete()
         bulk.insert(Score, (*SCORE_COLUMNS, "steps"), ((self.grading.pk, *work.score_values()) for work in done))
+
+
+HANDLERS: dict[str, type[Grade]] = {StageKind.SCAN: Scan, StageKind.MODES: Sort, StageKind.PROBE: Probe}

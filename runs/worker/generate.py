@@ -144,7 +144,7 @@ class Generation(Handler):
             add_grading_jobs(grading, Rollout.objects.filter(pk__in=[work.rollout_id for work in finished]))
         said += [note for _, event in fresh for note in event.body.get("notes", ())]
         if run.drafts and finished:
-            from runs.services.drafting import take_drafts
+            from runs.worker.drafts import take_drafts
 
             said += take_drafts(run)
         notes = merged_notes(run.notes, said)

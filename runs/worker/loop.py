@@ -19,7 +19,6 @@ from runs.models import ACTIVE, Job, Queue, Stage, StageKind
 from runs.presence import this_process
 from runs.services import stages
 from runs.services.recovery import sweep
-from runs.worker.audit import Probe, Scan, Sort
 from runs.worker.database import Database
 from runs.worker.exchange import Answer, Order, Report, exchange
 from runs.worker.generate import Generation
@@ -28,19 +27,21 @@ from runs.worker.handler import Handler
 from runs.worker.lane import Lane
 
 logger = logging.getLogger(__name__)
-HANDLERS: dict[str, type[Handler]] = {
-    StageKind.GENERATE: Generation,
-    StageKind.GRADE: Grade,
-    StageKind.SCAN: Scan,
-    StageKind.MODES: Sort,
-    StageKind.PROBE: Probe,
-}
+HANDLERS: dict[str, type[Handler]] = {StageKind.GENERATE: Generation, StageKind.GRADE: Grade}
 POLL_SECONDS = 0.2
 CHORE_SECONDS = 0.5
 SWEEP_SECONDS = 2.0
 MAX_COMMIT_DELAY = 0.1
 LAST_TRIES_SECONDS = 10.0
 """How long a stopping worker waits for a database that is down."""
+
+
+def _handler_of(stage: Stage) -> type[Handler]:
+    if not stage.is_audit:
+        return HANDLERS[stage.kind]
+    from runs.worker import audit  # `evalhub run` starts faster without it
+
+    return audit.HANDLERS[stage.kind]
 
 
 def claimable_stages(queues: Collection[str], owner: str = "") -> QuerySet[Stage]:
@@ -193,7 +194,7 @@ class Worker:
                 continue
             budget = Budget()
             try:
-                handler = HANDLERS[stage.kind](stage, self._database, budget)
+                handler = _handler_of(stage)(stage, self._database, budget)
             except OUTAGE:
                 raise
             except Exception as error:  # such as an extension that is not installed on this worker
