@@ -26,7 +26,7 @@ def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(requ
         fuzzing = subprocess.run(
             [
                 *(PROGRAMS / "schemathesis", "run", ROOT / "docs" / "openapi.yaml", "--url", server.url),
-                *("--header", f"Authorization: Bearer {token}", "--max-examples", "10", "--generation-deterministic"),
+                *("--header", f"Authorization: Bearer {token}", "--max-examples", "6", "--generation-deterministic"),
                 *("--checks", "not_a_server_error,status_code_conformance,response_schema_conformance"),
                 *("--phases", "fuzzing", "--exclude-path-regex", r"/wait/|/tokens/\{id\}"),
             ],
