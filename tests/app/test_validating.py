@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from runs.models import Suite
 from runs.services.suites import find_suite
@@ -142,3 +143,18 @@ def test_a_drafted_suite_is_checked_and_marked_model_written(api, pages, judge):
     ]
     assert flags(api, suite)[0] == [("1.5", "mismatch")]
     assert "It is not_met." in pages.get(f"/suites/{suite.pk}/validate/").text
+
+
+def test_each_form_that_makes_a_suite_or_asks_a_model_works(pages, judge):
+    run, questions = finished(4), suite_of(quiz(2))
+    judge.replies(verdict("met"))
+    document = SimpleUploadedFile("a.txt", b"The ferry leaves at nine.")
+    for route, form, heading in [
+        (f"/runs/{run.pk}/suite/?outcome=failed", {"name": "failures"}, "1 row from"),
+        (f"/suites/{questions.pk}/subset/", {"name": "sound", "way": "without", "flag": "duplicate"}, "2 rows from"),
+        (f"/suites/{questions.pk}/cues/", {"kind": "user", "limit": 1}, "3 rows from"),
+        (f"/suites/{questions.pk}/check/", {"model": "judge"}, "Check of the suite"),
+        (f"/audits/propose/?run={run.pk}&", {"name": "slips", "model": "judge"}, "Draft of the taxonomy slips"),
+        ("/suites/draft/", {"name": "ferry", "model": "judge", "file": document}, "Draft of the suite ferry"),
+    ]:
+        assert heading in pages.post(route, form, follow=True).text, route
