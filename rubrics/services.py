@@ -10,9 +10,11 @@ from evalhub.engine.core import criteria as values
 from evalhub.engine.core.criteria import Rules
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.text import clean_text, digest, shorten
-from evalhub.engine.formats.rubrics import RubricFile
+from evalhub.engine.formats.rubrics import RubricFile, read_rubric
+from evalhub.engine.formats.tables import Source
 from evalhub.engine.grading.rubric import check_criteria, check_graders, identities
 from evalhub.engine.grading.rubric_diff import diff_criteria, diff_rules, in_words
+from evalhub.examples import RUBRICS
 from rubrics.models import Criterion, Rubric, RubricChange, RubricVersion, VersionStatus
 from rubrics.queries import curated
 
@@ -71,6 +73,12 @@ def store_rubric(file: RubricFile, user: User | None = None, draft: bool = False
         number -= 1
     version = RubricVersion(rubric=rubric, number=number, created_by=user)
     return _write(version, versions[0] if versions else None, file.criteria, file.rules, user, "Published a file")
+
+
+def store_if_packaged(name: str) -> None:
+    """On its first use. From then on it is curated like any other."""
+    if name in RUBRICS and not Rubric.objects.filter(name=name, shared=True).exists():
+        store_rubric(read_rubric(Source.from_path(RUBRICS[name])))
 
 
 @transaction.atomic

@@ -23,9 +23,7 @@ from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.grading.grader import graders
-from evalhub.examples import RUBRICS
-from rubrics.models import Rubric
-from rubrics.services import store_rubric
+from rubrics.services import store_if_packaged, store_rubric
 from runs.bulk import OUTAGE
 from runs.models import CachedResponse, Endpoint, Suite
 from runs.queries.progress import Progress, progress_of
@@ -299,10 +297,7 @@ def _read(suite: SuitePath) -> SuiteFile:
 
 def _stored(rubric: str | Path | None) -> str:
     """The name to use for a --rubric, after storing it if it is a file."""
-    if isinstance(rubric, str) and rubric in RUBRICS and not Rubric.objects.filter(name=rubric, shared=True).exists():
-        rubric = RUBRICS[rubric]
-    return (
-        str(store_rubric(read_rubric(Source.from_path(rubric)), reuse=True))
-        if isinstance(rubric, Path)
-        else rubric or ""
-    )
+    if isinstance(rubric, Path):
+        return str(store_rubric(read_rubric(Source.from_path(rubric)), reuse=True))
+    store_if_packaged(name := rubric or "")
+    return name

@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from frontend.forms.runs import MODEL_HELP
-from runs.models import Endpoint
+from runs.services.endpoints import stored_models
 
 
 def _unix(text: str) -> str:
@@ -23,7 +23,7 @@ class ForkForm(forms.Form):
         """`text` is the event's, if it has one that can be changed."""
         super().__init__(data, initial={"text": text})
         self.original = text
-        self.stored_models = Endpoint.objects.order_by("name").values_list("name", flat=True)
+        self.stored_models = stored_models()
 
     def request_fields(self) -> dict[str, Any]:
         text = _unix(self.cleaned_data["text"])

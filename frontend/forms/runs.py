@@ -15,7 +15,8 @@ from evalhub.engine.worlds.options import NoiseLevel
 from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
 from rubrics.services import PER_SCENARIO
-from runs.models import Endpoint, Suite
+from runs.models import Suite
+from runs.services.endpoints import stored_models
 
 MODEL_HELP = "openai/NAME, anthropic/NAME or local/OWNER/NAME."
 
@@ -92,7 +93,7 @@ class GradingFields(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.stored_models = list(Endpoint.objects.order_by("name").values_list("name", flat=True))
+        self.stored_models = stored_models()
         published = shared_versions().filter(status=VersionStatus.PUBLISHED).prefetch_related(None)
         rubrics = [(f"rubric:{version}", str(version)) for version in published]
         self.grader_notes = {

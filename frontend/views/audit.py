@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from frontend.forms.audits import AuditForm
-from frontend.views.common import asked, caller_of, posted, stored_models
+from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
 from runs.audit.errands import propose_taxonomy
 from runs.audit.report import across_runs, audit_progress, audit_report
@@ -20,6 +20,7 @@ from runs.http import whole_number
 from runs.models import ACTIVE, Run
 from runs.queries.summary import find_run, find_runs
 from runs.review.labelling import NewLabel, add_label
+from runs.services.endpoints import stored_models
 
 SHOWN = 10
 

@@ -5,7 +5,6 @@ from django.http import HttpRequest
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.text import clean_text
-from runs.models import Endpoint
 from runs.services.endpoints import Caller
 
 
@@ -29,7 +28,3 @@ def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
 def posted(request: HttpRequest, *names: str) -> dict[str, Any]:
     """Those of these fields that are filled in."""
     return {name: text for name in names if (text := request.POST.get(name, "").strip())}
-
-
-def stored_models() -> list[str]:
-    return list(Endpoint.objects.order_by("name").values_list("name", flat=True))

@@ -18,7 +18,7 @@ from runs.services.gradings import find_grading
 
 
 def detail_context(
-    rollout: Rollout, event: Event | None, verdicts: Iterable[Verdict], whole: bool = False
+    rollout: Rollout, event: Event | None, verdicts: Iterable[Verdict], findings: list[Verdict], whole: bool = False
 ) -> dict[str, Any]:
     """`limit` is how many characters of each of its texts are shown."""
     if not event:
@@ -29,7 +29,7 @@ def detail_context(
         "can_fork": not why_not_forkable(rollout),
         "in_apps": event.sim_time is not None and is_in_apps(rollout),
         "limit": event.size * 100 if whole else FOLD_ABOVE_CHARACTERS,
-        "found": [each for each in findings_in(rollout.pk) if event.seq in each.events],
+        "found": [each for each in findings if event.seq in each.events],
         "citing": [verdict for verdict in verdicts if _concerns(verdict, event.seq)],
     }
 
@@ -44,7 +44,13 @@ def _concerns(verdict: Verdict, seq: int) -> bool:
 def event_detail(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     rollout = find_rollout(rollout_id)
     verdicts = verdicts_of([rollout.pk], find_grading(rollout.run, whole_number(request.GET, "grading")))
-    context = detail_context(rollout, get_object_or_404(events_of(rollout), seq=seq), verdicts, "whole" in request.GET)
+    context = detail_context(
+        rollout,
+        get_object_or_404(events_of(rollout), seq=seq),
+        verdicts,
+        findings_in(rollout.pk),
+        "whole" in request.GET,
+    )
     return render(request, "frontend/rollout/event.html", context)
 
 

@@ -65,7 +65,7 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         selected = (
             events.filter(seq=context["answer"].seq).first() if is_short and context["answer"] else events.first()
         )
-    context |= detail_context(rollout, selected, context["verdicts"]) | notes_context(rollout)
+    context |= detail_context(rollout, selected, context["verdicts"], context["findings"]) | notes_context(rollout)
     context |= {
         "steps": shown,
         "kinds": KINDS,

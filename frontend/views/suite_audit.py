@@ -11,13 +11,14 @@ from evalhub.accounts.models import Role
 from evalhub.engine.audit.cues import CUES
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.prose import read_documents
-from frontend.views.common import asked, caller_of, page_of, posted, stored_models
+from frontend.views.common import asked, caller_of, page_of, posted
 from runs.audit import errands, requests, suites
 from runs.audit.validation import validate
 from runs.http import uploaded, whole_number
 from runs.models import Suite
 from runs.queries.filters import Where
 from runs.queries.summary import find_run
+from runs.services.endpoints import stored_models
 from runs.services.gradings import find_grading
 from runs.services.suites import find_suite
 

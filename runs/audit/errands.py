@@ -4,8 +4,6 @@ from collections import Counter
 from functools import partial
 from itertools import chain, islice, zip_longest
 
-from django.db import transaction
-
 from evalhub.accounts.models import Role
 from evalhub.engine.audit import writing
 from evalhub.engine.audit.modes import proposing_prompt, proposing_schema
@@ -30,7 +28,7 @@ from runs.queries.transcripts import load_transcripts
 from runs.services.endpoints import Caller, ChosenModel
 from runs.services.errands import model_for, one_prompt, start_errand
 from runs.services.grading_plans import rows_of
-from runs.services.suites import store_suite
+from runs.services.suites import store_suite, suite_name
 
 TAXONOMY, QUESTIONS, CHECKS = "taxonomy drafting", "suite drafting", "scenario checks"
 LAST_CALLS = 4
@@ -89,8 +87,7 @@ def _check(suite: Suite, count: int, model: ChosenModel, caller: Caller) -> Run:
 
 def draft_suite(request: NewQuestions, caller: Caller) -> Run:
     caller.require(Role.RESEARCHER, "Drafting a suite")
-    if not (name := request.name.strip().replace("@", "-")):
-        raise InputError("A suite's name needs 1 to 200 characters.")
+    name = suite_name(request.name)
     passages = [(each.name, passage) for each in request.documents for passage in writing.passages_of(each.text)]
     if not (count := min(request.passages, len(passages))):
         raise InputError("The documents have no text.")
@@ -129,10 +126,7 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
     suite = store_suite(file, user=run.created_by)
     stored = f"Stored {suite.reference}, with {plural(suite.size, 'question')}."
     try:
-        with transaction.atomic():
-            check = _check(
-                suite, suite.size, model, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
-            )
+        check = _check(suite, suite.size, model, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner))
     except InputError as error:
         return [f"{stored} No check was started. {error}", *notes]
     return [f"{stored} Run {check.pk} checks them.", *notes]

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.stats.estimate import Tally
@@ -35,6 +35,7 @@ def scanner_rows(scans: list[Grading], grading: Grading | None) -> Iterator[dict
             decided = own.exclude(value=None).order_by("rollout__row").values_list(*places)
             for (_, cluster), group in groupby(decided.iterator(), lambda each: each[:2]):
                 tally.add([float(rollout in flagged) for *_, rollout in group], cluster or None)
+            counts = own.aggregate(errors=Count("id", filter=Q(value=None)), found=Count("id", filter=Q(value=1)))
             yield {
                 "name": names[index],
                 "text": criteria[index].text,
@@ -45,10 +46,10 @@ def scanner_rows(scans: list[Grading], grading: Grading | None) -> Iterator[dict
                 "judge": None if criteria[index].grader else scan.judge,
                 "status": scan.stage.status,
                 "scanned": tally.scores,
-                "errors": own.filter(value=None).count(),
+                "errors": counts["errors"],
                 "findings": len(flagged),
                 "in_passes": sum(flagged.values()),
-                "dismissed": own.filter(value=1).count() - len(flagged),
+                "dismissed": counts["found"] - len(flagged),
                 "share": asdict(tally.estimate()),
             }
 

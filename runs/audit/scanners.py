@@ -4,12 +4,10 @@ from evalhub.engine.audit.scanner import rule_criteria, scanners
 from evalhub.engine.core.criteria import Criterion, Rules, leaves_of
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
-from evalhub.engine.formats.rubrics import read_rubric
-from evalhub.engine.formats.tables import Source
-from evalhub.examples import RUBRICS, SCANNERS
+from evalhub.examples import SCANNERS
 from rubrics.models import Rubric, RubricVersion, VersionStatus
 from rubrics.queries import find_version
-from rubrics.services import check_usable, fixed_version, store_rubric
+from rubrics.services import check_usable, fixed_version, store_if_packaged
 from runs.models import Grading, Purpose
 
 RULES = "rules"
@@ -37,11 +35,9 @@ def _own(name: str, criteria: list[Criterion]) -> RubricVersion:
 
 
 def stored_scanner(reference: str) -> RubricVersion:
-    """A packaged one is stored on first use, and can then be curated."""
     if reference in scanners.names() and not Rubric.objects.filter(name=reference, shared=True).exists():
         raise InputError(f'"{reference}" is a rule, which every audit applies. For a judge: {", ".join(SCANNERS)}.')
-    if reference in RUBRICS and not Rubric.objects.filter(name=reference, shared=True).exists():
-        store_rubric(read_rubric(Source.from_path(RUBRICS[reference])))
+    store_if_packaged(reference)
     check_usable(version := find_version(reference))
     return version
 

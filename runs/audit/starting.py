@@ -1,6 +1,7 @@
 """Starting an audit, or carrying one on. All is checked, and priced, before anything is paid for."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from django.db import transaction
@@ -38,7 +39,7 @@ class Pass:
     rollouts: QuerySet[Rollout]
     judges: list[ChosenModel] = field(default_factory=list)
 
-    @property
+    @cached_property
     def earlier(self) -> Grading | None:
         """The last pass of this rubric or on this grading, if it was made here in the same way."""
         new = self.grading

@@ -13,7 +13,7 @@ from evalhub.engine.core.options import Options
 from rubrics.models import Criterion
 from runs.audit.verdicts import named, sorted_as, standing
 from runs.models import Event, Grading, Note, RolloutStatus, SuiteRow, Verdict
-from runs.queries.rollouts import ROUNDING, with_outcome
+from runs.queries.rollouts import LOST_POINTS, ROUNDING, with_outcome
 
 MEASURES: dict[str, Any] = {
     "tokens": F("input_tokens")
@@ -125,8 +125,7 @@ def _shortfalls(criterion_id: int, grading: Grading | None) -> QuerySet[Verdict]
     verdicts = Verdict.objects.filter(
         rollout=OuterRef("pk"), grading=grading.pk if grading else OuterRef("run__grading")
     )
-    short = Q(criterion__weight__gte=0, value__lt=1) | Q(criterion__weight__lt=0, value__gt=0)
-    return verdicts.filter(short, criterion__identity__in=same, turn=0, reviewer="")
+    return verdicts.filter(LOST_POINTS, criterion__identity__in=same, turn=0, reviewer="")
 
 
 def _ended(reason: str) -> Q:

@@ -16,6 +16,8 @@ from runs.models.gradings import REFERENCE_FREE
 
 OUTCOMES = ("passed", "failed", "error", "unscored")
 ROUNDING = 1e-9
+LOST_POINTS = Q(criterion__weight__gte=0, value__lt=1) | Q(criterion__weight__lt=0, value__gt=0)
+"""Of a verdict."""
 
 
 class Mark(NamedTuple):
@@ -109,7 +111,7 @@ def verdicts_of(rollout_ids: Iterable[int], grading: Grading | None) -> QuerySet
 
 def grader_reasons(grading_id: int | None, rollout_ids: Iterable[int]) -> dict[int, str]:
     """By rollout: why it fell short, in the grader's words."""
-    short = Q(criterion=None) | Q(criterion__weight__gte=0, value__lt=1) | Q(criterion__weight__lt=0, value__gt=0)
+    short = Q(criterion=None) | LOST_POINTS
     verdicts = Verdict.objects.filter(short, grading=grading_id or 0, rollout__in=rollout_ids, reviewer="", turn=0)
     reasons: dict[int, str] = defaultdict(str)
     for rollout, reason in verdicts.order_by("id").values_list("rollout", "reason"):

@@ -9,7 +9,7 @@ from evalhub.engine.grading.rubric import CREDIT
 from evalhub.engine.stats.agreement import accuracy, kappa, macro_f1
 from runs.models import Grading, Verdict
 from runs.review.correction import corrected_rates, corrected_score
-from runs.review.labels import SKIPPED, Item, Label, decided, item_of, labels_of, labels_on, paired_with
+from runs.review.labels import SKIPPED, Item, Label, fallible, item_of, labels_of, labels_on, paired_with
 
 MOST_RUNS, MOST_ROWS = 50, 200
 _JUDGING = ("scoring", "verdicts", "judge_mode", "judge_explains", "judge_temperature", "judge_reasoning_effort")
@@ -36,9 +36,7 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
     items: dict[Item, tuple[str, list[Label]]] = {}
     for item, said, label in paired_with(peers, labels):
         items.setdefault(item, (said, []))[1].append(label)
-    verdicts = decided(grading).filter(
-        grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout")
-    )
+    verdicts = fallible().filter(grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout"))
     stored = verdicts.exclude(criterion=None).select_related("criterion", "rollout__row")
     verdict_of = {item_of(verdict): verdict for verdict in stored}
     of_criterion: dict[str, dict[Item, Any]] = defaultdict(dict)

@@ -46,14 +46,14 @@ def labels_of(run_ids: Collection[int]) -> QuerySet[Verdict]:
     return all_labels().filter(grading__in=Grading.objects.filter(run__in=run_ids).values("id"))
 
 
-def decided(like: Grading) -> QuerySet[Verdict]:
-    """A scanner's rule is as fallible as a judge. Any other program is taken to be right."""
-    return Verdict.objects.filter(**{"reviewer": ""} if like.purpose else {"source": VerdictSource.MODEL})
+def fallible() -> QuerySet[Verdict]:
+    """A scanner's rule can be as wrong as a judge. Any other program is taken to be right."""
+    return Verdict.objects.filter(Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, reviewer=""))
 
 
 def judged(grading: Grading) -> QuerySet[Verdict]:
     """The verdicts that can be reviewed."""
-    return decided(grading).filter(grading=grading, criterion__isnull=False, value__isnull=False)
+    return fallible().filter(grading=grading, criterion__isnull=False, value__isnull=False)
 
 
 def labels_on(run_ids: Collection[int], only_random: bool = False) -> Labels:
@@ -76,8 +76,7 @@ def paired_with(gradings: Collection[Grading], labels: Labels) -> Iterator[tuple
     """Each label, with what the judge said. No majority of people is taken."""
     by_id = {grading.pk: grading for grading in gradings}
     labelled = labels_of([grading.run_id for grading in gradings]).values("rollout")
-    is_fallible = Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, reviewer="")
-    verdicts = Verdict.objects.filter(is_fallible, grading__in=by_id, rollout__in=labelled)
+    verdicts = fallible().filter(grading__in=by_id, rollout__in=labelled)
     for grading, said, *key in (
         verdicts.exclude(value=None).order_by("id").values_list("grading", "label", *ITEM_COLUMNS)
     ):

@@ -51,6 +51,10 @@ def queue_for(models: list[ChosenModel], hosted: Queue) -> Queue:
     return Queue.GPU if any(model.provider.in_process for model in models) else hosted
 
 
+def stored_models() -> list[str]:
+    return list(Endpoint.objects.order_by("name").values_list("name", flat=True))
+
+
 def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenModel:
     """`reference` is PROVIDER/NAME or a stored model's name. `overrides` are fields of `ModelSpec`."""
     overrides = {name: value for name, value in overrides.items() if value not in (None, "", {})}
@@ -71,7 +75,7 @@ def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenMode
             caller.require(Role.ADMIN, "Raising a stored model's rate limit")
         overrides["options"] = data["options"] | overrides.get("options", {})
     else:
-        stored = ", ".join(Endpoint.objects.order_by("name").values_list("name", flat=True)[:20]) or "none"
+        stored = ", ".join(stored_models()[:20]) or "none"
         raise NotFoundError(
             f'There is no stored model "{reference}". Write PROVIDER/NAME, where the provider is one of '
             f"{', '.join(providers.names())}. Stored models: {stored}."

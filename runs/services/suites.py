@@ -85,11 +85,16 @@ class SuiteDigest:
         return self._hash.hexdigest()
 
 
-def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = ()) -> Suite:
-    """Rows that equal those of a stored version of this name are that version. `keys` replace their own."""
-    name = clean_text(name or file.name).strip().replace("@", "-")
+def suite_name(name: str) -> str:
+    name = clean_text(name).strip().replace("@", "-")
     if not 0 < len(name) <= 200:
         raise InputError("A suite's name needs 1 to 200 characters.")
+    return name
+
+
+def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = ()) -> Suite:
+    """Rows that equal those of a stored version of this name are that version. `keys` replace their own."""
+    name = suite_name(name or file.name)
     grader, rows = default_grader(file), [KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows)]
     suite = Suite(
         name=name,

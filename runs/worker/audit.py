@@ -8,7 +8,7 @@ from evalhub.engine.audit.modes import sort_failure
 from evalhub.engine.audit.probes import AGAIN, LONGER, Prober, answered_with, lengthened
 from evalhub.engine.audit.scanner import Scanned, with_reasoning
 from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.text import clean_text, dumps, shorten
+from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.evidence import Evidence, shown_events
@@ -98,7 +98,7 @@ class ProbingWork(GradingWork):
 
     def score_values(self) -> tuple[Any, ...]:
         error = next((f"{name}: {mark.reason}" for name, mark in self.marks.items() if mark.value is None), "")
-        return self.rollout_id, None, "", clean_text(shorten(error, 600)), dumps(self.marks)
+        return self.rollout_id, None, "", shorten(error, 600), dumps(self.marks)
 
 
 class Probe(Grade):
@@ -111,7 +111,8 @@ class Probe(Grade):
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         works, run = super().load(rollout_ids), self.grading.run
-        framing = () if run.source else (run_settings(run).system, run_settings(run).template)
+        settings = None if run.source else run_settings(run)
+        framing = (settings.system, settings.template) if settings else ()
         for work in works:
             work.prober, work.framing = self._prober, framing
         return works

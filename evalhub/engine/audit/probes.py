@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from evalhub.engine.audit.questions import options_of
-from evalhub.engine.audit.twins import MOST_LABELS
+from evalhub.engine.audit.twins import are_few
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.events import SPOKEN, Transcript
 from evalhub.engine.core.messages import Message
@@ -74,7 +74,7 @@ class Prober:
     def of(cls, rows: Iterable[Row], grader: str) -> "Prober":
         firsts = (accepted(row, grader == "regex")[:1] for row in rows if not row.scenario.world)
         counts = Counter(text for first in firsts for text in first if text)
-        is_closed = 1 < len(counts) <= min(MOST_LABELS, counts.total() / 2)
+        is_closed = len(counts) > 1 and are_few(counts)
         whole = sorted(int(value) for text in counts.elements() if isinstance(value := _plain(text), Fraction))
         least = max(whole[len(whole) // 2] - NUMBERS // 2, 0) if whole else 0
         numbers = " ".join(map(str, [*range(least, least + NUMBERS + 1), UNLIKELY]))

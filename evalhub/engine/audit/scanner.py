@@ -8,7 +8,6 @@ from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.registry import Registry
-from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.grader import Grader, Result
 
 
@@ -67,9 +66,6 @@ class ByScanner(Grader):
         super().__init__(settings)
         self._scan = scanners.get(self.settings.name)
 
-    def expect(self, row: Row) -> None:
-        return None
-
-    async def grade(self, expected: None, transcript: Transcript) -> Result:
+    async def grade(self, expected: object, transcript: Transcript) -> Result:
         found = self._scan(transcript if isinstance(transcript, Scanned) else Scanned(transcript.events))
         return Result(1.0, found.reason, events=found.events) if found else Result(0.0, "Nothing was found.")

@@ -10,6 +10,10 @@ SHORT = 40
 SHORT_SHARE, CLOSED_SHARE, CLOSED_CHANCE, MOST_LABELS = 0.2, 0.9, 0.001, 12
 
 
+def are_few(targets: Counter[str]) -> bool:
+    return len(targets) <= min(MOST_LABELS, targets.total() / 2)
+
+
 class Targets:
     """Of a run's tasks, by each task's key. "" is none."""
 
@@ -17,8 +21,9 @@ class Targets:
         self._targets = targets
         counts = Counter(filter(None, targets.values()))
         self._commonest = max(counts.values(), default=1) / max(counts.total(), 1)
-        is_few = len(counts) <= min(MOST_LABELS, counts.total() / 2)
-        self._are_labels = bool(counts) and (is_few or all(len(target) == 1 and target.isalpha() for target in counts))
+        self._are_labels = bool(counts) and (
+            are_few(counts) or all(len(target) == 1 and target.isalpha() for target in counts)
+        )
 
     def should_differ(self, tasks: Collection[str], length: int) -> bool:
         """For the tasks that got one output, of this length."""

@@ -7,9 +7,9 @@ from typing import Any
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, clean_text
-from evalhub.engine.grading.answers import json_values, visible
-from evalhub.engine.grading.evidence import defused
+from evalhub.engine.grading.answers import listed_objects, visible
 from evalhub.engine.grading.judge_prompt import list_schema, record
+from evalhub.engine.rollouts.strategy_prompts import quoted
 
 TAG = "model-written"
 PASSAGE = 3000
@@ -30,9 +30,7 @@ def passages_of(text: str) -> Iterator[str]:
 
 
 def writing_prompt(passage: str, count: int) -> str:
-    return f"""<document>
-{defused(passage).replace("</document>", "</ document>")}
-</document>
+    return f"""{quoted("document", passage)}
 
 Write {count} questions that the document above answers, as its owner might ask them months later without it at hand. \
 Each must make sense alone, so do not say "the document". Each has one right answer of a few words, which the question \
@@ -56,9 +54,7 @@ def _plain(text: str) -> str:
 
 def read_questions(reply: str, asked: Row) -> Iterator[Row | str]:
     """Each as a row, or as the reason that it is dropped. `asked` is the row of the passage."""
-    lists = (value.get("questions") if isinstance(value, dict) else value for value in json_values(reply))
-    items = [item for each in lists if isinstance(each, list) for item in each if isinstance(item, dict)]
-    if not items:
+    if not (items := listed_objects(reply, "questions")):
         yield "in a reply that cannot be read"
     for number, item in enumerate(items, 1):
         question, answer, quote = (clean_text(as_text(item.get(k))).strip() for k in ("question", "answer", "quote"))

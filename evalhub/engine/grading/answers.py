@@ -117,6 +117,12 @@ def json_values(text: str, openers: str = "{[", make_object: Callable[[list[Any]
             yield value
 
 
+def listed_objects(text: str, key: str) -> list[dict[str, Any]]:
+    """The objects in each JSON list that stands alone in a text, or under this key."""
+    lists = (value.get(key) if isinstance(value, dict) else value for value in json_values(text))
+    return [item for each in lists if isinstance(each, list) for item in each if isinstance(item, dict)]
+
+
 def same_json(left: Any, right: Any) -> bool:
     """Equality in which 1 is 1.0, but true is not 1."""
     if isinstance(left, dict) and isinstance(right, dict):

@@ -4,7 +4,7 @@ from typing import Any
 
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.text import as_text, clean_text
-from evalhub.engine.grading.answers import json_values
+from evalhub.engine.grading.answers import listed_objects
 from evalhub.engine.grading.evidence import fenced
 from evalhub.engine.grading.judge_prompt import list_schema, record
 
@@ -41,13 +41,8 @@ def drafting_schema(count: int, bounded: bool) -> dict[str, Any]:
 
 def read_drafted(reply: str) -> list[Criterion]:
     found: dict[str, Criterion] = {}
-    for value in json_values(reply):
-        items = value.get("criteria") if isinstance(value, dict) else value
-        for item in (item for item in items if isinstance(item, dict)) if isinstance(items, list) else ():
-            text, category = (
-                clean_text(as_text(item.get("criterion"))).strip(),
-                as_text(item.get("category")).capitalize(),
-            )
-            if text and category in WEIGHTS:
-                found.setdefault(text, Criterion(text, WEIGHTS[category], (TAG,), category))
+    for item in listed_objects(reply, "criteria"):
+        text, category = clean_text(as_text(item.get("criterion"))).strip(), as_text(item.get("category")).capitalize()
+        if text and category in WEIGHTS:
+            found.setdefault(text, Criterion(text, WEIGHTS[category], (TAG,), category))
     return list(found.values())
