@@ -10,11 +10,10 @@ from celery.worker import state
 from django.db import connection
 
 from evalhub.celery import app
-from runs.models import Queue
 from runs.services.recovery import sweep
 from runs.services.stages import DRAIN_TASK, wake
 from runs.worker import Worker
-from runs.worker.chores import has_chores
+from runs.worker.chores import queue_with_chores
 from runs.worker.loop import SWEEP_SECONDS, claimable_stages
 
 logger = logging.getLogger(__name__)
@@ -55,8 +54,8 @@ def _patrol() -> None:
                 sweep()
                 if stage := claimable_stages(_queues()).first():
                     wake(stage.queue)
-                elif Queue.DEFAULT in _queues() and has_chores():
-                    wake(Queue.DEFAULT)
+                elif queue := queue_with_chores(_queues()):
+                    wake(queue)
         except Exception as error:
             logger.warning("Looking for work failed: %s", error)
             connection.close()

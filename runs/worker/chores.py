@@ -2,25 +2,28 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
 from django.db import connection
 
 from evalhub.engine.core.errors import NotFoundError
 from runs.imports import jobs, live
+from runs.models import Queue
 from runs.search import indexing
 
 logger = logging.getLogger(__name__)
 
 
-def has_chores() -> bool:
-    return bool(jobs.claimable() or live.stale_traces() or indexing.is_due())
+def queue_with_chores(queues: Collection[str]) -> str | None:
+    if Queue.DEFAULT in queues and (jobs.claimable() or live.stale_traces() or indexing.is_due()):
+        return Queue.DEFAULT
+    return None
 
 
 class Chores:
-    def __init__(self, should_stop: Callable[[], bool]) -> None:
-        self._should_stop = should_stop
+    def __init__(self, queues: Collection[str], should_stop: Callable[[], bool]) -> None:
+        self._queues, self._should_stop = queues, should_stop
         self._threads: dict[str, threading.Thread] = {}
 
     @property
@@ -29,6 +32,8 @@ class Chores:
 
     def look(self) -> None:
         """Start what is waiting. A long import does not hold the live traces up."""
+        if Queue.DEFAULT not in self._queues:
+            return
         if self._is_free("imports") and (free := jobs.claimable()):
             self._start("imports", lambda: jobs.work_on(free[0], self._should_stop))
         if self._is_free("traces") and (stale := live.stale_traces()):

@@ -81,10 +81,10 @@ class Worker:
         self._lanes: dict[tuple[int, int], Lane] = {}
         self._looked_at = self._swept_at = self._chores_at = 0.0
         self._chores = None
-        if chores or (Queue.DEFAULT in queues and not own_work):
+        if not own_work:
             from runs.worker.chores import Chores  # `evalhub run` starts faster without the importers
 
-            self._chores = Chores(should_stop)
+            self._chores = Chores([*queues, Queue.DEFAULT] if chores else queues, should_stop)
 
     def run(self) -> None:
         asyncio.run(self._run())
