@@ -1,10 +1,12 @@
 """Serves one scenario to an outside agent. It is a run like any other, whose agent is whoever connects."""
 
 import asyncio
+import os
+import signal
 import sys
 import threading
 import time
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from typing import Any
 
 import click
@@ -62,6 +64,26 @@ class Session:
             self.closed.set()
 
 
+def _outlive_the_client() -> None:
+    """A client kills its server a few seconds after it leaves, which may be too soon for grading.
+
+    So the work goes on in a child, outside the client's process group. The parent passes on signals and its status.
+    """
+    if not hasattr(os, "fork"):
+        return
+    if not (child := os.fork()):
+        os.setsid()
+        return
+
+    def pass_on(number: int, frame: object) -> None:
+        with suppress(ProcessLookupError):
+            os.kill(child, number)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, pass_on)
+    os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+
 @click.command()
 @click.argument("scenario")
 @click.option("--id", "row_id", help="Which row, if SCENARIO has several.")
@@ -75,6 +97,8 @@ class Session:
 @json_option
 def command(scenario: str, row_id: str | None, port: int | None, **flags: Any) -> int:
     """Serve SCENARIO, a file or a suite's name, to any MCP client, and store the graded rollout."""
+    if port is None:
+        _outlive_the_client()
     hub, session = LocalHub(), Session(port)
     agents.register(AGENT, session.solve)
     suite = options.named_suite(scenario, dict.fromkeys(("answers", "columns", "sheet", "encoding")))

@@ -44,7 +44,8 @@ async def test_the_official_mcp_client_completes_a_scenario_over_stdio_and_http(
     server = hub.start("mcp", suite, "--id", "b", "--port", 0, "--json")
     await complete(Client((await asyncio.to_thread(server.stderr.readline)).removeprefix("Connect: ").strip()))
     assert json.loads(hub.finish(server)[0])["score"]["mean"] == 1
-    assert [(run["model"], run["score"]["mean"]) for run in hub.json("list")["runs"]] == [("agent/mcp-client", 1)] * 2
+    both = [("agent/mcp-client", 1)] * 2
+    assert eventually(lambda: [(run["model"], run["score"]["mean"]) for run in hub.json("list")["runs"]] == both)
     assert "Choose one of the 2 scenarios" in hub.text("mcp", suite, status=2)[1]
 
 
@@ -53,7 +54,7 @@ async def test_a_client_that_leaves_early_is_graded_and_one_that_calls_nothing_i
         await client.call_tool(*TIMED_STEPS[0])
     async with over_stdio(hub, hub.suite([TIMED])) as client:
         await client.list_tools()
-    assert [run["mistakes"] for run in hub.json("list")["runs"]] == [{"missing": 1}]
+    assert eventually(lambda: [run["mistakes"] for run in hub.json("list")["runs"]] == [{"missing": 1}])
 
 
 AGENTS = """
