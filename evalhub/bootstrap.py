@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import django
@@ -16,6 +16,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 
 _MIGRATION_LOCK = 0x6576616C  # any number that no other user of the PostgreSQL server picks
+_OWN_PACKAGES = ("evalhub", "rubrics", "runs")
 
 
 def setup() -> None:
@@ -25,12 +26,35 @@ def setup() -> None:
 
 def start() -> None:
     setup()
-    try:
-        with _one_at_a_time():
-            if _has_unapplied_migrations():
-                from django.core.management import call_command
+    with migrating():
+        migrate()
 
-                call_command("migrate", interactive=False, verbosity=0, skip_checks=True, stdout=io.StringIO())
+
+@contextmanager
+def migrating() -> Iterator[None]:
+    """Opens the database, and keeps every other process from changing its tables."""
+    with ExitStack() as stack:
+        with _opening():
+            stack.enter_context(_one_at_a_time())
+            if not connection.introspection.table_names() and connection.vendor == "sqlite":
+                with connection.cursor() as cursor:  # so that the file can shrink while it is in use
+                    cursor.execute("PRAGMA auto_vacuum=INCREMENTAL")
+                    cursor.execute("VACUUM")
+        yield
+
+
+def migrate() -> None:
+    with _opening():
+        if _has_unapplied_migrations():
+            from django.core.management import call_command
+
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True, stdout=io.StringIO())
+
+
+@contextmanager
+def _opening() -> Iterator[None]:
+    try:
+        yield
     except DatabaseError as error:
         place = "that DATABASE_URL names" if os.environ.get("DATABASE_URL") else f"in {settings.HOME}"
         raise InputError(f"The database {place} cannot be opened: {shorten(str(error), 300)}") from None
@@ -50,16 +74,24 @@ def _one_at_a_time() -> Iterator[None]:
             cursor.execute("SELECT pg_advisory_unlock(%s)", [_MIGRATION_LOCK])
 
 
+def own_apps() -> set[str]:
+    return {app.label for app in apps.get_app_configs() if app.name.partition(".")[0] in _OWN_PACKAGES}
+
+
+def shipped_migrations() -> set[tuple[str, str]]:
+    """From file names, which is several times quicker than loading every migration."""
+    return {
+        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
+    }
+
+
 def _has_unapplied_migrations() -> bool:
-    """Compares file names, which is several times quicker than loading every migration."""
     if "django_migrations" not in connection.introspection.table_names():
         return True
     with connection.cursor() as cursor:
         cursor.execute("SELECT app, name FROM django_migrations")
         applied = set(cursor.fetchall())
-    shipped = {
-        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
-    }
-    if any(app in ("runs", "rubrics", "accounts") for app, _ in applied - shipped):
+    shipped = shipped_migrations()
+    if any(app in own_apps() for app, _ in applied - shipped):
         raise InputError("This database was written by a later release of EvalHub. Upgrade to open it.")
     return bool(shipped - applied)

@@ -21,6 +21,7 @@ USE_I18N = False
 INSTALLED_APPS = [
     "frontend",
     "runs",
+    "runs.operations",
     "rubrics",
     "evalhub.accounts",
     # Admin modules load with the URLs, so commands and workers start without them.

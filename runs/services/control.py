@@ -11,6 +11,7 @@ from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from runs.imports.drafts import discard, hide
 from runs.models import ACTIVE, Grading, Job, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
+from runs.operations import space
 from runs.requests import Resumption, run_settings
 from runs.services import stages
 from runs.services.endpoints import Caller, ChosenModel, refreshed
@@ -133,3 +134,4 @@ def delete_run(run_id: int, caller: Caller) -> None:
             raise ConflictError(f"Run {run_id} is still at work. Cancel it first.")
         job = hide(run)
     discard(job)
+    space.give_back()

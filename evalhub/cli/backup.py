@@ -1,0 +1,60 @@
+import os
+import sys
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+import click
+from django.conf import settings
+from django.db import DatabaseError
+
+from evalhub import bootstrap
+from evalhub.cli import options
+from evalhub.cli.output import result, say, write_file
+from evalhub.cli.shared_flags import json_option
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.text import plural, shorten
+from runs.models import Rollout, Run
+from runs.operations.backup import Backup
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option("--replace", is_flag=True, help="Write over FILE if it is there.")
+@json_option
+def command(file: Path, replace: bool) -> None:
+    """Write the whole database to FILE, or with "-" to standard output. Runs may go on meanwhile.
+
+    It holds every trace, and the hashes of passwords and tokens. `evalhub restore` reads it into either database.
+    """
+    require_local("backup")
+    is_piped = str(file) == "-"
+    if is_piped and sys.stdout.isatty():
+        raise InputError("A backup is not text. Name a file, or redirect standard output.")
+    if not is_piped and file.is_file():
+        if Path(settings.DATABASES["default"]["NAME"]).resolve() == file.resolve():
+            raise ConflictError(f"{file} is the database itself. Choose another name.")
+        if not replace:
+            raise ConflictError(f"{file} is already there. Choose another name, or give --replace.")
+    bootstrap.start()
+    os.umask(0o077)
+    backup = Backup()
+    try:
+        with closing(backup.pieces()) as pieces:
+            sys.stdout.buffer.writelines(pieces) if is_piped else write_file(file, pieces)
+    except DatabaseError as error:
+        raise InputError(f"The database failed, so there is no backup: {shorten(str(error), 300)}") from None
+    if is_piped:
+        say(f"Backed up {contents(backup.rows)}.")
+    else:
+        result({"output": str(file), "rows": backup.rows}, f"Backed up {contents(backup.rows)} to {file}.")
+
+
+def require_local(name: str) -> None:
+    if click.get_current_context().meta.get("server"):
+        raise InputError(f"`evalhub {name}` works on the database itself. Run it without --server and EVALHUB_SERVER.")
+
+
+def contents(rows: Counter[str]) -> str:
+    runs, rollouts = plural(rows[Run._meta.db_table], "run"), plural(rows[Rollout._meta.db_table], "rollout")
+    return f"{runs} and {rollouts} ({plural(rows.total(), 'row')} in all)"
