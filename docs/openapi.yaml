@@ -3105,6 +3105,29 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/status/:
+    get:
+      operationId: status_retrieve
+      description: The health of the database, the broker and the workers, and the
+        depth of each queue.
+      tags:
+      - status
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Health'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/suites/:
     get:
       operationId: suites_list
@@ -4174,6 +4197,23 @@ components:
       - endings
       - tags
       - tools
+    BrokerHealth:
+      properties:
+        latency_s:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Latency S
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Error
+      required:
+      - latency_s
+      - error
+      title: BrokerHealth
+      type: object
     Calibration:
       properties:
         agreement:
@@ -4865,6 +4905,34 @@ components:
       - admitted_needlessly
       - balanced_accuracy
       title: CueResult
+      type: object
+    DatabaseHealth:
+      properties:
+        engine:
+          title: Engine
+          type: string
+        version:
+          title: Version
+          type: string
+        latency_s:
+          title: Latency S
+          type: number
+        bytes:
+          title: Bytes
+          type: integer
+        free_bytes:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: On SQLite's disk.
+          title: Free Bytes
+      required:
+      - engine
+      - version
+      - latency_s
+      - bytes
+      - free_bytes
+      title: DatabaseHealth
       type: object
     DerivedRubrics:
       type: object
@@ -5616,6 +5684,50 @@ components:
       - events
       - extra
       - turns
+    Health:
+      properties:
+        ok:
+          title: Ok
+          type: boolean
+        problems:
+          items:
+            type: string
+          title: Problems
+          type: array
+        version:
+          title: Version
+          type: string
+        database:
+          $ref: '#/components/schemas/DatabaseHealth'
+        broker:
+          anyOf:
+          - $ref: '#/components/schemas/BrokerHealth'
+          - type: 'null'
+          description: Null without REDIS_URL.
+        queues:
+          items:
+            $ref: '#/components/schemas/QueueHealth'
+          title: Queues
+          type: array
+        workers:
+          items:
+            $ref: '#/components/schemas/WorkerHealth'
+          title: Workers
+          type: array
+        imports_waiting:
+          title: Imports Waiting
+          type: integer
+      required:
+      - ok
+      - problems
+      - version
+      - database
+      - broker
+      - queues
+      - workers
+      - imports_waiting
+      title: Health
+      type: object
     Hit:
       type: object
       properties:
@@ -8794,6 +8906,36 @@ components:
         * `scan` - Scan
         * `modes` - Modes
         * `probe` - Probe
+    QueueHealth:
+      properties:
+        name:
+          title: Name
+          type: string
+        waiting:
+          description: 'Jobs: rollouts to generate or to grade. Those of paused runs
+            are not counted.'
+          title: Waiting
+          type: integer
+        running:
+          title: Running
+          type: integer
+        workers:
+          title: Workers
+          type: integer
+        stuck_runs:
+          description: The first 20 that wait on it while it has no worker.
+          items:
+            $ref: '#/components/schemas/StuckRun'
+          title: Stuck Runs
+          type: array
+      required:
+      - name
+      - waiting
+      - running
+      - workers
+      - stuck_runs
+      title: QueueHealth
+      type: object
     ReasoningEffortsEnum:
       enum:
       - none
@@ -10012,6 +10154,19 @@ components:
       - steps
       - strategy
       - uses_feedback
+    StuckRun:
+      properties:
+        id:
+          title: Id
+          type: integer
+        name:
+          title: Name
+          type: string
+      required:
+      - id
+      - name
+      title: StuckRun
+      type: object
     Suite:
       type: object
       properties:
@@ -10605,6 +10760,38 @@ components:
       description: |-
         * `three-way` - three-way
         * `binary` - binary
+    WorkerHealth:
+      properties:
+        host:
+          title: Host
+          type: string
+        pid:
+          title: Pid
+          type: integer
+        queues:
+          items:
+            type: string
+          title: Queues
+          type: array
+        alive:
+          title: Alive
+          type: boolean
+        silent_s:
+          description: Since its last heartbeat.
+          title: Silent S
+          type: number
+        jobs:
+          title: Jobs
+          type: integer
+      required:
+      - host
+      - pid
+      - queues
+      - alive
+      - silent_s
+      - jobs
+      title: WorkerHealth
+      type: object
   securitySchemes:
     cookieAuth:
       type: apiKey

@@ -10,6 +10,7 @@ from celery.worker import state
 from django.db import connection
 
 from evalhub.celery import app
+from runs.operations.workers import beat
 from runs.services.recovery import sweep
 from runs.services.stages import DRAIN_TASK, wake
 from runs.worker import Worker
@@ -51,6 +52,7 @@ def _patrol() -> None:
     while True:
         try:
             if not _draining.is_set():
+                beat(_queues())
                 sweep()
                 if stage := claimable_stages(_queues()).first():
                     wake(stage.queue)

@@ -19,6 +19,7 @@ from evalhub.api import (
     rubrics,
     runs,
     search,
+    status,
     suites,
     verdicts,
 )
@@ -50,6 +51,7 @@ urlpatterns = [
     path("sweeps/", leaderboard.Sweeps.as_view()),
     path("search/", search.SearchRollouts.as_view()),
     path("cache/", cache.Cache.as_view()),
+    path("status/", status.Status.as_view()),
     path("schema/", SpectacularAPIView.as_view(renderer_classes=_renderers), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     re_path("", errors.no_such_route),

@@ -54,6 +54,9 @@ COMMANDS = {
     "token": ("token", "Create, list and revoke API tokens."),
     "user": ("user", "Add users, and print sign-in links."),
     "cache": ("cache", "Empty the response cache."),
+    "status": ("status", "Print the health of the database, broker, workers and queues."),
+    "backup": ("backup", "Write the whole database to a file."),
+    "restore": ("restore", "Read a backup into SQLite or PostgreSQL."),
 }
 
 

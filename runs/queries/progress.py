@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from django.db.models import Count
 
 from evalhub.engine.core.errors import NotFoundError
-from runs.models import Job, Rollout, RolloutStatus, Score, Stage
+from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Score, Stage
+from runs.operations.workers import missing_worker
 from runs.services.stages import combine
 
 
@@ -29,6 +30,8 @@ def progress_of(run_id: int, grading_id: int | None) -> Progress:
     grading_id = grading_id or run.grading_id
     stages = [stage for stage in stages if stage.grading_id in (None, grading_id)]
     status, reason = combine(stages)
+    if status in ACTIVE and any(not stage.owner for stage in stages):
+        reason = missing_worker(run_id, grading_id) or reason
     counts = dict(Rollout.objects.filter(run=run_id, parent=None).values_list("status").annotate(Count("id")))
     errors = counts.get(RolloutStatus.ERROR, 0)
     return Progress(

@@ -11,6 +11,7 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text, dumps, plural
 from runs.display import strategy_name
 from runs.models import ACTIVE, Grading, Run, Status
+from runs.operations.workers import missing_worker
 from runs.queries.figures import compute_figures
 from runs.services.stages import combine
 
@@ -46,6 +47,8 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
     """Under the run's primary grading, unless another is given."""
     grading = grading or run.grading
     status, reason = status_under(run, grading)
+    if status in ACTIVE:
+        reason = missing_worker(run.pk, grading.pk if grading else None) or reason
     figures = _figures(run, grading)
     warnings = [*([reason] if reason else []), *run.notes, *(grading.notes if grading else []), *figures["warnings"]]
     ungraded = figures["finished"] - figures["errors"] - figures["scored"] - figures["grading_errors"]

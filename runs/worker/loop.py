@@ -16,6 +16,7 @@ from evalhub.engine.core.errors import EvalHubError, NotFoundError
 from evalhub.engine.providers.budget import Budget
 from runs.bulk import OUTAGE
 from runs.models import ACTIVE, Job, Queue, Stage, StageKind
+from runs.operations.workers import beat
 from runs.presence import this_process
 from runs.services import stages
 from runs.services.recovery import sweep
@@ -160,6 +161,7 @@ class Worker:
         if now - self._swept_at >= min(SWEEP_SECONDS, settings.LEASE_SECONDS / 2):
             self._swept_at = now
             await self._database(sweep)
+            await self._database(beat, () if self._owner else self._queues)
 
     async def _exchange(self, lane: Lane, report: Report) -> None:
         try:
