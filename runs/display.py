@@ -131,6 +131,18 @@ def labelled_score(summary: dict[str, Any]) -> str:
     return percent(summary["score"]["mean"]) + " (reference-free)" * bool(summary.get("reference_free"))
 
 
+def exported(counts: dict[str, Any]) -> str:
+    """What a training export holds, and what it leaves out."""
+    left = [f"{number:,} {reason}" for reason, number in counts["left_out"].items()]
+    left += [f"{counts['audit_probes']:,} audit probes"] * bool(counts["audit_probes"])
+    held = f"{plural(counts['lines'], 'line')} from {plural(counts['rollouts'], 'rollout')}"
+    return f"{held}. Left out: {'; '.join(left) or 'none'}."
+
+
+def signed(value: float | None) -> str:
+    return DASH if value is None else f"{value:+.2f}".replace("+0.00", "0").replace("-0.00", "0")
+
+
 def estimated(estimate: Mapping[str, Any]) -> str:
     cost = "at a price that is not known" if estimate["usd"] is None else f"for about {dollars(estimate['usd'])}"
     return f"{plural(estimate['calls'], 'call')} to a judge, of about {count(estimate['tokens'])} tokens in all, {cost}"

@@ -1,5 +1,6 @@
 """What the pages and the API share in reading requests and writing responses."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -10,11 +11,12 @@ from django.utils.datastructures import MultiValueDict
 from django.utils.http import content_disposition_header
 
 from evalhub.engine.core.errors import ConflictError, ForbiddenError, InputError, NotFoundError, TooLargeError
+from evalhub.engine.core.options import Options
 from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
 from runs.imports.jobs import Upload, start_import
 from runs.models import Grading, Import, Run
-from runs.queries.exports import export_run
+from runs.queries.exports import Export, export_run
 from runs.queries.filters import Where
 from runs.requests import ImportOptions
 from runs.review.calibration import calibration
@@ -22,6 +24,9 @@ from runs.review.labelling import reviewable
 from runs.review.sheets import import_labels
 from runs.services.endpoints import Caller
 from runs.services.gradings import find_grading
+from runs.training.requests import DataQuery
+
+COUNTS_HEADER = "EvalHub-Export"
 
 
 def status_of(error: InputError) -> int:
@@ -51,11 +56,28 @@ def read_uploaded_suite(files: Mapping[str, Any], fields: Mapping[str, Any]) -> 
     return suite
 
 
-def export_response(run: Run, query: Mapping[str, Any]) -> StreamingHttpResponse:
-    export = export_run(
-        run, query.get("format", ""), find_grading(run, whole_number(query, "grading")), Where.of(query)
-    )
-    return download(export.pieces, export.media_type, f"run-{run.pk}.{export.suffix}")
+def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
+    """Those of `kind`, without the ones that a form sends empty."""
+    found = {name: query[name].strip() for name in kind.model_fields if query.get(name, "").strip()}
+    return found | ({"against": list(filter(None, query.getlist("against")))} if "against" in found else {})
+
+
+def export_of(run: Run, query: QueryDict) -> Export:
+    options = {name: value for name, value in filled_fields(query, DataQuery).items() if name != "grading"}
+    grading, format_name = find_grading(run, whole_number(query, "grading")), query.get("format", "")
+    export = export_run(run, format_name, grading, Where.of(query), options)
+    # A mistyped `against` must not let an evaluation's scenarios into training data.
+    if export.counts and (unknown := query.keys() - {"format", *DataQuery.model_fields, *Where.model_fields}):
+        raise InputError(f'"{min(unknown)}" is not an option of this export.')
+    return export
+
+
+def export_response(run: Run, query: QueryDict) -> StreamingHttpResponse:
+    export = export_of(run, query)
+    response = download(export.pieces, export.media_type, f"run-{run.pk}.{export.suffix}")
+    if export.counts:
+        response[COUNTS_HEADER] = json.dumps(export.counts())
+    return response
 
 
 def start_uploaded_import(files: MultiValueDict[str, Any], fields: QueryDict, caller: Caller) -> Import:

@@ -11,7 +11,8 @@ from runs.queries.filters import Where
 def _parameter(name: str, schema: dict) -> OpenApiParameter:
     plain = schema.get("anyOf", [schema])[0]
     kind = {"number": float, "integer": int, "boolean": bool}.get(plain["type"], str)
-    return OpenApiParameter(name, kind, enum=plain.get("enum"), description=schema.get("description", ""))
+    many = plain["type"] == "array" or None
+    return OpenApiParameter(name, kind, enum=plain.get("enum"), description=schema.get("description", ""), many=many)
 
 
 def parameters_of(options: type[Options]) -> list[OpenApiParameter]:

@@ -8,12 +8,12 @@ from rest_framework.response import Response
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
-from evalhub.api.analysis import WHERE, PairSerializer
+from evalhub.api.analysis import WHERE, PairSerializer, parameters_of
 from evalhub.api.base import GRADING, IdFilter, Resource, TokensSerializer
 from evalhub.api.strategies import StepsSerializer
 from evalhub.api.worlds import ForkSerializer, GraphSerializer, StateSerializer
 from evalhub.engine.core.text import clean_text
-from runs.http import whole_number
+from runs.http import query_fields, whole_number
 from runs.models import Grading, Rollout, RolloutStatus
 from runs.queries.diff import diff_rollouts
 from runs.queries.filters import Where
@@ -25,6 +25,8 @@ from runs.queries.world import graph_of, state_of
 from runs.requests import NewFork
 from runs.services.forks import fork_fields, fork_rollout
 from runs.services.gradings import find_grading
+from runs.training.credit import Credit, credit_of
+from runs.training.requests import CreditQuery
 
 
 class RolloutSerializer(serializers.Serializer):
@@ -118,6 +120,12 @@ class Rollouts(Resource):
         """Under a strategy, the tree of its attempts and other steps."""
         rollout = find_rollout(int(pk))
         return Response({"steps": steps_of(rollout, find_grading(rollout.run, self.grading_id))})
+
+    @extend_schema(parameters=parameters_of(CreditQuery), responses=Credit)
+    @action(detail=True)
+    def credit(self, request: Request, pk: str) -> Response:
+        """Its advantage in its scenario's group, and that of each of its turns."""
+        return Response(credit_of(find_rollout(int(pk)), CreditQuery.parse(query_fields(request.query_params))))
 
     @extend_schema(parameters=[GRADING], responses=GraphSerializer)
     @action(detail=True)

@@ -10,17 +10,18 @@ from rest_framework.response import Response
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
-from evalhub.api.analysis import WHERE, BreakdownSerializer
+from evalhub.api.analysis import WHERE, BreakdownSerializer, parameters_of
 from evalhub.api.audits import RunAudits
 from evalhub.api.base import GRADING, IDEMPOTENCY_KEY, TIMEOUT, AnyAccept, IdFilter
 from evalhub.api.comparisons import GATE_PARAMETERS, GateSerializer
 from evalhub.api.rubric_shapes import Calibration, CriteriaReport
 from evalhub.api.strategies import StrategyReportSerializer
 from evalhub.api.summaries import ProgressSerializer, SuiteSerializer, SummarySerializer
+from evalhub.api.training_shapes import Signal
 from evalhub.api.waiting import wait_until
 from evalhub.engine.core.errors import InputError
 from runs.http import calibration_for, export_response, query_fields
-from runs.models import ACTIVE, Run, Status
+from runs.models import ACTIVE, Run, Status, without_steps
 from runs.queries.breakdown import breakdown
 from runs.queries.criteria import by_criterion, criteria_report
 from runs.queries.gate import gate
@@ -35,6 +36,8 @@ from runs.services.control import cancel_run, delete_run, resume_run
 from runs.services.gradings import find_grading, grade_run
 from runs.services.recovery import sweep
 from runs.services.runs import create_run
+from runs.training.requests import DataQuery, SignalQuery
+from runs.training.signal import signal_report
 
 
 class RunFilter(filters.FilterSet):
@@ -42,6 +45,7 @@ class RunFilter(filters.FilterSet):
     suite = IdFilter()
     model = filters.CharFilter()
     name = filters.CharFilter()
+    training = IdFilter("training__training", help_text="Its steps, which are otherwise left out, and its evaluations.")
 
 
 class RecordSerializer(serializers.Serializer):
@@ -65,7 +69,8 @@ class Runs(RunAudits):
 
     def list(self, request: Request) -> Response:
         """Summaries, newest first."""
-        return self.page_of(self.filter_queryset(self.get_queryset()), SummarySerializer, summarise)
+        runs = self.get_queryset() if request.query_params.get("training") else without_steps(self.get_queryset())
+        return self.page_of(self.filter_queryset(runs), SummarySerializer, summarise)
 
     @extend_schema(parameters=[GRADING])
     def retrieve(self, request: Request, pk: str) -> Response:
@@ -166,6 +171,12 @@ class Runs(RunAudits):
             suite_fields(save_buffer(run, find_grading(run, self.grading_id), wanted, caller_of(request))), 201
         )
 
+    @extend_schema(parameters=parameters_of(SignalQuery), responses=Signal)
+    @action(detail=True)
+    def signal(self, request: Request, pk: str) -> Response:
+        """Each scenario's rewards and GRPO advantages, and the groups that teach nothing."""
+        return Response(signal_report(self.get_object(), SignalQuery.parse(query_fields(request.query_params))))
+
     @extend_schema(parameters=[GRADING], responses=CriteriaReport)
     @action(detail=True)
     def criteria(self, request: Request, pk: str) -> Response:
@@ -194,12 +205,18 @@ class Runs(RunAudits):
 
     @extend_schema(
         parameters=[
-            OpenApiParameter("format", str, required=True, description="rollouts, csv or bundle."),
-            GRADING,
+            OpenApiParameter(
+                "format",
+                str,
+                required=True,
+                description="rollouts, csv or bundle. For training: sft, preference, grpo or failures.",
+            ),
+            *parameters_of(DataQuery),
             *WHERE,
         ],
         responses={(200, "application/x-ndjson"): OpenApiTypes.STR, (200, "text/csv"): OpenApiTypes.STR},
     )
     @action(detail=True, content_negotiation_class=AnyAccept)
     def export(self, request: Request, pk: str) -> StreamingHttpResponse:
+        """Training data comes with the header EvalHub-Export, which counts in JSON what it holds and leaves out."""
         return export_response(self.get_object(), request.query_params)

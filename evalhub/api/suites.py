@@ -16,6 +16,8 @@ from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
 from runs.queries.suites import PREVIEW_ROWS, preview_fields, stored_row_fields, suite_fields
 from runs.services.suites import store_suite
+from runs.training.requests import TrainingMark
+from runs.training.scenarios import mark_suite
 
 
 class RowCriterionSerializer(CriterionSerializer):
@@ -85,6 +87,12 @@ class Suites(SuiteAudits):
 
     def retrieve(self, request: Request, pk: str) -> Response:
         return Response(SuiteSerializer(suite_fields(self.get_object())).data)
+
+    @extend_schema(request=TrainingMark)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Mark every version of its name as for training, or not. Only a curator may take the mark off."""
+        mark_suite(suite := self.get_object(), TrainingMark.parse(self.body).for_training, caller_of(request))
+        return Response(SuiteSerializer(suite_fields(suite)).data)
 
     def read(self) -> SuiteFile:
         if is_upload(self.request):

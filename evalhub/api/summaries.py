@@ -94,6 +94,7 @@ class SuiteSerializer(serializers.Serializer):
     format = serializers.CharField()
     grader = serializers.CharField(help_text='Used when a run names none. "scenario" is each row\'s own rubric.')
     size = serializers.IntegerField()
+    for_training = serializers.BooleanField()
     notes = serializers.ListField(child=serializers.CharField(), help_text="What was skipped or assumed.")
     url = serializers.CharField()
     created_at = serializers.CharField()

@@ -21,6 +21,7 @@ from evalhub.api import (
     search,
     status,
     suites,
+    trainings,
     verdicts,
 )
 
@@ -37,6 +38,8 @@ router.register("verdicts", verdicts.Verdicts, "api-verdict")
 router.register("labels", labels.Labels, "api-label")
 router.register("notes", notes.Notes, "api-note")
 router.register("imports", imports.Imports, "api-import")
+router.register("trainings", trainings.Trainings, "api-training")
+router.register("rewards", trainings.Rewards, "api-reward")
 router.register("tokens", accounts.Tokens, "api-token")
 router.register("users", accounts.Users, "api-user")
 

@@ -70,11 +70,14 @@ class Client:
                 raise InputError(f"{clean_text(str(error.filename))} cannot be read: {error.strerror}.") from None
             return self._document("POST", route, {"files": parts, "data": _given(fields)}, repeatable=True)
 
-    def download(self, route: str, **query: Any) -> Iterator[bytes]:
+    def download(self, route: str, headers: dict[str, str] | None = None, **query: Any) -> Iterator[bytes]:
+        """`headers` is filled with the response's, in lower case."""
         with self._failures(), self._http.stream("GET", route, params=_given(query)) as response:
             if response.status_code != 200:
                 response.read()
                 raise self._refusal(response)
+            if headers is not None:
+                headers.update(response.headers)
             yield from response.iter_bytes()
 
     def _document(self, method: str, route: str, options: dict[str, Any], repeatable: bool) -> Any:

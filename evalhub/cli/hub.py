@@ -3,7 +3,7 @@
 Every method returns a document in the REST API's shape. A run is named by its id or its name.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -39,7 +39,6 @@ class Hub(Curation, Protocol):
     def progress(self, run: int, grading: int | None) -> Progress | None:
         """None if it cannot be had just now."""
 
-    def export(self, run: str, format_name: str, grading: int | None, where: Document) -> Iterator[bytes]: ...
     def breakdown(self, run: str, grading: int | None) -> Document: ...
     def strategy(self, run: str, grading: int | None) -> Document: ...
     def save_buffer(self, run: str, grading: int | None, fields: Document) -> Document: ...

@@ -25,7 +25,7 @@ from evalhub.engine.formats.tables import Source
 from evalhub.engine.grading.grader import graders
 from rubrics.services import store_if_packaged, store_rubric
 from runs.bulk import OUTAGE
-from runs.models import CachedResponse, Endpoint, Suite
+from runs.models import CachedResponse, Endpoint, Suite, without_steps
 from runs.queries.progress import Progress, progress_of
 from runs.queries.rollouts import find_rollout
 from runs.queries.suites import preview_fields, suite_fields
@@ -71,18 +71,18 @@ class LocalHub(LocalCuration, Hub):
 
     def summaries(self, limit: int | None) -> list[Document]:
         sweep()
-        return [summarise(run) for run in all_runs()[:limit]]
+        return [summarise(run) for run in without_steps(all_runs())[:limit]]
 
     def start(self, suite: str | SuitePath, rubric: str | Path | None, fields: Document, key: str) -> Document:
         caller = self._working_caller(_names_code(fields))
-        with _storing(suite, rubric) as names:
+        with storing(suite, rubric) as names:
             return summarise(find_run(create_run(NewRun.parse(fields | names), caller, key).pk))
 
     def start_alone(
         self, suite: str | SuitePath, row_id: str | None, rubric: str | Path | None, fields: Document
     ) -> int:
         """A run of one of the suite's rows."""
-        with _storing(suite, rubric) as names:
+        with storing(suite, rubric) as names:
             whole = find_suite(names["suite"])
             rows = whole.rows.order_by("position")
             if not (row := rows.filter(**{"name": clean_text(row_id)} if row_id else {}).first()) or not (
@@ -110,14 +110,14 @@ class LocalHub(LocalCuration, Hub):
 
     def sweep(self, suite: str | SuitePath, rubric: str | Path | None, fields: Document) -> list[Document]:
         caller = self._working_caller(_names_code(fields))
-        with _storing(suite, rubric) as names:
+        with storing(suite, rubric) as names:
             runs = start_all(plan_sweep(NewSweep.parse(fields | names), caller), caller)
         return [summarise(find_run(run.pk)) for run in runs]
 
     def grade(self, run: str, rubric: str | Path | None, fields: Document, key: str) -> Document:
         found = find_run(run)
         with transaction.atomic():
-            request = NewGrading.parse(fields | {"rubric": _stored(rubric)})
+            request = NewGrading.parse(fields | {"rubric": stored_rubric(rubric)})
             grading = grade_run(found, request, self._working_caller(_names_code(fields)), key)
         return self.summary(found.pk, grading.pk)
 
@@ -141,15 +141,6 @@ class LocalHub(LocalCuration, Hub):
         except OUTAGE:
             connection.close()
             return None
-
-    def export(self, run: str, format_name: str, grading: int | None, where: Document) -> Iterator[bytes]:
-        from runs.queries.exports import export_run
-        from runs.queries.filters import Where
-
-        sweep()
-        found = find_run(run)
-        export = export_run(found, format_name, find_grading(found, grading), Where.parse(where))
-        return (piece.encode() for piece in export.pieces)
 
     def breakdown(self, run: str, grading: int | None) -> Document:
         from runs.queries.breakdown import breakdown
@@ -281,11 +272,11 @@ def _names_code(fields: Document) -> bool:
 
 
 @contextmanager
-def _storing(suite: str | SuitePath, rubric: str | Path | None) -> Iterator[Document]:
+def storing(suite: str | SuitePath, rubric: str | Path | None) -> Iterator[Document]:
     """Store the files and give their names, in a transaction, so that a run which is refused leaves neither behind."""
     file = None if isinstance(suite, str) else _read(suite)
     with transaction.atomic():
-        yield {"suite": store_suite(file).pk if file else suite, "rubric": _stored(rubric)}
+        yield {"suite": store_suite(file).pk if file else suite, "rubric": stored_rubric(rubric)}
 
 
 def _read(suite: SuitePath) -> SuiteFile:
@@ -295,7 +286,7 @@ def _read(suite: SuitePath) -> SuiteFile:
     return file
 
 
-def _stored(rubric: str | Path | None) -> str:
+def stored_rubric(rubric: str | Path | None) -> str:
     """The name to use for a --rubric, after storing it if it is a file."""
     if isinstance(rubric, Path):
         return str(store_rubric(read_rubric(Source.from_path(rubric)), reuse=True))

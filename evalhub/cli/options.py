@@ -150,6 +150,15 @@ world_options = together(
     click.option("--helper-api-key-env", metavar="VAR"),
     price_option("--helper-price"),
 )
+prompt_options = together(
+    click.option("--system", help="A system prompt."),
+    click.option("--system-file", type=FILE),
+    click.option("--template", help="Wraps each input. {input} and {COLUMN} are filled in."),
+    click.option("--template-file", type=FILE),
+    pairs_option("--prompt", "prompts", "In place of one of a strategy's own.", metavar="NAME=FILE"),
+    click.option("--protocol", type=click.Choice(["native", "react"]), help="How tools are called. By default native."),
+    click.option("--max-steps", type=int, help="Model calls in one rollout. By default 20, or 80 in a world of apps."),
+)
 reading_options = together(
     click.option("--answers", type=FILE, help="A second file, with each id's target."),
     pairs_option("--column", "columns", "Such as target=label.", metavar="FIELD=COLUMN"),
@@ -171,6 +180,16 @@ def request_fields(flags: dict[str, Any]) -> dict[str, Any]:
         except ValueError:
             raise InputError(f'The latency "{latency}" should be measured, instant, or a number of seconds.') from None
     return given(flags | {"judge": judge, "panel": tuple(panel)})
+
+
+def read_prompt_flags(flags: dict[str, Any]) -> None:
+    """Put the files' texts in the place of their names."""
+    flags["prompts"] = {name: read_text(Path(file)) for name, file in flags["prompts"].items()}
+    for name in ("system", "template"):
+        if path := flags.pop(f"{name}_file"):
+            if flags[name]:
+                raise InputError(f"Give --{name} or --{name}-file, not both.")
+            flags[name] = read_text(path)
 
 
 def share(ctx: click.Context, parameter: click.Parameter, text: str | None) -> float | None:

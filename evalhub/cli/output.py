@@ -81,12 +81,12 @@ def write_file(path: Path, pieces: Iterable[bytes]) -> None:
         raise InputError(f"{path} cannot be written: {error.strerror}.") from None
 
 
-def write_out(path: Path | None, pieces: Iterable[bytes]) -> None:
-    """To a file, or as it is to standard output."""
+def write_out(path: Path | None, pieces: Iterable[bytes], more: Callable[[], Any] = dict) -> None:
+    """To a file, or as it is to standard output. `more` has what else to say of the file, once it is written."""
     if path is None or str(path) == "-":
         sys.stdout.buffer.writelines(pieces)
         return
     write_file(path, pieces)
     say(f"Wrote {path}")
     if wants_json():
-        emit({"output": str(path)})
+        emit({"output": str(path)} | (more() or {}))

@@ -1,7 +1,7 @@
 """An installation elsewhere, through its REST API."""
 
 import secrets
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,14 @@ from evalhub.cli.remote_curation import RemoteCuration
 from evalhub.cli.suite_files import as_data
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.events import Kind
+from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
 from evalhub.engine.formats.traces.file import companion_of, family_of
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.examples import RUBRICS
 from runs.models import ACTIVE, Endpoint, Status
-from runs.queries.filters import Where
 from runs.queries.progress import Progress
-from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewRun, NewSweep, Resumption, RunChoice
+from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewRun, NewSweep, Resumption
 from runs.search.finding import Search
 
 FILES_A_REQUEST = 100
@@ -55,7 +55,7 @@ class RemoteHub(RemoteCuration, Hub):
         return list(self._post("sweeps/", self._body(NewSweep, suite, rubric, fields))["runs"])
 
     def _body(
-        self, kind: type[RunChoice], suite: str | SuitePath, rubric: str | Path | None, fields: Document
+        self, kind: type[Options], suite: str | SuitePath, rubric: str | Path | None, fields: Document
     ) -> Document:
         """The fields are checked before the files are uploaded."""
         body = kind.parse(fields | {"suite": "", "rubric": str(rubric or "")}).model_dump(exclude_unset=True)
@@ -93,10 +93,6 @@ class RemoteHub(RemoteCuration, Hub):
             return None
         self._misses = 0
         return Progress(**{name: found[name] for name in Progress.__dataclass_fields__})
-
-    def export(self, run: str, format_name: str, grading: int | None, where: Document) -> Iterator[bytes]:
-        query = Where.parse(where).model_dump() | {"format": format_name, "grading": grading}
-        return self._api.download(f"runs/{self._id(run)}/export/", **query)
 
     def breakdown(self, run: str, grading: int | None) -> Document:
         return dict(self._api.get(f"runs/{self._id(run)}/breakdown/", grading=grading))

@@ -56,6 +56,18 @@ def write(suite: str) -> None:
     print(json.dumps(suite_document(suite_files.read_named(suite)), indent=1))
 
 
+@command.command()
+@click.argument("suite")
+@click.option("--for-training/--not-for-training", required=True, default=None)
+@options.common
+def mark(suite: str, for_training: bool) -> None:
+    """Say whether a stored suite's scenarios may be in training data."""
+    from evalhub.cli.teaching import connect
+
+    found = connect().mark_suite(suite, for_training)
+    result(found, f"{found['name']} is {'' if for_training else 'not '}for training.")
+
+
 @command.command("list")
 @options.common
 def list_suites() -> None:

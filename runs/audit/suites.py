@@ -40,7 +40,7 @@ def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewS
     rollouts = where.narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
     said = ", ".join(f"{name}={value}" for name, value in where.model_dump(exclude_defaults=True).items())
     about = f"Scenarios of run {run.pk}" + (f", where {said}." if said else ".")
-    return _save(run.suite, rollouts.values_list("position", flat=True), request.name, about, caller)
+    return save_rows(run.suite, rollouts.values_list("position", flat=True), request.name, about, caller)
 
 
 def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
@@ -55,10 +55,10 @@ def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
     positions -= {flag["position"] for flag in flags if flag["kind"] in request.without}
     parts = {"tagged": request.tag, "flagged": ", ".join(request.only), "not flagged": ", ".join(request.without)}
     about = "; ".join([f"Scenarios of {suite}", *(f"{how} {what}" for how, what in parts.items() if what)])
-    return _save(suite, positions, request.name, f"{about}.", caller)
+    return save_rows(suite, positions, request.name, f"{about}.", caller)
 
 
-def _save(suite: Suite, positions: Iterable[int], name: str, about: str, caller: Caller) -> Suite:
+def save_rows(suite: Suite, positions: Iterable[int], name: str, about: str, caller: Caller) -> Suite:
     """They keep their keys, so a run of the new suite pairs with runs of the old."""
     caller.require(Role.RESEARCHER, "Adding a suite")
     rows = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")

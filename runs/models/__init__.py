@@ -7,6 +7,7 @@ from runs.models.rollouts import Event, Rollout, RolloutStatus
 from runs.models.runs import ACTIVE, IdempotencyKey, Run, Status
 from runs.models.search import Passage, Unindexed
 from runs.models.suites import Scenario, Suite, SuiteRow
+from runs.models.trainings import Training, TrainingRole, TrainingRun, without_steps
 
 __all__ = [
     "ACTIVE",
@@ -36,8 +37,12 @@ __all__ = [
     "Suite",
     "SuiteRow",
     "Trace",
+    "Training",
+    "TrainingRole",
+    "TrainingRun",
     "Unindexed",
     "Verdict",
     "VerdictSource",
     "VerdictStatus",
+    "without_steps",
 ]

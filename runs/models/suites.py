@@ -21,6 +21,7 @@ class Suite(models.Model):
     grader = models.CharField(max_length=100, blank=True, help_text="The grader used when a run names none.")
     size = models.PositiveIntegerField()
     notes = models.JSONField(default=list)
+    for_training = models.BooleanField(default=True, help_text="If not, no export or job trains on its scenarios.")
     imported = models.BooleanField(default=False, help_text="It came with a run, and goes with its last one.")
     draft_of = models.ForeignKey("runs.Import", models.PROTECT, null=True, related_name="+")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")

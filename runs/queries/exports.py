@@ -1,16 +1,19 @@
 """Streams a run through an exporter. No model is called."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import ExportedRollout, exporters
 from runs.bundles.writing import write_bundle
 from runs.models import Grading, Rollout, RolloutStatus, Run
 from runs.queries.filters import Where
 from runs.queries.rollouts import rollout_fields, verdicts_of, with_scores
 from runs.queries.transcripts import load_rows, load_transcripts
+from runs.training.datasets import TrainingData
+from runs.training.requests import DataQuery
 
 CHUNK = 100
 BUNDLE = "bundle"
@@ -20,15 +23,30 @@ class Export(NamedTuple):
     pieces: Iterator[str]
     media_type: str
     suffix: str
+    counts: Callable[[], dict[str, Any]] | None = None
+    """For training data: what it holds, and what it leaves out."""
 
 
-def export_run(run: Run, format_name: str, grading: Grading | None = None, where: Where | None = None) -> Export:
+def export_run(
+    run: Run,
+    format_name: str,
+    grading: Grading | None = None,
+    where: Where | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Export:
+    """`options` are the fields of `DataQuery`."""
+    if format_name in datasets.names():
+        chosen = {} if grading in (None, run.grading) else {"grading": grading and grading.pk}
+        data = TrainingData(run, format_name, DataQuery.parse({**(options or {}), **chosen}), where or Where())
+        return Export(data.pieces(), "application/x-ndjson", f"{format_name}.jsonl", data.counts)
+    if options:
+        raise InputError(f'"{min(options)}" is an option of training data: {", ".join(datasets.names())}.')
     if format_name == BUNDLE:  # it needs every table, and so is not one of the engine's exporters
         if where and where != Where():
             raise InputError("A bundle is the whole run, and cannot be narrowed.")
         return Export(write_bundle(run), "application/x-ndjson", "bundle.jsonl")
     if format_name not in exporters.names():
-        choices = ", ".join(sorted([BUNDLE, *exporters.names()]))
+        choices = ", ".join(sorted([BUNDLE, *exporters.names(), *datasets.names()]))
         raise InputError(f'There is no export format "{format_name}". Choose from: {choices}.')
     exporter = exporters.get(format_name)()
     return Export(

@@ -14,7 +14,7 @@ PREVIEW_ROWS = 10
 
 
 def suite_fields(suite: Suite) -> dict[str, Any]:
-    plain = ("name", "version", "description", "format", "grader", "size", "notes")
+    plain = ("name", "version", "description", "format", "grader", "size", "notes", "for_training")
     return {
         "id": suite.pk,
         **{name: getattr(suite, name) for name in plain},

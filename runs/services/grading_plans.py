@@ -72,7 +72,7 @@ def plan_grading(
         if graders.get(grader).runs_code:
             caller.require_local(f"The {grader} grader")
         check_targets(grader, request.grader_options, row_values(suite, count), suite)
-        return _with_judges(GradingPlan(request, grader=grader), judges if takes_judge else (), caller)
+        return with_judges(GradingPlan(request, grader=grader), judges if takes_judge else (), caller)
     if request.grader_options:
         raise InputError("Grader options do not apply to a rubric. Give them in its criteria.")
     plan = GradingPlan(request)
@@ -95,10 +95,10 @@ def plan_grading(
         return plan
     if not request.judge and not judges:
         raise InputError("This grading needs a model to judge. Name one (--judge), or name a grader instead.")
-    return _with_judges(plan, judges, caller)
+    return with_judges(plan, judges, caller)
 
 
-def _with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller) -> GradingPlan:
+def with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller) -> GradingPlan:
     request = plan.request
     plan.judges = _choose_judges(request, caller) if request.judge else list(judges)
     plan.notes += [note for judge in plan.judges for note in judge.provider.check(request.judge_params(), samples=1)]

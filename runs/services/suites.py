@@ -113,7 +113,15 @@ def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys:
             add_rows(suite, rows, first=1)
         elif stored.imported:
             Suite.objects.filter(pk=stored.pk).update(imported=False)
+        if not file.for_training:
+            allow_training(stored, False)
     return stored
+
+
+def allow_training(suite: Suite, is_allowed: bool) -> None:
+    """For every version of its name, later ones too."""
+    Suite.objects.filter(name=suite.name).update(for_training=is_allowed)
+    suite.for_training = is_allowed
 
 
 def store_alone(row: SuiteRow) -> Suite:
@@ -137,6 +145,7 @@ def save_version(suite: Suite, wanted: int = 0) -> Suite:
         if suite.digest and (same := versions.filter(digest=suite.digest).first()):
             return same
         suite.version = max(latest.version + 1 if latest else 1, wanted)
+        suite.for_training = suite.for_training and (not latest or latest.for_training)
         try:
             with transaction.atomic():
                 suite.save()

@@ -1,4 +1,4 @@
-"""Imports, large live traces and indexing. They are heavy on the CPU, so each has a thread and a connection."""
+"""Imports, large live traces, indexing and training. They are heavy, so each has a thread and a connection."""
 
 import logging
 import threading
@@ -11,6 +11,7 @@ from evalhub.engine.core.errors import NotFoundError
 from runs.imports import jobs, live
 from runs.models import Queue
 from runs.search import indexing
+from runs.training import jobs as trainings
 
 logger = logging.getLogger(__name__)
 
@@ -18,7 +19,7 @@ logger = logging.getLogger(__name__)
 def queue_with_chores(queues: Collection[str]) -> str | None:
     if Queue.DEFAULT in queues and (jobs.claimable() or live.stale_traces() or indexing.is_due()):
         return Queue.DEFAULT
-    return None
+    return Queue.GPU if Queue.GPU in queues and trainings.claimable() else None
 
 
 class Chores:
@@ -32,6 +33,8 @@ class Chores:
 
     def look(self) -> None:
         """Start what is waiting. A long import does not hold the live traces up."""
+        if Queue.GPU in self._queues and self._is_free("training") and (job := trainings.claimable()):
+            self._start("training", lambda: trainings.supervise(job, self._should_stop))
         if Queue.DEFAULT not in self._queues:
             return
         if self._is_free("imports") and (free := jobs.claimable()):

@@ -10,10 +10,9 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answer import Answer, Memory
 from evalhub.engine.grading.asking import Asker
-from evalhub.engine.grading.decision import Marked, by_program
+from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import graders
-from evalhub.engine.grading.marking import Marker
-from evalhub.engine.grading.panel import Panel
+from evalhub.engine.grading.scorer import Scorer
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
@@ -26,35 +25,26 @@ from runs.worker.database import Database
 from runs.worker.handler import make_client
 
 
-class Kit:
+class Kit(Scorer):
     def __init__(self, grading: Grading, stage: Stage, database: Database, budget: Budget) -> None:
         self.grading, self.settings = grading, (settings := StoredGradingSettings.parse(grading.settings))
         if grading.grader and graders.get(grading.grader).runs_code and not stage.owner:
             raise ForbiddenError(LOCAL_ONLY.format(f"The {grading.grader} grader"))
-        self.grader = graders.get(grading.grader)(settings.grader_options) if grading.grader else None
+        grader = graders.get(grading.grader)(settings.grader_options) if grading.grader else None
         specs = [ModelSpec.parse(spec) for spec in (grading.judge_spec, *grading.panel) if spec]
         self.limits = [settings.in_flight(providers.get(spec.provider).in_process) for spec in specs]
         self.clients = [
             make_client(spec, settings, n, database, budget) for spec, n in zip(specs, self.limits, strict=True)
         ]
-        self.askers = [Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients]
-        self.marker = Marker(self.askers, grading.rules, settings.judge_mode == "together", settings.judge_explains)
+        askers = [Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients]
+        super().__init__(grader, askers, grading.rules, settings.judge_mode == "together", settings.judge_explains)
 
     async def mark(self, row: Row, transcript: Transcript, rubric: Loaded | None, memory: Memory) -> Marked:
-        if not self.grader:
-            assert rubric
-            return await self.marker.mark(rubric.criteria, row, transcript, memory)
-        decide = Panel(self.askers, memory, self.settings.judge_explains).decide if self.askers else by_program
-        return Marked.by(await decide(self.grader, row, transcript))
+        return await self.score(row, transcript, rubric.criteria if rubric else (), memory)
 
     def rubrics(self, rollout_ids: list[int]) -> dict[int, Loaded]:
         """By rollout. None are needed under a grader."""
         return {} if self.grader else rubrics_for(rollout_ids, self.grading.rubric_id)
-
-    async def aclose(self) -> None:
-        for each in (self.grader, self.marker, *self.clients):
-            if each:
-                await each.aclose()
 
 
 def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, Loaded]:

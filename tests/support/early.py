@@ -14,7 +14,7 @@ for name in list(os.environ):
     if is_ours or name.startswith(("OPENAI_", "ANTHROPIC_")) or name in ("DATABASE_URL", "REDIS_URL"):
         del os.environ[name]
 os.environ["EVALHUB_HOME"] = tempfile.mkdtemp(prefix="evalhub-tests-")
-os.environ["EVALHUB_LOCAL_THREADS"] = "1"
+os.environ |= {"EVALHUB_LOCAL_THREADS": "1", "OMP_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
 atexit.register(shutil.rmtree, os.environ["EVALHUB_HOME"], ignore_errors=True)
 
 

@@ -68,6 +68,7 @@ class SuiteFile:
     grader: str = ""
     """The grader that the file or its shape suggests."""
     notes: list[str] = field(default_factory=list)
+    for_training: bool = True
 
 
 def answers_beside(path: Path) -> Path | None:
@@ -107,9 +108,17 @@ def read_suite(source: Source, options: ReadOptions | None = None, answers: Sour
         rows=rows,
         description=as_text(table.head.get("description")).strip(),
         grader=as_text(table.head.get("grader")).strip() or (shape.grader if shape else ""),
+        for_training=_is_for_training(source, table.head),
     )
     suite.notes = [*notes, *([] if shape else _read_decimal_commas(table, rows)), *_remarks(table, rows)]
     return suite
+
+
+def _is_for_training(source: Source, head: dict[str, Any]) -> bool:
+    said = as_text(head.get("for_training")).strip().casefold()
+    if said not in ("", "true", "yes", "1", "false", "no", "0"):
+        raise InputError(f'{source.name}: "for_training" should be true or false.')
+    return said not in ("false", "no", "0")
 
 
 def _keyed(source: Source, record: Record) -> Values:

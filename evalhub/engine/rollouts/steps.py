@@ -88,6 +88,12 @@ def with_last_message(messages: list[Message], text: str) -> list[Message]:
     return [replace(message, content=text) if n == last else message for n, message in enumerate(messages)]
 
 
+def task_text(messages: Sequence[Message], tools: Sequence[Tool]) -> str:
+    turns = [f"{each.role}: {each.content}" if len(messages) > 1 else each.content for each in messages]
+    listed = [dumps(replace(tool, result=None).to_dict()) for tool in tools]
+    return "\n\n".join([*turns, *(["Its tools:", *listed] if listed else [])])
+
+
 def draws_of(sample: int, samples: int, count: int) -> range:
     """The samples of a plain run that a rollout's attempts equal. Its first is the same whatever their number."""
     return range(sample, samples * count + 1, samples)
@@ -153,10 +159,7 @@ class Steps:
 
     def prompt_alone(self, name: str, **values: str) -> str:
         """For a call that sees nothing else, so its task is the whole conversation, with the tools."""
-        turns = [f"{each.role}: {each.content}" if len(self.messages) > 1 else each.content for each in self.messages]
-        tools = [dumps(replace(tool, result=None).to_dict()) for tool in self.bench.tools]
-        task = "\n\n".join([*turns, *(["Its tools:", *tools] if tools else [])])
-        return filled(name, self._prompts, task=task, **values)
+        return filled(name, self._prompts, task=task_text(self.messages, self.bench.tools), **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
         return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))

@@ -50,14 +50,19 @@ class Exact(TextGrader):
 class Contains(TextGrader):
     """The target appears somewhere in the reply. A number inside a longer number does not count."""
 
-    async def grade(self, expected: list[str], transcript: Transcript) -> Result:
-        reply = self.fold(transcript.output)
+    def found_in(self, expected: list[str], text: str) -> str | None:
+        reply = self.fold(text)
         for answer in expected:
             folded = self.fold(answer)
             before = _NUMBER_BEFORE if folded[:1].isdigit() else r"(?<!\d)" if regex.match(r"[-.]\d", folded) else ""
             after = _NUMBER_AFTER if folded[-1:].isdigit() else ""
             if regex.search(before + regex.escape(folded) + after, reply):
-                return passed(f"The reply contains {quoted(answer)}.")
+                return answer
+        return None
+
+    async def grade(self, expected: list[str], transcript: Transcript) -> Result:
+        if answer := self.found_in(expected, transcript.output):
+            return passed(f"The reply contains {quoted(answer)}.")
         return failed("", f"The reply does not contain {' or '.join(map(quoted, expected))}.")
 
 

@@ -1,0 +1,56 @@
+"""Exports, rewards and training on a server."""
+
+import json
+
+from evalhub.cli.hub import Document, SuitePath
+from evalhub.cli.remote_auditing import RemoteAuditing
+from evalhub.cli.teaching import Exported, Rubric, Teaching
+from runs.http import COUNTS_HEADER
+from runs.queries.filters import Where
+from runs.training import requests
+
+
+class RemoteTeaching(RemoteAuditing, Teaching):
+    def export(self, run: str, format_name: str, grading: int | None, where: Document, options: Document) -> Exported:
+        query = Where.parse(where).model_dump() | options | {"format": format_name, "grading": grading}
+        headers: dict[str, str] = {}
+        pieces = self._api.download(f"runs/{self._id(run)}/export/", headers, **query)
+        return Exported(pieces, lambda: json.loads(headers.get(COUNTS_HEADER.lower(), "null")))
+
+    def signal(self, run: str, fields: Document) -> Document:
+        return self._get(f"runs/{self._id(run)}/signal/", **fields)
+
+    def credit(self, rollout: int, fields: Document) -> Document:
+        return self._get(f"rollouts/{rollout}/credit/", **fields)
+
+    def rewards(self, rubric: Rubric, fields: Document) -> Document:
+        body = requests.RewardRequest.parse(fields).model_dump(exclude_unset=True)
+        return self._post("rewards/", body | {"rubric": self._stored(rubric)})
+
+    def stored_rubric(self, rubric: Rubric) -> str:
+        return self._stored(rubric)
+
+    def mark_suite(self, suite: str, for_training: bool) -> Document:
+        route = f"suites/{self.find_suite(suite)['id']}/"
+        return dict(self._api.send("PATCH", route, body={"for_training": for_training}))
+
+    def start_training(self, suite: str | SuitePath, rubric: Rubric, fields: Document) -> Document:
+        return self._post("trainings/", self._body(requests.NewTraining, suite, rubric, fields))
+
+    def trainings(self) -> list[Document]:
+        return self._api.every("trainings/")
+
+    def training(self, training: int) -> Document:
+        return self._get(f"trainings/{training}/")
+
+    def cancel_training(self, training: int) -> Document:
+        return self._post(f"trainings/{training}/cancel/", {})
+
+    def resume_training(self, training: int, fields: Document) -> Document:
+        return self._post(f"trainings/{training}/resume/", fields)
+
+    def evaluate_training(self, training: int, fields: Document) -> Document:
+        return self._post(f"trainings/{training}/evaluate/", fields)
+
+    def delete_training(self, training: int) -> None:
+        self._api.send("DELETE", f"trainings/{training}/")

@@ -1,0 +1,89 @@
+"""What a writer of training data must do, and conversations in TRL's shape."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, ClassVar, Protocol
+
+from evalhub.engine.core.events import AGENT, Kind, Transcript
+from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.registry import Registry
+from evalhub.engine.core.scenario import Row
+
+Line = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Example:
+    """A scored rollout."""
+
+    id: int
+    transcript: Transcript
+    reward: float
+    passed: bool
+    tools: list[Tool] = field(default_factory=list)
+
+    @property
+    def prompt(self) -> list[Line]:
+        return trl_messages(Transcript(list(takewhile(lambda e: e.actor != AGENT, self.transcript.events))).messages)
+
+    @property
+    def messages(self) -> list[Line]:
+        """Up to the model's last turn. An answer that was only handed in is none of its turns."""
+        events = self.transcript.events
+        if any(event.kind == Kind.MODEL_CALL and event.actor == AGENT for event in events):
+            events = [e for e in events if not (e.kind == Kind.MESSAGE and e.actor == AGENT and e.name == "answer")]
+        last = max(n for n, event in enumerate(events) if event.actor == AGENT and event.message)
+        return trl_messages(Transcript(events[: last + 1]).messages)
+
+
+@dataclass
+class Choosing:
+    most: int | None = None
+    """For each scenario."""
+    by_score: bool = False
+    """The user has chosen rollouts by their score."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """Rollouts, by the reason."""
+
+    def keep(self, examples: Sequence[Example], kept: Sequence[Example], reason: str) -> list[Example]:
+        self.left_out[reason] += len(examples) - len(kept)
+        return list(kept)
+
+    def first(self, examples: Sequence[Example]) -> list[Example]:
+        return self.keep(examples, examples[: self.most], "beyond the number for a scenario")
+
+
+class Dataset(Protocol):
+    """Its docstring's first line describes it to users."""
+
+    first_tries: ClassVar[bool] = False
+    """Under a strategy it is given each rollout's first attempt, and not its answer."""
+    whole_groups: ClassVar[bool] = False
+    """Equal replies are all wanted, even when duplicates are to go."""
+
+    def lines(self, row: Row, group: list[Example], choosing: Choosing) -> Iterator[Line]:
+        """Of one scenario's rollouts. Those that it passes over are to be counted in `choosing`."""
+
+
+datasets: Registry[type[Dataset]] = Registry("data set format", "evalhub.datasets")
+
+
+def trl_messages(messages: Sequence[Message]) -> list[Line]:
+    """A call's arguments are an object, and a result names its tool."""
+    names, lines = {}, []
+    for message in messages:
+        line: Line = {"role": message.role, "content": message.content}
+        if message.reasoning:
+            line["reasoning_content"] = message.reasoning
+        for call in message.tool_calls:
+            names[call.id], function = call.name, dict[str, Any](name=call.name, arguments=call.arguments)
+            with suppress(ValueError):
+                function["arguments"] = call.parse_arguments()
+            line.setdefault("tool_calls", []).append({"type": "function", "function": function})
+        if message.role == "tool":
+            line["name"] = names.get(message.tool_call_id, "")
+        lines.append(line)
+    return lines

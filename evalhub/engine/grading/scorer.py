@@ -1,0 +1,49 @@
+"""A grader or a rubric with its judges, ready to mark transcripts."""
+
+from collections.abc import Sequence
+
+from evalhub.engine.core.criteria import RATED, Criterion, Rules
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.grading.answer import Memory
+from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.decision import Marked, by_program
+from evalhub.engine.grading.grader import Grader
+from evalhub.engine.grading.marking import Marker
+from evalhub.engine.grading.panel import Panel
+from evalhub.engine.grading.rubric import needs_judge
+
+
+class Scorer:
+    def __init__(
+        self,
+        grader: Grader | None,
+        askers: Sequence[Asker],
+        rules: Rules,
+        together: bool = False,
+        explains: bool = False,
+    ) -> None:
+        self.grader, self.askers, self._together, self._explains = grader, askers, together, explains
+        self.marker = Marker(askers, rules, together, explains)
+        self._markers = {rules: self.marker}
+
+    async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
+        if not self.grader:
+            return await self.marker.mark(criteria, row, transcript, memory)
+        decide = Panel(self.askers, memory, self._explains).decide if self.askers else by_program
+        return Marked.by(await decide(self.grader, row, transcript))
+
+    async def by_own_rubric(self, row: Row, transcript: Transcript) -> Marked:
+        """For a row that no plan has checked."""
+        if not row.rubric:
+            raise InputError('It has no "rubric".')
+        if not self.askers and (row.rules.scoring in RATED or needs_judge(row.rubric)):
+            raise InputError("Its rubric needs a model to judge. Name one.")
+        marker = self._markers.setdefault(row.rules, Marker(self.askers, row.rules, self._together, self._explains))
+        return await marker.mark(row.rubric, row, transcript, Memory())
+
+    async def aclose(self) -> None:
+        for each in (self.grader, *self._markers.values(), *(asker.client for asker in self.askers)):
+            if each:
+                await each.aclose()

@@ -1,0 +1,1 @@
+"""Rewards, advantages and recipes. Only `policy`, `trainer` and `checkpoints` need torch."""

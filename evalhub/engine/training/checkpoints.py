@@ -1,0 +1,51 @@
+"""A training job's folder: a whole model for each checkpoint, and the optimiser's state at the last."""
+
+import json
+import shutil
+from pathlib import Path
+from typing import Any
+
+import transformers
+from peft import PeftModel
+
+from evalhub.engine.providers.spec import ModelSpec
+
+RECIPE_FILE = "recipe.json"
+
+
+def load_base(spec: ModelSpec, dtype: str) -> tuple[Any, Any]:
+    source = {"revision": spec.options.revision, "trust_remote_code": False}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, **source)
+    return transformers.AutoModelForCausalLM.from_pretrained(spec.model, dtype=dtype, **source), tokenizer
+
+
+def state_folder(folder: Path, step: int) -> Path:
+    return folder / "state" / f"checkpoint-{step}"
+
+
+def model_folder(folder: Path, step: int) -> Path:
+    return folder / f"step-{step}"
+
+
+def recipe_state(folder: Path, step: int) -> Any:
+    return json.loads((state_folder(folder, step) / RECIPE_FILE).read_text())
+
+
+def save(trainer: Any, spec: ModelSpec, folder: Path, recipe: Any) -> None:
+    """An adapter is merged into a copy of its base, so that the model needs nothing else."""
+    step = trainer.state.global_step
+    trainer._save_checkpoint(trainer.model, None)
+    (state_folder(folder, step) / RECIPE_FILE).write_text(json.dumps(recipe))
+    network = trainer.accelerator.unwrap_model(trainer.model)
+    if isinstance(network, PeftModel):
+        base, _ = load_base(spec, "float32")
+        network = PeftModel.from_pretrained(base, state_folder(folder, step), torch_device="cpu").merge_and_unload()
+    network.config.use_cache = True  # training turns it off
+    network.save_pretrained(model_folder(folder, step))
+    trainer.processing_class.save_pretrained(model_folder(folder, step))
+
+
+def drop_states(folder: Path, but: int) -> None:
+    for each in (folder / "state").glob("checkpoint-*"):
+        if each != state_folder(folder, but):
+            shutil.rmtree(each, ignore_errors=True)

@@ -1,0 +1,88 @@
+"""Rewards for a trainer's own completions, which no run has stored."""
+
+import json
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.messages import Message, split_thinking
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import clean
+from evalhub.engine.formats.suites import read_suite
+from evalhub.engine.formats.tables import Source
+from evalhub.engine.formats.traces.conversation import Conversation
+from evalhub.engine.formats.traces.messages import read_conversation
+from evalhub.engine.grading.decision import Marked
+from evalhub.engine.grading.grader import Grader
+from evalhub.engine.providers.local.tool_prompt import read_calls
+from evalhub.engine.training.shaping import Effort, Shaping
+
+
+class Rewarded(NamedTuple):
+    reward: float | None
+    reason: str
+    """Why it has its score, or none."""
+
+
+async def reward_for(
+    item: Mapping[str, Any],
+    mark: Callable[[Row, Transcript], Awaitable[Marked]],
+    grader: Grader | None,
+    shaping: Shaping,
+) -> Rewarded:
+    """An item has a `prompt`, a `completion`, and the columns of a suite's row. `tokens` and `thinking` are counts."""
+    try:
+        row = _row_of(json.dumps([_columns(item)], default=str))
+        transcript = _transcript(row, item.get("completion"))
+        if grader:
+            if grader.needs_target and row.scenario.target is None:
+                raise InputError('It has no target. Name its column "target", "answer" or "ground_truth".')
+            grader.expect(row)
+        marked = await mark(row, transcript)
+    except InputError as error:
+        return Rewarded(None, str(error))
+    except ValueError as error:
+        return Rewarded(None, f"The target or the completion {str(error).rstrip('.')}.")
+    counts = [value if type(value := item.get(name)) is int else None for name in ("tokens", "thinking")]
+    reward = shaping.reward([(1.0, marked.value)], Effort(counts[0], counts[1], Effort.of(transcript).turns))
+    if reward is None:
+        return Rewarded(None, marked.error or 'A penalty needs a count of its "tokens" or its "thinking".')
+    return Rewarded(reward, " ".join(each.reason for each in marked.decisions if not each.turn))
+
+
+def _columns(item: Mapping[str, Any]) -> dict[str, Any]:
+    others = {name: value for name, value in item.items() if name not in ("prompt", "completion", "input")}
+    return others | {"input": item.get("prompt")}
+
+
+@lru_cache(256)
+def _row_of(document: str) -> Row:
+    return read_suite(Source("the item", document.encode())).rows[0]
+
+
+def _transcript(row: Row, completion: Any) -> Transcript:
+    if not isinstance(completion, str | list):
+        raise InputError('Its "completion" should be text, or a list of messages.')
+    said = read_conversation(clean(completion), "assistant") if completion else [Message("assistant")]
+    conversation = Conversation()
+    for message in row.scenario.input:
+        conversation.tell(message)
+    conversation.follow(_parsed(said, bool(row.scenario.tools)))
+    return Transcript(conversation.events)
+
+
+def _parsed(messages: Sequence[Message], has_tools: bool) -> list[Message]:
+    """A trainer that does not parse replies leaves their thinking and their calls in the text."""
+    parsed = []
+    for number, message in enumerate(messages):
+        if message.role == "assistant":
+            reasoning, text = split_thinking(message.content)
+            text, calls = read_calls(text, f"call_{number}") if has_tools else (text, [])
+            message = replace(
+                message, content=text, reasoning=message.reasoning or reasoning, tool_calls=message.tool_calls or calls
+            )
+        parsed.append(message)
+    return parsed

@@ -1,0 +1,25 @@
+"""Guide."""
+
+from evalhub.engine.grading.asking import all_of
+from evalhub.engine.rollouts.steps import ATTEMPT, HINTED
+from evalhub.engine.rollouts.strategies.guided import Guided
+from evalhub.engine.training.arena import Arena
+from evalhub.engine.training.recipe import Recipe
+from evalhub.engine.training.samples import Group, Sample
+
+
+class Hinted(Recipe):
+    """Where a whole group fails, it is sampled again with a hint, and trained on as if it had had none."""
+
+    async def play(self, arena: Arena, step: int) -> Group:
+        await Guided(self.settings.samples).run(arena.steps)
+        plain, hinted = await self._samples(arena, ATTEMPT), await self._samples(arena, HINTED)
+        if not hinted:
+            return Group(arena.problem, plain)
+        for sample, failure in zip(hinted, plain, strict=True):
+            sample.sampled_prompt, sample.tokens.prompt = sample.tokens.prompt, failure.tokens.prompt
+        return Group(arena.problem, hinted, plain)
+
+    async def _samples(self, arena: Arena, role: str) -> list[Sample]:
+        steps = sorted((each for each in arena.steps.all if each.role == role), key=lambda each: each.number)
+        return await all_of(map(arena.sample, steps))

@@ -1,0 +1,75 @@
+from pathlib import Path
+
+from django.conf import settings as django_settings
+from django.db import models
+
+from runs.models.jobs import Leased
+from runs.models.runs import ACTIVE, Run, Status
+
+
+class Training(Leased):
+    """A training job. What it samples, and what is measured of its checkpoints, are runs."""
+
+    name = models.CharField(max_length=200)
+    suite = models.ForeignKey("runs.Suite", models.PROTECT, related_name="+")
+    model = models.CharField(max_length=420, help_text="The base.")
+    model_spec = models.JSONField()
+    anchor_spec = models.JSONField()
+    settings = models.JSONField()
+    parts = models.JSONField(help_text="The gradings that make up the reward, each with its weight.")
+    rows = models.JSONField(help_text="The ids of the suite's rows that it trains on.")
+    evaluate_on = models.JSONField(default=list, help_text="Suites' ids. The held-out one, if any, is first.")
+    held_out = models.PositiveIntegerField(default=0, help_text="Scenarios.")
+    notes = models.JSONField(default=list)
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    reason = models.TextField(blank=True)
+    is_owned = models.BooleanField(default=False, help_text="It belongs to the command that started it.")
+    step = models.PositiveIntegerField(default=0, help_text="The last that is stored.")
+    checkpoints = models.JSONField(default=list, help_text="Each one's step, and the name of its stored model.")
+    token = models.CharField(max_length=16, help_text="Keeps its folder apart from another installation's.")
+    budget_usd = models.FloatField(null=True)
+    spent_usd = models.FloatField(default=0, help_text="On judges and the anchor, as far as their prices are known.")
+    created_by = models.ForeignKey(django_settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/trainings/{self.pk}/"
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def folder(self) -> Path:
+        return Path(django_settings.HOME) / "checkpoints" / f"{self.pk}-{self.token}"
+
+    @property
+    def saved_step(self) -> int:
+        return int(self.checkpoints[-1]["step"]) if self.checkpoints else 0
+
+
+class TrainingRole(models.TextChoices):
+    STEP = "step"
+    HINTED = "hinted"
+    EVALUATION = "evaluation"
+
+
+class TrainingRun(models.Model):
+    training = models.ForeignKey(Training, models.CASCADE, related_name="runs")
+    run = models.OneToOneField("runs.Run", models.CASCADE, related_name="training")
+    role = models.CharField(max_length=16, choices=TrainingRole)
+    step = models.PositiveIntegerField(help_text="For an evaluation, the checkpoint's, or 0 for the base.")
+    figures = models.JSONField(default=dict, help_text="The step's point on each curve.")
+
+    def __str__(self) -> str:
+        return f"{self.role} {self.step} of training {self.training_id}"
+
+
+def without_steps(runs: models.QuerySet[Run]) -> models.QuerySet[Run]:
+    """Lists leave a training's steps to its own page."""
+    steps = TrainingRun.objects.filter(run=models.OuterRef("pk")).exclude(role=TrainingRole.EVALUATION)
+    return runs.filter(~models.Exists(steps))

@@ -1,0 +1,1 @@
+"""Training signal: rewards and advantages of stored runs, data sets, and training jobs."""

@@ -1,0 +1,149 @@
+"""A run as training data. It is streamed, a few scenarios at a time, and counts what it leaves out."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.messages import Tool
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import digest
+from evalhub.engine.formats.dataset import Choosing, Example, datasets
+from evalhub.engine.formats.exporters.rollouts import json_line
+from evalhub.engine.training.advantages import teaches
+from evalhub.engine.training.shaping import Effort
+from evalhub.engine.worlds.environment import Setting, environment_for
+from runs import bulk
+from runs.models import Purpose, Rollout, Run, Score
+from runs.queries.filters import Where
+from runs.queries.rollouts import marks_in, with_scores
+from runs.queries.transcripts import load_rows, load_transcripts
+from runs.requests import run_settings
+from runs.services.suites import find_suite
+from runs.training.requests import DataQuery
+from runs.training.scenarios import barred_rows
+from runs.training.signal import Rewarded, Rewarder
+
+GROUPS_AT_ONCE = 25
+
+
+def first_tries(rewarder: Rewarder, groups: list[list[Rewarded]]) -> list[list[Rewarded]]:
+    """Under a strategy, each rollout's first attempt in its place, with that attempt's own score."""
+    ids = [each.id for group in groups for each in group]
+    if not (firsts := {step.parent_id: step for step in Rollout.objects.filter(parent__in=ids, step=1)}):
+        return groups
+    gradings = {each.pk: each for each in (rewarder.grading, *rewarder.weights)}
+    scores: dict[int, dict[Any, float | None]] = defaultdict(lambda: dict.fromkeys(gradings.values()))
+    for score in Score.objects.filter(grading__in=gradings, rollout__in=firsts):
+        if mark := marks_in(score.steps).get(1):
+            scores[score.rollout_id][gradings[score.grading_id]] = mark.value
+
+    def first(whole: Rewarded) -> Rewarded:
+        if not (step := firsts.get(whole.id)):
+            return whole
+        effort = Effort(step.output_tokens, step.reasoning_tokens, step.model_calls)
+        return rewarder.rewarded((step.pk, whole.row, whole.scenario, whole.sample), effort, scores[whole.id])
+
+    return [list(map(first, group)) for group in groups]
+
+
+class TrainingData:
+    def __init__(self, run: Run, format_name: str, query: DataQuery, where: Where) -> None:
+        self.run, self._query, self._format = run, query, datasets.get(format_name)()
+        self._rewarder, self._chosen = Rewarder(run, query), None
+        self._by_score = bool(where.outcome) or (where.min_score, where.max_score) != (None, None)
+        self._barred = barred_rows(run.suite, map(find_suite, query.against), query.dedupe)
+        if where != Where():
+            rollouts = with_scores(run.rollouts.filter(parent=None), self._rewarder.grading)
+            self._chosen = set(where.narrow(rollouts, self._rewarder.grading).values_list("id", flat=True))
+        self._settings = None if run.source else run_settings(run)
+        self._choosing, self._lines, self._is_counted = Choosing(), 0, False
+
+    def pieces(self) -> Iterator[str]:
+        self._choosing, self._lines = Choosing(self._query.per_scenario, self._by_score), 0
+        # All are read first: a cursor must not stay open on SQLite while the reader takes its time.
+        for chunk in bulk.in_chunks(list(self._rewarder.groups()), GROUPS_AT_ONCE):
+            tried = first_tries(self._rewarder, chunk) if self._format.first_tries else chunk
+            groups = [kept for whole, group in zip(chunk, tried, strict=True) if (kept := self._kept(whole, group))]
+            rows = load_rows([group[0].row for group in groups])
+            transcripts = load_transcripts([each.id for group in groups for each in group])
+            for group in groups:
+                if examples := self._examples(row := rows[group[0].row], group, transcripts):
+                    for line in self._format.lines(row, examples, self._choosing):
+                        self._lines += 1
+                        yield json_line(line)
+        self._is_counted = True
+
+    def counts(self) -> dict[str, Any]:
+        """It goes through the run, unless `pieces` has been read to its end."""
+        for _ in () if self._is_counted else self.pieces():
+            pass
+        probes = Score.objects.filter(grading__run=self.run, grading__purpose=Purpose.PROBE)
+        left_out = {reason: count for reason, count in self._choosing.left_out.items() if count}
+        return {
+            "lines": self._lines,
+            "rollouts": self.run.size - sum(left_out.values()),
+            "left_out": left_out,
+            "audit_probes": sum(len(steps or ()) for steps in probes.values_list("steps", flat=True).iterator()),
+        }
+
+    def _kept(self, whole: list[Rewarded], group: list[Rewarded]) -> list[Rewarded]:
+        scored = [each for each in group if each.reward is not None and each.score is not None]
+        of_all = self._barred.get(group[0].row)
+        difficulty, query = sum(not each.passed for each in scored) / max(len(scored), 1), self._query
+        is_bounded = (query.min_tokens, query.max_tokens) != (None, None)
+        reasons: dict[str, Callable[[Any, int], object]] = {
+            "unscored": lambda each, _: each.reward is None or each.score is None,
+            "not chosen by the filters": lambda _, id_: self._chosen is not None and id_ not in self._chosen,
+            "too easy": lambda *_: difficulty < (query.min_difficulty or 0) - 1e-9,
+            "too hard": lambda *_: query.max_difficulty is not None and difficulty > query.max_difficulty + 1e-9,
+            "of a scenario whose rewards are equal": lambda *_: query.mixed and not teaches([e.reward for e in scored]),
+            "of unknown length": lambda each, _: each.tokens is None and is_bounded,
+            "too short": lambda each, _: (each.tokens or 0) < (query.min_tokens or 0),
+            "too long": lambda each, _: query.max_tokens is not None and each.tokens > query.max_tokens,
+        }
+        kept = []
+        for parent, each in zip(whole, group, strict=True):
+            if reason := of_all or next((name for name, applies in reasons.items() if applies(each, parent.id)), ""):
+                self._choosing.left_out[reason] += 1
+            else:
+                kept.append(each)
+        return kept
+
+    def _examples(self, row: Row, group: list[Rewarded], transcripts: dict[int, Transcript]) -> list[Example]:
+        examples = [
+            Example(each.id, transcripts[each.id], each.reward or 0.0, each.passed, self._tools(row, each.sample))
+            for each in group
+        ]
+        keep = self._choosing.keep
+        examples = keep(examples, [each for each in examples if each.transcript.last_said], "without a reply")
+        if self._query.dedupe and not self._format.whole_groups:
+            firsts: dict[str, Example] = {}
+            for example in examples:
+                firsts.setdefault(digest(example.messages), example)
+            examples = keep(examples, list(firsts.values()), "repeating another reply")
+        return examples
+
+    def _tools(self, row: Row, sample: int) -> list[Tool]:
+        """A world's are not stored, so it is opened again. Under ReAct they are in the prompt's text."""
+        if (settings := self._settings) and settings.protocol == "react":
+            return []
+        if not settings or not (row.scenario.world or settings.environment):
+            return row.scenario.tools
+
+        async def offered() -> list[Tool]:
+            environment = environment_for(row.scenario, settings.environment)(row.scenario)
+            await environment.open(Setting(options=settings, seed=f"{settings.seed or 0} {sample}", helper=_unheard))
+            await environment.aclose()
+            return environment.tools
+
+        return asyncio.run(offered())
+
+
+def _unheard(*_: object) -> Any:
+    async def converse(messages: object) -> tuple[str, str]:
+        raise InputError("An export calls no model.")
+
+    return converse

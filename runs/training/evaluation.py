@@ -1,0 +1,83 @@
+"""Runs of a checkpoint and of its base, to compare them."""
+
+from typing import Any
+
+from django.db import transaction
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.errors import ConflictError, NotFoundError
+from evalhub.engine.core.options import Options
+from evalhub.engine.core.text import shorten
+from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.training.settings import TrainingSettings
+from evalhub.engine.worlds.options import WorldOptions
+from runs.models import Endpoint, Grading, Run, Status, Suite, Training, TrainingRole, TrainingRun
+from runs.models.gradings import REFERENCE_FREE
+from runs.requests import CallSettings, NewGrading, NewRun
+from runs.services.endpoints import Caller, ChosenModel
+from runs.services.grading_plans import plan_grading
+from runs.services.gradings import judges_of
+from runs.services.runs import RunPlan, checked, start_run
+from runs.services.suites import find_suite
+from runs.training.requests import NewEvaluation
+
+
+class StoredTrainingSettings(TrainingSettings, CallSettings):
+    from_run: int | None = None
+
+
+def settings_of(training: Training) -> StoredTrainingSettings:
+    return StoredTrainingSettings.parse(training.settings)
+
+
+def grading_of(part: dict[str, Any]) -> Grading:
+    """Not saved. A stored judge may have been deleted since."""
+    grading = Grading(**{name: value for name, value in part.items() if name not in ("weight", "name")})
+    grading.judge_endpoint = Endpoint.objects.filter(pk=grading.judge_endpoint_id or 0).first()
+    return grading
+
+
+def evaluation_request(settings: Options, suite: Suite, model: str, is_own_task: bool = True) -> NewRun:
+    """Greedy. The prompts and limits of training apply to its own task alone."""
+    names = {"system", "template", "max_tokens", "max_steps", *WorldOptions.model_fields} if is_own_task else set()
+    return NewRun.parse(settings.model_dump(include=names) | {"suite": suite.pk, "model": model})
+
+
+@transaction.atomic
+def start_evaluation(training: Training, request: NewEvaluation, caller: Caller) -> list[Run]:
+    """A run that is there already is not made again. Returns those that the comparison needs."""
+    caller.require(Role.RESEARCHER, "Evaluating a checkpoint")
+    saved = {each["step"]: each["model"] for each in training.checkpoints}
+    if (step := request.step or training.saved_step) not in saved:
+        steps = ", ".join(map(str, saved)) or "none yet"
+        raise NotFoundError(f"Training {training.pk} has no such checkpoint. Their steps: {steps}.")
+    if not (endpoint := Endpoint.objects.filter(name=saved[step]).first()):
+        raise NotFoundError(f'The stored model "{saved[step]}" has been deleted.')
+    if not (suites := [find_suite(each) for each in request.suites or training.evaluate_on]):
+        raise ConflictError("No scenario was held out. Name a suite to evaluate on (--suite).")
+    base = ChosenModel(training.model, ModelSpec.parse(training.model_spec), None)
+    models = {0: base, step: ChosenModel(endpoint.name, endpoint.spec(), endpoint)}
+    return [_run(training, suite, n, model, caller) for suite in suites for n, model in models.items()]
+
+
+def _run(training: Training, suite: Suite, step: int, model: ChosenModel, caller: Caller) -> Run:
+    earlier = training.runs.filter(role=TrainingRole.EVALUATION, step=step, run__suite=suite)
+    if link := earlier.filter(run__status__in=(Status.QUEUED, Status.RUNNING, Status.COMPLETED)).first():
+        return link.run
+    is_own_task = suite == training.suite or (training.held_out > 0 and suite.pk == training.evaluate_on[0])
+    request = evaluation_request(settings_of(training), suite, model.label, is_own_task)
+    gradings = [grading_of(part) for part in training.parts]
+    choice, judges = NewGrading(), next(filter(None, map(judges_of, gradings)), [])
+    if is_own_task and (own := next((each for each in gradings if each.grader not in REFERENCE_FREE), None)):
+        rubric = "" if own.grader else str(own.rubric or "scenario")
+        choice = NewGrading.parse(own.settings | {"grader": own.grader, "rubric": rubric, "threshold": own.threshold})
+        judges = judges_of(own)
+    if not (grading := plan_grading(choice, suite, suite.size, 1, caller, judges)):
+        raise ConflictError(f"{suite} has no targets or rubrics, so nothing can be measured on it.")
+    name = shorten(f"{training.name}: {f'step {step}' if step else 'base'} on {suite}")
+    # The anchor plays users and sub-agents for both, so that only the agent differs.
+    anchor = ModelSpec.parse(training.anchor_spec)
+    plan = RunPlan(request, suite, suite.size, model, grading, [], name, ChosenModel(anchor.label, anchor, None))
+    run = start_run(checked(plan, caller), caller)
+    TrainingRun.objects.create(training=training, run=run, role=TrainingRole.EVALUATION, step=step)
+    return run

@@ -1,0 +1,51 @@
+"""Earlier answers that a recipe goes on from, out of a stored run."""
+
+from collections.abc import Iterator, Sequence
+
+from evalhub.engine.training.samples import History, Pick
+from runs import bulk
+from runs.models import Rollout, Run, SuiteRow
+from runs.queries.rollouts import marks_in
+from runs.queries.strategy import buffer_of, settings_with_strategy
+from runs.queries.transcripts import load_steps
+from runs.queries.trials import trials_of
+from runs.training.datasets import first_tries
+from runs.training.requests import RewardQuery
+from runs.training.signal import Rewarder
+
+MOST = 20_000
+
+
+def stored_histories(run: Run, kind: str, rows: Sequence[int]) -> dict[Pick, float]:
+    """With their rewards' variance. They are matched to `rows` by key, so the run may be of another suite."""
+    row_of: dict[str, int] = {}
+    for ids in bulk.in_chunks(rows):
+        row_of |= dict(SuiteRow.objects.filter(pk__in=ids).values_list("key", "id"))
+    found: dict[Pick, float] = {}
+    for chunk in bulk.in_chunks(_failures(run) if kind == "failures" else _buffered(run), 200):
+        rollouts = Rollout.objects.filter(pk__in=[id_ for id_, _, _ in chunk])
+        keys, steps = dict(rollouts.values_list("id", "row__key")), load_steps(rollouts, by="id")
+        for id_, score, variance in chunk:
+            [step] = steps[id_]
+            if (row := row_of.get(keys[id_])) and step.transcript.last_said:
+                found[Pick(row, History(step.story, score))] = variance
+        if len(found) >= MOST:
+            break
+    return found
+
+
+def _failures(run: Run) -> Iterator[tuple[int, float, float]]:
+    rewarder = Rewarder(run, RewardQuery())
+    for chunk in bulk.in_chunks(list(rewarder.groups()), 100):
+        tries = (each for group in first_tries(rewarder, chunk) for each in group)
+        yield from ((each.id, each.score, 0.0) for each in tries if each.score is not None and not each.passed)
+
+
+def _buffered(run: Run) -> Iterator[tuple[int, float, float]]:
+    settings_with_strategy(run)
+    for each in buffer_of(trials_of(run, run.grading), MOST):
+        step = Rollout.objects.get(pk=each["rollout"])
+        assert step.parent
+        marks = marks_in(step.parent.scores.filter(grading=run.grading_id).values_list("steps", flat=True).first())
+        if (mark := marks.get(step.step)) and mark.value is not None:
+            yield step.pk, mark.value, each["variance"]

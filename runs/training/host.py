@@ -1,0 +1,111 @@
+"""What a training session is given: problems from the database, and a place for its steps and checkpoints."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.utils.text import slugify
+
+from evalhub.engine.core.errors import HaltError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.grading.answer import Memory
+from evalhub.engine.grading.asking import all_of
+from evalhub.engine.grading.decision import Marked
+from evalhub.engine.providers.budget import Budget
+from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.training.samples import Group, Part, Pick, Problem
+from rubrics.queries import Loaded, load_versions
+from runs.audit import scanners
+from runs.models import Purpose, RolloutStatus, Run, Stage, SuiteRow
+from runs.queries.rollouts import pass_mark
+from runs.queries.transcripts import load_rows
+from runs.requests import NewGrading
+from runs.services.endpoints import Caller, store_model
+from runs.services.grading_plans import GradingPlan
+from runs.services.gradings import planned_grading
+from runs.training.evaluation import grading_of, settings_of
+from runs.training.lease import Lease
+from runs.training.storing import add_finished, store_step
+from runs.worker.audit import Scan
+from runs.worker.database import Database
+from runs.worker.handler import Progress, make_client
+from runs.worker.kit import Kit
+
+Show = Callable[[int, dict[str, Any]], object]
+"""Told each step's number and figures."""
+
+
+class StoredHost(ExitStack):
+    def __init__(self, lease: Lease, show: Show) -> None:
+        super().__init__()
+        self._lease, self._show, self._training = lease, show, (training := lease.training)
+        self.spec, self.folder, self.check = ModelSpec.parse(training.model_spec), training.folder, lease.check
+        self.loop = self.enter_context(asyncio.Runner())
+        self._database, self._budget = Database(), Budget(training.budget_usd, training.spent_usd)
+        settings, stage = settings_of(training), Stage(owner=training.worker if training.is_owned else "")
+        self._kits = [Kit(grading_of(part), stage, self._database, self._budget) for part in training.parts]
+        anchor = ModelSpec.parse(training.anchor_spec)
+        self.anchor = make_client(anchor, settings, settings.in_flight(True), self._database, self._budget)
+        self._rubrics: list[dict[int, Loaded]] = []
+        for each in (self._database.close, self.anchor.aclose, *(kit.aclose for kit in self._kits)):
+            self.callback(lambda close=each: self.loop.run(close()))  # type: ignore[misc]
+        self.callback(self._count_spend)
+
+    def _count_spend(self) -> None:
+        self._lease.count_spend(self._budget.spent)
+
+    def problems(self, picks: Sequence[Pick]) -> list[Problem]:
+        ids = [pick.row for pick in picks]
+        if SuiteRow.objects.filter(
+            suite__for_training=False, key__in=SuiteRow.objects.filter(pk__in=ids).values("key")
+        ):
+            raise HaltError("Some of its scenarios have since been marked as not for training.")
+        rows, own = load_rows(ids), dict(SuiteRow.objects.filter(pk__in=ids).values_list("id", "rubric"))
+        self._rubrics = []
+        for kit in self._kits:
+            version_of = {} if kit.grader else {id_: kit.grading.rubric_id or own[id_] or 0 for id_ in ids}
+            versions = load_versions(set(version_of.values()))
+            self._rubrics.append({id_: versions[version] for id_, version in version_of.items()})
+        return [Problem(pick, rows[pick.row], self._parts(pick.row)) for pick in picks]
+
+    def _parts(self, row: int) -> list[Part]:
+        parts = []
+        for kit, stored, rubrics in zip(self._kits, self._training.parts, self._rubrics, strict=True):
+            criteria = rubrics[row].criteria if rubrics else []
+            mark = partial(_mark, kit, criteria, Memory())
+            parts.append(Part(mark, stored["weight"], criteria, kit.grader, pass_mark(kit.grading)))
+        return parts
+
+    def stepped(self, step: int, groups: list[Group], metrics: dict[str, float]) -> None:
+        with self._lease.write(step=step, spent_usd=self._budget.spent):
+            runs = store_step(self._training, step, groups, metrics, self._rubrics)
+        for run in runs:
+            self._scan(run)
+        self._show(step, runs[0].training.figures)
+
+    def _scan(self, run: Run) -> None:
+        """The audit's rule-based scanners, which are free."""
+        plan = GradingPlan(NewGrading(), rubric=scanners.rule_scanners(), rules=scanners.BINARY)
+        (grading := planned_grading(run, plan, Caller())).purpose = Purpose.SCAN
+        with self._lease.write():
+            add_finished(run, grading)
+        handler = Scan(grading.stage, self._database, self._budget)
+        works = handler.load(list(run.rollouts.filter(status=RolloutStatus.COMPLETED).values_list("id", flat=True)))
+        self.loop.run(all_of(work.run() for work in works))
+        with self._lease.write():
+            handler.save(run, [Progress(work, [], True) for work in works])
+
+    def saved(self, step: int, model: Path) -> None:
+        training = self._training
+        name = f"{slugify(training.name)[:60].strip('-') or 'training'}-{training.pk}-step-{step}"
+        options = self.spec.options.model_dump(include={"device", "dtype"})
+        with self._lease.write(checkpoints=[*training.checkpoints, {"step": step, "model": name}]):
+            store_model(name, ModelSpec.parse({"provider": "local", "model": str(model), "options": options}))
+
+
+async def _mark(kit: Kit, criteria: Any, memory: Memory, row: Row, transcript: Transcript) -> Marked:
+    return await kit.score(row, transcript, criteria, memory)

@@ -1,0 +1,118 @@
+"""Claiming, stopping, resuming and deleting training jobs."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
+from runs.models import ACTIVE, Endpoint, Queue, Status, Training, TrainingRole
+from runs.presence import Presence, presence
+from runs.services.control import delete_run
+from runs.services.endpoints import Caller
+from runs.services.recovery import MAX_LOSSES, ORPHANED
+from runs.services.stages import wake
+
+NO_EXTRA = 'Training needs the "train" extra. In a clone, run: pip install ".[train]"'
+
+
+def is_installed() -> bool:
+    return all(find_spec(package) for package in ("torch", "trl", "peft"))
+
+
+def all_trainings() -> QuerySet[Training]:
+    return Training.objects.select_related("suite").defer("rows").order_by("-id")
+
+
+def find_training(reference: int) -> Training:
+    sweep_trainings()
+    if training := all_trainings().filter(pk=reference).first():
+        return training
+    raise NotFoundError(f"There is no training {reference}.")
+
+
+def sweep_trainings() -> None:
+    """Free those of processes that are gone. A worker's is taken up again, and a command's waits to be resumed."""
+    for job in Training.objects.exclude(worker="").only(
+        "worker", "claim", "lease_until", "status", "losses", "is_owned"
+    ):
+        found = presence(job.worker)
+        if found is Presence.DEAD or (found is Presence.ELSEWHERE and (job.lease_until or 0) < time.time()):
+            state = {"status": Status.QUEUED}
+            if job.is_owned or job.losses + 1 >= MAX_LOSSES:
+                cause = ORPHANED if job.is_owned else f"Its process ended {MAX_LOSSES} times. Is it short of memory?"
+                state = {"status": Status.PAUSED, "reason": cause}
+            Training.objects.filter(pk=job.pk, claim=job.claim, status=job.status).update(
+                worker="",
+                claim=F("claim") + 1,
+                lease_until=None,
+                losses=F("losses") + 1,
+                **state if job.is_active else {},
+            )
+
+
+def claimable() -> int | None:
+    """A job for a worker on the gpu queue, if this one can train."""
+    sweep_trainings()
+    free = Training.objects.filter(status=Status.QUEUED, worker="", is_owned=False).order_by("id")
+    return first if (first := free.values_list("id", flat=True).first()) and is_installed() else None
+
+
+def supervise(training_id: int, should_stop: Callable[[], bool]) -> None:
+    """In a process of its own, which gives its memory back at the end, and cannot take the worker down with it."""
+    with subprocess.Popen([sys.executable, "-P", "-m", "runs.training", str(training_id)]) as child:
+        while child.poll() is None and not should_stop():
+            time.sleep(0.2)
+        child.terminate()
+    if child.returncode > 0:
+        reason = f"Its process failed with status {child.returncode}. See the worker's log."
+        Training.objects.filter(pk=training_id, status=Status.QUEUED).update(status=Status.PAUSED, reason=reason)
+
+
+def cancel_training(training: Training, caller: Caller) -> None:
+    """It stops within a batch, and saves a checkpoint."""
+    caller.require(Role.RESEARCHER, "Cancelling a training")
+    unfinished = Training.objects.filter(pk=training.pk, status__in=(*ACTIVE, Status.PAUSED))
+    unfinished.update(status=Status.CANCELLED, reason="")
+
+
+@transaction.atomic
+def resume_training(training: Training, budget: float | None, caller: Caller) -> None:
+    """From its last checkpoint."""
+    caller.require(Role.RESEARCHER, "Resuming a training")
+    if caller.owner and not is_installed():
+        raise InputError(NO_EXTRA)
+    stopped = Training.objects.filter(pk=training.pk, worker="").exclude(status=Status.COMPLETED)
+    fields = {"budget_usd": budget or training.budget_usd, "is_owned": bool(caller.owner), "losses": 0}
+    if not stopped.update(status=Status.QUEUED, reason="", worker=caller.owner, **fields):
+        raise ConflictError(f"Training {training.pk} is {'complete' if not training.worker else 'still at work'}.")
+    if not caller.owner:
+        transaction.on_commit(lambda: wake(Queue.GPU))
+
+
+def drop_steps(training: Training, after: int) -> None:
+    steps = training.runs.exclude(role=TrainingRole.EVALUATION).filter(step__gt=after)
+    for run_id in list(steps.values_list("run", flat=True)):
+        with suppress(NotFoundError):
+            delete_run(run_id, Caller())
+
+
+def delete_training(training: Training, caller: Caller) -> None:
+    """With its steps, and its checkpoints' files and stored models. Its evaluations stay, as plain runs."""
+    is_own = caller.user is not None and training.created_by_id == caller.user.pk
+    caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this training")
+    if training.is_active or training.worker:
+        raise ConflictError(f"Training {training.pk} is still at work. Cancel it first.")
+    drop_steps(training, 0)
+    folder = training.folder
+    with transaction.atomic():
+        Endpoint.objects.filter(name__in=[each["model"] for each in training.checkpoints]).delete()
+        training.delete()
+    shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,94 @@
+"""A training job, as the CLI prints it, the API returns it and its page draws it."""
+
+from collections import Counter
+from typing import Any
+
+from django.db.models import Count
+
+from runs.audit.verdicts import standing, suspect
+from runs.models import ACTIVE, Run, Status, Training, TrainingRole
+from runs.queries.comparison import compare
+from runs.queries.pairing import sides
+from runs.queries.summary import find_runs, summarise
+from runs.training.evaluation import settings_of
+
+WAITING = 'It waits for a worker on the gpu queue that has the "train" extra.'
+CURVES = ("reward", "score", "tokens", "silent", "loss", "grad_norm", "entropy", "kl")
+_COMPARED = ("pairs", "difference", "low", "high", "p_value", "better", "worse")
+
+
+def training_fields(training: Training) -> dict[str, Any]:
+    settings = settings_of(training)
+    is_waiting = training.status == Status.QUEUED and not training.worker
+    return {
+        "id": training.pk,
+        "name": training.name,
+        "url": training.get_absolute_url(),
+        "status": training.status,
+        "reason": training.reason or (WAITING if is_waiting else None),
+        "in_flight": bool(training.worker),
+        "suite": str(training.suite),
+        "model": training.model,
+        "recipe": settings.recipe,
+        "step": training.step,
+        "steps": settings.steps,
+        "held_out": training.held_out,
+        "reward": [{"name": part["name"], "weight": part["weight"]} for part in training.parts],
+        "checkpoints": training.checkpoints,
+        "budget_usd": training.budget_usd,
+        "spent_usd": training.spent_usd or None,
+        "created_at": training.created_at.isoformat(timespec="seconds"),
+        "warnings": training.notes,
+    }
+
+
+def training_report(training: Training) -> dict[str, Any]:
+    settings = settings_of(training).model_dump(exclude_defaults=True)
+    return training_fields(training) | {
+        "settings": settings,
+        "points": points_of(training),
+        "evaluations": evaluations_of(training),
+    }
+
+
+def points_of(training: Training, after: int = 0) -> list[dict[str, Any]]:
+    links = training.runs.exclude(role=TrainingRole.EVALUATION).filter(step__gt=after, run__draft_of=None)
+    found = standing(suspect()).filter(grading__run__in=links.values("run")).values_list("grading__run")
+    flagged = Counter(dict(found.annotate(rollouts=Count("rollout", distinct=True))))
+    hinted = {each.step: each for each in links.filter(role=TrainingRole.HINTED)}
+    return [
+        {
+            "step": link.step,
+            "run": link.run_id,
+            "url": Run(pk=link.run_id).get_absolute_url(),
+            **{name: link.figures.get(name) for name in ("rollouts", "unscored", *CURVES)},
+            "findings": flagged[link.run_id],
+            "hinted_run": (apart := hinted.get(link.step)) and apart.run_id,
+            "hinted_reward": apart and apart.figures["reward"],
+        }
+        for link in links.filter(role=TrainingRole.STEP).order_by("step")
+    ]
+
+
+def evaluations_of(training: Training) -> list[dict[str, Any]]:
+    """Each checkpoint that was run on a suite, beside its base."""
+    links = training.runs.filter(role=TrainingRole.EVALUATION, run__draft_of=None).order_by("id")
+    runs = {run.pk: run for run in find_runs([link.run_id for link in links])}
+    latest = {(runs[link.run_id].suite_id, link.step): runs[link.run_id] for link in links}
+    rows = []
+    for (suite, step), run in latest.items():
+        if step and (base := latest.get((suite, 0))):
+            statuses = [each.status for each in (base, run) if each.status != Status.COMPLETED]
+            compared = {} if statuses else compare(*sides([base, run], [])).fields
+            rows.append(
+                {
+                    "suite": str(run.suite),
+                    "is_held_out": bool(training.held_out) and suite == training.evaluate_on[0],
+                    "step": step,
+                    "status": next((each for each in statuses if each in ACTIVE), (*statuses, Status.COMPLETED)[0]),
+                    "base": {"run": base.pk, "score": summarise(base)["score"]},
+                    "checkpoint": {"run": run.pk, "score": summarise(run)["score"]},
+                    **{name: compared.get(name) for name in _COMPARED},
+                }
+            )
+    return rows

@@ -1,0 +1,79 @@
+"""Rewards for a remote trainer's completions. They are graded in this process, and nothing is stored."""
+
+import asyncio
+from typing import Any
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.criteria import RATED, Rules
+from evalhub.engine.core.errors import ConflictError, HaltError, InputError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.grading.answer import Memory
+from evalhub.engine.grading.asking import all_of
+from evalhub.engine.grading.decision import Marked
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.rubric import check_criteria, needs_judge
+from evalhub.engine.providers.budget import Budget
+from evalhub.engine.training.completions import Rewarded, reward_for
+from rubrics.queries import find_version
+from rubrics.services import PER_SCENARIO, check_usable, store_if_packaged
+from runs.models import Run, Stage
+from runs.services.endpoints import Caller
+from runs.services.grading_plans import GradingPlan, with_judges
+from runs.services.gradings import planned_grading
+from runs.training.requests import RewardRequest
+from runs.worker.database import Database
+from runs.worker.kit import Kit
+
+
+def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
+    caller.require(Role.RESEARCHER, "Asking for rewards")
+    plan, budget = _plan(request, caller), Budget()
+    grading, criteria = planned_grading(Run(), plan, caller), plan.rubric.as_values() if plan.rubric else []
+
+    async def grade() -> list[Rewarded]:
+        kit = Kit(grading, Stage(owner=caller.owner), database := Database(), budget)
+
+        async def mark(row: Row, transcript: Transcript) -> Marked:
+            if request.rubric == PER_SCENARIO:
+                return await kit.by_own_rubric(row, transcript)
+            return await kit.score(row, transcript, criteria, Memory())
+
+        try:
+            return await all_of(reward_for(item, mark, kit.grader, request) for item in request.items)
+        finally:
+            await kit.aclose()
+            await database.close()
+
+    try:
+        found = asyncio.run(grade())
+    except HaltError as error:
+        raise ConflictError(str(error)) from None
+    return {
+        "rewards": [each.reward for each in found],
+        "reasons": [each.reason for each in found],
+        "judge_cost_usd": budget.unreported.usd if plan.judges else None,
+    }
+
+
+def _plan(request: RewardRequest, caller: Caller) -> GradingPlan:
+    plan = GradingPlan(request, request.grader)
+    if request.judge_mode == "rank" or not (request.grader or request.rubric):
+        raise InputError("Name a grader or a rubric that scores each completion by itself.")
+    if request.grader:
+        grader = graders.get(request.grader)(request.grader_options)
+        if grader.runs_code:
+            caller.require_local(f"The {request.grader} grader")
+        if grader.reference_free or (request.judge and not grader.takes_judge):
+            raise InputError(f"The {request.grader} grader takes no judge here, or needs a synthesis.")
+    elif request.rubric != PER_SCENARIO:
+        store_if_packaged(request.rubric)
+        check_usable(version := find_version(request.rubric))
+        rules = Rules(request.scoring or version.rules.scoring, request.verdicts or version.rules.verdicts)
+        check_criteria(criteria := version.as_values(), rules)
+        plan.rubric, plan.rules = version, rules
+        if not request.judge and (rules.scoring in RATED or needs_judge(criteria)):
+            raise InputError(f"{version} needs a model to judge. Name one (--judge).")
+    for judge in with_judges(plan, (), caller).judges:
+        judge.provider.check_ready()
+    return plan

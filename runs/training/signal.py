@@ -1,0 +1,116 @@
+"""A run's rewards and advantages, group by group. It reads no event."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from django.db.models import F, FilteredRelation, Q, QuerySet
+
+from evalhub.engine.core.errors import ConflictError
+from evalhub.engine.training.advantages import advantages, deviation, teaches
+from evalhub.engine.training.shaping import Effort
+from runs.models import Grading, Rollout, Run
+from runs.queries.rollouts import pass_mark
+from runs.services.gradings import find_grading
+from runs.training.requests import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
+
+REWARD = "reward"
+"""The name of the scores that a training step was trained on."""
+
+
+@dataclass(slots=True)
+class Rewarded:
+    id: int
+    row: int
+    scenario: str
+    sample: int
+    tokens: int | None
+    score: float | None
+    reward: float | None
+    passed: bool
+
+
+class Rewarder:
+    def __init__(self, run: Run, query: RewardQuery) -> None:
+        self.run, self.query = run, query
+        if not (grading := find_grading(run, query.grading)) or grading.purpose:
+            raise ConflictError(f"Run {run.pk} has no grading to take rewards from, other than an audit's. Grade it.")
+        self.grading: Grading = grading
+        self.weights = {find_grading(run, id_) or grading: w for id_, w in query.read_weights(query.weights).items()}
+        if not self.weights:
+            trained = None if query.grading else run.gradings.filter(scorer=REWARD, run__training__isnull=False).first()
+            self.weights = {trained or grading: 1.0}
+
+    def groups(self, rollouts: QuerySet[Rollout] | None = None) -> Iterator[list[Rewarded]]:
+        """In suite order."""
+        rollouts = (self.run.rollouts.all() if rollouts is None else rollouts).filter(parent=None)
+        gradings = list(dict.fromkeys([self.grading, *self.weights]))
+        for n, grading in enumerate(gradings):
+            own = FilteredRelation("scores", condition=Q(scores__grading=grading.pk))
+            rollouts = rollouts.alias(**{f"under{n}": own}).annotate(**{f"score{n}": F(f"under{n}__value")})
+        columns = ("id", "row", "row__name", "sample", "output_tokens", "reasoning_tokens", "model_calls")
+        found = rollouts.order_by("row__position", "sample").values_list(
+            *columns, *(f"score{n}" for n in range(len(gradings)))
+        )
+        for _, group in groupby(found.iterator(2000), lambda values: values[1]):
+            yield [
+                self.rewarded(values[:4], Effort(*values[4:7]), dict(zip(gradings, values[7:], strict=True)))
+                for values in group
+            ]
+
+    def rewarded(self, about: tuple[int, int, str, int], effort: Effort, scores: dict[Grading, Any]) -> Rewarded:
+        score = scores[self.grading]
+        reward = self.query.reward(((weight, scores[each]) for each, weight in self.weights.items()), effort)
+        return Rewarded(*about, effort.tokens, score, reward, score is not None and score >= pass_mark(self.grading))
+
+    def run_deviation(self, query: CreditQuery) -> float:
+        return deviation(each.reward for group in self.groups() for each in group) if query.scale == "batch" else 0.0
+
+
+def kind_of(group: list[Rewarded]) -> str:
+    scored = [each for each in group if each.reward is not None]
+    if len(scored) < 2:
+        return "too_few"
+    if teaches([each.reward for each in scored]):
+        return "teaches"
+    if all(each.passed for each in scored):
+        return "all_pass"
+    return "all_equal" if any(each.passed for each in scored) else "all_fail"
+
+
+def signal_report(run: Run, query: SignalQuery) -> dict[str, Any]:
+    rewarder, kinds, listed, unscored, matched = Rewarder(run, query), Counter[str](), [], 0, 0
+    spread = rewarder.run_deviation(query)
+    for group in rewarder.groups():
+        kinds[kind := kind_of(group)] += 1
+        unscored += sum(each.reward is None for each in group)
+        if query.kind in (None, kind):
+            if query.offset <= matched < query.offset + query.limit:
+                listed.append(_group_fields(group, kind, advantages([e.reward for e in group], query.scale, spread)))
+            matched += 1
+    return {
+        "run": run.pk,
+        "grading": rewarder.grading.pk,
+        "reward": [{"grading": each.pk, "name": str(each), "weight": w} for each, w in rewarder.weights.items()],
+        "scenarios": kinds.total(),
+        "kinds": {kind: kinds[kind] for kind in GROUP_KINDS},
+        "unscored": unscored,
+        "count": matched,
+        "groups": listed,
+    }
+
+
+def _group_fields(group: list[Rewarded], kind: str, own: list[float]) -> dict[str, Any]:
+    known = [each.reward for each in group if each.reward is not None]
+    return {
+        "scenario": group[0].scenario,
+        "kind": kind,
+        "mean": sum(known) / len(known) if known else None,
+        "deviation": deviation(known) if len(known) > 1 else None,
+        "rollouts": [
+            {"id": each.id, "sample": each.sample, "score": each.score, "reward": each.reward, "advantage": advantage}
+            for each, advantage in zip(group, own, strict=True)
+        ],
+    }

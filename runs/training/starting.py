@@ -1,0 +1,191 @@
+"""Starting a training job. All that can be checked is checked before anything is stored."""
+
+import hashlib
+import secrets
+from typing import Any
+
+from django.db import transaction
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.text import plural, shorten
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.rollouts.strategy_prompts import check_prompts
+from evalhub.engine.training.recipe import Recipe, recipes
+from evalhub.engine.training.settings import TrainingSettings
+from rubrics.services import store_if_packaged
+from runs.audit.suites import save_rows
+from runs.models import Queue, Run, Suite, Training
+from runs.models.gradings import REFERENCE_FREE
+from runs.queries.summary import find_run
+from runs.requests import CallSettings, GradingChoice, NewGrading, NewRun, pick
+from runs.services.agent_plans import check_worlds, choose_helper, with_worlds
+from runs.services.endpoints import Caller, ChosenModel, choose_model
+from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values
+from runs.services.gradings import planned_grading
+from runs.services.runs import _check_template as check_run_template
+from runs.services.stages import wake
+from runs.services.suites import find_suite
+from runs.training.evaluation import evaluation_request
+from runs.training.histories import stored_histories
+from runs.training.jobs import NO_EXTRA, is_installed
+from runs.training.requests import NewTraining
+from runs.training.scenarios import barred_rows
+
+PART_FIELDS = ("grader", "rubric_id", "judge", "judge_endpoint_id", "judge_spec", "panel", "settings", "threshold")
+_ENDPOINT = ("helper_model", "helper_base_url", "helper_api_key_env", "helper_price")
+
+
+@transaction.atomic
+def create_training(request: NewTraining, caller: Caller) -> Training:
+    caller.require(Role.RESEARCHER, "Training a model")
+    recipe, suite = recipes.get(request.recipe), find_suite(request.suite)
+    if not suite.digest or not suite.size or suite.rows.filter(scenario__preview="").exists():
+        raise InputError(f"{suite} cannot be trained on: it came with imported traces, and is not a list of inputs.")
+    model, as_run = _base(request, caller), evaluation_request(request, suite, request.model)
+    anchor = choose_helper(
+        NewRun.parse(pick(as_run, NewRun) | request.model_dump(include=set(_ENDPOINT))), None, caller
+    )
+    check_prompts(request.prompts)
+    notes = check_run_template(request.template, suite, suite.size) + check_worlds(as_run, suite, suite.size)
+    parts, others = _parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
+    for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
+        if each and request.budget is not None:
+            require_price(each, "--helper-price" if each is anchor else "--judge-price")
+        if each and caller.owner:
+            each.provider.check_ready()
+    for other in others:
+        if not plan_grading(GradingChoice(), other, other.size, 1, caller, parts[0][0].judges):
+            raise InputError(f"{other} has no targets or rubrics, so nothing can be measured on it.")
+    is_measurable = any(plan.grader not in REFERENCE_FREE for plan, _ in parts)
+    rows, held_out = _split(suite, others, request.hold_out * is_measurable, notes)
+    _check_needs(request, recipe, suite, rows, as_run, parts)
+    Suite.objects.filter(pk__in=[each.pk for each in (suite, *others)]).update(imported=False)
+    if held_out:
+        about = f"The {request.hold_out:.0%} of {suite} that training holds out."
+        others.insert(0, save_rows(suite, held_out, f"{suite.name[:190]} held out", about, caller))
+    training = Training.objects.create(
+        name=request.name.strip() or shorten(f"{suite} on {model.label.rpartition('/')[2]}, {request.recipe}", 150),
+        suite=suite,
+        model=model.spec.label,
+        model_spec=model.spec.model_dump(),
+        anchor_spec=(anchor or model).spec.model_dump(),
+        settings=pick(request, TrainingSettings) | pick(request, CallSettings) | {"from_run": request.from_run},
+        parts=[_part_fields(plan, weight, caller) for plan, weight in parts],
+        rows=rows,
+        evaluate_on=[each.pk for each in others],
+        held_out=len(held_out),
+        notes=notes,
+        is_owned=bool(caller.owner),
+        worker=caller.owner,
+        token=secrets.token_hex(4),
+        budget_usd=request.budget,
+        created_by=caller.user,
+    )
+    if not caller.owner:
+        transaction.on_commit(lambda: wake(Queue.GPU))
+    training.refresh_from_db()
+    return training
+
+
+def _base(request: NewTraining, caller: Caller) -> ChosenModel:
+    model = choose_model(request.model, caller, options=request.model_options)
+    options = model.spec.options
+    if model.spec.provider != "local":
+        raise InputError(f"{model.label} is not a local model, so its weights cannot be trained. Use local/NAME.")
+    if options.dtype == "float16" or options.device not in ("auto", "cpu", "cuda", "mps"):
+        raise InputError(
+            "Training takes float32 or bfloat16, on the first device. Choose a GPU by CUDA_VISIBLE_DEVICES."
+        )
+    if caller.owner:
+        if not is_installed():
+            raise InputError(NO_EXTRA)
+        model.provider.check_ready()
+    return model
+
+
+def _parts(request: NewTraining, recipe: type[Recipe], suite: Suite, caller: Caller) -> list[tuple[GradingPlan, float]]:
+    """With their weights. One of 0 is only recorded."""
+    own = pick(request, GradingChoice) | pick(request, CallSettings)
+
+    def planned(**changes: Any) -> GradingPlan | None:
+        return plan_grading(NewGrading.parse(own | changes), suite, suite.size, 1, caller)
+
+    def other(grader: str = "", rubric: str = "", options: Any = None) -> GradingPlan | None:
+        store_if_packaged(rubric)
+        chosen = {"grader": grader, "rubric": rubric, "grader_options": options or {}, "threshold": None}
+        return planned(
+            **chosen, **({} if rubric else {"scoring": None, "verdicts": None}), **unjudged(grader or rubric)
+        )
+
+    def unjudged(grader: str) -> dict[str, Any]:
+        is_alone = grader in graders.names() and not graders.get(grader).takes_judge
+        return {"judge": "", "panel": [], "judge_mode": "each"} if is_alone else {}
+
+    if request.judge_mode == "rank":
+        raise InputError("Training scores each sample by itself, so it cannot rank.")
+    has_rubric = any(part.name not in graders.names() for part in request.rewards)
+    main = planned(**unjudged(request.grader or ("" if request.rubric else suite.grader)) if has_rubric else {})
+    is_free = bool(main and main.grader in REFERENCE_FREE)
+    parts = [(main, 1.0)]
+    if recipe.is_reference_free and is_free:
+        parts.append((other(rubric=suite.grader) if suite.grader == "scenario" else other(suite.grader), 0.0))
+    elif recipe.is_reference_free:
+        parts = [(other("synthesis-answer", options={"read_as": main.grader if main else ""}), 1.0), (main, 0.0)]
+    elif is_free or not main:
+        raise InputError(f"{suite} needs targets or a rubric to reward by. Without them, use --recipe synthesis.")
+    if main and main.grader == "synthesis-rubric" and not main.judges:
+        raise InputError("The synthesis-rubric grader needs a model to judge. Name one (--judge).")
+    for part in request.rewards:
+        if part.name in REFERENCE_FREE:
+            raise InputError(f"{part.name} can only be the main grader (--grader).")
+        kind = "grader" if part.name in graders.names() else "rubric"
+        parts.append((other(**{kind: part.name}, options=part.grader_options), part.weight))
+    return [(plan, weight) for plan, weight in parts if plan]
+
+
+def _part_fields(plan: GradingPlan, weight: float, caller: Caller) -> dict[str, Any]:
+    grading = planned_grading(Run(), plan, caller)
+    return {name: getattr(grading, name) for name in PART_FIELDS} | {"weight": weight, "name": str(grading)}
+
+
+def _split(suite: Suite, others: list[Suite], share: float, notes: list[str]) -> tuple[list[int], list[int]]:
+    """The ids of the rows to train on, and the positions of those held out. A cluster, or a repeat, stays together."""
+    barred = barred_rows(suite, others)
+    for reason in dict.fromkeys(barred.values()):
+        notes.append(f"Left out: {plural(list(barred.values()).count(reason), 'scenario')} {reason}.")
+    stored = suite.rows.order_by("position").values_list("id", "position", "cluster", "key")
+    units = {id_: (position, cluster or key) for id_, position, cluster, key in stored if id_ not in barred}
+    if not units:
+        raise ConflictError(f"No scenario of {suite} is left to train on. {notes[-1]}")
+    order = sorted({unit for _, unit in units.values()}, key=lambda unit: hashlib.sha256(unit.encode()).digest())
+    kept = set(order[: min(round(len(order) * share), len(order) - 1)])
+    if not kept:
+        notes.append("No scenario is held out.")
+    rows = [id_ for id_, (_, unit) in units.items() if unit not in kept]
+    return rows, [position for position, unit in units.values() if unit in kept]
+
+
+def _check_needs(
+    request: NewTraining,
+    recipe: type[Recipe],
+    suite: Suite,
+    rows: list[int],
+    as_run: NewRun,
+    parts: list[tuple[GradingPlan, float]],
+) -> None:
+    if request.from_run and not recipe.reads_run:
+        raise InputError(f"The {request.recipe} recipe takes nothing from a run. Leave --from-run out.")
+    if recipe.reads_run == "failures" and not request.from_run:
+        raise InputError(
+            f"The {request.recipe} recipe works on stored failures. Name a run of this suite (--from-run)."
+        )
+    if request.from_run and not stored_histories(find_run(request.from_run), recipe.reads_run, rows):
+        raise ConflictError(f"Run {request.from_run} has no {recipe.reads_run} on the scenarios that are trained on.")
+    if recipe.has_turns and all(plan.grader for plan, _ in parts) and not _has_tools(suite, as_run):
+        raise InputError(f"{suite} has no tools that run, and no rubric is named, so no turn can have a reward.")
+
+
+def _has_tools(suite: Suite, as_run: NewRun) -> bool:
+    declared = (tool.result is not None for row in row_values(suite, suite.size) for tool in row.scenario.tools)
+    return any(with_worlds(as_run, suite, suite.size)) or any(declared)

@@ -1,0 +1,74 @@
+"""Doing a training job, in this process."""
+
+import logging
+import os
+import shutil
+from collections.abc import Callable
+
+from django.db import transaction
+from django.db.models import F
+
+from evalhub.engine.core.errors import EvalHubError, HaltError
+from evalhub.engine.core.text import clean_text, shorten
+from evalhub.engine.training.recipe import recipes
+from runs.imports.lease import LostError
+from runs.models import Run, Status, Training
+from runs.presence import this_process
+from runs.queries.summary import find_run
+from runs.services.endpoints import Caller
+from runs.training.evaluation import settings_of, start_evaluation
+from runs.training.histories import stored_histories
+from runs.training.host import Show, StoredHost
+from runs.training.jobs import drop_steps
+from runs.training.lease import Lease, StoppedError, lease_end
+from runs.training.requests import NewEvaluation
+
+logger = logging.getLogger(__name__)
+
+
+def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lambda *_: None) -> list[Run]:
+    """Claim it and see it through. Returns the runs that then start, to evaluate it."""
+    free = Training.objects.filter(pk=training_id, status=Status.QUEUED, worker__in=("", this_process()))
+    if not free.update(status=Status.RUNNING, worker=this_process(), claim=F("claim") + 1, lease_until=lease_end()):
+        return []
+    training, status, reason, runs = Training.objects.get(pk=training_id), Status.PAUSED, "", []
+    with Lease(training, should_stop) as lease:
+        try:
+            _train(lease, show)
+            if training.evaluate_on:
+                with lease.write():
+                    caller = Caller(training.created_by, training.worker if training.is_owned else "")
+                    runs = start_evaluation(training, NewEvaluation(), caller)
+            status = Status.COMPLETED
+            shutil.rmtree(training.folder / "state", ignore_errors=True)
+        except LostError:
+            return []
+        except StoppedError as error:
+            status, reason = (Status.PAUSED, str(error)) if training.is_owned else (Status.QUEUED, "")
+        except (EvalHubError, OSError) as error:
+            reason = str(error)
+        except Exception as error:
+            logger.exception("Training %s failed", training.pk)
+            reason = f"It failed: {shorten(repr(error), 500)}"
+    with transaction.atomic():
+        unless_cancelled = lease.held if status == Status.COMPLETED else lease.held.filter(status=Status.RUNNING)
+        unless_cancelled.update(status=status, reason=clean_text(reason))
+        lease.held.update(worker="", lease_until=None, claim=F("claim") + 1)
+    return runs
+
+
+def _train(lease: Lease, show: Show) -> None:
+    training, settings = lease.training, settings_of(lease.training)
+    if training.saved_step == settings.steps:
+        return
+    if training.saved_step and not (training.folder / "state").is_dir():
+        raise HaltError(f"Its checkpoint is not in {training.folder}. Workers on the gpu queue must share that folder.")
+    drop_steps(training, training.saved_step)  # the weights that they led to were lost
+    with lease.write(step=training.saved_step):
+        recipe = recipes.get(settings.recipe)
+    stored = stored_histories(find_run(settings.from_run), recipe.reads_run, training.rows) if settings.from_run else {}
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from evalhub.engine.training.session import Session
+
+    with StoredHost(lease, show) as host:
+        Session(recipe(settings, training.rows, stored), host, training.saved_step).run()
