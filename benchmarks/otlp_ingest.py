@@ -2,7 +2,8 @@
 
     python -m benchmarks.otlp_ingest [--spans 20000] [--trace-spans 10] [--repeats 3] [--mlflow PATH]
 
-The clock runs from the first request until every span can be read from the database. Without --mlflow, MLflow is
+EvalHub's clock runs from the first request until a search finds the last span, with nothing left to index. MLflow has
+no word index to wait for, and its clock stops when every span can be read from its database. Without --mlflow, it is
 installed from PyPI into a temporary environment.
 """
 
@@ -25,6 +26,7 @@ from benchmarks.processes import environment_for, install_peer, serving
 
 TARGET = 5
 REQUEST_SPANS = 500
+LAST_WORD = "heron"
 MLFLOW = "mlflow==3.18.2"
 # No telemetry, no download of its price list, and none of its background jobs, which would compete for the CPU.
 MLFLOW_ALONE = {
@@ -51,7 +53,8 @@ def requests(spans: int, trace_spans: int) -> list[bytes]:
             span.parent_span_id = (number - place + 1).to_bytes(8) if place else b""
             texts = {"operation.name": "chat", "request.model": "scripted"}
             for side, role in (("input", "user"), ("output", "assistant")):
-                parts = [{"type": "text", "content": " ".join(generator.choices(words, k=120))}]
+                said = generator.choices(words, k=120) + [LAST_WORD] * (number == spans - 1)
+                parts = [{"type": "text", "content": " ".join(said)}]
                 texts[f"{side}.messages"] = json.dumps([{"role": role, "parts": parts}])
                 span.attributes.add(key=f"gen_ai.usage.{side}_tokens").value.int_value = 120
             for key, text in texts.items():
@@ -60,29 +63,49 @@ def requests(spans: int, trace_spans: int) -> list[bytes]:
     return bodies
 
 
-def rate(url: str, headers: dict[str, str], bodies: list[bytes], spans: int, database: Path, count: str) -> float:
-    began = time.perf_counter()
-    with httpx2.Client(headers=headers | {"Content-Type": "application/x-protobuf"}, timeout=600) as client:
-        for body in bodies:
-            client.post(f"{url}/v1/traces", content=body).raise_for_status()
+def send(client: httpx2.Client, bodies: list[bytes]) -> None:
+    for body in bodies:
+        client.post("/v1/traces", content=body, headers={"Content-Type": "application/x-protobuf"}).raise_for_status()
+
+
+def count_in(database: Path, rows: str) -> int:
     with closing(sqlite3.connect(database, timeout=60)) as connection:
-        while connection.execute(count).fetchone()[0] < spans:
-            time.sleep(0.05)
-    return spans / (time.perf_counter() - began)
+        return int(connection.execute(f"SELECT count(*) FROM {rows}").fetchone()[0])
 
 
-def pair(folder: Path, mlflow: str, bodies: list[bytes], spans: int) -> tuple[float, float]:
-    """EvalHub's rate and MLflow's, each with a new database."""
+def is_found(client: httpx2.Client) -> bool:
+    """A search warns of any event that it did not cover."""
+    found = client.get("/api/v1/search/", params={"q": LAST_WORD}).raise_for_status().json()
+    return bool(found["rollouts"]) and not found["warnings"]
+
+
+def pair(folder: Path, mlflow: str, bodies: list[bytes], spans: int) -> tuple[float, float, float]:
+    """Seconds until EvalHub has stored them, until it finds them, and until MLflow has them. Each starts empty."""
     folder.mkdir()
     evalhub, environment = [sys.executable, "-m", "evalhub"], environment_for(folder)
     token = subprocess.check_output([*evalhub, "token", "create", "benchmark"], env=environment, text=True).strip()
-    with serving([*evalhub, "serve", "--no-demo"], environment, folder) as url:
-        count = "SELECT count(*) FROM runs_event WHERE kind != 'message'"
-        ours = rate(url, {"Authorization": f"Bearer {token}"}, bodies, spans, folder / "evalhub.sqlite3", count)
+    with (
+        serving([*evalhub, "serve", "--no-demo"], environment, folder) as url,
+        httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=600) as client,
+    ):
+        began = time.perf_counter()
+        send(client, bodies)
+        stored = time.perf_counter() - began
+        while not is_found(client):
+            time.sleep(0.05)
+        found = time.perf_counter() - began
+    if count_in(folder / "evalhub.sqlite3", "runs_event WHERE kind != 'message'") != spans:
+        sys.exit("EvalHub did not store every span.")
     peer = [mlflow, "server", "--workers", "1", "--backend-store-uri", "sqlite:///mlflow.db"]
-    with serving(peer, environment | MLFLOW_ALONE, folder) as url:
-        count = "SELECT count(*) FROM spans"
-        return ours, rate(url, {"x-mlflow-experiment-id": "0"}, bodies, spans, folder / "mlflow.db", count)
+    with (
+        serving(peer, environment | MLFLOW_ALONE, folder) as url,
+        httpx2.Client(base_url=url, headers={"x-mlflow-experiment-id": "0"}, timeout=600) as client,
+    ):
+        began = time.perf_counter()
+        send(client, bodies)
+        while count_in(folder / "mlflow.db", "spans") < spans:
+            time.sleep(0.05)
+        return stored, found, time.perf_counter() - began
 
 
 def main() -> None:
@@ -97,9 +120,9 @@ def main() -> None:
         mlflow = options.mlflow or str(install_peer(folder, MLFLOW) / "mlflow")
         pairs = [pair(folder / str(repeat), mlflow, bodies, options.spans) for repeat in range(options.repeats)]
     print(f"{sum(map(len, bodies)) // options.spans:,} bytes a span")
-    for name, rates in zip(("EvalHub", "MLflow"), zip(*pairs, strict=True), strict=True):
-        print(f"{name:8} {statistics.median(rates):6,.0f} spans/s")
-    ratios = [ours / theirs for ours, theirs in pairs]
+    for name, times in zip(("EvalHub, stored", "EvalHub, searchable", "MLflow"), zip(*pairs, strict=True), strict=True):
+        print(f"{name:20} {options.spans / statistics.median(times):6,.0f} spans/s")
+    ratios = [theirs / ours for _, ours, theirs in pairs]
     spread = f"{min(ratios):.1f} to {max(ratios):.1f} over {len(ratios)} pairs"
     print(f"Ratio: {statistics.median(ratios):.1f} ({spread}; the target is at least {TARGET})")
 

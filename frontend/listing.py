@@ -1,16 +1,24 @@
 """A run's table of rollouts. A rollout's link carries the table's filter and order, for its Next and Previous."""
 
-from collections.abc import Mapping
+from array import array
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
+from django.core.paginator import Page, Paginator
 from django.db.models import F, QuerySet
 
 from runs.models import Grading, Rollout, Run
 from runs.queries.filters import Where
+from runs.queries.kept import events_are_settled, kept, lagging
 from runs.queries.rollouts import with_scores
 
 SORTS = {"score": "score", "tokens": "output_tokens", "cost": "cost_usd", "latency": "latency"}
+PAGE = 50
+_BY_RESULTS = {"outcome", "min_score", "max_score", "scenario", "tag", "mistake", "missed", "ended", "q"}
+_BY_RESULTS |= {"measure", "least", "below"}
+_BY_EVENTS = {"tool", "tool_error", "error"}
 
 
 def listed_rollouts(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> QuerySet[Any]:
@@ -22,6 +30,35 @@ def listed_rollouts(run: Run, grading: Grading | None, query: Mapping[str, Any])
     return rollouts.order_by("id")
 
 
+def _listed_ids(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> Sequence[int] | None:
+    """None if they are all listed, in the order of their ids."""
+    narrowed, sort = Where.of(query).model_dump(exclude_defaults=True), query.get("sort", "")
+    if not narrowed and sort.removeprefix("-") not in SORTS:
+        return None
+
+    def compute() -> Sequence[int]:
+        return array("q", listed_rollouts(run, grading, query).values_list("id", flat=True).iterator())
+
+    if not narrowed.keys() <= _BY_RESULTS | _BY_EVENTS:
+        return compute()
+    lasting = narrowed.keys() <= _BY_RESULTS or events_are_settled(run)
+    return kept(("listing", grading and grading.pk, sort, *narrowed.items()), [run], compute, lasting)
+
+
+def _all_ids(run: Run) -> QuerySet[Rollout, int]:
+    return run.rollouts.filter(parent=None).order_by("id").values_list("id", flat=True)
+
+
+def listed_page(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> Page:
+    listed = _listed_ids(run, grading, query)
+    page: Page = Paginator(range(run.size) if listed is None else listed, PAGE).get_page(query.get("page"))
+    start = (page.number - 1) * PAGE
+    ids = list((_all_ids(run) if listed is None else listed)[start : start + PAGE])
+    found = with_scores(Rollout.objects.all(), grading).in_bulk(ids)
+    page.object_list = [found[id_] for id_ in ids if id_ in found]
+    return page
+
+
 def rollout_query(run: Run, grading: Grading | None, listing: str) -> str:
     fields = {"grading": grading.pk if grading and grading.pk != run.grading_id else "", "list": listing}
     return f"?{query}" if (query := urlencode({name: value for name, value in fields.items() if value})) else ""
@@ -31,13 +68,10 @@ def neighbours(rollout: Rollout, grading: Grading | None, listing: str) -> tuple
     if rollout.parent_id:
         steps = Rollout.objects.filter(parent=rollout.parent_id).order_by("step").values_list("id", flat=True)
         return steps.filter(step__lt=rollout.step).last(), steps.filter(step__gt=rollout.step).first()
-    if listing:
-        ids = [
-            None,
-            *listed_rollouts(rollout.run, grading, dict(parse_qsl(listing))).values_list("id", flat=True),
-            None,
-        ]
-        if rollout.pk in ids:
-            return ids[(place := ids.index(rollout.pk)) - 1], ids[place + 1]
-    siblings = rollout.run.rollouts.filter(parent=None).order_by("id").values_list("id", flat=True)
+    with lagging():  # the order that the table showed
+        ids = _listed_ids(rollout.run, grading, dict(parse_qsl(listing))) or ()
+    with suppress(ValueError):
+        place = ids.index(rollout.pk)
+        return ids[place - 1] if place else None, ids[place + 1] if place + 1 < len(ids) else None
+    siblings = _all_ids(rollout.run)
     return siblings.filter(pk__lt=rollout.pk).last(), siblings.filter(pk__gt=rollout.pk).first()

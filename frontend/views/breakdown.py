@@ -13,28 +13,39 @@ from frontend.views.run import run_context
 from runs import display
 from runs.http import download
 from runs.queries.breakdown import breakdown, scenario_rows
+from runs.queries.kept import lagging
 from runs.queries.rollouts import with_scores
 
 GRID_CELLS = 400
 
 
 def breakdown_page(request: HttpRequest, run_id: int) -> HttpResponse:
+    with lagging() as lag:
+        return render(request, "frontend/breakdown.html", _page_context(request, run_id) | {"lag": lag})
+
+
+def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     context = run_context(request, run_id)
     run, grading = context["run"], context["grading"]
     found = breakdown(run, grading)
     samples = max(-(-run.size // max(run.scenarios, 1)), 1)
     page = page_of(request, scenario_rows(run, grading, "mixed" in request.GET), max(GRID_CELLS // samples, 1))
-    cells = with_scores(run.rollouts.filter(parent=None, row__in=[row["row"] for row in page]), grading)
-    context |= found | {
-        "tab": "breakdown",
-        "page": page,
-        "samples": samples,
-        "grid": [list(group) for _, group in groupby(cells.order_by("position", "sample"), lambda cell: cell.row_id)],
-        "spreads": [_spread(name, each) for name, each in found["distributions"].items()],
-        "curves": _curves(context["summary"]),
-        "rollouts_url": f"{run.get_absolute_url()}?grading={grading.pk if grading else ''}",
-    }
-    return render(request, "frontend/breakdown.html", context)
+    cells = with_scores(run.rollouts.filter(parent=None, row__in=list(page)), grading)
+    return (
+        context
+        | found
+        | {
+            "tab": "breakdown",
+            "page": page,
+            "samples": samples,
+            "grid": [
+                list(group) for _, group in groupby(cells.order_by("position", "sample"), lambda cell: cell.row_id)
+            ],
+            "spreads": [_spread(name, each) for name, each in found["distributions"].items()],
+            "curves": _curves(context["summary"]),
+            "rollouts_url": f"{run.get_absolute_url()}?grading={grading.pk if grading else ''}",
+        }
+    )
 
 
 def _spread(name: str, found: dict[str, Any] | None) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from frontend.charts import looks_of
 from runs.http import download, whole_number
 from runs.models import ACTIVE
 from runs.queries.gate import gate
+from runs.queries.kept import lagging
 from runs.queries.leaderboard import leaderboard
 from runs.queries.summary import all_runs, find_run
 from runs.requests import GateRequest, LeaderboardRequest
@@ -30,6 +31,11 @@ def _board(request: HttpRequest) -> dict[str, Any] | None:
 
 
 def compare_page(request: HttpRequest) -> HttpResponse:
+    with lagging() as lag:
+        return render(request, "frontend/compare.html", _page_context(request) | {"lag": lag})
+
+
+def _page_context(request: HttpRequest) -> dict[str, Any]:
     context: dict[str, Any] = {}
     entries: dict[int, Any] = {}
     try:
@@ -42,9 +48,9 @@ def compare_page(request: HttpRequest) -> HttpResponse:
             context |= _pair(request, list(entries))
     except InputError as error:
         context["problem"] = str(error)
-    runs = all_runs().defer("figures", "settings")
-    choices = {run.pk: run for run in (*runs.filter(pk__in=entries), *runs.exclude(grading=None)[:CHOICES])}
-    return render(request, "frontend/compare.html", context | {"choices": choices.values(), "entries": entries})
+    runs = all_runs().values_list("id", "name")
+    choices = dict((*runs.filter(pk__in=entries), *runs.exclude(grading=None)[:CHOICES]))
+    return context | {"choices": choices, "entries": entries}
 
 
 def _about(board: dict[str, Any], entries: dict[int, Any]) -> dict[str, Any]:

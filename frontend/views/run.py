@@ -11,12 +11,13 @@ from django.shortcuts import render
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.engine.providers.spec import ModelSpec
 from frontend.charts import chart_points
-from frontend.listing import listed_rollouts, rollout_query
-from frontend.views.common import asked, page_of, user_of
+from frontend.listing import listed_page, rollout_query
+from frontend.views.common import asked, user_of
 from runs import display
 from runs.http import download, export_response, whole_number
 from runs.models import ACTIVE, Grading, Run
 from runs.queries.filters import Where
+from runs.queries.kept import lagging
 from runs.queries.rollouts import OUTCOMES, pass_mark
 from runs.queries.summary import find_run, summarise
 from runs.requests import run_settings
@@ -57,14 +58,19 @@ def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
 
 
 def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
+    with lagging() as lag:
+        return render(request, "frontend/run.html", _page_context(request, run_id) | {"lag": lag})
+
+
+def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     context = run_context(request, run_id)
     run, grading, summary = context["run"], context["grading"], context["summary"]
     curves, where = summary["pass_at_k"] or {}, Where.of(request.GET)
     narrowed, sort = where.model_dump(exclude_defaults=True), asked(request, "sort")
-    context |= {
+    return context | {
         "warnings": [warning for warning in summary["warnings"] if warning != summary["reason"]],
         "passes": [(k, curves[k], summary["pass_all_k"][k]) for k in display.some_ks(curves) if len(curves) > 1],
-        "page": page_of(request, listed_rollouts(run, grading, request.GET)),
+        "page": listed_page(run, grading, request.GET),
         "rollout_query": rollout_query(run, grading, urlencode(narrowed | ({"sort": sort} if sort else {}))),
         "outcomes": OUTCOMES,
         "narrowed": {name: value for name, value in narrowed.items() if name not in ("outcome", "q")},
@@ -73,7 +79,6 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
         "settings": _settings(run, grading),
         "can_delete": user_of(request).can_administer or run.created_by_id == request.user.pk,
     }
-    return render(request, "frontend/run.html", context)
 
 
 def _settings(run: Run, grading: Grading | None) -> dict[str, Any]:

@@ -9,16 +9,14 @@ from django.shortcuts import render
 
 from frontend.views.common import asked, page_of
 from runs.models import ACTIVE, Run, Status
-from runs.queries.summary import Summary, all_runs, summarise
+from runs.queries.kept import lagging
+from runs.queries.summary import Summary, all_runs, figures_of, summarise
 
-SORTS: dict[str, Callable[[Summary], Any]] = {
-    "name": lambda summary: summary["name"].casefold(),
-    "model": lambda summary: summary["model"].casefold(),
-    "score": lambda summary: summary["score"]["mean"],
-    "cost": lambda summary: summary["cost_usd"],
-    "latency": lambda summary: summary["latency_s"],
-    "tokens": lambda summary: summary["tokens"]["total"],
-    "created": lambda summary: summary["created_at"],
+FIGURES: dict[str, Callable[[Summary], Any]] = {
+    "score": lambda figures: figures["score"]["mean"],
+    "cost": lambda figures: figures["cost_usd"],
+    "latency": lambda figures: figures["latency_s"],
+    "tokens": lambda figures: figures["tokens"]["total"],
 }
 
 
@@ -28,10 +26,14 @@ def run_list(request: HttpRequest) -> HttpResponse:
         runs = runs.filter(Q(name__icontains=text) | Q(model__icontains=text) | Q(suite__name__icontains=text))
     if status := asked(request, "status"):
         runs = runs.filter(status=status)
-    page = page_of(request, _sorted(runs, asked(request, "sort")))
+    with lagging() as lag:
+        page = page_of(request, _sorted(runs, asked(request, "sort")))
+        shown = all_runs().in_bulk(list(page))
+        rows = [(shown[id_], summarise(shown[id_])) for id_ in page if id_ in shown]
     context = {
         "page": page,
-        "rows": [(run, summarise(run)) for run in page],
+        "rows": rows,
+        "lag": lag,
         "statuses": Status.values,
         "has_runs": bool(page) or Run.objects.exists(),
         # A quiet list is refreshed too, more slowly: a run may be started from the command line at any time.
@@ -42,10 +44,17 @@ def run_list(request: HttpRequest) -> HttpResponse:
     )
 
 
-def _sorted(runs: QuerySet[Run], sort: str) -> QuerySet[Run] | list[Run]:
-    """An unknown figure comes last, either way."""
-    if not (value_of := SORTS.get(sort.removeprefix("-"))):
-        return runs
-    values = {run: value_of(summarise(run)) for run in runs}
-    known = sorted((run for run in values if values[run] is not None), key=values.__getitem__, reverse=sort[0] == "-")
-    return known + [run for run in values if values[run] is None]
+def _sorted(runs: QuerySet[Run], sort: str) -> QuerySet[Run, int] | list[int]:
+    """Their ids. An unknown figure comes last, either way."""
+    name = sort.removeprefix("-")
+    values: dict[int, Any]
+    if name in FIGURES:
+        values = {id_: FIGURES[name](figures) for id_, figures in figures_of(runs).items()}
+    elif name == "created":
+        values = {id_: time.replace(microsecond=0) for id_, time in runs.values_list("id", "created_at")}
+    elif name in ("name", "model"):
+        values = {id_: text.casefold() for id_, text in runs.values_list("id", name)}
+    else:
+        return runs.values_list("id", flat=True)
+    known = sorted((id_ for id_ in values if values[id_] is not None), key=values.__getitem__, reverse=sort[0] == "-")
+    return known + [id_ for id_ in values if values[id_] is None]

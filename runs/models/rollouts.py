@@ -42,7 +42,10 @@ class Rollout(Metered):
     finished_at = models.FloatField(null=True)
 
     class Meta:
-        indexes = [models.Index(fields=["run", "status"], name="rollout_by_status")]
+        indexes = [
+            models.Index(fields=["run", "status"], name="rollout_by_status"),
+            models.Index(fields=["run", "id"], name="rollout_in_order"),
+        ]
         # Two constraints, because nulls never collide.
         constraints = [
             models.UniqueConstraint(

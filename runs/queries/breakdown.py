@@ -14,6 +14,7 @@ from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.spread import histogram, quantile
 from runs.models import Event, Grading, RolloutStatus, Run, Score
 from runs.queries.filters import MEASURES
+from runs.queries.kept import events_are_settled, kept
 from runs.queries.rollouts import pass_mark, with_scores
 
 MOST_ROWS = 100
@@ -21,6 +22,10 @@ FINEST = {"tokens": 1, "cost": 0, "latency": 0.001}
 
 
 def breakdown(run: Run, grading: Grading | None) -> dict[str, Any]:
+    return kept(("breakdown", grading and grading.pk), [run], lambda: _breakdown(run, grading), events_are_settled(run))
+
+
+def _breakdown(run: Run, grading: Grading | None) -> dict[str, Any]:
     finished = run.rollouts.filter(parent=None, status__in=(RolloutStatus.COMPLETED, RolloutStatus.ERROR))
     return {
         "tags": tag_scores(grading),
@@ -95,8 +100,9 @@ def _endings(finished: QuerySet[Any], grading: Grading | None) -> list[dict[str,
     return [dict(zip(("reason", "rollouts", "mean_score"), ending, strict=True)) for ending in endings]
 
 
-def scenario_rows(run: Run, grading: Grading | None, mixed: bool) -> QuerySet[Any]:
+def scenario_rows(run: Run, grading: Grading | None, mixed: bool) -> Sequence[int]:
     """The ids of the run's suite rows, in order. With `mixed`, those that passed only sometimes."""
     rows = with_scores(run.rollouts.filter(parent=None), grading).values("row", "position")
     rows = rows.annotate(best=Max("score"), worst=Min("score")).order_by("position")
-    return rows.filter(best__gte=pass_mark(grading), worst__lt=pass_mark(grading)) if mixed else rows
+    rows = rows.filter(best__gte=pass_mark(grading), worst__lt=pass_mark(grading)) if mixed else rows
+    return kept(("rows", grading and grading.pk, mixed), [run], lambda: array("q", (row["row"] for row in rows)))

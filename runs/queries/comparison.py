@@ -11,6 +11,7 @@ from evalhub.engine.stats.flips import TIE, holm
 from evalhub.engine.stats.paired import LEVEL, Paired, paired
 from runs.models import Status
 from runs.queries.figures import FEW_CLUSTERS, few_clusters
+from runs.queries.kept import kept
 from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, sides, tasks_of
 from runs.queries.summary import find_run
 from runs.requests import ComparisonRequest
@@ -29,18 +30,35 @@ def compare_runs(request: ComparisonRequest) -> dict[str, Any]:
     return compare(*sides([find_run(request.base), find_run(request.candidate)], request.grading)).fields
 
 
+class _Found(NamedTuple):
+    result: Paired
+    means: list[float | None]
+    left_out: dict[str, int]
+    slices: list[dict[str, Any]]
+    flipped: list[dict[str, Any]]
+    changed_targets: int
+
+
 def compare(base: Side, candidate: Side) -> Comparison:
-    pairs, left_out = pair_up(*tasks_of([base, candidate]))
-    result = _paired(pairs)
-    fields = asdict(result) | {
-        "base": _about(base, [a for a, _ in pairs]),
-        "candidate": _about(candidate, [b for _, b in pairs]),
-        "left_out": left_out,
-        "slices": _slices(pairs),
-        "flipped": _flipped(pairs),
-        "warnings": _warnings(base, candidate, result, left_out, pairs),
+    both = (base, candidate)
+    name = ("comparison", *(side.grading and side.grading.pk for side in both))
+    found = kept(name, [side.run for side in both], lambda: _compare(base, candidate))
+    fields = asdict(found.result) | {
+        "base": _about(base) | {"mean": found.means[0]},
+        "candidate": _about(candidate) | {"mean": found.means[1]},
+        "left_out": found.left_out,
+        "slices": found.slices,
+        "flipped": found.flipped,
+        "warnings": _warnings(base, candidate, found),
     }
-    return Comparison(result, fields)
+    return Comparison(found.result, fields)
+
+
+def _compare(base: Side, candidate: Side) -> _Found:
+    pairs, left_out = pair_up(*tasks_of([base, candidate]))
+    means = [math.fsum(pair[side].mean for pair in pairs) / len(pairs) if pairs else None for side in (0, 1)]
+    changed = sum(a.target != b.target and bool(a.target and b.target) for a, b in pairs)
+    return _Found(_paired(pairs), means, left_out, _slices(pairs), _flipped(pairs), changed)
 
 
 def _flipped(pairs: Sequence[tuple[Task, Task]]) -> list[dict[str, Any]]:
@@ -69,9 +87,8 @@ def _paired(pairs: Sequence[tuple[Task, Task]]) -> Paired:
     )
 
 
-def _about(side: Side, tasks: Sequence[Task]) -> dict[str, Any]:
-    mean = math.fsum(task.mean for task in tasks) / len(tasks) if tasks else None
-    return {name: side.summary[name] for name in ("id", "name", "model", "url", "grading", "grader")} | {"mean": mean}
+def _about(side: Side) -> dict[str, Any]:
+    return {name: side.summary[name] for name in ("id", "name", "model", "url", "grading", "grader")}
 
 
 def _slices(pairs: Sequence[tuple[Task, Task]]) -> list[dict[str, Any]]:
@@ -90,10 +107,8 @@ def _slices(pairs: Sequence[tuple[Task, Task]]) -> list[dict[str, Any]]:
     ]
 
 
-def _warnings(
-    base: Side, candidate: Side, result: Paired, left_out: dict[str, int], pairs: Sequence[tuple[Task, Task]]
-) -> list[str]:
-    warnings = []
+def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
+    result, left_out, warnings = found.result, found.left_out, []
     for side in (base, candidate):
         if side.summary["status"] != Status.COMPLETED:
             warnings.append(f"Run {side.run.pk} is {side.summary['status']}, so its results may be incomplete.")
@@ -108,7 +123,7 @@ def _warnings(
             f"Left out: {plural(total, 'scenario')} ({left_out['base_only']:,} only in the base, "
             f"{left_out['candidate_only']:,} only in the candidate, {left_out['unscored']:,} not scored in both)."
         )
-    if changed := sum(a.target != b.target and bool(a.target and b.target) for a, b in pairs):
+    if changed := found.changed_targets:
         warnings.append(f"The target differs in {plural(changed, 'pair')}. Do the ids name the same tasks in both?")
     if result.clusters and result.clusters < FEW_CLUSTERS:
         warnings.append(few_clusters(result.clusters))

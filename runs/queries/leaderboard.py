@@ -19,6 +19,7 @@ from runs.display import strategy_name
 from runs.models import Rollout, RolloutStatus, Run
 from runs.queries.breakdown import by_tag
 from runs.queries.filters import MEASURES
+from runs.queries.kept import kept
 from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, sides, tasks_of
 from runs.queries.rollouts import pass_mark, with_scores
 from runs.queries.scaling import scaling
@@ -40,7 +41,14 @@ Entry = dict[str, Any]
 
 
 def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
-    everyone = sides(find_runs(request.run), [])
+    runs = find_runs(request.run)
+    board = kept(("leaderboard", request.spend), runs, lambda: _leaderboard(runs, request.spend))
+    scored = [entry for entry in board["runs"] if entry["score"]["mean"] is not None]
+    return board | {"cheapest": _cheapest(scored, request.within)}
+
+
+def _leaderboard(runs: list[Run], spend: float | None) -> dict[str, Any]:
+    everyone = sides(runs, [])
     everyone.sort(key=lambda side: (side.summary["score"]["mean"] is None, -(side.summary["score"]["mean"] or 0)))
     tasks = {side.run.pk: own for side, own in zip(everyone, tasks_of(everyone), strict=True)}
     entries = {side.run.pk: _entry(side, [other.run for other in everyone]) for side in everyone}
@@ -73,8 +81,7 @@ def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
             )
             for name in MEASURES
         },
-        "cheapest": _cheapest(list(scored.values()), request.within),
-        "scaling": scaling(everyone, request.spend),
+        "scaling": scaling(everyone, spend),
         "tags": sorted(tag for tag, _ in sizes.most_common(MOST_TAGS)),
         "url": compare_url(list(entries)),
         "warnings": warnings,

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+import orjson
 from django.db.models import QuerySet
 
 from evalhub import __version__
@@ -13,6 +14,7 @@ from runs.display import strategy_name
 from runs.models import ACTIVE, Grading, Run, Status
 from runs.operations.workers import missing_worker
 from runs.queries.figures import compute_figures
+from runs.queries.kept import kept
 from runs.services.stages import combine
 
 Summary = dict[str, Any]
@@ -101,17 +103,36 @@ _FIGURES = (
 
 
 def _figures(run: Run, grading: Grading | None) -> dict[str, Any]:
-    """Those of the primary grading are kept with the run, for as long as its results stay the same."""
-    if (grading.pk if grading else None) != run.grading_id:
-        return compute_figures(run, grading)
-    stamp = f"{__version__} {len(_FIGURES)} {run.revision}"
-    kept: dict[str, Any] = json.loads(run.figures or "{}")
-    if kept.get("stamp") == stamp:
-        return kept
-    figures = compute_figures(run, grading)
-    if not run.is_active:
-        Run.objects.filter(pk=run.pk, revision=run.revision).update(figures=dumps(figures | {"stamp": stamp}))
-    return figures
+    """Those of the primary grading are stored with the run too, so that they outlast the process."""
+    is_primary = (grading.pk if grading else None) == run.grading_id
+    if is_primary and (stored := _stored(run.figures, run.revision)):
+        return stored
+
+    def compute() -> dict[str, Any]:
+        figures = compute_figures(run, grading)
+        if is_primary and not run.is_active:
+            stamped = dumps(figures | {"stamp": _stamp(run.revision)})
+            Run.objects.filter(pk=run.pk, revision=run.revision).update(figures=stamped)
+        return figures
+
+    return kept(("figures", grading and grading.pk), [run], compute)
+
+
+def figures_of(runs: QuerySet[Run]) -> dict[int, dict[str, Any]]:
+    """By id, in their order. A run is loaded only if its stored figures are out of date."""
+    stored = {id_: _stored(text, revision) for id_, text, revision in runs.values_list("id", "figures", "revision")}
+    others = all_runs().in_bulk([id_ for id_, figures in stored.items() if not figures])
+    found = stored | {id_: _figures(run, run.grading) for id_, run in others.items()}
+    return {id_: figures for id_, figures in found.items() if figures}
+
+
+def _stored(text: str, revision: int) -> dict[str, Any] | None:
+    figures: dict[str, Any] = orjson.loads(text or "{}")
+    return figures if figures.get("stamp") == _stamp(revision) else None
+
+
+def _stamp(revision: int) -> str:
+    return f"{__version__} {len(_FIGURES)} {revision}"
 
 
 def run_record(run: Run) -> dict[str, Any]:

@@ -1,39 +1,112 @@
 """The two word indexes, behind one interface. A word has only letters and digits, so none needs quoting."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Protocol
 
 from django.db import connection
-from django.db.models import BooleanField, Q
+from django.db.models import BooleanField, Func, Max, Min, Q, Value
 from django.db.models.expressions import RawSQL
 
 from evalhub.engine.core.words import Term
+from runs import bulk
+from runs.models import Passage
+
+NewPassage = tuple[int, int, int, str]
+"""Its event, rollout, part and words."""
+_INSERT = "INSERT INTO runs_passage (event_id, rollout_id, part, words)"
 
 
 class WordIndex(Protocol):
     def stored(self, words: Sequence[str]) -> str:
         """The value of `Passage.words`."""
 
+    def add(self, passages: Sequence[NewPassage]) -> None:
+        """Those that are stored already are skipped."""
+
     def having(self, terms: Sequence[Term]) -> Q:
-        """The passages that have every term."""
+        """The passages that have every term, from the index. Its cost grows with their number."""
+
+    def reading(self, terms: Sequence[Term]) -> Q:
+        """The same passages, found by reading each. For use where another condition leaves few."""
+
+    def some(self, terms: Sequence[Term], most: int) -> list[int]:
+        """The ids of that many of them, or of all if there are fewer."""
+
+    def last_rollout(self, terms: Sequence[Term], below: int) -> int:
+        """The highest rollout id under `below` that one of them has, or 0."""
 
 
 class Fts5:
     def stored(self, words: Sequence[str]) -> str:
         return " ".join(words)
 
+    def add(self, passages: Sequence[NewPassage]) -> None:
+        # FTS5 writes a segment for every statement, so one for each row takes five times as long.
+        with connection.cursor() as cursor:
+            for chunk in bulk.in_chunks(passages):
+                places, values = ", ".join(["(%s, %s, %s, %s)"] * len(chunk)), [v for row in chunk for v in row]
+                cursor.execute(f"{_INSERT} VALUES {places} ON CONFLICT DO NOTHING", values)
+
     def having(self, terms: Sequence[Term]) -> Q:
-        query = " ".join(f'"{" ".join(term.words)}"{"*" * term.is_prefix}' for term in terms)
-        return Q(pk__in=RawSQL("SELECT rowid FROM runs_words WHERE runs_words MATCH %s", [query]))
+        return Q(pk__in=RawSQL("SELECT rowid FROM runs_words WHERE runs_words MATCH %s", [self._query(terms)]))
+
+    def reading(self, terms: Sequence[Term]) -> Q:
+        test: dict[str, Any] = {"template": "instr(' ' || %(expressions)s) > 0", "arg_joiner": " || ' ', "}
+        phrases = (f" {' '.join(term.words)}{'' if term.is_prefix else ' '}" for term in terms)
+        return Q(*(Func("words", Value(phrase), output_field=BooleanField(), **test) for phrase in phrases))
+
+    def some(self, terms: Sequence[Term], most: int) -> list[int]:
+        return _column("SELECT rowid FROM runs_words WHERE runs_words MATCH %s LIMIT %s", self._query(terms), most)
+
+    def last_rollout(self, terms: Sequence[Term], below: int) -> int:
+        """The index is in the order of storing, which is nearly that of the rollouts."""
+        matches = "runs_words CROSS JOIN runs_passage ON id = runs_words.rowid WHERE runs_words MATCH %s"
+        matches, given = f"{matches} AND rollout_id < %s", (self._query(terms), below)
+        if not (latest := _column(f"SELECT rollout_id FROM {matches} ORDER BY runs_words.rowid DESC LIMIT 1", *given)):
+            return 0
+        later = Passage.objects.filter(rollout__gte=latest[0], rollout__lt=below)
+        first = later.aggregate(first=Min("id"))["first"] or 0
+        return _column(f"SELECT max(rollout_id) FROM {matches} AND runs_words.rowid >= %s", *given, first)[0] or 0
+
+    def _query(self, terms: Sequence[Term]) -> str:
+        return " ".join(f'"{" ".join(term.words)}"{"*" * term.is_prefix}' for term in terms)
 
 
 class TsVector:
     def stored(self, words: Sequence[str]) -> str:
         return " ".join([f"'{word}':{place}" for place, word in enumerate(words, 1)])
 
+    def add(self, passages: Sequence[NewPassage]) -> None:
+        bulk.insert(Passage, ("event_id", "rollout_id", "part", "words"), passages)
+
     def having(self, terms: Sequence[Term]) -> Q:
-        phrases = (" <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix for term in terms)
-        return Q(RawSQL("words @@ %s::tsquery", [" & ".join(phrases)], output_field=BooleanField()))
+        return self._matching("%(expressions)s::tsquery", " @@ ", terms)
+
+    def reading(self, terms: Sequence[Term]) -> Q:
+        # The function behind the operator, for which the planner has no index.
+        return self._matching("ts_match_vq(%(expressions)s::tsquery)", ", ", terms)
+
+    def some(self, terms: Sequence[Term], most: int) -> list[int]:
+        # Planned without the limit, which would tempt it to read the whole table for a word that is not there.
+        found = "WITH found AS MATERIALIZED (SELECT id FROM runs_passage WHERE words @@ %s::tsquery)"
+        return _column(f"{found} SELECT id FROM found LIMIT %s", self._query(terms), most)
+
+    def last_rollout(self, terms: Sequence[Term], below: int) -> int:
+        found = Passage.objects.filter(self.having(terms), rollout__lt=below)
+        return found.aggregate(last=Max("rollout"))["last"] or 0
+
+    def _matching(self, template: str, joiner: str, terms: Sequence[Term]) -> Q:
+        query = Value(self._query(terms))
+        return Q(Func("words", query, template=template, arg_joiner=joiner, output_field=BooleanField()))
+
+    def _query(self, terms: Sequence[Term]) -> str:
+        return " & ".join(" <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix for term in terms)
+
+
+def _column(sql: str, *values: Any) -> list[int]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, values)
+        return [row[0] for row in cursor.fetchall()]
 
 
 def word_index() -> WordIndex:

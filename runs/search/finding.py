@@ -1,24 +1,31 @@
 """The rollouts that have some words in one of their steps, newest first, each with a snippet of the first such step."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.core.words import Term, snippet_of, terms_of
+from runs import bulk
 from runs.models import Event, Passage, Rollout
 from runs.queries.filters import Filters
 from runs.queries.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
 from runs.queries.summary import find_run
 from runs.search.dialects import word_index
 from runs.search.indexing import OVERLAP, catch_up, text_of
+from runs.search.stretches import stretches
 
 CATCH_UP_SECONDS = 10.0
 NOT_SYSTEM = "not-system"
+CHECKED_AT_ONCE = 500
+Hit = tuple[int | None, int]
+"""The id of a rollout's first matching event, and how many match."""
 
 
 class Search(Filters):
@@ -49,8 +56,7 @@ def search(request: Search, catch_up_seconds: float = CATCH_UP_SECONDS) -> dict[
         return {"rollouts": [], "next_before": None, "warnings": ["Search finds letters and digits, and not signs."]}
     if terms and (left := catch_up(catch_up_seconds)):
         warnings.append(f"About {plural(left, 'new event')} were not searched. Try again when they are indexed.")
-    rollouts = _candidates(request)
-    hits = _hits(terms, rollouts, request)
+    hits = _hits(terms, request)
     shown = dict(list(hits.items())[: request.limit])
     found = with_scores(Rollout.objects.filter(pk__in=shown).select_related("run__grading"), None).order_by("-id")
     events = Event.objects.filter(pk__in=[event_id for event_id, _ in shown.values() if event_id])
@@ -62,36 +68,42 @@ def search(request: Search, catch_up_seconds: float = CATCH_UP_SECONDS) -> dict[
     }
 
 
-def _candidates(request: Search) -> QuerySet[Any]:
-    rollouts = Rollout.objects.filter(run__draft_of=None)
-    if request.run:
-        rollouts = rollouts.filter(run=find_run(request.run))
+def _hits(terms: list[Term], request: Search) -> dict[int, Hit]:
+    """By rollout: one more than the page holds, if there are so many."""
+    run, limit = find_run(request.run) if request.run else None, request.limit + 1
+    rollouts = Rollout.objects.filter(run__draft_of=None, **{"run": run} if run else {})
     if request.model:
         rollouts = rollouts.filter(run__model__icontains=request.model)
-    if request.before:
-        rollouts = rollouts.filter(pk__lt=request.before)
-    return request.narrow(with_scores(rollouts, None), None)
-
-
-def _hits(terms: list[Term], rollouts: QuerySet[Any], request: Search) -> dict[int, tuple[int | None, int]]:
-    """By rollout: the id of its first matching event, and how many match."""
-    limit = request.limit + 1
+    rollouts = request.narrow(with_scores(rollouts, None), None)
+    ids = (run.rollouts if run else Rollout.objects).order_by("id").values_list("id", flat=True)
+    least, below = ids.first() or 0, min((ids.last() or 0) + 1, request.before or 2**63)
     if not terms:
-        return dict.fromkeys(
-            rollouts.filter(parent=None).order_by("-id").values_list("id", flat=True)[:limit], (None, 0)
-        )
-    passages = Passage.objects.filter(word_index().having(terms), event__set_aside=0)
-    if request.actor == NOT_SYSTEM:
-        passages = passages.exclude(event__actor="system", event__kind="message")
-    elif request.actor:
-        passages = passages.filter(Q(event__actor=request.actor) | Q(event__actor__startswith=f"{request.actor}:"))
+        found = rollouts.filter(parent=None, pk__lt=below).order_by("-id").values_list("id", flat=True)
+        return dict.fromkeys(found[:limit], (None, 0))
+    listed = (hit for each in stretches(terms, least, below) for hit in _listed(each, terms, rollouts, request.actor))
+    return dict(islice(listed, limit))
+
+
+def _listed(
+    passages: QuerySet[Passage], terms: list[Term], rollouts: QuerySet[Any], actor: str
+) -> Iterator[tuple[int, Hit]]:
     # A system prompt is the same in every rollout, so it makes the snippet only where nothing else matches.
     first = Coalesce(Min("event", filter=~Q(event__actor="system")), Min("event"))
+    grouped = _of_actor(passages, actor).values_list("rollout").annotate(first=first, n=Count("event", distinct=True))
     # A strategy's steps repeat their task, so one is listed only where its rollout's own text has no match.
-    listed = rollouts.filter(Q(parent=None) | ~Q(parent__in=passages.values("rollout")))
-    grouped = passages.filter(rollout__in=listed.values("id")).values_list("rollout")
-    rows = grouped.annotate(first=first, steps=Count("event", distinct=True)).order_by("-rollout")
-    return {rollout_id: (first, steps) for rollout_id, first, steps in rows[:limit]}
+    of_parent = _of_actor(Passage.objects.filter(word_index().reading(terms), rollout=OuterRef("parent")), actor)
+    listed = rollouts.filter(Q(parent=None) | ~Exists(of_parent))
+    for chunk in bulk.in_chunks(grouped.order_by("-rollout"), CHECKED_AT_ONCE):
+        hits = {rollout_id: (event_id, steps) for rollout_id, event_id, steps in chunk}
+        for rollout_id in sorted(listed.filter(pk__in=hits).values_list("id", flat=True), reverse=True):
+            yield rollout_id, hits[rollout_id]
+
+
+def _of_actor(passages: QuerySet[Passage], actor: str) -> QuerySet[Passage]:
+    passages = passages.filter(event__set_aside=0)
+    if actor == NOT_SYSTEM:
+        return passages.exclude(event__actor="system", event__kind="message")
+    return passages.filter(Q(event__actor=actor) | Q(event__actor__startswith=f"{actor}:")) if actor else passages
 
 
 def _step(event: Event, terms: list[Term]) -> dict[str, Any]:

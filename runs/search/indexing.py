@@ -16,8 +16,8 @@ from django.db.models import F, Max, Min, Sum
 from evalhub.engine.core import events
 from evalhub.engine.core.words import full_text, words_of
 from runs import bulk
-from runs.models import Event, Passage, Unindexed
-from runs.search.dialects import word_index
+from runs.models import Event, Unindexed
+from runs.search.dialects import NewPassage, WordIndex, word_index
 
 PASSAGE_WORDS = 2000
 """A tsvector keeps only 256 places of a word, and none past 16,383."""
@@ -67,9 +67,10 @@ def _index_some(ranges: list[Unindexed]) -> None:
             last = event_id
             break
     columns = wanted.filter(pk__lte=last).values_list("id", "rollout", "kind", "name", "body")
-    passages = [passage for values in columns for passage in _passages(*values)]
+    index = word_index()
+    passages = [passage for values in columns for passage in _passages(index, *values)]
     with transaction.atomic():
-        bulk.insert(Passage, ("event_id", "rollout_id", "part", "words"), passages)
+        index.add(passages)
         Unindexed.objects.filter(pk__in=joined, last__lte=last).delete()
         Unindexed.objects.filter(pk__in=joined, after__lt=last).update(after=last)
 
@@ -81,7 +82,9 @@ def text_of(kind: str, name: str, body: str) -> str:
         return body
 
 
-def _passages(event_id: int, rollout_id: int, kind: str, name: str, body: str) -> Iterator[tuple[int, int, int, str]]:
-    words, index = words_of(text_of(kind, name, body)), word_index()
+def _passages(
+    index: WordIndex, event_id: int, rollout_id: int, kind: str, name: str, body: str
+) -> Iterator[NewPassage]:
+    words = words_of(text_of(kind, name, body))
     for part, start in enumerate(range(0, len(words), PASSAGE_WORDS)):
         yield event_id, rollout_id, part, index.stored(words[start : start + PASSAGE_WORDS + OVERLAP])

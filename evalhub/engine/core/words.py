@@ -22,6 +22,9 @@ _WORD = regex.compile(
     rf"(?V1)[{_UNSPACED}]\p{{M}}*|[[\p{{L}}\p{{N}}]--[{_UNSPACED}]][[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]*"
 )
 _ASCII_WORD = re.compile(r"[a-zA-Z0-9]+")
+_ASCII_FOLDED = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
+_ASCII_SHAPE = bytes(code if code == ord(" ") else ord("x") for code in range(256))
+_TOO_LONG = b"x" * (LONGEST_WORD + 1)
 _ACCENT = re.compile("[\u0300-\u036f]")
 _TERM = re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
 _ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
@@ -49,7 +52,9 @@ def _pattern(text: str) -> Any:
 def words_of(text: str) -> list[str]:
     """Without case or accents. Any sign parts two words, an underscore too."""
     if text.isascii():
-        return [word[:LONGEST_WORD] for word in _ASCII_WORD.findall(text.lower())]
+        plain = text.encode().translate(_ASCII_FOLDED)
+        words = plain.decode().split()
+        return [word[:LONGEST_WORD] for word in words] if _TOO_LONG in plain.translate(_ASCII_SHAPE) else words
     return [_folded(word) for word in _WORD.findall(text)]
 
 
@@ -73,14 +78,21 @@ def full_text(event: Event) -> str:
     return "\n".join(_texts([*parts, body.get("error")]))
 
 
-def _texts(value: Any) -> Iterator[str]:
-    waiting = [value]
+def _texts(values: list[Any]) -> list[str]:
+    waiting, texts = values[::-1], []
     while waiting:
         each = waiting.pop()
-        if isinstance(each, dict | list):
-            waiting += reversed([part for pair in each.items() for part in pair] if isinstance(each, dict) else each)
-        elif each not in (None, ""):
-            yield unescaped(as_text(each))
+        if isinstance(each, str):
+            if each:
+                texts.append(unescaped(each) if "\\" in each else each)
+        elif isinstance(each, dict):
+            for key in reversed(each):
+                waiting += each[key], key
+        elif isinstance(each, list):
+            waiting += reversed(each)
+        elif each is not None:
+            texts.append(unescaped(as_text(each)))
+    return texts
 
 
 def unescaped(text: str) -> str:

@@ -1,0 +1,137 @@
+"""Fills the installation that the environment names, for `benchmarks.pages`. The services make the suites and runs, and
+SQL their results, from a stock of transcripts.
+
+A fifth of the finished rollouts are in runs of 40. The rest are in two large runs, and in a third that is half done.
+"""
+
+import json
+import random
+from itertools import accumulate, product
+from typing import Any
+
+from django.db import connection, transaction
+from django.db.models import Max
+
+from benchmarks.pages import COMMON, OLD, RARE, UNCOMMON
+from evalhub.engine.core import events
+from evalhub.engine.core.events import Kind
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.usage import Cost, Usage
+from evalhub.engine.core.words import full_text, words_of
+from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.grading.decision import Decision
+from evalhub.engine.rollouts.recorder import Recorder
+from runs import bulk
+from runs.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS, event_values, result_values, verdict_values
+from runs.models import Job, Rollout, Run, Score, Status, Suite, Verdict
+from runs.requests import NewRun
+from runs.search.dialects import word_index
+from runs.services import stages
+from runs.services.endpoints import Caller
+from runs.services.runs import create_run
+from runs.services.suites import store_suite
+
+SMALL_RUN, SAMPLES, STORIES, RARE_ROLLOUTS = 40, 2, 500, 5
+_chance = random.Random(0)
+_WORDS = [COMMON, *map("".join, product("bdgklmnprst", "aeiou", "bdgklmnprst", "aeiou", "lnrst"))]
+_WORDS[250] = UNCOMMON
+_ZIPF = list(accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+
+
+def _text() -> str:
+    return " ".join(_chance.choices(_WORDS, cum_weights=_ZIPF, k=20))
+
+
+def _story(seed: int, extra: str) -> Recorder:
+    """Ten events: a question, four calls of a tool, and an answer."""
+    _chance.seed(seed)
+    story = Recorder()
+    story.add(Kind.MESSAGE, "user", {"message": Message("user", f"{_text()} {extra}").to_dict()})
+    for turn in range(5):
+        usage = Usage(_chance.randrange(100, 900), 0, 0, _chance.randrange(10, 200), 0)
+        metered = {"usage": usage, "cost": Cost((usage.total or 0) / 1e6), "duration": _chance.random()}
+        body = {"message": Message("assistant", _text()).to_dict(), "input": [[1, len(story.events)]]}
+        story.add(Kind.MODEL_CALL, events.AGENT, body, name="scripted", **metered)
+        if turn < 4:
+            call = {"id": str(turn), "arguments": "{}", "result": _text()}
+            story.add(Kind.TOOL_CALL, events.AGENT, call, name=_chance.choice(("read", "write", "look")), duration=0.1)
+    return story
+
+
+def _suite(size: int) -> Suite:
+    tasks = (Scenario([Message("user", f"Task {n}: {_text()}")], str(4 + n % 2)) for n in range(size))
+    rows = [Row(f"task-{n}", task, tags=[f"topic-{n % 8}"]) for n, task in enumerate(tasks)]
+    return store_suite(SuiteFile(f"tasks-{size}", "benchmark", "JSON Lines", rows))
+
+
+def _finish(run: Run, count: int, results: list[tuple[Any, ...]]) -> list[int]:
+    """Give its first rollouts results and scores, and pause the rest. Returns the ids of the first."""
+    ids = list(run.rollouts.order_by("id").values_list("id", flat=True)[:count])
+    bulk.update(Rollout, RESULT_COLUMNS, ((*results[id_ % STORIES], id_) for id_ in ids))
+    scores = [(run.grading_id, id_, float(_chance.random() < 0.7)) for id_ in ids]
+    columns = ("grading_id", "rollout_id", "value", "mistake", "error")
+    bulk.insert(Score, columns, ((*each, "" if each[2] else "wrong", "") for each in scores))
+    said = [verdict_values(Decision(value, "Compared as numbers.")) for value in (0.0, 1.0)]
+    bulk.insert(Verdict, VERDICT_COLUMNS, ((grading, id_, None, *said[int(value)]) for grading, id_, value in scores))
+    Job.objects.filter(stage__run=run, rollout__lte=ids[-1]).delete()
+    stages.settle(run)
+    stages.stop(run.stages.all(), Status.PAUSED, "Half done.")
+    stages.settle(run)
+    return ids
+
+
+def _add_events(stories: list[Recorder], told: list[tuple[int, int]]) -> None:
+    """`told` has a rollout's id and the number of its story."""
+    columns, index = ", ".join(EVENT_COLUMNS[1:]), word_index()
+    steps = [
+        (number, index.stored(words_of(full_text(event))), *event_values(event))
+        for number, story in enumerate(stories)
+        for event in story.events
+    ]
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"CREATE TEMP TABLE step AS SELECT CAST(0 AS integer) AS story, words, {columns} FROM runs_event, runs_passage LIMIT 0"
+        )
+        cursor.executemany(f"INSERT INTO step VALUES ({', '.join(['%s'] * len(steps[0]))})", steps)
+        cursor.execute("CREATE INDEX step_by_story ON step (story, seq)")
+        cursor.execute("CREATE TEMP TABLE told (id bigint PRIMARY KEY, story integer)")
+        cursor.executemany("INSERT INTO told VALUES (%s, %s)", told)
+        # SQLite takes the tables of a cross join in the order given, and left to itself chooses badly.
+        cursor.execute(
+            f"INSERT INTO runs_event (rollout_id, {columns}) "
+            f"SELECT id, {columns} FROM told CROSS JOIN step WHERE step.story = told.story ORDER BY id, seq"
+        )
+        cursor.execute(
+            "INSERT INTO runs_passage (event_id, rollout_id, part, words) SELECT e.id, e.rollout_id, 0, words "
+            "FROM runs_event e CROSS JOIN told CROSS JOIN step "
+            "WHERE told.id = e.rollout_id AND step.story = told.story AND step.seq = e.seq ORDER BY e.id"
+        )
+
+
+def fill(rollouts: int, base_url: str, per_minute: int) -> dict[str, Any]:
+    """Returns the ids that the pages are asked for."""
+    large = int(rollouts * 0.32)
+    stories = [*(_story(seed, extra) for extra in ("", OLD) for seed in range(STORIES)), _story(0, RARE)]
+    results = [result_values(story.events, story.totals(), "stop", "", (0, 1)) for story in stories[:STORIES]]
+    model = {"model": "openai-compatible/scripted", "base_url": base_url, "price": {"input": 1, "output": 1}}
+    request = model | {"grader": "numeric", "samples": SAMPLES, "requests_per_minute": per_minute, "concurrency": 8}
+    told: list[tuple[int, int]] = []
+    with transaction.atomic():
+        few, many = _suite(SMALL_RUN // SAMPLES), _suite(large // SAMPLES)
+        plan = [(few, SMALL_RUN)] * (rollouts // 5 // SMALL_RUN) + [(many, large), (many, large), (many, large // 2)]
+        for number, (suite, count) in enumerate(plan, -len(plan)):
+            run = create_run(NewRun.parse(request | {"suite": suite.pk}), Caller())
+            told += [(id_, id_ % STORIES + STORIES * (number == -3)) for id_ in _finish(run, count, results)]
+        for place in range(0, len(told), len(told) // RARE_ROLLOUTS):
+            told[place] = (told[place][0], len(stories) - 1)
+        _add_events(stories, told)
+    if connection.vendor == "postgresql":  # as autovacuum soon would. Nothing analyses a SQLite file.
+        connection.cursor().execute("VACUUM ANALYZE")
+    writing, newer, older = Run.objects.order_by("-id").values_list("id", flat=True)[:3]
+    last = Rollout.objects.filter(run=newer).aggregate(last=Max("id"))["last"]
+    return {"older": older, "newer": newer, "writing": writing, "rollout": last - large // 2}
+
+
+def main(rollouts: str, base_url: str, per_minute: str) -> None:
+    print(json.dumps(fill(int(rollouts), base_url, int(per_minute))))

@@ -1,0 +1,179 @@
+"""Time to serve each page with 100,000 rollouts and 1,000,000 events, against an installation a tenth of the size.
+
+    python -m benchmarks.pages [--rollouts 100000] [--database sqlite|postgresql] [--rounds 7]
+
+In the large installation the large runs are ten times as large, and the small ones ten times as many. Both are served
+at once, and asked in turn. A page's time includes the requests that it makes to fill itself, but not its static files.
+
+- first: the large runs' results have just changed, so nothing that was worked out from them can be used again.
+- again: nothing has changed since the last view.
+- writing: `evalhub resume` is adding rollouts to the half-done run, and the run and compare pages are that run's.
+"""
+
+import argparse
+import json
+import os
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+import httpx2
+import psycopg
+
+from benchmarks.postgres import postgres
+from benchmarks.processes import environment_for, serving
+
+TARGET = 2
+PER_MINUTE = 1800
+WRITING_SECONDS = 30
+"""The small installation's run has work for a little longer."""
+FIRST_VIEWS = 3
+COMMON, UNCOMMON, RARE, OLD = "the", "refund", "heron", "legacy"
+PAGES = {
+    "Runs": ["/runs/"],
+    "Runs, by score": ["/runs/?sort=-score"],
+    "Run": ["/runs/{run}/"],
+    "Run, failures by latency": ["/runs/{run}/?outcome=failed&sort=-latency&page=3"],
+    "Breakdown": ["/runs/{run}/breakdown/"],
+    "Rollout": ["/rollouts/{rollout}/", "/rollouts/{rollout}/outline/"],
+    "Rollout, from a sorted list": ["/rollouts/{rollout}/?list=sort%3D-cost", "/rollouts/{rollout}/outline/"],
+    "Compare": ["/compare/?run={older}&run={run}"],
+    "Search, in 5 rollouts": [f"/search/?q={RARE}"],
+    "Search, in 1% of events": [f"/search/?q={UNCOMMON}"],
+    "Search, in most events": [f"/search/?q={COMMON}"],
+    "Search, the same in one run": [f"/search/?q={COMMON}&run={{older}}&outcome=failed"],
+    "Search, all over an old run": [f"/search/?q={OLD}"],
+}
+EVALHUB = [sys.executable, "-m", "evalhub"]
+FILL = "import sys, evalhub.wsgi, benchmarks.filling; benchmarks.filling.main(*sys.argv[1:])"
+Times = dict[str, tuple[list[float], list[float]]]
+"""By page: the small installation's seconds, and the large one's."""
+
+
+class Installation:
+    def __init__(self, home: Path, database_url: str) -> None:
+        home.mkdir(exist_ok=True)
+        self.home, self.database_url = home, database_url
+        self.environment = environment_for(home) | {"DATABASE_URL": database_url}
+        self.ids: dict[str, int] = {}
+        self.client = httpx2.Client(timeout=600)
+
+    def fill(self, rollouts: int, model_url: str) -> None:
+        self.ids = self._output_of(sys.executable, "-c", FILL, rollouts, model_url, PER_MINUTE)
+
+    def _output_of(self, *command: object) -> Any:
+        return json.loads(subprocess.check_output(list(map(str, command)), env=self.environment))
+
+    @contextmanager
+    def served(self) -> Iterator[None]:
+        with serving([*EVALHUB, "serve", "--no-demo"], self.environment, self.home) as url, self.client:
+            self.client.base_url = httpx2.URL(url)
+            self.client.get(self._output_of(*EVALHUB, "user", "link", "--json")["sign_in"])
+            yield
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        command, before = [*EVALHUB, "resume", str(self.ids["writing"]), "--json"], self.progress()["graded"]
+        quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, env=self.environment, **quiet) as writer:
+            try:
+                while writer.poll() is None and self.progress()["graded"] == before:
+                    time.sleep(0.5)
+                yield
+                if writer.poll() is not None:
+                    sys.exit("The run stopped writing before the pages had been timed.")
+            finally:
+                writer.terminate()
+
+    def progress(self) -> Any:
+        return self.client.get(f"/api/v1/runs/{self.ids['writing']}/progress/").raise_for_status().json()
+
+    def change_results(self) -> None:
+        statement = f"UPDATE runs_run SET revision = revision + 1 WHERE id >= {self.ids['older']}"
+        file = self.home / "evalhub.sqlite3"
+        with closing(psycopg.connect(self.database_url) if self.database_url else sqlite3.connect(file)) as connection:
+            connection.execute(statement)
+            connection.commit()
+
+    def seconds(self, page: str, run: str) -> float:
+        began = time.perf_counter()
+        for path in PAGES[page]:
+            response = self.client.get(path.format(run=self.ids[run], **self.ids)).raise_for_status()
+        elapsed = time.perf_counter() - began
+        if "notice error" in response.text or (page.startswith("Search") and "<mark>" not in response.text):
+            sys.exit(f"{page} does not show what it should.")
+        return elapsed
+
+
+def timed(pair: list[Installation], rounds: int, run: str, first: bool = False, seconds: float = 600) -> Times:
+    times: Times = defaultdict(lambda: ([], []))
+    until = time.monotonic() + seconds
+    for _ in range(rounds):
+        for page in PAGES:
+            for installation, own in zip(pair, times[page], strict=True):
+                if first:
+                    installation.change_results()
+                own.append(installation.seconds(page, run))
+        if time.monotonic() > until:
+            break
+    return times
+
+
+def measure(pair: list[Installation], rounds: int) -> dict[str, Times]:
+    with ExitStack() as stack:
+        for installation in pair:
+            stack.enter_context(installation.served())
+        timed(pair, 1, "newer")  # the servers load their templates, and add up the small runs
+        found = {"first": timed(pair, FIRST_VIEWS, "newer", first=True)}
+        timed(pair, 1, "newer")
+        found["again"] = timed(pair, rounds, "newer")
+        for installation in reversed(pair):
+            stack.enter_context(installation.writing())
+        before, began = [each.progress()["graded"] for each in pair], time.monotonic()
+        found["writing"] = timed(pair, rounds * 3, "writing", seconds=WRITING_SECONDS)
+        added = [each.progress()["graded"] - count for each, count in zip(pair, before, strict=True)]
+        print("Rollouts written a second:", *(f"{count / (time.monotonic() - began):.0f}" for count in added))
+    return found
+
+
+def report(database: str, found: dict[str, Times]) -> None:
+    print(f"{database:28}", *(f"{state:>21}" for state in found), f"{'slowest, writing':>18}")
+    for page in PAGES:
+        medians = ([statistics.median(each) * 1000 for each in times[page]] for times in found.values())
+        cells = (f"{small:8.0f} {large:5.0f} {large / small:5.1f}x" for small, large in medians)
+        print(f"{page:28}", *cells, *(f"{max(each) * 1000:8.0f}" for each in found["writing"][page]), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rollouts", type=int, default=100_000)
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--database", choices=("sqlite", "postgresql"), help="By default, each in turn.")
+    options = parser.parse_args()
+    print(f"Median milliseconds when small and when large, and their ratio. The target is at most {TARGET}.")
+    for database in [options.database] if options.database else ["sqlite", "postgresql"]:
+        with ExitStack() as stack:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            create = stack.enter_context(postgres()) if database == "postgresql" else lambda name: ""
+            model = subprocess.Popen([sys.executable, "-m", "benchmarks.scripted_server"], stdout=subprocess.PIPE)
+            stack.enter_context(model)
+            stack.callback(model.terminate)
+            assert model.stdout
+            model_url = f"http://127.0.0.1:{int(model.stdout.readline())}/v1"
+            pair = [Installation(folder / name, create(name)) for name in ("small", "large")]
+            for installation, rollouts in zip(pair, (options.rollouts // 10, options.rollouts), strict=True):
+                installation.fill(rollouts, model_url)
+            report(database, measure(pair, options.rounds))
+    print(f"Load average: {os.getloadavg()[1]:.1f}")
+
+
+if __name__ == "__main__":
+    main()

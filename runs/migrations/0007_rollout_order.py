@@ -1,0 +1,6 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [("runs", "0005_audits")]
+    operations = [migrations.AddIndex("rollout", models.Index(fields=["run", "id"], name="rollout_in_order"))]
