@@ -90,14 +90,13 @@ def _add_events(stories: list[Recorder], told: list[tuple[int, int]]) -> None:
         for event in story.events
     ]
     with connection.cursor() as cursor:
-        cursor.execute(
-            f"CREATE TEMP TABLE step AS SELECT CAST(0 AS integer) AS story, words, {columns} FROM runs_event, runs_passage LIMIT 0"
-        )
+        shape = f"SELECT CAST(0 AS integer) AS story, words, {columns} FROM runs_event, runs_passage LIMIT 0"
+        cursor.execute(f"CREATE TEMP TABLE step AS {shape}")
         cursor.executemany(f"INSERT INTO step VALUES ({', '.join(['%s'] * len(steps[0]))})", steps)
         cursor.execute("CREATE INDEX step_by_story ON step (story, seq)")
         cursor.execute("CREATE TEMP TABLE told (id bigint PRIMARY KEY, story integer)")
         cursor.executemany("INSERT INTO told VALUES (%s, %s)", told)
-        # SQLite takes the tables of a cross join in the order given, and left to itself chooses badly.
+        # SQLite takes the tables of a cross join in the order given.
         cursor.execute(
             f"INSERT INTO runs_event (rollout_id, {columns}) "
             f"SELECT id, {columns} FROM told CROSS JOIN step WHERE step.story = told.story ORDER BY id, seq"

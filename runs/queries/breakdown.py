@@ -16,6 +16,7 @@ from runs.models import Event, Grading, RolloutStatus, Run, Score
 from runs.queries.filters import MEASURES
 from runs.queries.kept import events_are_settled, kept
 from runs.queries.rollouts import pass_mark, with_scores
+from runs.queries.tags import tags_at
 
 MOST_ROWS = 100
 FINEST = {"tokens": 1, "cost": 0, "latency": 0.001}
@@ -37,7 +38,7 @@ def _breakdown(run: Run, grading: Grading | None) -> dict[str, Any]:
 
 def tag_scores(grading: Grading | None) -> list[dict[str, Any]]:
     scores = Score.objects.filter(grading=grading.pk if grading else 0, rollout__parent=None).exclude(value=None)
-    columns = scores.order_by("rollout__row").values_list("rollout__row", "rollout__row__tags", "value")
+    columns = scores.order_by("rollout__row").values_list("rollout__row", tags_at("rollout__row__tags"), "value")
     return by_tag(columns.iterator(), grading)
 
 
@@ -104,5 +105,6 @@ def scenario_rows(run: Run, grading: Grading | None, mixed: bool) -> Sequence[in
     """The ids of the run's suite rows, in order. With `mixed`, those that passed only sometimes."""
     rows = with_scores(run.rollouts.filter(parent=None), grading).values("row", "position")
     rows = rows.annotate(best=Max("score"), worst=Min("score")).order_by("position")
-    rows = rows.filter(best__gte=pass_mark(grading), worst__lt=pass_mark(grading)) if mixed else rows
+    if mixed:
+        rows = rows.filter(best__gte=pass_mark(grading), worst__lt=pass_mark(grading))
     return kept(("rows", grading and grading.pk, mixed), [run], lambda: array("q", (row["row"] for row in rows)))

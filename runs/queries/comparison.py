@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from heapq import nlargest
 from typing import Any, NamedTuple
 
 from evalhub.engine.core.text import plural
@@ -63,11 +64,10 @@ def _compare(base: Side, candidate: Side) -> _Found:
 
 def _flipped(pairs: Sequence[tuple[Task, Task]]) -> list[dict[str, Any]]:
     """The largest changes, worse first, each with the two rollouts that show it best."""
-    changed = sorted(
-        (pair for pair in pairs if abs(pair[1].mean - pair[0].mean) > TIE), key=lambda p: -abs(p[1].mean - p[0].mean)
-    )
+    largest = nlargest(MAX_FLIPPED, pairs, key=lambda pair: abs(pair[1].mean - pair[0].mean))
+    changed = [(a, b) for a, b in largest if abs(b.mean - a.mean) > TIE]
     flips = []
-    for a, b in sorted(changed[:MAX_FLIPPED], key=lambda pair: pair[1].mean - pair[0].mean):
+    for a, b in sorted(changed, key=lambda pair: pair[1].mean - pair[0].mean):
         before, after = (min, max) if b.mean > a.mean else (max, min)
         shown = {
             "base_rollout": a.rollouts[a.scores.index(before(a.scores))],
@@ -83,7 +83,7 @@ def _paired(pairs: Sequence[tuple[Task, Task]]) -> Paired:
         [b.mean - a.mean for a, b in pairs],
         # With one cluster, the question is about that cluster alone, and its scenarios are the units.
         clusters if len(set(clusters)) > 1 else None,
-        pass_fail=all(score in (0, 1) for a, b in pairs for score in (*a.scores, *b.scores)),
+        pass_fail={score for pair in pairs for task in pair for score in task.scores} <= {0, 1},
     )
 
 

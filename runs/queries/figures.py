@@ -91,9 +91,10 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         """Goes through the scores once, a scenario at a time, so that a large run is never all in memory."""
         columns = scores.exclude(value=None).values_list("rollout__row", "rollout__row__cluster", "value", "mistake")
         for (_, cluster), found in groupby(columns.order_by("rollout__row").iterator(), lambda score: score[:2]):
-            *_, values, kinds = zip(*found, strict=True)
+            _, _, values, kinds = zip(*found, strict=True)
             tally.add(values, cluster or None)
-            mistakes.update(filter(None, kinds))
+            for kind in filter(None, kinds):
+                mistakes[kind] += 1
             yield [value >= bar for value in values]
 
     curves = pass_curves(passes())

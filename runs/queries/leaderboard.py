@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import combinations, groupby
+from itertools import combinations, compress, groupby
 from operator import attrgetter
 from statistics import fmean
 from typing import Any
@@ -24,6 +24,7 @@ from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, s
 from runs.queries.rollouts import pass_mark, with_scores
 from runs.queries.scaling import scaling
 from runs.queries.summary import find_runs, per_rollout
+from runs.queries.tags import tags_at
 from runs.requests import LeaderboardRequest
 
 MOST_TAGS = 24
@@ -97,7 +98,7 @@ def _scored_rollouts(everyone: list[Side]) -> Iterator[tuple[Side, list[Any]]]:
     waiting = {side.run.pk: side for side in everyone}
     rollouts = with_scores(Rollout.objects.filter(run__in=waiting, parent=None, status=RolloutStatus.COMPLETED), None)
     measured = {f"measured_{name}": expression for name, expression in MEASURES.items()}
-    scored = rollouts.exclude(score=None).annotate(tags=F("row__tags"), key=F("row__key"), **measured)
+    scored = rollouts.exclude(score=None).annotate(tags=tags_at("row__tags"), key=F("row__key"), **measured)
     columns = ("row", "tags", "score", "run", "key", "output_tokens", *measured)
     rows = scored.order_by("run", "row").values_list(*columns, named=True)
     for run_id, found in groupby(rows.iterator(), attrgetter("run")):
@@ -127,18 +128,19 @@ def _setting(run: Run, runs: list[Run]) -> str:
 
 
 def _curve(side: Side, scored: list[Any], name: str) -> list[tuple[float, float]] | None:
-    found = [(getattr(each, f"measured_{name}"), each.score) for each in scored]
-    if not found or any(measured is None for measured, _ in found):
+    amounts, mark = list(map(attrgetter(f"measured_{name}"), scored)), pass_mark(side.grading)
+    if not amounts or None in amounts:
         return None
-    return budget_curve(sorted(measured for measured, score in found if score >= pass_mark(side.grading)), len(found))
+    return budget_curve(sorted(compress(amounts, (each.score >= mark for each in scored))), len(amounts))
 
 
 def _rank(entries: dict[int, Entry], tasks: dict[int, dict[str, Task]]) -> bool:
     """A run's rank is one more than the number that beat it. Returns whether any scenario was left out of a pair."""
     tests, unpaired = {}, False
+    sizes = {id_: sum(bool(task.scores) for task in own.values()) for id_, own in tasks.items()}
     for a, b in combinations(entries, 2):
         differences = [y.mean - x.mean for x, y in pair_up(tasks[a], tasks[b]).scored]
-        unpaired |= len(differences) < max(sum(bool(task.scores) for task in tasks[id_].values()) for id_ in (a, b))
+        unpaired |= len(differences) < max(sizes[a], sizes[b])
         if differences:
             tests[(b, a) if sum(differences) > 0 else (a, b)] = sign_flip(differences, DRAWS).p_value
     adjusted = dict(zip(tests, holm(list(tests.values())), strict=True))

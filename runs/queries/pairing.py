@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from evalhub.engine.core.errors import ConflictError, NotFoundError
 from runs.models import Grading, Run, Score, SuiteRow
 from runs.queries.summary import Summary, summarise
+from runs.queries.tags import tags_at
 
 
 @dataclass(slots=True)
@@ -20,7 +21,7 @@ class Task:
     prompt: str
     target: str
     cluster: str
-    tags: list[str]
+    tags: Sequence[str]
     scores: list[float] = field(default_factory=list)
     rollouts: list[int] = field(default_factory=list)
     """One for each score."""
@@ -87,12 +88,12 @@ def tasks_of(everyone: Sequence[Side]) -> list[dict[str, Task]]:
         of_suite[side.run.suite_id].append((side.run.scenarios, own))
         of_grading[side.grading.pk if side.grading else 0].append(own)
     rows = SuiteRow.objects.filter(suite__in=of_suite, position__lte=max(side.run.scenarios for side in everyone))
-    columns = ("name", "scenario", "scenario__preview", "scenario__target_preview", "cluster", "tags")
+    columns = ("name", "scenario", "scenario__preview", "scenario__target_preview", "cluster", tags_at("tags"))
     listed = rows.order_by("suite", "position").values_list("suite", "position", "key", *columns)
     for suite, position, key, *about in listed.iterator():
         for count, own in of_suite[suite]:
-            if position <= count:
-                own.setdefault(key, Task(*about))
+            if position <= count and key not in own:
+                own[key] = Task(*about)
     scores = Score.objects.filter(grading__in=of_grading, rollout__parent=None)
     for grading, key, value, rollout in scores.values_list(
         "grading", "rollout__row__key", "value", "rollout"

@@ -1,6 +1,8 @@
 import pytest
 
 from runs.models import Passage, Rollout, Unindexed
+from runs.search import stretches
+from runs.search.finding import Search, search
 from runs.search.indexing import PASSAGE_WORDS, catch_up
 from tests.app.test_inspecting import attempt
 from tests.app.test_live_traces import send
@@ -116,3 +118,20 @@ def test_a_live_trace_that_is_built_again_is_found_once(api):
     send(api, span("parent"))
     [hit] = api.get("/api/v1/search/", {"q": "heron"}).json()["rollouts"]
     assert (hit["matches"], "heron" in Rollout.objects.get().events.get(seq=hit["event"]).body) == (1, True)
+
+
+@pytest.mark.parametrize(("reads", "few"), [((), 1000), ((), 0), ((1,), 0), ((4, 9), 0), ((1000,), 0)])
+def test_reading_and_the_index_find_the_same_whatever_the_order_of_storing(api, monkeypatch, reads, few):
+    monkeypatch.setattr(stretches, "READS", reads)
+    monkeypatch.setattr(stretches, "FEW", few)
+    texts = ["old red café", "old fox", "red foxes", "fox red", "東京 red fox", "grey", "grey", "grey"]
+    send(api, *(chat_span("a", trace=f"t{n}", said=text) for n, text in enumerate(texts)))
+    send(api, chat_span("b", trace="t0", said="A red fox.", start=2))
+
+    def hits(q):
+        found = search(Search(q=q))["rollouts"]
+        return " ".join(hit["scenario"] + "+" * (hit["matches"] - 1) for hit in found)
+
+    expected = {"old": "t1 t0", "red": "t4 t3 t2 t0+", '"red fox"': "t4 t0", '"red fox"*': "t4 t2 t0", "ox": ""}
+    expected |= {"fox red": "t4 t3 t0", "cafe": "t0", "東京": "t4", "grey": "t7 t6 t5"}
+    assert {q: hits(q) for q in expected} == expected

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, MutableSequence, Sequence
 from dataclasses import dataclass
 
 Z = 1.959963984540054
+_PASS_FAIL = frozenset((0.0, 1.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +34,11 @@ class Tally:
 
     def add(self, scores: Iterable[float], cluster: Hashable = None) -> None:
         """What is not a finite number is left out."""
-        if not (finite := [score for score in scores if math.isfinite(score)]):
+        if not (finite := list(filter(math.isfinite, scores))):
             return
         self.means.append(mean := math.fsum(finite) / len(finite))
         self.scores += len(finite)
-        self.is_pass_fail = self.is_pass_fail and all(score in (0, 1) for score in finite)
+        self.is_pass_fail = self.is_pass_fail and _PASS_FAIL.issuperset(finite)
         if cluster is not None:
             self._clusters[cluster].append(mean)
 
