@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from django.db import IntegrityError, transaction
+from django.db.models import F
 
 from evalhub import __version__
 from evalhub.accounts.models import Role
@@ -59,19 +60,24 @@ def receive(spans: Iterable[Span], caller: Caller) -> None:
 
 
 def _receive(traces: Traces, caller: Caller) -> None:
-    begun = dict(
-        Trace.objects.filter(trace_id__in=traces, rollout__run__draft_of=None).values_list("trace_id", "rollout__run")
-    )
+    # Narrowed here, for given a run, SQLite would look for these traces among all of its rollouts.
+    known = Trace.objects.filter(trace_id__in=traces).values_list("trace_id", "rollout__run", "rollout__run__draft_of")
+    begun = {trace_id: run_id for trace_id, run_id, is_draft in known if not is_draft}
     by_run: dict[int, Traces] = defaultdict(dict)
     runs: dict[str, int] = {}
+    new = traces.keys() - begun.keys()
     for trace_id, spans in traces.items():
-        if trace_id not in begun:
+        if trace_id in new:
             name = run_name(spans)
             begun[trace_id] = runs[name] = runs.get(name) or _run_named(name, caller)
         by_run[begun[trace_id]][trace_id] = spans
     for run_id, own in by_run.items():
+        # Most of the work, and so done before the lock is taken.
+        about = ImportedRun()
+        built = {trace_id: _prepared(about, spans) for trace_id, spans in own.items() if trace_id in new}
+        packed = {trace_id: dumps(spans).encode() for trace_id, spans in own.items()}
         with stages.locked_run(run_id) as run:
-            _store(run, own)
+            _store(Builder(run, about), packed, built)
 
 
 def _run_named(name: str, caller: Caller) -> int:
@@ -93,12 +99,12 @@ def _new_run(name: str, origin: str, caller: Caller) -> Run:
     return run
 
 
-def _store(run: Run, traces: Traces) -> None:
-    stored = Trace.objects.filter(trace_id__in=traces, rollout__run=run).in_bulk(field_name="trace_id")
-    packed = {trace_id: dumps(spans).encode() for trace_id, spans in traces.items()}
-    builder = Builder(run)
-    new = [trace_id for trace_id in traces if trace_id not in stored]
-    rollouts = builder.writer.add([builder.prepare(traces[trace_id]) for trace_id in new])
+def _store(builder: "Builder", packed: dict[str, bytes], built: dict[str, Prepared]) -> None:
+    """`built` has the rollouts of the traces that were new a moment ago."""
+    known = Trace.objects.filter(trace_id__in=packed).annotate(run=F("rollout__run"))
+    stored = {trace.trace_id: trace for trace in known if trace.run == builder.run.pk}
+    new = [trace_id for trace_id in packed if trace_id not in stored]
+    rollouts = builder.writer.add([built[trace_id] for trace_id in new])
     rows = ((t, rollout, len(packed[t])) for t, rollout in zip(new, rollouts, strict=True))
     bulk.insert(Trace, ("trace_id", "rollout_id", "size"), rows, skip_conflicts=False)
     grown = dict(Trace.objects.filter(trace_id__in=new).values_list("trace_id", "id"))
@@ -124,9 +130,13 @@ def rebuild(traces: Iterable[Trace]) -> None:
     for trace in traces:
         with stages.locked_run(trace.rollout.run_id) as run:
             if Trace.objects.filter(pk=trace.pk).exclude(stale_since=None).update(stale_since=None):
-                builder = Builder(run)
+                builder = Builder(run, ImportedRun())
                 builder.extend(trace, [])
                 builder.finish()
+
+
+def _prepared(about: ImportedRun, spans: list[Span]) -> Prepared:
+    return prepare(rollout_of(about, spans), Ledger())
 
 
 def _unpacked(data: bytes) -> list[Span]:
@@ -136,12 +146,9 @@ def _unpacked(data: bytes) -> list[Span]:
 class Builder:
     """Builds the rollouts of a locked run's traces."""
 
-    def __init__(self, run: Run) -> None:
-        self.run, self.writer, self._about = run, RunWriter(run), ImportedRun()
+    def __init__(self, run: Run, about: ImportedRun) -> None:
+        self.run, self.writer, self._about = run, RunWriter(run), about
         self._rebuilt: dict[int, Prepared] = {}
-
-    def prepare(self, spans: list[Span]) -> Prepared:
-        return prepare(rollout_of(self._about, spans), Ledger())
 
     def extend(self, trace: Trace, spans: list[Span]) -> bool:
         """Returns False, and does nothing, if it had them all."""
@@ -149,7 +156,7 @@ class Builder:
         known = {span.span_id: span for data in batches for span in _unpacked(zstd.decompress(data))}
         if spans and all(known.get(span.span_id) == span for span in spans):
             return False
-        self._rebuilt[trace.rollout_id] = self.prepare([*known.values(), *spans])
+        self._rebuilt[trace.rollout_id] = _prepared(self._about, [*known.values(), *spans])
         trace.stale_since = None
         return True
 

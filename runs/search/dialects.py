@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from django.db import connection
-from django.db.models import BooleanField, Func, Max, Min, Q, Value
+from django.db.models import BooleanField, Func, Max, Q, Value
 from django.db.models.expressions import RawSQL
 
 from evalhub.engine.core.words import Term
@@ -64,8 +64,9 @@ class Fts5:
         matches, given = f"{matches} AND rollout_id < %s", (self._query(terms), below)
         if not (latest := _column(f"SELECT rollout_id FROM {matches} ORDER BY runs_words.rowid DESC LIMIT 1", *given)):
             return 0
-        later = Passage.objects.filter(rollout__gte=latest[0], rollout__lt=below)
-        first = later.aggregate(first=Min("id"))["first"] or 0
+        # With a bare id, SQLite would look for the least by walking the table from its start.
+        later = "SELECT min(+id) FROM runs_passage WHERE rollout_id >= %s AND rollout_id < %s"
+        first = _column(later, latest[0], below)[0] or 0
         return _column(f"SELECT max(rollout_id) FROM {matches} AND runs_words.rowid >= %s", *given, first)[0] or 0
 
     def _query(self, terms: Sequence[Term]) -> str:

@@ -1,10 +1,11 @@
 """Keeps the word index up to date.
 
 Indexing an event costs more than storing it, so writers only queue a range of ids. A worker takes the queue in when
-writing pauses, and a search takes in what is left before it answers.
+writing pauses or the queue is long, and a search takes in what is left before it answers.
 """
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -25,6 +26,10 @@ OVERLAP = 64
 """So that a phrase is whole in one passage."""
 BATCH, BATCH_CHARACTERS = 2000, 2_000_000
 QUIET_SECONDS, OVERDUE_SECONDS = 2.0, 60.0
+BACKLOG = 1500
+"""Events, from which indexing does not wait for a pause."""
+_EVENTS = Sum(F("last") - F("after"))
+_one_thread = threading.Lock()
 
 
 def store_events(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -36,18 +41,31 @@ def store_events(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 
 def is_due() -> bool:
-    queued, now = Unindexed.objects.aggregate(first=Min("queued_at"), last=Max("queued_at")), time.time()
-    return bool(queued["first"]) and (queued["last"] < now - QUIET_SECONDS or queued["first"] < now - OVERDUE_SECONDS)
+    queued, now = (
+        Unindexed.objects.aggregate(oldest=Min("queued_at"), newest=Max("queued_at"), events=_EVENTS),
+        time.time(),
+    )
+    if not queued["oldest"]:
+        return False
+    return bool(
+        queued["newest"] < now - QUIET_SECONDS or queued["oldest"] < now - OVERDUE_SECONDS or queued["events"] > BACKLOG
+    )
 
 
 def catch_up(seconds: float = math.inf, should_stop: Callable[[], bool] = lambda: False) -> int:
     """Index what is queued now. Returns about how many events were left when the time ran out."""
     queue = Unindexed.objects.filter(pk__lte=bulk.last_id(Unindexed)).order_by("id")
     until = time.monotonic() + seconds
-    while ranges := list(queue[:200]):
+    while queue.exists():
         if time.monotonic() > until or should_stop():
-            return int(queue.aggregate(left=Sum(F("last") - F("after")))["left"] or 0)
-        _index_some(ranges)
+            return int(queue.aggregate(left=_EVENTS)["left"] or 0)
+        # Or a search and the worker beside it would each do all the work.
+        if _one_thread.acquire(timeout=0.05):
+            try:
+                if ranges := list(queue[:200]):
+                    _index_some(ranges)
+            finally:
+                _one_thread.release()
     return 0
 
 
