@@ -6,6 +6,8 @@ A fifth of the finished rollouts are in runs of 40. The rest are in two large ru
 
 import json
 import random
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import accumulate, product
 from typing import Any
 
@@ -84,7 +86,7 @@ def _finish(run: Run, count: int, results: list[tuple[Any, ...]]) -> list[int]:
 def _add_events(stories: list[Recorder], told: list[tuple[int, int]]) -> None:
     """`told` has a rollout's id and the number of its story."""
     columns, index = ", ".join(EVENT_COLUMNS[1:]), word_index()
-    steps = [
+    steps: list[tuple[Any, ...]] = [
         (number, index.stored(words_of(full_text(event))), *event_values(event))
         for number, story in enumerate(stories)
         for event in story.events
@@ -108,6 +110,24 @@ def _add_events(stories: list[Recorder], told: list[tuple[int, int]]) -> None:
         )
 
 
+@contextmanager
+def _in_bulk() -> Iterator[None]:
+    if connection.vendor == "sqlite":
+        with transaction.atomic():
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_get_indexdef('runs_words'::regclass)")
+        [word_index_again] = cursor.fetchone()
+        # A replica checks no foreign keys.
+        cursor.execute("DROP INDEX runs_words; SET session_replication_role = replica; SET work_mem = '256MB'")
+        with transaction.atomic():
+            yield
+        cursor.execute("SET maintenance_work_mem = '512MB'")
+        cursor.execute(word_index_again)
+        cursor.execute("VACUUM ANALYZE")  # as autovacuum soon would. Nothing analyses a SQLite file.
+
+
 def fill(rollouts: int, base_url: str, per_minute: int) -> dict[str, Any]:
     """Returns the ids that the pages are asked for."""
     large = int(rollouts * 0.32)
@@ -116,7 +136,7 @@ def fill(rollouts: int, base_url: str, per_minute: int) -> dict[str, Any]:
     model = {"model": "openai-compatible/scripted", "base_url": base_url, "price": {"input": 1, "output": 1}}
     request = model | {"grader": "numeric", "samples": SAMPLES, "requests_per_minute": per_minute, "concurrency": 8}
     told: list[tuple[int, int]] = []
-    with transaction.atomic():
+    with _in_bulk():
         few, many = _suite(SMALL_RUN // SAMPLES), _suite(large // SAMPLES)
         plan = [(few, SMALL_RUN)] * (rollouts // 5 // SMALL_RUN) + [(many, large), (many, large), (many, large // 2)]
         for number, (suite, count) in enumerate(plan, -len(plan)):
@@ -125,8 +145,6 @@ def fill(rollouts: int, base_url: str, per_minute: int) -> dict[str, Any]:
         for place in range(0, len(told), len(told) // RARE_ROLLOUTS):
             told[place] = (told[place][0], len(stories) - 1)
         _add_events(stories, told)
-    if connection.vendor == "postgresql":  # as autovacuum soon would. Nothing analyses a SQLite file.
-        connection.cursor().execute("VACUUM ANALYZE")
     writing, newer, older = Run.objects.order_by("-id").values_list("id", flat=True)[:3]
     last = Rollout.objects.filter(run=newer).aggregate(last=Max("id"))["last"]
     return {"older": older, "newer": newer, "writing": writing, "rollout": last - large // 2}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from django.db import connection
-from django.db.models import BooleanField, Func, Max, Q, Value
+from django.db.models import BooleanField, Func, Q, Value
 from django.db.models.expressions import RawSQL
 
 from evalhub.engine.core.words import Term
@@ -74,6 +74,9 @@ class Fts5:
 
 
 class TsVector:
+    # Planned apart. Given a limit, the planner takes matches to be evenly spread, and reads the table to find them.
+    _FOUND = "WITH found AS MATERIALIZED (SELECT id, rollout_id FROM runs_passage WHERE words @@ %s::tsquery)"
+
     def stored(self, words: Sequence[str]) -> str:
         return " ".join([f"'{word}':{place}" for place, word in enumerate(words, 1)])
 
@@ -88,13 +91,11 @@ class TsVector:
         return self._matching("ts_match_vq(%(expressions)s::tsquery)", ", ", terms)
 
     def some(self, terms: Sequence[Term], most: int) -> list[int]:
-        # Planned without the limit, which would tempt it to read the whole table for a word that is not there.
-        found = "WITH found AS MATERIALIZED (SELECT id FROM runs_passage WHERE words @@ %s::tsquery)"
-        return _column(f"{found} SELECT id FROM found LIMIT %s", self._query(terms), most)
+        return _column(f"{self._FOUND} SELECT id FROM found LIMIT %s", self._query(terms), most)
 
     def last_rollout(self, terms: Sequence[Term], below: int) -> int:
-        found = Passage.objects.filter(self.having(terms), rollout__lt=below)
-        return found.aggregate(last=Max("rollout"))["last"] or 0
+        last = f"{self._FOUND} SELECT max(rollout_id) FROM found WHERE rollout_id < %s"
+        return _column(last, self._query(terms), below)[0] or 0
 
     def _matching(self, template: str, joiner: str, terms: Sequence[Term]) -> Q:
         query = Value(self._query(terms))
