@@ -2,5 +2,5 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("runs", "0005_audits")]
+    dependencies = [("runs", "0006_training")]
     operations = [migrations.AddIndex("rollout", models.Index(fields=["run", "id"], name="rollout_in_order"))]
