@@ -1,49 +1,132 @@
-"""Tokens a second from a real local model: requests made together, against the same ones made one at a time.
+"""Tokens a second from a real local model on requests of mixed length: one at a time, static and continuous batches.
 
-python -m benchmarks.local_batching [--model HUB_ID] [--requests 32] [--max-tokens 64]
+    python -m benchmarks.local_batching [--model HUB_ID] [--requests 64] [--batch-size 32] [--longest 96] [--repeats 1]
+
+All sides share the weights, the kernels and the batch limit. Static batches are run twice: by EvalHub's decoder, where
+finished rows cost nothing but the next batch waits for the last row, and by transformers' `generate`.
 """
 
 import argparse
 import asyncio
+import os
+import random
+import statistics
 import time
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from typing import Any
 
 from evalhub.engine.core.messages import Message
 from evalhub.engine.providers.client import ModelClient
-from evalhub.engine.providers.provider import Reply, Request
+from evalhub.engine.providers.local.batcher import DEFAULT_BATCH_SIZE, shared_batcher
+from evalhub.engine.providers.provider import Request
 from evalhub.engine.providers.spec import ModelSpec, Params
 
 TARGET = 4
 TOPICS = ("tides", "bread", "bridges", "comets", "chess", "bees", "glass", "maps")
 ASKS = ("Tell me about {}.", "Write a short story about {}.", "Explain {} to a child.", "List five facts about {}.")
+PREAMBLE = "I am preparing a talk for the library, and have little time. "
 
 
-async def rate(spec: ModelSpec, requests: list[Request], concurrency: int) -> tuple[float, list[Reply]]:
-    client = ModelClient(spec, concurrency=concurrency)
-    began = time.perf_counter()
-    replies = await asyncio.gather(*map(client.complete, requests))
-    return sum(reply.usage.output or 0 for reply in replies) / (time.perf_counter() - began), replies
+@dataclass
+class Timing:
+    replies: list[tuple[str, int]]
+    """Each one's text and number of tokens."""
+    cpu: float
+    wall: float
+
+    @property
+    def tokens(self) -> int:
+        return sum(tokens for _, tokens in self.replies)
 
 
-async def compare(model: str, count: int, max_tokens: int) -> None:
-    spec, params = ModelSpec(provider="local", model=model), Params(max_tokens=max_tokens)
-    prompts = [ask.format(topic) for ask in ASKS for topic in TOPICS]
-    requests = [Request([Message("user", prompts[n % len(prompts)])], params) for n in range(count)]
-    await rate(spec, requests[:1], 1)  # loads the model
-    alone, single_replies = await rate(spec, requests, 1)
-    together, batched_replies = await rate(spec, requests, count)
-    same = sum(one.message == other.message for one, other in zip(single_replies, batched_replies, strict=True))
-    print(f"one at a time  {alone:6.1f} tokens/s")
-    print(f"together       {together:6.1f} tokens/s, on {batched_replies[0].sent['device']}")
-    print(f"Ratio: {together / alone:.1f} (the target is at least {TARGET}). Identical replies: {same} of {count}.")
+def mixed_requests(count: int, longest: int) -> list[Request]:
+    """The reply limits are spread evenly on a log scale, from a sixteenth of the longest, and then shuffled."""
+    chance = random.Random(0)
+    limits = [max(1, round(longest / 16 ** (n / max(1, count - 1)))) for n in range(count)]
+    chance.shuffle(limits)
+    texts = [PREAMBLE * chance.randrange(4) + chance.choice(ASKS).format(chance.choice(TOPICS)) for _ in limits]
+    return [Request([Message("user", text)], Params(max_tokens=n)) for text, n in zip(texts, limits, strict=True)]
+
+
+async def by_evalhub(spec: ModelSpec, requests: list[Request], at_once: int) -> list[tuple[str, int]]:
+    client, replies = ModelClient(spec, concurrency=at_once), []
+    for start in range(0, len(requests), at_once):
+        replies += await asyncio.gather(*map(client.complete, requests[start : start + at_once]))
+    return [(reply.message.content, reply.usage.output or 0) for reply in replies]
+
+
+def by_generate(model: Any, requests: list[Request], at_once: int) -> list[tuple[str, int]]:
+    replies = []
+    for start in range(0, len(requests), at_once):
+        batch = requests[start : start + at_once]
+        chats = [[{"role": "user", "content": request.messages[0].content}] for request in batch]
+        texts = model.tokenizer.apply_chat_template(chats, add_generation_prompt=True, tokenize=False)
+        prompts = model.tokenizer(
+            texts, add_special_tokens=False, padding=True, padding_side="left", return_tensors="pt"
+        ).to(model.device)
+        width = prompts["input_ids"].shape[1]
+        limits = prompts["input_ids"].new_tensor([request.params.max_tokens for request in batch])
+        rows = model.network.generate(
+            **prompts,
+            do_sample=False,
+            max_new_tokens=int(limits.max()),
+            stopping_criteria=[lambda ids, scores, ends=width + limits, **_: ids.shape[1] >= ends],
+        )
+        for row, limit in zip(rows[:, width:].tolist(), limits.tolist(), strict=True):
+            end = next((n for n, token in enumerate(row[:limit]) if token in model.end_tokens), limit)
+            replies.append((model.tokenizer.decode(row[:end]), min(end + 1, limit)))
+    return replies
+
+
+async def timed(name: str, work: Awaitable[list[tuple[str, int]]]) -> Timing:
+    cpu, wall = time.process_time(), time.perf_counter()
+    timing = Timing(await work, time.process_time() - cpu, time.perf_counter() - wall)
+    print(
+        f"{name:20}{timing.tokens / timing.cpu:7.1f} tokens a CPU second, {timing.tokens / timing.wall:7.1f} a second"
+    )
+    return timing
+
+
+def report(name: str, pairs: list[tuple[Timing, Timing]]) -> None:
+    def ratios(clock: str) -> str:
+        each = [ours.tokens / getattr(ours, clock) * getattr(other, clock) / other.tokens for ours, other in pairs]
+        return f"{statistics.median(each):.2f} ({min(each):.2f} to {max(each):.2f})"
+
+    same = min(sum(a == b for a, b in zip(ours.replies, other.replies, strict=True)) for ours, other in pairs)
+    print(f"Against {name}: {ratios('cpu')} by CPU time, {ratios('wall')} by the clock. Identical replies: {same}.")
+
+
+async def compare(name: str, requests: list[Request], batch_size: int, repeats: int) -> None:
+    spec = ModelSpec(provider="local", model=name)
+    await by_evalhub(spec, mixed_requests(4, 4), 4)  # loads the model
+    [model] = shared_batcher().models.values()
+    alone = await timed("one at a time", by_evalhub(spec, requests, 1))
+    padded = await timed("static, by generate", asyncio.to_thread(by_generate, model, requests, batch_size))
+    pairs = []
+    for _ in range(repeats):
+        static = await timed("static", by_evalhub(spec, requests, batch_size))
+        pairs.append((await timed("continuous", by_evalhub(spec, requests, len(requests))), static))
+    lengths = [tokens for _, tokens in alone.replies]
+    print(
+        f"{len(lengths)} replies of {min(lengths)} to {max(lengths)} tokens, {alone.tokens} in all, on {model.device}."
+    )
+    report(f"one at a time (target {TARGET})", [(continuous, alone) for continuous, _ in pairs])
+    report("static batches by generate", [(continuous, padded) for continuous, _ in pairs])
+    report("static batches (target above 1)", pairs)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--requests", type=int, default=32)
-    parser.add_argument("--max-tokens", type=int, default=64)
+    parser.add_argument("--requests", type=int, default=64)
+    parser.add_argument("--batch-size", type=int, default=DEFAULT_BATCH_SIZE)
+    parser.add_argument("--longest", type=int, default=96, help="the highest limit on a reply's tokens")
+    parser.add_argument("--repeats", type=int, default=1, help="pairs of static and continuous runs")
     options = parser.parse_args()
-    asyncio.run(compare(options.model, options.requests, options.max_tokens))
+    os.environ["EVALHUB_LOCAL_BATCH_SIZE"] = str(options.batch_size)
+    requests = mixed_requests(options.requests, options.longest)
+    asyncio.run(compare(options.model, requests, options.batch_size, options.repeats))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
-"""The real 135M model."""
+"""The real 135M model. What needs no sense from a model is in test_batching.py."""
 
 import asyncio
-import json
-from dataclasses import replace
 
 import pytest
 
-from evalhub.engine.core.errors import ContextOverflowError, HaltError
+from evalhub.engine.core.errors import HaltError
 from evalhub.engine.core.messages import Tool
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.local.batcher import shared_batcher
@@ -23,15 +21,10 @@ def local():
     return ModelClient(ModelSpec(provider="local", model=small_model()))
 
 
-async def test_a_batch_gives_each_request_what_transformers_gives_it_alone(local, monkeypatch):
-    await local.complete(ask(FRANCE, max_tokens=1))
-    (loaded,) = shared_batcher().models.values()
-    sizes, answer = [], loaded.answer
-    monkeypatch.setattr(loaded, "answer", lambda batch: (sizes.append(len(batch)), answer(batch)))
-    asked = {FRANCE: 20, "Hi": 3, "Name three rivers in Europe, and say which is the longest.": 14}
+async def test_a_batch_gives_each_request_what_transformers_gives_it_alone(local):
+    asked = {FRANCE: 20, "Hi": 3, "Name three rivers in Europe, and say which is the longest.": 5}
     replies = await asyncio.gather(*(local.complete(ask(text, max_tokens=limit)) for text, limit in asked.items()))
-    assert max(sizes) > 1
-    assert list(shared_batcher().models.values()) == [loaded]
+    [loaded] = shared_batcher().models.values()
     for (text, limit), reply in zip(asked.items(), replies, strict=True):
         chat = [{"role": "user", "content": text}]
         prompt = loaded.tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
@@ -43,13 +36,6 @@ async def test_a_batch_gives_each_request_what_transformers_gives_it_alone(local
     assert "Paris" in replies[0].message.content
     assert [reply.stop_reason for reply in replies[:2]] == ["stop", "length"]
     assert len(replies[0].served_by) == 40
-
-
-async def test_sampling_differs_by_sample_and_repeats_by_seed(local):
-    requests = [ask("Invent a name for a boat.", temperature=1.2, top_p=0.95, max_tokens=10, sample=n) for n in (1, 2)]
-    first, second = await asyncio.gather(*map(local.complete, requests))
-    assert first.message != second.message
-    assert (await local.complete(requests[1])).message == second.message
 
 
 async def test_stop_texts_and_logprobs(local):
@@ -75,13 +61,6 @@ def test_a_malformed_prompted_call_is_kept_as_malformed():
         call.parse_arguments()
 
 
-async def test_a_schema_is_enforced(local):
-    fields = {"city": {"enum": ["Paris", "Rome"]}}
-    schema = {"type": "object", "properties": fields, "required": ["city"], "additionalProperties": False}
-    reply = await local.complete(ask(FRANCE, json_schema=schema))
-    assert json.loads(reply.message.content) in ({"city": "Paris"}, {"city": "Rome"})
-
-
 async def test_even_this_model_gives_a_readable_verdict(local):
     [answer] = await judged(local, transcript("Paris."), ["The reply names a city."], "Paris", explains=True)
     assert (answer.value in (0, 0.5, 1), len(answer.usages), answer.confidence) == (True, 1, None)
@@ -98,21 +77,6 @@ async def test_a_local_judge_reads_the_transcript_once_and_its_probabilities_are
     assert together[0].usages[0].total == alone.usages[0].total
 
 
-async def test_a_prompt_that_is_too_long_does_not_fail_its_batch(local):
-    long, short = await asyncio.gather(
-        local.complete(ask("word " * 9000)), local.complete(ask(max_tokens=2)), return_exceptions=True
-    )
-    assert isinstance(long, ContextOverflowError)
-    assert short.usage.output == 2
-
-
 async def test_a_model_that_cannot_be_loaded_halts_with_the_reason(local, tmp_path):
     with pytest.raises(HaltError, match="could not be loaded"):
         await ModelClient(ModelSpec(provider="local", model=str(tmp_path))).complete(ask())
-
-
-async def test_given_text_gets_the_logprobs_that_it_had_when_it_was_written(local):
-    written = await local.complete(ask(FRANCE, max_tokens=5, logprobs=True))
-    scored = await local.complete(replace(ask(FRANCE), continuation=written.message.content))
-    assert [p for _, p in scored.logprobs] == pytest.approx([p for _, p in written.logprobs], abs=1e-3)
-    assert scored.usage.output == 0

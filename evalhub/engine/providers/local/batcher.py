@@ -1,4 +1,4 @@
-"""One inference thread a process. It loads each model once, and answers concurrent requests in batches."""
+"""One inference thread a process. It loads each model once, and hands it the requests for it as they arrive."""
 
 import atexit
 import os
@@ -7,7 +7,7 @@ import time
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from evalhub.engine.core.errors import HaltError, ProviderError
@@ -28,6 +28,10 @@ def setting(name: str, default: int) -> int:
     if not value.isdecimal() or int(value) < 1:
         raise HaltError(f'{name} should be a whole number above 0, not "{value}".')
     return int(value)
+
+
+def batch_size() -> int:
+    return setting("EVALHUB_LOCAL_BATCH_SIZE", DEFAULT_BATCH_SIZE)
 
 
 @dataclass(eq=False)
@@ -52,11 +56,11 @@ class Pending:
 
 class Batcher:
     def __init__(self) -> None:
-        self.batch_size = setting("EVALHUB_LOCAL_BATCH_SIZE", DEFAULT_BATCH_SIZE)
+        self.batch_size = batch_size()
         self.models_kept = setting("EVALHUB_LOCAL_MODELS_KEPT", DEFAULT_MODELS_KEPT)
         self.models: dict[tuple[str | None, ...], LocalModel] = {}
         self._queue: list[Pending] = []
-        self._batch: list[Pending] = []
+        self._taken: list[Pending] = []
         self._changed = threading.Condition()
         self._computing = threading.Lock()
         threading.Thread(target=self._serve, name="inference", daemon=True).start()
@@ -71,8 +75,9 @@ class Batcher:
 
     def _quiesce(self) -> None:
         # The interpreter aborts if it shuts down while a thread is inside torch.
-        for pending in self._batch:
-            pending.abandoned = True
+        with self._changed:
+            for pending in self._taken + self._queue:
+                pending.abandoned = True
         self._computing.acquire(timeout=30)
 
     def _serve(self) -> None:
@@ -80,35 +85,45 @@ class Batcher:
             with self._changed:
                 self._changed.wait_for(lambda: self._queue)
                 first = self._queue[0]
-            try:
-                model = self._model_for(first)
-            except Exception as error:
-                reason = f"{first.spec.label} could not be loaded: {shorten(str(error), 500)}"
-                for pending in self._take(first, len(self._queue)):
-                    pending.resolve(HaltError(reason))
-                continue
-            self._gather()
-            self._batch = self._take(first, self.batch_size)
-            try:
-                with self._computing:
-                    model.answer(self._batch)
-            except Exception as error:
-                for pending in self._batch:
-                    pending.resolve(ProviderError(f"{first.spec.label} failed: {shorten(repr(error), 500)}"))
+            self._answer(first)
+
+    def _answer(self, first: Pending) -> None:
+        try:
+            model = self._model_for(first)
+        except Exception as error:
+            reason = f"{first.spec.label} could not be loaded: {shorten(str(error), 500)}"
+            for pending in self._take(first):
+                pending.resolve(HaltError(reason))
+            return
+        self._gather()
+        try:
+            with self._computing:
+                model.answer(self._take(first), partial(self._arrivals, first))
+        except Exception as error:
+            for pending in self._taken:
+                pending.resolve(ProviderError(f"{first.spec.label} failed: {shorten(repr(error), 500)}"))
 
     def _gather(self) -> None:
-        """Wait while requests keep arriving: one that just misses a batch waits for the whole of it."""
+        """Wait while requests keep arriving: prompts are read faster together, and a judge's are read in order."""
         seen = 0
         while seen < len(self._queue) < self.batch_size:
             seen = len(self._queue)
             time.sleep(GATHER_SECONDS)
 
-    def _take(self, like: Pending, limit: int) -> list[Pending]:
+    def _take(self, like: Pending) -> list[Pending]:
         with self._changed:
             wanted = [pending for pending in self._queue if not pending.abandoned]
-            taken = [pending for pending in wanted if pending.model_key == like.model_key][:limit]
-            self._queue = [pending for pending in wanted if pending not in taken]
+            taken = [pending for pending in wanted if pending.model_key == like.model_key]
+            self._queue = [pending for pending in wanted if pending.model_key != like.model_key]
+            self._taken = [pending for pending in self._taken if not pending.future.done()] + taken
         return taken
+
+    def _arrivals(self, like: Pending) -> list[Pending]:
+        """None while another model is wanted, or a busy model would never give up its turn."""
+        with self._changed:
+            if any(pending.model_key != like.model_key and not pending.abandoned for pending in self._queue):
+                return []
+            return self._take(like)
 
     def _model_for(self, pending: Pending) -> "LocalModel":
         if not (model := self.models.pop(pending.model_key, None)):

@@ -1,98 +1,116 @@
-"""Batched decoding in which each sequence has its own settings, and leaves the batch when it ends.
+"""The forward passes of a batch that sequences join and leave between steps.
 
-`generate` applies one set of settings and one random stream to a batch, and pads every row to the longest reply.
+transformers' `generate` and its continuous batching both draw on one random stream for a whole batch, and the second
+takes no grammar for a request.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+import inspect
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import torch
 
-from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.local.kv_cache import SharedLayer, is_mergeable
+from evalhub.engine.providers.local.sequence import Sequence
+
+PADDING_TOKENS = 32  # about what one more forward pass costs on a CPU
 
 
-@dataclass(eq=False)
-class Sequence:
-    prompt: list[int]
-    max_tokens: int
-    params: Params
-    seed: int
-    grammar: Any
-    is_abandoned: Callable[[], bool]
-    tokens: list[int] = field(default_factory=list)
-    logprobs: list[float] = field(default_factory=list)
-    stop_reason: str = ""
-
-    def __post_init__(self) -> None:
-        self._random = torch.Generator().manual_seed(self.seed)
-
-    def choose(self, logits: Any, likeliest: int) -> int:
-        if self.grammar is None and not self.params.temperature:
-            return likeliest
-        logits = logits.cpu()
-        if self.grammar is not None:
-            allowed = torch.frombuffer(bytearray(self.grammar.compute_logit_bias()), dtype=torch.uint8)
-            logits = logits.masked_fill(allowed[: len(logits)] == 0, -torch.inf)
-        token = self._sample(logits, self.params.temperature) if self.params.temperature else int(logits.argmax())
-        if self.grammar is not None:
-            self.grammar.consume_token(token)
-        return token
-
-    def _sample(self, logits: Any, temperature: float) -> int:
-        chances = torch.softmax((logits - logits.max()) / max(temperature, 1e-6), dim=-1)
-        if self.params.top_p and self.params.top_p < 1:
-            ranked, order = chances.sort(descending=True)
-            chances[order[ranked.cumsum(0) - ranked >= self.params.top_p]] = 0
-        cumulative = chances.double().cumsum(0)
-        draw = torch.rand(1, generator=self._random, dtype=torch.float64) * cumulative[-1]
-        return int(torch.searchsorted(cumulative, draw, right=True))
-
-    def append(self, token: int, logits: Any, tokenizer: Any, end_tokens: set[int]) -> None:
-        self.tokens.append(token)
-        if self.params.logprobs:
-            self.logprobs.append(float(torch.log_softmax(logits, dim=-1)[token]))
-        stops = self.params.stop or ()
-        # A stop text spans at most as many tokens as it has bytes.
-        if token in end_tokens or any(stop in tokenizer.decode(self.tokens[-len(stop.encode()) :]) for stop in stops):
-            self.stop_reason = "stop"
-        elif len(self.tokens) >= self.max_tokens:
-            self.stop_reason = "length"
-
-    def text(self, tokenizer: Any, end_tokens: set[int]) -> str:
-        # Special tokens are kept: some models write <tool_call> and <think> with them.
-        text: str = tokenizer.decode([token for token in self.tokens if token not in end_tokens])
-        for stop in self.params.stop or ():
-            text = text.partition(stop)[0]
-        return text
+def _of_like_length(sequences: list[Sequence]) -> Iterator[list[Sequence]]:
+    group: list[Sequence] = []
+    for sequence in sorted(sequences, key=lambda sequence: -sequence.length):
+        tokens = sum(each.length for each in group) + sequence.length
+        if group and (len(group) + 1) * group[0].length - tokens > max(PADDING_TOKENS, tokens // 16):
+            yield group
+            group = []
+        group.append(sequence)
+    yield group
 
 
-@torch.inference_mode()
-def decode(network: Any, tokenizer: Any, batch: list[Sequence], end_tokens: set[int]) -> Iterator[Sequence]:
-    """Yield each sequence as it finishes."""
-    device = network.device
-    width = max(len(sequence.prompt) for sequence in batch)
-    ids = torch.tensor([[0] * (width - len(s.prompt)) + s.prompt for s in batch], device=device)
-    mask = torch.tensor([[0] * (width - len(s.prompt)) + [1] * len(s.prompt) for s in batch], device=device)
-    positions = (mask.cumsum(1) - 1).clamp(min=0)
-    cache = None
-    while batch:
-        step = network(
-            input_ids=ids, attention_mask=mask, position_ids=positions, cache=cache, use_cache=True, logits_to_keep=1
+class Batch:
+    """After an exception the cache is half written: `clear` it. The sequences are sound, and can join again."""
+
+    def __init__(self, network: Any, tokenizer: Any, end_tokens: set[int]) -> None:
+        self._network, self._tokenizer, self._end_tokens = network, tokenizer, end_tokens
+        self._takes_positions = "position_ids" in inspect.signature(network.forward).parameters
+        rope = getattr(network.config.get_text_config(), "rope_parameters", None) or {}
+        self._rescales_at = rope.get("rope_type") == "longrope" and rope.get("original_max_position_embeddings")
+        self.clear()
+
+    def clear(self) -> None:
+        self._rows: list[Sequence] = []
+        self._cache: Any = None
+        self._width = 0
+
+    @cached_property
+    def _merges(self) -> bool:
+        ids = torch.zeros(1, 1, dtype=torch.long, device=self._network.device)
+        return is_mergeable(self._network(input_ids=ids, use_cache=True).cache)
+
+    @property
+    def is_open(self) -> bool:
+        """A cache that cannot be merged takes all of its rows at the start."""
+        return not self._rows or self._merges
+
+    def can_share(self, sequences: list[Sequence]) -> bool:
+        """Whether each would be written together as it would be alone."""
+        if limit := self._rescales_at:  # LongRoPE scales every row by the position of the longest
+            return all(s.max_length <= limit for s in sequences) or all(s.length > limit for s in sequences)
+        return self._takes_positions  # or padding may count as position
+
+    @torch.inference_mode()
+    def join(self, sequences: list[Sequence]) -> None:
+        """Read each one's prompt, and what it has written so far, and give it its next token."""
+        for group in _of_like_length(sequences) if self._merges else [sequences]:
+            if all(sequence.is_abandoned() for sequence in group):
+                continue
+            width = max(sequence.length for sequence in group)
+            cache = self._extend(group, [[0] * (width - s.length) + s.prompt + s.tokens for s in group], width, None)
+            if self._rows:
+                for layer, source in zip(self._cache.layers, cache.layers, strict=True):
+                    layer.add_rows(source)
+            else:
+                self._cache = cache
+                if self._merges:
+                    cache.layers = [SharedLayer(layer) for layer in cache.layers]
+            self._rows, self._width = self._rows + group, max(self._width, width)
+
+    @torch.inference_mode()
+    def step(self) -> None:
+        self._width += 1
+        self._cache = self._extend(self._rows, [row.tokens[-1:] for row in self._rows], self._width, self._cache)
+
+    @torch.inference_mode()
+    def keep(self, sequences: list[Sequence]) -> None:
+        kept = [index for index, row in enumerate(self._rows) if row in sequences]
+        if not kept:
+            self.clear()
+        elif len(kept) < len(self._rows):
+            # The last rows fill the gaps, so that the others need not be copied.
+            order = [place if place in kept else kept.pop() for place in range(len(kept))]
+            self._rows = [self._rows[index] for index in order]
+            if self._merges:
+                self._width = max(row.length for row in self._rows) - 1
+                for layer in self._cache.layers:
+                    layer.keep_rows(order, self._width)
+            else:
+                self._cache.reorder_cache(torch.tensor(order, device=self._network.device))
+
+    def _extend(self, rows: list[Sequence], ids: list[list[int]], width: int, cache: Any) -> Any:
+        device = self._network.device
+        padding = torch.tensor([[width - row.length] for row in rows], device=device)
+        positions = torch.arange(width, device=device) - padding
+        step = self._network(
+            input_ids=torch.tensor(ids, device=device),
+            # A model without positions is never padded, and Mamba misreads a mask that is wider than its input.
+            attention_mask=(positions >= 0).long() if self._takes_positions else None,
+            position_ids=positions[:, -len(ids[0]) :].clamp(min=0),
+            cache=cache,
+            use_cache=True,
+            logits_to_keep=1,
         )
-        cache, logits = step.cache, step.logits[:, -1].float()
-        kept = []
-        for row, (sequence, likeliest) in enumerate(zip(batch, logits.argmax(-1).tolist(), strict=True)):
-            sequence.append(sequence.choose(logits[row], likeliest), logits[row], tokenizer, end_tokens)
-            if sequence.stop_reason:
-                yield sequence
-            elif not sequence.is_abandoned():
-                kept.append(row)
-        if 0 < len(kept) < len(batch):
-            rows = torch.tensor(kept, device=device)
-            cache.reorder_cache(rows)
-            mask, positions = mask[rows], positions[rows]
-        batch = [batch[row] for row in kept]
-        ids = torch.tensor([[sequence.tokens[-1]] for sequence in batch], device=device)
-        mask = torch.cat([mask, mask.new_ones(len(mask), 1)], dim=1)
-        positions = positions[:, -1:] + 1
+        logits = step.logits[:, -1].float()
+        for row, own, likeliest in zip(rows, logits, logits.argmax(-1).tolist(), strict=True):
+            row.extend(own, likeliest, self._tokenizer, self._end_tokens)
+        return step.cache

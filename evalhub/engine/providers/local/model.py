@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,12 @@ from evalhub.engine.core.errors import ContextOverflowError, ProviderError
 from evalhub.engine.core.messages import Message, split_thinking
 from evalhub.engine.core.text import clean_text, digest, shorten
 from evalhub.engine.core.usage import Usage
-from evalhub.engine.providers.local.batcher import Pending, setting
+from evalhub.engine.providers.local.batcher import Pending, batch_size, setting
 from evalhub.engine.providers.local.choosing import Chooser
-from evalhub.engine.providers.local.decoding import Sequence, decode
+from evalhub.engine.providers.local.decoding import Batch
 from evalhub.engine.providers.local.kernels import tune_for_cpu
+from evalhub.engine.providers.local.scheduling import Scheduler, is_out_of_memory
+from evalhub.engine.providers.local.sequence import Sequence
 from evalhub.engine.providers.local.tool_prompt import native_chat, prompted_chat, read_calls, tool_schemas
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
@@ -61,29 +64,73 @@ class LocalModel:
         self.context = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**31
         ends = self.network.generation_config.eos_token_id
         self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
+        batch = Batch(self.network, self.tokenizer, self.end_tokens)
+        self.scheduler = Scheduler(batch, batch_size(), BATCH_PROMPT_TOKENS, free_memory=self.chooser.forget)
 
-    def answer(self, batch: list[Pending]) -> None:
-        waiting: dict[Sequence, Pending] = {}
+    def answer(self, batch: list[Pending], arrivals: Callable[[], list[Pending]] = list) -> None:
+        """Answer these requests, and those that arrive between decoding steps, until none is left."""
+        writing: dict[Sequence, Pending] = {}
+        reading: dict[Sequence, Pending] = {}
+        read_at = 0.0
+        try:
+            while batch or reading or self.scheduler.is_busy:
+                for sequence, pending in self._sequences(batch).items():
+                    if pending.request.choices or pending.request.continuation:
+                        reading[sequence] = pending
+                    else:
+                        writing[sequence] = pending
+                        self.scheduler.add(sequence)
+                if reading and (time.monotonic() >= read_at or not self.scheduler.is_busy):
+                    began = time.monotonic()
+                    # In order of their tokens, prompts that begin alike each find the last one's cache.
+                    for sequence in sorted(reading, key=lambda sequence: sequence.prompt):
+                        self._read(sequence, reading.pop(sequence))
+                    # Decoding gets as long again, or a busy judge would leave it one step in each round.
+                    read_at = 2 * time.monotonic() - began
+                for sequence in self.scheduler.advance():
+                    self._finish(sequence, writing.pop(sequence))
+                batch = arrivals()
+        finally:
+            self.scheduler.clear()
+
+    def _sequences(self, batch: list[Pending]) -> dict[Sequence, Pending]:
+        sequences = {}
         for pending in batch:
             try:
-                waiting[self._sequence(pending)] = pending
+                sequences[self._sequence(pending)] = pending
             except ProviderError as error:
                 pending.resolve(error)
             except Exception as error:  # chat templates raise what they like, and one prompt must not fail its batch
                 pending.resolve(ProviderError(f"{self.label} cannot take this request: {shorten(str(error), 500)}"))
-        # In order of their tokens, prompts that begin alike follow one another, and each finds the last one's cache.
-        for sequence in sorted((each for each in waiting if waiting[each].request.choices), key=lambda s: s.prompt):
-            self._choose(sequence.prompt, waiting.pop(sequence))
-        for sequence in [each for each in waiting if waiting[each].request.continuation]:
-            self._score(sequence.prompt, waiting.pop(sequence))
-        group: list[Sequence] = []
-        for sequence in sorted(waiting, key=lambda sequence: len(sequence.prompt)):
-            if group and (len(group) + 1) * len(sequence.prompt) > BATCH_PROMPT_TOKENS:
-                self._decode(group, waiting)
-                group = []
-            group.append(sequence)
-        if group:
-            self._decode(group, waiting)
+        return sequences
+
+    def _read(self, sequence: Sequence, pending: Pending) -> None:
+        """Answer a request that takes one forward pass, and writes nothing."""
+        read = self._choose if pending.request.choices else self._score
+        for is_last_try in (False, True):
+            try:
+                read(sequence.prompt, pending)
+                return
+            except Exception as error:
+                if is_last_try or not is_out_of_memory(error):
+                    pending.resolve(self._failure(error, sequence))
+                    return
+            self.scheduler.make_room()
+
+    def _finish(self, sequence: Sequence, pending: Pending) -> None:
+        if sequence.error:
+            pending.resolve(self._failure(sequence.error, sequence))
+        elif sequence.stop_reason:
+            pending.resolve(self._reply(sequence, pending.request))
+
+    def _failure(self, error: Exception, sequence: Sequence) -> ProviderError:
+        if not is_out_of_memory(error):
+            return ProviderError(f"{self.label} failed: {shorten(repr(error), 500)}")
+        return ProviderError(
+            f"{self.label} ran out of memory on {self.device} with this request alone, at {len(sequence.prompt):,} "
+            f"tokens of prompt and {len(sequence.tokens):,} of reply. Shorten it, set EVALHUB_LOCAL_MODELS_KEPT=1, "
+            "or use a smaller model or dtype."
+        )
 
     def _choose(self, prompt: list[int], pending: Pending) -> None:
         if not pending.abandoned:
@@ -107,13 +154,6 @@ class LocalModel:
             reply.logprobs = [(self.tokenizer.decode([token]), p) for token, p in zip(tokens, logprobs, strict=True)]
             reply.served_by, reply.latency = self.revision, time.monotonic() - began
             pending.resolve(reply)
-
-    def _decode(self, group: list[Sequence], waiting: dict[Sequence, Pending]) -> None:
-        began = time.monotonic()
-        for sequence in decode(self.network, self.tokenizer, group, self.end_tokens):
-            reply = self._reply(sequence, waiting[sequence].request)
-            reply.latency = time.monotonic() - began
-            waiting[sequence].resolve(reply)
 
     def _sequence(self, pending: Pending) -> Sequence:
         request, params = pending.request, pending.request.params
@@ -180,6 +220,8 @@ class LocalModel:
             message.content, message.tool_calls = read_calls(answer, id_prefix=f"call_{len(request.messages)}")
             if not self.takes_tools:
                 notes.append(f"The chat template of {self.label} has no usable tool format, so tools were prompted.")
+        if sequence.restarts:
+            notes.append(f"{self.label} ran out of memory on {self.device}, so its batch was made smaller.")
         params = request.params
         thought = len(self.tokenizer(reasoning, add_special_tokens=False)["input_ids"]) if reasoning else 0
         settings = {
@@ -197,4 +239,5 @@ class LocalModel:
             served_by=self.revision,
             logprobs=list(zip(pieces, sequence.logprobs, strict=True)) if params.logprobs else None,
             notes=notes,
+            latency=time.monotonic() - sequence.began,
         )
