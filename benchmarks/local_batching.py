@@ -1,9 +1,9 @@
 """Tokens a second from a real local model on requests of mixed length: one at a time, static and continuous batches.
 
-    python -m benchmarks.local_batching [--model HUB_ID] [--requests 64] [--batch-size 32] [--longest 96] [--repeats 1]
+    python -m benchmarks.local_batching [--model HUB_ID] [--requests 64] [--batch-size 32] [--repeats 1] [--generate]
 
-All sides share the weights, the kernels and the batch limit. Static batches are run twice: by EvalHub's decoder, where
-finished rows cost nothing but the next batch waits for the last row, and by transformers' `generate`.
+All sides share the weights, the kernels and the batch limit. The static batches use EvalHub's own decoder: finished
+rows cost nothing, but the next batch waits for the last row. transformers' `generate` also computes finished rows.
 """
 
 import argparse
@@ -97,12 +97,14 @@ def report(name: str, pairs: list[tuple[Timing, Timing]]) -> None:
     print(f"Against {name}: {ratios('cpu')} by CPU time, {ratios('wall')} by the clock. Identical replies: {same}.")
 
 
-async def compare(name: str, requests: list[Request], batch_size: int, repeats: int) -> None:
+async def compare(name: str, requests: list[Request], batch_size: int, repeats: int, generate: bool) -> None:
     spec = ModelSpec(provider="local", model=name)
     await by_evalhub(spec, mixed_requests(4, 4), 4)  # loads the model
     [model] = shared_batcher().models.values()
     alone = await timed("one at a time", by_evalhub(spec, requests, 1))
-    padded = await timed("static, by generate", asyncio.to_thread(by_generate, model, requests, batch_size))
+    padded = None
+    if generate:
+        padded = await timed("static, by generate", asyncio.to_thread(by_generate, model, requests, batch_size))
     pairs = []
     for _ in range(repeats):
         static = await timed("static", by_evalhub(spec, requests, batch_size))
@@ -112,7 +114,8 @@ async def compare(name: str, requests: list[Request], batch_size: int, repeats: 
         f"{len(lengths)} replies of {min(lengths)} to {max(lengths)} tokens, {alone.tokens} in all, on {model.device}."
     )
     report(f"one at a time (target {TARGET})", [(continuous, alone) for continuous, _ in pairs])
-    report("static batches by generate", [(continuous, padded) for continuous, _ in pairs])
+    if padded:
+        report("static batches by generate", [(continuous, padded) for continuous, _ in pairs])
     report("static batches (target above 1)", pairs)
 
 
@@ -123,10 +126,11 @@ def main() -> None:
     parser.add_argument("--batch-size", type=int, default=DEFAULT_BATCH_SIZE)
     parser.add_argument("--longest", type=int, default=96, help="the highest limit on a reply's tokens")
     parser.add_argument("--repeats", type=int, default=1, help="pairs of static and continuous runs")
+    parser.add_argument("--generate", action="store_true", help="also run static batches by transformers' generate")
     options = parser.parse_args()
     os.environ["EVALHUB_LOCAL_BATCH_SIZE"] = str(options.batch_size)
     requests = mixed_requests(options.requests, options.longest)
-    asyncio.run(compare(options.model, requests, options.batch_size, options.repeats))
+    asyncio.run(compare(options.model, requests, options.batch_size, options.repeats, options.generate))
 
 
 if __name__ == "__main__":
