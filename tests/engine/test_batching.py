@@ -12,10 +12,10 @@ from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.local.batcher import Batcher, Pending
 from evalhub.engine.providers.spec import ModelSpec
 from tests.support.needs import need
-from tests.support.values import ask
+from tests.support.values import ask, judged, transcript
 
 SHAPE = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
-SHAPE |= {"num_key_value_heads": 1, "head_dim": 16, "max_position_embeddings": 256, "initializer_range": 0.3}
+SHAPE |= {"num_key_value_heads": 1, "head_dim": 16, "max_position_embeddings": 4096, "initializer_range": 0.3}
 LONG_ROPE = {"rope_type": "longrope", "short_factor": [1.0] * 8, "long_factor": [4.0] * 8, "factor": 4.0}
 KINDS = {
     "plain": ("llama", {}),
@@ -110,6 +110,13 @@ def load(saved, monkeypatch):
     return lambda kind="plain": Watched(saved(kind))
 
 
+@pytest.fixture
+def batcher(monkeypatch):
+    own = Batcher()
+    monkeypatch.setattr("evalhub.engine.providers.local.provider.shared_batcher", lambda: own)
+    return own
+
+
 def said(replies):
     return [(reply.message.content, reply.stop_reason, reply.usage) for reply in replies]
 
@@ -198,7 +205,7 @@ def test_an_abandoned_request_gives_up_its_place_whether_running_or_waiting(load
 
 
 def test_a_prompt_that_is_too_long_does_not_fail_its_batch(load):
-    long, short = load().answer([ask("word " * 60), ask(max_tokens=2)])
+    long, short = load().answer([ask("word " * 900), ask(max_tokens=2)])
     assert isinstance(long, ContextOverflowError)
     assert short.usage.output == 2
 
@@ -253,9 +260,14 @@ def test_any_other_failure_ends_the_batch_and_spares_those_waiting(load):
     assert spared.usage.output == 2
 
 
-async def test_a_busy_model_takes_in_requests_until_another_model_is_wanted(saved, monkeypatch):
-    batcher, busy, other = Batcher(), saved(), saved("sliding window")
-    monkeypatch.setattr("evalhub.engine.providers.local.provider.shared_batcher", lambda: batcher)
+async def test_even_random_weights_give_a_readable_verdict(saved, batcher):
+    client = ModelClient(saved())
+    [answer] = await judged(client, transcript("Paris."), ["The reply names a city."], "Paris", explains=True)
+    assert (answer.value in (0, 0.5, 1), len(answer.usages), answer.confidence) == (True, 1, None)
+
+
+async def test_a_busy_model_takes_in_requests_until_another_model_is_wanted(saved, batcher):
+    busy, other = saved(), saved("sliding window")
     assert (await ModelClient(busy).complete(ask(max_tokens=1))).served_by == ""
     arrivals = {2: ("joins", busy), 10: ("other model", other), 11: ("waits its turn", busy)}
     passes, futures, order = [], [], []

@@ -61,11 +61,6 @@ def test_a_malformed_prompted_call_is_kept_as_malformed():
         call.parse_arguments()
 
 
-async def test_even_this_model_gives_a_readable_verdict(local):
-    [answer] = await judged(local, transcript("Paris."), ["The reply names a city."], "Paris", explains=True)
-    assert (answer.value in (0, 0.5, 1), len(answer.usages), answer.confidence) == (True, 1, None)
-
-
 async def test_a_local_judge_reads_the_transcript_once_and_its_probabilities_are_the_same_for_that(local):
     said, criteria = transcript("Paris is the capital. " * 8), ["It names a city.", "It is in verse.", "It is rude."]
     together = await judged(local, said, criteria)
