@@ -1,6 +1,7 @@
 """Any grader or rubric as a reward function for TRL. It needs no server and no database: see docs/training.md."""
 
 import asyncio
+import atexit
 import logging
 import threading
 from collections.abc import Coroutine, Sequence
@@ -87,11 +88,15 @@ class RewardFunction:
         self._scorer, self._rubric, self._shaping, self._tokenizer = scorer, rubric, shaping, tokenizer
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="rewards", daemon=True).start()
+        self._is_open = True
+        atexit.register(self.close)
 
     def __call__(
         self, prompts: Sequence[Any], completions: Sequence[Any], completion_ids: Any = None, **columns: Any
     ) -> list[float | None]:
         """`columns` are the data set's. A judge that cannot be called at all, as with a refused key, raises."""
+        if not self._is_open:
+            raise InputError("This reward function has been closed.")
         if len(prompts) != len(completions):
             raise InputError(f"There are {len(prompts)} prompts for {len(completions)} completions.")
         lists = {name: each for name, each in columns.items() if isinstance(each, list) and len(each) == len(prompts)}
@@ -112,8 +117,10 @@ class RewardFunction:
 
     def close(self) -> None:
         """Release the judge's connections and the grader's processes."""
-        self._wait(self._scorer.aclose())
-        self._loop.call_soon_threadsafe(self._loop.stop)
+        if self._is_open:
+            self._wait(self._scorer.aclose())
+            self._is_open = False
+            self._loop.call_soon_threadsafe(self._loop.stop)
 
     def _wait(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()

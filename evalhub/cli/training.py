@@ -97,7 +97,8 @@ def _evaluation_cells(row: Document) -> tuple[Any, ...]:
     scores = (display.percent(row[side]["score"]["mean"]) for side in ("base", "checkpoint"))
     change = display.change(row["difference"]) if row["status"] == Status.COMPLETED else row["status"]
     interval = display.change_interval(row["low"], row["high"])
-    return row["suite"], row["step"], *scores, change, interval, display.p_value(row["p_value"])
+    suite = row["suite"] + " (trained on)" * row["is_trained_on"]
+    return suite, row["step"], *scores, change, interval, display.p_value(row["p_value"])
 
 
 @command.command("list")

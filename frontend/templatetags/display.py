@@ -26,7 +26,7 @@ for _function in (
     *(display.percent, display.interval, display.dollars, display.seconds, display.count, display.words),
     *(display.figure, display.change, display.change_interval, display.p_value),
     *(display.corrected, display.corrected_rate, display.points, display.clock_time, display.time_window),
-    *(display.estimated, display.with_interval),
+    *(display.estimated, display.signed, display.with_interval),
 ):
     register.filter(_function.__name__, _function)
 register.filter("text", as_text)

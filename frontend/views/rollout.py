@@ -14,6 +14,7 @@ from frontend.listing import neighbours, rollout_query
 from frontend.views.common import asked
 from frontend.views.events import detail_context
 from frontend.views.notes import notes_context
+from frontend.views.signal import credit_context
 from frontend.views.strategy import tree_context
 from runs.audit.findings import findings_in
 from runs.http import whole_number
@@ -39,6 +40,7 @@ KINDS = {
     "error": "Errors",
 }
 MODULES = (
+    "credit",
     "detail",
     "find",
     "format",
@@ -155,23 +157,27 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
     row, verdicts = rollout.row.as_value(), list(verdicts_of([rollout.pk], grading))
     in_apps = (row.scenario.world or {}).get("kind") == "apps"
     previous_id, next_id = neighbours(rollout, grading, listing := asked(request, "list"))
-    return tree_context(rollout, grading) | {
-        "run": run,
-        "rollout": rollout,
-        "row": row,
-        "in_apps": in_apps,
-        "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
-        "fork": None if run.is_imported else run_settings(run).fork,
-        "grading": grading,
-        "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
-        "pass_mark": pass_mark(grading),
-        "answer": answer,
-        "reply": (body_of(answer) or {}).get("message") if answer else None,
-        "verdicts": verdicts,
-        "findings": findings_in(rollout.pk),
-        "counterpart": counterpart(rollout, grading),
-        "previous_id": previous_id,
-        "next_id": next_id,
-        "rollout_query": rollout_query(run, grading, listing),
-        "is_at_work": is_at_work,
-    }
+    return (
+        tree_context(rollout, grading)
+        | credit_context(request, rollout, grading)
+        | {
+            "run": run,
+            "rollout": rollout,
+            "row": row,
+            "in_apps": in_apps,
+            "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
+            "fork": None if run.is_imported else run_settings(run).fork,
+            "grading": grading,
+            "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
+            "pass_mark": pass_mark(grading),
+            "answer": answer,
+            "reply": (body_of(answer) or {}).get("message") if answer else None,
+            "verdicts": verdicts,
+            "findings": findings_in(rollout.pk),
+            "counterpart": counterpart(rollout, grading),
+            "previous_id": previous_id,
+            "next_id": next_id,
+            "rollout_query": rollout_query(run, grading, listing),
+            "is_at_work": is_at_work,
+        }
+    )

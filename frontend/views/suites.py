@@ -8,11 +8,12 @@ from django.views.decorators.http import require_POST
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.examples import GENERATED
-from frontend.views.common import page_of, user_of
+from frontend.views.common import caller_of, page_of, user_of
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
 from runs.queries.suites import PREVIEW_ROWS, problems_of
 from runs.services.suites import default_grader, find_suite, store_suite
+from runs.training.scenarios import mark_suite
 
 
 def suite_list(request: HttpRequest) -> HttpResponse:
@@ -35,6 +36,13 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
         request, suite.rows.select_related("scenario").defer("scenario__body", "metadata").order_by("position")
     )
     return render(request, "frontend/suite.html", {"suite": suite, "page": page})
+
+
+@require_POST
+def mark(request: HttpRequest, suite_id: int) -> HttpResponse:
+    suite = get_object_or_404(Suite, pk=suite_id)
+    mark_suite(suite, request.POST.get("for_training") == "true", caller_of(request))
+    return redirect(suite)
 
 
 def upload(request: HttpRequest) -> HttpResponse:

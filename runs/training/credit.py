@@ -42,7 +42,8 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
             return Credit.model_validate(rollout.facts).model_dump() | {"trained": True}
     if rollout.parent_id:
         raise ConflictError(f"Rollout {rollout.pk} is a strategy's step. Rollout {rollout.parent_id} is the sample.")
-    rewarder, members = Rewarder(rollout.run, query), rollout.run.rollouts.filter(row=rollout.row_id, parent=None)
+    rewarder = Rewarder(rollout.run, query)
+    members = rollout.run.rollouts.filter(row=rollout.row_id, parent=None)
     [group] = rewarder.groups(members)
     ids, rewards = [each.id for each in group], [each.reward for each in group]
     own = ids.index(rollout.pk)

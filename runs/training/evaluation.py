@@ -1,7 +1,5 @@
 """Runs of a checkpoint and of its base, to compare them."""
 
-from typing import Any
-
 from django.db import transaction
 
 from evalhub.accounts.models import Role
@@ -11,7 +9,7 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.worlds.options import WorldOptions
-from runs.models import Endpoint, Grading, Run, Status, Suite, Training, TrainingRole, TrainingRun
+from runs.models import Endpoint, Run, Status, Suite, Training, TrainingRole, TrainingRun
 from runs.models.gradings import REFERENCE_FREE
 from runs.requests import CallSettings, NewGrading, NewRun
 from runs.services.endpoints import Caller, ChosenModel
@@ -19,6 +17,7 @@ from runs.services.grading_plans import plan_grading
 from runs.services.gradings import judges_of
 from runs.services.runs import RunPlan, checked, start_run
 from runs.services.suites import find_suite
+from runs.training.parts import grading_of
 from runs.training.requests import NewEvaluation
 
 
@@ -28,13 +27,6 @@ class StoredTrainingSettings(TrainingSettings, CallSettings):
 
 def settings_of(training: Training) -> StoredTrainingSettings:
     return StoredTrainingSettings.parse(training.settings)
-
-
-def grading_of(part: dict[str, Any]) -> Grading:
-    """Not saved. A stored judge may have been deleted since."""
-    grading = Grading(**{name: value for name, value in part.items() if name not in ("weight", "name")})
-    grading.judge_endpoint = Endpoint.objects.filter(pk=grading.judge_endpoint_id or 0).first()
-    return grading
 
 
 def evaluation_request(settings: Options, suite: Suite, model: str, is_own_task: bool = True) -> NewRun:

@@ -27,8 +27,9 @@ from runs.requests import NewGrading
 from runs.services.endpoints import Caller, store_model
 from runs.services.grading_plans import GradingPlan
 from runs.services.gradings import planned_grading
-from runs.training.evaluation import grading_of, settings_of
+from runs.training.evaluation import settings_of
 from runs.training.lease import Lease
+from runs.training.parts import grading_of
 from runs.training.storing import add_finished, store_step
 from runs.worker.audit import Scan
 from runs.worker.database import Database

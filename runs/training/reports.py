@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q, QuerySet
 
 from runs.audit.verdicts import standing, suspect
-from runs.models import ACTIVE, Run, Status, Training, TrainingRole
+from runs.models import ACTIVE, Run, Status, SuiteRow, Training, TrainingRole
 from runs.queries.comparison import compare
 from runs.queries.pairing import sides
 from runs.queries.summary import find_runs, summarise
@@ -51,8 +51,8 @@ def training_report(training: Training) -> dict[str, Any]:
     }
 
 
-def points_of(training: Training, after: int = 0) -> list[dict[str, Any]]:
-    links = training.runs.exclude(role=TrainingRole.EVALUATION).filter(step__gt=after, run__draft_of=None)
+def points_of(training: Training) -> list[dict[str, Any]]:
+    links = training.runs.exclude(role=TrainingRole.EVALUATION).filter(run__draft_of=None)
     found = standing(suspect()).filter(grading__run__in=links.values("run")).values_list("grading__run")
     flagged = Counter(dict(found.annotate(rollouts=Count("rollout", distinct=True))))
     hinted = {each.step: each for each in links.filter(role=TrainingRole.HINTED)}
@@ -70,12 +70,16 @@ def points_of(training: Training, after: int = 0) -> list[dict[str, Any]]:
     ]
 
 
+def _kept_out(training: Training) -> QuerySet[SuiteRow]:
+    return SuiteRow.objects.filter(Q(suite__in=training.evaluate_on) | Q(suite__for_training=False))
+
+
 def evaluations_of(training: Training) -> list[dict[str, Any]]:
     """Each checkpoint that was run on a suite, beside its base."""
     links = training.runs.filter(role=TrainingRole.EVALUATION, run__draft_of=None).order_by("id")
     runs = {run.pk: run for run in find_runs([link.run_id for link in links])}
     latest = {(runs[link.run_id].suite_id, link.step): runs[link.run_id] for link in links}
-    rows = []
+    rows, trained = [], training.suite.rows.exclude(key__in=_kept_out(training).values("key")).values("key")
     for (suite, step), run in latest.items():
         if step and (base := latest.get((suite, 0))):
             statuses = [each.status for each in (base, run) if each.status != Status.COMPLETED]
@@ -84,6 +88,7 @@ def evaluations_of(training: Training) -> list[dict[str, Any]]:
                 {
                     "suite": str(run.suite),
                     "is_held_out": bool(training.held_out) and suite == training.evaluate_on[0],
+                    "is_trained_on": run.suite.rows.filter(key__in=trained).exists(),
                     "step": step,
                     "status": next((each for each in statuses if each in ACTIVE), (*statuses, Status.COMPLETED)[0]),
                     "base": {"run": base.pk, "score": summarise(base)["score"]},

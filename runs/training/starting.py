@@ -2,37 +2,33 @@
 
 import hashlib
 import secrets
-from typing import Any
 
 from django.db import transaction
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
-from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.strategy_prompts import check_prompts
 from evalhub.engine.training.recipe import Recipe, recipes
 from evalhub.engine.training.settings import TrainingSettings
-from rubrics.services import store_if_packaged
 from runs.audit.suites import save_rows
-from runs.models import Queue, Run, Suite, Training
+from runs.models import Queue, Suite, Training
 from runs.models.gradings import REFERENCE_FREE
 from runs.queries.summary import find_run
-from runs.requests import CallSettings, GradingChoice, NewGrading, NewRun, pick
+from runs.requests import CallSettings, GradingChoice, NewRun, pick
 from runs.services.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.services.endpoints import Caller, ChosenModel, choose_model
 from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values
-from runs.services.gradings import planned_grading
 from runs.services.runs import _check_template as check_run_template
 from runs.services.stages import wake
 from runs.services.suites import find_suite
 from runs.training.evaluation import evaluation_request
 from runs.training.histories import stored_histories
 from runs.training.jobs import NO_EXTRA, is_installed
+from runs.training.parts import part_fields, plan_parts
 from runs.training.requests import NewTraining
 from runs.training.scenarios import barred_rows
 
-PART_FIELDS = ("grader", "rubric_id", "judge", "judge_endpoint_id", "judge_spec", "panel", "settings", "threshold")
 _ENDPOINT = ("helper_model", "helper_base_url", "helper_api_key_env", "helper_price")
 
 
@@ -48,7 +44,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
     )
     check_prompts(request.prompts)
     notes = check_run_template(request.template, suite, suite.size) + check_worlds(as_run, suite, suite.size)
-    parts, others = _parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
+    parts, others = plan_parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
     for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
         if each and request.budget is not None:
             require_price(each, "--helper-price" if each is anchor else "--judge-price")
@@ -71,7 +67,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
         model_spec=model.spec.model_dump(),
         anchor_spec=(anchor or model).spec.model_dump(),
         settings=pick(request, TrainingSettings) | pick(request, CallSettings) | {"from_run": request.from_run},
-        parts=[_part_fields(plan, weight, caller) for plan, weight in parts],
+        parts=[part_fields(plan, weight, caller) for plan, weight in parts],
         rows=rows,
         evaluate_on=[each.pk for each in others],
         held_out=len(held_out),
@@ -102,51 +98,6 @@ def _base(request: NewTraining, caller: Caller) -> ChosenModel:
             raise InputError(NO_EXTRA)
         model.provider.check_ready()
     return model
-
-
-def _parts(request: NewTraining, recipe: type[Recipe], suite: Suite, caller: Caller) -> list[tuple[GradingPlan, float]]:
-    """With their weights. One of 0 is only recorded."""
-    own = pick(request, GradingChoice) | pick(request, CallSettings)
-
-    def planned(**changes: Any) -> GradingPlan | None:
-        return plan_grading(NewGrading.parse(own | changes), suite, suite.size, 1, caller)
-
-    def other(grader: str = "", rubric: str = "", options: Any = None) -> GradingPlan | None:
-        store_if_packaged(rubric)
-        chosen = {"grader": grader, "rubric": rubric, "grader_options": options or {}, "threshold": None}
-        return planned(
-            **chosen, **({} if rubric else {"scoring": None, "verdicts": None}), **unjudged(grader or rubric)
-        )
-
-    def unjudged(grader: str) -> dict[str, Any]:
-        is_alone = grader in graders.names() and not graders.get(grader).takes_judge
-        return {"judge": "", "panel": [], "judge_mode": "each"} if is_alone else {}
-
-    if request.judge_mode == "rank":
-        raise InputError("Training scores each sample by itself, so it cannot rank.")
-    has_rubric = any(part.name not in graders.names() for part in request.rewards)
-    main = planned(**unjudged(request.grader or ("" if request.rubric else suite.grader)) if has_rubric else {})
-    is_free = bool(main and main.grader in REFERENCE_FREE)
-    parts = [(main, 1.0)]
-    if recipe.is_reference_free and is_free:
-        parts.append((other(rubric=suite.grader) if suite.grader == "scenario" else other(suite.grader), 0.0))
-    elif recipe.is_reference_free:
-        parts = [(other("synthesis-answer", options={"read_as": main.grader if main else ""}), 1.0), (main, 0.0)]
-    elif is_free or not main:
-        raise InputError(f"{suite} needs targets or a rubric to reward by. Without them, use --recipe synthesis.")
-    if main and main.grader == "synthesis-rubric" and not main.judges:
-        raise InputError("The synthesis-rubric grader needs a model to judge. Name one (--judge).")
-    for part in request.rewards:
-        if part.name in REFERENCE_FREE:
-            raise InputError(f"{part.name} can only be the main grader (--grader).")
-        kind = "grader" if part.name in graders.names() else "rubric"
-        parts.append((other(**{kind: part.name}, options=part.grader_options), part.weight))
-    return [(plan, weight) for plan, weight in parts if plan]
-
-
-def _part_fields(plan: GradingPlan, weight: float, caller: Caller) -> dict[str, Any]:
-    grading = planned_grading(Run(), plan, caller)
-    return {name: getattr(grading, name) for name in PART_FIELDS} | {"weight": weight, "name": str(grading)}
 
 
 def _split(suite: Suite, others: list[Suite], share: float, notes: list[str]) -> tuple[list[int], list[int]]:

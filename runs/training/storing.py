@@ -41,7 +41,8 @@ from runs.models import (
 )
 from runs.models.gradings import REFERENCE_FREE
 from runs.search.indexing import store_events
-from runs.training.evaluation import grading_of, settings_of
+from runs.training.evaluation import settings_of
+from runs.training.parts import grading_of
 from runs.training.signal import REWARD
 
 SOURCE = "training"

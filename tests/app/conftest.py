@@ -2,8 +2,9 @@
 
 import pytest
 from django.conf import settings
-from django.db import connection
-from django.test import Client
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection, transaction
+from django.test import Client, TransactionTestCase
 
 from evalhub.accounts.services import add_user, create_token
 from runs.models import Endpoint
@@ -14,6 +15,17 @@ from tests.support.needs import need
 def django_db_modify_db_settings(tmp_path_factory):
     if connection.vendor == "sqlite":  # a file, because the worker has a connection of its own
         settings.DATABASES["default"]["TEST"]["NAME"] = str(tmp_path_factory.mktemp("database") / "test.sqlite3")
+
+
+def _empty_tables(test_case):
+    """Django's own way also makes every permission again, and truncates, which together outlast most tests."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table in connection.introspection.django_table_names(only_existing=True):
+            cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+    ContentType.objects.clear_cache()
+
+
+TransactionTestCase._fixture_teardown = _empty_tables
 
 
 @pytest.fixture(autouse=True)

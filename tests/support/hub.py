@@ -8,6 +8,7 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
+from tests.support.forking import run_forked
 from tests.support.scripted import sums
 
 
@@ -18,7 +19,7 @@ class Hub:
         self.program = program or Path(sys.executable).with_name("evalhub")
         inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         self.environment = inherited | {"EVALHUB_HOME": str(folder / "home")} | environment
-        self._started = []
+        self._started, self._is_elsewhere = [], bool(program)
 
     def start(self, *arguments, log=False):
         """With `log`, its messages go to a file, which cannot fill up as a pipe can."""
@@ -35,16 +36,16 @@ class Hub:
 
     def text(self, *arguments, status=0):
         """(standard output, standard error)"""
-        return self.finish(self.start(*arguments), status)
+        if self._is_elsewhere:
+            return self.finish(self.start(*arguments), status)
+        return _checked(status, *run_forked(list(map(str, arguments)), self.folder, self.environment))
 
     def json(self, *arguments, status=0):
         return json.loads(self.text(*arguments, "--json", status=status)[0], parse_constant=_refuse)
 
     def finish(self, process, status=0):
         output, messages = process.communicate(timeout=300)
-        assert process.returncode == status, messages
-        assert "Traceback" not in messages, messages
-        return output, messages
+        return _checked(status, process.returncode, output, messages)
 
     def suite(self, rows, name="suite.jsonl"):
         rows = sums(rows) if isinstance(rows, int) else rows
@@ -83,6 +84,12 @@ class Hub:
             if process.poll() is None:
                 process.kill()
                 process.communicate()
+
+
+def _checked(expected, status, output, messages):
+    assert status == expected, messages
+    assert "Traceback" not in messages, messages
+    return output, messages
 
 
 def _refuse(constant):

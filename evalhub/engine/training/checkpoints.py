@@ -5,18 +5,12 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-import transformers
 from peft import PeftModel
 
+from evalhub.engine.providers.local.model import load_model
 from evalhub.engine.providers.spec import ModelSpec
 
 RECIPE_FILE = "recipe.json"
-
-
-def load_base(spec: ModelSpec, dtype: str) -> tuple[Any, Any]:
-    source = {"revision": spec.options.revision, "trust_remote_code": False}
-    tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, **source)
-    return transformers.AutoModelForCausalLM.from_pretrained(spec.model, dtype=dtype, **source), tokenizer
 
 
 def state_folder(folder: Path, step: int) -> Path:
@@ -38,7 +32,7 @@ def save(trainer: Any, spec: ModelSpec, folder: Path, recipe: Any) -> None:
     (state_folder(folder, step) / RECIPE_FILE).write_text(json.dumps(recipe))
     network = trainer.accelerator.unwrap_model(trainer.model)
     if isinstance(network, PeftModel):
-        base, _ = load_base(spec, "float32")
+        base, _ = load_model(spec, "float32")
         network = PeftModel.from_pretrained(base, state_folder(folder, step), torch_device="cpu").merge_and_unload()
     network.config.use_cache = True  # training turns it off
     network.save_pretrained(model_folder(folder, step))

@@ -13,8 +13,9 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from evalhub.engine.core.errors import ContextOverflowError, HaltError
+from evalhub.engine.core.errors import HaltError
 from evalhub.engine.providers.local.chat import Chat
+from evalhub.engine.providers.local.scheduling import is_out_of_memory
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import NOT_WRITTEN, Tokens
@@ -22,10 +23,7 @@ from evalhub.engine.training.settings import TrainingSettings
 
 GATHER_SECONDS = 0.02
 MOST_AT_ONCE = 256
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    return isinstance(error, torch.OutOfMemoryError | MemoryError) or "can't allocate memory" in str(error)
+TOO_LARGE = "One sample does not fit in memory. Lower --max-tokens, or use --lora-rank."
 
 
 class Policy:
@@ -88,7 +86,7 @@ class Policy:
             if not is_out_of_memory(error):
                 raise
             if len(prompts) == 1:
-                raise HaltError("One sample does not fit in memory. Lower --max-tokens, or use --lora-rank.") from None
+                raise HaltError(TOO_LARGE) from None
             self._at_once = len(prompts) // 2
             return None
         finally:
@@ -108,10 +106,7 @@ class Conversation:
     async def complete(self, request: Request) -> Reply:
         chat, tokens = self.policy.chat, self.tokens
         news = self._news(request) if self._turn else chat.encode(chat.render(request))
-        if len(whole := tokens.prompt + tokens.completion + news) >= chat.context:
-            raise ContextOverflowError(
-                f"The prompt has {len(whole):,} tokens, and the context of {chat.label} holds {chat.context:,}."
-            )
+        chat.check_room(whole := tokens.prompt + tokens.completion + news)
         written, seconds = await self.policy.write(whole)
         if self._turn:
             tokens.completion += news

@@ -17,11 +17,12 @@ from evalhub.engine.core.events import Event, Kind
 from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.providers.client import ModelClient
-from evalhub.engine.providers.local.model import pick_device
+from evalhub.engine.providers.local.model import load_model, pick_device
+from evalhub.engine.providers.local.scheduling import is_out_of_memory
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training import checkpoints
 from evalhub.engine.training.arena import Arena
-from evalhub.engine.training.policy import Policy, is_out_of_memory
+from evalhub.engine.training.policy import TOO_LARGE, Policy
 from evalhub.engine.training.recipe import Recipe
 from evalhub.engine.training.samples import Group, Pick, Problem, Sample
 from evalhub.engine.training.trainer import RecipeTrainer
@@ -56,7 +57,6 @@ class Session(transformers.TrainerCallback):
     def run(self) -> None:
         """On a `HaltError` it saves a checkpoint first. If memory runs out, it goes on with smaller batches."""
         os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
-        transformers.logging.disable_progress_bar()
         size = self.settings.batch_size
         while True:
             self._build(size)
@@ -75,7 +75,7 @@ class Session(transformers.TrainerCallback):
             self.trainer.model.zero_grad()
             self._save()
             if not (size := self.trainer.args.per_device_train_batch_size // 2):
-                raise HaltError("One sample does not fit in memory. Lower --max-tokens, or use --lora-rank.")
+                raise HaltError(TOO_LARGE)
             del self.trainer, self._policy
 
     def _build(self, most: int) -> None:
@@ -87,9 +87,7 @@ class Session(transformers.TrainerCallback):
         transformers.set_seed(settings.seed)
         try:
             # Updates are too small for 16 bits to hold, so weights that are trained have 32.
-            network, tokenizer = checkpoints.load_base(
-                spec, "bfloat16" if is_half and settings.lora_rank else "float32"
-            )
+            network, tokenizer = load_model(spec, "bfloat16" if is_half and settings.lora_rank else "float32")
         except (OSError, ValueError) as error:
             raise HaltError(f"{spec.label} cannot be loaded: {shorten(str(error), 500)}") from None
         tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token

@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.core.messages import Message, split_thinking
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.core.usage import Usage
@@ -34,6 +35,12 @@ class Chat:
     def encode(self, text: str, is_start: bool = True) -> list[int]:
         is_bare = is_start and not self.tokenizer.chat_template
         return list(self.tokenizer(text, add_special_tokens=is_bare, verbose=False)["input_ids"])
+
+    def check_room(self, prompt: list[int]) -> None:
+        if len(prompt) >= self.context:
+            raise ContextOverflowError(
+                f"The prompt has {len(prompt):,} tokens, and the context of {self.label} holds {self.context:,}."
+            )
 
     def _plain(self, chat: list[dict[str, Any]]) -> str:
         return self._template(chat) if self.tokenizer.chat_template else "\n\n".join(turn["content"] for turn in chat)

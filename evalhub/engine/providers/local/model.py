@@ -11,16 +11,16 @@ import torch
 import transformers
 
 from evalhub.engine.core.errors import ContextOverflowError, ProviderError
-from evalhub.engine.core.messages import Message, split_thinking
-from evalhub.engine.core.text import clean_text, digest, shorten
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.text import digest, shorten
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.local.batcher import Pending, batch_size, setting
+from evalhub.engine.providers.local.chat import Chat
 from evalhub.engine.providers.local.choosing import Chooser
 from evalhub.engine.providers.local.decoding import Batch
 from evalhub.engine.providers.local.kernels import tune_for_cpu
 from evalhub.engine.providers.local.scheduling import Scheduler, is_out_of_memory
 from evalhub.engine.providers.local.sequence import Sequence
-from evalhub.engine.providers.local.tool_prompt import native_chat, prompted_chat, read_calls, tool_schemas
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 
@@ -36,6 +36,16 @@ def pick_device(choice: str) -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
+def load_model(spec: ModelSpec, dtype: str) -> tuple[Any, Any]:
+    """The network and its tokenizer."""
+    # One core is left free: torch's threads slow each other badly when they compete with the web server.
+    torch.set_num_threads(setting("EVALHUB_LOCAL_THREADS", max(1, min((os.cpu_count() or 1) - 1, 8))))
+    transformers.logging.disable_progress_bar()
+    source = {"revision": spec.options.revision, "trust_remote_code": False}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, **source)
+    return transformers.AutoModelForCausalLM.from_pretrained(spec.model, dtype=dtype, **source), tokenizer
+
+
 def _commit_of(spec: ModelSpec) -> str:
     """The hub's commit that was loaded, or "" for a folder."""
     config = Path(transformers.utils.cached_file(spec.model, "config.json", revision=spec.options.revision))
@@ -49,21 +59,14 @@ class LocalModel:
         self.device = pick_device(options.device)
         # Most CPUs emulate 16-bit floats, several times slower than they do float32.
         dtype = "float32" if options.dtype == "auto" and self.device == "cpu" else options.dtype
-        # One core is left free: torch's threads slow each other badly when they compete with the web server.
-        torch.set_num_threads(setting("EVALHUB_LOCAL_THREADS", max(1, min((os.cpu_count() or 1) - 1, 8))))
-        transformers.logging.disable_progress_bar()
-        source = {"revision": options.revision, "trust_remote_code": False}
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, **source)
-        self.network = transformers.AutoModelForCausalLM.from_pretrained(spec.model, dtype=dtype, **source)
+        self.network, self.tokenizer = load_model(spec, dtype)
         self.network.to(self.device).eval()
         if self.device == "cpu":
             tune_for_cpu(self.network)
-        config = self.network.config
         self.revision = _commit_of(spec)
         self.chooser = Chooser(self.network, self.tokenizer)
-        self.context = getattr(config.get_text_config(), "max_position_embeddings", None) or 2**31
-        ends = self.network.generation_config.eos_token_id
-        self.end_tokens = {*(ends if isinstance(ends, list) else [ends]), self.tokenizer.eos_token_id} - {None}
+        self.chat = Chat(self.network, self.tokenizer, self.label)
+        self.context, self.end_tokens = self.chat.context, self.chat.end_tokens
         batch = Batch(self.network, self.tokenizer, self.end_tokens)
         self.scheduler = Scheduler(batch, batch_size(), BATCH_PROMPT_TOKENS, free_memory=self.chooser.forget)
 
@@ -157,12 +160,8 @@ class LocalModel:
 
     def _sequence(self, pending: Pending) -> Sequence:
         request, params = pending.request, pending.request.params
-        text = self._render(request)
-        prompt = self.tokenizer(text, add_special_tokens=not self.tokenizer.chat_template, verbose=False)["input_ids"]
-        if len(prompt) >= self.context:
-            raise ContextOverflowError(
-                f"The prompt has {len(prompt):,} tokens, and the context of {self.label} holds {self.context:,}."
-            )
+        prompt = self.chat.encode(text := self.chat.render(request))
+        self.chat.check_room(prompt)
         return Sequence(
             prompt=prompt,
             max_tokens=min(params.max_tokens or DEFAULT_MAX_TOKENS, self.context - len(prompt)),
@@ -172,27 +171,6 @@ class LocalModel:
             grammar=self._grammar(params.json_schema) if params.json_schema is not None else None,
             is_abandoned=lambda: pending.abandoned,
         )
-
-    def _render(self, request: Request) -> str:
-        if request.tools and self.takes_tools:
-            return self._template(native_chat(request.messages), tools=tool_schemas(request.tools))
-        chat = prompted_chat(request.messages, request.tools)
-        if self.tokenizer.chat_template:
-            return self._template(chat)
-        return "\n\n".join(turn["content"] for turn in chat)
-
-    def _template(self, chat: list[dict[str, Any]], **extras: Any) -> str:
-        return str(self.tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True, **extras))
-
-    @cached_property
-    def takes_tools(self) -> bool:
-        """Whether the chat template shows tools, and asks for calls in the form that `read_calls` reads."""
-        probe = [{"type": "function", "function": {"name": "probe_tool", "description": "", "parameters": {}}}]
-        try:
-            text = self._template([{"role": "user", "content": "Hello"}], tools=probe)
-        except Exception:
-            return False
-        return "probe_tool" in text and "<tool_call>" in text and '"arguments"' in text
 
     @cached_property
     def _grammar_vocabulary(self) -> Any:
@@ -212,32 +190,18 @@ class LocalModel:
         return matcher
 
     def _reply(self, sequence: Sequence, request: Request) -> Reply:
-        text = clean_text(sequence.text(self.tokenizer, self.end_tokens))
-        reasoning, answer = split_thinking(text)
-        message = Message("assistant", answer, reasoning=reasoning)
-        notes = []
-        if request.tools:
-            message.content, message.tool_calls = read_calls(answer, id_prefix=f"call_{len(request.messages)}")
-            if not self.takes_tools:
-                notes.append(f"The chat template of {self.label} has no usable tool format, so tools were prompted.")
+        text, params = sequence.text(self.tokenizer, self.end_tokens), request.params
+        reply = self.chat.reply(text, request, sequence.stop_reason, len(sequence.prompt), len(sequence.tokens))
         if sequence.restarts:
-            notes.append(f"{self.label} ran out of memory on {self.device}, so its batch was made smaller.")
-        params = request.params
-        thought = len(self.tokenizer(reasoning, add_special_tokens=False)["input_ids"]) if reasoning else 0
-        settings = {
+            reply.notes.append(f"{self.label} ran out of memory on {self.device}, so its batch was made smaller.")
+        reply.sent = params.model_dump(exclude_defaults=True) | {
             "max_tokens": sequence.max_tokens,
             "temperature": params.temperature or 0,
             "device": self.device,
             "dtype": str(self.network.dtype).removeprefix("torch."),
         }
-        pieces = (self.tokenizer.decode([token]) for token in sequence.tokens)
-        return Reply(
-            message,
-            "tool_call" if message.tool_calls and sequence.stop_reason == "stop" else sequence.stop_reason,
-            Usage(len(sequence.prompt), 0, 0, len(sequence.tokens), min(thought, len(sequence.tokens))),
-            sent=params.model_dump(exclude_defaults=True) | settings,
-            served_by=self.revision,
-            logprobs=list(zip(pieces, sequence.logprobs, strict=True)) if params.logprobs else None,
-            notes=notes,
-            latency=time.monotonic() - sequence.began,
-        )
+        if params.logprobs:
+            pieces = (self.tokenizer.decode([token]) for token in sequence.tokens)
+            reply.logprobs = list(zip(pieces, sequence.logprobs, strict=True))
+        reply.served_by, reply.latency = self.revision, time.monotonic() - sequence.began
+        return reply

@@ -66,22 +66,39 @@ export async function plot(element, traces, x, y, { points = [], ends = [] }) {
   element.on("plotly_click", ({ points }) => points[0].customdata && location.assign(points[0].customdata));
 }
 
-/** Call `draw(data, axis)` now, and again when the data, the chosen axis or the theme changes. */
-export function follow(readData, isKnown, draw) {
+/** Call `draw(text)` now, and again when what `read` gives, the theme or the width changes. Returns how to check. */
+export function whenChanged(read, draw) {
   let drawn;
   function update() {
-    const text = readData();
-    const data = JSON.parse(text);
-    const asked = new URLSearchParams(location.search).get("axis");
-    const names = Object.keys(AXES);
-    const axis = names.find((name) => name === asked) ?? names.find((name) => isKnown(data, name)) ?? "latency";
-    for (const input of document.querySelectorAll("[data-follows-axis]")) input.value = axis;
-    const state = [text, axis, colour("panel"), innerWidth].join();
+    const text = read();
+    const state = [text, colour("panel"), innerWidth].join();
     if (state === drawn) return;
     drawn = state;
+    draw(text);
+  }
+  for (const name of ["htmx:afterSettle", "themechange"]) document.addEventListener(name, update);
+  addEventListener("resize", update);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", update);
+  update();
+  return update;
+}
+
+/** Call `draw(data, axis)` now, and again when the data, the chosen axis or the theme changes. */
+export function follow(readData, isKnown, draw) {
+  let [data, axis] = [];
+  function read() {
+    const text = readData();
+    data = JSON.parse(text);
+    const asked = new URLSearchParams(location.search).get("axis");
+    const names = Object.keys(AXES);
+    axis = names.find((name) => name === asked) ?? names.find((name) => isKnown(data, name)) ?? "latency";
+    for (const input of document.querySelectorAll("[data-follows-axis]")) input.value = axis;
+    return text + axis;
+  }
+  const update = whenChanged(read, () => {
     for (const button of document.querySelectorAll("[data-axis]")) button.ariaPressed = button.dataset.axis === axis;
     draw(data, axis);
-  }
+  });
   document.addEventListener("click", ({ target }) => {
     if (!target.dataset.axis) return;
     const url = new URL(location);
@@ -89,8 +106,4 @@ export function follow(readData, isKnown, draw) {
     history.replaceState(null, "", url);
     update();
   });
-  for (const name of ["htmx:afterSettle", "themechange"]) document.addEventListener(name, update);
-  addEventListener("resize", update);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", update);
-  update();
 }

@@ -179,7 +179,7 @@ async function follow() {
     }
     if (news && news.state !== state) {
       state = news.state;
-      byId("head").innerHTML = (await get("head/", { list: read("list") })) ?? byId("head").innerHTML;
+      byId("head").innerHTML = (await get("head/", { list: read("list"), signal: read("signal") })) ?? byId("head").innerHTML;
       if (byId("oracle")) arrange();
       remark();
     }

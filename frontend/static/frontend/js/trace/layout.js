@@ -1,4 +1,5 @@
 // Where each event lies on the timeline: its start and end on a clock, and its row in its actor's lane.
+import { creditByEvent } from "./credit.js";
 import { lastOf, oracleRows } from "./oracle.js";
 
 const FIRST_LANES = ["system", "user", "agent", "tools", "world", "spans"];
@@ -73,5 +74,5 @@ export function layOut(outline, shown, clock) {
     lanes.get(name).push(index);
   }
   const used = [...lanes].filter(([, indexes]) => indexes.length);
-  return { ...times, clock, oracle, lanes: used.map(([name, indexes]) => ({ name, rows: pack(indexes, times) })) };
+  return { ...times, clock, oracle, credit: creditByEvent(), lanes: used.map(([name, indexes]) => ({ name, rows: pack(indexes, times) })) };
 }

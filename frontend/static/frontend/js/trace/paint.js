@@ -62,7 +62,7 @@ export function paintLanes(pen, scene, ticks, height) {
       top += ROW;
     }
   }
-  const below = top + layout.oracle.length * ROW;
+  const below = top + (layout.oracle.length + Boolean(layout.credit.size)) * ROW;
   if (below < height) paintTokens(pen, scene, below);
   return top;
 }

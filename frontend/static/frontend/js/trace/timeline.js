@@ -1,4 +1,5 @@
 // The swimlanes: zooming, dragging, the minimap, and finding the event under the pointer.
+import { describeCredit, paintCredit } from "./credit.js";
 import { count, seconds } from "./format.js";
 import { describe, paintOracle } from "./oracle.js";
 import { PAD, ROW, paintAxis, paintLanes, paintMap, prepare, readPalette, scale, ticksOf } from "./paint.js";
@@ -37,6 +38,7 @@ export class Timeline {
     Object.assign(this, { outline, layout, rows: layout.lanes.flatMap((lane) => lane.rows) });
     const labels = layout.lanes.map(({ name, rows }) => [name.replace(/^agent:/, "↳ "), rows.length]);
     if (layout.oracle.length) labels.push(["oracle", layout.oracle.length]);
+    if (layout.credit.size) labels.push(["advantage", 1]);
     if (outline.running.tokens.sums.at(-1)) labels.push(["tokens so far", 1]);
     this.names.replaceChildren(
       ...labels.map(([name, rows]) => Object.assign(document.createElement("li"), { textContent: name, title: name, style: `height: ${rows * ROW}px` })),
@@ -98,6 +100,7 @@ export class Timeline {
     const pen = prepare(this.lanes, width, this.height);
     const below = paintLanes(pen, scene, ticks, this.height);
     if (layout.oracle.length) paintOracle(pen, scene, below);
+    if (layout.credit.size) paintCredit(pen, scene, below + layout.oracle.length * ROW);
     if (this.#isMapStale) paintMap(prepare(this.map, width, MAP_HEIGHT), scene, MAP_HEIGHT);
     this.#isMapStale = false;
     const [left, right] = [from, to].map(scale(0, layout.extent, width));
@@ -141,6 +144,7 @@ export class Timeline {
       duration[index] !== null && seconds(duration[index]),
       waited[index] >= 0.05 && `after waiting ${seconds(waited[index])}`,
       tokens[index] !== null && `${count(tokens[index])} tokens`,
+      this.layout.credit.has(seq[index]) && describeCredit(this.layout.credit.get(seq[index])),
       !this.layout.isTimed(index) && "its time is not known",
     ];
     return facts.filter(Boolean).join(" · ");

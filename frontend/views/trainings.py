@@ -1,0 +1,91 @@
+"""Listing, starting, following and stopping training jobs."""
+
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from frontend.forms.training import TrainingForm, suite_choices
+from frontend.views.common import asked, caller_of, page_of, posted, user_of
+from runs.http import download, whole_number
+from runs.models import ACTIVE
+from runs.services.recovery import sweep
+from runs.training import jobs
+from runs.training.evaluation import start_evaluation
+from runs.training.reports import CURVES, points_of, training_fields, training_report
+from runs.training.requests import NewEvaluation, NewTraining, TrainingResumption
+from runs.training.starting import create_training
+
+
+def training_list(request: HttpRequest) -> HttpResponse:
+    jobs.sweep_trainings()
+    page = page_of(request, jobs.all_trainings())
+    return render(
+        request, "frontend/training/list.html", {"page": page, "rows": [(t, training_fields(t)) for t in page]}
+    )
+
+
+def new_training(request: HttpRequest) -> HttpResponse:
+    (caller := caller_of(request)).require(Role.RESEARCHER, "Training a model")
+    initial = {name: text for name in ("suite", "from_run", "recipe") if (text := asked(request, name))}
+    form = TrainingForm(request.POST if request.method == "POST" else None, initial=initial)
+    try:
+        if form.is_valid():
+            return redirect(create_training(NewTraining.parse(form.request_fields()), caller))
+    except InputError as error:
+        form.add_error(None, str(error))
+    return render(request, "frontend/training/new.html", {"form": form})
+
+
+def training_page(request: HttpRequest, training_id: int) -> HttpResponse:
+    sweep()
+    report = training_report(training := jobs.find_training(training_id))
+    beside = jobs.find_training(other) if (other := whole_number(request.GET, "beside")) else None
+    lines = [{"name": training.name, "points": report["points"]}]
+    lines += [{"name": beside.name, "points": points_of(beside)}] if beside else []
+    statuses = (report["status"], *(row["status"] for row in report["evaluations"]))
+    context = {
+        "training": training,
+        "report": report,
+        "lines": lines,
+        "beside": beside,
+        "others": jobs.all_trainings().filter(suite=training.suite_id).exclude(pk=training.pk)[:50],
+        "suites": suite_choices(),
+        "is_live": report["in_flight"] or any(status in ACTIVE for status in statuses),
+        "can_delete": user_of(request).can_administer or training.created_by_id == request.user.pk,
+    }
+    return render(request, "frontend/training/page.html", context)
+
+
+def curves_csv(request: HttpRequest, training_id: int) -> StreamingHttpResponse:
+    columns = ("step", "run", "rollouts", "unscored", *CURVES, "findings", "hinted_run", "hinted_reward")
+    rows = (csv_line(point[name] for name in columns) for point in points_of(jobs.find_training(training_id)))
+    return download([BOM + csv_line(columns), *rows], "text/csv", f"training-{training_id}.csv")
+
+
+@require_POST
+def cancel(request: HttpRequest, training_id: int) -> HttpResponse:
+    jobs.cancel_training(training := jobs.find_training(training_id), caller_of(request))
+    return redirect(training)
+
+
+@require_POST
+def resume(request: HttpRequest, training_id: int) -> HttpResponse:
+    budget = TrainingResumption.parse(posted(request, "budget")).budget
+    jobs.resume_training(training := jobs.find_training(training_id), budget, caller_of(request))
+    return redirect(training)
+
+
+@require_POST
+def evaluate(request: HttpRequest, training_id: int) -> HttpResponse:
+    wanted = NewEvaluation.parse(posted(request, "step") | {"suites": list(posted(request, "suite").values())})
+    start_evaluation(training := jobs.find_training(training_id), wanted, caller_of(request))
+    return redirect(training)
+
+
+@require_POST
+def delete(request: HttpRequest, training_id: int) -> HttpResponse:
+    jobs.delete_training(jobs.find_training(training_id), caller_of(request))
+    return redirect("trainings")
