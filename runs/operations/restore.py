@@ -5,6 +5,7 @@ The tables are first made as the backup's release had them, and migrated once it
 
 import io
 import json
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -24,10 +25,11 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 from runs import bulk
-from runs.models import ACTIVE, Event, Job, Stage, Status, Unindexed
+from runs.models import ACTIVE, Event, Job, Stage, Status, Training, Unindexed
 from runs.operations import space, tables
 from runs.operations.models import Heartbeat
 from runs.operations.workers import live_workers
+from runs.presence import Presence, presence
 from runs.services import stages
 from runs.services.recovery import release
 
@@ -45,10 +47,11 @@ def restore(file: IO[bytes], name: str, replace: bool) -> Counter[str]:
         with bootstrap.migrating():
             _require_room(replace)
             with _one_transaction():
-                rows = _load(stream, _empty_tables(migrations))
-                connection.check_constraints()
+                apps = _empty_tables(migrations)
+                with _references_checked_after():
+                    rows = _load(stream, apps)
                 bootstrap.migrate()
-                Unindexed.objects.create(after=0, last=bulk.last_id(Event), queued_at=0)
+                Unindexed.objects.create(after=0, last=bulk.last_id(Event), queued_at=time.time())
                 _pause_unfinished_work()
     except EOFError:
         raise InputError(f"{name} is cut short. Nothing was changed.") from None
@@ -82,6 +85,10 @@ def _require_room(replace: bool) -> None:
     if Heartbeat._meta.db_table in present and (workers := live_workers()):
         others = f", and {plural(len(workers) - 1, 'other')}" * (len(workers) > 1)
         raise ConflictError(f"This database is in use ({workers[0]}{others}). Stop its servers and workers first.")
+    if Stage._meta.db_table in present:
+        for run_id, owner in Stage.objects.filter(status__in=ACTIVE).exclude(owner="").values_list("run", "owner"):
+            if presence(owner) is Presence.ALIVE:
+                raise ConflictError(f"A command is working on run {run_id} in this database. Stop it first.")
     own = {
         name
         for name, model in tables.kept_tables(present_apps).items()
@@ -101,6 +108,17 @@ def _one_transaction() -> Iterator[None]:
         if connection.vendor == "postgresql":
             tables.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # the disk or pipe may be slow
         yield
+
+
+@contextmanager
+def _references_checked_after() -> Iterator[None]:
+    if connection.vendor == "postgresql":
+        tables.execute("SET CONSTRAINTS ALL DEFERRED")  # a migration leaves those that it adds immediate
+        yield
+        tables.execute("SET CONSTRAINTS ALL IMMEDIATE")  # and cannot change a table that has checks pending
+    else:
+        yield
+        connection.check_constraints()
 
 
 def _empty_tables(migrations: Migrations) -> Apps:
@@ -177,6 +195,8 @@ def _reader(field: Any) -> Callable[[Any], Any] | None:
 
 def _pause_unfinished_work() -> None:
     """It would cost money at once, and the installation that was backed up may have finished it."""
+    Training.objects.filter(status__in=ACTIVE).update(status=Status.PAUSED, reason=RESTORED)
+    Training.objects.exclude(worker="").update(worker="", lease_until=None, claim=models.F("claim") + 1)
     busy = Stage.objects.filter(models.Q(status__in=ACTIVE) | models.Q(pk__in=_held().values("stage")))
     for run_id in set(busy.values_list("run", flat=True)):
         with stages.locked_run(run_id) as run:
