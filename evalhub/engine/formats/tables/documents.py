@@ -117,8 +117,8 @@ def read_yaml(text: str, known: Collection[str]) -> Table:
     except yaml.reader.ReaderError as error:
         place = f"line {text.count(chr(10), 0, error.position) + 1}"
         raise TableError(place, f"YAML does not allow the control character U+{error.character:04X}.") from None
-    except (KeyError, ValueError) as error:
-        raise TableError("", f"a value does not fit its YAML tag ({error}).") from None
+    except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:  # PyYAML lets these through
+        raise TableError("", f"a value does not fit its YAML tag, or has a bad escape ({error}).") from None
     except RecursionError:
         raise TableError("", _TOO_DEEP) from None
     if len(documents) != 1:
