@@ -1,4 +1,4 @@
-# See docs/operations.md. POSTGRES_PASSWORD and EVALHUB_SECRET_KEY go in .env, and providers' keys in keys.env.
+# See docs/operations.md. POSTGRES_PASSWORD, EVALHUB_SECRET_KEY and EVALHUB_URL go in .env, API keys in keys.env.
 name: evalhub
 
 x-evalhub: &evalhub
@@ -8,7 +8,7 @@ x-evalhub: &evalhub
     DATABASE_URL: postgresql://evalhub:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}@postgres/evalhub
     REDIS_URL: redis://redis:6379/0
     EVALHUB_SECRET_KEY: ${EVALHUB_SECRET_KEY:?Set EVALHUB_SECRET_KEY in .env}
-    EVALHUB_URL: ${EVALHUB_URL:-http://localhost:8000}
+    EVALHUB_URL: ${EVALHUB_URL:?Set EVALHUB_URL in .env to the public address}
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}

@@ -80,7 +80,11 @@ LOGOUT_REDIRECT_URL = "sign-in"
 # Nothing is served without a cookie or a token, and no link is built from the Host header for anyone else to follow.
 ALLOWED_HOSTS = [host.strip() for host in (os.environ.get("EVALHUB_ALLOWED_HOSTS") or "*").split(",")]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = PUBLIC_URL.startswith("https://")
+SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# HSTS for subdomains, and browsers' preload list, bind hosts that are not ours. They are for the domain's owner to set.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 SESSION_COOKIE_NAME = "evalhub_session"  # cookies ignore ports, and other Django apps run on localhost too
 DATA_UPLOAD_MAX_MEMORY_SIZE = 64 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 900  # each may hold a file open, and many systems allow a process 1,024

@@ -1,5 +1,6 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.generic import RedirectView
 
 from evalhub.api.traces import Traces
 
@@ -9,5 +10,7 @@ urlpatterns = [
     path("api/v1/", include("evalhub.api.urls")),
     path("v1/traces", Traces.as_view()),
     path("", include("frontend.urls")),
+    # The admin's own form would check the old password with no limit on tries.
+    path("admin/password_change/", RedirectView.as_view(pattern_name="account")),
     path("admin/", admin.site.urls),
 ]

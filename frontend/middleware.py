@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
@@ -7,7 +7,9 @@ from django.shortcuts import render, resolve_url
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRedirect
 
+from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from frontend.views.common import user_of
 from runs.http import status_of
 
 # Plotly and Swagger UI set inline styles. No script runs that is not a file of ours, and nothing loads from elsewhere.
@@ -16,6 +18,7 @@ POLICY = (
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 View = Callable[[HttpRequest], HttpResponse]
+V = TypeVar("V", bound=Callable[..., Any])
 
 
 def content_security_policy(get_response: View) -> View:
@@ -27,8 +30,27 @@ def content_security_policy(get_response: View) -> View:
     return middleware
 
 
+def viewers_may_post(view: V) -> V:
+    view.viewers_may_post = True  # type: ignore[attr-defined]
+    return view
+
+
 class SignInRequired(LoginRequiredMiddleware):
-    """Every view needs a sign-in unless it opts out. The API's views check tokens themselves."""
+    """Unless a view opts out, reading it needs a sign-in, and posting to it the researcher role at the least.
+
+    The API's views check tokens and roles themselves.
+    """
+
+    def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
+        if refusal := super().process_view(request, view_func, view_args, view_kwargs):
+            return refusal
+        is_guarded = getattr(view_func, "login_required", True) and not getattr(view_func, "viewers_may_post", False)
+        if is_guarded and request.method not in ("GET", "HEAD", "OPTIONS"):
+            try:
+                user_of(request).require(Role.RESEARCHER, "Changing anything")
+            except InputError as error:
+                return _error_page(request, error)
+        return None
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if request.headers.get("HX-Request"):  # or the sign-in page would be swapped into a part of this one
@@ -38,6 +60,8 @@ class SignInRequired(LoginRequiredMiddleware):
 
 class ErrorPages(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if not isinstance(error, InputError):
-            return None
-        return render(request, "frontend/error.html", {"message": str(error)}, status=status_of(error))
+        return _error_page(request, error) if isinstance(error, InputError) else None
+
+
+def _error_page(request: HttpRequest, error: InputError) -> HttpResponse:
+    return render(request, "frontend/error.html", {"message": str(error)}, status=status_of(error))

@@ -1,4 +1,3 @@
-from django.contrib.auth import views as auth
 from django.urls import path
 from django.views.generic import RedirectView
 
@@ -32,9 +31,9 @@ from frontend.views import (
 urlpatterns = [
     path("", RedirectView.as_view(pattern_name="runs")),
     path("healthz", account.health),
-    path("sign-in/", auth.LoginView.as_view(template_name="frontend/sign_in.html"), name="sign-in"),
+    path("sign-in/", account.SignIn.as_view(), name="sign-in"),
     path("sign-in/<str:secret>/", account.follow_link),
-    path("sign-out/", auth.LogoutView.as_view(), name="sign-out"),
+    path("sign-out/", account.sign_out, name="sign-out"),
     path("account/", account.account, name="account"),
     path("status/", status.status_page, name="status"),
     path("admin/login/", account.admin_sign_in),

@@ -79,3 +79,13 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"Link for {self.user}"
+
+
+class FailedSignIn(models.Model):
+    """A try at a password, as it counts against one limit. It is stored before the password is checked."""
+
+    limit = models.CharField(max_length=64, db_index=True, help_text="A hash, since people type passwords as names.")
+    at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return f"Try at {self.at}"

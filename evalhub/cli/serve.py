@@ -7,8 +7,9 @@ from typing import Any
 import click
 from django.conf import settings
 from django.urls import get_resolver
-from waitress.server import create_server
+from waitress.server import BaseWSGIServer, create_server
 
+from evalhub.accounts.bodies import Channel
 from evalhub.accounts.services import create_link_path, find_user
 from evalhub.cli import options
 from evalhub.cli.demo import start_demo
@@ -44,6 +45,8 @@ def command(host: str, port: int | None, no_demo: bool) -> None:
         "max_request_body_size": MAX_FILE_BYTES + 2**26,
     }
     server = create_server(application, sockets=[listener], url_scheme=scheme, ident="EvalHub", **limits)
+    assert isinstance(server, BaseWSGIServer)
+    server.channel_class = Channel
     admin = find_user()
     if not no_demo:
         start_demo(admin)

@@ -1,17 +1,24 @@
 """Signing in, a user's own password and tokens, and the health check."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.views import LoginView, LogoutView
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
+from evalhub.accounts.forms import ChangePasswordForm, SignInForm
 from evalhub.accounts.models import Role
 from evalhub.accounts.services import create_token, redeem_link
+from evalhub.accounts.throttle import THROTTLED, remember_browser
+from frontend.middleware import viewers_may_post
 from frontend.views.common import user_of
 from runs.http import whole_number
 
@@ -26,15 +33,36 @@ def health(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
+class SignIn(LoginView):
+    form_class = SignInForm
+    template_name = "frontend/sign_in.html"
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
+        remember_browser(response, form.get_user())
+        return response
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error(NON_FIELD_ERRORS, THROTTLED):
+            response.status_code = 429
+        return response
+
+
+sign_out = viewers_may_post(LogoutView.as_view())
+
+
 @login_not_required
 @require_GET  # a HEAD from a link preview must not use the link up
 def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
+    response = redirect("runs")
     if user := redeem_link(secret):
         login(request, user)
+        remember_browser(response, user)
     elif not request.user.is_authenticated:
         messages.error(request, "That link has been used, or has expired.")
         return redirect("sign-in")
-    return redirect("runs")
+    return response
 
 
 def admin_sign_in(request: HttpRequest) -> HttpResponse:
@@ -43,11 +71,12 @@ def admin_sign_in(request: HttpRequest) -> HttpResponse:
     return redirect("admin:index")
 
 
+@viewers_may_post
 @never_cache
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     action = request.POST.get("action")
-    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
+    form_class = ChangePasswordForm if user.has_usable_password() else SetPasswordForm
     form = form_class(user, request.POST if action == "password" else None)
     for field in form.fields.values():
         field.help_text = ""

@@ -1,69 +1,104 @@
 import re
+from copy import deepcopy
 from datetime import timedelta
 
 import pytest
-import yaml
+from django.db import transaction
 from django.test import Client
-from django.urls import get_resolver
 from django.utils import timezone
 
 from evalhub.accounts.models import Role, SignInLink, Token, User
 from evalhub.accounts.services import create_link_path, create_token, find_user
 from runs.models import Endpoint
 from runs.services.endpoints import Caller, choose_model
-from tests.support.needs import ROOT
-from tests.support.runs import finished, suite_of
+from tests.support.populated import populate
+from tests.support.routes import every_route, on_one_database
+from tests.support.runs import suite_of
 
-pytestmark = pytest.mark.usefixtures("stored")
-OPEN = {"/healthz", "/sign-in/"}
-WRITERS = {
-    "tokens": "viewer",
-    **dict.fromkeys(
-        ("suites", "runs", "rollouts", "sweeps", "gradings", "imports", "traces", "notes", "labels"), "researcher"
-    ),
-    **dict.fromkeys(("rubrics", "taxonomies"), "curator"),
-    **dict.fromkeys(("models", "users", "cache"), "admin"),
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+OPEN = {"/healthz", "/sign-in/", "/sign-in/{}/", "/api/v1/"}
+"""The last only says that there is no such route."""
+LEAST_ROLES = {
+    # (to read, to change), by the first pattern that fits. A new route gets the rule of the part that it is in.
+    r"/(account|sign-out|api/v1/tokens)/": ("viewer", "viewer"),
+    r"/api/v1/users/": ("admin", "admin"),
+    r"/api/v1/(rubrics|taxonomies)/": ("viewer", "curator"),
+    r"/api/v1/(suites|runs|rollouts|sweeps|gradings|imports|notes|labels)/|/v1/traces": ("viewer", "researcher"),
+    r"/api/v1/(rewards|trainings)/": ("viewer", "researcher"),
+    r"/api/": ("viewer", "admin"),
+    r"/admin/password_change/$": ("viewer", "researcher"),
+    r"/admin/(\w+/\w+/{}|runs/suite/add)/$": ("curator", "curator"),  # these only redirect
+    r"/admin/(accounts|runs)/\w": ("admin", "admin"),
+    r"/admin/": ("curator", "curator"),
+    r"/audits/propose/": ("viewer", "curator"),
+    r"/runs/{}/delete/": ("viewer", "admin"),
+    r"/(runs|suites|audits)/(new|draft)/$|/review/{}/$|.*/(grade|fork)/$": ("researcher", "researcher"),
+    r"/": ("viewer", "researcher"),
 }
+NOT_BY_ROLE = {"/admin/accounts/token/add/", "/admin/autocomplete/", "/admin/logout/"}
+"""Nobody may use the first two."""
 
 
-def every_path(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        path = prefix + re.sub(r"\(\?P<\w+>[^)]*\)|<[\w:]+>", "1", str(pattern.pattern)).strip("^$")
-        yield from every_path(pattern.url_patterns, path) if hasattr(pattern, "url_patterns") else [path]
+def least_role(route, method):
+    if (route, method) == ("/api/v1/runs/{}/", "DELETE"):  # it is the admin's run
+        return "admin"
+    return next(roles for pattern, roles in LEAST_ROLES.items() if re.match(pattern, route))[method != "GET"]
 
 
+def methods_of(view):
+    if not hasattr(view, "cls"):
+        return ("GET", "POST")
+    return [
+        method
+        for method in METHODS
+        if hasattr(view.cls, getattr(view, "actions", {}).get(method.lower(), method.lower()))
+    ]
+
+
+def asked(client, method, route):
+    """With whatever it changes undone. Every id is 1."""
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        response = client.generic(method, route.replace("{}", "1"), "{}", "application/json")
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    return response
+
+
+@on_one_database
 def test_no_route_is_open_but_health_and_sign_in(client):
-    paths = set(every_path()) - OPEN
-    assert len(paths) > 60
-    for path in paths:
-        response = client.get(path, follow=True)
-        is_refused = response.status_code == 401 or response.request["PATH_INFO"] == "/sign-in/"
-        assert is_refused or "There is no route" in response.text, path
+    routes = {route: view for route, view in every_route() if route not in OPEN}
+    assert len(routes) > 150
+    for route, view in routes.items():
+        for method in methods_of(view):
+            response = asked(client, method, route)
+            is_sent_on = response.get("Location", "").startswith(("/sign-in/?next=", "/admin/login/?next="))
+            assert response.status_code == 401 or is_sent_on, (method, route)
     assert client.get("/healthz").json() == {"status": "ok"}
 
 
-def operations():
-    """Every method and path in the schema, with the least role that may use it."""
-    for path, methods in yaml.safe_load((ROOT / "docs" / "openapi.yaml").read_text())["paths"].items():
-        resource = path.removeprefix("/api").split("/")[2]
-        for method in methods:
-            least = WRITERS[resource] if method != "get" or resource == "users" else "viewer"
-            yield method.upper(), path.replace("{id}", "999999"), least
-
-
-@pytest.mark.parametrize("role", Role.values)
-def test_every_api_route_holds_each_role_to_what_it_may_do(api_as, role):
-    client = api_as(role)
-    for method, path, least in operations():
-        status = client.generic(method, path, "{}", "application/json").status_code
-        assert (status == 403) == (Role.values.index(role) < Role.values.index(least)), (method, path, status)
-        assert status < 500
-
-
-def test_a_read_only_token_reads_everything_and_changes_nothing():
-    client = Client(headers={"Authorization": f"Bearer {create_token(find_user(), 'ci', read_only=True)}"})
-    for method, path, _ in operations():
-        assert (client.generic(method, path, "{}", "application/json").status_code == 403) == (method != "GET"), path
+@on_one_database
+def test_every_route_holds_each_role_to_what_it_may_do(model, django_db_reset_sequences):
+    populate(model)
+    users, wrong = {role: User.objects.get(username=role) for role in Role.values}, []
+    read_only = Client(headers={"Authorization": f"Bearer {create_token(users['admin'], 'ci', read_only=True)}"})
+    clients = {role: Client() for role in users}
+    for role, client in clients.items():
+        client.force_login(users[role])
+    routes = dict(reversed(list(every_route())))  # of two views at one address, the first answers
+    for route in sorted(routes.keys() - OPEN - NOT_BY_ROLE):
+        for method in methods_of(routes[route]):
+            # A role may do all that those below it may, so the first that is let in stands for the rest.
+            least = least_role(route, method)
+            for role in Role.values[: Role.values.index(least) + 1]:
+                response = asked(clients[role], method, route)
+                is_refused = response.status_code == 403 or response.get("Location", "").startswith("/admin/login/")
+                if response.status_code >= 500 or (is_refused != (role != least) and response.status_code != 405):
+                    wrong.append((role, method, route, response.status_code))
+            if method != "GET" and hasattr(routes[route], "cls") and asked(read_only, method, route).status_code != 403:
+                wrong.append(("a read-only token", method, route))
+    assert not wrong, "\n".join(map(str, wrong))
+    assert read_only.get("/api/v1/users/").status_code == 200
 
 
 def test_users_manage_only_their_own_tokens_and_a_revoked_one_is_refused(api_as):
@@ -75,16 +110,6 @@ def test_users_manage_only_their_own_tokens_and_a_revoked_one_is_refused(api_as)
     assert viewer.get("/api/v1/runs/").status_code == 401
 
 
-def test_a_viewer_can_change_nothing_from_a_page(signed_in_as):
-    run = finished(1)
-    viewer = signed_in_as("viewer")
-    writable = [path for path in every_path() if re.search("cancel|resume|grade/|primary|/new/|runs/1/delete", path)]
-    writable += ["/audits/propose/", "/suites/draft/"]
-    for path in [*writable, "/imports/", "/review/1/import/"]:
-        assert viewer.post(path.replace("runs/1/", f"runs/{run.pk}/")).status_code == 403, path
-    assert viewer.get(run.get_absolute_url()).status_code == 200
-
-
 @pytest.mark.parametrize(
     "fields",
     [
@@ -94,13 +119,13 @@ def test_a_viewer_can_change_nothing_from_a_page(signed_in_as):
         {"model": "local/./folder"},
     ],
 )
-def test_only_an_admin_chooses_where_calls_and_keys_go(api_as, fields):
+def test_only_an_admin_chooses_where_calls_and_keys_go(stored, api_as, fields):
     body, curator = {"suite": suite_of(1).pk, "model": "agent"}, api_as("curator")
     assert curator.post("/api/v1/runs/", body | fields, content_type="application/json").status_code == 403
     assert curator.post("/api/v1/runs/", body, content_type="application/json").status_code == 201
 
 
-def test_a_stored_models_key_does_not_follow_it_to_another_address():
+def test_a_stored_models_key_does_not_follow_it_to_another_address(stored):
     Endpoint.objects.update(api_key_env="ITS_KEY")
     assert choose_model("agent", Caller()).spec.api_key_env == "ITS_KEY"
     assert choose_model("agent", Caller(), base_url="http://127.0.0.1:1").spec.api_key_env == ""
