@@ -1,6 +1,7 @@
 import os
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
@@ -41,13 +42,22 @@ def command(file: Path, replace: bool) -> None:
     backup = Backup()
     try:
         with closing(backup.pieces()) as pieces:
-            sys.stdout.buffer.writelines(pieces) if is_piped else write_file(file, pieces)
+            _pipe(pieces) if is_piped else write_file(file, pieces)
     except DatabaseError as error:
         raise InputError(f"The database failed, so there is no backup: {shorten(str(error), 300)}") from None
     if is_piped:
         say(f"Backed up {contents(backup.rows)}.")
     else:
         result({"output": str(file), "rows": backup.rows}, f"Backed up {contents(backup.rows)} to {file}.")
+
+
+def _pipe(pieces: Iterable[bytes]) -> None:
+    """Elsewhere a reader that stops early is no failure. Here it has half a backup."""
+    try:
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            output.writelines(pieces)
+    except OSError as error:
+        raise InputError(f"The backup cannot be written whole: {error.strerror}.") from None
 
 
 def require_local(name: str) -> None:
