@@ -66,7 +66,8 @@ def read(model: type[models.Model], record: Any) -> dict[str, Any]:
         value = record[name] if name in record or not field.has_default() else field.get_default()
         if not (field.null if value is None else _fits(field, value)):
             raise ValueError(f'the {model._meta.verbose_name} has a "{name}" that is not valid')
-        values[name] = datetime.fromisoformat(value) if value and isinstance(field, models.DateTimeField) else value
+        is_moment = value is not None and isinstance(field, models.DateTimeField)
+        values[name] = datetime.fromisoformat(value) if is_moment else value
     return values
 
 
@@ -85,6 +86,7 @@ def _fits(field: Any, value: Any) -> bool:
         )
     if isinstance(field, models.FloatField):
         floor = -math.inf if field.name in ("value", "threshold", "sim_time") else 0
-        return type(value) in (int, float) and floor <= value and abs(value) < MAX_NUMBER
+        ceiling = 2**63 if type(value) is int else MAX_NUMBER  # SQLite is handed a whole number as one
+        return type(value) in (int, float) and floor <= value and abs(value) < ceiling
     is_choice = not field.choices or (field.blank and not value) or value in [choice for choice, _ in field.choices]
     return isinstance(value, str) and is_choice and len(value) <= (field.max_length or math.inf)

@@ -124,6 +124,8 @@ def test_a_run_that_is_at_work_is_not_bundled():
         (lambda lines: lines[0].update(version=2), "format version 2"),
         (lambda lines: lines[0]["generation"].update(status="queued"), "still at work"),
         (lambda lines: lines[-2]["rollout"].update(cost_usd="free"), "cost_usd"),
+        (lambda lines: lines[-2]["rollout"].update(cost_usd=10**30), "cost_usd"),
+        (lambda lines: lines[0]["run"].update(finished_at=""), "damaged"),
         (lambda lines: lines[-2]["rollout"]["events"][0].update(body="[]"), "damaged"),
     ],
 )
