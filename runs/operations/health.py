@@ -11,7 +11,7 @@ from django.db.models import Count
 
 from evalhub import __version__
 from evalhub.engine.core.text import shorten
-from runs.models import ACTIVE, Import, Job, Queue, Run, Stage, Status
+from runs.models import ACTIVE, Import, Job, Queue, Run, Stage, Status, Training
 from runs.operations import space
 from runs.operations.models import Heartbeat
 from runs.operations.workers import is_alive, no_worker_on, unattended_stages
@@ -29,7 +29,11 @@ def health() -> dict[str, Any]:
         problems.append("The database's disk is nearly full. Make room, or delete some runs.")
     if broker and broker["error"]:
         problems.append(f"Redis cannot be reached, so new work waits: {broker['error']}")
-    if stuck := [queue["name"] for queue in queues if queue["stuck_runs"]]:
+    stuck = {queue["name"] for queue in queues if queue["stuck_runs"]}
+    has_gpu_worker = any(queue["name"] == Queue.GPU and queue["workers"] for queue in queues)
+    if not has_gpu_worker and Training.objects.filter(status=Status.QUEUED, is_owned=False).exists():
+        stuck.add(Queue.GPU)
+    if stuck:
         problems.append(no_worker_on(stuck))
     imports = Import.objects.exclude(upload="")
     return {
@@ -66,13 +70,14 @@ def _broker() -> dict[str, Any] | None:
     from kombu import Connection
 
     limits = {"socket_connect_timeout": BROKER_SECONDS, "socket_timeout": BROKER_SECONDS}
-    began = time.monotonic()
     try:
         with Connection(settings.REDIS_URL, transport_options=limits) as broker:
-            broker.channel()  # it pings
+            channel: Any = broker.channel()
+            began = time.monotonic()
+            channel.client.ping()
+            return {"latency_s": time.monotonic() - began, "error": None}
     except Exception as error:  # redis and kombu share no base class
         return {"latency_s": None, "error": shorten(str(error))}
-    return {"latency_s": time.monotonic() - began, "error": None}
 
 
 def _workers() -> list[dict[str, Any]]:

@@ -3,13 +3,14 @@ import random
 import pytest
 from django.db import connection
 
+from runs.models import Training
 from runs.operations.models import Heartbeat
 from runs.operations.space import database_bytes
 from runs.queries.progress import progress_of
 from runs.search.indexing import catch_up
 from runs.services.control import delete_run
 from runs.services.endpoints import Caller
-from tests.support.runs import imported, start, summary_of, work
+from tests.support.runs import imported, start, suite_of, summary_of, work
 from tests.support.services import free_port
 from tests.support.traces import saved
 
@@ -33,6 +34,13 @@ def test_a_run_on_a_queue_with_no_worker_says_so_until_one_comes(stored, api, pa
     Heartbeat.objects.filter(process="far").update(alive_until=1)
     assert summary_of(run)["reason"] == waiting
     assert "Lost" in pages.get("/status/").text
+
+
+def test_a_training_with_no_worker_needs_attention(api):
+    specs = {name: {} for name in ("model_spec", "anchor_spec", "settings", "parts", "rows")}
+    Training.objects.create(suite=suite_of(1), **specs)
+    [problem] = api.get("/api/v1/status/").json()["problems"]
+    assert problem.endswith("evalhub worker --queues gpu")
 
 
 def test_a_broker_that_is_down_is_named_without_its_password(api, settings):
