@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, InternalError, OperationalError, connection
 from django.db.models import Model
 
 T = TypeVar("T")
 CHUNK = 2000
-OUTAGE = (InterfaceError, OperationalError)
-"""Failures that pass when the database is back."""
+BATCH_CHARACTERS = 2**20
+OUTAGE = (InterfaceError, InternalError, OperationalError)
+"""Failures that pass when the database is back. To psycopg, an ended session and a read-only standby are internal."""
 
 
 def insert(
@@ -55,4 +56,21 @@ def update(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[A
 def _execute(sql: str, rows: Iterable[Sequence[Any]]) -> None:
     for chunk in in_chunks(rows):
         with connection.cursor() as cursor:
-            cursor.executemany(sql, chunk)
+            if connection.vendor == "postgresql":
+                # psycopg's executemany is a pipeline. A process that froze inside one would keep its locks for ever,
+                # since the server does not count that as idle.
+                for statements in _joined(cursor.mogrify(sql, row) for row in chunk):
+                    cursor.execute(statements)
+            else:
+                cursor.executemany(sql, chunk)
+
+
+def _joined(statements: Iterable[str]) -> Iterator[str]:
+    batch, size = [], 0
+    for statement in statements:
+        batch.append(statement)
+        if (size := size + len(statement)) > BATCH_CHARACTERS:
+            yield ";".join(batch)
+            batch, size = [], 0
+    if batch:
+        yield ";".join(batch)

@@ -10,6 +10,8 @@ from celery.worker import state
 from django.db import connection
 
 from evalhub.celery import app
+from runs import outages
+from runs.bulk import OUTAGE
 from runs.operations.workers import beat
 from runs.services.recovery import sweep
 from runs.services.stages import DRAIN_TASK, wake
@@ -58,6 +60,9 @@ def _patrol() -> None:
                     wake(stage.queue)
                 elif queue := queue_with_chores(_queues()):
                     wake(queue)
+        except OUTAGE as error:
+            outages.note(error)
+            connection.close()
         except Exception as error:
             logger.warning("Looking for work failed: %s", error)
             connection.close()

@@ -8,11 +8,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, redirect_stdout
 from types import FrameType
 
+import click
+
 from evalhub.cli.hub import Document, Hub
 from evalhub.cli.output import UNFINISHED, say
 from evalhub.cli.progress import run_progress
 from evalhub.cli.summaries import finish, print_summary
+from runs.bulk import OUTAGE
 from runs.models import ACTIVE
+from runs.outages import cause_of
 from runs.queries.progress import Progress
 from runs.services.control import pause_own_work
 from runs.worker import BackgroundWorker
@@ -38,8 +42,7 @@ def wait_for(hub: Hub, run_ids: list[int], grading_id: int | None) -> list[Docum
         worker = stack.enter_context(BackgroundWorker(own_work=True)) if hub.owner else None
         show = stack.enter_context(run_progress())
         _wait(lambda: _together([hub.progress(id_, grading_id) for id_ in run_ids]), show, interrupted, worker)
-    for run_id in run_ids if hub.owner else ():
-        pause_own_work(run_id, hub.owner, "It was interrupted.")
+    _let_go(hub, run_ids)
     return [hub.summary(run_id, grading_id) for run_id in run_ids]
 
 
@@ -48,8 +51,17 @@ def wait_while(hub: Hub, run_ids: list[int], is_busy: Callable[[], bool]) -> Non
     with interruption() as interrupted, BackgroundWorker(own_work=True) if hub.owner else nullcontext():
         while is_busy() and not interrupted.wait(POLL_SECONDS * 3):
             pass
+    _let_go(hub, run_ids)
+
+
+def _let_go(hub: Hub, run_ids: list[int]) -> None:
     for run_id in run_ids if hub.owner else ():
-        pause_own_work(run_id, hub.owner, "It was interrupted.")
+        try:
+            pause_own_work(run_id, hub.owner, "It was interrupted.")
+        except OUTAGE as error:
+            say(f"The database failed ({cause_of(error)}). What it had stored is safe.")
+            say(f"Once it is back, carry on: evalhub resume {run_id}")
+            raise click.Abort from None
 
 
 def _together(each: list[Progress | None]) -> Progress | None:

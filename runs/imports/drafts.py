@@ -4,24 +4,19 @@ So a large one can be written in many short transactions, and still appear or va
 """
 
 import secrets
-import time
+from collections.abc import Iterable
+from contextlib import suppress
 
-from django.conf import settings
-from django.db import transaction
 from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
 from rubrics.models import Rubric
+from runs.imports.lease import LostError, holding, lease_end
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
 from runs.presence import this_process
 from runs.services.suites import save_version
 
 CHUNK = 500
-
-
-def lease_end() -> float:
-    """Longer than a rollout's lease, because parsing one large document cannot be interrupted to renew it."""
-    return time.time() + 10 * float(settings.LEASE_SECONDS)
 
 
 def own_job(**fields: object) -> Import:
@@ -63,31 +58,39 @@ def hide(run: Run) -> Import:
 
 
 def discard(job: Import) -> None:
-    """Delete all that the job has not published. It can be interrupted, and called again."""
-    for run in Run.with_drafts.filter(draft_of=job):
-        while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
-            with transaction.atomic():
-                Rollout.objects.filter(pk__in=ids).only("id").delete()
-                _renew(job)
-        rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
+    """Delete all that the job has not published. It can be interrupted, and called again.
+
+    It stops if the job has gone to another process, whose drafts these now are.
+    """
+    with suppress(LostError):
+        for run in Run.with_drafts.filter(draft_of=job):
+            _discard_run(job, run)
+        for suite in Suite.with_drafts.filter(draft_of=job):
+            _discard_suite(job, suite)
+        if not job.files:
+            Import.objects.filter(pk=job.pk, claim=job.claim).delete()
+
+
+def _discard_run(job: Import, run: Run) -> None:
+    while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
+        with holding(job):
+            Rollout.objects.filter(pk__in=ids).only("id").delete()
+    rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
+    with holding(job):
         run.delete()
         _delete_own_rubrics(rubrics)
-    for suite in Suite.with_drafts.filter(draft_of=job):
-        while rows := list(suite.rows.values_list("id", "scenario", "rubric__rubric")[:CHUNK]):
-            row_ids, scenarios, rubrics = zip(*rows, strict=True)  # type: ignore[assignment]
-            with transaction.atomic():
-                SuiteRow.objects.filter(pk__in=row_ids).only("id").delete()
-                Scenario.objects.filter(pk__in=scenarios, rows=None).only("id").delete()
-                _delete_own_rubrics(rubrics)
-                _renew(job)
+
+
+def _discard_suite(job: Import, suite: Suite) -> None:
+    while rows := list(suite.rows.values_list("id", "scenario", "rubric__rubric")[:CHUNK]):
+        row_ids, scenarios, rubrics = zip(*rows, strict=True)
+        with holding(job):
+            SuiteRow.objects.filter(pk__in=row_ids).only("id").delete()
+            Scenario.objects.filter(pk__in=scenarios, rows=None).only("id").delete()
+            _delete_own_rubrics(rubrics)
+    with holding(job):
         suite.delete()
-    if not job.files:
-        Import.objects.filter(pk=job.pk).delete()
 
 
-def _delete_own_rubrics(ids: list[int]) -> None:
+def _delete_own_rubrics(ids: Iterable[int]) -> None:
     Rubric.objects.filter(pk__in=[id_ for id_ in ids if id_], shared=False).delete()
-
-
-def _renew(job: Import) -> None:
-    Import.objects.filter(pk=job.pk, claim=job.claim).update(lease_until=lease_end())

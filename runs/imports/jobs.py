@@ -1,5 +1,6 @@
 """Starting, claiming and finishing import jobs."""
 
+import logging
 import secrets
 import shutil
 import time
@@ -8,14 +9,16 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
-from runs.imports.drafts import discard, lease_end, own_job
+from runs import outages
+from runs.bulk import OUTAGE
+from runs.imports.drafts import discard, own_job
 from runs.imports.files import IMPORTED, KNOWN, REFUSED, WAITING, Files, entry
-from runs.imports.lease import Lease, LostError, StoppedError
+from runs.imports.lease import Lease, LostError, StoppedError, lease_end
 from runs.models import ACTIVE, Import, Queue, Status
 from runs.presence import Presence, presence, this_process
 from runs.requests import ImportOptions
@@ -23,6 +26,7 @@ from runs.services.endpoints import Caller
 from runs.services.recovery import MAX_LOSSES
 from runs.services.stages import wake
 
+logger = logging.getLogger(__name__)
 UNCLAIMED_SECONDS = 24 * 3600
 
 
@@ -51,6 +55,11 @@ def import_local(files: Sequence[LocalFile], options: ImportOptions, show: Calla
         Files(lease, [file.path for file in files]).import_all()
     except KeyboardInterrupt:
         _finish(lease, "the import was interrupted.")
+        raise
+    except OUTAGE as error:
+        connection.close()
+        with suppress(*OUTAGE):  # or else the next import clears up
+            return _finish(lease, f"the database failed ({outages.cause_of(error)}).")
         raise
     return _finish(lease)
 
@@ -82,7 +91,9 @@ def claimable(uploads: bool = True) -> list[Import]:
     jobs = Import.objects.filter(status__in=ACTIVE).defer("files")
     for job in jobs.exclude(worker=""):
         found = presence(job.worker)
-        if found is Presence.DEAD or (found is Presence.ELSEWHERE and (job.lease_until or 0) < time.time()):
+        # A command that is only suspended keeps its job, since no other process can read its files.
+        is_silent = (job.lease_until or 0) < time.time() and (found is Presence.ELSEWHERE or bool(job.upload))
+        if found is Presence.DEAD or is_silent:
             _release(job, lost=True)
     return [job for job in jobs.filter(worker="").order_by("id") if _is_over(job) or (uploads and job.folder.exists())]
 
@@ -114,11 +125,28 @@ def work_on(job: Import, should_stop: Callable[[], bool] = bool) -> None:
         _finish(lease)
     except LostError:
         pass
+    except OUTAGE as error:
+        _set_back(lease, error, should_stop)
     except BaseException as error:
         is_stopping = isinstance(error, StoppedError)
         _release(job, lost=not is_stopping)
         if not is_stopping:
             raise
+
+
+def _set_back(lease: Lease, error: Exception, should_stop: Callable[[], bool]) -> None:
+    """Free the job as soon as the database allows. It counts as a loss: the import itself may be filling the disk."""
+    cause = f"the database failed ({outages.cause_of(error)})."
+    logger.warning("%s stopped, because %s", lease.job, cause)
+    while not should_stop():
+        connection.close()
+        time.sleep(outages.RETRY_SECONDS)
+        with suppress(*OUTAGE):
+            if lease.job.losses + 1 < MAX_LOSSES:
+                _release(lease.job, lost=True)
+            else:
+                _finish(lease, cause)
+            return
 
 
 def _finish(lease: Lease, cause: str = "") -> Import:

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from django.conf import settings
 from django.db import transaction
 
 from evalhub.engine.core.errors import EvalHubError
-from runs.imports.drafts import lease_end
 from runs.models import Import
 
 REPORT_SECONDS = 0.5
@@ -21,6 +21,21 @@ class StoppedError(EvalHubError):
     """This process is shutting down."""
 
 
+def lease_end() -> float:
+    """Longer than a rollout's lease, because parsing one large document cannot be interrupted to renew it."""
+    return time.time() + 10 * float(settings.LEASE_SECONDS)
+
+
+@contextmanager
+def holding(job: Import, *fields: str) -> Iterator[None]:
+    """A transaction that goes ahead only while the claim holds. It renews the lease, and saves these fields."""
+    values = {"lease_until": lease_end()} | {name: getattr(job, name) for name in fields}
+    with transaction.atomic():
+        if not Import.objects.filter(pk=job.pk, claim=job.claim).update(**values):
+            raise LostError(f"{job} was taken over by another process.")
+        yield
+
+
 class Lease:
     def __init__(
         self, job: Import, should_stop: Callable[[], bool] = bool, show: Callable[[float], object] = bool
@@ -31,12 +46,7 @@ class Lease:
 
     @contextmanager
     def write(self, *fields: str) -> Iterator[None]:
-        """A transaction that goes ahead only while the claim holds. It saves these fields of the job."""
-        job = self.job
-        values = {"lease_until": lease_end()} | {name: getattr(job, name) for name in ("progress", *fields)}
-        with transaction.atomic():
-            if not Import.objects.filter(pk=job.pk, claim=job.claim).update(**values):
-                raise LostError(f"{job} was taken over by another process.")
+        with holding(self.job, "progress", *fields):
             yield
         self._reported_at = time.monotonic()
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import F, Q, QuerySet
 
 from evalhub.engine.core.errors import NotFoundError
-from runs import bulk
+from runs import bulk, outages
 from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Run, Score, Stage, StageKind, Status
 from runs.presence import Presence, presence
 from runs.services import stages
@@ -18,7 +18,14 @@ ORPHANED = "The process that was running it ended."
 
 def sweep() -> None:
     """Cheap when nothing is wrong, and safe for any process to call at any time."""
-    now = time.time()
+    try:
+        _sweep(0 if outages.is_recent() else time.time())
+    except bulk.OUTAGE as error:
+        outages.note(error)
+        raise
+
+
+def _sweep(now: float) -> None:
     leased = Job.objects.filter(lease_until__isnull=False)
     workers = leased.values_list("worker", flat=True).distinct()
     lost = leased.filter(Q(lease_until__lt=now) | Q(worker__in=[w for w in workers if presence(w) is Presence.DEAD]))

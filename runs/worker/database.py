@@ -7,15 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, transaction
 
-from evalhub.engine.core.errors import TransientError
 from evalhub.engine.core.text import digest
 from evalhub.engine.providers.spec import ModelSpec
+from runs import outages
 from runs.bulk import OUTAGE
 from runs.models import CachedResponse, RateLimit
 
 T = TypeVar("T")
+MIN_IDLE_SECONDS = 5.0
 
 
 class Database:
@@ -28,15 +30,26 @@ class Database:
     @staticmethod
     def _run(function: Callable[..., T], args: tuple[Any, ...]) -> T:
         try:
+            if connection.connection is None:
+                _connect()
             return function(*args)
-        except OUTAGE:
+        except OUTAGE as error:
+            outages.note(error)
             with suppress(DatabaseError, InterfaceError):
                 connection.close()  # the next use reconnects
             raise
 
     async def close(self) -> None:
-        await self(lambda: connection.close())
+        await asyncio.get_running_loop().run_in_executor(self._thread, lambda: connection.close())
         self._thread.shutdown()
+
+
+def _connect() -> None:
+    if connection.vendor == "postgresql":
+        # A worker that freezes inside a transaction stalls the others on its run, and must not cost them their leases.
+        limit = min(max(settings.LEASE_SECONDS / 2, MIN_IDLE_SECONDS), 3600)
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET idle_in_transaction_session_timeout = {limit * 1000:.0f}")
 
 
 class StoredResponses:
@@ -65,10 +78,11 @@ class SharedPace:
         self._interval = 60 / per_minute
 
     async def next_slot(self) -> float:
-        try:
-            return max(await self._database(self._book) - time.time(), 0.0)
-        except OUTAGE as error:
-            raise TransientError(f"The shared rate limit cannot be read: {error}") from None
+        """While the database is down, calls wait for it: that is no failure of the model's."""
+        while True:
+            with suppress(*OUTAGE):
+                return max(await self._database(self._book) - time.time(), 0.0)
+            await asyncio.sleep(outages.RETRY_SECONDS)
 
     @transaction.atomic
     def _book(self) -> float:

@@ -6,12 +6,14 @@ It runs on the database thread. No model call happens inside it.
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db import DataError, connection
 from django.db.models import F
 
 from evalhub.engine.core.errors import HaltError, NotFoundError, PostponeError
@@ -23,6 +25,7 @@ from runs.services.recovery import release
 from runs.worker.handler import Handler, Progress, Work
 
 MAX_POSTPONEMENTS = 5
+UNSTORED = "Results are waiting, because the database cannot store them"
 
 
 class Claim(NamedTuple):
@@ -51,6 +54,10 @@ class Report:
     want: int = 0
     spent: Cost = field(default_factory=Cost)
     halt: HaltError | None = None
+    trouble: str = ""
+    """Why the results that it has could not be stored."""
+    transaction: str = ""
+    """PostgreSQL's id for the transaction that counted `spent`, which the exchange fills in."""
 
 
 @dataclass(slots=True)
@@ -71,7 +78,9 @@ def exchange(report: Report, handler: Handler) -> Answer:
         held = _still_held(mentioned)
         finished = _store(run, stage, handler, {c: p for c, p in report.progress.items() if c in held})
         _give_back(run, stage, {claim: fault for claim, fault in report.released.items() if claim in held})
-        _count_spend(run, stage, report.spent)
+        if report.spent != Cost():
+            _count_spend(run, stage, report.spent)
+            report.transaction = _transaction_id()
         if report.heartbeat:
             _renew(stage, report.worker, [claim for claim in report.renew if claim in held])
 
@@ -90,12 +99,38 @@ def exchange(report: Report, handler: Handler) -> Answer:
         if starting:
             Stage.objects.filter(pk=stage.pk).update(status=Status.RUNNING, reason="")
         ran_dry = not claimed and (finished or report.released or report.heartbeat)
-        if starting or ran_dry or report.halt:
+        if _show_trouble(stage, report) or starting or ran_dry or report.halt:
             stages.settle(run)
         judging = _judging(run) if run.budget_usd is not None and stage.kind == StageKind.GENERATE else Judging()
         return Answer(
             order, claimed, mentioned - held, None if stage.is_audit else run.budget_usd, run.spent_usd, judging
         )
+
+
+def _transaction_id() -> str:
+    if connection.vendor != "postgresql":
+        return ""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_current_xact_id()::text")
+        return str(cursor.fetchone()[0])
+
+
+def was_committed(report: Report) -> bool:
+    """For an exchange that failed. A connection can break after the commit, and before word of it arrives."""
+    with suppress(DataError), connection.cursor() as cursor:  # a server that crashed may never have heard of it
+        cursor.execute("SELECT pg_xact_status(%s::xid8)", [report.transaction])
+        return bool(cursor.fetchone()[0] == "committed")
+    return False
+
+
+def _show_trouble(stage: Stage, report: Report) -> bool:
+    """Returns whether the stage's reason changed."""
+    is_over = bool(report.progress) and stage.reason.startswith(UNSTORED)
+    reason = f"{UNSTORED} ({report.trouble})." if report.trouble else "" if is_over else stage.reason
+    if reason == stage.reason or not stage.is_active:
+        return False
+    Stage.objects.filter(pk=stage.pk).update(reason=reason)
+    return True
 
 
 def _judging(run: Run) -> Judging:
@@ -143,7 +178,7 @@ def _count_spend(run: Run, stage: Stage, spent: Cost) -> None:
     if spent.known and not stage.is_audit:
         run.spent_usd += spent.known
         run.save(update_fields=["spent_usd"])
-    if stage.grading_id and spent != Cost():
+    if stage.grading_id:
         unknown = {} if spent.complete else {"judge_cost_known": False}
         Grading.with_previews.filter(pk=stage.grading_id).update(
             judge_spent_usd=F("judge_spent_usd") + spent.known, **unknown

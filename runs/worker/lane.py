@@ -45,6 +45,8 @@ class Lane:
         self.closing = False
         self.has_news = True
         self.exchanged_at = 0.0
+        self.in_doubt: Report | None = None
+        """One whose exchange failed, and whose spend may have been counted all the same."""
         self._budget = budget
         self._worker = worker
         self._notify = notify
@@ -89,6 +91,18 @@ class Lane:
             report.want = max(self.handler.concurrency * (2 if is_quick else 1) - (len(self.held) - over), 0)
         self.has_news, self.exchanged_at, self._over = False, now, 0
         return report
+
+    def holding_on(self, trouble: str) -> Report:
+        """Only renews every lease, which a database that is too full for results can often still do."""
+        stage = self.stage
+        return Report(
+            stage.pk, stage.run_id, stage.epoch, self._worker, renew=list(self.held), heartbeat=True, trouble=trouble
+        )
+
+    def resolve_doubt(self, was_counted: bool) -> None:
+        if self.in_doubt and was_counted:
+            self._budget.hand_over(self.in_doubt.spent)
+        self.in_doubt = None
 
     def apply(self, report: Report, answer: Answer) -> None:
         self._budget.sync(answer.budget, answer.spent, report.spent, answer.judging)

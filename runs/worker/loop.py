@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from evalhub.engine.core.errors import EvalHubError, NotFoundError
 from evalhub.engine.providers.budget import Budget
+from runs import outages
 from runs.bulk import OUTAGE
 from runs.models import ACTIVE, Job, Queue, Stage, StageKind
 from runs.operations.workers import beat
@@ -21,7 +22,7 @@ from runs.presence import this_process
 from runs.services import stages
 from runs.services.recovery import sweep
 from runs.worker.database import Database
-from runs.worker.exchange import Answer, Order, Report, exchange
+from runs.worker.exchange import Answer, Order, Report, exchange, was_committed
 from runs.worker.generate import Generation
 from runs.worker.grade import Grade
 from runs.worker.handler import Handler
@@ -114,11 +115,10 @@ class Worker:
             self._news.clear()
             try:
                 await self._tick(claiming)
-            except OUTAGE as error:
-                logger.warning("The database failed (%s). Results are kept until it is back.", str(error).strip())
+            except OUTAGE:
                 for lane in self._lanes.values():
                     lane.has_news = True
-                await asyncio.sleep(1)
+                await asyncio.sleep(outages.RETRY_SECONDS)
             except Exception:  # nothing restarts the worker inside `evalhub serve`
                 logger.exception("The worker failed, and carries on")
                 await asyncio.sleep(1)
@@ -151,17 +151,35 @@ class Worker:
         if claiming and self._chores and now - self._chores_at >= CHORE_SECONDS:
             self._chores_at = now
             await self._database(self._chores.look)
+        failure = None
         for key, lane in list(self._lanes.items()):
             if lane.has_news or now - lane.exchanged_at >= POLL_SECONDS:
-                await self._exchange(lane, lane.report(claiming))
+                failure = await self._hand_in(lane, claiming) or failure
             if lane.is_done:
                 del self._lanes[key]
                 await lane.handler.aclose()
+        if failure:
+            raise failure
         # After the exchanges: a worker that was suspended renews its leases before it judges anyone's expired.
         if now - self._swept_at >= min(SWEEP_SECONDS, settings.LEASE_SECONDS / 2):
             self._swept_at = now
             await self._database(sweep)
             await self._database(beat, () if self._owner else self._queues)
+
+    async def _hand_in(self, lane: Lane, claiming: bool) -> Exception | None:
+        """Returns the failure, if the database would not take this lane's results. It may still take the others'."""
+        if lane.in_doubt:
+            lane.resolve_doubt(await self._database(was_committed, lane.in_doubt))
+        report = lane.report(claiming)
+        try:
+            await self._exchange(lane, report)
+        except OUTAGE as error:
+            lane.in_doubt, lane.has_news = report if report.transaction else None, True
+            # Or its jobs would be swept, and paid for again and again, for as long as the disk is full.
+            with suppress(*OUTAGE):
+                await self._exchange(lane, lane.holding_on(outages.cause_of(error) if report.progress else ""))
+            return error
+        return None
 
     async def _exchange(self, lane: Lane, report: Report) -> None:
         try:

@@ -1,13 +1,16 @@
+import math
 import threading
 import time
 
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection
 
 from evalhub.engine.providers.budget import Budget
+from runs import outages
 from runs.models import Event, Job, Rollout, Score
 from runs.services.recovery import MAX_LOSSES, sweep
 from runs.worker import BackgroundWorker, loop
+from runs.worker.database import SharedPace
 from runs.worker.exchange import Report, exchange
 from runs.worker.generate import Generation
 from runs.worker.handler import Progress
@@ -16,6 +19,12 @@ from tests.support.runs import finished, start, subset, summary_of, work
 from tests.support.scripted import add_up
 
 pytestmark = pytest.mark.usefixtures("stored")
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_outage(monkeypatch):
+    monkeypatch.setattr(outages, "_failed_at", -math.inf)
+    monkeypatch.setattr(outages, "RETRY_SECONDS", 0.01)
 
 
 class RemoteWorker:
@@ -117,6 +126,64 @@ def test_results_are_kept_through_a_database_outage(model, monkeypatch):
     monkeypatch.setattr(loop, "exchange", flaky)
     assert summary_of(finished(5))["scored"] == 5
     assert (outages, len(model.calls)) == ([], 5)
+
+
+def test_a_lease_that_ran_out_in_an_outage_is_left_for_its_worker_to_renew(monkeypatch):
+    RemoteWorker(start(1), "patient").exchange(want=1)
+    outages.note(OperationalError("the server is starting up"))
+    expire_leases()
+    assert Job.objects.get().worker == "patient"
+    monkeypatch.setattr(outages, "_failed_at", time.monotonic() - 31)
+    sweep()
+    assert Job.objects.get().worker == ""
+
+
+def test_results_that_find_no_room_keep_their_leases_and_the_run_says_why(model, monkeypatch):
+    save, has_room = Generation.save, threading.Event()
+
+    def cramped(self, run, batch):
+        if not has_room.is_set():
+            raise OperationalError("could not extend file: No space left on device")
+        save(self, run, batch)
+
+    monkeypatch.setattr(Generation, "save", cramped)
+    run = start(2, concurrency=1)
+    with BackgroundWorker(own_work=False):
+        assert "No space left on device" in eventually(lambda: summary_of(run)["reason"])
+        lease = Job.objects.exclude(worker="").get().lease_until
+        eventually(lambda: Job.objects.filter(lease_until__gt=lease).exists())
+        has_room.set()
+        eventually(lambda: summary_of(run)["status"] == "completed")
+    assert (subset(summary_of(run), "scored", "reason"), len(model.calls)) == ((2, None), 2)
+
+
+def test_spend_is_counted_once_when_word_of_its_commit_is_lost(monkeypatch):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has no connection to break")
+    lost = []
+
+    def unanswered(report, handler):
+        answer = exchange(report, handler)
+        if report.spent.known and not lost:
+            lost.append(report.spent.known)
+            raise OperationalError("the server closed the connection")
+        return answer
+
+    monkeypatch.setattr(loop, "exchange", unanswered)
+    assert (subset(summary_of(finished(1)), "scored", "spent_usd"), lost) == ((1, 0.1), [0.1])
+
+
+def test_a_rate_limit_that_cannot_be_read_uses_up_no_retry(model, monkeypatch):
+    book, failures = SharedPace._book, [OperationalError("the server closed the connection")] * 3
+
+    def flaky(self):
+        if failures:
+            raise failures.pop()
+        return book(self)
+
+    monkeypatch.setattr(SharedPace, "_book", flaky)
+    summary = summary_of(finished(2, requests_per_minute=60_000, max_retries=0))
+    assert (summary["scored"], failures, len(model.calls)) == (2, [], 2)
 
 
 def test_a_result_that_cannot_be_stored_does_not_take_others_with_it(model, monkeypatch):

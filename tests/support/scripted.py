@@ -27,6 +27,8 @@ class Raw:
     body: object
     status: int = 200
     headers: dict = field(default_factory=dict)
+    breaks_off: str = ""
+    """After half of the body, the server does this: "close" or "hang"."""
 
 
 def error(status, message="No.", headers=None, **fields):
@@ -129,7 +131,10 @@ class _Handler(BaseHTTPRequestHandler):
             for name, value in {"Content-Type": kind, "Content-Length": len(text.encode()), **answer.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(text.encode())
+            self.wfile.write(text[: len(text) // 2 if answer.breaks_off else None].encode())
+        if answer.breaks_off == "hang":
+            self.server.model.released.wait()
+        self.close_connection |= bool(answer.breaks_off)
 
     def log_message(self, *args):
         pass

@@ -23,26 +23,32 @@ class Postgres:
         found = [Path(on_path)] if on_path else sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         return found[-1].resolve().parent if found else None
 
-    def __init__(self):
+    def __init__(self, inside=None):
         self.port = free_port()
-        self._folder = Path(tempfile.mkdtemp(prefix="evalhub-postgres-"))
+        self._folder = Path(tempfile.mkdtemp(prefix="evalhub-postgres-", dir=inside))
         self._numbers = count(1)
-        self._user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-        if self._user:
-            shutil.chown(self._folder, self._user)
-        self._run("initdb", "-D", "data", "-U", "evalhub", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        if self.user:
+            shutil.chown(self._folder, self.user)
+        small = ("--no-locale", "--no-sync", *(["--wal-segsize=1"] if inside else []))
+        self._run("initdb", "-D", "data", "-U", "evalhub", "-A", "trust", "-E", "UTF8", *small)
         self.start()
 
     def _run(self, program, *arguments):
         command = [self.binaries() / program, *arguments]
-        subprocess.run(command, cwd=self._folder, user=self._user, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(command, cwd=self._folder, user=self.user, check=True, stdout=subprocess.DEVNULL)
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
         self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-o", options)
 
-    def stop(self):
-        self._run("pg_ctl", "stop", "-D", "data", "-m", "fast")
+    def stop(self, mode="fast"):
+        """An "immediate" stop is a crash: the next start recovers from the log."""
+        self._run("pg_ctl", "stop", "-D", "data", "-m", mode)
+
+    @property
+    def pid(self):
+        return int((self._folder / "data" / "postmaster.pid").read_text().split()[0])
 
     def remove(self):
         self.stop()
@@ -56,11 +62,15 @@ class Postgres:
 
 class Redis:
     def __init__(self, folder):
-        port = free_port()
-        self.url = f"redis://127.0.0.1:{port}/0"
-        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-        self._process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        eventually(lambda: _accepts(port))
+        self._folder, self._port = folder, free_port()
+        self.url = f"redis://127.0.0.1:{self._port}/0"
+        self.start()
+
+    def start(self):
+        """It saves nothing, so it always starts empty."""
+        command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self._port), "--save", ""]
+        self._process = subprocess.Popen(command, cwd=self._folder, stdout=subprocess.DEVNULL)
+        eventually(lambda: _accepts(self._port))
 
     def stop(self):
         self._process.terminate()

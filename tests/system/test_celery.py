@@ -1,7 +1,5 @@
 import json
 import signal
-import subprocess
-import sys
 
 from tests.support.needs import eventually, small_model
 from tests.support.scripted import verdict
@@ -65,17 +63,3 @@ def test_a_worker_that_is_told_to_stop_gives_its_jobs_back(cluster, model):
     assert [line["status"] for line in cluster.export(1)] == ["queued", "queued"]
     command.send_signal(signal.SIGINT)
     assert "goes on in its workers" in cluster.finish(command, 3)[1]
-
-
-def test_repeated_messages_and_a_database_restart_change_nothing(cluster, postgres, model):
-    model.hold_after(2)
-    cluster.start("worker")
-    command = cluster.start(*cluster.run_on(model, 6, "--json"))
-    eventually(lambda: len(model.calls) == 6)
-    wake = "from evalhub.celery import app; [app.send_task('evalhub.drain') for _ in range(5)]"
-    subprocess.run([sys.executable, "-c", wake], env=cluster.environment, check=True)
-    postgres.stop()
-    model.released.set()
-    postgres.start()
-    assert json.loads(cluster.finish(command)[0])["scored"] == 6
-    assert len(model.calls) == 6

@@ -49,9 +49,17 @@ class Budget:
     def sync(self, limit: float | None, spent: float, reported: Cost, judging: Judging) -> None:
         """Take the shared total, which now includes `reported`."""
         self.limit, self._shared, self._judging = limit, spent, judging
+        self._deduct(reported)
+        self._changed.set()
+
+    def hand_over(self, reported: Cost) -> None:
+        """This much reached the shared total, though no new total came back."""
+        self._shared += reported.known
+        self._deduct(reported)
+
+    def _deduct(self, reported: Cost) -> None:
         left = max(self.unreported.known - reported.known, 0.0)
         self.unreported = Cost(left, self.unreported.complete or not reported.complete)
-        self._changed.set()
 
     def close(self) -> None:
         """Nothing more will be called, so nothing need wait."""

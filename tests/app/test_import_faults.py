@@ -1,0 +1,57 @@
+import pytest
+from django.db import OperationalError
+
+from runs import outages
+from runs.imports import runs
+from runs.imports.drafts import discard, new_draft
+from runs.imports.jobs import Upload, claimable, start_import, work_on
+from runs.models import Import, Run
+from runs.requests import ImportOptions
+from runs.services.endpoints import Caller
+from runs.services.recovery import MAX_LOSSES
+from tests.support.runs import import_files
+from tests.support.traces import saved, scored_rows
+
+
+@pytest.fixture
+def trace(tmp_path):
+    return saved(tmp_path, scored_rows([1, 0]))
+
+
+@pytest.fixture
+def job(trace):
+    with trace.open("rb") as stream:
+        return start_import([Upload(stream, trace.name)], ImportOptions(), Caller())
+
+
+@pytest.fixture
+def no_room(monkeypatch):
+    def refuse(drafts):
+        raise OperationalError("database or disk is full")
+
+    monkeypatch.setattr(runs.Drafts, "_flush", refuse)
+    monkeypatch.setattr(outages, "RETRY_SECONDS", 0)
+
+
+def test_an_importer_that_wakes_late_leaves_its_successors_draft_alone(job):
+    job.refresh_from_db()
+    Import.objects.update(claim=job.claim + 1)
+    draft = new_draft(Import.objects.get())
+    discard(job)
+    assert Run.with_drafts.get() == draft
+
+
+@pytest.mark.usefixtures("no_room")
+def test_an_upload_that_never_finds_room_fails_with_the_reason(job):
+    for _ in range(MAX_LOSSES):
+        work_on(claimable()[0])
+    job.refresh_from_db()
+    assert (job.status, job.folder.exists(), Run.with_drafts.count()) == ("failed", False, 0)
+    assert job.files[0]["message"] == "trace.jsonl: the database failed (database or disk is full)."
+
+
+@pytest.mark.usefixtures("no_room")
+def test_a_command_that_finds_no_room_says_so_and_leaves_nothing(trace):
+    done = import_files(trace)
+    assert (done["status"], Run.with_drafts.count()) == ("failed", 0)
+    assert "disk is full" in done["files"][0]["message"]
