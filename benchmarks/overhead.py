@@ -1,59 +1,70 @@
-"""CPU time of `evalhub run`, with everything stored and graded, against a plain SDK loop that stores nothing.
+"""`evalhub run`, with everything stored and graded, against Inspect and against an SDK loop that stores nothing.
 
-    python -m benchmarks.overhead [--rollouts 2000] [--connections 128] [--repeats 5]
+    python -m benchmarks.overhead                                    # one call a rollout
+    python -m benchmarks.overhead --rollouts 200 --tool-calls 10
 
-Both are whole processes, start-up included. Each EvalHub run gets a new data folder, so it also creates its database.
+All are whole processes, start-up included. Each EvalHub run gets a copy of an empty database. Without --inspect,
+inspect-ai is installed from PyPI into a temporary environment.
 """
 
 import argparse
-import json
+import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import Measured, environment_for, measure
+from benchmarks.processes import INSPECT, Measured, environment_for, install_peer, measure
+from benchmarks.scripted_server import scripted_model
+from benchmarks.sums import check_summary, run_command, take_arrivals, write_suite
 
-TARGET = 1.5
 
+def compare(folder: Path, url: str, options: argparse.Namespace) -> dict[str, list[Measured]]:
+    suite = write_suite(folder / "suite.jsonl", options.rollouts, with_tool=options.tool_calls > 0)
+    given = [str(suite), url, str(options.connections)]
+    peer = options.inspect or (options.inspect_repeats and install_peer(folder, INSPECT, "openai"))
+    print(
+        f"Creating the database, once: {measure(['evalhub', 'list'], environment_for(folder / 'empty')).cpu:.2f} CPU s"
+    )
+    results: dict[str, list[Measured]] = {"EvalHub": [], "plain loop": [], "Inspect": []}
 
-def compare(folder: Path, url: str, rollouts: int, connections: int, repeats: int) -> dict[str, list[Measured]]:
-    suite = folder / "suite.jsonl"
-    rows = ({"input": f"What is {n + 4} - {n}?", "target": "4"} for n in range(rollouts))
-    suite.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
-    run = ["evalhub", "run", str(suite), "--model", "openai-compatible/scripted", "--base-url", url, "--json"]
-    run += ["--grader", "numeric", "--price", "1,1,1", "--concurrency", str(connections)]
-    results: dict[str, list[Measured]] = {"plain loop": [], "EvalHub": []}
-    for repeat in range(repeats):
-        environment = environment_for(folder / f"home-{repeat}")
-        results["plain loop"].append(measure(["benchmarks.plain_loop", str(suite), url, str(connections)], environment))
-        results["EvalHub"].append(measure(run, environment))
-        summary = json.loads(results["EvalHub"][-1].output)
-        if (summary["scored"], summary["score"]["mean"]) != (rollouts, 1):
-            sys.exit(f"EvalHub did not store and grade every rollout: {summary}")
+    def keep(name: str, measured: Measured) -> None:
+        take_arrivals(url, options.rollouts * (options.tool_calls + 1))
+        if name != "plain loop":
+            check_summary(measured.output, options.rollouts)
+        results[name].append(measured)
+
+    for repeat in range(options.repeats):
+        home = shutil.copytree(folder / "empty", folder / f"home-{repeat}")
+        environment = environment_for(home) | {"XDG_DATA_HOME": str(home), "XDG_CACHE_HOME": str(home)}
+        keep("plain loop", measure(["benchmarks.plain_loop", *given], environment))
+        keep("EvalHub", measure(run_command(suite, url, options.connections), environment))
+        if repeat < options.inspect_repeats:
+            keep("Inspect", measure(["benchmarks.inspect_loop", *given, str(home)], environment, peer / "python"))
     return results
 
 
+def print_ratio(label: str, ratios: list[float]) -> None:
+    if ratios:
+        print(f"{label}: {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}, {len(ratios)} pairs)")
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("rollouts", 2000), ("connections", 128), ("repeats", 5)):
-        parser.add_argument(f"--{name}", type=int, default=default)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    defaults = {"rollouts": 2000, "tool-calls": 0, "connections": 128, "repeats": 5, "inspect-repeats": 2}
+    for name, default in defaults.items():
+        parser.add_argument(f"--{name}", type=int, default=default, help=f"By default {default}.")
+    parser.add_argument("--inspect", type=Path, help="The bin folder of an environment with inspect-ai and openai.")
     options = parser.parse_args()
-    command = [sys.executable, "-m", "benchmarks.scripted_server"]
-    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        try:
-            assert server.stdout
-            url = f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
-            results = compare(Path(folder), url, options.rollouts, options.connections, options.repeats)
-        finally:
-            server.terminate()
+    with tempfile.TemporaryDirectory() as folder, scripted_model(tool_calls=options.tool_calls) as url:
+        results = compare(Path(folder), url, options)
     for name, runs in results.items():
-        cpu, wall, mib = map(statistics.median, zip(*(run[:3] for run in runs), strict=True))
-        print(f"{name:10}  {cpu:5.2f} CPU s  {wall:5.2f} s  {mib:4.0f} MiB")
-    ratios = [ours.cpu / plain.cpu for plain, ours in zip(*results.values(), strict=True)]
-    spread = f"{min(ratios):.2f} to {max(ratios):.2f} over {len(ratios)} pairs"
-    print(f"CPU ratio: {statistics.median(ratios):.2f} ({spread}; the target is at most {TARGET})")
+        if runs:
+            cpu, wall, mib = map(statistics.median, zip(*(run[:3] for run in runs), strict=True))
+            print(f"{name:10} {cpu:6.2f} CPU s {wall:6.2f} s {options.rollouts / wall:6.1f} rollouts/s {mib:4.0f} MiB")
+    plain, inspect = (list(zip(results["EvalHub"], results[name], strict=False)) for name in ("plain loop", "Inspect"))
+    print_ratio("EvalHub's CPU time over the plain loop's", [ours.cpu / theirs.cpu for ours, theirs in plain])
+    print_ratio("EvalHub's rate over Inspect's", [theirs.wall / ours.wall for ours, theirs in inspect])
+    print_ratio("Inspect's CPU time over EvalHub's", [theirs.cpu / ours.cpu for ours, theirs in inspect])
 
 
 if __name__ == "__main__":

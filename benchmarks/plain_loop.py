@@ -3,8 +3,23 @@
 import asyncio
 import json
 import sys
+from typing import Any
 
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, omit
+
+
+async def converse(client: AsyncOpenAI, row: dict[str, Any]) -> None:
+    messages: list[Any] = [{"role": "user", "content": row["input"]}]
+    results = {tool["name"]: tool.pop("result") for tool in row.get("tools", ())}
+    tools: Any = [{"type": "function", "function": tool} for tool in row.get("tools", ())] or omit
+    while True:
+        reply = await client.chat.completions.create(model="scripted", messages=messages, tools=tools)
+        said: Any = reply.choices[0].message
+        if not said.tool_calls:
+            return
+        messages.append(said)
+        for call in said.tool_calls:
+            messages.append({"role": "tool", "tool_call_id": call.id, "content": results[call.function.name]})
 
 
 async def main(lines: list[str], base_url: str, connections: int) -> None:
@@ -13,8 +28,7 @@ async def main(lines: list[str], base_url: str, connections: int) -> None:
 
         async def ask(line: str) -> None:
             async with slots:
-                question = json.loads(line)["input"]
-                await client.chat.completions.create(model="scripted", messages=[{"role": "user", "content": question}])
+                await converse(client, json.loads(line))
 
         await asyncio.gather(*map(ask, lines))
 

@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 import httpx2
 
+INSPECT = "inspect-ai==0.3.298"
+
 
 class Measured(NamedTuple):
     cpu: float
@@ -22,9 +24,9 @@ class Measured(NamedTuple):
     output: bytes
 
 
-def measure(arguments: list[str], environment: dict[str, str]) -> Measured:
+def measure(arguments: list[str], environment: dict[str, str], python: Path | str = sys.executable) -> Measured:
     began = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-m", *arguments], stdout=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen([python, "-m", *arguments], stdout=subprocess.PIPE, env=environment) as process:
         assert process.stdout
         output = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
@@ -42,10 +44,10 @@ def environment_for(home: Path) -> dict[str, str]:
     return kept | {"EVALHUB_HOME": str(home)}
 
 
-def install_peer(folder: Path, requirement: str) -> Path:
+def install_peer(folder: Path, *requirements: str) -> Path:
     """Into an environment of its own. Returns the folder of its commands."""
     venv.create(folder / "peer", with_pip=True)
-    subprocess.run([folder / "peer/bin/pip", "install", "--quiet", requirement], check=True)
+    subprocess.run([folder / "peer/bin/pip", "install", "--quiet", *requirements], check=True)
     return folder / "peer/bin"
 
 

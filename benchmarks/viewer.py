@@ -19,9 +19,8 @@ from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.processes import environment_for, install_peer, serving
+from benchmarks.processes import INSPECT, environment_for, install_peer, serving
 
-INSPECT = "inspect-ai==0.3.298"
 TURNS = 347
 """Inspect records four events for each."""
 FIRST_STEP = "Turning to page 1."
