@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from celery import signals
@@ -39,6 +40,10 @@ def drain() -> None:
     """Serve all of this worker's queues, so that a long run on one does not starve another."""
     _draining.set()
     try:
+        with suppress(*OUTAGE):
+            if stage := claimable_stages(_queues()).first():
+                wake(stage.queue)  # one message wakes one worker, so each wakes the next
+        connection.close()
         Worker(_queues(), should_stop=_is_shutting_down, idle_seconds=IDLE_SECONDS, claim_seconds=CLAIM_SECONDS).run()
     finally:
         _draining.clear()

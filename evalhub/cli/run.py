@@ -1,3 +1,5 @@
+import atexit
+import gc
 import re
 from pathlib import Path
 from typing import Any
@@ -63,6 +65,7 @@ def command(suite: str, idempotency_key: str, **flags: Any) -> int:
     """Run SUITE, a file, a folder or a name, on a model. Waits, then prints the summary."""
     if found := re.fullmatch(r"(.+\.py):(\w+)", flags["agent"] or ""):  # it may be resumed from another folder
         flags["agent"] = f"{Path(found[1]).resolve()}:{found[2]}"
+    atexit.register(gc.freeze)  # or the exit walks every class of the SDK, to free memory that is about to go anyway
     hub = connect()
     run = hub.start(*read_run_flags(hub, suite, flags), idempotency_key)
     graded = f", graded by {run['grader']}" if run["grader"] else ", with no grading"

@@ -11,7 +11,7 @@ from collections.abc import AsyncIterator
 from typing import Any, ClassVar
 
 from evalhub.engine.core.errors import EvalHubError, HaltError, InputError, TransientError, UnreachableError
-from evalhub.engine.core.text import clean, clean_text, loads, shorten
+from evalhub.engine.core.text import clean, clean_text, dumps, loads, shorten
 from evalhub.engine.providers.failures import RejectedError, classify, describe
 from evalhub.engine.providers.keys import Vendor, key_variable, read_key
 from evalhub.engine.providers.provider import Provider, Reply, Request
@@ -66,6 +66,7 @@ class HostedProvider(Provider):
         await asyncio.to_thread(self._connect)
 
     def _connect(self) -> None:
+        self._url = self.base_url + self.path  # or the SDK joins them anew for every call, which is slow
         self._sdk = importlib.import_module(self.sdk_name)
         self._http = importlib.import_module("httpx2")
         timeout = self._http.Timeout(self.timeout, connect=min(CONNECT_SECONDS, self.timeout))
@@ -120,7 +121,7 @@ class HostedProvider(Provider):
         try:
             if body.get("stream"):
                 return await self._stream(body)
-            response = await self._client.post(self.path, body=body, cast_to=http.Response)
+            response = await self._client.post(self._url, content=dumps(body).encode(), cast_to=http.Response)
         except sdk.APIStatusError as error:
             raise self.failure(error.status_code, error.body, error.response.headers) from None
         except (sdk.APIConnectionError, http.TransportError) as error:
@@ -135,7 +136,7 @@ class HostedProvider(Provider):
 
     async def _stream(self, body: dict[str, Any]) -> dict[str, Any]:
         stream = await self._client.post(
-            self.path, body=body, cast_to=object, stream=True, stream_cls=self._sdk.AsyncStream[object]
+            self._url, body=body, cast_to=object, stream=True, stream_cls=self._sdk.AsyncStream[object]
         )
         async with stream:
             try:
