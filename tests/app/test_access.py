@@ -32,7 +32,7 @@ LEAST_ROLES = {
     r"/admin/": ("curator", "curator"),
     r"/audits/propose/": ("viewer", "curator"),
     r"/runs/{}/delete/": ("viewer", "admin"),
-    r"/(runs|suites|audits)/(new|draft)/$|/review/{}/$|.*/(grade|fork)/$": ("researcher", "researcher"),
+    r"/\w+/(new|draft)/$|/review/{}/$|.*/(grade|fork)/$": ("researcher", "researcher"),
     r"/": ("viewer", "researcher"),
 }
 NOT_BY_ROLE = {"/admin/accounts/token/add/", "/admin/autocomplete/", "/admin/logout/"}
