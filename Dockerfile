@@ -1,6 +1,6 @@
 FROM python:3.12-slim
 
-# "local" adds torch and transformers, for the GPU worker.
+# For the GPU worker: "local" adds torch and transformers, and "train" TRL as well.
 ARG EXTRAS=""
 ENV PYTHONUNBUFFERED=1 EVALHUB_HOME=/data HF_HOME=/data/huggingface
 

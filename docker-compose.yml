@@ -38,7 +38,7 @@ services:
     profiles: [gpu]
     build:
       context: .
-      args: {EXTRAS: local}
+      args: {EXTRAS: train}
     command: [worker, --queues, gpu]
     volumes: ["models:/data"]
     deploy:

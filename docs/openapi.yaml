@@ -1095,6 +1095,35 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/rewards/:
+    post:
+      operationId: rewards_create
+      description: Grade a batch of completions, and answer with their rewards. Nothing
+        is stored.
+      tags:
+      - rewards
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RewardRequestRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Rewards'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/rollouts/:
     get:
       operationId: rollouts_list
@@ -1278,6 +1307,111 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/RolloutDetail'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/rollouts/{id}/credit/:
+    get:
+      operationId: rollouts_credit_retrieve
+      description: Its advantage in its scenario's group, and that of each of its
+        turns.
+      parameters:
+      - in: query
+        name: found_reward
+        schema:
+          type: number
+          format: double
+        description: For the first turn with a tool result that holds the target.
+      - in: query
+        name: free_tokens
+        schema:
+          type: integer
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: The grading that says what passes, and by default gives the reward.
+          By default the primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      - in: query
+        name: length_penalty
+        schema:
+          type: number
+          format: double
+        description: For each output token beyond the free ones.
+      - in: query
+        name: rubric_reward
+        schema:
+          type: number
+          format: double
+        description: For a turn, times its score on the criteria that are about each
+          turn.
+      - in: query
+        name: scale
+        schema:
+          type: string
+          enum:
+          - batch
+          - group
+          - none
+        description: 'What advantages are divided by: the deviation of the group''s
+          rewards, of the run''s, or nothing.'
+      - in: query
+        name: thinking_penalty
+        schema:
+          type: number
+          format: double
+        description: For missing the thinking target by all of it or more. A smaller
+          miss costs its share.
+      - in: query
+        name: thinking_target
+        schema:
+          type: integer
+        description: Reasoning tokens.
+      - in: query
+        name: tool_reward
+        schema:
+          type: number
+          format: double
+        description: For a turn, times the share of its tool calls that ran.
+      - in: query
+        name: turn_penalty
+        schema:
+          type: number
+          format: double
+        description: For each turn after the first.
+      - in: query
+        name: turn_weight
+        schema:
+          type: number
+          format: double
+        description: Of the turns' advantages, beside the outcome's.
+      - in: query
+        name: weights
+        schema:
+          type: string
+        description: Such as 31:1,32:0.5, which makes the reward of the gradings with
+          those ids, by weight.
+      tags:
+      - rollouts
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Credit'
           description: ''
         4XX:
           description: The request was refused.
@@ -1952,6 +2086,11 @@ paths:
         name: suite
         schema:
           type: integer
+      - in: query
+        name: training
+        schema:
+          type: integer
+        description: Its steps, which are otherwise left out, and its evaluations.
       tags:
       - runs
       security:
@@ -2387,12 +2526,27 @@ paths:
   /api/v1/runs/{id}/export/:
     get:
       operationId: runs_export_retrieve
+      description: Training data comes with the header EvalHub-Export, which counts
+        in JSON what it holds and leaves out.
       parameters:
+      - in: query
+        name: against
+        schema:
+          type: array
+          items:
+            type: string
+        description: Suites to decontaminate against.
       - in: query
         name: below
         schema:
           type: number
           format: double
+      - in: query
+        name: dedupe
+        schema:
+          type: boolean
+        description: Leave out a scenario that repeats an earlier one, and a reply
+          that repeats another.
       - in: query
         name: ended
         schema:
@@ -2413,13 +2567,19 @@ paths:
         name: format
         schema:
           type: string
-        description: rollouts, csv or bundle.
+        description: 'rollouts, csv or bundle. For training: sft, preference, grpo
+          or failures.'
         required: true
+      - in: query
+        name: free_tokens
+        schema:
+          type: integer
       - in: query
         name: grading
         schema:
           type: integer
-        description: A grading's id. By default the run's primary one.
+        description: The grading that says what passes, and by default gives the reward.
+          By default the primary one.
       - in: path
         name: id
         schema:
@@ -2432,10 +2592,25 @@ paths:
           type: number
           format: double
       - in: query
+        name: length_penalty
+        schema:
+          type: number
+          format: double
+        description: For each output token beyond the free ones.
+      - in: query
+        name: max_difficulty
+        schema:
+          type: number
+          format: double
+      - in: query
         name: max_score
         schema:
           type: number
           format: double
+      - in: query
+        name: max_tokens
+        schema:
+          type: integer
       - in: query
         name: measure
         schema:
@@ -2446,10 +2621,22 @@ paths:
           - tokens
         description: What `least` and `below` bound.
       - in: query
+        name: min_difficulty
+        schema:
+          type: number
+          format: double
+        description: A scenario's difficulty is the share of its scored rollouts that
+          failed.
+      - in: query
         name: min_score
         schema:
           type: number
           format: double
+      - in: query
+        name: min_tokens
+        schema:
+          type: integer
+        description: Of a rollout's output.
       - in: query
         name: missed
         schema:
@@ -2459,6 +2646,11 @@ paths:
         name: mistake
         schema:
           type: string
+      - in: query
+        name: mixed
+        schema:
+          type: boolean
+        description: Only scenarios whose rewards differ.
       - in: query
         name: mode
         schema:
@@ -2479,6 +2671,11 @@ paths:
           - passed
           - unscored
       - in: query
+        name: per_scenario
+        schema:
+          type: integer
+        description: The most samples of each scenario, or under `preference`, pairs.
+      - in: query
         name: q
         schema:
           type: string
@@ -2493,6 +2690,18 @@ paths:
         schema:
           type: string
       - in: query
+        name: thinking_penalty
+        schema:
+          type: number
+          format: double
+        description: For missing the thinking target by all of it or more. A smaller
+          miss costs its share.
+      - in: query
+        name: thinking_target
+        schema:
+          type: integer
+        description: Reasoning tokens.
+      - in: query
         name: tool
         schema:
           type: string
@@ -2502,6 +2711,18 @@ paths:
         schema:
           type: string
         description: A call of this tool failed.
+      - in: query
+        name: turn_penalty
+        schema:
+          type: number
+          format: double
+        description: For each turn after the first.
+      - in: query
+        name: weights
+        schema:
+          type: string
+        description: Such as 31:1,32:0.5, which makes the reward of the gradings with
+          those ids, by weight.
       tags:
       - runs
       security:
@@ -2740,6 +2961,130 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/signal/:
+    get:
+      operationId: runs_signal_retrieve
+      description: Each scenario's rewards and GRPO advantages, and the groups that
+        teach nothing.
+      parameters:
+      - in: query
+        name: found_reward
+        schema:
+          type: number
+          format: double
+        description: For the first turn with a tool result that holds the target.
+      - in: query
+        name: free_tokens
+        schema:
+          type: integer
+      - in: query
+        name: grading
+        schema:
+          type: integer
+        description: The grading that says what passes, and by default gives the reward.
+          By default the primary one.
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      - in: query
+        name: kind
+        schema:
+          type: string
+          enum:
+          - all_equal
+          - all_fail
+          - all_pass
+          - teaches
+          - too_few
+        description: List only these groups.
+      - in: query
+        name: length_penalty
+        schema:
+          type: number
+          format: double
+        description: For each output token beyond the free ones.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+      - in: query
+        name: offset
+        schema:
+          type: integer
+      - in: query
+        name: rubric_reward
+        schema:
+          type: number
+          format: double
+        description: For a turn, times its score on the criteria that are about each
+          turn.
+      - in: query
+        name: scale
+        schema:
+          type: string
+          enum:
+          - batch
+          - group
+          - none
+        description: 'What advantages are divided by: the deviation of the group''s
+          rewards, of the run''s, or nothing.'
+      - in: query
+        name: thinking_penalty
+        schema:
+          type: number
+          format: double
+        description: For missing the thinking target by all of it or more. A smaller
+          miss costs its share.
+      - in: query
+        name: thinking_target
+        schema:
+          type: integer
+        description: Reasoning tokens.
+      - in: query
+        name: tool_reward
+        schema:
+          type: number
+          format: double
+        description: For a turn, times the share of its tool calls that ran.
+      - in: query
+        name: turn_penalty
+        schema:
+          type: number
+          format: double
+        description: For each turn after the first.
+      - in: query
+        name: turn_weight
+        schema:
+          type: number
+          format: double
+        description: Of the turns' advantages, beside the outcome's.
+      - in: query
+        name: weights
+        schema:
+          type: string
+        description: Such as 31:1,32:0.5, which makes the reward of the gradings with
+          those ids, by weight.
+      tags:
+      - runs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Signal'
           description: ''
         4XX:
           description: The request was refused.
@@ -3225,6 +3570,44 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+    patch:
+      operationId: suites_partial_update
+      description: Mark every version of its name as for training, or not. Only a
+        curator may take the mark off.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - suites
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedTrainingMarkRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PatchedTrainingMarkRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Suite'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/suites/{id}/check/:
     post:
       operationId: suites_check_create
@@ -3631,6 +4014,218 @@ paths:
       responses:
         '204':
           description: No response body
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/trainings/:
+    get:
+      operationId: trainings_list
+      description: Newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - trainings
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedTrainingSummaryList'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: trainings_create
+      description: Queue a training job for a worker on the gpu queue.
+      tags:
+      - trainings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewTrainingRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrainingReport'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/trainings/{id}/:
+    get:
+      operationId: trainings_retrieve
+      description: With its curves, and its checkpoints' evaluations.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - trainings
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrainingReport'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    delete:
+      operationId: trainings_destroy
+      description: With its steps and checkpoints. Researchers may delete their own,
+        and admins any.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - trainings
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/trainings/{id}/cancel/:
+    post:
+      operationId: trainings_cancel_create
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - trainings
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrainingReport'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/trainings/{id}/evaluate/:
+    post:
+      operationId: trainings_evaluate_create
+      description: Start the runs that compare a checkpoint with its base.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - trainings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/NewEvaluationRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrainingReport'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/trainings/{id}/resume/:
+    post:
+      operationId: trainings_resume_create
+      description: Carry on from its last checkpoint.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - trainings
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TrainingResumptionRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TrainingReport'
+          description: ''
         4XX:
           description: The request was refused.
           content:
@@ -4356,6 +4951,95 @@ components:
       - run
       - unpriced
       - within
+    Checkpoint:
+      properties:
+        step:
+          title: Step
+          type: integer
+        model:
+          description: The name of its stored model.
+          title: Model
+          type: string
+      required:
+      - step
+      - model
+      title: Checkpoint
+      type: object
+    CheckpointEvaluation:
+      properties:
+        suite:
+          title: Suite
+          type: string
+        is_held_out:
+          title: Is Held Out
+          type: boolean
+        is_trained_on:
+          description: It has scenarios that training could draw, so it may flatter
+            the checkpoint.
+          title: Is Trained On
+          type: boolean
+        step:
+          title: Step
+          type: integer
+        status:
+          title: Status
+          type: string
+        base:
+          $ref: '#/components/schemas/EvaluatedRun'
+        checkpoint:
+          $ref: '#/components/schemas/EvaluatedRun'
+        pairs:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Pairs
+        difference:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Difference
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Low
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: High
+        p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: P Value
+        better:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Better
+        worse:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Worse
+      required:
+      - suite
+      - is_held_out
+      - is_trained_on
+      - step
+      - status
+      - base
+      - checkpoint
+      - pairs
+      - difference
+      - low
+      - high
+      - p_value
+      - better
+      - worse
+      title: CheckpointEvaluation
+      type: object
     Comparison:
       type: object
       properties:
@@ -4569,6 +5253,35 @@ components:
       - labelled
       - needed
       title: CorrectedScore
+      type: object
+    Credit:
+      properties:
+        reward:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Reward
+        advantage:
+          title: Advantage
+          type: number
+        turns:
+          description: Empty where no turn in the group has a reward of its own, so
+            that all have the rollout's advantage.
+          items:
+            $ref: '#/components/schemas/TurnCredit'
+          title: Turns
+          type: array
+        trained:
+          default: false
+          description: These are what a training step used. Turns that are not listed
+            were not trained on.
+          title: Trained
+          type: boolean
+      required:
+      - reward
+      - advantage
+      - turns
+      title: Credit
       type: object
     CriteriaReport:
       properties:
@@ -5238,6 +5951,18 @@ components:
       - low
       - mean
       - stderr
+    EvaluatedRun:
+      properties:
+        run:
+          title: Run
+          type: integer
+        score:
+          $ref: '#/components/schemas/Interval'
+      required:
+      - run
+      - score
+      title: EvaluatedRun
+      type: object
     Event:
       type: object
       properties:
@@ -5684,6 +6409,35 @@ components:
       - events
       - extra
       - turns
+    GroupMember:
+      properties:
+        id:
+          title: Id
+          type: integer
+        sample:
+          title: Sample
+          type: integer
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Score
+        reward:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Reward
+        advantage:
+          title: Advantage
+          type: number
+      required:
+      - id
+      - sample
+      - score
+      - reward
+      - advantage
+      title: GroupMember
+      type: object
     Health:
       properties:
         ok:
@@ -6570,6 +7324,29 @@ components:
       - name
       - reference
       title: NewDraft
+      type: object
+    NewEvaluationRequest:
+      additionalProperties: false
+      properties:
+        suites:
+          description: By default the held-out scenarios, and the suites that it was
+            started with.
+          items:
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Suites
+          type: array
+        step:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A checkpoint's. By default the last.
+          title: Step
+      title: NewEvaluation
       type: object
     NewForkRequest:
       additionalProperties: false
@@ -8055,6 +8832,490 @@ components:
       - name
       title: NewToken
       type: object
+    NewTrainingRequest:
+      additionalProperties: false
+      properties:
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+          title: Concurrency
+        max_retries:
+          default: 5
+          maximum: 100
+          minimum: 0
+          title: Max Retries
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          title: Timeout
+          type: number
+        protocol:
+          allOf:
+          - $ref: '#/components/schemas/ProtocolEnum'
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          title: Protocol
+        latency:
+          allOf:
+          - $ref: '#/components/schemas/LatencyEnum'
+          default: instant
+          description: What a step costs on a world's clock.
+          title: Latency
+        latency_seconds:
+          default: 1.0
+          description: For a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Latency Seconds
+          type: number
+        notifications:
+          allOf:
+          - $ref: '#/components/schemas/NotificationsEnum'
+          default: medium
+          title: Notifications
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+          title: Noise
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Delegate
+        tool_reward:
+          default: 0.2
+          description: For a turn, times the share of its tool calls that ran.
+          maximum: 1000000.0
+          minimum: -1000000.0
+          title: Tool Reward
+          type: number
+        found_reward:
+          default: 0.5
+          description: For the first turn with a tool result that holds the target.
+          maximum: 1000000.0
+          minimum: -1000000.0
+          title: Found Reward
+          type: number
+        rubric_reward:
+          default: 1.0
+          description: For a turn, times its score on the criteria that are about
+            each turn.
+          maximum: 1000000.0
+          minimum: -1000000.0
+          title: Rubric Reward
+          type: number
+        turn_weight:
+          default: 1.0
+          description: Of the turns' advantages, beside the outcome's.
+          maximum: 1000000.0
+          minimum: -1000000.0
+          title: Turn Weight
+          type: number
+        length_penalty:
+          default: 0.0
+          description: For each output token beyond the free ones.
+          maximum: 1000000.0
+          minimum: 0
+          title: Length Penalty
+          type: number
+        free_tokens:
+          default: 0
+          maximum: 1000000000
+          minimum: 0
+          title: Free Tokens
+          type: integer
+        turn_penalty:
+          default: 0.0
+          description: For each turn after the first.
+          maximum: 1000000.0
+          minimum: 0
+          title: Turn Penalty
+          type: number
+        thinking_penalty:
+          default: 0.0
+          description: For missing the thinking target by all of it or more. A smaller
+            miss costs its share.
+          maximum: 1000000.0
+          minimum: 0
+          title: Thinking Penalty
+          type: number
+        thinking_target:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Reasoning tokens.
+          title: Thinking Target
+        recipe:
+          default: grader
+          description: grader, synthesis, reflect, iterate, turns, guided or random.
+          title: Recipe
+          type: string
+        steps:
+          default: 100
+          description: Optimiser steps. Each samples afresh.
+          maximum: 1000000
+          minimum: 1
+          title: Steps
+          type: integer
+        scenarios:
+          default: 4
+          description: In each step.
+          maximum: 4096
+          minimum: 1
+          title: Scenarios
+          type: integer
+        samples:
+          default: 8
+          description: 'Of each scenario: its group.'
+          maximum: 256
+          minimum: 2
+          title: Samples
+          type: integer
+        batch_size:
+          default: 8
+          description: The most samples in one backward pass. It changes speed and
+            memory, and not the step.
+          maximum: 4096
+          minimum: 1
+          title: Batch Size
+          type: integer
+        learning_rate:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1
+            type: number
+          - type: 'null'
+          default: null
+          description: By default 1e-6, or 1e-5 with LoRA. It falls in a line to 0.
+          title: Learning Rate
+        beta:
+          default: 0.0
+          description: The weight of the KL divergence from the base model.
+          maximum: 1000
+          minimum: 0
+          title: Beta
+          type: number
+        scale:
+          allOf:
+          - $ref: '#/components/schemas/ScaleEnum'
+          default: group
+          description: 'What advantages are divided by: the deviation of the group''s
+            rewards, of the step''s, or nothing.'
+          title: Scale
+        lora_rank:
+          anyOf:
+          - maximum: 1024
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Train an adapter of this rank on every linear layer, in place
+            of all the weights.
+          title: Lora Rank
+        save_every:
+          anyOf:
+          - maximum: 1000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Steps between checkpoints. There is always one at the end,
+            and where it stops.
+          title: Save Every
+        temperature:
+          default: 1.0
+          exclusiveMinimum: 0
+          maximum: 10
+          title: Temperature
+          type: number
+        max_tokens:
+          default: 256
+          description: In each reply.
+          maximum: 1000000
+          minimum: 1
+          title: Max Tokens
+          type: integer
+        max_steps:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Model calls in one rollout. By default 20, or 80 in a world
+            of apps.
+          title: Max Steps
+        seed:
+          default: 0
+          minimum: 0
+          title: Seed
+          type: integer
+        system:
+          default: ''
+          title: System
+          type: string
+        template:
+          default: ''
+          description: Wraps the last user message. {input} and {COLUMN} are filled
+            in.
+          title: Template
+          type: string
+        prompts:
+          additionalProperties:
+            type: string
+          description: In place of the recipe's own, by name.
+          title: Prompts
+          type: object
+        grader_options:
+          additionalProperties: true
+          title: Grader Options
+          type: object
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: Judge Max Tokens
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Judge Temperature
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+          title: Judge Reasoning Effort
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+          title: Scoring
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+          title: Verdicts
+        judge_mode:
+          allOf:
+          - $ref: '#/components/schemas/JudgeModeEnum'
+          default: each
+          description: A call for each criterion, one for them all, or one that scores
+            a scenario's samples against each other.
+          title: Judge Mode
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events, and its probabilities
+            are not read.
+          title: Judge Explains
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Judge Afresh
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+          title: Judge Max Characters
+        grader:
+          default: ''
+          title: Grader
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          title: Rubric
+          type: string
+        judge:
+          default: ''
+          description: A stored model, or PROVIDER/NAME.
+          title: Judge
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: Panel
+          type: array
+        judge_base_url:
+          default: ''
+          description: Admins only.
+          title: Judge Base Url
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Judge Api Key Env
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+          title: Threshold
+        suite:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: string
+          description: 'A stored suite: its id, NAME or NAME@VERSION.'
+          title: Suite
+        model:
+          description: local/HUB_ID_OR_FOLDER, or a stored local model, such as a
+            checkpoint.
+          minLength: 1
+          title: Model
+          type: string
+        model_options:
+          additionalProperties: true
+          description: Admins only.
+          title: Model Options
+          type: object
+        name:
+          default: ''
+          maxLength: 150
+          title: Name
+          type: string
+        rewards:
+          description: More gradings, whose scores are added to the reward by weight.
+          items:
+            $ref: '#/components/schemas/RewardPart'
+          maxItems: 8
+          title: Rewards
+          type: array
+        from_run:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: For `reflect`, the run whose failures it works on. For `iterate`,
+            one whose buffer it starts with.
+          title: From Run
+        hold_out:
+          default: 0.1
+          description: The share of the scenarios to keep for evaluation.
+          exclusiveMaximum: 1
+          minimum: 0
+          title: Hold Out
+          type: number
+        evaluate_on:
+          description: More suites on which to compare the last checkpoint with its
+            base. Their scenarios are not trained on.
+          items:
+            minLength: 1
+            type: string
+          maxItems: 20
+          title: Evaluate On
+          type: array
+        helper_model:
+          default: ''
+          description: The frozen anchor, which writes syntheses and hints, and plays
+            sub-agents and users. By default the base.
+          title: Helper Model
+          type: string
+        helper_base_url:
+          default: ''
+          description: Admins only.
+          title: Helper Base Url
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Helper Api Key Env
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, for judges and the anchor.
+          title: Budget
+      required:
+      - suite
+      - model
+      title: NewTraining
+      type: object
     NextToReview:
       properties:
         item:
@@ -8404,6 +9665,25 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Token'
+    PaginatedTrainingSummaryList:
+      type: object
+      required:
+      - results
+      properties:
+        next:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
+        previous:
+          type: string
+          nullable: true
+          format: uri
+          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/TrainingSummary'
     PaginatedUserList:
       type: object
       required:
@@ -8543,6 +9823,16 @@ components:
           description: Across all runs and workers.
         options:
           description: 'Such as {"stream": true}.'
+    PatchedTrainingMarkRequest:
+      additionalProperties: false
+      properties:
+        for_training:
+          title: For Training
+          type: boolean
+      required:
+      - for_training
+      title: TrainingMark
+      type: object
     PeopleAgreement:
       properties:
         agreement:
@@ -9072,6 +10362,267 @@ components:
       - choices
       title: ReviewItem
       type: object
+    RewardGrading:
+      properties:
+        name:
+          title: Name
+          type: string
+        weight:
+          title: Weight
+          type: number
+        grading:
+          title: Grading
+          type: integer
+      required:
+      - name
+      - weight
+      - grading
+      title: RewardGrading
+      type: object
+    RewardPart:
+      additionalProperties: false
+      properties:
+        name:
+          description: A grader, or a stored rubric.
+          minLength: 1
+          title: Name
+          type: string
+        weight:
+          default: 1.0
+          maximum: 1000000.0
+          minimum: -1000000.0
+          title: Weight
+          type: number
+        grader_options:
+          additionalProperties: true
+          title: Grader Options
+          type: object
+      required:
+      - name
+      title: RewardPart
+      type: object
+    RewardRequestRequest:
+      additionalProperties: false
+      properties:
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+          title: Concurrency
+        max_retries:
+          default: 5
+          maximum: 100
+          minimum: 0
+          title: Max Retries
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          title: Timeout
+          type: number
+        length_penalty:
+          default: 0.0
+          description: For each output token beyond the free ones.
+          maximum: 1000000.0
+          minimum: 0
+          title: Length Penalty
+          type: number
+        free_tokens:
+          default: 0
+          maximum: 1000000000
+          minimum: 0
+          title: Free Tokens
+          type: integer
+        turn_penalty:
+          default: 0.0
+          description: For each turn after the first.
+          maximum: 1000000.0
+          minimum: 0
+          title: Turn Penalty
+          type: number
+        thinking_penalty:
+          default: 0.0
+          description: For missing the thinking target by all of it or more. A smaller
+            miss costs its share.
+          maximum: 1000000.0
+          minimum: 0
+          title: Thinking Penalty
+          type: number
+        thinking_target:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Reasoning tokens.
+          title: Thinking Target
+        grader_options:
+          additionalProperties: true
+          title: Grader Options
+          type: object
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          title: Judge Max Tokens
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          title: Judge Temperature
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+          title: Judge Reasoning Effort
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+          title: Scoring
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+          title: Verdicts
+        judge_mode:
+          allOf:
+          - $ref: '#/components/schemas/JudgeModeEnum'
+          default: each
+          description: A call for each criterion, one for them all, or one that scores
+            a scenario's samples against each other.
+          title: Judge Mode
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events, and its probabilities
+            are not read.
+          title: Judge Explains
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Judge Afresh
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+          title: Judge Max Characters
+        grader:
+          default: ''
+          title: Grader
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          title: Rubric
+          type: string
+        judge:
+          default: ''
+          description: A stored model, or PROVIDER/NAME.
+          title: Judge
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: Panel
+          type: array
+        judge_base_url:
+          default: ''
+          description: Admins only.
+          title: Judge Base Url
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Judge Api Key Env
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+          title: Threshold
+        items:
+          description: |-
+            Each has a `prompt` and a `completion`, as text or messages, and a suite row's columns, such as `target`.
+            For penalties, `tokens` and `thinking` are the completion's counts.
+          items:
+            additionalProperties: true
+            type: object
+          maxItems: 4096
+          minItems: 1
+          title: Items
+          type: array
+      required:
+      - items
+      title: RewardRequest
+      type: object
+    RewardShare:
+      properties:
+        name:
+          title: Name
+          type: string
+        weight:
+          title: Weight
+          type: number
+      required:
+      - name
+      - weight
+      title: RewardShare
+      type: object
     RewardedExample:
       properties:
         rollout:
@@ -9088,6 +10639,32 @@ components:
       - scenario
       - reason
       title: RewardedExample
+      type: object
+    Rewards:
+      properties:
+        rewards:
+          description: Null where no verdict was reached.
+          items:
+            anyOf:
+            - type: number
+            - type: 'null'
+          title: Rewards
+          type: array
+        reasons:
+          items:
+            type: string
+          title: Reasons
+          type: array
+        judge_cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Judge Cost Usd
+      required:
+      - rewards
+      - reasons
+      - judge_cost_usd
+      title: Rewards
       type: object
     Role:
       enum:
@@ -9629,6 +11206,38 @@ components:
         * `completed` - Completed
         * `cancelled` - Cancelled
         * `failed` - Failed
+    SampleGroup:
+      properties:
+        scenario:
+          title: Scenario
+          type: string
+        kind:
+          description: teaches, all_pass, all_fail, all_equal or too_few.
+          title: Kind
+          type: string
+        mean:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Mean
+        deviation:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Deviation
+        rollouts:
+          items:
+            $ref: '#/components/schemas/GroupMember'
+          title: Rollouts
+          type: array
+      required:
+      - scenario
+      - kind
+      - mean
+      - deviation
+      - rollouts
+      title: SampleGroup
+      type: object
     Sampling:
       enum:
       - random
@@ -9639,6 +11248,12 @@ components:
         * `random` - Random
         * `disagreement` - Disagreement
         * `chosen` - Chosen
+    ScaleEnum:
+      enum:
+      - group
+      - batch
+      - none
+      type: string
     Scaling:
       type: object
       properties:
@@ -9872,6 +11487,52 @@ components:
       - model
       - name
       - url
+    Signal:
+      properties:
+        run:
+          title: Run
+          type: integer
+        grading:
+          title: Grading
+          type: integer
+        reward:
+          items:
+            $ref: '#/components/schemas/RewardGrading'
+          title: Reward
+          type: array
+        scenarios:
+          title: Scenarios
+          type: integer
+        kinds:
+          additionalProperties:
+            type: integer
+          description: Groups of each kind.
+          title: Kinds
+          type: object
+        unscored:
+          description: Rollouts without a reward.
+          title: Unscored
+          type: integer
+        count:
+          description: Groups of the kind that was asked for.
+          title: Count
+          type: integer
+        groups:
+          items:
+            $ref: '#/components/schemas/SampleGroup'
+          title: Groups
+          type: array
+      required:
+      - run
+      - grading
+      - reward
+      - scenarios
+      - kinds
+      - unscored
+      - count
+      - groups
+      title: Signal
+      type: object
     Slice:
       type: object
       properties:
@@ -10187,6 +11848,8 @@ components:
           description: Used when a run names none. "scenario" is each row's own rubric.
         size:
           type: integer
+        for_training:
+          type: boolean
         notes:
           type: array
           items:
@@ -10200,6 +11863,7 @@ components:
       - created_at
       - description
       - file
+      - for_training
       - format
       - grader
       - id
@@ -10601,6 +12265,328 @@ components:
       - latency_s
       - name
       - rollouts
+    TrainingPoint:
+      properties:
+        step:
+          title: Step
+          type: integer
+        run:
+          title: Run
+          type: integer
+        url:
+          title: Url
+          type: string
+        rollouts:
+          title: Rollouts
+          type: integer
+        unscored:
+          title: Unscored
+          type: integer
+        reward:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Reward
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The grader's, whatever was rewarded.
+          title: Score
+        tokens:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Tokens
+        silent:
+          description: The share of groups that taught nothing.
+          title: Silent
+          type: number
+        findings:
+          description: Rollouts in which a scanner found something.
+          title: Findings
+          type: integer
+        loss:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Loss
+        grad_norm:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Grad Norm
+        entropy:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Entropy
+        kl:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Kl
+        hinted_run:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          title: Hinted Run
+        hinted_reward:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Hinted Reward
+      required:
+      - step
+      - run
+      - url
+      - rollouts
+      - unscored
+      - reward
+      - score
+      - tokens
+      - silent
+      - findings
+      - loss
+      - grad_norm
+      - entropy
+      - kl
+      - hinted_run
+      - hinted_reward
+      title: TrainingPoint
+      type: object
+    TrainingReport:
+      properties:
+        id:
+          title: Id
+          type: integer
+        name:
+          title: Name
+          type: string
+        url:
+          title: Url
+          type: string
+        status:
+          title: Status
+          type: string
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+        in_flight:
+          description: A process has it. After a cancel, it does until the checkpoint
+            is saved.
+          title: In Flight
+          type: boolean
+        suite:
+          title: Suite
+          type: string
+        model:
+          title: Model
+          type: string
+        recipe:
+          title: Recipe
+          type: string
+        step:
+          title: Step
+          type: integer
+        steps:
+          title: Steps
+          type: integer
+        held_out:
+          title: Held Out
+          type: integer
+        reward:
+          items:
+            $ref: '#/components/schemas/RewardShare'
+          title: Reward
+          type: array
+        checkpoints:
+          items:
+            $ref: '#/components/schemas/Checkpoint'
+          title: Checkpoints
+          type: array
+        budget_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Budget Usd
+        spent_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Spent Usd
+        created_at:
+          title: Created At
+          type: string
+        warnings:
+          items:
+            type: string
+          title: Warnings
+          type: array
+        settings:
+          additionalProperties: true
+          title: Settings
+          type: object
+        points:
+          items:
+            $ref: '#/components/schemas/TrainingPoint'
+          title: Points
+          type: array
+        evaluations:
+          items:
+            $ref: '#/components/schemas/CheckpointEvaluation'
+          title: Evaluations
+          type: array
+      required:
+      - id
+      - name
+      - url
+      - status
+      - reason
+      - in_flight
+      - suite
+      - model
+      - recipe
+      - step
+      - steps
+      - held_out
+      - reward
+      - checkpoints
+      - budget_usd
+      - spent_usd
+      - created_at
+      - warnings
+      - settings
+      - points
+      - evaluations
+      title: TrainingReport
+      type: object
+    TrainingResumptionRequest:
+      additionalProperties: false
+      properties:
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: A new total, which counts what is already spent.
+          title: Budget
+      title: TrainingResumption
+      type: object
+    TrainingSummary:
+      properties:
+        id:
+          title: Id
+          type: integer
+        name:
+          title: Name
+          type: string
+        url:
+          title: Url
+          type: string
+        status:
+          title: Status
+          type: string
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Reason
+        in_flight:
+          description: A process has it. After a cancel, it does until the checkpoint
+            is saved.
+          title: In Flight
+          type: boolean
+        suite:
+          title: Suite
+          type: string
+        model:
+          title: Model
+          type: string
+        recipe:
+          title: Recipe
+          type: string
+        step:
+          title: Step
+          type: integer
+        steps:
+          title: Steps
+          type: integer
+        held_out:
+          title: Held Out
+          type: integer
+        reward:
+          items:
+            $ref: '#/components/schemas/RewardShare'
+          title: Reward
+          type: array
+        checkpoints:
+          items:
+            $ref: '#/components/schemas/Checkpoint'
+          title: Checkpoints
+          type: array
+        budget_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Budget Usd
+        spent_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Spent Usd
+        created_at:
+          title: Created At
+          type: string
+        warnings:
+          items:
+            type: string
+          title: Warnings
+          type: array
+      required:
+      - id
+      - name
+      - url
+      - status
+      - reason
+      - in_flight
+      - suite
+      - model
+      - recipe
+      - step
+      - steps
+      - held_out
+      - reward
+      - checkpoints
+      - budget_usd
+      - spent_usd
+      - created_at
+      - warnings
+      title: TrainingSummary
+      type: object
+    TurnCredit:
+      properties:
+        event:
+          title: Event
+          type: integer
+        reward:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Reward
+        advantage:
+          title: Advantage
+          type: number
+      required:
+      - event
+      - reward
+      - advantage
+      title: TurnCredit
+      type: object
     UploadRequest:
       type: object
       properties:

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalhub.engine.core.text import shorten
 from frontend.colours import distinct_series
-from runs.models import Grading, Run
+from runs.models import Grading, Run, without_steps
 from runs.queries.summary import Summary, all_runs, per_rollout, summarise
 
 MAX_OTHERS = 11
@@ -15,7 +15,7 @@ def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[di
     """This run, and the latest others that had the same scenarios and were graded in the same way."""
     summaries = [summary]
     if grading:
-        alike = all_runs().filter(
+        alike = without_steps(all_runs()).filter(
             suite=run.suite_id,
             scenarios=run.scenarios,
             grading__grader=grading.grader,

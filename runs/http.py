@@ -58,8 +58,8 @@ def read_uploaded_suite(files: Mapping[str, Any], fields: Mapping[str, Any]) -> 
 
 def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
     """Those of `kind`, without the ones that a form sends empty."""
-    found = {name: query[name].strip() for name in kind.model_fields if query.get(name, "").strip()}
-    return found | ({"against": list(filter(None, query.getlist("against")))} if "against" in found else {})
+    given = {name: list(filter(None, map(str.strip, query.getlist(name)))) for name in kind.model_fields}
+    return {name: texts if name == "against" else texts[-1] for name, texts in given.items() if texts}
 
 
 def export_of(run: Run, query: QueryDict) -> Export:

@@ -28,7 +28,7 @@ class LocalTeaching(LocalHub, Teaching):
         sweep()
         found = find_run(run)
         export = export_run(found, format_name, find_grading(found, grading), Where.parse(where), options)
-        return Exported((piece.encode() for piece in export.pieces), export.counts or (lambda: None))
+        return Exported((piece.encode() for piece in export.pieces), export.counts or dict)
 
     def signal(self, run: str, fields: Document) -> Document:
         return signal_report(find_run(run), requests.SignalQuery.parse(fields))

@@ -89,4 +89,4 @@ def write_out(path: Path | None, pieces: Iterable[bytes], more: Callable[[], Any
     write_file(path, pieces)
     say(f"Wrote {path}")
     if wants_json():
-        emit({"output": str(path)} | (more() or {}))
+        emit({"output": str(path)} | more())

@@ -15,7 +15,7 @@ class RemoteTeaching(RemoteAuditing, Teaching):
         query = Where.parse(where).model_dump() | options | {"format": format_name, "grading": grading}
         headers: dict[str, str] = {}
         pieces = self._api.download(f"runs/{self._id(run)}/export/", headers, **query)
-        return Exported(pieces, lambda: json.loads(headers.get(COUNTS_HEADER.lower(), "null")))
+        return Exported(pieces, lambda: json.loads(headers.get(COUNTS_HEADER.lower(), "{}")))
 
     def signal(self, run: str, fields: Document) -> Document:
         return self._get(f"runs/{self._id(run)}/signal/", **fields)

@@ -13,8 +13,8 @@ Rubric = str | Path | None
 
 class Exported(NamedTuple):
     pieces: Iterator[bytes]
-    counts: Callable[[], Document | None]
-    """Of training data, once it has been read."""
+    counts: Callable[[], Document]
+    """Of training data, once it has been read. Otherwise empty."""
 
 
 class Teaching(Hub, Protocol):

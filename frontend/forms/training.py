@@ -31,7 +31,8 @@ def fields_of(kind: type[Options], *names: str) -> dict[str, forms.Field]:
     fields: dict[str, forms.Field] = {}
     for name in names:
         about = kind.model_fields[name]
-        given: dict[str, Any] = {"required": False, "label": _LABELS.get(name), "help_text": about.description or ""}
+        help_text = (about.description or "").replace("`", "")
+        given: dict[str, Any] = {"required": False, "label": _LABELS.get(name), "help_text": help_text}
         if about.annotation is bool:
             fields[name] = forms.BooleanField(**given)
         elif get_origin(about.annotation) is Literal:
@@ -50,7 +51,10 @@ def _described(registry: Any, first: str) -> dict[str, str]:
 
 
 def suite_choices() -> list[tuple[str, str]]:
-    return [(suite.reference, str(suite)) for suite in Suite.objects.exclude(digest="").order_by("-id")[:500]]
+    return [
+        (suite.reference, str(suite))
+        for suite in Suite.objects.exclude(digest="").order_by("imported", "name", "-version")[:500]
+    ]
 
 
 class SignalForm(forms.Form):

@@ -10,7 +10,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from frontend.charts import looks_of
 from runs.http import download, whole_number
-from runs.models import ACTIVE
+from runs.models import ACTIVE, without_steps
 from runs.queries.gate import gate
 from runs.queries.kept import lagging
 from runs.queries.leaderboard import leaderboard
@@ -49,7 +49,7 @@ def _page_context(request: HttpRequest) -> dict[str, Any]:
     except InputError as error:
         context["problem"] = str(error)
     runs = all_runs().values_list("id", "name")
-    choices = dict((*runs.filter(pk__in=entries), *runs.exclude(grading=None)[:CHOICES]))
+    choices = dict((*runs.filter(pk__in=entries), *without_steps(runs).exclude(grading=None)[:CHOICES]))
     return context | {"choices": choices, "entries": entries}
 
 

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from frontend.views.common import asked, page_of
-from runs.models import ACTIVE, Run, Status
+from runs.models import ACTIVE, Run, Status, without_steps
 from runs.queries.kept import lagging
 from runs.queries.summary import Summary, all_runs, figures_of, summarise
 
@@ -21,7 +21,7 @@ FIGURES: dict[str, Callable[[Summary], Any]] = {
 
 
 def run_list(request: HttpRequest) -> HttpResponse:
-    runs = all_runs()
+    runs = without_steps(all_runs())
     if text := asked(request, "q"):
         runs = runs.filter(Q(name__icontains=text) | Q(model__icontains=text) | Q(suite__name__icontains=text))
     if status := asked(request, "status"):

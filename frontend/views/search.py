@@ -9,7 +9,7 @@ from django.shortcuts import render
 
 from evalhub.engine.core.errors import InputError
 from runs.http import status_of
-from runs.models import Run
+from runs.models import Run, without_steps
 from runs.queries.rollouts import OUTCOMES
 from runs.search.finding import NOT_SYSTEM, Search, search
 
@@ -17,7 +17,7 @@ LISTED_RUNS = 200
 
 
 def search_page(request: HttpRequest) -> HttpResponse:
-    runs = list(Run.objects.order_by("-id").values("id", "name", "model")[:LISTED_RUNS])
+    runs = list(without_steps(Run.objects.order_by("-id")).values("id", "name", "model")[:LISTED_RUNS])
     context: dict[str, Any] = {"runs": runs, "models": sorted({run["model"] for run in runs}), "outcomes": OUTCOMES}
     context["actors"] = (NOT_SYSTEM, "agent", "user", "tools", "system")
     try:

@@ -51,7 +51,7 @@ def signal_page(request: HttpRequest, run_id: int) -> HttpResponse:
 def data_counts(request: HttpRequest, run_id: int) -> HttpResponse:
     try:
         counts = export_of(find_run(run_id), request.GET).counts
-        context = {"said": display.exported(counts()) if counts else ""}
+        context: dict[str, Any] = {"said": display.exported(counts()) if counts else ""}
     except InputError as error:
         context = {"said": str(error), "is_error": True}
     return render(request, "frontend/parts/said.html", context)

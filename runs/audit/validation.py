@@ -15,7 +15,7 @@ from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.voting import answer_of
 from runs import bulk
 from runs.audit.requests import Flag, Validation
-from runs.models import ACTIVE, Run, Suite, SuiteRow, Verdict
+from runs.models import ACTIVE, Run, Suite, SuiteRow, Verdict, without_steps
 from runs.queries.rollouts import ROUNDING
 from runs.queries.summary import all_runs
 from runs.queries.transcripts import last_replies
@@ -82,7 +82,8 @@ def validate(suite: Suite, request: Validation) -> dict[str, Any]:
 def _results(suite: Suite) -> Results:
     """From the latest runs of any suite that has some of its scenarios."""
     own = suite.rows.values("key")
-    runs = all_runs().filter(suite__in=SuiteRow.objects.filter(key__in=own).values("suite")).exclude(status__in=ACTIVE)
+    sharing = SuiteRow.objects.filter(key__in=own).values("suite")
+    runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE)
     results: Results = {}
     for run in runs.exclude(grading=None)[:MOST_RUNS]:
         if (grading := run.grading) and not grading.ranks and not grading.is_reference_free:

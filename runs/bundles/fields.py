@@ -22,7 +22,7 @@ COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
         *("name", "model", "model_spec", "settings", "scenarios", "size", "package_version", "status", "reason"),
         *("notes", "budget_usd", "spent_usd", "source", "created_at", "started_at", "finished_at"),
     ),
-    Suite: ("name", "version", "description", "source", "format", "grader", "size", "notes"),
+    Suite: ("name", "version", "description", "source", "format", "grader", "size", "notes", "for_training"),
     SuiteRow: ("name", "key", "place", "tags", "cluster", "hint", "metadata"),
     Stage: ("status", "reason"),
     Grading: (

@@ -1,10 +1,13 @@
 from pathlib import Path
+from typing import Any, TypeVar
 
 from django.conf import settings as django_settings
 from django.db import models
 
 from runs.models.jobs import Leased
 from runs.models.runs import ACTIVE, Run, Status
+
+Runs = TypeVar("Runs", bound=models.QuerySet[Run, Any])
 
 
 class Training(Leased):
@@ -69,7 +72,7 @@ class TrainingRun(models.Model):
         return f"{self.role} {self.step} of training {self.training_id}"
 
 
-def without_steps(runs: models.QuerySet[Run]) -> models.QuerySet[Run]:
+def without_steps(runs: Runs) -> Runs:
     """Lists leave a training's steps to its own page."""
     steps = TrainingRun.objects.filter(run=models.OuterRef("pk")).exclude(role=TrainingRole.EVALUATION)
     return runs.filter(~models.Exists(steps))

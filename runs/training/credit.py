@@ -48,7 +48,7 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
     ids, rewards = [each.id for each in group], [each.reward for each in group]
     own = ids.index(rollout.pk)
     advantage = advantages(rewards, query.scale, rewarder.run_deviation(query))[own]
-    found = {"reward": rewards[own], "advantage": advantage, "turns": [], "trained": False}
+    found: dict[str, Any] = {"reward": rewards[own], "advantage": advantage, "turns": [], "trained": False}
     verdicts, counts = defaultdict(list), members.aggregate(tools=Sum("tool_calls"), replies=Sum("model_calls"))
     if sum(counts.values()) > MOST_CALLS:
         return found

@@ -45,7 +45,7 @@ def sweep_trainings() -> None:
     ):
         found = presence(job.worker)
         if found is Presence.DEAD or (found is Presence.ELSEWHERE and (job.lease_until or 0) < time.time()):
-            state = {"status": Status.QUEUED}
+            state: dict[str, str] = {"status": Status.QUEUED}
             if job.is_owned or job.losses + 1 >= MAX_LOSSES:
                 cause = ORPHANED if job.is_owned else f"Its process ended {MAX_LOSSES} times. Is it short of memory?"
                 state = {"status": Status.PAUSED, "reason": cause}

@@ -112,7 +112,7 @@ class NewTraining(GradingChoice, TrainingSettings, CallSettings):
     from_run: Id | None = None
     """For `reflect`, the run whose failures it works on. For `iterate`, one whose buffer it starts with."""
     hold_out: float = Field(0.1, ge=0, lt=1)
-    """The share of the scenarios to keep for evaluation. The same suite and share always keep the same ones."""
+    """The share of the scenarios to keep for evaluation."""
     evaluate_on: Names = Field(default_factory=list)
     """More suites on which to compare the last checkpoint with its base. Their scenarios are not trained on."""
     helper_model: str = ""

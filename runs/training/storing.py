@@ -78,7 +78,7 @@ def _scoring_part(training: Training) -> int:
 
 def _figures(training: Training, samples: list[Sample]) -> dict[str, Any]:
     done, part = [each for each in samples if not each.error], _scoring_part(training)
-    values = {
+    values: dict[str, list[Any]] = {
         "reward": [each.reward for each in done],
         "score": [each.marks[part].value for each in done],
         "tokens": [sum(turn != NOT_WRITTEN for turn in each.tokens.turns) for each in done],

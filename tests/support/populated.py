@@ -3,9 +3,13 @@
 To cover a new table, add a function with `@step`. They run in order, and may use what earlier ones stored.
 """
 
+from django.db import transaction
+
 from evalhub.accounts.models import Role, User
 from evalhub.accounts.services import add_user, create_link_path, create_token
 from evalhub.engine.formats.otel.requests import spans_in_json
+from evalhub.engine.grading.decision import Decision, Marked
+from evalhub.engine.training.samples import Group, Pick, Problem, Sample
 from runs.imports import live
 from runs.models import Endpoint, Run
 from runs.requests import NewPreview, NewRun
@@ -15,10 +19,15 @@ from runs.services.endpoints import Caller
 from runs.services.notes import NewNote, add_note
 from runs.services.previews import start_preview
 from runs.services.runs import create_run
+from runs.training.jobs import cancel_training
+from runs.training.requests import NewTraining
+from runs.training.starting import create_training
+from runs.training.storing import store_step
 from tests.support.audits import audited
 from tests.support.runs import finished, imported, regrade, rubric_from, suite_of, work
 from tests.support.scripted import add_up, calling, error, sums, verdict
 from tests.support.traces import FIXTURES, chat_span, otlp, span
+from tests.support.values import transcript
 from tests.support.worlds import TIMED, TIMED_STEPS, over_http
 
 STEPS = []
@@ -103,3 +112,17 @@ def an_import_and_a_live_trace(model):
     imported(FIXTURES / "inspect" / "rivers-0.3.298.eval", name="imported")
     spans = otlp(span("root", evalhub__score=1), chat_span("call", "root"), service="live")
     live.receive(spans_in_json(spans), as_user("researcher"))
+
+
+@step
+def a_training_with_one_step(model):
+    """Its samples are scripted, so that no model is loaded."""
+    fields = {"suite": suite_of(4).pk, "model": "local/owner/model", "hold_out": 0.25, "name": "training"}
+    training = create_training(NewTraining.parse(fields), as_user("researcher"))
+    samples = [
+        Sample(transcript(text).events, "stop", marks=[Marked.by(Decision(score))], reward=score, turns=[2])
+        for text, score in (("101", 1.0), ("7", 0.0))
+    ]
+    with transaction.atomic():
+        store_step(training, 1, [Group(Problem(Pick(training.rows[0]), None, []), samples)], {"loss": 0.5}, [{}])
+    cancel_training(training, as_user("researcher"))

@@ -12,6 +12,7 @@ from runs.queries.transcripts import load_transcripts
 from runs.training.credit import credit_of
 from runs.training.requests import CreditQuery, SignalQuery
 from runs.training.signal import signal_report
+from tests.support.examples import example
 from tests.support.runs import finished, rubric_from
 from tests.support.scripted import by_criterion, verdict
 from tests.support.tiny import CALL, token
@@ -257,3 +258,9 @@ def test_random_rewards_ignore_the_grader_whose_score_is_still_kept(tiny, batche
         assert point["score"] == pytest.approx(fmean(map(has_seven, batch["samples"])))
     assert_it_learned_from(report, batches, tiny)
     assert Training.objects.get().spent_usd == 0
+
+
+def test_the_docs_own_recipe(tiny, batches):
+    exec(example("A recipe"), {})
+    trained(tiny, recipe="must-finish", steps=1)
+    assert {(s.stop_reason, s.reward) for s in batches[0]["samples"] if has_seven(s)} == {("length", 0), ("stop", 1)}
