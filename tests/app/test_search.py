@@ -1,7 +1,7 @@
 import pytest
 
 from runs.models import Passage, Rollout, Unindexed
-from runs.search import stretches
+from runs.search import indexing, stretches
 from runs.search.finding import Search, search
 from runs.search.indexing import PASSAGE_WORDS, catch_up
 from tests.app.test_inspecting import attempt
@@ -135,3 +135,15 @@ def test_reading_and_the_index_find_the_same_whatever_the_order_of_storing(api, 
     expected = {"old": "t1 t0", "red": "t4 t3 t2 t0+", '"red fox"': "t4 t0", '"red fox"*': "t4 t2 t0", "ox": ""}
     expected |= {"fox red": "t4 t3 t0", "cafe": "t0", "東京": "t4", "grey": "t7 t6 t5"}
     assert {q: hits(q) for q in expected} == expected
+
+
+def test_a_long_queue_is_indexed_without_waiting_for_a_pause(api, monkeypatch):
+    for name, value in (("BACKLOG", 2), ("QUIET_SECONDS", 3600), ("OVERDUE_SECONDS", 3600)):
+        monkeypatch.setattr(indexing, name, value)
+    send(api, span("root"))
+    catch_up()  # the first range also spans the ids that earlier tests used up
+    due = []
+    for trace in "abc":
+        send(api, span("root", trace=trace))
+        due.append(indexing.is_due())
+    assert (due, catch_up(), indexing.is_due(), Passage.objects.count()) == ([False, False, True], 0, False, 4)

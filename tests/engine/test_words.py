@@ -9,6 +9,7 @@ from evalhub.engine.core.words import Term, snippet_of, terms_of, unescaped, wor
         ("Café NAÏVE straße", ["cafe", "naive", "strasse"]),
         ("cafe\u0301 ﬁle", ["cafe", "file"]),
         ("get_user(id=7).name", ["get", "user", "id", "7", "name"]),
+        (f"{'A' * 65}\x1f{'b' * 64}", ["a" * 64, "b" * 64]),
         ("東京 tower", ["東", "京", "tower"]),
         ("½ ' \\ :*", ["1⁄2"]),
     ],
