@@ -60,7 +60,10 @@ class Everywhere:
             late = len(model.calls)
             is_frozen.set()
             ordeal.sql("UPDATE runs_import SET lease_until = 0")  # an import's lease is ten times as long
+            name = ordeal.sql("SELECT worker FROM runs_job WHERE worker != ''")
             site.add_worker()
+            eventually(lambda: not ordeal.sql(f"SELECT count(*) FROM runs_job WHERE worker = '{name}'"))
+            ordeal.sql("UPDATE runs_job SET losses = 0")  # on a slow machine, so short a lease also lapses by itself
             eventually(lambda: len(model.calls) >= late + CONCURRENCY)
             ordeal.importer(2)
             first_may_import.set()
