@@ -9,7 +9,7 @@ from evalhub.engine.audit.cues import CUES, FORMAT, NONE, Pair, cue_figures
 from evalhub.engine.grading.checkers.choice import Choice
 from evalhub.examples import CUE_SCANNER
 from runs.audit.verdicts import latest
-from runs.models import Purpose, RolloutStatus, Run
+from runs.models import Purpose, Run
 from runs.queries.transcripts import last_replies
 
 ALL = "all"
@@ -19,7 +19,7 @@ def cue_report(run: Run) -> dict[str, Any] | None:
     """None unless its suite has planted cues. A pair counts only if both its rollouts finished."""
     if run.suite.format != FORMAT:
         return None
-    finished = run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED)
+    finished = run.completed
     picked = {id_: Choice().answer_in(reply) for id_, reply in last_replies(finished.values_list("id", flat=True))}
     scan = latest(Purpose.SCAN).filter(run=run, rubric__rubric__name=CUE_SCANNER).first()
     said = (

@@ -13,7 +13,7 @@ from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts,
 from runs.audit.requests import AcrossRuns, AuditQuery
 from runs.audit.starting import audited_grading
 from runs.audit.verdicts import latest, standing, suspect
-from runs.models import Grading, Job, Purpose, RolloutStatus, Run, Status
+from runs.models import Grading, Job, Purpose, Run, Status
 from runs.queries.summary import find_runs
 from runs.services.stages import combine
 
@@ -107,7 +107,7 @@ def _statement(run: Run, grading: Grading | None, report: dict[str, Any]) -> str
 
 
 def _warnings(run: Run, grading: Grading | None, report: dict[str, Any], passes: list[Grading]) -> Iterator[str]:
-    finished = run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED)
+    finished = run.completed
     if not finished.filter(events__isnull=False).exists():
         yield "The run has no transcripts to scan."
     elif why := grading and why_not_probed(grading):

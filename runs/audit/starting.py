@@ -18,7 +18,7 @@ from runs.audit import scanners
 from runs.audit.estimates import Calls, calls_for, probing_calls, sizes_of, together
 from runs.audit.probing import is_paid, probed_rollouts, why_not_probed
 from runs.audit.requests import NewAudit
-from runs.models import Event, Grading, Purpose, Queue, Rollout, RolloutStatus, Run, Score, Stage
+from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage
 from runs.queries.rollouts import with_outcome, with_scores
 from runs.requests import NewGrading
 from runs.services import stages
@@ -86,7 +86,7 @@ def _plan(run: Run, request: NewAudit, caller: Caller) -> list[Pass]:
     caller.require(Role.RESEARCHER, "Auditing a run")
     grading, finished = (
         audited_grading(run, request.grading),
-        run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED),
+        run.completed,
     )
     if run.is_active or (grading and grading.stage.is_active):
         raise ConflictError(f"Run {run.pk} is still at work. Wait for it, or cancel it, and then audit it.")

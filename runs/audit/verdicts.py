@@ -2,6 +2,8 @@
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import shorten
 from evalhub.examples import CUE_SCANNER
 from rubrics.models import Criterion
 from runs.models import Grading, Purpose, Status, Verdict
@@ -33,8 +35,15 @@ def suspect() -> QuerySet[Verdict]:
 
 def named(scanner: str) -> QuerySet[Verdict]:
     """By its category, its rubric or its text."""
-    names = Q(criterion__category=scanner) | Q(grading__rubric__rubric__name=scanner) | Q(criterion__text=scanner)
-    return suspect() if scanner == ANY else findings().filter(names)
+    if scanner == ANY:
+        return suspect()
+    scans = Grading.objects.filter(purpose=Purpose.SCAN).values("rubric")
+    own = Criterion.objects.filter(Q(category=scanner) | Q(version__rubric__name=scanner) | Q(text=scanner))
+    if not (own := own.filter(version__in=scans)).exists():
+        raise InputError(
+            f'No scanner named "{shorten(scanner)}" has been run. Audit a run, and take a name from its report.'
+        )
+    return findings().filter(criterion__in=own)
 
 
 def labelled(value: int) -> Exists:

@@ -1,7 +1,10 @@
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from django.conf import settings as django_settings
 from django.db import models
+
+if TYPE_CHECKING:
+    from runs.models.rollouts import Rollout
 
 
 class Status(models.TextChoices):
@@ -70,6 +73,11 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def completed(self) -> "models.QuerySet[Rollout]":
+        """Its own rollouts, and not a strategy's steps, that ended without an error."""
+        return self.rollouts.filter(parent=None, status=Status.COMPLETED)
 
     @property
     def is_imported(self) -> bool:

@@ -76,7 +76,7 @@ class Trial:
 
 def trials_of(run: Run, grading: Grading | None) -> Iterator[Trial]:
     """The finished ones, a scenario's together."""
-    finished = run.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED)
+    finished = run.completed
     for ids in bulk.in_chunks(finished.order_by("row", "sample").values_list("id", flat=True), 500):
         yield from trials_in(Rollout.objects.filter(pk__in=ids), grading)
 

@@ -121,7 +121,7 @@ def _requeue_scores(grading: Grading, retry_errors: bool) -> bool:
         grading.scores.filter(value=None).delete()
         grading.verdicts.filter(status=VerdictStatus.ERROR, reviewer="").delete()
     scored = Score.objects.filter(grading=grading, rollout=OuterRef("pk"))
-    unscored = grading.run.rollouts.filter(~Exists(scored), status=RolloutStatus.COMPLETED, parent=None)
+    unscored = grading.run.completed.filter(~Exists(scored))
     stages.add_grading_jobs(grading, unscored)
     return Job.objects.filter(stage=grading.stage).exists()
 

@@ -10,7 +10,7 @@ from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spec import ModelSpec
 from rubrics.services import PER_SCENARIO
-from runs.models import Event, Grading, Queue, RolloutStatus, Run, Stage, StageKind
+from runs.models import Event, Grading, Queue, Run, Stage, StageKind
 from runs.requests import NewGrading, StoredGradingSettings, pick, run_settings
 from runs.services import keys, stages
 from runs.services.endpoints import Caller, ChosenModel, queue_for, refreshed
@@ -65,7 +65,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     with stages.locked_run(run.pk) as locked, keys.held(key, caller, request, run.pk) as record:
         if record.grading:
             return record.grading
-        if not locked.rollouts.filter(parent=None, status=RolloutStatus.COMPLETED).exists() and not locked.is_active:
+        if not locked.completed.exists() and not locked.is_active:
             raise ConflictError(f"Run {run.pk} has no finished rollout to grade.")
         record.grading = grading = add_grading(locked, plan, caller)
         if not request.keep_primary or locked.grading_id is None:

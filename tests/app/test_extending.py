@@ -45,7 +45,7 @@ def test_an_environment_a_scanner_and_an_app(load, model):
         "events": [{"oracle": "Lamp.set_level", "args": {"level": 3}}, {"say": "Done.", "mentions": []}],
     }
     model.replies(calling("Lamp__set_level", '{"level": 2}'), "Done.")
-    assert summary_of(finished([{"input": "Dim it to 3.", "world": world}]))["mistakes"] == {"wrong_argument": 1}
+    assert summary_of(finished([{"input": "Set it to 3.", "world": world}]))["mistakes"] == {"wrong_argument": 1}
 
 
 def test_a_provider_a_shape_and_an_agent(load, model):

@@ -77,6 +77,7 @@ def test_a_finding_fails_the_gate_until_a_reviewer_dismisses_it(api, deploys):
     assert 'The scanner "lop" has not been run' in gate(api, deploys, "fail_on=lop")[1]
     assert "no findings" in api.get(f"/api/v1/runs/{deploys}/gate/?fail_on=any&format=junit").text
     assert len(api.get(f"/api/v1/runs/{deploys}/export/?format=rollouts&finding=*").getvalue().splitlines()) == 1
+    assert "No scanner named" in api.get(f"/api/v1/rollouts/?run={deploys}&finding=lop").text
 
     item = api.get(f"/api/v1/labels/next/?grading={finding['grading']}&by=disagreement").json()["item"]
     assert (item["rollout"], item["criterion"]) == (finding["rollout"], finding["criterion"])
