@@ -138,7 +138,7 @@ def _by_rubric(
     plan, criteria = GradingPlan(settings, rubric=version, rules=scanners.BINARY), version.as_values()
     questions = calls_for(criteria, 1)
     if version.rubric.shared:
-        check_rubrics(version, scanners.BINARY, run.suite, run.scenarios)
+        check_rubrics(version, scanners.BINARY, run.suite, run.reach)
     if questions and request.judge:
         endpoint = {"base_url": request.judge_base_url, "api_key_env": request.judge_api_key_env}
         plan.judges = [choose_model(request.judge, caller, price=request.judge_price, **endpoint)]

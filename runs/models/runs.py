@@ -17,6 +17,8 @@ class Status(models.TextChoices):
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
+TRAINING = "training"
+"""The format in a training step's `source`."""
 
 
 class Whole(models.Manager[Any]):
@@ -78,6 +80,15 @@ class Run(models.Model):
     def completed(self) -> "models.QuerySet[Rollout]":
         """Its own rollouts, and not a strategy's steps, that ended without an error."""
         return self.rollouts.filter(parent=None, status=Status.COMPLETED)
+
+    @property
+    def is_training_step(self) -> bool:
+        return (self.source or {}).get("format") == TRAINING
+
+    @property
+    def reach(self) -> int:
+        """The last position in its suite that it may have. Only a training step has other rows than the first."""
+        return self.suite.size if self.is_training_step else self.scenarios
 
     @property
     def is_imported(self) -> bool:

@@ -85,9 +85,9 @@ def tasks_of(everyone: Sequence[Side]) -> list[dict[str, Task]]:
     tasks: list[dict[str, Task]] = [{} for _ in everyone]
     of_suite, of_grading = defaultdict(list), defaultdict(list)
     for side, own in zip(everyone, tasks, strict=True):
-        of_suite[side.run.suite_id].append((side.run.scenarios, own))
+        of_suite[side.run.suite_id].append((side.run.reach, own))
         of_grading[side.grading.pk if side.grading else 0].append(own)
-    rows = SuiteRow.objects.filter(suite__in=of_suite, position__lte=max(side.run.scenarios for side in everyone))
+    rows = SuiteRow.objects.filter(suite__in=of_suite, position__lte=max(side.run.reach for side in everyone))
     columns = ("name", "scenario", "scenario__preview", "scenario__target_preview", "cluster", tags_at("tags"))
     listed = rows.order_by("suite", "position").values_list("suite", "position", "key", *columns)
     for suite, position, key, *about in listed.iterator():
@@ -102,7 +102,10 @@ def tasks_of(everyone: Sequence[Side]) -> list[dict[str, Task]]:
             if key in own and value is not None:  # a live run may have grown since its rows were read
                 own[key].scores.append(value)
                 own[key].rollouts.append(rollout)
-    return tasks
+    return [
+        {key: task for key, task in own.items() if task.scores} if side.run.is_training_step else own
+        for side, own in zip(everyone, tasks, strict=True)
+    ]
 
 
 def pair_up(before: dict[str, Task], after: dict[str, Task]) -> Pairing:

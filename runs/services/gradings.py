@@ -56,7 +56,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     if run.source and not Event.objects.filter(rollout__run=run).exists():
         raise ConflictError(f"Run {run.pk} was imported without transcripts, so there is nothing to grade.")
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
-    plan = plan_grading(request, run.suite, run.scenarios, samples, caller, judges)
+    plan = plan_grading(request, run.suite, run.reach, samples, caller, judges)
     assert plan
     check_reference_free(plan, None if run.source else run_settings(run))
     if run.budget_usd is not None:

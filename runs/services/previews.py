@@ -80,7 +80,7 @@ def _asks_nothing_new(draft: RubricVersion, baseline: Grading, rules: Rules) -> 
 
 def _start(copy: RubricVersion, baseline: Grading, rules: Rules, scenarios: int | None, caller: Caller) -> None:
     run = baseline.run
-    check_rubrics(copy, rules, run.suite, run.scenarios)
+    check_rubrics(copy, rules, run.suite, run.reach)
     if not baseline.judge and (needs_judge(copy.as_values()) or rules.scoring in RATED):
         raise ConflictError(f"The draft needs a judge, and run {run.pk} was graded without one. Publish it, and grade.")
     kept = {name: getattr(baseline, name) for name in ("judge", "judge_endpoint", "judge_spec", "panel", "threshold")}

@@ -27,6 +27,7 @@ from runs.requests import NewGrading
 from runs.services.endpoints import Caller, store_model
 from runs.services.grading_plans import GradingPlan
 from runs.services.gradings import planned_grading
+from runs.services.stages import results_changed
 from runs.training.evaluation import settings_of
 from runs.training.lease import Lease
 from runs.training.parts import grading_of
@@ -99,6 +100,7 @@ class StoredHost(ExitStack):
         self.loop.run(all_of(work.run() for work in works))
         with self._lease.write():
             handler.save(run, [Progress(work, [], True) for work in works])
+            results_changed(run)
 
     def saved(self, step: int, model: Path) -> None:
         training = self._training

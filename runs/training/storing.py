@@ -40,12 +40,12 @@ from runs.models import (
     Verdict,
 )
 from runs.models.gradings import REFERENCE_FREE
+from runs.models.runs import TRAINING
 from runs.search.indexing import store_events
 from runs.training.evaluation import settings_of
 from runs.training.parts import grading_of
 from runs.training.signal import REWARD
 
-SOURCE = "training"
 Rubrics = Sequence[dict[int, Loaded]]
 """For each part of the reward, by row."""
 
@@ -101,7 +101,7 @@ def _store_run(training: Training, name: str, groups: list[tuple[int, list[Sampl
         package_version=__version__,
         status=Status.COMPLETED,
         # The weights that wrote it are gone, so like another tool's run it cannot be resumed or forked.
-        source={"format": SOURCE, "file": name},
+        source={"format": TRAINING, "file": name},
         origin=secrets.token_hex(32),
         created_by=training.created_by,
         finished_at=timezone.now(),

@@ -52,6 +52,8 @@ def test_a_checkpoint_is_compared_with_its_base_on_what_it_never_saw(tiny, api):
     assert held_out["difference"] == 1 - held_out["base"]["score"]["mean"]
     assert (other["suite"], other["status"], other["is_trained_on"]) == ("other", "completed", False)
 
+    last = report["points"][-1]["run"]
+    assert api.get(f"/api/v1/compare/?base={last}&candidate={last}").json()["pairs"] == 4
     assert len(api.get("/api/v1/runs/").json()["results"]) == 4
     assert len(api.get(f"/api/v1/runs/?training={report['id']}").json()["results"]) == 14
     again = api.post(f"/api/v1/trainings/{report['id']}/evaluate/", {"suites": ["suite"]}, "application/json").json()
