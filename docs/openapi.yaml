@@ -4974,8 +4974,8 @@ components:
           title: Is Held Out
           type: boolean
         is_trained_on:
-          description: It has scenarios that training could draw, so it may flatter
-            the checkpoint.
+          description: It has scenarios that were trained on, so it may flatter the
+            checkpoint.
           title: Is Trained On
           type: boolean
         step:

@@ -111,7 +111,7 @@ class CheckpointEvaluation(Shape):
     suite: str
     is_held_out: bool
     is_trained_on: bool
-    """It has scenarios that training could draw, so it may flatter the checkpoint."""
+    """It has scenarios that were trained on, so it may flatter the checkpoint."""
     step: int
     status: str
     base: EvaluatedRun

@@ -10,6 +10,9 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.tables import Source, column_key, read_table
 from runs import display
+from runs.bulk import in_chunks
+
+AT_ONCE = 1000
 
 
 @click.command()
@@ -30,8 +33,14 @@ def command(file: Path, **flags: Any) -> None:
     if not items:
         raise InputError(f"{source.name} has no rows.")
     rubric = options.name_or_file(flags.pop("rubric"))
-    found = connect().rewards(rubric, options.request_fields(flags) | {"items": items})
+    hub, fields = connect(), options.request_fields(flags)
+    parts = [hub.rewards(rubric, fields | {"items": chunk}) for chunk in in_chunks(items, AT_ONCE)]
+    costs = [part["judge_cost_usd"] for part in parts]
+    found = {name: [each for part in parts for each in part[name]] for name in ("rewards", "reasons")}
     rows = zip(
         range(1, len(items) + 1), map(display.figure, found["rewards"]), map(shorten, found["reasons"]), strict=True
     )
-    result(found, lambda: print_table(("Row", "Reward", "Why"), rows))
+    result(
+        found | {"judge_cost_usd": None if None in costs else sum(costs)},
+        lambda: print_table(("Row", "Reward", "Why"), rows),
+    )

@@ -53,8 +53,6 @@ def command(suite: str, **flags: Any) -> int:
     say(
         f"Training {training['id']}: {steps} of {training['model']} on {training['suite']}, recipe {training['recipe']}"
     )
-    for warning in training["warnings"]:
-        say(warning)
     return see_through(hub, training)
 
 

@@ -77,6 +77,8 @@ def _print(training: Document) -> None:
         "Spent": training["spent_usd"] and display.dollars(training["spent_usd"]),
     }
     print_table(None, ((name, value) for name, value in facts.items() if value))
+    for warning in training["warnings"]:
+        say(warning)
     print()
     points = training["points"][:: -max(len(training["points"]) // STEPS_SHOWN, 1)][::-1]
     figures = ("reward", "score", "tokens")
@@ -153,6 +155,7 @@ def evaluate(training: int, **flags: Any) -> int:
 
 @command.command()
 @training_argument
+@click.confirmation_option(prompt="Delete the training with its steps and checkpoints?")
 @options.common
 def delete(training: int) -> None:
     """Delete it, with its steps and its checkpoints."""

@@ -70,6 +70,7 @@ class Migration(migrations.Migration):
                     models.BooleanField(default=False, help_text="It belongs to the command that started it."),
                 ),
                 ("step", models.PositiveIntegerField(default=0, help_text="The last that is stored.")),
+                ("saved_step", models.PositiveIntegerField(default=0, help_text="The one that it can go on from.")),
                 (
                     "checkpoints",
                     models.JSONField(default=list, help_text="Each one's step, and the name of its stored model."),

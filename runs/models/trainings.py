@@ -29,6 +29,7 @@ class Training(Leased):
     reason = models.TextField(blank=True)
     is_owned = models.BooleanField(default=False, help_text="It belongs to the command that started it.")
     step = models.PositiveIntegerField(default=0, help_text="The last that is stored.")
+    saved_step = models.PositiveIntegerField(default=0, help_text="The one that it can go on from.")
     checkpoints = models.JSONField(default=list, help_text="Each one's step, and the name of its stored model.")
     token = models.CharField(max_length=16, help_text="Keeps its folder apart from another installation's.")
     budget_usd = models.FloatField(null=True)
@@ -51,7 +52,7 @@ class Training(Leased):
         return Path(django_settings.HOME) / "checkpoints" / f"{self.pk}-{self.token}"
 
     @property
-    def saved_step(self) -> int:
+    def model_step(self) -> int:
         return int(self.checkpoints[-1]["step"]) if self.checkpoints else 0
 
 

@@ -23,6 +23,8 @@ REPLAYED = "Its tokens and cost include the steps that were replayed, which were
 
 
 def why_not_forkable(rollout: Rollout) -> str:
+    if rollout.run.is_training_step:
+        return "The weights that wrote it have changed since, so it cannot be replayed. Run its suite on a checkpoint."
     if rollout.run.is_imported:
         return "An imported rollout was not made by this installation, so it cannot be replayed. Run its suite here."
     if run_settings(rollout.run).runs_code:

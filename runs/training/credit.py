@@ -8,7 +8,7 @@ from django.db.models import Sum
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evalhub.engine.core.errors import ConflictError
-from evalhub.engine.training.advantages import advantages, turn_advantages
+from evalhub.engine.training.advantages import Scale, advantages, turn_advantages
 from evalhub.engine.training.turns import TurnVerdict, turn_rewards
 from runs.models import Rollout, Verdict
 from runs.queries.transcripts import load_transcripts
@@ -62,7 +62,8 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
     target, transcripts = rollout.row.as_value().scenario.target, load_transcripts(ids)
     by_turn = [turn_rewards(transcripts[id_], target, verdicts[id_], query) for id_ in ids]
     if any(reward is not None for each in by_turn for reward in each.values()):
-        values = turn_advantages(rewards, [list(each.values()) for each in by_turn], query.turn_weight)[own]
+        scale: Scale = "none" if query.scale == "none" else "group"
+        values = turn_advantages(rewards, [list(each.values()) for each in by_turn], query.turn_weight, scale)[own]
         turns = zip(by_turn[own].items(), values, strict=True)
         found["turns"] = [{"event": seq, "reward": reward, "advantage": value} for (seq, reward), value in turns]
     return found

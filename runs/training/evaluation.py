@@ -1,12 +1,15 @@
 """Runs of a checkpoint and of its base, to compare them."""
 
+from dataclasses import replace
+
 from django.db import transaction
+from django.db.models import Sum
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import shorten
-from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.providers.spec import ModelSpec, Price
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.worlds.options import WorldOptions
 from runs.models import Endpoint, Run, Status, Suite, Training, TrainingRole, TrainingRun
@@ -40,7 +43,7 @@ def start_evaluation(training: Training, request: NewEvaluation, caller: Caller)
     """A run that is there already is not made again. Returns those that the comparison needs."""
     caller.require(Role.RESEARCHER, "Evaluating a checkpoint")
     saved = {each["step"]: each["model"] for each in training.checkpoints}
-    if (step := request.step or training.saved_step) not in saved:
+    if (step := request.step or training.model_step) not in saved:
         steps = ", ".join(map(str, saved)) or "none yet"
         raise NotFoundError(f"Training {training.pk} has no such checkpoint. Their steps: {steps}.")
     if not (endpoint := Endpoint.objects.filter(name=saved[step]).first()):
@@ -49,10 +52,23 @@ def start_evaluation(training: Training, request: NewEvaluation, caller: Caller)
         raise ConflictError("No scenario was held out. Name a suite to evaluate on (--suite).")
     base = ChosenModel(training.model, ModelSpec.parse(training.model_spec), None)
     models = {0: base, step: ChosenModel(endpoint.name, endpoint.spec(), endpoint)}
-    return [_run(training, suite, n, model, caller) for suite in suites for n, model in models.items()]
+    left = None if training.budget_usd is None else max(training.budget_usd - spent_on(training), 1e-9)
+    budget = left and left / len(suites) / len(models)
+    return [_run(training, suite, n, model, budget, caller) for suite in suites for n, model in models.items()]
 
 
-def _run(training: Training, suite: Suite, step: int, model: ChosenModel, caller: Caller) -> Run:
+def spent_on(training: Training) -> float:
+    """With its evaluations."""
+    return training.spent_usd + (training.runs.aggregate(usd=Sum("run__spent_usd"))["usd"] or 0.0)
+
+
+def _free_if_unpriced(model: ChosenModel) -> ChosenModel:
+    """A local model costs nothing from a budget."""
+    is_free = model.provider.in_process and not model.spec.price
+    return replace(model, spec=model.spec.model_copy(update={"price": Price(input=0, output=0)})) if is_free else model
+
+
+def _run(training: Training, suite: Suite, step: int, model: ChosenModel, budget: float | None, caller: Caller) -> Run:
     earlier = training.runs.filter(role=TrainingRole.EVALUATION, step=step, run__suite=suite)
     if link := earlier.filter(run__status__in=(Status.QUEUED, Status.RUNNING, Status.COMPLETED)).first():
         return link.run
@@ -69,7 +85,11 @@ def _run(training: Training, suite: Suite, step: int, model: ChosenModel, caller
     name = shorten(f"{training.name}: {f'step {step}' if step else 'base'} on {suite}")
     # The anchor plays users and sub-agents for both, so that only the agent differs.
     anchor = ModelSpec.parse(training.anchor_spec)
-    plan = RunPlan(request, suite, suite.size, model, grading, [], name, ChosenModel(anchor.label, anchor, None))
+    helper = ChosenModel(anchor.label, anchor, None)
+    if budget and (grading.judges or not helper.provider.in_process):
+        request = request.model_copy(update={"budget": budget})
+        model, helper = _free_if_unpriced(model), _free_if_unpriced(helper)
+    plan = RunPlan(request, suite, suite.size, model, grading, [], name, helper)
     run = start_run(checked(plan, caller), caller)
     TrainingRun.objects.create(training=training, run=run, role=TrainingRole.EVALUATION, step=step)
     return run

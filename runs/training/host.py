@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from django.utils.text import slugify
 
@@ -20,7 +20,7 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
 from rubrics.queries import Loaded, load_versions
 from runs.audit import scanners
-from runs.models import Purpose, RolloutStatus, Run, Stage, SuiteRow
+from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
 from runs.queries.rollouts import pass_mark
 from runs.queries.transcripts import load_rows
 from runs.requests import NewGrading
@@ -29,7 +29,7 @@ from runs.services.grading_plans import GradingPlan
 from runs.services.gradings import planned_grading
 from runs.services.stages import results_changed
 from runs.training.evaluation import settings_of
-from runs.training.lease import Lease
+from runs.training.lease import Lease, patiently
 from runs.training.parts import grading_of
 from runs.training.storing import add_finished, store_step
 from runs.worker.audit import Scan
@@ -37,6 +37,7 @@ from runs.worker.database import Database
 from runs.worker.handler import Progress, make_client
 from runs.worker.kit import Kit
 
+T = TypeVar("T")
 Show = Callable[[int, dict[str, Any]], object]
 """Told each step's number and figures."""
 
@@ -61,6 +62,9 @@ class StoredHost(ExitStack):
         self._lease.count_spend(self._budget.spent)
 
     def problems(self, picks: Sequence[Pick]) -> list[Problem]:
+        return self._patiently(lambda: self._problems(picks))
+
+    def _problems(self, picks: Sequence[Pick]) -> list[Problem]:
         ids = [pick.row for pick in picks]
         if SuiteRow.objects.filter(
             suite__for_training=False, key__in=SuiteRow.objects.filter(pk__in=ids).values("key")
@@ -83,11 +87,16 @@ class StoredHost(ExitStack):
         return parts
 
     def stepped(self, step: int, groups: list[Group], metrics: dict[str, float]) -> None:
+        self._show(step, self._patiently(lambda: self._store(step, groups, metrics)))
+
+    def _store(self, step: int, groups: list[Group], metrics: dict[str, float]) -> dict[str, Any]:
+        links = self._training.runs.filter(step=step).exclude(role=TrainingRole.EVALUATION).order_by("id")
         with self._lease.write(step=step, spent_usd=self._budget.spent):
-            runs = store_step(self._training, step, groups, metrics, self._rubrics)
-        for run in runs:
-            self._scan(run)
-        self._show(step, runs[0].training.figures)
+            if not links.exists():  # a commit may have gone through, though its answer was lost
+                store_step(self._training, step, groups, metrics, self._rubrics)
+        for link in links:
+            self._scan(link.run)
+        return dict(links[0].figures)
 
     def _scan(self, run: Run) -> None:
         """The audit's rule-based scanners, which are free."""
@@ -96,18 +105,35 @@ class StoredHost(ExitStack):
         with self._lease.write():
             add_finished(run, grading)
         handler = Scan(grading.stage, self._database, self._budget)
-        works = handler.load(list(run.rollouts.filter(status=RolloutStatus.COMPLETED).values_list("id", flat=True)))
+        works = handler.load(list(run.completed.values_list("id", flat=True)))
         self.loop.run(all_of(work.run() for work in works))
         with self._lease.write():
             handler.save(run, [Progress(work, [], True) for work in works])
             results_changed(run)
 
-    def saved(self, step: int, model: Path) -> None:
+    def check_claim(self) -> None:
+        self._patiently(self._note)
+
+    @property
+    def model_step(self) -> int:
+        return self._training.model_step
+
+    def saved(self, step: int, model: Path | None) -> None:
+        self._patiently(lambda: self._store_model(step, model) if model else self._note(saved_step=step))
+
+    def _note(self, **fields: Any) -> None:
+        with self._lease.write(**fields):
+            pass
+
+    def _store_model(self, step: int, model: Path) -> None:
         training = self._training
         name = f"{slugify(training.name)[:60].strip('-') or 'training'}-{training.pk}-step-{step}"
         options = self.spec.options.model_dump(include={"device", "dtype"})
         with self._lease.write(checkpoints=[*training.checkpoints, {"step": step, "model": name}]):
             store_model(name, ModelSpec.parse({"provider": "local", "model": str(model), "options": options}))
+
+    def _patiently(self, work: Callable[[], T]) -> T:
+        return patiently(work, self._lease.should_stop)
 
 
 async def _mark(kit: Kit, criteria: Any, memory: Memory, row: Row, transcript: Transcript) -> Marked:

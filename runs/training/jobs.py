@@ -9,14 +9,17 @@ from contextlib import suppress
 from importlib.util import find_spec
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
-from runs.models import ACTIVE, Endpoint, Queue, Status, Training, TrainingRole
+from evalhub.engine.providers.spec import ModelSpec
+from runs import outages
+from runs.models import ACTIVE, Endpoint, Queue, Run, Status, Training, TrainingRole
 from runs.presence import Presence, presence
 from runs.services.control import delete_run
-from runs.services.endpoints import Caller
+from runs.services.endpoints import Caller, ChosenModel
+from runs.services.grading_plans import require_price
 from runs.services.recovery import MAX_LOSSES, ORPHANED
 from runs.services.stages import wake
 
@@ -44,7 +47,8 @@ def sweep_trainings() -> None:
         "worker", "claim", "lease_until", "status", "losses", "is_owned"
     ):
         found = presence(job.worker)
-        if found is Presence.DEAD or (found is Presence.ELSEWHERE and (job.lease_until or 0) < time.time()):
+        is_silent = (job.lease_until or 0) < time.time() and not outages.is_recent()
+        if found is Presence.DEAD or (found is Presence.ELSEWHERE and is_silent):
             state: dict[str, str] = {"status": Status.QUEUED}
             if job.is_owned or job.losses + 1 >= MAX_LOSSES:
                 cause = ORPHANED if job.is_owned else f"Its process ended {MAX_LOSSES} times. Is it short of memory?"
@@ -89,6 +93,10 @@ def resume_training(training: Training, budget: float | None, caller: Caller) ->
     caller.require(Role.RESEARCHER, "Resuming a training")
     if caller.owner and not is_installed():
         raise InputError(NO_EXTRA)
+    judges = [each for part in training.parts for each in (part["judge_spec"], *part["panel"]) if each]
+    anchors = [training.anchor_spec] * (training.anchor_spec != training.model_spec)
+    for spec in map(ModelSpec.parse, [*judges, *anchors] if budget else []):
+        require_price(ChosenModel(spec.label, spec, None), "at the start, with --judge-price or --helper-price")
     stopped = Training.objects.filter(pk=training.pk, worker="").exclude(status=Status.COMPLETED)
     fields = {"budget_usd": budget or training.budget_usd, "is_owned": bool(caller.owner), "losses": 0}
     if not stopped.update(status=Status.QUEUED, reason="", worker=caller.owner, **fields):
@@ -110,8 +118,13 @@ def delete_training(training: Training, caller: Caller) -> None:
     caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this training")
     if training.is_active or training.worker:
         raise ConflictError(f"Training {training.pk} is still at work. Cancel it first.")
-    drop_steps(training, 0)
     folder = training.folder
+    inside = Q(model_spec__model__startswith=f"{folder}/")
+    if heir := Training.objects.filter(inside | Q(anchor_spec__model__startswith=f"{folder}/")).first():
+        raise ConflictError(f"Training {heir.pk} uses one of its checkpoints. Delete that first.")
+    if run := Run.objects.filter(inside, status__in=(*ACTIVE, Status.PAUSED)).first():
+        raise ConflictError(f"Run {run.pk} uses one of its checkpoints, and is not finished. Cancel it first.")
+    drop_steps(training, 0)
     with transaction.atomic():
         Endpoint.objects.filter(name__in=[each["model"] for each in training.checkpoints]).delete()
         training.delete()

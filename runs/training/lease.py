@@ -1,22 +1,22 @@
 """A process's hold on a training job. A step can take far longer than a lease, so a thread renews it."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import HaltError
+from runs import outages
 from runs.bulk import OUTAGE
 from runs.imports.lease import LostError
 from runs.models import Status, Training
 
-logger = logging.getLogger(__name__)
+T = TypeVar("T")
 LOOK_SECONDS = 2.0
 
 
@@ -28,9 +28,22 @@ def lease_end() -> float:
     return time.time() + 2 * float(settings.LEASE_SECONDS)
 
 
+def patiently(work: Callable[[], T], should_stop: Callable[[], bool]) -> T:
+    """Wait out a database that is down. `work` must be safe to repeat."""
+    while True:
+        try:
+            return work()
+        except OUTAGE as error:
+            if should_stop():
+                raise
+            outages.note(error)
+            connection.close()
+            time.sleep(outages.RETRY_SECONDS)
+
+
 class Lease:
     def __init__(self, training: Training, should_stop: Callable[[], bool]) -> None:
-        self.training, self._should_stop = training, should_stop
+        self.training, self.should_stop = training, should_stop
         self._status: str | None = Status.RUNNING
         self._released = threading.Event()
         self._thread = threading.Thread(target=self._keep, name="lease", daemon=True)
@@ -53,7 +66,7 @@ class Lease:
                 self.held.update(lease_until=lease_end())
                 self._status = self.held.values_list("status", flat=True).first()
             except OUTAGE as error:
-                logger.warning("The lease cannot be renewed: %s", str(error).strip())
+                outages.note(error)
                 connection.close()
         connection.close()
 
@@ -61,7 +74,7 @@ class Lease:
         """It does not touch the database."""
         if self._status is None:
             raise LostError(f"Training {self.training.pk} was taken over by another process.")
-        if self._status != Status.RUNNING or self._should_stop():
+        if self._status != Status.RUNNING or self.should_stop():
             raise StoppedError("It was interrupted.")
 
     @contextmanager

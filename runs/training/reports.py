@@ -1,19 +1,22 @@
 """A training job, as the CLI prints it, the API returns it and its page draws it."""
 
 from collections import Counter
+from pathlib import Path
+from statistics import fmean
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 
 from runs.audit.verdicts import standing, suspect
-from runs.models import ACTIVE, Run, Status, SuiteRow, Training, TrainingRole
+from runs.models import ACTIVE, Rollout, Run, Status, Training, TrainingRole
 from runs.queries.comparison import compare
 from runs.queries.pairing import sides
 from runs.queries.summary import find_runs, summarise
-from runs.training.evaluation import settings_of
+from runs.training.evaluation import settings_of, spent_on
 
 WAITING = 'It waits for a worker on the gpu queue that has the "train" extra.'
 CURVES = ("reward", "score", "tokens", "silent", "loss", "grad_norm", "entropy", "kl")
+MOSTLY = 0.9
 _COMPARED = ("pairs", "difference", "low", "high", "p_value", "better", "worse")
 
 
@@ -36,17 +39,18 @@ def training_fields(training: Training) -> dict[str, Any]:
         "reward": [{"name": part["name"], "weight": part["weight"]} for part in training.parts],
         "checkpoints": training.checkpoints,
         "budget_usd": training.budget_usd,
-        "spent_usd": training.spent_usd or None,
+        "spent_usd": spent_on(training) or None,
         "created_at": training.created_at.isoformat(timespec="seconds"),
         "warnings": training.notes,
     }
 
 
 def training_report(training: Training) -> dict[str, Any]:
-    settings = settings_of(training).model_dump(exclude_defaults=True)
+    settings, points = settings_of(training).model_dump(exclude_defaults=True), points_of(training)
     return training_fields(training) | {
         "settings": settings,
-        "points": points_of(training),
+        "warnings": training.notes + _doubts(points),
+        "points": points,
         "evaluations": evaluations_of(training),
     }
 
@@ -70,8 +74,21 @@ def points_of(training: Training) -> list[dict[str, Any]]:
     ]
 
 
-def _kept_out(training: Training) -> QuerySet[SuiteRow]:
-    return SuiteRow.objects.filter(Q(suite__in=training.evaluate_on) | Q(suite__for_training=False))
+def _trained_keys(training: Training) -> QuerySet[Rollout, Any]:
+    """Of what it has drawn, and what the trainings that made its base drew."""
+    lineage, made = [training.pk], {str(each.folder): each for each in Training.objects.only("token", "model_spec")}
+    while (maker := made.get(str(Path(training.model_spec["model"]).parent))) and maker.pk not in lineage:
+        lineage.append((training := maker).pk)
+    drawn = Rollout.objects.filter(run__training__training__in=lineage, run__training__role=TrainingRole.STEP)
+    return drawn.values("row__key")
+
+
+def _doubts(points: list[dict[str, Any]]) -> list[str]:
+    unscored, rollouts = (sum(point[name] for point in points) for name in ("unscored", "rollouts"))
+    doubts = [f"{unscored:,} of {rollouts:,} samples had no reward. Their steps' runs say why."] * bool(unscored)
+    if points and fmean(point["silent"] for point in points) >= MOSTLY:
+        doubts.append("Nearly every group had equal rewards, so there was little to learn from.")
+    return doubts
 
 
 def evaluations_of(training: Training) -> list[dict[str, Any]]:
@@ -79,7 +96,7 @@ def evaluations_of(training: Training) -> list[dict[str, Any]]:
     links = training.runs.filter(role=TrainingRole.EVALUATION, run__draft_of=None).order_by("id")
     runs = {run.pk: run for run in find_runs([link.run_id for link in links])}
     latest = {(runs[link.run_id].suite_id, link.step): runs[link.run_id] for link in links}
-    rows, trained = [], training.suite.rows.exclude(key__in=_kept_out(training).values("key")).values("key")
+    rows, trained = [], _trained_keys(training)
     for (suite, step), run in latest.items():
         if step and (base := latest.get((suite, 0))):
             statuses = [each.status for each in (base, run) if each.status != Status.COMPLETED]

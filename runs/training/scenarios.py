@@ -1,6 +1,9 @@
-"""Which of a suite's scenarios must not be trained on."""
+"""Which of a suite's scenarios must not be trained on, and which are held out."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Collection, Iterable
+
+from django.db.models import QuerySet
 
 from evalhub.accounts.models import Role
 from evalhub.engine.audit.overlap import Task, duplicates, overlaps
@@ -20,22 +23,40 @@ def mark_suite(suite: Suite, for_training: bool, caller: Caller) -> None:
 
 
 def barred_rows(suite: Suite, against: Iterable[Suite] = (), dedupe: bool = False) -> dict[int, str]:
-    """The reason, by the row's id. A mark follows a scenario into every suite that has it."""
-    kept_out = SuiteRow.objects.filter(suite__for_training=False)
-    marked = suite.rows.filter(key__in=kept_out.values("key")) | suite.rows.filter(
-        scenario__in=kept_out.exclude(scenario__preview="").values("scenario")
+    """The reason, by the row's id. A mark follows a task into every suite that asks it, whatever its target there."""
+    marked, others = SuiteRow.objects.filter(suite__for_training=False), list(against)
+    barred = dict.fromkeys(
+        suite.rows.filter(key__in=marked.values("key")).values_list("id", flat=True), NOT_FOR_TRAINING
     )
-    barred, others = dict.fromkeys(marked.values_list("id", flat=True), NOT_FOR_TRAINING), list(against)
-    ids, tasks = _tasks(suite) if others or dedupe else ([], [])
+    kept_out = {task.key for task in _tasks(marked.exclude(scenario__preview="")).values()}
+    own = _tasks(suite.rows.all()) if kept_out or others or dedupe else {}
+    ids, tasks = list(own), list(own.values())
+    barred |= {id_: NOT_FOR_TRAINING for id_, task in own.items() if task.key in kept_out}
     for other in others:
-        for number, _, _ in overlaps(tasks, _tasks(other)[1]):
+        for number, _, _ in overlaps(tasks, list(_tasks(other.rows.all()).values()), strict=True):
             barred.setdefault(ids[number], f"overlapping with {other}")
     for number, _, _ in duplicates(tasks) if dedupe else ():
         barred.setdefault(ids[number], REPEATED)
     return barred
 
 
-def _tasks(suite: Suite) -> tuple[list[int], list[Task]]:
-    rows = suite.rows.select_related("scenario").order_by("position").iterator(500)
-    found = [(row.pk, Task.of(row.as_value())) for row in rows]
-    return [id_ for id_, _ in found], [task for _, task in found]
+def held_out_rows(suite: Suite, ids: Collection[int], share: float) -> set[int]:
+    """About this share of these rows, and the same each time. A cluster stays together, and so does a repeated task."""
+    from scipy.cluster.hierarchy import DisjointSet  # slow to import, and an export does not need it
+
+    if not share:
+        return set()
+    tasks = {id_: task for id_, task in _tasks(suite.rows.all()).items() if id_ in ids}
+    unit_of = {id_: cluster or key for id_, cluster, key in suite.rows.values_list("id", "cluster", "key")}
+    joined, listed = DisjointSet(unit_of[id_] for id_ in tasks), list(tasks)
+    for number, first, _ in duplicates(list(tasks.values())):
+        joined.merge(unit_of[listed[number]], unit_of[listed[first]])
+    order = sorted(joined.subsets(), key=lambda units: hashlib.sha256(min(units).encode()).digest())
+    kept = set().union(*order[: min(round(len(order) * share), len(order) - 1)])
+    return {id_ for id_ in tasks if unit_of[id_] in kept}
+
+
+def _tasks(rows: QuerySet[SuiteRow]) -> dict[int, Task]:
+    return {
+        row.pk: Task.of(row.as_value()) for row in rows.select_related("scenario").order_by("position").iterator(500)
+    }

@@ -1,6 +1,5 @@
 """Starting a training job. All that can be checked is checked before anything is stored."""
 
-import hashlib
 import secrets
 
 from django.db import transaction
@@ -27,7 +26,7 @@ from runs.training.histories import stored_histories
 from runs.training.jobs import NO_EXTRA, is_installed
 from runs.training.parts import part_fields, plan_parts
 from runs.training.requests import NewTraining
-from runs.training.scenarios import barred_rows
+from runs.training.scenarios import barred_rows, held_out_rows
 
 _ENDPOINT = ("helper_model", "helper_base_url", "helper_api_key_env", "helper_price")
 
@@ -101,20 +100,16 @@ def _base(request: NewTraining, caller: Caller) -> ChosenModel:
 
 
 def _split(suite: Suite, others: list[Suite], share: float, notes: list[str]) -> tuple[list[int], list[int]]:
-    """The ids of the rows to train on, and the positions of those held out. A cluster, or a repeat, stays together."""
+    """The ids of the rows to train on, and the positions of those held out."""
     barred = barred_rows(suite, others)
     for reason in dict.fromkeys(barred.values()):
         notes.append(f"Left out: {plural(list(barred.values()).count(reason), 'scenario')} {reason}.")
-    stored = suite.rows.order_by("position").values_list("id", "position", "cluster", "key")
-    units = {id_: (position, cluster or key) for id_, position, cluster, key in stored if id_ not in barred}
-    if not units:
+    stored = suite.rows.order_by("position").values_list("id", "position")
+    if not (positions := {id_: position for id_, position in stored if id_ not in barred}):
         raise ConflictError(f"No scenario of {suite} is left to train on. {notes[-1]}")
-    order = sorted({unit for _, unit in units.values()}, key=lambda unit: hashlib.sha256(unit.encode()).digest())
-    kept = set(order[: min(round(len(order) * share), len(order) - 1)])
-    if not kept:
+    if not (kept := held_out_rows(suite, positions, share)):
         notes.append("No scenario is held out.")
-    rows = [id_ for id_, (_, unit) in units.items() if unit not in kept]
-    return rows, [position for position, unit in units.values() if unit in kept]
+    return [id_ for id_ in positions if id_ not in kept], [positions[id_] for id_ in kept]
 
 
 def _check_needs(
@@ -133,6 +128,10 @@ def _check_needs(
         )
     if request.from_run and not stored_histories(find_run(request.from_run), recipe.reads_run, rows):
         raise ConflictError(f"Run {request.from_run} has no {recipe.reads_run} on the scenarios that are trained on.")
+    if recipe.is_reference_free and any(with_worlds(as_run, suite, suite.size)):
+        raise InputError(f"The {request.recipe} recipe compares answers, and in {suite} the task is to act.")
+    if recipe.has_turns and request.scale == "batch":
+        raise InputError("Turns are compared within their group, so --scale should be group or none.")
     if recipe.has_turns and all(plan.grader for plan, _ in parts) and not _has_tools(suite, as_run):
         raise InputError(f"{suite} has no tools that run, and no rubric is named, so no turn can have a reward.")
 

@@ -50,22 +50,18 @@ Rubrics = Sequence[dict[int, Loaded]]
 """For each part of the reward, by row."""
 
 
-def store_step(
-    training: Training, step: int, groups: list[Group], metrics: dict[str, float], rubrics: Rubrics
-) -> list[Run]:
+def store_step(training: Training, step: int, groups: list[Group], metrics: dict[str, float], rubrics: Rubrics) -> None:
     """Call it in a transaction. Samples that had a hint are a run of their own, and are not in the curves."""
     plain = [(group.problem.pick.row, group.unhinted or group.samples) for group in groups]
     hinted = [(group.problem.pick.row, group.samples) for group in groups if group.unhinted]
     silent = fmean(not _teaches(group.samples) for group in groups)
-    runs = []
     for role, own in ((TrainingRole.STEP, plain), (TrainingRole.HINTED, hinted)):
         if own:
             name = f"step {step}" + (", with hints" if role == TrainingRole.HINTED else "")
-            runs.append(run := _store_run(training, name, own, rubrics))
+            run = _store_run(training, name, own, rubrics)
             figures = _figures(training, [sample for _, samples in own for sample in samples])
             figures |= metrics | {"silent": silent} if role == TrainingRole.STEP else {}
             TrainingRun.objects.create(training=training, run=run, role=role, step=step, figures=figures)
-    return runs
 
 
 def _teaches(samples: list[Sample]) -> bool:

@@ -20,7 +20,7 @@ from runs.training.evaluation import settings_of, start_evaluation
 from runs.training.histories import stored_histories
 from runs.training.host import Show, StoredHost
 from runs.training.jobs import drop_steps
-from runs.training.lease import Lease, StoppedError, lease_end
+from runs.training.lease import Lease, StoppedError, lease_end, patiently
 from runs.training.requests import NewEvaluation
 
 logger = logging.getLogger(__name__)
@@ -50,16 +50,20 @@ def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lamb
         except Exception as error:
             logger.exception("Training %s failed", training.pk)
             reason = f"It failed: {shorten(repr(error), 500)}"
+    patiently(lambda: _release(lease, status, reason), should_stop)
+    return runs
+
+
+def _release(lease: Lease, status: str, reason: str) -> None:
     with transaction.atomic():
         unless_cancelled = lease.held if status == Status.COMPLETED else lease.held.filter(status=Status.RUNNING)
         unless_cancelled.update(status=status, reason=clean_text(reason))
         lease.held.update(worker="", lease_until=None, claim=F("claim") + 1)
-    return runs
 
 
 def _train(lease: Lease, show: Show) -> None:
     training, settings = lease.training, settings_of(lease.training)
-    if training.saved_step == settings.steps:
+    if training.model_step == settings.steps:
         return
     if training.saved_step and not (training.folder / "state").is_dir():
         raise HaltError(f"Its checkpoint is not in {training.folder}. Workers on the gpu queue must share that folder.")

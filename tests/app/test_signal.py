@@ -1,15 +1,17 @@
 """Rewards and advantages of stored runs, training data, and rewards for remote trainers."""
 
 import json
+from itertools import pairwise
 
 import pytest
 
 from runs.audit.requests import NewAudit
 from runs.audit.starting import start_audit
-from runs.models import Suite
+from runs.models import Run, Suite
 from runs.services.endpoints import Caller
 from runs.services.suites import store_suite
-from tests.support.runs import finished, regrade, rubric_from, work
+from tests.support.needs import public_data
+from tests.support.runs import finished, import_files, regrade, rubric_from, work
 from tests.support.scripted import calling, chat, error, verdict
 from tests.support.strategies import ROWS, SEEDED, drawn
 from tests.support.values import lines, read
@@ -166,13 +168,33 @@ def test_a_worlds_tools_and_calls_are_in_trls_shape(api, model):
 
 def test_a_remote_trainer_gets_rewards_and_null_for_a_grading_error(api, judge):
     def rewards(*completions, **fields):
-        items = [{"prompt": "2 + 3?", "completion": each, "answer": 5, "tokens": 10} for each in completions]
+        items = [{"prompt": "2 + 3?", "completion": each, "answer": 5, "tokens": "10"} for each in completions]
         return api.post("/api/v1/rewards/", {"items": items} | fields, "application/json")
 
-    assert rewards("5", "6", 5, grader="numeric", length_penalty=0.01).json()["rewards"] == [0.9, -0.1, None]
+    assert rewards(5, "6", {}, grader="numeric", length_penalty=0.01).json()["rewards"] == [0.9, -0.1, None]
     judge.script = lambda call: "Hm." if "Odd" in call.prompt else verdict("met")
     found = rewards("5", "Odd", rubric=str(rubric_from({"criterion": "Good.", "weight": 1})), judge="judge").json()
     assert (found["rewards"], found["judge_cost_usd"]) == ([1, None], pytest.approx(0.4))
     assert "not a verdict" in found["reasons"][1]
     assert rewards("5", grader="command", grader_options={"run": "true"}).status_code == 403
     assert rewards("5", rubric="quality").status_code == rewards("5").status_code == 400
+
+
+def test_many_copies_of_an_evaluation_question_and_another_target_do_not_hide_it(api, model):
+    story = "a farmer who keeps eleven brown goats behind the old mill sells three of them at the fair"
+    run = finished(
+        [*({"input": f"{n}: {story}", "target": "8"} for n in range(8)), {"input": "Two + 2?", "target": "4"}]
+    )
+    store_suite(read("exam.jsonl", lines({"input": story, "target": "8"})))
+    store_suite(
+        read("secret.json", json.dumps({"for_training": False, "rows": [{"input": "two + 2", "target": "4.0"}]}))
+    )
+    assert exported(api, run, "grpo", against="exam")[0] == []
+
+
+def test_a_log_without_the_replies_that_called_its_tools_exports_their_calls(api):
+    [summary] = import_files(*sorted(public_data("are/benchmark_run/hf").glob("*.json")), merge=True)["runs"]
+    found, _ = exported(api, Run.objects.get(pk=summary["id"]), "sft", min_score=0)
+    pairs = [pair for line in found for pair in pairwise(line["messages"]) if pair[1]["role"] == "tool"]
+    assert pairs
+    assert all(call["tool_calls"][0]["function"]["name"] == result["name"] for call, result in pairs)

@@ -3,12 +3,14 @@
 from pathlib import Path
 
 import pytest
+from django.db import OperationalError
 
 from evalhub.engine.core.errors import InputError
-from runs.models import Endpoint, Rollout, Run, Training, TrainingRun
+from runs import outages
+from runs.models import Endpoint, Rollout, Run, Suite, Training, TrainingRun
 from runs.services.endpoints import Caller
 from runs.services.suites import allow_training, store_suite
-from runs.training import jobs
+from runs.training import host, jobs
 from runs.training.host import StoredHost
 from runs.training.working import work_on
 from tests.support.runs import rubric_of, work
@@ -169,3 +171,50 @@ def test_what_cannot_work_is_refused_before_anything_is_stored(tiny, fields, sai
     with pytest.raises(InputError, match=said):
         queued(tiny, **fields)
     assert not Training.objects.exists()
+
+
+def test_a_repeated_task_is_held_out_whole_and_a_checkpoints_past_counts_as_trained_on(tiny):
+    rows = [{"input": text.format(n), "target": "7"} for n in range(8) for text in ("Is it {}?", "is it {} ?")]
+    first = trained(tiny, rows, hold_out=0.25, steps=4)
+    held_out = Suite.objects.get(name="suite held out").rows.order_by("position")
+    numbers = [row.scenario.preview[6] for row in held_out]
+    assert (len(numbers), numbers[::2]) == (4, numbers[1::2])
+    second = trained(tiny, rows, model=first["checkpoints"][0]["model"], hold_out=0.75, steps=1)
+    assert [each["evaluations"][0]["is_trained_on"] for each in (first, second)] == [False, True]
+    with pytest.raises(InputError, match=f"Training {second['id']} uses"):
+        jobs.delete_training(Training.objects.get(pk=first["id"]), Caller())
+
+
+def test_an_outage_is_waited_out_and_any_other_error_loses_no_step(tiny, monkeypatch):
+    failures, store = [None, OperationalError("down"), None, KeyError("oops")], host.store_step
+
+    def failing(*step):
+        if failures and (failure := failures.pop(0)):
+            raise failure
+        store(*step)
+
+    monkeypatch.setattr(host, "store_step", failing)
+    monkeypatch.setattr(outages, "RETRY_SECONDS", 0)
+    work_on((training := queued(tiny, steps=5)).pk, bool)
+    report = report_of(training)
+    assert (report["status"], len(report["points"]), report["checkpoints"][0]["step"]) == ("paused", 2, 3)
+    assert "oops" in report["reason"]
+
+
+def test_a_prompt_at_the_end_of_the_context_does_not_cut_the_others_short(tiny, batches):
+    rows = [{"input": " ".join("8" * words), "target": "7"} for words in (1, 2043, 3000)]
+    report = trained(tiny, rows, steps=1, samples=2, batch_size=2, max_tokens=20)
+    by_prompt = {len(sample.tokens.prompt): sample for sample in batches[0]["samples"]}
+    assert len(by_prompt[2046].tokens.completion) <= 2 < max(len(s.tokens.completion) for s in batches[0]["samples"])
+    assert (by_prompt[0].reward, report["warnings"][1][:28]) == (None, "2 of 6 samples had no reward")
+
+
+def test_the_evaluation_keeps_to_what_is_left_of_the_budget(tiny, judge):
+    judge.script = lambda call: verdict("met")
+    judging = {"grader": "", "rubric": str(rubric_of(good=1)), "judge": "judge", "budget": 1}
+    training = trained(tiny, MANY, hold_out=0.5, steps=1, scenarios=1, **judging)
+    work()
+    report = report_of(Training.objects.get(pk=training["id"]))
+    assert report["evaluations"][0]["status"] == "paused"
+    assert report["spent_usd"] == pytest.approx(0.1 * len(judge.calls))
+    assert report["spent_usd"] < 1.2

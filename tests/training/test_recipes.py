@@ -262,5 +262,5 @@ def test_random_rewards_ignore_the_grader_whose_score_is_still_kept(tiny, batche
 
 def test_the_docs_own_recipe(tiny, batches):
     exec(example("A recipe"), {})
-    trained(tiny, recipe="must-finish", steps=1)
+    trained(tiny, recipe="must-finish", steps=1, samples=16)
     assert {(s.stop_reason, s.reward) for s in batches[0]["samples"] if has_seven(s)} == {("length", 0), ("stop", 1)}

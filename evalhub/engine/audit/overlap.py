@@ -66,10 +66,13 @@ def _same_sum(one: Task, other: Task) -> bool:
     return one.target == other.target and numbers[0] == numbers[1]
 
 
-def overlaps(tasks: Sequence[Task], others: Sequence[Task]) -> Iterator[tuple[int, int, bool]]:
-    """Each task that is among `others` or shares a passage with one, that one, and whether their words are the same."""
+def overlaps(tasks: Sequence[Task], others: Sequence[Task], strict: bool = False) -> Iterator[tuple[int, int, bool]]:
+    """Each task that is among `others` or shares a passage with one, that one, and whether their words are the same.
+
+    If it is `strict`, a passage counts however many of `tasks` have it.
+    """
     same = {task.key: number for number, task in reversed(list(enumerate(others)))}
-    ours, theirs = _index(tasks, PASSAGE), _index(others, PASSAGE)
+    ours, theirs = _index([] if strict else tasks, PASSAGE), _index(others, PASSAGE)
     for number, task in enumerate(tasks):
         telling = (run for run in task.runs(PASSAGE) if max(len(ours[run]), len(theirs.get(run, ()))) <= BOILERPLATE)
         if task.key in same:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, ClassVar, Protocol
 
-from evalhub.engine.core.events import AGENT, Kind, Transcript
-from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript
+from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 
@@ -25,6 +25,9 @@ class Example:
     passed: bool
     tools: list[Tool] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        self.transcript = Transcript(list(_with_every_call(self.transcript.events)))
+
     @property
     def prompt(self) -> list[Line]:
         return trl_messages(Transcript(list(takewhile(lambda e: e.actor != AGENT, self.transcript.events))).messages)
@@ -37,6 +40,19 @@ class Example:
             events = [e for e in events if not (e.kind == Kind.MESSAGE and e.actor == AGENT and e.name == "answer")]
         last = max(n for n, event in enumerate(events) if event.actor == AGENT and event.message)
         return trl_messages(Transcript(events[: last + 1]).messages)
+
+
+def _with_every_call(events: list[Event]) -> Iterator[Event]:
+    """Some logs have a tool's result, but not the reply that called it."""
+    called: set[str] = set()
+    for event in events:
+        if event.kind in SPOKEN:
+            called |= {call.get("id", "") for call in event.body["message"].get("tool_calls", ())}
+        is_own_call = event.kind == Kind.TOOL_CALL and not (event.is_aside or event.body.get("in_text"))
+        if is_own_call and event.body["id"] not in called:
+            said = Message("assistant", tool_calls=[ToolCall(event.body["id"], event.name, event.body["arguments"])])
+            yield Event(event.seq, Kind.MESSAGE, AGENT, {"message": said.to_dict()})
+        yield event
 
 
 @dataclass

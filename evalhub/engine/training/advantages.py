@@ -35,7 +35,9 @@ def teaches(rewards: Rewards) -> bool:
     return bool(known) and max(known) - min(known) > SAME
 
 
-def turn_advantages(outcomes: Rewards, turns: Sequence[Rewards], weight: float = 1.0) -> list[list[float]]:
+def turn_advantages(
+    outcomes: Rewards, turns: Sequence[Rewards], weight: float = 1.0, scale: Scale = "group"
+) -> list[list[float]]:
     """For each sample and turn: its outcome's advantage, plus `weight` times those of this and later turns' rewards.
 
     In `turns`, None is a turn that nothing rewards. Where other samples' turns of that number are rewarded, it counts
@@ -46,9 +48,11 @@ def turn_advantages(outcomes: Rewards, turns: Sequence[Rewards], weight: float =
     def nth(n: int, outcome: float | None, own: Rewards) -> float | None:
         return None if outcome is None else (own[n] or 0.0) if n < len(own) else 0.0
 
-    by_turn = [advantages([nth(n, *pair) for pair in pairs]) for n in range(max(map(len, turns), default=0))]
-    by_outcome = advantages(outcomes)
-    by_total = advantages([None if outcome is None else outcome + sum(filter(None, own)) for outcome, own in pairs])
+    by_turn = [advantages([nth(n, *pair) for pair in pairs], scale) for n in range(max(map(len, turns), default=0))]
+    by_outcome = advantages(outcomes, scale)
+    by_total = advantages(
+        [None if outcome is None else outcome + sum(filter(None, own)) for outcome, own in pairs], scale
+    )
     found = []
     for sample, own in enumerate(turns):
         if all(reward is None for reward in own):

@@ -10,6 +10,7 @@ from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.providers.client import ModelClient
+from evalhub.engine.providers.spec import Params
 from evalhub.engine.rollouts.agent import Agent, Model
 from evalhub.engine.rollouts.bench import RowBench
 from evalhub.engine.rollouts.prompt import build_messages
@@ -20,6 +21,8 @@ from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.training.shaping import Effort
 from evalhub.engine.worlds.declared import DeclaredTools
 from evalhub.engine.worlds.environment import environment_for
+
+ANCHOR_TOKENS = 512
 
 
 class Speaker(Model, Protocol):
@@ -41,7 +44,7 @@ class _PolicyBench(RowBench):
     async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
         if by_helper:
             return await super().talk(prompt, recorder, sample, by_helper, schema)
-        agent = Agent(self.arena.speaker(recorder), self.params, DeclaredTools(Scenario([])), recorder, sample)
+        agent = Agent(self.arena.speaker(recorder), self.arena.params, DeclaredTools(Scenario([])), recorder, sample)
         return await agent.run([Message("user", prompt)])
 
 
@@ -51,9 +54,10 @@ class Arena:
     ) -> None:
         self.problem, self.settings, self._policy, self._anchor = problem, settings, policy, anchor
         self._tokens: dict[int, Tokens] = {}
-        self._params = settings.params.model_copy(update={"seed": (settings.seed + step) % 2**31})
+        self.params = settings.params.model_copy(update={"seed": (settings.seed + step) % 2**31})
         first, row = problem.parts[0], problem.row
-        frozen = self._params.model_copy(update={"temperature": None})
+        # A limit that suits short answers would cut the anchor off, and a hosted one may think at length first.
+        frozen = Params(max_tokens=max(settings.max_tokens, ANCHOR_TOKENS) if anchor.provider.in_process else None)
         bench = _PolicyBench(
             row, self._agent, anchor, anchor, frozen, first.grader, first.mark, first.pass_mark, arena=self
         )
@@ -67,7 +71,7 @@ class Arena:
     def _agent(self, recorder: Recorder, sample: int) -> Agent:
         settings, scenario = self.settings, self.problem.row.scenario
         given = (environment_for(scenario)(scenario), recorder, sample, settings.max_steps, settings, self._anchor)
-        return Agent(self.speaker(recorder), self._params, *given)
+        return Agent(self.speaker(recorder), self.params, *given)
 
     async def sample(self, trained: Step, answer: Step | None = None, rows: Sequence[Row] = ()) -> Sample:
         """One step's tokens, with the marks of the answer that it gave or led to. `rows` replace the parts' own."""
@@ -85,6 +89,8 @@ class Arena:
 
     def reward(self, sample: Sample, first: float | None, alone: bool = False) -> float | None:
         """With `first` in place of the first part's score, and if it is `alone`, of them all."""
+        if not sample.turns:  # its prompt left no room, so there is nothing to reward
+            return None
         others = zip(self.problem.parts[1:], sample.marks[1:], strict=True)
         scores = [(1.0 if alone else self.problem.parts[0].weight, first)]
         scores += [] if alone else [(part.weight, mark.value) for part, mark in others]

@@ -1,4 +1,4 @@
-"""A training job's folder: a whole model for each checkpoint, and the optimiser's state at the last."""
+"""A training job's folder: a whole model for each checkpoint, and the latest state to go on from."""
 
 import json
 import shutil
@@ -25,11 +25,14 @@ def recipe_state(folder: Path, step: int) -> Any:
     return json.loads((state_folder(folder, step) / RECIPE_FILE).read_text())
 
 
-def save(trainer: Any, spec: ModelSpec, folder: Path, recipe: Any) -> None:
-    """An adapter is merged into a copy of its base, so that the model needs nothing else."""
-    step = trainer.state.global_step
+def save_state(trainer: Any, folder: Path, recipe: Any) -> None:
     trainer._save_checkpoint(trainer.model, None)
-    (state_folder(folder, step) / RECIPE_FILE).write_text(json.dumps(recipe))
+    (state_folder(folder, trainer.state.global_step) / RECIPE_FILE).write_text(json.dumps(recipe))
+
+
+def save_model(trainer: Any, spec: ModelSpec, folder: Path) -> None:
+    """After its state. An adapter is merged into a copy of its base, so that the model needs nothing else."""
+    step = trainer.state.global_step
     network = trainer.accelerator.unwrap_model(trainer.model)
     if isinstance(network, PeftModel):
         base, _ = load_model(spec, "float32")

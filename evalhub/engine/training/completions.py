@@ -6,11 +6,14 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from pydantic import Field
+
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Message, split_thinking
+from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import clean
+from evalhub.engine.core.text import as_text, clean
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.traces.conversation import Conversation
@@ -27,6 +30,11 @@ class Rewarded(NamedTuple):
     """Why it has its score, or none."""
 
 
+class _Counts(Options):
+    tokens: int | None = Field(None, ge=0, le=10**9)
+    thinking: int | None = Field(None, ge=0, le=10**9)
+
+
 async def reward_for(
     item: Mapping[str, Any],
     mark: Callable[[Row, Transcript], Awaitable[Marked]],
@@ -36,7 +44,7 @@ async def reward_for(
     """An item has a `prompt`, a `completion`, and the columns of a suite's row. `tokens` and `thinking` are counts."""
     try:
         row = _row_of(json.dumps([_columns(item)], default=str))
-        transcript = _transcript(row, item.get("completion"))
+        transcript, counts = _transcript(row, item.get("completion")), _counts(item, shaping)
         if grader:
             if grader.needs_target and row.scenario.target is None:
                 raise InputError('It has no target. Name its column "target", "answer" or "ground_truth".')
@@ -46,11 +54,15 @@ async def reward_for(
         return Rewarded(None, str(error))
     except ValueError as error:
         return Rewarded(None, f"The target or the completion {str(error).rstrip('.')}.")
-    counts = [value if type(value := item.get(name)) is int else None for name in ("tokens", "thinking")]
-    reward = shaping.reward([(1.0, marked.value)], Effort(counts[0], counts[1], Effort.of(transcript).turns))
+    reward = shaping.reward([(1.0, marked.value)], Effort(counts.tokens, counts.thinking, Effort.of(transcript).turns))
     if reward is None:
         return Rewarded(None, marked.error or 'A penalty needs a count of its "tokens" or its "thinking".')
     return Rewarded(reward, " ".join(each.reason for each in marked.decisions if not each.turn))
+
+
+def _counts(item: Mapping[str, Any], shaping: Shaping) -> _Counts:
+    wanted = {"tokens": shaping.length_penalty, "thinking": shaping.thinking_penalty}
+    return _Counts.parse({name: item[name] for name in wanted if wanted[name] and item.get(name) not in (None, "")})
 
 
 def _columns(item: Mapping[str, Any]) -> dict[str, Any]:
@@ -64,6 +76,7 @@ def _row_of(document: str) -> Row:
 
 
 def _transcript(row: Row, completion: Any) -> Transcript:
+    completion = as_text(completion) if isinstance(completion, int | float) else completion
     if not isinstance(completion, str | list):
         raise InputError('Its "completion" should be text, or a list of messages.')
     said = read_conversation(clean(completion), "assistant") if completion else [Message("assistant")]

@@ -53,7 +53,8 @@ class Policy:
         try:
             while waiting:
                 self._check()
-                batch, began = waiting[: self._at_once], time.monotonic()
+                room, began = self._room(waiting[0][0]), time.monotonic()
+                batch = [each for each in waiting[: self._at_once] if self._room(each[0]) == room]
                 if replies := self._generate([prompt for prompt, _ in batch]):
                     for (_, future), reply in zip(batch, replies, strict=True):
                         future.set_result((reply, time.monotonic() - began))
@@ -61,6 +62,9 @@ class Policy:
         except Exception as error:
             for _, future in waiting:
                 future.set_exception(error)
+
+    def _room(self, prompt: list[int]) -> int:
+        return min(self.settings.max_tokens, self.chat.context - len(prompt))
 
     def _generate(self, prompts: list[list[int]]) -> list[list[int]] | None:
         """None if they do not fit in memory. Fewer are then tried."""
@@ -70,7 +74,7 @@ class Policy:
         # The model's own distribution, whatever its files prefer, because that is what the loss assumes.
         plain = {"top_k": 0, "top_p": 1.0, "min_p": 0.0, "repetition_penalty": 1.0, "no_repeat_ngram_size": 0}
         config = GenerationConfig(
-            max_new_tokens=min(self.settings.max_tokens, chat.context - width),
+            max_new_tokens=self._room(prompts[0]),
             do_sample=True,
             temperature=self.settings.temperature,
             pad_token_id=pad,

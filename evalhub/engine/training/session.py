@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -28,6 +29,7 @@ from evalhub.engine.training.samples import Group, Pick, Problem, Sample
 from evalhub.engine.training.trainer import RecipeTrainer
 
 STEPS_WITHOUT_REWARD = 5
+SAVE_SECONDS = 600
 METRICS = ("loss", "grad_norm", "entropy", "kl", "learning_rate")
 
 
@@ -44,7 +46,15 @@ class Host(Protocol):
 
     def problems(self, picks: Sequence[Pick]) -> list[Problem]: ...
     def stepped(self, step: int, groups: list[Group], metrics: dict[str, float]) -> None: ...
-    def saved(self, step: int, model: Path) -> None: ...
+    def saved(self, step: int, model: Path | None) -> None:
+        """Without a model, only the state to go on from was saved."""
+
+    def check_claim(self) -> None:
+        """Raise if another process has taken the job over, and with it the folder."""
+
+    @property
+    def model_step(self) -> int:
+        """That of the last checkpoint, or 0."""
 
 
 class Session(transformers.TrainerCallback):
@@ -52,31 +62,28 @@ class Session(transformers.TrainerCallback):
         self.recipe, self.settings, self.host, self._saved_step = recipe, recipe.settings, host, saved_step
         self._groups: list[Group] = []
         self._state: Any = None
-        self._unrewarded = 0
+        self._unrewarded, self._saved_at = 0, time.monotonic()
 
     def run(self) -> None:
-        """On a `HaltError` it saves a checkpoint first. If memory runs out, it goes on with smaller batches."""
+        """However it ends, it saves a checkpoint first. If memory runs out, it goes on with smaller batches."""
         os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
         size = self.settings.batch_size
-        while True:
+        while size:
             self._build(size)
             start = checkpoints.state_folder(self.host.folder, self._saved_step) if self._saved_step else None
             try:
                 self.trainer.train(resume_from_checkpoint=start and str(start))
-            except HaltError:
-                self._save()
-                raise
-            except (RuntimeError, MemoryError) as error:
+            except Exception as error:
                 if not is_out_of_memory(error):
+                    self._save(as_model=True)
                     raise
             else:
-                self._save()
+                self._save(as_model=True)
                 return
             self.trainer.model.zero_grad()
-            self._save()
-            if not (size := self.trainer.args.per_device_train_batch_size // 2):
-                raise HaltError(TOO_LARGE)
+            self._save(as_model=not (size := self.trainer.args.per_device_train_batch_size // 2))
             del self.trainer, self._policy
+        raise HaltError(TOO_LARGE)
 
     def _build(self, most: int) -> None:
         settings, spec, total = self.settings, self.host.spec, self.recipe.groups * self.settings.samples
@@ -103,6 +110,7 @@ class Session(transformers.TrainerCallback):
             temperature=settings.temperature,
             max_completion_length=settings.max_tokens,
             seed=settings.seed,
+            model_init_kwargs=spec.options.revision and {"revision": spec.options.revision},  # for the KL's reference
             bf16=is_half,
             use_cpu=device == "cpu",
             activation_checkpointing=device != "cpu",
@@ -142,21 +150,28 @@ class Session(transformers.TrainerCallback):
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:
         if "loss" not in logs:
             return
+        self._state = self.recipe.state()
         known = {name: float(logs[name]) for name in METRICS if logs.get(name) is not None}
         self.host.stepped(state.global_step, self._groups, {k: v for k, v in known.items() if math.isfinite(v)})
-        self._state = self.recipe.state()
         if self.settings.save_every and state.global_step % self.settings.save_every == 0:
-            self._save()
+            self._save(as_model=True)
+        elif time.monotonic() - self._saved_at > SAVE_SECONDS:
+            self._save(as_model=False)
         samples = [sample for group in self._groups for sample in group.samples]
         self._unrewarded = 0 if any(sample.reward is not None for sample in samples) else self._unrewarded + 1
         if self._unrewarded == STEPS_WITHOUT_REWARD:
             cause = samples[0].error or next((each.error for each in samples[0].marks if each.error), "")
+            cause = cause or ("" if samples[0].turns else samples[0].events[-1].text)
             raise HaltError(f"No sample has had a reward for {STEPS_WITHOUT_REWARD} steps. {cause}".strip())
 
-    def _save(self) -> None:
+    def _save(self, as_model: bool) -> None:
         folder, step = self.host.folder, self.trainer.state.global_step
+        self.host.check_claim()
         if step > self._saved_step:
-            checkpoints.save(self.trainer, self.host.spec, folder, self._state)
-            self.host.saved(step, checkpoints.model_folder(folder, step))
-            self._saved_step = step
+            checkpoints.save_state(self.trainer, folder, self._state)
+            self.host.saved(step, None)
+            self._saved_step, self._saved_at = step, time.monotonic()
             checkpoints.drop_states(folder, but=step)
+        if as_model and step > self.host.model_step:
+            checkpoints.save_model(self.trainer, self.host.spec, folder)
+            self.host.saved(step, checkpoints.model_folder(folder, step))

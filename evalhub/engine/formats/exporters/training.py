@@ -40,7 +40,8 @@ class Preference(Dataset):
             if worst := next(worse, None):
                 left.remove(worst)
                 pairs += [best, worst]
-        choosing.keep(group, pairs, "without a better or worse reply to pair with")
+        is_one_prompt = all(each.prompt == group[0].prompt for each in group)
+        choosing.keep(group, pairs, "without a better or worse reply" + " to the same prompt" * (not is_one_prompt))
         pairs = choosing.keep(pairs, pairs[: choosing.most and choosing.most * 2], "beyond the number for a scenario")
         for best, worst in zip(pairs[::2], pairs[1::2], strict=True):
             prompt = best.prompt

@@ -28,6 +28,7 @@ class TurnLevel(Recipe):
             rewards = turn_rewards(Transcript(sample.events), problem.row.scenario.target, verdicts, self.settings)
             sample.turn_rewards = [rewards[turn] for turn in sample.turns]
         outcomes, turns = ([getattr(s, name) for s in group.samples] for name in ("reward", "turn_rewards"))
-        for sample, own in zip(group.samples, turn_advantages(outcomes, turns, self.settings.turn_weight), strict=True):
+        found = turn_advantages(outcomes, turns, self.settings.turn_weight, self.settings.scale)
+        for sample, own in zip(group.samples, found, strict=True):
             sample.turn_advantages = own
         return group
