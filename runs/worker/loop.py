@@ -158,13 +158,13 @@ class Worker:
             if lane.is_done:
                 del self._lanes[key]
                 await lane.handler.aclose()
-        if failure:
-            raise failure
         # After the exchanges: a worker that was suspended renews its leases before it judges anyone's expired.
         if now - self._swept_at >= min(SWEEP_SECONDS, settings.LEASE_SECONDS / 2):
             self._swept_at = now
             await self._database(sweep)
             await self._database(beat, () if self._owner else self._queues)
+        if failure:
+            raise failure
 
     async def _hand_in(self, lane: Lane, claiming: bool) -> Exception | None:
         """Returns the failure, if the database would not take this lane's results. It may still take the others'."""

@@ -149,7 +149,7 @@ def test_results_that_find_no_room_keep_their_leases_and_the_run_says_why(model,
     monkeypatch.setattr(Generation, "save", cramped)
     run = start(2, concurrency=1)
     with BackgroundWorker(own_work=False):
-        assert "No space left on device" in eventually(lambda: summary_of(run)["reason"])
+        eventually(lambda: "No space left on device" in str(summary_of(run)["reason"]))
         lease = Job.objects.exclude(worker="").get().lease_until
         eventually(lambda: Job.objects.filter(lease_until__gt=lease).exists())
         has_room.set()
