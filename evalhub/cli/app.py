@@ -118,10 +118,19 @@ def main() -> NoReturn:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
-    except Exception:  # Python's own status for this, 1, would read as a failed gate
-        traceback.print_exc()
+    except Exception as error:  # Python's own status for this, 1, would read as a failed gate
+        _report(error)
         status = UNFINISHED
     sys.exit(status)
+
+
+def _report(error: Exception) -> None:
+    from django.db import InterfaceError, InternalError, OperationalError
+
+    if isinstance(error, InterfaceError | InternalError | OperationalError):
+        say(f"Error: the database failed ({str(error).strip()}).")
+    else:
+        traceback.print_exc()
 
 
 def _failed(message: str) -> int:

@@ -23,7 +23,7 @@ from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.grading.grader import graders
-from rubrics.services import store_if_packaged, store_rubric
+from rubrics.services import store_rubric
 from runs.bulk import OUTAGE
 from runs.models import CachedResponse, Endpoint, Suite, without_steps
 from runs.queries.progress import Progress, progress_of
@@ -290,5 +290,4 @@ def stored_rubric(rubric: str | Path | None) -> str:
     """The name to use for a --rubric, after storing it if it is a file."""
     if isinstance(rubric, Path):
         return str(store_rubric(read_rubric(Source.from_path(rubric)), reuse=True))
-    store_if_packaged(name := rubric or "")
-    return name
+    return rubric or ""

@@ -16,7 +16,6 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
 from evalhub.engine.formats.traces.file import companion_of, family_of
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.examples import RUBRICS
 from runs.models import ACTIVE, Endpoint, Status
 from runs.queries.progress import Progress
 from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewRun, NewSweep, Resumption
@@ -68,8 +67,6 @@ class RemoteHub(RemoteCuration, Hub):
         return self._post(route, body | {"rubric": self._stored(rubric)}, key or secrets.token_hex(16))
 
     def _stored(self, rubric: str | Path | None) -> str:
-        if isinstance(rubric, str) and rubric in RUBRICS and all(each["name"] != rubric for each in self.rubrics()):
-            rubric = RUBRICS[rubric]
         if isinstance(rubric, Path):
             return "{name}@{version}".format(**self._api.upload("rubrics/", [("file", rubric)], {"reuse": True}))
         return clean_text(rubric or "")

@@ -20,10 +20,7 @@ run_options = options.together(
     click.option("--limit", type=int, help="Use only the first rows."),
     click.option("--budget", type=float, metavar="USD", help="Pause when the model and its judge have cost this much."),
     click.option("--name", help="By default the suite and the model."),
-    click.option("--system", help="A system prompt."),
-    click.option("--system-file", type=options.FILE),
-    click.option("--template", help="Wraps each input. {input} and {COLUMN} are filled in."),
-    click.option("--template-file", type=options.FILE),
+    options.prompt_options,
     click.option("--max-tokens", type=int),
     click.option("--temperature", type=float),
     click.option("--top-p", type=float),
@@ -31,13 +28,10 @@ run_options = options.together(
     click.option("--stop", multiple=True, help="Text at which a reply ends."),
     click.option("--logprobs", is_flag=True, help="Store each output token's log probability."),
     click.option("--json-schema", type=options.FILE, help="A JSON schema that replies must follow."),
-    click.option("--max-steps", type=int, help="Model calls in one rollout. By default 20, or 80 in a world of apps."),
     options.pairs_option("--strategy-option", "strategy_options", "Such as diverge=0.5."),
-    options.pairs_option("--prompt", "prompts", "In place of one of the strategy's own.", metavar="NAME=FILE"),
     click.option("--attempts-from", metavar="RUN", help="Take this run's attempts, and do not pay for them again."),
     click.option("--environment", help="In place of each row's own."),
     click.option("--cache", is_flag=True, help="Reuse stored replies to identical calls, and store new ones."),
-    click.option("--protocol", type=click.Choice(["native", "react"]), help="How tools are called. By default native."),
     click.option("--tools", type=options.FILE, help="A Python file whose functions are tools."),
     click.option("--mcp-server", metavar="COMMAND_OR_URL", help="An MCP server whose tools the model may use."),
     options.world_options,
@@ -78,16 +72,11 @@ def read_run_flags(
 ) -> tuple[str | SuitePath, str | Path | None, dict[str, Any]]:
     """The suite, the rubric, and the other fields of the request."""
     chosen = options.named_suite(suite, flags)
-    flags["prompts"] = {name: options.read_text(Path(file)) for name, file in flags["prompts"].items()}
+    options.read_prompt_flags(flags)
     if source := flags["attempts_from"]:
         flags["attempts_from"] = hub.summary(source)["id"]
     if path := flags["tools"]:
         flags["tools"] = str(path.resolve())
-    for name in ("system", "template"):
-        if path := flags.pop(f"{name}_file"):
-            if flags[name]:
-                raise InputError(f"Give --{name} or --{name}-file, not both.")
-            flags[name] = options.read_text(path)
     if path := flags["json_schema"]:
         try:
             flags["json_schema"] = loads(options.read_text(path))

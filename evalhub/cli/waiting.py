@@ -22,7 +22,6 @@ from runs.services.control import pause_own_work
 from runs.worker import BackgroundWorker
 
 POLL_SECONDS = 0.2
-NO_WORKER_SECONDS = 10
 
 
 def see_through(hub: Hub, run_id: int, grading_id: int | None) -> int:
@@ -79,7 +78,6 @@ def _wait(
     interrupted: threading.Event,
     worker: BackgroundWorker | None,
 ) -> None:
-    warn_at = time.monotonic() + NO_WORKER_SECONDS
     reason = ""
     while not interrupted.is_set() and (worker is None or worker.is_alive):
         began = time.monotonic()
@@ -89,11 +87,6 @@ def _wait(
                 return
             if progress.status in ACTIVE and progress.reason not in ("", reason):
                 say(reason := progress.reason)
-            if progress.in_flight:
-                warn_at = max(warn_at, began + NO_WORKER_SECONDS)
-            if worker is None and not progress.reason and began > warn_at:
-                say("No worker is on this run. If none is running for its queues, start one: evalhub worker")
-                warn_at = float("inf")
         # Counting a large run takes a while, and should not take much from the run itself.
         interrupted.wait(min(max(POLL_SECONDS, (time.monotonic() - began) * 20), 2.0))
 

@@ -16,7 +16,7 @@ from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
 from evalhub.engine.providers.pricing import pricer_for
 from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
-from rubrics.services import PER_SCENARIO, check_usable
+from rubrics.services import PER_SCENARIO, check_usable, store_if_packaged
 from runs.models import Suite, SuiteRow
 from runs.requests import GradingChoice
 from runs.services.endpoints import Caller, ChosenModel, choose_model
@@ -77,6 +77,7 @@ def plan_grading(
         raise InputError("Grader options do not apply to a rubric. Give them in its criteria.")
     plan = GradingPlan(request)
     if rubric not in ("", PER_SCENARIO):
+        store_if_packaged(rubric)
         check_usable(version := find_version(rubric))
         plan.rubric = version
     elif request.needs_criteria and (bare := rows_of(suite, count).filter(rubric=None).first()):

@@ -70,7 +70,7 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     model = None if request.agent else _choose_model(request, caller)
     helper = choose_helper(request, model, caller)
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
-    notes += _check_template(request.template, suite, count) + check_worlds(request, suite, count)
+    notes += check_run_template(request.template, suite, count) + check_worlds(request, suite, count)
     grading = plan_grading(request, suite, count, request.samples, caller)
     notes += check_strategy(request, suite, count, model, grading)
     if grading is None:
@@ -110,7 +110,7 @@ def _choose_model(request: NewRun, caller: Caller) -> ChosenModel:
     )
 
 
-def _check_template(template: str, suite: Suite, count: int) -> list[str]:
+def check_run_template(template: str, suite: Suite, count: int) -> list[str]:
     if not template:
         return []
     columns: dict[str, str] = {}

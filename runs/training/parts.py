@@ -5,7 +5,6 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.training.recipe import Recipe
-from rubrics.services import store_if_packaged
 from runs.models import Endpoint, Grading, Run, Suite
 from runs.models.gradings import REFERENCE_FREE
 from runs.requests import CallSettings, GradingChoice, NewGrading, pick
@@ -25,7 +24,6 @@ def plan_parts(
 
     def planned(name: str, options: dict[str, Any], is_rubric: bool = False, **changes: Any) -> GradingPlan:
         if is_rubric or name not in graders.names():
-            store_if_packaged(name)
             changes |= {"grader": "", "rubric": name}
         else:
             changes |= {"grader": name, "rubric": "", "scoring": None, "verdicts": None, "judge_mode": "each"}

@@ -18,7 +18,7 @@ from runs.requests import CallSettings, GradingChoice, NewRun, pick
 from runs.services.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.services.endpoints import Caller, ChosenModel, choose_model
 from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values
-from runs.services.runs import _check_template as check_run_template
+from runs.services.runs import check_run_template
 from runs.services.stages import wake
 from runs.services.suites import find_suite
 from runs.training.evaluation import evaluation_request

@@ -3,6 +3,7 @@ import logging
 
 from django.conf import settings
 
+from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import exporters
 from evalhub.engine.formats.traces.zstd import decompress
 from runs.models import Endpoint, Rollout
@@ -30,7 +31,7 @@ def test_a_key_that_providers_echo_is_in_no_row_log_page_error_or_export(
     caplog.set_level(logging.DEBUG)
     rows = sums(len(ECHOES) + 2)
     echoes = {row["input"]: echo for row, echo in zip(rows, ECHOES, strict=False)}
-    model.script = lambda call: echoes.get(call.prompt, lambda _: "101")(call.headers["authorization"])
+    model.script = lambda call: echoes.get(call.prompt, lambda key: f"101, {key}")(call.headers["authorization"])
     judge.replies(verdict("met"), ECHOES[0](KEY))
     failing = finished(rows, rubric=rubric_of(right=1).rubric.name, judge="judge", cache=True, max_retries=1)
     model.replies(error(401, f"Incorrect API key provided: {KEY}"))
@@ -41,7 +42,11 @@ def test_a_key_that_providers_echo_is_in_no_row_log_page_error_or_export(
     paths = {route.replace("{}", "1") for route, _ in every_route() if not route.startswith("/admin/")}
     paths |= {"/runs/2/", "/admin/runs/endpoint/", f"/admin/runs/endpoint/{failing.endpoint_id}/change/"}
     paths |= {rollout.get_absolute_url() for rollout in Rollout.objects.all()}
-    paths |= {f"/runs/{run}/export/?format={name}" for run in (1, 2) for name in (*exporters.names(), "bundle")}
+    paths |= {
+        f"/runs/{run}/export/?format={name}"
+        for run in (1, 2)
+        for name in (*exporters.names(), *datasets.names(), "bundle")
+    }
     seen = {path: body_of(pages.get(path)) for path in paths - {"/api/v1/schema/"}}
     seen |= {"rows": decompress(b"".join(Backup().pieces())).decode(), "log": caplog.text}
     seen |= {str(path): path.read_bytes().decode("latin-1") for path in settings.HOME.rglob("*") if path.is_file()}

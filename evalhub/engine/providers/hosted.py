@@ -128,7 +128,7 @@ class HostedProvider(Provider):
             raise self._broken(error) from None
         except sdk.APIError as error:
             raise self.failure(200, error.body or error.message, {}) from None
-        text = response.content.decode(errors="replace")
+        text = self._keyless(response.content.decode(errors="replace"))
         try:
             return loads(text)
         except ValueError:
@@ -145,7 +145,11 @@ class HostedProvider(Provider):
                 raise self._unreadable(f"a malformed stream ({error})") from None
         if payload is None:
             raise TransientError(f"The reply from {self.spec.label} broke off before its end.")
-        return dict(clean(payload))
+        return dict(loads(self._keyless(dumps(clean(payload)))))
+
+    def _keyless(self, reply: str) -> str:
+        """A gateway may report a refused key as the model's own words. A short key could be any word."""
+        return reply.replace(self._key, "[key]") if len(self._key) >= 20 else reply
 
     def failure(self, status: int, body: Any, headers: Any) -> EvalHubError:
         said, codes = describe(body)
