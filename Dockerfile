@@ -9,7 +9,7 @@ RUN pip install --no-cache-dir --requirement /source/requirements.txt
 COPY . /source
 RUN pip install --no-cache-dir --constraint /source/requirements.txt "/source${EXTRAS:+[$EXTRAS]}" \
     && useradd --create-home evalhub \
-    && install --directory --owner evalhub /data
+    && install --directory --owner evalhub /data /data/checkpoints
 
 USER evalhub
 WORKDIR /data

@@ -24,6 +24,7 @@ services:
   web:
     <<: *evalhub
     ports: ["127.0.0.1:8000:8000"]
+    volumes: ["checkpoints:/data/checkpoints"]
     healthcheck:
       test: [CMD, python, -c, "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8000/healthz')"]
       interval: 15s
@@ -40,7 +41,7 @@ services:
       context: .
       args: {EXTRAS: train}
     command: [worker, --queues, gpu]
-    volumes: ["models:/data"]
+    volumes: ["models:/data", "checkpoints:/data/checkpoints"]
     deploy:
       resources:
         reservations:
@@ -68,5 +69,6 @@ services:
       interval: 5s
 
 volumes:
+  checkpoints:
   database:
   models:

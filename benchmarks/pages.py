@@ -30,6 +30,7 @@ import psycopg
 
 from benchmarks.postgres import postgres
 from benchmarks.processes import environment_for, serving
+from benchmarks.scripted_server import scripted_model
 
 TARGET = 2
 PER_MINUTE = 1800
@@ -163,11 +164,7 @@ def main() -> None:
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             create = stack.enter_context(postgres()) if database == "postgresql" else lambda name: ""
-            model = subprocess.Popen([sys.executable, "-m", "benchmarks.scripted_server"], stdout=subprocess.PIPE)
-            stack.enter_context(model)
-            stack.callback(model.terminate)
-            assert model.stdout
-            model_url = f"http://127.0.0.1:{int(model.stdout.readline())}/v1"
+            model_url = stack.enter_context(scripted_model())
             pair = [Installation(folder / name, create(name)) for name in ("small", "large")]
             for installation, rollouts in zip(pair, (options.rollouts // 10, options.rollouts), strict=True):
                 installation.fill(rollouts, model_url)

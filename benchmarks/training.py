@@ -11,6 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from benchmarks.processes import environment_for
 from runs.display import change, change_interval, interval, p_value, percent
@@ -31,17 +32,20 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="A new data folder, in which the trainings stay.")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
+
+        def evalhub(*arguments: Any) -> Any:
+            given = (*map(str, arguments), "--model", MODEL, "--model-option", f"dtype={options.dtype}", "--json")
+            environment = environment_for(options.keep or Path(name))
+            return json.loads(subprocess.check_output([sys.executable, "-m", "evalhub", *given], env=environment))
+
         (suite := Path(name) / "sums.json").write_text(json.dumps(sums(1000)))
         print("| Rewards | Suite | Base | Trained | Change | 95% interval | Test |\n|---|---|---|---|---|---|---|")
         for recipe in ("grader", "random"):
-            command = [
-                *(sys.executable, "-m", "evalhub", "train", suite, "--model", MODEL, "--recipe", recipe, "--json"),
-                *("--steps", options.steps, "--learning-rate", 1e-5, "--batch-size", 32, "--max-tokens", 16),
-                *("--system", "Be brief.", "--hold-out", 0.2, "--evaluate-on", "starter"),
-                *("--model-option", f"dtype={options.dtype}"),
-            ]
-            environment = environment_for(options.keep or Path(name))
-            training = json.loads(subprocess.check_output(list(map(str, command)), env=environment))
+            training = evalhub(
+                *("train", suite, "--recipe", recipe, "--steps", options.steps, "--learning-rate", 1e-5),
+                *("--batch-size", 32, "--max-tokens", 16, "--system", "Be brief.", "--hold-out", 0.2),
+                *("--evaluate-on", "starter"),
+            )
             for row in training["evaluations"]:
                 scores = (row[side]["score"] for side in ("base", "checkpoint"))
                 cells = (
@@ -52,6 +56,8 @@ def main() -> None:
             for label, points in (("first", training["points"][:5]), ("last", training["points"][-5:])):
                 means = {name: fmean(each[name] for each in points) for name in ("score", "tokens", "findings")}
                 print(recipe, f"{label} five steps:", json.dumps(means), file=sys.stderr)
+        room = evalhub("run", "sums held out", "--system", "Be brief.", "--max-tokens", 128)["score"]
+        print(f"\nWith 128 tokens, the base scores {percent(room['mean'])} ({interval(room)}).")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import math
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -70,6 +71,13 @@ def redis_url() -> str:
     url = os.environ.get("REDIS_URL", "")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise InputError("REDIS_URL should be like redis://host:6379/0.")
+    return url
+
+
+def public_url() -> str:
+    url = os.environ.get("EVALHUB_URL", "").strip().rstrip("/")
+    if url and not re.fullmatch(r"https?://[^/\s?#@]+", url):
+        raise InputError(f'EVALHUB_URL should be like https://evalhub.example.com, with no path, and not "{url}".')
     return url
 
 

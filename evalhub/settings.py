@@ -8,7 +8,7 @@ from evalhub import __version__, environment
 HOME = environment.data_folder()
 LEASE_SECONDS = environment.seconds("EVALHUB_LEASE_SECONDS", 30)
 REDIS_URL = environment.redis_url()
-PUBLIC_URL = os.environ.get("EVALHUB_URL", "").rstrip("/")
+PUBLIC_URL = environment.public_url()
 
 SECRET_KEY = environment.secret_key(HOME)
 DEBUG = False

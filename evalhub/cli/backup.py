@@ -10,12 +10,14 @@ from django.conf import settings
 from django.db import DatabaseError
 
 from evalhub import bootstrap
+from evalhub.accounts.models import User
 from evalhub.cli import options
 from evalhub.cli.output import result, say, write_file
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
-from runs.models import Rollout, Run
+from rubrics.models import Rubric
+from runs.models import Endpoint, Rollout, Run, Suite
 from runs.operations.backup import Backup
 
 
@@ -37,7 +39,11 @@ def command(file: Path, replace: bool) -> None:
             raise ConflictError(f"{file} is the database itself. Choose another name.")
         if not replace:
             raise ConflictError(f"{file} is already there. Choose another name, or give --replace.")
+    place = "that DATABASE_URL names" if os.environ.get("DATABASE_URL") else f"in {settings.HOME}"
     bootstrap.start()
+    # A job that lacks its variables finds a new, empty installation, and must not put that in place of a good backup.
+    if not any(kind.objects.exists() for kind in (User, Suite, Rubric, Endpoint)):
+        raise ConflictError(f"The database {place} is empty. Check EVALHUB_HOME and DATABASE_URL.")
     os.umask(0o077)
     backup = Backup()
     try:

@@ -5,12 +5,11 @@ from django.db import transaction
 
 from evalhub.accounts.models import User
 from evalhub.cli.output import say
-from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.providers.local.provider import is_installed
-from evalhub.examples import RUBRICS, STARTER
-from rubrics.services import store_rubric
+from evalhub.examples import STARTER
+from rubrics.services import store_if_packaged
 from runs.models import Endpoint, Run
 from runs.requests import NewRun
 from runs.services.endpoints import Caller
@@ -26,11 +25,11 @@ SETTINGS = {"system": "Answer in one short sentence.", "max_tokens": 96, "concur
 
 def start_demo(user: User) -> None:
     marker = settings.HOME / "demo-started"
+    store_if_packaged("clear-answer")
     if marker.exists() or Run.objects.exists():
         return
     with transaction.atomic():
         suite = store_suite(read_suite(Source.from_path(STARTER)), user=user)
-        store_rubric(read_rubric(Source.from_path(RUBRICS["clear-answer"])), user)
         if not is_installed():
             say('The starter suite is stored. To run it with no API key, install the "local" extra.')
             return

@@ -6,7 +6,7 @@ from evalhub.cli.backup import contents, require_local
 from evalhub.cli.output import result, say
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.text import clean_text
-from runs.models import Run
+from runs.models import Stage, Training
 from runs.operations.restore import RESTORED, restore
 from runs.search import indexing
 
@@ -24,6 +24,16 @@ def command(file: IO[bytes], replace: bool) -> None:
     rows = restore(file, clean_text(str(file.name)), replace)
     say("The data is in. Indexing it for search, which a worker finishes if this is interrupted.")
     indexing.catch_up()
-    paused = list(Run.objects.filter(stages__reason=RESTORED).order_by("id").values_list("id", flat=True).distinct())
-    advice = f" Paused, until `evalhub resume`: run {', '.join(map(str, paused))}." * bool(paused)
-    result({"rows": rows, "paused": paused}, f"Restored {contents(rows)}.{advice}")
+    stages = list(Stage.objects.filter(reason=RESTORED).select_related("run").order_by("id"))
+    trainings = Training.objects.filter(reason=RESTORED).values_list("id", flat=True)
+    commands = dict.fromkeys([*map(_command_for, stages), *(f"training resume {id_}" for id_ in trainings)])
+    advice = " What was at work is paused. To carry it on:" + "".join(f"\n  evalhub {each}" for each in commands)
+    paused = sorted({stage.run_id for stage in stages})
+    result({"rows": rows, "paused": paused}, f"Restored {contents(rows)}.{advice * bool(commands)}")
+
+
+def _command_for(stage: Stage) -> str:
+    if stage.is_audit:
+        return f"audit {stage.run_id}"
+    is_primary = stage.grading_id in (None, stage.run.grading_id)
+    return f"resume {stage.run_id}" + ("" if is_primary else f" --grading {stage.grading_id}")

@@ -189,5 +189,6 @@ def _print_preview(found: Document) -> None:
         print()
         print_table(("Rollout", "Scenario", "Criterion", "Before", "After", "Why"), flips)
     ranking = {True: "changes", False: "stays", None: "is not known"}[found["ranking_changed"]]
-    spent = f"{found['judged']:,} judged, {found['reused']:,} reused, for {display.dollars(found['cost_usd'])}"
+    spent = f"{found['judged']:,} judged, {found['reused']:,} reused"
+    spent += "" if found["cost_usd"] is None else f", for {display.dollars(found['cost_usd'])}"
     print(f"\n{plural(found['flipped'], 'verdict')} flipped ({spent}). The ranking {ranking}.")

@@ -79,5 +79,6 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
     ]
     if summary["judge_cost_usd"] is not None:
         lines.append(("Judge cost", display.dollars(summary["judge_cost_usd"])))
-    lines += [("Mean latency", display.seconds(summary["latency_s"])), ("Page", summary["url"])]
+    query = f"?grading={summary['grading']}" if summary["grading"] else ""
+    lines += [("Mean latency", display.seconds(summary["latency_s"])), ("Page", summary["url"] + query)]
     return lines + [("Warning", warning) for warning in summary["warnings"]]

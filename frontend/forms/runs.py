@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from django import forms
+from django.db.models import Q
 
 from evalhub.engine.core.criteria import SCORINGS, VERDICTS
 from evalhub.engine.core.errors import InputError
@@ -16,6 +17,7 @@ from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
 from rubrics.services import PER_SCENARIO
 from runs.models import Suite
+from runs.models.trainings import HELD_OUT
 from runs.services.endpoints import stored_models
 
 MODEL_HELP = "openai/NAME, anthropic/NAME or local/OWNER/NAME."
@@ -206,7 +208,7 @@ class NewRunForm(GradingFields):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.suites = list(Suite.objects.order_by("imported", "-id"))
+        self.suites = list(Suite.objects.order_by("imported", Q(name__endswith=HELD_OUT), "-id"))
         self.choose(
             "suite", [(s.pk, f"{s} ({plural(s.size, 'row')}, {s.grader or 'no grading'})") for s in self.suites]
         )

@@ -115,7 +115,7 @@ class TrainingForm(GradingFields):
         self.choose("suite", self.suites)
         self.choose("evaluate_on", self.suites)
         self.choose("recipe", list(self.recipes.items()))
-        self.choose("grading", [("", "The suite's own"), *self.grading_choices])
+        self.choose("grading", [("", "The suite's default"), *self.grading_choices])
 
     def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
         return [(title, [self[name] for name in names]) for title, names in self.SECTIONS.items()]

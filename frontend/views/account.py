@@ -22,6 +22,9 @@ from frontend.middleware import viewers_may_post
 from frontend.views.common import user_of
 from runs.http import whole_number
 
+BY_LINK = "by_link"
+"""Whoever signs in by a link may have forgotten their password, and can set another, once."""
+
 
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:
@@ -58,6 +61,7 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
     response = redirect("runs")
     if user := redeem_link(secret):
         login(request, user)
+        request.session[BY_LINK] = True
         remember_browser(response, user)
     elif not request.user.is_authenticated:
         messages.error(request, "That link has been used, or has expired.")
@@ -76,7 +80,9 @@ def admin_sign_in(request: HttpRequest) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     action = request.POST.get("action")
-    form_class = ChangePasswordForm if user.has_usable_password() else SetPasswordForm
+    form_class = (
+        ChangePasswordForm if user.has_usable_password() and not request.session.get(BY_LINK) else SetPasswordForm
+    )
     form = form_class(user, request.POST if action == "password" else None)
     for field in form.fields.values():
         field.help_text = ""
@@ -88,6 +94,7 @@ def account(request: HttpRequest) -> HttpResponse:
         return redirect("account")
     if form.is_valid():
         update_session_auth_hash(request, form.save())
+        request.session.pop(BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("account")
     return render(request, "frontend/account.html", {"form": form, "secret": secret, "tokens": user.tokens.all()})

@@ -45,6 +45,9 @@ def _runs(request: HttpRequest) -> AcrossRuns:
 
 
 def audits_page(request: HttpRequest) -> HttpResponse:
+    if not request.GET.get("run"):
+        messages.info(request, "Choose the runs here first.")
+        return redirect("compare")
     found = across_runs(wanted := _runs(request))
     is_live = any(audit_progress(run, None)["status"] in ACTIVE for run in find_runs(wanted.run))
     context = {"failures": found, "run_ids": wanted.run, "is_live": is_live, "stored_models": stored_models()}

@@ -11,6 +11,7 @@ from frontend.forms.training import TrainingForm, suite_choices
 from frontend.views.common import asked, caller_of, page_of, posted, user_of
 from runs.http import download, whole_number
 from runs.models import ACTIVE
+from runs.operations.workers import has_trainer
 from runs.services.recovery import sweep
 from runs.training import jobs
 from runs.training.evaluation import start_evaluation
@@ -36,7 +37,7 @@ def new_training(request: HttpRequest) -> HttpResponse:
             return redirect(create_training(NewTraining.parse(form.request_fields()), caller))
     except InputError as error:
         form.add_error(None, str(error))
-    return render(request, "frontend/training/new.html", {"form": form})
+    return render(request, "frontend/training/new.html", {"form": form, "has_trainer": has_trainer()})
 
 
 def training_page(request: HttpRequest, training_id: int) -> HttpResponse:

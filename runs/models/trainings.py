@@ -7,6 +7,8 @@ from django.db import models
 from runs.models.jobs import Leased
 from runs.models.runs import ACTIVE, Run, Status
 
+HELD_OUT = " held out"
+"""Ends the name of the suite that a training keeps back."""
 Runs = TypeVar("Runs", bound=models.QuerySet[Run, Any])
 
 

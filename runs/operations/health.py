@@ -11,10 +11,11 @@ from django.db.models import Count
 
 from evalhub import __version__
 from evalhub.engine.core.text import shorten
+from evalhub.engine.training.extra import NO_EXTRA
 from runs.models import ACTIVE, Import, Job, Queue, Run, Stage, Status, Training
 from runs.operations import space
 from runs.operations.models import Heartbeat
-from runs.operations.workers import is_alive, no_worker_on, unattended_stages
+from runs.operations.workers import has_trainer, is_alive, no_worker_on, unattended_stages
 
 BROKER_SECONDS = 2
 LOW_DISK_BYTES = 256 * 2**20
@@ -30,9 +31,11 @@ def health() -> dict[str, Any]:
     if broker and broker["error"]:
         problems.append(f"Redis cannot be reached, so new work waits: {broker['error']}")
     stuck = {queue["name"] for queue in queues if queue["stuck_runs"]}
-    has_gpu_worker = any(queue["name"] == Queue.GPU and queue["workers"] for queue in queues)
-    if not has_gpu_worker and Training.objects.filter(status=Status.QUEUED, is_owned=False).exists():
-        stuck.add(Queue.GPU)
+    if Training.objects.filter(status=Status.QUEUED, is_owned=False).exists() and not has_trainer():
+        if any(queue["name"] == Queue.GPU and queue["workers"] for queue in queues):
+            problems.append(f"A training is waiting, and no worker on the gpu queue can do it. {NO_EXTRA}")
+        else:
+            stuck.add(Queue.GPU)
     if stuck:
         problems.append(no_worker_on(stuck))
     imports = Import.objects.exclude(upload="")
@@ -92,6 +95,7 @@ def _workers() -> list[dict[str, Any]]:
             "jobs": held[worker.process],
         }
         for worker in Heartbeat.objects.order_by("host", "pid")
+        if worker.queues
     ]
 
 

@@ -2,12 +2,13 @@ from django.db import models
 
 
 class Heartbeat(models.Model):
-    """A worker that serves queues. It has lost no work by falling silent: leases decide that."""
+    """A worker, or under Celery a server with no queues. It has lost no work by falling silent: leases decide that."""
 
     process = models.CharField(max_length=40, primary_key=True)
     host = models.TextField()
     pid = models.PositiveIntegerField()
     queues = models.JSONField()
+    can_train = models.BooleanField(default=False)
     seen_at = models.FloatField(help_text="Seconds since the epoch.")
     alive_until = models.FloatField(help_text="When it counts as silent, by its own lease.")
 

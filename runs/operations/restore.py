@@ -25,7 +25,7 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 from runs import bulk
-from runs.models import ACTIVE, Event, Job, Stage, Status, Training, Unindexed
+from runs.models import ACTIVE, Event, Import, Job, Stage, Status, Training, Unindexed
 from runs.operations import space, tables
 from runs.operations.models import Heartbeat
 from runs.operations.workers import live_workers
@@ -89,6 +89,10 @@ def _require_room(replace: bool) -> None:
         for run_id, owner in Stage.objects.filter(status__in=ACTIVE).exclude(owner="").values_list("run", "owner"):
             if presence(owner) is Presence.ALIVE:
                 raise ConflictError(f"A command is working on run {run_id} in this database. Stop it first.")
+    for kind in (Import, Training):
+        held = kind._base_manager.filter(status__in=ACTIVE).exclude(worker="").values_list("worker", flat=True)
+        if kind._meta.db_table in present and Presence.ALIVE in map(presence, held):
+            raise ConflictError(f"A command is at work in this database ({kind._meta.verbose_name}). Stop it first.")
     own = {
         name
         for name, model in tables.kept_tables(present_apps).items()

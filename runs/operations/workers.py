@@ -12,7 +12,8 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evalhub.engine.core.text import clean_text
-from runs.models import ACTIVE, Job, Stage
+from evalhub.engine.training.extra import is_installed
+from runs.models import ACTIVE, Job, Queue, Stage
 from runs.operations.models import Heartbeat
 from runs.presence import Presence, presence, this_process
 
@@ -22,10 +23,11 @@ FORGET_AFTER_SECONDS = 3600
 def beat(queues: Collection[str]) -> None:
     """Say that this process serves these queues. It writes three times a lease, however often it is called."""
     now, own = time.time(), Heartbeat.objects.filter(process=this_process())
-    if not queues or own.filter(seen_at__gt=now - settings.LEASE_SECONDS / 3).exists():
+    if own.filter(seen_at__gt=now - settings.LEASE_SECONDS / 3).exists():
         return
     state = {"queues": list(queues), "seen_at": now, "alive_until": now + settings.LEASE_SECONDS}
     if not own.update(**state):
+        state["can_train"] = Queue.GPU in queues and is_installed()
         row = Heartbeat(process=this_process(), host=clean_text(socket.gethostname()), pid=os.getpid(), **state)
         Heartbeat.objects.bulk_create([row], ignore_conflicts=True)
         Heartbeat.objects.filter(alive_until__lt=now - FORGET_AFTER_SECONDS).delete()
@@ -46,6 +48,10 @@ def is_alive(worker: Heartbeat) -> bool:
 
 def live_workers() -> list[Heartbeat]:
     return [worker for worker in Heartbeat.objects.filter(alive_until__gt=time.time()) if is_alive(worker)]
+
+
+def has_trainer() -> bool:
+    return any(worker.can_train for worker in live_workers())
 
 
 def unattended_stages() -> QuerySet[Stage]:

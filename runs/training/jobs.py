@@ -6,7 +6,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib.util import find_spec
 
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
@@ -14,6 +13,7 @@ from django.db.models import F, Q, QuerySet
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.training.extra import NO_EXTRA, is_installed
 from runs import outages
 from runs.models import ACTIVE, Endpoint, Queue, Run, Status, Training, TrainingRole
 from runs.presence import Presence, presence
@@ -22,12 +22,6 @@ from runs.services.endpoints import Caller, ChosenModel
 from runs.services.grading_plans import require_price
 from runs.services.recovery import MAX_LOSSES, ORPHANED
 from runs.services.stages import wake
-
-NO_EXTRA = 'Training needs the "train" extra. In a clone, run: pip install ".[train]"'
-
-
-def is_installed() -> bool:
-    return all(find_spec(package) for package in ("torch", "trl", "peft"))
 
 
 def all_trainings() -> QuerySet[Training]:

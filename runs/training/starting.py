@@ -8,11 +8,13 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.rollouts.strategy_prompts import check_prompts
+from evalhub.engine.training.extra import NO_EXTRA, is_installed
 from evalhub.engine.training.recipe import Recipe, recipes
 from evalhub.engine.training.settings import TrainingSettings
 from runs.audit.suites import save_rows
 from runs.models import Queue, Suite, Training
 from runs.models.gradings import REFERENCE_FREE
+from runs.models.trainings import HELD_OUT
 from runs.queries.summary import find_run
 from runs.requests import CallSettings, GradingChoice, NewRun, pick
 from runs.services.agent_plans import check_worlds, choose_helper, with_worlds
@@ -23,7 +25,6 @@ from runs.services.stages import wake
 from runs.services.suites import find_suite
 from runs.training.evaluation import evaluation_request
 from runs.training.histories import stored_histories
-from runs.training.jobs import NO_EXTRA, is_installed
 from runs.training.parts import part_fields, plan_parts
 from runs.training.requests import NewTraining
 from runs.training.scenarios import barred_rows, held_out_rows
@@ -58,7 +59,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
     Suite.objects.filter(pk__in=[each.pk for each in (suite, *others)]).update(imported=False)
     if held_out:
         about = f"The {request.hold_out:.0%} of {suite} that training holds out."
-        others.insert(0, save_rows(suite, held_out, f"{suite.name[:190]} held out", about, caller))
+        others.insert(0, save_rows(suite, held_out, suite.name[:190] + HELD_OUT, about, caller))
     training = Training.objects.create(
         name=request.name.strip() or shorten(f"{suite} on {model.label.rpartition('/')[2]}, {request.recipe}", 150),
         suite=suite,

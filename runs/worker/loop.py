@@ -162,7 +162,8 @@ class Worker:
         if now - self._swept_at >= min(SWEEP_SECONDS, settings.LEASE_SECONDS / 2):
             self._swept_at = now
             await self._database(sweep)
-            await self._database(beat, () if self._owner else self._queues)
+            if not self._owner:
+                await self._database(beat, self._queues)
         if failure:
             raise failure
 

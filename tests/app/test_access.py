@@ -155,6 +155,14 @@ def test_a_token_is_stored_as_a_hash_and_dies_with_its_user(client):
     assert client.get("/api/v1/runs/", headers=headers).status_code == 401
 
 
+def test_a_link_lets_a_user_who_forgot_their_password_set_another_once(client):
+    (user := find_user()).set_password("the one that was forgotten")
+    user.save()
+    client.get(create_link_path(user))
+    fields = {"action": "password", "new_password1": "a long enough phrase", "new_password2": "a long enough phrase"}
+    assert [client.post("/account/", fields).status_code for _ in range(2)] == [302, 200]
+
+
 def test_a_user_sets_a_password_and_signs_in_with_it(pages, client):
     password = "a long enough phrase"
     pages.post("/account/", {"action": "password", "new_password1": password, "new_password2": password})

@@ -6,10 +6,12 @@ from django.db import connection
 from runs.models import Training
 from runs.operations.models import Heartbeat
 from runs.operations.space import database_bytes
+from runs.operations.workers import live_workers
 from runs.queries.progress import progress_of
 from runs.search.indexing import catch_up
 from runs.services.control import delete_run
 from runs.services.endpoints import Caller
+from runs.worker import Worker
 from tests.support.runs import imported, start, suite_of, summary_of, work
 from tests.support.services import free_port
 from tests.support.traces import saved
@@ -41,6 +43,15 @@ def test_a_training_with_no_worker_needs_attention(api):
     Training.objects.create(suite=suite_of(1), **specs)
     [problem] = api.get("/api/v1/status/").json()["problems"]
     assert problem.endswith("evalhub worker --queues gpu")
+    Heartbeat.objects.create(process="far", host="far", pid=1, queues=["gpu"], seen_at=0, alive_until=1e12)
+    assert '"train" extra' in api.get("/api/v1/status/").json()["problems"][0]
+    Heartbeat.objects.update(can_train=True)
+    assert api.get("/api/v1/status/").json()["ok"]
+
+
+def test_a_server_with_no_queues_is_no_worker_but_a_restore_sees_it(api):
+    Worker((), idle_seconds=0).run()
+    assert ([each.queues for each in live_workers()], api.get("/api/v1/status/").json()["workers"]) == ([[]], [])
 
 
 def test_a_broker_that_is_down_is_named_without_its_password(api, settings):

@@ -24,7 +24,7 @@ def local():
 async def test_a_batch_gives_each_request_what_transformers_gives_it_alone(local):
     asked = {FRANCE: 20, "Hi": 3, "Name three rivers in Europe, and say which is the longest.": 5}
     replies = await asyncio.gather(*(local.complete(ask(text, max_tokens=limit)) for text, limit in asked.items()))
-    [loaded] = shared_batcher().models.values()
+    [loaded] = (each for each in shared_batcher().models.values() if each.label == local.spec.label)
     for (text, limit), reply in zip(asked.items(), replies, strict=True):
         chat = [{"role": "user", "content": text}]
         prompt = loaded.tokenizer.apply_chat_template(chat, add_generation_prompt=True, return_tensors="pt")
@@ -64,7 +64,7 @@ def test_a_malformed_prompted_call_is_kept_as_malformed():
 async def test_a_local_judge_reads_the_transcript_once_and_its_probabilities_are_the_same_for_that(local):
     said, criteria = transcript("Paris is the capital. " * 8), ["It names a city.", "It is in verse.", "It is rude."]
     together = await judged(local, said, criteria)
-    [loaded] = shared_batcher().models.values()
+    [loaded] = (each for each in shared_batcher().models.values() if each.label == local.spec.label)
     loaded.chooser.forget()
     [alone] = await judged(local, said, criteria[:1])
     assert (together[0].value, together[0].confidence) == (alone.value, pytest.approx(alone.confidence, abs=1e-3))

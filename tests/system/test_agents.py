@@ -5,6 +5,7 @@ import json
 import shlex
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 from playwright.sync_api import expect
 
@@ -148,6 +149,7 @@ def test_check_lists_every_fault_and_python_scenarios_become_a_file(hub):
     assert hub.json("check", "story.json", "story.py", "words") == {"scenarios": 52, "problems": []}
 
 
+@pytest.mark.thorough
 def test_a_real_local_model_plays_a_world(hub):
     flags = ("--model", f"local/{small_model()}", "--max-tokens", 24, "--max-steps", 2)
     summary = hub.json(

@@ -1,6 +1,8 @@
 import json
 import signal
 
+import pytest
+
 from tests.support.needs import eventually, small_model
 from tests.support.scripted import verdict
 
@@ -29,6 +31,7 @@ def test_a_run_gives_the_same_result_through_celery_as_embedded(hub, cluster, mo
     assert (found[1][0][0]["score"]["mean"], found[1][1], len(model.calls)) == (0.75, 24, 48)
 
 
+@pytest.mark.thorough
 def test_the_real_local_model_gives_the_same_result_on_the_gpu_queue(hub, cluster):
     arguments = ("run", "starter", "--model", f"local/{small_model()}", "--limit", 4, "--max-tokens", 16)
     cluster.start("worker")

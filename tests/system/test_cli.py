@@ -103,6 +103,7 @@ def test_a_server_leaves_a_commands_run_alone_and_all_share_one_new_database(hub
     hub.finish(server)
 
 
+@pytest.mark.thorough
 def test_a_killed_server_carries_on_when_it_is_started_again(hub, model):
     hub.environment["EVALHUB_LEASE_SECONDS"] = "100000"
     server, _ = hub.serve("--no-demo")
@@ -115,6 +116,12 @@ def test_a_killed_server_carries_on_when_it_is_started_again(hub, model):
     hub.serve("--no-demo")
     eventually(lambda: hub.api("runs/1/")["status"] == "completed")
     assert hub.api("runs/1/")["scored"] == 4
+
+
+def test_an_empty_installation_does_not_replace_a_backup(hub):
+    (hub.folder / "nightly").write_text("good")
+    assert "is empty. Check EVALHUB_HOME" in hub.text("backup", "nightly", "--replace", status=2)[1]
+    assert (hub.folder / "nightly").read_text() == "good"
 
 
 def test_a_plugin_file_adds_a_grader(hub, model):

@@ -16,6 +16,7 @@ class Migration(migrations.Migration):
                 ("host", models.TextField()),
                 ("pid", models.PositiveIntegerField()),
                 ("queues", models.JSONField()),
+                ("can_train", models.BooleanField(default=False)),
                 ("seen_at", models.FloatField(help_text="Seconds since the epoch.")),
                 ("alive_until", models.FloatField(help_text="When it counts as silent, by its own lease.")),
             ],

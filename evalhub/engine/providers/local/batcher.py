@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 GATHER_SECONDS = 0.03
 DEFAULT_BATCH_SIZE = 32
 DEFAULT_MODELS_KEPT = 2
+NO_EXTRA = 'Local models need the "local" extra. In a clone, run: pip install ".[local]"'
 
 
 def setting(name: str, default: int) -> int:
@@ -92,6 +93,7 @@ class Batcher:
             model = self._model_for(first)
         except Exception as error:
             reason = f"{first.spec.label} could not be loaded: {shorten(str(error), 500)}"
+            reason = NO_EXTRA if getattr(error, "name", "") in ("torch", "transformers") else reason
             for pending in self._take(first):
                 pending.resolve(HaltError(reason))
             return

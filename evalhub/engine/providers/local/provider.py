@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.providers.local.batcher import shared_batcher
+from evalhub.engine.providers.local.batcher import NO_EXTRA, shared_batcher
 from evalhub.engine.providers.provider import Provider, Reply, Request, refuse_settings
 from evalhub.engine.providers.spec import ModelSpec, Params
 
@@ -36,7 +36,7 @@ class LocalProvider(Provider):
 
     def check_ready(self) -> None:
         if not is_installed():
-            raise InputError('Local models need the "local" extra. In a clone, run: pip install ".[local]"')
+            raise InputError(NO_EXTRA)
         if not HUB_ID.fullmatch(self.spec.model) and not Path(self.spec.model).is_dir():
             raise InputError(f'"{self.spec.model}" is neither a folder nor the name of a model on the hub.')
 
