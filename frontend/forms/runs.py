@@ -3,7 +3,6 @@
 from typing import Any, get_args
 
 from django import forms
-from django.db.models import Q
 
 from evalhub.engine.core.criteria import SCORINGS, VERDICTS
 from evalhub.engine.core.errors import InputError
@@ -208,7 +207,7 @@ class NewRunForm(GradingFields):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.suites = list(Suite.objects.order_by("imported", Q(name__endswith=HELD_OUT), "-id"))
+        self.suites = sorted(Suite.objects.order_by("-id"), key=lambda s: (s.imported, s.name.endswith(HELD_OUT)))
         self.choose(
             "suite", [(s.pk, f"{s} ({plural(s.size, 'row')}, {s.grader or 'no grading'})") for s in self.suites]
         )
