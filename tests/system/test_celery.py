@@ -40,6 +40,7 @@ def test_the_real_local_model_gives_the_same_result_on_the_gpu_queue(hub, cluste
     assert "Tokyo" in queued[1][0][3][-1]["content"]
 
 
+@pytest.mark.thorough
 def test_a_killed_workers_jobs_go_to_another_machine_when_their_leases_expire(cluster, model):
     cluster.environment["EVALHUB_LEASE_SECONDS"] = "3"
     model.hold_after(3)
