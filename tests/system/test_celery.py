@@ -14,6 +14,7 @@ def results(hub, summary):
     return {name: value for name, value in summary.items() if name not in VARYING}, lines
 
 
+@pytest.mark.thorough
 def test_a_run_gives_the_same_result_through_celery_as_embedded(hub, cluster, model, judge):
     cluster.start("worker", "--queues", "default")
     cluster.start("worker", "--queues", "grading")

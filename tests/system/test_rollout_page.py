@@ -3,12 +3,14 @@
 import json
 import re
 import threading
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import serious_violations
 from tests.support.hub import Hub
+from tests.support.needs import eventually
 from tests.support.scripted import calling
 from tests.support.traces import FIXTURES, chat_span, otlp, saved, span
 
@@ -106,11 +108,18 @@ def test_folding_and_filtering_hide_steps_and_finding_one_shows_it_again(visit, 
     expect(page.locator("#detail")).to_contain_text("A heron.")
 
 
+def has_scrolled_to(page, share, text):
+    """The page may still be bringing its selected event into view, which undoes a scroll."""
+    page.locator("#steps").evaluate("(list, share) => list.scrollTop = list.scrollHeight * share", share)
+    page.wait_for_timeout(500)
+    return page.locator("#steps").get_by_text(text, exact=True).count()
+
+
 def test_a_long_rollout_opens_at_any_event_and_scrolls_with_few_rows(visit, page):
     visit("/rollouts/2/?event=4321")
     expect(page.locator("#steps [aria-current]")).to_be_in_viewport()
     for share, text in ((1, f"step{LONG}"), (0, "step1")):
-        page.locator("#steps").evaluate("(list, share) => list.scrollTop = list.scrollHeight * share", share)
+        eventually(partial(has_scrolled_to, page, share, text))
         expect(page.locator("#steps").get_by_text(text, exact=True)).to_be_in_viewport()
         assert page.locator("#steps li").count() <= 200
 
