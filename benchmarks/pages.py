@@ -5,7 +5,8 @@
 In the large installation the large runs are ten times as large, and the small ones ten times as many. Both are served
 at once, and asked in turn. A page's time includes the requests that it makes to fill itself, but not its static files.
 
-- first: the large runs' results have just changed, so nothing that was worked out from them can be used again.
+- sudden: the large runs' results changed an instant ago, so the page must add them up itself.
+- first: they have changed since the last view, and the server's worker has had its few seconds to take snapshots.
 - again: nothing has changed since the last view.
 - writing: `evalhub resume` is adding rollouts to the half-done run, and the run and compare pages are that run's.
 """
@@ -36,7 +37,7 @@ TARGET = 2
 PER_MINUTE = 1800
 WRITING_SECONDS = 30
 """The small installation's run has work for a little longer."""
-FIRST_VIEWS = 3
+SUDDEN_VIEWS, LARGE_RUNS = 3, 3
 COMMON, UNCOMMON, RARE, OLD = "the", "refund", "heron", "legacy"
 PAGES = {
     "Runs": ["/runs/"],
@@ -97,12 +98,22 @@ class Installation:
     def progress(self) -> Any:
         return self.client.get(f"/api/v1/runs/{self.ids['writing']}/progress/").raise_for_status().json()
 
-    def change_results(self) -> None:
-        statement = f"UPDATE runs_run SET revision = revision + 1 WHERE id >= {self.ids['older']}"
+    def change_results(self, at: float) -> None:
+        """The worker waits until they have been quiet for a while after `at`."""
+        self._execute(f"UPDATE runs_run SET revision = revision + 1, revised_at = {at} WHERE id >= {self.ids['older']}")
+
+    def wait_for_snapshots(self) -> None:
+        current = "runs_snapshot s JOIN runs_run r ON r.id = s.run_id AND r.revision = s.revision"
+        while self._execute(f"SELECT count(*) FROM {current}") < LARGE_RUNS:
+            time.sleep(0.2)
+
+    def _execute(self, statement: str) -> Any:
         file = self.home / "evalhub.sqlite3"
         with closing(psycopg.connect(self.database_url) if self.database_url else sqlite3.connect(file)) as connection:
-            connection.execute(statement)
+            cursor = connection.execute(statement)
+            value = cursor.fetchall()[0][0] if cursor.description else None
             connection.commit()
+        return value
 
     def seconds(self, page: str, run: str) -> float:
         began = time.perf_counter()
@@ -114,14 +125,17 @@ class Installation:
         return elapsed
 
 
-def timed(pair: list[Installation], rounds: int, run: str, first: bool = False, seconds: float = 600) -> Times:
+def timed(pair: list[Installation], rounds: int, run: str, state: str = "", seconds: float = 600) -> Times:
     times: Times = defaultdict(lambda: ([], []))
     until = time.monotonic() + seconds
     for _ in range(rounds):
+        for installation in pair if state == "first" else ():
+            installation.change_results(at=0)
+            installation.wait_for_snapshots()
         for page in PAGES:
             for installation, own in zip(pair, times[page], strict=True):
-                if first:
-                    installation.change_results()
+                if state == "sudden":
+                    installation.change_results(at=time.time() + 3600)
                 own.append(installation.seconds(page, run))
         if time.monotonic() > until:
             break
@@ -133,8 +147,7 @@ def measure(pair: list[Installation], rounds: int) -> dict[str, Times]:
         for installation in pair:
             stack.enter_context(installation.served())
         timed(pair, 1, "newer")  # the servers load their templates, and add up the small runs
-        found = {"first": timed(pair, FIRST_VIEWS, "newer", first=True)}
-        timed(pair, 1, "newer")
+        found = {"sudden": timed(pair, SUDDEN_VIEWS, "newer", "sudden"), "first": timed(pair, rounds, "newer", "first")}
         found["again"] = timed(pair, rounds, "newer")
         for installation in reversed(pair):
             stack.enter_context(installation.writing())

@@ -12,12 +12,14 @@ from django.db.models import F, QuerySet
 from runs.models import Grading, Rollout, Run
 from runs.queries.filters import Where
 from runs.queries.kept import events_are_settled, kept, lagging
-from runs.queries.rollouts import with_scores
+from runs.queries.results import Array, stored_results
+from runs.queries.rollouts import pass_mark, with_scores
 
 SORTS = {"score": "score", "tokens": "output_tokens", "cost": "cost_usd", "latency": "latency"}
 PAGE = 50
 _BY_RESULTS = {"outcome", "min_score", "max_score", "scenario", "tag", "mistake", "missed", "ended", "q"}
 _BY_RESULTS |= {"measure", "least", "below"}
+_IN_RESULTS: tuple[dict[str, str], ...] = ({}, {"outcome": "passed"}, {"outcome": "failed"})
 _BY_EVENTS = {"tool", "tool_error", "error"}
 
 
@@ -37,12 +39,25 @@ def _listed_ids(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> 
         return None
 
     def compute() -> Sequence[int]:
+        if narrowed in _IN_RESULTS and (results := stored_results(run, grading)):
+            return _ids_in(results.rollouts, pass_mark(grading), narrowed.get("outcome"), sort)
         return array("q", listed_rollouts(run, grading, query).values_list("id", flat=True).iterator())
 
     if not narrowed.keys() <= _BY_RESULTS | _BY_EVENTS:
         return compute()
     lasting = narrowed.keys() <= _BY_RESULTS or events_are_settled(run)
     return kept(("listing", grading and grading.pk, sort, *narrowed.items()), [run], compute, lasting)
+
+
+def _ids_in(rollouts: Array, mark: float, outcome: str | None, sort: str) -> Sequence[int]:
+    """What `listed_rollouts` would give."""
+    if outcome:
+        rollouts = rollouts.compress(rollouts["score"] >= mark if outcome == "passed" else rollouts["score"] < mark)
+    ids = rollouts["id"]
+    if column := SORTS.get(sort.removeprefix("-")):
+        values = rollouts[column.removesuffix("_usd")]
+        ids = ids[(-values if sort.startswith("-") else values).argsort(kind="stable")]
+    return array("q", ids.tobytes())
 
 
 def _all_ids(run: Run) -> QuerySet[Rollout, int]:

@@ -6,6 +6,7 @@ from runs.models.notes import Note
 from runs.models.rollouts import Event, Rollout, RolloutStatus
 from runs.models.runs import ACTIVE, IdempotencyKey, Run, Status
 from runs.models.search import Passage, Unindexed
+from runs.models.snapshots import Snapshot
 from runs.models.suites import Scenario, Suite, SuiteRow
 from runs.models.trainings import Training, TrainingRole, TrainingRun, without_steps
 
@@ -30,6 +31,7 @@ __all__ = [
     "Sampling",
     "Scenario",
     "Score",
+    "Snapshot",
     "SpanBatch",
     "Stage",
     "StageKind",

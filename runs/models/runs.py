@@ -50,6 +50,7 @@ class Run(models.Model):
     spent_usd = models.FloatField(default=0, help_text="All that is known: judges and interrupted rollouts too.")
 
     revision = models.PositiveBigIntegerField(default=0, help_text="Counts changes to results.")
+    revised_at = models.FloatField(null=True, help_text="Seconds since the epoch.")
     figures = models.TextField(blank=True, help_text="JSON: the figures at one revision, so lists need not add up.")
 
     source = models.JSONField(null=True, help_text="For another tool's run: its format, file and own token total.")
@@ -65,6 +66,9 @@ class Run(models.Model):
 
     objects: ClassVar[models.Manager["Run"]] = Whole()
     with_drafts: ClassVar[models.Manager["Run"]] = models.Manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["size"], name="run_by_size")]
 
     def __str__(self) -> str:
         return self.name

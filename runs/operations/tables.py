@@ -13,6 +13,7 @@ Table = type[models.Model]
 LEFT_OUT = {
     # The word index differs between the databases, and is built again from the events.
     *("runs.Passage", "runs.Unindexed"),
+    "runs.Snapshot",  # a worker takes them again
     # These say who is here now.
     *("operations.Heartbeat", "sessions.Session", "accounts.FailedSignIn"),
 }

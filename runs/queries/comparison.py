@@ -1,23 +1,23 @@
 """Two runs, paired on the scenarios that both have scored."""
 
-import math
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict
-from heapq import nlargest
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.flips import TIE, holm
 from evalhub.engine.stats.paired import LEVEL, Paired, paired
-from runs.models import Status
+from runs.models import Status, SuiteRow
 from runs.queries.figures import FEW_CLUSTERS, few_clusters
 from runs.queries.kept import kept
-from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, sides, tasks_of
+from runs.queries.pairing import Pairing, Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
+from runs.queries.results import Array, is_partial
 from runs.queries.summary import find_run
+from runs.queries.tags import largest_tags
 from runs.requests import ComparisonRequest
 
-MAX_SLICES = 100
 MAX_FLIPPED = 100
 
 
@@ -40,6 +40,21 @@ class _Found(NamedTuple):
     changed_targets: int
 
 
+class _Pairs(NamedTuple):
+    differences: Array
+    clusters: Array
+    has_partial_credit: Array
+
+    def test(self, places: Array | slice = slice(None)) -> Paired:
+        clusters = self.clusters[places]
+        return paired(
+            self.differences[places].tolist(),
+            # With one cluster, the question is about that cluster alone, and its scenarios are the units.
+            [cluster or None for cluster in clusters.tolist()] if (clusters != clusters[:1]).any() else None,
+            pass_fail=not self.has_partial_credit[places].any(),
+        )
+
+
 def compare(base: Side, candidate: Side) -> Comparison:
     both = (base, candidate)
     name = ("comparison", *(side.grading and side.grading.pk for side in both))
@@ -56,49 +71,72 @@ def compare(base: Side, candidate: Side) -> Comparison:
 
 
 def _compare(base: Side, candidate: Side) -> _Found:
-    pairs, left_out = pair_up(*tasks_of([base, candidate]))
-    means = [math.fsum(pair[side].mean for pair in pairs) / len(pairs) if pairs else None for side in (0, 1)]
-    changed = sum(a.target != b.target and bool(a.target and b.target) for a, b in pairs)
-    return _Found(_paired(pairs), means, left_out, _slices(pairs), _flipped(pairs), changed)
+    pairing = pair_up(*tasks_of([base, candidate]))
+    both = ((pairing.base, pairing.left), (pairing.candidate, pairing.right))
+    before, after = (tasks.rows.take(places) for tasks, places in both)
+    pairs = _Pairs(
+        pairing.differences,
+        np.where(after["cluster"], after["cluster"], before["cluster"]),
+        np.logical_or(*(_has_partial_credit(tasks)[places] for tasks, places in both)),
+    )
+    means = [float(tasks.means[places].mean()) if len(places) else None for tasks, places in both]
+    changed = int(((before["target"] != after["target"]) & (before["target"] != 0) & (after["target"] != 0)).sum())
+    slices = _slices(pairs, *_joint_tags(pairing, before["tags"], after["tags"]))
+    return _Found(pairs.test(), means, pairing.left_out, slices, _flipped(pairing), changed)
 
 
-def _flipped(pairs: Sequence[tuple[Task, Task]]) -> list[dict[str, Any]]:
+def _has_partial_credit(tasks: Tasks) -> Array:
+    return np.bincount(tasks.owners, is_partial(tasks.scored["score"]), len(tasks.rows)) > 0
+
+
+def _flipped(pairing: Pairing) -> list[dict[str, Any]]:
     """The largest changes, worse first, each with the two rollouts that show it best."""
-    largest = nlargest(MAX_FLIPPED, pairs, key=lambda pair: abs(pair[1].mean - pair[0].mean))
-    changed = [(a, b) for a, b in largest if abs(b.mean - a.mean) > TIE]
+    base, candidate, differences = pairing.base, pairing.candidate, pairing.differences
+    sizes = np.abs(differences)
+    large = np.flatnonzero((sizes > TIE) & (sizes >= np.sort(sizes)[-MAX_FLIPPED:][:1]))
+    large = large[np.argsort(-sizes[large], kind="stable")[:MAX_FLIPPED]]
+    large = large[np.argsort(differences[large], kind="stable")]
+    left, right = pairing.left[large].tolist(), pairing.right[large].tolist()
+    earlier, later, ids = _scores_of(base, left), _scores_of(candidate, right), candidate.rows["id"][right].tolist()
+    rows = SuiteRow.objects.filter(pk__in=ids).values_list("id", "name", "scenario__preview")
+    about = {id_: {"scenario": name, "input": prompt} for id_, name, prompt in rows}
     flips = []
-    for a, b in sorted(changed, key=lambda pair: pair[1].mean - pair[0].mean):
-        before, after = (min, max) if b.mean > a.mean else (max, min)
+    for a, b, id_ in zip(left, right, ids, strict=True):
+        means = {"base": float(base.means[a]), "candidate": float(candidate.means[b])}
+        before, after = (min, max) if means["candidate"] > means["base"] else (max, min)
         shown = {
-            "base_rollout": a.rollouts[a.scores.index(before(a.scores))],
-            "candidate_rollout": b.rollouts[b.scores.index(after(b.scores))],
+            "base_rollout": before(earlier[a], key=earlier[a].__getitem__),
+            "candidate_rollout": after(later[b], key=later[b].__getitem__),
         }
-        flips.append({"scenario": b.name, "input": b.prompt, "base": a.mean, "candidate": b.mean, **shown})
+        if id_ in about:  # a late span may have moved a live trace to another row
+            flips.append(about[id_] | means | shown)
     return flips
 
 
-def _paired(pairs: Sequence[tuple[Task, Task]]) -> Paired:
-    clusters = [b.cluster or a.cluster or None for a, b in pairs]
-    return paired(
-        [b.mean - a.mean for a, b in pairs],
-        # With one cluster, the question is about that cluster alone, and its scenarios are the units.
-        clusters if len(set(clusters)) > 1 else None,
-        pass_fail={score for pair in pairs for task in pair for score in task.scores} <= {0, 1},
-    )
+def _scores_of(tasks: Tasks, places: list[int]) -> dict[int, dict[int, float]]:
+    """By task, and then by rollout."""
+    wanted, scores = np.flatnonzero(np.isin(tasks.owners, places)), defaultdict[int, dict[int, float]](dict)
+    for place, (id_, score) in zip(
+        tasks.owners[wanted].tolist(), tasks.scored[wanted][["id", "score"]].tolist(), strict=True
+    ):
+        scores[place][id_] = score
+    return scores
 
 
 def _about(side: Side) -> dict[str, Any]:
     return {name: side.summary[name] for name in ("id", "name", "model", "url", "grading", "grader")}
 
 
-def _slices(pairs: Sequence[tuple[Task, Task]]) -> list[dict[str, Any]]:
+def _joint_tags(pairing: Pairing, before: Array, after: Array) -> tuple[list[list[str]], Array]:
+    """A pair has the tags of both its scenarios. Returns the distinct lists, and each pair's place in them."""
+    first, second = pairing.base.results.tags, pairing.candidate.results.tags
+    distinct, places = np.unique(before.astype(int) * len(second) + after, return_inverse=True)
+    return [first[each // len(second)] + second[each % len(second)] for each in distinct.tolist()], places
+
+
+def _slices(pairs: _Pairs, lists: list[list[str]], of_pair: Array) -> list[dict[str, Any]]:
     """The largest tags. One that every scenario has would only repeat the whole."""
-    by_tag = defaultdict(list)
-    for a, b in pairs:
-        for tag in dict.fromkeys([*b.tags, *a.tags]):
-            by_tag[tag].append((a, b))
-    tags = sorted((tag for tag in by_tag if 1 < len(by_tag[tag]) < len(pairs)), key=lambda t: (-len(by_tag[t]), t))
-    results = {tag: _paired(by_tag[tag]) for tag in tags[:MAX_SLICES]}
+    results = {tag: pairs.test(places) for tag, places in largest_tags(lists, of_pair, 2, len(of_pair) - 1)}
     adjusted = holm([result.p_value or 0.0 for result in results.values()])
     shown = ("pairs", "difference", "stderr", "low", "high", "p_value", "better", "worse")
     return [

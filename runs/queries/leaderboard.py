@@ -1,14 +1,11 @@
 """Several runs together: which can be told apart, and what their scores cost."""
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import combinations, compress, groupby
-from operator import attrgetter
-from statistics import fmean
+from collections import Counter
+from itertools import combinations
 from typing import Any
 
-from django.db.models import F
+import numpy as np
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.stats.flips import holm, sign_flip
@@ -16,15 +13,15 @@ from evalhub.engine.stats.gate import ROUNDING
 from evalhub.engine.stats.paired import LEVEL
 from evalhub.engine.stats.tradeoffs import budget_curve, pareto
 from runs.display import strategy_name
-from runs.models import Rollout, RolloutStatus, Run
-from runs.queries.breakdown import by_tag
+from runs.models import Run
 from runs.queries.filters import MEASURES
 from runs.queries.kept import kept
-from runs.queries.pairing import Side, Task, caveats, grading_method, pair_up, sides, tasks_of
-from runs.queries.rollouts import pass_mark, with_scores
+from runs.queries.pairing import Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
+from runs.queries.results import Array, means_by
+from runs.queries.rollouts import pass_mark
 from runs.queries.scaling import scaling
 from runs.queries.summary import find_runs, per_rollout
-from runs.queries.tags import tags_at
+from runs.queries.tags import tag_scores
 from runs.requests import LeaderboardRequest
 
 MOST_TAGS = 24
@@ -55,12 +52,11 @@ def _leaderboard(runs: list[Run], spend: float | None) -> dict[str, Any]:
     entries = {side.run.pk: _entry(side, [other.run for other in everyone]) for side in everyone}
     unpaired = _rank(entries, tasks)
     scored = {id_: entry for id_, entry in entries.items() if entry["score"]["mean"] is not None}
-    bands = _difficulties(tasks.values())
-    for side, rollouts in _scored_rollouts(everyone):
+    for side, own, bands in zip(everyone, tasks.values(), _difficulties(list(tasks.values())), strict=True):
         entries[side.run.pk] |= {
-            "budget_curves": {name: _curve(side, rollouts, name) for name in MEASURES},
-            "tags": {row.pop("tag"): row for row in by_tag(rollouts, side.grading)},
-            "effort": _effort(rollouts, bands),
+            "budget_curves": {name: _curve(side, own.scored, name) for name in MEASURES},
+            "tags": {row.pop("tag"): row for row in tag_scores(own.results, side.grading)},
+            "effort": _effort(own, bands),
         }
     sizes = Counter[str]()
     for entry in entries.values():
@@ -93,19 +89,6 @@ def compare_url(run_ids: list[int]) -> str:
     return "/compare/?" + "&".join(f"run={run_id}" for run_id in run_ids)
 
 
-def _scored_rollouts(everyone: list[Side]) -> Iterator[tuple[Side, list[Any]]]:
-    """From one query, with one run's in memory at a time."""
-    waiting = {side.run.pk: side for side in everyone}
-    rollouts = with_scores(Rollout.objects.filter(run__in=waiting, parent=None, status=RolloutStatus.COMPLETED), None)
-    measured = {f"measured_{name}": expression for name, expression in MEASURES.items()}
-    scored = rollouts.exclude(score=None).annotate(tags=tags_at("row__tags"), key=F("row__key"), **measured)
-    columns = ("row", "tags", "score", "run", "key", "output_tokens", *measured)
-    rows = scored.order_by("run", "row").values_list(*columns, named=True)
-    for run_id, found in groupby(rows.iterator(), attrgetter("run")):
-        yield waiting.pop(run_id), list(found)
-    yield from ((side, []) for side in waiting.values())
-
-
 def _entry(side: Side, runs: list[Run]) -> Entry:
     summary = side.summary
     return {
@@ -127,22 +110,23 @@ def _setting(run: Run, runs: list[Run]) -> str:
     return ", ".join(said)
 
 
-def _curve(side: Side, scored: list[Any], name: str) -> list[tuple[float, float]] | None:
-    amounts, mark = list(map(attrgetter(f"measured_{name}"), scored)), pass_mark(side.grading)
-    if not amounts or None in amounts:
+def _curve(side: Side, scored: Array, name: str) -> list[tuple[float, float]] | None:
+    if not len(scored) or np.isnan(scored[name]).any():
         return None
-    return budget_curve(sorted(compress(amounts, (each.score >= mark for each in scored))), len(amounts))
+    passing = np.sort(scored[name][scored["score"] >= pass_mark(side.grading)])
+    kind = int if name == "tokens" else float
+    return [(kind(budget), share) for budget, share in budget_curve(passing, len(scored))]
 
 
-def _rank(entries: dict[int, Entry], tasks: dict[int, dict[str, Task]]) -> bool:
+def _rank(entries: dict[int, Entry], tasks: dict[int, Tasks]) -> bool:
     """A run's rank is one more than the number that beat it. Returns whether any scenario was left out of a pair."""
     tests, unpaired = {}, False
-    sizes = {id_: sum(bool(task.scores) for task in own.values()) for id_, own in tasks.items()}
+    sizes = {id_: np.count_nonzero(~np.isnan(own.means)) for id_, own in tasks.items()}
     for a, b in combinations(entries, 2):
-        differences = [y.mean - x.mean for x, y in pair_up(tasks[a], tasks[b]).scored]
-        unpaired |= len(differences) < max(sizes[a], sizes[b])
-        if differences:
-            tests[(b, a) if sum(differences) > 0 else (a, b)] = sign_flip(differences, DRAWS).p_value
+        differences = pair_up(tasks[a], tasks[b]).differences
+        unpaired |= bool(len(differences) < max(sizes[a], sizes[b]))
+        if len(differences):
+            tests[(b, a) if differences.sum() > 0 else (a, b)] = sign_flip(differences, DRAWS).p_value
     adjusted = dict(zip(tests, holm(list(tests.values())), strict=True))
     scored = [id_ for id_, entry in entries.items() if entry["score"]["mean"] is not None]
     for id_, entry in entries.items():
@@ -155,27 +139,24 @@ def _rank(entries: dict[int, Entry], tasks: dict[int, dict[str, Task]]) -> bool:
     return unpaired
 
 
-def _difficulties(tasks: Iterable[dict[str, Task]]) -> dict[str, int]:
-    """Each scenario's band. Difficulty is one less its mean score over these runs."""
-    means = defaultdict(list)
-    for key, task in (pair for own in tasks for pair in own.items() if pair[1].scores):
-        means[key].append(task.mean)
-    return {
-        key: min(max(int((1 - fmean(each)) * DIFFICULTIES + ROUNDING), 0), DIFFICULTIES - 1)
-        for key, each in means.items()
-    }
+def _difficulties(everyone: list[Tasks]) -> list[Array]:
+    """For each, its tasks' bands. A scenario's difficulty is one less its mean score over these runs."""
+    keys, means = np.concatenate([tasks.rows["key"] for tasks in everyone]), np.concatenate([t.means for t in everyone])
+    distinct, places = np.unique(keys, return_inverse=True)
+    overall = means_by(places[~np.isnan(means)], means[~np.isnan(means)], len(distinct))
+    bands = ((1 - np.nan_to_num(overall)) * DIFFICULTIES + ROUNDING).clip(0, DIFFICULTIES - 1).astype(int)
+    return np.split(bands[places], np.cumsum([len(tasks.rows) for tasks in everyone])[:-1])
 
 
-def _effort(scored: list[Any], bands: dict[str, int]) -> list[dict[str, float]]:
-    of_scenario, tokens = defaultdict(list), defaultdict(list)
-    for each in scored:
-        if each.output_tokens is not None and each.key in bands:  # a run that is going on may have grown
-            of_scenario[each.key].append(each.output_tokens)
-    for key, counts in of_scenario.items():
-        tokens[bands[key]].append(fmean(counts))
+def _effort(tasks: Tasks, bands: Array) -> list[dict[str, float]]:
+    counted = ~np.isnan(tokens := tasks.scored["output_tokens"])
+    of_task = means_by(tasks.owners[counted], tokens[counted], len(bands))
+    bands, of_task = bands[~np.isnan(of_task)], of_task[~np.isnan(of_task)]
+    sizes, means = np.bincount(bands).tolist(), means_by(bands, of_task, DIFFICULTIES).tolist()
     return [
-        {"difficulty": (n + 0.5) / DIFFICULTIES, "scenarios": len(tokens[n]), "output_tokens": fmean(tokens[n])}
-        for n in sorted(tokens)
+        {"difficulty": (n + 0.5) / DIFFICULTIES, "scenarios": size, "output_tokens": means[n]}
+        for n, size in enumerate(sizes)
+        if size
     ]
 
 

@@ -1,34 +1,14 @@
 """Which scenario of one run is which of another."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from evalhub.engine.core.errors import ConflictError, NotFoundError
-from runs.models import Grading, Run, Score, SuiteRow
+from runs.models import Grading, Run
+from runs.queries.results import Array, Graded, Results, means_by, places_in, results_of
 from runs.queries.summary import Summary, summarise
-from runs.queries.tags import tags_at
-
-
-@dataclass(slots=True)
-class Task:
-    """A scenario in one run. Rows with one key count as one."""
-
-    name: str
-    content: int
-    prompt: str
-    target: str
-    cluster: str
-    tags: Sequence[str]
-    scores: list[float] = field(default_factory=list)
-    rollouts: list[int] = field(default_factory=list)
-    """One for each score."""
-
-    @property
-    def mean(self) -> float:
-        return math.fsum(self.scores) / len(self.scores)
 
 
 class Side(NamedTuple):
@@ -37,9 +17,31 @@ class Side(NamedTuple):
     summary: Summary
 
 
+class Tasks(NamedTuple):
+    """A run's scenarios, in its suite's order. Rows with one key count as one."""
+
+    results: Results
+    rows: Array
+    """The first row of each."""
+    scored: Array
+    """The rollouts that have a score."""
+    owners: Array
+    """For each of those, its task's place."""
+    means: Array
+    """NaN where a task has no score."""
+
+
 class Pairing(NamedTuple):
-    scored: list[tuple[Task, Task]]
+    base: Tasks
+    candidate: Tasks
+    left: Array
+    right: Array
+    """The places, in each, of the tasks that both have scored."""
     left_out: dict[str, int]
+
+    @property
+    def differences(self) -> Array:
+        return np.subtract(self.candidate.means[self.right], self.base.means[self.left])
 
 
 def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
@@ -80,56 +82,54 @@ def grading_method(grading: Grading) -> list[Any]:
     ]
 
 
-def tasks_of(everyone: Sequence[Side]) -> list[dict[str, Task]]:
-    """Each side's tasks by key, in two queries however many sides there are."""
-    tasks: list[dict[str, Task]] = [{} for _ in everyone]
-    of_suite, of_grading = defaultdict(list), defaultdict(list)
-    for side, own in zip(everyone, tasks, strict=True):
-        of_suite[side.run.suite_id].append((side.run.reach, own))
-        of_grading[side.grading.pk if side.grading else 0].append(own)
-    rows = SuiteRow.objects.filter(suite__in=of_suite, position__lte=max(side.run.reach for side in everyone))
-    columns = ("name", "scenario", "scenario__preview", "scenario__target_preview", "cluster", tags_at("tags"))
-    listed = rows.order_by("suite", "position").values_list("suite", "position", "key", *columns)
-    for suite, position, key, *about in listed.iterator():
-        for count, own in of_suite[suite]:
-            if position <= count and key not in own:
-                own[key] = Task(*about)
-    scores = Score.objects.filter(grading__in=of_grading, rollout__parent=None)
-    for grading, key, value, rollout in scores.values_list(
-        "grading", "rollout__row__key", "value", "rollout"
-    ).iterator():
-        for own in of_grading[grading]:
-            if key in own and value is not None:  # a live run may have grown since its rows were read
-                own[key].scores.append(value)
-                own[key].rollouts.append(rollout)
-    return [
-        {key: task for key, task in own.items() if task.scores} if side.run.is_training_step else own
-        for side, own in zip(everyone, tasks, strict=True)
-    ]
+def tasks_of(everyone: Sequence[Side]) -> list[Tasks]:
+    found = results_of([Graded(side.run, side.grading) for side in everyone])
+    return [_tasks(results, side.run) for results, side in zip(found, everyone, strict=True)]
 
 
-def pair_up(before: dict[str, Task], after: dict[str, Task]) -> Pairing:
-    """By key, and then by content, so that one tool's log pairs with another's, or with a run made here.
-
-    Content that a scenario paired by key has too is no guide: such tasks differ in something that they do not show.
-    """
-    keyed = before.keys() & after.keys()
-    left, right = ({t.content for key, t in side.items() if key not in keyed and t.prompt} for side in (before, after))
-    usable = (left & right) - {side[key].content for key in keyed for side in (before, after)}
-    before, after = _pooled(before, usable), _pooled(after, usable)
-    shared = [(task, after[key]) for key, task in before.items() if key in after]
-    scored = [(a, b) for a, b in shared if a.scores and b.scores]
-    counts = (len(before) - len(shared), len(after) - len(shared), len(shared) - len(scored))
-    return Pairing(scored, dict(zip(("base_only", "candidate_only", "unscored"), counts, strict=True)))
+def _tasks(results: Results, run: Run) -> Tasks:
+    rows, scored = results.rows, results.scored
+    owners = scored["row"]
+    if run.is_training_step:  # it has no scenarios but those that it drew
+        used, owners = np.unique(owners, return_inverse=True)
+        rows = rows[used]
+    return _grouped(results, rows, scored, owners)
 
 
-def _pooled(tasks: dict[str, Task], contents: set[int]) -> dict[str, Task]:
-    pooled: dict[str, Task] = {}
-    for key, task in tasks.items():
-        if task.content not in contents:
-            pooled[key] = task
-            continue
-        whole = pooled.setdefault(str(task.content), replace(task, scores=[], rollouts=[]))
-        whole.scores += task.scores
-        whole.rollouts += task.rollouts
-    return pooled
+def _grouped(results: Results, rows: Array, scored: Array, owners: Array) -> Tasks:
+    keys = rows["key"]
+    if not np.diff(np.sort(keys)).all():
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+        order = firsts.argsort()
+        rows, owners = rows[firsts[order]], order.argsort()[groups[owners]]
+    return Tasks(results, rows, scored, owners, means_by(owners, scored["score"], len(rows)))
+
+
+def pair_up(base: Tasks, candidate: Tasks) -> Pairing:
+    """By key, and then by content, so that one tool's log pairs with another's, or with a run made here."""
+    partners = places_in(candidate.rows["key"], base.rows["key"])
+    if len(usable := _shared_contents(base.rows, candidate.rows, partners)):
+        base, candidate = _pooled(base, usable), _pooled(candidate, usable)
+        partners = places_in(candidate.rows["key"], base.rows["key"])
+    shared = np.flatnonzero(partners >= 0)
+    left = shared[~np.isnan(base.means[shared] + candidate.means[partners[shared]])]
+    counts = (len(base.rows) - len(shared), len(candidate.rows) - len(shared), len(shared) - len(left))
+    left_out = dict(zip(("base_only", "candidate_only", "unscored"), counts, strict=True))
+    return Pairing(base, candidate, left, partners[left], left_out)
+
+
+def _shared_contents(before: Array, after: Array, partners: Array) -> Array:
+    """Content that a task paired by key has too is no guide: such tasks differ in something that they do not show."""
+    keyed = (partners >= 0, np.zeros(len(after), bool))
+    keyed[1][partners[keyed[0]]] = True
+    both = list(zip((before, after), keyed, strict=True))
+    shared = np.intersect1d(*(rows["scenario"][~is_keyed & rows["has_prompt"]] for rows, is_keyed in both))
+    if not len(shared):
+        return shared
+    return np.setdiff1d(shared, np.concatenate([rows["scenario"][is_keyed] for rows, is_keyed in both]))
+
+
+def _pooled(tasks: Tasks, contents: Array) -> Tasks:
+    rows = tasks.rows.copy()
+    rows["key"] = np.where(np.isin(rows["scenario"], contents), rows["scenario"], rows["key"])
+    return _grouped(tasks.results, rows, tasks.scored, tasks.owners)

@@ -115,7 +115,7 @@ def combine(stages: Iterable[Stage]) -> tuple[str, str]:
 
 
 def results_changed(run: Run) -> None:
-    Run.objects.filter(pk=run.pk).update(revision=F("revision") + 1)
+    Run.objects.filter(pk=run.pk).update(revision=F("revision") + 1, revised_at=time.time())
 
 
 def wake(queue: str) -> None:

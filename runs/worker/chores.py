@@ -1,4 +1,4 @@
-"""Imports, large live traces, indexing and training. They are heavy, so each has a thread and a connection."""
+"""Imports, large live traces, indexing, snapshots and training. Each is heavy, so has a thread and a connection."""
 
 import logging
 import threading
@@ -11,13 +11,14 @@ from evalhub.engine.core.errors import NotFoundError
 from runs.imports import jobs, live
 from runs.models import Queue
 from runs.search import indexing
+from runs.services import snapshots
 from runs.training import jobs as trainings
 
 logger = logging.getLogger(__name__)
 
 
 def queue_with_chores(queues: Collection[str]) -> str | None:
-    if Queue.DEFAULT in queues and (jobs.claimable() or live.stale_traces() or indexing.is_due()):
+    if Queue.DEFAULT in queues and (jobs.claimable() or live.stale_traces() or indexing.is_due() or snapshots.due()):
         return Queue.DEFAULT
     return Queue.GPU if Queue.GPU in queues and trainings.claimable() else None
 
@@ -43,6 +44,8 @@ class Chores:
             self._start("traces", lambda: live.rebuild(stale))
         if self._is_free("index") and indexing.is_due():
             self._start("index", lambda: indexing.catch_up(should_stop=self._should_stop))
+        if self._is_free("snapshots") and (run_id := snapshots.due()):
+            self._start("snapshots", lambda: snapshots.take(run_id))
 
     def _is_free(self, name: str) -> bool:
         return name not in self._threads or not self._threads[name].is_alive()

@@ -32,6 +32,18 @@ class Tally:
         self.is_pass_fail = True
         self._clusters: dict[Hashable, MutableSequence[float]] = defaultdict(lambda: array("d"))
 
+    @classmethod
+    def of_means(
+        cls, means: Sequence[float], scores: int, is_pass_fail: bool, clusters: Sequence[Hashable] = ()
+    ) -> "Tally":
+        """For scenarios whose scores are averaged already."""
+        tally = cls()
+        tally.means, tally.scores, tally.is_pass_fail = array("d", means), scores, is_pass_fail
+        for mean, cluster in zip(means, clusters, strict=False):
+            if cluster is not None:
+                tally._clusters[cluster].append(mean)
+        return tally
+
     def add(self, scores: Iterable[float], cluster: Hashable = None) -> None:
         """What is not a finite number is left out."""
         if not (finite := list(filter(math.isfinite, scores))):
@@ -53,7 +65,7 @@ class Tally:
         mean = math.fsum(self.means) / n
         if n < 2:
             return mean, None, None
-        variance = math.fsum((value - mean) ** 2 for value in self.means) / (n * (n - 1))
+        variance = math.dist(self.means, [mean] * n) ** 2 / (n * (n - 1))
         residuals = ([value - mean for value in members] for members in self._clusters.values())
         shared = math.fsum(math.fsum(part) ** 2 - math.fsum(r * r for r in part) for part in residuals)
         return mean, math.sqrt(variance), math.sqrt(variance + max(shared, 0.0) / n**2)

@@ -1,18 +1,22 @@
 """The two-sided sign-flip test: how often would differences of these sizes, with random signs, add up to as much?"""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr
+from numpy.typing import NDArray
+from scipy.special import bdtr, gammaln
 
 TIE = 1e-12
 MAX_EXACT_WORK = 200_000_000
 MAX_ENUMERATED = 22
 MAX_SIMULATED = 1000
 DRAWS = 100_000
+ONE_BY_ONE = 50
+"""Up to this many coins, halving has no rounding error."""
 
 
 class Test(NamedTuple):
@@ -23,22 +27,19 @@ class Test(NamedTuple):
 
 def sign_flip(differences: Iterable[float], draws: int = DRAWS) -> Test:
     """For differences of one size, as with one pass/fail sample each, it is the exact McNemar test."""
-    signed = sorted((d for d in differences if abs(d) > TIE), key=abs)
-    if not signed:
+    signed = differences if isinstance(differences, np.ndarray) else np.fromiter(differences, float)
+    if not len(signed := signed[np.abs(signed) > TIE]):
         return Test(1.0, "exact")
-    sizes, observed = np.abs(signed), abs(math.fsum(signed))
+    sizes, observed = np.sort(np.abs(signed)), abs(math.fsum(signed.tolist()))
     if sizes[-1] - sizes[0] <= TIE * sizes[-1]:
-        rarer = min(sum(d > 0 for d in signed), sum(d < 0 for d in signed))
+        rarer = min((signed > 0).sum(), (signed < 0).sum())
         return Test(min(2 * float(bdtr(rarer, len(signed), 0.5)), 1.0), "exact")
     at_least = observed - 1e-9 * float(sizes.sum()) / len(sizes)
-    if steps := _on_a_grid(sizes.tolist()):
-        chances = np.zeros(sum(steps) + 1)
-        chances[0], reach = 1.0, 1
-        for step in steps:  # the distribution of the sum of those that come out positive
-            chances[:reach] /= 2
-            chances[step : step + reach] += chances[:reach].copy()
-            reach += step
-        sums = (2 * np.arange(reach) - (reach - 1)) * float(sizes[0]) / steps[0]
+    if steps := _on_a_grid(sizes):
+        chances = np.ones(1)  # the distribution of the sum of those that come out positive
+        for step, count in steps.items():
+            chances = _with_flips(chances, step, count)
+        sums = (2 * np.arange(len(chances)) - (len(chances) - 1)) * float(sizes[0]) / min(steps)
         return Test(min(float(chances[np.abs(sums) >= at_least].sum()), 1.0), "exact")
     if len(sizes) <= MAX_ENUMERATED:
         sums = np.zeros(1)
@@ -54,16 +55,38 @@ def sign_flip(differences: Iterable[float], draws: int = DRAWS) -> Test:
     return Test((hits + 1) / (draws + 1), "simulated")
 
 
-def _on_a_grid(sizes: list[float]) -> list[int]:
+def _on_a_grid(sizes: NDArray[np.float64]) -> Counter[int]:
     """The sizes as whole multiples of one step, as the means of a few pass/fail samples are. Empty if they are not."""
-    fractions, denominator = {}, 1
-    for size in set(sizes):
-        fractions[size] = fraction = Fraction(size).limit_denominator(1000)
+    fractions, denominator, steps = Counter[Fraction](), 1, Counter[int]()
+    for size, count in zip(*(each.tolist() for each in np.unique(sizes, return_counts=True)), strict=True):
+        fraction = Fraction(size).limit_denominator(1000)
         denominator = math.lcm(denominator, fraction.denominator)
         if abs(fraction - size) > TIE * size * 1000 or denominator * sizes[-1] > MAX_EXACT_WORK:
-            return []
-    steps = [int(fractions[size] * denominator) for size in sizes]
-    return steps if sum(steps) * max(len(steps), 100) <= MAX_EXACT_WORK else []
+            return steps
+        fractions[fraction] += count
+    if (
+        sum(fraction * count for fraction, count in fractions.items()) * denominator * max(len(sizes), 100)
+        <= MAX_EXACT_WORK
+    ):
+        steps.update({int(fraction * denominator): count for fraction, count in fractions.items()})
+    return steps
+
+
+def _with_flips(chances: NDArray[np.float64], step: int, count: int) -> NDArray[np.float64]:
+    """The distribution of a sum, after `count` more coins that each add `step` or nothing."""
+    reach, wider = len(chances), np.zeros(len(chances) + step * count)
+    if count > max(step, ONE_BY_ONE):
+        heads = np.arange(count + 1)
+        ways = gammaln(count + 1) - gammaln(heads + 1) - gammaln(count - heads + 1)
+        binomial = np.exp(ways - count * math.log(2))
+        for start in range(min(step, reach)):
+            wider[start::step] = np.convolve(chances[start::step], binomial)
+        return wider
+    wider[:reach] = chances
+    for end in range(reach, len(wider), step):
+        wider[:end] /= 2
+        wider[step : step + end] += wider[:end].copy()
+    return wider
 
 
 def holm(p_values: list[float]) -> list[float]:

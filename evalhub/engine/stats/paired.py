@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from scipy.special import bdtri
 
 from evalhub.engine.stats.estimate import Tally, student
@@ -42,12 +43,10 @@ def paired(differences: Sequence[float], clusters: Sequence[Hashable] | None = N
     """`differences` has each scenario's, candidate less base, and `clusters` its cluster or None."""
     if not differences:
         return Paired(0)
-    tally, sums = Tally(), defaultdict[Hashable, float](float)
-    for index, (difference, cluster) in enumerate(zip(differences, clusters or [None] * len(differences), strict=True)):
-        tally.add([difference], cluster)
-        sums[index if cluster is None else (cluster,)] += difference
+    tally = Tally.of_means(differences, len(differences), pass_fail, clusters or ())
+    signed = np.asarray(tally.means)
     mean, stderr, widest = tally.moments()
-    is_clustered, test = tally.units < len(differences), sign_flip(differences)
+    is_clustered, test = tally.units < len(differences), sign_flip(signed)
     low = high = detectable = None
     if widest is not None and tally.units > 1:
         half, bound = student(tally.units - 1, 1 - LEVEL / 2) * widest, 1.0 if pass_fail else math.inf
@@ -58,11 +57,18 @@ def paired(differences: Sequence[float], clusters: Sequence[Hashable] | None = N
                 detectable = max(detectable, float(bdtri(FEWEST_FLIPS - 1, len(differences), 1 - POWER)))
     return Paired(
         *(len(differences), mean, stderr, low, high, test.p_value),
-        better=sum(difference > TIE for difference in differences),
-        worse=sum(difference < -TIE for difference in differences),
+        better=int((signed > TIE).sum()),
+        worse=int((signed < -TIE).sum()),
         test=test.method,
         detectable=detectable or None,
         clusters=tally.units if is_clustered else None,
         clustered_stderr=widest if is_clustered else None,
-        clustered_p_value=sign_flip(sums.values()).p_value if is_clustered else None,
+        clustered_p_value=sign_flip(_sums(differences, clusters or ())).p_value if is_clustered else None,
     )
+
+
+def _sums(differences: Sequence[float], clusters: Sequence[Hashable]) -> Iterable[float]:
+    sums = defaultdict[Hashable, float](float)
+    for index, (difference, cluster) in enumerate(zip(differences, clusters, strict=True)):
+        sums[index if cluster is None else (cluster,)] += difference
+    return sums.values()

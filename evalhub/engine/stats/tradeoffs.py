@@ -1,8 +1,10 @@
 """What a score costs."""
 
-from bisect import bisect_right
 from collections.abc import Hashable, Mapping, Sequence
 from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 K = TypeVar("K", bound=Hashable)
 CURVE_POINTS = 60
@@ -18,11 +20,11 @@ def pareto(points: Mapping[K, tuple[float, float]]) -> list[K]:
     return sorted(best, key=points.__getitem__)
 
 
-def budget_curve(passing: Sequence[float], rollouts: int) -> list[tuple[float, float]]:
+def budget_curve(passing: Sequence[float] | NDArray[np.float64], rollouts: int) -> list[tuple[float, float]]:
     """(budget, the share of all rollouts that passed within it), from the ordered costs of those that passed.
 
     Every point is exact, and the last is the pass rate.
     """
     count = min(len(passing), CURVE_POINTS)
-    budgets = dict.fromkeys(passing[(len(passing) - 1) * n // max(count - 1, 1)] for n in range(count))
-    return [(budget, bisect_right(passing, budget) / rollouts) for budget in budgets]
+    budgets = np.unique([passing[(len(passing) - 1) * n // max(count - 1, 1)] for n in range(count)])
+    return list(zip(budgets.tolist(), (np.searchsorted(passing, budgets, "right") / rollouts).tolist(), strict=True))
