@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from django.db import connection
@@ -37,14 +38,20 @@ class Lag:
     """The age of the oldest result that was out of date, if any was."""
 
 
-@dataclass(slots=True)
+@dataclass
 class _Result:
     stamp: Hashable
     data: bytes
     """Pickled, so that its size is known and each caller has a copy of its own."""
+    arrays: list[memoryview]
+    """NumPy's, which callers share, and cannot change."""
     began: float
     took: float
     is_being_renewed: bool = False
+
+    @cached_property
+    def size(self) -> int:
+        return len(self.data) + sum(each.nbytes for each in self.arrays)
 
 
 _results: OrderedDict[Hashable, _Result] = OrderedDict()
@@ -75,7 +82,7 @@ def kept(name: Hashable, runs: Sequence[Run], compute: Callable[[], T], lasting:
             _results.move_to_end(key)
     if last is None or not ((lasting and last.stamp == stamp) or _will_do(last, runs, (key, stamp, compute))):
         last = _work_out(key, stamp, compute)
-    value: T = pickle.loads(last.data)
+    value: T = pickle.loads(last.data, buffers=last.arrays)
     return value
 
 
@@ -113,15 +120,16 @@ def _renew(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> Non
 
 
 def _work_out(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> _Result:
-    began = time.monotonic()
+    began, arrays = time.monotonic(), list[memoryview]()
     # Outside `lagging`, or a result that counts as exact could be built from one that is not.
-    result = _Result(stamp, pickle.dumps(_exactly(compute)), began, time.monotonic() - began)
+    data = pickle.dumps(_exactly(compute), 5, buffer_callback=lambda each: arrays.append(each.raw().toreadonly()))
+    result = _Result(stamp, data, arrays, began, time.monotonic() - began)
     with _lock:
         _results[key] = result
-        _results.move_to_end(key)
-        size = sum(len(each.data) for each in _results.values())
+        _results.move_to_end(key, last=result.size <= MOST_BYTES)  # or it would push all the others out first
+        size = sum(each.size for each in _results.values())
         while size > MOST_BYTES or len(_results) > MOST_RESULTS:
-            size -= len(_results.popitem(last=False)[1].data)
+            size -= _results.popitem(last=False)[1].size
     return result
 
 

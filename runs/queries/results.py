@@ -6,6 +6,7 @@ Reading them from their tables is most of such a pass, so a worker stores a larg
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -38,7 +39,7 @@ class Graded(NamedTuple):
     grading: Grading | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Results:
     rows: Array
     """In the suite's order."""
@@ -46,9 +47,10 @@ class Results:
     """The top-level ones, in the order of their ids."""
     tags: list[list[str]]
 
-    @property
+    @cached_property
     def scored(self) -> Array:
-        return self.rollouts.compress(~np.isnan(self.rollouts["score"]))
+        has_score = ~np.isnan(self.rollouts["score"])
+        return self.rollouts if has_score.all() else self.rollouts.compress(has_score)
 
 
 def current_snapshots() -> QuerySet[Snapshot]:
@@ -69,9 +71,15 @@ def stored_results(run: Run, grading: Grading | None) -> Results | None:
 
 
 def results_of(wanted: Sequence[Graded]) -> list[Results]:
-    stored = [stored_results(*each) for each in wanted]
-    read = _read([each for each, found in zip(wanted, stored, strict=True) if not found])
-    return [found or next(read) for found in stored]
+    small = _read([each for each in wanted if each.run.size < kept.LARGE])
+    return [next(small) if each.run.size < kept.LARGE else _of_large(*each) for each in wanted]
+
+
+def _of_large(run: Run, grading: Grading | None) -> Results:
+    def load() -> Results:
+        return stored_results(run, grading) or next(_read([Graded(run, grading)]))
+
+    return kept.kept(("results", grading and grading.pk), [run], load)
 
 
 def _read(wanted: Sequence[Graded]) -> Iterator[Results]:
@@ -101,12 +109,13 @@ def _array(query: QuerySet[Any, Any], width: int) -> Array:
 def _rows(runs: list[Run]) -> tuple[Array, Array, Array, list[list[str]]]:
     """Each one's suite, position and record, and the lists of tags."""
     found = SuiteRow.objects.filter(suite__in={run.suite_id for run in runs}, position__lte=max(r.reach for r in runs))
+    hashed = lru_cache(maxsize=1024)(_hash)  # targets and clusters repeat
     found = found.annotate(has_prompt=~Q(scenario__preview=""), listed=Cast("tags", TextField()))
     columns = ("suite", "position", "id", "scenario", "has_prompt", "listed", "key", "scenario__target_preview")
     lists: dict[str, int] = {}
     read = np.fromiter(
         (
-            (suite, position, (*about, lists.setdefault(tags, len(lists)), _hash(key), _hash(target), _hash(cluster)))
+            (suite, position, (*about, lists.setdefault(tags, len(lists)), _hash(key), hashed(target), hashed(cluster)))
             for suite, position, *about, tags, key, target, cluster in (
                 found.order_by("suite", "position").values_list(*columns, "cluster").iterator()
             )

@@ -118,3 +118,15 @@ def test_clustered_intervals_cover_where_plain_ones_do_not():
 
     assert 0.92 <= covers(clusters) <= 0.97
     assert covers(None) < 0.7
+
+
+@pytest.mark.parametrize("counts", [(70, 3), (300, 120), (2, 400)])
+def test_many_differences_of_two_sizes_have_the_exact_p_of_two_binomials(counts):
+    halves, wholes = counts
+    differences = (
+        [0.5] * (halves // 2) + [-0.5] * (halves - halves // 2) + [1] * (wholes // 3) + [-1] * (wholes - wholes // 3)
+    )
+    a, b = np.meshgrid(np.arange(halves + 1), np.arange(wholes + 1))
+    chances = stats.binom.pmf(a, halves, 0.5) * stats.binom.pmf(b, wholes, 0.5)
+    as_far = np.abs(a - halves / 2 + 2 * b - wholes) >= abs(sum(differences))
+    assert sign_flip(differences) == (pytest.approx(chances[as_far].sum(), rel=1e-9), "exact")
