@@ -20,7 +20,7 @@ from evalhub.engine.core.events import Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.core.words import full_text, words_of
+from evalhub.engine.core.words import full_text, spaced_words
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.grading.decision import Decision
 from evalhub.engine.rollouts.recorder import Recorder
@@ -87,7 +87,7 @@ def _add_events(stories: list[Recorder], told: list[tuple[int, int]]) -> None:
     """`told` has a rollout's id and the number of its story."""
     columns, index = ", ".join(EVENT_COLUMNS[1:]), word_index()
     steps: list[tuple[Any, ...]] = [
-        (number, index.stored(words_of(full_text(event))), *event_values(event))
+        (number, index.stored(spaced_words(full_text(event))), *event_values(event))
         for number, story in enumerate(stories)
         for event in story.events
     ]

@@ -56,7 +56,7 @@ def database(home: Path, lease_seconds: float) -> dict[str, Any]:
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            "init_command": "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
         }
     elif config.get("ENGINE") == "django.db.backends.postgresql":
         # A worker that freezes inside a transaction must not hold its run's lock for ever.

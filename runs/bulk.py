@@ -1,7 +1,8 @@
 """Many rows in one call, without building a model instance for each."""
 
+import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from django.db import InterfaceError, InternalError, OperationalError, connection
@@ -10,8 +11,13 @@ from django.db.models import Model
 T = TypeVar("T")
 CHUNK = 2000
 BATCH_CHARACTERS = 2**20
+ROWS_A_STATEMENT = (64, 8, 1)
+"""Few sizes, so that each statement is prepared once."""
 OUTAGE = (InterfaceError, InternalError, OperationalError)
 """Failures that pass when the database is back. To psycopg, an ended session and a read-only standby are internal."""
+# For a type with no adapter, sqlite3 looks for one in two more ways at each value, which doubles an insert's time.
+sqlite3.register_adapter(type(None), lambda value: value)
+sqlite3.register_adapter(bool, int)
 
 
 def insert(
@@ -20,7 +26,18 @@ def insert(
     """Rows that would break a unique constraint are skipped, so a commit whose outcome was lost can be repeated."""
     quote = connection.ops.quote_name
     head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
-    _execute(f"{head} VALUES ({', '.join(['%s'] * len(columns))}){' ON CONFLICT DO NOTHING' * skip_conflicts}", rows)
+    places, tail = f"({', '.join(['%s'] * len(columns))})", " ON CONFLICT DO NOTHING" * skip_conflicts
+    if connection.vendor == "postgresql":
+        _execute(f"{head} VALUES {places}{tail}", rows)
+        return
+    # Python lets other threads run during each statement, and may then wait 5 ms for its turn, holding SQLite's lock.
+    for chunk in in_chunks(rows):
+        with connection.cursor() as cursor:
+            for size in ROWS_A_STATEMENT:
+                whole = len(chunk) - len(chunk) % size
+                if values := [list(chain.from_iterable(chunk[at : at + size])) for at in range(0, whole, size)]:
+                    cursor.executemany(f"{head} VALUES {', '.join([places] * size)}{tail}", values)
+                chunk = chunk[whole:]
 
 
 def insert_new(model: type[Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[int]:

@@ -4,6 +4,7 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
 from django.db.models import F
@@ -46,6 +47,19 @@ STALE_SECONDS = 2.0
 Traces = dict[str, list[Span]]
 
 
+class Packed(NamedTuple):
+    """Some spans, as a `SpanBatch` holds them."""
+
+    data: bytes
+    size: int
+    """Before compression."""
+
+    @classmethod
+    def of(cls, spans: list[Span]) -> "Packed":
+        text = dumps(spans).encode()
+        return cls(zstd.compress(text, 1), len(text))
+
+
 def receive(spans: Iterable[Span], caller: Caller) -> None:
     """Returns once the spans are committed. Sending them again changes nothing."""
     caller.require(Role.RESEARCHER, "Sending traces")
@@ -75,7 +89,7 @@ def _receive(traces: Traces, caller: Caller) -> None:
         # Most of the work, and so done before the lock is taken.
         about = ImportedRun()
         built = {trace_id: _prepared(about, spans) for trace_id, spans in own.items() if trace_id in new}
-        packed = {trace_id: dumps(spans).encode() for trace_id, spans in own.items()}
+        packed = {trace_id: Packed.of(spans) for trace_id, spans in own.items()}
         with stages.locked_run(run_id) as run:
             _store(Builder(run, about), packed, built)
 
@@ -99,25 +113,25 @@ def _new_run(name: str, origin: str, caller: Caller) -> Run:
     return run
 
 
-def _store(builder: "Builder", packed: dict[str, bytes], built: dict[str, Prepared]) -> None:
+def _store(builder: "Builder", packed: dict[str, Packed], built: dict[str, Prepared]) -> None:
     """`built` has the rollouts of the traces that were new a moment ago."""
     known = Trace.objects.filter(trace_id__in=packed).annotate(run=F("rollout__run"))
     stored = {trace.trace_id: trace for trace in known if trace.run == builder.run.pk}
     new = [trace_id for trace_id in packed if trace_id not in stored]
     rollouts = builder.writer.add([built[trace_id] for trace_id in new])
-    rows = ((t, rollout, len(packed[t])) for t, rollout in zip(new, rollouts, strict=True))
+    rows = ((t, rollout, packed[t].size) for t, rollout in zip(new, rollouts, strict=True))
     bulk.insert(Trace, ("trace_id", "rollout_id", "size"), rows, skip_conflicts=False)
     grown = dict(Trace.objects.filter(trace_id__in=new).values_list("trace_id", "id"))
     for trace in stored.values():
-        data = packed[trace.trace_id]
-        if trace.size > max(BUILD_AT_ONCE_BYTES, 4 * len(data)):
+        data, size = packed[trace.trace_id]
+        if trace.size > max(BUILD_AT_ONCE_BYTES, 4 * size):
             trace.stale_since = trace.stale_since or time.time()
         elif not builder.extend(trace, _unpacked(data)):
             continue
-        trace.size += len(data)
+        trace.size += size
         grown[trace.trace_id] = trace.pk
         bulk.update(Trace, ("size", "stale_since"), [(trace.size, trace.stale_since, trace.pk)])
-    bulk.insert(SpanBatch, ("trace_id", "data"), ((id_, zstd.compress(packed[t], 1)) for t, id_ in grown.items()))
+    bulk.insert(SpanBatch, ("trace_id", "data"), ((id_, packed[t].data) for t, id_ in grown.items()))
     builder.finish()
 
 
@@ -140,7 +154,7 @@ def _prepared(about: ImportedRun, spans: list[Span]) -> Prepared:
 
 
 def _unpacked(data: bytes) -> list[Span]:
-    return [Span(*fields) for fields in json.loads(data)]
+    return [Span(*fields) for fields in json.loads(zstd.decompress(data))]
 
 
 class Builder:
@@ -153,7 +167,7 @@ class Builder:
     def extend(self, trace: Trace, spans: list[Span]) -> bool:
         """Returns False, and does nothing, if it had them all."""
         batches = trace.batches.order_by("id").values_list("data", flat=True)
-        known = {span.span_id: span for data in batches for span in _unpacked(zstd.decompress(data))}
+        known = {span.span_id: span for data in batches for span in _unpacked(data)}
         if spans and all(known.get(span.span_id) == span for span in spans):
             return False
         self._rebuilt[trace.rollout_id] = _prepared(self._about, [*known.values(), *spans])

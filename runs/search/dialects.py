@@ -1,8 +1,10 @@
 """The two word indexes, behind one interface. A word has only letters and digits, so none needs quoting."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+import orjson
 from django.db import connection
 from django.db.models import BooleanField, Func, Q, Value
 from django.db.models.expressions import RawSQL
@@ -13,12 +15,16 @@ from runs.models import Passage
 
 NewPassage = tuple[int, int, int, str]
 """Its event, rollout, part and words."""
+_EVENT, _IN_RANGE = "id, rollout_id, kind, name, body", "FROM runs_event WHERE id > %s AND id <= %s"
 _INSERT = "INSERT INTO runs_passage (event_id, rollout_id, part, words)"
 
 
 class WordIndex(Protocol):
-    def stored(self, words: Sequence[str]) -> str:
-        """The value of `Passage.words`."""
+    def stored(self, words: str) -> str:
+        """The value of `Passage.words`, from `spaced_words`."""
+
+    def events(self, after: int, last: int) -> Sequence[Any]:
+        """The id, rollout, kind, name and body of each in this range of ids."""
 
     def add(self, passages: Sequence[NewPassage]) -> None:
         """Those that are stored already are skipped."""
@@ -37,8 +43,13 @@ class WordIndex(Protocol):
 
 
 class Fts5:
-    def stored(self, words: Sequence[str]) -> str:
-        return " ".join(words)
+    def stored(self, words: str) -> str:
+        return words
+
+    def events(self, after: int, last: int) -> Sequence[Any]:
+        # As one value: after each row, Python would wait for its turn behind the thread that is storing more.
+        [text] = _column(f"SELECT json_group_array(json_array({_EVENT})) {_IN_RANGE}", after, last)
+        return sorted(orjson.loads(text))
 
     def add(self, passages: Sequence[NewPassage]) -> None:
         # FTS5 writes a segment for every statement, so one for each row takes five times as long.
@@ -52,8 +63,13 @@ class Fts5:
 
     def reading(self, terms: Sequence[Term]) -> Q:
         test: dict[str, Any] = {"template": "instr(' ' || %(expressions)s) > 0", "arg_joiner": " || ' ', "}
-        phrases = (f" {' '.join(term.words)}{'' if term.is_prefix else ' '}" for term in terms)
-        return Q(*(Func("words", Value(phrase), output_field=BooleanField(), **test) for phrase in phrases))
+        found = Q()
+        for words, is_prefix in terms:
+            for word in (*(f" {word} " for word in words[:-1]), f" {words[-1]}{'' if is_prefix else ' '}"):
+                found &= Q(Func("words", Value(word), output_field=BooleanField(), **test))
+            if len(words) > 1:  # last, for it calls back into Python
+                found &= Q(words__regex=f"(?<![^ ]){' +'.join(map(re.escape, words))}{'' if is_prefix else '(?![^ ])'}")
+        return found
 
     def some(self, terms: Sequence[Term], most: int) -> list[int]:
         return _column("SELECT rowid FROM runs_words WHERE runs_words MATCH %s LIMIT %s", self._query(terms), most)
@@ -77,8 +93,13 @@ class TsVector:
     # Planned apart. Given a limit, the planner takes matches to be evenly spread, and reads the table to find them.
     _FOUND = "WITH found AS MATERIALIZED (SELECT id, rollout_id FROM runs_passage WHERE words @@ %s::tsquery)"
 
-    def stored(self, words: Sequence[str]) -> str:
-        return " ".join([f"'{word}':{place}" for place, word in enumerate(words, 1)])
+    def stored(self, words: str) -> str:
+        return " ".join([f"'{word}':{place}" for place, word in enumerate(words.split(), 1)])
+
+    def events(self, after: int, last: int) -> Sequence[Any]:
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {_EVENT} {_IN_RANGE} ORDER BY id", [after, last])
+            return list(cursor.fetchall())
 
     def add(self, passages: Sequence[NewPassage]) -> None:
         bulk.insert(Passage, ("event_id", "rollout_id", "part", "words"), passages)
@@ -105,7 +126,7 @@ class TsVector:
         return " & ".join(" <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix for term in terms)
 
 
-def _column(sql: str, *values: Any) -> list[int]:
+def _column(sql: str, *values: Any) -> list[Any]:
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         return [row[0] for row in cursor.fetchall()]

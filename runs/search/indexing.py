@@ -7,29 +7,30 @@ writing pauses or the queue is long, and a search takes in what is left before i
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import orjson
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F, Max, Min, Sum
 
 from evalhub.engine.core import events
-from evalhub.engine.core.words import full_text, words_of
+from evalhub.engine.core.words import full_text, spaced_words
 from runs import bulk
 from runs.models import Event, Unindexed
-from runs.search.dialects import NewPassage, WordIndex, word_index
+from runs.search.dialects import word_index
 
 PASSAGE_WORDS = 2000
 """A tsvector keeps only 256 places of a word, and none past 16,383."""
 OVERLAP = 64
 """So that a phrase is whole in one passage."""
 BATCH, BATCH_CHARACTERS = 2000, 2_000_000
-QUIET_SECONDS, OVERDUE_SECONDS = 2.0, 60.0
-BACKLOG = 1500
+QUIET_SECONDS, OVERDUE_SECONDS, STAY_SECONDS = 2.0, 60.0, 0.5
+BACKLOG = 500
 """Events, from which indexing does not wait for a pause."""
 _EVENTS = Sum(F("last") - F("after"))
 _one_thread = threading.Lock()
+_batch_stored = threading.Event()
 
 
 def store_events(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -38,6 +39,8 @@ def store_events(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         after = bulk.last_id(Event)
         bulk.insert(Event, columns, rows)
         bulk.insert(Unindexed, ("after", "last", "queued_at"), [(after, bulk.last_id(Event), time.time())])
+        if len(rows) > BACKLOG:
+            transaction.on_commit(_batch_stored.set)
 
 
 def is_due() -> bool:
@@ -69,6 +72,15 @@ def catch_up(seconds: float = math.inf, should_stop: Callable[[], bool] = lambda
     return 0
 
 
+def keep_up(should_stop: Callable[[], bool]) -> None:
+    """Stays while this process stores large batches. The database then indexes one while Python prepares the next."""
+    while True:
+        _batch_stored.clear()
+        catch_up(should_stop=should_stop)
+        if should_stop() or not _batch_stored.wait(STAY_SECONDS):
+            return
+
+
 def _index_some(ranges: list[Unindexed]) -> None:
     """Two processes may do this at once: a passage is stored only once, and a range only shrinks."""
     after, last, joined = ranges[0].after, ranges[0].last, []
@@ -77,20 +89,28 @@ def _index_some(ranges: list[Unindexed]) -> None:
             break
         last = max(last, each.last)
         joined.append(each.pk)
-    wanted = Event.objects.filter(pk__gt=after, pk__lte=last).order_by("id")
-    sizes, characters = list(wanted.values_list("id", "size")[: BATCH + 1]), 0
-    for number, (event_id, size) in enumerate(sizes[:-1], 1):
-        characters += size
-        if number == BATCH or characters > BATCH_CHARACTERS:
-            last = event_id
-            break
-    columns = wanted.filter(pk__lte=last).values_list("id", "rollout", "kind", "name", "body")
-    index = word_index()
-    passages = [passage for values in columns for passage in _passages(index, *values)]
+    index, last = word_index(), _end_of_batch(after, last)
+    passages = [
+        (event_id, rollout_id, part, index.stored(words))
+        for event_id, rollout_id, kind, name, body in index.events(after, last)
+        for part, words in enumerate(_parts(text_of(kind, name, body)))
+    ]
     with transaction.atomic():
         index.add(passages)
         Unindexed.objects.filter(pk__in=joined, last__lte=last).delete()
         Unindexed.objects.filter(pk__in=joined, after__lt=last).update(after=last)
+
+
+def _end_of_batch(after: int, last: int) -> int:
+    """It holds at least one event, if there is any."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT min(id) FROM (SELECT id, row_number() OVER w AS number, sum(size) OVER w AS characters "
+            "FROM (SELECT id, size FROM runs_event WHERE id > %s AND id <= %s ORDER BY id LIMIT %s) AS next "
+            "WINDOW w AS (ORDER BY id)) AS counted WHERE number = %s OR characters > %s",
+            [after, last, BATCH, BATCH, BATCH_CHARACTERS],
+        )
+        return int(cursor.fetchone()[0] or last)
 
 
 def text_of(kind: str, name: str, body: str) -> str:
@@ -100,9 +120,9 @@ def text_of(kind: str, name: str, body: str) -> str:
         return body
 
 
-def _passages(
-    index: WordIndex, event_id: int, rollout_id: int, kind: str, name: str, body: str
-) -> Iterator[NewPassage]:
-    words = words_of(text_of(kind, name, body))
-    for part, start in enumerate(range(0, len(words), PASSAGE_WORDS)):
-        yield event_id, rollout_id, part, index.stored(words[start : start + PASSAGE_WORDS + OVERLAP])
+def _parts(text: str) -> list[str]:
+    line = spaced_words(text)
+    if line.count(" ") < PASSAGE_WORDS:
+        return [line] if line else []
+    words = line.split()
+    return [" ".join(words[start : start + PASSAGE_WORDS + OVERLAP]) for start in range(0, len(words), PASSAGE_WORDS)]

@@ -43,7 +43,7 @@ class Chores:
         if self._is_free("traces") and (stale := live.stale_traces()):
             self._start("traces", lambda: live.rebuild(stale))
         if self._is_free("index") and indexing.is_due():
-            self._start("index", lambda: indexing.catch_up(should_stop=self._should_stop))
+            self._start("index", lambda: indexing.keep_up(self._should_stop))
         if self._is_free("snapshots") and (run_id := snapshots.due()):
             self._start("snapshots", lambda: snapshots.take(run_id))
 

@@ -1,4 +1,7 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from django.db import connection
 
 from runs.models import Passage, Rollout, Unindexed
 from runs.search import indexing, stretches
@@ -6,6 +9,7 @@ from runs.search.finding import Search, search
 from runs.search.indexing import PASSAGE_WORDS, catch_up
 from tests.app.test_inspecting import attempt
 from tests.app.test_live_traces import send
+from tests.support.needs import eventually
 from tests.support.runs import finished, imported
 from tests.support.traces import chat_span, saved, span
 
@@ -33,6 +37,9 @@ def test_words_phrases_and_prefixes_find_the_same_on_either_database(api, tmp_pa
         "京東": [],
         "get_user": ["d"],
         "go late": [],
+        '"ate the"': [],
+        '"late th"': [],
+        '"late th"*': ["b"],
     }
     assert {query: found(api, query) for query in queries} == queries
 
@@ -147,3 +154,15 @@ def test_a_long_queue_is_indexed_without_waiting_for_a_pause(api, monkeypatch):
         send(api, span("root", trace=trace))
         due.append(indexing.is_due())
     assert (due, catch_up(), indexing.is_due(), Passage.objects.count()) == ([False, False, True], 0, False, 4)
+
+
+def test_an_indexer_that_is_at_work_stays_for_the_next_large_batch(api, monkeypatch):
+    for name, value in (("BACKLOG", 0), ("STAY_SECONDS", 3600)):
+        monkeypatch.setattr(indexing, name, value)
+    with ThreadPoolExecutor() as pool:
+        indexer = pool.submit(lambda: (indexing.keep_up(lambda: Passage.objects.count() == 2), connection.close()))
+        for number, trace in enumerate("ab", 1):
+            send(api, span("root", trace=trace))
+            eventually(lambda: Passage.objects.count() == number)  # noqa: B023
+        indexer.result()
+    assert not Unindexed.objects.exists()

@@ -1,6 +1,6 @@
 """Text as search sees it. Words are split here, and not by the database, so that both databases find the same things.
 
-A change to `words_of` or `full_text` needs a migration that empties the index and queues every event again.
+A change to `spaced_words` or `full_text` needs a migration that empties the index and queues every event again.
 """
 
 import json
@@ -25,6 +25,7 @@ _ASCII_WORD = re.compile(r"[a-zA-Z0-9]+")
 _ASCII_FOLDED = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
 _ASCII_SHAPE = bytes(code if code == ord(" ") else ord("x") for code in range(256))
 _TOO_LONG = b"x" * (LONGEST_WORD + 1)
+_PLAIN = {"role", "content"}
 _ACCENT = re.compile("[\u0300-\u036f]")
 _TERM = re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
 _ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
@@ -51,11 +52,17 @@ def _pattern(text: str) -> Any:
 
 def words_of(text: str) -> list[str]:
     """Without case or accents. Any sign parts two words, an underscore too."""
+    return spaced_words(text).split()
+
+
+def spaced_words(text: str) -> str:
+    """The same words in one text, with one space or more between them. For ASCII, that is far quicker than a list."""
     if text.isascii():
         plain = text.encode().translate(_ASCII_FOLDED)
-        words = plain.decode().split()
-        return [word[:LONGEST_WORD] for word in words] if _TOO_LONG in plain.translate(_ASCII_SHAPE) else words
-    return [_folded(word) for word in _WORD.findall(text)]
+        if _TOO_LONG in plain.translate(_ASCII_SHAPE):
+            plain = b" ".join(word[:LONGEST_WORD] for word in plain.split())
+        return plain.strip().decode()
+    return " ".join(map(_folded, _WORD.findall(text)))
 
 
 def terms_of(query: str) -> list[Term]:
@@ -69,6 +76,8 @@ def full_text(event: Event) -> str:
     body, parts = event.body, []
     if event.kind in SPOKEN:
         message = body["message"]
+        if message.keys() == _PLAIN and type(message["content"]) is str and body.get("error") is None:
+            return unescaped(message["content"])
         calls = [call["function"] for call in message.get("tool_calls") or ()]
         parts = [message.get("content"), message.get("reasoning"), *([c["name"], c.get("arguments")] for c in calls)]
     elif event.kind == Kind.TOOL_CALL:
