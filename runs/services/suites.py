@@ -3,7 +3,9 @@
 import dataclasses
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 from django.db import IntegrityError, transaction
@@ -12,6 +14,7 @@ from evalhub.accounts.models import User
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
+from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.worlds.environment import environment_for
@@ -28,24 +31,26 @@ _ROW_COLUMNS = (
 
 def default_grader(file: SuiteFile) -> str:
     """A grader's name, "scenario" for the rows' own rubrics, or "" if there is nothing to grade against."""
-    if any(row.rubric for row in file.rows):
-        return PER_SCENARIO
+    worlds, has_targets, has_object, are_calls, are_numbers = set(), False, False, True, True
+    for row in file.rows:
+        if row.rubric:
+            return PER_SCENARIO
+        worlds.add(environment_for(row.scenario).grader)
+        if not file.grader and row.scenario.target is not None:
+            has_targets, has_object = True, has_object or isinstance(row.scenario.target, dict)
+            are_calls = are_calls and bool(row.scenario.tools) and _suits("function-call", row)
+            are_numbers = are_numbers and not has_object and _suits("numeric", row)
     if file.grader:
         try:
             graders.get(file.grader)
         except InputError as error:
             raise InputError(f"{file.source}: {error}") from None
         return file.grader
-    if (worlds := {environment_for(row.scenario).grader for row in file.rows}) != {""} and len(worlds) == 1:
+    if worlds != {""} and len(worlds) == 1:
         return worlds.pop()
-    targets = [row for row in file.rows if row.scenario.target is not None]
-    if not targets:
+    if not has_targets:
         return ""
-    if all(row.scenario.tools and _suits("function-call", row) for row in targets):
-        return "function-call"
-    if any(isinstance(row.scenario.target, dict) for row in targets):
-        return "json"
-    return "numeric" if all(_suits("numeric", row) for row in targets) else "exact"
+    return "function-call" if are_calls else "json" if has_object else "numeric" if are_numbers else "exact"
 
 
 def _suits(grader: str, row: Row) -> bool:
@@ -95,7 +100,8 @@ def suite_name(name: str) -> str:
 def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = ()) -> Suite:
     """Rows that equal those of a stored version of this name are that version. `keys` replace their own."""
     name = suite_name(name or file.name)
-    grader, rows = default_grader(file), [KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows)]
+    grader = default_grader(file)
+    rows = Spool(KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows))
     suite = Suite(
         name=name,
         digest=str(SuiteDigest(grader).add(rows)),
@@ -155,24 +161,40 @@ def save_version(suite: Suite, wanted: int = 0) -> Suite:
                 raise
 
 
-def store_scenarios(rows: Iterable[KeyedRow]) -> dict[str, int]:
+def store_scenarios(rows: Sequence[KeyedRow]) -> dict[str, int]:
     """Their ids, by digest."""
-    # In digest order, so that two uploads that share scenarios wait for each other and do not deadlock.
-    tasks = sorted({each.digest: each.row.scenario for each in rows}.items())
-    bulk.insert(
-        Scenario,
-        ("digest", "preview", "target_preview", "body"),
-        ((key, shorten(task.prompt), shorten(as_text(task.target)), dumps(task.to_dict())) for key, task in tasks),
-    )
+    _insert_scenarios(rows)
+    return _scenario_ids(rows)
+
+
+def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
+    """In digest order, so that two uploads that share scenarios wait for each other and do not deadlock."""
+    shelves = defaultdict[str, Spool[tuple[str, ...]]](lambda: Spool(loose=200))
+    for row, key, _ in rows:
+        task = row.scenario
+        shelves[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), dumps(task.to_dict())))
+    in_order = (values for first in sorted(shelves) for values in sorted(shelves[first], key=itemgetter(0)))
+    bulk.insert(Scenario, ("digest", "preview", "target_preview", "body"), in_order)
+
+
+def _scenario_ids(rows: Sequence[KeyedRow]) -> dict[str, int]:
     ids: dict[str, int] = {}
-    for digests in bulk.in_chunks(key for key, _ in tasks):
+    for digests in bulk.in_chunks(each.digest for each in rows):
         ids.update(Scenario.objects.filter(digest__in=digests).values_list("digest", "id"))
     return ids
 
 
 def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = "") -> list[int]:
     """Store rows from the position `first` on, and return their ids. `label` goes in their own rubrics' names."""
-    scenarios = store_scenarios(rows)
+    _insert_scenarios(rows)
+    ids: list[int] = []
+    for chunk in bulk.in_chunks(rows):
+        ids += _insert_rows(suite, chunk, first + len(ids), label)
+    return ids
+
+
+def _insert_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str) -> list[int]:
+    scenarios = _scenario_ids(rows)
     own = [(f"{label or suite}, {row.id}", row.rubric, row.rules) for row, _, _ in rows if row.rubric]
     rubrics = iter(store_scenario_rubrics(own))
     values = [

@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats import spool
 from evalhub.engine.formats.tables import decoding, reader
 from tests.support.values import lines, read
 
@@ -21,6 +22,13 @@ YAML = """\
   input: "Two\\nlines"
   target: 1.10
 """
+
+
+@pytest.fixture(autouse=True, params=["loose", "packed"])
+def _either_way_of_holding_rows(request, monkeypatch):
+    """A large file's rows are packed, where a change to one would be lost."""
+    if request.param == "packed":
+        monkeypatch.setattr(spool, "LOOSE", 1)
 
 
 def workbook(*sheets, formats=None, merged=()):

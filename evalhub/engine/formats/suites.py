@@ -1,7 +1,7 @@
 """Reads a suite file whole, or refuses it whole with the place and the cause."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats import columns, numbers
 from evalhub.engine.formats.rubrics import categorised, published_rules, read_criteria, read_rules
 from evalhub.engine.formats.shape import Shape, Values, shapes, without
+from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables import Record, Source, Table, column_key, read_table
 from evalhub.engine.formats.values import (
     is_blank,
@@ -63,7 +64,7 @@ class SuiteFile:
     name: str
     source: str
     format: str
-    rows: list[Row]
+    rows: Sequence[Row]
     description: str = ""
     grader: str = ""
     """The grader that the file or its shape suggests."""
@@ -84,34 +85,42 @@ def read_suite(source: Source, options: ReadOptions | None = None, answers: Sour
     table = read_table(source, known, options.encoding, options.sheet)
     if not table.records:
         raise InputError(f"{source.name} has no rows. It needs at least one, with an input.")
-    records = [_keyed(source, record) for record in table.records]
     for name, column in options.columns.items():
-        if not any(column_key(column) in values for values in records):
+        if not any(column_key(column) in values for values in _all_keyed(source, table)):
             raise InputError(f'{source.name} has no column "{column}" to use as the {name}. {_found(table.records[0])}')
-    shape = None if options.columns else _find_shape(records)
+    shape = None if options.columns else _find_shape(source, table)
     notes = dict.fromkeys(table.notes)
-    rows = []
-    for number, (record, values) in enumerate(zip(table.records, records, strict=True), 1):
+    rows, usual = Spool[Row](), None
+    for number, record in enumerate(table.records, 1):
+        values = _keyed(source, record)
         try:
-            rows.append(_row(record, shape.convert(values) if shape else values, number, options, notes))
+            rows.append(row := _row(record, shape.convert(values) if shape else values, number, options, notes))
         except ValueError as error:
             raise InputError(f"{source.name}, {record.place}: {str(error).rstrip('.')}.") from None
-    _settle_rubrics(source, table, records, rows)
+        if row.rubric and usual in (None, Rules()):
+            usual = _published_rules(values)
+    try:
+        rules = read_rules(table.head, usual or Rules())
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    if usual:
+        rows = Spool(_scored_by(rules, source, row) for row in rows)
     if answers:
-        _join_answers(rows, answers)
+        rows = Spool(_with_answers(rows, answers))
         notes[f"The targets come from {answers.name}."] = None
-    _check_ids(source, rows)
-    suite = SuiteFile(
+    if not shape:
+        rows = _with_decimal_points(table, rows, notes)
+    repeats = _count_repeats(source, rows)
+    return SuiteFile(
         name=as_text(table.head.get("name")).strip() or source.stem,
         source=source.name,
         format=f"{table.format}, {shape.title} rows" if shape else table.format,
         rows=rows,
         description=as_text(table.head.get("description")).strip(),
         grader=as_text(table.head.get("grader")).strip() or (shape.grader if shape else ""),
+        notes=[*notes, *_remarks(table, rows, repeats)],
         for_training=_is_for_training(source, table.head),
     )
-    suite.notes = [*notes, *([] if shape else _read_decimal_commas(table, rows)), *_remarks(table, rows)]
-    return suite
 
 
 def _is_for_training(source: Source, head: dict[str, Any]) -> bool:
@@ -133,10 +142,15 @@ def _keyed(source: Source, record: Record) -> Values:
     return values
 
 
-def _find_shape(records: list[Values]) -> Shape | None:
+def _all_keyed(source: Source, table: Table) -> Iterator[Values]:
+    return (_keyed(source, record) for record in table.records)
+
+
+def _find_shape(source: Source, table: Table) -> Shape | None:
+    first = next(_all_keyed(source, table))
     for name in shapes.names():
         shape = shapes.get(name)()
-        if shape.matches(records[0]) and sum(map(shape.matches, records)) * 2 > len(records):
+        if shape.matches(first) and sum(map(shape.matches, _all_keyed(source, table))) * 2 > len(table.records):
             return shape
     return None
 
@@ -174,25 +188,28 @@ def _row(record: Record, values: Values, number: int, options: ReadOptions, note
     return Row(read.pop("id", str(number)), scenario, record.place, metadata=metadata, **read)
 
 
-def _settle_rubrics(source: Source, table: Table, records: list[Values], rows: list[Row]) -> None:
+def _published_rules(values: Values) -> Rules:
+    found = (published_rules(maybe_json(values.get(key)), key) for key in ("rubrics", "rubric"))
+    return next((each for each in found if each != Rules()), Rules())
+
+
+def _scored_by(rules: Rules, source: Source, row: Row) -> Row:
     """The rows' own rubrics are all scored in one way: as the file says, or as its benchmark does."""
-    own = [(row, values) for row, values in zip(rows, records, strict=True) if row.rubric]
-    place = ""
+    if not row.rubric:
+        return row
     try:
-        found = (
-            published_rules(maybe_json(values.get(key)), key) for _, values in own for key in ("rubrics", "rubric")
-        )
-        rules = read_rules(table.head, next((each for each in found if each != Rules()), Rules()))
-        for row, _ in own:
-            place = f', {row.place}: "rubric" cannot be scored'
-            row.rubric, row.rules = categorised(row.rubric, rules), rules
-            check_criteria(row.rubric, rules)
-            check_graders(row.rubric)
+        check_criteria(criteria := categorised(row.rubric, rules), rules)
+        check_graders(criteria)
     except InputError as error:
-        raise InputError(f"{source.name}{place}{'.' if place else ':'} {error}") from None
+        raise InputError(f'{source.name}, {row.place}: "rubric" cannot be scored. {error}') from None
+    return replace(row, rubric=criteria, rules=rules)
 
 
-def _join_answers(rows: list[Row], source: Source) -> None:
+def _with_target(row: Row, target: Any) -> Row:
+    return replace(row, scenario=replace(row.scenario, target=target))
+
+
+def _with_answers(rows: Sequence[Row], source: Source) -> Iterator[Row]:
     targets: dict[str, Any] = {}
     for record in read_table(source, columns.KNOWN).records:
         values = _keyed(source, record)
@@ -208,38 +225,47 @@ def _join_answers(rows: list[Row], source: Source) -> None:
     for row in rows:
         if row.id not in targets:
             raise InputError(f'{source.name} has no answer for the id "{row.id}". Do the two files belong together?')
-        row.scenario.target = targets[row.id]
+        yield _with_target(row, targets[row.id])
 
 
-def _check_ids(source: Source, rows: list[Row]) -> None:
-    first: dict[str, Row] = {}
+def _count_repeats(source: Source, rows: Sequence[Row]) -> int:
+    """Of an earlier row's task. It refuses an id that two tasks have."""
+    tasks: dict[str, int] = {}
     for row in rows:
-        other = first.setdefault(row.id, row)
-        if other.scenario != row.scenario:
+        if tasks.setdefault(row.id, task := hash(row.scenario.digest)) != task:
+            other = next(each for each in rows if each.id == row.id)
             raise InputError(
                 f'{source.name}, {row.place}: the id "{row.id}" is also that of {other.place}, which is another task. '
                 "Give each its own id."
             )
+    return len(rows) - len(set(tasks.values()))
 
 
-def _read_decimal_commas(table: Table, rows: list[Row]) -> list[str]:
+def _with_decimal_points(table: Table, rows: Spool[Row], notes: dict[str, None]) -> Spool[Row]:
     """A spreadsheet separates cells with semicolons where it writes 3.5 as 3,5. Its TSV and xlsx may do that too."""
-    texts = [row for row in rows if isinstance(row.scenario.target, str)]
-    targets = [row.scenario.target for row in texts]
+
+    def targets() -> Iterator[str]:
+        return (row.scenario.target for row in rows if isinstance(row.scenario.target, str))
+
     has_semicolons = "semicolons" in table.format
-    if not has_semicolons and not (table.format in ("TSV", "xlsx") and all(map(numbers.is_comma_style, targets))):
-        return []
-    if example := numbers.decimal_comma_in(targets):
-        for row in texts:
-            row.scenario.target = numbers.with_point(row.scenario.target)
-        return [f'Targets such as "{example}" were read as numbers with a decimal comma.']
-    unsure = [row for row in texts if has_semicolons and numbers.is_ambiguous(row.scenario.target)]
-    return [f'The comma in "{row.scenario.target}" ({row.place}) was read as a thousands mark.' for row in unsure[:1]]
+    if not has_semicolons and not (table.format in ("TSV", "xlsx") and all(map(numbers.is_comma_style, targets()))):
+        return rows
+    if example := numbers.decimal_comma_in(targets()):
+        notes[f'Targets such as "{example}" were read as numbers with a decimal comma.'] = None
+        return Spool(
+            _with_target(row, numbers.with_point(target)) if isinstance(target := row.scenario.target, str) else row
+            for row in rows
+        )
+    for row in rows if has_semicolons else ():
+        if isinstance(target := row.scenario.target, str) and numbers.is_ambiguous(target):
+            notes[f'The comma in "{target}" ({row.place}) was read as a thousands mark.'] = None
+            break
+    return rows
 
 
-def _remarks(table: Table, rows: list[Row]) -> list[str]:
+def _remarks(table: Table, rows: Sequence[Row], repeats: int) -> list[str]:
     remarks = []
-    if repeats := len(rows) - len({row.scenario.digest for row in rows}):
+    if repeats:
         remarks.append(f"Repeats of an earlier task: {plural(repeats, 'row')}. Each counts as a scenario of its own.")
     spare = list(dict.fromkeys(name for row in rows[:100] for name in row.metadata))
     if spare and not any(row.scenario.target is not None or row.rubric or row.scenario.world for row in rows):

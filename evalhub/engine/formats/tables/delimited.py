@@ -1,11 +1,11 @@
 """CSV and TSV, with whichever separator the header uses."""
 
 import csv
-import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
+from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.grid import HEADER_SEARCH_ROWS, GridRow, find_header, to_records
 from evalhub.engine.formats.tables.table import MAX_RECORD_CHARACTERS, MIB, Table, TableError
 
@@ -21,7 +21,7 @@ def read_delimited(text: str, known: Collection[str], suffix: str) -> Table:
         separator = max(SEPARATORS, key=lambda option: (*_header_fit(text, option, known), option == usual))
     table = Table([], SEPARATORS.get(separator, "CSV"))
     try:
-        rows = list(_rows(text, separator))
+        rows: Sequence[GridRow] = Spool(_rows(text, separator))
     except TableError:
         # Much TSV is written with no quoting at all, so a cell may just begin with a quotation mark.
         lines = [line.split("\t") for line in text.split("\n")]
@@ -47,7 +47,8 @@ def _header_fit(text: str, separator: str, known: Collection[str]) -> tuple[int,
 
 
 def _rows(text: str, separator: str, strict: bool = True) -> Iterator[GridRow]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
+    lines = (line[0] for line in re.finditer(r".*\n|.+", text))  # a StringIO would take four bytes a character
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 0
     try:
         for number, cells in enumerate(reader, 1):

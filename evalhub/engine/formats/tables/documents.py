@@ -7,6 +7,7 @@ from typing import Any
 
 import yaml
 
+from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.table import (
     MAX_RECORD_CHARACTERS,
     MIB,
@@ -33,7 +34,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def read_json(text: str, known: Collection[str]) -> Table:
     """One document or one value a line: the content decides, because .json files hold both."""
     decoder = json.JSONDecoder(object_pairs_hook=_unique, parse_float=WrittenFloat)
-    records = []
+    records = Spool[Record]()
     position = counted = 0
     line = 1
     while (position := _skip(text, position)) < len(text):

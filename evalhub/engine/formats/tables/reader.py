@@ -7,10 +7,11 @@ from collections.abc import Collection
 from typing import Any
 
 from evalhub.engine.core.text import clean_text
+from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.decoding import decode, unpack
 from evalhub.engine.formats.tables.delimited import read_delimited
 from evalhub.engine.formats.tables.documents import read_json, read_yaml
-from evalhub.engine.formats.tables.table import MAX_DEPTH, MAX_RECORD_CHARACTERS, MIB, Source, Table, TableError
+from evalhub.engine.formats.tables.table import MAX_DEPTH, MAX_RECORD_CHARACTERS, MIB, Record, Source, Table, TableError
 from evalhub.engine.formats.tables.workbook import read_workbook
 
 _JSON_START = re.compile(r'(?:\s*(?://|#).*\n)*\s*(?:\{\s*["}]|\[\s*[{\]"])')
@@ -21,8 +22,7 @@ def read_table(source: Source, known: Collection[str], encoding: str = "", sheet
     """`known` has the column names that mark a header, in the form that `column_key` gives."""
     try:
         table = _read(source, known, encoding, sheet)
-        for record in table.records:
-            record.values = _Cleaner(record.place).clean(record.values)
+        table.records = Spool(Record(each.place, _Cleaner(each.place).clean(each.values)) for each in table.records)
         table.head = _Cleaner("").clean(table.head)
     except TableError as error:
         raise error.naming(source.name) from None
@@ -33,7 +33,7 @@ def _read(source: Source, known: Collection[str], encoding: str, sheet: str) -> 
     data = unpack(source.data)
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, known, sheet)
-    notes: list[str] = []
+    notes = [f'It is not a workbook, so the sheet "{sheet}" was not looked for.'] if sheet else []
     text = decode(data, encoding, notes)
     if not text.strip():
         raise TableError("", "the file is empty.")

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -54,7 +55,7 @@ class Record:
 
 @dataclass(slots=True)
 class Table:
-    records: list[Record]
+    records: Sequence[Record]
     format: str
     head: dict[str, Any] = field(default_factory=dict)
     """In a JSON or YAML document, the keys beside the list of records."""
