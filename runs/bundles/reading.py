@@ -22,7 +22,6 @@ from runs.bundles.fields import COLUMNS, FORMAT, VERSION, read
 from runs.bundles.writing import ContentHash, Record, records_of
 from runs.imports.drafts import new_draft
 from runs.imports.lease import Lease
-from runs.imports.writer import finished_stage
 from runs.models import (
     ACTIVE,
     Event,
@@ -41,6 +40,7 @@ from runs.models import (
 )
 from runs.requests import ImportOptions, StoredRunSettings
 from runs.search.indexing import store_events
+from runs.services.finished import finished_stage
 from runs.services.stages import add_jobs
 from runs.services.suites import KeyedRow, SuiteDigest, add_rows
 

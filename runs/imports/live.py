@@ -21,7 +21,7 @@ from evalhub.engine.formats.traces.totals import Ledger
 from runs import bulk
 from runs.columns import RESULT_COLUMNS
 from runs.imports.runs import UNKNOWN_MODEL
-from runs.imports.writer import Prepared, RunWriter, finished_stage, prepare
+from runs.imports.writer import Prepared, RunWriter, prepare
 from runs.models import (
     Event,
     Passage,
@@ -38,6 +38,7 @@ from runs.models import (
 )
 from runs.services import stages
 from runs.services.endpoints import Caller
+from runs.services.finished import finished_stage
 from runs.services.notes import keeping_notes
 from runs.services.suites import save_version, store_scenarios
 
@@ -153,7 +154,7 @@ def _prepared(about: ImportedRun, spans: list[Span]) -> Prepared:
     return prepare(rollout_of(about, spans), Ledger())
 
 
-def _unpacked(data: bytes) -> list[Span]:
+def _unpacked(data: bytes | memoryview) -> list[Span]:
     return [Span(*fields) for fields in json.loads(zstd.decompress(data))]
 
 

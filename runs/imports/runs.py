@@ -12,10 +12,11 @@ from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.totals import Ledger, mean_warning
 from runs.imports.drafts import new_draft
 from runs.imports.lease import Lease
-from runs.imports.writer import Prepared, RunWriter, finished_stage, prepare
+from runs.imports.writer import Prepared, RunWriter, prepare
 from runs.models import Run, Status
 from runs.queries.figures import score_figures
 from runs.requests import ImportOptions
+from runs.services.finished import finished_stage
 
 BATCH_ROLLOUTS = 500
 BATCH_CHARACTERS = 4_000_000

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from django.db.models import F, Max
 
-from evalhub import __version__
 from evalhub.engine.core.text import clean_text, digest, shorten
 from evalhub.engine.formats.importer import ImportedRollout, ImportedScore
 from evalhub.engine.formats.traces.totals import Ledger
@@ -22,8 +21,9 @@ from runs.columns import (
     result_values,
     verdict_values,
 )
-from runs.models import Grading, Queue, Rollout, Run, Score, Stage, StageKind, Status, Verdict
+from runs.models import Grading, Rollout, Run, Score, Verdict
 from runs.search.indexing import store_events
+from runs.services.finished import finished_grading
 from runs.services.suites import KeyedRow, SuiteDigest, add_rows
 
 MAX_SCORERS = 32
@@ -120,10 +120,7 @@ class RunWriter:
                 note = f"Only the first {MAX_SCORERS} kinds of score were kept."
                 self.run.notes += [] if note in self.run.notes else [note]
                 return None
-            self.gradings[scorer] = grading = Grading.objects.create(
-                run=self.run, scorer=scorer, imported=True, package_version=__version__
-            )
-            finished_stage(self.run, grading)
+            self.gradings[scorer] = finished_grading(self.run, Grading(scorer=scorer, imported=True))
         return self.gradings[scorer]
 
 
@@ -136,8 +133,3 @@ def _verdicts(grading_id: int, rollout_id: int, score: ImportedScore, reason: st
     ids = list(version.criteria.values_list("id", flat=True))
     Grading.objects.filter(pk=grading_id).update(settings=dataclasses.asdict(version.rules))
     return [(grading_id, rollout_id, ids[each.criterion or 0], *verdict_values(each)) for each in score.decisions]
-
-
-def finished_stage(run: Run, grading: Grading | None, status: str = Status.COMPLETED, reason: str = "") -> Stage:
-    kind, queue = (StageKind.GRADE, Queue.GRADING) if grading else (StageKind.GENERATE, Queue.DEFAULT)
-    return Stage.objects.create(run=run, grading=grading, kind=kind, queue=queue, status=status, reason=reason)

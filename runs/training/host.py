@@ -18,24 +18,25 @@ from evalhub.engine.grading.decision import Marked
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
-from rubrics.queries import Loaded, load_versions
+from rubrics.queries import Loaded
 from runs.audit import scanners
 from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
 from runs.queries.rollouts import pass_mark
 from runs.queries.transcripts import load_rows
 from runs.requests import NewGrading
 from runs.services.endpoints import Caller, store_model
+from runs.services.finished import finished_grading
 from runs.services.grading_plans import GradingPlan
 from runs.services.gradings import planned_grading
 from runs.services.stages import results_changed
 from runs.training.evaluation import settings_of
 from runs.training.lease import Lease, patiently
 from runs.training.parts import grading_of
-from runs.training.storing import add_finished, store_step
+from runs.training.storing import store_step
 from runs.worker.audit import Scan
 from runs.worker.database import Database
 from runs.worker.handler import Progress, make_client
-from runs.worker.kit import Kit
+from runs.worker.kit import Kit, loaded_rubrics
 
 T = TypeVar("T")
 Show = Callable[[int, dict[str, Any]], object]
@@ -70,12 +71,8 @@ class StoredHost(ExitStack):
             suite__for_training=False, key__in=SuiteRow.objects.filter(pk__in=ids).values("key")
         ):
             raise HaltError("Some of its scenarios have since been marked as not for training.")
-        rows, own = load_rows(ids), dict(SuiteRow.objects.filter(pk__in=ids).values_list("id", "rubric"))
-        self._rubrics = []
-        for kit in self._kits:
-            version_of = {} if kit.grader else {id_: kit.grading.rubric_id or own[id_] or 0 for id_ in ids}
-            versions = load_versions(set(version_of.values()))
-            self._rubrics.append({id_: versions[version] for id_, version in version_of.items()})
+        rows, own = load_rows(ids), SuiteRow.objects.filter(pk__in=ids).values_list("id", "rubric")
+        self._rubrics = [{} if kit.grader else loaded_rubrics(own, kit.grading.rubric_id) for kit in self._kits]
         return [Problem(pick, rows[pick.row], self._parts(pick.row)) for pick in picks]
 
     def _parts(self, row: int) -> list[Part]:
@@ -103,7 +100,7 @@ class StoredHost(ExitStack):
         plan = GradingPlan(NewGrading(), rubric=scanners.rule_scanners(), rules=scanners.BINARY)
         (grading := planned_grading(run, plan, Caller())).purpose = Purpose.SCAN
         with self._lease.write():
-            add_finished(run, grading)
+            finished_grading(run, grading)
         handler = Scan(grading.stage, self._database, self._budget)
         works = handler.load(list(run.completed.values_list("id", flat=True)))
         self.loop.run(all_of(work.run() for work in works))

@@ -27,12 +27,9 @@ from runs.columns import (
 )
 from runs.models import (
     Grading,
-    Queue,
     Rollout,
     Run,
     Score,
-    Stage,
-    StageKind,
     Status,
     Training,
     TrainingRole,
@@ -42,6 +39,7 @@ from runs.models import (
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.runs import TRAINING
 from runs.search.indexing import store_events
+from runs.services.finished import finished_grading, finished_stage
 from runs.training.evaluation import settings_of
 from runs.training.parts import grading_of
 from runs.training.signal import REWARD
@@ -102,7 +100,7 @@ def _store_run(training: Training, name: str, groups: list[tuple[int, list[Sampl
         created_by=training.created_by,
         finished_at=timezone.now(),
     )
-    Stage.objects.create(kind=StageKind.GENERATE, run=run, status=Status.COMPLETED)
+    finished_stage(run, None)
     columns = ("run_id", "row_id", "sample", "facts", "starts", *RESULT_COLUMNS)
     ids = bulk.insert_new(
         Rollout, columns, [(run.pk, row, n, dumps(s.facts()), 1, *_result(s)) for row, n, s in placed]
@@ -111,7 +109,7 @@ def _store_run(training: Training, name: str, groups: list[tuple[int, list[Sampl
     store_events(EVENT_COLUMNS, [(id_, *event_values(event)) for id_, _, sample in stored for event in sample.events])
     done = [each for each in stored if not each[2].error]
     gradings = [_store_part(run, grading_of(part), n, done, rubrics[n]) for n, part in enumerate(training.parts)]
-    rewards = add_finished(run, Grading(scorer=REWARD, imported=True))
+    rewards = finished_grading(run, Grading(scorer=REWARD, imported=True))
     errors = {id_: "A score that it is made of is not known." * (sample.reward is None) for id_, _, sample in done}
     bulk.insert(Score, SCORE_COLUMNS, ((rewards.pk, id_, sample.reward, "", errors[id_]) for id_, _, sample in done))
     run.grading = gradings[_scoring_part(training)]
@@ -134,7 +132,7 @@ def _store_part(
     cost = sum((each.cost for _, _, marked in marks for each in marked.decisions if each.cost), Cost())
     grading.judge_spent_usd, grading.judge_cost_known = cost.known, cost.complete
     grading.imported = grading.is_reference_free  # its synthesis is not kept in a form that can be graded by again
-    add_finished(run, grading)
+    finished_grading(run, grading)
     verdicts = (
         (grading.pk, id_, None if d.criterion is None else rubrics[row].rows[d.criterion].pk, *verdict_values(d))
         for id_, row, marked in marks
@@ -144,12 +142,4 @@ def _store_part(
     bulk.insert(
         Score, SCORE_COLUMNS, ((grading.pk, id_, m.value, m.mistake, clean_text(m.error)) for id_, _, m in marks)
     )
-    return grading
-
-
-def add_finished(run: Run, grading: Grading) -> Grading:
-    grading.run, grading.package_version = run, __version__
-    grading.save()
-    kind = grading.purpose or StageKind.GRADE
-    Stage.objects.create(kind=kind, run=run, grading=grading, queue=Queue.GRADING, status=Status.COMPLETED)
     return grading

@@ -12,7 +12,7 @@ from evalhub.engine.core.errors import EvalHubError, HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.training.recipe import recipes
 from runs.imports.lease import LostError
-from runs.models import Run, Status, Training
+from runs.models import Status, Training
 from runs.presence import this_process
 from runs.queries.summary import find_run
 from runs.services.endpoints import Caller
@@ -26,23 +26,23 @@ from runs.training.requests import NewEvaluation
 logger = logging.getLogger(__name__)
 
 
-def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lambda *_: None) -> list[Run]:
-    """Claim it and see it through. Returns the runs that then start, to evaluate it."""
+def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lambda *_: None) -> None:
+    """Claim it, see it through, and start the runs that evaluate it."""
     free = Training.objects.filter(pk=training_id, status=Status.QUEUED, worker__in=("", this_process()))
     if not free.update(status=Status.RUNNING, worker=this_process(), claim=F("claim") + 1, lease_until=lease_end()):
-        return []
-    training, status, reason, runs = Training.objects.get(pk=training_id), Status.PAUSED, "", []
+        return
+    training, status, reason = Training.objects.get(pk=training_id), Status.PAUSED, ""
     with Lease(training, should_stop) as lease:
         try:
             _train(lease, show)
             if training.evaluate_on:
                 with lease.write():
                     caller = Caller(training.created_by, training.worker if training.is_owned else "")
-                    runs = start_evaluation(training, NewEvaluation(), caller)
+                    start_evaluation(training, NewEvaluation(), caller)
             status = Status.COMPLETED
             shutil.rmtree(training.folder / "state", ignore_errors=True)
         except LostError:
-            return []
+            return
         except StoppedError as error:
             status, reason = (Status.PAUSED, str(error)) if training.is_owned else (Status.QUEUED, "")
         except (EvalHubError, OSError) as error:
@@ -51,7 +51,6 @@ def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lamb
             logger.exception("Training %s failed", training.pk)
             reason = f"It failed: {shorten(repr(error), 500)}"
     patiently(lambda: _release(lease, status, reason), should_stop)
-    return runs
 
 
 def _release(lease: Lease, status: str, reason: str) -> None:

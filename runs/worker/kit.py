@@ -48,10 +48,14 @@ class Kit(Scorer):
 
 
 def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, Loaded]:
-    own = Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row__rubric_id")
-    version_of = {rollout: shared or version or 0 for rollout, version in own}
+    return loaded_rubrics(Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row__rubric_id"), shared)
+
+
+def loaded_rubrics(own: Iterable[tuple[int, int | None]], shared: int | None) -> dict[int, Loaded]:
+    """`own` has ids, each with its row's own rubric version. A `shared` one goes in the place of those."""
+    version_of = {id_: shared or version or 0 for id_, version in own}
     versions = load_versions(set(version_of.values()))
-    return {rollout: versions[version] for rollout, version in version_of.items()}
+    return {id_: versions[version] for id_, version in version_of.items()}
 
 
 def memories_of(stored: QuerySet[JudgeAnswer], payer: int | None) -> dict[int, Memory]:
