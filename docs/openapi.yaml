@@ -54,7 +54,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Removed'
+                $ref: '#/components/schemas/Cleared'
           description: ''
         4XX:
           description: The request was refused.
@@ -744,6 +744,13 @@ paths:
       description: 'Runs by score: which can be told apart, and what they cost.'
       parameters:
       - in: query
+        name: grading
+        schema:
+          type: array
+          items:
+            type: integer
+        description: To read in place of their runs' primary ones.
+      - in: query
         name: run
         schema:
           type: array
@@ -829,7 +836,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/ModelRequest'
+              $ref: '#/components/schemas/NewModelRequest'
         required: true
       security:
       - token: []
@@ -894,7 +901,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/ModelRequest'
+              $ref: '#/components/schemas/NewModelRequest'
         required: true
       security:
       - token: []
@@ -929,7 +936,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/PatchedModelRequest'
+              $ref: '#/components/schemas/PatchedModelChangeRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -2085,7 +2092,8 @@ paths:
       - in: query
         name: suite
         schema:
-          type: integer
+          type: string
+        description: An id, a NAME for all its versions, or NAME@VERSION.
       - in: query
         name: training
         schema:
@@ -4250,6 +4258,10 @@ paths:
         schema:
           type: integer
       - in: query
+        name: name
+        schema:
+          type: string
+      - in: query
         name: role
         schema:
           type: string
@@ -4265,10 +4277,6 @@ paths:
           * `researcher` - Researcher
           * `curator` - Curator
           * `admin` - Admin
-      - in: query
-        name: username
-        schema:
-          type: string
       tags:
       - users
       security:
@@ -4296,7 +4304,7 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/UserRequest'
+              $ref: '#/components/schemas/NewUserRequest'
         required: true
       security:
       - token: []
@@ -4666,16 +4674,16 @@ components:
         tokens:
           title: Tokens
           type: integer
-        usd:
+        cost_usd:
           anyOf:
           - type: number
           - type: 'null'
           description: Null if a judge has no known price.
-          title: Usd
+          title: Cost Usd
       required:
       - calls
       - tokens
-      - usd
+      - cost_usd
       title: AuditEstimate
       type: object
     AuditProgress:
@@ -5040,6 +5048,13 @@ components:
       - worse
       title: CheckpointEvaluation
       type: object
+    Cleared:
+      type: object
+      properties:
+        cleared:
+          type: integer
+      required:
+      - cleared
     Comparison:
       type: object
       properties:
@@ -5107,6 +5122,9 @@ components:
           $ref: '#/components/schemas/Side'
         candidate:
           $ref: '#/components/schemas/Side'
+        scores_are_shares:
+          type: boolean
+          description: Every score of both runs is from 0 to 1.
         left_out:
           $ref: '#/components/schemas/LeftOut'
         slices:
@@ -5136,6 +5154,7 @@ components:
       - low
       - p_value
       - pairs
+      - scores_are_shares
       - slices
       - stderr
       - test
@@ -5815,6 +5834,10 @@ components:
           type: integer
         name:
           type: string
+        grading:
+          type:
+          - integer
+          - 'null'
         model:
           type: string
         setting:
@@ -5863,6 +5886,7 @@ components:
       - budget_curves
       - each
       - effort
+      - grading
       - id
       - model
       - name
@@ -5995,29 +6019,6 @@ components:
           - 'null'
           format: double
           description: Seconds since the epoch.
-        duration:
-          type:
-          - number
-          - 'null'
-          format: double
-        waited:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Seconds in queues and retries, before it started.
-        sim_time:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Seconds on a simulated clock.
-        sim_duration:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: What it took on that clock.
         cost_usd:
           type:
           - number
@@ -6029,6 +6030,29 @@ components:
           description: Characters in the body.
         preview:
           type: string
+        duration_s:
+          type:
+          - number
+          - 'null'
+          format: double
+        waited_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: In queues and retries, before it started.
+        sim_time_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: On a simulated clock.
+        sim_duration_s:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: What it took on that clock.
         rollout:
           type: integer
         tokens:
@@ -6038,14 +6062,18 @@ components:
       required:
       - actor
       - body
+      - duration_s
       - id
       - is_error
       - kind
       - rollout
       - seq
       - set_aside
+      - sim_duration_s
+      - sim_time_s
       - size
       - tokens
+      - waited_s
     Example:
       type: object
       properties:
@@ -6548,7 +6576,7 @@ components:
           type: string
         model:
           type: string
-        pass_mark:
+        threshold:
           type: number
           format: double
           description: The score from which it passes.
@@ -6599,7 +6627,6 @@ components:
       - model
       - model_calls
       - parent
-      - pass_mark
       - reference_free
       - run
       - run_name
@@ -6609,6 +6636,7 @@ components:
       - snippet
       - status
       - stop_reason
+      - threshold
       - tokens
       - tool_calls
       - url
@@ -6999,124 +7027,36 @@ components:
       properties:
         id:
           type: integer
-          readOnly: true
         name:
           type: string
-          description: What --model and the run form call it.
-          maxLength: 100
-          pattern: ^[-a-zA-Z0-9_]+$
-        provider:
-          type: string
-          maxLength: 100
         model:
           type: string
-          description: The provider's own name for it, or a hub id or folder.
-          maxLength: 300
+          description: PROVIDER/NAME.
         base_url:
           type: string
-          maxLength: 500
         api_key_env:
           type: string
-          title: Key variable
-          description: The name of the environment variable that holds the key where
-            workers run. Never the key.
-          maxLength: 200
-        price_input:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: US dollars per million tokens. Empty for the list price.
-        price_cached:
-          type:
-          - number
-          - 'null'
-          format: double
-        price_output:
-          type:
-          - number
-          - 'null'
-          format: double
-        price_cache_write:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Empty for the input price.
+        price:
+          oneOf:
+          - $ref: '#/components/schemas/StoredPrice'
+          - type: 'null'
+          description: Null for the list price.
         requests_per_minute:
           type:
           - integer
           - 'null'
-          minimum: 0
-          description: Across all runs and workers.
-        options:
-          description: 'Such as {"stream": true}.'
+        model_options:
+          type: object
+          additionalProperties: {}
       required:
+      - api_key_env
+      - base_url
       - id
       - model
+      - model_options
       - name
-      - provider
-    ModelRequest:
-      type: object
-      properties:
-        name:
-          type: string
-          minLength: 1
-          description: What --model and the run form call it.
-          maxLength: 100
-          pattern: ^[-a-zA-Z0-9_]+$
-        provider:
-          type: string
-          minLength: 1
-          maxLength: 100
-        model:
-          type: string
-          minLength: 1
-          description: The provider's own name for it, or a hub id or folder.
-          maxLength: 300
-        base_url:
-          type: string
-          maxLength: 500
-        api_key_env:
-          type: string
-          title: Key variable
-          description: The name of the environment variable that holds the key where
-            workers run. Never the key.
-          maxLength: 200
-        price_input:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: US dollars per million tokens. Empty for the list price.
-        price_cached:
-          type:
-          - number
-          - 'null'
-          format: double
-        price_output:
-          type:
-          - number
-          - 'null'
-          format: double
-        price_cache_write:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Empty for the input price.
-        requests_per_minute:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Across all runs and workers.
-        options:
-          description: 'Such as {"stream": true}.'
-      required:
-      - model
-      - name
-      - provider
+      - price
+      - requests_per_minute
     NewAuditRequest:
       additionalProperties: false
       properties:
@@ -7625,6 +7565,45 @@ components:
       - disagreement
       - chosen
       type: string
+    NewModelRequest:
+      additionalProperties: false
+      properties:
+        base_url:
+          default: ''
+          title: Base Url
+          type: string
+        api_key_env:
+          default: ''
+          title: Api Key Env
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: Null for the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          title: Requests Per Minute
+        model_options:
+          additionalProperties: true
+          title: Model Options
+          type: object
+        name:
+          title: Name
+          type: string
+        model:
+          description: PROVIDER/NAME.
+          title: Model
+          type: string
+      required:
+      - name
+      - model
+      title: NewModel
+      type: object
     NewNoteRequest:
       additionalProperties: false
       properties:
@@ -9316,6 +9295,30 @@ components:
       - model
       title: NewTraining
       type: object
+    NewUserRequest:
+      additionalProperties: false
+      properties:
+        name:
+          maxLength: 150
+          minLength: 1
+          title: Name
+          type: string
+        role:
+          allOf:
+          - $ref: '#/components/schemas/NewUserRoleEnum'
+          default: researcher
+          title: Role
+      required:
+      - name
+      title: NewUser
+      type: object
+    NewUserRoleEnum:
+      enum:
+      - viewer
+      - researcher
+      - curator
+      - admin
+      type: string
     NextToReview:
       properties:
         item:
@@ -9766,63 +9769,43 @@ components:
       - scenario
       - step
       - variance
-    PatchedModelRequest:
-      type: object
+    PatchedModelChangeRequest:
+      additionalProperties: false
       properties:
-        name:
-          type: string
-          minLength: 1
-          description: What --model and the run form call it.
-          maxLength: 100
-          pattern: ^[-a-zA-Z0-9_]+$
-        provider:
-          type: string
-          minLength: 1
-          maxLength: 100
-        model:
-          type: string
-          minLength: 1
-          description: The provider's own name for it, or a hub id or folder.
-          maxLength: 300
         base_url:
+          default: ''
+          title: Base Url
           type: string
-          maxLength: 500
         api_key_env:
+          default: ''
+          title: Api Key Env
           type: string
-          title: Key variable
-          description: The name of the environment variable that holds the key where
-            workers run. Never the key.
-          maxLength: 200
-        price_input:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: US dollars per million tokens. Empty for the list price.
-        price_cached:
-          type:
-          - number
-          - 'null'
-          format: double
-        price_output:
-          type:
-          - number
-          - 'null'
-          format: double
-        price_cache_write:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Empty for the input price.
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: Null for the list price.
         requests_per_minute:
-          type:
-          - integer
-          - 'null'
-          minimum: 0
-          description: Across all runs and workers.
-        options:
-          description: 'Such as {"stream": true}.'
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          title: Requests Per Minute
+        model_options:
+          additionalProperties: true
+          title: Model Options
+          type: object
+        name:
+          default: ''
+          title: Name
+          type: string
+        model:
+          default: ''
+          title: Model
+          type: string
+      title: ModelChange
+      type: object
     PatchedTrainingMarkRequest:
       additionalProperties: false
       properties:
@@ -10126,8 +10109,10 @@ components:
         status:
           $ref: '#/components/schemas/RunStatus'
         reason:
-          type: string
-        total:
+          type:
+          - string
+          - 'null'
+        rollouts:
           type: integer
         finished:
           type: integer
@@ -10145,8 +10130,8 @@ components:
       - graded
       - in_flight
       - reason
+      - rollouts
       - status
-      - total
     ProtocolEnum:
       enum:
       - native
@@ -10266,13 +10251,6 @@ components:
       - rollout
       - scenario
       - text
-    Removed:
-      type: object
-      properties:
-        removed:
-          type: integer
-      required:
-      - removed
     ResumptionRequest:
       additionalProperties: false
       properties:
@@ -11752,6 +11730,31 @@ components:
             $ref: '#/components/schemas/Attempt'
       required:
       - steps
+    StoredPrice:
+      type: object
+      description: US dollars per million tokens.
+      properties:
+        input:
+          type: number
+          format: double
+        cached:
+          type:
+          - number
+          - 'null'
+          format: double
+        output:
+          type: number
+          format: double
+        cache_write:
+          type:
+          - number
+          - 'null'
+          format: double
+      required:
+      - cache_write
+      - cached
+      - input
+      - output
     StrategyReport:
       type: object
       properties:
@@ -11885,16 +11888,34 @@ components:
         name:
           type: string
           minLength: 1
+        sheet:
+          type: string
+          minLength: 1
+        encoding:
+          type: string
+          minLength: 1
         input_column:
           type: string
           minLength: 1
         target_column:
           type: string
           minLength: 1
-        sheet:
+        id_column:
           type: string
           minLength: 1
-        encoding:
+        tags_column:
+          type: string
+          minLength: 1
+        cluster_column:
+          type: string
+          minLength: 1
+        tools_column:
+          type: string
+          minLength: 1
+        rubric_column:
+          type: string
+          minLength: 1
+        hint_column:
           type: string
           minLength: 1
       required:
@@ -12607,7 +12628,7 @@ components:
         model:
           type: string
           minLength: 1
-          description: For files that do not name it.
+          description: In place of the one that a file names. A bundle keeps its own.
         merge:
           type: boolean
           description: Make one run of all the files.
@@ -12618,34 +12639,17 @@ components:
       properties:
         id:
           type: integer
-          readOnly: true
-        username:
+        name:
           type: string
-          maxLength: 150
         role:
-          allOf:
-          - $ref: '#/components/schemas/Role'
-          default: researcher
+          $ref: '#/components/schemas/Role'
         is_active:
           type: boolean
-          readOnly: true
       required:
       - id
       - is_active
-      - username
-    UserRequest:
-      type: object
-      properties:
-        username:
-          type: string
-          minLength: 1
-          maxLength: 150
-        role:
-          allOf:
-          - $ref: '#/components/schemas/Role'
-          default: researcher
-      required:
-      - username
+      - name
+      - role
     Verdict:
       type: object
       properties:

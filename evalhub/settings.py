@@ -112,6 +112,7 @@ REST_FRAMEWORK = {
     "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
     "DEFAULT_SCHEMA_CLASS": "evalhub.api.schema.Schema",
     "EXCEPTION_HANDLER": "evalhub.api.errors.handle",
+    "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S+00:00",
     "URL_FORMAT_OVERRIDE": None,  # ?format= names an export's format
 }
 SPECTACULAR_SETTINGS = {

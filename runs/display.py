@@ -4,7 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from evalhub.engine.core.text import plural
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import plural, shorten
 
 DASH = "\u2013"
 
@@ -17,6 +18,14 @@ def percent(share: float | None) -> str:
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "<0.1%" if share < 0.5 else ">99.9%"
     return f"{share:.1%}"
+
+
+def share_in(text: str) -> float:
+    """As people type one: 0.02, or 2%."""
+    try:
+        return float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
+    except ValueError:
+        raise InputError(f'"{shorten(text, 40)}" should be a number such as 0.02, or 2%.') from None
 
 
 def interval(score: Mapping[str, Any]) -> str:
@@ -58,6 +67,14 @@ def figure(value: float | None) -> str:
 def change(difference: float | None) -> str:
     """On the score's own scale, as --max-drop takes it."""
     return DASH if difference is None else f"{difference:+.3g}" if abs(difference) > 1e-12 else "0"
+
+
+def difference(comparison: Mapping[str, Any]) -> str:
+    """In points too, where its scores are shown as percentages."""
+    value = comparison["difference"]
+    if not comparison["scores_are_shares"] or change(value) in (DASH, "0"):
+        return change(value)
+    return f"{change(value)} ({points(abs(value))} points {'better' if value > 0 else 'worse'})"
 
 
 def change_interval(low: float | None, high: float | None) -> str:
@@ -144,7 +161,8 @@ def signed(value: float | None) -> str:
 
 
 def estimated(estimate: Mapping[str, Any]) -> str:
-    cost = "at a price that is not known" if estimate["usd"] is None else f"for about {dollars(estimate['usd'])}"
+    usd = estimate["cost_usd"]
+    cost = "at a price that is not known" if usd is None else f"for about {dollars(usd)}"
     return f"{plural(estimate['calls'], 'call')} to a judge, of about {count(estimate['tokens'])} tokens in all, {cost}"
 
 

@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from evalhub.engine.core.criteria import WITHOUT_CRITERIA, Scoring, Verdicts
 from evalhub.engine.core.options import Options
@@ -15,6 +15,15 @@ from evalhub.engine.worlds.options import WorldOptions
 MOST_COMPARED = 16
 Budget = Annotated[float, Field(gt=0, le=1e9)]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
+
+
+def _not_an_id(name: str) -> str:
+    if name.strip().isdecimal():
+        raise ValueError(f"digits alone would be read as a run's id. Add a letter, as in build-{name.strip()}")
+    return name
+
+
+RunName = Annotated[str, Field(max_length=200), AfterValidator(_not_an_id)]
 
 
 class CallSettings(Options):
@@ -164,7 +173,7 @@ class RunChoice(GradingChoice, RunSettings):
     helper_price: Price | None = None
     budget: Budget | None = None
     """US dollars, for the model and its judges together."""
-    name: str = Field("", max_length=200)
+    name: RunName = ""
 
 
 class NewRun(RunChoice):
@@ -202,6 +211,26 @@ class NewSweep(RunChoice):
     thinking_budgets: list[int] = Field(default_factory=list, max_length=MOST_COMPARED)
 
 
+class ModelSettings(Options):
+    base_url: str = ""
+    api_key_env: str = ""
+    price: Price | None = None
+    """Null for the list price."""
+    requests_per_minute: int | None = None
+    model_options: dict[str, Any] = Field(default_factory=dict)
+
+
+class ModelChange(ModelSettings):
+    name: str = ""
+    model: str = ""
+
+
+class NewModel(ModelSettings):
+    name: str
+    model: str
+    """PROVIDER/NAME."""
+
+
 class NewBuffer(Options):
     name: str = Field(min_length=1, max_length=200)
     size: int = Field(100, ge=1, le=100_000)
@@ -214,6 +243,8 @@ class LeaderboardRequest(Options):
     """How far below the best score the cheapest run may be."""
     spend: float | None = Field(None, gt=0)
     """Dollars a rollout, or tokens where a cost is not known, at which strategies are compared."""
+    grading: list[Id] = Field(default_factory=list, max_length=MOST_COMPARED)
+    """Gradings of these runs to read in place of their primary ones."""
 
 
 class Resumption(Options):
@@ -257,10 +288,10 @@ class NewPreview(Options):
 
 
 class ImportOptions(Options):
-    name: str = Field("", max_length=200)
+    name: RunName = ""
     """By default the benchmark and the model, or the file's name."""
     model: str = Field("", max_length=400)
-    """For files that do not name it."""
+    """In place of the one that a file names. A bundle keeps its own."""
     merge: bool = False
     """Make one run of all the files, as for a folder with one trajectory in each."""
 

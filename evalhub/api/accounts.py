@@ -1,5 +1,8 @@
+from typing import Literal
+
 from django.conf import settings
 from django.db.models import QuerySet
+from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
 from rest_framework import mixins, serializers
@@ -63,11 +66,21 @@ class Tokens(mixins.DestroyModelMixin, Resource):
         return Response(token_fields(token) | {"token": secret}, 201)
 
 
+class NewUser(Options):
+    name: str = Field(min_length=1, max_length=150)
+    role: Literal["viewer", "researcher", "curator", "admin"] = "researcher"
+
+
 class UserSerializer(serializers.Serializer):
-    id = serializers.IntegerField(read_only=True)
-    username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(Role.choices, default=Role.RESEARCHER.value)
-    is_active = serializers.BooleanField(read_only=True)
+    id = serializers.IntegerField()
+    name = serializers.CharField(source="username")
+    role = serializers.ChoiceField(Role.choices)
+    is_active = serializers.BooleanField()
+
+
+class UserFilter(filters.FilterSet):
+    name = filters.CharFilter("username")
+    role = filters.ChoiceFilter(choices=Role.choices)
 
 
 class LinkSerializer(serializers.Serializer):
@@ -79,13 +92,13 @@ class Users(mixins.ListModelMixin, Resource):
 
     queryset = User.objects.all()
     serializer_class = UserSerializer
-    filterset_fields = ["username", "role"]
+    filterset_class = UserFilter
     read_role = Role.ADMIN
 
-    @extend_schema(responses={201: UserSerializer})
+    @extend_schema(request=NewUser, responses={201: UserSerializer})
     def create(self, request: Request) -> Response:
-        (form := UserSerializer(data=self.body)).is_valid(raise_exception=True)
-        return Response(UserSerializer(add_user(**form.validated_data)).data, 201)
+        asked = NewUser.parse(self.body)
+        return Response(UserSerializer(add_user(asked.name, asked.role)).data, 201)
 
     @extend_schema(request=None, responses={201: LinkSerializer})
     @action(["post"], detail=True)

@@ -6,7 +6,7 @@ from evalhub.api.rubric_shapes import Interval, Shape
 class AuditEstimate(Shape):
     calls: int
     tokens: int
-    usd: float | None
+    cost_usd: float | None
     """Null if a judge has no known price."""
 
 

@@ -4,13 +4,13 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalhub.accounts.models import Role
 from evalhub.api import audit_shapes as shapes
 from evalhub.api.access import caller_of
 from evalhub.api.analysis import WHERE, parameters_of
 from evalhub.api.base import GRADING, Resource
+from evalhub.api.strictness import Route
 from evalhub.api.summaries import SuiteSerializer, SummarySerializer
 from runs.audit import errands, requests, suites
 from runs.audit.report import across_runs, audit_progress, audit_report
@@ -103,7 +103,7 @@ class SuiteAudits(Resource):
         return _started(errands.draft_suite(requests.NewQuestions.parse(self.body), caller_of(request)))
 
 
-class Audits(APIView):
+class Audits(Route):
     @extend_schema(
         parameters=[
             OpenApiParameter("run", int, many=True, required=True),

@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
+from evalhub.api.strictness import Route
 from evalhub.engine.core.errors import InputError
 from runs.http import whole_number
 
@@ -24,7 +25,7 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 TIMEOUT = OpenApiParameter("timeout", int, description="Seconds to wait at most: by default 30, and no more than 60.")
 
 
-class Resource(GenericViewSet):
+class Resource(Route, GenericViewSet):
     lookup_value_regex = r"[0-9]{1,18}"
     parser_classes: Any = [JSONParser]
     order = "id"

@@ -4,8 +4,8 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
+from evalhub.api.strictness import Route
 from evalhub.api.summaries import SummarySerializer
 from evalhub.engine.stats.gate import Outcome
 from runs.http import query_fields
@@ -80,6 +80,7 @@ class ComparisonSerializer(DifferenceSerializer):
     clustered_p_value = _figure()
     base = SideSerializer()
     candidate = SideSerializer()
+    scores_are_shares = serializers.BooleanField(help_text="Every score of both runs is from 0 to 1.")
     left_out = LeftOutSerializer()
     slices = SliceSerializer(many=True)
     flipped = FlipSerializer(many=True)
@@ -97,7 +98,7 @@ class GateSerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
-class Compare(APIView):
+class Compare(Route):
     @extend_schema(
         parameters=[*(OpenApiParameter(name, int, required=True) for name in ("base", "candidate")), _GRADINGS],
         responses=ComparisonSerializer,

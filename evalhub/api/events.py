@@ -10,18 +10,22 @@ from evalhub.api.base import IdFilter, Resource, TokensSerializer
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind
 from runs.models import Event
-from runs.queries.events import PLAIN_FIELDS, event_fields, folded, model_input
+from runs.queries.events import PLAIN_FIELDS, SECONDS, event_fields, folded, model_input
 from runs.queries.outline import with_text
 
 
 class EventSerializer(serializers.ModelSerializer):
     rollout = serializers.IntegerField()
+    duration_s = serializers.FloatField(allow_null=True)
+    waited_s = serializers.FloatField(allow_null=True, help_text="In queues and retries, before it started.")
+    sim_time_s = serializers.FloatField(allow_null=True, help_text="On a simulated clock.")
+    sim_duration_s = serializers.FloatField(allow_null=True, help_text="What it took on that clock.")
     tokens = TokensSerializer()
     body = serializers.JSONField(allow_null=True, help_text="Null in a list if it is large: fetch the event itself.")
 
     class Meta:
         model = Event
-        fields = [*PLAIN_FIELDS, "rollout", "tokens", "body"]
+        fields = [*PLAIN_FIELDS, *SECONDS, "rollout", "tokens", "body"]
 
 
 class InputSerializer(serializers.Serializer):

@@ -37,7 +37,9 @@ class UploadSerializer(serializers.Serializer):
     file = serializers.ListField(child=serializers.FileField())
     path = serializers.ListField(child=serializers.CharField(), required=False, help_text="Each file's, in its folder.")
     name = serializers.CharField(required=False)
-    model = serializers.CharField(required=False, help_text="For files that do not name it.")
+    model = serializers.CharField(
+        required=False, help_text="In place of the one that a file names. A bundle keeps its own."
+    )
     merge = serializers.BooleanField(required=False, help_text="Make one run of all the files.")
 
 

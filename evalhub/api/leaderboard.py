@@ -5,11 +5,11 @@ from rest_framework import serializers
 from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.strategies import ScalingSerializer
+from evalhub.api.strictness import Route
 from evalhub.api.summaries import EstimateSerializer, SummarySerializer
 from runs.http import query_fields
 from runs.queries.leaderboard import compare_url, leaderboard
@@ -31,6 +31,7 @@ class EffortSerializer(serializers.Serializer):
 class EntrySerializer(serializers.Serializer):
     id = serializers.IntegerField()
     name = serializers.CharField()
+    grading = serializers.IntegerField(allow_null=True)
     model = serializers.CharField()
     setting = serializers.CharField(help_text="What tells it from the other runs of its model.")
     status = serializers.CharField()
@@ -67,12 +68,13 @@ class SweepSerializer(serializers.Serializer):
     url = serializers.CharField(help_text="The page that compares them.")
 
 
-class Leaderboard(APIView):
+class Leaderboard(Route):
     @extend_schema(
         parameters=[
             OpenApiParameter("run", int, many=True, required=True),
             OpenApiParameter("within", float),
             OpenApiParameter("spend", float, description="What a rollout may cost, for comparing strategies."),
+            OpenApiParameter("grading", int, many=True, description="To read in place of their runs' primary ones."),
         ],
         responses=LeaderboardSerializer,
     )
@@ -81,7 +83,7 @@ class Leaderboard(APIView):
         return Response(leaderboard(LeaderboardRequest.parse(query_fields(request.query_params))))
 
 
-class Sweeps(APIView):
+class Sweeps(Route):
     parser_classes = [JSONParser]
     write_role = Role.RESEARCHER
 

@@ -4,6 +4,8 @@ from rest_framework.exceptions import NotFound
 from rest_framework.pagination import CursorPagination
 from rest_framework.request import Request
 
+from runs.http import whole_number
+
 
 class Cursor(CursorPagination):
     """Pages stay quick at any depth, and rows added meanwhile are neither skipped nor repeated."""
@@ -11,6 +13,9 @@ class Cursor(CursorPagination):
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 1000
+
+    def get_page_size(self, request: Request) -> int:
+        return min(whole_number(request.query_params, "limit") or self.page_size, self.max_page_size)
 
     def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
         return (view.order,)

@@ -1,4 +1,5 @@
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpResponse, StreamingHttpResponse
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
@@ -20,7 +21,7 @@ from evalhub.api.summaries import ProgressSerializer, SuiteSerializer, SummarySe
 from evalhub.api.training_shapes import Signal
 from evalhub.api.waiting import wait_until
 from evalhub.engine.core.errors import InputError
-from runs.http import calibration_for, export_response, query_fields
+from runs.http import calibration_for, export_response, query_fields, whole_number
 from runs.models import ACTIVE, Run, Status, without_steps
 from runs.queries.breakdown import breakdown
 from runs.queries.criteria import by_criterion, criteria_report
@@ -42,10 +43,17 @@ from runs.training.signal import signal_report
 
 class RunFilter(filters.FilterSet):
     status = filters.ChoiceFilter(choices=Status.choices)
-    suite = IdFilter()
+    suite = filters.CharFilter(method="_of_suite", help_text="An id, a NAME for all its versions, or NAME@VERSION.")
     model = filters.CharFilter()
     name = filters.CharFilter()
     training = IdFilter("training__training", help_text="Its steps, which are otherwise left out, and its evaluations.")
+
+    def _of_suite(self, runs: QuerySet[Run], _: str, reference: str) -> QuerySet[Run]:
+        name, at, version = reference.partition("@")
+        if at:
+            return runs.filter(suite__name=name, suite__version=whole_number({"version": version}, "version") or 0)
+        is_id = name.isascii() and name.isdecimal() and len(name) <= 18
+        return runs.filter(suite=int(name)) if is_id else runs.filter(suite__name=name)
 
 
 class RecordSerializer(serializers.Serializer):

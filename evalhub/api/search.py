@@ -2,17 +2,17 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalhub.api.analysis import parameters_of
 from evalhub.api.rollouts import RolloutSerializer
+from evalhub.api.strictness import Route
 from runs.search.finding import Search, search
 
 
 class HitSerializer(RolloutSerializer):
     run_name = serializers.CharField()
     model = serializers.CharField()
-    pass_mark = serializers.FloatField(help_text="The score from which it passes.")
+    threshold = serializers.FloatField(help_text="The score from which it passes.")
     matches = serializers.IntegerField(help_text="How many of its steps match.")
     event = serializers.IntegerField(allow_null=True, help_text="The sequence number of the first, which `url` opens.")
     kind = serializers.CharField(allow_null=True)
@@ -30,7 +30,7 @@ class SearchResultSerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
-class SearchRollouts(APIView):
+class SearchRollouts(Route):
     @extend_schema(parameters=parameters_of(Search), responses=SearchResultSerializer)
     def get(self, request: Request) -> Response:
         """The rollouts that have these words in one of their steps, newest first."""

@@ -1,9 +1,9 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 
 from evalhub.api.rubric_shapes import Shape
+from evalhub.api.strictness import Route
 from runs.operations.health import health
 
 
@@ -58,7 +58,7 @@ class Health(Shape):
     imports_waiting: int
 
 
-class Status(APIView):
+class Status(Route):
     @extend_schema(responses=Health)
     def get(self, request: Request) -> Response:
         """The health of the database, the broker and the workers, and the depth of each queue."""

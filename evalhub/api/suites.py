@@ -11,6 +11,7 @@ from evalhub.api.audits import SuiteAudits
 from evalhub.api.rubrics import CriterionSerializer
 from evalhub.api.summaries import SuiteSerializer
 from evalhub.api.uploads import is_upload, source_of
+from evalhub.engine.formats.columns import NAMES
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
@@ -58,10 +59,11 @@ class SuiteFileSerializer(serializers.Serializer):
     file = serializers.FileField()
     answers = serializers.FileField(required=False, help_text="A second file, with each id's target.")
     name = serializers.CharField(required=False)
-    input_column = serializers.CharField(required=False)
-    target_column = serializers.CharField(required=False)
     sheet = serializers.CharField(required=False)
     encoding = serializers.CharField(required=False)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {f"{name}_column": serializers.CharField(required=False) for name in NAMES}
 
 
 class SuiteRowsSerializer(serializers.Serializer):

@@ -26,8 +26,8 @@ class CountsErrors(serializers.Serializer):
 
 class ProgressSerializer(CountsErrors):
     status = serializers.ChoiceField(Status.choices)
-    reason = serializers.CharField()
-    total = serializers.IntegerField()
+    reason = serializers.CharField(allow_null=True)
+    rollouts = serializers.IntegerField()
     finished = serializers.IntegerField()
     graded = serializers.IntegerField()
     in_flight = serializers.BooleanField(help_text="A paused run may still be waiting for calls that it has paid for.")

@@ -13,4 +13,4 @@ command = click.Group()
 def clear() -> None:
     """Forget every reply stored by runs with --cache. The runs themselves stay."""
     count = connect().clear_cache()
-    result({"removed": count}, f"Removed {plural(count, 'cached response')}.")
+    result({"cleared": count}, f"Removed {plural(count, 'cached response')}.")

@@ -26,7 +26,7 @@ def _print(found: Document) -> None:
     ]
     lines += [
         ("Pairs", f"{found['pairs']:,}: {found['better']:,} better, {found['worse']:,} worse"),
-        ("Difference", display.change(found["difference"])),
+        ("Difference", display.difference(found)),
         ("95% interval", display.change_interval(found["low"], found["high"])),
         ("Standard error", display.figure(found["stderr"])),
         ("Sign-flip test", display.p_value(found["p_value"]) + (f" ({found['test']})" if found["test"] else "")),

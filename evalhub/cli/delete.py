@@ -2,14 +2,19 @@ import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import connect
-from evalhub.cli.output import result
+from evalhub.cli.output import confirm, result
+from evalhub.engine.core.text import plural
 
 
 @click.command()
 @click.argument("run", type=int)
-@click.confirmation_option(prompt="Delete the run with all its rollouts and verdicts?")
+@options.yes_option
 @options.common
-def command(run: int) -> None:
+def command(run: int, yes: bool) -> None:
     """Delete the run whose id is RUN."""
-    connect().delete(run)
+    hub = connect()
+    if not yes:
+        summary = hub.summary(run)
+        confirm(f'Delete run {run}, "{summary["name"]}", with its {plural(summary["rollouts"], "rollout")}?')
+    hub.delete(run)
     result({"deleted": run}, f"Deleted run {run}.")

@@ -30,5 +30,5 @@ def command(rollout: int, event: int | None, kind: str | None, find: str | None)
 def _row(event: Document) -> tuple[object, ...]:
     label = f"{event['name']}: " if event["kind"] in (Kind.TOOL_CALL, Kind.SPAN) else ""
     kind = display.words(event["kind"]) + " (failed)" * event["is_error"]
-    figures = (display.seconds(event["duration"]), display.count(event["tokens"]["total"]))
+    figures = (display.seconds(event["duration_s"]), display.count(event["tokens"]["total"]))
     return event["seq"], event["actor"], kind, *figures, shorten(label + event["preview"], 120)

@@ -19,8 +19,8 @@ from runs import display
 )
 @options.output_option
 @options.pairs_option("--where", "where", "Only some rollouts, such as outcome=failed or tag=algebra.")
-@click.option("--min-score", type=float)
-@click.option("--max-score", type=float)
+@click.option("--min-score", metavar="X", callback=options.share)
+@click.option("--max-score", metavar="X", callback=options.share)
 @click.option("--min-difficulty", callback=options.share, help="Of a scenario: the share of its rollouts that failed.")
 @click.option("--max-difficulty", callback=options.share)
 @click.option("--min-tokens", type=int, help="Of a rollout's output.")

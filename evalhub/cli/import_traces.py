@@ -25,7 +25,7 @@ MANY_RUNS = 10
 @click.command()
 @click.argument("paths", nargs=-1, required=True, type=options.FILE)
 @click.option("--name", help="The run's name, or the start of each if there are several.")
-@click.option("--model", help="For files that do not name it.")
+@click.option("--model", help="In place of the one that a file names. A bundle keeps its own.")
 @click.option("--merge", is_flag=True, help="Make one run of all the files, as for one trajectory in each.")
 @options.plugin_option
 @options.common

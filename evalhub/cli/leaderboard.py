@@ -1,3 +1,5 @@
+from typing import Any
+
 import click
 
 from evalhub.cli import options
@@ -14,9 +16,10 @@ HEADERS = ("Rank", "Run", "Name", "Score", "95% interval", "Tied with", "Tokens 
     "--within", callback=options.share, help="How far below the best score the cheapest may be. By default 2%."
 )
 @click.option("--spend", type=float, help="Compare strategies at this cost a rollout: dollars, or else tokens.")
+@options.gradings_option
 @options.common
-def command(runs: tuple[str, ...], within: float | None, spend: float | None) -> None:
-    board = connect().leaderboard(runs, options.given({"within": within, "spend": spend}))
+def command(runs: tuple[str, ...], **flags: Any) -> None:
+    board = connect().leaderboard(runs, options.given(flags))
     result(board, lambda: print_board(board))
 
 

@@ -38,13 +38,14 @@ from runs.requests import (
     NewBuffer,
     NewFork,
     NewGrading,
+    NewModel,
     NewRun,
     NewSweep,
     Resumption,
 )
 from runs.services import notes
 from runs.services.control import cancel_run, delete_run, resume_run, runs_code
-from runs.services.endpoints import Caller, choose_model, store_model
+from runs.services.endpoints import Caller, add_model, model_fields
 from runs.services.gradings import find_grading, grade_run
 from runs.services.recovery import sweep
 from runs.services.runs import create_run
@@ -235,11 +236,11 @@ class LocalHub(LocalCuration, Hub):
     def suites(self) -> list[Document]:
         return [suite_fields(suite) for suite in Suite.objects.order_by("-id")]
 
-    def add_model(self, name: str, model: str, fields: Document) -> Document:
-        return store_model(name, choose_model(model, Caller(), **fields).spec).fields()
+    def add_model(self, fields: Document) -> Document:
+        return model_fields(add_model(NewModel.parse(fields)))
 
     def models(self) -> list[Document]:
-        return [endpoint.fields() for endpoint in Endpoint.objects.order_by("name")]
+        return [model_fields(endpoint) for endpoint in Endpoint.objects.order_by("name")]
 
     def remove_model(self, name: str) -> None:
         if not Endpoint.objects.filter(name=clean_text(name)).delete()[0]:

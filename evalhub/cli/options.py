@@ -20,6 +20,7 @@ from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.worlds.options import NoiseLevel, Verbosity
 from rubrics.services import PER_SCENARIO
+from runs.display import share_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
@@ -54,11 +55,20 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...
         key, equals, text = pair.partition("=")
         if not equals:
             raise click.BadParameter(f'"{pair}" should be {parameter.metavar}.')
+        if key in values:
+            raise click.BadParameter(f'"{key}" is given twice.')
         try:
             values[key] = text if parameter.name in ("columns", "where", "prompts") else loads(text)
         except ValueError:
             values[key] = text
     return values
+
+
+def share(ctx: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else share_in(text)
+    except InputError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def price_option(flag: str) -> Callable[[F], F]:
@@ -79,9 +89,10 @@ plugin_option = click.option(
     help="A Python file that registers extensions.",
 )
 output_option = click.option("--output", "-o", type=FILE, help="By default standard output.")
+yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 grading_id_option = click.option("--grading", type=int, help="A grading's id. By default the primary one.")
 gradings_option = click.option(
-    "--grading", type=int, multiple=True, help="A grading of either run, to read in place of its primary one."
+    "--grading", type=int, multiple=True, help="A grading to read in place of its run's primary one."
 )
 key_option = click.option(
     "--idempotency-key", default="", help="Given again with the same flags, it waits for the first and starts nothing."
@@ -130,7 +141,7 @@ grading_options = together(
     judge_call_options,
     click.option("--judge-temperature", type=float),
     click.option("--judge-reasoning-effort", type=EFFORT),
-    click.option("--threshold", type=float, help="The score from which a rollout passes, for pass@k."),
+    click.option("--threshold", metavar="X", callback=share, help="The score from which a rollout passes, for pass@k."),
 )
 notifications_option = click.option(
     "--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."
@@ -190,13 +201,6 @@ def read_prompt_flags(flags: dict[str, Any]) -> None:
             if flags[name]:
                 raise InputError(f"Give --{name} or --{name}-file, not both.")
             flags[name] = read_text(path)
-
-
-def share(ctx: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
-    try:
-        return None if text is None else float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise click.BadParameter(f'"{text}" should be a number such as 0.02, or 2%.') from None
 
 
 def take_reading_flags(flags: dict[str, Any]) -> dict[str, Any]:

@@ -90,3 +90,14 @@ def write_out(path: Path | None, pieces: Iterable[bytes], more: Callable[[], Any
     say(f"Wrote {path}")
     if wants_json():
         emit({"output": str(path)} | more())
+
+
+def confirm(question: str) -> None:
+    try:
+        is_agreed = click.confirm(question, err=True)
+    except click.Abort:
+        if sys.stdin.isatty():
+            raise
+        raise click.UsageError("Nobody answered. To go ahead without being asked, give --yes.") from None
+    if not is_agreed:
+        raise click.Abort

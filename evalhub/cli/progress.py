@@ -16,15 +16,15 @@ LOG_SECONDS = 10
 def run_progress() -> Iterator[Callable[[Progress], None]]:
     if not sys.stderr.isatty():
         log = now_and_then()
-        yield lambda p: log(f"{p.finished:,} of {p.total:,} rollouts finished, {p.graded:,} graded")
+        yield lambda p: log(f"{p.finished:,} of {p.rollouts:,} rollouts finished, {p.graded:,} graded")
         return
     with _bar(counted=True) as bar:
         rollouts, graded = bar.add_task("Rollouts"), bar.add_task("Graded")
 
         def show(progress: Progress) -> None:
             label = f"Rollouts ({progress.errors} in error)" if progress.errors else "Rollouts"
-            bar.update(rollouts, completed=progress.finished, total=progress.total, description=label)
-            bar.update(graded, completed=progress.graded, total=progress.total - progress.errors)
+            bar.update(rollouts, completed=progress.finished, total=progress.rollouts, description=label)
+            bar.update(graded, completed=progress.graded, total=progress.rollouts - progress.errors)
 
         yield show
 

@@ -10,15 +10,14 @@ from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.cli.output import say
 from evalhub.cli.remote_curation import RemoteCuration
 from evalhub.cli.suite_files import as_data
-from evalhub.engine.core.errors import InputError, NotFoundError
+from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
 from evalhub.engine.formats.traces.file import companion_of, family_of
-from evalhub.engine.providers.spec import ModelSpec
-from runs.models import ACTIVE, Endpoint, Status
+from runs.models import ACTIVE, Status
 from runs.queries.progress import Progress
-from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewRun, NewSweep, Resumption
+from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewModel, NewRun, NewSweep, Resumption
 from runs.search.finding import Search
 
 FILES_A_REQUEST = 100
@@ -186,15 +185,11 @@ class RemoteHub(RemoteCuration, Hub):
     def suites(self) -> list[Document]:
         return self._api.every("suites/")
 
-    def add_model(self, name: str, model: str, fields: Document) -> Document:
-        provider, slash, model_name = model.partition("/")
-        if not slash:
-            raise InputError(f'With --server, the model should be PROVIDER/NAME, and not "{model}".')
-        endpoint = Endpoint(name=clean_text(name))
-        endpoint.set_spec(ModelSpec.parse(fields | {"provider": provider, "model": model_name}))
-        same = self._api.every("models/", name=endpoint.name) if name else []
+    def add_model(self, fields: Document) -> Document:
+        request = NewModel.parse(fields)
+        same = self._api.every("models/", name=request.name) if request.name else []
         method, route = ("PUT", f"models/{same[0]['id']}/") if same else ("POST", "models/")
-        return dict(self._api.send(method, route, body=endpoint.fields()))
+        return dict(self._api.send(method, route, body=request.model_dump()))
 
     def models(self) -> list[Document]:
         return sorted(self._api.every("models/"), key=lambda model: model["name"])
@@ -219,17 +214,17 @@ class RemoteHub(RemoteCuration, Hub):
         return self._delete_named("tokens/", name, "token")
 
     def add_user(self, name: str, role: str) -> None:
-        self._post("users/", {"username": clean_text(name), "role": role})
+        self._post("users/", {"name": clean_text(name), "role": role})
 
     def sign_in(self, user: str) -> Document:
-        wanted = {"username": clean_text(user)} if user else {"role": "admin"}
+        wanted = {"name": clean_text(user)} if user else {"role": "admin"}
         if not (found := [each for each in self._api.every("users/", None, **wanted) if each["is_active"]]):
             raise NotFoundError(f'There is no user "{user}". Add one with: evalhub user add NAME')
         link = self._post(f"users/{found[0]['id']}/link/")["sign_in"]
-        return {"user": found[0]["username"], "role": found[0]["role"], "sign_in": link[link.index("/sign-in/") :]}
+        return {"user": found[0]["name"], "role": found[0]["role"], "sign_in": link[link.index("/sign-in/") :]}
 
     def clear_cache(self) -> int:
-        return int(self._api.send("DELETE", "cache/")["removed"])
+        return int(self._api.send("DELETE", "cache/")["cleared"])
 
 
 def _batches(files: Sequence[Any]) -> list[list[Any]]:

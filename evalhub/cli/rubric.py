@@ -105,7 +105,7 @@ def history(rubric: str) -> None:
 @rubric_argument
 def health(rubric: str) -> None:
     """Print how often each criterion is met, separates, repeats another, and agrees with people."""
-    found = (hub := connect()).rubric_health(_id(hub, rubric, "latest"))
+    found = (hub := connect()).rubric_health(_id(hub, rubric))
     rows = (
         (
             *(

@@ -42,10 +42,18 @@ run_options = options.together(
 )
 
 
+def _only_one(ctx: click.Context, _: click.Parameter, models: tuple[str, ...]) -> str | None:
+    if len(set(models)) > 1:
+        raise click.BadParameter("a run has one model. For several, use: evalhub sweep")
+    return models[0] if models else None
+
+
 @click.command()
 @click.argument("suite")
 @click.option(
     "--model",
+    multiple=True,
+    callback=_only_one,
     help="openai/NAME, openai-compatible/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER, or a stored model's name.",
 )
 @click.option("--agent", help="Your own agent in place of a model: FILE.py:FUNCTION, or a command.")

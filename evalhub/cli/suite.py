@@ -6,7 +6,8 @@ import click
 
 from evalhub.cli import options, suite_audit, suite_files
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import print_table, result, say
+from evalhub.cli.output import print_table, result, say, write_out
+from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.text import as_text, plural, shorten
 from runs.queries.suites import PREVIEW_ROWS, suite_document
 
@@ -50,10 +51,12 @@ def add(file: Path, name: str, **flags: Any) -> None:
 
 @command.command()
 @click.argument("suite")
+@options.output_option
 @options.plugin_option
-def write(suite: str) -> None:
+@json_option
+def write(suite: str, output: Path | None) -> None:
     """Print SUITE as one JSON file: a packaged suite such as worlds:7, a Python file, a folder or any other file."""
-    print(json.dumps(suite_document(suite_files.read_named(suite)), indent=1))
+    write_out(output, [json.dumps(suite_document(suite_files.read_named(suite)), indent=1).encode(), b"\n"])
 
 
 @command.command()

@@ -9,7 +9,7 @@ import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import Document
-from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result, say
+from evalhub.cli.output import DONE, UNFINISHED, confirm, print_table, print_tables, result, say
 from evalhub.cli.teaching import Teaching, connect
 from evalhub.cli.waiting import interruption, wait_for
 from runs import display
@@ -155,9 +155,12 @@ def evaluate(training: int, **flags: Any) -> int:
 
 @command.command()
 @training_argument
-@click.confirmation_option(prompt="Delete the training with its steps and checkpoints?")
+@options.yes_option
 @options.common
-def delete(training: int) -> None:
+def delete(training: int, yes: bool) -> None:
     """Delete it, with its steps and its checkpoints."""
-    connect().delete_training(training)
+    hub = connect()
+    if not yes:
+        confirm(f'Delete training {training}, "{hub.training(training)["name"]}", with its steps and checkpoints?')
+    hub.delete_training(training)
     result({"deleted": training}, f"Deleted training {training}.")

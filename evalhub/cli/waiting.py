@@ -67,7 +67,7 @@ def _together(each: list[Progress | None]) -> Progress | None:
     parts = [part for part in each if part]
     if len(parts) < len(each):
         return None
-    counts = {name: sum(getattr(part, name) for part in parts) for name in ("total", "finished", "errors", "graded")}
+    counts = {name: sum(getattr(part, name) for part in parts) for name in ("rollouts", "finished", "errors", "graded")}
     leading = next((part for part in parts if part.status in ACTIVE), parts[0])
     return Progress(leading.status, leading.reason, in_flight=any(part.in_flight for part in parts), **counts)
 
@@ -85,7 +85,7 @@ def _wait(
             show(progress)
             if progress.status not in ACTIVE and not progress.in_flight:
                 return
-            if progress.status in ACTIVE and progress.reason not in ("", reason):
+            if progress.status in ACTIVE and progress.reason and progress.reason != reason:
                 say(reason := progress.reason)
         # Counting a large run takes a while, and should not take much from the run itself.
         interrupted.wait(min(max(POLL_SECONDS, (time.monotonic() - began) * 20), 2.0))

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from runs.models import Suite
+from runs.models import Run, Suite, Training
 
 
 @admin.register(Suite)
@@ -17,3 +17,12 @@ class Suites(admin.ModelAdmin):
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("upload-suite")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], Any]:
+        """Django's own would list every row, and every rollout that stands in the way."""
+        users = [
+            f"{model.__name__} {each.pk}: {each}"
+            for model in (Run, Training)
+            for each in model._base_manager.filter(suite__in=objs).order_by("-id")[:20]
+        ]
+        return list(map(str, objs)), {"suites": len(objs), "rows": sum(suite.size for suite in objs)}, set(), users

@@ -24,7 +24,7 @@ register = template.Library()
 
 for _function in (
     *(display.percent, display.interval, display.dollars, display.seconds, display.count, display.words),
-    *(display.figure, display.change, display.change_interval, display.p_value),
+    *(display.figure, display.change, display.difference, display.change_interval, display.p_value),
     *(display.corrected, display.corrected_rate, display.points, display.clock_time, display.time_window),
     *(display.estimated, display.signed, display.with_interval),
 ):

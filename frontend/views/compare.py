@@ -1,5 +1,6 @@
 """Runs side by side: a leaderboard, what their scores cost, and the paired difference between two."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,10 +8,12 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from frontend.charts import looks_of
+from runs.display import share_in
 from runs.http import download, whole_number
-from runs.models import ACTIVE, without_steps
+from runs.models import ACTIVE, Grading, without_steps
 from runs.queries.gate import gate
 from runs.queries.kept import lagging
 from runs.queries.leaderboard import leaderboard
@@ -26,8 +29,13 @@ def _board(request: HttpRequest) -> dict[str, Any] | None:
         within = {"within": float(request.GET["points"]) / 100} if request.GET.get("points") else {}
     except ValueError:
         raise InputError('"points" should be a number, such as 2.') from None
-    fields = {"run": list(dict.fromkeys(chosen)), "spend": request.GET.get("spend") or None, **within}
-    return leaderboard(LeaderboardRequest.parse(fields)) if chosen else None
+    fields: dict[str, Any] = {"run": list(dict.fromkeys(chosen)), "spend": request.GET.get("spend") or None, **within}
+    if not chosen:
+        return None
+    asked = LeaderboardRequest.parse(fields | {"grading": list(filter(None, request.GET.getlist("grading")))})
+    # The form that chooses the runs also sends the gradings of those that were just unticked.
+    dropped = Grading.objects.filter(pk__in=asked.grading).exclude(run__in=asked.run).values_list("id", flat=True)
+    return leaderboard(asked.model_copy(update={"grading": [id_ for id_ in asked.grading if id_ not in dropped]}))
 
 
 def compare_page(request: HttpRequest) -> HttpResponse:
@@ -42,10 +50,14 @@ def _page_context(request: HttpRequest) -> dict[str, Any]:
         if board := _board(request):
             looks = looks_of(entry["model"] for entry in board["runs"])
             entries = {entry["id"]: entry | looks[entry["model"]] for entry in board["runs"]}
-            for entry in entries.values() if len(looks) == 1 else ():  # their settings say all that differs
-                entry["short"] = "" if entry["setting"] else entry["short"]
+            alike = Counter((entry["model"], entry["setting"]) for entry in entries.values())
+            for entry in entries.values():
+                if alike[entry["model"], entry["setting"]] > 1:
+                    entry["short"] = shorten(entry["name"], 24)
+                elif len(looks) == 1 and entry["setting"]:  # their settings say all that differs
+                    entry["short"] = ""
             context = _about(board, entries)
-            context |= _pair(request, list(entries))
+            context |= _pair(request, entries)
     except InputError as error:
         context["problem"] = str(error)
     runs = all_runs().values_list("id", "name")
@@ -64,14 +76,22 @@ def _about(board: dict[str, Any], entries: dict[int, Any]) -> dict[str, Any]:
     }
 
 
-def _pair(request: HttpRequest, ids: list[int]) -> dict[str, Any]:
-    """By default the best run is the candidate, and the next is its base."""
-    candidate = whole_number(request.GET, "candidate") or ids[0]
-    base = whole_number(request.GET, "base") or next((id_ for id_ in ids if id_ != candidate), None)
+def _pair(request: HttpRequest, entries: dict[int, Any]) -> dict[str, Any]:
+    """By default the two best runs. The newer is the candidate, whichever is better, or the gate could never fail."""
+    base = whole_number(request.GET, "base")
+    candidate = whole_number(request.GET, "candidate")
+    others = [id_ for id_ in entries if id_ not in (base, candidate)]
+    candidate = candidate or max(others[: 1 if base else 2], default=base or 0)
+    base = base or next((id_ for id_ in others if id_ != candidate), None)
     name = "max_drop" if base else "min_score"
-    rule: dict[str, Any] = {name: request.GET[name]} if request.GET.get(name) else {}
-    verdict = gate(find_run(candidate), GateRequest.parse(rule | {"baseline": base})) if base or rule else None
-    return {"base": base, "candidate": candidate, "verdict": verdict}
+    pair: dict[str, Any] = {"base": base, "candidate": candidate}
+    gradings = [entries[id_]["grading"] for id_ in (base, candidate) if id_ and entries[id_]["grading"]]
+    try:
+        rule: dict[str, Any] = {name: share_in(request.GET[name])} if request.GET.get(name) else {}
+        wanted = rule | {"baseline": base, "grading": gradings}
+        return pair | {"verdict": gate(find_run(candidate), GateRequest.parse(wanted)) if base or rule else None}
+    except InputError as error:
+        return pair | {"gate_problem": str(error)}
 
 
 def compare_csv(request: HttpRequest) -> StreamingHttpResponse:

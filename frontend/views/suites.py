@@ -17,7 +17,7 @@ from runs.training.scenarios import mark_suite
 
 
 def suite_list(request: HttpRequest) -> HttpResponse:
-    suites = Suite.objects.annotate(run_count=Count("runs")).order_by("-id")
+    suites = Suite.objects.annotate(run_count=Count("runs")).order_by("imported", "-id")
     return render(
         request, "frontend/suites.html", {"page": page_of(request, suites), "packaged": [*GENERATED, "starter"]}
     )

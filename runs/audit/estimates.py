@@ -36,7 +36,7 @@ def together(each: Sequence[Calls]) -> dict[str, Any]:
         pricer = pricer_for(model)
         costs.append(pricer(Usage(input=prompt, output=VERDICT_TOKENS)).known * number if pricer else None)
     usd = None if None in costs else sum(filter(None, costs))
-    return {"calls": sum(calls.number for calls in each), "tokens": total, "usd": usd}
+    return {"calls": sum(calls.number for calls in each), "tokens": total, "cost_usd": usd}
 
 
 def calls_for(criteria: Sequence[Criterion], turns: int) -> int:

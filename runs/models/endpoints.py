@@ -44,9 +44,6 @@ class Endpoint(models.Model):
         except InputError as error:
             raise ValidationError(str(error)) from None
 
-    def fields(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in self._meta.concrete_fields}
-
     def spec(self) -> ModelSpec:
         data: dict[str, Any] = {name: getattr(self, name) for name in _PLAIN_FIELDS}
         prices = {name: getattr(self, f"price_{name}") for name in Price.model_fields}

@@ -38,6 +38,7 @@ class _Found(NamedTuple):
     slices: list[dict[str, Any]]
     flipped: list[dict[str, Any]]
     changed_targets: int
+    scores_are_shares: bool
 
 
 class _Pairs(NamedTuple):
@@ -62,6 +63,7 @@ def compare(base: Side, candidate: Side) -> Comparison:
     fields = asdict(found.result) | {
         "base": _about(base) | {"mean": found.means[0]},
         "candidate": _about(candidate) | {"mean": found.means[1]},
+        "scores_are_shares": found.scores_are_shares,
         "left_out": found.left_out,
         "slices": found.slices,
         "flipped": found.flipped,
@@ -82,7 +84,8 @@ def _compare(base: Side, candidate: Side) -> _Found:
     means = [float(tasks.means[places].mean()) if len(places) else None for tasks, places in both]
     changed = int(((before["target"] != after["target"]) & (before["target"] != 0) & (after["target"] != 0)).sum())
     slices = _slices(pairs, *_joint_tags(pairing, before["tags"], after["tags"]))
-    return _Found(pairs.test(), means, pairing.left_out, slices, _flipped(pairing), changed)
+    are_shares = all(((tasks.scored["score"] >= 0) & (tasks.scored["score"] <= 1)).all() for tasks, _ in both)
+    return _Found(pairs.test(), means, pairing.left_out, slices, _flipped(pairing), changed, are_shares)
 
 
 def _has_partial_credit(tasks: Tasks) -> Array:
@@ -147,6 +150,8 @@ def _slices(pairs: _Pairs, lists: list[list[str]], of_pair: Array) -> list[dict[
 
 def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
     result, left_out, warnings = found.result, found.left_out, []
+    if (base.run, base.grading) == (candidate.run, candidate.grading):
+        warnings.append(f"Both sides are run {base.run.pk}, so nothing can differ. A name stands for its newest run.")
     for side in (base, candidate):
         if side.summary["status"] != Status.COMPLETED:
             warnings.append(f"Run {side.run.pk} is {side.summary['status']}, so its results may be incomplete.")

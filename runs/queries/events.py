@@ -13,8 +13,9 @@ from runs.models import Event
 FOLD_ABOVE_CHARACTERS = 20_000
 PLAIN_FIELDS = (
     *("id", "seq", "parent_seq", "set_aside", "kind", "actor", "name", "is_error"),
-    *("started_at", "duration", "waited", "sim_time", "sim_duration", "cost_usd", "size", "preview"),
+    *("started_at", "cost_usd", "size", "preview"),
 )
+SECONDS = {f"{name}_s": name for name in ("duration", "waited", "sim_time", "sim_duration")}
 
 
 def folded(events: QuerySet[Event]) -> QuerySet[Any]:
@@ -31,6 +32,7 @@ def body_of(event: Any) -> dict[str, Any] | None:
 
 def event_fields(event: Any) -> dict[str, Any]:
     plain = {name: getattr(event, name) for name in PLAIN_FIELDS}
+    plain |= {name: getattr(event, column) for name, column in SECONDS.items()}
     return plain | {"rollout": event.rollout_id, "tokens": event.usage.to_dict(), "body": body_of(event)}
 
 

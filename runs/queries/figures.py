@@ -106,6 +106,8 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         score = score.clipped()
     if is_clustered and tally.units < FEW_CLUSTERS:
         warnings.append(few_clusters(tally.units))
+    if grading and (grading.threshold or 0) > 1 and tally.means and max(tally.means) <= 1 and not curves[0]["1"]:
+        warnings.append(f"Nothing reaches the threshold of {grading.threshold:g}. It is on the score's own scale.")
     if errors:
         warnings.append(_commonest(scores.filter(value=None), "grading error"))
     if score.low is not None and score.low == score.high:

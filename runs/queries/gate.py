@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome, decide, scenarios_needed
 from evalhub.engine.stats.paired import Paired
@@ -17,7 +18,13 @@ from runs.requests import GateRequest
 def gate(run: Run, request: GateRequest) -> dict[str, Any]:
     *baseline, candidate = sides([find_run(request.baseline), run] if request.baseline else [run], request.grading)
     comparison = compare(baseline[0], candidate) if baseline else None
-    more = None
+    more, drop = None, request.max_drop or 0
+    is_share = comparison and comparison.result.pairs and comparison.fields["scores_are_shares"]
+    if is_share and drop > 1:
+        raise InputError(f"Scores from 0 to 1 cannot drop by {drop:g}. For {drop:g} points, write {drop / 100:g}.")
+    warnings = comparison.fields["warnings"] if comparison else candidate.summary["warnings"]
+    if is_share and drop == 1:
+        warnings.append("No drop can be more than 1, so this gate cannot fail on the score. One point is 0.01.")
     is_on_score = comparison is not None or request.min_score is not None
     doubts = (_doubt(side.summary, request.max_unscored, is_on_score) for side in (candidate, *baseline))
     if doubt := next(filter(None, doubts), ""):
@@ -43,7 +50,7 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
         "run": candidate.summary,
         "baseline": baseline[0].summary if baseline else None,
         "comparison": comparison.fields if comparison else None,
-        "warnings": comparison.fields["warnings"] if comparison else candidate.summary["warnings"],
+        "warnings": warnings,
     }
 
 

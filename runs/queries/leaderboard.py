@@ -40,13 +40,13 @@ Entry = dict[str, Any]
 
 def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
     runs = find_runs(request.run)
-    board = kept(("leaderboard", request.spend), runs, lambda: _leaderboard(runs, request.spend))
+    board = kept(("leaderboard", request.spend, *request.grading), runs, lambda: _leaderboard(runs, request))
     scored = [entry for entry in board["runs"] if entry["score"]["mean"] is not None]
     return board | {"cheapest": _cheapest(scored, request.within)}
 
 
-def _leaderboard(runs: list[Run], spend: float | None) -> dict[str, Any]:
-    everyone = sides(runs, [])
+def _leaderboard(runs: list[Run], request: LeaderboardRequest) -> dict[str, Any]:
+    everyone = sides(runs, request.grading)
     everyone.sort(key=lambda side: (side.summary["score"]["mean"] is None, -(side.summary["score"]["mean"] or 0)))
     tasks = {side.run.pk: own for side, own in zip(everyone, tasks_of(everyone), strict=True)}
     entries = {side.run.pk: _entry(side, [other.run for other in everyone]) for side in everyone}
@@ -78,9 +78,9 @@ def _leaderboard(runs: list[Run], spend: float | None) -> dict[str, Any]:
             )
             for name in MEASURES
         },
-        "scaling": scaling(everyone, spend),
+        "scaling": scaling(everyone, request.spend),
         "tags": sorted(tag for tag, _ in sizes.most_common(MOST_TAGS)),
-        "url": compare_url(list(entries)),
+        "url": compare_url(list(entries)) + "".join(f"&grading={id_}" for id_ in request.grading),
         "warnings": warnings,
     }
 
@@ -93,8 +93,9 @@ def _entry(side: Side, runs: list[Run]) -> Entry:
     summary = side.summary
     return {
         name: summary[name]
-        for name in ("reference_free", "id", "name", "model", "status", "url", "score", "scored_scenarios")
+        for name in ("reference_free", "id", "name", "grading", "model", "status", "score", "scored_scenarios")
     } | {
+        "url": summary["url"] + f"?grading={summary['grading']}" * (summary["grading"] != side.run.grading_id),
         "setting": _setting(side.run, runs),
         "each": per_rollout(summary),
     }

@@ -13,8 +13,8 @@ from runs.services.stages import combine
 @dataclass(frozen=True, slots=True)
 class Progress:
     status: str
-    reason: str
-    total: int
+    reason: str | None
+    rollouts: int
     finished: int
     errors: int
     graded: int
@@ -36,8 +36,8 @@ def progress_of(run_id: int, grading_id: int | None) -> Progress:
     errors = counts.get(RolloutStatus.ERROR, 0)
     return Progress(
         status,
-        reason,
-        total=run.size,
+        reason or None,
+        rollouts=run.size,
         finished=counts.get(RolloutStatus.COMPLETED, 0) + errors,
         errors=errors,
         graded=Score.objects.filter(grading=grading_id).count() if grading_id else 0,

@@ -124,7 +124,7 @@ def _result(rollout: Any, step: dict[str, Any] | None, matches: int) -> dict[str
         rollout = find_rollout(rollout.pk)
         rollout.scenario_name += f" / {rollout.step} {rollout.role}"
     about = {"run_name": rollout.run.name, "model": rollout.run.model, "matches": matches}
-    about["pass_mark"] = round(pass_mark(rollout.run.grading) + ROUNDING, 9)
+    about["threshold"] = round(pass_mark(rollout.run.grading) + ROUNDING, 9)
     whole: dict[str, Any] = {
         "event": None,
         "kind": None,

@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
+from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.engine.worlds.environment import NO_HELPER, environment_for, environments
 from runs.models import Suite
 from runs.requests import NewRun
 from runs.services.endpoints import Caller, ChosenModel, choose_model
-from runs.services.grading_plans import rows_of
+from runs.services.grading_plans import rows_of, unused
 
 OWN_CODE = "A run with --agent, --tools or --mcp-server"
 CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."
+_OF_A_CLOCK = ("latency", "latency_seconds", "notifications")
 _NO_WORLD = '"world":null}'
 MOST_REMEMBERED = 100_000
 _sound: dict[tuple[str, str, str], list[str]] = {}
@@ -45,7 +47,7 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
 
 def check_worlds(request: NewRun, suite: Suite, count: int) -> list[str]:
     """Returns warnings."""
-    has_clock, cautioned = False, []
+    has_clock, has_worlds, cautioned = False, False, []
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
         if (cautions := _sound.get(key := (digest, request.environment, request.notifications))) is None:
@@ -57,10 +59,13 @@ def check_worlds(request: NewRun, suite: Suite, count: int) -> list[str]:
         cautioned += [f'"{row.id}": {caution}' for caution in cautions[:1]]
         if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
-        has_clock = has_clock or environment.grader == "oracle"
+        has_clock, has_worlds = has_clock or environment.grader == "oracle", True
     if not has_clock and (request.noise or request.delegate is not None):
         raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
     notes = [f"{plural(len(cautioned), 'scenario')} may not work as meant. {first}" for first in cautioned[:1]]
+    notes += [] if has_clock else unused(request, _OF_A_CLOCK, f"{suite} has no world of apps")
+    if not has_worlds and request.strategy == SINGLE:
+        notes += unused(request, ["helper_model"], "no world or strategy has work for it")
     return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")
 
 

@@ -13,6 +13,7 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.provider import Provider, providers
 from evalhub.engine.providers.spec import ModelSpec
 from runs.models import Endpoint, Queue
+from runs.requests import NewModel
 
 LOCAL_ONLY = "{} runs your own code, so only the local command line can start or resume it."
 _PLAIN_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
@@ -104,9 +105,24 @@ def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: st
     return spec.model_copy(update=changes)
 
 
-def store_model(name: str, spec: ModelSpec) -> Endpoint:
-    """Add a stored model, or replace the one of this name."""
-    endpoint = Endpoint.objects.filter(name=clean_text(name)).first() or Endpoint(name=clean_text(name))
+def add_model(request: NewModel, endpoint: Endpoint | None = None) -> Endpoint:
+    """For an admin. It goes in the place of `endpoint`, or else of the stored model of its name."""
+    if "/" not in request.model:
+        raise InputError(f'The model should be PROVIDER/NAME, and not "{request.model}".')
+    settings = request.model_dump(exclude={"name", "model", "model_options"})
+    spec = choose_model(request.model, Caller(), options=request.model_options, **settings).spec
+    return store_model(request.name, spec, endpoint)
+
+
+def model_fields(endpoint: Endpoint) -> dict[str, Any]:
+    spec = endpoint.spec()
+    plain = spec.model_dump(include={"base_url", "api_key_env", "price", "requests_per_minute"})
+    return {"id": endpoint.pk, "name": endpoint.name, "model": spec.label, **plain, "model_options": endpoint.options}
+
+
+def store_model(name: str, spec: ModelSpec, endpoint: Endpoint | None = None) -> Endpoint:
+    endpoint = endpoint or Endpoint.objects.filter(name=clean_text(name)).first() or Endpoint()
+    endpoint.name = clean_text(name)
     endpoint.set_spec(spec)
     try:
         endpoint.full_clean()

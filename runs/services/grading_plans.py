@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Criterion, Rules
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import Grader, graders
@@ -22,6 +23,7 @@ from runs.requests import GradingChoice
 from runs.services.endpoints import Caller, ChosenModel, choose_model
 
 RELATIVE = "Ranked scores compare the samples of one scenario. Their mean says nothing of one run against another."
+_OF_A_JUDGE = [name for name in GradingChoice.model_fields if name.startswith("judge_")]
 
 
 @dataclass
@@ -33,9 +35,15 @@ class GradingPlan:
     judges: list[ChosenModel] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def require_prices(self) -> None:
+    def require_prices(self, budget: str = "a budget") -> None:
         for number, judge in enumerate(self.judges):
-            require_price(judge, "evalhub model add --price" if number else "--judge-price")
+            require_price(judge, "evalhub model add --price" if number else "--judge-price", budget)
+
+
+def unused(settings: Options, names: Iterable[str], reason: str) -> list[str]:
+    """A warning, if any of these is set."""
+    given = settings.model_dump(include=set(names), exclude_defaults=True)
+    return [f"Not used, because {reason}: {', '.join(given)}."] if given else []
 
 
 def rows_of(suite: Suite, count: int) -> QuerySet[SuiteRow]:
@@ -46,10 +54,10 @@ def row_values(suite: Suite, count: int) -> Iterator[Row]:
     return (row.as_value() for row in rows_of(suite, count).select_related("scenario").iterator(500))
 
 
-def require_price(model: ChosenModel, flag: str) -> None:
+def require_price(model: ChosenModel, flag: str, budget: str = "a budget") -> None:
     if not pricer_for(model.spec):
         raise InputError(
-            f"{model.label} has no known price, so a budget cannot be kept. Give one ({flag} IN,CACHED,OUT)."
+            f"{model.label} has no known price, so {budget} cannot be kept. Give one ({flag} IN,CACHED,OUT)."
         )
 
 
@@ -93,6 +101,7 @@ def plan_grading(
         plan.rules = Rules()
         plan.notes.append(RELATIVE)
     elif not check_rubrics(plan.rubric, rules, suite, count):
+        plan.notes += unused(request, ("judge", *_OF_A_JUDGE), "programs decide every criterion")
         return plan
     if not request.judge and not judges:
         raise InputError("This grading needs a model to judge. Name one (--judge), or name a grader instead.")
@@ -103,6 +112,7 @@ def with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller
     request = plan.request
     plan.judges = _choose_judges(request, caller) if request.judge else list(judges)
     plan.notes += [note for judge in plan.judges for note in judge.provider.check(request.judge_params(), samples=1)]
+    plan.notes += [] if plan.judges else unused(request, _OF_A_JUDGE, "there is no judge")
     for judge in plan.judges if caller.owner else ():
         judge.provider.check_ready()
     return plan

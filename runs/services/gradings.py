@@ -60,7 +60,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     assert plan
     check_reference_free(plan, None if run.source else run_settings(run))
     if run.budget_usd is not None:
-        plan.require_prices()
+        plan.require_prices(f"run {run.pk}'s budget")
     sweep()
     with stages.locked_run(run.pk) as locked, keys.held(key, caller, request, run.pk) as record:
         if record.grading:

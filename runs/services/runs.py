@@ -18,7 +18,7 @@ from runs.requests import NewRun, RunSettings, pick
 from runs.services import keys, stages
 from runs.services.agent_plans import check_own_code, check_worlds, choose_helper
 from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
-from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values, rows_of
+from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values, rows_of, unused
 from runs.services.gradings import add_grading
 from runs.services.strategy_plans import OWN_JUDGE, check_strategy, selecting_rubric, spelled_out, strategy_of
 from runs.services.suites import find_suite
@@ -70,6 +70,8 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     model = None if request.agent else _choose_model(request, caller)
     helper = choose_helper(request, model, caller)
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
+    if model and not model.provider.in_process:
+        notes += unused(model.spec.options, ("device", "dtype", "revision"), "the model is not a local one")
     notes += check_run_template(request.template, suite, count) + check_worlds(request, suite, count)
     grading = plan_grading(request, suite, count, request.samples, caller)
     notes += check_strategy(request, suite, count, model, grading)

@@ -20,7 +20,7 @@ from runs.queries.summary import find_run
 from runs.requests import NewRun, RunSettings, run_settings
 from runs.services.agent_plans import with_worlds
 from runs.services.endpoints import ChosenModel
-from runs.services.grading_plans import GradingPlan, rows_of
+from runs.services.grading_plans import GradingPlan, rows_of, unused
 
 FEEDBACK = "The grader told this strategy which attempts failed. Where no grader is at hand, it cannot be used."
 OWN_JUDGE = "It chooses by the rubric that grades it, which is the grader's feedback, and favours its score."
@@ -90,6 +90,7 @@ def check_strategy(
     if request.attempts_from:
         _check_source(request, suite, count, model, strategy)
     notes = [IDENTICAL] * (request.temperature == 0 and (strategy.draws > 1 or name == "retry"))
+    notes += unused(request, ["prompts"], "the strategy single has none") if name == SINGLE else []
     if not strategy.uses_feedback:
         grader = graders.get(grading.grader)(request.grader_options) if grading and grading.grader else None
         is_voted = name == "majority" or (grading and grading.grader == "synthesis-answer")

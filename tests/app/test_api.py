@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from runs.models import Event, Suite
 from runs.worker import BackgroundWorker
 from tests.support.needs import ROOT
+from tests.support.routes import on_one_database
 from tests.support.runs import finished, start, suite_of, summary_of, work
 from tests.support.scripted import calling, sums, verdict
 from tests.support.traces import scored_rows
@@ -97,14 +98,42 @@ def test_a_preview_stores_nothing_and_an_upload_takes_its_options(api):
     assert api.post("/api/v1/suites/", body() | {"name": "mine"}).json()["name"] == "mine"
 
 
-def test_an_admin_stores_and_changes_a_model(api):
-    made = post(api, "models/", {"name": "big", "provider": "openai", "model": "gpt-5"}, 201)
+def test_an_admin_stores_and_changes_a_model_in_the_words_that_a_run_takes(api):
+    price = {"input": 2, "cached": 0.5, "output": 8, "cache_write": None}
+    body = {"name": "big", "model": "openai/gpt-5", "price": price, "model_options": {"stream": True}}
+    made = post(api, "models/", body, 201)
+    assert made.items() >= body.items()
     path = f"/api/v1/models/{made['id']}/"
-    assert api.patch(path, {"price_input": 1}, content_type="application/json").status_code == 400
-    assert (
-        api.patch(path, {"requests_per_minute": 60}, content_type="application/json").json()["requests_per_minute"]
-        == 60
+    assert api.patch(path, {"price": {"input": 1}}, content_type="application/json").status_code == 400
+    changed = api.patch(path, {"requests_per_minute": 60}, content_type="application/json").json()
+    assert changed == made | {"requests_per_minute": 60}
+    assert api.put(path, made, content_type="application/json").json() == made
+    assert "already exists" in post(api, "models/", body, 400)["error"]["message"]
+
+
+@on_one_database
+def test_every_route_takes_the_parameters_in_its_schema_and_no_other(api):
+    for path, operations in yaml.safe_load((ROOT / "docs/openapi.yaml").read_text())["paths"].items():
+        for method, operation in operations.items() if path.startswith("/api/") else ():
+            names = [each["name"] for each in operation.get("parameters", ()) if each["in"] == "query"]
+            refusal = api.generic(method.upper(), path.replace("{id}", "1") + "?mistyped=1").json()["error"]["message"]
+            assert refusal == f'"mistyped" is not a parameter of this route. It takes: {", ".join(names) or "none"}.'
+
+
+def test_a_mistyped_form_field_is_refused(api):
+    response = api.post(
+        "/api/v1/suites/", {"file": SimpleUploadedFile("a.csv", b"input,x\nGo,1"), "column": "target=x"}
     )
+    assert (response.json()["error"]["message"][:28], Suite.objects.count()) == ('"column" is not a form field', 0)
+
+
+def test_runs_are_listed_by_their_suites_id_name_or_version(api):
+    first, second = start(1), start(2)
+    found = {
+        suite: [run["id"] for run in api.get("/api/v1/runs/", {"suite": suite}).json()["results"]]
+        for suite in (first.suite_id, "suite", "suite@2", "other")
+    }
+    assert list(found.values()) == [[first.pk], [second.pk, first.pk], [second.pk], []]
 
 
 @pytest.mark.parametrize(
@@ -117,11 +146,13 @@ def test_an_admin_stores_and_changes_a_model(api):
         ("post", "runs/", "{", 400, "JSON parse error"),
         ("post", "suites/", '{"name": "a", "rows": [{"target": 1}]}', 400, "row 1: there is no input"),
         ("post", "rubrics/", '{"name": "a", "criteria": [{"text": "x", "weight": 0}]}', 400, "weight above 0"),
-        ("post", "models/", '{"name": "a", "provider": "acme", "model": "m"}', 400, 'no provider "acme"'),
+        ("post", "models/", '{"name": "a", "model": "acme/m"}', 400, 'no provider "acme"'),
         ("get", "runs/999999/", "", 404, "nothing at"),
         ("get", "runs/?status=done", "", 400, "status"),
         ("get", "rollouts/?grading=x", "", 400, "whole number"),
         ("get", "events/?cursor=cD1h", "", 404, "cursor"),
+        ("get", "runs/?limit=abc", "", 400, "whole number"),
+        ("post", "users/", '{"name": "ana", "rol": "viewer"}', 400, '"rol" is not an option'),
         ("get", "nothing/", "", 404, "no route"),
         ("put", "runs/", "", 405, "not allowed"),
     ],

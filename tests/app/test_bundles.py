@@ -15,7 +15,8 @@ from tests.support.traces import FIXTURES, saved
 
 pytestmark = pytest.mark.usefixtures("stored")
 LOCAL = {
-    "Run": {"suite", "endpoint", "grading", "revision", "figures", "origin", "file_digest", "file_runs", "drafts"},
+    "Run": {"suite", "endpoint", "grading", "origin", "file_digest", "file_runs", "drafts"}
+    | {"revision", "revised_at", "figures"},
     "Suite": {"digest", "imported"},
     "SuiteRow": {"suite", "scenario", "position", "rubric"},
     "Stage": {

@@ -141,3 +141,36 @@ def test_repeats_with_ids_of_their_own_pair_by_content(api, run_of):
 
     found = compare(api, run_of(calls("a", [0, 0, 1])), run_of(calls("b", [1, 0, 1])))
     assert (found["pairs"], found["better"], sum(found["left_out"].values())) == (3, 1, 0)
+
+
+def test_a_largest_drop_in_points_is_refused_unless_the_scores_have_such_a_scale(api, run_of):
+    base, worse = run_of([1] * 20), run_of([0] * 20)
+    assert "For 2 points, write 0.02" in gate(api, worse, baseline=base, max_drop=2).json()["error"]["message"]
+    assert "cannot fail" in gate(api, worse, baseline=base, max_drop=1).json()["warnings"][-1]
+    assert gate(api, run_of([4] * 20), baseline=run_of([5] * 20), max_drop=2).json()["outcome"] == "pass"
+
+
+def test_a_run_against_itself_passes_with_a_warning(api, run_of):
+    verdict = gate(api, run := run_of([0, 1]), baseline=run).json()
+    assert (verdict["outcome"], verdict["warnings"][0][:14]) == ("pass", "Both sides are")
+
+
+def test_the_compare_page_gates_the_newer_run_whichever_is_better(pages, run_of):
+    old, new = run_of([1] * 20), run_of([0] * 10 + [1] * 10)
+    for runs in ([old, new], [new, old]):
+        page = pages.get("/compare/", {"run": runs})
+        assert (page.context["base"], page.context["verdict"]["outcome"]) == (old, "fail")
+    assert "-0.5 (50.0 points worse)" in page.text
+    assert pages.get("/compare/", {"run": runs, "max_drop": "90%"}).context["verdict"]["outcome"] == "pass"
+    assert "For 90 points, write 0.9" in pages.get("/compare/", {"run": runs, "max_drop": "90"}).text
+
+
+@pytest.mark.usefixtures("stored")
+def test_the_leaderboard_and_its_page_read_the_gradings_that_are_named(api, pages):
+    runs = [finished(3) for _ in range(2)]
+    other = regrade(runs[0], grader="exact", keep_primary=True)
+    query = {"run": [run.pk for run in runs], "grading": other["grading"]}
+    board, page = api.get("/api/v1/leaderboard/", query).json(), pages.get("/compare/", query).context
+    assert [entry["score"]["mean"] for entry in board["runs"]] == [1, 0]
+    assert (page["board"]["url"], page["verdict"]["comparison"]["difference"]) == (board["url"], 1)
+    assert list(pages.get("/compare/", query | {"run": runs[1].pk}).context["entries"]) == [runs[1].pk]

@@ -123,3 +123,11 @@ def test_small_figures_are_not_shown_as_zero_and_unknown_ones_are_a_dash():
     assert [display.dollars(value) for value in (None, 0, 0.000012, 1234.5)] == ["–", "$0", "$0.000012", "$1,234.50"]
     assert [display.seconds(value) for value in (0.0002, 0.25, 59.99)] == ["<1 ms", "250 ms", "1 min 0 s"]
     assert [display.percent(value) for value in (0.0001, 0.9999, 1)] == ["<0.1%", ">99.9%", "100.0%"]
+
+
+def test_the_admin_names_the_runs_that_keep_a_suite_and_deletes_one_that_has_none(pages):
+    run, spare = start(3, name="nightly"), suite_of(1)
+    text = pages.get(f"/admin/runs/suite/{run.suite_id}/delete/").text
+    assert (f"Run {run.pk}: nightly" in text, "Rollout" in text) == (True, False)
+    pages.post(f"/admin/runs/suite/{spare.pk}/delete/", {"post": "yes"})
+    assert list(Suite.objects.all()) == [run.suite]

@@ -8,7 +8,7 @@ from runs.services.control import cancel_run
 from runs.services.endpoints import Caller
 from runs.worker import BackgroundWorker
 from tests.support.needs import eventually
-from tests.support.runs import finished, resume, start, subset, summary_of, work
+from tests.support.runs import finished, resume, start, subset, suite_of, summary_of, work
 from tests.support.scripted import add_up, calling, chat, error, sums
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -207,3 +207,33 @@ def test_the_summary_names_the_commonest_error(model):
     [warning] = summary_of(finished(3))["warnings"]
     assert warning.startswith("The commonest error, in 1 rollout:")
     assert "Unsupported script" in warning
+
+
+def test_a_suite_that_is_stored_in_parts_keeps_its_order_and_its_repeats(monkeypatch):
+    monkeypatch.setattr("evalhub.engine.formats.spool.LOOSE", 700)
+    rows = [{"id": f"r{n}", "input": f"Task {n % 3500}", "target": "1"} for n in range(4100)]
+    stored = suite_of(rows).rows.order_by("position").values_list("position", "name", "scenario__preview")
+    assert list(stored) == [(n, row["id"], row["input"]) for n, row in enumerate(rows, 1)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "warning"),
+    [
+        ({"judge_max_tokens": 9}, "there is no judge: judge_max_tokens."),
+        ({"latency": "instant"}, "suite has no world of apps: latency."),
+        ({"helper_model": "judge"}, "no world or strategy has work for it: helper_model."),
+        ({"model_options": {"device": "cuda"}}, "the model is not a local one: device."),
+        ({"prompts": {"hinted": "{task} {hint}"}}, "the strategy single has none: prompts."),
+    ],
+)
+def test_a_setting_that_can_do_nothing_is_named(fields, warning):
+    assert summary_of(finished(1, **fields))["warnings"] == [f"Not used, because {warning}"]
+
+
+def test_a_name_that_would_be_read_as_an_id_is_refused():
+    with pytest.raises(InputError, match="as in build-41"):
+        start(1, name=" 41")
+
+
+def test_a_threshold_on_another_scale_is_pointed_out():
+    assert "Nothing reaches the threshold of 80" in summary_of(finished(2, threshold=80))["warnings"][0]

@@ -74,7 +74,8 @@ def test_a_runs_failures_become_a_suite_that_pairs_with_it(api, pages):
     assert api.get(f"/api/v1/compare/?base={run.pk}&candidate={again.pk}").json()["pairs"] == 2
     assert pages.post(f"/runs/{run.pk}/suite/?outcome=error", {"name": "none"}).status_code == 409
     assert (
-        '"outcom" is not an option' in post(api, f"runs/{run.pk}/suite/?outcom=failed", name="all")["error"]["message"]
+        '"outcom" is not a parameter'
+        in post(api, f"runs/{run.pk}/suite/?outcom=failed", name="all")["error"]["message"]
     )
 
 

@@ -159,7 +159,7 @@ def test_a_real_local_model_plays_a_world(hub):
     )
     assert (summary["scored"], summary["errors"]) == (1, 0)
     [call, *_] = hub.json("events", 1, "--kind", "model_call")["events"]
-    assert call["sim_duration"] == round(call["duration"], 6) > 0
+    assert call["sim_duration_s"] == round(call["duration_s"], 6) > 0
 
 
 def test_the_timeline_shows_why_a_slow_agent_fails_and_a_fork_mends_it(hub, model, page):

@@ -20,7 +20,7 @@ def test_write_a_rubric_edit_preview_publish_regrade_label_and_read_the_calibrat
     answers = {"It is right.": "met", "It shows its work.": "not_met", "It shows its work, or its answer.": "met"}
     judge.script = lambda call: verdict(answers.get(call.prompt.rpartition("Criterion: ")[2], "not_met"), [1])
     page.goto(hub.serve("--no-demo")[1])
-    hub.api("models/", {"name": "judge", "provider": "openai-compatible", "model": "j", "base_url": judge.url})
+    hub.api("models/", {"name": "judge", "model": "openai-compatible/j", "base_url": judge.url})
     hub.json(*hub.run_on(model, 4))
 
     page.get_by_role("link", name="Rubrics").click()

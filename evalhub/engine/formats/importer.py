@@ -110,6 +110,8 @@ def detect(file: TraceFile) -> Importer:
 def _describe(file: TraceFile) -> str:
     if file.archive:
         return "It is a zip archive, but not an Inspect log: unpack it, and import what it holds."
+    if file.head.get("format") == "evalhub-backup":
+        return "It is a backup of a whole installation, for `evalhub restore`."
     if file.head:
         return f"Its first record has the fields {shorten(', '.join(file.head), 150)}."
     if file.first is not None:
