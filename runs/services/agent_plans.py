@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
@@ -45,8 +46,8 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
     return choose_model(request.helper_model, caller, price=request.helper_price, **endpoint)
 
 
-def check_worlds(request: NewRun, suite: Suite, count: int) -> list[str]:
-    """Returns warnings."""
+def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | None = None) -> list[str]:
+    """Returns warnings. `asked` is what the request was made from, if that has defaults of its own."""
     has_clock, has_worlds, cautioned = False, False, []
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
@@ -63,7 +64,7 @@ def check_worlds(request: NewRun, suite: Suite, count: int) -> list[str]:
     if not has_clock and (request.noise or request.delegate is not None):
         raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
     notes = [f"{plural(len(cautioned), 'scenario')} may not work as meant. {first}" for first in cautioned[:1]]
-    notes += [] if has_clock else unused(request, _OF_A_CLOCK, f"{suite} has no world of apps")
+    notes += [] if has_clock else unused(asked or request, _OF_A_CLOCK, f"{suite} has no world of apps")
     if not has_worlds and request.strategy == SINGLE:
         notes += unused(request, ["helper_model"], "no world or strategy has work for it")
     return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")

@@ -43,7 +43,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
         NewRun.parse(pick(as_run, NewRun) | request.model_dump(include=set(_ENDPOINT))), None, caller
     )
     check_prompts(request.prompts)
-    notes = check_run_template(request.template, suite, suite.size) + check_worlds(as_run, suite, suite.size)
+    notes = check_run_template(request.template, suite, suite.size) + check_worlds(as_run, suite, suite.size, request)
     parts, others = plan_parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
     for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
         if each and request.budget is not None:
