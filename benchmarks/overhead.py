@@ -13,7 +13,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import INSPECT, Measured, environment_for, install_peer, measure
+from benchmarks.processes import INSPECT, Measured, compile_clone, environment_for, install_peer, measure
 from benchmarks.scripted_server import scripted_model
 from benchmarks.sums import check_summary, run_command, take_arrivals, write_suite
 
@@ -55,6 +55,7 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=int, default=default, help=f"By default {default}.")
     parser.add_argument("--inspect", type=Path, help="The bin folder of an environment with inspect-ai and openai.")
     options = parser.parse_args()
+    compile_clone()
     with tempfile.TemporaryDirectory() as folder, scripted_model(tool_calls=options.tool_calls) as url:
         results = compare(Path(folder), url, options)
     for name, runs in results.items():

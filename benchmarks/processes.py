@@ -1,5 +1,6 @@
 """Starting and measuring whole processes."""
 
+import compileall
 import os
 import signal
 import socket
@@ -42,6 +43,12 @@ def environment_for(home: Path) -> dict[str, str]:
         name: value for name, value in os.environ.items() if not name.startswith(("EVALHUB_", "DATABASE_", "REDIS_"))
     }
     return kept | {"EVALHUB_HOME": str(home)}
+
+
+def compile_clone() -> None:
+    """As pip does for a wheel, and for the peer. Under PYTHONDONTWRITEBYTECODE, every start would do it again."""
+    for package in ("evalhub", "frontend", "rubrics", "runs"):
+        compileall.compile_dir(Path(__file__).parent.parent / package, quiet=1)
 
 
 def install_peer(folder: Path, *requirements: str) -> Path:
