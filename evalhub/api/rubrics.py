@@ -13,6 +13,7 @@ from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.base import AnyAccept, Resource
 from evalhub.api.rubric_shapes import RubricDiff, RubricHealth, RubricHistory, RubricPreview
+from evalhub.api.strictness import require_known
 from evalhub.api.summaries import SummarySerializer
 from evalhub.api.uploads import is_upload, source_of
 from evalhub.engine.core.criteria import ABOUTS, SCORINGS, VERDICTS
@@ -104,6 +105,8 @@ class Rubrics(Resource):
     )
     def create(self, request: Request) -> Response:
         """Publish a rubric, or store it as a draft. Under a name that is taken, it is the next version."""
+        if not is_upload(request):  # a mistyped "draft" would publish it, which cannot be undone
+            require_known(self.body, [*RubricSerializer().fields, "reuse"], "field")
         rubric = read_rubric(source_of(request, self.body, "criteria"))
         if is_upload(request):
             rubric.name = str(self.body.get("name") or rubric.name)

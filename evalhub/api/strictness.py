@@ -30,12 +30,12 @@ class Route(APIView):
         if not match or method == "OPTIONS" or not hasattr(self, method.lower()):
             return
         if request.query_params:
-            _require_known(request.query_params, _names(match.func, method).query, "parameter")
+            require_known(request.query_params, _names(match.func, method).query, "parameter")
         if is_upload(request) and (form := _names(match.func, method).form) is not None:
-            _require_known({*request.data} - {"csrfmiddlewaretoken"}, form, "form field")
+            require_known({*request.data} - {"csrfmiddlewaretoken"}, form, "form field")
 
 
-def _require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:
+def require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:
     if unknown := set(given).difference(known):
         choices = ", ".join(known) or "none"
         raise InputError(f'"{shorten(min(unknown), 60)}" is not a {noun} of this route. It takes: {choices}.')

@@ -106,6 +106,8 @@ class Drafts:
         # Several runs never share the given name, or a gate on that name would judge only the last of them.
         is_prefix = given and (len(self._drafts) > 1 or self._has_company or given.endswith(":"))
         run.name = shorten(f"{given.removesuffix(':')}: {named}" if is_prefix else given or named)
+        if run.name.strip().isdecimal():  # it would be read as a run's id
+            run.name = f"Import of {run.name}"
         run.model = shorten(model, 400) or UNKNOWN_MODEL
         run.status, run.reason, run.settings = about.status, about.reason, dumps(about.settings)
         run.started_at, run.finished_at = _time(about.started_at), _time(about.finished_at)

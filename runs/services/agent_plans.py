@@ -7,7 +7,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
-from evalhub.engine.worlds.environment import NO_HELPER, environment_for, environments
+from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
 from runs.models import Suite
 from runs.requests import NewRun
 from runs.services.endpoints import Caller, ChosenModel, choose_model
@@ -48,7 +48,7 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
 
 def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | None = None) -> list[str]:
     """Returns warnings. `asked` is what the request was made from, if that has defaults of its own."""
-    has_clock, has_worlds, cautioned = False, False, []
+    has_apps, has_clock, has_worlds, cautioned = False, False, False, []
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
         if (cautions := _sound.get(key := (digest, request.environment, request.notifications))) is None:
@@ -60,11 +60,12 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
         cautioned += [f'"{row.id}": {caution}' for caution in cautions[:1]]
         if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
-        has_clock, has_worlds = has_clock or environment.grader == "oracle", True
-    if not has_clock and (request.noise or request.delegate is not None):
+        has_apps, has_worlds = has_apps or environment.grader == "oracle", True
+        has_clock = has_clock or environment.now is not Environment.now
+    if not has_apps and (request.noise or request.delegate is not None):
         raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
     notes = [f"{plural(len(cautioned), 'scenario')} may not work as meant. {first}" for first in cautioned[:1]]
-    notes += [] if has_clock else unused(asked or request, _OF_A_CLOCK, f"{suite} has no world of apps")
+    notes += [] if has_clock else unused(asked or request, _OF_A_CLOCK, f"{suite} has no world with a clock")
     if not has_worlds and request.strategy == SINGLE:
         notes += unused(request, ["helper_model"], "no world or strategy has work for it")
     return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")

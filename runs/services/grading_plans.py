@@ -1,6 +1,6 @@
 """Checking a grading against every row that it will meet, before anything is stored or paid for."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +23,7 @@ from runs.requests import GradingChoice
 from runs.services.endpoints import Caller, ChosenModel, choose_model
 
 RELATIVE = "Ranked scores compare the samples of one scenario. Their mean says nothing of one run against another."
+_NOT_USED = "Not used, because"
 _OF_A_JUDGE = [name for name in GradingChoice.model_fields if name.startswith("judge_")]
 
 
@@ -43,7 +44,12 @@ class GradingPlan:
 def unused(settings: Options, names: Iterable[str], reason: str) -> list[str]:
     """A warning, if any of these is set."""
     given = settings.model_dump(include=set(names), exclude_defaults=True)
-    return [f"Not used, because {reason}: {', '.join(given)}."] if given else []
+    return [f"{_NOT_USED} {reason}: {', '.join(given)}."] if given else []
+
+
+def without_unused(notes: list[str], but: Container[str] = ()) -> list[str]:
+    """For a plan whose settings were given for something else too, which did use them."""
+    return [note for note in notes if not note.startswith(_NOT_USED) or note in but]
 
 
 def rows_of(suite: Suite, count: int) -> QuerySet[SuiteRow]:

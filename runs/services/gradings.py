@@ -14,7 +14,7 @@ from runs.models import Event, Grading, Queue, Run, Stage, StageKind
 from runs.requests import NewGrading, StoredGradingSettings, pick, run_settings
 from runs.services import keys, stages
 from runs.services.endpoints import Caller, ChosenModel, queue_for, refreshed
-from runs.services.grading_plans import GradingPlan, plan_grading
+from runs.services.grading_plans import GradingPlan, plan_grading, without_unused
 from runs.services.recovery import sweep
 from runs.services.strategy_plans import check_reference_free
 
@@ -58,6 +58,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
     plan = plan_grading(request, run.suite, run.reach, samples, caller, judges)
     assert plan
+    plan.notes = without_unused(plan.notes) if request.like else plan.notes
     check_reference_free(plan, None if run.source else run_settings(run))
     if run.budget_usd is not None:
         plan.require_prices(f"run {run.pk}'s budget")

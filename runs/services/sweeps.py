@@ -12,6 +12,7 @@ from runs.display import strategy_label
 from runs.models import Run
 from runs.requests import MOST_COMPARED, NewRun, NewSweep
 from runs.services.endpoints import Caller
+from runs.services.grading_plans import without_unused
 from runs.services.runs import RunPlan, plan_run, start_run
 from runs.services.strategy_plans import strategy_of
 
@@ -31,7 +32,9 @@ def plan_sweep(request: NewSweep, caller: Caller) -> list[RunPlan]:
     plans = []
     for model, (label, level) in product(models, (levels or {"": {}}).items()):
         group = [plan_run(NewRun.parse(shared | level | way | {"model": model}), caller) for way in ways]
+        of_all = set.intersection(*(set(plan.notes) for plan in group))
         for plan in group:
+            plan.notes = without_unused(plan.notes, but=of_all)
             parts = [request.name.strip(), model] if request.name.strip() and len(models) > 1 else [plan.name]
             parts += [label] * (len(levels) > 1)
             parts += [strategy_label(plan.request.model_dump())] * (len(ways) > 1 and bool(request.name.strip()))

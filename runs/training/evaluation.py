@@ -16,7 +16,7 @@ from runs.models import Endpoint, Run, Status, Suite, Training, TrainingRole, Tr
 from runs.models.gradings import REFERENCE_FREE
 from runs.requests import CallSettings, NewGrading, NewRun
 from runs.services.endpoints import Caller, ChosenModel
-from runs.services.grading_plans import plan_grading
+from runs.services.grading_plans import plan_grading, without_unused
 from runs.services.gradings import judges_of
 from runs.services.runs import RunPlan, checked, start_run
 from runs.services.suites import find_suite
@@ -82,6 +82,7 @@ def _run(training: Training, suite: Suite, step: int, model: ChosenModel, budget
         judges = judges_of(own)
     if not (grading := plan_grading(choice, suite, suite.size, 1, caller, judges)):
         raise ConflictError(f"{suite} has no targets or rubrics, so nothing can be measured on it.")
+    grading.notes = without_unused(grading.notes)
     name = shorten(f"{training.name}: {f'step {step}' if step else 'base'} on {suite}")
     # The anchor plays users and sub-agents for both, so that only the agent differs.
     anchor = ModelSpec.parse(training.anchor_spec)

@@ -146,6 +146,7 @@ def test_runs_are_listed_by_their_suites_id_name_or_version(api):
         ("post", "runs/", "{", 400, "JSON parse error"),
         ("post", "suites/", '{"name": "a", "rows": [{"target": 1}]}', 400, "row 1: there is no input"),
         ("post", "rubrics/", '{"name": "a", "criteria": [{"text": "x", "weight": 0}]}', 400, "weight above 0"),
+        ("post", "rubrics/", '{"name": "a", "criteria": ["x"], "drafts": true}', 400, '"drafts" is not a field'),
         ("post", "models/", '{"name": "a", "model": "acme/m"}', 400, 'no provider "acme"'),
         ("get", "runs/999999/", "", 404, "nothing at"),
         ("get", "runs/?status=done", "", 400, "status"),

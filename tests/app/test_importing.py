@@ -172,3 +172,8 @@ def test_failed_calls_that_name_no_model_are_errors_of_the_same_run(tmp_path):
     answered = asked | {"response": {"model": "m", "choices": [{"message": {"content": "A"}}]}, "score": 1}
     failed = asked | {"response": None, "error": "429"}
     assert subset(imported(saved(tmp_path, [failed, answered, failed])), "model", "scored", "errors") == ("m", 1, 2)
+
+
+def test_a_file_named_by_a_number_does_not_give_its_run_a_name_like_an_id(tmp_path):
+    summary = imported(saved(tmp_path, scored_rows([1]), "2.jsonl"))
+    assert find_run("Import of 2").pk == summary["id"]

@@ -226,3 +226,10 @@ def test_a_limit_on_length_does_not_reuse_what_was_judged_without_it(model, judg
         0,
         1,
     )
+
+
+def test_a_judges_setting_that_was_only_inherited_gets_no_warning(judge):
+    rubric_of(right=1)
+    judge.script = by_criterion(right="met")
+    run = finished(2, **JUDGED, judge_max_tokens=900)
+    assert regrade(run, grader="exact", like=run.grading_id)["warnings"] == []

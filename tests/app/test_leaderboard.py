@@ -96,3 +96,11 @@ def test_runs_that_share_no_scenario_get_no_rank_and_two_is_not_taken_for_two_po
     assert [entry["rank"] for entry in api.get("/api/v1/leaderboard/", {"run": ids}).json()["runs"]] == [None, None]
     assert "Two points is 0.02" in api.get("/api/v1/leaderboard/", {"run": ids, "within": 2}).json()["error"]["message"]
     assert pages.get("/compare/", {"run": ids, "points": 5}).context["board"]["cheapest"]["within"] == 0.05
+
+
+def test_a_sweep_warns_only_of_a_setting_that_none_of_its_strategies_uses(api, stored):
+    body = {"suite": suite_of(2).pk, "models": ["agent"], "strategies": ["single", "synthesis"], "sizes": [2]}
+    api.post("/api/v1/sweeps/", body | {"helper_model": "judge", "latency": "instant"}, "application/json")
+    assert [run.notes for run in Run.objects.all()] == [
+        ["Not used, because suite has no world with a clock: latency."]
+    ] * 2

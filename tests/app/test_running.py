@@ -3,6 +3,7 @@ import time
 import pytest
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.worlds.declared import DeclaredTools
 from runs.models import Endpoint, Event, Job, Run, Stage
 from runs.services.control import cancel_run
 from runs.services.endpoints import Caller
@@ -220,7 +221,7 @@ def test_a_suite_that_is_stored_in_parts_keeps_its_order_and_its_repeats(monkeyp
     ("fields", "warning"),
     [
         ({"judge_max_tokens": 9}, "there is no judge: judge_max_tokens."),
-        ({"latency": "instant"}, "suite has no world of apps: latency."),
+        ({"latency": "instant"}, "suite has no world with a clock: latency."),
         ({"helper_model": "judge"}, "no world or strategy has work for it: helper_model."),
         ({"model_options": {"device": "cuda"}}, "the model is not a local one: device."),
         ({"prompts": {"hinted": "{task} {hint}"}}, "the strategy single has none: prompts."),
@@ -237,3 +238,8 @@ def test_a_name_that_would_be_read_as_an_id_is_refused():
 
 def test_a_threshold_on_another_scale_is_pointed_out():
     assert "Nothing reaches the threshold of 80" in summary_of(finished(2, threshold=80))["warnings"][0]
+
+
+def test_a_clock_of_ones_own_environment_counts_as_a_use_of_the_latency(monkeypatch):
+    monkeypatch.setattr(DeclaredTools, "now", lambda own: 0.0)
+    assert start(WITH_A_TOOL, environment="declared", latency="instant").notes == []

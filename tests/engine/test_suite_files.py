@@ -105,6 +105,7 @@ BROKEN = {
     "role.jsonl": (lines({"input": [{"role": "robot", "content": "a"}]}), 'role is "robot"'),
     "tools.jsonl": (lines({"input": "a", "tools": [{"about": "x"}]}), r'"tools" has a tool \(1\)'),
     "rubric.jsonl": (lines({"input": "a", "rubric": [{"text": "x", "weight": 0}]}), "weight above 0"),
+    "deep.jsonl": ('{"input": ' + "[" * 600 + "]" * 600 + "}\n" + lines(*ROWS), "line 1: .*limit of 64 levels"),
     "deep.json": ("[" * 100_000, "nested too deeply"),
     "tab.yaml": ("- input: a\n\ttarget: b\n", "line 2: .*tab"),
     "space.yaml": ("- id: 1\n  input:\u00a0a\n  target: b\n", "line 2: .*no-break space"),

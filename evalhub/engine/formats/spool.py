@@ -15,7 +15,7 @@ class Spool(Sequence[T]):
     """All but its last items are kept pickled and compressed. So never change an item: make another spool."""
 
     def __init__(self, items: Iterable[T] = (), loose: int = 0) -> None:
-        self._packed: list[bytes] = []
+        self._packed: list[bytes | list[T]] = []
         self._last: list[T] = []
         self._loose = loose or LOOSE
         for item in items:
@@ -23,7 +23,10 @@ class Spool(Sequence[T]):
 
     def append(self, item: T) -> None:
         if len(self._last) == self._loose:
-            self._packed.append(zstd.compress(pickle.dumps(self._last, pickle.HIGHEST_PROTOCOL), 1))
+            try:
+                self._packed.append(zstd.compress(pickle.dumps(self._last, pickle.HIGHEST_PROTOCOL), 1))
+            except RecursionError:  # the reader refuses so deep a row later, and can say which it is
+                self._packed.append(self._last)
             self._last = []
         self._last.append(item)
 
@@ -43,7 +46,6 @@ class Spool(Sequence[T]):
 
     def _from(self, place: int) -> Iterator[T]:
         first, skipped = divmod(place, self._loose)
-        for number in range(first, len(self._packed) + 1):
-            is_last = number == len(self._packed)
-            yield from (self._last if is_last else pickle.loads(zstd.decompress(self._packed[number])))[skipped:]
+        for part in [*self._packed, self._last][first:]:
+            yield from (pickle.loads(zstd.decompress(part)) if isinstance(part, bytes) else part)[skipped:]
             skipped = 0
