@@ -88,7 +88,18 @@ def _wait(
             if progress.status in ACTIVE and progress.reason and progress.reason != reason:
                 say(reason := progress.reason)
         # Counting a large run takes a while, and should not take much from the run itself.
-        interrupted.wait(min(max(POLL_SECONDS, (time.monotonic() - began) * 20), 2.0))
+        _pause(min(max(POLL_SECONDS, (time.monotonic() - began) * 20), 2.0), interrupted, worker)
+
+
+def _pause(seconds: float, interrupted: threading.Event, worker: BackgroundWorker | None) -> None:
+    """It is cut short when the worker has nothing left to do, for then the run is probably over."""
+    if worker is None:
+        interrupted.wait(seconds)
+        return
+    until = time.monotonic() + seconds
+    while time.monotonic() < until and not interrupted.is_set():
+        if worker.runs_out_within(POLL_SECONDS / 4):
+            return
 
 
 @contextmanager

@@ -82,6 +82,10 @@ class Worker:
         self._claim_until = time.monotonic() + claim_seconds
         self._lanes: dict[tuple[int, int], Lane] = {}
         self._looked_at = self._swept_at = self._chores_at = 0.0
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._news = asyncio.Event()
+        self.ran_out = threading.Event()
+        """Set whenever it has run out of work. Whoever waits for that clears it."""
         self._chores = None
         if not own_work:
             from runs.worker.chores import Chores  # `evalhub run` starts faster without the importers
@@ -91,9 +95,15 @@ class Worker:
     def run(self) -> None:
         asyncio.run(self._run())
 
+    def wake(self) -> None:
+        """From any thread, have it ask `should_stop` now."""
+        if self._loop:
+            with suppress(RuntimeError):  # it has stopped already
+                self._loop.call_soon_threadsafe(self._news.set)
+
     async def _run(self) -> None:
         self._database = Database()
-        self._news = asyncio.Event()
+        self._loop = asyncio.get_running_loop()
         try:
             await self._work()
         finally:
@@ -104,7 +114,7 @@ class Worker:
 
     async def _work(self) -> None:
         busy_at = time.monotonic()
-        give_up_at = math.inf
+        give_up_at, was_busy = math.inf, False
         while True:
             now = time.monotonic()
             if give_up_at == math.inf and self._should_stop():
@@ -123,7 +133,11 @@ class Worker:
                 logger.exception("The worker failed, and carries on")
                 await asyncio.sleep(1)
             has_chores = self._chores is not None and self._chores.is_busy
-            if has_chores or any(lane.held or lane.has_news for lane in self._lanes.values()):
+            is_busy = has_chores or any(lane.held or lane.has_news for lane in self._lanes.values())
+            if was_busy and not is_busy:
+                self.ran_out.set()
+            was_busy = is_busy
+            if is_busy:
                 busy_at = time.monotonic()
                 if busy_at > give_up_at:
                     return
@@ -151,7 +165,7 @@ class Worker:
         if claiming and self._chores and now - self._chores_at >= CHORE_SECONDS:
             self._chores_at = now
             await self._database(self._chores.look)
-        failure = None
+        failure, was_holding = None, self._is_holding
         for key, lane in list(self._lanes.items()):
             if lane.has_news or now - lane.exchanged_at >= POLL_SECONDS:
                 failure = await self._hand_in(lane, claiming) or failure
@@ -166,6 +180,15 @@ class Worker:
                 await self._database(beat, self._queues)
         if failure:
             raise failure
+        if claiming and was_holding and not self._is_holding:  # one stage's end is often another's start
+            self._looked_at = 0.0
+            for lane in self._lanes.values():
+                lane.has_news = True
+            self._news.set()
+
+    @property
+    def _is_holding(self) -> bool:
+        return any(lane.held for lane in self._lanes.values())
 
     async def _hand_in(self, lane: Lane, claiming: bool) -> Exception | None:
         """Returns the failure, if the database would not take this lane's results. It may still take the others'."""
@@ -236,8 +259,8 @@ class BackgroundWorker:
 
     def __init__(self, queues: Collection[str] = tuple(Queue.values), *, own_work: bool) -> None:
         self._stopping = threading.Event()
-        worker = Worker(queues, own_work=own_work, should_stop=self._stopping.is_set, chores=not own_work)
-        self._thread = threading.Thread(target=worker.run, name="worker", daemon=True)
+        self._worker = Worker(queues, own_work=own_work, should_stop=self._stopping.is_set, chores=not own_work)
+        self._thread = threading.Thread(target=self._worker.run, name="worker", daemon=True)
 
     def __enter__(self) -> "BackgroundWorker":
         self._thread.start()
@@ -245,7 +268,14 @@ class BackgroundWorker:
 
     def __exit__(self, *exception: object) -> None:
         self._stopping.set()
+        self._worker.wake()
         self._thread.join()
+
+    def runs_out_within(self, seconds: float) -> bool:
+        """Whether it has run out of work since this last said so."""
+        if has_run_out := self._worker.ran_out.wait(seconds):
+            self._worker.ran_out.clear()
+        return has_run_out
 
     @property
     def is_alive(self) -> bool:
