@@ -50,7 +50,7 @@ def print_ratio(label: str, ratios: list[float]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    defaults = {"rollouts": 2000, "tool-calls": 0, "connections": 128, "repeats": 5, "inspect-repeats": 2}
+    defaults = {"rollouts": 2000, "tool-calls": 0, "connections": 128, "repeats": 5, "inspect-repeats": 5}
     for name, default in defaults.items():
         parser.add_argument(f"--{name}", type=int, default=default, help=f"By default {default}.")
     parser.add_argument("--inspect", type=Path, help="The bin folder of an environment with inspect-ai and openai.")
