@@ -13,7 +13,7 @@ from runs.services.suites import allow_training, store_suite
 from runs.training import host, jobs
 from runs.training.host import StoredHost
 from runs.training.working import work_on
-from tests.support.runs import rubric_of, work
+from tests.support.runs import rubric_of, summary_of, work
 from tests.support.scripted import error, verdict
 from tests.support.training import queued, report_of, trained, weights_of
 from tests.support.values import lines, read
@@ -207,6 +207,15 @@ def test_a_prompt_at_the_end_of_the_context_does_not_cut_the_others_short(tiny, 
     by_prompt = {len(sample.tokens.prompt): sample for sample in batches[0]["samples"]}
     assert len(by_prompt[2046].tokens.completion) <= 2 < max(len(s.tokens.completion) for s in batches[0]["samples"])
     assert (by_prompt[0].reward, report["warnings"][1][:28]) == (None, "2 of 6 samples had no reward")
+
+
+def test_an_evaluation_does_not_warn_of_a_setting_that_another_reward_used(tiny, judge):
+    judge.script = lambda call: verdict("met")
+    judging = {"rewards": [{"name": str(rubric_of(good=1))}], "judge": "judge", "judge_max_tokens": 900}
+    report = trained(tiny, MANY, hold_out=0.1, steps=1, scenarios=1, **judging)
+    work()
+    runs = Run.objects.filter(training__training=report["id"], training__role="evaluation")
+    assert ["Not used" in str(summary_of(run)["warnings"]) for run in runs] == [False, False]
 
 
 def test_the_evaluation_keeps_to_what_is_left_of_the_budget(tiny, judge):
