@@ -78,7 +78,8 @@ def difference(comparison: Mapping[str, Any]) -> str:
 
 
 def change_interval(low: float | None, high: float | None) -> str:
-    return DASH if low is None else f"{change(low)} to {change(high)}"
+    """One of no width says that the pairs are all alike, and not that the difference is certain."""
+    return DASH if low is None else f"{change(low)} to {change(high)}{', no spread' if low == high else ''}"
 
 
 def p_value(p: float | None) -> str:

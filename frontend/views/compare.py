@@ -48,14 +48,7 @@ def _page_context(request: HttpRequest) -> dict[str, Any]:
     entries: dict[int, Any] = {}
     try:
         if board := _board(request):
-            looks = looks_of(entry["model"] for entry in board["runs"])
-            entries = {entry["id"]: entry | looks[entry["model"]] for entry in board["runs"]}
-            alike = Counter((entry["model"], entry["setting"]) for entry in entries.values())
-            for entry in entries.values():
-                if alike[entry["model"], entry["setting"]] > 1:
-                    entry["short"] = shorten(entry["name"], 24)
-                elif len(looks) == 1 and entry["setting"]:  # their settings say all that differs
-                    entry["short"] = ""
+            entries = _labelled(board["runs"])
             context = _about(board, entries)
             context |= _pair(request, entries)
     except InputError as error:
@@ -63,6 +56,20 @@ def _page_context(request: HttpRequest) -> dict[str, Any]:
     runs = all_runs().values_list("id", "name")
     choices = dict((*runs.filter(pk__in=entries), *without_steps(runs).exclude(grading=None)[:CHOICES]))
     return context | {"choices": choices, "entries": entries}
+
+
+def _labelled(runs: list[dict[str, Any]]) -> dict[int, Any]:
+    """By id, each with its colour, and a short label that says only what tells it from the others."""
+    looks = looks_of(run["model"] for run in runs)
+    entries = {run["id"]: run | looks[run["model"]] for run in runs}
+    alike = Counter((run["model"], run["setting"]) for run in runs)
+    is_one_name = len(looks) == len({run["name"] for run in runs}) == 1
+    for entry in entries.values():
+        if alike[entry["model"], entry["setting"]] > 1:
+            entry["short"] = "" if is_one_name else shorten(entry["name"], 24)
+        elif len(looks) == 1 and entry["setting"]:
+            entry["short"] = ""
+    return entries
 
 
 def _about(board: dict[str, Any], entries: dict[int, Any]) -> dict[str, Any]:

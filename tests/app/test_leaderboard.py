@@ -77,6 +77,14 @@ def test_the_page_and_its_csv_show_the_board_with_queries_that_do_not_grow_with_
     assert len(queries_for(pages, "/compare/?run={}&run={}".format(*large))) == len(queries_for(pages, url))
 
 
+def test_runs_of_one_name_go_by_their_ids_and_tied_pairs_claim_no_certainty(pages, runs):
+    Run.objects.update(name="same", model="m")
+    page = pages.get(f"/compare/?run={runs['best']}&run={runs['near']}")
+    assert [entry["short"] for entry in page.context["entries"].values()] == ["", ""]
+    assert f"Run {runs['near']} " in page.text
+    assert page.text.count("0 to 0, no spread") == 1  # of the two tags, only the late one has a pair that differs
+
+
 def test_a_sweep_starts_every_model_at_every_level_or_nothing(api, pages, stored):
     body = {"suite": suite_of(2).pk, "models": ["agent", "judge"], "reasoning_efforts": ["low", "high"]}
     assert api.post("/api/v1/sweeps/", body | {"models": ["agent", "nope"]}, "application/json").status_code == 404

@@ -49,14 +49,16 @@ export async function plot(element, traces, x, y, { points = [], ends = [] }) {
   await loadPlotly();
   const grid = { gridcolor: colour("line"), zerolinecolor: colour("edge"), fixedrange: true, automargin: true };
   const axis = ({ title, format, ...rest }) => ({ ...grid, title: { text: title, standoff: 6 }, tickformat: format, ...rest });
+  const right = marginFor(ends);
+  const isNarrow = element.clientWidth - right < 250; // a long title, centred under the plot, would be cut off
   const layout = {
-    margin: { l: 10, r: marginFor(ends), t: 14, b: 10 },
+    margin: { l: 10, r: right, t: 14, b: 10 },
     showlegend: false,
     hovermode: "closest",
     paper_bgcolor: "rgba(0,0,0,0)",
     plot_bgcolor: "rgba(0,0,0,0)",
     font: { color: colour("quiet"), family: getComputedStyle(element).fontFamily, size: 11 },
-    xaxis: axis(x),
+    xaxis: axis(isNarrow ? { ...x, title: x.title.replace(", ", ",<br>") } : x),
     yaxis: axis(y),
   };
   await Plotly.react(element, traces, layout, { displayModeBar: false, responsive: true });
