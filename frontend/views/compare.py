@@ -69,6 +69,7 @@ def _labelled(runs: list[dict[str, Any]]) -> dict[int, Any]:
             entry["short"] = "" if is_one_name else shorten(entry["name"], 24)
         elif len(looks) == 1 and entry["setting"]:
             entry["short"] = ""
+        entry["shown_id"] = str(entry["id"]) if entry["short"] or entry["setting"] else f"Run {entry['id']}"
     return entries
 
 

@@ -5,7 +5,7 @@ import { colour } from "./tokens.js";
 
 const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
 const tone = (run) => colour(`series-${run.series}`);
-const name = (run) => [run.short || run.setting ? run.id : `Run ${run.id}`, run.short, run.setting.replace(/^effort /, "")].filter(Boolean).join(" ");
+const name = (run) => [run.shown_id, run.short, run.setting.replace(/^effort /, "")].filter(Boolean).join(" ");
 const label = (run, x, y) => ({ x, y, text: inert(name(run).length > 26 ? `${name(run).slice(0, 25)}…` : name(run)), tone: tone(run) });
 const endsOf = (runs, lines) => ({ ends: runs.map((run, n) => label(run, lines[n].x.at(-1), lines[n].y.at(-1))) });
 
