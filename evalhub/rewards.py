@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from evalhub.engine.core.criteria import RATED, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.messages import split_thinking
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source

@@ -84,6 +84,7 @@ class SuiteRow(models.Model):
             target=body["target"],
             tools=[Tool(**tool) for tool in body["tools"]],
             world=body["world"],
+            choices=body.get("choices", []),
         )
         metadata = json.loads(self.metadata)
         return values.Row(self.name, task, self.place, self.tags, self.cluster, hint=self.hint, metadata=metadata)

@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.usage import NO_USAGE, Cost, Usage
 
 AGENT = "agent"
@@ -104,7 +105,10 @@ class Transcript:
 
     @property
     def output(self) -> str:
-        return reply.content if (reply := self.last_reply) else ""
+        """The last reply's text, without reasoning that an import or an outside agent left in it."""
+        if not (reply := self.last_reply):
+            return ""
+        return reply.content if reply.reasoning else split_thinking(reply.content)[1]
 
     @property
     def final_calls(self) -> list[ToolCall]:

@@ -82,13 +82,3 @@ class Message:
             native=data.get("native"),
             images=data.get("images") or [],
         )
-
-
-def split_thinking(text: str) -> tuple[str, str]:
-    """Separate a leading <think> block from the answer. Returns (reasoning, answer)."""
-    # Some chat templates end the prompt with the opening tag, so only the closing one is in the reply.
-    is_opened_by_template = "<think>" not in text and "\n</think>" in text
-    if not text.lstrip().startswith("<think>") and not is_opened_by_template:
-        return "", text
-    reasoning, _, answer = text.lstrip().removeprefix("<think>").partition("</think>")
-    return reasoning.strip(), answer.lstrip()

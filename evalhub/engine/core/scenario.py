@@ -15,14 +15,18 @@ class Scenario:
     """Text, a list, an object, or None. Numbers are kept as text, so that every file format agrees."""
     tools: list[Tool] = field(default_factory=list)
     world: dict[str, Any] | None = None
+    choices: list[str] = field(default_factory=list)
+    """A multiple-choice question's options, without their letters. The target is then a letter, or a list of them."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        data = {
             "input": [message.to_dict() for message in self.input],
             "target": self.target,
             "tools": [tool.to_dict() for tool in self.tools],
             "world": self.world,
         }
+        # The key is left out when empty, so that a scenario without options has the hash that it is stored under.
+        return data | {"choices": self.choices} if self.choices else data
 
     @property
     def digest(self) -> str:

@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from evalhub.engine.grading.evidence import Evidence
     from evalhub.engine.grading.judge_prompt import Question
 
+NO_ANSWER = "no_answer"
+"""The kind of mistake of a reply in which no answer was found. The summary counts these as `unread`."""
+
 
 @dataclass(frozen=True, slots=True)
 class Result:

@@ -4,7 +4,8 @@ from collections.abc import AsyncIterator
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.messages import Message, ToolCall, split_thinking
+from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
 from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_usage
 from evalhub.engine.providers.provider import Reply, Request, refuse_settings

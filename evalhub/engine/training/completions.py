@@ -10,7 +10,8 @@ from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.messages import Message, split_thinking
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean

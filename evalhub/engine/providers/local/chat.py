@@ -4,7 +4,8 @@ from functools import cached_property
 from typing import Any
 
 from evalhub.engine.core.errors import ContextOverflowError
-from evalhub.engine.core.messages import Message, split_thinking
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.local.tool_prompt import native_chat, prompted_chat, read_calls, tool_schemas
