@@ -1,11 +1,27 @@
 """A task, and its row in a suite."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from string import ascii_uppercase
 from typing import Any
 
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import digest
+
+
+def lettered(choices: Sequence[str]) -> str:
+    """Options as a model is sent them: "A. text", one a line."""
+    return "\n".join(f"{letter}. {text}" for letter, text in zip(ascii_uppercase, choices, strict=False))
+
+
+def lists_options(text: str, choices: Sequence[str]) -> bool:
+    """Whether a text has each option after its letter, as in "(A) red" or "B: green"."""
+    return all(choice in text for choice in choices) and all(
+        re.search(rf"(?<!\w)(?i:{letter}) ?[).:\]-][\s*]*{re.escape(choice)}", text)
+        for letter, choice in zip(ascii_uppercase, choices, strict=False)
+    )
 
 
 @dataclass(slots=True)
@@ -19,14 +35,14 @@ class Scenario:
     """A multiple-choice question's options, without their letters. The target is then a letter, or a list of them."""
 
     def to_dict(self) -> dict[str, Any]:
-        data = {
+        return {
             "input": [message.to_dict() for message in self.input],
             "target": self.target,
+            # The key is left out when empty, so that a scenario without options has the hash that it is stored under.
+            **({"choices": self.choices} if self.choices else {}),
             "tools": [tool.to_dict() for tool in self.tools],
             "world": self.world,
         }
-        # The key is left out when empty, so that a scenario without options has the hash that it is stored under.
-        return data | {"choices": self.choices} if self.choices else data
 
     @property
     def digest(self) -> str:
@@ -36,6 +52,16 @@ class Scenario:
     def prompt(self) -> str:
         """The last thing that the user said."""
         return next((message.content for message in reversed(self.input) if message.role == "user"), "")
+
+    @property
+    def has_unlisted_options(self) -> bool:
+        """Whether it has options that its input does not list already."""
+        return bool(self.choices) and not any(lists_options(each.content, self.choices) for each in self.input)
+
+    @property
+    def question(self) -> str:
+        """The last thing that the user said, followed by the options if it does not list them."""
+        return f"{self.prompt}\n\n{lettered(self.choices)}" if self.has_unlisted_options else self.prompt
 
 
 @dataclass(slots=True)
