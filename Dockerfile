@@ -4,6 +4,11 @@ FROM python:3.12-slim
 ARG EXTRAS=""
 ENV PYTHONUNBUFFERED=1 EVALHUB_HOME=/data HF_HOME=/data/huggingface
 
+# On CUDA, torch and TRL run Triton kernels, and Triton compiles C when it first runs one.
+RUN if [ -n "$EXTRAS" ]; then \
+        apt-get update && apt-get install --yes --no-install-recommends gcc libc6-dev && rm -rf /var/lib/apt/lists/*; \
+    fi
+
 COPY requirements.txt /source/
 RUN pip install --no-cache-dir --requirement /source/requirements.txt
 COPY . /source

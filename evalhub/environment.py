@@ -11,6 +11,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl
 
 import platformdirs
 
@@ -71,6 +72,18 @@ def redis_url() -> str:
     url = os.environ.get("REDIS_URL", "")
     if url and not url.startswith(("redis://", "rediss://", "redis+socket://")):
         raise InputError("REDIS_URL should be like redis://host:6379/0.")
+    return ";".join(map(_verifying_certificate, url.split(";")))  # Celery takes several brokers, to fail over
+
+
+def _verifying_certificate(url: str) -> str:
+    """A rediss:// URL that checks the broker's certificate unless it says otherwise. By default kombu does not."""
+    if not url.startswith("rediss://"):
+        return url
+    chosen = dict(parse_qsl(url.partition("?")[2])).get("ssl_cert_reqs")
+    if chosen is None:
+        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+    if chosen not in ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE"):
+        raise InputError(f'In REDIS_URL, ssl_cert_reqs should be required, optional or none, not "{chosen}".')
     return url
 
 

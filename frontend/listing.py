@@ -7,15 +7,15 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django.core.paginator import Page, Paginator
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 
 from runs.models import Grading, Rollout, Run
 from runs.queries.filters import Where
 from runs.queries.kept import events_are_settled, kept, lagging
 from runs.queries.results import Array, stored_results
 from runs.queries.rollouts import pass_mark, with_scores
+from runs.queries.sorting import SORTS, sorted_by
 
-SORTS = {"score": "score", "tokens": "output_tokens", "cost": "cost_usd", "latency": "latency"}
 PAGE = 50
 _BY_RESULTS = {"outcome", "min_score", "max_score", "scenario", "tag", "mistake", "missed", "ended", "q"}
 _BY_RESULTS |= {"measure", "least", "below"}
@@ -25,11 +25,7 @@ _BY_EVENTS = {"tool", "tool_error", "error"}
 
 def listed_rollouts(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> QuerySet[Any]:
     rollouts = Where.of(query).narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
-    sort = query.get("sort", "")
-    if column := SORTS.get(sort.removeprefix("-")):
-        order = F(column).desc if sort.startswith("-") else F(column).asc
-        return rollouts.order_by(order(nulls_last=True), "id")
-    return rollouts.order_by("id")
+    return sorted_by(rollouts, query.get("sort", ""))
 
 
 def _listed_ids(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> Sequence[int] | None:

@@ -27,6 +27,7 @@ from runs.queries.breakdown import breakdown
 from runs.queries.criteria import by_criterion, criteria_report
 from runs.queries.gate import gate
 from runs.queries.progress import progress_of
+from runs.queries.sorting import SORT_HELP
 from runs.queries.strategy import strategy_report
 from runs.queries.suites import suite_fields
 from runs.queries.summary import all_runs, find_run, run_record, status_under, summarise
@@ -219,6 +220,7 @@ class Runs(RunAudits):
                 required=True,
                 description="rollouts, csv or bundle. For training: sft, preference, grpo or failures.",
             ),
+            OpenApiParameter("sort", str, description=f"For rollouts and csv, in place of suite order: {SORT_HELP}."),
             *parameters_of(DataQuery),
             *WHERE,
         ],

@@ -64,7 +64,30 @@ COMMANDS = {
 }
 
 
+def refuse_repeated_options(ctx: click.Context, args: list[str]) -> None:
+    """Refuse an option that takes one value and is given more than once, of which click would keep the last."""
+    command: click.Command | None = ctx.command
+    seen = set()
+    while command:
+        # Errors of other kinds are left for the real parse to report.
+        ctx = click.Context(command, ctx, resilient_parsing=True)
+        _, args, given = command.make_parser(ctx).parse_args(args)
+        for option in given:
+            if not isinstance(option, click.Option) or option.multiple or option.count:
+                continue
+            if option.name in seen and (not option.is_flag or option.secondary_opts):
+                flag = "/".join([max(option.opts, key=len), *option.secondary_opts])
+                raise click.UsageError(f"{flag} is given more than once, and takes one value. Keep one of them.")
+            seen.add(option.name)
+        command = command.get_command(ctx, args.pop(0)) if isinstance(command, click.Group) and args else None
+
+
 class Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, list(args))
+        refuse_repeated_options(ctx, list(args))
+        return rest
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -7,6 +7,7 @@ from evalhub.cli import options, reward_options
 from evalhub.cli.output import say, write_out
 from evalhub.cli.teaching import connect
 from runs import display
+from runs.queries.sorting import SORT_HELP
 
 
 @click.command()
@@ -19,6 +20,7 @@ from runs import display
 )
 @options.output_option
 @options.pairs_option("--where", "where", "Only some rollouts, such as outcome=failed or tag=algebra.")
+@click.option("--sort", help=f"For rollouts and csv, in place of suite order: {SORT_HELP}.")
 @click.option("--min-score", metavar="X", callback=options.share)
 @click.option("--max-score", metavar="X", callback=options.share)
 @click.option("--min-difficulty", callback=options.share, help="Of a scenario: the share of its rollouts that failed.")

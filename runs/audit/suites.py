@@ -10,6 +10,7 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
 from rubrics.services import PER_SCENARIO
 from runs import bulk
+from runs.audit.regressions import RegressionRows
 from runs.audit.requests import NewCues, NewSubset, NewSuite
 from runs.audit.validation import validate
 from runs.models import Grading, Run, Suite
@@ -17,7 +18,7 @@ from runs.queries.filters import Where, with_tag
 from runs.queries.rollouts import with_scores
 from runs.services.endpoints import Caller
 from runs.services.grading_plans import row_values
-from runs.services.suites import store_suite
+from runs.services.suites import KeyedRow, store_suite
 
 
 def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
@@ -36,11 +37,13 @@ def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
 
 
 def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewSuite, caller: Caller) -> Suite:
-    """Each scenario that has a rollout among those chosen."""
+    """Each scenario that has a rollout among those chosen, with its grading. A trace is kept up to its failing turn."""
+    caller.require(Role.RESEARCHER, "Adding a suite")
     rollouts = where.narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
     said = ", ".join(f"{name}={value}" for name, value in where.model_dump(exclude_defaults=True).items())
     about = f"Scenarios of run {run.pk}" + (f", where {said}." if said else ".")
-    return save_rows(run.suite, rollouts.values_list("position", flat=True), request.name, about, caller)
+    made = RegressionRows(run, grading)
+    return _store(run.suite, made.of(rollouts), request.name, about, made.grader, made.notes, caller)
 
 
 def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
@@ -62,16 +65,18 @@ def save_rows(suite: Suite, positions: Iterable[int], name: str, about: str, cal
     """They keep their keys, so a run of the new suite pairs with runs of the old."""
     caller.require(Role.RESEARCHER, "Adding a suite")
     rows = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")
-    if not (
-        kept := [row for chunk in bulk.in_chunks(sorted(set(positions))) for row in rows.filter(position__in=chunk)]
-    ):
-        raise ConflictError("No scenario matches, so there is no suite to save.")
-    if any(not row.scenario.preview for row in kept) and suite.imported:
-        raise ConflictError(f"{suite} was imported without its inputs, so its scenarios cannot be run.")
-    values = [replace(row.as_whole_value(), place=f"row {number}") for number, row in enumerate(kept, 1)]
-    file = SuiteFile(
-        name, suite.reference, "a subset", values, shorten(about, 500), suite.grader.replace(PER_SCENARIO, "")
-    )
-    if suite.format == cues.FORMAT:
-        file.format = suite.format
-    return store_suite(file, user=caller.user, keys=[row.key for row in kept])
+    kept = [row for chunk in bulk.in_chunks(sorted(set(positions))) for row in rows.filter(position__in=chunk)]
+    keyed = [KeyedRow.of(replace(row.as_whole_value(), place=f"row {n}"), row.key) for n, row in enumerate(kept, 1)]
+    return _store(suite, keyed, name, about, suite.grader.replace(PER_SCENARIO, ""), [], caller)
+
+
+def _store(
+    source: Suite, rows: list[KeyedRow], name: str, about: str, grader: str, notes: list[str], caller: Caller
+) -> Suite:
+    if not rows:
+        raise ConflictError(" ".join(["No scenario matches, so there is no suite to save.", *notes]))
+    if source.imported and any(not each.row.scenario.prompt.strip() for each in rows):
+        raise ConflictError(f"{source} was imported without its inputs, so its scenarios cannot be run.")
+    kind = cues.FORMAT if source.format == cues.FORMAT else "a subset"
+    file = SuiteFile(name, source.reference, kind, [each.row for each in rows], shorten(about, 500), grader, notes)
+    return store_suite(file, user=caller.user, keys=[each.key for each in rows])

@@ -1,16 +1,20 @@
 """Streams a run through an exporter. No model is called."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import ExportedRollout, exporters
 from runs.bundles.writing import write_bundle
-from runs.models import Grading, Rollout, RolloutStatus, Run
+from runs.models import Grading, Rollout, RolloutStatus, Run, SuiteRow
 from runs.queries.filters import Where
 from runs.queries.rollouts import rollout_fields, verdicts_of, with_scores
+from runs.queries.sorting import check_sort, sorted_by
 from runs.queries.transcripts import load_rows, load_transcripts
 from runs.training.datasets import TrainingData
 from runs.training.requests import DataQuery
@@ -34,10 +38,13 @@ def export_run(
     where: Where | None = None,
     options: Mapping[str, Any] | None = None,
 ) -> Export:
-    """`options` are the fields of `DataQuery`."""
+    """`options` are the fields of `DataQuery`, or for a format with a line for each rollout, `sort`."""
+    options = dict(options or {})
+    if (sort := check_sort(options.pop("sort", ""))) and format_name in (BUNDLE, *datasets.names()):
+        raise InputError(f'The {format_name} export has an order of its own. Leave out "sort", or export csv.')
     if format_name in datasets.names():
         chosen = {} if grading in (None, run.grading) else {"grading": grading and grading.pk}
-        data = TrainingData(run, format_name, DataQuery.parse({**(options or {}), **chosen}), where or Where())
+        data = TrainingData(run, format_name, DataQuery.parse(options | chosen), where or Where())
         return Export(data.pieces(), "application/x-ndjson", f"{format_name}.jsonl", data.counts)
     if options:
         raise InputError(f'"{min(options)}" is an option of training data: {", ".join(datasets.names())}.')
@@ -49,14 +56,24 @@ def export_run(
         choices = ", ".join(sorted([BUNDLE, *exporters.names(), *datasets.names()]))
         raise InputError(f'There is no export format "{format_name}". Choose from: {choices}.')
     exporter = exporters.get(format_name)()
-    return Export(
-        exporter.write(_rollouts(run, grading or run.grading, where or Where())), exporter.media_type, exporter.suffix
+    rollouts = _rollouts(run, grading or run.grading, where or Where(), sort)
+    return Export(exporter.write(rollouts), exporter.media_type, exporter.suffix)
+
+
+def _metadata_keys(rollouts: QuerySet[Any]) -> list[str]:
+    """The keys of these rollouts' rows, in the order in which the suite first has them."""
+    rows = SuiteRow.objects.filter(pk__in=rollouts.values("row")).exclude(metadata="{}").order_by("position")
+    return list(
+        dict.fromkeys(
+            key for text in rows.values_list("metadata", flat=True).iterator(CHUNK) for key in json.loads(text)
+        )
     )
 
 
-def _rollouts(run: Run, grading: Grading | None, where: Where) -> Iterator[ExportedRollout]:
+def _rollouts(run: Run, grading: Grading | None, where: Where, sort: str) -> Iterator[ExportedRollout]:
     wanted = where.narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
-    ids = list(wanted.order_by("row__position", "sample").values_list("id", flat=True))
+    ordered = sorted_by(wanted, sort) if sort else wanted.order_by("row__position", "sample")
+    ids, keys = list(ordered.values_list("id", flat=True)), _metadata_keys(wanted)
     for start in range(0, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK]
         rollouts = with_scores(Rollout.objects.all(), grading).in_bulk(chunk)
@@ -71,4 +88,4 @@ def _rollouts(run: Run, grading: Grading | None, where: Where) -> Iterator[Expor
             if rollout.status in (RolloutStatus.QUEUED, RolloutStatus.CANCELLED):
                 transcript.events.clear()  # what an interrupted start left is not this rollout's result
             reason = "\n".join(reasons[rollout.pk])
-            yield ExportedRollout(rollout_fields(rollout), rows[rollout.row_id], transcript, reason)
+            yield ExportedRollout(rollout_fields(rollout), rows[rollout.row_id], transcript, reason, keys)

@@ -22,6 +22,7 @@ from runs.services.agent_plans import with_worlds
 from runs.services.endpoints import ChosenModel
 from runs.services.grading_plans import GradingPlan, rows_of, unused
 
+SAMPLING_TEMPERATURE = 0.7
 FEEDBACK = "The grader told this strategy which attempts failed. Where no grader is at hand, it cannot be used."
 OWN_JUDGE = "It chooses by the rubric that grades it, which is the grader's feedback, and favours its score."
 IDENTICAL = "At temperature 0 the attempts may all be the same. Raise --temperature."
@@ -61,6 +62,16 @@ def spelled_out(request: NewRun, suite: Suite) -> NewRun:
     size = None if name == SINGLE else strategy.attempts
     options = strategy.settings.model_dump(exclude_none=True)
     return request.model_copy(update=changes | {"strategy": name, "attempts": size, "strategy_options": options})
+
+
+def with_sampling(request: NewRun, model: ChosenModel | None) -> NewRun:
+    """Set a temperature for a local model, which otherwise decodes greedily, if the run needs replies that vary."""
+    if not model or not model.provider.in_process or request.temperature is not None:
+        return request
+    needs_variety = request.samples * (request.attempts or 1) > 1 or request.top_p is not None
+    if request.attempts_from and not needs_variety and not (source := find_run(request.attempts_from)).is_imported:
+        needs_variety = run_settings(source).temperature == SAMPLING_TEMPERATURE
+    return request.model_copy(update={"temperature": SAMPLING_TEMPERATURE}) if needs_variety else request
 
 
 def check_strategy(

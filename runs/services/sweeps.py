@@ -64,6 +64,10 @@ def _sharing(group: list[RunPlan]) -> list[RunPlan]:
     first = max(group, key=lambda plan: strategy_of(plan.request).draws)
     if any(plan.request.logprobs for plan in group):
         first.request = first.request.model_copy(update={"logprobs": True})
+    # A local model is sampled only where a strategy needs it, and attempts that are shared must be drawn alike.
+    temperature = next((plan.request.temperature for plan in group if plan.request.temperature is not None), None)
+    for plan in group:
+        plan.request = plan.request.model_copy(update={"temperature": temperature})
     others = [plan for plan in group if plan is not first]
     for plan in others:
         plan.takes_from = first

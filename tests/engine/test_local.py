@@ -8,7 +8,7 @@ from evalhub.engine.core.errors import HaltError
 from evalhub.engine.core.messages import Tool
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.local.batcher import shared_batcher
-from evalhub.engine.providers.local.tool_prompt import read_calls
+from evalhub.engine.providers.local.tool_calls import read_calls
 from evalhub.engine.providers.spec import ModelSpec
 from tests.support.needs import small_model
 from tests.support.values import ask, judged, transcript

@@ -1,6 +1,6 @@
 """What a writer of runs must do."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -17,6 +17,8 @@ class ExportedRollout:
     transcript: Transcript
     reason: str
     """Why it has its score."""
+    metadata_keys: Sequence[str] = ()
+    """The metadata keys of every rollout in the export, for a format that has a header."""
 
 
 class Exporter(Protocol):
@@ -24,7 +26,7 @@ class Exporter(Protocol):
     suffix: ClassVar[str]
 
     def write(self, rollouts: Iterable[ExportedRollout]) -> Iterator[str]:
-        """Yield the file piece by piece. Rollouts come in suite order, and may not all fit in memory."""
+        """Yield the file piece by piece. Rollouts come in suite order unless sorted, and may not all fit in memory."""
 
 
 exporters: Registry[type[Exporter]] = Registry("export format", "evalhub.exporters")

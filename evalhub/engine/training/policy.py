@@ -122,12 +122,12 @@ class Conversation:
         self._turn, self._seen = self._turn + 1, len(request.messages) + 1
         has_ended = written[-1] in chat.end_tokens
         text = chat.tokenizer.decode(written[:-1] if has_ended else written)
-        reply = chat.reply(text, request, "stop" if has_ended else "length", len(whole), len(written))
+        reply = chat.reply(text, request, "stop" if has_ended else "length", whole, len(written))
         reply.sent, reply.latency = request.params.model_dump(include={"max_tokens", "temperature"}), seconds
         return reply
 
     def _news(self, request: Request) -> list[int]:
         chat = self.policy.chat
-        news = chat.encode(chat.between(request.messages[self._seen :], bool(request.tools)), is_start=False)
+        news = chat.encode(chat.between(request.messages[self._seen :], request.tools), is_start=False)
         is_closed = news[:1] and news[0] in chat.end_tokens and self.tokens.completion[-1] in chat.end_tokens
         return news[1:] if is_closed else news

@@ -9,7 +9,8 @@ from typing import Any
 
 from evalhub.engine.core.errors import HaltError, InputError, ToolError
 from evalhub.engine.core.messages import Tool
-from evalhub.engine.core.programs import in_thread, load_python, words_of
+from evalhub.engine.core.programs import in_thread, words_of
+from evalhub.engine.core.python_files import PythonFile, load_python
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.worlds.environment import Environment, Setting
 from evalhub.engine.worlds.functions import Function, result_text
@@ -17,29 +18,40 @@ from evalhub.engine.worlds.functions import Function, result_text
 STARTING_SECONDS = 60
 
 
-@cache
-def functions_in(path: str) -> dict[str, tuple[Function, Tool]]:
-    """Those in its list `tools`, or else the public ones that it defines."""
-    names = load_python(path)
+def _functions_in(names: dict[str, Any]) -> dict[str, Function]:
+    """A tools file's functions: those in its list `tools`, or else the public ones that it defines."""
     own = (each for each in names.values() if inspect.isfunction(each) and each.__module__ == names["__name__"])
     listed = names["tools"] if isinstance(names.get("tools"), list) else [f for f in own if f.__name__[0] != "_"]
-    if not listed:
-        raise InputError(f"{path} defines no function to use as a tool.")
+    return {each.__name__: Function(each) for each in listed}
+
+
+@cache
+def tools_in(path: str) -> list[Tool]:
+    names = load_python(path)
     try:
-        return {each.__name__: (f := Function(each), f.as_tool(each.__name__)) for each in listed}
+        tools = [function.as_tool(name) for name, function in _functions_in(names).items()]
     except Exception as error:
         raise InputError(
             f"{path}: a tool's arguments should be of types that JSON has. {shorten(str(error))}"
         ) from None
+    if not tools:
+        raise InputError(f"{path} defines no function to use as a tool.")
+    return tools
 
 
 class PythonTools(Environment):
+    """The functions of a Python file. Each rollout runs its own copy of the file, so none sees what another did."""
+
     def __init__(self, path: str, timeout: float) -> None:
-        self._functions, self._timeout = functions_in(path), timeout
-        self.tools = [tool for _, tool in self._functions.values()]
+        self._path, self._timeout = path, timeout
+        self.tools = list(tools_in(path))
+
+    async def open(self, setting: Setting) -> None:
+        self._file = await in_thread(PythonFile, self._path)
+        self._functions = _functions_in(self._file.names)
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
-        function, _ = self._functions[name]
+        function = self._functions[name]
         bound, run = function.bind(arguments), function.function
         try:
             async with asyncio.timeout(self._timeout):

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.exporter import ExportedRollout, Exporter
 
@@ -13,6 +14,13 @@ def json_line(value: Any) -> str:
     return (text if text.isascii() else text.translate(_LINE_BREAKS)) + "\n"
 
 
+def input_of(scenario: Scenario) -> str | list[dict[str, Any]]:
+    """A scenario's input as a suite file gives it: text for one user message, or else the list of messages."""
+    if [message.role for message in scenario.input] == ["user"]:
+        return scenario.prompt
+    return [message.to_dict(native=False) for message in scenario.input]
+
+
 class Rollouts(Exporter):
     """JSON Lines, one rollout a line."""
 
@@ -21,10 +29,13 @@ class Rollouts(Exporter):
 
     def write(self, rollouts: Iterable[ExportedRollout]) -> Iterator[str]:
         for rollout in rollouts:
-            transcript = rollout.transcript
+            transcript, scenario = rollout.transcript, rollout.row.scenario
             line = rollout.fields | {
                 "reason": rollout.reason,
-                "target": rollout.row.scenario.target,
+                "seconds": rollout.fields["latency_s"],
+                "input": input_of(scenario),
+                **({"choices": scenario.choices} if scenario.choices else {}),
+                "target": scenario.target,
                 "tags": rollout.row.tags,
                 "metadata": rollout.row.metadata,
                 "output": transcript.output if transcript.last_reply else None,

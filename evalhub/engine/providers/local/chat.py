@@ -1,17 +1,26 @@
 """Messages as a local model's tokens, and its text as a message."""
 
-from functools import cached_property
+import re
 from typing import Any
 
-from evalhub.engine.core.errors import ContextOverflowError
-from evalhub.engine.core.messages import Message
-from evalhub.engine.core.reasoning import split_thinking
+from evalhub.engine.core.errors import ContextOverflowError, HaltError
+from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.reasoning import ends_in_thinking, split_thinking
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.core.usage import Usage
-from evalhub.engine.providers.local.tool_prompt import native_chat, prompted_chat, read_calls, tool_schemas
+from evalhub.engine.providers.local.template import ChatTemplate
+from evalhub.engine.providers.local.tool_calls import read_calls
 from evalhub.engine.providers.provider import Reply, Request
 
+TAG_TOKENS = 24  # enough to hold any tag that opens or closes reasoning
 _MARK = "[the reply]"
+_LAST_TAG = re.compile(r"([<\[])([\w:]+[>\]])\s*\Z")
+
+
+def must_answer_at_once(request: Request) -> bool:
+    """Whether the reply's first token has to be its answer: it is only weighed, or bound to a schema with no effort."""
+    is_bound = request.params.json_schema is not None and request.params.reasoning_effort in (None, "none")
+    return bool(request.choices or request.continuation) or is_bound
 
 
 class Chat:
@@ -20,18 +29,29 @@ class Chat:
         self.context = getattr(network.config.get_text_config(), "max_position_embeddings", None) or 2**31
         ends = network.generation_config.eos_token_id
         self.end_tokens: set[int] = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {None}
+        self.template = ChatTemplate(tokenizer)
 
     def render(self, request: Request) -> str:
-        if request.tools and self.takes_tools:
-            return self._template(native_chat(request.messages), tools=tool_schemas(request.tools))
-        return self._plain(prompted_chat(request.messages, request.tools))
+        effort, is_direct = request.params.reasoning_effort, must_answer_at_once(request)
+        variables: dict[str, Any] = {}
+        if self.template.switches_thinking and (effort or is_direct):
+            variables["enable_thinking"] = effort != "none" and not is_direct
+        if effort and self.template.takes_effort and variables.get("enable_thinking", True):
+            variables["reasoning_effort"] = effort
+        if effort and not variables and not self.template.opens_thinking:
+            raise HaltError(
+                f"{self.label} takes no reasoning effort: its chat template has no switch for thinking. "
+                f'Start again without the effort "{effort}".'
+            )
+        text = self.template.render(request.messages, request.tools, **variables)
+        if (is_direct or effort == "none") and ends_in_thinking(text):
+            return _LAST_TAG.sub(r"\1\2\n\n\1/\2\n\n", text)
+        return text
 
-    def between(self, messages: list[Message], has_tools: bool) -> str:
+    def between(self, messages: list[Message], tools: list[Tool]) -> str:
         """What the template puts after a reply, up to the next one, when these messages come between them."""
         turns = [Message("user", "Hello"), Message("assistant", _MARK), *messages]
-        is_native = has_tools and self.takes_tools
-        text = self._template(native_chat(turns)) if is_native else self._plain(prompted_chat(turns, []))
-        return text.partition(_MARK)[2]
+        return self.template.render(turns, tools).partition(_MARK)[2]
 
     def encode(self, text: str, is_start: bool = True) -> list[int]:
         is_bare = is_start and not self.tokenizer.chat_template
@@ -43,30 +63,33 @@ class Chat:
                 f"The prompt has {len(prompt):,} tokens, and the context of {self.label} holds {self.context:,}."
             )
 
-    def _plain(self, chat: list[dict[str, Any]]) -> str:
-        return self._template(chat) if self.tokenizer.chat_template else "\n\n".join(turn["content"] for turn in chat)
+    def opens_thinking(self, prompt: list[int]) -> bool:
+        """Whether a reply to this prompt starts inside its reasoning."""
+        return ends_in_thinking(self.tokenizer.decode(prompt[-TAG_TOKENS:]))
 
-    def _template(self, chat: list[dict[str, Any]], **extras: Any) -> str:
-        return str(self.tokenizer.apply_chat_template(chat, tokenize=False, add_generation_prompt=True, **extras))
+    def notes(self, request: Request) -> list[str]:
+        """Each way in which the prompt differs from what the request asked for."""
+        template, notes = self.template, []
+        if request.tools and not template.takes_tools:
+            notes.append(f"The chat template of {self.label} has no usable tool format, so tools were prompted.")
+        if template.moves_system(request.messages, request.tools):
+            notes.append(
+                f"The chat template of {self.label} has no place for the system text, so it is in a user turn."
+            )
+        can_think = template.switches_thinking or template.opens_thinking
+        if request.params.json_schema is not None and not request.params.reasoning_effort and can_think:
+            notes.append(f"{self.label} wrote JSON without thinking first. A reasoning effort lets it think.")
+        if request.params.reasoning_effort == "none" and template.opens_thinking and not template.switches_thinking:
+            notes.append(f"The chat template of {self.label} always starts to think, so its thinking was left empty.")
+        return notes
 
-    @cached_property
-    def takes_tools(self) -> bool:
-        """Whether the chat template shows tools, and asks for calls in the form that `read_calls` reads."""
-        probe = [{"type": "function", "function": {"name": "probe_tool", "description": "", "parameters": {}}}]
-        try:
-            text = self._template([{"role": "user", "content": "Hello"}], tools=probe)
-        except Exception:
-            return False
-        return "probe_tool" in text and "<tool_call>" in text and '"arguments"' in text
-
-    def reply(self, text: str, request: Request, stop_reason: str, read: int, written: int) -> Reply:
-        """`read` and `written` count tokens."""
-        reasoning, answer = split_thinking(clean_text(text))
-        message, notes = Message("assistant", answer, reasoning=reasoning), []
+    def reply(self, text: str, request: Request, stop_reason: str, prompt: list[int], written: int) -> Reply:
+        """`written` counts the reply's tokens."""
+        reasoning, answer = split_thinking(clean_text(text), opened=self.opens_thinking(prompt))
+        message = Message("assistant", answer, reasoning=reasoning)
         if request.tools:
-            message.content, message.tool_calls = read_calls(answer, id_prefix=f"call_{len(request.messages)}")
-            if not self.takes_tools:
-                notes.append(f"The chat template of {self.label} has no usable tool format, so tools were prompted.")
+            message.content, message.tool_calls = read_calls(answer, f"call_{len(request.messages)}", request.tools)
         thought = len(self.encode(reasoning, is_start=False)) if reasoning else 0
         stop_reason = "tool_call" if message.tool_calls and stop_reason == "stop" else stop_reason
-        return Reply(message, stop_reason, Usage(read, 0, 0, written, min(thought, written)), notes=notes)
+        usage = Usage(len(prompt), 0, 0, written, min(thought, written))
+        return Reply(message, stop_reason, usage, notes=self.notes(request))

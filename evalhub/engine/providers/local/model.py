@@ -10,12 +10,13 @@ from typing import Any
 import torch
 import transformers
 
-from evalhub.engine.core.errors import ContextOverflowError, ProviderError
+from evalhub.engine.core.errors import ContextOverflowError, HaltError, ProviderError
 from evalhub.engine.core.messages import Message
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import digest, shorten
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.local.batcher import Pending, batch_size, setting
-from evalhub.engine.providers.local.chat import Chat
+from evalhub.engine.providers.local.chat import Chat, must_answer_at_once
 from evalhub.engine.providers.local.choosing import Chooser
 from evalhub.engine.providers.local.decoding import Batch
 from evalhub.engine.providers.local.kernels import tune_for_cpu
@@ -24,7 +25,8 @@ from evalhub.engine.providers.local.sequence import Sequence
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 
-DEFAULT_MAX_TOKENS = 512
+DEFAULT_MAX_TOKENS = 2048
+DEFAULT_MAX_TOKENS_THINKING = 32_768
 BATCH_PROMPT_TOKENS = 16_384  # padding included; bounds the memory that one batch's prompts take
 
 
@@ -91,7 +93,10 @@ class LocalModel:
                     # Decoding gets as long again, or a busy judge would leave it one step in each round.
                     read_at = 2 * time.monotonic() - began
                 for sequence in self.scheduler.advance():
-                    self._finish(sequence, writing.pop(sequence))
+                    if self._raise_limit(sequence):
+                        self.scheduler.add(sequence)
+                    else:
+                        self._finish(sequence, writing.pop(sequence))
                 batch = arrivals()
         finally:
             self.scheduler.clear()
@@ -101,7 +106,7 @@ class LocalModel:
         for pending in batch:
             try:
                 sequences[self._sequence(pending)] = pending
-            except ProviderError as error:
+            except (ProviderError, HaltError) as error:
                 pending.resolve(error)
             except Exception as error:  # chat templates raise what they like, and one prompt must not fail its batch
                 pending.resolve(ProviderError(f"{self.label} cannot take this request: {shorten(str(error), 500)}"))
@@ -119,6 +124,19 @@ class LocalModel:
                     pending.resolve(self._failure(error, sequence))
                     return
             self.scheduler.make_room()
+
+    def _raise_limit(self, sequence: Sequence) -> bool:
+        """Double the default limit of a reply that has reached it while reasoning. Returns whether it can go on."""
+        ceiling = min(DEFAULT_MAX_TOKENS_THINKING, self.context - len(sequence.prompt))
+        if sequence.stop_reason != "length" or sequence.params.max_tokens or sequence.has_looped:
+            return False
+        text = sequence.text(self.tokenizer, self.end_tokens)
+        reasoning, _ = split_thinking(text, opened=self.chat.opens_thinking(sequence.prompt))
+        if not reasoning or sequence.max_tokens >= ceiling:
+            return False
+        # By steps, because the scheduler plans a batch's memory from its limits.
+        sequence.max_tokens, sequence.stop_reason = min(2 * sequence.max_tokens, ceiling), ""
+        return True
 
     def _finish(self, sequence: Sequence, pending: Pending) -> None:
         if sequence.error:
@@ -140,6 +158,7 @@ class LocalModel:
             began = time.monotonic()
             chances, reused = self.chooser.chances(prompt, pending.request.choices)
             reply = Reply(Message("assistant"), "stop", Usage(len(prompt) - reused, reused, 0, 0, 0), chances=chances)
+            reply.notes = self.chat.notes(pending.request)
             reply.served_by, reply.latency = self.revision, time.monotonic() - began
             pending.resolve(reply)
 
@@ -162,6 +181,7 @@ class LocalModel:
         request, params = pending.request, pending.request.params
         prompt = self.chat.encode(text := self.chat.render(request))
         self.chat.check_room(prompt)
+        may_think = params.json_schema is not None and not must_answer_at_once(request)
         return Sequence(
             prompt=prompt,
             max_tokens=min(params.max_tokens or DEFAULT_MAX_TOKENS, self.context - len(prompt)),
@@ -170,6 +190,8 @@ class LocalModel:
             seed=int(digest([params.seed or 0, request.sample, text])[:15], 16),
             grammar=self._grammar(params.json_schema) if params.json_schema is not None else None,
             is_abandoned=lambda: pending.abandoned,
+            may_think=may_think,
+            is_thinking=may_think and self.chat.opens_thinking(prompt),
         )
 
     @cached_property
@@ -191,7 +213,9 @@ class LocalModel:
 
     def _reply(self, sequence: Sequence, request: Request) -> Reply:
         text, params = sequence.text(self.tokenizer, self.end_tokens), request.params
-        reply = self.chat.reply(text, request, sequence.stop_reason, len(sequence.prompt), len(sequence.tokens))
+        reply = self.chat.reply(text, request, sequence.stop_reason, sequence.prompt, len(sequence.tokens))
+        if sequence.has_looped:
+            reply.notes.append(f"{self.label} kept repeating itself in a reply, which was stopped there.")
         if sequence.restarts:
             reply.notes.append(f"{self.label} ran out of memory on {self.device}, so its batch was made smaller.")
         reply.sent = params.model_dump(exclude_defaults=True) | {

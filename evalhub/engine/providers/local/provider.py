@@ -27,11 +27,11 @@ class LocalProvider(Provider):
 
     def check(self, params: Params, samples: int) -> list[str]:
         advice = "Serve the model with vLLM or llama.cpp, and use openai-compatible/."
-        refuse_settings(self.spec, params, reasoning_effort=advice, thinking_budget=advice)
+        refuse_settings(self.spec, params, thinking_budget=advice)
         if self.spec.base_url:
             raise InputError(f"{self.spec.label} runs in the worker and has no base URL. Use openai-compatible/.")
-        if samples > 1 and not params.temperature:
-            return ["Local models decode greedily unless a temperature is set, so every sample will be the same."]
+        if samples > 1 and params.temperature == 0:
+            return ["At temperature 0 a local model decodes greedily, so every sample will be the same."]
         return []
 
     def check_ready(self) -> None:

@@ -10,6 +10,7 @@ from evalhub.engine.providers.local.decoding import Batch
 from evalhub.engine.providers.local.sequence import Sequence
 
 STEPS_BETWEEN_JOINS = 4  # reading prompts takes a forward pass of its own, which newcomers had better share
+MAX_JOINING_TOKENS = 65_536  # rows times the longest, so that long reasoning is not joined by a batch of padding
 REGROWTH = 1.005  # for each reply, so that a halved batch is whole again after about 140
 
 
@@ -107,6 +108,7 @@ class Scheduler:
         return len(sequences) == 1 or (
             len(sequences) <= self.max_rows
             and len(sequences) * max(len(sequence.prompt) for sequence in sequences) <= self._max_prompt_tokens
+            and len(sequences) * max(sequence.length for sequence in sequences) <= MAX_JOINING_TOKENS
             and _size(sequences) <= self._max_size
             and self._last_chance not in sequences
             and self._batch.can_share(sequences)

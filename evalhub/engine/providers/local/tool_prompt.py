@@ -1,16 +1,14 @@
-"""Tool calls as text, for models that run without a server to parse them."""
+"""Conversations with tools, as the turns that a local model's chat template takes."""
 
-import json
-import re
 from typing import Any
 
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.text import as_text
+from evalhub.engine.providers.local.tool_calls import read_calls as read_calls
 
 _INSTRUCTIONS = "To call a tool, reply with its name and arguments as JSON between <tool_call> tags, one pair a call."
 _EXAMPLE_TOOL = Tool("find_book", "Looks up a book.", {"type": "object", "properties": {"title": {"type": "string"}}})
 _EXAMPLE_CALL = ToolCall("example", "find_book", '{"title": "Middlemarch"}')
-_CALL = re.compile(r"<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL)
 
 
 def tool_schemas(tools: list[Tool]) -> list[dict[str, Any]]:
@@ -18,12 +16,17 @@ def tool_schemas(tools: list[Tool]) -> list[dict[str, Any]]:
     return [{"type": "function", "function": function} for function in described]
 
 
-def native_chat(messages: list[Message]) -> list[dict[str, Any]]:
-    """For a chat template that lays out tools itself."""
+def native_chat(messages: list[Message], shows_calls: bool) -> list[dict[str, Any]]:
+    """For a chat template that lays out tools itself. Unless it `shows_calls`, earlier ones go in their turn's text."""
     chat = [message.to_dict(native=False) for message in messages]
     for turn, message in zip(chat, messages, strict=True):
-        for written, call in zip(turn.get("tool_calls", ()), message.tool_calls, strict=True):
-            written["function"]["arguments"] = _arguments(call)
+        arguments = [_arguments(call) for call in message.tool_calls]
+        # Templates that go through the arguments raise on those of a malformed call.
+        if shows_calls and all(isinstance(each, dict) for each in arguments):
+            for written, parsed in zip(turn.get("tool_calls", ()), arguments, strict=True):
+                written["function"]["arguments"] = parsed
+        elif turn.pop("tool_calls", None):
+            turn["content"] += _as_text(message.tool_calls)
         if message.reasoning:
             turn["reasoning_content"] = message.reasoning
     return chat
@@ -56,8 +59,7 @@ def prompted_chat(messages: list[Message], tools: list[Tool]) -> list[dict[str, 
         role, text = message.role, message.content
         if role == "tool":
             role, text = "user", f"<tool_response>{text}</tool_response>"
-        for call in message.tool_calls:
-            text += f"<tool_call>{as_text({'name': call.name, 'arguments': _arguments(call)})}</tool_call>"
+        text += _as_text(message.tool_calls)
         if chat and chat[-1]["role"] == role:  # many templates insist that roles alternate
             chat[-1]["content"] += f"\n\n{text}"
         else:
@@ -65,22 +67,13 @@ def prompted_chat(messages: list[Message], tools: list[Tool]) -> list[dict[str, 
     return chat
 
 
+def _as_text(calls: list[ToolCall]) -> str:
+    written = (as_text({"name": call.name, "arguments": _arguments(call)}) for call in calls)
+    return "".join(f"<tool_call>{each}</tool_call>" for each in written)
+
+
 def _arguments(call: ToolCall) -> Any:
     try:
         return call.parse_arguments()
     except ValueError:
         return call.arguments
-
-
-def read_calls(text: str, id_prefix: str) -> tuple[str, list[ToolCall]]:
-    """Split a reply into its prose and its calls. A malformed call is kept, so that the model is told of it."""
-    calls = []
-    for index, written in enumerate(_CALL.findall(text)):
-        try:
-            parsed = json.loads(written)
-            name, arguments = str(parsed["name"]), as_text(parsed.get("arguments", parsed.get("parameters", {})))
-        except (KeyError, TypeError, ValueError, RecursionError):
-            named = re.search(r'"name"\s*:\s*"([^"]*)"', written)
-            name, arguments = named[1] if named else "", f"<tool_call>{written}"
-        calls.append(ToolCall(f"{id_prefix}_{index}", name, arguments))
-    return _CALL.sub("", text).strip() if calls else text, calls
