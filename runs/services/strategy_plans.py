@@ -105,7 +105,7 @@ def check_strategy(
     if not strategy.uses_feedback:
         grader = graders.get(grading.grader)(request.grader_options) if grading and grading.grader else None
         is_voted = name == "majority" or (grading and grading.grader == "synthesis-answer")
-        return [*notes, BY_TEXT] if is_voted and not (grader and grader.reader) else notes
+        return [*notes, BY_TEXT] if is_voted and not (grader and grader.reads_answers) else notes
     if grading is None or grading.request.judge_mode == "rank":
         raise InputError(f"The strategy {name} needs to be told whether an attempt passed. Name a grader or a rubric.")
     is_all_or_nothing = not grading.grader and grading.request.threshold is None
