@@ -2,13 +2,14 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from evalhub.api.traces import Traces
+from evalhub.api.traces import Logs, Traces
 
 admin.autodiscover()
 
 urlpatterns = [
     path("api/v1/", include("evalhub.api.urls")),
     path("v1/traces", Traces.as_view()),
+    path("v1/logs", Logs.as_view()),
     path("", include("frontend.urls")),
     # The admin's own form would check the old password with no limit on tries.
     path("admin/password_change/", RedirectView.as_view(pattern_name="account")),

@@ -2,10 +2,11 @@
 
 import io
 import zlib
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import UnsupportedMediaType
@@ -16,34 +17,62 @@ from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.base import AnyAccept
 from evalhub.engine.core.errors import InputError, TooLargeError
-from evalhub.engine.formats.otel.requests import Span, spans_in_json, spans_in_protobuf
+from evalhub.engine.formats.otel.logs import logs_in_json, logs_in_protobuf
+from evalhub.engine.formats.otel.requests import spans_in_json, spans_in_protobuf
 from evalhub.engine.formats.tables.table import MIB, TableError
 from evalhub.engine.formats.traces.documents import values
-from runs.imports.live import receive
+from runs.imports.live import receive, receive_logs
 
+T = TypeVar("T")
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
 MAX_BYTES = 64 * MIB
 _TOO_LARGE = f"The request is over the limit of {MAX_BYTES // MIB} MiB, packed or unpacked. Send smaller batches."
 _BODIES = {PROTOBUF: OpenApiTypes.BINARY, JSON: OpenApiTypes.OBJECT}
+_NO_SPAN = "A GenAI log record needs the trace id and span id of its call. Export spans as well as logs."
+_schema = extend_schema(
+    request=_BODIES, responses={(200, kind): body for kind, body in _BODIES.items()}, tags=["traces"]
+)
 
 
-class Traces(APIView):
+class OtlpView(APIView):
     write_role = Role.RESEARCHER
     content_negotiation_class = AnyAccept
-
-    @extend_schema(request=_BODIES, responses={(200, kind): body for kind, body in _BODIES.items()}, tags=["traces"])
-    def post(self, request: Request) -> HttpResponse:
-        """Take an ExportTraceServiceRequest, gzipped or not. The answer comes after the spans are committed."""
-        kind = _kind(request)
-        if kind not in _BODIES:
-            raise UnsupportedMediaType(kind, f"Send {PROTOBUF} or {JSON}.")
-        receive(_spans(_body(request), kind), caller_of(request))
-        return HttpResponse(b"" if kind == PROTOBUF else b"{}", kind)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if response.status_code >= 400 and _kind(request) == PROTOBUF:
             response = _as_status(response)
         return super().finalize_response(request, response, *args, **kwargs)
+
+
+class Traces(OtlpView):
+    @_schema
+    def post(self, request: Request) -> HttpResponse:
+        """Take an ExportTraceServiceRequest, gzipped or not. The answer comes after the spans are committed."""
+        receive(_items(request, spans_in_protobuf, spans_in_json), caller_of(request))
+        return _accepted(request)
+
+
+class Logs(OtlpView):
+    @_schema
+    def post(self, request: Request) -> HttpResponse:
+        """Take an ExportLogsServiceRequest, gzipped or not. GenAI events join their spans; other logs are dropped."""
+        records = _items(request, logs_in_protobuf, logs_in_json)
+        usable = [record for record in records if record.names_a_span]
+        receive_logs(usable, caller_of(request))
+        return _partly_accepted(request, rejected) if (rejected := len(records) - len(usable)) else _accepted(request)
+
+
+def _accepted(request: Request) -> HttpResponse:
+    return HttpResponse(b"" if _kind(request) == PROTOBUF else b"{}", _kind(request))
+
+
+def _partly_accepted(request: Request, rejected: int) -> HttpResponse:
+    from opentelemetry.proto.collector.logs.v1 import logs_service_pb2 as messages
+
+    if _kind(request) == JSON:
+        return JsonResponse({"partialSuccess": {"rejectedLogRecords": str(rejected), "errorMessage": _NO_SPAN}})
+    part = messages.ExportLogsPartialSuccess(rejected_log_records=rejected, error_message=_NO_SPAN)
+    return HttpResponse(messages.ExportLogsServiceResponse(partial_success=part).SerializeToString(), PROTOBUF)
 
 
 def _kind(request: Request) -> str:
@@ -75,14 +104,20 @@ def _body(request: Request) -> bytes:
     return bytes(unpacked)
 
 
-def _spans(data: bytes, kind: str) -> list[Span]:
+def _items(
+    request: Request, in_protobuf: Callable[[bytes], Iterator[T]], in_json: Callable[[dict[str, Any]], Iterator[T]]
+) -> list[T]:
+    """The spans or the log records in a request."""
+    if (kind := _kind(request)) not in _BODIES:
+        raise UnsupportedMediaType(kind, f"Send {PROTOBUF} or {JSON}.")
+    data = _body(request)
     try:
         if kind == PROTOBUF:
-            return list(spans_in_protobuf(data))
-        requests = [value for _, value in values(io.BytesIO(data))]
-        if not all(isinstance(request, dict) for request in requests):
+            return list(in_protobuf(data))
+        documents = [value for _, value in values(io.BytesIO(data))]
+        if not all(isinstance(document, dict) for document in documents):
             raise ValueError("it should be a JSON object")
-        return [span for request in requests for span in spans_in_json(request)]
+        return [item for document in documents for item in in_json(document)]
     except TableError as error:
         raise error.naming("The body") from None
     except ValueError as error:

@@ -1,6 +1,7 @@
 import shutil
 import sys
 import tempfile
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,10 +15,12 @@ from evalhub.cli.output import BAD_INPUT, DONE, result, say
 from evalhub.cli.progress import share_done
 from evalhub.cli.summaries import print_runs, print_summary
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import plural
+from evalhub.engine.core.text import clean_text, plural
+from evalhub.engine.formats.importers.harbor_layout import RESULT, TRAJECTORY, jobs_among
 from evalhub.engine.formats.traces.file import companion_of
-from runs.imports.files import IMPORTED, KNOWN, READ_WITH_OTHERS, REFUSED, SKIPPED
+from runs.imports.files import IMPORTED, KNOWN, REFUSED, SKIPPED
 from runs.imports.jobs import LocalFile
+from runs.imports.relatives import NO_OWN_RUN
 
 MANY_RUNS = 10
 
@@ -36,7 +39,10 @@ def command(paths: tuple[Path, ...], **flags: Any) -> int:
     """
     hub = connect()
     with tempfile.TemporaryDirectory() as spool, share_done("Importing") as show:
-        job = hub.import_files(_files(paths, Path(spool)), options.given(flags), show)
+        files = _files(paths, Path(spool))
+        if click.get_current_context().meta.get("server"):
+            files = _with_jobs_packed(files, Path(spool))
+        job = hub.import_files(files, options.given(flags), show)
     problems = _report(job)
     runs = job["runs"]
     document = {"runs": runs, "files": job["files"]}
@@ -56,6 +62,9 @@ def _files(paths: tuple[Path, ...], spool: Path) -> list[LocalFile]:
                 each.resolve(): LocalFile(each, f"{_shown(path)}/{each.relative_to(path).as_posix()}")
                 for each in inside
             }
+        elif path.is_file() and path.name == RESULT and (path.parent / TRAJECTORY).is_file():
+            for name in (RESULT, TRAJECTORY):  # a Harbor trial
+                files[(path.parent / name).resolve()] = LocalFile(path.parent / name, f"./{_shown(path.parent)}/{name}")
         elif path.is_file():
             companion = Path(companion_of(path.as_posix()))
             is_twin = companion.parent != path.parent
@@ -75,6 +84,20 @@ def _files(paths: tuple[Path, ...], spool: Path) -> list[LocalFile]:
     return list(files.values())
 
 
+def _with_jobs_packed(files: list[LocalFile], spool: Path) -> list[LocalFile]:
+    """Each Harbor job as one zip of the files that are read, since its folder may hold more than a request can."""
+    jobs, packed = jobs_among([(file.name.removeprefix("./"), file.path) for file in files]), []
+    for number, job in enumerate(jobs):
+        with zipfile.ZipFile(
+            path := spool / f"{number}.zip", "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+        ) as zipped:
+            for name, index in job.read.items():
+                zipped.write(files[index].path, clean_text(name))
+        packed.append(LocalFile(path, files[next(iter(job.read.values()))].name))
+    members = {index for job in jobs for index in job.members}
+    return [*packed, *(file for index, file in enumerate(files) if index not in members)]
+
+
 def _shown(folder: Path) -> str:
     """As it was typed, so that two folders of one name stay apart."""
     return folder.as_posix() if folder.name else folder.resolve().name or "folder"
@@ -90,7 +113,7 @@ def _report(job: Document) -> list[str]:
     """Say what became of the files, and return the problems."""
     outcomes = Counter(each["outcome"] for each in job["files"])
     problems = list(dict.fromkeys(each["message"] for each in job["files"] if each["outcome"] == REFUSED))
-    skipped = [each for each in job["files"] if each["outcome"] == SKIPPED and each["message"] != READ_WITH_OTHERS]
+    skipped = [each for each in job["files"] if each["outcome"] == SKIPPED and each["message"] not in NO_OWN_RUN]
     if not problems and not job["runs"]:
         problems = [f"No file is in a format that EvalHub imports. {skipped[0]['message'] if skipped else ''}".strip()]
     elif skipped:

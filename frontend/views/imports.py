@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalhub.engine.core.errors import InputError
 from frontend.views.common import caller_of, page_of
 from runs.http import start_uploaded_import, status_of
+from runs.imports.relatives import PART_OF_JOB
 from runs.queries.imports import all_imports, import_fields
 
 
@@ -27,5 +28,6 @@ def import_list(request: HttpRequest) -> HttpResponse:
 def import_page(request: HttpRequest, import_id: int) -> HttpResponse:
     job = get_object_or_404(all_imports(), pk=import_id)
     summaries = {summary["id"]: summary for summary in import_fields(job)["runs"]}
-    files = [each | {"runs": [summaries[id_] for id_ in each["runs"] if id_ in summaries]} for each in job.files]
-    return render(request, "frontend/import.html", {"job": job, "files": files})
+    shown = [each for each in job.files if each["message"] != PART_OF_JOB]
+    files = [each | {"runs": [summaries[id_] for id_ in each["runs"] if id_ in summaries]} for each in shown]
+    return render(request, "frontend/import.html", {"job": job, "files": files, "in_jobs": len(job.files) - len(shown)})

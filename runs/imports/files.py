@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -13,20 +13,23 @@ from django.db import IntegrityError
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.importer import UnknownFormatError
+from evalhub.engine.formats.importers.otlp import OnlyLogsError
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import limits
-from evalhub.engine.formats.traces.file import TraceFile, companion_of, family_of
+from evalhub.engine.formats.traces.file import TraceFile, family_of
 from runs.bulk import OUTAGE
 from runs.bundles.reading import is_bundle, read_bundle
 from runs.imports.drafts import discard, publish
 from runs.imports.lease import Lease, LostError, StoppedError
+from runs.imports.relatives import READ_WITH_OTHERS, Relatives
 from runs.imports.runs import Drafts
 from runs.models import Run
 from runs.requests import ImportOptions
 
 logger = logging.getLogger(__name__)
 WAITING, IMPORTED, KNOWN, SKIPPED, REFUSED = OUTCOMES = ("waiting", "imported", "known", "skipped", "refused")
-READ_WITH_OTHERS = "It is read with the traces that it describes."
+READERS_VERSION = 2
+"""Raised when importers come to read some files differently, so that a file that was imported before is read again."""
 
 
 def entry(path: str, size: int) -> dict[str, Any]:
@@ -46,12 +49,11 @@ class Files:
         self._lease, self._paths, self._entries = lease, paths, lease.job.files
         self._options = ImportOptions.parse(lease.job.options)
         self._starts = [0, *accumulate(each["size"] for each in self._entries)]
-        self._by_name = {each["name"]: index for index, each in enumerate(self._entries)}
+        self._relatives = Relatives([each["name"] for each in self._entries], paths)
 
     def import_all(self) -> None:
-        companions = {self._companion(index) for index in range(len(self._entries))}
-        for index in companions - {None}:
-            self._entries[index].update(outcome=SKIPPED, message=READ_WITH_OTHERS)
+        for index, reason in self._relatives.not_alone.items():
+            self._entries[index].update(outcome=SKIPPED, message=reason)
         waiting = [index for index, each in enumerate(self._entries) if each["outcome"] == WAITING]
         families: dict[object, list[int]] = {}
         for index in waiting:
@@ -75,9 +77,13 @@ class Files:
                 each.update(outcome if each["outcome"] == WAITING else {})
             self._advance(unit[-1], 1.0)
 
-    def _companion(self, index: int) -> int | None:
-        found = self._by_name.get(companion_of(self._entries[index]["name"]))
-        return None if found == index else found
+    def _open(self, index: int) -> TraceFile:
+        companion = self._relatives.companion(index)
+        beside = None if companion is None else self._paths[companion]
+        file = TraceFile(self._paths[index], self._entries[index]["name"], beside, partial(self._advance, index))
+        file.folder = {name: self._paths[each] for name, each in self._relatives.folder(index).items()}
+        file.logs = {self._entries[each]["name"]: self._paths[each] for each in self._relatives.logs(index)}
+        return file
 
     def _advance(self, index: int, share: float) -> None:
         self._lease.advance((self._starts[index] + share * self._entries[index]["size"]) / (self._starts[-1] or 1))
@@ -91,11 +97,8 @@ class Files:
         options = self._options.model_copy(update={"merge": True}) if len(unit) > 1 else self._options
         drafts = Drafts(self._lease, options, has_company)
         for index in unit:
-            companion = self._companion(index)
-            beside = None if companion is None else self._paths[companion]
-            advance: Callable[[float], None] = partial(self._advance, index)
             try:
-                with TraceFile(self._paths[index], self._entries[index]["name"], beside, advance) as file:
+                with self._open(index) as file:
                     if not is_bundle(file):
                         drafts.read(file)
                     elif self._options.merge:
@@ -103,14 +106,15 @@ class Files:
                     else:
                         return self._publish([read_bundle(file, self._lease, self._options)], hashed)
             except UnknownFormatError as error:
-                if not self._entries[index]["in_folder"]:
+                is_joined = isinstance(error, OnlyLogsError) and len(self._entries) > len(file.logs) + 1
+                if not is_joined and not self._entries[index]["in_folder"]:
                     raise
-                self._entries[index].update(outcome=SKIPPED, message=str(error))
+                self._entries[index].update(outcome=SKIPPED, message=READ_WITH_OTHERS if is_joined else str(error))
         return self._publish(drafts.finish(), hashed)
 
     def _hash(self, unit: list[int]) -> str:
-        whole = hashlib.sha256(repr((self._options.model, self._options.merge)).encode())
-        for index in (index for each in unit for index in (each, self._companion(each)) if index is not None):
+        whole = hashlib.sha256(repr((self._options.model, self._options.merge, READERS_VERSION)).encode())
+        for index in (index for each in unit for index in self._relatives.read_with(each)):
             try:
                 with self._paths[index].open("rb") as stream:
                     while self._entries[index]["size"] <= limits.MAX_FILE_BYTES and (block := stream.read(8 * MIB)):

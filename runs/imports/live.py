@@ -3,7 +3,7 @@
 import json
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -13,6 +13,7 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.core.text import digest, dumps, shorten
 from evalhub.engine.formats.importer import ImportedRun
+from evalhub.engine.formats.otel.logs import LogRecord, distinct
 from evalhub.engine.formats.otel.requests import Span
 from evalhub.engine.formats.otel.trace import rollout_of, run_name
 from evalhub.engine.formats.tables.table import MIB
@@ -20,10 +21,12 @@ from evalhub.engine.formats.traces import zstd
 from evalhub.engine.formats.traces.totals import Ledger
 from runs import bulk
 from runs.columns import RESULT_COLUMNS
+from runs.imports import live_logs
 from runs.imports.runs import UNKNOWN_MODEL
 from runs.imports.writer import Prepared, RunWriter, prepare
 from runs.models import (
     Event,
+    LogBatch,
     Passage,
     Rollout,
     Run,
@@ -72,6 +75,24 @@ def receive(spans: Iterable[Span], caller: Caller) -> None:
             _receive(dict(chunk), caller)
         except IntegrityError:  # another request began the same run or trace at the same moment
             _receive(dict(chunk), caller)
+        _join_logs([trace_id for trace_id, _ in chunk])
+
+
+def receive_logs(records: Iterable[LogRecord], caller: Caller) -> None:
+    """Returns once the records are committed. Sending them again changes nothing."""
+    caller.require(Role.RESEARCHER, "Sending logs")
+    for trace_ids in bulk.in_chunks(live_logs.store(records)):
+        _join_logs(trace_ids)
+
+
+def _join_logs(trace_ids: Collection[str]) -> None:
+    """Spans and records each look for the other after their own commit, so of two that race, one finds the other."""
+    for run_id, ids in live_logs.traces_with_waiting_logs(trace_ids).items():
+        with stages.locked_run(run_id) as run:
+            builder = Builder(run, ImportedRun())
+            for trace in Trace.objects.filter(pk__in=ids):
+                builder.join_logs(trace)
+            builder.finish()
 
 
 def _receive(traces: Traces, caller: Caller) -> None:
@@ -125,7 +146,7 @@ def _store(builder: "Builder", packed: dict[str, Packed], built: dict[str, Prepa
     grown = dict(Trace.objects.filter(trace_id__in=new).values_list("trace_id", "id"))
     for trace in stored.values():
         data, size = packed[trace.trace_id]
-        if trace.size > max(BUILD_AT_ONCE_BYTES, 4 * size):
+        if _is_left_to_a_worker(trace, size):
             trace.stale_since = trace.stale_since or time.time()
         elif not builder.extend(trace, _unpacked(data)):
             continue
@@ -134,6 +155,10 @@ def _store(builder: "Builder", packed: dict[str, Packed], built: dict[str, Prepa
         bulk.update(Trace, ("size", "stale_since"), [(trace.size, trace.stale_since, trace.pk)])
     bulk.insert(SpanBatch, ("trace_id", "data"), ((id_, packed[t].data) for t, id_ in grown.items()))
     builder.finish()
+
+
+def _is_left_to_a_worker(trace: Trace, added_bytes: int) -> bool:
+    return trace.size > max(BUILD_AT_ONCE_BYTES, 4 * added_bytes)
 
 
 def stale_traces() -> list[Trace]:
@@ -150,8 +175,8 @@ def rebuild(traces: Iterable[Trace]) -> None:
                 builder.finish()
 
 
-def _prepared(about: ImportedRun, spans: list[Span]) -> Prepared:
-    return prepare(rollout_of(about, spans), Ledger())
+def _prepared(about: ImportedRun, spans: list[Span], logs: Iterable[LogRecord] = ()) -> Prepared:
+    return prepare(rollout_of(about, spans, logs), Ledger())
 
 
 def _unpacked(data: bytes | memoryview) -> list[Span]:
@@ -171,9 +196,27 @@ class Builder:
         known = {span.span_id: span for data in batches for span in _unpacked(data)}
         if spans and all(known.get(span.span_id) == span for span in spans):
             return False
-        self._rebuilt[trace.rollout_id] = _prepared(self._about, [*known.values(), *spans])
+        logs = distinct(live_logs.joined_to(trace))
+        self._rebuilt[trace.rollout_id] = _prepared(self._about, [*known.values(), *spans], logs)
         trace.stale_since = None
         return True
+
+    def join_logs(self, trace: Trace) -> None:
+        """Give a trace the log records that wait for it. Those that it has already are dropped."""
+        batches = list(LogBatch.objects.filter(waits_for=trace.trace_id).order_by("id"))
+        waiting, size = LogBatch.objects.filter(pk__in=[each.pk for each in batches]), sum(b.size for b in batches)
+        if not (is_late := _is_left_to_a_worker(trace, size)):
+            known = live_logs.joined_to(trace)
+            if len(distinct([*known, *map(live_logs.records_in, batches)])) == len(distinct(known)):
+                waiting.delete()
+                return
+        waiting.update(trace=trace, waits_for="", waiting_since=None)
+        if not is_late:
+            self.extend(trace, [])
+        elif batches:
+            trace.stale_since = trace.stale_since or time.time()
+        trace.size += size
+        trace.save(update_fields=["size", "stale_since"])
 
     def finish(self) -> None:
         run, rebuilt = self.run, self._rebuilt

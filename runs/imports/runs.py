@@ -112,6 +112,10 @@ class Drafts:
         run.status, run.reason, run.settings = about.status, about.reason, dumps(about.settings)
         run.started_at, run.finished_at = _time(about.started_at), _time(about.finished_at)
         run.source = {"format": draft.label, "file": draft.file}
+        if (about.claimed_rollouts or 0) > run.size:
+            run.source["rollouts"] = about.claimed_rollouts
+        if (about.claimed_scenarios or 0) > run.scenarios:
+            run.source["scenarios"] = about.claimed_scenarios
         if about.claimed_usage.total not in (None, draft.ledger.usage.total):
             run.source["tokens"] = list(about.claimed_usage)
         draft.content.update(repr((model, about.status, about.started_at, run.settings)).encode())

@@ -1,13 +1,15 @@
 """Stores imported rollouts under a run, a batch at a time. It keeps nothing in memory from one batch to the next."""
 
 import dataclasses
+import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import F, Max
 
-from evalhub.engine.core.text import clean_text, digest, shorten
+from evalhub.engine.core.text import clean_text, digest, dumps, shorten
 from evalhub.engine.formats.importer import ImportedRollout, ImportedScore
+from evalhub.engine.formats.traces.capture import mark_missing_reply
 from evalhub.engine.formats.traces.totals import Ledger
 from evalhub.engine.grading.decision import Decision
 from rubrics.models import RubricVersion
@@ -21,7 +23,7 @@ from runs.columns import (
     result_values,
     verdict_values,
 )
-from runs.models import Grading, Rollout, Run, Score, Verdict
+from runs.models import Grading, Rollout, Run, Score, SuiteRow, Verdict
 from runs.search.indexing import store_events
 from runs.services.finished import finished_grading
 from runs.services.suites import KeyedRow, SuiteDigest, add_rows
@@ -40,19 +42,26 @@ class Prepared(NamedTuple):
     events: list[tuple[Any, ...]]
     scores: dict[str, ImportedScore]
     size: int
+    columns: frozenset[str]
+    """The keys of its row's metadata that may differ from one sample to the next."""
 
 
 def prepare(rollout: ImportedRollout, ledger: Ledger) -> Prepared:
+    mark_missing_reply(rollout)
     events = [event_values(event) for event in rollout.events]
     stop_reason, error = shorten(rollout.stop_reason), shorten(rollout.error, 2000)
     times = (rollout.started_at, rollout.finished_at)
+    row, columns = rollout.row, frozenset(rollout.columns.keys() - rollout.row.metadata.keys())
+    if columns:
+        row = dataclasses.replace(row, metadata=rollout.columns | row.metadata)
     return Prepared(
-        KeyedRow.of(rollout.row, "" if rollout.task is None else digest(rollout.task)),
+        KeyedRow.of(row, "" if rollout.task is None else digest(rollout.task)),
         rollout.sample,
         result_values(rollout.events, ledger.add(rollout), stop_reason, error, times),
         events,
         {} if error else {shorten(name) or "score": score for name, score in rollout.scores.items()},
         size=sum(event[_SIZE] for event in events),
+        columns=columns,
     )
 
 
@@ -78,8 +87,12 @@ class RunWriter:
         taken = Rollout.objects.filter(run=run, parent=None, row__in=rows.values()).values_list("row")
         last: dict[int, int] = dict(taken.annotate(Max("sample"))) if rows else {}
         new: dict[str, KeyedRow] = {}
-        for keyed in (each.row for each in batch):
-            if keyed.key not in rows and keyed.key not in new:
+        _keep_agreed_metadata(rows, batch)
+        for each in batch:
+            if (keyed := each.row).key in new:
+                first = new[keyed.key].row
+                first.metadata = _agreed(first.metadata, each)
+            elif keyed.key not in rows:
                 name = shorten(keyed.row.id) or str(run.scenarios + len(new) + 1)
                 row = dataclasses.replace(keyed.row, id=name, place=shorten(f"scenario {name}", 40))
                 new[keyed.key] = keyed._replace(row=row)
@@ -122,6 +135,23 @@ class RunWriter:
                 return None
             self.gradings[scorer] = finished_grading(self.run, Grading(scorer=scorer, imported=True))
         return self.gradings[scorer]
+
+
+def _agreed(metadata: dict[str, Any], sample: Prepared) -> dict[str, Any]:
+    """A row's metadata, without the columns in which another of its samples differs."""
+    own = sample.row.row.metadata
+    return {key: value for key, value in metadata.items() if key not in sample.columns or own[key] == value}
+
+
+def _keep_agreed_metadata(row_ids: dict[str, int], batch: Sequence[Prepared]) -> None:
+    """For rows that earlier batches stored. `row_ids` has them by key."""
+    samples = [(row_ids[each.row.key], each) for each in batch if each.columns and each.row.key in row_ids]
+    stored = SuiteRow.objects.filter(pk__in={id_ for id_, _ in samples}).values_list("id", "metadata")
+    before = {id_: json.loads(text) for id_, text in stored}
+    after = dict(before)
+    for id_, sample in samples:
+        after[id_] = _agreed(after[id_], sample)
+    bulk.update(SuiteRow, ("metadata",), ((dumps(kept), id_) for id_, kept in after.items() if kept != before[id_]))
 
 
 def _verdicts(grading_id: int, rollout_id: int, score: ImportedScore, reason: str) -> list[tuple[Any, ...]]:

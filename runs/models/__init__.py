@@ -1,6 +1,6 @@
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit
 from runs.models.gradings import Grading, JudgeAnswer, Purpose, Sampling, Score, Verdict, VerdictSource, VerdictStatus
-from runs.models.imports import Import, SpanBatch, Trace
+from runs.models.imports import Import, LogBatch, SpanBatch, Trace
 from runs.models.jobs import Job, Queue, Stage, StageKind
 from runs.models.notes import Note
 from runs.models.rollouts import Event, Rollout, RolloutStatus
@@ -20,6 +20,7 @@ __all__ = [
     "Import",
     "Job",
     "JudgeAnswer",
+    "LogBatch",
     "Note",
     "Passage",
     "Purpose",

@@ -53,3 +53,16 @@ class SpanBatch(models.Model):
 
     def __str__(self) -> str:
         return f"Spans of trace {self.trace_id}"
+
+
+class LogBatch(models.Model):
+    """One trace's log records from one request. Until the trace's first span comes, it waits."""
+
+    trace = models.ForeignKey(Trace, models.CASCADE, null=True, related_name="log_batches")
+    waits_for = models.CharField(max_length=200, blank=True, db_index=True, help_text="A trace id. Empty once joined.")
+    waiting_since = models.FloatField(null=True, db_index=True)
+    size = models.PositiveBigIntegerField(help_text="Bytes of records, before compression.")
+    data = models.BinaryField(help_text="A JSON list, compressed with zstd.")
+
+    def __str__(self) -> str:
+        return f"Log records of trace {self.trace_id or self.waits_for}"

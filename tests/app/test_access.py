@@ -23,7 +23,7 @@ LEAST_ROLES = {
     r"/(account|sign-out|api/v1/tokens)/": ("viewer", "viewer"),
     r"/api/v1/users/": ("admin", "admin"),
     r"/api/v1/(rubrics|taxonomies)/": ("viewer", "curator"),
-    r"/api/v1/(suites|runs|rollouts|sweeps|gradings|imports|notes|labels)/|/v1/traces": ("viewer", "researcher"),
+    r"/api/v1/(suites|runs|rollouts|sweeps|gradings|imports|notes|labels)/|/v1/\w+$": ("viewer", "researcher"),
     r"/api/v1/(rewards|trainings)/": ("viewer", "researcher"),
     r"/api/": ("viewer", "admin"),
     r"/admin/password_change/$": ("viewer", "researcher"),

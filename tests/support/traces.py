@@ -62,3 +62,17 @@ def chat_span(span_id, parent="", tokens=(60, 40), asked="Well?", said="Yes.", *
 def otlp(*spans, service="shop"):
     resource = {"attributes": [{"key": "service.name", "value": {"stringValue": service}}]}
     return {"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": list(spans)}]}]}
+
+
+def harbor_trial(job, task, rewards, mark="abcdefg", **fields):
+    """Write a trial's result.json in a job's folder, and return the trial's own."""
+    name = f"{task}__{mark}"
+    result = {"task_name": task, "trial_name": name, "agent_info": {"name": "agent"}}
+    return saved(
+        job, [result | {"verifier_result": rewards and {"rewards": rewards}} | fields], f"{name}/result.json"
+    ).parent
+
+
+def harbor_trajectory(said, session="s"):
+    steps = [{"source": "user", "message": "Do it"}, {"source": "agent", "message": said}]
+    return {"schema_version": "ATIF-v1.8", "session_id": session, "steps": steps}

@@ -38,6 +38,8 @@ class ImportedRun:
     """By scorer. Like the next two, it is what the file says of itself, and is checked against its records."""
     claimed_rollouts: int | None = None
     claimed_usage: Usage = field(default_factory=Usage)
+    claimed_scenarios: int | None = None
+    """The size of the whole data set, of which the source may have run only a part."""
 
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < MAX_NOTES:
@@ -75,6 +77,8 @@ class ImportedRollout:
     stop_reason: str = ""
     error: str = ""
     """A failure of the infrastructure. It keeps the rollout out of the score."""
+    columns: dict[str, Any] = field(default_factory=dict)
+    """The record's extra columns. Those on which all of a scenario's samples agree join its row's metadata."""
 
 
 class Importer(Protocol):
@@ -109,7 +113,7 @@ def detect(file: TraceFile) -> Importer:
 
 def _describe(file: TraceFile) -> str:
     if file.archive:
-        return "It is a zip archive, but not an Inspect log: unpack it, and import what it holds."
+        return "It is an archive, but not an Inspect log or a Harbor job: unpack it, and import what it holds."
     if file.head.get("format") == "evalhub-backup":
         return "It is a backup of a whole installation, for `evalhub restore`."
     if file.head:

@@ -1,4 +1,4 @@
-"""Harbor's Agent Trajectory Interchange Format. The reward is in another file, so there is no score."""
+"""Harbor's Agent Trajectory Interchange Format. The reward is in another file, which `harbor.py` joins to it."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -30,17 +30,21 @@ class Atif(Importer):
         for record in file.records():
             if not isinstance(record.get("steps"), list):
                 raise file.fault('it has no list of "steps".')
-            yield _rollout(run, record)
+            yield rollout_of(run, [record], Conversation(run.model))
 
 
-def _rollout(run: ImportedRun, record: dict[str, Any]) -> ImportedRollout:
-    talk = Conversation(run.model)
-    _follow(record, talk, run)
+def rollout_of(run: ImportedRun, parts: list[dict[str, Any]], talk: Conversation) -> ImportedRollout:
+    """One trajectory, or several that each go on from the one before."""
+    for part in parts:
+        _follow(part, talk, run)
+    if parts[-1].get("continued_trajectory_ref"):
+        run.note(ELSEWHERE)
+    record = parts[0]
     run.model = run.model or next((event.name for event in talk.events if event.kind == Kind.MODEL_CALL), "")
-    first = next((step for step in dicts(record["steps"]) if step.get("source") == "user"), None)
+    first = next((step for step in dicts(record.get("steps")) if step.get("source") == "user"), None)
     asked = [_message("user", first.get("message"))] if first else []
     times = [event.started_at for event in talk.events if event.started_at]
-    totals = as_dict(record.get("final_metrics"))
+    totals = as_dict(record.get("final_metrics")) if len(parts) == 1 else {}
     return ImportedRollout(
         run,
         Row(
@@ -64,8 +68,6 @@ def _message(role: str, content: Any) -> Message:
 
 def _follow(trajectory: dict[str, Any], talk: Conversation, run: ImportedRun) -> None:
     embedded = dict(enumerate(dicts(trajectory.get("subagent_trajectories"))))
-    if trajectory.get("continued_trajectory_ref"):
-        run.note(ELSEWHERE)
     for step in dicts(trajectory.get("steps")):
         event = _add_step(step, talk)
         results = dicts(dig(step, "observation", "results"))

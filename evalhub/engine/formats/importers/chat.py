@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+from evalhub.engine.core.events import NOT_CAPTURED, Transcript
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats import columns
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer
-from evalhub.engine.formats.importers.records import keyed, rollout_of, run_of
+from evalhub.engine.formats.importers.options import with_options
+from evalhub.engine.formats.importers.records import Entry, is_own_export, keyed, rollout_of, run_of
+from evalhub.engine.formats.traces.capture import NO_REPLY
 from evalhub.engine.formats.traces.conversation import Conversation, opening
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import as_dict, dig, first_of
@@ -25,14 +28,12 @@ class Chat(Importer):
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         runs: dict[str, ImportedRun] = {}
+        notes: dict[str, None] = {}
         has_replies = False
-        for record in _chats(file):
-            fields = keyed(record)
-            column = next((name for name in _LISTS if isinstance(fields.get(name), list)), None)
-            if column is None:
-                raise file.fault('it has no list of "messages", unlike the first record.')
+        for entry in with_options((_entry(file, keyed(record)) for record in _chats(file)), notes):
+            file.place, fields = entry.place, entry.fields
             messages = read_message({"role": "system", "content": fields["system"]}) if fields.get("system") else []
-            messages += read_conversation(fields[column])
+            messages += read_conversation(fields[entry.columns["input"]])
             if response := first_of(fields, *_REPLIES):
                 said = dig(response, "choices", 0, "message") or dig(response, "output") or response
                 replies = read_conversation(said, "assistant")
@@ -42,18 +43,30 @@ class Chat(Importer):
                     replies and last and last is messages[-1] and last.content == replies[-1].content
                 ):
                     messages += replies
-                fields = _envelope(as_dict(response)) | fields
+                entry.fields = _envelope(as_dict(response)) | fields
             has_replies = has_replies or any(message.role == "assistant" for message in messages)
-            run = run_of(fields, runs)
+            run = run_of(entry.fields, runs)
             (talk := Conversation(run.model)).follow(messages)
-            assigned = columns.assign({k: v for k, v in fields.items() if k not in (*_LISTS, "prompt")}, {}, {})
-            taken = {name: assigned[name] for name in ("id", "target") if name in assigned}
-            yield rollout_of(
-                run, fields, taken | {n: n for n in (column, "system", *_REPLIES)}, opening(messages), talk
-            )
+            asked = opening(messages)
+            if is_own_export(fields):  # its messages may have a template, a system prompt or the options added
+                asked = read_conversation(fields["input"]) if "input" in fields else asked
+                if fields.get("output", "") is None and (said := Transcript(talk.events).last_said):
+                    said.body[NOT_CAPTURED] = NO_REPLY
+            yield rollout_of(run, entry, asked, talk)
+        for run in runs.values():
+            run.notes += notes
         if not has_replies and not any(as_text(file.head.get(name)) for name in ("error", "status")):
             file.place = ""
             raise file.fault("no conversation in it has a reply. If it is a suite, run it with: evalhub run")
+
+
+def _entry(file: TraceFile, fields: dict[str, Any]) -> Entry:
+    column = next((name for name in _LISTS if isinstance(fields.get(name), list)), None)
+    if column is None:
+        raise file.fault('it has no list of "messages", unlike the first record.')
+    assigned = columns.assign({k: v for k, v in fields.items() if k not in (*_LISTS, "prompt")}, {}, {})
+    taken = {name: assigned[name] for name in ("id", "target") if name in assigned}
+    return Entry(file.place, fields, taken | {"input": column} | {name: name for name in ("system", *_REPLIES)})
 
 
 def _envelope(response: dict[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from string import ascii_uppercase
 from typing import Any
 
 from evalhub.engine.core.events import JUDGE
@@ -109,6 +110,7 @@ def _run(header: dict[str, Any]) -> ImportedRun:
         started_at=moment(dig(header, "stats", "started_at") or about.get("created")),
         finished_at=moment(dig(header, "stats", "completed_at")),
         claimed_rollouts=count(results.get("total_samples")),
+        claimed_scenarios=count(dig(about, "dataset", "samples")),
     )
     first_version = (
         [as_dict(results.get("scorer")) | {"metrics": results.get("metrics")}] if "scorer" in results else []
@@ -137,6 +139,15 @@ def _rollout(run: ImportedRun, sample: dict[str, Any]) -> ImportedRollout:
     judges = [event for event in steps.events if event.actor.startswith(JUDGE)]
     name, target = as_text(sample.get("id")), sample.get("target")
     scenario = scenario_of(steps.read(sample.get("input")), target if target not in ("", []) else None, steps.tools)
+    choices = list(map(as_text, as_list(sample.get("choices"))))
+    letters = target if isinstance(target, list) else [target]
+    # Several letters must all be chosen in Inspect, where here any one of them would do.
+    if (
+        len(choices) <= len(ascii_uppercase)
+        and len(letters) == 1
+        and letters[0] in list(ascii_uppercase[: len(choices)])
+    ):
+        scenario.choices, scenario.target = choices, letters[0]
     costs = [amount(as_dict(usage).get("total_cost")) for usage in as_dict(sample.get("model_usage")).values()]
     judging_cost = sum(event.cost.known for event in judges if event.cost)
     judging_time = sum(event.duration or 0.0 for event in judges)

@@ -51,7 +51,7 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
                 event = talk.tell(message)
                 event.started_at, event.duration = (start, timing["duration"]) if now else (None, None)
         began, last = began or start, now or last
-    talk.answer(as_text(info.get("submission")))
+    talk.answer(as_text(info.get("submission")), is_patch=True)
     return ImportedRollout(
         run,
         Row(name, scenario_of(opening(read_conversation(items[:4])))),

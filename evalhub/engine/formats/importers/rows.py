@@ -1,32 +1,48 @@
 """Plain rows of input, target and output, as JSON or in any format that a suite may have."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.messages import Message
-from evalhub.engine.core.text import as_text, shorten
-from evalhub.engine.formats import columns
+from evalhub.engine.core.text import shorten
+from evalhub.engine.core.usage import Usage
+from evalhub.engine.formats import columns, numbers
+from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer
-from evalhub.engine.formats.importers.records import SCORES, error_of, keyed, rollout_of, run_of
+from evalhub.engine.formats.importers.options import with_options
+from evalhub.engine.formats.importers.outputs import OUTPUTS, add_output, samples_in
+from evalhub.engine.formats.importers.records import SCORES, Entry, error_of, keyed, rollout_of, run_of
+from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.tables import Source, read_table
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, Table
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import as_dict, dicts
-from evalhub.engine.formats.traces.messages import read_conversation
-from evalhub.engine.formats.values import is_blank, read_input, scalar_text
+from evalhub.engine.formats.values import is_blank, read_input
 
-OUTPUTS = ("output", "response", "completion", "prediction", "model_output", "model_answer", "actual_output", "actual")
-_KNOWN = columns.KNOWN | {*OUTPUTS, *SCORES}
-_INPUTS = {name for names in columns.NAMES["input"] for name in names}
+_OTHER_INPUTS = ("user_input",)
+_OTHER_TARGETS = ("reference", "references", "ground_truths", "gold_answer", "correct_answer")
+_REFERENCES = {"ground_truth", "expected", "expected_output", "expected_answer", "reference_answer", *_OTHER_TARGETS}
+"""Beside one of these and no output, "answer" is the model's, as in Ragas."""
+_FIGURES = (*SCORES, "cost_usd", "latency_s")
+_PER_SAMPLE = (*_FIGURES, "reason", "error", "stop_reason", "usage", "tokens")
+_KNOWN = columns.KNOWN | {*OUTPUTS, *SCORES, *_OTHER_INPUTS, *_OTHER_TARGETS}
+_INPUTS = {*_OTHER_INPUTS, *(name for names in columns.NAMES["input"] for name in names)}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".yaml", ".yml")
+_SCIENTIFIC = re.compile(r"-?\d,\d+[eE][-+]?\d+")
+
+
+def _output_column(fields: dict[str, Any]) -> str:
+    named = next((name for name in OUTPUTS if name in fields), "")
+    return named or ("answer" if "answer" in fields and not _REFERENCES.isdisjoint(fields) else "")
 
 
 def _is_row(record: Any) -> bool:
-    names = keyed(as_dict(record)).keys()
-    return bool(names & _INPUTS and names & {*OUTPUTS, "error"})
+    fields = keyed(as_dict(record))
+    return bool(fields.keys() & _INPUTS and (_output_column(fields) or "error" in fields))
 
 
 class Rows(Importer):
@@ -58,47 +74,116 @@ class Rows(Importer):
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         runs: dict[str, ImportedRun] = {}
-        for record in self._records(file):
-            try:
-                yield _rollout(keyed(record), runs)
-            except ValueError as error:
-                raise file.fault(f"{str(error).partition(', or choose')[0]}.") from None
+        notes = dict.fromkeys(self._table.notes if self._table else ())
+        try:
+            for entry in with_options(self._entries(file, notes), notes):
+                file.place = entry.place
+                yield from _rollouts(entry, runs)
+        except ValueError as error:
+            raise file.fault(f"{str(error).partition(', or choose')[0]}.") from None
         for run in runs.values():
-            run.notes += self._table.notes if self._table else []
+            run.notes += notes
 
-    def _records(self, file: TraceFile) -> Iterator[dict[str, Any]]:
-        if self._table is None:
-            yield from file.records()
+    def _entries(self, file: TraceFile, notes: dict[str, None]) -> Iterator[Entry]:
+        if (table := self._table) is None:
+            yield from (_entry(file.place, keyed(record)) for record in file.records())
             return
-        for record in file.each(self._table.records, "row"):
-            file.place = record.place
-            yield as_dict(record.values)
+        with_commas = _columns_with_decimal_commas(table, notes)
+        for record in file.each(table.records, "row"):
+            file.place, fields = record.place, keyed(as_dict(record.values))
+            fields |= {name: _with_point(fields[name]) for name in with_commas if name in fields}
+            yield _entry(record.place, fields, table.has_cells)
 
 
-def _rollout(fields: dict[str, Any], runs: dict[str, ImportedRun]) -> ImportedRollout:
-    assigned = columns.assign(fields, {}, {})
-    output = next((name for name in OUTPUTS if name in fields), None)
-    if "input" not in assigned:
+def _columns_with_decimal_commas(table: Table, notes: dict[str, None]) -> list[str]:
+    """A spreadsheet that separates cells with semicolons writes 1.25 as 1,25. In another, one such figure shows it."""
+    if not table.has_cells or not table.records:
+        return []
+    has_semicolons, first = "semicolons" in table.format, keyed(table.records[0].values)
+    figures = [name for name in _FIGURES if name in first]
+    target = _columns_of(first).get("target", "") if has_semicolons else ""
+
+    def example_in(*names: str) -> str:
+        rows = (keyed(record.values) for record in table.records if names)
+        return numbers.decimal_comma_in(str(row.get(name, "")).strip() for row in rows for name in names)
+
+    found = figures if has_semicolons or example_in(*figures) else []
+    if target and (example := example_in(target)):
+        notes[f'Targets such as "{example}" were read as numbers with a decimal comma.'] = None
+        return [*found, target]
+    return found
+
+
+def _with_point(cell: Any) -> Any:
+    if not isinstance(cell, str) or "," not in cell:
+        return cell
+    return cell.replace(",", ".") if _SCIENTIFIC.fullmatch(cell.strip()) else numbers.with_point(cell.strip())
+
+
+def _columns_of(fields: dict[str, Any]) -> dict[str, str]:
+    output = _output_column(fields)
+    assigned = columns.assign(without(fields, output) if output == "answer" else fields, {}, {})
+    found = {name: assigned[name] for name in ("id", "target", "input") if name in assigned}
+    for name, others in (("input", _OTHER_INPUTS), ("target", _OTHER_TARGETS)):
+        if name not in found and (column := next((each for each in others if each in fields), None)):
+            found[name] = column
+    return found | {"output": output}
+
+
+def _entry(place: str, fields: dict[str, Any], has_cells: bool = False) -> Entry:
+    found = _columns_of(fields)
+    if "input" not in found:
         raise ValueError(f"it has no input. Found: {shorten(', '.join(fields)) or 'nothing'}")
-    if is_blank(fields[assigned["input"]]):
-        raise ValueError(f'"{assigned["input"]}" is empty. Fill it in, or remove the row')
-    for column in (assigned[name] for name in ("input", "target") if name in assigned):
+    if is_blank(fields[found["input"]]):
+        raise ValueError(f'"{found["input"]}" is empty. Fill it in, or remove the row')
+    for column in (found[name] for name in ("input", "target") if name in found):
         if isinstance(fields[column], str):  # as a suite's are, so that the two pair
             fields[column] = unicodedata.normalize("NFC", fields[column])
-    if output is None and not error_of(fields):
+    if not found["output"] and not error_of(fields):
         raise ValueError('it has no "output". For a call that failed, give an "error"')
+    return Entry(place, fields, found, has_cells)
+
+
+def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRollout]:
+    """One for each of the row's outputs."""
+    fields, found = entry.fields, entry.columns
     try:
-        asked = read_input(fields[assigned["input"]])
+        asked = read_input(fields[found["input"]])
     except ValueError as error:
-        raise ValueError(f'"{assigned["input"]}" {error}') from None
+        raise ValueError(f'"{found["input"]}" {error}') from None
     run = run_of(fields, runs)
-    talk = Conversation(run.model)
-    for message in asked:
-        talk.tell(message)
-    said = fields.get(output or "")
-    if "role" in as_dict(said[0] if isinstance(said, list) and said else said):
-        talk.follow(read_conversation(said, "assistant"))
-    elif not (is_blank(said) and error_of(fields)):
-        talk.reply(Message("assistant", as_text(said) if isinstance(said, dict | list) else scalar_text(said)))
-    taken = {name: assigned[name] for name in ("id", "target", "input") if name in assigned}
-    return rollout_of(run, fields, taken | {"output": output or ""}, asked, talk)
+    outputs = samples_in(fields, found["output"], fields.get(found.get("target", "")))
+    listed = _per_sample(entry, len(outputs))
+    for index, said in enumerate(outputs):
+        own = replace(entry, fields=fields | {name: each[index] for name, each in listed.items()}) if listed else entry
+        talk = Conversation(run.model)
+        for message in asked:
+            talk.tell(message)
+        if not (is_blank(said) and error_of(own.fields)):
+            add_output(talk, said)
+        rollout = rollout_of(run, own, asked, talk)
+        if len(outputs) > 1:
+            _share_totals(rollout, index, len(outputs), set(listed))
+        yield rollout
+
+
+def _per_sample(entry: Entry, samples: int) -> dict[str, list[Any]]:
+    """The columns that list a value for each output, by the name of one value: "scores" gives "score"."""
+    fields, listed = entry.fields, {}
+    for name in (name for name in _PER_SAMPLE if name in fields or f"{name}s" in fields):
+        values = structure_in(fields.get(name, fields.get(f"{name}s")))
+        if isinstance(values, list) and len(values) == samples:
+            listed[name] = values
+        elif isinstance(values, list) and name in SCORES and name in fields and samples > 1:
+            raise ValueError(f'"{name}" lists {len(values)} scores for {samples} outputs. Give one for each')
+    return listed
+
+
+def _share_totals(rollout: ImportedRollout, index: int, samples: int, listed: set[str]) -> None:
+    """A row's one cost and token count cover all of its outputs, so each takes an equal share."""
+    if rollout.cost is not None and "cost_usd" not in listed:
+        rollout.cost /= samples
+    if not listed & {"usage", "tokens"}:
+        rollout.usage = Usage(*(None if n is None else n // samples + (index < n % samples) for n in rollout.usage))
+    if rollout.scores.keys() - listed:
+        rollout.run.note("Where a row has one score and several outputs, each output was given that score.")

@@ -44,7 +44,7 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
         _add_step(talk, step, read_message(turns[number])[0] if is_same_turn else Message("assistant"))
     if not steps:
         talk.follow(read_conversation(history)[len(asked) :])
-    talk.answer(as_text(info.get("submission")))
+    talk.answer(as_text(info.get("submission")), is_patch=True)
     stats = as_dict(info.get("model_stats"))
     if steps and count(stats.get("api_calls")) not in (None, 0, len(steps)):
         run.note(f"The source counts {count(stats['api_calls'])} model calls, and holds {len(steps)} steps.")

@@ -15,6 +15,8 @@ from evalhub.engine.formats.traces.loose import amount, as_dict, between, dicts,
 from evalhub.engine.formats.traces.messages import declared_tools, read_message
 from evalhub.engine.formats.traces.usage import split_usage
 
+Trace = dict[str, Any]
+
 
 class VerifiersV1(Importer):
     label = "verifiers"
@@ -30,20 +32,52 @@ class VerifiersV1(Importer):
         for episode in file.records():
             if not episode.keys() & {"traces", "nodes"}:
                 raise file.fault('it has no "traces", unlike the first record.')
-            yield _rollout(run, episode, dicts(episode.get("traces")) if "traces" in episode else [episode])
+            attempts = _attempts(dicts(episode.get("traces")) if "traces" in episode else [episode])
+            for main, others in attempts:
+                yield _rollout(run, episode, main, others, _error(episode, main, is_alone=len(attempts) == 1))
 
 
-def _rollout(run: ImportedRun, episode: dict[str, Any], traces: list[dict[str, Any]]) -> ImportedRollout:
-    # An episode may have several agents. The first that is rewarded is the one under evaluation.
-    main = next((trace for trace in traces if trace.get("rewards")), traces[0] if traces else {})
+def _role(trace: Trace) -> str:
+    return as_text(dig(trace, "agent", "name") or trace.get("role"))
+
+
+def _attempts(traces: list[Trace]) -> list[tuple[Trace, list[Trace]]]:
+    """The traces of the role under evaluation, which is the first to be rewarded, each with its sub-agents' traces.
+
+    A trace of another role goes with the attempt before it, or else with the first.
+    """
+    role = _role(next((trace for trace in traces if trace.get("rewards")), traces[0] if traces else {}))
+    attempts: list[tuple[Trace, list[Trace]]] = []
+    others: list[Trace] = []
+    for trace in traces:
+        if _role(trace) == role:
+            others = [] if attempts else others
+            attempts.append((trace, others))
+        else:
+            others.append(trace)
+    return attempts or [({}, [])]
+
+
+def _error(episode: dict[str, Any], trace: Trace, is_alone: bool) -> str:
+    """An episode fails when any of its attempts does, which is no fault of an attempt that has its reward."""
+    errors = dicts(episode.get("errors")) or dicts(trace.get("errors"))
+    if not is_alone:
+        is_rewarded = any(reward is not None for reward in as_dict(trace.get("rewards")).values())
+        errors = [] if trace.get("ok") else dicts(trace.get("errors")) or ([] if is_rewarded else errors)
+    elif episode.get("ok"):
+        errors = []
+    return as_text(first_of(errors[-1], "message", "type")) if errors else ""
+
+
+def _rollout(
+    run: ImportedRun, episode: dict[str, Any], main: Trace, others: list[Trace], error: str
+) -> ImportedRollout:
     run.model = run.model or as_text(dig(main, "calls", 0, "model"))
     talk = Conversation(run.model)
     said = _follow(main, talk)
-    for other in (trace for trace in traces if trace is not main):
-        span = talk.note(name := as_text(dig(other, "agent", "name")), {"rewards": other.get("rewards")})
+    for other in others:
+        span = talk.note(name := _role(other), {"rewards": other.get("rewards")})
         _follow(other, talk.aside(SUB_AGENT + name, span))
-    errors = dicts(episode.get("errors")) or dicts(main.get("errors"))
-    error = as_text(errors[-1].get("message") or errors[-1].get("type")) if errors and not episode.get("ok") else ""
     if error:
         talk.fail(error)
     data = as_dict(dig(episode, "task", "data") or dig(main, "task", "data"))
@@ -63,7 +97,7 @@ def _rollout(run: ImportedRun, episode: dict[str, Any], traces: list[dict[str, A
     )
 
 
-def _follow(trace: dict[str, Any], talk: Conversation) -> list[Message]:
+def _follow(trace: Trace, talk: Conversation) -> list[Message]:
     """Each node names its parent, so the path to a sampled one is the input of its call."""
     nodes = dicts(trace.get("nodes"))
     calls = {call.get("node"): call for call in dicts(trace.get("calls"))}

@@ -1,18 +1,14 @@
 """The spans in an OTLP request, in one form whether it came as JSON or as protobuf."""
 
-import base64
-import binascii
-import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from evalhub.engine.core.text import as_text, clean_text, shorten
+from evalhub.engine.formats.otel.values import json_attributes, json_id, proto_attributes
 from evalhub.engine.formats.traces.loose import as_dict, dicts, dig, first_of, moment, number
 
 ROOTS = ("resourceSpans", "resource_spans", "batches")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans")
-_HEX = re.compile(r"[0-9a-fA-F]+")
 _STATUS_ERROR = 2
 
 
@@ -38,22 +34,22 @@ def spans_in_json(request: dict[str, Any]) -> Iterator[Span]:
     if request and not isinstance(groups, list):
         raise ValueError('it has no list of "resourceSpans"')
     for group in dicts(groups):
-        resource = _json_attributes(dig(group, "resource", "attributes"))
+        resource = json_attributes(dig(group, "resource", "attributes"))
         for scope in dicts(first_of(group, *_SCOPES)):
             for span in dicts(scope.get("spans")):
                 status = as_dict(span.get("status"))
                 failed = as_text(status.get("code")) in (str(_STATUS_ERROR), "STATUS_CODE_ERROR", "ERROR")
                 yield _checked(
                     Span(
-                        _json_id(first_of(span, "traceId", "trace_id")),
-                        _json_id(first_of(span, "spanId", "span_id")),
-                        _json_id(first_of(span, "parentSpanId", "parent_span_id")),
+                        json_id(first_of(span, "traceId", "trace_id")),
+                        json_id(first_of(span, "spanId", "span_id")),
+                        json_id(first_of(span, "parentSpanId", "parent_span_id")),
                         as_text(span.get("name")),
                         _seconds(first_of(span, "startTimeUnixNano", "start_time_unix_nano")),
                         _seconds(first_of(span, "endTimeUnixNano", "end_time_unix_nano")),
-                        _json_attributes(span.get("attributes")),
+                        json_attributes(span.get("attributes")),
                         [
-                            (as_text(e.get("name")), _json_attributes(e.get("attributes")))
+                            (as_text(e.get("name")), json_attributes(e.get("attributes")))
                             for e in dicts(span.get("events"))
                         ],
                         as_text(status.get("message")) if failed else None,
@@ -72,15 +68,15 @@ def spans_in_protobuf(data: bytes) -> Iterator[Span]:
     except DecodeError:
         raise ValueError("it is not an ExportTraceServiceRequest in protobuf, or is cut short") from None
     for group in request.resource_spans:
-        resource = _attributes(group.resource.attributes)
+        resource = proto_attributes(group.resource.attributes)
         for scope in group.scope_spans:
             for span in scope.spans:
                 yield _checked(
                     Span(
                         *(span.trace_id.hex(), span.span_id.hex(), span.parent_span_id.hex(), clean_text(span.name)),
                         *(span.start_time_unix_nano / 1e9 or None, span.end_time_unix_nano / 1e9 or None),
-                        _attributes(span.attributes),
-                        [(clean_text(event.name), _attributes(event.attributes)) for event in span.events],
+                        proto_attributes(span.attributes),
+                        [(clean_text(event.name), proto_attributes(event.attributes)) for event in span.events],
                         clean_text(span.status.message) if span.status.code == _STATUS_ERROR else None,
                         resource,
                     )
@@ -95,50 +91,3 @@ def _checked(span: Span) -> Span:
 
 def _seconds(nanoseconds: Any) -> float | None:
     return moment((number(nanoseconds) or 0) / 1e9)
-
-
-def _json_id(value: Any) -> str:
-    """OTLP's JSON has hex, and protobuf's own JSON has base64."""
-    text = as_text(value)
-    if _HEX.fullmatch(text):
-        return text.lower()
-    if len(text) in (12, 24) and text.endswith("="):
-        with suppress(binascii.Error, ValueError):
-            return base64.b64decode(text, validate=True).hex()
-    return text
-
-
-def _json_attributes(pairs: Any) -> dict[str, Any]:
-    if isinstance(pairs, dict):
-        return pairs
-    return {as_text(pair.get("key")): _json_value(pair.get("value")) for pair in dicts(pairs)}
-
-
-def _json_value(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    kind, inner = next(iter(value.items()), ("", None))
-    if kind.startswith("array"):
-        return [_json_value(item) for item in dicts(dig(inner, "values"))]
-    if kind.startswith("kvlist"):
-        return _json_attributes(dig(inner, "values"))
-    if kind.startswith("int") and isinstance(inner, str) and re.fullmatch(r"-?[0-9]{1,19}", inner):
-        return int(inner)
-    return inner
-
-
-def _attributes(pairs: Iterable[Any]) -> dict[str, Any]:
-    return {pair.key: _value(pair.value) for pair in pairs}
-
-
-def _value(value: Any) -> Any:
-    if text := value.string_value:
-        return clean_text(text) if "\x00" in text else text
-    kind = value.WhichOneof("value")
-    if kind == "array_value":
-        return [_value(item) for item in value.array_value.values]
-    if kind == "kvlist_value":
-        return _attributes(value.kvlist_value.values)
-    if kind == "bytes_value":
-        return base64.b64encode(value.bytes_value).decode()
-    return getattr(value, kind) if kind else None

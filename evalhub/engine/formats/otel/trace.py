@@ -5,21 +5,26 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.engine.core.events import Event, Kind
+from evalhub.engine.core.events import NOT_CAPTURED, Event, Kind
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore
-from evalhub.engine.formats.otel import conventions
-from evalhub.engine.formats.otel.conventions import MODEL, TOOL
+from evalhub.engine.formats.otel import conventions, langfuse
+from evalhub.engine.formats.otel.calls import REDACTED, call_in, holds_messages
+from evalhub.engine.formats.otel.conventions import COSTS, INPUTS, MODEL, OUTPUTS, TOOL
+from evalhub.engine.formats.otel.logs import LogRecord
 from evalhub.engine.formats.otel.requests import Span
 from evalhub.engine.formats.traces.conversation import Conversation, opening, scenario_of
-from evalhub.engine.formats.traces.loose import amount, between, first_of, parsed
+from evalhub.engine.formats.traces.loose import between, first_of, parsed
 from evalhub.engine.formats.traces.scores import read_score
 
 MISSING = "missing span"
-COSTS = ("gen_ai.usage.cost", "llm.cost.total")
+NO_CONTENT = (
+    "The trace did not capture the model's reply. "
+    "Turn on content capture in the instrumentation, and export its logs as well as its spans."
+)
 LABELS = ("evalhub.scenario", "evalhub.target", "evalhub.score")
 
 
@@ -38,11 +43,12 @@ def run_name(spans: Iterable[Span]) -> str:
     return shorten(as_text(first_of(span.resource, "evalhub.run", "service.name")), 150) or "traces"
 
 
-def rollout_of(run: ImportedRun, spans: Iterable[Span]) -> ImportedRollout:
-    """Of two spans with one id, the later counts."""
-    nodes = _in_order(
-        {span.span_id: Node(span, conventions.role_of(span), conventions.usage_of(span)) for span in spans}
-    )
+def rollout_of(run: ImportedRun, spans: Iterable[Span], logs: Iterable[LogRecord] = ()) -> ImportedRollout:
+    """Of two spans with one id, the later counts. Each log record becomes an event of its span, if that has come."""
+    logged: dict[str, list[LogRecord]] = defaultdict(list)
+    for record in logs:
+        logged[record.span_id].append(record)
+    nodes = _in_order({span.span_id: _node(span, logged.get(span.span_id)) for span in spans})
     _count_usage_once(nodes)
     talk, gaps = Conversation(), {}
     asked: list[Message] = []
@@ -61,9 +67,10 @@ def rollout_of(run: ImportedRun, spans: Iterable[Span]) -> ImportedRollout:
     labels = {
         key: node.span.attributes[key] for node in reversed(nodes) for key in LABELS if key in node.span.attributes
     }
-    if root and not asked and "input.value" in root.attributes:
-        asked = [Message("user", as_text(root.attributes["input.value"]))]
-    if root and conventions.role_of(root) != MODEL and (output := as_text(root.attributes.get("output.value"))):
+    if root and not asked and (task := first_of(root.attributes, *INPUTS)) is not None:
+        asked = [Message("user", as_text(task))]
+    output = as_text(first_of(root.attributes, *OUTPUTS)) if root and conventions.role_of(root) != MODEL else ""
+    if output and output != REDACTED:
         # A framework's root often has its whole state here as JSON, and then the last reply is the better answer.
         has_reply = any(event.kind == Kind.MODEL_CALL and event.text for event in talk.events)
         talk.answer(output if isinstance(parsed(output), str) or not has_reply else "")
@@ -82,6 +89,16 @@ def rollout_of(run: ImportedRun, spans: Iterable[Span]) -> ImportedRollout:
         finished_at=end,
         error=(root.error or "Its root span failed.") if root and root.error is not None and not scores else "",
     )
+
+
+def _node(span: Span, logs: list[LogRecord] | None) -> Node:
+    role = conventions.role_of(span)
+    if logs:
+        span = span._replace(events=[*span.events, *((record.name, record.fields) for record in logs)])
+        role = role or (MODEL if any(holds_messages(record.name) for record in logs) else "")
+    if span.error is None and langfuse.TYPE in span.attributes:
+        span = span._replace(error=langfuse.error_of(span.attributes))
+    return Node(span, role, conventions.usage_of(span))
 
 
 def _in_order(by_id: dict[str, Node]) -> list[Node]:
@@ -117,18 +134,19 @@ def _count_usage_once(nodes: list[Node]) -> None:
             if node.role == MODEL:
                 node.role = ""
                 if len(below) == 1:  # the wrapper may be the one that recorded the messages and the cost
-                    inner = below[0].span
-                    below[0].span = inner._replace(attributes=_content_of(node.span, inner) | inner.attributes)
+                    below[0].span = _with_content_of(node.span, below[0].span)
 
 
-def _content_of(outer: Span, inner: Span) -> dict[str, Any]:
-    has_own = any(map(conventions.is_content, inner.attributes))
-    return {k: v for k, v in outer.attributes.items() if k in COSTS or (conventions.is_content(k) and not has_own)}
+def _with_content_of(outer: Span, inner: Span) -> Span:
+    has_own = any(map(conventions.is_content, inner.attributes)) or any(holds_messages(n) for n, _ in inner.events)
+    taken = {k: v for k, v in outer.attributes.items() if k in COSTS or (conventions.is_content(k) and not has_own)}
+    events = [event for event in outer.events if holds_messages(event[0]) and not has_own]
+    return inner._replace(attributes=taken | inner.attributes, events=[*events, *inner.events])
 
 
 def _add(node: Node, talk: Conversation, parent: int | None, requested: list[ToolCall]) -> tuple[Event, list[Message]]:
     """Returns the span's event, and a model call's input. `requested` has the last reply's calls that have not run."""
-    span = node.span
+    span, events = node.span, node.span.events
     given: list[Message] = []
     fields = {
         "parent": parent,
@@ -138,15 +156,19 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
     }
     attributes = {key: value for key, value in span.attributes.items() if not conventions.is_content(key)}
     if node.role == MODEL:
-        given, reply = conventions.messages_of(span)
+        given, reply, is_captured = call_in(span, node.usage)
+        events = [event for event in events if not holds_messages(event[0])]
         requested[:] = reply.tool_calls
         talk.see(given, parent=parent)
         name = conventions.model_of(span.attributes) or span.name
         if span.error is not None and not reply.content and not reply.tool_calls:
             event = talk.fail(span.error or "The call failed.", name=name, **fields)
         else:
-            dollars = amount(first_of(span.attributes, *COSTS))
-            body = {"stop_reason": conventions.stop_reason_of(span.attributes)}
+            dollars = conventions.cost_of(span.attributes)
+            body = {
+                "stop_reason": conventions.stop_reason_of(span.attributes),
+                NOT_CAPTURED: "" if is_captured else NO_CONTENT,
+            }
             event = talk.reply(reply, body, expand=False, name=name, cost=Cost(dollars) if dollars else None, **fields)
     elif node.role == TOOL:
         call, result = conventions.call_of(span)
@@ -159,12 +181,12 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
         if (result := span.error if result is None else result) is not None:
             talk.tell(Message("tool", result, tool_call_id=call.id))
     else:
-        text = span.error or as_text(first_of(span.attributes, "output.value", "input.value"))
+        text = span.error or as_text(first_of(span.attributes, *OUTPUTS, *INPUTS))
         event = talk.note(span.name, {}, shorten(text), **fields)
         attributes = span.attributes
     event.body["span_id"], event.body["attributes"] = span.span_id, attributes
-    if span.error or span.events:
-        event.body |= {"error": span.error, "span_events": span.events}
+    if span.error or events:
+        event.body |= {"error": span.error, "span_events": events}
     event.is_error = span.error is not None
     return event, given
 

@@ -1,20 +1,46 @@
-"""A zip archive of JSON members. Nothing is unpacked to disk, so no name in it is ever used as a path."""
+"""A zip or tar archive of JSON members. No name in it is ever used as a path."""
 
 import io
+import shutil
 import struct
+import tarfile
 import zipfile
 import zlib
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.traces import limits
-from evalhub.engine.formats.traces.documents import documents
+from evalhub.engine.formats.traces.documents import first_document
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 
 ZSTD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, struct.error, OSError, ValueError)
+
+
+def is_tar(start: bytes) -> bool:
+    return start[257:263] in (b"ustar\x00", b"ustar ") and b"\x00" in start[:257]
+
+
+def repack_tar(stream: IO[bytes], into: IO[bytes]) -> None:
+    """Copy a tar's JSON and reward files to a zip, since a compressed tar can be read only from its start."""
+    unpacked = kept = 0
+    try:
+        with tarfile.open(fileobj=stream, mode="r|") as tar, zipfile.ZipFile(into, "w") as repacked:
+            names: set[str] = set()
+            for member in tar:
+                limits.check_unpacked(unpacked := unpacked + member.size + tarfile.BLOCKSIZE)
+                name = clean_text(member.name).removeprefix("./")
+                if not member.isfile() or not name.endswith((".json", "reward.txt")) or name in names:
+                    continue
+                if (kept := kept + member.size) > limits.MAX_FILE_BYTES:
+                    raise TableError("", f"its JSON is over the limit of {limits.MAX_FILE_BYTES // limits.GIB} GiB.")
+                names.add(name)
+                with repacked.open(name, "w", force_zip64=True) as copy:
+                    shutil.copyfileobj(cast(IO[bytes], tar.extractfile(member)), copy)
+    except tarfile.TarError as error:
+        raise TableError("", f"the tar archive is cut short or damaged ({error}). Copy it again.") from None
 
 
 class Archive:
@@ -33,11 +59,7 @@ class Archive:
 
     def load(self, name: str) -> Any:
         place = shorten(clean_text(name))
-        data = self._read(self._zip.getinfo(name), place)
-        try:
-            return next((value for _, value in documents(data)), None)
-        except TableError as error:
-            raise TableError(place, error.cause) from None
+        return first_document(self._read(self._zip.getinfo(name), place), place)
 
     def _read(self, info: zipfile.ZipInfo, place: str) -> bytes:
         if max(info.file_size, info.compress_size) > limits.MAX_DOCUMENT_BYTES:

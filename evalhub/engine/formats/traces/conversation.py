@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from evalhub.engine.core.events import AGENT, Event, Kind, as_ranges
 from evalhub.engine.core.messages import Message, Tool, ToolCall
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import digest, shorten
 
@@ -51,6 +52,9 @@ class Conversation:
 
     def tell(self, message: Message, **fields: Any) -> Event:
         """Add a message that no model call made. A tool's result joins its call."""
+        return self._tell(_with_reasoning_apart(message), fields)
+
+    def _tell(self, message: Message, fields: dict[str, Any]) -> Event:
         event = self._take_waiting(message.tool_call_id) if message.role == "tool" else None
         if event:
             fill_result(event, message)
@@ -63,6 +67,7 @@ class Conversation:
 
     def reply(self, message: Message, body: dict[str, Any] | None = None, expand: bool = True, **fields: Any) -> Event:
         """Add a model call, given all that has been said, and with `expand` the tool calls that it made."""
+        message = _with_reasoning_apart(message)
         given = {"message": message.to_dict(), "input": list(map(list, self._context))}
         if body:
             given |= {name: value for name, value in body.items() if value}
@@ -96,10 +101,10 @@ class Conversation:
         """Make these messages the input of the next model call, adding those that are new."""
         seen: dict[Hashable, int] = defaultdict(int)
         seqs = []
-        for message in messages:
+        for message in map(_with_reasoning_apart, messages):
             key = _fingerprint(message)
             known = self._known(key)
-            event = known[seen[key]] if seen[key] < len(known) else self.tell(message, **fields)
+            event = known[seen[key]] if seen[key] < len(known) else self._tell(message, dict(fields))
             if message.role == "tool" and event.kind == Kind.TOOL_CALL and event.body["result"] is None:
                 self._take_waiting(message.tool_call_id)
                 fill_result(event, message)
@@ -107,11 +112,12 @@ class Conversation:
             seqs.append(event.seq)
         self._context = as_ranges(seqs)
 
-    def answer(self, text: str) -> None:
-        """Add what the agent handed in, unless that is its last reply."""
+    def answer(self, text: str, is_patch: bool = False) -> None:
+        """Add what the agent handed in, unless that is its last reply. Tags in a patch are code, and stay in it."""
+        message = Message("assistant", text) if is_patch else _with_reasoning_apart(Message("assistant", text))
         last = next((event for event in reversed(self.events) if event.actor == AGENT), None)
-        if text.strip() and not (last and last.message and last.message.content.strip() == text.strip()):
-            self.add(Kind.MESSAGE, AGENT, {"message": Message("assistant", text).to_dict()}, name="answer")
+        if text.strip() and not (last and last.message and last.message.content.strip() == message.content.strip()):
+            self.add(Kind.MESSAGE, AGENT, {"message": message.to_dict()}, name="answer")
 
     def _known(self, key: Hashable) -> list[Event]:
         return self._said.get(key) or (self._outer._known(key) if self._outer else [])
@@ -131,6 +137,17 @@ class Conversation:
 def fill_result(call: Event, result: Message) -> None:
     call.body |= {"result": result.content, **({"images": result.images} if result.images else {})}
     call.is_error = call.is_error or result.is_error
+
+
+def _with_reasoning_apart(message: Message) -> Message:
+    """An assistant's message with its inline reasoning moved to `reasoning`. The original may be a scenario's."""
+    if message.role != "assistant":
+        return message
+    thought, said = split_thinking(message.content)
+    if said == message.content:
+        return message
+    reasoning = "\n\n".join(dict.fromkeys(filter(None, (message.reasoning.strip(), thought))))
+    return replace(message, content=said, reasoning=reasoning)
 
 
 def _fingerprint(message: Message) -> Hashable:

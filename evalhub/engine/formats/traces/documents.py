@@ -90,6 +90,14 @@ def documents(data: bytes, first_line: int = 1) -> Iterator[tuple[str, Any]]:
         yield place, clean(value) if needs_cleaning else value
 
 
+def first_document(data: bytes, place: str) -> Any:
+    """The first value in one of several files, or None. `place` names that file."""
+    try:
+        return next((value for _, value in documents(data)), None)
+    except TableError as error:
+        raise TableError(place, error.cause) from None
+
+
 def _invalid(error: json.JSONDecodeError, first_line: int) -> TableError:
     line = first_line + error.lineno - 1
     rest = error.doc[error.pos : error.pos + 100]

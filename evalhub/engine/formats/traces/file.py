@@ -4,8 +4,10 @@ import codecs
 import gzip
 import io
 import re
+import tempfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self, TypeVar, cast
@@ -15,17 +17,20 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.tables.decoding import other_format, unicode_encoding
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.traces import limits
-from evalhub.engine.formats.traces.archive import Archive
+from evalhub.engine.formats.traces.archive import Archive, is_tar, repack_tar
 from evalhub.engine.formats.traces.documents import values
 from evalhub.engine.formats.traces.loose import as_dict
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 
 T = TypeVar("T")
 COMPANION = "metadata.json"
-"""The one other file that is read with a trace file, if the user gave it or it lies beside it. ARE's have a twin."""
+"""The file that describes a trace file, if the user gave it or it lies beside it. ARE and lm-eval name theirs apart."""
+LM_EVAL_SAMPLES = re.compile(r"(.*/)?samples_([^/]+)_(\d{4}-\d\d-\d\dT[\d:.-]*\d)\.jsonl(?:\.gz|\.zst)?")
+"""Its groups are the folder, the task and the time."""
 _ARE_TRACE = re.compile(r"(.*?)(?:(?:standard|agent2agent|noise)/\w+/)?(hf|lite)/([^/]+_[0-9a-f]{8}\.json)")
 _ARE_EXPORT = re.compile(r"(.*/)scenario_[^/]+_[0-9a-f]{8}\.json")
 _START = 4096
+_DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, ZstdError)
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*(?:\{\s*[\"}]|\[\s*[\[\]{]|[\[{]?\s*\Z)")
 _ENDINGS = re.compile(r"(?i)(\.(gz|zst|jsonl?|ndjson|traj|eval|eval_results|csv|tsv|xlsx|ya?ml|txt))+$")
 
@@ -33,6 +38,8 @@ _ENDINGS = re.compile(r"(?i)(\.(gz|zst|jsonl?|ndjson|traj|eval|eval_results|csv|
 def companion_of(name: str) -> str:
     if found := _ARE_TRACE.fullmatch(name):
         return f"{name[: found.start(2)]}lite/{found[3]}"
+    if found := LM_EVAL_SAMPLES.fullmatch(name):
+        return f"{found[1] or ''}results_{found[3]}.json"
     return "".join(name.rpartition("/")[:2]) + COMPANION
 
 
@@ -52,16 +59,21 @@ class TraceFile:
         self.place = ""
         """Where reading has got to, for messages."""
         self.archive: Archive | None = None
+        self.folder: Mapping[str, Path] = {}
+        """The files of the folder that this one stands for, as for a Harbor job, by name."""
+        self.logs: Mapping[str, Path] = {}
+        """The files of OTLP log records that were given with it, by name."""
         self.first: Any = None
         """The first JSON value, or None if the file is not JSON."""
         self.other_format = self.first_line = ""
         self._companion, self._on_progress = companion, on_progress
         self._values: Iterator[tuple[str, Any]] = iter(())
+        self._opened = ExitStack()
 
     def __enter__(self) -> Self:
         try:
             self._size = self.path.stat().st_size
-            self._raw = self.path.open("rb")
+            self._raw = self._opened.enter_context(self.path.open("rb"))
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
         try:
@@ -69,22 +81,21 @@ class TraceFile:
             if first := next(self._values, None):
                 self.first, self._values = first[1], chain([first], self._values)
         except BaseException:
-            self._raw.close()
+            self._opened.close()
             raise
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._raw.close()
+        self._opened.close()
 
     def _open(self) -> Iterator[tuple[str, Any]]:
         if self._size > limits.MAX_FILE_BYTES:
             raise TableError("", f"it is over the limit of {limits.MAX_FILE_BYTES // limits.GIB} GiB. Split it.")
-        stream: IO[bytes] = self._raw
-        if (mark := _peek(stream)).startswith(b"\x1f\x8b"):
-            stream = cast(IO[bytes], gzip.GzipFile(fileobj=stream))
-        elif mark.startswith(b"\x28\xb5\x2f\xfd"):
-            stream = cast(IO[bytes], ZstdFile(stream))
-        start = _peek(stream)
+        start = _peek(stream := _decompressed(self._raw))
+        if is_tar(start):
+            repack_tar(stream, repacked := self._opened.enter_context(tempfile.TemporaryFile()))  # noqa: SIM115
+            self.archive = Archive(repacked)
+            return
         if start.startswith(b"PK\x03\x04"):
             self.archive = Archive(stream)
             return
@@ -106,7 +117,7 @@ class TraceFile:
             yield from pairs
         except TableError as error:
             raise error.naming(self.name) from None
-        except (EOFError, gzip.BadGzipFile, zlib.error, ZstdError) as error:
+        except _DAMAGE as error:
             raise InputError(f"{self.name}: the compressed data is cut short or damaged ({error}).") from None
         except UnicodeError:
             raise InputError(f"{self.name}: the text is cut short, or is not in the encoding of its start.") from None
@@ -150,6 +161,22 @@ class TraceFile:
 
     def fault(self, cause: str) -> InputError:
         return TableError(self.place, cause).naming(self.name)
+
+
+def start_of(path: Path) -> str:
+    """The first of a file's text, without parsing it. It is empty for a file that cannot be read."""
+    try:
+        with path.open("rb") as raw:
+            start = _peek(_decompressed(raw))
+    except (*_DAMAGE, OSError):
+        return ""
+    return start.decode(unicode_encoding(start) or "utf-8", "ignore")
+
+
+def _decompressed(stream: IO[bytes]) -> IO[bytes]:
+    if (mark := _peek(stream)).startswith(b"\x1f\x8b"):
+        return cast(IO[bytes], gzip.GzipFile(fileobj=stream))
+    return cast(IO[bytes], ZstdFile(stream)) if mark.startswith(b"\x28\xb5\x2f\xfd") else stream
 
 
 def _peek(stream: IO[bytes]) -> bytes:

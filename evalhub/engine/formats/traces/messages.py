@@ -1,4 +1,4 @@
-"""A message in any dialect: OpenAI's two, Anthropic's, Inspect's, OpenTelemetry's, LangChain's and ShareGPT's."""
+"""Messages in the dialects of OpenAI, Anthropic, Inspect, OpenTelemetry, Vercel, LangChain and ShareGPT."""
 
 import re
 from typing import Any
@@ -17,8 +17,8 @@ _ROLES = {
     "developer": "system",
     "tool-call": "assistant",
 }
-_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool_call")
-_RESULTS = ("tool_result", "tool_call_response", "_call_output")
+_CALLS = ("tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "tool-call", "function_call", "custom_tool_call")
+_RESULTS = ("tool_result", "tool-result", "tool_call_response", "_call_output")
 _THOUGHTS = ("reasoning", "thinking", "redacted_thinking")
 _TEXTS = ("text", "input_text", "output_text", "refusal")
 _MEDIA = ("audio", "input_audio", "video", "document", "file", "input_file")
@@ -118,9 +118,9 @@ def read_parts(content: Any, message: Message) -> list[Message]:
 def read_call(value: Any) -> ToolCall:
     call = as_dict(parsed(value))
     function = as_dict(first_of(call, "function", "custom")) or call
-    name = first_of(function, "name", "function", "function_name")
+    name = first_of(function, "name", "function", "function_name", "toolName")
     arguments = first_of(function, "arguments", "input", "args") if call else value
-    identifier = as_text(first_of(call, "call_id", "tool_call_id", "id"))
+    identifier = as_text(first_of(call, "call_id", "tool_call_id", "toolCallId", "id"))
     return ToolCall(identifier, as_text(name), as_text(arguments))
 
 
@@ -144,9 +144,11 @@ def _thought(part: dict[str, Any]) -> str:
 
 
 def _result(part: dict[str, Any]) -> Message:
-    result = Message("tool", tool_call_id=as_text(first_of(part, "tool_use_id", "call_id", "id")))
-    result.is_error = bool(part.get("is_error"))
+    result = Message("tool", tool_call_id=as_text(first_of(part, "tool_use_id", "call_id", "toolCallId", "id")))
+    result.is_error = bool(part.get("is_error") or part.get("isError"))
     content = first_of(part, "content", "output", "response", "result")
+    if "toolCallId" in part and as_dict(content).keys() >= {"type", "value"}:  # Vercel's
+        result.is_error, content = as_text(content["type"]).startswith("error"), content["value"]
     if isinstance(content, list) and content and all("type" in as_dict(item) for item in content):
         read_parts(content, result)
     else:

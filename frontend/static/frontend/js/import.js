@@ -18,6 +18,16 @@ function fail(message) {
   Object.assign(document.getElementById("problem"), { textContent: message, hidden: false });
 }
 
+// A finished Harbor trial's logs and artifacts are never read, and would soon use up the limit on files.
+function withoutTrialLogs(files) {
+  const paths = new Set(files.map(([, path]) => path));
+  return files.filter(([, path]) => {
+    const [, trial, inside] = path.match(/^(.*?__\w{7}\/)(.*)/) ?? [];
+    const isTrial = trial && ["result.json", "config.json"].every((name) => paths.has(trial + name));
+    return !isTrial || /^result\.json$|agent\/trajectory[^/]*\.json$/.test(inside);
+  });
+}
+
 function send(files) {
   if (files.length > MAX_FILES) return fail(`That is over ${MAX_FILES} files. Drop fewer, or use: evalhub import FOLDER`);
   const data = new FormData(form);
@@ -60,6 +70,6 @@ if (form) {
       if (entry?.isDirectory) for await (const pair of filesIn(entry)) files.push(pair);
       else files.push([file, file.name]);
     }
-    send(files);
+    send(withoutTrialLogs(files));
   });
 }
