@@ -1,10 +1,12 @@
 """A Chat Completions server on loopback that answers "4". It prints its port. Arguments: SECONDS TOOL_CALLS.
 
 A model that is given tools first calls one so many times. GET /arrivals gives the time of each call since the last.
+A request to stream gets an event for every two characters, and one with the token counts.
 """
 
 import asyncio
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -23,6 +25,21 @@ def reply(finish: str, **message: Any) -> str:
     return json.dumps(head | {"choices": [choice], "usage": usage})
 
 
+def as_stream(whole: str) -> str:
+    body = json.loads(whole)
+    [choice], usage = body.pop("choices"), body.pop("usage")
+    deltas: list[dict[str, Any]] = [{"role": "assistant", "content": ""}]
+    deltas += [{"content": piece} for piece in re.findall("..?", choice["message"]["content"] or "")]
+    for call in choice["message"].get("tool_calls", ()):
+        pieces = [{"function": {"arguments": piece}} for piece in re.findall("..?", call["function"]["arguments"])]
+        first = call | {"function": call["function"] | {"arguments": ""}}
+        deltas += [{"tool_calls": [{"index": 0} | piece]} for piece in (first, *pieces)]
+    choices = [{"index": 0, "delta": delta, "finish_reason": None} for delta in deltas]
+    choices.append({"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]})
+    events = [*(body | {"choices": [each]} for each in choices), body | {"choices": [], "usage": usage}]
+    return "".join(f"data: {data}\n\n" for data in [*map(json.dumps, events), "[DONE]"])
+
+
 def looking_up(page: int) -> str:
     function = {"name": "look_up", "arguments": json.dumps({"page": page})}
     return reply(
@@ -32,6 +49,7 @@ def looking_up(page: int) -> str:
 
 def application(seconds: float, tool_calls: int) -> web.Application:
     replies = [*map(looking_up, range(tool_calls)), reply("stop", content="It is 4.")]
+    streams = [as_stream(each) for each in replies]
     arrivals: list[float] = []
 
     async def complete(request: web.Request) -> web.Response:
@@ -39,7 +57,10 @@ def application(seconds: float, tool_calls: int) -> web.Application:
         body = await request.read()
         if seconds:
             await asyncio.sleep(seconds)
-        return web.Response(text=replies[body.count(b'"tool_call_id"')], content_type="application/json")
+        step = body.count(b'"tool_call_id"')
+        if re.search(rb'"stream": ?true', body):
+            return web.Response(text=streams[step], content_type="text/event-stream")
+        return web.Response(text=replies[step], content_type="application/json")
 
     async def take_arrivals(request: web.Request) -> web.Response:
         response = web.json_response(arrivals)

@@ -41,7 +41,7 @@ from runs.worker.kit import Kit, memories_of, rubrics_for, store_answers
 
 BY_A_STRATEGY = 0
 """In place of the grading that paid for a judge's answer. The run's grading then takes it for nothing."""
-NewAgent = Callable[[Row, Recorder, int], Agent]
+NewAgent = Callable[[Row, int, Recorder, int], Agent]
 
 
 def _totals(steps: list[Step]) -> Any:
@@ -127,8 +127,10 @@ class StrategyRollouts:
         self._selectors = own if self._helper or not self.clients or not self._kit else self._kit.askers
         self._markers: dict[Rules, Marker] = {}
 
-    def load(self, found: dict[int, tuple[int, int]], rows: dict[int, Row]) -> list[StrategyWork]:
-        """`found` has each rollout's row and sample."""
+    def load(
+        self, found: dict[int, tuple[int, int]], rows: dict[int, Row], repeats: dict[int, int]
+    ) -> list[StrategyWork]:
+        """`found` has each rollout's row and sample, and `repeats` is from `repeated_prompts`."""
         ids, kit, settings = list(found), self._kit, self.settings
         finished, reusable = load_steps(Rollout.objects.filter(parent__in=ids)), self._reusable(ids)
         memories = memories_of(JudgeAnswer.objects.filter(rollout__in=ids), None)
@@ -138,9 +140,9 @@ class StrategyRollouts:
         works = []
         for id_, (row_id, sample) in found.items():
             work = StrategyWork(self, id_, row_id, row := rows[row_id], sample, memories[id_])
-            bench = RowBench(
-                row, partial(self._new_agent, row), self._model or self._helper, self._helper, settings.params()
-            )
+            repeat, model = repeats.get(row_id, 0), self._model or self._helper
+            new_agent = partial(self._new_agent, row, repeat)
+            bench = RowBench(row, new_agent, model, self._helper, settings.params(), repeat=repeat)
             if kit:
                 bench.voter, bench.pass_mark = kit.grader, pass_mark(kit.grading)
                 bench.grade = partial(self._grade, work, graded.get(id_))

@@ -1,6 +1,7 @@
 """Generating rollouts."""
 
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.db.models import F
 from evalhub.engine.core import events
 from evalhub.engine.core.errors import ForbiddenError, HaltError, NotFoundError
 from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import digest
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
@@ -21,7 +23,7 @@ from runs import bulk
 from runs.columns import EVENT_COLUMNS, RESULT_COLUMNS, event_values, result_values
 from runs.models import ACTIVE, Event, Rollout, RolloutStatus, Run, Stage
 from runs.queries.transcripts import load_rows
-from runs.requests import run_settings
+from runs.requests import StoredRunSettings, run_settings
 from runs.search.indexing import store_events
 from runs.services.agent_plans import OWN_CODE
 from runs.services.endpoints import LOCAL_ONLY
@@ -38,6 +40,7 @@ class RolloutWork:
     row: Row
     sample: int
     recorder: Recorder = field(default_factory=Recorder)
+    repeat: int = 0
     stop_reason: str = ""
     error: str = ""
     started_at: float = 0.0
@@ -52,7 +55,8 @@ class RolloutWork:
         self.started_at = time.time()
         try:
             messages = build_messages(self.row, settings.system, settings.template)
-            self.stop_reason = await self.handler.new_agent(self.row, self.recorder, self.sample).run(messages)
+            agent = self.handler.new_agent(self.row, self.repeat, self.recorder, self.sample)
+            self.stop_reason = await agent.run(messages)
         except HaltError:
             raise
         except Exception as error:
@@ -65,6 +69,19 @@ class RolloutWork:
         return *result_values(
             self.produced, self.recorder.totals(), self.stop_reason, self.error, times
         ), self.rollout_id
+
+
+def repeated_prompts(run: Run, settings: StoredRunSettings) -> dict[int, int]:
+    """By row id, how many earlier rows send the same messages. The first row with each prompt is left out."""
+    seen, repeats = Counter[str](), {}
+    rows = run.suite.rows.filter(position__lte=run.scenarios).select_related("scenario").order_by("position")
+    for row in rows.iterator(500):
+        messages = build_messages(row.as_value(), settings.system, settings.template)
+        prompt = digest([message.to_dict() for message in messages])
+        if seen[prompt]:
+            repeats[row.pk] = seen[prompt]
+        seen[prompt] += 1
+    return repeats
 
 
 class Generation(Handler):
@@ -82,6 +99,7 @@ class Generation(Handler):
             for each in (spec, settings.helper)
         )
         self.clients = [client for client in (self.client, self.helper) if client]
+        self._repeats = repeated_prompts(stage.run, settings) if settings.cache else {}
         self._strategies = None
         if settings.has_steps:
             from runs.worker.attempts import StrategyRollouts
@@ -96,7 +114,7 @@ class Generation(Handler):
             if len(self._earlier) < fork.event:
                 raise NotFoundError(f"Rollout {fork.rollout}, from which it was forked, is gone.")
 
-    def new_agent(self, row: Row, recorder: Recorder, sample: int) -> Agent:
+    def new_agent(self, row: Row, repeat: int, recorder: Recorder, sample: int) -> Agent:
         settings, scenario = self.settings, row.scenario
         model: Model | None = self.client
         helper: Model | None = self.helper
@@ -106,14 +124,16 @@ class Generation(Handler):
         given = (self.params, environment, recorder, sample, settings.max_steps, settings, helper)
         if not settings.runs_code:
             assert model
-            return Agent(model, *given)
+            return Agent(model, *given, repeat=repeat)
         from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
         from evalhub.engine.worlds.supplied import supplied_tools
 
         supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout)
         if model:
-            return Agent(model, *given, supplied)
-        return OutsideAgent(NoModel(), *given, supplied, solver=solver_for(settings.agent), seconds=settings.timeout)
+            return Agent(model, *given, supplied, repeat)
+        return OutsideAgent(
+            NoModel(), *given, supplied, repeat, solver=solver_for(settings.agent), seconds=settings.timeout
+        )
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         rollouts = Rollout.objects.filter(pk__in=rollout_ids)
@@ -125,13 +145,16 @@ class Generation(Handler):
         rollouts.update(status=RolloutStatus.RUNNING, starts=F("starts") + 1)
         rows = load_rows({row_id for row_id, _, _ in found.values()})
         if self._strategies:
-            return self._strategies.load({id_: found[id_][:2] for id_ in rollout_ids}, rows)
+            return self._strategies.load({id_: found[id_][:2] for id_ in rollout_ids}, rows, self._repeats)
         if fork := self.settings.fork:
             return [
                 RolloutWork(self, id_, rows[found[id_][0]], fork.sample, ForkRecorder(fork, self._earlier))
                 for id_ in rollout_ids
             ]
-        return [RolloutWork(self, id_, rows[found[id_][0]], found[id_][1]) for id_ in rollout_ids]
+        return [
+            RolloutWork(self, id_, rows[found[id_][0]], found[id_][1], repeat=self._repeats.get(found[id_][0], 0))
+            for id_ in rollout_ids
+        ]
 
     def save(self, run: Run, batch: list[Progress]) -> None:
         said = self._strategies.save(run, batch) if self._strategies else []

@@ -103,11 +103,11 @@ def test_unknown_figures_are_null_and_say_why(model):
 
 
 def test_the_cache_charges_once_and_keeps_hits_out_of_latency(model):
-    first = summary_of(finished([{"input": "1 + 2", "target": "3"}] * 2, cache=True))
+    first = summary_of(finished([{"input": "1 + 2", "target": "3"}] * 2, cache=True, temperature=0))
     assert (len(model.calls), first["cost_usd"], first["scored"]) == (1, 0.1, 2)
-    again = summary_of(finished([{"input": "1 + 2", "target": "3"}], cache=True))
+    again = summary_of(finished([{"input": "1 + 2", "target": "3"}], cache=True, temperature=0))
     assert (len(model.calls), again["cost_usd"], again["latency_s"]) == (1, 0, None)
-    finished([{"input": "1 + 2", "target": "3"}])
+    finished([{"input": "1 + 2", "target": "3"}], temperature=0)
     assert len(model.calls) == 2
 
 

@@ -17,3 +17,11 @@ async def connect(model):
     yield make
     for client in clients:
         await client.aclose()
+
+
+@pytest.fixture(params=["streamed", "unstreamed", "stream ignored"])
+def hosted(request, connect, model):
+    """Like `connect`, once for each way in which a reply can arrive."""
+    model.streams = request.param == "streamed"
+    options = {"options": {"stream": False}} if request.param == "unstreamed" else {}
+    return lambda provider="openai-compatible", spec=None, **more: connect(provider, options | (spec or {}), **more)

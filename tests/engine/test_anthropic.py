@@ -55,7 +55,7 @@ async def test_the_system_prompt_budget_effort_and_schema_are_sent(connect, mode
     reply = await connect("anthropic").complete(request)
     body = model.calls[0].body
     assert (model.calls[0].path, body["system"], len(body["messages"])) == ("/v1/messages", "Be brief.", 1)
-    assert body["thinking"] == {"type": "enabled", "budget_tokens": 2000}
+    assert body["thinking"] == {"type": "enabled", "budget_tokens": 2000, "display": "summarized"}
     assert body["max_tokens"] > 2000
     assert body["output_config"] == {"effort": "low", "format": {"type": "json_schema", "schema": {"type": "object"}}}
     assert (reply.message.content, reply.usage.total) == ("5", 1055)

@@ -8,7 +8,7 @@ from tests.support.values import ask
 
 
 async def test_nothing_is_sent_that_was_not_set(connect, model):
-    reply = await connect().complete(ask())
+    reply = await connect(spec={"options": {"stream": False}}).complete(ask())
     assert model.calls[0].path == "/v1/chat/completions"
     assert model.calls[0].body == {"model": "scripted", "messages": [{"role": "user", "content": "What is 2 + 3?"}]}
     assert (reply.message.content, reply.stop_reason, reply.served_by) == ("It is 5.", "stop", "scripted-1")
@@ -17,7 +17,7 @@ async def test_nothing_is_sent_that_was_not_set(connect, model):
 async def test_settings_are_sent_under_the_apis_names_and_recorded(connect, model):
     reply = await connect().complete(ask(max_tokens=9, temperature=0, seed=5, reasoning_effort="low", sample=3))
     sent = {"model": "scripted", "max_completion_tokens": 9, "temperature": 0, "seed": 7, "reasoning_effort": "low"}
-    assert reply.sent == sent
+    assert reply.sent == sent | {"stream": True, "stream_options": {"include_usage": True}}
     assert sent.items() <= model.calls[0].body.items()
 
 

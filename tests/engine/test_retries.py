@@ -7,7 +7,7 @@ import pytest
 
 from evalhub.engine.core.errors import ContextOverflowError, HaltError, PostponeError, ProviderError
 from evalhub.engine.providers import gate
-from evalhub.engine.providers.failures import retry_after
+from evalhub.engine.providers.error_bodies import retry_after
 from tests.support.scripted import Raw, chat, error
 from tests.support.services import free_port
 from tests.support.values import ask

@@ -4,8 +4,10 @@ import json
 import re
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.wire import events_for, messages_body, responses_body
 
 
 @dataclass
@@ -40,6 +42,18 @@ def chat(content, finish="stop", usage=(60, 40), **message):
         usage = {"prompt_tokens": usage[0], "completion_tokens": usage[1]}
     choice = {"finish_reason": finish, "message": {"role": "assistant", "content": content, **message}}
     return Raw({"model": "scripted-1", "choices": [choice], "usage": usage})
+
+
+def saying(provider, text):
+    """A plain reply in the provider's own API."""
+    bodies = {"openai": responses_body, "anthropic": messages_body}
+    return Raw(bodies[provider](text)) if provider in bodies else chat(text)
+
+
+def gemini_error(status, name, message, *details):
+    return Raw(
+        json.dumps([{"error": {"code": status, "status": name, "message": message, "details": details}}]), status
+    )
 
 
 def calling(name, arguments):
@@ -78,6 +92,8 @@ class ScriptedModel:
         self.calls = []
         self.script = add_up
         """Takes a `Call`. Returns a `Raw`, or the text of a Chat Completions reply."""
+        self.streams = False
+        """Whether a request to stream gets events. Otherwise it gets one JSON body, as from some gateways."""
         self.released = threading.Event()
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.model = self
@@ -123,6 +139,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.server.model.calls.append(call)
         answer = self.server.model.script(call)
         answer = chat(answer) if isinstance(answer, str) else answer
+        if self.server.model.streams and body.get("stream") and answer.status == 200 and isinstance(answer.body, dict):
+            answer = replace(answer, body=events_for(body, answer.body))
         kind, text = "application/json", answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
         if isinstance(answer.body, list):
             kind, text = "text/event-stream", "".join(map(_event, answer.body))
@@ -141,5 +159,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _event(data):
+    if isinstance(data, str):
+        return f"data: {data}\n\n"
     name = f"event: {data['type']}\n" if "type" in data else ""
     return f"{name}data: {json.dumps(data)}\n\n"

@@ -45,6 +45,10 @@ class RateLimitError(TransientError):
     """The provider asks for fewer calls."""
 
 
+class SilenceError(TransientError):
+    """A call timed out before any of its reply came. The model may have been at work, and the call may be billed."""
+
+
 class UnreachableError(TransientError):
     """No connection could be made."""
 

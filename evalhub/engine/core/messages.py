@@ -27,8 +27,12 @@ class ToolCall:
     name: str
     arguments: str
     """Exactly as the model wrote them, which may not be JSON."""
+    fault: str = ""
+    """Why the call cannot be used even if its arguments parse: it was cut off, or the server rejected it."""
 
     def parse_arguments(self) -> dict[str, Any]:
+        if self.fault:
+            raise ValueError(self.fault)
         try:
             value = loads(self.arguments.strip() or "{}")
         except (ValueError, RecursionError) as error:
@@ -57,6 +61,7 @@ class Message:
         if self.tool_calls:
             data["tool_calls"] = [
                 {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+                | ({"fault": call.fault} if call.fault else {})
                 for call in self.tool_calls
             ]
         if self.tool_call_id or self.is_error or self.reasoning or self.images:
@@ -69,7 +74,12 @@ class Message:
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         calls = [
-            ToolCall(call.get("id", ""), call["function"]["name"], as_text(call["function"].get("arguments")))
+            ToolCall(
+                call.get("id", ""),
+                call["function"]["name"],
+                as_text(call["function"].get("arguments")),
+                call.get("fault", ""),
+            )
             for call in data.get("tool_calls") or ()
         ]
         return cls(

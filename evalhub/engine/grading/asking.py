@@ -72,6 +72,9 @@ class Asker:
                 spent.reason = str(error)
                 return None, spent
             spent.charge(reply)
+            if reply.stop_reason == "refusal":
+                spent.reason = f"The judge refused. {reply.refusal or shorten(reply.message.content)}".strip()
+                return None, spent
             # A reply that is cut off may have been about to take its verdict back.
             is_whole = reply.stop_reason != "length" or is_one_object(reply.message.content)
             if is_whole and (found := read(reply.message.content)):

@@ -1,19 +1,25 @@
 """Anthropic's Messages API. Thinking blocks go back unchanged and in order, as it requires."""
 
-from collections.abc import AsyncIterator
+from collections import defaultdict
 from typing import Any
 
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import ContextOverflowError, HaltError, InputError
 from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
-from evalhub.engine.providers.hosted import HostedProvider, count
+from evalhub.engine.providers.failures import LimitTooHighError, NoRoomError, RejectedError
+from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
 from evalhub.engine.providers.keys import Vendor
 from evalhub.engine.providers.provider import Reply, Request
-from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.spec import ModelSpec, Params
+from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
 
-DEFAULT_ANSWER_TOKENS = 8192  # the API has no default of its own
+# The API has no default of its own. The limit includes thinking, which recent models do unasked.
+DEFAULT_MAX_TOKENS, HIGH_EFFORT_MAX_TOKENS = 32_000, 64_000
+LOWEST_CEILING = 4096
+"""Every model takes a token limit of this much."""
 MIN_THINKING_BUDGET = 1024
 _STOP_REASONS = {
     "end_turn": "stop",
@@ -24,7 +30,46 @@ _STOP_REASONS = {
     "model_context_window_exceeded": "context_overflow",
     "schema_enforcement_failed": "bad_schema",
 }
-_DELTA_FIELDS = {"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature"}
+_DELTA_FIELDS = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+}
+_THINKING_BLOCKS = ("thinking", "redacted_thinking")
+_CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
+_ADAPTIVE, _BETWEEN_TOOLS, _DISPLAY, _CACHE = "adaptive", "between_tools", "display", "cache_control"
+
+
+class MessagesAssembler(Assembler):
+    def __init__(self) -> None:
+        self._payload: dict[str, Any] = {}
+        self._blocks: dict[int, dict[str, Any]] = {}
+        self._pieces: dict[tuple[int, str], list[str]] = defaultdict(list)
+        self._is_complete = False
+
+    def add(self, event: dict[str, Any]) -> bool:
+        kind = event.get("type")
+        if kind == "content_block_delta":
+            if field := _DELTA_FIELDS.get(event["delta"]["type"]):
+                self._pieces[event["index"], field].append(event["delta"][field])
+        elif kind == "content_block_start":
+            self._blocks[event["index"]] = event["content_block"]
+        elif kind == "message_start":
+            self._payload = event["message"]
+        elif kind == "message_delta":
+            latest = {key: value for key, value in (event.get("usage") or {}).items() if value is not None}
+            self._payload |= event["delta"] | {"usage": (self._payload.get("usage") or {}) | latest}
+        elif kind == "message_stop":
+            self._is_complete = True
+        return self._is_complete
+
+    def payload(self, has_ended: bool) -> dict[str, Any] | None:
+        if not self._is_complete:
+            return None
+        for (index, field), pieces in self._pieces.items():
+            self._blocks[index][field] = (self._blocks[index].get(field) or "") + "".join(pieces)
+        return self._payload | {"content": list(self._blocks.values())}
 
 
 class AnthropicProvider(HostedProvider):
@@ -32,12 +77,14 @@ class AnthropicProvider(HostedProvider):
     sdk_name = "anthropic"
     client_class = "AsyncAnthropic"
     path = "/v1/messages"
+    assembler = MessagesAssembler
     vendor = Vendor("https://api.anthropic.com", "ANTHROPIC_API_KEY")
 
-    def _connect(self) -> None:
+    def __init__(self, spec: ModelSpec, timeout: float) -> None:
+        super().__init__(spec, timeout)
         # OpenAI's base URLs end in /v1 and Anthropic's do not. People type both.
         self.base_url = self.base_url.removesuffix("/v1")
-        super()._connect()
+        self._ceiling: int | None = None
 
     def check(self, params: Params, samples: int) -> list[str]:
         budget = params.thinking_budget
@@ -50,102 +97,144 @@ class AnthropicProvider(HostedProvider):
         warnings = ["No logprobs were recorded: Anthropic offers none."] if params.logprobs else []
         return warnings + ([] if params.seed is None else ["The seed was not sent: Anthropic takes none."])
 
-    def adjust(self, complaint: str, request: Request) -> None:
-        if "adaptive" in complaint:
-            self.adjustments["adaptive"] = f"{self.spec.label} has no adaptive thinking, so only the effort was sent."
+    def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
+        super().adjust(rejection, request, sent)
+        complaint = str(rejection)
+        self._adjust_thinking(complaint, sent.get("thinking") or {})
         if request.schema_optional and any(word in complaint for word in ("output_config", "output format")):
-            self.adjustments["schema"] = f"{self.spec.label} refused a JSON schema, so the prompt alone asks for JSON."
+            self.note(NO_SCHEMA, "refused a JSON schema, so the prompt alone asks for JSON")
+        if _CACHE in complaint:
+            self.note(_CACHE, "refused a prompt cache breakpoint, so none was sent")
+        if request.params.max_tokens is None and "max_tokens" not in self.spec.options.extra_body:
+            if isinstance(rejection, LimitTooHighError):
+                self._lower_default(rejection.ceiling)
+            elif "max_tokens" in complaint and "budget" not in complaint:
+                self._lower_default(max(sent["max_tokens"] // 2, LOWEST_CEILING))
+
+    def _lower_default(self, ceiling: int) -> None:
+        self._ceiling = min(ceiling, self._ceiling or ceiling)
+        self.note("max_tokens", f"refused the default token limit, so {self._ceiling:,} was sent")
+
+    def _adjust_thinking(self, complaint: str, thinking: dict[str, Any]) -> None:
+        """A refusal of one type of thinking names the others as ways out, so what was sent tells which it is."""
+        kind = thinking.get("type")
+        if _DISPLAY in thinking and _DISPLAY in complaint:
+            self.note(_DISPLAY, "refused to summarise its thinking, so no summary was asked for")
+        elif kind == _ADAPTIVE and _ADAPTIVE in complaint:
+            self.note(_ADAPTIVE, "has no adaptive thinking, so only the effort was sent")
+        elif kind == "disabled" and _BETWEEN_TOOLS in complaint:
+            self.note(_BETWEEN_TOOLS, 'turns thinking off with the type "between_tools", so that was sent')
+        elif kind in ("disabled", _BETWEEN_TOOLS) and kind in complaint and "thinking" in complaint.lower():
+            raise HaltError(
+                f'Thinking cannot be turned off: {complaint} Start again with the effort "low" '
+                "(--reasoning-effort low, or --judge-reasoning-effort low for a judge)."
+            )
+
+    def limit_that_fits(self, rejection: NoRoomError, sent: dict[str, Any]) -> int:
+        """The API requires a limit. Where the server does not say how much is left, it is halved until it fits."""
+        room, limit = rejection.room, sent["max_tokens"]
+        fitting: int = room if room and room < limit else limit // 2
+        if fitting <= (sent.get("thinking") or {}).get("budget_tokens", 0):
+            raise ContextOverflowError(
+                f"The conversation leaves no room for a reply in the context of {self.spec.label}."
+            )
+        return fitting
+
+    def _max_tokens(self, params: Params) -> int:
+        if params.max_tokens:
+            return params.max_tokens
+        default = HIGH_EFFORT_MAX_TOKENS if params.reasoning_effort in ("xhigh", "max") else DEFAULT_MAX_TOKENS
+        default += params.thinking_budget or 0
+        return min(default, self._ceiling or default)
 
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
         params = request.params
-        max_tokens = params.max_tokens or DEFAULT_ANSWER_TOKENS + (params.thinking_budget or 0)
         output: dict[str, Any] = {}
         if params.reasoning_effort not in (None, "none"):
             output["effort"] = params.reasoning_effort
-        if params.json_schema is not None and "schema" not in self.adjustments:
+        if params.json_schema is not None and NO_SCHEMA not in self.adjustments:
             output["format"] = {"type": "json_schema", "schema": params.json_schema}
         tools = [
             {"name": names.sent(tool.name), "description": tool.description, "input_schema": tool.parameters}
             for tool in request.tools
         ]
         turns = _write_turns(request.messages, names)
-        if request.shared:
-            text = turns[-1]["content"].pop()["text"]
-            start = {"type": "text", "text": text[: request.shared], "cache_control": {"type": "ephemeral"}}
-            turns[-1]["content"] += [start, {"type": "text", "text": text[request.shared :]}]
+        if turns and _CACHE not in self.adjustments:
+            _mark_for_cache(turns[-1]["content"], request)
         return {
             "model": self.spec.model,
             "system": "\n\n".join(message.content for message in request.messages if message.role == "system") or None,
             "messages": turns,
             "tools": tools or None,
-            "max_tokens": max_tokens,
+            "max_tokens": self._max_tokens(params),
             "temperature": params.temperature,
             "top_p": params.top_p,
             "stop_sequences": params.stop,
             "thinking": self._thinking(params),
             "output_config": output or None,
-            "stream": self.streams(max_tokens) or None,
+            "stream": self.streams(params) or None,
         }
 
     def _thinking(self, params: Params) -> dict[str, Any] | None:
+        # Recent models leave the text of their thinking out unless they are asked for it.
+        shown = {} if _DISPLAY in self.adjustments else {_DISPLAY: "summarized"}
         if params.thinking_budget:
-            return {"type": "enabled", "budget_tokens": params.thinking_budget}
+            return {"type": "enabled", "budget_tokens": params.thinking_budget} | shown
         if params.reasoning_effort == "none":
-            return {"type": "disabled"}
-        return {"type": "adaptive"} if params.reasoning_effort and "adaptive" not in self.adjustments else None
-
-    async def assemble(self, chunks: AsyncIterator[dict[str, Any]]) -> dict[str, Any] | None:
-        payload: dict[str, Any] = {}
-        blocks: dict[int, dict[str, Any]] = {}
-        complete = False
-        async for chunk in chunks:
-            if chunk["type"] == "message_start":
-                payload = chunk["message"]
-            elif chunk["type"] == "content_block_start":
-                blocks[chunk["index"]] = chunk["content_block"]
-            elif chunk["type"] == "content_block_delta":
-                block, delta = blocks[chunk["index"]], chunk["delta"]
-                if field := _DELTA_FIELDS.get(delta["type"]):
-                    block[field] = block.get(field, "") + delta[field]
-                elif delta["type"] == "input_json_delta":
-                    block["partial_json"] = block.get("partial_json", "") + delta["partial_json"]
-            elif chunk["type"] == "message_delta":
-                latest = {key: value for key, value in (chunk.get("usage") or {}).items() if value is not None}
-                payload |= chunk["delta"] | {"usage": (payload.get("usage") or {}) | latest}
-            elif chunk["type"] == "message_stop":
-                complete = True
-        return payload | {"content": list(blocks.values())} if complete else None
+            return {"type": _BETWEEN_TOOLS if _BETWEEN_TOOLS in self.adjustments else "disabled"}
+        return {"type": _ADAPTIVE} | shown if params.reasoning_effort and _ADAPTIVE not in self.adjustments else None
 
     def parse(self, payload: dict[str, Any], request: Request, names: ToolNames) -> Reply:
         stop_reason = _STOP_REASONS.get(payload["stop_reason"], payload["stop_reason"] or "stop")
         blocks = [] if stop_reason == "bad_schema" else payload["content"]
-        message = Message(
-            "assistant",
-            "".join(block["text"] for block in blocks if block["type"] == "text"),
-            reasoning="\n\n".join(block["thinking"] for block in blocks if block["type"] == "thinking"),
-        )
+        inline, answer = split_thinking("".join(block["text"] for block in blocks if block["type"] == "text"))
+        thoughts = [*(block["thinking"] for block in blocks if block["type"] == "thinking"), inline]
+        message = Message("assistant", answer, reasoning="\n\n".join(filter(None, thoughts)))
         for block in blocks:
             if block["type"] == "tool_use":
                 arguments = block.pop("partial_json", "") or as_text(block.get("input"))
                 call = ToolCall(block["id"], names.own(block["name"]), arguments)
                 block["input"] = _arguments(call)
                 message.tool_calls.append(call)
-        if any(block["type"] not in ("text", "tool_use") for block in blocks):
+        if inline or any(block["type"] not in ("text", "tool_use") for block in blocks):
             message.native = {"anthropic": blocks}
+        reply = Reply(message, stop_reason, self.read_usage(payload))
+        if stop_reason == "refusal":
+            details = payload.get("stop_details") or {}
+            said = details.get("explanation") or details.get("category") or 'the reply ended in "refusal"'
+            reply.refusal = f"{self.spec.label} blocked it: {self.transport.quote(said).rstrip('.')}."
+        return reply
+
+    def read_usage(self, payload: dict[str, Any]) -> Usage:
         usage = payload.get("usage")
         fresh = count(usage, "input_tokens")
         absent = None if fresh is None else 0
-        return Reply(
-            message,
-            stop_reason,
-            Usage(
-                input=fresh,
-                cache_read=count(usage, "cache_read_input_tokens") or absent,
-                cache_write=count(usage, "cache_creation_input_tokens") or absent,
-                output=count(usage, "output_tokens"),
-                reasoning=count(usage, "output_tokens_details", "thinking_tokens"),
-            ),
+        return Usage(
+            input=fresh,
+            cache_read=count(usage, "cache_read_input_tokens") or absent,
+            cache_write=count(usage, "cache_creation_input_tokens") or absent,
+            output=count(usage, "output_tokens"),
+            reasoning=count(usage, "output_tokens_details", "thinking_tokens"),
         )
+
+    def read_tier(self, payload: dict[str, Any]) -> str:
+        usage = payload.get("usage")
+        if not isinstance(usage, dict):
+            return ""
+        return "fast" if usage.get("speed") == "fast" else as_text(usage.get("service_tier"))
+
+
+def _mark_for_cache(blocks: list[dict[str, Any]], request: Request) -> None:
+    """A cache write costs more than plain input, so only what another call will begin with is marked.
+
+    The mark goes on a block: Bedrock and Vertex refuse it at the top of the request.
+    """
+    if request.shared:
+        text = blocks.pop()["text"]
+        start = {"type": "text", "text": text[: request.shared]} | _CACHE_MARK
+        blocks += [start, {"type": "text", "text": text[request.shared :]}]
+    elif request.may_continue:
+        blocks[-1] = blocks[-1] | _CACHE_MARK
 
 
 def _arguments(call: ToolCall) -> dict[str, Any]:
@@ -171,7 +260,7 @@ def _write_turns(messages: list[Message], names: ToolNames) -> list[dict[str, An
 
 def _write_blocks(message: Message, names: ToolNames) -> list[dict[str, Any]]:
     if message.native and "anthropic" in message.native:
-        return list(message.native["anthropic"])
+        return _sendable(message.native["anthropic"])
     if message.role == "tool":
         result = {"tool_use_id": message.tool_call_id, "content": message.content, "is_error": message.is_error}
         return [{"type": "tool_result", **result}]
@@ -180,3 +269,13 @@ def _write_blocks(message: Message, names: ToolNames) -> list[dict[str, Any]]:
         {"type": "tool_use", "id": call.id, "name": names.sent(call.name), "input": _arguments(call)}
         for call in message.tool_calls
     ]
+
+
+def _sendable(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The API refuses a blank text block, and a turn that ends in thinking, as one that was cut off there does."""
+    kept = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
+    if all(block["type"] in _THINKING_BLOCKS for block in kept):
+        return []
+    if kept[-1]["type"] == "thinking" and not kept[-1].get("signature"):
+        return _sendable(kept[:-1])
+    return [*kept, {"type": "text", "text": "(cut off)"}] if kept[-1]["type"] in _THINKING_BLOCKS else kept

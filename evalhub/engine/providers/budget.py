@@ -103,11 +103,12 @@ class Budget:
             await self._change()
         self._in_flight += 1
 
-    def settle(self, cost: Cost | None) -> None:
-        """End a reservation. `cost` is None for a call that failed."""
+    def settle(self, cost: Cost | None, is_typical: bool = True) -> None:
+        """End a reservation. `cost` is None for a call that failed. Only a typical call says what others will cost."""
         self._in_flight -= 1
         if cost is not None:
             self.unreported += cost
+        if cost is not None and is_typical:
             self._own += cost.known
             self._dearest = max(self._dearest, cost.known)
             self._calls += 1

@@ -11,6 +11,8 @@ from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 
+_STORED_FIELDS = ("stop_reason", "usage", "sent", "served_by", "logprobs", "notes", "refusal")
+
 
 class Store(Protocol):
     async def get(self, key: str) -> str | None: ...
@@ -25,6 +27,8 @@ class ResponseCache:
         self._pending: dict[str, asyncio.Event] = {}
 
     async def through(self, request: Request, call: Callable[[Request], Awaitable[Reply]]) -> Reply:
+        # Rows with one prompt are independent samples, unless the temperature is 0. Unset, it is the server's own.
+        repeat = [request.repeat] if request.repeat and request.params.temperature != 0 else []
         key = digest(
             [
                 self._model,
@@ -32,6 +36,7 @@ class ResponseCache:
                 [tool.to_dict() for tool in request.tools],
                 request.params.model_dump(exclude_defaults=True),
                 request.sample,
+                *repeat,
             ]
         )
         while pending := self._pending.get(key):
@@ -48,7 +53,7 @@ class ResponseCache:
 
 
 def _write(reply: Reply) -> str:
-    kept = {name: getattr(reply, name) for name in ("stop_reason", "usage", "sent", "served_by", "logprobs", "notes")}
+    kept = {name: getattr(reply, name) for name in _STORED_FIELDS}
     return dumps({"message": reply.message.to_dict(), **kept})
 
 

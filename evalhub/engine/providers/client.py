@@ -11,6 +11,7 @@ from evalhub.engine.core.errors import (
     PostponeError,
     ProviderError,
     RateLimitError,
+    SilenceError,
     TransientError,
     UnreachableError,
 )
@@ -18,7 +19,7 @@ from evalhub.engine.core.usage import UNKNOWN_COST, Cost
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.cache import ResponseCache, Store
 from evalhub.engine.providers.gate import Gate
-from evalhub.engine.providers.pricing import Pricer, pricer_for
+from evalhub.engine.providers.pricing import Pricer, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
 from evalhub.engine.providers.spec import ModelSpec
 
@@ -31,6 +32,8 @@ LONGEST_WAIT = 3600.0
 RATE_WINDOW = 65.0
 """Most rate limits are for a minute, so 429s that soon after a success do not mean that the model is shut off."""
 DENIALS_TO_HALT = 3
+MAX_SILENT_ATTEMPTS = 2
+"""A call that timed out with no reply may be billed in full, and is likely to take as long again."""
 
 
 class ModelClient:
@@ -78,7 +81,7 @@ class ModelClient:
 
     async def _complete(self, request: Request) -> Reply:
         began = time.monotonic()
-        retries = failures = 0
+        retries = failures = silences = 0
         while True:
             try:
                 reply = await self._attempt(request)
@@ -86,12 +89,18 @@ class ModelClient:
                 raise await self._weigh(denial) from None
             except TransientError as error:
                 failures += 1
+                silences += isinstance(error, SilenceError)
+                if silences >= MAX_SILENT_ATTEMPTS:
+                    advice = "Each may be billed, so there was no other. Raise --timeout."
+                    raise ProviderError(f"{error} Gave up after {failures} attempts. {advice}") from None
                 # A 429 while other calls succeed means "slower", not "no": it does not use up the last retry.
                 if isinstance(error, RateLimitError) and self._is_getting_through:
                     failures = min(failures, self._max_retries or 1)
                 await self._sleep(self._delay(error, failures))
                 retries += 1
             else:
+                if silences:
+                    reply.notes.append(f"A call to {self.spec.label} that timed out may be billed, and is not counted.")
                 reply.retries = retries
                 reply.waited = max(time.monotonic() - began - (reply.latency or 0.0), 0.0)
                 return reply
@@ -137,14 +146,14 @@ class ModelClient:
         try:
             await self._wait_for_turn()
             await self.budget.reserve()
-            cost = None
+            cost, is_typical = None, True
             try:
                 self._check_halt()
                 reply = await self._call(request)
-                cost = reply.cost
+                cost, is_typical = reply.cost, not reply.is_unmetered
                 return reply
             finally:
-                self.budget.settle(cost)
+                self.budget.settle(cost, is_typical)
         except HaltError as reason:
             if not isinstance(reason, DeniedError):
                 self.halt(reason)
@@ -172,7 +181,12 @@ class ModelClient:
     def _price(self, reply: Reply) -> Cost:
         if reply.usage.cache_write and self.spec.price and self.spec.price.cache_write is None:
             reply.notes.append(f"Cache writes of {self.spec.label} are charged at its input price: it has no other.")
-        return self._pricer(reply.usage) if self._pricer else UNKNOWN_COST
+        if not self._pricer:
+            return UNKNOWN_COST
+        cost, note = at_tier(self._pricer(reply.usage), reply.tier, self.spec)
+        if note:
+            reply.notes.append(note)
+        return cost
 
     async def _open(self) -> None:
         async with self._opening:

@@ -1,11 +1,7 @@
 """Turns an HTTP API's error into the kind of failure that decides what happens next."""
 
-import math
 import re
-import time
-from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
-from typing import Any
+from collections.abc import Callable, Mapping
 
 from evalhub.engine.core.errors import (
     ContextOverflowError,
@@ -16,11 +12,13 @@ from evalhub.engine.core.errors import (
     RateLimitError,
     TransientError,
 )
-from evalhub.engine.core.text import as_text
+from evalhub.engine.providers.error_bodies import ErrorBody, retry_after
+from evalhub.engine.providers.token_limits import ceiling_in, overrun_in
 
-# Neither SDK has a class for these two, and every server words them in its own way.
+# Neither SDK has a class for these, and every server words them in its own way.
 _OVERFLOW = re.compile(
-    r"context[ _](length|size|window|limit)|maximum context|prompt is too long|input is too long|maximum model length",
+    r"context[ _](length|size|window|limit)|maximum context|prompt is too long|input is too long|maximum model length|"
+    r"input (token count|length).{0,30} exceeds the maximum|maximum prompt length",
     re.IGNORECASE,
 )
 _QUOTA = re.compile(
@@ -28,15 +26,38 @@ _QUOTA = re.compile(
     r"spend(ing)?[ _]limit|API usage limits",
     re.IGNORECASE,
 )
-_MAX_TOKENS = re.compile(r"is too large: (\d{1,9})\. This model's maximum context length is (\d{1,9})")
+_LASTING_GEMINI_QUOTA = re.compile(r"PerDay|\blimit: 0\b")
+_BAD_KEY = re.compile(r"API key (not valid|expired)|Incorrect API key provided", re.IGNORECASE)
+_NO_STREAMING = re.compile(
+    r"\bstream(ing|_options)?\b\W{0,3}( ?\w+){0,2} (not (supported|implemented|allowed)|unsupported)|"
+    r"not support \W?stream",
+    re.IGNORECASE,
+)
+_POLICY_CODES = {
+    "invalid_prompt",
+    "content_policy_violation",
+    "content_filter",
+    "cyber_policy",
+    "bio_policy",
+    "misalignment_policy_violation",
+    "moderation",
+}
+_POLICY_WORDS = re.compile(r"content (filtering|management) policy|ContentPolicyViolation", re.IGNORECASE)
+_MODERATION = re.compile(
+    r"moderation|content.policy|violates usage guidelines|(input|prompt|content|request|message)( \w+){0,2} flagged",
+    re.IGNORECASE,
+)
 # An error in the middle of a stream comes with the stream's own status, 200, so its type must tell.
 _STATUS_OF_TYPE = {
     "authentication_error": 401,
+    "billing_error": 402,
     "permission_error": 403,
+    "not_found_error": 404,
+    "model_not_found": 404,
     "invalid_request_error": 400,
-    "invalid_prompt": 400,
     "context_length_exceeded": 400,
     "exceed_context_size_error": 400,
+    "insufficient_quota": 429,
     "rate_limit_error": 429,
     "rate_limit_exceeded": 429,
 }
@@ -46,56 +67,102 @@ class RejectedError(ProviderError):
     """The server understood the request and will not take it."""
 
 
-def describe(body: Any) -> tuple[str, list[str]]:
-    """An error body's message, and the codes that it gives."""
-    if isinstance(body, dict) and body.get("error"):
-        body = body["error"]
-    if not isinstance(body, dict):
-        return as_text(body), []
-    codes = [body[key] for key in ("code", "type", "param") if isinstance(body.get(key), str) and body[key]]
-    return as_text(body.get("message") or body.get("detail") or body), list(dict.fromkeys(codes))
+class LimitTooHighError(RejectedError):
+    """The token limit is above the model's `ceiling`, whatever the prompt."""
+
+    def __init__(self, message: str, ceiling: int) -> None:
+        super().__init__(message)
+        self.ceiling = ceiling
 
 
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """Seconds to wait, from either header, given as a number or as a date."""
-    for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        if not (value := headers.get(name)):
-            continue
-        try:
-            seconds = float(value) * scale
-        except ValueError:
-            try:
-                seconds = parsedate_to_datetime(value).timestamp() - time.time()
-            except ValueError:
-                continue
-        if math.isfinite(seconds):
-            return max(seconds, 0.0)
-    return None
+class NoRoomError(RejectedError):
+    """The token limit is more than the context window has left beside this prompt: `room`, if that is known."""
+
+    def __init__(self, message: str, room: int | None) -> None:
+        super().__init__(message)
+        self.room = room
+
+
+class BlockedError(ProviderError):
+    """A content policy stopped the prompt or the reply. The adapter turns it into a reply that is graded."""
+
+    def __init__(self, message: str, is_free: bool) -> None:
+        super().__init__(message)
+        self.is_free = is_free
+
+
+class MalformedCallError(ProviderError):
+    """The server rejected the tool call that the model wrote. The adapter turns it into a reply with that call."""
+
+    def __init__(self, message: str, written: str) -> None:
+        super().__init__(message)
+        self.written = written
 
 
 def classify(
-    label: str, status: int, said: str, codes: list[str], headers: Mapping[str, str], key_advice: str
+    label: str,
+    http_status: int,
+    error: ErrorBody,
+    headers: Mapping[str, str],
+    key_advice: str,
+    quote: Callable[[str], str],
 ) -> EvalHubError:
-    if status < 300:
-        status = next((_STATUS_OF_TYPE[code] for code in codes if code in _STATUS_OF_TYPE), 500)
-    detail = f"({', '.join([f'HTTP {status}', *codes])}): {said.rstrip('. ') or 'no message'}."
+    """`quote` makes the server's words fit to store. The whole text is classified, and only its start is shown."""
+    named = next((_STATUS_OF_TYPE[code] for code in error.codes if code in _STATUS_OF_TYPE), None)
+    known_status = http_status if http_status >= 300 else error.status or named
+    status = known_status or 500
+    said = quote(error.message).rstrip(". ") or "no message"
+    detail = f"({quote(', '.join([f'HTTP {known_status or http_status}', *error.codes]))}): {said}."
+    text = " ".join([*error.codes, error.message])
+    wait = retry_after(headers)
+    wait = error.wait if wait is None else wait
     should_retry = headers.get("x-should-retry")
-    # Some servers word a limit for the minute as a spent quota, but then say when to come back.
-    passes = status == 429 and retry_after(headers) is not None and "insufficient_quota" not in codes
-    if status == 402 or (status < 500 and _QUOTA.search(detail) and not passes):
+
+    if "tool_use_failed" in error.codes:
+        return MalformedCallError(said, error.failed_generation)
+    if _is_blocked(status, error):
+        return BlockedError(f"{label} blocked it {detail}", is_free=400 <= http_status < 500)
+    if status == 429 or (status == 402 and wait is not None):
+        if _is_quota_spent(error, text, wait):
+            return HaltError(f"{label} has no quota left {detail}")
+        message = f"{label} is rate limited {detail}"
+        return HaltError(message) if should_retry == "false" else RateLimitError(message, wait)
+    if status == 402 or (status < 500 and _QUOTA.search(text)):
         return (DeniedError if status == 400 else HaltError)(f"{label} has no quota left {detail}")
-    # A 403 also answers a single prompt that moderation stopped, and that says nothing about the key.
-    if status == 401 or (status == 403 and not re.search("moderation|content.policy|flagged", detail, re.IGNORECASE)):
-        return (HaltError if status == 401 else DeniedError)(f"{label} refused the key {detail} {key_advice}")
+    if _NO_STREAMING.search(error.message):  # gateways give this any status
+        return RejectedError(f"{label} rejected the request {detail}")
+    if status in (401, 403) or "API_KEY_INVALID" in error.codes or _BAD_KEY.match(error.message):
+        return (DeniedError if status == 403 else HaltError)(f"{label} refused the key {detail} {key_advice}")
     if status in (404, 405) or 300 <= status < 400:
         return HaltError(f"{label} was not found {detail} Check the model's name and the base URL.")
-    if status == 429:
-        message = f"{label} is rate limited {detail}"
-        return HaltError(message) if should_retry == "false" else RateLimitError(message, retry_after(headers))
-    if (sizes := _MAX_TOKENS.search(detail)) and int(sizes[1]) >= int(sizes[2]):
-        return RejectedError(f"No prompt would fit beside so long a reply from {label} {detail} Lower --max-tokens.")
-    if status in (400, 413, 422) and _OVERFLOW.search(detail):
-        return ContextOverflowError(f"The conversation does not fit the context of {label} {detail}")
+    may_be_about_size = known_status in (None, 400, 413, 422) or error.is_relayed
+    if may_be_about_size and (too_long := _size_failure(label, text, detail)):
+        return too_long
     if should_retry == "true" or (should_retry != "false" and (status >= 500 or status in (408, 409))):
-        return TransientError(f"{label} failed {detail}", retry_after(headers))
+        return TransientError(f"{label} failed {detail}", wait)
     return RejectedError(f"{label} rejected the request {detail}")
+
+
+def _is_blocked(status: int, error: ErrorBody) -> bool:
+    if _POLICY_CODES.intersection(error.codes):
+        return True
+    words = {400: _POLICY_WORDS, 403: _MODERATION}.get(status)
+    return bool(words and words.search(error.message))
+
+
+def _is_quota_spent(error: ErrorBody, text: str, wait: float | None) -> bool:
+    """Whether a 429 will outlast any wait. Some servers word a limit for the minute as a spent quota."""
+    if "RESOURCE_EXHAUSTED" in error.codes:
+        return bool(_LASTING_GEMINI_QUOTA.search(text))
+    return "insufficient_quota" in error.codes or (wait is None and bool(_QUOTA.search(text)))
+
+
+def _size_failure(label: str, text: str, detail: str) -> ProviderError | None:
+    message = f"The token limit is too high for {label} {detail} Lower --max-tokens (--judge-max-tokens for a judge)."
+    if ceiling := ceiling_in(text):
+        return LimitTooHighError(message, ceiling)
+    if overrun := overrun_in(text):
+        return NoRoomError(message, overrun.room)
+    if _OVERFLOW.search(text):
+        return ContextOverflowError(f"The conversation does not fit the context of {label} {detail}")
+    return None

@@ -1,27 +1,30 @@
-"""What the hosted adapters share: an official SDK as the transport, with its own retries off.
-
-Requests go through the SDKs' `post`, on their aiohttp transport, and replies are read as plain JSON. The typed
-methods spend most of a call's CPU time on converting values, and reject what compatible servers leave out.
-"""
+"""What the hosted adapters share: when to stream, resending in a form that the server takes, and graded failures."""
 
 import asyncio
-import importlib
+import re
 from abc import abstractmethod
-from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any, ClassVar
 
-from evalhub.engine.core.errors import EvalHubError, HaltError, InputError, TransientError, UnreachableError
-from evalhub.engine.core.text import clean, clean_text, dumps, loads, shorten
-from evalhub.engine.providers.failures import RejectedError, classify, describe
+from evalhub.engine.core.errors import HaltError, InputError, SilenceError
+from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.text import as_text, loads
+from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.failures import BlockedError, MalformedCallError, NoRoomError, RejectedError
 from evalhub.engine.providers.keys import Vendor, key_variable, read_key
 from evalhub.engine.providers.provider import Provider, Reply, Request
-from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.providers.spec import ModelSpec, Params
+from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
+from evalhub.engine.providers.transport import Transport
 
 # Above this, a reply may take longer than idle connections survive. Anthropic's SDK draws the line here too.
 STREAM_ABOVE_TOKENS = 21_333
-CONNECT_SECONDS = 10
-NO_KEY = "no-key"
+UNNAMED_CALL = "malformed_call"
+"""The name of a rejected tool call in which none can be read. A call must have one to be sent back."""
+NO_SCHEMA, NO_STREAM, NO_STREAM_USAGE, TIMED_OUT = "schema", "stream", "stream usage", "timed out"
+_STREAM = re.compile(r"\bstream(ing)?\b", re.IGNORECASE)
 _CONTENT_FIELDS = ("messages", "input", "system", "tools")
 
 
@@ -29,7 +32,9 @@ class HostedProvider(Provider):
     sdk_name: ClassVar[str]
     client_class: ClassVar[str]
     path: ClassVar[str]
+    assembler: ClassVar[type[Assembler]]
     vendor: ClassVar[Vendor | None] = None
+    transport: Transport
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         self.spec = spec
@@ -37,144 +42,149 @@ class HostedProvider(Provider):
         self.base_url = spec.base_url or (self.vendor.url if self.vendor else "")
         self.adjustments: dict[str, str] = {}
         """What the server turned out not to support, with the note that goes on each reply."""
-        self._client: Any = None
-        self._key = ""
+        self._chosen_stream: bool | None = spec.options.extra_body.get("stream", spec.options.stream)
+        self._is_open = False
 
     @abstractmethod
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
         """The request's body."""
 
     @abstractmethod
-    async def assemble(self, chunks: AsyncIterator[dict[str, Any]]) -> dict[str, Any] | None:
-        """The body that a stream adds up to, or None if it ended early."""
-
-    @abstractmethod
     def parse(self, payload: dict[str, Any], request: Request, names: ToolNames) -> Reply:
         """Read a reply's body."""
 
-    def adjust(self, complaint: str, request: Request) -> None:
+    @abstractmethod
+    def read_usage(self, payload: dict[str, Any]) -> Usage:
+        """The token counts in a body, which may be that of an error."""
+
+    @abstractmethod
+    def read_tier(self, payload: dict[str, Any]) -> str:
+        """The service tier that a body names, or ""."""
+
+    def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
         """Add to `adjustments` if a rejection names something that can be asked for in another way."""
+        if sent.get("stream") and self._chosen_stream is None and _STREAM.search(str(rejection)):
+            self.note(NO_STREAM, "refused to stream, so each reply was awaited whole")
+
+    def note(self, adjustment: str, words: str) -> None:
+        self.adjustments[adjustment] = f"{self.spec.label} {words}."
+
+    def limit_that_fits(self, rejection: NoRoomError, sent: dict[str, Any]) -> int | None:
+        """The token limit for a prompt that leaves no room for the one sent. With None the window is the limit."""
+        return None
+
+    def streams(self, params: Params) -> bool:
+        """A reply that may be long is streamed, so that the timeout measures silence and not the whole call."""
+        if self._chosen_stream is not None:
+            return self._chosen_stream
+        if NO_STREAM in self.adjustments:
+            return False
+        if TIMED_OUT in self.adjustments or (params.max_tokens or 0) > STREAM_ABOVE_TOKENS:
+            return True
+        may_be_long = params.max_tokens is None or params.reasoning_effort or params.thinking_budget
+        return bool(may_be_long) and NO_STREAM_USAGE not in self.adjustments
 
     def check_ready(self) -> None:
         read_key(self.spec, self.vendor)
 
     async def open(self) -> None:
         try:
-            self._key = read_key(self.spec, self.vendor)
+            key = read_key(self.spec, self.vendor)
         except InputError as error:
             raise HaltError(f"{error} Set it where the worker runs.") from None
-        await asyncio.to_thread(self._connect)
-
-    def _connect(self) -> None:
-        self._url = self.base_url + self.path  # or the SDK joins them anew for every call, which is slow
-        self._sdk = importlib.import_module(self.sdk_name)
-        self._http = importlib.import_module("httpx2")
-        timeout = self._http.Timeout(self.timeout, connect=min(CONNECT_SECONDS, self.timeout))
-        transport = self._sdk.DefaultAioHttpClient(
-            limits=self._http.Limits(max_connections=10_000, keepalive_expiry=4), follow_redirects=False
-        )
-        self._client = getattr(self._sdk, self.client_class)(
-            api_key=self._key or NO_KEY, base_url=self.base_url, timeout=timeout, max_retries=0, http_client=transport
-        )
-        if not self.vendor or self.base_url != self.vendor.url:
-            # The SDKs fill these from the environment, where they were set for the vendor alone.
-            self._client._custom_headers = {}
-            self._client.organization = self._client.project = None
+        variable = key_variable(self.spec, self.vendor)
+        self.transport = Transport(self.spec.label, self.base_url, key, variable, self.timeout)
+        is_vendor = bool(self.vendor and self.base_url == self.vendor.url)
+        await asyncio.to_thread(self.transport.connect, self.sdk_name, self.client_class, is_vendor)
+        self._is_open = True
 
     async def aclose(self) -> None:
-        if self._client:
-            await self._client.close()
+        if self._is_open:
+            await self.transport.aclose()
 
     async def complete(self, request: Request) -> Reply:
-        names = ToolNames(request.tools)
+        names, notes = ToolNames(request.tools), []
         body = self._body(request, names)
         while True:
             try:
-                payload = await self._send(body)
+                reply = await self._exchange(body, request, names)
                 break
+            except NoRoomError as error:
+                limit = {"max_tokens": self.limit_that_fits(error, body)}
+                request = replace(request, params=request.params.model_copy(update=limit))
+                notes = [
+                    f"The context window of {self.spec.label} had no room for the token limit, and took its place."
+                ]
+                rejection: RejectedError = error
             except RejectedError as error:
-                self.adjust(str(error), request)
-                rejected, body = body, self._body(request, names)
-                if body == rejected:
-                    raise
-        try:
-            if payload.get("error"):
-                raise self.failure(200, payload, {})
-            reply = self.parse(payload, request, names)
-        except (AttributeError, IndexError, KeyError, TypeError):
-            raise self._unreadable(str(payload)) from None
+                self.adjust(error, request, body)
+                rejection = error
+            rejected, body = body, self._body(request, names)
+            if body == rejected:
+                raise rejection
+        if reply.refusal:
+            reply.message.tool_calls, reply.message.native = [], None
+            notes.append(f"A content filter of {self.spec.label} stopped some calls, which count as refusals.")
         reply.sent = {key: value for key, value in body.items() if key not in _CONTENT_FIELDS}
-        reply.served_by = str(payload.get("model") or "")
-        reply.notes.extend(self.adjustments.values())
+        reply.notes += [*notes, *self.adjustments.values()]
         return reply
 
     def _body(self, request: Request, names: ToolNames) -> dict[str, Any]:
         body = {key: value for key, value in self.build(request, names).items() if value is not None}
         return body | self.spec.options.extra_body
 
-    def streams(self, max_tokens: int | None) -> bool:
-        chosen = self.spec.options.stream
-        return (max_tokens or 0) > STREAM_ABOVE_TOKENS if chosen is None else chosen
-
-    async def _send(self, body: dict[str, Any]) -> Any:
-        sdk, http = self._sdk, self._http
+    async def _exchange(self, body: dict[str, Any], request: Request, names: ToolNames) -> Reply:
+        """One request. A failure that is the model's own doing comes back as a reply, so that it is graded."""
+        payload: Any = {}
         try:
-            if body.get("stream"):
-                return await self._stream(body)
-            response = await self._client.post(self._url, content=dumps(body).encode(), cast_to=http.Response)
-        except sdk.APIStatusError as error:
-            raise self.failure(error.status_code, error.body, error.response.headers) from None
-        except (sdk.APIConnectionError, http.TransportError) as error:
-            raise self._broken(error) from None
-        except sdk.APIError as error:
-            raise self.failure(200, error.body or error.message, {}) from None
-        text = self._keyless(response.content.decode(errors="replace"))
-        try:
-            return loads(text)
-        except ValueError:
-            raise self._unreadable(text) from None
-
-    async def _stream(self, body: dict[str, Any]) -> dict[str, Any]:
-        stream = await self._client.post(
-            self._url, body=body, cast_to=object, stream=True, stream_cls=self._sdk.AsyncStream[object]
-        )
-        async with stream:
+            payload, headers, was_streamed = await self.transport.post(self.path, body, self.assembler())
+            if isinstance(payload, list) or (isinstance(payload, dict) and payload.get("error")):
+                raise self.transport.failure(200, payload, headers)
             try:
-                payload = await self.assemble(stream)
-            except (AttributeError, KeyError, TypeError, ValueError) as error:
-                raise self._unreadable(f"a malformed stream ({error})") from None
-        if payload is None:
-            raise TransientError(f"The reply from {self.spec.label} broke off before its end.")
-        return dict(loads(self._keyless(dumps(clean(payload)))))
+                reply = self.parse(payload, request, names)
+            except (AttributeError, IndexError, KeyError, TypeError):
+                raise self.transport.unreadable(str(payload)) from None
+        except SilenceError:
+            if not body.get("stream") and self._chosen_stream is None and NO_STREAM not in self.adjustments:
+                self.note(TIMED_OUT, "timed out on an unstreamed call, so later calls were streamed")
+            raise
+        except (BlockedError, MalformedCallError) as error:
+            payload = payload if isinstance(payload, dict) else {}
+            reply = self._failed_reply(error, payload, request, names)
+        else:
+            if reply.usage.total is None and reply.refusal:
+                reply.is_unmetered = True
+            elif reply.usage.total is None and was_streamed and body.get("stream"):
+                self._stop_streaming_for_usage(reply, request.params)
+        reply.served_by, reply.tier = str(payload.get("model") or ""), self.read_tier(payload)
+        return reply
 
-    def _keyless(self, reply: str) -> str:
-        """A gateway may report a refused key as the model's own words. A short key could be any word."""
-        return reply.replace(self._key, "[key]") if len(self._key) >= 20 else reply
+    def _stop_streaming_for_usage(self, reply: Reply, params: Params) -> None:
+        if self._chosen_stream is None:
+            self.note(NO_STREAM_USAGE, "gives no token counts in a stream, so later replies were awaited whole")
+            reply.is_unmetered = not self.streams(params)
 
-    def failure(self, status: int, body: Any, headers: Any) -> EvalHubError:
-        said, codes = describe(body)
-        variable = key_variable(self.spec, self.vendor)
-        unnamed = "No key was sent: name its variable (--api-key-env, or --judge-api-key-env for a judge)."
-        advice = f"Check the key in {variable}." if variable else unnamed
-        codes = [self._quote(code) for code in codes]
-        return classify(self.spec.label, status, self._quote(said), codes, headers, advice)
+    def _failed_reply(
+        self, error: BlockedError | MalformedCallError, payload: dict[str, Any], request: Request, names: ToolNames
+    ) -> Reply:
+        usage = self.read_usage(payload)
+        if isinstance(error, BlockedError):
+            counted = Usage(input=0, output=0) if error.is_free else usage
+            reply = Reply(Message("assistant"), "refusal", counted, refusal=str(error))
+        else:
+            call = _rejected_call(error, f"call_{len(request.messages)}_0", names)
+            reply = Reply(Message("assistant", tool_calls=[call]), "tool_call", usage)
+        reply.is_unmetered = not usage.total
+        return reply
 
-    def _broken(self, error: BaseException) -> TransientError:
-        cause = error.__cause__ or error
-        chain = f"{type(cause).__name__} {type(cause.__cause__).__name__}"
-        if "Connect" in chain and "Disconnect" not in chain and "Reset" not in chain:
-            return UnreachableError(f"{self.spec.label} cannot be reached at {self.base_url}: {self._quote(cause)}.")
-        if "Timeout" in chain:
-            return TransientError(f"{self.spec.label} sent nothing for {self.timeout:g} s (--timeout).")
-        return TransientError(f"The connection to {self.spec.label} broke: {self._quote(cause)}.")
 
-    def _unreadable(self, text: str) -> TransientError:
-        return TransientError(f"{self.spec.label} sent something that is not a reply: {self._quote(text)}")
-
-    def _quote(self, said: object) -> str:
-        """A server's words, fit to store. Servers echo the key that they refuse."""
-        text = str(said).replace(self._key, "[key]") if len(self._key) >= 6 else str(said)
-        return shorten(clean_text(text), 500)
+def _rejected_call(error: MalformedCallError, call_id: str, names: ToolNames) -> ToolCall:
+    name, arguments = UNNAMED_CALL, error.written
+    with suppress(ValueError):
+        written = loads(error.written)
+        if isinstance(written, dict) and isinstance(written.get("name"), str) and written["name"]:
+            name, arguments = names.own(written["name"]), as_text(written.get("arguments", written.get("parameters")))
+    return ToolCall(call_id, name, arguments, fault=f"the server rejected this call ({error})")
 
 
 def count(source: Any, *path: str) -> int | None:

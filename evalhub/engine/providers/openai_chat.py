@@ -1,25 +1,35 @@
 """Chat Completions, as vLLM, Ollama, llama.cpp and many gateways serve it."""
 
-from collections.abc import AsyncIterator
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
-from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_usage
+from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.chat_stream import CALL_EXTRA, ChatAssembler
+from evalhub.engine.providers.failures import MalformedCallError, RejectedError
+from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count
+from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, refuse_settings
-from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.tool_names import ToolNames
 
-_STOP_REASONS = {"tool_calls": "tool_call", "function_call": "tool_call", "content_filter": "refusal"}
-_CALL_EXTRA = "extra_content"  # on a tool call, where Gemini puts a signature that must come back
+_STOP_REASONS = {"tool_calls": "tool_call", "function_call": "tool_call", "model_length": "length"}
+_SERVER_FAULTS = ("error", "abort", "aborted", "insufficient_system_resource")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
-_OLD_LIMIT = "max_tokens"
+_UNKNOWN_FIELD = ("unsupported", "unrecognized", "unknown", "not supported", "not permitted", "unexpected")
+_NEW_LIMIT, _OLD_LIMIT = "max_completion_tokens", "max_tokens"
+_STREAM_OPTIONS = "stream_options"
 
 
 class ChatProvider(OpenAIProvider):
     path = "/chat/completions"
+    assembler = ChatAssembler
+
+    def __init__(self, spec: ModelSpec, timeout: float) -> None:
+        super().__init__(spec, timeout)
+        self._refused_fields: set[str] = set()
 
     def check(self, params: Params, samples: int) -> list[str]:
         if not self.spec.base_url:
@@ -32,11 +42,28 @@ class ChatProvider(OpenAIProvider):
         )
         return []
 
-    def adjust(self, complaint: str, request: Request) -> None:
-        super().adjust(complaint, request)
-        unknown = ("unsupported", "unrecognized", "unknown", "not supported", "not permitted", "unexpected")
-        if "max_completion_tokens" in complaint and any(word in complaint.lower() for word in unknown):
-            self.adjustments[_OLD_LIMIT] = f"{self.spec.label} refused max_completion_tokens, so max_tokens was sent."
+    def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
+        complaint = str(rejection)
+        if _STREAM_OPTIONS in sent and (_STREAM_OPTIONS in complaint or "include_usage" in complaint):
+            self._refused_fields.add(_STREAM_OPTIONS)
+            self.note(NO_STREAM_USAGE, "refused stream_options, which asks for a stream's token counts")
+            return
+        super().adjust(rejection, request, sent)
+        is_unknown = any(word in complaint.lower() for word in _UNKNOWN_FIELD)
+        refused = next((name for name in (_NEW_LIMIT, _OLD_LIMIT) if name in sent and name in complaint), None)
+        if not is_unknown or not refused:
+            return
+        self._refused_fields.add(refused)
+        if refused == _NEW_LIMIT:
+            self.note(_OLD_LIMIT, "refused max_completion_tokens, so max_tokens was sent")
+        elif _NEW_LIMIT not in self._refused_fields:
+            self.adjustments.pop(_OLD_LIMIT, None)
+
+    def _check_limit_was_kept(self, written: int | None, limit: int | None) -> None:
+        """Ollama drops max_completion_tokens without a word. Both names cannot be sent: OpenAI refuses the old one."""
+        is_sent_by_old_name = _OLD_LIMIT in (*self.adjustments, self.spec.options.max_tokens_field)
+        if limit and (written or 0) > limit and not is_sent_by_old_name and _OLD_LIMIT not in self._refused_fields:
+            self.note(_OLD_LIMIT, "wrote past max_completion_tokens, so later calls sent max_tokens")
 
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
         params = request.params
@@ -66,63 +93,66 @@ class ChatProvider(OpenAIProvider):
             ]
         if schema := self.schema_format(request):
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
-        if self.streams(params.max_tokens):
-            body |= {"stream": True, "stream_options": {"include_usage": True}}
+        if self.streams(params):
+            body["stream"] = True
+            if _STREAM_OPTIONS not in self._refused_fields:
+                body[_STREAM_OPTIONS] = {"include_usage": True}
         return body
 
-    async def assemble(self, chunks: AsyncIterator[dict[str, Any]]) -> dict[str, Any] | None:
-        message: dict[str, Any] = {}
-        calls: dict[Any, dict[str, Any]] = {}
-        choice: dict[str, Any] = {"message": message, "logprobs": {"content": []}}
-        payload: dict[str, Any] = {"choices": [choice]}
-        async for chunk in chunks:
-            payload |= {key: chunk[key] for key in ("model", "usage") if chunk.get(key)}
-            for part in chunk.get("choices") or ():
-                delta = part.get("delta") or {}
-                for key in ("content", "refusal", *_REASONING_FIELDS):
-                    if delta.get(key):
-                        message[key] = message[key] + delta[key] if key in message else delta[key]
-                for piece in delta.get("tool_calls") or ():
-                    call = calls.setdefault(piece.get("index", piece.get("id")), {"function": {}})
-                    call["id"] = piece.get("id") or call.get("id")
-                    call |= {_CALL_EXTRA: piece[_CALL_EXTRA]} if piece.get(_CALL_EXTRA) else {}
-                    for key, text in (piece.get("function") or {}).items():
-                        call["function"][key] = call["function"].get(key, "") + as_text(text)
-                choice["logprobs"]["content"] += (part.get("logprobs") or {}).get("content") or ()
-                choice["finish_reason"] = part.get("finish_reason") or choice.get("finish_reason")
-        message["tool_calls"] = list(calls.values())
-        return payload if choice.get("finish_reason") else None
+    def read_usage(self, payload: dict[str, Any]) -> Usage:
+        usage = payload.get("usage") or (payload.get("x_groq") or {}).get("usage")
+        return usage_from(usage, "prompt_tokens", "completion_tokens")
 
     def parse(self, payload: dict[str, Any], request: Request, names: ToolNames) -> Reply:
         choice = payload["choices"][0]
-        if choice.get("error") or choice.get("finish_reason") in ("error", "abort"):
-            raise self.failure(200, choice.get("error") or f'the reply ended in "{choice["finish_reason"]}"', {})
-        said = choice["message"]
-        content = said.get("content") or said.get("refusal") or ""
-        if isinstance(content, list):
-            content = "".join(part.get("text", "") for part in content)
-        inline_reasoning, answer = split_thinking(content)
-        native = {key: said[key] for key in _REASONING_FIELDS if said.get(key)}
-        if inline_reasoning:
-            native["content"] = content
-        calls = [
-            ToolCall(
-                call.get("id") or f"call_{len(request.messages)}_{index}",
-                names.own(call["function"]["name"]),
-                as_text(call["function"].get("arguments")),
-            )
-            for index, call in enumerate(said.get("tool_calls") or ())
-        ]
-        if any(extras := [call.get(_CALL_EXTRA) for call in said.get("tool_calls") or ()]):
-            native[_CALL_EXTRA] = extras
-        reasoning = as_text(said.get("reasoning_content") or said.get("reasoning") or inline_reasoning)
-        finish = "content_filter" if said.get("refusal") else choice.get("finish_reason") or "stop"
+        finish = choice.get("finish_reason") or "stop"
+        ending = f'the reply ended in "{self.transport.quote(finish)}"' if finish != "stop" else ""
+        if choice.get("error") or finish in _SERVER_FAULTS:
+            raise self.transport.failure(200, choice.get("error") or ending, {})
+        if "MALFORMED_FUNCTION_CALL" in finish:  # Gemini
+            raise MalformedCallError(ending, "")
+        is_blocked = finish.startswith("content_filter")  # Gemini adds its reason, and may send no message
+        said = choice.get("message") or {} if is_blocked else choice["message"]
+        message = _read_message(said, len(request.messages), names)
+        written, limit = count(payload, "usage", "completion_tokens"), request.params.max_tokens
+        self._check_limit_was_kept(written, limit)
+        stop_reason = _STOP_REASONS.get(finish, finish)
+        if is_blocked or said.get("refusal"):
+            stop_reason = "refusal"
+        elif message.tool_calls and limit and written == limit:  # some servers never say "length" beside a call
+            stop_reason = "length"
         return Reply(
-            Message("assistant", answer, calls, reasoning=reasoning, native={"chat": native} if native else None),
-            stop_reason=_STOP_REASONS.get(finish, finish),
-            usage=read_usage(payload.get("usage"), "prompt_tokens", "completion_tokens"),
+            message,
+            stop_reason,
+            self.read_usage(payload),
             logprobs=read_logprobs((choice.get("logprobs") or {}).get("content")),
+            refusal=f"{self.spec.label} blocked it: {ending}." if is_blocked else "",
         )
+
+
+def _read_message(said: dict[str, Any], turn: int, names: ToolNames) -> Message:
+    content = text = said.get("content") or said.get("refusal") or ""
+    thinking = ""
+    if isinstance(content, list):
+        text, thinking = _text_of(content), "".join(_text_of(part.get("thinking") or "") for part in content)
+    inline, answer = split_thinking(text)
+    native = {key: said[key] for key in _REASONING_FIELDS if said.get(key)}
+    if thinking or inline:
+        native["content"] = content
+    calls: list[ToolCall] = []
+    for index, call in enumerate(said.get("tool_calls") or ()):
+        is_usable = call.get("id") and all(call["id"] != earlier.id for earlier in calls)
+        name, arguments = names.own(call["function"]["name"]), as_text(call["function"].get("arguments"))
+        calls.append(ToolCall(call["id"] if is_usable else f"call_{turn}_{index}", name, arguments))
+    if any(extras := [call.get(CALL_EXTRA) for call in said.get("tool_calls") or ()]):
+        native[CALL_EXTRA] = extras
+    thoughts = (as_text(said.get("reasoning_content") or said.get("reasoning")), thinking, inline)
+    reasoning = "\n\n".join(dict.fromkeys(filter(None, thoughts)))
+    return Message("assistant", answer, calls, reasoning=reasoning, native={"chat": native} if native else None)
+
+
+def _text_of(parts: str | list[dict[str, Any]]) -> str:
+    return parts if isinstance(parts, str) else "".join(part.get("text") or "" for part in parts)
 
 
 def _write_message(message: Message, names: ToolNames) -> dict[str, Any]:
@@ -135,8 +165,8 @@ def _write_message(message: Message, names: ToolNames) -> dict[str, Any]:
             for call in message.tool_calls
         ]
     native = dict((message.native or {}).get("chat", {}))
-    for call, extra in zip(data.get("tool_calls", ()), native.pop(_CALL_EXTRA, ()), strict=False):
-        call |= {_CALL_EXTRA: extra} if extra else {}
+    for call, extra in zip(data.get("tool_calls", ()), native.pop(CALL_EXTRA, ()), strict=False):
+        call |= {CALL_EXTRA: extra} if extra else {}
     return data | native
 
 

@@ -2,20 +2,26 @@
 
 from typing import Any
 
+from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
-from evalhub.engine.providers.hosted import HostedProvider, count
+from evalhub.engine.providers.failures import RejectedError
+from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
 from evalhub.engine.providers.provider import Request
-
-NO_SCHEMA = "schema"
 
 
 class OpenAIProvider(HostedProvider):
     sdk_name = "openai"
     client_class = "AsyncOpenAI"
 
-    def adjust(self, complaint: str, request: Request) -> None:
+    def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
+        super().adjust(rejection, request, sent)
+        complaint = str(rejection)
         if request.schema_optional and any(word in complaint for word in ("response_format", "json_schema", ".format")):
-            self.adjustments[NO_SCHEMA] = f"{self.spec.label} refused a JSON schema, so the prompt alone asks for JSON."
+            self.note(NO_SCHEMA, "refused a JSON schema, so the prompt alone asks for JSON")
+
+    def read_tier(self, payload: dict[str, Any]) -> str:
+        # Groq has a tier named flex too, at its usual price.
+        return "" if "x_groq" in payload else as_text(payload.get("service_tier"))
 
     def schema_format(self, request: Request) -> dict[str, Any] | None:
         schema = request.params.json_schema
@@ -37,19 +43,24 @@ def _is_strict(schema: Any) -> bool:
     return all(_is_strict(item) for item in schema.values())
 
 
-def read_usage(usage: Any, input_name: str, output_name: str) -> Usage:
+def usage_from(usage: Any, input_name: str, output_name: str) -> Usage:
     # OpenAI reports cached tokens inside the input count; Anthropic reports them outside.
     whole_input = count(usage, input_name)
     if not whole_input:  # no prompt is empty, so a 0 comes from a server that does not count
         return Usage()
     read = count(usage, f"{input_name}_details", "cached_tokens")
     written = count(usage, f"{input_name}_details", "cache_write_tokens")
+    output, reasoning = count(usage, output_name), count(usage, f"{output_name}_details", "reasoning_tokens")
+    # Gemini and xAI leave thinking out of the output count. It is billed as output, and only the total has it.
+    if (thinking := (count(usage, "total_tokens") or 0) - whole_input - (output or 0)) > 0:
+        reasoning = reasoning if output is None else max(reasoning or 0, thinking)
+        output = (output or 0) + thinking
     return Usage(
         input=max(whole_input - (read or 0) - (written or 0), 0),
         cache_read=read,
         cache_write=0 if written is None and read is not None else written,
-        output=count(usage, output_name),
-        reasoning=count(usage, f"{output_name}_details", "reasoning_tokens"),
+        output=output,
+        reasoning=reasoning,
     )
 
 

@@ -1,24 +1,49 @@
 """OpenAI's Responses API, used statelessly: nothing is stored there, and reasoning goes back encrypted."""
 
-from collections.abc import AsyncIterator
 from typing import Any
 
 from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text, digest
+from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.failures import RejectedError
+from evalhub.engine.providers.hosted import count
 from evalhub.engine.providers.keys import Vendor
-from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_usage
+from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, refuse_settings
 from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
 
 _STOP_REASONS = {"max_output_tokens": "length", "content_filter": "refusal"}
 _ENCRYPTED = "reasoning.encrypted_content"
 _SUMMARY = "reasoning.summary"
 _CACHE_KEY = "prompt_cache_key"
+_BREAKPOINT, _CACHE_OPTIONS = "prompt_cache_breakpoint", "prompt_cache_options"
+
+
+class ResponsesAssembler(Assembler):
+    def __init__(self) -> None:
+        self._items: list[dict[str, Any]] = []
+        self._payload: dict[str, Any] | None = None
+
+    def add(self, event: dict[str, Any]) -> bool:
+        kind = event.get("type")
+        if kind == "response.output_item.done":
+            self._items.append(event["item"])
+        elif kind in ("response.completed", "response.incomplete", "response.failed"):
+            # Only the per-item events are sure to carry the encrypted reasoning, but an item cut short may have none.
+            listed = event["response"].get("output") or []
+            self._payload = event["response"] | {"output": self._items + listed[len(self._items) :]}
+        return self._payload is not None
+
+    def payload(self, has_ended: bool) -> dict[str, Any] | None:
+        return self._payload
 
 
 class ResponsesProvider(OpenAIProvider):
     path = "/responses"
+    assembler = ResponsesAssembler
     vendor = Vendor("https://api.openai.com/v1", "OPENAI_API_KEY")
 
     def check(self, params: Params, samples: int) -> list[str]:
@@ -27,14 +52,17 @@ class ResponsesProvider(OpenAIProvider):
         )
         return [] if params.seed is None else ["The seed was not sent: the Responses API takes none."]
 
-    def adjust(self, complaint: str, request: Request) -> None:
-        super().adjust(complaint, request)
+    def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
+        super().adjust(rejection, request, sent)
+        complaint = str(rejection)
         if "encrypted content is not supported" in complaint.lower():
-            self.adjustments[_ENCRYPTED] = f"{self.spec.label} has no encrypted reasoning, so none was asked for."
+            self.note(_ENCRYPTED, "has no encrypted reasoning, so none was asked for")
         if _CACHE_KEY in complaint:
-            self.adjustments[_CACHE_KEY] = f"{self.spec.label} refused a prompt cache key, so none was sent."
+            self.note(_CACHE_KEY, "refused a prompt cache key, so none was sent")
+        if _CACHE_OPTIONS in sent and (_CACHE_OPTIONS in complaint or "breakpoint" in complaint):
+            self.note(_BREAKPOINT, "refused a prompt cache breakpoint, so none was sent")
         if _SUMMARY in complaint:
-            self.adjustments[_SUMMARY] = f"{self.spec.label} refused reasoning summaries, so none were asked for."
+            self.note(_SUMMARY, "refused reasoning summaries, so none were asked for")
 
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
         params = request.params
@@ -49,10 +77,18 @@ class ResponsesProvider(OpenAIProvider):
             "max_output_tokens": params.max_tokens,
             "temperature": params.temperature,
             "top_p": params.top_p,
-            "stream": self.streams(params.max_tokens) or None,
+            "stream": self.streams(params) or None,
         }
         if request.shared and _CACHE_KEY not in self.adjustments:  # it sends such calls to the machine with the cache
             body[_CACHE_KEY] = digest(request.messages[-1].content[: request.shared])[:32]
+        if request.shared and _BREAKPOINT not in self.adjustments:
+            # The cache matches only at breakpoints. The implicit one follows the question, which no other call has.
+            text = request.messages[-1].content
+            body["input"][-1]["content"] = [
+                {"type": "input_text", "text": text[: request.shared], _BREAKPOINT: {"mode": "explicit"}},
+                {"type": "input_text", "text": text[request.shared :]},
+            ]
+            body[_CACHE_OPTIONS] = {"mode": "explicit"}
         if params.reasoning_effort:
             body["reasoning"] = {"effort": params.reasoning_effort}
             if params.reasoning_effort != "none" and _SUMMARY not in self.adjustments:
@@ -72,18 +108,8 @@ class ResponsesProvider(OpenAIProvider):
             body["text"] = {"format": {"type": "json_schema", **schema}}
         return body
 
-    async def assemble(self, chunks: AsyncIterator[dict[str, Any]]) -> dict[str, Any] | None:
-        items = []
-        payload = None
-        async for chunk in chunks:
-            if chunk["type"] == "response.output_item.done":
-                items.append(chunk["item"])
-            elif chunk["type"] in ("response.completed", "response.incomplete", "response.failed"):
-                # Only the per-item events are sure to carry the encrypted reasoning.
-                payload = {**chunk["response"], "output": items or chunk["response"].get("output")}
-            elif chunk["type"] == "error":
-                payload = {"error": chunk}
-        return payload
+    def read_usage(self, payload: dict[str, Any]) -> Usage:
+        return usage_from(payload.get("usage"), "input_tokens", "output_tokens")
 
     def parse(self, payload: dict[str, Any], request: Request, names: ToolNames) -> Reply:
         items = payload["output"]
@@ -96,30 +122,31 @@ class ResponsesProvider(OpenAIProvider):
             if item["type"] == "reasoning"
             for part in item.get("content") or item.get("summary") or ()
         ]
+        inline, answer = split_thinking("".join(part.get("text") or part.get("refusal") or "" for part in parts))
         message = Message(
             "assistant",
-            "".join(part.get("text") or part.get("refusal") or "" for part in parts),
+            answer,
             [
                 ToolCall(item["call_id"], names.own(item["name"]), as_text(item.get("arguments")))
                 for item in items
                 if item["type"] == "function_call"
             ],
-            reasoning="\n\n".join(thoughts),
+            reasoning="\n\n".join(filter(None, [*thoughts, inline])),
         )
-        if any(item["type"] == "reasoning" or item.get("phase") for item in items):
+        if inline or any(item["type"] == "reasoning" or item.get("phase") for item in items):
             message.native = {"responses": items}
-        usage = read_usage(payload.get("usage"), "input_tokens", "output_tokens")
-        limit = request.params.max_tokens
+        written, limit = count(payload, "usage", "output_tokens"), request.params.max_tokens
         if reason := (payload.get("incomplete_details") or {}).get("reason"):
             stop_reason = _STOP_REASONS.get(reason, reason)
-        elif limit and (usage.output or 0) >= limit:  # some servers call a cut-off reply "completed"
+        elif limit and (written or 0) >= limit:  # some servers call a cut-off reply "completed"
             stop_reason = "length"
         elif any(part["type"] == "refusal" for part in parts):
             stop_reason = "refusal"
         else:
             stop_reason = "tool_call" if message.tool_calls else "stop"
         logprobs = read_logprobs([entry for part in parts for entry in part.get("logprobs") or ()])
-        return Reply(message, stop_reason, usage, logprobs=logprobs)
+        refusal = f'{self.spec.label} blocked it: the reply ended in "{reason}".' if reason == "content_filter" else ""
+        return Reply(message, stop_reason, self.read_usage(payload), logprobs=logprobs, refusal=refusal)
 
 
 def _write_items(message: Message, names: ToolNames) -> list[dict[str, Any]]:

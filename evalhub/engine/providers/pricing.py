@@ -8,6 +8,10 @@ from evalhub.engine.providers.spec import ModelSpec, Price
 
 Pricer = Callable[[Usage], Cost]
 MILLION = 1_000_000
+HALF_PRICE_TIERS = ("flex", "batch")
+DEARER_TIERS = ("priority", "fast", "ultrafast")
+DEARER_TIER = "costs more than the list price"
+"""In the note on a call whose tier has no known price."""
 
 
 def pricer_for(spec: ModelSpec) -> Pricer | None:
@@ -20,6 +24,16 @@ def pricer_for(spec: ModelSpec) -> Pricer | None:
     if spec.base_url.startswith("https://"):
         return _list_price(spec.model, provider_api_url=spec.base_url)
     return None
+
+
+def at_tier(cost: Cost, tier: str, spec: ModelSpec) -> tuple[Cost, str]:
+    """The cost of a call at the service tier that answered it, and a note if that differs from the standard cost."""
+    if tier in HALF_PRICE_TIERS:
+        return Cost(cost.known / 2, cost.complete), f"{spec.label} answered at its {tier} tier, charged at half price."
+    if tier in DEARER_TIERS and not spec.price:
+        advice = "Give that tier's price (--price, or --judge-price for a judge)."
+        return Cost(cost.known, False), f"{spec.label} answered at its {tier} tier, which {DEARER_TIER}. {advice}"
+    return cost, ""
 
 
 def _own_price(price: Price, usage: Usage) -> Cost:

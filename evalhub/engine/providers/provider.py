@@ -25,6 +25,10 @@ class Request:
     """For a provider that `weighs_choices`: write nothing, and give the chance that the reply begins with each word."""
     continuation: str = ""
     """For a provider that `scores_text`: write nothing, and give the logprobs of this text as the reply."""
+    may_continue: bool = False
+    """Another turn may follow, so it pays for a provider to cache the conversation."""
+    repeat: int = 0
+    """How many earlier rows of the suite have this row's prompt. It keeps their samples apart in the cache."""
 
 
 @dataclass(slots=True)
@@ -50,6 +54,12 @@ class Reply:
     """For a reply that is taken from another rollout, the model that made it."""
     chances: list[float] = field(default_factory=list)
     """One for each of the request's `choices`."""
+    refusal: str = ""
+    """The server's words, where a content filter stopped the call. They are not the model's, so they are not graded."""
+    tier: str = ""
+    """The service tier that answered, such as flex or priority."""
+    is_unmetered: bool = False
+    """It lacks token counts for a reason of its own, so a budget learns nothing from it about other calls."""
 
 
 class Provider(Protocol):

@@ -35,7 +35,7 @@ class Price(Options):
 
 class ModelOptions(Options):
     stream: bool | None = None
-    """Hosted models. By default only very long replies are streamed."""
+    """Hosted models. By default a reply that may be long is streamed."""
     max_tokens_field: Literal["max_completion_tokens", "max_tokens"] = "max_completion_tokens"
     """Compatible servers: the name under which the token limit is sent."""
     extra_body: dict[str, Any] = Field(default_factory=dict)

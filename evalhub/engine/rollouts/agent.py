@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from evalhub.engine.core.errors import ContextOverflowError
-from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, as_ranges
+from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind, Transcript, as_ranges
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec, Params
@@ -19,6 +19,7 @@ from evalhub.engine.worlds.options import WorldOptions
 
 USUAL_OPTIONS = WorldOptions()
 MALFORMED_SIBLING = "Not run, because another call in this turn was malformed. Send them all again."
+CUT_OFF = "this call was cut off by the token limit, so it was not run"
 
 
 class Model(Protocol):
@@ -49,6 +50,8 @@ class Agent:
     helper: Model | None = None
     """For sub-agents and a simulated user. By default its own model."""
     supplied: Sequence[Environment] = ()
+    repeat: int = 0
+    """How many earlier rows of the suite have this row's prompt."""
     actor: str = ""
     parent: int | None = None
     said: str = ""
@@ -80,17 +83,25 @@ class Agent:
         environment, steps = self.environment, 0
         while True:
             self._keep(await episode.news())
-            if environment.ended or steps == (self.max_steps or environment.max_steps):
+            last_step = self.max_steps or environment.max_steps
+            if environment.ended or steps == last_step:
                 return environment.ended or "step_limit"
             steps += 1
             request = Request(list(self._messages), self.params, [] if episode.in_text else episode.tools, self.sample)
+            request.repeat = self.repeat
+            request.may_continue = (episode.may_continue and steps < last_step) or self.actor.startswith(SIMULATED_USER)
             try:
                 reply = await self.client.complete(request)
             except ContextOverflowError as error:
                 episode.add(Kind.ERROR, AGENT, {"text": str(error)}, name="context_overflow", is_error=True)
                 return "context_overflow"
-            step = self._record(episode, reply)
             text, calls = reply.message.content, reply.message.tool_calls
+            if calls and reply.stop_reason in ("length", "context_overflow"):
+                calls[-1].fault = CUT_OFF  # its arguments may parse, and still lack some
+            step = self._record(episode, reply)
+            if reply.refusal:  # every later turn would carry what the filter stopped
+                self.said = text
+                return "refusal"
             if episode.in_text:
                 calls = [call] if (call := react.call_in(text, f"step_{steps}")) else []
             if calls:
@@ -105,7 +116,7 @@ class Agent:
     def _start_helper(self, actor: str, environment: Environment, parent: int | None) -> Helper:
         params = helper_params(self.params, is_same_model=self.helper is None or self.helper.spec == self.client.spec)
         agent = Agent(self.helper or self.client, params, environment, self.recorder, self.sample, None, self.options)
-        agent.actor, agent.parent = actor, parent
+        agent.repeat, agent.actor, agent.parent = self.repeat, actor, parent
 
         async def converse(messages: list[Message]) -> tuple[str, str]:
             stop_reason = await agent.run(messages)
@@ -126,7 +137,7 @@ class Agent:
             "stop_reason": reply.stop_reason,
             "sent": reply.sent,
         }
-        for name in ("served_by", "logprobs", "notes", "waited", "retries", "cached", "replayed"):
+        for name in ("served_by", "logprobs", "notes", "waited", "retries", "cached", "replayed", "refusal", "tier"):
             if value := getattr(reply, name):
                 body[name] = value
         event = episode.add(

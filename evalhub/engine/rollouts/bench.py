@@ -43,6 +43,8 @@ class RowBench(Bench):
     grade: Marking | None = None
     pass_mark: float = 1.0
     select: Marking | None = None
+    repeat: int = 0
+    """How many earlier rows of the suite have this row's prompt."""
 
     async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
         return await self.new_agent(recorder, sample).run(messages)
@@ -54,7 +56,8 @@ class RowBench(Bench):
         params = helper_params(self.params, is_same_model=model.spec == self.model.spec)
         if schema and model.provider.in_process:  # hosted APIs refuse its limits, and their models need none
             params = params.model_copy(update={"json_schema": schema, "max_tokens": None})
-        return await Agent(model, params, DeclaredTools(Scenario([])), recorder, sample).run([Message("user", prompt)])
+        agent = Agent(model, params, DeclaredTools(Scenario([])), recorder, sample, repeat=self.repeat)
+        return await agent.run([Message("user", prompt)])
 
     async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
         assert self.grade
@@ -80,7 +83,7 @@ class RowBench(Bench):
         return fmean(logprob for _, logprob in reply.logprobs) if reply.logprobs else None
 
     async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
-        return await classes_of(transcripts, self.voter)
+        return await classes_of(transcripts, self.voter and self.voter.reader_for(self.row))
 
     @property
     def own_hint(self) -> str:

@@ -40,6 +40,12 @@ class Episode:
     def is_final(self, name: str) -> bool:
         return name not in self._suppliers and self.environment.is_final(name)
 
+    @cached_property
+    def may_continue(self) -> bool:
+        """Whether a reply can lead to another turn: a tool can be run, or the environment answers plain replies."""
+        answers = type(self.environment).hear is not Environment.hear
+        return answers or not all(self.is_final(tool.name) for tool in self.tools)
+
     def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
         fields.setdefault("parent", self.parent)
         fields.setdefault("sim_time", self.environment.now())
@@ -120,10 +126,10 @@ class Episode:
 
 
 def problem_with(call: ToolCall) -> str:
-    if not call.name:
+    if not call.name and not call.fault:
         return f"That is not an action. Write one JSON object: {react.FORM}"
     try:
         call.parse_arguments()
     except ValueError as error:
-        return f"{error}. You sent: {shorten(call.arguments, 500)}"
+        return f"{error}. You sent: {shorten(call.arguments, 500) or 'nothing'}"
     return ""

@@ -69,7 +69,7 @@ class ForkRecorder(Recorder):
 
 def _reply(event: Event) -> Reply:
     body, message = event.body, Message.from_dict(event.body["message"])
-    kept = {name: body[name] for name in ("sent", "served_by", "logprobs", "cached") if name in body}
+    kept = {name: body[name] for name in ("sent", "served_by", "logprobs", "cached", "refusal", "tier") if name in body}
     cost = event.cost or UNKNOWN_COST
     return Reply(
         message, body["stop_reason"], event.usage, latency=event.duration, cost=cost, replayed=event.name, **kept

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from evalhub.engine.core.errors import EvalHubError, InputError
-from evalhub.engine.core.programs import in_thread, load_python, run_program, words_of
+from evalhub.engine.core.programs import in_thread, run_program, words_of
+from evalhub.engine.core.python_files import function_in_new_copy, load_python
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.text import as_text, dumps, shorten
 from evalhub.engine.providers.provider import Reply, Request
@@ -33,9 +34,9 @@ def solver_for(reference: str) -> Solver:
     if reference in agents.names():
         return agents.get(reference)
     if found := _PYTHON.fullmatch(reference):
-        if not callable(function := load_python(found[1]).get(found[2])):
+        if not callable(load_python(found[1]).get(found[2])):
             raise InputError(f'{found[1]} has no function "{found[2]}".')
-        return function
+        return function_in_new_copy(found[1], found[2])
     try:
         return partial(_by_command, words_of(reference))
     except InputError as error:
