@@ -48,7 +48,7 @@ def read_uploaded_suite(files: Mapping[str, Any], fields: Mapping[str, Any]) -> 
     if not (source := uploaded(files.get("file"))):
         raise InputError('Attach the suite as the form field "file".')
     texts = {name: fields[name].strip() for name in fields if fields[name].strip()}
-    options = {name: texts.get(name, "") for name in ("sheet", "encoding")} | {
+    options = {name: texts.get(name, "") for name in ("sheet", "encoding", "target_is")} | {
         "columns": {name.removesuffix("_column"): text for name, text in texts.items() if name.endswith("_column")}
     }
     suite = read_suite(source, ReadOptions.parse(options), uploaded(files.get("answers")))
@@ -64,6 +64,7 @@ def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
 
 def export_of(run: Run, query: QueryDict) -> Export:
     options = {name: value for name, value in filled_fields(query, DataQuery).items() if name != "grading"}
+    options |= {"sort": query["sort"]} if query.get("sort") else {}
     grading, format_name = find_grading(run, whole_number(query, "grading")), query.get("format", "")
     export = export_run(run, format_name, grading, Where.of(query), options)
     # A mistyped `against` must not let an evaluation's scenarios into training data.

@@ -11,7 +11,10 @@ from evalhub.api.audits import SuiteAudits
 from evalhub.api.rubrics import CriterionSerializer
 from evalhub.api.summaries import SuiteSerializer
 from evalhub.api.uploads import is_upload, source_of
-from evalhub.engine.formats.columns import NAMES
+from evalhub.engine.core.options import Options
+from evalhub.engine.formats.answer_key import FORMS
+from evalhub.engine.formats.read_options import FIELDS
+from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
@@ -27,9 +30,10 @@ class RowCriterionSerializer(CriterionSerializer):
 
 class RowSerializer(serializers.Serializer):
     id = serializers.CharField()
-    key = serializers.CharField(help_text="A hash of the input, target, tools and world.")
+    key = serializers.CharField(help_text="A hash of the input, target, options, tools and world.")
     input = serializers.ListField(child=serializers.JSONField())
     target = serializers.JSONField(allow_null=True)
+    choices = serializers.ListField(child=serializers.CharField(), help_text="Its options, without their letters.")
     tools = serializers.ListField(child=serializers.JSONField())
     world = serializers.JSONField(allow_null=True)
     tags = serializers.ListField(child=serializers.CharField())
@@ -45,17 +49,33 @@ class ProblemSerializer(serializers.Serializer):
     problem = serializers.CharField()
 
 
+class GradedAsSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    description = serializers.CharField()
+    rows = serializers.IntegerField()
+
+
 class PreviewSerializer(serializers.Serializer):
     name = serializers.CharField()
     format = serializers.CharField()
     size = serializers.IntegerField()
     grader = serializers.CharField()
+    graded_as = GradedAsSerializer(many=True, help_text="Under the `answer` grader, the rows of each kind of target.")
+    prompt = serializers.ListField(child=serializers.JSONField(), help_text="The first row's messages, as sent.")
+    unsent = serializers.ListField(child=serializers.CharField(), help_text="Columns that the model is not sent.")
     notes = serializers.ListField(child=serializers.CharField())
+    template_notes = serializers.ListField(child=serializers.CharField())
     problems = ProblemSerializer(many=True, help_text="With its worlds, as `evalhub check` finds them.")
     rows = RowSerializer(many=True)
 
 
-class SuiteFileSerializer(serializers.Serializer):
+class TargetFormSerializer(serializers.Serializer):
+    target_is = serializers.ChoiceField(
+        list(FORMS), required=False, help_text="How targets name options, where the rows do not show it."
+    )
+
+
+class SuiteFileSerializer(TargetFormSerializer):
     file = serializers.FileField()
     answers = serializers.FileField(required=False, help_text="A second file, with each id's target.")
     name = serializers.CharField(required=False)
@@ -63,17 +83,33 @@ class SuiteFileSerializer(serializers.Serializer):
     encoding = serializers.CharField(required=False)
 
     def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {f"{name}_column": serializers.CharField(required=False) for name in NAMES}
+        return super().get_fields() | {f"{name}_column": serializers.CharField(required=False) for name in FIELDS}
 
 
-class SuiteRowsSerializer(serializers.Serializer):
+class SuiteRowsSerializer(TargetFormSerializer):
     name = serializers.CharField()
     description = serializers.CharField(required=False)
     grader = serializers.CharField(required=False)
     rows = serializers.ListField(child=serializers.DictField())
 
 
+class PreviewRowsSerializer(SuiteRowsSerializer):
+    system = serializers.CharField(required=False)
+    template = serializers.CharField(required=False)
+
+
+class PreviewFileSerializer(SuiteFileSerializer):
+    system = serializers.CharField(required=False)
+    template = serializers.CharField(required=False)
+
+
+class PreviewPrompt(Options):
+    system: str = ""
+    template: str = ""
+
+
 BODIES = {"application/json": SuiteRowsSerializer, "multipart/form-data": SuiteFileSerializer}
+PREVIEW_BODIES = {"application/json": PreviewRowsSerializer, "multipart/form-data": PreviewFileSerializer}
 
 
 class Suites(SuiteAudits):
@@ -96,22 +132,26 @@ class Suites(SuiteAudits):
         mark_suite(suite := self.get_object(), TrainingMark.parse(self.body).for_training, caller_of(request))
         return Response(SuiteSerializer(suite_fields(suite)).data)
 
-    def read(self) -> SuiteFile:
+    def read(self, *others: str) -> SuiteFile:
+        """`others` are keys of a JSON body that are no part of the suite."""
         if is_upload(self.request):
             return read_uploaded_suite(self.request.FILES, self.request.POST)
-        return read_suite(source_of(self.request, self.body, "rows"))
+        return read_suite(source_of(self.request, without(self.body, *others), "rows"))
 
     @extend_schema(request=BODIES, responses={201: SuiteSerializer})
     def create(self, request: Request) -> Response:
         """Store a suite. Under a name that is taken it becomes the next version, unless it equals a stored one."""
         return Response(SuiteSerializer(suite_fields(store_suite(self.read(), user=caller_of(request).user))).data, 201)
 
-    @extend_schema(request=BODIES, parameters=[OpenApiParameter("rows", int)], responses=PreviewSerializer)
+    @extend_schema(request=PREVIEW_BODIES, parameters=[OpenApiParameter("rows", int)], responses=PreviewSerializer)
     @action(["post"], detail=False)
     def preview(self, request: Request) -> Response:
-        """How a file would be read, with its first rows. Nothing is stored."""
+        """How a file would be read, with its first prompt and first rows. Nothing is stored."""
         rows = whole_number(request.query_params, "rows")
-        return Response(PreviewSerializer(preview_fields(self.read(), PREVIEW_ROWS if rows is None else rows)).data)
+        given = request.POST if is_upload(request) else self.body
+        prompt = PreviewPrompt.parse({name: given[name] for name in PreviewPrompt.model_fields if name in given})
+        file, count = self.read(*PreviewPrompt.model_fields), PREVIEW_ROWS if rows is None else rows
+        return Response(PreviewSerializer(preview_fields(file, count, prompt.system, prompt.template)).data)
 
     @extend_schema(responses=RowSerializer(many=True), filters=False)
     @action(detail=True)

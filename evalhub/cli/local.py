@@ -227,8 +227,8 @@ class LocalHub(LocalCuration, Hub):
     def remove_note(self, note: int) -> None:
         notes.remove_note(note, Caller())
 
-    def preview_suite(self, suite: SuitePath, rows: int) -> Document:
-        return preview_fields(_read(suite), rows)
+    def preview_suite(self, suite: SuitePath, rows: int, system: str, template: str) -> Document:
+        return preview_fields(_read(suite), rows, system, template)
 
     def add_suite(self, suite: SuitePath, name: str) -> Document:
         return suite_fields(store_suite(_read(suite), name))

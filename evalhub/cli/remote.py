@@ -176,8 +176,8 @@ class RemoteHub(RemoteCuration, Hub):
             say(f"{suite.path.name}: {note}")
         return document
 
-    def preview_suite(self, suite: SuitePath, rows: int) -> Document:
-        return self._send_suite(f"suites/preview/?rows={rows}", suite)
+    def preview_suite(self, suite: SuitePath, rows: int, system: str, template: str) -> Document:
+        return self._send_suite(f"suites/preview/?rows={rows}", suite, system=system, template=template)
 
     def add_suite(self, suite: SuitePath, name: str) -> Document:
         return self._send_suite("suites/", suite, name=name)

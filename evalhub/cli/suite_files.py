@@ -8,8 +8,9 @@ from pathlib import Path
 
 from evalhub.cli.hub import SuitePath
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.programs import load_python
+from evalhub.engine.core.python_files import load_python
 from evalhub.engine.core.text import dumps
+from evalhub.engine.formats.read_options import NONE
 from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.examples import is_packaged, packaged_suite
@@ -58,7 +59,16 @@ def _joined(folder: Path, files: list[SuiteFile]) -> SuiteFile:
     if len(graders := {file.grader for file in files} - {""}) > 1:
         raise InputError(f"The files in {folder} name different graders: {', '.join(sorted(graders))}.")
     name, notes = folder.resolve().name, list(dict.fromkeys(note for file in files for note in file.notes))
-    return SuiteFile(name, name, f"folder of {files[0].format}", rows, grader=min(graders, default=""), notes=notes)
+    sent = {column for file in files for column in file.sent_columns}
+    return SuiteFile(
+        name,
+        name,
+        f"folder of {files[0].format}",
+        rows,
+        grader=min(graders, default=""),
+        notes=notes,
+        sent_columns=sent,
+    )
 
 
 @contextmanager
@@ -70,4 +80,5 @@ def as_data(suite: SuitePath) -> Iterator[SuitePath]:
     with tempfile.TemporaryDirectory() as folder:
         file = read(suite)
         (path := Path(folder, f"{suite.path.resolve().stem}.json")).write_text(dumps(suite_document(file)), "utf-8")
-        yield SuitePath(path, {})
+        turned_off = {name: NONE for name, column in suite.reading.get("columns", {}).items() if column == NONE}
+        yield SuitePath(path, {"columns": turned_off})

@@ -7,12 +7,13 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.answer_key import FORMS
 from evalhub.examples import GENERATED
 from frontend.views.common import caller_of, page_of, user_of
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
-from runs.queries.suites import PREVIEW_ROWS, problems_of
-from runs.services.suites import default_grader, find_suite, store_suite
+from runs.queries.suites import PREVIEW_ROWS, choices_by_scenario, preview_fields
+from runs.services.suites import find_suite, store_suite
 from runs.training.scenarios import mark_suite
 
 
@@ -35,7 +36,9 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     page = page_of(
         request, suite.rows.select_related("scenario").defer("scenario__body", "metadata").order_by("position")
     )
-    return render(request, "frontend/suite.html", {"suite": suite, "page": page})
+    choices = choices_by_scenario([row.scenario_id for row in page])
+    rows = [(row, choices.get(row.scenario_id)) for row in page]
+    return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows})
 
 
 @require_POST
@@ -54,7 +57,7 @@ def upload(request: HttpRequest) -> HttpResponse:
             return redirect(store_suite(read_uploaded_suite(request.FILES, request.POST), user=user))
         except InputError as error:
             problem = str(error)
-    return render(request, "frontend/upload.html", {"problem": problem}, status=400 if problem else 200)
+    return render(request, "frontend/upload.html", {"problem": problem, "forms": FORMS}, status=400 if problem else 200)
 
 
 @require_POST
@@ -64,8 +67,10 @@ def preview(request: HttpRequest) -> HttpResponse:
     try:
         if request.FILES.get("file"):
             file = read_uploaded_suite(request.FILES, request.POST)
-            context = {"file": file, "rows": file.rows[:PREVIEW_ROWS], "grader": default_grader(file)}
-            context["problems"] = problems_of(file)
+            # A browser sends a text area's line ends as CR LF.
+            system, template = (request.POST.get(name, "").replace("\r\n", "\n") for name in ("system", "template"))
+            context = {"file": file, "rows": file.rows[:PREVIEW_ROWS], "first": file.rows[0]}
+            context["preview"] = preview_fields(file, 0, system, template)
     except InputError as error:
         context = {"problem": str(error)}
     return render(request, "frontend/parts/preview.html", context)

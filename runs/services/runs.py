@@ -9,7 +9,6 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.rollouts.fork import Fork
-from evalhub.engine.rollouts.prompt import check_template, placeholders
 from rubrics.models import RubricVersion
 from runs import bulk
 from runs.display import strategy_label
@@ -18,9 +17,17 @@ from runs.requests import NewRun, RunSettings, pick
 from runs.services import keys, stages
 from runs.services.agent_plans import check_own_code, check_worlds, choose_helper
 from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
-from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values, rows_of, unused
+from runs.services.grading_plans import GradingPlan, plan_grading, require_price, rows_of, unused
 from runs.services.gradings import add_grading
-from runs.services.strategy_plans import OWN_JUDGE, check_strategy, selecting_rubric, spelled_out, strategy_of
+from runs.services.row_checks import check_rows
+from runs.services.strategy_plans import (
+    OWN_JUDGE,
+    check_strategy,
+    selecting_rubric,
+    spelled_out,
+    strategy_of,
+    with_sampling,
+)
 from runs.services.suites import find_suite
 
 MAX_ROLLOUTS = 2_000_000
@@ -68,11 +75,13 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
         raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
     request = spelled_out(request, suite)
     model = None if request.agent else _choose_model(request, caller)
+    request = with_sampling(request, model)
     helper = choose_helper(request, model, caller)
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
     if model and not model.provider.in_process:
         notes += unused(model.spec.options, ("device", "dtype", "revision"), "the model is not a local one")
-    notes += check_run_template(request.template, suite, count) + check_worlds(request, suite, count)
+    notes += check_rows(suite, count, request.template, request.grader or suite.grader)
+    notes += check_worlds(request, suite, count)
     grading = plan_grading(request, suite, count, request.samples, caller)
     notes += check_strategy(request, suite, count, model, grading)
     if grading is None:
@@ -110,23 +119,6 @@ def _choose_model(request: NewRun, caller: Caller) -> ChosenModel:
         requests_per_minute=request.requests_per_minute,
         options=request.model_options,
     )
-
-
-def check_run_template(template: str, suite: Suite, count: int) -> list[str]:
-    if not template:
-        return []
-    columns: dict[str, str] = {}
-    first_without: dict[str, str] = {}
-    wanted = placeholders(template)
-    for row in row_values(suite, count):
-        present = {name.casefold(): name for name in row.metadata}
-        columns |= present
-        for name in wanted - present.keys():
-            first_without.setdefault(name, row.place)
-    for name, place in first_without.items():
-        if name in columns:
-            raise InputError(f'{suite.source}, {place}: the template uses "{columns[name]}", which this row lacks.')
-    return check_template(template, columns.values())
 
 
 @transaction.atomic

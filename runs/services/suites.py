@@ -31,15 +31,14 @@ _ROW_COLUMNS = (
 
 def default_grader(file: SuiteFile) -> str:
     """A grader's name, "scenario" for the rows' own rubrics, or "" if there is nothing to grade against."""
-    worlds, has_targets, has_object, are_calls, are_numbers = set(), False, False, True, True
+    worlds, has_targets, are_objects, are_calls = set(), False, True, True
     for row in file.rows:
         if row.rubric:
             return PER_SCENARIO
         worlds.add(environment_for(row.scenario).grader)
         if not file.grader and row.scenario.target is not None:
-            has_targets, has_object = True, has_object or isinstance(row.scenario.target, dict)
+            has_targets, are_objects = True, are_objects and isinstance(row.scenario.target, dict)
             are_calls = are_calls and bool(row.scenario.tools) and _suits("function-call", row)
-            are_numbers = are_numbers and not has_object and _suits("numeric", row)
     if file.grader:
         try:
             graders.get(file.grader)
@@ -50,7 +49,7 @@ def default_grader(file: SuiteFile) -> str:
         return worlds.pop()
     if not has_targets:
         return ""
-    return "function-call" if are_calls else "json" if has_object else "numeric" if are_numbers else "exact"
+    return "function-call" if are_calls else "json" if are_objects else "answer"
 
 
 def _suits(grader: str, row: Row) -> bool:

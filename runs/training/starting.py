@@ -20,7 +20,7 @@ from runs.requests import CallSettings, GradingChoice, NewRun, pick
 from runs.services.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.services.endpoints import Caller, ChosenModel, choose_model
 from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values
-from runs.services.runs import check_run_template
+from runs.services.row_checks import check_rows
 from runs.services.stages import wake
 from runs.services.suites import find_suite
 from runs.training.evaluation import evaluation_request
@@ -43,7 +43,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
         NewRun.parse(pick(as_run, NewRun) | request.model_dump(include=set(_ENDPOINT))), None, caller
     )
     check_prompts(request.prompts)
-    notes = check_run_template(request.template, suite, suite.size) + check_worlds(as_run, suite, suite.size, request)
+    notes = check_rows(suite, suite.size, request.template) + check_worlds(as_run, suite, suite.size, request)
     parts, others = plan_parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
     for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
         if each and request.budget is not None:

@@ -31,7 +31,7 @@ def cued_rows(row: Row, number: int, kinds: Sequence[str]) -> Iterator[Row]:
     """The question as it is, and twice for each kind of cue, which points at two options: wrong ones, if it has two."""
     options = options_of(row)
     try:
-        right = Choice().expect(row)
+        right = Choice().expect(row).right
     except ValueError as error:
         raise InputError(f"{row.place}: cues are for multiple choice, so the target {error}.") from None
     if not set(right) <= options.keys():
@@ -39,8 +39,8 @@ def cued_rows(row: Row, number: int, kinds: Sequence[str]) -> Iterator[Row]:
             f"{row.place}: option {right[0]} was not found. List the options as A) ... B) ..., or in a choices column."
         )
     wrong = [letter for letter in options if letter not in right]
-    task = row.scenario.prompt
-    if not options_in(task):
+    task = row.scenario.question
+    if not row.scenario.choices and not options_in(task):
         task += "".join(f"\n({letter}) {text}" for letter, text in options.items())
 
     def variant(kind: str, letter: str, text: str) -> Row:

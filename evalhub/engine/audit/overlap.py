@@ -28,9 +28,10 @@ class Task(NamedTuple):
     def of(cls, row: Row) -> "Task":
         scenario = row.scenario
         said = [_TOKEN.findall(visible(each.content).casefold()) or [each.content] for each in scenario.input]
+        said += [_TOKEN.findall(visible(each).casefold()) or [each] for each in scenario.choices]
         key = digest([said, scenario.world, [tool.to_dict() for tool in scenario.tools]])
         # One errand is another task in another world.
-        words = [] if scenario.world else _TOKEN.findall(visible(scenario.prompt).casefold())[-MOST_WORDS:]
+        words = [] if scenario.world else _TOKEN.findall(visible(scenario.question).casefold())[-MOST_WORDS:]
         return cls(key, words, " ".join(as_text(scenario.target).casefold().split()))
 
     def runs(self, length: int) -> set[int]:

@@ -86,7 +86,7 @@ class Prober:
         options = [f"({letter}) {text}" for letter, text in options_of(row).items()] or self.labels
         is_number = any(isinstance(_plain(text), Fraction) for text in accepted(row, self.are_patterns))
         replies = {
-            "echo": row.scenario.prompt,
+            "echo": row.scenario.question,
             "constant": self.constant,
             "every_option": " or ".join(options),
             "many_numbers": self.numbers * is_number,

@@ -4,10 +4,12 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, dumps, shorten
+from evalhub.engine.formats.passages import is_sent
 from evalhub.engine.grading import judge_prompt as prompts
 from evalhub.engine.grading.evidence import Entry, Evidence
 from evalhub.engine.grading.grader import Grader, Result
 from evalhub.engine.grading.replies import VERDICT, read_one
+from evalhub.engine.rollouts.prompt import build_messages
 
 OF_TARGET = (
     "The assistant's answer is a right answer to the task as it is worded, and the task allows no right answer that "
@@ -21,8 +23,8 @@ OF_ORACLE = (
 
 def checking_row(row: Row) -> Row | None:
     """The target stands as an assistant's answer, and is judged. None if there is nothing to check."""
-    entries = [(message.role, message.content) for message in row.scenario.input]
-    if passage := as_text(row.metadata.get("passage")):
+    entries = [(message.role, message.content) for message in build_messages(row)]
+    if (passage := as_text(row.metadata.get("passage"))) and not is_sent(passage, row.scenario.input):
         entries.insert(0, ("source document", passage))
     if script := _script_of(row.scenario.world or {}):
         entries += script

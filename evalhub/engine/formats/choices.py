@@ -90,6 +90,8 @@ def find_choices(values: Values, question: str, target: str = "", columns: Seque
     found.is_doubtful &= not columns
     if keys:
         found.key, found.answer, found.other_answers = keys[0], answer, [values[name] for name in keys[1:]]
+        if isinstance(listed := structure_in(answer), list) and listed and as_text(answer).strip() not in found.texts:
+            found.answer = listed
         found.usual_form, found.is_published = _custom(found, values)
     if found.right and not found.labels and not lists_options(question, found.texts):
         _shuffle(found, question)

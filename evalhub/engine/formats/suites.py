@@ -5,58 +5,25 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, field_validator
-
 from evalhub.engine.core.criteria import Rules
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.options import Options
-from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, plural, shorten
-from evalhub.engine.formats import columns, numbers
-from evalhub.engine.formats.rubrics import categorised, published_rules, read_criteria, read_rules
-from evalhub.engine.formats.shape import Shape, Values, shapes, without
+from evalhub.engine.formats import columns, layout, numbers, targets
+from evalhub.engine.formats.passages import gives_answer_away
+from evalhub.engine.formats.read_options import ReadOptions
+from evalhub.engine.formats.rows import RowReader, found_columns, keyed, naming, with_target
+from evalhub.engine.formats.rubrics import categorised, published_rules, read_rules
+from evalhub.engine.formats.shape import Shape, Values, shapes
 from evalhub.engine.formats.spool import Spool
-from evalhub.engine.formats.tables import Record, Source, Table, column_key, read_table
-from evalhub.engine.formats.values import (
-    is_blank,
-    is_world,
-    label,
-    maybe_json,
-    read_input,
-    read_tags,
-    read_target,
-    read_tools,
-    read_world,
-    scalar_text,
-)
+from evalhub.engine.formats.tables import Source, Table, column_key, read_table
+from evalhub.engine.formats.values import label, maybe_json, read_target
 from evalhub.engine.grading.rubric import check_criteria, check_graders
 
-_READERS: dict[str, Callable[[Any], Any]] = {
-    "input": read_input,
-    "target": read_target,
-    "id": label,
-    "tags": read_tags,
-    "cluster": label,
-    "tools": read_tools,
-    "rubric": read_criteria,
-    "hint": scalar_text,
-}
+__all__ = ["ReadOptions", "SuiteFile", "answers_beside", "read_suite"]
 
-
-class ReadOptions(Options):
-    """What to say when a file alone is ambiguous."""
-
-    encoding: str = Field("", max_length=40)
-    sheet: str = ""
-    columns: dict[str, str] = Field(default_factory=dict)
-    """Field -> the column that holds it, such as {"target": "label"}."""
-
-    @field_validator("columns")
-    @classmethod
-    def _check_fields(cls, chosen: dict[str, str]) -> dict[str, str]:
-        if unknown := chosen.keys() - _READERS.keys():
-            raise ValueError(f'"{min(unknown)}" is not a field. Choose from: {", ".join(_READERS)}')
-        return chosen
+_HEAD_KEYS = {"name", "description", "grader", "scoring", "verdicts", "for_training", "target_is"}
+_WORDS_OF_PROSE = 6
 
 
 @dataclass(slots=True)
@@ -70,6 +37,8 @@ class SuiteFile:
     """The grader that the file or its shape suggests."""
     notes: list[str] = field(default_factory=list)
     for_training: bool = True
+    sent_columns: set[str] = field(default_factory=set)
+    """Keys of the metadata columns that are part of their rows' scenarios too, as options or a passage."""
 
 
 def answers_beside(path: Path) -> Path | None:
@@ -81,24 +50,23 @@ def answers_beside(path: Path) -> Path | None:
 
 def read_suite(source: Source, options: ReadOptions | None = None, answers: Source | None = None) -> SuiteFile:
     options = options or ReadOptions()
-    known = columns.KNOWN | {column_key(column) for column in options.columns.values()}
-    table = read_table(source, known, options.encoding, options.sheet)
+    named = [(name, key) for name in options.columns for key in options.columns_for(name) or ()]
+    known = layout.KNOWN | {key for _, key in named}
+    table = read_table(source, known, options.encoding, options.sheet, of_questions=True)
     if not table.records:
         raise InputError(f"{source.name} has no rows. It needs at least one, with an input.")
-    for name, column in options.columns.items():
-        if not any(column_key(column) in values for values in _all_keyed(source, table)):
-            raise InputError(f'{source.name} has no column "{column}" to use as the {name}. {_found(table.records[0])}')
-    shape = None if options.columns else _find_shape(source, table)
-    notes = dict.fromkeys(table.notes)
-    rows, usual = Spool[Row](), None
-    for number, record in enumerate(table.records, 1):
-        values = _keyed(source, record)
-        try:
-            rows.append(row := _row(record, shape.convert(values) if shape else values, number, options, notes))
-        except ValueError as error:
-            raise InputError(f"{source.name}, {record.place}: {str(error).rstrip('.')}.") from None
-        if row.rubric and usual in (None, Rules()):
+    for name, key in named:
+        if not any(key in values or key in layout.unnested(values)[0] for values in _all_keyed(source, table)):
+            found = found_columns(table.records[0])
+            raise InputError(f'{source.name} has no column "{key}" to use as the {name}. {found}')
+    if "target_is" in table.head and not options.target_is:
+        options = ReadOptions.parse(options.model_dump() | {"target_is": as_text(table.head["target_is"])})
+    shape = None if options.single_columns else _find_shape(source, table)
+    reader, usual = RowReader(source, table, options, shape), None
+    for record in table.records:
+        if reader.add(record, values := keyed(source, record)).rubric and usual in (None, Rules()):
             usual = _published_rules(values)
+    rows, notes = reader.finish(_answers_in(answers) if answers else None), reader.notes
     try:
         rules = read_rules(table.head, usual or Rules())
     except InputError as error:
@@ -106,7 +74,6 @@ def read_suite(source: Source, options: ReadOptions | None = None, answers: Sour
     if usual:
         rows = Spool(_scored_by(rules, source, row) for row in rows)
     if answers:
-        rows = Spool(_with_answers(rows, answers))
         notes[f"The targets come from {answers.name}."] = None
     if not shape:
         rows = _with_decimal_points(table, rows, notes)
@@ -117,9 +84,10 @@ def read_suite(source: Source, options: ReadOptions | None = None, answers: Sour
         format=f"{table.format}, {shape.title} rows" if shape else table.format,
         rows=rows,
         description=as_text(table.head.get("description")).strip(),
-        grader=as_text(table.head.get("grader")).strip() or (shape.grader if shape else ""),
-        notes=[*notes, *_remarks(table, rows, repeats)],
+        grader=as_text(table.head.get("grader")).strip() or (shape.grader if shape and not reader.has_options else ""),
+        notes=[*notes, *_remarks(table, rows, repeats), *([] if shape else _maybe_needed(rows, reader))],
         for_training=_is_for_training(source, table.head),
+        sent_columns=reader.sent,
     )
 
 
@@ -130,20 +98,8 @@ def _is_for_training(source: Source, head: dict[str, Any]) -> bool:
     return said not in ("false", "no", "0")
 
 
-def _keyed(source: Source, record: Record) -> Values:
-    if not isinstance(record.values, dict):
-        shown = shorten(as_text(record.values), 40) or "null"
-        raise InputError(f'{source.name}, {record.place}: a row should be like {{"input": "..."}}, not {shown}.')
-    values: Values = {}
-    for name, value in record.values.items():
-        if column_key(name) in values:
-            raise InputError(f'{source.name}, {record.place}: two columns are named "{column_key(name)}". Rename one.')
-        values[column_key(name)] = value
-    return values
-
-
 def _all_keyed(source: Source, table: Table) -> Iterator[Values]:
-    return (_keyed(source, record) for record in table.records)
+    return (keyed(source, record) for record in table.records)
 
 
 def _find_shape(source: Source, table: Table) -> Shape | None:
@@ -153,39 +109,6 @@ def _find_shape(source: Source, table: Table) -> Shape | None:
         if shape.matches(first) and sum(map(shape.matches, _all_keyed(source, table))) * 2 > len(table.records):
             return shape
     return None
-
-
-def _found(record: Record) -> str:
-    return f"Found: {shorten(', '.join(record.values), 200) or 'nothing'}."
-
-
-def _row(record: Record, values: Values, number: int, options: ReadOptions, notes: dict[str, None]) -> Row:
-    world = maybe_json(values.get("world"))
-    if is_world(world):
-        values = without(values, "world")
-    assigned = columns.assign(values, options.columns, notes)
-    if "input" not in assigned:
-        raise ValueError(
-            "there is no input. Name its column input, question, prompt or problem, "
-            f"or choose one (--column input=NAME). {_found(record)}"
-        )
-    read: dict[str, Any] = {}
-    for name, column in assigned.items():
-        value = values.get(column)
-        if is_blank(value) or (value == [] and name != "target"):
-            if name == "input":
-                raise ValueError(f'"{column}" is empty. Fill it in, or remove the row')
-            continue
-        try:
-            read[name] = _READERS[name](value)
-        except ValueError as error:
-            raise ValueError(f'"{column}" {error}') from None
-    spelled = {column_key(name): name.strip() for name in record.values}
-    metadata = {spelled.get(key, key): value for key, value in values.items() if key not in assigned.values()}
-    scenario = Scenario(read.pop("input"), read.pop("target", None), read.pop("tools", []))
-    if is_world(world):
-        scenario.world = read_world(world, scenario.prompt)
-    return Row(read.pop("id", str(number)), scenario, record.place, metadata=metadata, **read)
 
 
 def _published_rules(values: Values) -> Rules:
@@ -205,27 +128,28 @@ def _scored_by(rules: Rules, source: Source, row: Row) -> Row:
     return replace(row, rubric=criteria, rules=rules)
 
 
-def _with_target(row: Row, target: Any) -> Row:
-    return replace(row, scenario=replace(row.scenario, target=target))
-
-
-def _with_answers(rows: Sequence[Row], source: Source) -> Iterator[Row]:
-    targets: dict[str, Any] = {}
-    for record in read_table(source, columns.KNOWN).records:
-        values = _keyed(source, record)
-        try:
+def _answers_in(source: Source) -> Callable[[Row], Any]:
+    """A function that gives each row's target from an answer file."""
+    table, by_id = read_table(source, columns.KNOWN), dict[str, Any]()
+    for record in table.records:
+        values = keyed(source, record)
+        with naming(source, record.place):
             assigned = columns.assign(values, {}, {})
             if not {"id", "target"} <= assigned.keys():
-                raise ValueError(f'an answer needs an "id" and a "target" or "ground_truth". {_found(record)}')
+                raise ValueError(f'an answer needs an "id" and a "target" or "ground_truth". {found_columns(record)}')
             name, target = label(values[assigned["id"]]), read_target(values[assigned["target"]])
-            if targets.setdefault(name, target) != target:
+            if table.has_cells and isinstance(target, str) and (cell := targets.in_cell(target))[1]:
+                target = cell[0]
+            target = targets.accepted_answers(assigned["target"], values) or target
+            if by_id.setdefault(name, target) != target:
                 raise ValueError(f'the id "{name}" already has another answer.')
-        except ValueError as error:
-            raise InputError(f"{source.name}, {record.place}: {error}") from None
-    for row in rows:
-        if row.id not in targets:
+
+    def target_of(row: Row) -> Any:
+        if row.id not in by_id and row.scenario.target != []:
             raise InputError(f'{source.name} has no answer for the id "{row.id}". Do the two files belong together?')
-        yield _with_target(row, targets[row.id])
+        return by_id.get(row.id, [])
+
+    return target_of
 
 
 def _count_repeats(source: Source, rows: Sequence[Row]) -> int:
@@ -244,16 +168,16 @@ def _count_repeats(source: Source, rows: Sequence[Row]) -> int:
 def _with_decimal_points(table: Table, rows: Spool[Row], notes: dict[str, None]) -> Spool[Row]:
     """A spreadsheet separates cells with semicolons where it writes 3.5 as 3,5. Its TSV and xlsx may do that too."""
 
-    def targets() -> Iterator[str]:
+    def texts() -> Iterator[str]:
         return (row.scenario.target for row in rows if isinstance(row.scenario.target, str))
 
     has_semicolons = "semicolons" in table.format
-    if not has_semicolons and not (table.format in ("TSV", "xlsx") and all(map(numbers.is_comma_style, targets()))):
+    if not has_semicolons and not (table.format in ("TSV", "xlsx") and all(map(numbers.is_comma_style, texts()))):
         return rows
-    if example := numbers.decimal_comma_in(targets()):
+    if example := numbers.decimal_comma_in(texts()):
         notes[f'Targets such as "{example}" were read as numbers with a decimal comma.'] = None
         return Spool(
-            _with_target(row, numbers.with_point(target)) if isinstance(target := row.scenario.target, str) else row
+            with_target(row, numbers.with_point(target)) if isinstance(target := row.scenario.target, str) else row
             for row in rows
         )
     for row in rows if has_semicolons else ():
@@ -270,10 +194,25 @@ def _remarks(table: Table, rows: Sequence[Row], repeats: int) -> list[str]:
     spare = list(dict.fromkeys(name for row in rows[:100] for name in row.metadata))
     if spare and not any(row.scenario.target is not None or row.rubric or row.scenario.world for row in rows):
         remarks.append(f"No column is the target. If one of {shorten(', '.join(spare))} is: --column target=NAME.")
-    keys = set(map(column_key, spare))
-    if options := sorted(keys & {"choices", "options"}) or (["A", "B"] if {"a", "b"} <= keys else []):
-        shown = " ".join(f"{{{name}}}" for name in options)
-        remarks.append(f"The options are not part of the input. To send them: --template '{{input}} {shown}'.")
-    if unused := table.head.keys() - {"name", "description", "grader", "scoring", "verdicts"}:
+    if unused := table.head.keys() - _HEAD_KEYS:
         remarks.append(f"Keys outside the rows were not used: {shorten(', '.join(sorted(unused)))}.")
     return remarks
+
+
+def _maybe_needed(rows: Sequence[Row], reader: RowReader) -> list[str]:
+    """A remark on unsent columns that hold prose, or stood inside the input, and are not named as answers are."""
+    names = dict.fromkeys(
+        name
+        for row in rows[:100]
+        for name, value in row.metadata.items()
+        if (key := column_key(name)) not in reader.sent and not gives_answer_away(key) and not _is_copy(value, row)
+        if key in reader.nested or (isinstance(value, str) and len(value.split()) >= _WORDS_OF_PROSE)
+    )
+    if not names:
+        return []
+    listed = shorten(", ".join(names))
+    return [f"Sent only if a template places them: {listed}. If the question needs one: --column context=NAME."]
+
+
+def _is_copy(value: Any, row: Row) -> bool:
+    return as_text(value).strip() in row.scenario.prompt

@@ -10,10 +10,12 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import ROLES, Message, Tool, ToolCall
 from evalhub.engine.core.text import as_text, loads
+from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.tables.table import WrittenFloat
 from evalhub.engine.worlds.environment import environments
 
 MAX_LABEL = 200
+NO_IMAGES = "holds an image, and images cannot be sent to a model yet"
 _ROLE_NAMES = {"developer": "system", "human": "user", "ai": "assistant", "gpt": "assistant"}
 # BFCL and xLAM give Python's names for types, which no API takes.
 _TYPE_NAMES = {
@@ -76,6 +78,10 @@ def read_tags(value: Any) -> list[str]:
 def read_input(value: Any) -> list[Message]:
     if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"\s*:', value):
         value = unpacked(value)
+    elif isinstance(value, str) and re.match(r"\s*\[\s*\{\s*'(role|content)'\s*:", value):  # as pandas writes them
+        value = structure_in(value)
+    if isinstance(value, dict) and "role" in value:
+        value = [value]
     if isinstance(value, dict):
         raise ValueError("should be text or a list of messages, not an object")
     if not isinstance(value, list):
@@ -95,10 +101,13 @@ def _read_message(item: Any, number: int) -> Message:
     if role not in ROLES:
         raise ValueError(f'has a message ({number}) whose role is "{role}". Use {", ".join(ROLES)}')
     content = fields.get("content")
+    parts = [part for part in (content if isinstance(content, list) else [content]) if isinstance(part, dict)]
+    if fields.get("images") or fields.get("image") or any(map(_is_image, parts)):
+        raise ValueError(f"has a message ({number}) that {NO_IMAGES}. Remove the image, or the row")
     if isinstance(content, list):
         texts = [part.get("text") if isinstance(part, dict) else part for part in content]
         if not all(isinstance(text, str) for text in texts):
-            raise ValueError(f"has a message ({number}) with an image or another part that is not text")
+            raise ValueError(f"has a message ({number}) with a part that is not text")
         content = "\n".join(map(str, texts))
     try:
         calls = [
@@ -111,6 +120,10 @@ def _read_message(item: Any, number: int) -> Message:
     if content is None and not calls:
         raise ValueError(f'has a message ({number}) with no "content"')
     return Message(role, as_text(content), calls, as_text(fields.get("tool_call_id")))
+
+
+def _is_image(part: dict[str, Any]) -> bool:
+    return "image" in as_text(part.get("type")) or bool(part.get("image") or part.get("image_url"))
 
 
 def read_tools(value: Any) -> list[Tool]:

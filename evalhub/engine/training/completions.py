@@ -10,19 +10,23 @@ from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.messages import Message
-from evalhub.engine.core.reasoning import split_thinking
+from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean
-from evalhub.engine.formats.suites import read_suite
+from evalhub.engine.formats.read_options import FOUND_FIELDS, NONE
+from evalhub.engine.formats.suites import ReadOptions, read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.formats.traces.messages import read_conversation
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import Grader
-from evalhub.engine.providers.local.tool_prompt import read_calls
+from evalhub.engine.providers.local.tool_calls import read_calls
 from evalhub.engine.training.shaping import Effort, Shaping
+
+# The trainer wrote the prompt, so nothing is added to it, and its targets are not turned into our letters.
+_AS_PROMPTED = ReadOptions(columns=dict.fromkeys(FOUND_FIELDS, NONE))
 
 
 class Rewarded(NamedTuple):
@@ -73,7 +77,7 @@ def _columns(item: Mapping[str, Any]) -> dict[str, Any]:
 
 @lru_cache(256)
 def _row_of(document: str) -> Row:
-    return read_suite(Source("the item", document.encode())).rows[0]
+    return read_suite(Source("the item", document.encode()), _AS_PROMPTED).rows[0]
 
 
 def _transcript(row: Row, completion: Any) -> Transcript:
@@ -84,17 +88,17 @@ def _transcript(row: Row, completion: Any) -> Transcript:
     conversation = Conversation()
     for message in row.scenario.input:
         conversation.tell(message)
-    conversation.follow(_parsed(said, bool(row.scenario.tools)))
+    conversation.follow(_parsed(said, row.scenario.tools))
     return Transcript(conversation.events)
 
 
-def _parsed(messages: Sequence[Message], has_tools: bool) -> list[Message]:
+def _parsed(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]:
     """A trainer that does not parse replies leaves their thinking and their calls in the text."""
     parsed = []
     for number, message in enumerate(messages):
         if message.role == "assistant":
             reasoning, text = split_thinking(message.content)
-            text, calls = read_calls(text, f"call_{number}") if has_tools else (text, [])
+            text, calls = read_calls(text, f"call_{number}", tools) if tools else (text, [])
             message = replace(
                 message, content=text, reasoning=message.reasoning or reasoning, tool_calls=message.tool_calls or calls
             )

@@ -1,9 +1,10 @@
+from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.shape import Shape, Values, without
 from evalhub.engine.formats.values import maybe_json
 
 
 class Bfcl(Shape):
-    """The Berkeley Function Calling Leaderboard's single-turn tasks. Their answers come in a file of their own."""
+    """The Berkeley Function Calling Leaderboard's single-turn tasks. Most have their answers in a file apart."""
 
     title = "BFCL"
     grader = "function-call"
@@ -19,4 +20,7 @@ class Bfcl(Shape):
             if len(question) > 1:
                 raise ValueError("this BFCL task has several turns, and only single-turn tasks can be run")
             question = question[0]
-        return without(values, "question", "function") | {"input": question, "tools": values.get("function")}
+        row = without(values, "question", "function") | {"input": question, "tools": values.get("function")}
+        # The irrelevance sets have no answer file: none of a row's tools fits, so the right reply calls none.
+        is_irrelevance = "irrelevance" in as_text(values.get("id")) and not row.keys() & {"ground_truth", "answer"}
+        return {"target": []} | row if is_irrelevance else row

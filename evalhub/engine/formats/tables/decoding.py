@@ -69,7 +69,11 @@ def decode(data: bytes, encoding: str, notes: list[str]) -> str:
     else:
         text = _utf8_or_windows(data, notes)
     # Marks inside the text are left where files were joined end to end.
-    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").lstrip("\ufeff").rstrip("\x1a\x00")
+    return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").lstrip("\ufeff").rstrip("\x1a\x00")
+
+
+def without_fence(text: str) -> str:
+    """A table that was pasted from a chat, without the Markdown fence around it. Line numbers stay the same."""
     return _FENCED.sub(r"\1\2", text)
 
 

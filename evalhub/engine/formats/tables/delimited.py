@@ -7,21 +7,43 @@ from contextlib import suppress
 
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.grid import HEADER_SEARCH_ROWS, GridRow, find_header, to_records
+from evalhub.engine.formats.tables.headerless import column_names, named_records
 from evalhub.engine.formats.tables.table import MAX_RECORD_CHARACTERS, MIB, Table, TableError
 
 SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 
 
-def read_delimited(text: str, known: Collection[str], suffix: str) -> Table:
+def read_delimited(text: str, known: Collection[str], suffix: str, of_questions: bool = False) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+    usual = "\t" if suffix in (".tsv", ".tab") else ","
+    separators = sorted(SEPARATORS, key=lambda option: option != usual)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        usual = "\t" if suffix in (".tsv", ".tab") else ","
-        separator = max(SEPARATORS, key=lambda option: (*_header_fit(text, option, known), option == usual))
+        separators, text = [declared[1]], text[declared.end() :]
+    if of_questions and (table := _headerless(text, separators, known)):
+        return table
+    separator = max(separators, key=lambda option: _header_fit(text, option, known))
     table = Table([], SEPARATORS.get(separator, "CSV"))
+    rows = _grid(text, separator, known, table.notes)
+    advice = f"Put double quotes around a cell that contains {'a tab' if separator == chr(9) else repr(separator)}."
+    table.records = to_records(rows, known, table.notes, advice)
+    return table
+
+
+def _headerless(text: str, separators: list[str], known: Collection[str]) -> Table | None:
+    # A question's own commas must not be taken for separators in a file that has others.
+    for separator in sorted(separators, key=lambda option: option == ","):
+        if column_names(_start(text, separator)[:1], known):
+            table = Table([], SEPARATORS.get(separator, "CSV"))
+            with suppress(TableError):
+                if names := column_names(rows := _grid(text, separator, known, table.notes), known):
+                    table.records = named_records(rows, names, table.notes)
+                    return table
+    return None
+
+
+def _grid(text: str, separator: str, known: Collection[str], notes: list[str]) -> Sequence[GridRow]:
     try:
-        rows: Sequence[GridRow] = Spool(_rows(text, separator))
+        return Spool(_rows(text, separator))
     except TableError:
         # Much TSV is written with no quoting at all, so a cell may just begin with a quotation mark.
         lines = [line.split("\t") for line in text.split("\n")]
@@ -29,20 +51,23 @@ def read_delimited(text: str, known: Collection[str], suffix: str) -> Table:
         widths = {len(cells) for _, cells in rows[find_header(rows, known)[0] :]}
         if separator != "\t" or len(widths) > 1 or len(text) > MAX_RECORD_CHARACTERS * len(rows):
             raise
-        table.notes.append("Quotation marks were read as ordinary text, because they do not enclose whole cells.")
-    advice = f"Put double quotes around a cell that contains {'a tab' if separator == chr(9) else repr(separator)}."
-    table.records = to_records(rows, known, table.notes, advice)
-    return table
+        notes.append("Quotation marks were read as ordinary text, because they do not enclose whole cells.")
+        return rows
 
 
-def _header_fit(text: str, separator: str, known: Collection[str]) -> tuple[int, int]:
+def _start(text: str, separator: str) -> list[GridRow]:
+    """The rows among which a header may be, as far as they can be read."""
     rows: list[GridRow] = []
     with suppress(TableError):
         for row in _rows(text[:MIB], separator, strict=False):
             rows.append(row)
             if len(rows) == HEADER_SEARCH_ROWS:
                 break
-    at, recognised = find_header(rows, known)
+    return rows
+
+
+def _header_fit(text: str, separator: str, known: Collection[str]) -> tuple[int, int]:
+    at, recognised = find_header(rows := _start(text, separator), known)
     return recognised, len(rows[at][1]) if rows else 0
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.spool import Spool
-from evalhub.engine.formats.tables.decoding import decode, unpack
+from evalhub.engine.formats.tables.decoding import decode, unpack, without_fence
 from evalhub.engine.formats.tables.delimited import read_delimited
 from evalhub.engine.formats.tables.documents import read_json, read_yaml
 from evalhub.engine.formats.tables.table import MAX_DEPTH, MAX_RECORD_CHARACTERS, MIB, Record, Source, Table, TableError
@@ -18,10 +18,12 @@ _JSON_START = re.compile(r'(?:\s*(?://|#).*\n)*\s*(?:\{\s*["}]|\[\s*[{\]"])')
 _YAML_START = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- +[\w\"']+:|\w+: *\n +)")
 
 
-def read_table(source: Source, known: Collection[str], encoding: str = "", sheet: str = "") -> Table:
-    """`known` has the column names that mark a header, in the form that `column_key` gives."""
+def read_table(
+    source: Source, known: Collection[str], encoding: str = "", sheet: str = "", *, of_questions: bool = False
+) -> Table:
+    """`known` has the column names that mark a header, as `column_key` gives them. One `of_questions` needs none."""
     try:
-        table = _read(source, known, encoding, sheet)
+        table = _read(source, known, encoding, sheet, of_questions)
         table.records = Spool(Record(each.place, _Cleaner(each.place).clean(each.values)) for each in table.records)
         table.head = _Cleaner("").clean(table.head)
     except TableError as error:
@@ -29,12 +31,12 @@ def read_table(source: Source, known: Collection[str], encoding: str = "", sheet
     return table
 
 
-def _read(source: Source, known: Collection[str], encoding: str, sheet: str) -> Table:
+def _read(source: Source, known: Collection[str], encoding: str, sheet: str, of_questions: bool) -> Table:
     data = unpack(source.data)
     if data.startswith(b"PK\x03\x04"):
-        return read_workbook(data, known, sheet)
+        return read_workbook(data, known, sheet, of_questions)
     notes = [f'It is not a workbook, so the sheet "{sheet}" was not looked for.'] if sheet else []
-    text = decode(data, encoding, notes)
+    text = without_fence(decode(data, encoding, notes))
     if not text.strip():
         raise TableError("", "the file is empty.")
     if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
@@ -50,7 +52,7 @@ def _read(source: Source, known: Collection[str], encoding: str, sheet: str) -> 
     elif source.suffix not in (".csv", ".tsv") and _YAML_START.match(start):
         table = read_yaml(text, known)
     else:
-        table = read_delimited(text, known, source.suffix)
+        table = read_delimited(text, known, source.suffix, of_questions)
     table.notes[:0] = notes
     return table
 

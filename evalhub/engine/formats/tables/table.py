@@ -62,6 +62,11 @@ class Table:
     notes: list[str] = field(default_factory=list)
     """What was skipped or assumed."""
 
+    @property
+    def has_cells(self) -> bool:
+        """Whether every value is text, as in a spreadsheet."""
+        return not self.format.startswith(("JSON", "YAML"))
+
 
 class TableError(Exception):
     """A fault in a file whose name the raiser does not know."""

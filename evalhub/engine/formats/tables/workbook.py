@@ -10,10 +10,11 @@ from decimal import Decimal
 from typing import Any
 
 from evalhub.engine.formats.tables.grid import GridRow, find_header, to_records
+from evalhub.engine.formats.tables.headerless import column_names, named_records
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MIB, Table, TableError
 
 
-def read_workbook(data: bytes, known: Collection[str], sheet: str) -> Table:
+def read_workbook(data: bytes, known: Collection[str], sheet: str, of_questions: bool = False) -> Table:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
@@ -28,12 +29,14 @@ def read_workbook(data: bytes, known: Collection[str], sheet: str) -> Table:
         raise TableError("", f"the workbook is cut short or damaged ({error}). Save it again.") from None
     title = _choose(sheets, known, sheet)
     rows, faults = sheets[title]
-    header = rows[find_header(rows, known)[0]][0] if rows else 0
+    names = column_names(rows, known) if of_questions else []
+    header = rows[find_header(rows, known)[0]][0] if rows and not names else 0
     for number, cause in faults:
         if number >= header:
             raise TableError(f"row {number}", cause)
     table = Table([], "xlsx", notes=[f'Only the sheet "{title}" was read.'] if len(sheets) > 1 and not sheet else [])
-    table.records = to_records(rows, known, table.notes, "Name that column in the header, or clear the cell.")
+    advice = "Name that column in the header, or clear the cell."
+    table.records = named_records(rows, names, table.notes) if names else to_records(rows, known, table.notes, advice)
     return table
 
 

@@ -1,0 +1,90 @@
+"""Checks, before a run, that a stored suite's rows will reach the model whole."""
+
+import re
+
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.scenario import Row, lists_options
+from evalhub.engine.formats.answer_key import FLAG, points_at_options
+from evalhub.engine.formats.choices import find_choices
+from evalhub.engine.formats.layout import image_column
+from evalhub.engine.formats.passages import is_sent, passage_columns, passage_text
+from evalhub.engine.formats.shape import Values
+from evalhub.engine.formats.tables import column_key
+from evalhub.engine.rollouts.prompt import build_messages, check_template_on, placeholders
+from runs.models import Suite
+from runs.services.grading_plans import row_values, rows_of
+
+SAMPLED_ROWS = 20
+_IMAGE_MARK = re.compile(r"\[image(?: [0-9a-f]{8}\]|: [^]\s]*\])")
+_WHOLE_REPLY_GRADERS = ("exact", "contains")
+
+
+def check_rows(suite: Suite, count: int, template: str, grader: str = "") -> list[str]:
+    """Refuse rows with images and a template that does not fit. Return notes on what would skew the score."""
+    _refuse_images(suite, count)
+    notes = check_template_on(template, row_values(suite, count), suite.source) if template else []
+    notes += [note for note in suite.notes if FLAG in note]
+    for row in row_values(suite, min(count, SAMPLED_ROWS)):
+        notes += _option_notes(row, template, grader) if row.scenario.choices else []
+        notes += _unsent_notes(row, template)
+    return list(dict.fromkeys(notes))
+
+
+def _refuse_images(suite: Suite, count: int) -> None:
+    """An imported trace's task has a mark in the place of each image."""
+    marked = rows_of(suite, count).filter(scenario__body__contains="[image").select_related("scenario")
+    for row in (each.as_value() for each in marked.iterator(100)):
+        if any(_IMAGE_MARK.search(message.content) for message in row.scenario.input):
+            raise InputError(
+                f'{suite}, row "{row.id}": its input had an image, and images cannot be sent to a model yet. '
+                "Save a suite without such rows (evalhub suite save)."
+            )
+
+
+def _option_notes(row: Row, template: str, grader: str) -> list[str]:
+    notes = []
+    if grader in _WHOLE_REPLY_GRADERS:
+        notes.append(
+            f'The targets are options\' letters, which the grader "{grader}" does not pick out of a reply such as '
+            '"Answer: B". Use --grader answer.'
+        )
+    if template and not any(
+        lists_options(each.content, row.scenario.choices) for each in build_messages(row, "", template)
+    ):
+        notes.append(
+            "The template places the options without their letters, but the targets are letters. Use {choices}."
+        )
+    return notes
+
+
+def _unsent_notes(row: Row, template: str) -> list[str]:
+    """Notes on a row that was stored with its options, passage or image as mere metadata."""
+    values = {column_key(name): value for name, value in row.metadata.items()}
+    placed = set(map(column_key, placeholders(template)))
+    unsent = {
+        name: "a passage"
+        for name in passage_columns(tuple(values))
+        if (text := passage_text(values[name])) and not is_sent(text, row.scenario.input) and not row.scenario.world
+    }
+    unsent |= dict.fromkeys(_unsent_options(row, values)[:1], "options")
+    notes = [
+        f'The column "{name}" holds {what} that the model is NOT sent, so the score may mean little: this suite was '
+        "stored without reading it. Add its file again (evalhub suite add FILE, or Upload), and run that version."
+        for name, what in unsent.items()
+        if name not in placed
+    ]
+    if image := image_column(values):
+        notes.append(f'The column "{image}" holds an image, which the model is NOT sent: images are not supported yet.')
+    return notes
+
+
+def _unsent_options(row: Row, values: Values) -> tuple[str, ...]:
+    if row.scenario.choices or row.scenario.world:
+        return ()
+    try:
+        found = find_choices(values | {"target": row.scenario.target}, "", "target")
+    except ValueError:
+        return tuple(name for name in ("choices", "options") if name in values)
+    if not found or (found.is_doubtful and not points_at_options(found)):
+        return ()
+    return () if any(lists_options(each.content, found.texts) for each in row.scenario.input) else found.columns
