@@ -6,7 +6,7 @@ from typing import Any
 from evalhub.engine.core.text import shorten
 from frontend.colours import distinct_series
 from runs.models import Grading, Run, without_steps
-from runs.queries.summary import Summary, all_runs, per_rollout, summarise
+from runs.queries.summary import Summary, all_runs, summarise
 
 MAX_OTHERS = 11
 
@@ -57,5 +57,6 @@ def _point(summary: Summary, is_current: bool) -> dict[str, Any]:
         **{name: summary["score"][name] for name in ("mean", "low", "high")},
         "scenarios": summary["scored_scenarios"],
         "current": is_current,
-        **per_rollout(summary),
+        "covers": summary["covers"],
+        **summary["each"],
     }

@@ -31,7 +31,36 @@ def share_in(text: str) -> float:
 def interval(score: Mapping[str, Any]) -> str:
     if score["low"] is None:
         return DASH
-    return "{low:{style}} to {high:{style}}".format(**score, style=".1%" if 0 <= (score["mean"] or 0) <= 1 else ".4g")
+    is_share = 0 <= (score["mean"] or 0) <= 1
+    styles = [f".{digits}%" for digits in range(1, 8)] if is_share else [f".{digits}g" for digits in range(4, 12)]
+    return " to ".join(_told_apart(score["low"], score["high"], styles))
+
+
+def _told_apart(low: float, high: float, styles: list[str]) -> tuple[str, str]:
+    """In the first style that shows them to differ, so that rounding never takes an interval's width away."""
+    style = next((style for style in styles if format(low, style) != format(high, style)), styles[0])
+    return format(low, style), format(high, style)
+
+
+def scenarios_covered(summary: Mapping[str, Any]) -> str:
+    """What a run's score is over: "40 scenarios", or "40 of the suite's 1,319 scenarios"."""
+    return str(summary["covers"].get("score") or plural(summary["scored_scenarios"], "scenario"))
+
+
+def over(summary: Mapping[str, Any], name: str) -> str:
+    """Words to put after a figure that covers only a part. Empty for one that covers all."""
+    return f" over {part}" if (part := summary["covers"].get(name)) else ""
+
+
+def pass_rate(summary: Mapping[str, Any], curve: str, k: str) -> str:
+    """A point of `pass_at_k` or `pass_all_k`. It is only a bound where some scenario has fewer than k samples."""
+    sign = "" if int(k) <= summary["fewest_samples"] else "\u2265" if curve == "pass_at_k" else "\u2264"
+    return sign + percent(summary[curve][k])
+
+
+def worst_score(report: Mapping[str, Any], k: str) -> str:
+    """A point of `worst_of_k`, which is an upper bound where some scenario has fewer than k samples."""
+    return ("\u2264" if int(k) > report["fewest_samples"] else "") + percent(report["worst_of_k"][k])
 
 
 def corrected(score: Mapping[str, Any]) -> str:
@@ -78,8 +107,23 @@ def difference(comparison: Mapping[str, Any]) -> str:
 
 
 def change_interval(low: float | None, high: float | None) -> str:
-    """One of no width says that the pairs are all alike, and not that the difference is certain."""
-    return DASH if low is None else f"{change(low)} to {change(high)}{', no spread' if low == high else ''}"
+    if low is None or high is None:
+        return DASH
+    ends = change(low), change(high)
+    return " to ".join(_told_apart(low, high, [f"+.{n}g" for n in range(4, 12)]) if ends[0] == ends[1] else ends)
+
+
+def paired_mean(side: Mapping[str, Any]) -> str:
+    """One run's mean in a comparison, and the score of the whole run where that is another."""
+    if (shown := percent(side["mean"])) == (whole := percent(side["run_mean"])):
+        return shown
+    return f"{shown} on the pairs (the run scores {whole} over {plural(side['scored_scenarios'], 'scenario')})"
+
+
+def paired_test(comparison: Mapping[str, Any]) -> str:
+    """The p-value that goes with the interval."""
+    by_cluster = comparison["clustered_p_value"]
+    return p_value(comparison["p_value"]) if by_cluster is None else f"{p_value(by_cluster)} by cluster"
 
 
 def p_value(p: float | None) -> str:

@@ -53,13 +53,18 @@ def markdown(verdict: Verdict, address: str = "") -> str:
             lines.append(
                 _row(
                     *(role, f"{run} {_code(summary['name'])}", _code(summary["model"])),
-                    *(display.percent(summary["score"]["mean"]), display.interval(summary["score"])),
-                    *(f"{summary['scored']:,} of {summary['rollouts']:,}", display.dollars(summary["cost_usd"])),
+                    display.percent(summary["score"]["mean"]) + display.over(summary, "score"),
+                    display.interval(summary["score"]),
+                    f"{summary['scored']:,} of {summary['rollouts']:,}",
+                    display.dollars(summary["cost_usd"]) + display.over(summary, "cost_usd"),
                 )
             )
     if (comparison := verdict["comparison"]) and comparison["pairs"]:
         same = comparison["pairs"] - comparison["better"] - comparison["worse"]
         lines += ["", f"Scenarios: {comparison['better']:,} better, {comparison['worse']:,} worse, {same:,} the same."]
+        if comparison["covers"]:
+            base, candidate = (display.percent(comparison[side]["mean"]) for side in ("base", "candidate"))
+            lines[-1] += f" On these, the baseline scores {base} and the candidate {candidate}."
         if moved := [each for each in comparison["slices"] if each["adjusted_p_value"] < LEVEL]:
             lines += ["", *_table("Tag that moved", "Scenarios", "Difference", "Holm-adjusted")]
             lines += [

@@ -58,7 +58,8 @@ class ToolSerializer(CountsErrors):
 class EndingSerializer(serializers.Serializer):
     reason = serializers.CharField()
     rollouts = serializers.IntegerField()
-    mean_score = serializers.FloatField(allow_null=True, help_text="Over these rollouts, and not over scenarios.")
+    scored = serializers.IntegerField()
+    mean_score = serializers.FloatField(allow_null=True, help_text="Over those scored, and not over scenarios.")
 
 
 class BreakdownSerializer(serializers.Serializer):

@@ -38,6 +38,7 @@ class DifferenceSerializer(serializers.Serializer):
     low = _figure("The 95% interval's lower end.")
     high = _figure()
     p_value = _figure("From the two-sided sign-flip test.")
+    clustered_p_value = _figure("Where scenarios have clusters, the interval and the gate go by this one.")
     better = serializers.IntegerField()
     worse = serializers.IntegerField()
 
@@ -55,6 +56,8 @@ class SideSerializer(serializers.Serializer):
     grading = serializers.IntegerField(allow_null=True)
     grader = serializers.CharField(allow_null=True)
     mean = _figure("Over the paired scenarios only.")
+    run_mean = _figure("Over all of its `scored_scenarios`.")
+    scored_scenarios = serializers.IntegerField()
 
 
 class LeftOutSerializer(serializers.Serializer):
@@ -77,9 +80,9 @@ class ComparisonSerializer(DifferenceSerializer):
     detectable = _figure("The smallest true difference that this sample would show four times in five.")
     clusters = serializers.IntegerField(allow_null=True)
     clustered_stderr = _figure("Where scenarios have clusters, the interval uses this one.")
-    clustered_p_value = _figure()
     base = SideSerializer()
     candidate = SideSerializer()
+    covers = serializers.CharField(allow_null=True, help_text="What part the pairs are, unless they are everything.")
     scores_are_shares = serializers.BooleanField(help_text="Every score of both runs is from 0 to 1.")
     left_out = LeftOutSerializer()
     slices = SliceSerializer(many=True)

@@ -10,7 +10,7 @@ from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.strategies import ScalingSerializer
 from evalhub.api.strictness import Route
-from evalhub.api.summaries import EstimateSerializer, SummarySerializer
+from evalhub.api.summaries import EstimateSerializer, SummarySerializer, covers_field, each_field
 from runs.http import query_fields
 from runs.queries.leaderboard import compare_url, leaderboard
 from runs.queries.summary import find_run, summarise
@@ -41,7 +41,9 @@ class EntrySerializer(serializers.Serializer):
     scored_scenarios = serializers.IntegerField()
     rank = serializers.IntegerField(allow_null=True, help_text="One more than the number of runs that beat it.")
     tied_with = _ids("The runs that it cannot be told apart from.")
-    each = serializers.DictField(child=serializers.FloatField(allow_null=True), help_text="For one rollout.")
+    comparable = serializers.BooleanField(help_text="It was scored on the scenarios of the run that has the most.")
+    covers = covers_field()
+    each = each_field()
     budget_curves = serializers.DictField(help_text="For tokens, cost and latency: [budget, share] pairs, or null.")
     tags = serializers.DictField()
     effort = EffortSerializer(many=True)

@@ -137,6 +137,7 @@ class CriteriaReport(Shape):
     criteria: list[CriterionResult]
     """The 200 that lose most."""
     worst_of_k: dict[str, float]
+    fewest_samples: int
     judged: int
     reused: int
     split: int

@@ -47,17 +47,24 @@ class StandingSerializer(serializers.Serializer):
     name = serializers.CharField()
     uses_feedback = serializers.BooleanField()
     run = serializers.IntegerField()
-    attempts = serializers.IntegerField()
+    attempts = serializers.FloatField(help_text="2.25 means three attempts for a quarter of the rollouts, else two.")
     spent = serializers.FloatField()
     mean = serializers.FloatField()
     p_value = serializers.FloatField(allow_null=True, help_text="Against the first, with Holm's correction.")
 
 
+class SpendRangeSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    least = serializers.FloatField()
+    most = serializers.FloatField()
+
+
 class EqualCostSerializer(serializers.Serializer):
     measure = serializers.CharField(help_text="cost, or tokens where some cost is not known.")
-    budget = serializers.FloatField(help_text="For one rollout.")
+    budget = serializers.FloatField(allow_null=True, help_text="For one rollout. Null if no two spent the same.")
     scenarios = serializers.IntegerField()
     ranking = StandingSerializer(many=True)
+    left_out = SpendRangeSerializer(many=True, help_text="The strategies that are not compared, and what they spent.")
     is_real = serializers.BooleanField(allow_null=True, help_text="The first is ahead of the second, at p < 0.05.")
     statement = serializers.CharField()
 
@@ -112,6 +119,7 @@ class StrategyReportSerializer(serializers.Serializer):
     reused = serializers.IntegerField()
     points = PointSerializer(many=True, help_text="Had it stopped at each number of attempts.")
     ceiling = PointSerializer(many=True)
+    covers = serializers.CharField(allow_null=True, help_text="What part both curves are over, unless it is all.")
     figures = serializers.DictField(child=FigureSerializer())
     net_corrections = serializers.IntegerField(allow_null=True)
     mistakes = MistakeSerializer(many=True)

@@ -43,6 +43,17 @@ class CapabilitySerializer(serializers.Serializer):
 class CapabilitiesSerializer(serializers.Serializer):
     each = CapabilitySerializer(many=True)
     mean = EstimateSerializer(help_text="Of the capabilities' means, unweighted.")
+    missing = serializers.ListField(child=serializers.CharField(), help_text="Those of the suite that have no score.")
+
+
+def each_field() -> serializers.DictField:
+    text = "Tokens, cost and latency for one rollout, over those that completed with no cached reply."
+    return serializers.DictField(child=serializers.FloatField(allow_null=True), help_text=text)
+
+
+def covers_field() -> serializers.DictField:
+    text = 'For each figure that covers only a part of the run or its suite, what part: {"score": "3 of the ..."}.'
+    return serializers.DictField(child=serializers.CharField(), help_text=text)
 
 
 class SummarySerializer(CountsErrors):
@@ -60,23 +71,34 @@ class SummarySerializer(CountsErrors):
     strategy = serializers.CharField(allow_null=True)
     attempts = serializers.IntegerField(allow_null=True, help_text="The strategy's size.")
     uses_feedback = serializers.BooleanField(help_text="The grader told the strategy which attempts failed.")
+    extractor = serializers.CharField(allow_null=True, help_text="The model that read what the grader's rules did not.")
     scenarios = serializers.IntegerField()
+    suite_scenarios = serializers.IntegerField(help_text="More than `scenarios` where the run has a part of its suite.")
     rollouts = serializers.IntegerField()
     finished = serializers.IntegerField(help_text="Those in error included.")
     scored = serializers.IntegerField()
     scored_scenarios = serializers.IntegerField(help_text="The count behind the interval.")
     grading_errors = serializers.IntegerField()
+    unread = serializers.IntegerField(
+        allow_null=True, help_text="Rollouts with no answer found. They score 0. Null if the grading reads no answers."
+    )
+    covers = covers_field()
     score = EstimateSerializer()
     corrected = CorrectedSerializer(allow_null=True, help_text="The score, corrected for the judge's errors.")
     clustered_stderr = serializers.FloatField(allow_null=True, help_text="Where scenarios have clusters.")
     capabilities = CapabilitiesSerializer(allow_null=True, help_text="Where rows have tags such as capability:time.")
     pass_at_k = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     pass_all_k = serializers.DictField(child=serializers.FloatField(), allow_null=True)
+    fewest_samples = serializers.IntegerField(
+        allow_null=True, help_text="Of any scored scenario. For a larger k, pass@k and pass^k are bounds."
+    )
     mistakes = serializers.DictField(child=serializers.IntegerField())
     tokens = TokensSerializer()
     cost_usd = serializers.FloatField(allow_null=True)
     latency_s = serializers.FloatField(allow_null=True, help_text="The mean for a rollout, without waits.")
+    each = each_field()
     model_calls = serializers.IntegerField(allow_null=True)
+    cached_calls = serializers.IntegerField()
     tool_calls = serializers.IntegerField(allow_null=True)
     judge_cost_usd = serializers.FloatField(allow_null=True)
     budget_usd = serializers.FloatField(allow_null=True)

@@ -123,6 +123,7 @@ class CheckpointEvaluation(Shape):
     p_value: float | None
     better: int | None
     worse: int | None
+    covers: str | None
 
 
 class TrainingReport(TrainingSummary):

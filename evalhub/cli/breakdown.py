@@ -13,8 +13,10 @@ from runs import display
 @options.common
 def command(run: str, grading: int | None) -> None:
     found = (hub := connect()).breakdown(run, grading)
-    if hub.summary(run, grading)["reference_free"]:
+    if (summary := hub.summary(run, grading))["reference_free"]:
         say(WARNING)
+    if part := display.over(summary, "score"):
+        say(f"The scores are{part}.")
     result(found, lambda: _print(found))
 
 
@@ -24,16 +26,17 @@ def _print(found: Document) -> None:
             (each["tag"], each["scenarios"], display.percent(each["score"]["mean"]), display.interval(each["score"]))
             for each in found["tags"]
         ],
-        ("Of a rollout", "Median", "95th percentile", "Highest"): [
-            (name, *(display.MEASURES[name](each[figure]) for figure in ("median", "p95", "highest")))
+        ("Of a rollout", "Rollouts", "Median", "95th percentile", "Highest"): [
+            (name, each["rollouts"], *(display.MEASURES[name](each[figure]) for figure in ("median", "p95", "highest")))
             for name, each in found["distributions"].items()
             if each
         ],
         ("Tool", "Calls", "Rollouts", "Errors"): [
             (each["name"], each["calls"], each["rollouts"], each["errors"]) for each in found["tools"]
         ],
-        ("Ended by", "Rollouts", "Their mean score"): [
-            (each["reason"], each["rollouts"], display.percent(each["mean_score"])) for each in found["endings"]
+        ("Ended by", "Rollouts", "Scored", "Their mean score"): [
+            (each["reason"], each["rollouts"], each["scored"], display.percent(each["mean_score"]))
+            for each in found["endings"]
         ],
     }
     print_tables(tables)

@@ -21,28 +21,33 @@ def command(base: str, candidate: str, grading: tuple[int, ...]) -> int:
 
 def _print(found: Document) -> None:
     lines = [
-        (role.capitalize(), f"{side['id']}  {side['name']}  {display.percent(side['mean'])}")
+        (role.capitalize(), f"{side['id']}  {side['name']}  {display.paired_mean(side)}")
         for role, side in ((role, found[role]) for role in ("base", "candidate"))
     ]
+    method = f" ({found['test']})" if found["test"] and not found["clusters"] else ""
     lines += [
-        ("Pairs", f"{found['pairs']:,}: {found['better']:,} better, {found['worse']:,} worse"),
+        (
+            "Pairs",
+            f"{found['covers'] or display.count(found['pairs'])}: {found['better']:,} better, {found['worse']:,} worse",
+        ),
         ("Difference", display.difference(found)),
         ("95% interval", display.change_interval(found["low"], found["high"])),
-        ("Standard error", display.figure(found["stderr"])),
-        ("Sign-flip test", display.p_value(found["p_value"]) + (f" ({found['test']})" if found["test"] else "")),
+        ("Standard error", display.figure(found["clustered_stderr"] if found["clusters"] else found["stderr"])),
+        ("Sign-flip test", display.paired_test(found) + method),
         ("Smallest detectable", display.figure(found["detectable"])),
     ]
     if found["clusters"]:
-        error, test = display.figure(found["clustered_stderr"]), display.p_value(found["clustered_p_value"])
-        lines.append((f"By {plural(found['clusters'], 'cluster')}", f"standard error {error}, {test}"))
+        error, test = display.figure(found["stderr"]), display.p_value(found["p_value"])
+        lines.append((f"Without the {plural(found['clusters'], 'cluster')}", f"standard error {error}, {test}"))
     print_table(None, lines + [("Warning", warning) for warning in found["warnings"]])
     if found["slices"]:
         print()
         cells = (
             (
                 *(each["tag"], each["pairs"], display.change(each["difference"])),
-                *(display.change_interval(each["low"], each["high"]), display.p_value(each["adjusted_p_value"])),
+                *(display.change_interval(each["low"], each["high"]), display.paired_test(each)),
+                display.p_value(each["adjusted_p_value"]),
             )
             for each in found["slices"]
         )
-        print_table(("Tag", "Pairs", "Difference", "95% interval", "Holm-adjusted"), cells)
+        print_table(("Tag", "Pairs", "Difference", "95% interval", "Alone", "Holm-adjusted"), cells)

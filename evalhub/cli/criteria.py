@@ -2,7 +2,7 @@ import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import print_table, result
+from evalhub.cli.output import print_table, result, say
 from evalhub.engine.core.text import shorten
 from runs import display
 
@@ -14,7 +14,10 @@ SHOWN = 20
 @options.grading_id_option
 @options.common
 def command(run: str, grading: int | None) -> None:
-    found = (hub := connect()).criteria(hub.summary(run)["id"], grading)
+    summary = (hub := connect()).summary(run, grading)
+    found = hub.criteria(summary["id"], grading)
+    if part := display.over(summary, "score"):
+        say(f"The scores are{part}.")
     result(found, lambda: _print(found))
 
 
@@ -38,4 +41,4 @@ def _print(found: Document) -> None:
         print()
         print_table(("Axis", "Scenarios", "Score", "95% interval"), axes)
     if len(worst := found["worst_of_k"]) > 1:
-        print("\nWorst of k  " + "  ".join(f"{k}: {display.percent(worst[k])}" for k in display.some_ks(worst)))
+        print("\nWorst of k  " + "  ".join(f"{k}: {display.worst_score(found, k)}" for k in display.some_ks(worst)))

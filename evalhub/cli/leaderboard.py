@@ -31,6 +31,9 @@ def print_board(board: Document) -> None:
         lines.append(("As near, with no known cost", ", ".join(map(str, cheapest["unpriced"]))))
     if equal := (board["scaling"] or {}).get("at_equal_cost"):
         lines.append(("At equal cost", equal["statement"]))
+    for entry in board["runs"]:
+        if part := display.over(entry, "each"):
+            lines.append((f"Run {entry['id']}", f"Its figures for one rollout are{part}."))
     print()
     print_table(None, [*lines, ("Page", board["url"]), *(("Warning", warning) for warning in board["warnings"])])
 
@@ -39,7 +42,7 @@ def _cells(entry: Document) -> list[object]:
     return [
         *(entry["rank"] or display.DASH, entry["id"], entry["name"]),
         *(
-            display.labelled_score(entry),
+            display.labelled_score(entry) + display.over(entry, "score"),
             display.interval(entry["score"]),
             ", ".join(map(str, entry["tied_with"])),
         ),

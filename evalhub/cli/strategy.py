@@ -46,6 +46,7 @@ def _print(report: Document) -> None:
         "Steps": f"{report['steps']:,}, of which {report['reused']:,} were taken from another run",
         "Grader's feedback": "used" if report["uses_feedback"] else "not used",
         "Scores": "reference-free" if report["reference_free"] else None,
+        "Curves": f"over {report['covers']}" if report["covers"] else None,
         "Net corrections": report["net_corrections"],
         "Draft rubrics": report["drafts"]["count"] or None,
     }

@@ -23,9 +23,10 @@ def print_runs(summaries: list[Summary], warnings: bool = False) -> None:
 def _cells(summary: Summary) -> list[object]:
     return [
         *(summary["id"], summary["name"], summary["status"], f"{summary['finished']:,}/{summary['rollouts']:,}"),
-        *(display.labelled_score(summary), display.interval(summary["score"])),
+        *(display.labelled_score(summary) + display.over(summary, "score"), display.interval(summary["score"])),
         summary["errors"] + summary["grading_errors"],
-        *(display.dollars(summary["cost_usd"]), display.seconds(summary["latency_s"])),
+        display.dollars(summary["cost_usd"]) + display.over(summary, "cost_usd"),
+        display.seconds(summary["latency_s"]) + display.over(summary, "latency_s"),
     ]
 
 
@@ -56,29 +57,40 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
         ("Model", summary["model"]),
         ("Grading", f"{summary['grading']}  {summary['grader']}" if summary["grading"] else display.DASH),
         ("Score", display.labelled_score(summary)),
-        ("95% interval", f"{display.interval(score)}  over {plural(summary['scored_scenarios'], 'scenario')}"),
+        ("95% interval", f"{display.interval(score)}  over {display.scenarios_covered(summary)}"),
         ("Rollouts", ", ".join(counts)),
     ]
     if summary["attempts"]:
         lines.insert(3, ("Strategy", f"{display.strategy_label(summary)}. See: evalhub strategy {summary['id']}"))
     if summary["corrected"]:
         lines.insert(-1, ("Corrected", display.corrected(summary["corrected"])))
+    if summary["unread"] is not None:
+        lines.append(("Unread", f"{summary['unread']:,} of {summary['scored']:,} scored"))
     for label, key in (("pass@k", "pass_at_k"), ("pass^k", "pass_all_k")):
         if len(curve := summary[key] or {}) > 1:
-            lines.append((label, "  ".join(f"{k}: {display.percent(curve[k])}" for k in display.some_ks(curve))))
+            points = (f"{k}: {display.pass_rate(summary, key, k)}" for k in display.some_ks(curve))
+            lines.append((label, "  ".join(points)))
     if found := summary["capabilities"]:
-        scores = [(each["name"].capitalize(), each["score"]) for each in found["each"]]
-        scores.append((f"Mean of {len(scores)}", found["mean"]))
-        lines += [(name, f"{display.percent(each['mean'])}  ({display.interval(each)})") for name, each in scores]
+        for each in found["each"]:
+            size = plural(each["scenarios"], "scenario")
+            lines.append((each["name"].capitalize(), f"{display.with_interval(each['score'])}  over {size}"))
+        label = f"Mean of {summary['covers'].get('capabilities') or len(found['each'])}"
+        lines.append((label, display.with_interval(found["mean"])))
     if summary["mistakes"]:
         lines.append(("Mistakes", ", ".join(f"{display.words(k)} {n:,}" for k, n in summary["mistakes"].items())))
-    parts = ", ".join(f"{display.words(name)} {n:,}" for name, n in tokens.items() if n and name != "total")
+    parts = ", ".join(
+        f"{display.words(name)} {n:,}{display.over(summary, f'tokens.{name}')}"
+        for name, n in tokens.items()
+        if n and name != "total"
+    )
     lines += [
-        ("Tokens", display.count(tokens["total"]) + (f"  ({parts})" if parts else "")),
-        ("Cost", display.dollars(summary["cost_usd"])),
+        ("Tokens", display.count(tokens["total"]) + display.over(summary, "tokens") + f"  ({parts})" * bool(parts)),
+        ("Cost", display.dollars(summary["cost_usd"]) + display.over(summary, "cost_usd")),
     ]
     if summary["judge_cost_usd"] is not None:
-        lines.append(("Judge cost", display.dollars(summary["judge_cost_usd"])))
+        label = "Extractor cost" if summary["extractor"] else "Judge cost"
+        lines.append((label, display.dollars(summary["judge_cost_usd"])))
     query = f"?grading={summary['grading']}" if summary["grading"] else ""
-    lines += [("Mean latency", display.seconds(summary["latency_s"])), ("Page", summary["url"] + query)]
+    latency = display.seconds(summary["latency_s"]) + display.over(summary, "latency_s")
+    lines += [("Mean latency", latency), ("Page", summary["url"] + query)]
     return lines + [("Warning", warning) for warning in summary["warnings"]]

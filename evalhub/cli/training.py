@@ -98,6 +98,7 @@ def _print(training: Document) -> None:
 def _evaluation_cells(row: Document) -> tuple[Any, ...]:
     scores = (display.percent(row[side]["score"]["mean"]) for side in ("base", "checkpoint"))
     change = display.change(row["difference"]) if row["status"] == Status.COMPLETED else row["status"]
+    change += f" over {row['covers']}" if row["covers"] else ""
     interval = display.change_interval(row["low"], row["high"])
     suite = row["suite"] + " (trained on)" * row["is_trained_on"]
     return suite, row["step"], *scores, change, interval, display.p_value(row["p_value"])

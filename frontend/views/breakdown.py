@@ -61,6 +61,7 @@ def _spread(name: str, found: dict[str, Any] | None) -> dict[str, Any]:
         "name": name,
         "title": title,
         "bins": bins,
+        "rollouts": found["rollouts"],
         **{key: show(found[key]) for key in ("median", "p95", "highest")},
     }
 
@@ -73,7 +74,8 @@ def _curves(summary: dict[str, Any]) -> list[dict[str, Any]]:
     curves = []
     for label, key in (("pass@k", "pass_at_k"), ("pass^k", "pass_all_k")):
         points = [
-            {"k": k, "value": v, "x": (int(k) - 1) / last * 100, "y": 100 - v * 100} for k, v in summary[key].items()
+            {"k": k, "shown": display.pass_rate(summary, key, k), "x": (int(k) - 1) / last * 100, "y": 100 - v * 100}
+            for k, v in summary[key].items()
         ]
         shown = display.some_ks(summary[key])
         line = " ".join(f"{point['x']:.2f},{point['y']:.2f}" for point in points)

@@ -14,7 +14,7 @@ from frontend.charts import looks_of
 from runs.display import share_in
 from runs.http import download, whole_number
 from runs.models import ACTIVE, Grading, without_steps
-from runs.queries.gate import gate
+from runs.queries.gate import UNSCORED_FLAG, gate
 from runs.queries.kept import lagging
 from runs.queries.leaderboard import leaderboard
 from runs.queries.summary import all_runs, find_run
@@ -97,7 +97,8 @@ def _pair(request: HttpRequest, entries: dict[int, Any]) -> dict[str, Any]:
     try:
         rule: dict[str, Any] = {name: share_in(request.GET[name])} if request.GET.get(name) else {}
         wanted = rule | {"baseline": base, "grading": gradings}
-        return pair | {"verdict": gate(find_run(candidate), GateRequest.parse(wanted)) if base or rule else None}
+        verdict = gate(find_run(candidate), GateRequest.parse(wanted)) if base or rule else None
+        return pair | {"verdict": verdict and verdict | {"reason": verdict["reason"].replace(UNSCORED_FLAG, "")}}
     except InputError as error:
         return pair | {"gate_problem": str(error)}
 
@@ -114,6 +115,7 @@ def _rows(entries: list[dict[str, Any]]) -> Iterator[list[Any]]:
             "reference-free score" if entry["reference_free"] else "score": [
                 *entry["score"].items(),
                 ("rank", entry["rank"]),
+                ("scenarios", entry["scored_scenarios"]),
             ],
             "per rollout": entry["each"].items(),
             "score by tag": [(tag, row["score"]["mean"]) for tag, row in entry["tags"].items()],
@@ -126,5 +128,5 @@ def _rows(entries: list[dict[str, Any]]) -> Iterator[list[Any]]:
 def _scaling_rows(scaling: dict[str, Any] | None) -> Iterator[list[Any]]:
     for line in scaling["lines"] + scaling["ceilings"] if scaling else ():
         for point in line["points"]:
-            for name, value in (point["score"] | point["each"]).items():
+            for name, value in (point["score"] | point["each"] | {"scenarios": point["scenarios"]}).items():
                 yield [point["run"], line["name"], f"{name} by attempts", point["attempts"], value]

@@ -31,7 +31,9 @@ def criteria_page(request: HttpRequest, run_id: int) -> HttpResponse:
     page = page_of(request, _ordered(rollouts), max(min(MAP_CELLS // width, MAP_ROWS), 3))
     worst = report["worst_of_k"]
     context |= {"tab": "criteria", "report": report, "page": page, "map": list(_map(grading, list(page)))}
-    context["worst"] = [(k, worst[k]) for k in display.some_ks(worst)] if len(worst) > 1 else []
+    context["worst"] = (
+        [(k, worst[k], display.worst_score(report, k)) for k in display.some_ks(worst)] if len(worst) > 1 else []
+    )
     context["most_lost"] = max((each["lost"] for each in report["criteria"]), default=0) or 1
     return render(request, "frontend/criteria.html", context)
 

@@ -20,6 +20,7 @@ from runs.queries.filters import Where
 from runs.queries.kept import lagging
 from runs.queries.rollouts import OUTCOMES, pass_mark
 from runs.queries.summary import find_run, summarise
+from runs.queries.unread import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 from runs.requests import run_settings
 from runs.services.gradings import find_grading
 
@@ -68,13 +69,24 @@ def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     curves, where = summary["pass_at_k"] or {}, Where.of(request.GET)
     narrowed, sort = where.model_dump(exclude_defaults=True), asked(request, "sort")
     return context | {
-        "warnings": [warning for warning in summary["warnings"] if warning != summary["reason"]],
-        "passes": [(k, curves[k], summary["pass_all_k"][k]) for k in display.some_ks(curves) if len(curves) > 1],
+        "warnings": [
+            each.replace(EXTRACTOR_FLAG, EXTRACTOR_CONTROL) for each in summary["warnings"] if each != summary["reason"]
+        ],
+        "passes": [
+            (k, display.pass_rate(summary, "pass_at_k", k), display.pass_rate(summary, "pass_all_k", k))
+            for k in display.some_ks(curves)
+            if len(curves) > 1
+        ],
+        "tokens": [
+            (name, number, display.over(summary, f"tokens.{name}"))
+            for name, number in summary["tokens"].items()
+            if number and name != "total"
+        ],
         "page": listed_page(run, grading, request.GET),
         "rollout_query": rollout_query(run, grading, urlencode(narrowed | ({"sort": sort} if sort else {}))),
         "outcomes": OUTCOMES,
         "narrowed": {name: value for name, value in narrowed.items() if name not in ("outcome", "q")},
-        "export_query": urlencode(narrowed | ({"grading": grading.pk} if grading else {})),
+        "export_query": urlencode(narrowed | {"sort": sort or "id"} | ({"grading": grading.pk} if grading else {})),
         "points": chart_points(run, grading, summary),
         "settings": _settings(run, grading),
         "can_delete": user_of(request).can_administer or run.created_by_id == request.user.pk,

@@ -71,13 +71,15 @@ def _tools(run: Run) -> list[dict[str, Any]]:
 
 def _endings(finished: QuerySet[Any], grading: Grading | None) -> list[dict[str, Any]]:
     completed = with_scores(finished.filter(status=RolloutStatus.COMPLETED), grading)
-    counted = completed.values_list("stop_reason").annotate(rollouts=Count("id"), mean=Avg("score"))
+    counted = completed.values_list("stop_reason").annotate(
+        rollouts=Count("id"), scored=Count("score"), mean=Avg("score")
+    )
     endings = [
         (reason or "unknown", *rest) for reason, *rest in counted.order_by("-rollouts", "stop_reason")[:MOST_ROWS]
     ]
     if errors := finished.filter(status=RolloutStatus.ERROR).count():
-        endings.append(("error", errors, None))
-    return [dict(zip(("reason", "rollouts", "mean_score"), ending, strict=True)) for ending in endings]
+        endings.append(("error", errors, 0, None))
+    return [dict(zip(("reason", "rollouts", "scored", "mean_score"), ending, strict=True)) for ending in endings]
 
 
 def scenario_rows(run: Run, grading: Grading | None, mixed: bool) -> Sequence[int]:

@@ -10,12 +10,12 @@ from django.db.models import QuerySet
 
 from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.strata import mean_of_means
-from runs.models import Score
+from runs.models import Grading, Score, SuiteRow
 
 TAG = "capability:"
 
 
-def capability_figures(scores: QuerySet[Score]) -> dict[str, Any] | None:
+def capability_figures(grading: Grading | None, scores: QuerySet[Score]) -> dict[str, Any] | None:
     tagged = scores.exclude(value=None).filter(rollout__row__tags__icontains=f'"{TAG}').order_by("rollout__row")
     columns = tagged.values_list("rollout__row", "rollout__row__tags", "rollout__row__cluster", "value")
     tallies: dict[str, Tally] = defaultdict(Tally)
@@ -25,8 +25,10 @@ def capability_figures(scores: QuerySet[Score]) -> dict[str, Any] | None:
         for tag in (tag for tag in tags if tag.startswith(TAG)):
             tallies[tag].add(values, cluster or None)
             clusters[tag].append(cluster or row)
-    if not tallies:
+    if not tallies or grading is None:
         return None
+    in_suite = SuiteRow.objects.filter(suite=grading.run.suite_id, tags__icontains=f'"{TAG}')
+    named = {tag for tags in in_suite.order_by().values_list("tags", flat=True).distinct() for tag in tags}
     groups = [list(zip(tally.means, clusters[tag], strict=True)) for tag, tally in tallies.items()]
     return {
         "each": [
@@ -34,9 +36,10 @@ def capability_figures(scores: QuerySet[Score]) -> dict[str, Any] | None:
                 "name": tag.removeprefix(TAG),
                 "tag": tag,
                 "scenarios": len(tally.means),
-                "score": asdict(tally.estimate()),
+                "score": asdict(grading.reported(tally.estimate())),
             }
             for tag, tally in tallies.items()
         ],
-        "mean": asdict(mean_of_means(groups, all(tally.is_pass_fail for tally in tallies.values()))),
+        "mean": asdict(grading.reported(mean_of_means(groups, all(tally.is_pass_fail for tally in tallies.values())))),
+        "missing": sorted(tag.removeprefix(TAG) for tag in named - tallies.keys() if tag.startswith(TAG)),
     }

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evalhub.engine.core.text import plural
+from evalhub.engine.stats.estimate import scale_of
 from evalhub.engine.stats.flips import TIE, holm
 from evalhub.engine.stats.paired import LEVEL, Paired, paired
 from runs.models import Status, SuiteRow
 from runs.queries.figures import FEW_CLUSTERS, few_clusters
 from runs.queries.kept import kept
 from runs.queries.pairing import Pairing, Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
-from runs.queries.results import Array, is_partial
+from runs.queries.results import Array, clusters_of, is_partial
 from runs.queries.summary import find_run
 from runs.queries.tags import largest_tags
 from runs.requests import ComparisonRequest
@@ -45,24 +46,21 @@ class _Pairs(NamedTuple):
     differences: Array
     clusters: Array
     has_partial_credit: Array
+    span: float
 
     def test(self, places: Array | slice = slice(None)) -> Paired:
-        clusters = self.clusters[places]
-        return paired(
-            self.differences[places].tolist(),
-            # With one cluster, the question is about that cluster alone, and its scenarios are the units.
-            [cluster or None for cluster in clusters.tolist()] if (clusters != clusters[:1]).any() else None,
-            pass_fail=not self.has_partial_credit[places].any(),
-        )
+        is_pass_fail = not self.has_partial_credit[places].any()
+        return paired(self.differences[places].tolist(), clusters_of(self.clusters[places]), is_pass_fail, self.span)
 
 
 def compare(base: Side, candidate: Side) -> Comparison:
     both = (base, candidate)
     name = ("comparison", *(side.grading and side.grading.pk for side in both))
     found = kept(name, [side.run for side in both], lambda: _compare(base, candidate))
-    fields = asdict(found.result) | {
+    fields = {name: value for name, value in asdict(found.result).items() if name not in ("size", "span")} | {
         "base": _about(base) | {"mean": found.means[0]},
         "candidate": _about(candidate) | {"mean": found.means[1]},
+        "covers": _covers(base, candidate, found),
         "scores_are_shares": found.scores_are_shares,
         "left_out": found.left_out,
         "slices": found.slices,
@@ -76,15 +74,14 @@ def _compare(base: Side, candidate: Side) -> _Found:
     pairing = pair_up(*tasks_of([base, candidate]))
     both = ((pairing.base, pairing.left), (pairing.candidate, pairing.right))
     before, after = (tasks.rows.take(places) for tasks, places in both)
-    pairs = _Pairs(
-        pairing.differences,
-        np.where(after["cluster"], after["cluster"], before["cluster"]),
-        np.logical_or(*(_has_partial_credit(tasks)[places] for tasks, places in both)),
-    )
+    scores = np.concatenate([tasks.scored["score"] for tasks, _ in both])
+    least, most = scale_of([float(scores.min(initial=0)), float(scores.max(initial=0))])
+    is_partial_pair = np.logical_or(*(_has_partial_credit(tasks)[places] for tasks, places in both))
+    pairs = _Pairs(pairing.differences, pairing.clusters, is_partial_pair, most - least)
     means = [float(tasks.means[places].mean()) if len(places) else None for tasks, places in both]
     changed = int(((before["target"] != after["target"]) & (before["target"] != 0) & (after["target"] != 0)).sum())
     slices = _slices(pairs, *_joint_tags(pairing, before["tags"], after["tags"]))
-    are_shares = all(((tasks.scored["score"] >= 0) & (tasks.scored["score"] <= 1)).all() for tasks, _ in both)
+    are_shares = (least, most) == (0, 1)
     return _Found(pairs.test(), means, pairing.left_out, slices, _flipped(pairing), changed, are_shares)
 
 
@@ -127,7 +124,20 @@ def _scores_of(tasks: Tasks, places: list[int]) -> dict[int, dict[int, float]]:
 
 
 def _about(side: Side) -> dict[str, Any]:
-    return {name: side.summary[name] for name in ("id", "name", "model", "url", "grading", "grader")}
+    names = ("id", "name", "model", "url", "grading", "grader", "scored_scenarios")
+    return {name: side.summary[name] for name in names} | {"run_mean": side.summary["score"]["mean"]}
+
+
+def _covers(base: Side, candidate: Side, found: _Found) -> str | None:
+    """Words that can follow "over", unless the pairs are all that either run or its suite has."""
+    if not (pairs := found.result.pairs):
+        return None
+    if left_out := sum(found.left_out.values()):
+        return f"{pairs:,} of the two runs' {plural(pairs + left_out, 'scenario')}"
+    larger = max(base.summary, candidate.summary, key=lambda summary: summary["suite_scenarios"] - summary["scenarios"])
+    if larger["scenarios"] < larger["suite_scenarios"]:
+        return f"{pairs:,} of the suite's {plural(larger['suite_scenarios'], 'scenario')}"
+    return None
 
 
 def _joint_tags(pairing: Pairing, before: Array, after: Array) -> tuple[list[list[str]], Array]:
@@ -140,8 +150,8 @@ def _joint_tags(pairing: Pairing, before: Array, after: Array) -> tuple[list[lis
 def _slices(pairs: _Pairs, lists: list[list[str]], of_pair: Array) -> list[dict[str, Any]]:
     """The largest tags. One that every scenario has would only repeat the whole."""
     results = {tag: pairs.test(places) for tag, places in largest_tags(lists, of_pair, 2, len(of_pair) - 1)}
-    adjusted = holm([result.p_value or 0.0 for result in results.values()])
-    shown = ("pairs", "difference", "stderr", "low", "high", "p_value", "better", "worse")
+    adjusted = holm([result.decisive_p_value or 0.0 for result in results.values()])
+    shown = ("pairs", "difference", "stderr", "low", "high", "p_value", "clustered_p_value", "better", "worse")
     return [
         {"tag": tag, **{name: getattr(result, name) for name in shown}, "adjusted_p_value": p_value}
         for (tag, result), p_value in zip(results.items(), adjusted, strict=True)
@@ -171,7 +181,5 @@ def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
     if result.clusters and result.clusters < FEW_CLUSTERS:
         warnings.append(few_clusters(result.clusters))
     if result.clustered_p_value is not None and (result.p_value or 0) < LEVEL <= result.clustered_p_value:
-        warnings.append(f"With whole clusters as the units, p is {result.clustered_p_value:.2g}: it may be chance.")
-    if result.low is not None and result.low == result.high:
-        warnings.append("Every pair differs by the same amount, so the interval has no width. Others might not.")
+        warnings.append("The difference shows by scenario, but not with whole clusters as the units: it may be chance.")
     return warnings

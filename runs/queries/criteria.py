@@ -32,9 +32,10 @@ def by_criterion(run: Run, grading: Grading | None) -> Grading:
 def criteria_report(grading: Grading) -> dict[str, Any]:
     axes: dict[str, Tally] = defaultdict(Tally)
     criteria: dict[str, dict[str, Any]] = {}
-    layouts, scenarios = _Layouts(grading.rules), 0
+    layouts, scenarios, sizes = _Layouts(grading.rules), 0, set[int]()
     for _, group in groupby(marks_of(grading), lambda mark: mark.row):
         samples, scenarios = list(group), scenarios + 1
+        sizes.add(len(samples))
         worth, members = layouts.of(samples[0].rubric)
         losses = [_losses(mark, worth) for mark in samples]
         for axis, indexes in members.items():
@@ -55,6 +56,7 @@ def criteria_report(grading: Grading) -> dict[str, Any]:
         "axes": _axes(axes, grading),
         "criteria": sorted(criteria.values(), key=lambda entry: (-entry["lost"], entry["number"]))[:MOST_ROWS],
         "worst_of_k": _worst(grading),
+        "fewest_samples": min(sizes, default=0),
         **grading.verdicts.filter(source="model", reviewer="").aggregate(
             judged=Count("id"),
             reused=Count("id", filter=Q(reused=True)),

@@ -10,15 +10,21 @@ from django.db.models import Avg, Count, F, Q, QuerySet, Sum
 
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.core.usage import BUCKETS, Usage
+from evalhub.engine.providers.pricing import DEARER_TIER
 from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.passes import pass_curves
 from runs.models import Event, Grading, RolloutStatus, Run, Score
 from runs.models.metered import TOKEN_COLUMNS
 from runs.queries.capabilities import capability_figures
+from runs.queries.filters import MEASURES
 from runs.queries.rollouts import pass_mark
+from runs.queries.unread import count_unread, unread_warning
 from runs.review.correction import corrected_score
 
+FIGURES_VERSION = 2
+"""Raise it when a stored figure is worked out in a new way, so that `Run.figures` and snapshots are made again."""
 FEW_CLUSTERS = 20
+_SPENT = ("tokens", "cost")
 
 
 def compute_figures(run: Run, grading: Grading | None) -> dict[str, Any]:
@@ -30,12 +36,14 @@ def compute_figures(run: Run, grading: Grading | None) -> dict[str, Any]:
 
 def _totals(run: Run, warnings: list[str]) -> dict[str, Any]:
     completed, called = Q(status=RolloutStatus.COMPLETED), Q(model_calls__gt=0)
-    paid = Q(model_calls__gt=F("cached_calls"))
+    paid, measured = Q(model_calls__gt=F("cached_calls")), completed & Q(cached_calls=0)
+    # An imported rollout that shows no call has still made some, so its missing counts are unknown and not 0.
+    unseen = completed & ~called if run.source and run.is_imported else Q(pk__in=[])
     found = run.rollouts.filter(parent=None, status__in=(RolloutStatus.COMPLETED, RolloutStatus.ERROR)).aggregate(
         finished=Count("id"),
         errors=Count("id", filter=~completed),
-        uncounted=Count("id", filter=paid & (Q(input_tokens=None) | Q(output_tokens=None))),
-        unpriced=Count("id", filter=called & Q(cost_usd=None)),
+        uncounted=Count("id", filter=(paid | unseen) & (Q(input_tokens=None) | Q(output_tokens=None))),
+        unpriced=Count("id", filter=(called | unseen) & Q(cost_usd=None)),
         cut_off=Count("id", filter=Q(stop_reason="length")),
         overflowed=Count("id", filter=Q(stop_reason="context_overflow")),
         cost=Sum("cost_floor_usd"),
@@ -43,6 +51,11 @@ def _totals(run: Run, warnings: list[str]) -> dict[str, Any]:
         calls=Sum("model_calls"),
         cached=Sum("cached_calls"),
         seconds=Avg("latency", filter=completed),
+        timed=Count("latency", filter=completed),
+        with_reasoning=Count("id", filter=~Q(reasoning_tokens=None) | (called & ~paid)),
+        measured=Count("id", filter=measured),
+        **{f"each_{name}": Avg(MEASURES[name], filter=measured) for name in _SPENT},
+        **{f"known_{name}": Count(MEASURES[name], filter=measured) for name in _SPENT},
         **{bucket: Sum(column) for bucket, column in zip(BUCKETS, TOKEN_COLUMNS, strict=True)},
     )
     usage = Usage(*(found[bucket] for bucket in BUCKETS))
@@ -55,7 +68,8 @@ def _totals(run: Run, warnings: list[str]) -> dict[str, Any]:
     if run.source and run.source.get("tokens"):
         usage = Usage(*run.source["tokens"])
     if found["unpriced"] and found["cost"]:
-        cause = "some token counts are missing" if found["uncounted"] else "cache reads have no price"
+        unpriced = "a service tier has" if any(DEARER_TIER in note for note in run.notes) else "cache reads have"
+        cause = "some token counts are missing" if found["uncounted"] else f"{unpriced} no price"
         cause = "the source has none for some calls" if run.source else cause
         warnings.append(f"The cost is incomplete, because {cause}. It is at least ${found['cost']:.6g}.")
     if 0 < found["errors"] < found["finished"]:
@@ -74,8 +88,21 @@ def _totals(run: Run, warnings: list[str]) -> dict[str, Any]:
         "cost_usd": None if found["unpriced"] or found["cost"] is None else round(found["cost"], 12),
         "tool_calls": (found["tools"] or 0) if has_steps or not found["finished"] else None,
         "model_calls": (found["calls"] or 0) if has_steps or not found["finished"] else None,
+        "cached_calls": found["cached"] or 0,
         "latency_s": found["seconds"],
+        "each": _each(run, found),
+        "counts": {"timed": found["timed"], "reasoning": found["with_reasoning"], "measured": found["measured"]},
     }
+
+
+def _each(run: Run, found: dict[str, Any]) -> dict[str, float | None]:
+    """What a rollout takes, over those that completed with no cached reply. It is unknown if any of theirs is."""
+    each = {name: found[f"each_{name}"] if found[f"known_{name}"] == found["measured"] else None for name in _SPENT}
+    source = run.source or {}
+    is_whole = 0 < found["measured"] == found["finished"] and not source.get("rollouts")
+    if source.get("tokens") and is_whole and (total := Usage(*source["tokens"]).total) is not None:
+        each["tokens"] = total / found["measured"]
+    return {name: value and round(float(value), 12) for name, value in each.items()} | {"latency": found["seconds"]}
 
 
 def _commonest(failures: QuerySet[Any], noun: str) -> str:
@@ -84,7 +111,7 @@ def _commonest(failures: QuerySet[Any], noun: str) -> str:
 
 
 def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any]:
-    tally, mistakes, bar = Tally(), Counter[str](), pass_mark(grading)
+    tally, mistakes, sizes, bar = Tally(), Counter[str](), Counter[int](), pass_mark(grading)
     scores = Score.objects.filter(grading=grading, rollout__parent=None) if grading else Score.objects.none()
 
     def passes() -> Iterator[list[bool]]:
@@ -93,6 +120,7 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         for (_, cluster), found in groupby(columns.order_by("rollout__row").iterator(), lambda score: score[:2]):
             _, _, values, kinds = zip(*found, strict=True)
             tally.add(values, cluster or None)
+            sizes[len(values)] += 1
             for kind in filter(None, kinds):
                 mistakes[kind] += 1
             yield [value >= bar for value in values]
@@ -110,8 +138,17 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         warnings.append(f"Nothing reaches the threshold of {grading.threshold:g}. It is on the score's own scale.")
     if errors:
         warnings.append(_commonest(scores.filter(value=None), "grading error"))
-    if score.low is not None and score.low == score.high:
-        warnings.append("Every scenario has the same score, so the interval has no width. Others might differ.")
+    if has_passes and len(sizes) > 1:
+        warnings.append(
+            f"Fewer than {max(sizes):,} scored samples: {plural(sizes.total() - sizes[max(sizes)], 'scenario')}. "
+            f"Each counts with those that it has, so above k = {min(sizes):,} pass@k is a lower bound, "
+            "and pass^k an upper one."
+        )
+    if (unread := count_unread(grading, mistakes)) and grading:
+        warnings.append(unread_warning(grading, scores, unread))
+    if (capabilities := capability_figures(grading, scores)) and capabilities["missing"]:
+        names = shorten(", ".join(capabilities["missing"]), 400)
+        warnings.append(f"The capabilities' mean leaves out those with no score: {names}.")
     return {
         "scored": tally.scores,
         "scored_scenarios": len(tally.means),
@@ -121,7 +158,9 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         "clustered_stderr": tally.moments()[2] if is_clustered else None,
         "pass_at_k": curves[0] if has_passes else None,
         "pass_all_k": curves[1] if has_passes else None,
-        "capabilities": capability_figures(scores),
+        "fewest_samples": min(sizes, default=None),
+        "capabilities": capabilities,
+        "unread": unread,
         "mistakes": dict(sorted(mistakes.items())),
     }
 

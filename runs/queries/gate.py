@@ -10,9 +10,12 @@ from runs import display
 from runs.audit.gating import gate_on_findings
 from runs.models import Run, Status
 from runs.queries.comparison import compare
-from runs.queries.pairing import sides
+from runs.queries.coverage import whole_size
+from runs.queries.pairing import Side, sides
 from runs.queries.summary import Summary, find_run
 from runs.requests import GateRequest
+
+UNSCORED_FLAG = " (--max-unscored)"
 
 
 def gate(run: Run, request: GateRequest) -> dict[str, Any]:
@@ -26,7 +29,7 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
     if is_share and drop == 1:
         warnings.append("No drop can be more than 1, so this gate cannot fail on the score. One point is 0.01.")
     is_on_score = comparison is not None or request.min_score is not None
-    doubts = (_doubt(side.summary, request.max_unscored, is_on_score) for side in (candidate, *baseline))
+    doubts = (_doubt(side, request.max_unscored, is_on_score) for side in (candidate, *baseline))
     if doubt := next(filter(None, doubts), ""):
         outcome, reason = Outcome.INCONCLUSIVE, doubt
     elif request.min_score is not None:
@@ -37,10 +40,12 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
         outcome = decide(comparison.result, request.max_drop)
         if outcome == Outcome.INCONCLUSIVE and request.max_drop is not None:
             more = scenarios_needed(comparison.result, request.max_drop)
-        reason = _explain(comparison.result, outcome, request.max_drop, more)
+        reason = _explain(comparison.result, comparison.fields["covers"], outcome, request.max_drop, more)
     if request.fail_on:
         audited, said = gate_on_findings(run, candidate.grading, request)
         outcome = min(outcome, audited, key=(Outcome.FAIL, Outcome.INCONCLUSIVE, Outcome.PASS).index)
+        if not is_on_score and (whole := candidate.summary["suite_scenarios"]) > run.scenarios:
+            said += f" The run has {run.scenarios:,} of the suite's {plural(whole, 'scenario')}."
         reason = f"{reason} {said}".strip()
     return {
         "outcome": str(outcome),
@@ -54,18 +59,19 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
     }
 
 
-def _doubt(summary: Summary, max_unscored: float, is_on_score: bool) -> str:
-    name, unscored = f"Run {summary['id']}", summary["rollouts"] - summary["scored"]
+def _doubt(side: Side, max_unscored: float, is_on_score: bool) -> str:
+    summary, (_, rollouts) = side.summary, whole_size(side.run)
+    name, unscored = f"Run {summary['id']}", rollouts - summary["scored"]
     if summary["status"] != Status.COMPLETED:
         return f"{name} is {summary['status']}, and only a completed run is gated."
     if not is_on_score:
         return ""
     if not summary["scored"]:
         return f"{name} has no scores."
-    if (share := unscored / summary["rollouts"]) > max_unscored + ROUNDING:
+    if (share := unscored / rollouts) > max_unscored + ROUNDING:
         return (
-            f"{name} has {unscored:,} of {plural(summary['rollouts'], 'rollout')} unscored ({display.percent(share)}), "
-            f"and at most {display.percent(max_unscored)} may be (--max-unscored)."
+            f"{name} has {unscored:,} of {plural(rollouts, 'rollout')} unscored ({display.percent(share)}), "
+            f"and at most {display.percent(max_unscored)} may be{UNSCORED_FLAG}."
         )
     return ""
 
@@ -73,20 +79,23 @@ def _doubt(summary: Summary, max_unscored: float, is_on_score: bool) -> str:
 def _against_a_score(summary: Summary, least: float) -> tuple[Outcome, str]:
     score = summary["score"]
     passes = score["mean"] >= least - ROUNDING
-    reason = f"The mean score, {score['mean']:.6g}, is {'at least' if passes else 'below'} {least:g}."
+    over = f" over {part}" if (part := summary["covers"].get("score")) else ""
+    reason = f"The mean score{over}, {score['mean']:.6g}, is {'at least' if passes else 'below'} {least:g}."
     if score["low"] is not None and score["low"] < least < score["high"]:
         reason += f" Its 95% interval, {score['low']:.3g} to {score['high']:.3g}, lies on both sides of that."
     return Outcome.PASS if passes else Outcome.FAIL, reason
 
 
-def _explain(result: Paired, outcome: Outcome, max_drop: float | None, more: int | None) -> str:
+def _explain(result: Paired, part: str | None, outcome: Outcome, max_drop: float | None, more: int | None) -> str:
     if result.difference is None:
         return "The runs have no scored scenario in common."
     interval = "" if result.low is None else f"95% interval {display.change_interval(result.low, result.high)}, "
     found = (
-        f"The difference is {display.change(result.difference)} over {plural(result.pairs, 'scenario')} "
-        f"({interval}{display.p_value(result.p_value)})."
+        f"The difference is {display.change(result.difference)} over {part or plural(result.pairs, 'scenario')} "
+        f"({interval}{display.p_value(result.decisive_p_value)}{' by cluster' * bool(result.clusters)})."
     )
+    if max_drop is None and outcome == Outcome.INCONCLUSIVE:
+        return f"A drop shows by scenario, but not with the {result.clusters:,} clusters as the units. {found}"
     if max_drop is None and outcome == Outcome.FAIL:
         return f"A regression. {found}"
     if max_drop is None:
@@ -96,4 +105,7 @@ def _explain(result: Paired, outcome: Outcome, max_drop: float | None, more: int
     if outcome == Outcome.INCONCLUSIVE:
         advice = f"About {more:,} more scenarios would settle it." if more else "More scenarios may not settle it soon."
         return f"A drop of more than {max_drop:g} is neither shown nor ruled out. {found} {advice}"
-    return f"{'Any drop is at most' if outcome == Outcome.PASS else 'A regression of more than'} {max_drop:g}. {found}"
+    if outcome == Outcome.PASS:
+        return f"Any drop is at most {max_drop:g}. {found}"
+    is_certain = result.high is not None and result.high < -max_drop
+    return f"A regression{' of' if is_certain else ', estimated at'} more than {max_drop:g}. {found}"

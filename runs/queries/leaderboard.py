@@ -10,17 +10,17 @@ import numpy as np
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.stats.flips import holm, sign_flip
 from evalhub.engine.stats.gate import ROUNDING
-from evalhub.engine.stats.paired import LEVEL
+from evalhub.engine.stats.paired import LEVEL, cluster_sums
 from evalhub.engine.stats.tradeoffs import budget_curve, pareto
 from runs.display import strategy_name
 from runs.models import Run
 from runs.queries.filters import MEASURES
 from runs.queries.kept import kept
 from runs.queries.pairing import Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
-from runs.queries.results import Array, means_by
+from runs.queries.results import Array, clusters_of, means_by
 from runs.queries.rollouts import pass_mark
 from runs.queries.scaling import scaling
-from runs.queries.summary import find_runs, per_rollout
+from runs.queries.summary import find_runs
 from runs.queries.tags import tag_scores
 from runs.requests import LeaderboardRequest
 
@@ -28,6 +28,8 @@ MOST_TAGS = 24
 DRAWS = 10_000
 """Fewer than for one comparison, since every pair of runs needs them."""
 DIFFICULTIES = 5
+LEAST_SHARED = 0.98
+"""Two means are set against each other only if this share of each one's scenarios is in the other too."""
 _SWEPT = (
     "reasoning_effort",
     "thinking_budget",
@@ -41,8 +43,7 @@ Entry = dict[str, Any]
 def leaderboard(request: LeaderboardRequest) -> dict[str, Any]:
     runs = find_runs(request.run)
     board = kept(("leaderboard", request.spend, *request.grading), runs, lambda: _leaderboard(runs, request))
-    scored = [entry for entry in board["runs"] if entry["score"]["mean"] is not None]
-    return board | {"cheapest": _cheapest(scored, request.within)}
+    return board | {"cheapest": _cheapest([entry for entry in board["runs"] if entry["comparable"]], request.within)}
 
 
 def _leaderboard(runs: list[Run], request: LeaderboardRequest) -> dict[str, Any]:
@@ -50,8 +51,13 @@ def _leaderboard(runs: list[Run], request: LeaderboardRequest) -> dict[str, Any]
     everyone.sort(key=lambda side: (side.summary["score"]["mean"] is None, -(side.summary["score"]["mean"] or 0)))
     tasks = {side.run.pk: own for side, own in zip(everyone, tasks_of(everyone), strict=True)}
     entries = {side.run.pk: _entry(side, [other.run for other in everyone]) for side in everyone}
-    unpaired = _rank(entries, tasks)
-    scored = {id_: entry for id_, entry in entries.items() if entry["score"]["mean"] is not None}
+    shared = _rank(entries, tasks)
+    unpaired, comparable = any(share < 1 for share in shared.values()), _comparable(entries, shared)
+    for id_, entry in entries.items():
+        entry["comparable"] = id_ in comparable
+    if unpaired:  # a mean over other scenarios may be higher though the run was beaten
+        entries = dict(sorted(entries.items(), key=lambda item: item[1]["rank"] or len(tasks) + 1))
+    scored = {id_: entry for id_, entry in entries.items() if entry["comparable"]}
     for side, own, bands in zip(everyone, tasks.values(), _difficulties(list(tasks.values())), strict=True):
         entries[side.run.pk] |= {
             "budget_curves": {name: _curve(side, own.scored, name) for name in MEASURES},
@@ -65,6 +71,11 @@ def _leaderboard(runs: list[Run], request: LeaderboardRequest) -> dict[str, Any]
     if unpaired:
         warnings.append(
             "Not all were scored on the same scenarios. Each score is its run's own; ranks use shared ones."
+        )
+    if apart := [str(id_) for id_, entry in entries.items() if entry["scored_scenarios"] and not entry["comparable"]]:
+        warnings.append(
+            f"Scored on other scenarios than run {comparable[0]}, and so on no frontier and never the cheapest: "
+            f"run{'s' * (len(apart) > 1)} {', '.join(apart)}."
         )
     warnings += caveats(everyone)
     methods = [grading_method(side.grading) for side in everyone if side.grading]
@@ -92,12 +103,10 @@ def compare_url(run_ids: list[int]) -> str:
 def _entry(side: Side, runs: list[Run]) -> Entry:
     summary = side.summary
     return {
-        name: summary[name]
-        for name in ("reference_free", "id", "name", "grading", "model", "status", "score", "scored_scenarios")
-    } | {
+        **{name: summary[name] for name in ("reference_free", "id", "name", "grading", "model", "status", "score")},
+        **{name: summary[name] for name in ("scored_scenarios", "each", "covers")},
         "url": summary["url"] + f"?grading={summary['grading']}" * (summary["grading"] != side.run.grading_id),
         "setting": _setting(side.run, runs),
-        "each": per_rollout(summary),
     }
 
 
@@ -112,24 +121,30 @@ def _setting(run: Run, runs: list[Run]) -> str:
 
 
 def _curve(side: Side, scored: Array, name: str) -> list[tuple[float, float]] | None:
-    if not len(scored) or np.isnan(scored[name]).any():
+    if not len(scored) or np.isnan(scored[name]).any() or side.summary["cached_calls"]:
         return None
     passing = np.sort(scored[name][scored["score"] >= pass_mark(side.grading)])
     kind = int if name == "tokens" else float
     return [(kind(budget), share) for budget, share in budget_curve(passing, len(scored))]
 
 
-def _rank(entries: dict[int, Entry], tasks: dict[int, Tasks]) -> bool:
-    """A run's rank is one more than the number that beat it. Returns whether any scenario was left out of a pair."""
-    tests, unpaired = {}, False
-    sizes = {id_: np.count_nonzero(~np.isnan(own.means)) for id_, own in tasks.items()}
-    for a, b in combinations(entries, 2):
-        differences = pair_up(tasks[a], tasks[b]).differences
-        unpaired |= bool(len(differences) < max(sizes[a], sizes[b]))
-        if len(differences):
-            tests[(b, a) if differences.sum() > 0 else (a, b)] = sign_flip(differences, DRAWS).p_value
-    adjusted = dict(zip(tests, holm(list(tests.values())), strict=True))
+def _rank(entries: dict[int, Entry], tasks: dict[int, Tasks]) -> dict[frozenset[int], float]:
+    """A run's rank is one more than the number that beat it.
+
+    Returns, for every two with scores, the share of the larger one's scored scenarios that both have.
+    """
+    tests, shared = {}, {}
     scored = [id_ for id_, entry in entries.items() if entry["score"]["mean"] is not None]
+    for a, b in combinations(scored, 2):
+        pairing = pair_up(tasks[a], tasks[b])
+        differences, clusters = pairing.differences, clusters_of(pairing.clusters)
+        # Counted after pairing, which may pool repeats of one task.
+        most = max(np.count_nonzero(~np.isnan(own.means)) for own in (pairing.base, pairing.candidate))
+        shared[frozenset((a, b))] = len(differences) / max(int(most), 1)
+        if len(differences):
+            units = cluster_sums(differences.tolist(), clusters) if clusters else differences
+            tests[(b, a) if differences.sum() > 0 else (a, b)] = sign_flip(units, DRAWS).p_value
+    adjusted = dict(zip(tests, holm(list(tests.values())), strict=True))
     for id_, entry in entries.items():
         beaten_by = [winner for (winner, loser), p in adjusted.items() if loser == id_ and p < LEVEL]
         is_comparable = len(scored) == 1 or any(id_ in pair for pair in adjusted)
@@ -137,7 +152,14 @@ def _rank(entries: dict[int, Entry], tasks: dict[int, Tasks]) -> bool:
         entry["tied_with"] = [
             other for pair, p in adjusted.items() if id_ in pair and p >= LEVEL for other in pair if other != id_
         ]
-    return unpaired
+    return shared
+
+
+def _comparable(entries: dict[int, Entry], shared: dict[frozenset[int], float]) -> list[int]:
+    """The run with the most scored scenarios, and then those that were scored on the same."""
+    scored = [id_ for id_, entry in entries.items() if entry["score"]["mean"] is not None]
+    groups = [[a, *(b for b in scored if b != a and shared[frozenset((a, b))] >= LEAST_SHARED)] for a in scored]
+    return max(groups, key=lambda group: (entries[group[0]]["scored_scenarios"], len(group)), default=[])
 
 
 def _difficulties(everyone: list[Tasks]) -> list[Array]:
@@ -164,7 +186,8 @@ def _effort(tasks: Tasks, bands: Array) -> list[dict[str, float]]:
 def _cheapest(scored: list[Entry], within: float) -> dict[str, Any]:
     if within >= 1 and scored and all(0 <= entry["score"]["mean"] <= 1 for entry in scored):
         raise InputError(f"Every run is within {within * 100:g} points of the best. Two points is 0.02, or 2%.")
-    near = [entry for entry in scored if entry["score"]["mean"] >= scored[0]["score"]["mean"] - within - ROUNDING]
+    best = max((entry["score"]["mean"] for entry in scored), default=0)
+    near = [entry for entry in scored if entry["score"]["mean"] >= best - within - ROUNDING]
     priced = [entry for entry in near if entry["each"]["cost"] is not None]
     return {
         "within": within,

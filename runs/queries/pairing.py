@@ -43,6 +43,12 @@ class Pairing(NamedTuple):
     def differences(self) -> Array:
         return np.subtract(self.candidate.means[self.right], self.base.means[self.left])
 
+    @property
+    def clusters(self) -> Array:
+        """Each pair's, as a hash, or 0."""
+        before, after = self.base.rows["cluster"][self.left], self.candidate.rows["cluster"][self.right]
+        return np.where(after, after, before)
+
 
 def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
     """Each run under the grading that is named for it, or else its primary one. Two of one run go in order."""

@@ -19,6 +19,7 @@ from evalhub import __version__
 from evalhub.engine.core.text import digest
 from runs.models import Grading, Rollout, Run, Score, Snapshot, SuiteRow
 from runs.queries import kept
+from runs.queries.figures import FIGURES_VERSION
 from runs.queries.filters import MEASURES
 
 Array = NDArray[Any]
@@ -31,7 +32,7 @@ ROW = np.dtype(
 """`tags` is a place in `Results.tags`. The last three are hashes, and 0 for no text."""
 ROLLOUT = np.dtype([("id", "<i8"), ("row", "<i8"), *((name, "<f8") for name in ("output_tokens", *MEASURES, "score"))])
 """`row` is a place in `Results.rows`. What is unknown is NaN."""
-LAYOUT = f"{__version__} {digest([ROW.descr, ROLLOUT.descr])[:8]}"
+LAYOUT = f"{__version__} {FIGURES_VERSION} {digest([ROW.descr, ROLLOUT.descr])[:8]}"
 
 
 class Graded(NamedTuple):
@@ -148,3 +149,8 @@ def means_by(groups: Array, values: Array, size: int) -> Array:
 
 def is_partial(scores: Array) -> Array:
     return np.logical_and(scores != 0, scores != 1)
+
+
+def clusters_of(hashes: Array) -> list[int | None] | None:
+    """For the statistics. With one cluster the question is about it alone, and its scenarios are the units."""
+    return [each or None for each in hashes.tolist()] if (hashes != hashes[:1]).any() else None

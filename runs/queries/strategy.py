@@ -13,8 +13,9 @@ from evalhub.engine.rollouts.steps import ATTEMPT, DIVERGENCE, HINTED, REFLECTIO
 from evalhub.engine.stats.estimate import estimate
 from runs.display import strategy_name
 from runs.models import Grading, Run
+from runs.queries.coverage import score_part
+from runs.queries.curves import curves_of
 from runs.queries.rollouts import pass_mark
-from runs.queries.scaling import curves_of
 from runs.queries.transcripts import load_transcripts
 from runs.queries.trials import Move, Trial, trials_of
 
@@ -116,6 +117,7 @@ def strategy_report(run: Run, grading: Grading | None) -> dict[str, Any]:
         "reused": reused,
         "points": [point.fields() for _, point in sorted(own.items())],
         "ceiling": [point.fields() for _, point in sorted(best.items())],
+        "covers": next((score_part(run, len(p.scores), sum(map(len, p.scores.values()))) for p in own.values()), None),
         "figures": figures,
         "net_corrections": figures["corrected"]["count"] - figures["spoiled"]["count"]
         if "spoiled" in figures

@@ -13,7 +13,8 @@ from evalhub.engine.core.text import clean_text, dumps, plural
 from runs.display import strategy_name
 from runs.models import ACTIVE, Grading, Run, Status
 from runs.operations.workers import missing_worker
-from runs.queries.figures import compute_figures
+from runs.queries.coverage import covers, whole_size
+from runs.queries.figures import FIGURES_VERSION, compute_figures
 from runs.queries.kept import kept
 from runs.services.stages import combine
 
@@ -64,7 +65,8 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         if grading.judge_cost_known:
             judge_cost = round(grading.judge_spent_usd, 12)
         elif grading.judge_spent_usd:
-            warnings.append(f"The judge's cost is incomplete. It is at least ${grading.judge_spent_usd:.6g}.")
+            role = "extractor" if grading.settings.get("extractor") else "judge"
+            warnings.append(f"The {role}'s cost is incomplete. It is at least ${grading.judge_spent_usd:.6g}.")
     return {
         "id": run.pk,
         "name": run.name,
@@ -80,9 +82,12 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         "strategy": strategy_name(settings) if settings else None,
         "attempts": settings.get("attempts"),
         "uses_feedback": bool(settings.get("uses_feedback")),
+        "extractor": grading.judge if grading and grading.settings.get("extractor") else None,
         "scenarios": run.scenarios,
+        "suite_scenarios": whole_size(run)[0],
         "rollouts": run.size,
         **{name: figures[name] for name in _FIGURES},
+        "covers": covers(run, figures),
         "judge_cost_usd": judge_cost,
         "budget_usd": run.budget_usd,
         "spent_usd": round(run.spent_usd, 12) if run.spent_usd or _nothing_spent(run, figures) else None,
@@ -96,9 +101,9 @@ def _nothing_spent(run: Run, figures: dict[str, Any]) -> bool:
 
 
 _FIGURES = (
-    *("finished", "scored", "scored_scenarios", "errors", "grading_errors", "score", "corrected"),
-    *("clustered_stderr", "capabilities"),
-    *("pass_at_k", "pass_all_k", "mistakes", "tokens", "cost_usd", "latency_s", "model_calls", "tool_calls"),
+    *("finished", "scored", "scored_scenarios", "errors", "grading_errors", "unread", "score", "corrected"),
+    *("clustered_stderr", "capabilities", "pass_at_k", "pass_all_k", "fewest_samples", "mistakes"),
+    *("tokens", "cost_usd", "latency_s", "each", "model_calls", "cached_calls", "tool_calls"),
 )
 
 
@@ -132,7 +137,7 @@ def _stored(text: str, revision: int) -> dict[str, Any] | None:
 
 
 def _stamp(revision: int) -> str:
-    return f"{__version__} {len(_FIGURES)} {revision}"
+    return f"{__version__} v{FIGURES_VERSION} {revision}"
 
 
 def run_record(run: Run) -> dict[str, Any]:
@@ -143,13 +148,4 @@ def run_record(run: Run) -> dict[str, Any]:
         "model": run.model_spec or None,
         "settings": json.loads(run.settings),
         "package_version": run.package_version,
-    }
-
-
-def per_rollout(summary: Summary) -> dict[str, float | None]:
-    """What was spent on rollouts that ended in an error is shared among the others."""
-    completed = max(summary["finished"] - summary["errors"], 1)
-    totals = {"tokens": summary["tokens"]["total"], "cost": summary["cost_usd"]}
-    return {name: None if total is None else total / completed for name, total in totals.items()} | {
-        "latency": summary["latency_s"]
     }

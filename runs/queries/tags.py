@@ -9,7 +9,7 @@ import numpy as np
 
 from evalhub.engine.stats.estimate import Tally
 from runs.models import Grading
-from runs.queries.results import Array, Results, is_partial, means_by
+from runs.queries.results import Array, Results, clusters_of, is_partial, means_by
 
 MOST_TAGS = 100
 
@@ -37,7 +37,9 @@ def tag_scores(results: Results, grading: Grading | None) -> list[dict[str, Any]
     present, found = np.flatnonzero(counts), []
     for tag, places in largest_tags(results.tags, results.rows["tags"][present]):
         rows = present[places]
-        score = Tally.of_means(means[rows].tolist(), int(counts[rows].sum()), not partial[rows].any()).estimate()
+        clusters = clusters_of(results.rows["cluster"][rows]) or ()
+        tally = Tally.of_means(means[rows].tolist(), int(counts[rows].sum()), not partial[rows].any(), clusters)
+        score = tally.estimate()
         found.append(
             {"tag": tag, "scenarios": len(rows), "score": asdict(grading.reported(score) if grading else score)}
         )

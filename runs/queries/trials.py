@@ -49,6 +49,8 @@ class Move:
     facts: Facts
     spent: dict[str, float | None]
     mark: Mark
+    is_cached: bool
+    """A reply came from the cache, so `spent` is less than the step takes."""
 
 
 @dataclass(slots=True)
@@ -70,8 +72,13 @@ class Trial:
         return self.moves.get(self.facts.picks.get(k, 0))
 
     def spent(self, k: int, measure: str) -> float | None:
-        each = [move.spent[measure] for move in self.moves.values() if move.facts.needed_from <= k]
-        return None if None in each else sum(filter(None, each))
+        return spent_on([move for move in self.moves.values() if move.facts.needed_from <= k], measure)
+
+
+def spent_on(moves: list[Move], measure: str) -> float | None:
+    """What these steps take in all. None if that of any is not known."""
+    each = [None if move.is_cached else move.spent[measure] for move in moves]
+    return None if None in each else sum(filter(None, each))
 
 
 def trials_of(run: Run, grading: Grading | None) -> Iterator[Trial]:
@@ -98,6 +105,7 @@ def trials_in(rollouts: QuerySet[Rollout], grading: Grading | None) -> Iterator[
                 *(each["id"], each["step"], each["role"], each["preview"], Facts.of(each["facts"])),
                 spent={name: each[f"measured_{name}"] for name in MEASURES},
                 mark=marks.get(each["step"], Mark()),
+                is_cached=each["cached_calls"] > 0,
             )
             for each in steps
         }

@@ -78,7 +78,11 @@ def corrected_score(grading: Grading | None) -> dict[str, Any] | None:
     elif not progress["needed"]:
         rows = list(scored.values_list("rollout", "value", "rollout__row", "rollout__row__cluster"))
         labelled = {index: theirs[row[0]] for index, row in enumerate(rows) if row[0] in theirs}
-        estimate = prediction_powered([row[1] or 0.0 for row in rows], labelled, [row[3] or row[2] for row in rows])
+        samples = Counter(row[2] for row in rows)
+        estimate = prediction_powered(
+            *([row[1] or 0.0 for row in rows], labelled, [row[3] or row[2] for row in rows]),
+            weights=[1 / samples[row[2]] for row in rows],  # each scenario counts once, as in the plain score
+        )
     return asdict(grading.reported(estimate)) | progress
 
 

@@ -17,7 +17,7 @@ from runs.training.evaluation import settings_of, spent_on
 WAITING = 'It waits for a worker on the gpu queue that has the "train" extra.'
 CURVES = ("reward", "score", "tokens", "silent", "loss", "grad_norm", "entropy", "kl")
 MOSTLY = 0.9
-_COMPARED = ("pairs", "difference", "low", "high", "p_value", "better", "worse")
+_COMPARED = ("pairs", "difference", "low", "high", "p_value", "better", "worse", "covers")
 
 
 def training_fields(training: Training) -> dict[str, Any]:
@@ -100,7 +100,8 @@ def evaluations_of(training: Training) -> list[dict[str, Any]]:
     for (suite, step), run in latest.items():
         if step and (base := latest.get((suite, 0))):
             statuses = [each.status for each in (base, run) if each.status != Status.COMPLETED]
-            compared = {} if statuses else compare(*sides([base, run], [])).fields
+            found = None if statuses else compare(*sides([base, run], []))
+            compared = found.fields | {"p_value": found.result.decisive_p_value} if found else {}
             rows.append(
                 {
                     "suite": str(run.suite),

@@ -82,7 +82,7 @@ def test_runs_of_one_name_go_by_their_ids_and_tied_pairs_claim_no_certainty(page
     page = pages.get(f"/compare/?run={runs['best']}&run={runs['near']}")
     assert [entry["short"] for entry in page.context["entries"].values()] == ["", ""]
     assert f"Run {runs['near']} " in page.text
-    assert page.text.count("0 to 0, no spread") == 1  # of the two tags, only the late one has a pair that differs
+    assert page.text.count("-0.278 to +0.278") == 1  # the early tag's ten pairs are all equal
 
 
 def test_a_sweep_starts_every_model_at_every_level_or_nothing(api, pages, stored):

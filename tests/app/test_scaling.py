@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evalhub.engine.core.errors import InputError
-from runs.models import Rollout, Run
+from runs.models import Rollout, Run, Score
 from tests.support.runs import finished, import_files, rubric_from, suite_of, summary_of, work
 from tests.support.scripted import calling
 from tests.support.strategies import SEEDED, drawn
@@ -34,25 +34,42 @@ def test_a_sweep_pays_once_for_shared_attempts_and_names_the_best_at_equal_cost(
     }
     assert passes == {"single": [2], "iterate": [2, 0, 0], "majority": [2, 2, 11], "pass@k": [2, 11, 11]}
     equal = scaling["at_equal_cost"]
-    # Nine tasks flip one way: McNemar's 2 / 2**9, which Holm doubles as the second smallest of three.
-    assert [(each["name"], each["p_value"]) for each in equal["ranking"][:2]] == [
-        ("majority", None),
-        ("single", 4 / 512),
+    # Eleven tasks flip one way: McNemar's 2 / 2**11.
+    assert [(each["name"], each["p_value"]) for each in equal["ranking"]] == [("majority", None), ("iterate", 2 / 2048)]
+    assert [each["spent"] for each in equal["ranking"]] == pytest.approx([0.3, 0.3])
+    assert equal["statement"] == (
+        "At $0.30 a rollout, majority with 3 (91.7%) is best, ahead of iterate with 3 (0.0%). "
+        "The difference is real (p = 0.00098). Not compared: single, which spent $0.10."
+    )
+
+
+def test_a_spend_between_two_points_is_met_by_mixing_them(api, pages, swept):
+    equal = api.get(f"/api/v1/leaderboard/?{swept}&spend=0.225").json()["scaling"]["at_equal_cost"]
+    assert [(each["attempts"], each["spent"], each["mean"]) for each in equal["ranking"]] == [
+        (2.25, 0.225, pytest.approx(0.75 * 2 / 12 + 0.25 * 11 / 12)),
+        (2.25, 0.225, 0),
     ]
-    assert equal["is_real"]
-    assert (
-        "majority with 3 (91.7%) is best, ahead of single with 1 (16.7%). The difference is real" in equal["statement"]
-    )
-
-
-def test_with_less_to_spend_the_cheaper_of_equals_leads(api, pages, swept):
-    equal = api.get(f"/api/v1/leaderboard/?{swept}&spend=0.2").json()["scaling"]["at_equal_cost"]
-    assert (equal["budget"], equal["is_real"]) == (pytest.approx(0.2), False)
-    assert (
-        "single with 1 (16.7%) and majority with 2 (16.7%) are level" in pages.get(f"/compare/?{swept}&spend=0.2").text
-    )
-    assert "there are not two to compare" in pages.get(f"/compare/?{swept}&spend=0.01").text
+    assert "with 1 (16.7%) are level" in pages.get(f"/compare/?{swept}&spend=0.1").text
     assert b"majority,cost by attempts,2,0.2" in pages.get(f"/compare.csv?{swept}").getvalue()
+
+
+def test_strategies_that_spent_different_amounts_are_not_compared(api, pages, swept):
+    for spend in (0.01, 0.5):
+        assert "there are not two to compare" in pages.get(f"/compare/?{swept}&spend={spend}").text
+    runs = list(Run.objects.exclude(name__contains="iterate").values_list("id", flat=True))
+    equal = api.get("/api/v1/leaderboard/", {"run": runs}).json()["scaling"]["at_equal_cost"]
+    assert (equal["budget"], equal["ranking"], equal["is_real"]) == (None, [], None)
+    assert equal["statement"].endswith("majority, which spent $0.10 to $0.30; single, which spent $0.10.")
+
+
+def test_a_strategys_curves_are_over_the_same_rollouts_and_say_which(api, swept):
+    run = Run.objects.get(name__contains="majority")
+    score = Score.objects.get(rollout__run=run, rollout__row__name="T5")
+    score.steps["2"][0] = None
+    score.save()
+    report = api.get(f"/api/v1/runs/{run.pk}/strategy/").json()
+    assert {point["scenarios"] for point in report["points"] + report["ceiling"]} == {11}
+    assert report["covers"] == "11 of the suite's 12 scenarios"
 
 
 def test_steps_stay_out_of_lists_and_exports_and_survive_a_bundle(api, swept, tmp_path):

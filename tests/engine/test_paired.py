@@ -37,11 +37,11 @@ def test_with_many_continuous_scores_it_agrees_with_the_t_test_and_with_itself(c
     assert sign_flip(differences) == sign_flip(reversed(differences))
 
 
-def test_the_interval_is_students_on_the_differences():
-    differences = [0.5, -0.25, 0.0, 0.75, 0.25, 0.5]
+def test_the_interval_is_students_on_differences_that_are_well_spread():
+    differences = [0.5, -0.5, 0.0, 0.75, -0.75, 0.25]
     result = paired(differences)
     assert (result.low, result.high) == pytest.approx(tuple(stats.ttest_1samp(differences, 0).confidence_interval()))
-    assert (result.better, result.worse) == (4, 1)
+    assert (result.better, result.worse) == (3, 2)
 
 
 def test_clusters_widen_the_error():

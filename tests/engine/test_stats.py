@@ -20,7 +20,7 @@ def test_pass_fail_scores_get_wilsons_interval(passed, count):
 
 
 def test_other_scores_get_students_interval():
-    scores = [0.2, 0.5, 0.6, 0.4, 0.55]
+    scores = [0.1, 0.5, 0.8, 0.3, 0.55]
     found = estimate(singles(*scores))
     assert found.stderr == pytest.approx(stats.sem(scores))
     assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 4, 0.45, stats.sem(scores)))
@@ -77,5 +77,6 @@ def test_pass_at_k_and_pass_all_k():
     assert (any_of["2"], all_of["2"], any_of["5"], all_of["5"]) == pytest.approx((0.7, 0.1, 1, 0))
 
 
-def test_a_scenario_with_too_few_samples_is_left_out_of_that_k():
-    assert pass_curves([[True, False], [True]])[0] == {"1": 0.75, "2": 1}
+def test_a_scenario_with_too_few_samples_counts_with_those_that_it_has():
+    assert pass_curves([[False, False], [True]]) == ({"1": 0.5, "2": 0.5}, {"1": 0.5, "2": 0.5})
+    assert pass_curves([[True, False], [False]]) == ({"1": 0.25, "2": 0.5}, {"1": 0.25, "2": 0})

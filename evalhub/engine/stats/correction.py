@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from statistics import fmean
 
-from evalhub.engine.stats.estimate import Estimate, Z, student
+from evalhub.engine.stats.estimate import Estimate, Z, limits_of, student, widened
 
 
 def prediction_powered(
@@ -13,10 +13,12 @@ def prediction_powered(
     labels: Mapping[int, float],
     clusters: Sequence[Hashable] | None = None,
     trust: float | None = None,
+    weights: Sequence[float] | None = None,
 ) -> Estimate:
     """`labels` has people's scores for a random sample of `judged`, by index. It needs two or more.
 
     `trust` weighs the judge, from 0 to 1. By default it is tuned, so that a useless judge does no harm.
+    `weights` has each score's weight in the mean. By default they are equal.
     """
     rest = {index: score for index, score in enumerate(judged) if index not in labels}
     spread = _variance(judged)
@@ -28,18 +30,18 @@ def prediction_powered(
     terms += [{index: trust * score for index, score in rest.items()}] if rest else []
     mean, plain, by_cluster = 0.0, 0.0, defaultdict[Hashable, float](float)
     for term in terms:
-        centre = fmean(term.values())
+        own = [weights[index] if weights else 1.0 for index in term]
+        centre, total = fmean(term.values(), own), math.fsum(own)
         mean += centre
-        for index, value in term.items():
-            plain += ((value - centre) / len(term)) ** 2
-            by_cluster[clusters[index] if clusters else index] += (value - centre) / len(term)
+        for (index, value), weight in zip(term.items(), own, strict=True):
+            plain += (residual := (value - centre) * weight / total) ** 2
+            by_cluster[clusters[index] if clusters else index] += residual
     variance = max(plain, math.fsum(part**2 for part in by_cluster.values()))
     # A sample in which the judge happens not to err would claim too much, so the interval allows for one unseen error.
     unseen = (4 * max(spread, _variance(list(labels.values()))) or 1.0) / len(labels) ** 2
     half = student(len(labels) - 1, 0.975) * math.sqrt(variance + unseen)
-    floor = 0.0 if min(*judged, *labels.values()) >= 0 else -math.inf
-    mean, low, high = (min(max(value, floor), 1.0) for value in (mean, mean - half, mean + half))
-    return Estimate(mean, math.sqrt(variance), low, high)
+    scores = [*judged, *labels.values()]
+    return Estimate(mean, math.sqrt(variance), *widened(mean, half, len(labels), scores)).clipped(*limits_of(scores))
 
 
 def _variance(values: Sequence[float]) -> float:
@@ -62,6 +64,5 @@ def rogan_gladen(judged: tuple[int, int], negatives: tuple[int, int], positives:
     smoothed, v0, v1 = (p + q0 - 1) / (q0 + q1 - 1), q0 * (1 - q0) / m0, q1 * (1 - q1) / m1
     centre = smoothed + 2 * Z**2 * (smoothed * v1 - (1 - smoothed) * v0)
     stderr = math.sqrt(p * (1 - p) / n + (1 - smoothed) ** 2 * v0 + smoothed**2 * v1) / (q0 + q1 - 1)
-    figures = ((rate + specificity - 1) / (specificity + sensitivity - 1), centre - Z * stderr, centre + Z * stderr)
-    mean, low, high = (min(max(value, 0.0), 1.0) for value in figures)
-    return Estimate(mean, stderr, low, high)
+    mean = (rate + specificity - 1) / (specificity + sensitivity - 1)
+    return Estimate(mean, stderr, centre - Z * stderr, centre + Z * stderr).clipped()

@@ -2,7 +2,7 @@
 
 import math
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, MutableSequence, Sequence
 from dataclasses import dataclass
 
@@ -17,10 +17,17 @@ class Estimate:
     low: float | None = None
     high: float | None = None
 
-    def clipped(self) -> "Estimate":
-        """Within 0 to 1, as HealthBench reports a mean."""
-        mean, low, high = (None if v is None else min(max(v, 0.0), 1.0) for v in (self.mean, self.low, self.high))
-        return Estimate(mean, self.stderr, low, high)
+    def clipped(self, floor: float = 0.0, ceiling: float = 1.0) -> "Estimate":
+        """Within the bounds. A mean that is moved onto one keeps half of its interval, which so never collapses."""
+        if self.mean is None:
+            return self
+        mean = min(max(self.mean, floor), ceiling)
+        if self.low is None or self.high is None:
+            return Estimate(mean, self.stderr)
+        half = (self.high - self.low) / 2
+        low = min(self.low, mean, ceiling - half if self.mean > ceiling or self.low >= ceiling else mean)
+        high = max(self.high, mean, floor + half if self.mean < floor or self.high <= floor else mean)
+        return Estimate(mean, self.stderr, max(low, floor), min(high, ceiling))
 
 
 class Tally:
@@ -70,6 +77,17 @@ class Tally:
         shared = math.fsum(math.fsum(part) ** 2 - math.fsum(r * r for r in part) for part in residuals)
         return mean, math.sqrt(variance), math.sqrt(variance + max(shared, 0.0) / n**2)
 
+    def independent_size(self, stderr: float | None, clustered: float | None) -> float:
+        """How many independent scenarios these are worth, given the two errors from `moments`.
+
+        Only scenarios that differ from the rest of their cluster show that it is worth more than one.
+        """
+        if self.units == len(self.means):
+            return self.units
+        size = len(self.means) * (stderr / clustered) ** 2 if stderr and clustered else len(self.means)
+        odd = sum(len(members) - max(Counter(members).values()) for members in self._clusters.values())
+        return min(size, self.units * (1 + odd))
+
     def estimate(self) -> Estimate:
         if not self.means:
             return Estimate()
@@ -79,10 +97,11 @@ class Tally:
             return Estimate(mean, stderr, *wilson(mean, size))
         if clustered is None or self.units < 2:
             return Estimate(mean, stderr)
+        from evalhub.engine.stats.bounded import score_margins  # NumPy is slow to import
+
         half = student(self.units - 1, 0.975) * clustered
-        floor = 0.0 if min(self.means) >= 0 else -math.inf
-        ceiling = 1.0 if max(self.means) <= 1 else math.inf
-        return Estimate(mean, stderr, max(mean - half, floor), min(mean + half, ceiling))
+        below, above = score_margins(self.means, self.independent_size(stderr, clustered), *scale_of(self.means))
+        return Estimate(mean, stderr, mean - max(below, half), mean + max(above, half)).clipped(*limits_of(self.means))
 
 
 def estimate(groups: Sequence[Sequence[float]], clusters: Sequence[Hashable] | None = None) -> Estimate:
@@ -93,13 +112,35 @@ def estimate(groups: Sequence[Sequence[float]], clusters: Sequence[Hashable] | N
     return tally.estimate()
 
 
+def scale_of(scores: Sequence[float]) -> tuple[float, float]:
+    """The lowest and highest score that another scenario is taken to be able to get: 0 and 1, or any seen beyond."""
+    return min(0.0, min(scores)), max(1.0, max(scores))
+
+
+def limits_of(scores: Sequence[float]) -> tuple[float, float]:
+    """Where an interval is cut: at 0 and at 1, unless a score lies beyond."""
+    return 0.0 if min(scores) >= 0 else -math.inf, 1.0 if max(scores) <= 1 else math.inf
+
+
+def unseen_share(size: float) -> float:
+    """The largest share of scenarios that a sample of this size may have missed: Wilson's upper limit for none."""
+    return Z**2 / (size + Z**2)
+
+
+def widened(mean: float, half: float, size: float, scores: Sequence[float]) -> tuple[float, float]:
+    """The interval `mean` ± `half`, made to allow for unseen scenarios at either end of the scale of `scores`."""
+    least, most = scale_of(scores)
+    share = unseen_share(size)
+    return mean - max(half, share * (mean - least)), mean + max(half, share * (most - mean))
+
+
 def wilson(share: float, size: float) -> tuple[float, float]:
     centre = (share + Z**2 / (2 * size)) / (1 + Z**2 / size)
     half = Z * math.sqrt(share * (1 - share) / size + Z**2 / (4 * size**2)) / (1 + Z**2 / size)
     return (0.0 if share == 0 else max(centre - half, 0.0), 1.0 if share == 1 else min(centre + half, 1.0))
 
 
-def effective_size(share: float, variance: float | None, least: int, most: int) -> float:
+def effective_size(share: float, variance: float | None, least: float, most: float) -> float:
     """How many independent trials would have this variance.
 
     At 0% or 100%, or with a single unit, the data cannot show that repeats are independent, so they add nothing.

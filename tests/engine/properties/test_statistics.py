@@ -39,7 +39,7 @@ def test_a_mean_is_over_scenarios_and_lies_in_its_interval(groups, cluster_count
         found = estimate(groups, clusters)
         assert found.mean == close(fmean(means))
         assert found.stderr == (close(stdev(means) / len(means) ** 0.5) if len(means) > 1 else None)
-        assert found.low is None or found.low <= found.mean <= found.high
+        assert found.low is None or (found.low <= found.mean <= found.high and found.low < found.high)
 
 
 @seeded(40)
@@ -51,7 +51,7 @@ def test_pass_at_k_and_worst_of_k_are_means_over_every_choice_of_k_samples(group
     ):
         assert list(curve) == [str(k) for k in range(1, max(map(len, groups)) + 1)]
         for k in map(int, curve):
-            means = [fmean(map(rule, combinations(group, k))) for group in samples if len(group) >= k]
+            means = [fmean(map(rule, combinations(group, min(k, len(group))))) for group in samples]
             assert curve[str(k)] == close(fmean(means))
 
 
@@ -66,7 +66,8 @@ def test_a_comparison_is_the_sign_flip_test_and_turns_round_with_the_runs(steps,
         fmean(abs(sum(each)) >= abs(sum(steps)) for each in product(*((s, -s) for s in steps)))
     )
     assert (opposite.difference, opposite.p_value, opposite.worse) == (-found.difference, found.p_value, found.better)
-    assert (found.low, found.high) == ((None, None) if len(steps) == 1 else (-opposite.high, -opposite.low))
+    assert (found.low, found.high) == ((None, None) if len(steps) == 1 else close((-opposite.high, -opposite.low)))
+    assert found.low is None or (found.low > 0 or found.high < 0) == (found.p_value < 0.05)
     leniency = [Outcome.FAIL, Outcome.INCONCLUSIVE, Outcome.PASS]
     outcomes = [leniency.index(decide(found, drop)) for drop in (0, 0.1, 1, 100)]
     assert outcomes == sorted(outcomes)
@@ -105,3 +106,4 @@ def test_a_corrected_score_lies_in_its_interval(both, unlabelled, judged, negati
     assert unlabelled or powered.mean == close(fmean(labels.values()))
     for found in filter(None, (powered, rogan_gladen(judged, negatives, positives))):
         assert 0 <= found.low <= found.mean <= found.high <= 1
+        assert found.low < found.high

@@ -19,7 +19,7 @@ function trace(point, axis) {
     cliponaxis: false,
     marker: { color: tone, size: point.current ? 13 : 9, symbol: point.current ? "diamond" : "circle" },
     error_y: errorBar(point, tone),
-    hovertemplate: `${inert(point.name)}<br>%{y} over ${point.scenarios} scenarios<br>%{x}<extra></extra>`,
+    hovertemplate: `${inert(point.name)}<br>%{y} over ${inert(point.covers.score ?? `${point.scenarios} scenarios`)}<br>%{x}<extra></extra>`,
   };
 }
 

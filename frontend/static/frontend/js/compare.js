@@ -54,7 +54,7 @@ function tradeoff(all, frontier, axis) {
       cliponaxis: false,
       marker: { color: tone(run), size: 11, symbol: frontier.includes(run.id) ? "diamond" : "circle" },
       error_y: errorBar(run.score, tone(run)),
-      hovertemplate: `${inert(run.name)}<br>%{y} at %{x}<extra></extra>`,
+      hovertemplate: `${inert(run.name)}<br>%{y} at %{x}${run.covers.score ? `<br>over ${inert(run.covers.score)}` : ""}<extra></extra>`,
     })),
   ];
   const y = { title: "Score", format: scoreFormat(runs.map((run) => run.score.mean)) };
