@@ -1,19 +1,15 @@
-"""The user's own programs and Python files, which only the local command line may name. Nothing here isolates them."""
+"""The user's own programs and functions, which only the local command line may name. Nothing here isolates them."""
 
 import asyncio
 import os
-import runpy
 import shlex
 import shutil
 import signal
-import sys
 import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import redirect_stdout, suppress
-from functools import cache
-from pathlib import Path
+from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
 from evalhub.engine.core.errors import InputError
@@ -62,21 +58,6 @@ async def run_program(words: list[str], given: str, seconds: float, variables: d
 def _end_of(stream: IO[bytes]) -> str:
     stream.seek(max(stream.seek(0, os.SEEK_END) - KEPT_BYTES, 0))
     return clean_text(stream.read().decode(errors="replace")).strip()
-
-
-@cache
-def load_python(path: str) -> dict[str, Any]:
-    """The file's globals. As for a script, the modules beside it can be imported."""
-    if not (file := Path(path)).is_file():
-        raise InputError(f"There is no file {path}.")
-    sys.path.append(str(file.resolve().parent))
-    try:
-        with redirect_stdout(sys.stderr):
-            return runpy.run_path(path, run_name=f"evalhub_user_{file.stem}")
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{path} failed to load: {error!r}") from None
 
 
 async def in_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -4,7 +4,6 @@ from typing import Any
 
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.text import as_text
-from evalhub.engine.providers.local.tool_calls import read_calls as read_calls
 
 _INSTRUCTIONS = "To call a tool, reply with its name and arguments as JSON between <tool_call> tags, one pair a call."
 _EXAMPLE_TOOL = Tool("find_book", "Looks up a book.", {"type": "object", "properties": {"title": {"type": "string"}}})
