@@ -172,7 +172,13 @@ def _readings(choices: Choices, answer: Any) -> Readings:
             readings["letter"] = [position]
     if readings and _INDEX_COLUMN.fullmatch(choices.key):
         return readings
-    if same := _same_text(choices.texts, written):
+    # A letter names by its text only an option that is as short, which spares comparing every long one.
+    texts = (
+        [text if len(text) < 3 else "" for text in choices.texts]
+        if "letter" in readings and len(written) == 1
+        else choices.texts
+    )
+    if same := _same_text(texts, written):
         readings["text"] = same
     label = whole[1] if whole else column_key(written.strip("()."))
     if label in choices.labels and readings.get("letter") != (position_of := [choices.labels.index(label)]):

@@ -135,7 +135,8 @@ def _from_list(column: str, value: Any, answer: Any) -> Choices | None:
     texts, labels, marks = _parts(value)
     if column == "options" and marks and texts == list(value):
         return None  # settings, such as {"verbose": true, "fast": false}
-    if len(texts) < 2 or any(isinstance(text, dict | list) for text in [*texts, *labels]):
+    least = 1 if as_text(answer) in ("A", "0") else 2  # MMLU-Pro has a few questions with one option
+    if len(texts) < least or any(isinstance(text, dict | list) for text in [*texts, *labels]):
         if column in ("choices", "options") and isinstance(value, list) and len(value) > 1 and not is_blank(answer):
             raise ValueError(
                 f'"{column}" should list texts, or objects like {{"label": "A", "text": "..."}}. {WAY_OUT}'
