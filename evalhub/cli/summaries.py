@@ -15,6 +15,8 @@ def print_runs(summaries: list[Summary], warnings: bool = False) -> None:
     if summaries:
         headers = ("Run", "Name", "Status", "Finished", "Score", "95% interval", "Errors", "Cost", "Latency")
         print_table(headers, map(_cells, summaries))
+    if any(summary["covers"].keys() & {"cost_usd", "latency_s"} for summary in summaries):
+        print("* Over a part of the run. To see which: evalhub show RUN")
     for summary in summaries if warnings else ():
         for warning in summary["warnings"]:
             say(f"Run {summary['id']}: {warning}")
@@ -25,8 +27,8 @@ def _cells(summary: Summary) -> list[object]:
         *(summary["id"], summary["name"], summary["status"], f"{summary['finished']:,}/{summary['rollouts']:,}"),
         *(display.labelled_score(summary) + display.over(summary, "score"), display.interval(summary["score"])),
         summary["errors"] + summary["grading_errors"],
-        display.dollars(summary["cost_usd"]) + display.over(summary, "cost_usd"),
-        display.seconds(summary["latency_s"]) + display.over(summary, "latency_s"),
+        display.dollars(summary["cost_usd"]) + "*" * ("cost_usd" in summary["covers"]),
+        display.seconds(summary["latency_s"]) + "*" * ("latency_s" in summary["covers"]),
     ]
 
 

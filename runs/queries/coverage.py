@@ -28,9 +28,11 @@ def covers(run: Run, figures: dict[str, Any]) -> dict[str, str]:
     if (run.source or {}).get("tokens"):  # the source's own total, which is for the whole
         del behind["tokens"], behind["tokens.reasoning"]
     found |= {name: _part(count, rollouts, "rollout") for name, count in behind.items() if 0 < count < rollouts}
-    if figures["cached_calls"] and figures["model_calls"] and figures["cost_usd"] is not None:
-        paid = f"the {figures['model_calls'] - figures['cached_calls']:,} of {plural(figures['model_calls'], 'call')}"
-        found["cost_usd"] = " in ".join(filter(None, [f"{paid} that were not cached", found.get("cost_usd")]))
+    if cached := figures["cached_calls"]:
+        calls = max(figures["model_calls"] or 0, cached)
+        paid = f"the {_part(calls - cached, calls, 'call')} that were not cached"
+        for name in filter(behind.get, ("cost_usd", "tokens")):
+            found[name] = f"{paid}, in {found[name]}" if name in found else paid
     if (capabilities := figures["capabilities"]) and capabilities["missing"]:
         scored = len(capabilities["each"])
         found["capabilities"] = f"{scored:,} of {scored + len(capabilities['missing']):,} capabilities"

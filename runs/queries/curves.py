@@ -46,6 +46,13 @@ class Line:
     model: str
     uses_feedback: bool
     points: dict[int, Point] = field(default_factory=dict)
+    first: Point | None = None
+    """Its first attempt alone, which is the least that it could spend."""
+
+    @property
+    def options(self) -> list[Point]:
+        """Every way in which it can spend, by the number of attempts."""
+        return [point for _, point in sorted((({1: self.first} if self.first else {}) | self.points).items())]
 
     def fields(self) -> dict[str, Any]:
         points = [point.fields() for _, point in sorted(self.points.items())]

@@ -42,14 +42,13 @@ Spends = list[tuple[float, Point]]
 
 def at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | None:
     """None with fewer than two lines, or where what they spent is not known."""
-    points = [point for line in lines for point in line.points.values()]
+    points = [point for line in lines for point in line.options]
     measure = next((name for name in ("cost", "tokens") if all(point.each(name) for point in points)), None)
     if len(lines) < 2 or not measure:
         return None
     keys = sorted(set.intersection(*(set(point.scores) for point in points)))
     spends = {
-        line.name: [(point.each(measure, keys or None) or 0.0, point) for _, point in sorted(line.points.items())]
-        for line in lines
+        line.name: [(point.each(measure, keys or None) or 0.0, point) for point in line.options] for line in lines
     }
     budget = spend or _usual_budget(list(spends.values()))
     mixes = {name: mix for name, own in spends.items() if keys and budget and (mix := _mix_at(own, budget))}

@@ -28,7 +28,9 @@ def scaling(everyone: Sequence[Side], spend: float | None = None) -> dict[str, A
             [base, *map(settings.get, ("strategy", "strategy_options", "prompts", "helper"))], sort_keys=True
         )
         if own and settings["strategy"] != "guided":  # its hinted answers are reported apart, and it has no others
-            line = Line(display.strategy_name(settings), run.model, bool(settings.get("uses_feedback")))
+            line = Line(
+                display.strategy_name(settings), run.model, bool(settings.get("uses_feedback")), first=best.get(1)
+            )
             line = lines.setdefault(way, line)
             line.points = own | line.points
         if best:

@@ -25,7 +25,7 @@ def test_from_a_strategy_sweep_to_one_synthesis_tree(hub, model, page):
     page.get_by_role("button", name="Start").click()
 
     expect(page.locator("#equal-cost")).to_contain_text(
-        re.compile(r"synthesis with 3 \(50.0%\) is best.*may be chance.*Over the 4 scenarios")
+        re.compile(r"synthesis with 2.33 \(41.7%\) is best.*may be chance.*Not compared: single.*Over the 4 scenarios")
     )
     for chart in ("#by-attempts", "#by-spend"):
         expect(page.locator(f"{chart} .annotation")).to_have_count(4)
