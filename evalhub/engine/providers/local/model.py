@@ -44,7 +44,8 @@ def load_model(spec: ModelSpec, dtype: str) -> tuple[Any, Any]:
     torch.set_num_threads(setting("EVALHUB_LOCAL_THREADS", max(1, min((os.cpu_count() or 1) - 1, 8))))
     transformers.logging.disable_progress_bar()
     source = {"revision": spec.options.revision, "trust_remote_code": False}
-    tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, **source)
+    # The clean-up drops spaces before punctuation, and a reply is stored as it was written.
+    tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, clean_up_tokenization_spaces=False, **source)
     return transformers.AutoModelForCausalLM.from_pretrained(spec.model, dtype=dtype, **source), tokenizer
 
 
