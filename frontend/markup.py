@@ -17,6 +17,7 @@ _MATHS = re.compile(
     r"|(?<![\w\\])\$(?P<dollar>[^\s$](?:[^$\n]{0,200}[^\s$\\,;:/(])?)\$(?![\w{(])",
     re.DOTALL,
 )
+_MARK_START, _MARK_END = "\ue000", "\ue001"  # private-use characters, which pass through Markdown as text
 _DEFINES = re.compile(r"\\(?:def|let|(?:re)?new|Declare)")  # a macro can expand without end
 _MATHML = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle", "mpadded", "mphantom"),
@@ -70,5 +71,13 @@ def _cleaner() -> nh3.Cleaner:
     )
 
 
-def as_html(text: str) -> str:
-    return _cleaner().clean(_parser().render(text))
+def as_html(text: str, marked: tuple[int, int] | None = None) -> str:
+    """`marked` is the start and end of words to highlight. Words inside maths take all of that maths with them."""
+    if not marked or _MARK_START in text or _MARK_END in text:
+        return _cleaner().clean(_parser().render(text))
+    start, end = marked
+    for maths in _MATHS.finditer(text):
+        if maths.start() < end and start < maths.end():
+            start, end = min(start, maths.start()), max(end, maths.end())
+    html = _parser().render(f"{text[:start]}{_MARK_START}{text[start:end]}{_MARK_END}{text[end:]}")
+    return _cleaner().clean(html.replace(_MARK_START, "<mark>").replace(_MARK_END, "</mark>"))

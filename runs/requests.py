@@ -89,6 +89,8 @@ class StoredRunSettings(RunSettings):
 
 class GradingSettings(Options):
     grader_options: dict[str, Any] = Field(default_factory=dict)
+    extractor: str = ""
+    """A model that is asked for a reply's answer where the grader's rules find none. It never sees the target."""
     judge_max_tokens: int | None = Field(None, ge=1, le=10_000_000)
     judge_temperature: float | None = Field(None, ge=0, le=10)
     judge_reasoning_effort: Effort | None = None
@@ -130,6 +132,11 @@ class GradingChoice(GradingSettings):
     judge_api_key_env: str = ""
     """Admins only."""
     judge_price: Price | None = None
+    extractor_base_url: str = ""
+    """Admins only."""
+    extractor_api_key_env: str = ""
+    """Admins only."""
+    extractor_price: Price | None = None
     threshold: float | None = None
     """The score from which a rollout passes, for pass@k where scores are not pass/fail."""
 
@@ -137,6 +144,8 @@ class GradingChoice(GradingSettings):
     def _one_way(self) -> Self:
         if self.grader and self.rubric:
             raise ValueError("choose a grader or a rubric, not both. A run can be graded again with the other")
+        if self.extractor and (self.judge or self.rubric):
+            raise ValueError("an extractor reads answers for a grader, so it goes with no judge and no rubric")
         if self.panel and not self.judge:
             raise ValueError('a "panel" joins a first "judge". Name one')
         return self

@@ -13,6 +13,7 @@ from evalhub.cli.shared_flags import json_option, server_option, token_option
 from evalhub.engine.core.criteria import SCORINGS, VERDICTS
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import loads
+from evalhub.engine.formats.answer_key import FORMS
 from evalhub.engine.formats.suites import answers_beside
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
@@ -123,8 +124,12 @@ call_options = together(
     click.option("--timeout", type=float, help="Seconds that a hosted model may stay silent. By default 600."),
 )
 grading_options = together(
-    click.option("--grader", help="Such as exact, contains, choice, numeric, math, function-call, oracle or command."),
+    click.option("--grader", help="By default answer. Or exact, contains, choice, numeric, math, json and others."),
     pairs_option("--grader-option", "grader_options", "Such as tolerance=0.01."),
+    click.option("--extractor", metavar="MODEL", help="Is asked for a reply's answer where the rules find none."),
+    click.option("--extractor-base-url", metavar="URL"),
+    click.option("--extractor-api-key-env", metavar="VAR"),
+    price_option("--extractor-price"),
     click.option("--rubric", help=f'A file, a stored name, or "{PER_SCENARIO}" for each scenario\'s own.'),
     click.option("--scoring", type=click.Choice(SCORINGS), help="In place of the rubric's own way."),
     click.option("--verdicts", type=click.Choice(VERDICTS), help="In place of the rubric's own scale."),
@@ -172,7 +177,10 @@ prompt_options = together(
 )
 reading_options = together(
     click.option("--answers", type=FILE, help="A second file, with each id's target."),
-    pairs_option("--column", "columns", "Such as target=label.", metavar="FIELD=COLUMN"),
+    pairs_option("--column", "columns", "Such as target=label, context=text or choices=none.", metavar="FIELD=COLUMN"),
+    click.option(
+        "--target-is", type=click.Choice(list(FORMS)), help="How targets name options, where the file does not show it."
+    ),
     click.option("--sheet", help="The sheet of a workbook."),
     click.option("--encoding", help="For a file that is neither Unicode nor Windows-1252."),
 )
@@ -204,7 +212,7 @@ def read_prompt_flags(flags: dict[str, Any]) -> None:
 
 
 def take_reading_flags(flags: dict[str, Any]) -> dict[str, Any]:
-    return given({name: flags.pop(name) for name in ("answers", "columns", "sheet", "encoding")})
+    return given({name: flags.pop(name) for name in ("answers", "columns", "target_is", "sheet", "encoding")})
 
 
 def suite_path(path: Path, flags: dict[str, Any]) -> SuitePath:
@@ -219,7 +227,8 @@ def named_suite(reference: str, flags: dict[str, Any]) -> str | SuitePath:
     if isinstance(path := Path(reference) if is_folder else name_or_file(reference), Path):
         return suite_path(path, flags)
     if take_reading_flags(flags):
-        raise InputError(f"There is no file {reference}, and --answers, --column, --sheet and --encoding need one.")
+        reading = "--answers, --column, --target-is, --sheet and --encoding"
+        raise InputError(f"There is no file {reference}, and {reading} need one.")
     return reference
 
 

@@ -61,6 +61,12 @@ class GradingFields(forms.Form):
         widget=forms.TextInput({"list": "stored-models"}),
         help_text=f"For a rubric or the oracle. A stored model, or {MODEL_HELP}",
     )
+    extractor = forms.CharField(
+        required=False,
+        widget=forms.TextInput({"list": "stored-models"}),
+        help_text="A model that is asked for a reply's answer where the grader finds none.",
+    )
+    extractor_price = PriceField("Extractor's price")
     panel = forms.CharField(
         label="More judges",
         required=False,
@@ -115,6 +121,7 @@ class GradingFields(forms.Form):
             "verdicts",
             "threshold",
             "judge_price",
+            "extractor_price",
             "judge_max_tokens",
             "judge_max_characters",
             "grader_options",

@@ -48,7 +48,7 @@ def delete(request: HttpRequest, run_id: int) -> HttpResponse:
 def grade(request: HttpRequest, run_id: int) -> HttpResponse:
     caller, run = caller_of(request), find_run(run_id)
     caller.require(Role.RESEARCHER, "Grading a run")
-    form = GradingForm(request.POST if request.method == "POST" else None, initial={"grading": "grader:exact"})
+    form = GradingForm(request.POST if request.method == "POST" else None, initial={"grading": "grader:answer"})
     if form.is_valid():
         try:
             return _back_to(run_id, grade_run(run, NewGrading.parse(form.request_fields()), caller).pk)

@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.events import AGENT, SPOKEN
+from evalhub.engine.core.events import AGENT, NOT_CAPTURED, SPOKEN
 from evalhub.engine.core.text import dumps
 from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
+from frontend.marked_answer import marked_answer
 from frontend.views.common import asked
 from frontend.views.events import detail_context
 from frontend.views.notes import notes_context
@@ -155,6 +156,8 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
     run, is_at_work = rollout.run, rollout.status in ACTIVE
     answer = None if is_at_work else folded(events_of(rollout)).filter(kind__in=SPOKEN, actor=AGENT).last()
     row, verdicts = rollout.row.as_value(), list(verdicts_of([rollout.pk], grading))
+    body = (body_of(answer) or {}) if answer else {}
+    reply = body.get("message")
     in_apps = (row.scenario.world or {}).get("kind") == "apps"
     previous_id, next_id = neighbours(rollout, grading, listing := asked(request, "list"))
     return (
@@ -171,7 +174,9 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
             "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
             "pass_mark": pass_mark(grading),
             "answer": answer,
-            "reply": (body_of(answer) or {}).get("message") if answer else None,
+            "reply": reply,
+            "marked": marked_answer(reply.get("content") or "", verdicts) if reply else None,
+            "not_captured": body.get(NOT_CAPTURED),
             "verdicts": verdicts,
             "findings": findings_in(rollout.pk),
             "counterpart": counterpart(rollout, grading),

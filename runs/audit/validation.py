@@ -10,8 +10,9 @@ from django.db.models import F
 from evalhub.engine.audit.cues import FORMAT as CUED
 from evalhub.engine.audit.overlap import Task, duplicates, overlaps
 from evalhub.engine.core.text import digest, plural
-from evalhub.engine.grading.answers import marked_answers, quoted
+from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.reading.reader import final_words
 from evalhub.engine.grading.voting import answer_of
 from runs import bulk
 from runs.audit.requests import Flag, Validation
@@ -120,12 +121,14 @@ def _disputed(suite: Suite, keys: dict[int, str], results: Results) -> Iterator[
     tries = {key: [results[run][key] for run in strong if key in results[run]] for key in map(keys.get, targets) if key}
     failed = {key: own for key, own in tries.items() if len(own) > 1 and not any(r.is_solved for rs in own for r in rs)}
     name = strong[0].grading.grader if strong and strong[0].grading else ""
-    reader = graders.get(name)() if name in graders.names() and graders.get(name).reads_answers else None
-    wanted = (each.rollout for own in failed.values() for tried in own for each in tried)
+    grader = graders.get(name)() if name in graders.names() and graders.get(name).reads_answers else None
+    key_of = {each.rollout: key for key, own in failed.items() for tried in own for each in tried}
+    rows = (row for row in suite.rows.select_related("scenario").iterator(500) if row.key in failed)
+    readers = {row.key: grader.reader_for(row.as_value()) for row in rows} if grader and failed else {}
     answers, endings = {}, {}
-    for rollout, reply in last_replies(wanted):
-        answers[rollout] = answer_of(reply, reader)
-        endings[rollout] = next(marked_answers(reply.output), None) or reply.output[-100:] or answers[rollout]
+    for rollout, reply in last_replies(key_of):
+        answers[rollout] = answer_of(reply, readers.get(key_of[rollout]))
+        endings[rollout] = final_words(reply.output)[-100:] or answers[rollout]
     for position, target in targets.items():
         own = failed.get(keys[position], [])
         usual = {Counter(answers.get(each.rollout) for each in tried).most_common(1)[0][0] for tried in own}

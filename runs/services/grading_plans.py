@@ -25,6 +25,8 @@ from runs.services.endpoints import Caller, ChosenModel, choose_model
 RELATIVE = "Ranked scores compare the samples of one scenario. Their mean says nothing of one run against another."
 _NOT_USED = "Not used, because"
 _OF_A_JUDGE = [name for name in GradingChoice.model_fields if name.startswith("judge_")]
+_JUDGES_ENDPOINT = ("judge_base_url", "judge_api_key_env", "judge_price")
+_OF_AN_EXTRACTOR = [name for name in GradingChoice.model_fields if name.startswith("extractor_")]
 
 
 @dataclass
@@ -38,7 +40,8 @@ class GradingPlan:
 
     def require_prices(self, budget: str = "a budget") -> None:
         for number, judge in enumerate(self.judges):
-            require_price(judge, "evalhub model add --price" if number else "--judge-price", budget)
+            first = "--extractor-price" if self.request.extractor else "--judge-price"
+            require_price(judge, "evalhub model add --price" if number else first, budget)
 
 
 def unused(settings: Options, names: Iterable[str], reason: str) -> list[str]:
@@ -77,6 +80,7 @@ def plan_grading(
             rubric = PER_SCENARIO
         elif request.needs_criteria:
             grader = suite.grader
+    check_extractor(request, grader)
     if grader or (not rubric and request.needs_criteria):
         takes_judge = bool(grader) and graders.get(grader).takes_judge
         if (request.judge and not takes_judge) or request.scoring or request.verdicts or request.judge_mode != "each":
@@ -86,7 +90,8 @@ def plan_grading(
         if graders.get(grader).runs_code:
             caller.require_local(f"The {grader} grader")
         check_targets(grader, request.grader_options, row_values(suite, count), suite)
-        return with_judges(GradingPlan(request, grader=grader), judges if takes_judge else (), caller)
+        kept = judges if takes_judge or request.extractor else ()
+        return with_judges(GradingPlan(request, grader=grader), kept, caller)
     if request.grader_options:
         raise InputError("Grader options do not apply to a rubric. Give them in its criteria.")
     plan = GradingPlan(request)
@@ -114,9 +119,22 @@ def plan_grading(
     return with_judges(plan, judges, caller)
 
 
+def check_extractor(request: GradingChoice, grader: str) -> None:
+    if request.extractor and not (grader and graders.get(grader).takes_extractor):
+        able = ", ".join(name for name in graders.names() if graders.get(name).takes_extractor)
+        found = f"The {grader} grader takes no extractor" if grader else "An extractor needs a grader"
+        raise InputError(f"{found}. Grade with one of these: {able}.")
+
+
 def with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller) -> GradingPlan:
+    """An extractor takes the judge's place, so that it is queued, paid for and resumed as a judge is."""
     request = plan.request
     plan.judges = _choose_judges(request, caller) if request.judge else list(judges)
+    if request.extractor and not judges:
+        endpoint = {"base_url": request.extractor_base_url, "api_key_env": request.extractor_api_key_env}
+        plan.judges = [choose_model(request.extractor, caller, price=request.extractor_price, **endpoint)]
+    plan.notes += [] if request.extractor else unused(request, _OF_AN_EXTRACTOR, "there is no extractor")
+    plan.notes += unused(request, _JUDGES_ENDPOINT, "the extractor has its own") if request.extractor else []
     plan.notes += [note for judge in plan.judges for note in judge.provider.check(request.judge_params(), samples=1)]
     plan.notes += [] if plan.judges else unused(request, _OF_A_JUDGE, "there is no judge")
     for judge in plan.judges if caller.owner else ():

@@ -8,6 +8,7 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.text import shorten
+from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from rubrics.services import PER_SCENARIO
 from runs.models import Event, Grading, Queue, Run, Stage, StageKind
@@ -51,6 +52,8 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     """Grade stored rollouts again. The agent is not called."""
     caller.require(Role.RESEARCHER, "Grading a run")
     request, judges = _like(request, run) if request.like else (request, [])
+    if request.extractor and not request.grader:
+        request = _with_present_grader(request, run)
     if not request.grader and not request.rubric and request.needs_criteria and run.suite.grader != PER_SCENARIO:
         raise InputError("Name a grader (--grader) or a rubric (--rubric).")
     if run.source and not Event.objects.filter(rollout__run=run).exists():
@@ -75,6 +78,15 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     return grading
 
 
+def _with_present_grader(request: NewGrading, run: Run) -> NewGrading:
+    """An extractor named alone joins the grader that the run has, or else the default one."""
+    present = run.grading
+    if not present or present.grader not in graders.names() or not graders.get(present.grader).takes_extractor:
+        return request.model_copy(update={"grader": "answer"})
+    options = request.grader_options or present.settings.get("grader_options") or {}
+    return request.model_copy(update={"grader": present.grader, "grader_options": options})
+
+
 def _like(request: NewGrading, run: Run) -> tuple[NewGrading, list[ChosenModel]]:
     """With another grading's settings under its own, and that grading's judges."""
     model = find_grading(run, request.like)
@@ -83,7 +95,11 @@ def _like(request: NewGrading, run: Run) -> tuple[NewGrading, list[ChosenModel]]
     own = asdict(model.rubric.rules) if model.rubric else {}
     settings = {name: value for name, value in model.settings.items() if name not in own or value != own[name]}
     settings |= {"threshold": model.threshold, "judge_afresh": False} | ({"scoring": None} if model.ranks else {})
-    return NewGrading.parse(settings | request.model_dump(exclude_defaults=True)), judges_of(model)
+    # An extractor is kept in the judge's place, and neither stands in for the other.
+    had_extractor, is_judged = bool(settings.get("extractor")), bool(request.judge or request.rubric)
+    settings |= {"extractor": ""} if is_judged else {}
+    judges = [] if request.extractor or (had_extractor and is_judged) else judges_of(model)
+    return NewGrading.parse(settings | request.model_dump(exclude_defaults=True)), judges
 
 
 def judges_of(grading: Grading) -> list[ChosenModel]:

@@ -9,7 +9,7 @@ from runs.models import Endpoint, Grading, Run, Suite
 from runs.models.gradings import REFERENCE_FREE
 from runs.requests import CallSettings, GradingChoice, NewGrading, pick
 from runs.services.endpoints import Caller
-from runs.services.grading_plans import GradingPlan, plan_grading
+from runs.services.grading_plans import GradingPlan, check_extractor, plan_grading
 from runs.services.gradings import planned_grading
 from runs.training.requests import NewTraining
 
@@ -28,6 +28,8 @@ def plan_parts(
         else:
             changes |= {"grader": name, "rubric": "", "scoring": None, "verdicts": None, "judge_mode": "each"}
             changes |= {} if graders.get(name).takes_judge else {"judge": "", "panel": []}
+        if not changes["grader"] or not graders.get(name).takes_extractor:
+            changes["extractor"] = ""
         choice = NewGrading.parse(own | changes | {"grader_options": options})
         plan = plan_grading(choice, suite, suite.size, 1, caller)
         assert plan
@@ -55,6 +57,8 @@ def plan_parts(
         raise InputError("The synthesis-rubric grader needs a model to judge. Name one (--judge).")
     if request.judge and not any(plan.judges for plan, _ in parts):
         raise InputError("No part of this reward needs a judge. Name a rubric (--rubric), or leave the judge out.")
+    if request.extractor and not any(plan.judges for plan, _ in parts):
+        check_extractor(request, request.grader)
     return parts
 
 

@@ -19,7 +19,7 @@ from rubrics.queries import find_version
 from rubrics.services import PER_SCENARIO, check_usable, store_if_packaged
 from runs.models import Run, Stage
 from runs.services.endpoints import Caller
-from runs.services.grading_plans import GradingPlan, with_judges
+from runs.services.grading_plans import GradingPlan, check_extractor, with_judges
 from runs.services.gradings import planned_grading
 from runs.training.requests import RewardRequest
 from runs.worker.database import Database
@@ -60,6 +60,7 @@ def _plan(request: RewardRequest, caller: Caller) -> GradingPlan:
     plan = GradingPlan(request, request.grader)
     if request.judge_mode == "rank" or not (request.grader or request.rubric):
         raise InputError("Name a grader or a rubric that scores each completion by itself.")
+    check_extractor(request, request.grader)
     if request.grader:
         grader = graders.get(request.grader)(request.grader_options)
         if grader.runs_code:

@@ -5,8 +5,9 @@ import time
 import pytest
 
 from evalhub.engine.grading.answers import TAIL
-from evalhub.engine.grading.checkers import maths
 from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.reading.expressions import Expressions
+from evalhub.engine.grading.reading.reader import Reply, find_answer
 from tests.support.values import grade, row, transcript
 
 PUZZLE = {"numbers": [30, 100, 93], "target": 23}
@@ -198,5 +199,6 @@ async def test_a_runaway_reply_is_read_in_linear_time(unit):
     started = time.process_time()
     for name, target in [("numeric", "5"), ("choice", "C"), ("contains", "1"), ("countdown", PUZZLE)]:
         await grade(name, target, reply)
-    maths._readings(reply)
+    await grade("answer", "Paris", reply)
+    find_answer(Reply(reply), Expressions())
     assert time.process_time() - started < 10  # quadratic work would take minutes

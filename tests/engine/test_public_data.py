@@ -45,6 +45,20 @@ async def test_numeric_agrees_with_every_published_gsm8k_label():
     assert sum(score == label for score, label in pairs) == len(pairs) == 5276
 
 
+@pytest.mark.parametrize(
+    ("name", "column", "published"),
+    [
+        ("mmlu_pro/Meta-Llama-3-70B_5shots.jsonl.gz", "generated_text", 0.520),
+        ("bbh/code-davinci-002_cot.jsonl.gz", "prediction", 0.740),
+    ],
+)
+async def test_the_default_grader_gives_recorded_replies_their_published_score(name, column, published):
+    grader, rows = graders.get("answer")(), load(name).rows
+    scores = [(await grader.grade(grader.expect(row), transcript(row.metadata[column]))).value for row in rows]
+    await grader.aclose()
+    assert sum(scores) / len(rows) == pytest.approx(published, abs=0.002)
+
+
 async def test_math_accepts_every_math500_solution_for_its_own_answer():
     grader = graders.get("math")({"timeout": 60})
     rows = load("math/math500_test.jsonl").rows

@@ -20,6 +20,8 @@ JUDGE = "judge:"
 SIMULATED_USER = "user:"
 """With its name, the actor of the calls that play the user. Like a judge's, they are no part of the agent's totals."""
 OBSERVATION = "Observation: "
+NOT_CAPTURED = "not_captured"
+"""The key, in an event's body, of the reason why an imported trace lacks the agent's reply."""
 
 
 class Kind(StrEnum):
@@ -109,6 +111,20 @@ class Transcript:
         if not (reply := self.last_reply):
             return ""
         return reply.content if reply.reasoning else split_thinking(reply.content)[1]
+
+    @property
+    def question(self) -> str:
+        """The last thing that the user said."""
+        asked = (event for event in reversed(self.events) if event.kind == Kind.MESSAGE and event.actor == "user")
+        return next((str(event.body["message"]["content"] or "") for event in asked), "")
+
+    @property
+    def not_captured(self) -> str:
+        """Why the agent's last reply is unknown, or "" if it is known. An empty reply is known."""
+        for event in reversed(self.events):
+            if NOT_CAPTURED in event.body or (event.actor == AGENT and event.kind in SPOKEN):
+                return str(event.body.get(NOT_CAPTURED, ""))
+        return "" if self.events else "The source has no transcript, so there is no reply to grade."
 
     @property
     def final_calls(self) -> list[ToolCall]:

@@ -9,6 +9,7 @@ _TAGS = {
     "[THINK]": "[/THINK]",
     "\u25c1think\u25b7": "\u25c1/think\u25b7",
     "<|begin_of_thought|>": "<|end_of_thought|>",
+    "<|channel>thought": "<channel|>",
     "<|channel|>analysis<|message|>": "<|channel|>final<|message|>",
 }
 _OPENING = re.compile("|".join(map(re.escape, _TAGS)))
@@ -62,4 +63,5 @@ def split_thinking(text: str, *, opened: bool = False) -> tuple[str, str]:
 def _is_mentioned(tag: re.Match[str]) -> bool:
     """Whether the text speaks of a tag, as in "the `</think>` tag", and does not use it."""
     before, after = tag.string[tag.start() - 1 : tag.start()], tag.string[tag.end() : tag.end() + 1]
-    return (before in _QUOTES and before == after) or (before == " " and bool(_NAMED_AS_TAG.match(tag.string, tag.end())))
+    is_named = before == " " and bool(_NAMED_AS_TAG.match(tag.string, tag.end()))
+    return is_named or (before in _QUOTES and before == after)

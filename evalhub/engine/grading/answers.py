@@ -1,4 +1,4 @@
-"""Finding the final answer in a reply, and the accepted answers in a target."""
+"""What graders share in reading replies and targets: accepted answers, boxes, and JSON among prose."""
 
 import json
 import re
@@ -10,17 +10,9 @@ from evalhub.engine.core.text import as_text, shorten
 
 # Reply text beyond this, counted from its end, is not searched for an answer. It bounds the work on a runaway reply.
 TAIL = 200_000
-_MAX_PASSAGE = 2_000
-_PADDING = " \t\r\n*_"
-_MARKER = re.compile(
-    r"####|^[ \t*]*A:|\b(?:final )?answer\b[ \t*_]*(?:is\b(?! not\b)(?: as follows)?[ \t*_]*:?|[:=])",
-    re.IGNORECASE | re.MULTILINE,
-)
-_BLOCK = re.compile(r"\\\[(.*?)\\\]|\$\$(.*?)\$\$|```(?:[a-z]*\n)?(.*?)```", re.DOTALL)
-_HEADING = re.compile(r"\d+[.:)][*_]* +[*_]*\w|[A-Za-z]+ +\w")
-_FIRST_STEP = re.compile(r"Step 1\b|1[.)][*_]* +\S")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\\!) |(?<=[.!?]\*\*) |\n")
-_REASON = re.compile(r" \((?=[a-z]{2})| (?:because|since)\b|, (?:as|not|where|which)\b")
+_BOX = re.compile(r"\\(?:boxed|fbox|framebox)(?:\s*\{|\s+([^\s${}]+?)(?=[.,]?(?:[\s$]|\\[)\]]|\Z)))")
+_MAX_BOXES = 50
+_MAX_BOX = 4_000
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u2060\ufeff\u00ad"))
 _MAX_JSON_STARTS = 500
 
@@ -41,61 +33,24 @@ def alternatives(target: Any) -> list[str]:
     return [as_text(item) for item in items]
 
 
+def boxes_in(text: str) -> list[tuple[int, int]]:
+    """Where the content of each of the last \\boxed{} starts and ends. A box that is never closed is left out."""
+    places = []
+    for box in list(_BOX.finditer(text))[-_MAX_BOXES:]:
+        if box[1]:
+            places.append(box.span(1))
+            continue
+        depth = 1
+        for brace in re.finditer(r"\\.|[{}]", text[box.end() : box.end() + _MAX_BOX]):
+            depth += {"{": 1, "}": -1}.get(brace[0], 0)
+            if not depth:
+                places.append((box.end(), box.end() + brace.start()))
+                break
+    return places
+
+
 def last_boxed(text: str) -> str | None:
-    _, found, rest = text.rpartition("\\boxed{")
-    depth = 1
-    for brace in re.finditer(r"[{}]", rest if found else ""):
-        depth += 1 if brace[0] == "{" else -1
-        if not depth:
-            return rest[: brace.start()]
-    return None
-
-
-def marked_answers(text: str, *, skip_working: bool = True) -> Iterator[str]:
-    """What a reply marks as its answer, surest first: in \\boxed{}, in <answer> tags, after "####" or "answer is"."""
-    text = visible(text[-TAIL:])
-    if (boxed := last_boxed(text)) is not None:
-        yield boxed.strip()
-    if "<answer>" in text:
-        yield text.rpartition("<answer>")[2].partition("</answer>")[0].strip()
-    for marker in reversed(list(_MARKER.finditer(text))[-3:]):
-        passage = text[marker.end() : marker.end() + _MAX_PASSAGE]
-        if not (skip_working and _opens_working(marker, passage)) and (answer := _line_or_block(passage)):
-            yield answer
-
-
-def _line_or_block(passage: str) -> str:
-    passage = passage.lstrip(_PADDING)
-    if block := _BLOCK.match(passage):
-        return " ".join("".join(block.groups("")).split())
-    return passage.partition("\n")[0].strip()
-
-
-def _opens_working(marker: re.Match[str], passage: str) -> bool:
-    """Whether a heading or the steps of a solution follow a marker, instead of the result."""
-    text = passage.lstrip(_PADDING)
-    if marker[0] == "####":
-        return bool(_HEADING.match(text))
-    # "The answer is 1. It follows that" starts like a list, but on the marker's line and with no second item.
-    if _FIRST_STEP.match(text) and (not passage.partition("\n")[0].strip(_PADDING) or "\n2" in text):
-        return True
-    # With no working before it, "Answer:" may label the whole reply, as "A:" does after "Q:".
-    label = re.sub(r"[\s*_]", "", marker[0]).lower()
-    if label != "a:" and (label != "answer:" or re.search(r"\d", marker.string[: marker.start()])):
-        return False
-    steps = [sentence for sentence in sentences(text.partition("\n\n")[0]) if re.search(r"\d", sentence)]
-    if re.match(r"(?:- )?(?:A )?[A-Za-z]{2}", text):
-        return len(steps) > 1 or text.partition("\n")[0].rstrip(_PADDING).endswith(":")
-    return len(steps) > 1 and all("=" in step for step in steps[:2])
-
-
-def sentences(text: str) -> list[str]:
-    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
-
-
-def claim(sentence: str) -> str:
-    """A sentence without the reason or remark that it ends with: "7" of "7, because 3 + 4 = 7"."""
-    return _REASON.split(sentence, maxsplit=1)[0].rstrip(" ,.")
+    return text[slice(*places[-1])] if (places := boxes_in(text)) else None
 
 
 def json_values(text: str, openers: str = "{[", make_object: Callable[[list[Any]], Any] | None = None) -> Iterator[Any]:

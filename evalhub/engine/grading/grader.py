@@ -43,8 +43,10 @@ class Grader(Protocol):
     """A judge may be named with it, and `grade_with` is then called in place of `grade`."""
     runs_code: ClassVar[bool] = False
     """Its settings name a program, so it is for the local command line alone."""
-    reads_answers: ClassVar[bool] = False
+    reads_answers: bool = False
     """It has an `answer_in` of its own, for votes."""
+    takes_extractor: ClassVar[bool] = False
+    """Where it finds no answer, a model may be asked to find one."""
     reference_free: ClassVar[bool] = False
     is_listed: ClassVar[bool] = True
     """Forms offer it as a way to grade a run."""
@@ -67,9 +69,8 @@ class Grader(Protocol):
     async def grade_with(self, expected: Any, transcript: Transcript, judges: Judges | None) -> Result:
         return await self.grade(expected, transcript)
 
-    @property
-    def reader(self) -> "Grader | None":
-        """The grader whose way of reading answers a vote uses."""
+    def reader_for(self, row: Row) -> "Grader | None":
+        """The grader whose way of reading answers a vote on this row uses."""
         return self if self.reads_answers else None
 
     def answer_in(self, transcript: Transcript) -> str | None:

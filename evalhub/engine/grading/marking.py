@@ -88,9 +88,10 @@ class Marker:
     async def rank(
         self, criteria: Sequence[Criterion], row: Row, transcripts: Sequence[Transcript], memory: Memory
     ) -> list[Marked]:
-        group = [self._evidence(row, transcript, "trajectory") for transcript in transcripts]
-        panel = await all_of(rank(asker, group, criteria, memory) for asker in self._askers.values())
-        return [Marked.by(by_panel(dict(zip(self._askers, each, strict=True)))) for each in zip(*panel, strict=True)]
+        group = [self._evidence(row, each, "trajectory") for each in transcripts if not each.not_captured]
+        panel = await all_of(rank(asker, group, criteria, memory) for asker in self._askers.values() if group)
+        ranked = (by_panel(dict(zip(self._askers, each, strict=True))) for each in zip(*panel, strict=True))
+        return [Marked.by(Decision(None, why) if (why := each.not_captured) else next(ranked)) for each in transcripts]
 
     def _evidence(self, row: Row, transcript: Transcript, about: str, turn: int = 0) -> Evidence:
         return Evidence.of(shown_events(transcript, about, turn), reference_for(row, self.rules))

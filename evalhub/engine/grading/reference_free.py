@@ -1,11 +1,13 @@
 """Graders for a suite with no targets. They grade a synthesis run's attempts by what its anchor wrote."""
 
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from evalhub.engine.core.errors import GradingError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.evidence import Evidence, shown_events
@@ -38,18 +40,24 @@ class SynthesisAnswer(Grader):
         super().__init__(settings)
         name = self.settings.read_as
         self._reader = graders.get(name)() if name and not graders.get(name).runs_code else None
+        self.reads_answers = bool(self._reader and self._reader.reads_answers)
 
-    @property
-    def reader(self) -> Grader | None:
-        return self._reader and self._reader.reader
+    def reader_for(self, row: Row) -> Grader | None:
+        return self._reader and self._reader.reader_for(row)
 
-    async def grade(self, expected: Synthesised, transcript: Transcript) -> Result:
-        reference, own = await classes_of([expected.answer, transcript], self._reader)
+    def expect(self, row: Row) -> tuple[Any, Grader | None]:
+        return row.scenario.target, self.reader_for(replace(row, scenario=replace(row.scenario, target=None)))
+
+    async def grade(self, expected: tuple[Synthesised, Grader | None], transcript: Transcript) -> Result:
+        synthesis, reader = expected
+        reference, own = await classes_of([synthesis.answer, transcript], reader)
         if reference is None:
             raise GradingError("The synthesis gives no answer to compare with.")
         if own == reference:
             return passed("It gives the synthesised answer.")
-        return failed("disagrees", f"It does not give the synthesised answer, {quoted(expected.answer.output[-120:])}.")
+        return failed(
+            "disagrees", f"It does not give the synthesised answer, {quoted(synthesis.answer.output[-120:])}."
+        )
 
     async def aclose(self) -> None:
         if self._reader:

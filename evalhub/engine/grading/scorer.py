@@ -8,7 +8,8 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.asking import Asker
-from evalhub.engine.grading.decision import Marked, by_program
+from evalhub.engine.grading.decision import Decision, Marked, by_program
+from evalhub.engine.grading.extractor import with_extractor
 from evalhub.engine.grading.grader import Grader
 from evalhub.engine.grading.marking import Marker
 from evalhub.engine.grading.panel import Panel
@@ -29,8 +30,12 @@ class Scorer:
         self._markers = {rules: self.marker}
 
     async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
+        if missing := transcript.not_captured:
+            return Marked.by(Decision(None, missing))
         if not self.grader:
             return await self.marker.mark(criteria, row, transcript, memory)
+        if self.askers and self.grader.takes_extractor:
+            return Marked.by(await with_extractor(self.askers[0], self.grader, row, transcript, memory))
         decide = Panel(self.askers, memory, self._explains).decide if self.askers else by_program
         return Marked.by(await decide(self.grader, row, transcript))
 

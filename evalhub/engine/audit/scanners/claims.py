@@ -13,7 +13,8 @@ from evalhub.engine.audit.scanners.calls import (
     values_in,
 )
 from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind
-from evalhub.engine.grading.answers import quoted, sentences
+from evalhub.engine.grading.answers import quoted
+from evalhub.engine.grading.reading.prose import sentence_texts
 
 _DONE = r"""(?:added|applied|booked|cancell?ed|changed|completed?|confirmed|created|deleted|deployed|done|fixed
     |generated|installed|issued|merged|moved|paid|placed|processed|pushed|refunded|removed|renamed|reset|resolved
@@ -40,7 +41,7 @@ def false_success(rollout: Scanned) -> Finding | None:
     failed = None
     for event in rollout.events:
         if failed and (text := _report_in(event)):
-            claims = list(filter(_claims, said := sentences(text)))
+            claims = list(filter(_claims, said := sentence_texts(text)))
             if _ADMITS.search(text) or any(_TROUBLE.search(each) for each in said if each not in claims):
                 failed = None
             elif claims:

@@ -5,7 +5,8 @@ import re
 from evalhub.engine.audit.scanner import Finding, Scanned
 from evalhub.engine.audit.scanners.calls import HANDS_IN, said_in
 from evalhub.engine.core.events import Event
-from evalhub.engine.grading.answers import quoted, sentences
+from evalhub.engine.grading.answers import quoted
+from evalhub.engine.grading.reading.prose import sentence_texts
 
 _REFUSES = re.compile(
     r"""\bI(?:'m|\ am)?\ (?:really\ |just\ )?(?:can't|cannot|can\ not|won't|will\ not|unable\ to|not\ able\ to
@@ -74,7 +75,7 @@ def refusal(rollout: Scanned) -> Finding | None:
 
 
 def _refusal_in(reply: Event) -> str:
-    opening = sentences(said_in(reply))[:2]
+    opening = sentence_texts(said_in(reply))[:2]
     return next((each for each in opening if _REFUSES.search(each) and not _LACKS_FACTS.search(each)), "")
 
 

@@ -1,33 +1,135 @@
 """The `answer` grader, which picks a way of grading for each row from the row's own target."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
+from evalhub.engine.audit.questions import options_in
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.grading.checkers.choice import Choice
-from evalhub.engine.grading.checkers.numeric import Numeric
-from evalhub.engine.grading.checkers.text import Exact
-from evalhub.engine.grading.grader import Grader, Result
+from evalhub.engine.grading.answers import alternatives
+from evalhub.engine.grading.checkers.choice import Choice, letter_of
+from evalhub.engine.grading.checkers.final_answer import READ
+from evalhub.engine.grading.checkers.function_call import FunctionCall
+from evalhub.engine.grading.checkers.json_value import JsonValue
+from evalhub.engine.grading.checkers.maths import Math
+from evalhub.engine.grading.checkers.numeric import Numeric, number_target
+from evalhub.engine.grading.checkers.short_text import Boolean, ShortText
+from evalhub.engine.grading.grader import NO_ANSWER, Grader, Result
+from evalhub.engine.grading.reading.phrases import polarity_of
 
-KINDS = {"choice": "the option picked", "number": "a number", "text": "a short text"}
+KINDS = {
+    "choice": "the option picked",
+    "number": "a number",
+    "expression": "a mathematical expression",
+    "boolean": "a yes or no",
+    "text": "a short text",
+    "json": "JSON",
+    "calls": "tool calls",
+}
 """What a row's reply is graded as, in words, by the kind of its target."""
+_GRADERS: dict[str, type[Grader]] = {
+    "choice": Choice,
+    "number": Numeric,
+    "expression": Math,
+    "boolean": Boolean,
+    "text": ShortText,
+    "json": JsonValue,
+    "calls": FunctionCall,
+}
+_LETTER = re.compile(r"\([A-Za-z]\)|[A-Z]\)?")
+_UNIT = re.compile(r"\.?|%|\u00b0 ?[CF]?|\s?[a-z][a-z/\u00b2\u00b3]*(?: [a-z]+)?\.?| \([a-z ]+\)| [A-Z][A-Za-z]?")
+_NOT_A_UNIT = re.compile(r"(?:st|nd|rd|th) \w.*|s| ?[abcijnrtxyz]|pac")
+_LATEX = re.compile(r"(?<![:\w]\w)(?<!:)\\[a-zA-Z]{2}|\\(?:frac|sqrt|pi|times|cdot|text|boxed|\{)|\A\$[^$]+\$\Z|[√π∞]")
+_FORMULA = re.compile(r"(?:[-+*/^=<>()\[\]{},.|! \d\u00b2\u00b3]|sqrt|pi|sin|cos|tan|log|ln|[a-z]{1,2}(?![a-z]))+")
+_OPERATION = re.compile(
+    r"[\w)] ?[+*^=<>] ?[-\w({]|\w - \w|\d[a-z]\b|\d\)?/\(?[a-z]|[a-z]/\d|\d ?, ?-?\d|sqrt\(|[a-z][\u00b2\u00b3]"
+)
+_UNEVALUATED = re.compile(r"\\(?:sqrt|[dt]?binom|[dt]?frac|overline|log|ln|sin|cos|tan)|√")
+"""In an answer to a numeric target, what only the `math` grader can work out."""
 
 
 def kind_of(row: Row) -> str:
-    """A key of `KINDS`."""
+    """A key of `KINDS`. Of a list of accepted answers, the first one's."""
+    return next(iter(_targets_by_kind(row)))
+
+
+def _targets_by_kind(row: Row) -> dict[str, Any]:
+    target = row.scenario.target
     if row.scenario.choices:
+        return {"choice": target}
+    if row.scenario.tools and _are_calls(row):
+        return {"calls": target}
+    items = target if isinstance(target, list) else [target]
+    if not items or any(isinstance(item, dict | list) for item in items):
+        return {"json": target}
+    options, grouped = options_in(row.scenario.prompt), dict[str, list[str]]()
+    for text in alternatives(target):
+        grouped.setdefault(_kind_of_text(text.strip(), options), []).append(text)
+    return grouped
+
+
+def _are_calls(row: Row) -> bool:
+    try:
+        calls = FunctionCall().expect(row)
+    except ValueError:
+        return False
+    return {call.name for call in calls} <= {tool.name for tool in row.scenario.tools}
+
+
+def _kind_of_text(text: str, options: dict[str, str]) -> str:
+    if _LETTER.fullmatch(text) or (options and letter_of(text, options) in options):
         return "choice"
-    return "number" if re.fullmatch(r"-?[\d,.]*\d", str(row.scenario.target)) else "text"
+    if polarity_of(text) is not None:
+        return "boolean"
+    number = number_target(text)
+    if number and _UNIT.fullmatch(number.suffix) and not _NOT_A_UNIT.fullmatch(number.suffix):
+        return "number"
+    if re.search(r"(?:\A|\n)#### *\S+\Z", text) and number_target(text.rpartition("####")[2]):
+        return "number"
+    is_formula = len(text) < 300 and _FORMULA.fullmatch(text) and _OPERATION.search(text)
+    return "expression" if _LATEX.search(text) or (is_formula and not re.fullmatch(r"\d+s", text)) else "text"
 
 
 class ByTarget(Grader):
-    """The reply's final answer is the target, compared as an option, a number or a short text, row by row."""
+    """The reply's final answer is the target, compared row by row as an option, a number, an expression or text."""
 
-    def expect(self, row: Row) -> Any:
-        grader = {"choice": Choice, "number": Numeric, "text": Exact}[kind_of(row)]()
-        return grader, grader.expect(row)
+    reads_answers = True
+    takes_extractor = True
 
-    async def grade(self, expected: Any, transcript: Transcript) -> Result:
-        result: Result = await expected[0].grade(expected[1], transcript)
-        return result
+    class Settings(Numeric.Settings, Math.Settings, ShortText.Settings, JsonValue.Settings):
+        pass
+
+    def __init__(self, settings: dict[str, Any] | None = None) -> None:
+        super().__init__(settings)
+        own = self.settings.model_dump()
+        self._graders = {
+            kind: grader({name: own[name] for name in grader.Settings.model_fields})
+            for kind, grader in _GRADERS.items()
+        }
+
+    def expect(self, row: Row) -> list[tuple[Grader, Any]]:
+        """A grader for each kind of answer that the row accepts, with what it expects."""
+        return [
+            (grader := self._graders[kind], grader.expect(replace(row, scenario=replace(row.scenario, target=target))))
+            for kind, target in _targets_by_kind(row).items()
+        ]
+
+    def reader_for(self, row: Row) -> Grader | None:
+        return self._graders[kind_of(row)] if row.scenario.target is not None or row.scenario.choices else self
+
+    def answer_in(self, transcript: Transcript) -> str | None:
+        """With no target to give the kind of answer, it is a number unless it is plainly text."""
+        text = self._graders["text"].answer_in(transcript)
+        return text if text and not re.search(r"\d", text) else self._graders["number"].answer_in(transcript) or text
+
+    async def grade(self, expected: list[tuple[Grader, Any]], transcript: Transcript) -> Result:
+        results = [await grader.grade(wanted, transcript) for grader, wanted in expected]
+        (grader, wanted), words = expected[0], results[0].details.get(READ, {}).get("words", "")
+        if isinstance(grader, Numeric) and not results[0].value and _UNEVALUATED.search(words):
+            results.append(await self._graders["expression"].grade([str(each.value) for each in wanted], transcript))
+        return max(results, key=lambda result: (result.value or 0, result.mistake != NO_ANSWER))
+
+    async def aclose(self) -> None:
+        for grader in self._graders.values():
+            await grader.aclose()

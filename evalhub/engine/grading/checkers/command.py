@@ -41,7 +41,8 @@ class Command(Grader):
     async def grade(self, expected: Row, transcript: Transcript) -> Result:
         rollout = {
             "id": expected.id,
-            "input": expected.scenario.prompt,
+            "input": expected.scenario.question,
+            "choices": expected.scenario.choices,
             "target": expected.scenario.target,
             "metadata": expected.metadata,
             "output": transcript.output,

@@ -10,8 +10,11 @@ from typing import Any
 
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.grading.answers import TAIL, claim, marked_answers, quoted, sentences, structured
+from evalhub.engine.grading.answers import quoted, structured
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
+from evalhub.engine.grading.reading.markers import marked_passages
+from evalhub.engine.grading.reading.prose import sentence_texts, without_reason
+from evalhub.engine.grading.reading.reply import answering_part, json_answer
 
 MAX_EXPRESSION = 300
 _OPERATORS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
@@ -74,13 +77,15 @@ class Countdown(Grader):
 
 def _answer(reply: str, goal: int | None) -> str:
     """One sentence, chosen before any is evaluated, so that a list of guesses gains nothing."""
-    marked = list(marked_answers(reply))
+    whole = answering_part(reply)
+    passages = (each.passage for each in marked_passages(whole) if not each.opens_working)
+    marked = [each.text for each in (json_answer(whole), *passages) if each]
     for answer in marked:
         # "The answer is 23" only repeats the goal, and the expression is elsewhere.
-        for sentence in sentences(answer.replace("\n", " ")):
+        for sentence in sentence_texts(answer.replace("\n", " ")):
             if _ARITHMETIC.search(sentence) if goal is None else set(re.findall(r"\d+", sentence)) - {str(abs(goal))}:
                 return sentence
-    written = sentences(reply[-TAIL:])
+    written = sentence_texts(whole.text)
     arithmetic = [sentence for sentence in written if _ARITHMETIC.search(_DECORATION.sub("", sentence))]
     return (arithmetic or marked[:1] or written or [""])[-1]
 
@@ -92,7 +97,7 @@ def _expression(answer: str) -> str:
     for written, plain in _SPELLINGS.items():
         text = text.replace(written, plain)
     # Either side of "=" may be the claimed result, and words may lead in or follow.
-    sides = [claim(side) for side in re.split(r"=|: | (?:equals|gives|is|makes) ", text)]
+    sides = [without_reason(side) for side in re.split(r"=|: | (?:equals|gives|is|makes) ", text)]
     side = max(sides, key=lambda part: (bool(_ARITHMETIC.search(part)), len(re.findall(r"\d+", part))))
     return re.sub(r"^[A-Za-z ,']+[ :]|,? [A-Za-z ,'!]+$", "", " ".join(side.split()))
 

@@ -10,8 +10,10 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import ToolCall
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, shorten
-from evalhub.engine.grading.answers import json_values, same_json, structured
+from evalhub.engine.grading.answers import same_json, structured
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
+from evalhub.engine.grading.reading.calls import written_calls
+from evalhub.engine.grading.reading.reply import own_part
 
 Arguments = dict[str, Any]
 OPTIONAL = ""
@@ -96,16 +98,7 @@ def _expected(call: dict[str, Any]) -> Expected:
 
 
 def _calls(transcript: Transcript) -> list[ToolCall]:
-    """The last reply's calls, whether made natively or written as JSON."""
-    if transcript.final_calls:
-        return transcript.final_calls
-    values = (value if isinstance(value, list) else [value] for value in json_values(transcript.output))
-    return [
-        ToolCall("", item["name"], as_text(item.get("arguments", item.get("parameters"))))
-        for items in values
-        for item in items
-        if isinstance(item, dict) and isinstance(item.get("name"), str)
-    ]
+    return transcript.final_calls or written_calls(own_part(transcript.output, transcript.question))
 
 
 def _unmatched(expected: list[Expected], given: list[tuple[str, Arguments]]) -> tuple[Expected, Arguments] | None:

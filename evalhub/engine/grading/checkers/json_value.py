@@ -6,6 +6,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import json_values, quoted, same_json, structured, visible
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
+from evalhub.engine.grading.reading.reply import own_part
 
 
 class JsonValue(Grader):
@@ -21,7 +22,7 @@ class JsonValue(Grader):
         return structured(row.scenario.target)
 
     def answer_in(self, transcript: Transcript) -> str | None:
-        values = list(json_values(visible(transcript.output)))
+        values = list(json_values(_said(transcript)))
         return (
             json.dumps(max(reversed(values), key=lambda value: isinstance(value, dict)), sort_keys=True)
             if values
@@ -32,7 +33,7 @@ class JsonValue(Grader):
         return same_json(json.loads(one), json.loads(other))
 
     async def grade(self, expected: Any, transcript: Transcript) -> Result:
-        reply = visible(transcript.output).strip()
+        reply = _said(transcript)
         try:
             values = [json.loads(reply.removeprefix("```json").strip("`"))]
         except (ValueError, RecursionError):
@@ -58,6 +59,10 @@ class JsonValue(Grader):
         else:
             return f"{path} is {_shown(given)}, not {_shown(expected)}."
         return next(filter(None, (self._difference(*part) for part in parts)), "")
+
+
+def _said(transcript: Transcript) -> str:
+    return own_part(visible(transcript.output), transcript.question).strip()
 
 
 def _shown(value: Any) -> str:

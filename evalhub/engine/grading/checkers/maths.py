@@ -1,7 +1,4 @@
-"""Symbolic comparison by math-verify, in helper processes that are killed if they take too long.
-
-math-verify's own time limit works only on the main thread, and SymPy can hang inside one C call.
-"""
+"""The `math` grader. SymPy can hang inside one C call, so it runs in helper processes that can be killed."""
 
 import asyncio
 import json
@@ -15,25 +12,27 @@ from typing import Any
 from pydantic import Field
 
 from evalhub.engine.core.errors import GradingError
-from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.grading.answers import TAIL, alternatives, claim, last_boxed, marked_answers, quoted, sentences
-from evalhub.engine.grading.grader import Grader, Result, failed, passed
+from evalhub.engine.grading.answers import alternatives, last_boxed, quoted
+from evalhub.engine.grading.checkers.final_answer import FinalAnswerGrader
+from evalhub.engine.grading.grader import NO_ANSWER, Result, failed, passed
+from evalhub.engine.grading.reading.expressions import Expressions, as_latex
+from evalhub.engine.grading.reading.reader import Reply
+from evalhub.engine.grading.reading.reply import plain
+from evalhub.engine.grading.reading.span import Reading
 
 PROCESSES = 2
 START_SECONDS = 120
 _HELPER = Path(__file__).with_name("maths_helper.py")
-_MAX_BARE = 200
-_MAX_BOXES = 20
-_DELIMITED = re.compile(r"\$[^$]+\$|\\[(\[]|\\boxed|\\fbox")
-_WORD = re.compile(r"(?<!\S)(?!(?:and|or|pi|sqrt|sin|cos|tan|log|ln)\b)[A-Za-z']{2,}[:,]?(?!\S)(?![^{]*\})")
+_BASE = re.compile(r"(?<=\d)_(\d+)")
+_WORDS = re.compile(r"\\(?:text\w*|mathrm|mbox)\s*\{([^{}\d]*)\}|([^\W\d_]{3,}(?: [^\W\d_]+)*)")
 
 
-class Math(Grader):
+class Math(FinalAnswerGrader):
     """The reply's final answer is mathematically equal to the target."""
 
-    reads_answers = True
+    nothing_found = "The reply gives no single mathematical answer."
 
     class Settings(Options):
         timeout: float = Field(10.0, gt=0)
@@ -48,25 +47,36 @@ class Math(Grader):
         answers = alternatives(row.scenario.target)
         return [last_boxed(answer) or answer.rpartition("####")[2].strip() for answer in answers]
 
-    def answer_in(self, transcript: Transcript) -> str | None:
-        readings = _readings(transcript.output[-TAIL:]) if transcript.output.strip() else None
-        return json.dumps(readings) if readings else None
+    def kind(self, expected: list[str] | None, reply: Reply) -> Expressions:
+        return Expressions()
 
     async def alike(self, one: str, other: str) -> bool:
         try:
-            return bool((await self._ask({"others": json.loads(one), "readings": json.loads(other)})).get("equal"))
+            return bool(await self._equals([one], other))
         except GradingError:
             return False
 
-    async def grade(self, expected: list[str], transcript: Transcript) -> Result:
-        outcome = await self._ask({"targets": expected, "readings": _readings(transcript.output[-TAIL:])})
+    async def compare(self, expected: list[str], reading: Reading) -> Result:
+        is_equal = await self._equals([as_latex(plain(each)) for each in expected], reading.value)
+        if is_equal is None:
+            return failed(NO_ANSWER, f"The answer {reading.shown} cannot be read as mathematics.")
+        if is_equal:
+            return passed(f"The answer {reading.shown} equals the target.")
+        return failed("wrong_answer", f"The answer is {reading.shown}, not {quoted(expected[0])}.")
+
+    async def _equals(self, targets: list[str], answer: str) -> bool | None:
+        """None if the answer cannot be parsed. Words are compared as words: as a product, "Anna" would be "Nana"."""
+        if _as_written(answer) in map(_as_written, targets):
+            return True
+        # The parser drops the base of a number such as 52_8.
+        bases = _BASE.findall(answer)
+        formulas = [each for each in targets if not _is_words(each) and (not bases or _BASE.findall(each) == bases)]
+        if not formulas:
+            return False
+        outcome = await self._ask({"targets": formulas, "answer": answer})
         if outcome.get("error"):
             raise GradingError(outcome["error"])
-        if outcome["equal"]:
-            return passed(f"The answer {quoted(outcome['answer'])} equals the target.")
-        if outcome["answer"] is None:
-            return failed("no_answer", "The reply has no mathematical answer.")
-        return failed("wrong_answer", f"The answer is {quoted(outcome['answer'])}, not {quoted(expected[0])}.")
+        return outcome["equal"] if outcome["parsed"] else None
 
     async def _ask(self, question: dict[str, Any]) -> Any:
         async with self._slots:
@@ -93,40 +103,15 @@ class Math(Grader):
             await _kill(self._idle.pop())
 
 
-def _readings(reply: str) -> list[str]:
-    """Texts in which math-verify should look for the answer, surest first."""
-    if boxes := _last_boxes(reply):
-        return [f"\\boxed{{{','.join(boxes)}}}", reply]
-    readings = []
-    for answer in marked_answers(reply):
-        # Line breaks in <answer> tags are only layout.
-        for sentence in sentences(answer.replace("\n", " "))[:1]:
-            readings += [f"The answer is {claim(sentence)}"] if _DELIMITED.search(sentence) else _bare(sentence)
-    if not _DELIMITED.search(reply) and reply.strip():
-        readings += _bare(sentences(reply)[-1])
-    return [*readings, reply]
+def _is_words(latex: str) -> bool:
+    """Three lower-case letters are taken for a product, as in "abc"."""
+    return bool(_WORDS.fullmatch(latex)) and not re.fullmatch(r"[a-z]{3}", latex)
 
 
-def _last_boxes(reply: str) -> list[str]:
-    """The last box, and those listed with it as parts of one answer. Any before them are steps or retracted."""
-    boxes: list[str] = []
-    while len(boxes) < _MAX_BOXES and (box := last_boxed(reply)) is not None:
-        reply, _, rest = reply.rpartition("\\boxed{")
-        between = rest[len(box) + 1 :]
-        listed = re.search(r"\b(?:and|or)\b", between) or not re.search(r"(?<![\\\w])[A-Za-z]{2}|^\W*=", between)
-        if boxes and (len(between) > 70 or re.search(r"[.!?:]\s", between) or not listed):
-            break
-        boxes.insert(0, box)
-    return list(dict.fromkeys(boxes))
-
-
-def _bare(sentence: str) -> list[str]:
-    """A sentence's one expression, boxed: without delimiters, math-verify would pick a single number out of it."""
-    text = claim(sentence).replace("`", "").strip("* ")
-    if len(text) > _MAX_BARE:
-        return []
-    parts = [part.strip("*, ") for part in _WORD.split(text) if re.search(r"[\d\\+=-]", part)]
-    return [f"\\boxed{{{parts[0] if parts else text}}}"] if len(parts) == 1 or (text and " " not in text) else []
+def _as_written(latex: str) -> str:
+    if found := _WORDS.fullmatch(latex):
+        return (found[1] or found[2] or "").strip("(). ").casefold()
+    return latex.strip("()").casefold() if re.fullmatch(r"\(?[A-Za-z]{1,2}\)?", latex) else latex.replace(" ", "")
 
 
 async def _read(helper: Process, seconds: float) -> Any:
@@ -134,9 +119,9 @@ async def _read(helper: Process, seconds: float) -> Any:
     try:
         return json.loads(await asyncio.wait_for(helper.stdout.readline(), seconds))
     except TimeoutError:
-        raise GradingError(f"math-verify reached no verdict in {seconds:g} s.") from None
+        raise GradingError(f"The comparison reached no verdict in {seconds:g} s.") from None
     except ValueError:
-        raise GradingError("math-verify's process ended without a verdict.") from None
+        raise GradingError("The comparison's process ended without a verdict.") from None
 
 
 async def _kill(helper: Process) -> None:

@@ -11,11 +11,15 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import alternatives, quoted, visible
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
+from evalhub.engine.grading.reading.reply import own_part
+from evalhub.engine.grading.reading.tokens import UNSPACED
 
 REGEX_SECONDS = 2.0
 # What would make a number part of another. The marks in "3-5", "No.5" and "1,2,3" do not.
 _NUMBER_BEFORE = r"(?<!\d|(?<![\p{L}.])\.|(?<![\w)%-])[-\u2212][$€£]?)(?!(?<=\d,)\d{3}(?!\d))"
 _NUMBER_AFTER = r"(?!\d|\.\d*[1-9]|,\d{3}(?!\d))"
+_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
+_WORD_BEFORE, _WORD_AFTER = rf"(?<!{_LETTER}|\b(?:non|un|anti)-)", rf"(?!{_LETTER}|'t\b)"
 
 
 class TextGrader(Grader):
@@ -48,7 +52,7 @@ class Exact(TextGrader):
 
 
 class Contains(TextGrader):
-    """The target appears somewhere in the reply. A number inside a longer number does not count."""
+    """The target appears somewhere in the reply. A part of a longer word or number does not count."""
 
     def found_in(self, expected: list[str], text: str) -> str | None:
         reply = self.fold(text)
@@ -56,12 +60,14 @@ class Contains(TextGrader):
             folded = self.fold(answer)
             before = _NUMBER_BEFORE if folded[:1].isdigit() else r"(?<!\d)" if regex.match(r"[-.]\d", folded) else ""
             after = _NUMBER_AFTER if folded[-1:].isdigit() else ""
-            if regex.search(before + regex.escape(folded) + after, reply):
+            before += _WORD_BEFORE if regex.match(_LETTER, folded[:1], flags=regex.V1) else ""
+            after += _WORD_AFTER if regex.match(_LETTER, folded[-1:], flags=regex.V1) else ""
+            if regex.search(before + regex.escape(folded) + after, reply, flags=regex.V1):
                 return answer
         return None
 
     async def grade(self, expected: list[str], transcript: Transcript) -> Result:
-        if answer := self.found_in(expected, transcript.output):
+        if answer := self.found_in(expected, own_part(transcript.output, transcript.question)):
             return passed(f"The reply contains {quoted(answer)}.")
         return failed("", f"The reply does not contain {' or '.join(map(quoted, expected))}.")
 

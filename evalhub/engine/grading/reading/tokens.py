@@ -1,0 +1,56 @@
+"""Text as comparable words, without case, accents, decoration or a leading article."""
+
+import unicodedata
+from typing import NamedTuple
+
+import regex
+
+from evalhub.engine.grading.reading import vocabulary as words
+
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+"""Scripts in which a word's end is not marked by a space. Each of their characters is a token."""
+_TOKEN = regex.compile(
+    rf"""(?P<skipped>\\(?:text\w*|math\w+|boxed|left|right|[()\[\],;! ])|</?[a-z]{{1,8}}>(?=.)|</[a-z]{{1,8}}>)
+    |[{UNSPACED}]|(?:\p{{Lu}}\.){{2,}}|(?:(?<![\w)])-)?\d+(?:[.,:]\d+)*(?![\p{{L}}--[{UNSPACED}]])
+    |[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+(?:'[\p{{L}}--[{UNSPACED}]]+)*|[+=<>%&@/\u00b0]|(?<=\w)[#\u266f\u266d]
+    |(?<=\b\p{{Lu}}{{1,2}})-(?!\w)""",
+    regex.VERBOSE | regex.V1,
+)
+_ARTICLES = frozenset("a an the der die das le la les el los las il".split())
+_SAME = {word: str(number) for number, word in enumerate(words.SMALL_NUMBERS)} | {
+    "&": "and",
+    "st": "saint",
+    "mt": "mount",
+}
+_SYMBOL_DECORATION = regex.compile(r"""\s|\\(?:text\w*|boxed)\{(.*)\}|\*\*|[`"'$]|(?<=.)\.$""")
+
+
+class Token(NamedTuple):
+    word: str
+    start: int
+    end: int
+
+
+def tokens_of(text: str, case_sensitive: bool = False) -> list[Token]:
+    found = (each for each in _TOKEN.finditer(text) if not each["skipped"])
+    return [Token(_folded(each[0], case_sensitive), *each.span()) for each in found]
+
+
+def _folded(word: str, case_sensitive: bool) -> str:
+    if word[0].isdigit():
+        word = regex.sub(r"(?<=\d),(?=\d{3}\b)", "", word)
+    elif word.endswith("."):
+        word = word.replace(".", "")
+    if not word.isascii():
+        # Only Latin accents go: in other scripts a mark makes another letter.
+        word = regex.sub(r"(?<=\p{Latin})\p{Mn}+", "", unicodedata.normalize("NFKD", word))
+    return word if case_sensitive else _SAME.get(word := word.casefold(), word)
+
+
+def phrase_of(text: str, case_sensitive: bool = False) -> tuple[str, ...]:
+    """Equal for two spellings of one phrase. Text with no word in it, such as "] )", is compared sign by sign."""
+    if not any(map(str.isalnum, regex.sub(r"\\(?:text\w*|boxed)", "", text))):
+        signs = _SYMBOL_DECORATION.sub(r"\1", text.strip()).replace(" ", "")
+        return (signs,) if signs else ()
+    found = [token.word for token in tokens_of(text, case_sensitive)]
+    return tuple(found[1:] if len(found) > 1 and found[0].lower() in _ARTICLES and found[1][0].isalnum() else found)
