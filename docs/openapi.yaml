@@ -2694,6 +2694,13 @@ paths:
           type: string
         description: The suite row's own id.
       - in: query
+        name: sort
+        schema:
+          type: string
+        description: 'For rollouts and csv, in place of suite order: id, or score,
+          tokens, cost, latency, which a minus sign turns to highest first, as in
+          -cost.'
+      - in: query
         name: tag
         schema:
           type: string
@@ -3843,7 +3850,8 @@ paths:
   /api/v1/suites/preview/:
     post:
       operationId: suites_preview_create
-      description: How a file would be read, with its first rows. Nothing is stored.
+      description: How a file would be read, with its first prompt and first rows.
+        Nothing is stored.
       parameters:
       - in: query
         name: rows
@@ -3855,10 +3863,10 @@ paths:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/SuiteRowsRequest'
+              $ref: '#/components/schemas/PreviewRowsRequest'
           multipart/form-data:
             schema:
-              $ref: '#/components/schemas/SuiteFileRequest'
+              $ref: '#/components/schemas/PreviewFileRequest'
         required: true
       security:
       - token: []
@@ -4443,6 +4451,44 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /v1/logs:
+    post:
+      operationId: v1_logs_create
+      description: Take an ExportLogsServiceRequest, gzipped or not. GenAI events
+        join their spans; other logs are dropped.
+      tags:
+      - traces
+      requestBody:
+        content:
+          application/x-protobuf:
+            schema:
+              type: string
+              format: binary
+          application/json:
+            schema:
+              type: object
+              additionalProperties: {}
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/x-protobuf:
+              schema:
+                type: string
+                format: binary
+            application/json:
+              schema:
+                type: object
+                additionalProperties: {}
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /v1/traces:
     post:
       operationId: v1_traces_create
@@ -4921,9 +4967,15 @@ components:
           allOf:
           - $ref: '#/components/schemas/Estimate'
           description: Of the capabilities' means, unweighted.
+        missing:
+          type: array
+          items:
+            type: string
+          description: Those of the suite that have no score.
       required:
       - each
       - mean
+      - missing
     Capability:
       type: object
       properties:
@@ -5031,6 +5083,11 @@ components:
           - type: integer
           - type: 'null'
           title: Worse
+        covers:
+          anyOf:
+          - type: string
+          - type: 'null'
+          title: Covers
       required:
       - suite
       - is_held_out
@@ -5046,6 +5103,7 @@ components:
       - p_value
       - better
       - worse
+      - covers
       title: CheckpointEvaluation
       type: object
     Cleared:
@@ -5088,6 +5146,13 @@ components:
           - 'null'
           format: double
           description: From the two-sided sign-flip test.
+        clustered_p_value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Where scenarios have clusters, the interval and the gate go
+            by this one.
         better:
           type: integer
         worse:
@@ -5113,15 +5178,15 @@ components:
           - 'null'
           format: double
           description: Where scenarios have clusters, the interval uses this one.
-        clustered_p_value:
-          type:
-          - number
-          - 'null'
-          format: double
         base:
           $ref: '#/components/schemas/Side'
         candidate:
           $ref: '#/components/schemas/Side'
+        covers:
+          type:
+          - string
+          - 'null'
+          description: What part the pairs are, unless they are everything.
         scores_are_shares:
           type: boolean
           description: Every score of both runs is from 0 to 1.
@@ -5146,6 +5211,7 @@ components:
       - clustered_p_value
       - clustered_stderr
       - clusters
+      - covers
       - detectable
       - difference
       - flipped
@@ -5329,6 +5395,9 @@ components:
             type: number
           title: Worst Of K
           type: object
+        fewest_samples:
+          title: Fewest Samples
+          type: integer
         judged:
           title: Judged
           type: integer
@@ -5346,6 +5415,7 @@ components:
       - axes
       - criteria
       - worst_of_k
+      - fewest_samples
       - judged
       - reused
       - split
@@ -5817,16 +5887,19 @@ components:
           type: string
         rollouts:
           type: integer
+        scored:
+          type: integer
         mean_score:
           type:
           - number
           - 'null'
           format: double
-          description: Over these rollouts, and not over scenarios.
+          description: Over those scored, and not over scenarios.
       required:
       - mean_score
       - reason
       - rollouts
+      - scored
     Entry:
       type: object
       properties:
@@ -5863,6 +5936,15 @@ components:
           items:
             type: integer
           description: The runs that it cannot be told apart from.
+        comparable:
+          type: boolean
+          description: It was scored on the scenarios of the run that has the most.
+        covers:
+          type: object
+          additionalProperties:
+            type: string
+          description: 'For each figure that covers only a part of the run or its
+            suite, what part: {"score": "3 of the ..."}.'
         each:
           type: object
           additionalProperties:
@@ -5870,7 +5952,8 @@ components:
             - number
             - 'null'
             format: double
-          description: For one rollout.
+          description: Tokens, cost and latency for one rollout, over those that completed
+            with no cached reply.
         budget_curves:
           type: object
           additionalProperties: {}
@@ -5884,6 +5967,8 @@ components:
             $ref: '#/components/schemas/Effort'
       required:
       - budget_curves
+      - comparable
+      - covers
       - each
       - effort
       - grading
@@ -5906,15 +5991,22 @@ components:
           type: string
           description: cost, or tokens where some cost is not known.
         budget:
-          type: number
+          type:
+          - number
+          - 'null'
           format: double
-          description: For one rollout.
+          description: For one rollout. Null if no two spent the same.
         scenarios:
           type: integer
         ranking:
           type: array
           items:
             $ref: '#/components/schemas/Standing'
+        left_out:
+          type: array
+          items:
+            $ref: '#/components/schemas/SpendRange'
+          description: The strategies that are not compared, and what they spent.
         is_real:
           type:
           - boolean
@@ -5925,6 +6017,7 @@ components:
       required:
       - budget
       - is_real
+      - left_out
       - measure
       - ranking
       - scenarios
@@ -6358,6 +6451,19 @@ components:
         * `pass` - pass
         * `fail` - fail
         * `inconclusive` - inconclusive
+    GradedAs:
+      type: object
+      properties:
+        kind:
+          type: string
+        description:
+          type: string
+        rows:
+          type: integer
+      required:
+      - description
+      - kind
+      - rows
     Grading:
       type: object
       properties:
@@ -7360,6 +7466,12 @@ components:
           additionalProperties: true
           title: Grader Options
           type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          title: Extractor
+          type: string
         judge_max_tokens:
           anyOf:
           - maximum: 10000000
@@ -7475,6 +7587,21 @@ components:
           title: Judge Api Key Env
           type: string
         judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        extractor_base_url:
+          default: ''
+          description: Admins only.
+          title: Extractor Base Url
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Extractor Api Key Env
+          type: string
+        extractor_price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
@@ -7959,6 +8086,12 @@ components:
           additionalProperties: true
           title: Grader Options
           type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          title: Extractor
+          type: string
         judge_max_tokens:
           anyOf:
           - maximum: 10000000
@@ -8074,6 +8207,21 @@ components:
           title: Judge Api Key Env
           type: string
         judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        extractor_base_url:
+          default: ''
+          description: Admins only.
+          title: Extractor Base Url
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Extractor Api Key Env
+          type: string
+        extractor_price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
@@ -8498,6 +8646,12 @@ components:
           additionalProperties: true
           title: Grader Options
           type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          title: Extractor
+          type: string
         judge_max_tokens:
           anyOf:
           - maximum: 10000000
@@ -8613,6 +8767,21 @@ components:
           title: Judge Api Key Env
           type: string
         judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        extractor_base_url:
+          default: ''
+          description: Admins only.
+          title: Extractor Base Url
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Extractor Api Key Env
+          type: string
+        extractor_price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
@@ -9076,6 +9245,12 @@ components:
           additionalProperties: true
           title: Grader Options
           type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          title: Extractor
+          type: string
         judge_max_tokens:
           anyOf:
           - maximum: 10000000
@@ -9191,6 +9366,21 @@ components:
           title: Judge Api Key Env
           type: string
         judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        extractor_base_url:
+          default: ''
+          description: Admins only.
+          title: Extractor Base Url
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Extractor Api Key Env
+          type: string
+        extractor_price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
@@ -9897,7 +10087,25 @@ components:
           type: integer
         grader:
           type: string
+        graded_as:
+          type: array
+          items:
+            $ref: '#/components/schemas/GradedAs'
+          description: Under the `answer` grader, the rows of each kind of target.
+        prompt:
+          type: array
+          items: {}
+          description: The first row's messages, as sent.
+        unsent:
+          type: array
+          items:
+            type: string
+          description: Columns that the model is not sent.
         notes:
+          type: array
+          items:
+            type: string
+        template_notes:
           type: array
           items:
             type: string
@@ -9912,12 +10120,86 @@ components:
             $ref: '#/components/schemas/Row'
       required:
       - format
+      - graded_as
       - grader
       - name
       - notes
       - problems
+      - prompt
       - rows
       - size
+      - template_notes
+      - unsent
+    PreviewFileRequest:
+      type: object
+      properties:
+        target_is:
+          allOf:
+          - $ref: '#/components/schemas/TargetIsEnum'
+          description: |-
+            How targets name options, where the rows do not show it.
+
+            * `index0` - index0
+            * `index1` - index1
+            * `letter` - letter
+            * `text` - text
+        file:
+          type: string
+          format: binary
+        answers:
+          type: string
+          format: binary
+          description: A second file, with each id's target.
+        name:
+          type: string
+          minLength: 1
+        sheet:
+          type: string
+          minLength: 1
+        encoding:
+          type: string
+          minLength: 1
+        system:
+          type: string
+          minLength: 1
+        template:
+          type: string
+          minLength: 1
+        input_column:
+          type: string
+          minLength: 1
+        target_column:
+          type: string
+          minLength: 1
+        id_column:
+          type: string
+          minLength: 1
+        tags_column:
+          type: string
+          minLength: 1
+        cluster_column:
+          type: string
+          minLength: 1
+        tools_column:
+          type: string
+          minLength: 1
+        rubric_column:
+          type: string
+          minLength: 1
+        hint_column:
+          type: string
+          minLength: 1
+        choices_column:
+          type: string
+          minLength: 1
+        context_column:
+          type: string
+          minLength: 1
+        image_column:
+          type: string
+          minLength: 1
+      required:
+      - file
     PreviewFlip:
       properties:
         run:
@@ -9959,6 +10241,42 @@ components:
       - reason
       title: PreviewFlip
       type: object
+    PreviewRowsRequest:
+      type: object
+      properties:
+        target_is:
+          allOf:
+          - $ref: '#/components/schemas/TargetIsEnum'
+          description: |-
+            How targets name options, where the rows do not show it.
+
+            * `index0` - index0
+            * `index1` - index1
+            * `letter` - letter
+            * `text` - text
+        name:
+          type: string
+          minLength: 1
+        description:
+          type: string
+          minLength: 1
+        grader:
+          type: string
+          minLength: 1
+        rows:
+          type: array
+          items:
+            type: object
+            additionalProperties: {}
+        system:
+          type: string
+          minLength: 1
+        template:
+          type: string
+          minLength: 1
+      required:
+      - name
+      - rows
     PreviewRun:
       properties:
         id:
@@ -10446,6 +10764,12 @@ components:
           additionalProperties: true
           title: Grader Options
           type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          title: Extractor
+          type: string
         judge_max_tokens:
           anyOf:
           - maximum: 10000000
@@ -10561,6 +10885,21 @@ components:
           title: Judge Api Key Env
           type: string
         judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+        extractor_base_url:
+          default: ''
+          description: Admins only.
+          title: Extractor Base Url
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: Admins only.
+          title: Extractor Api Key Env
+          type: string
+        extractor_price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
@@ -10864,11 +11203,16 @@ components:
           type: string
         key:
           type: string
-          description: A hash of the input, target, tools and world.
+          description: A hash of the input, target, options, tools and world.
         input:
           type: array
           items: {}
         target: {}
+        choices:
+          type: array
+          items:
+            type: string
+          description: Its options, without their letters.
         tools:
           type: array
           items: {}
@@ -10887,6 +11231,7 @@ components:
           items:
             $ref: '#/components/schemas/RowCriterion'
       required:
+      - choices
       - cluster
       - hint
       - id
@@ -11457,6 +11802,14 @@ components:
           - 'null'
           format: double
           description: Over the paired scenarios only.
+        run_mean:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Over all of its `scored_scenarios`.
+        scored_scenarios:
+          type: integer
       required:
       - grader
       - grading
@@ -11464,6 +11817,8 @@ components:
       - mean
       - model
       - name
+      - run_mean
+      - scored_scenarios
       - url
     Signal:
       properties:
@@ -11544,6 +11899,13 @@ components:
           - 'null'
           format: double
           description: From the two-sided sign-flip test.
+        clustered_p_value:
+          type:
+          - number
+          - 'null'
+          format: double
+          description: Where scenarios have clusters, the interval and the gate go
+            by this one.
         better:
           type: integer
         worse:
@@ -11557,6 +11919,7 @@ components:
       required:
       - adjusted_p_value
       - better
+      - clustered_p_value
       - difference
       - high
       - low
@@ -11623,6 +11986,21 @@ components:
         * `program` - Program
         * `model` - Model
         * `person` - Person
+    SpendRange:
+      type: object
+      properties:
+        name:
+          type: string
+        least:
+          type: number
+          format: double
+        most:
+          type: number
+          format: double
+      required:
+      - least
+      - most
+      - name
     Standing:
       type: object
       properties:
@@ -11633,7 +12011,10 @@ components:
         run:
           type: integer
         attempts:
-          type: integer
+          type: number
+          format: double
+          description: 2.25 means three attempts for a quarter of the rollouts, else
+            two.
         spent:
           type: number
           format: double
@@ -11779,6 +12160,11 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Point'
+        covers:
+          type:
+          - string
+          - 'null'
+          description: What part both curves are over, unless it is all.
         figures:
           type: object
           additionalProperties:
@@ -11807,6 +12193,7 @@ components:
       - attempts
       - buffer
       - ceiling
+      - covers
       - drafts
       - figures
       - mistakes
@@ -11878,6 +12265,16 @@ components:
     SuiteFileRequest:
       type: object
       properties:
+        target_is:
+          allOf:
+          - $ref: '#/components/schemas/TargetIsEnum'
+          description: |-
+            How targets name options, where the rows do not show it.
+
+            * `index0` - index0
+            * `index1` - index1
+            * `letter` - letter
+            * `text` - text
         file:
           type: string
           format: binary
@@ -11918,11 +12315,30 @@ components:
         hint_column:
           type: string
           minLength: 1
+        choices_column:
+          type: string
+          minLength: 1
+        context_column:
+          type: string
+          minLength: 1
+        image_column:
+          type: string
+          minLength: 1
       required:
       - file
     SuiteRowsRequest:
       type: object
       properties:
+        target_is:
+          allOf:
+          - $ref: '#/components/schemas/TargetIsEnum'
+          description: |-
+            How targets name options, where the rows do not show it.
+
+            * `index0` - index0
+            * `index1` - index1
+            * `letter` - letter
+            * `text` - text
         name:
           type: string
           minLength: 1
@@ -12039,8 +12455,16 @@ components:
         uses_feedback:
           type: boolean
           description: The grader told the strategy which attempts failed.
+        extractor:
+          type:
+          - string
+          - 'null'
+          description: The model that read what the grader's rules did not.
         scenarios:
           type: integer
+        suite_scenarios:
+          type: integer
+          description: More than `scenarios` where the run has a part of its suite.
         rollouts:
           type: integer
         finished:
@@ -12053,6 +12477,18 @@ components:
           description: The count behind the interval.
         grading_errors:
           type: integer
+        unread:
+          type:
+          - integer
+          - 'null'
+          description: Rollouts with no answer found. They score 0. Null if the grading
+            reads no answers.
+        covers:
+          type: object
+          additionalProperties:
+            type: string
+          description: 'For each figure that covers only a part of the run or its
+            suite, what part: {"score": "3 of the ..."}.'
         score:
           $ref: '#/components/schemas/Estimate'
         corrected:
@@ -12085,6 +12521,12 @@ components:
           additionalProperties:
             type: number
             format: double
+        fewest_samples:
+          type:
+          - integer
+          - 'null'
+          description: Of any scored scenario. For a larger k, pass@k and pass^k are
+            bounds.
         mistakes:
           type: object
           additionalProperties:
@@ -12102,10 +12544,21 @@ components:
           - 'null'
           format: double
           description: The mean for a rollout, without waits.
+        each:
+          type: object
+          additionalProperties:
+            type:
+            - number
+            - 'null'
+            format: double
+          description: Tokens, cost and latency for one rollout, over those that completed
+            with no cached reply.
         model_calls:
           type:
           - integer
           - 'null'
+        cached_calls:
+          type: integer
         tool_calls:
           type:
           - integer
@@ -12137,12 +12590,17 @@ components:
       required:
       - attempts
       - budget_usd
+      - cached_calls
       - capabilities
       - clustered_stderr
       - corrected
       - cost_usd
+      - covers
       - created_at
+      - each
       - errors
+      - extractor
+      - fewest_samples
       - finished
       - grader
       - grading
@@ -12168,8 +12626,10 @@ components:
       - status
       - strategy
       - suite
+      - suite_scenarios
       - tokens
       - tool_calls
+      - unread
       - url
       - uses_feedback
       - warnings
@@ -12199,6 +12659,18 @@ components:
       - scenarios
       - score
       - tag
+    TargetIsEnum:
+      enum:
+      - index0
+      - index1
+      - letter
+      - text
+      type: string
+      description: |-
+        * `index0` - index0
+        * `index1` - index1
+        * `letter` - letter
+        * `text` - text
     TestEnum:
       enum:
       - exact

@@ -101,7 +101,7 @@ def command(scenario: str, row_id: str | None, port: int | None, **flags: Any) -
         _outlive_the_client()
     hub, session = LocalHub(), Session(port)
     agents.register(AGENT, session.solve)
-    suite = options.named_suite(scenario, dict.fromkeys(("answers", "columns", "sheet", "encoding")))
+    suite = options.named_suite(scenario, {})
     rubric, fields = options.name_or_file(flags.pop("rubric")), options.request_fields(flags)
     run_id = hub.start_alone(suite, row_id, rubric, fields | {"agent": AGENT, "timeout": A_DAY})
     with interruption() as interrupted:

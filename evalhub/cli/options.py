@@ -212,7 +212,7 @@ def read_prompt_flags(flags: dict[str, Any]) -> None:
 
 
 def take_reading_flags(flags: dict[str, Any]) -> dict[str, Any]:
-    return given({name: flags.pop(name) for name in ("answers", "columns", "target_is", "sheet", "encoding")})
+    return given({name: flags.pop(name, None) for name in ("answers", "columns", "target_is", "sheet", "encoding")})
 
 
 def suite_path(path: Path, flags: dict[str, Any]) -> SuitePath:

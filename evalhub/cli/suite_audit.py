@@ -24,7 +24,7 @@ against_option = click.option("--against", metavar="SUITE", multiple=True, help=
 
 
 def _found(hub: Auditing, reference: str, flags: dict[str, Any] | None = None) -> Document:
-    suite = options.named_suite(reference, flags or dict.fromkeys(("answers", "columns", "sheet", "encoding")))
+    suite = options.named_suite(reference, flags or {})
     return hub.find_suite(suite) if isinstance(suite, str) else hub.add_suite(suite, "")
 
 

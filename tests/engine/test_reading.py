@@ -53,7 +53,7 @@ async def test_every_recorded_case_gets_its_score_from_its_own_grader_and_from_t
         for grader in made.values():
             await grader.aclose()
     assert wrong == []
-    assert len(cases) > 900
+    assert len(cases) >= 993
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def test_mmlus_column_names_count_from_0_and_a_note_says_that_no_row_shows_it():
 
 
 def test_a_base_that_cannot_be_told_is_refused_until_the_user_or_the_file_says():
-    with pytest.raises(InputError, match="no row shows which. Say which: --target-is index0 or --target-is index1"):
+    with pytest.raises(InputError, match=r"no row shows which. Say which: --target-is index0 or --target-is index1"):
         suite_with(1, 2)
     assert targets(suite_with(1, 2, target_is="index1")) == ["A", "B"]
     document = {"target_is": "index0", "rows": [{"input": "Which?", "options": METALS, "target": 1}]}
@@ -213,7 +213,7 @@ def test_a_table_of_questions_needs_no_header_and_keeps_its_quotation_marks():
     suite = read("a.tsv", '"Zwei", sagt er, plus drei?\t5\nWas ist "vier mal zwei\t8\nWas ist das?\ttarget\n')
     assert [row.scenario.prompt for row in suite.rows][:2] == ['"Zwei", sagt er, plus drei?', 'Was ist "vier mal zwei']
     assert (targets(suite), "no header row" in suite.notes[-1]) == (["5", "8", "target"], True)
-    with pytest.raises(InputError, match="there is no input.*Found: Frage, Antwort"):
+    with pytest.raises(InputError, match=r"there is no input.*Found: Frage, Antwort"):
         read("a.tsv", "Frage\tAntwort\nZwei plus drei?\t5\n")
     assert len(read("a.csv", "Exported by the team,2024\ninput,target\nWell?,5\n").rows) == 1
 
@@ -241,7 +241,7 @@ def test_an_answer_file_may_give_options_by_their_index():
     ],
 )
 def test_an_image_is_refused(fields):
-    with pytest.raises(InputError, match="line 1: .*images cannot be sent to a model yet"):
+    with pytest.raises(InputError, match=r"line 1: .*images cannot be sent to a model yet"):
         read("a.jsonl", lines(fields))
 
 

@@ -73,10 +73,10 @@ def without_units(target: Any, values: Values) -> Any:
 def in_cell(text: str) -> tuple[Any, bool]:
     """The list or object in a target cell, or else its text; and whether it can only be meant as that.
 
-    [1, 2] may as well be an interval or a sorted list, and [] or { } a string of brackets.
+    [1, 2] may as well be an interval or a sorted list, and [] or [ [ ] ] a string of brackets.
     """
     value = structure_in(text)
-    if not value and len(text) > 2:
+    if len(text) > 2 and not text.strip("[]{} \t"):
         return text, False
     if isinstance(value, list):
         return value, any(isinstance(item, str | dict) for item in value)

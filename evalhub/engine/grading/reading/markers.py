@@ -42,7 +42,8 @@ _SECOND_THOUGHTS = re.compile(r"\b(?:wait|actually|correct(?:ion|ed)|mistake|on 
 _SUPPOSED = re.compile(
     r"\b(?:if|whether|unless|suppose|assum(?:e|ing)|otherwise|(?:might|may|could) (?:think|say|guess|assume)"
     r"|(?:many|some|people|students)(?: \w+){0,2} (?:think|say|believe)|doubt"
-    r"|(?:\w+n't|not) (?:think|believe|say|mean|sure))\b"
+    r"|(?:\w+n't|not) (?:think|believe|say|mean|sure|true)"
+    r"|(?:wrong|incorrect|false|mistake|error) to (?:say|claim|think|conclude|state))\b"
     r"(?: that)?[^.!?\n,;]{0,30}\Z"
     r"|\b(?:wrong|incorrect|tempting|common|naive|intuitive|previous|earlier|initial|first|original|(?:check|verify)"
     r"(?:ing)?(?: the| our| my| this)?) \Z",
@@ -149,6 +150,8 @@ def _opens_working(marker: re.Match[str], passage: str) -> bool:
     # With no working before it, "Answer:" may label the whole reply, as "A:" does after "Q:".
     label = re.sub(r"[\s*_]", "", marker[0]).lower()
     if label != "a:" and (label not in ("answer:", "answer") or re.search(r"\d", marker.string[: marker.start()])):
+        return False
+    if re.match(r"(?i:option|choice) \(?[A-Z]\)?[,.]", text):
         return False
     steps = [each.text for each in sentences(Span.of(text.partition("\n\n")[0])) if re.search(r"\d", each.text)]
     if re.match(r"(?:- )?(?:A )?[A-Za-z]{2}", text):

@@ -29,9 +29,9 @@ _COMMAND = r"\\(?:sqrt|pi|pm|[dt]?binom|overline|[dt]?frac|log|ln|sin|cos|tan)(?
 _SYMBOL = rf"(?:{_COMMAND}|sqrt(?=\()|[√π^±]|(?<=\d)(?:pi|[xyzi])\b)"
 _OPERATOR = r"[)}]{0,3} ?(?:[-+*/\u00d7÷\u2013]|\\times|\\cdot|\\div) ?[({]{0,3}|:|x| x "
 TERM = re.compile(
-    rf"""(?:(?<![A-Za-z_\d])(?<![A-Za-z]-){_DIGITS}
-    |{_SYMBOL})(?:(?:{_OPERATOR}|\.(?=\\overline)| (?=[0-9]+/[0-9])|[ {{}}]{{0,3}}(?={_SYMBOL})"""
-    rf"""|(?<![0-9])[{{(]|\}}\{{|(?<![0-9]))(?:{_DIGITS}|{_SYMBOL})){{0,200}}"""
+    rf"(?:(?<![A-Za-z_\d])(?<![A-Za-z]-){_DIGITS}|{_SYMBOL})"
+    rf"(?:(?:{_OPERATOR}|\.(?=\\overline)| (?=[0-9]+/[0-9])|[ {{}}]{{0,3}}(?={_SYMBOL})"
+    rf"|(?<![0-9])[{{(]|\}}\{{|(?<![0-9]))(?:{_DIGITS}|{_SYMBOL})){{0,200}}"
 )
 _NOT_QUANTITIES = re.compile(
     r"(?<=[\w.,] )\[\d{1,2}\]|(?<=[\w.,])\[\^?\d{1,2}\]|\b(?:step|part|option|method|case|line|figure|table) \d{1,2}\b"
@@ -154,8 +154,8 @@ class Numbers(AnswerKind):
         is_year = bool(_ASKS_YEAR.search(self._question) and re.fullmatch(r"\d{3,4}", term[0]))
         is_given = bool(re.search(rf"(?<![\d.,]){re.escape(term[0])}(?!\d|[.,]\d)", self._question))
         is_counted = bool(counted and term.string.startswith(f" {counted[1][:-1]}", term.end()))
-        is_aside = _follows(_ASIDE, term)
-        return is_year, not is_aside, not is_given, is_counted, _follows(_RESULT, term)
+        is_aside, is_bracketed = _follows(_ASIDE, term), term.string.endswith("(", 0, term.start())
+        return is_year, not is_bracketed, not is_aside, not is_given, is_counted, _follows(_RESULT, term)
 
     def _reading(self, term: re.Match[str], text: str, where: Span) -> Reading:
         terms = list(TERM.finditer(text))

@@ -64,7 +64,8 @@ _LEADING_ASIDE = re.compile(r"\W*(?:although|though|even though|while|whereas|un
 FUNCTION_WORDS = frozenset(
     "a an the of in on at to for from by with as into about over under after before during and or but if so that this "
     "these those it its he she they his her their we you i is are was were be been being am has have had do does did "
-    "will would should could can may might must what which who whom whose when where why how there here not also".split()
+    "will would should could can may might must what which who whom whose when where why how there here not "
+    "also".split()
 )
 
 

@@ -17,7 +17,9 @@ _NEXT_QUESTION = re.compile(
     rf"(?:(?<=\n)[ \t#*\[]{{0,8}}(?:{vocabulary.NEXT_QUESTION})(?: ?\d{{1,3}})?[*\]]{{0,2}} ?:"
     rf"|(?<=[.!] )(?:Question|Q):)"
 )
-_STRUCK_OUT = re.compile(r"~~[^~\n]{1,200}~~")
+_UNSAID = re.compile(r"~~[^~\n]{1,200}~~|(?<=\])\(https?://[^\s()]{1,500}(?:\([^\s()]{1,100}\))?\)")
+"""Struck-out words, and the address of a Markdown link."""
+_SENTENCE_GAP = re.compile(r"(?<=[.!\u3002]) +|\n+")
 _RETRACTION = re.compile(
     r"\b(?:(?:wait|no|actually|hmm+|oops|sorry|hold on)\b[ ,.!:\u2014-]{1,4}){1,3}(?:that|this|it|which)"
     r"(?:'s| is| was| seems)? ?(?:wrong|incorrect|off|a mistake|(?:not|n't|can't be|cannot be) (?:right|correct))\b"
@@ -78,12 +80,19 @@ def _restates(line: str, question: str) -> bool:
 
 
 def answering_part(text: str, question: str = "") -> Span:
-    """The reply's own part, from its last retraction on, with struck-out words blanked."""
+    """The reply's own part, from its last retraction on, with struck-out words and links' addresses blanked."""
     text = own_part(plain(text), question)
     offset, text = max(len(text) - TAIL, 0), text[-TAIL:]
-    text = _STRUCK_OUT.sub(lambda struck: " " * len(struck[0]), text)
+    text = _UNSAID.sub(lambda unsaid: " " * len(unsaid[0]), _without_cut_repeat(text))
     start = max((found.end() for found in _RETRACTION.finditer(lowered(text))), default=0)
     return Span.of(text[start:], offset + start)
+
+
+def _without_cut_repeat(text: str) -> str:
+    """A model that loops until its token limit may stop inside a number: "It is 121. It is 121. It is 12"."""
+    *said, last = _SENTENCE_GAP.split(text[-600:])
+    is_cut = len(said) > 1 and said[-1] == said[-2] and said[-1].startswith(last)
+    return text.removesuffix(last) if is_cut else text
 
 
 def json_answer(reply: Span) -> Span | None:
