@@ -38,7 +38,7 @@ def marked_answer(content: str, verdicts: Iterable[Verdict]) -> MarkedAnswer | N
     # The grader read a copy with full-width and other variant characters replaced, and without the reasoning.
     copy = plain(content)
     copy = copy if len(copy) == len(content) else content
-    expected = read.get("start") if isinstance(read.get("start"), int) else 0
+    expected = read["start"] if isinstance(read.get("start"), int) else 0
     expected += len(content) - len(split_thinking(content)[1])
     places = [at for at in (copy.rfind(words, 0, expected + len(words)), copy.find(words, expected)) if at >= 0]
     if not places:

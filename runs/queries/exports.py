@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import ExportedRollout, exporters
 from runs.bundles.writing import write_bundle
@@ -63,11 +64,8 @@ def export_run(
 def _metadata_keys(rollouts: QuerySet[Any]) -> list[str]:
     """The keys of these rollouts' rows, in the order in which the suite first has them."""
     rows = SuiteRow.objects.filter(pk__in=rollouts.values("row")).exclude(metadata="{}").order_by("position")
-    return list(
-        dict.fromkeys(
-            key for text in rows.values_list("metadata", flat=True).iterator(CHUNK) for key in json.loads(text)
-        )
-    )
+    texts = rows.values_list("metadata", flat=True).iterator(CHUNK)
+    return list(dict.fromkeys(key for text in texts for key in flat_metadata(json.loads(text))))
 
 
 def _rollouts(run: Run, grading: Grading | None, where: Where, sort: str) -> Iterator[ExportedRollout]:

@@ -37,7 +37,7 @@ def exported(api, run, name):
 def test_a_pipeline_uploads_runs_regrades_and_reads_down_to_a_verdict(api, judge):
     suite = post(api, "suites/", {"name": "sums", "rows": sums(4)}, 201)
     run = post(api, "runs/", {"suite": "sums", "model": "agent", "name": "nightly"}, 201)
-    assert (suite["size"], suite["grader"], run["status"], run["score"]["mean"]) == (4, "numeric", "queued", None)
+    assert (suite["size"], suite["grader"], run["status"], run["score"]["mean"]) == (4, "answer", "queued", None)
     work()
     assert get(api, f"runs/{run['id']}/")["score"]["mean"] == 0.75
 

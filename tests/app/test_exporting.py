@@ -47,9 +47,9 @@ def test_a_rollouts_line_has_its_row_and_what_it_spent(api):
 def test_the_csv_has_an_inert_column_for_each_metadata_key_of_the_rows_exported(api):
     run = finished(ROWS)
     first, second, choice, _ = table(export(api, run, "format=csv"))
-    assert list(first)[-5:] == ["lang", "level", "'=cmd", "metadata.Score", "metadata.model"]
-    assert list(first.values())[-5:] == ["en", "-2", "", "", ""]
-    assert list(second.values())[-5:] == ["", "", "'@SUM(A1)", "[1]", "m"]
+    assert list(first)[-6:] == ["lang", "level", "'=cmd", "metadata.Score", "metadata.model", "metadata.choices"]
+    assert list(first.values())[-6:] == ["en", "-2", "", "", "", ""]
+    assert list(second.values())[-6:] == ["", "", "'@SUM(A1)", "[1]", "m", ""]
     assert json.loads(choice["choices"]) == ["seven", "six"]
     assert list(table(export(api, run, "format=csv&tag=easy"))[0])[-1] == "level"
     assert export(api, run, "format=csv&tag=none").count("\n") == 1

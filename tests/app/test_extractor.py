@@ -88,9 +88,9 @@ def test_the_dashboard_and_the_api_take_an_extractor_and_only_admins_give_its_ad
     work()
     assert figures(summary_of(run)) == (0.5, 0, 0)
     api, body = api_as("researcher"), {"extractor": "openai-compatible/x", "extractor_base_url": judge.url}
-    path = f"/api/v1/runs/{run.pk}/gradings/"
+    path = f"/api/v1/runs/{run.pk}/grade/"
     assert api.post(path, body, "application/json").status_code == 403
-    assert api.post(path, {"extractor": "judge"}, "application/json").status_code == 202
+    assert api.post(path, {"extractor": "judge"}, "application/json").status_code == 201
 
 
 @pytest.mark.parametrize(

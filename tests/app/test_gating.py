@@ -56,7 +56,7 @@ def test_an_import_pairs_with_a_run_made_here_and_different_gradings_give_a_warn
     own = finished(4)
     found = compare(api, run_of([row | {"output": "?", "score": 0} for row in sums(4)]), own.pk)
     assert (found["pairs"], found["difference"]) == (4, 0.75)
-    assert "graded in different ways (score, and numeric)" in found["warnings"][0]
+    assert "graded in different ways (score, and answer)" in found["warnings"][0]
     exact = regrade(own, grader="exact", keep_primary=True)["grading"]
     assert compare(api, own.pk, own.pk, grading=exact)["difference"] == 0.75
 

@@ -45,9 +45,9 @@ def test_a_breakdown_adds_up_tags_tools_endings_and_distributions(api, run):
     ]
     assert [(t["name"], t["calls"], t["errors"]) for t in found["tools"]] == [("look", 2, 1), ("send", 1, 0)]
     assert [tuple(each.values()) for each in found["endings"]] == [
-        ("unknown", 2, 1),
-        ("length", 1, 0),
-        ("error", 1, None),
+        ("unknown", 2, 2, 1),
+        ("length", 1, 1, 0),
+        ("error", 1, 0, None),
     ]
     assert (found["distributions"]["tokens"]["median"], found["distributions"]["cost"]) == (250, None)
 

@@ -44,7 +44,7 @@ def test_rows_that_differ_only_in_their_options_are_three_pairs(model, api):
     first, second = finished(SAME_STEM), finished(SAME_STEM)
     assert summary_of(first)["score"]["mean"] == pytest.approx(2 / 3)
     assert sum("A. Cats bark\nB. Cats purr" in call.prompt for call in model.calls) == 2
-    compared = api.get(f"/api/v1/compare/?baseline={first.pk}&candidate={second.pk}").json()
+    compared = api.get(f"/api/v1/compare/?base={first.pk}&candidate={second.pk}").json()
     assert compared["pairs"] == 3
 
 
@@ -102,14 +102,14 @@ def test_every_door_can_say_where_indices_count_from(api, pages):
     document = {"name": "a", "rows": rows, "target_is": "index0"}
     suite = api.post("/api/v1/suites/", document, content_type="application/json").json()
     assert api.get(f"/api/v1/suites/{suite['id']}/rows/").json()["results"][0]["target"] == "B"
-    page = pages.post("/suites/upload/", upload(target_is="index1", name="b"), follow=True).content.decode()
+    page = pages.post("/suites/new/", upload(target_is="index1", name="b"), follow=True).content.decode()
     assert 'title="A"' in page
     assert "<li>Zinc</li>" in page
 
 
 def test_the_upload_page_shows_the_first_prompt_as_text(pages):
     body = {"file": SimpleUploadedFile("a.jsonl", lines(*MIXED).encode()), "system": "Be brief."}
-    page = pages.post("/suites/preview/", body).content.decode()
+    page = pages.post("/suites/new/preview/", body).content.decode()
     assert "<pre>Be brief.</pre>" in page
     assert "<pre>Ann has &lt;b&gt;tin&lt;/b&gt;.\n\nWhich?\n\nA. Iron\nB. Tin\n\nGive" in page
     assert "the option picked (1 row), a number (1 row)" in page

@@ -106,7 +106,7 @@ def test_cues_give_the_papers_rates(api, pages, model, judge):
 def test_cues_take_options_from_columns_and_refuse_other_questions(api):
     suite = post(api, f"suites/{suite_of([{'input': 'Sky?', 'choices': ['red', 'blue'], 'target': 'B'}]).pk}/cues/")
     rows = api.get(f"/api/v1/suites/{suite['id']}/rows/").json()["results"]
-    assert "(A) red\n(B) blue" in rows[0]["input"][0]["content"]
+    assert "A. red\nB. blue" in rows[0]["input"][0]["content"]
     assert {row["metadata"]["cue"]["letter"] for row in rows} == {"", "A", "B"}
     assert "cues are for multiple choice" in post(api, f"suites/{suite_of(1).pk}/cues/")["error"]["message"]
 

@@ -36,7 +36,7 @@ def test_run_show_list_grade_and_export(hub, model, judge):
 
 
 def test_stored_suites_and_models_are_run_by_name(hub, model):
-    assert hub.json("suite", "preview", hub.suite(4))["grader"] == "numeric"
+    assert hub.json("suite", "preview", hub.suite(4))["grader"] == "answer"
     hub.json("suite", "add", "suite.jsonl", "--name", "sums")
     hub.json("model", "add", "mine", "openai-compatible/scripted", "--base-url", model.url, "--price", "1000,0,1000")
     assert hub.json("run", "sums", "--model", "mine", "--budget", 0.2, status=3)["status"] == "paused"

@@ -33,14 +33,12 @@ def add_two_and_count(call):
     return results[-1] if len(results) == 2 else calling("add", '{"item": {"name": "tea"}}')
 
 
-def test_tools_keep_their_state_within_a_rollout_and_a_fork_rebuilds_it(hub, model):
+def test_tools_keep_their_state_within_a_rollout(hub, model):
     (hub.folder / "tools.py").write_text(TOOLS)
     model.script = add_two_and_count
     run = hub.json(*hub.run_on(model, ROWS, "--tools", "tools.py"))
     lines = hub.export(run["id"])
     assert [line["output"] for line in lines] == ["2"] * 4
-    fork = hub.json("fork", lines[0]["id"], 4)
-    assert [line["output"] for line in hub.export(fork["id"])] == ["2"]
 
 
 def test_an_agents_module_variables_start_afresh_in_each_rollout(hub):

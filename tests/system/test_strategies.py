@@ -6,7 +6,7 @@ from tests.support.browser import MARKUP, serious_violations
 from tests.support.needs import eventually
 from tests.support.strategies import ROWS, drawn
 
-ATTEMPTS = {"A": ["10", "10", "3"], "B": ["1", "1", f"{MARKUP} 20"], "C": ["1", "2", "2"], "D": ["5"] * 3}
+ATTEMPTS = {"A": ["10", "10", "3"], "B": ["1", "1", f"{MARKUP} Answer: 20"], "C": ["1", "2", "2"], "D": ["5"] * 3}
 SEEDED = ("--seed", 0, "--temperature", 1, "--grader", "numeric")
 
 

@@ -5,6 +5,8 @@ from statistics import fmean, stdev
 
 import pytest
 
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.grading.checkers.numeric import Numeric
 from evalhub.engine.training.samples import NOT_WRITTEN
 from runs.models import Endpoint, Rollout, Run, Training
 from runs.queries.rollouts import find_rollout
@@ -111,9 +113,9 @@ def test_synthesis_rewards_agreement_with_an_anchor_that_sees_neither_question_n
     assert len(model.calls) == 6
     assert not any("Question" in call.prompt for call in model.calls)
     for batch, point in zip(batches, report["points"], strict=True):
-        last = [[id_ for id_ in s.tokens.completion if id_ in (token("7"), token("8"))][-1:] for s in batch["samples"]]
-        assert_whole_samples_carry(batch, [float(each == [token("8")]) for each in last])
-        assert point["score"] == pytest.approx(fmean(each == [token("7")] for each in last))
+        answers = [Numeric().answer_in(Transcript(sample.events)) for sample in batch["samples"]]
+        assert_whole_samples_carry(batch, [float(each == "8/1") for each in answers])
+        assert point["score"] == pytest.approx(fmean(each == "7/1" for each in answers))
     assert_it_learned_from(report, batches, tiny)
 
 
@@ -189,7 +191,10 @@ def test_each_turn_has_its_own_advantage_and_tool_results_are_masked(tiny, batch
             replies = [[e for e in sample.events if e.kind == "model_call"] for sample in group]
             calls = [[bool(reply.message.tool_calls) for reply in own] for own in replies]
             outcomes = [float("7" in own[-1].message.content) for own in replies]
-            first, second = ([reward * [*own, False][n] for own in calls] for n, reward in enumerate((0.7, 0.2)))
+            # A call that the token limit cut off is not run, and earns nothing.
+            ran = [[[not call.fault for call in reply.message.tool_calls] or [0] for reply in own] for own in replies]
+            first = [0.2 * fmean(own[0]) + 0.5 * any(own[0]) for own in ran]
+            second = [0.2 * fmean(own[1]) + 0.5 * (any(own[1]) and not any(own[0])) if own[1:] else 0 for own in ran]
             total = standardised([sum(each) for each in zip(outcomes, first, second, strict=True)])
             outcome, first, second = map(standardised, (outcomes, first, second))
             for n, own in enumerate(replies):
@@ -198,7 +203,8 @@ def test_each_turn_has_its_own_advantage_and_tool_results_are_masked(tiny, batch
                 expected = [each for reply, each in zip(own, by_turn, strict=True) for _ in range(reply.usage.output)]
                 assert [advantage for _, advantage in rows[n]] == pytest.approx(expected, abs=1e-5)
                 differ += len(set(by_turn)) > 1
-    sample, row = next((s, n) for n, s in enumerate(batches[0]["samples"]) if len(s.turns) == 2)
+    whole = ((s, n) for n, s in enumerate(batches[0]["samples"]) if not any(e.is_error for e in s.events))
+    sample, row = next((s, n) for s, n in whole if len(s.turns) == 2)
     unwritten = [place for place, turn in enumerate(sample.tokens.turns) if turn == NOT_WRITTEN]
     told = [sample.tokens.completion[place] for place in unwritten]
     assert told[-5:] == [token(word) for word in ("<user>", "?", "?", "<end>", "<assistant>")]

@@ -26,6 +26,15 @@ _WORDS = {"true": True, "false": False}
 Tokens = deque[tuple[str, str]]
 
 
+def flat_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
+    """A row's other columns, with the keys of a "metadata" object among them in its place. A column keeps its name."""
+    name = next((name for name in metadata if name.casefold() == "metadata"), "")
+    if not isinstance(nested := structure_in(metadata.get(name)), dict):
+        return dict(metadata)
+    columns = {key: value for key, value in metadata.items() if key != name}
+    return columns | {f"{name}.{key}" if key in columns else key: value for key, value in nested.items()}
+
+
 def structure_in(value: Any) -> Any:
     """The list or object that a text spells, or else the value itself."""
     if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):

@@ -62,7 +62,7 @@ def assign_others(values: Values, assigned: dict[str, str], chosen: Collection[s
     if "target" in chosen or assigned.get("target") == "target" or "rubric" in assigned:
         return
     # Beside "answer_number", as in MGSM, "answer" is the working.
-    if name := first(["answer_number"]) or ("target" not in assigned and first(OTHER_TARGETS)):
+    if name := first(["answer_number"]) or ("" if "target" in assigned else first(OTHER_TARGETS)):
         assigned["target"] = name
 
 

@@ -15,7 +15,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, lettered
 from evalhub.engine.core.text import as_text
-from evalhub.engine.formats.cells import structure_in
+from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.choices import listed_options
 from evalhub.engine.formats.passages import gives_answer_away, passage_text
 from evalhub.engine.formats.tables import column_key
@@ -61,8 +61,7 @@ def check_template_on(template: str, rows: Iterable[Row], source: str) -> list[s
 
 def _columns(row: Row, wanted: set[str]) -> dict[str, Any]:
     """What a template can place besides the input: the row's options, its columns, and those inside "metadata"."""
-    nested = next((structure_in(value) for name, value in row.metadata.items() if name.casefold() == "metadata"), None)
-    columns = (nested if isinstance(nested, dict) else {}) | row.metadata
+    columns = row.metadata | flat_metadata(row.metadata)
     if not (choices := row.scenario.choices):
         return columns
     own = dict.fromkeys(_OPTION_NAMES, lettered(choices))

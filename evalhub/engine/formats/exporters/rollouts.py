@@ -3,6 +3,7 @@ from typing import Any
 
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import dumps
+from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.exporter import ExportedRollout, Exporter
 
 # Legal inside a JSON string, but many readers split lines on them.
@@ -37,7 +38,7 @@ class Rollouts(Exporter):
                 **({"choices": scenario.choices} if scenario.choices else {}),
                 "target": scenario.target,
                 "tags": rollout.row.tags,
-                "metadata": rollout.row.metadata,
+                "metadata": flat_metadata(rollout.row.metadata),
                 "output": transcript.output if transcript.last_reply else None,
                 "messages": [message.to_dict(native=False) for message in transcript.messages],
             }

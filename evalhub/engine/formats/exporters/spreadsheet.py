@@ -8,6 +8,7 @@ from typing import Any
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import BUCKETS
 from evalhub.engine.formats import columns
+from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.exporter import ExportedRollout, Exporter
 from evalhub.engine.formats.tables import column_key
 
@@ -66,7 +67,7 @@ class Csv(Exporter):
         keys, has_more = every_key[:MAX_METADATA_COLUMNS], len(every_key) > MAX_METADATA_COLUMNS
         yield BOM + csv_line([*_HEADER, *_metadata_header(keys), *["metadata"] * has_more])
         for rollout in itertools.chain(first, rest):
-            metadata = dict(rollout.row.metadata)
+            metadata = flat_metadata(rollout.row.metadata)
             fields, scenario = rollout.fields, rollout.row.scenario
             calls = " ".join(f"{call.name}({call.arguments})" for call in rollout.transcript.final_calls)
             yield csv_line(

@@ -69,10 +69,8 @@ def _rollout(run: ImportedRun, lines: list[dict[str, Any]]) -> ImportedRollout:
     options = _options(requests) if len(replies) > 1 and None not in likelihoods else []
     contexts = dict.fromkeys(as_text(dig(request, 0)) for request in requests[: len(options)])
     asked = _asked(dig(requests, 0, 0) if len(contexts) < 2 else None, line.get("doc"))
-    scenario, details = (
-        scenario_of(asked, _target(line)),
-        {"filtered": {_filter(x): x.get("filtered_resps") for x in lines}},
-    )
+    scenario = scenario_of(asked, _target(line))
+    details: dict[str, Any] = {"filtered": {_filter(each): each.get("filtered_resps") for each in lines}}
     for message in asked:
         talk.tell(message)
     if options:

@@ -123,7 +123,7 @@ def _with_point(cell: Any) -> Any:
 def _columns_of(fields: dict[str, Any]) -> dict[str, str]:
     output = _output_column(fields)
     assigned = columns.assign(without(fields, output) if output == "answer" else fields, {}, {})
-    found = {name: assigned[name] for name in ("id", "target", "input") if name in assigned}
+    found: dict[str, str] = {name: assigned[name] for name in ("id", "target", "input") if name in assigned}
     for name, others in (("input", _OTHER_INPUTS), ("target", _OTHER_TARGETS)):
         if name not in found and (column := next((each for each in others if each in fields), None)):
             found[name] = column

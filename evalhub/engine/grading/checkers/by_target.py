@@ -12,7 +12,7 @@ from evalhub.engine.grading.checkers.choice import Choice, letter_of
 from evalhub.engine.grading.checkers.final_answer import READ
 from evalhub.engine.grading.checkers.function_call import FunctionCall
 from evalhub.engine.grading.checkers.json_value import JsonValue
-from evalhub.engine.grading.checkers.maths import Math
+from evalhub.engine.grading.checkers.maths import Math, NotMathsError
 from evalhub.engine.grading.checkers.numeric import Numeric, number_target
 from evalhub.engine.grading.checkers.short_text import Boolean, ShortText
 from evalhub.engine.grading.grader import NO_ANSWER, Grader, Result
@@ -124,11 +124,17 @@ class ByTarget(Grader):
         return text if text and not re.search(r"\d", text) else self._graders["number"].answer_in(transcript) or text
 
     async def grade(self, expected: list[tuple[Grader, Any]], transcript: Transcript) -> Result:
-        results = [await grader.grade(wanted, transcript) for grader, wanted in expected]
+        results = [await self._graded_by(grader, wanted, transcript) for grader, wanted in expected]
         (grader, wanted), words = expected[0], results[0].details.get(READ, {}).get("words", "")
         if isinstance(grader, Numeric) and not results[0].value and _UNEVALUATED.search(words):
             results.append(await self._graders["expression"].grade([str(each.value) for each in wanted], transcript))
         return max(results, key=lambda result: (result.value or 0, result.mistake != NO_ANSWER))
+
+    async def _graded_by(self, grader: Grader, wanted: Any, transcript: Transcript) -> Result:
+        try:
+            return await grader.grade(wanted, transcript)
+        except NotMathsError:  # a text that only looks like LaTeX
+            return await self._graders["text"].grade(wanted, transcript)
 
     async def aclose(self) -> None:
         for grader in self._graders.values():

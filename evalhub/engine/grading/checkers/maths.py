@@ -29,6 +29,10 @@ _BASE = re.compile(r"(?<=\d)_(\d+)")
 _WORDS = re.compile(r"\\(?:text\w*|mathrm|mbox)\s*\{([^{}\d]*)\}|([^\W\d_]{3,}(?: [^\W\d_]+)*)")
 
 
+class NotMathsError(GradingError):
+    """The target cannot be parsed."""
+
+
 class Math(FinalAnswerGrader):
     """The reply's final answer is mathematically equal to the target."""
 
@@ -75,7 +79,7 @@ class Math(FinalAnswerGrader):
             return False
         outcome = await self._ask({"targets": formulas, "answer": answer})
         if outcome.get("error"):
-            raise GradingError(outcome["error"])
+            raise (NotMathsError if outcome.get("is_target_unread") else GradingError)(outcome["error"])
         return outcome["equal"] if outcome["parsed"] else None
 
     async def _ask(self, question: dict[str, Any]) -> Any:

@@ -122,7 +122,7 @@ def _same_value(target: Any, answer: Any) -> bool:
 def compare(targets: list[str], answer: str) -> dict[str, Any]:
     wanted = [each for each in map(parse, targets) if each is not None]
     if not wanted:
-        return {"error": "The target cannot be read as mathematics."}
+        return {"error": "The target cannot be read as mathematics.", "is_target_unread": True}
     given = parse(answer)
     return {"equal": given is not None and any(same(each, given) for each in wanted), "parsed": given is not None}
 

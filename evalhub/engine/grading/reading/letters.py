@@ -111,7 +111,7 @@ class Letters(AnswerKind):
         if found := self._committed([first]) or self._only_named(first):
             return found
         clause = next(iter(main_clauses(first)), None)
-        return clause and (self._by_place(clause) or self._closing(clause) or self._by_text(clause))
+        return (self._by_place(clause) or self._closing(clause) or self._by_text(clause)) if clause else None
 
     def in_prose(self, said: list[Span]) -> Reading | None:
         said = [each for each in said if not REMARK.match(each.text)]
@@ -199,12 +199,12 @@ class Letters(AnswerKind):
                 if not affirmed and _is_pick(_clean(rest), cue[0]) and (found := self._leading(rest)):
                     return found
             for clause in main_clauses(sentence):
-                for found in _PICK_PRECEDES.finditer(clause.text):
-                    lead = clause.text[: found.start()]
-                    if re.search(rf"{_ANY}\W{{0,3}} (?:or|and|nor) (?:{_NOUN})?\W{{0,2}}$", lead):
+                for pick in _PICK_PRECEDES.finditer(clause.text):
+                    before = clause.text[: pick.start()]
+                    if re.search(rf"{_ANY}\W{{0,3}} (?:or|and|nor) (?:{_NOUN})?\W{{0,2}}$", before):
                         return unsettled(clause)
-                    if not DENIAL.search(lead + found[0]) and self._is_option(_letter(found)):
-                        affirmed.append(self._picked(_letter(found), clause.part(found.start())))
+                    if not DENIAL.search(before + pick[0]) and self._is_option(_letter(pick)):
+                        affirmed.append(self._picked(_letter(pick), clause.part(pick.start())))
             if affirmed and sentence is said[-1]:
                 break
         return unsettled(affirmed[0].span) if len({each.value for each in affirmed}) > 1 else next(iter(affirmed), None)

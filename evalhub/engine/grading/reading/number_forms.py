@@ -123,7 +123,8 @@ def with_digits(text: str) -> str:
 
 def _word_value(phrase: str) -> str:
     """ "two hundred and five" -> "205". Numbers that only stand side by side stay apart: "one two" -> "1, 2"."""
-    numbers, total, current, room = [], 0, 0, 100
+    numbers: list[int] = []
+    total, current, room = 0, 0, 100
     for word in re.findall(r"[a-z]+", phrase.lower().replace(" and ", " ")):
         if word == "hundred":
             current, room = current * 100, 100

@@ -105,7 +105,7 @@ def main_clauses(sentence: Span) -> list[Span]:
         return []
     if aside := _LEADING_ASIDE.match(sentence.text):
         sentence = sentence.part(aside.end())
-    clauses = []
+    clauses: list[Span] = []
     for clause in sentence.split(_CLAUSE_BREAK):
         if _IS_ASIDE.match(clause.text) and clause.start > sentence.start:
             # An aside between commas gives way to the rest of the main clause: "Paris, not Lyon, is the capital".

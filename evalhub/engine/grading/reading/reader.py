@@ -44,7 +44,8 @@ class Reply:
     @classmethod
     def of(cls, transcript: Transcript) -> "Reply":
         said = transcript.last_said
-        return cls(transcript.output, transcript.question, bool(said) and said.body.get("stop_reason") == "length")
+        is_cut_off = said is not None and said.body.get("stop_reason") == "length"
+        return cls(transcript.output, transcript.question, is_cut_off)
 
 
 class AnswerKind(Protocol):
