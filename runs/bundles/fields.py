@@ -43,7 +43,7 @@ COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
     Event: ("set_aside", *EVENT_COLUMNS[1:]),
     Note: ("seq", "text", "tags", "author", "created_at"),
     Score: ("value", "mistake", "error", "steps"),
-    Verdict: (*VERDICT_COLUMNS[3:], "reviewer", "sampling", "drawn_from", "labelled_at"),
+    Verdict: (*VERDICT_COLUMNS[3:], "reviewer", "sampling", "drawn_from", "labelled_at", "stale"),
 }
 _LISTS = {"notes": str, "tags": str, "events": int, "panel": dict}
 

@@ -166,13 +166,14 @@ class Verdict(Metered):
     )
     drawn_from = models.PositiveIntegerField(null=True, default=None, help_text="How many rollouts had a score then.")
     labelled_at = models.FloatField(null=True, default=None, help_text="Seconds since the epoch.")
+    stale = models.BooleanField(default=False, db_default=False, help_text="What was labelled has changed since.")
 
     class Meta:
         indexes = [models.Index(fields=["grading"], condition=models.Q(reviewer__gt=""), name="label_by_grading")]
         constraints = [
             models.UniqueConstraint(
                 fields=["grading", "rollout", "criterion", "turn", "reviewer", "sampling"],
-                condition=models.Q(criterion__isnull=False),
+                condition=models.Q(criterion__isnull=False, stale=False),
                 name="decided_once",
             )
         ]
@@ -191,3 +192,19 @@ class JudgeAnswer(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class ReviewHold(models.Model):
+    """A rollout that a reviewer has open, or on a sheet. Other reviewers' queues pass over it until it expires."""
+
+    rollout = models.ForeignKey("runs.Rollout", models.CASCADE, related_name="+", db_index=False)
+    rubric = models.BigIntegerField(help_text="The id of the rubric under review, or 0 for the scenarios' own.")
+    reviewer = models.CharField(max_length=150)
+    on_sheet = models.BooleanField()
+    expires_at = models.FloatField(help_text="Seconds since the epoch.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rollout", "rubric"], name="review_hold_is_unique")]
+
+    def __str__(self) -> str:
+        return f"Rollout {self.rollout_id}, held by {self.reviewer}"

@@ -40,6 +40,7 @@ class Trace(models.Model):
     rollout = models.OneToOneField("runs.Rollout", models.CASCADE, related_name="+")
     size = models.PositiveBigIntegerField(help_text="Bytes of spans, before compression.")
     stale_since = models.FloatField(null=True, db_index=True, help_text="Set while its rollout lacks some spans.")
+    renumberings = models.TextField(db_default="", help_text="A line of JSON for each rebuild that moved its events.")
 
     def __str__(self) -> str:
         return self.trace_id
