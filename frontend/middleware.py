@@ -35,6 +35,11 @@ def viewers_may_post(view: V) -> V:
     return view
 
 
+def needs_researcher(view: Any) -> bool:
+    """Whether posting to it changes shared data through a page. Sign-in, a user's own account and the API do not."""
+    return getattr(view, "login_required", True) and not getattr(view, "viewers_may_post", False)
+
+
 class SignInRequired(LoginRequiredMiddleware):
     """Unless a view opts out, reading it needs a sign-in, and posting to it the researcher role at the least.
 
@@ -44,12 +49,11 @@ class SignInRequired(LoginRequiredMiddleware):
     def process_view(self, request: HttpRequest, view_func: Any, view_args: Any, view_kwargs: Any) -> Any:
         if refusal := super().process_view(request, view_func, view_args, view_kwargs):
             return refusal
-        is_guarded = getattr(view_func, "login_required", True) and not getattr(view_func, "viewers_may_post", False)
-        if is_guarded and request.method not in ("GET", "HEAD", "OPTIONS"):
+        if needs_researcher(view_func) and request.method not in ("GET", "HEAD", "OPTIONS"):
             try:
                 user_of(request).require(Role.RESEARCHER, "Changing anything")
             except InputError as error:
-                return _error_page(request, error)
+                return error_page(request, error)
         return None
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
@@ -60,8 +64,8 @@ class SignInRequired(LoginRequiredMiddleware):
 
 class ErrorPages(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _error_page(request, error) if isinstance(error, InputError) else None
+        return error_page(request, error) if isinstance(error, InputError) else None
 
 
-def _error_page(request: HttpRequest, error: InputError) -> HttpResponse:
+def error_page(request: HttpRequest, error: InputError) -> HttpResponse:
     return render(request, "frontend/error.html", {"message": str(error)}, status=status_of(error))

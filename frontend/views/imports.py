@@ -16,7 +16,8 @@ def import_list(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         try:
             job = start_uploaded_import(request.FILES, request.POST, caller_of(request))
-            return JsonResponse({"url": job.get_absolute_url()}) if is_script else redirect(job)
+            url = job.get_absolute_url()
+            return JsonResponse({"url": url}, headers={"Location": url}) if is_script else redirect(url)
         except InputError as error:
             problem, status = str(error), status_of(error)
     if problem and is_script:

@@ -100,12 +100,14 @@ class Run(models.Model):
 
 
 class IdempotencyKey(models.Model):
-    """Makes a request that is sent twice start one run or grading."""
+    """Makes an API request or a form that is sent twice start one run or grading."""
 
     digest = models.CharField(max_length=64, primary_key=True, help_text="Of the user and the key.")
     request = models.CharField(max_length=64)
     run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="+")
     grading = models.ForeignKey("runs.Grading", models.CASCADE, null=True, related_name="+")
+    sent_at = models.FloatField(null=True, db_index=True, help_text="Of a form, in seconds since the epoch.")
+    response = models.JSONField(null=True, help_text="To a form. Null while it is being carried out.")
 
     def __str__(self) -> str:
         return self.digest

@@ -1,0 +1,94 @@
+"""Middleware that carries a form out once, however often it is sent: by a double click, a reload or the Back button.
+
+Django masks the CSRF token anew each time it renders a form. So a post with the same user, address, token, fields and
+files is the same submission, and a changed or reloaded form is a new one. A view needs to do nothing but answer with a
+`Location` when it succeeds, as a redirect does. Any other response, or one with an error message, is a refusal.
+"""
+
+import hashlib
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.messages.storage.base import BaseStorage
+from django.http import HttpRequest, HttpResponse
+
+from evalhub.engine.core.errors import ConflictError
+from evalhub.engine.core.text import digest
+from frontend.middleware import View, error_page, needs_researcher
+from runs.services import submissions
+
+REPEATED = "This form was sent more than once, and was carried out once. To repeat it, reload the form first."
+
+
+class SubmitOnce:
+    """It must come after the middleware for CSRF, sign-in and messages."""
+
+    def __init__(self, get_response: View) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if claimed := getattr(request, "submission", None):
+            key, earlier_messages = claimed
+            if outcome := _outcome(request, response, earlier_messages):
+                submissions.finish(key, outcome)
+            else:
+                submissions.release(key)
+        return response
+
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        # htmx posts only to redraw a part of a page, such as the estimate at each key press.
+        if request.method != "POST" or not needs_researcher(view) or request.headers.get("HX-Request"):
+            return None
+        if not (token := request.POST.get("csrfmiddlewaretoken") or request.headers.get("X-CSRFToken")):
+            return None
+        key = _key(request, token)
+        try:
+            outcome = submissions.claim(key)
+        except ConflictError as error:
+            return error_page(request, error)
+        if outcome:
+            return _replay(request, outcome)
+        request.submission = key, len(_waiting_messages(request))  # type: ignore[attr-defined]
+        return None
+
+
+def _key(request: HttpRequest, token: str) -> str:
+    files = []
+    for field, uploads in request.FILES.lists():
+        for upload in uploads:
+            content = hashlib.sha256()
+            for chunk in upload.chunks():
+                content.update(chunk)
+            upload.seek(0)
+            files.append([field, upload.name, content.hexdigest()])
+    return digest(["form", request.user.pk, request.get_full_path(), token, dict(request.POST.lists()), files])
+
+
+def _waiting_messages(request: HttpRequest) -> list[list[Any]]:
+    """The level and text of each message that the next page will show."""
+    storage = messages.get_messages(request)
+    assert isinstance(storage, BaseStorage)
+    waiting = [[message.level, str(message)] for message in storage]
+    storage.used = False
+    return waiting
+
+
+def _outcome(request: HttpRequest, response: HttpResponse, earlier_messages: int) -> dict[str, Any] | None:
+    """What a repeat of this submission is answered with, or None if it was refused."""
+    if "Location" not in response:
+        return None
+    added = _waiting_messages(request)[earlier_messages:]
+    if any(level >= messages.ERROR for level, _ in added):
+        return None
+    headers = {name: response[name] for name in ("Location", "Content-Type")}
+    return {"status": response.status_code, "headers": headers, "text": response.text, "messages": added}
+
+
+def _replay(request: HttpRequest, outcome: dict[str, Any]) -> HttpResponse:
+    # A browser drops the first response of a double click, and may drop its messages with it.
+    waiting = _waiting_messages(request)
+    for message in [*outcome["messages"], [messages.INFO, REPEATED]]:
+        if message not in waiting:
+            messages.add_message(request, *message)
+    return HttpResponse(outcome["text"], status=outcome["status"], headers=outcome["headers"])
