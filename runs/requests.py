@@ -63,6 +63,8 @@ class RunSettings(CallSettings, Params, WorldOptions):
     """Local command line only. A Python file whose functions are tools."""
     mcp_server: str = ""
     """Local command line only. A command or an address."""
+    pass_env: list[str] = Field(default_factory=list, max_length=100)
+    """Local command line only. The environment variables that the MCP server's command is given."""
     cache: bool = False
     """Reuse the stored reply to an identical call, and store new ones."""
 
@@ -244,6 +246,8 @@ class NewBuffer(Options):
     name: str = Field(min_length=1, max_length=200)
     size: int = Field(100, ge=1, le=100_000)
     """The most histories to keep."""
+    new_version: bool = False
+    """If another suite has this name, become its latest version. Without this, that is refused."""
 
 
 class LeaderboardRequest(Options):

@@ -29,6 +29,7 @@ PRINTED = 10
     "--yes", "-y", "paid_probes", is_flag=True, help="Probe the grader even if that calls a judge or a command."
 )
 @click.option("--scenarios", type=int, help="How many to probe. By default 500, or 20 with --yes.")
+@click.option("--retry-errors", is_flag=True, help="Ask the earlier judges again where they gave no verdict.")
 @click.option("--estimate", is_flag=True, help="Print what it would cost, and stop.")
 @click.option("--show", is_flag=True, help="Print what has been found, and start nothing.")
 @click.option("--limit", type=click.IntRange(0), help="Findings for each scanner. By default 10, or 50 with --json.")
@@ -39,7 +40,8 @@ PRINTED = 10
 def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None, **flags: Any) -> int:
     """Probe each RUN's grader with worthless answers, and scan its rollouts. With no option, it costs nothing."""
     if show and (
-        estimate or any(flags[name] for name in ("scanners", "questions", "taxonomy", "judge", "paid_probes"))
+        estimate
+        or any(flags[name] for name in ("scanners", "questions", "taxonomy", "judge", "paid_probes", "retry_errors"))
     ):
         raise click.UsageError("--show starts nothing. Leave it out, or leave out what you ask for.")
     hub = connect()

@@ -10,6 +10,7 @@ import click
 
 from evalhub.cli.hub import SuitePath
 from evalhub.cli.shared_flags import json_option, server_option, token_option
+from evalhub.engine.core.credentials import holds_key
 from evalhub.engine.core.criteria import SCORINGS, VERDICTS
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import loads
@@ -55,7 +56,8 @@ def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not equals:
-            raise click.BadParameter(f'"{pair}" should be {parameter.metavar}.')
+            named = "It" if holds_key(pair) else f'"{pair}"'
+            raise click.BadParameter(f"{named} should be {parameter.metavar}.")
         if key in values:
             raise click.BadParameter(f'"{key}" is given twice.')
         try:
@@ -126,6 +128,9 @@ call_options = together(
 grading_options = together(
     click.option("--grader", help="By default answer. Or exact, contains, choice, numeric, math, json and others."),
     pairs_option("--grader-option", "grader_options", "Such as tolerance=0.01."),
+    click.option(
+        "--pass-env", metavar="VAR", multiple=True, help="Give a command grader or an MCP server this variable."
+    ),
     click.option("--extractor", metavar="MODEL", help="Is asked for a reply's answer where the rules find none."),
     click.option("--extractor-base-url", metavar="URL"),
     click.option("--extractor-api-key-env", metavar="VAR"),
@@ -198,6 +203,12 @@ def request_fields(flags: dict[str, Any]) -> dict[str, Any]:
             flags |= {"latency": "fixed", "latency_seconds": float(str(latency).removesuffix("s"))}
         except ValueError:
             raise InputError(f'The latency "{latency}" should be measured, instant, or a number of seconds.') from None
+    if names := list(flags.pop("pass_env", ())):
+        if flags.get("grader") == "command":
+            flags["grader_options"] = flags["grader_options"] | {"pass_env": names}
+        elif not flags.get("mcp_server"):
+            raise InputError("--pass-env is for a program. Name one (--grader command, or --mcp-server).")
+        flags |= {"pass_env": names} if flags.get("mcp_server") else {}
     return given(flags | {"judge": judge, "panel": tuple(panel)})
 
 

@@ -31,6 +31,7 @@ class AuditForm(forms.Form):
     )
     judge_price = PriceField("Judge's price")
     paid_probes = forms.BooleanField(label="Probe the grader even if that calls its judge", required=False)
+    retry_errors = forms.BooleanField(label="Retry where an earlier judge gave no verdict", required=False)
     scenarios = forms.IntegerField(
         label="Scenarios to probe", required=False, help_text="By default 500, or 20 if paid."
     )

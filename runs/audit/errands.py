@@ -25,6 +25,7 @@ from runs.models import Run, Score, StageKind, Suite
 from runs.queries.rollouts import grader_reasons
 from runs.queries.summary import find_runs
 from runs.queries.transcripts import load_transcripts
+from runs.services.derived_suites import require_free_name
 from runs.services.endpoints import Caller, ChosenModel
 from runs.services.errands import model_for, one_prompt, start_errand
 from runs.services.grading_plans import rows_of
@@ -88,6 +89,7 @@ def _check(suite: Suite, count: int, model: ChosenModel, caller: Caller) -> Run:
 def draft_suite(request: NewQuestions, caller: Caller) -> Run:
     caller.require(Role.RESEARCHER, "Drafting a suite")
     name = suite_name(request.name)
+    require_free_name(name, request.new_version)
     passages = [(each.name, passage) for each in request.documents for passage in writing.passages_of(each.text)]
     if not (count := min(request.passages, len(passages))):
         raise InputError("The documents have no text.")

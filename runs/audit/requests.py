@@ -36,6 +36,8 @@ class NewAudit(CallSettings):
     judge_max_tokens: int | None = Field(None, ge=1, le=10_000_000)
     judge_max_characters: int | None = Field(None, ge=1000, le=10**9)
     """A longer transcript is scanned in parts."""
+    retry_errors: bool = False
+    """Carry on earlier passes with their own judges: the rollouts that have no verdict, or were not reached."""
 
 
 class AuditQuery(Options):
@@ -66,6 +68,8 @@ class NewCues(Options):
     """By default all."""
     limit: int = Field(1000, ge=1, le=10_000)
     """Use only the first questions."""
+    new_version: bool = False
+    """If another suite has this name, become its latest version. Without this, that is refused."""
 
 
 class Validation(Options):
@@ -80,6 +84,8 @@ class NewSoundnessCheck(Errand):
 
 class NewSuite(Options):
     name: Name
+    new_version: bool = False
+    """If another suite has this name, become its latest version. Without this, that is refused."""
 
 
 class NewSubset(NewSuite, Validation):
@@ -102,3 +108,5 @@ class NewQuestions(Errand):
     """Questions for each passage of up to 3,000 characters."""
     passages: int = Field(100, ge=1, le=10_000)
     """The most passages to use. They are taken evenly from all."""
+    new_version: bool = False
+    """If another suite has this name, become its latest version. Without this, that is refused."""

@@ -160,8 +160,13 @@ def _store(run: Run, stage: Stage, handler: Handler, progress: dict[Claim, Progr
     if finished:
         Job.objects.filter(pk__in=_ids(finished)).delete()
         stages.results_changed(run)
-        if stage.postponements:
-            Stage.objects.filter(pk=stage.pk).update(postponements=0)
+    # A try that made progress counts against no cap.
+    advanced = [claim for claim, each in progress.items() if each.is_paid and not each.finished]
+    if again := [claim for claim in advanced if claim.number > 1]:
+        Job.objects.filter(pk__in=_ids(again), losses__gt=0).update(losses=0)
+    if stage.postponements and (finished or advanced):
+        Stage.objects.filter(pk=stage.pk).update(postponements=0)
+        stage.postponements = 0
     return finished
 
 

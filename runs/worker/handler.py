@@ -37,6 +37,8 @@ class Progress:
     fresh: list[Any]
     """The part of `work.produced` that is not stored yet."""
     finished: bool
+    is_paid: bool = False
+    """Some of `fresh` is a model's reply, so the job is further on than it was."""
 
 
 class Handler(Protocol):

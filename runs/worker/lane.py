@@ -15,6 +15,7 @@ from evalhub.engine.providers.budget import Budget
 from runs.models import Stage
 from runs.worker.exchange import Answer, Claim, Order, Report
 from runs.worker.handler import Handler, Progress, Work
+from runs.worker.journal import Journal
 
 logger = logging.getLogger(__name__)
 FLUSH_SECONDS = 0.5
@@ -35,6 +36,11 @@ class Held:
     @property
     def is_over(self) -> bool:
         return self.finished or (self.task is not None and self.task.done())
+
+    @property
+    def is_urgent(self) -> bool:
+        """Its job has a paid reply that is not stored yet, and may be waiting for that."""
+        return isinstance(self.work.produced, Journal) and self.work.produced.is_urgent
 
 
 class Lane:
@@ -78,8 +84,10 @@ class Lane:
         for claim, held in self.held.items():
             is_over = held.is_over
             over += is_over
-            if held.finished or ((flush or is_over) and not held.fault and len(held.work.produced) > held.stored):
-                report.progress[claim] = Progress(held.work, held.work.produced[held.stored :], held.finished)
+            is_due = flush or is_over or held.is_urgent
+            if held.finished or (is_due and not held.fault and len(held.work.produced) > held.stored):
+                is_paid = held.is_urgent or not isinstance(held.work.produced, Journal)
+                report.progress[claim] = Progress(held.work, held.work.produced[held.stored :], held.finished, is_paid)
             if is_over and not held.finished:
                 report.released[claim] = held.fault
             elif not is_over and report.heartbeat:
@@ -112,12 +120,16 @@ class Lane:
             self._halt = None
         for claim, progress in report.progress.items():
             self.held[claim].stored += len(progress.fresh)
+            if isinstance(produced := progress.work.produced, Journal):
+                produced.confirm(self.held[claim].stored)
         finished = (claim for claim, progress in report.progress.items() if progress.finished)
         for claim in {*finished, *report.released, *answer.lost}:
             if task := self.held.pop(claim).task:
                 task.cancel()
         for claim, work in answer.claimed:
             self.held[claim] = held = Held(work)
+            if isinstance(work.produced, Journal):
+                work.produced.on_urgent = self._ended
             held.task = asyncio.create_task(self._run(held))
             held.task.add_done_callback(self._ended)
         if answer.order is Order.ABORT:
@@ -161,7 +173,7 @@ class Lane:
             logger.exception("A job for rollout %s failed", held.work.rollout_id)
             held.fault = clean_text(f"It failed with {shorten(repr(error))}")
 
-    def _ended(self, task: asyncio.Task[None]) -> None:
+    def _ended(self, task: asyncio.Task[None] | None = None) -> None:
         self.has_news = True
         self._over += 1
         self._notify()

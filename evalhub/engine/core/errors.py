@@ -33,6 +33,10 @@ class ContextOverflowError(ProviderError):
     """The conversation outgrew the model's context. That is the model's limit, so the rollout is scored."""
 
 
+class GaveUpError(ProviderError):
+    """A call failed at each attempt in a way that may pass, so a retry of its rollout goes on from that call."""
+
+
 class TransientError(ProviderError):
     """A model call failed in a way that may pass."""
 

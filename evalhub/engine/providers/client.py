@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 
 from evalhub.engine.core.errors import (
     DeniedError,
+    GaveUpError,
     HaltError,
     PostponeError,
     ProviderError,
@@ -19,6 +20,7 @@ from evalhub.engine.core.usage import UNKNOWN_COST, Cost
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.cache import ResponseCache, Store
 from evalhub.engine.providers.gate import Gate
+from evalhub.engine.providers.keys import with_gateway
 from evalhub.engine.providers.pricing import Pricer, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
 from evalhub.engine.providers.spec import ModelSpec
@@ -49,10 +51,12 @@ class ModelClient:
         next_slot: Callable[[], Awaitable[float]] | None = None,
     ) -> None:
         """`next_slot` books a call under a rate limit shared with others, and returns the seconds until its turn."""
-        self.spec = spec
+        self.spec = spec = with_gateway(spec)
         self.provider = providers.get(spec.provider)(spec, timeout)
         self.budget = budget or Budget()
         self.gate = Gate(concurrency, probe=not self.provider.in_process)
+        self.longest_wait_in_place = LONGEST_WAIT_IN_PLACE
+        """Seconds. When the provider asks for a longer wait, the work is given back until then."""
         self._max_retries = max_retries
         self._cache = ResponseCache(spec, cache) if cache else None
         self._next_slot = next_slot
@@ -92,7 +96,7 @@ class ModelClient:
                 silences += isinstance(error, SilenceError)
                 if silences >= MAX_SILENT_ATTEMPTS:
                     advice = "Each may be billed, so there was no other. Raise --timeout."
-                    raise ProviderError(f"{error} Gave up after {failures} attempts. {advice}") from None
+                    raise GaveUpError(f"{error} Gave up after {failures} attempts. {advice}") from None
                 # A 429 while other calls succeed means "slower", not "no": it does not use up the last retry.
                 if isinstance(error, RateLimitError) and self._is_getting_through:
                     failures = min(failures, self._max_retries or 1)
@@ -129,10 +133,10 @@ class ModelClient:
             if isinstance(error, RateLimitError | UnreachableError):
                 self.halt(HaltError(message))
             else:
-                raise ProviderError(message)
+                raise GaveUpError(message)
         elif asked > LONGEST_WAIT:
             self.halt(HaltError(f"{error} It asks for a wait of {asked / 3600:.1f} hours."))
-        elif asked > LONGEST_WAIT_IN_PLACE:
+        elif asked > self.longest_wait_in_place:
             self.halt(PostponeError(str(error), asked))
         self._check_halt()
         if asked:
@@ -168,7 +172,7 @@ class ModelClient:
         except TransientError as error:
             if isinstance(error, RateLimitError):
                 self.gate.throttled(sent_at)
-                pause = min(error.retry_after or 0.0, LONGEST_WAIT_IN_PLACE)
+                pause = min(error.retry_after or 0.0, self.longest_wait_in_place)
                 self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
             raise
         if reply.latency is None:
