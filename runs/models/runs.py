@@ -47,7 +47,9 @@ class Run(models.Model):
     notes = models.JSONField(default=list, help_text="Warnings, and ways in which calls differed from the settings.")
     budget_usd = models.FloatField(null=True)
     drafts = models.CharField(max_length=200, blank=True, help_text="The rubric or suite that its replies make.")
-    spent_usd = models.FloatField(default=0, help_text="All that is known: judges and interrupted rollouts too.")
+    spent_usd = models.FloatField(default=0, help_text="Judges, interrupted rollouts and `estimated_usd` too.")
+    estimated_usd = models.FloatField(db_default=0, default=0, help_text="For calls whose cost never arrived.")
+    withheld_usd = models.FloatField(db_default=0, default=0, help_text="How much more those calls may have cost.")
 
     revision = models.PositiveBigIntegerField(default=0, help_text="Counts changes to results.")
     revised_at = models.FloatField(null=True, help_text="Seconds since the epoch.")
