@@ -12,6 +12,7 @@ from django.conf import settings
 from django.db import DatabaseError, connection
 from filelock import FileLock
 
+from evalhub import environment
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 
@@ -33,6 +34,7 @@ def start() -> None:
 @contextmanager
 def migrating() -> Iterator[None]:
     """Opens the database, and keeps every other process from changing its tables."""
+    environment.make_private(settings.HOME, settings.DATABASES["default"])
     with ExitStack() as stack:
         with _opening():
             stack.enter_context(_one_at_a_time())

@@ -16,6 +16,11 @@ from urllib.parse import parse_qsl
 import platformdirs
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.files import sync_file
+
+SQLITE = "django.db.backends.sqlite3"
+# Each commit is flushed, so a power cut loses nothing that was acknowledged. On macOS that takes fullfsync.
+SQLITE_PRAGMAS = "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON"
 
 
 def data_folder() -> Path:
@@ -29,6 +34,27 @@ def data_folder() -> Path:
     return home
 
 
+def make_private(home: Path, database: dict[str, Any]) -> None:
+    """Keep other local users from the data, whatever the mode of a folder that was there already.
+
+    The folder's own mode is left alone, as it may hold other things. Call this before the database is opened: SQLite
+    gives its -wal and -shm files the mode of the database's.
+    """
+    paths = [home / name for name in ("secret-key", "uploads", "checkpoints")]
+    if database["ENGINE"] == SQLITE and (name := str(database["NAME"])) != ":memory:":
+        # Only a new file is opened, because closing an old one would drop this process's SQLite locks on it.
+        with suppress(OSError):  # SQLite reports a file that cannot be made
+            Path(name).touch(0o600, exist_ok=False)
+        paths += [Path(f"{Path(name).resolve()}{suffix}") for suffix in ("", "-wal", "-shm")]
+    for name in ("uploads", "checkpoints"):
+        with suppress(FileExistsError):
+            (home / name).mkdir(0o700)
+    for path in paths:
+        with suppress(FileNotFoundError, PermissionError):  # only its owner can change a file's mode
+            if path.stat().st_mode & 0o077:
+                path.chmod(0o700 if path.is_dir() else 0o600)
+
+
 def secret_key(home: Path) -> str:
     if key := os.environ.get("EVALHUB_SECRET_KEY"):
         return key
@@ -38,13 +64,14 @@ def secret_key(home: Path) -> str:
         handle, draft = tempfile.mkstemp(dir=home)
         with os.fdopen(handle, "w") as file:
             file.write(secrets.token_urlsafe(50))
+            sync_file(file)
         with suppress(FileNotFoundError):
             Path(draft).replace(path)
     return path.read_text().strip()
 
 
 def database(home: Path, lease_seconds: float) -> dict[str, Any]:
-    config: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": home / "evalhub.sqlite3"}
+    config: dict[str, Any] = {"ENGINE": SQLITE, "NAME": home / "evalhub.sqlite3"}
     if url := os.environ.get("DATABASE_URL"):
         import dj_database_url
 
@@ -52,12 +79,12 @@ def database(home: Path, lease_seconds: float) -> dict[str, Any]:
             config = dict(dj_database_url.parse(url))
         except ValueError:
             config = {}
-    if config.get("ENGINE") == "django.db.backends.sqlite3":
+    if config.get("ENGINE") == SQLITE:
         # A transaction takes the write lock as it begins. One that upgraded later could not wait for it.
         options = {
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
-            "init_command": "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+            "init_command": SQLITE_PRAGMAS,
         }
     elif config.get("ENGINE") == "django.db.backends.postgresql":
         # A worker that freezes inside a transaction must not hold its run's lock for ever.

@@ -50,6 +50,7 @@ MIDDLEWARE = [
     "frontend.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "frontend.resubmission.SubmitOnce",
     "frontend.middleware.ErrorPages",
 ]
 

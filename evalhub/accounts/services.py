@@ -77,8 +77,16 @@ def create_link_path(user: User) -> str:
     return f"/sign-in/{secret}/"
 
 
+def anyone_has_signed_in() -> bool:
+    return User.objects.filter(last_login__isnull=False).exists()
+
+
 def redeem_link(secret: str) -> User | None:
     links = SignInLink.objects.filter(digest=_digest(secret), expires_at__gt=timezone.now(), user__is_active=True)
     link = links.select_related("user").first()
     # Of two requests that race, only the one whose delete finds the row gets in.
-    return link.user if link and SignInLink.objects.filter(pk=link.pk).delete()[0] else None
+    if not (link and SignInLink.objects.filter(pk=link.pk).delete()[0]):
+        return None
+    if link.user.last_login is None:  # until now, each start of the server may have left a link in its log
+        SignInLink.objects.filter(user=link.user).delete()
+    return link.user

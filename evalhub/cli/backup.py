@@ -1,8 +1,9 @@
 import os
+import stat
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
@@ -15,6 +16,7 @@ from evalhub.cli import options
 from evalhub.cli.output import result, say, write_file
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.files import sync_file
 from evalhub.engine.core.text import plural, shorten
 from rubrics.models import Rubric
 from runs.models import Endpoint, Rollout, Run, Suite
@@ -61,7 +63,13 @@ def _pipe(pieces: Iterable[bytes]) -> None:
     """Elsewhere a reader that stops early is no failure. Here it has half a backup."""
     try:
         with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            # A file that the shell made for "> FILE" has the shell's umask.
+            if is_file := stat.S_ISREG(os.fstat(output.fileno()).st_mode):
+                with suppress(PermissionError):
+                    os.fchmod(output.fileno(), 0o600)
             output.writelines(pieces)
+            if is_file:
+                sync_file(output)
     except OSError as error:
         raise InputError(f"The backup cannot be written whole: {error.strerror}.") from None
 

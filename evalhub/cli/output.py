@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.files import sync_file, sync_folder
 
 DONE, GATE_FAILED, BAD_INPUT, UNFINISHED = 0, 1, 2, 3
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -72,8 +73,11 @@ def write_file(path: Path, pieces: Iterable[bytes]) -> None:
             path.parent.mkdir(parents=True, exist_ok=True)
             with draft.open("wb") as file:
                 file.writelines(pieces)
+                if is_plain:
+                    sync_file(file)
             if is_plain:
                 draft.replace(path)
+                sync_folder(path.parent)
         finally:
             if is_plain and draft.exists():
                 draft.unlink()

@@ -2,27 +2,24 @@ import errno
 import gc
 import signal
 import socket
-from typing import Any
+import sys
 
 import click
 from django.conf import settings
 from django.urls import get_resolver
-from waitress.server import BaseWSGIServer, create_server
 
-from evalhub.accounts.bodies import Channel
-from evalhub.accounts.services import create_link_path, find_user
+from evalhub.accounts.services import anyone_has_signed_in, create_link_path, find_user
 from evalhub.cli import options
 from evalhub.cli.demo import start_demo
 from evalhub.cli.local import address_file
 from evalhub.cli.output import result, say
 from evalhub.cli.shared_flags import json_option
+from evalhub.cli.web_server import web_server
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.formats.traces.limits import MAX_FILE_BYTES
 from runs.models import Queue
 from runs.worker import BackgroundWorker
 
 DEFAULT_PORT = 8000
-THREADS = 16
 
 
 @click.command()
@@ -38,22 +35,15 @@ def command(host: str, port: int | None, no_demo: bool) -> None:
     listener = _listen(host, range(DEFAULT_PORT, DEFAULT_PORT + 20) if port is None else range(port, port + 1))
     # Behind a proxy that ends TLS, only the public address says that the site is https.
     scheme = "https" if settings.PUBLIC_URL.startswith("https:") else "http"
-    limits: dict[str, Any] = {
-        "threads": THREADS,
-        "recv_bytes": 2**18,
-        "inbuf_overflow": 2**22,
-        "max_request_body_size": MAX_FILE_BYTES + 2**26,
-    }
-    server = create_server(application, sockets=[listener], url_scheme=scheme, ident="EvalHub", **limits)
-    assert isinstance(server, BaseWSGIServer)
-    server.channel_class = Channel
+    server = web_server(application, listener, scheme)
     admin = find_user()
     if not no_demo:
         start_demo(admin)
     shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     url = settings.PUBLIC_URL or f"http://{shown}:{listener.getsockname()[1]}"
     address_file().write_text(url)
-    link = url + create_link_path(admin)
+    # Output that is not a terminal goes to a log, which is no place for an admin's link once there is another way in.
+    link = url + create_link_path(admin) if sys.stdout.isatty() or not anyone_has_signed_in() else None
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     get_resolver().check()  # loads every view now, and not during the first request
@@ -61,7 +51,9 @@ def command(host: str, port: int | None, no_demo: bool) -> None:
     # Under Celery it takes imports only, since its workers may not see the folder that uploads are in.
     with BackgroundWorker(() if settings.REDIS_URL else Queue.values, own_work=False):
         say(f"EvalHub is at {url}, with its data in {settings.HOME}. Ctrl-C stops it.")
-        result({"url": url, "sign_in": link}, f"Sign in: {link}")
+        if not link:
+            say("For a one-time sign-in link, run: evalhub user link")
+        result({"url": url, "sign_in": link}, f"Sign in: {link or f'{url}/sign-in/'}")
         server.run()
 
 

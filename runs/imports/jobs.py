@@ -14,6 +14,7 @@ from django.db.models import F
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.files import sync_file, sync_folder
 from runs import outages
 from runs.bulk import OUTAGE
 from runs.imports.drafts import discard, own_job
@@ -73,9 +74,12 @@ def start_import(uploads: Iterable[Upload], options: ImportOptions, caller: Call
         for index, upload in enumerate(uploads):
             with (job.folder / str(index)).open("wb") as kept:
                 shutil.copyfileobj(upload.stream, kept)
+                sync_file(kept)
                 job.files.append(entry(upload.name, kept.tell()))
         if not job.files:
             raise InputError('Attach one or more files, each as a form field "file".')
+        for folder in (job.folder, job.folder.parent):
+            sync_folder(folder)
         job.save()
     except BaseException as error:
         shutil.rmtree(job.folder)

@@ -4,6 +4,7 @@ from django.core.exceptions import ValidationError
 from django.db import models
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.providers.keys import refuse_pasted_keys
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec, Params, Price
 
@@ -39,6 +40,7 @@ class Endpoint(models.Model):
 
     def clean(self) -> None:
         try:
+            refuse_pasted_keys(vars(self))
             spec = self.spec()
             providers.get(spec.provider)(spec, 1.0).check(Params(), samples=1)
         except InputError as error:

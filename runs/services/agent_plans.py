@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
+from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import USE_PASS_ENV
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
@@ -26,6 +28,9 @@ def check_own_code(request: NewRun, caller: Caller) -> None:
     if not request.runs_code:
         return
     caller.require_local(OWN_CODE)
+    refuse_keys(request.agent, "--agent", "Put it in an environment variable, and have the agent read that.")
+    in_address = "In an address, write ${VAR} in its place, between single quotes."
+    refuse_keys(request.mcp_server, "--mcp-server", f"{USE_PASS_ENV} {in_address}")
     from evalhub.engine.rollouts.outside import solver_for
     from evalhub.engine.worlds.supplied import supplied_tools
 

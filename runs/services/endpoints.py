@@ -8,8 +8,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from evalhub.accounts.models import Role, User
+from evalhub.engine.core.credentials import require_variable_name
 from evalhub.engine.core.errors import ForbiddenError, InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
+from evalhub.engine.providers.keys import refuse_pasted_keys, with_gateway
 from evalhub.engine.providers.provider import Provider, providers
 from evalhub.engine.providers.spec import ModelSpec
 from runs.models import Endpoint, Queue
@@ -58,6 +60,13 @@ def stored_models() -> list[str]:
 
 def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenModel:
     """`reference` is PROVIDER/NAME or a stored model's name. `overrides` are fields of `ModelSpec`."""
+    spec, endpoint = _described(reference, caller, **overrides)
+    return ChosenModel(endpoint.name if endpoint else spec.label, with_gateway(spec), endpoint)
+
+
+def _described(reference: str, caller: Caller, **overrides: Any) -> tuple[ModelSpec, Endpoint | None]:
+    """The model as the user gave it, without this process's gateway, and its stored model if it is one."""
+    refuse_pasted_keys({"model": reference})
     overrides = {name: value for name, value in overrides.items() if value not in (None, "", {})}
     if overrides.keys() & {"base_url", "api_key_env", "options"}:
         caller.require(Role.ADMIN, "Setting a base URL, a key variable or model options")
@@ -81,8 +90,8 @@ def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenMode
             f'There is no stored model "{reference}". Write PROVIDER/NAME, where the provider is one of '
             f"{', '.join(providers.names())}. Stored models: {stored}."
         )
-    spec = ModelSpec.parse(data | overrides)
-    return ChosenModel(endpoint.name if endpoint else spec.label, spec, endpoint)
+    refuse_pasted_keys(data | overrides)
+    return ModelSpec.parse(data | overrides), endpoint
 
 
 def _local_name(name: str, caller: Caller) -> str:
@@ -95,6 +104,7 @@ def _local_name(name: str, caller: Caller) -> str:
 
 def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str) -> ModelSpec:
     """The spec to resume with. An admin may have corrected the stored model's key variable or rate limit since."""
+    require_variable_name(api_key_env, "api_key_env")
     spec = ModelSpec.parse(stored | ({"api_key_env": api_key_env} if api_key_env else {}))
     if endpoint is None or api_key_env:
         return spec
@@ -107,10 +117,11 @@ def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: st
 
 def add_model(request: NewModel, endpoint: Endpoint | None = None) -> Endpoint:
     """For an admin. It goes in the place of `endpoint`, or else of the stored model of its name."""
+    refuse_pasted_keys({"model": request.model})
     if "/" not in request.model:
         raise InputError(f'The model should be PROVIDER/NAME, and not "{request.model}".')
     settings = request.model_dump(exclude={"name", "model", "model_options"})
-    spec = choose_model(request.model, Caller(), options=request.model_options, **settings).spec
+    spec, _ = _described(request.model, Caller(), options=request.model_options, **settings)
     return store_model(request.name, spec, endpoint)
 
 

@@ -6,9 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Criterion, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import USE_PASS_ENV
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import Grader, graders
@@ -190,6 +192,8 @@ def _choose_judges(request: GradingChoice, caller: Caller) -> list[ChosenModel]:
 def check_targets(
     name: str, options: dict[str, Any], rows: Iterable[Row], suite: Suite, instead: str = "grade with --rubric"
 ) -> None:
+    way_out = USE_PASS_ENV if name == "command" else "Have the grader read it from an environment variable."
+    refuse_keys(options, "A grader option", way_out)
     grader: Grader = graders.get(name)(options)
     for row in rows:
         place, target = f"{suite.source}, {row.place}", row.scenario.target

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.reference_free import FEWEST_CRITERIA, WARNING
@@ -43,6 +44,7 @@ def strategy_of(settings: RunSettings) -> Strategy:
 
 def spelled_out(request: NewRun, suite: Suite) -> NewRun:
     """With all that follows from its strategy written in."""
+    refuse_keys(request.strategy_options, "A strategy option", "Have the strategy read it from a variable.")
     name, _, way = request.strategy.partition(":")
     if way and request.strategy not in (ways := strategies.get(name).ways(name)):
         raise InputError(f'There is no strategy "{request.strategy}". Choose from: {", ".join(ways)}.')

@@ -1,4 +1,4 @@
-"""The user's own programs and functions, which only the local command line may name. Nothing here isolates them."""
+"""Runs the user's own programs and functions, which only the local command line may name. This is no sandbox."""
 
 import asyncio
 import os
@@ -7,15 +7,29 @@ import shutil
 import signal
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
+from evalhub.engine.core.credentials import require_variable_name, without_keys
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 
 KEPT_BYTES = 1024 * 1024
+# What programs need to find their tools and libraries. Proxy settings are left out, as they may hold a password.
+ALLOWED_VARIABLES = frozenset(
+    {
+        *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "TMPDIR", "TEMP", "TMP", "XDG_RUNTIME_DIR"),
+        *("LANG", "LANGUAGE", "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_NUMERIC", "LC_TIME"),
+        *("PYTHONPATH", "PYTHONHOME", "PYTHONUTF8", "PYTHONIOENCODING", "PYTHONHASHSEED", "PYTHONDONTWRITEBYTECODE"),
+        *("VIRTUAL_ENV", "CONDA_PREFIX", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SSL_CERT_FILE", "SSL_CERT_DIR"),
+        *("JAVA_HOME", "GOPATH", "GOROOT", "CARGO_HOME", "RUSTUP_HOME", "NODE_PATH", "DOCKER_HOST", "DOCKER_CONTEXT"),
+        *("CUDA_VISIBLE_DEVICES", "OMP_NUM_THREADS"),
+        *("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
+    }
+)
+USE_PASS_ENV = "Put it in an environment variable, and have the program read that (--pass-env VAR)."
 
 
 class Ending(NamedTuple):
@@ -36,13 +50,30 @@ def words_of(command: str) -> list[str]:
     return words
 
 
-async def run_program(words: list[str], given: str, seconds: float, variables: dict[str, str]) -> Ending:
-    """Whatever it starts ends with it. Files stand in for pipes, which a child that outlives it would hold open."""
+def restricted_environment(passed: Iterable[str] = ()) -> dict[str, str]:
+    """The environment of a program that may run what a model wrote: the allowed variables, and those in `passed`."""
+    environment = {name: os.environ[name] for name in ALLOWED_VARIABLES if name in os.environ}
+    for name in filter(None, passed):
+        require_variable_name(name, "--pass-env")
+        if name not in os.environ:
+            raise InputError(f"--pass-env names {name}, which is not set. Set it, or leave it out.")
+        environment[name] = os.environ[name]
+    return environment
+
+
+async def run_program(
+    words: list[str], given: str, seconds: float, variables: dict[str, str], inherited: Mapping[str, str] = os.environ
+) -> Ending:
+    """Run a program with `variables` added to `inherited`. Whatever it starts ends with it.
+
+    Files stand in for pipes, which a child that outlives it would hold open.
+    """
+    environment = {**inherited, **variables}
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         stdin.write(given.encode())
         stdin.seek(0)
         process = await asyncio.create_subprocess_exec(
-            *words, stdin=stdin, stdout=stdout, stderr=stderr, env=os.environ | variables, start_new_session=True
+            *words, stdin=stdin, stdout=stdout, stderr=stderr, env=environment, start_new_session=True
         )
         status = None
         try:
@@ -57,7 +88,7 @@ async def run_program(words: list[str], given: str, seconds: float, variables: d
 
 def _end_of(stream: IO[bytes]) -> str:
     stream.seek(max(stream.seek(0, os.SEEK_END) - KEPT_BYTES, 0))
-    return clean_text(stream.read().decode(errors="replace")).strip()
+    return without_keys(clean_text(stream.read().decode(errors="replace"))).strip()
 
 
 async def in_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:

@@ -12,7 +12,7 @@ from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import BlockedError, MalformedCallError, NoRoomError, RejectedError
-from evalhub.engine.providers.keys import Vendor, key_variable, read_key
+from evalhub.engine.providers.keys import Vendor, key_variable, read_key, with_gateway
 from evalhub.engine.providers.provider import Provider, Reply, Request
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.streams import Assembler
@@ -24,6 +24,7 @@ STREAM_ABOVE_TOKENS = 21_333
 UNNAMED_CALL = "malformed_call"
 """The name of a rejected tool call in which none can be read. A call must have one to be sent back."""
 NO_SCHEMA, NO_STREAM, NO_STREAM_USAGE, TIMED_OUT = "schema", "stream", "stream usage", "timed out"
+GATEWAY = "gateway"
 _STREAM = re.compile(r"\bstream(ing)?\b", re.IGNORECASE)
 _CONTENT_FIELDS = ("messages", "input", "system", "tools")
 
@@ -37,13 +38,15 @@ class HostedProvider(Provider):
     transport: Transport
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
-        self.spec = spec
+        self.spec = spec = with_gateway(spec) if self.vendor else spec
         self.timeout = timeout
         self.base_url = spec.base_url or (self.vendor.url if self.vendor else "")
         self.adjustments: dict[str, str] = {}
         """What the server turned out not to support, with the note that goes on each reply."""
         self._chosen_stream: bool | None = spec.options.extra_body.get("stream", spec.options.stream)
         self._is_open = False
+        if spec.base_url_env:
+            self.note(GATEWAY, f"was called through the gateway {spec.base_url}, from {spec.base_url_env}")
 
     @abstractmethod
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
@@ -94,8 +97,8 @@ class HostedProvider(Provider):
             raise HaltError(f"{error} Set it where the worker runs.") from None
         variable = key_variable(self.spec, self.vendor)
         self.transport = Transport(self.spec.label, self.base_url, key, variable, self.timeout)
-        is_vendor = bool(self.vendor and self.base_url == self.vendor.url)
-        await asyncio.to_thread(self.transport.connect, self.sdk_name, self.client_class, is_vendor)
+        is_default = bool(self.vendor and self.vendor.is_default(self.base_url))
+        await asyncio.to_thread(self.transport.connect, self.sdk_name, self.client_class, is_default)
         self._is_open = True
 
     async def aclose(self) -> None:

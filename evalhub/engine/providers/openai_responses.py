@@ -44,7 +44,7 @@ class ResponsesAssembler(Assembler):
 class ResponsesProvider(OpenAIProvider):
     path = "/responses"
     assembler = ResponsesAssembler
-    vendor = Vendor("https://api.openai.com/v1", "OPENAI_API_KEY")
+    vendor = Vendor("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL")
 
     def check(self, params: Params, samples: int) -> list[str]:
         refuse_settings(

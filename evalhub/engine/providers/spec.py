@@ -1,11 +1,11 @@
 """Which model to call, where, and with what settings."""
 
-import re
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
 
+from evalhub.engine.core.credentials import NOT_A_VARIABLE, VARIABLE
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 
@@ -47,10 +47,28 @@ class ModelOptions(Options):
     """Local models: a branch, tag or commit on the hub."""
 
 
+def checked_url(url: str) -> str:
+    """A base URL without its closing slash. The `ValueError` for a bad one does not repeat it."""
+    if not (url := url.strip().rstrip("/")):
+        return url
+    try:
+        parts = urlsplit(url)
+        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and " " not in url
+    except ValueError:
+        is_address = False
+    if not is_address:
+        raise ValueError("should be an http or https address, such as http://localhost:8000/v1")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("is stored, so it cannot hold credentials or a query. Put the key in a variable")
+    return url
+
+
 class ModelSpec(Options):
     provider: str
     model: str = Field(min_length=1, max_length=300)
     base_url: str = ""
+    base_url_env: str = ""
+    """The variable from which `base_url` was read, if it is a gateway that the environment named."""
     api_key_env: str = ""
     """The name of the environment variable that holds the key. The key itself is never stored."""
     price: Price | None = None
@@ -64,20 +82,13 @@ class ModelSpec(Options):
     @field_validator("base_url")
     @classmethod
     def _check_url(cls, url: str) -> str:
-        url = url.strip().rstrip("/")
-        if url:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
-                raise ValueError("should be an http or https address, such as http://localhost:8000/v1")
-            if parts.username or parts.password or parts.query:
-                raise ValueError("is stored, so it cannot hold credentials or a query. Put the key in a variable")
-        return url
+        return checked_url(url)
 
     @field_validator("api_key_env")
     @classmethod
     def _check_variable(cls, name: str) -> str:
-        if name and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]{0,63}", name):
-            raise ValueError("should be the name of an environment variable, such as MY_API_KEY, and not the key")
+        if name and not VARIABLE.fullmatch(name):
+            raise ValueError(NOT_A_VARIABLE)
         return name
 
 

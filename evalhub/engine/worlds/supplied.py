@@ -3,19 +3,24 @@
 import asyncio
 import inspect
 import os
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from evalhub.engine.core.credentials import MIN_KEY_LENGTH, without_keys
 from evalhub.engine.core.errors import HaltError, InputError, ToolError
 from evalhub.engine.core.messages import Tool
-from evalhub.engine.core.programs import in_thread, words_of
+from evalhub.engine.core.programs import in_thread, restricted_environment, words_of
 from evalhub.engine.core.python_files import PythonFile, load_python
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.worlds.environment import Environment, Setting
 from evalhub.engine.worlds.functions import Function, result_text
+from evalhub.engine.worlds.module_state import ModuleState
 
 STARTING_SECONDS = 60
+_REFERENCE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
 
 
 def _functions_in(names: dict[str, Any]) -> dict[str, Function]:
@@ -45,31 +50,41 @@ class PythonTools(Environment):
     def __init__(self, path: str, timeout: float) -> None:
         self._path, self._timeout = path, timeout
         self.tools = list(tools_in(path))
+        self.has_effects = load_python(path).get("replayable") is not True
 
     async def open(self, setting: Setting) -> None:
         self._file = await in_thread(PythonFile, self._path)
         self._functions = _functions_in(self._file.names)
+        self._state = ModuleState(self._file.names) if self.has_effects else None
+
+    def has_state(self) -> bool:
+        if self._state and self._state.has_changed():
+            self._state = None
+        return self._state is None
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
         function = self._functions[name]
         bound, run = function.bind(arguments), function.function
         try:
             async with asyncio.timeout(self._timeout):
-                return result_text(
-                    await (run(**bound) if inspect.iscoroutinefunction(run) else in_thread(run, **bound))
-                )
+                result = await (run(**bound) if inspect.iscoroutinefunction(run) else in_thread(run, **bound))
+            return without_keys(result_text(result))
         except ToolError:
             raise
         except Exception as error:
-            raise ToolError(f"{type(error).__name__}: {error}") from None
+            raise ToolError(without_keys(f"{type(error).__name__}: {error}")) from None
 
 
 class McpTools(Environment):
     """A command is started anew for each rollout, so that none sees what another did."""
 
-    def __init__(self, server: str, timeout: float) -> None:
+    has_effects = True
+
+    def __init__(self, server: str, timeout: float, pass_env: Sequence[str] = ()) -> None:
         self._server, self._timeout = server, timeout
         self._words = [] if server.startswith(("http://", "https://")) else words_of(server)
+        self._environment = restricted_environment(pass_env)
+        self._secrets = {} if self._words else _named_in(server)
         self.tools = []
 
     async def open(self, setting: Setting) -> None:
@@ -85,15 +100,22 @@ class McpTools(Environment):
             cause: Any = self._holder.exception() if self._holder.done() else "it did not answer"
             while isinstance(cause, BaseExceptionGroup):
                 cause = cause.exceptions[0]
-            raise HaltError(f"The MCP server {self._server} cannot be used: {shorten(str(cause))}.")
+            raise HaltError(f"The MCP server {self._server} cannot be used: {shorten(self._keyless(str(cause)))}.")
+
+    def _keyless(self, text: str) -> str:
+        for reference, value in self._secrets.items():
+            text = text.replace(value, reference) if len(value) >= MIN_KEY_LENGTH else text
+        return without_keys(text)
+
+    def has_state(self) -> bool:
+        """A server's memory cannot be seen. Most keep their data elsewhere, where repeated calls would do harm."""
+        return False
 
     async def _hold(self, ready: asyncio.Future[None]) -> None:
         from mcp import Client, StdioServerParameters
 
-        words = self._words
-        server = (
-            StdioServerParameters(command=words[0], args=words[1:], env=dict(os.environ)) if words else self._server
-        )
+        words, address = self._words, _REFERENCE.sub(lambda found: self._secrets.get(found[0], ""), self._server)
+        server = StdioServerParameters(command=words[0], args=words[1:], env=self._environment) if words else address
         async with Client(server, read_timeout_seconds=self._timeout) as self._client:
             cursor = None
             while True:
@@ -120,11 +142,20 @@ class McpTools(Environment):
                 raise ToolError(str(error)) from None
             raise
         parts = [getattr(part, "text", None) or f"[{part.type}]" for part in result.content]
-        text = "\n".join(parts) or as_text(result.structured_content)
+        text = self._keyless("\n".join(parts) or as_text(result.structured_content))
         if result.is_error:
             raise ToolError(text)
         return text
 
 
-def supplied_tools(path: str, server: str, timeout: float) -> list[Environment]:
-    return [kind(name, timeout) for kind, name in ((PythonTools, path), (McpTools, server)) if name]
+def _named_in(address: str) -> dict[str, str]:
+    """The value of each ${VAR} in an address, which keeps a key out of the run's stored settings."""
+    try:
+        return {found[0]: os.environ[found[1]] for found in _REFERENCE.finditer(address)}
+    except KeyError as error:
+        raise InputError(f"The MCP server's address names the variable {error.args[0]}, which is not set.") from None
+
+
+def supplied_tools(path: str, server: str, timeout: float, pass_env: Sequence[str] = ()) -> list[Environment]:
+    tools: list[Environment] = [PythonTools(path, timeout)] if path else []
+    return [*tools, McpTools(server, timeout, pass_env)] if server else tools

@@ -10,7 +10,7 @@ from pydantic import Field
 from evalhub.engine.core.errors import GradingError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.programs import Ending, run_program, words_of
+from evalhub.engine.core.programs import Ending, restricted_environment, run_program, words_of
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean_text, dumps
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
@@ -30,10 +30,13 @@ class Command(Grader):
         run: str
         timeout: float = Field(60, gt=0, le=86_400)
         parallel: int = Field(os.cpu_count() or 1, ge=1, le=1024)
+        pass_env: list[str] = Field(default_factory=list, max_length=100)
+        """Environment variables that it is given, beside those that hold no secret."""
 
     def __init__(self, settings: dict[str, Any] | None = None) -> None:
         super().__init__(settings)
         self._words, self._slots = words_of(self.settings.run), asyncio.Semaphore(self.settings.parallel)
+        self._environment = restricted_environment(self.settings.pass_env)
 
     def expect(self, row: Row) -> Row:
         return row
@@ -52,7 +55,9 @@ class Command(Grader):
             with tempfile.TemporaryDirectory(prefix="evalhub-", ignore_cleanup_errors=True) as folder:
                 (path := Path(folder, "rollout.json")).write_text(dumps(rollout), encoding="utf-8")
                 variables = {"EVALHUB_ROLLOUT": str(path), "EVALHUB_SCRATCH": folder}
-                return self._result(await run_program(self._words, transcript.output, self.settings.timeout, variables))
+                seconds = self.settings.timeout
+                ending = await run_program(self._words, transcript.output, seconds, variables, self._environment)
+        return self._result(ending)
 
     def _result(self, ending: Ending) -> Result:
         said = "\n".join(filter(None, [ending.output, ending.errors]))[-SHOWN:]

@@ -1,0 +1,100 @@
+"""Recognises API keys, so that none is stored in a setting, repeated in an error or kept in a program's output."""
+
+import os
+import re
+from typing import Any
+
+from evalhub.engine.core.errors import InputError
+
+MIN_KEY_LENGTH = 12
+"""A shorter value of a variable could be any word."""
+NOT_A_VARIABLE = "should be the name of an environment variable, such as MY_API_KEY, and not the key"
+VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
+
+_KEY_WORD = re.compile(r"key|token|secret|pass|auth|cred|api", re.IGNORECASE)
+_RUN_TOGETHER = re.compile(r"[a-z]{1,22}(key|token|secret)", re.IGNORECASE)
+_KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_?\d+)?$", re.IGNORECASE)
+_KEY_FIELD = re.compile(
+    r"((api|access|secret|private|subscription|master|virtual|auth)keys?|(api|access|auth|bearer|session|refresh|hf)token"
+    r"|(api|client)secret|authorization)$"
+)
+_MAYBE_KEY_FIELD = re.compile(r"^(key|sig|signature)$|(token|secret|password|passwd|auth|credentials?)$")
+_OPAQUE = re.compile(r"(?=.*\d)(?=.*[a-z])[^\s<>\[\]|]{8,}|[^\s<>\[\]|]{20,}", re.IGNORECASE)
+_KEY_FORMAT = re.compile(
+    r"(?<![A-Za-z0-9])("
+    r"sk-(?=[\w-]*[0-9A-Z])[\w-]{16,}|(sk|gsk|hf|r8|fw|gh[pousr]|github_pat)_\w*[A-Za-z0-9]{20}"
+    r"|(xai|pplx|nvapi|csk|tvly)-[\w-]*[A-Za-z0-9]{20}|evh_[\w-]{40}|AIza[\w-]{30}|A[KS]IA[A-Z0-9]{16}"
+    r"|eyJ[\w-]{10,}\.eyJ[\w-]{10}|Bearer +(?=[\w.~+/-]*\d)[\w.~+/-]{8})"
+    r"|://[^\s/:@]*:[^\s/@$]+@",
+    re.ASCII,
+)
+# NAME=value, "name": "value", Header: value and --flag value. Values are only looked at, as one may hold another pair.
+_ASSIGNMENT = re.compile(
+    r"(?<![\w-])(?:([\w-]+)(?:=|['\"]?: *)|(--[\w-]+) +(?!-))(?=['\"]?(?:Bearer )?([^\s&'\"]{1,200}))"
+)
+_REFERENCE = re.compile(r"\$\{?[A-Za-z_]\w*\}?")
+
+
+def is_variable_name(text: str) -> bool:
+    """Whether `text` names an environment variable. Many keys are valid identifiers too, but are not made of words."""
+    if not VARIABLE.fullmatch(text):
+        return False
+    if text in os.environ:
+        return True
+    if holds_key(text) or any(map(_is_random, text.split("_"))):
+        return False
+    return text.isupper() or bool(_KEY_WORD.search(text))
+
+
+def _is_random(word: str) -> bool:
+    if len(word) >= 16:
+        return not _RUN_TOGETHER.fullmatch(word)
+    return len(word) >= 10 and len(re.findall(r"\d+", word)) >= (3 if word.isupper() else 2)
+
+
+def require_variable_name(text: str, field: str) -> None:
+    """Refuse a key that was pasted where its variable's name belongs. The error does not repeat it."""
+    if text and not is_variable_name(text):
+        raise InputError(f"{field}: {NOT_A_VARIABLE}.")
+
+
+def refuse_keys(value: Any, place: str, way_out: str) -> None:
+    """Refuse a setting that holds a key, since settings are stored and exported. The error does not repeat it."""
+    if holds_key(value):
+        raise InputError(f"{place} holds a key or a password, which would be stored and exported. {way_out}")
+
+
+def holds_key(value: Any, field: str = "") -> bool:
+    """Whether a JSON value, a URL or a command holds a key: by its field's name, its format, or this environment."""
+    if isinstance(value, dict):
+        return any(holds_key(name) or holds_key(each, str(name)) for name, each in value.items())
+    if isinstance(value, list | tuple):
+        return any(holds_key(each, field) for each in value)
+    if not isinstance(value, str):
+        return False
+    pairs = [(field, value), *((name or flag, text) for name, flag, text in _ASSIGNMENT.findall(value))]
+    return bool(
+        any(_is_key_field(*pair) for pair in pairs)
+        or _KEY_FORMAT.search(value)
+        or any(key in value for key in _keys_in_environment())
+    )
+
+
+def _is_key_field(field: str, text: str) -> bool:
+    name = re.sub(r"[^a-z]", "", field.lower())
+    if not text or _REFERENCE.fullmatch(text) or text in os.environ:
+        return False
+    return bool(_KEY_FIELD.search(name) or (_MAYBE_KEY_FIELD.search(name) and _OPAQUE.fullmatch(text)))
+
+
+def _keys_in_environment() -> list[str]:
+    values = (os.environ[name].strip() for name in os.environ if _KEY_VARIABLE.search(name))
+    keys = (value for value in values if len(value) >= MIN_KEY_LENGTH and not value.startswith(("/", "~")))
+    return sorted(keys, key=len, reverse=True)
+
+
+def without_keys(text: str) -> str:
+    """`text` with `[key]` for the value of each variable that is named like a key, such as OPENAI_API_KEY."""
+    for key in _keys_in_environment():
+        text = text.replace(key, "[key]")
+    return text
