@@ -1,3 +1,4 @@
+from runs.models.checkpoints import Checkpoint
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit
 from runs.models.gradings import Grading, JudgeAnswer, Purpose, Sampling, Score, Verdict, VerdictSource, VerdictStatus
 from runs.models.imports import Import, LogBatch, SpanBatch, Trace
@@ -13,6 +14,7 @@ from runs.models.trainings import Training, TrainingRole, TrainingRun, without_s
 __all__ = [
     "ACTIVE",
     "CachedResponse",
+    "Checkpoint",
     "Endpoint",
     "Event",
     "Grading",

@@ -1,8 +1,8 @@
-"""Rollouts that a strategy makes. Each step is stored as a child when it ends, so a restart repeats none that did."""
+"""Rollouts that a strategy makes. Each step is stored as a child when it ends, and as checkpoints until then."""
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.errors import ConflictError, HaltError, InputError
 from evalhub.engine.core.events import Event, Kind, Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import dumps, shorten
+from evalhub.engine.core.text import digest, dumps, shorten
 from evalhub.engine.grading.answer import Answer, Memory
 from evalhub.engine.grading.asking import Asker
 from evalhub.engine.grading.decision import Marked
@@ -23,6 +23,7 @@ from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.rollouts.bench import RowBench
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.resume import Past, ResumingRecorder, error_body
 from evalhub.engine.rollouts.steps import ATTEMPT, Step, Steps, draws_of
 from rubrics.models import RubricVersion
 from rubrics.queries import Loaded
@@ -37,7 +38,9 @@ from runs.search.indexing import store_events
 from runs.services.strategy_plans import strategy_of
 from runs.worker.database import Database
 from runs.worker.handler import Progress, failure_text
+from runs.worker.journal import Journal
 from runs.worker.kit import Kit, memories_of, rubrics_for, store_answers
+from runs.worker.resuming import AnswerLog, Parts, StepLog, load_checkpoints
 
 BY_A_STRATEGY = 0
 """In place of the grading that paid for a judge's answer. The run's grading then takes it for nothing."""
@@ -58,8 +61,11 @@ class StrategyWork:
     row: Row
     sample: int
     memory: Memory
-    produced: list[Any] = field(default_factory=list)
-    """Steps and a judge's answers, and at the end its own events: those of the answer that was chosen."""
+    past: Past
+    checkpoints: Parts
+    produced: Journal = field(default_factory=Journal)
+    """Steps, checkpoints and a judge's answers, and at the end its own events: those of the answer that was chosen."""
+    logs: dict[int, StepLog] = field(default_factory=dict)
     steps: Steps = field(init=False)
     events: list[Event] = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
@@ -81,19 +87,29 @@ class StrategyWork:
             raise
         except Exception as error:
             self.error = failure_text(error, self.rollout_id)
-            self.events = [Event(1, Kind.ERROR, "system", {"text": self.error}, is_error=True)]
+            self.events = [Event(1, Kind.ERROR, "system", error_body(error, self.error), is_error=True)]
         self.produced += self.events
-        self.times = (began, time.time())
+        own = (step.events[0].started_at for step in self.steps.all if "reused" not in step.facts)
+        self.times = (min([began, *filter(None, own)]), time.time())
 
-    async def marked(self, mark: Callable[[Memory], Any]) -> Marked:
-        """What a judge has already answered is not charged to a step again."""
-        memory = Memory(dict(self.memory.known))
-        try:
-            result: Marked = await mark(memory)
-            return result
-        finally:
-            self.produced += memory.learned
-            self.memory.known |= {key: Answer.from_text(each.to_text(), reused=True) for key, each in memory.learned}
+    def recorder_for(self, number: int) -> Recorder:
+        log = self.logs[number] = StepLog(self.produced, number, self.checkpoints)
+        return ResumingRecorder(log, replace(self.past, events=log.stored))
+
+    def finish_step(self, step: Step) -> None:
+        self.logs.pop(step.number).clear()
+        self.produced.append(step)
+        self.produced.hurry()
+
+    async def marked(self, purpose: str, transcript: Transcript, mark: Callable[[Memory], Any]) -> Marked:
+        """A step is charged for its judge's answers, those from before an interruption too, and no later step is."""
+        await self.produced.wait()
+        part = f"{purpose} {digest([message.to_dict() for message in transcript.messages])[:40]}"
+        answers = AnswerLog(self.produced, part, self.checkpoints)
+        result: Marked = await mark(Memory(self.memory.known | dict(answers), answers))
+        answers.finish()
+        self.memory.known |= {key: Answer.from_text(each.to_text(), reused=True) for key, each in answers}
+        return result
 
     def result(self) -> tuple[Any, ...]:
         totals = _totals(self.steps.all)
@@ -128,7 +144,7 @@ class StrategyRollouts:
         self._markers: dict[Rules, Marker] = {}
 
     def load(
-        self, found: dict[int, tuple[int, int]], rows: dict[int, Row], repeats: dict[int, int]
+        self, found: dict[int, tuple[int, int]], rows: dict[int, Row], repeats: dict[int, int], pasts: dict[int, Past]
     ) -> list[StrategyWork]:
         """`found` has each rollout's row and sample, and `repeats` is from `repeated_prompts`."""
         ids, kit, settings = list(found), self._kit, self.settings
@@ -137,9 +153,10 @@ class StrategyRollouts:
         graded = kit.rubrics(ids) if kit and self.strategy.uses_feedback else {}
         selecting = rubrics_for(ids, settings.selection) if self.strategy.variant == "rubric" else {}
         versions = RubricVersion.objects.in_bulk({each.rows[0].version_id for each in selecting.values()})
-        works = []
+        works, checkpoints = [], load_checkpoints(list(pasts))
         for id_, (row_id, sample) in found.items():
-            work = StrategyWork(self, id_, row_id, row := rows[row_id], sample, memories[id_])
+            past = pasts.get(id_) or Past()
+            work = StrategyWork(self, id_, row_id, row := rows[row_id], sample, memories[id_], past, checkpoints[id_])
             repeat, model = repeats.get(row_id, 0), self._model or self._helper
             new_agent = partial(self._new_agent, row, repeat)
             bench = RowBench(row, new_agent, model, self._helper, settings.params(), repeat=repeat)
@@ -151,7 +168,7 @@ class StrategyRollouts:
             known = ({step.number: step for step in finished[id_]}, reusable.get(id_))
             messages = build_messages(row, settings.system, settings.template)
             work.steps = Steps(
-                messages, bench, sample, settings.prompts, *known, work.produced.append, settings.samples
+                messages, bench, sample, settings.prompts, *known, work.finish_step, settings.samples, work.recorder_for
             )
             works.append(work)
         return works
@@ -178,13 +195,13 @@ class StrategyRollouts:
 
     async def _grade(self, work: StrategyWork, rubric: Loaded | None, row: Row, transcript: Transcript) -> Marked:
         assert self._kit
-        return await work.marked(partial(self._kit.mark, row, transcript, rubric))
+        return await work.marked("check", transcript, partial(self._kit.mark, row, transcript, rubric))
 
     async def _select(
         self, work: StrategyWork, rubric: Loaded, rules: Rules, row: Row, transcript: Transcript
     ) -> Marked:
         marker = self._markers.setdefault(rules, Marker(self._selectors, rules))
-        return await work.marked(partial(marker.mark, rubric.criteria, row, transcript))
+        return await work.marked("rating", transcript, partial(marker.mark, rubric.criteria, row, transcript))
 
     def save(self, run: Run, batch: list[Progress]) -> list[str]:
         """All but the rollouts' own events and results. Returns notes for the run."""

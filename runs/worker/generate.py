@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F
@@ -12,12 +12,14 @@ from evalhub.engine.core.errors import ForbiddenError, HaltError, NotFoundError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import digest
 from evalhub.engine.providers.budget import Budget
+from evalhub.engine.providers.client import LONGEST_WAIT
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.engine.rollouts.agent import Agent, Model
-from evalhub.engine.rollouts.fork import ForkRecorder, Replaying
+from evalhub.engine.rollouts.agent import Agent
+from evalhub.engine.rollouts.fork import ForkRecorder
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.resume import Past, ResumingRecorder
 from evalhub.engine.worlds.environment import environment_for, environments
 from runs import bulk
 from runs.columns import EVENT_COLUMNS, RESULT_COLUMNS, event_values, result_values
@@ -27,10 +29,11 @@ from runs.requests import StoredRunSettings, run_settings
 from runs.search.indexing import store_events
 from runs.services.agent_plans import OWN_CODE
 from runs.services.endpoints import LOCAL_ONLY
-from runs.services.notes import keeping_notes
 from runs.services.stages import add_grading_jobs
 from runs.worker.database import Database
 from runs.worker.handler import Handler, Progress, failure_text, make_client, merged_notes
+from runs.worker.journal import Journal
+from runs.worker.resuming import RolloutLog, load_pasts, save_marks
 
 
 @dataclass(slots=True)
@@ -39,35 +42,33 @@ class RolloutWork:
     rollout_id: int
     row: Row
     sample: int
-    recorder: Recorder = field(default_factory=Recorder)
+    recorder: ResumingRecorder
+    produced: Journal
     repeat: int = 0
     stop_reason: str = ""
     error: str = ""
     started_at: float = 0.0
     finished_at: float = 0.0
 
-    @property
-    def produced(self) -> list[events.Event]:
-        return self.recorder.events
-
     async def run(self) -> None:
         settings = self.handler.settings
         self.started_at = time.time()
         try:
             messages = build_messages(self.row, settings.system, settings.template)
-            agent = self.handler.new_agent(self.row, self.repeat, self.recorder, self.sample)
-            self.stop_reason = await agent.run(messages)
+            self.stop_reason = await self.recorder.run(
+                lambda: self.handler.new_agent(self.row, self.repeat, self.recorder, self.sample).run(messages)
+            )
         except HaltError:
             raise
         except Exception as error:
             self.error = failure_text(error, self.rollout_id)
-            self.recorder.add(events.Kind.ERROR, "system", {"text": self.error}, is_error=True)
+            self.recorder.fail(error, self.error)
         self.finished_at = time.time()
 
     def result(self) -> tuple[Any, ...]:
-        times = (self.started_at, self.finished_at)
+        times = (self.recorder.first_began_at or self.started_at, self.finished_at)
         return *result_values(
-            self.produced, self.recorder.totals(), self.stop_reason, self.error, times
+            self.recorder.events, self.recorder.totals(), self.stop_reason, self.error, times
         ), self.rollout_id
 
 
@@ -107,6 +108,9 @@ class Generation(Handler):
             models = (self.client, self.helper)
             self._strategies = StrategyRollouts(stage, settings, models, self.new_agent, database, budget)
             self.clients += self._strategies.clients
+        # Stopping the user's own code may lose its state, and no other worker could take the job meanwhile.
+        for client in self.clients if settings.runs_code else ():
+            client.longest_wait_in_place = LONGEST_WAIT
         self._earlier: list[events.Event] = []
         if fork := settings.fork:
             stored = Event.objects.filter(rollout=fork.rollout, set_aside=0, seq__lte=fork.event).order_by("seq")
@@ -116,10 +120,7 @@ class Generation(Handler):
 
     def new_agent(self, row: Row, repeat: int, recorder: Recorder, sample: int) -> Agent:
         settings, scenario = self.settings, row.scenario
-        model: Model | None = self.client
-        helper: Model | None = self.helper
-        if isinstance(recorder, ForkRecorder):
-            model, helper = (each and Replaying(each, recorder) for each in (model, helper))
+        model, helper = self.client, self.helper
         environment = environment_for(scenario, settings.environment)(scenario)
         given = (self.params, environment, recorder, sample, settings.max_steps, settings, helper)
         if not settings.runs_code:
@@ -128,7 +129,7 @@ class Generation(Handler):
         from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
         from evalhub.engine.worlds.supplied import supplied_tools
 
-        supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout)
+        supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout, settings.pass_env)
         if model:
             return Agent(model, *given, supplied, repeat)
         return OutsideAgent(
@@ -138,26 +139,22 @@ class Generation(Handler):
     def load(self, rollout_ids: list[int]) -> list[Any]:
         rollouts = Rollout.objects.filter(pk__in=rollout_ids)
         found = {values[0]: values[1:] for values in rollouts.values_list("id", "row_id", "sample", "starts")}
-        for rollout_id, (_, _, starts) in found.items():
-            if starts:
-                with keeping_notes([rollout_id]):
-                    Event.objects.filter(rollout_id=rollout_id, set_aside=0).update(set_aside=starts)
+        pasts = load_pasts({id_: starts for id_, (_, _, starts) in found.items() if starts})
         rollouts.update(status=RolloutStatus.RUNNING, starts=F("starts") + 1)
         rows = load_rows({row_id for row_id, _, _ in found.values()})
         if self._strategies:
-            return self._strategies.load({id_: found[id_][:2] for id_ in rollout_ids}, rows, self._repeats)
-        if fork := self.settings.fork:
-            return [
-                RolloutWork(self, id_, rows[found[id_][0]], fork.sample, ForkRecorder(fork, self._earlier))
-                for id_ in rollout_ids
-            ]
-        return [
-            RolloutWork(self, id_, rows[found[id_][0]], found[id_][1], repeat=self._repeats.get(found[id_][0], 0))
-            for id_ in rollout_ids
-        ]
+            return self._strategies.load({id_: found[id_][:2] for id_ in rollout_ids}, rows, self._repeats, pasts)
+        works, fork = [], self.settings.fork
+        for id_ in rollout_ids:
+            row_id, sample, starts = found[id_]
+            log, past = RolloutLog(Journal(), starts), pasts.get(id_) or Past()
+            recorder = ForkRecorder(fork, self._earlier, log, past) if fork else ResumingRecorder(log, past)
+            sample, repeat = fork.sample if fork else sample, self._repeats.get(row_id, 0)
+            works.append(RolloutWork(self, id_, rows[row_id], sample, recorder, log.journal, repeat))
+        return works
 
     def save(self, run: Run, batch: list[Progress]) -> None:
-        said = self._strategies.save(run, batch) if self._strategies else []
+        said = save_marks(batch) + (self._strategies.save(run, batch) if self._strategies else [])
         fresh = [(each.work.rollout_id, e) for each in batch for e in each.fresh if isinstance(e, events.Event)]
         store_events(EVENT_COLUMNS, [(rollout_id, *event_values(event)) for rollout_id, event in fresh])
         finished = [progress.work for progress in batch if progress.finished]

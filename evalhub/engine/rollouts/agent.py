@@ -1,8 +1,9 @@
 """The agent loop: take in the news, call the model, run the tools that it asks for, and repeat until it is over."""
 
+import asyncio
 import time
-from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from collections.abc import Awaitable, Sequence
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -13,13 +14,16 @@ from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.rollouts import react
 from evalhub.engine.rollouts.episode import Episode, problem_with
-from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.recorder import OVERFLOW, Recorder
 from evalhub.engine.worlds.environment import Environment, Helper, Setting
 from evalhub.engine.worlds.options import WorldOptions
 
 USUAL_OPTIONS = WorldOptions()
 MALFORMED_SIBLING = "Not run, because another call in this turn was malformed. Send them all again."
 CUT_OFF = "this call was cut off by the token limit, so it was not run"
+CALLS_REPLAYED = "Its environment is an extension, and was brought back to its state by making the earlier calls again."
+TOOL_GRACE_SECONDS = 5.0
+"""How long a stopping worker waits for tools with effects, whose outcome would otherwise be unknown."""
 
 
 class Model(Protocol):
@@ -33,6 +37,17 @@ def helper_params(params: Params, is_same_model: bool) -> Params:
     if is_same_model:
         return params.model_copy(update={"json_schema": None, "stop": None, "logprobs": False})
     return Params(max_tokens=None if params.thinking_budget else params.max_tokens)
+
+
+async def _seen_through(calls: Awaitable[bool]) -> bool:
+    """Await tool calls, and when cancelled give them a little longer to end and be recorded."""
+    task = asyncio.ensure_future(calls)
+    try:
+        return await asyncio.shield(task)
+    except asyncio.CancelledError:
+        with suppress(Exception):
+            await asyncio.wait_for(task, TOOL_GRACE_SECONDS)
+        raise
 
 
 @dataclass
@@ -62,6 +77,8 @@ class Agent:
     async def run(self, messages: list[Message]) -> str:
         """Add `messages` to the conversation and carry it to its end. Returns why it stopped."""
         setting = Setting(self.recorder, self.options, f"{self.params.seed or 0} {self.sample}", self._start_helper)
+        if not self.environment.has_effects and not type(self.environment).__module__.startswith("evalhub."):
+            self.recorder.note_replay(CALLS_REPLAYED)
         async with AsyncExitStack() as stack:
             for environment in (self.environment, *self.supplied):
                 await environment.open(setting)
@@ -91,9 +108,9 @@ class Agent:
             request.repeat = self.repeat
             request.may_continue = (episode.may_continue and steps < last_step) or self.actor.startswith(SIMULATED_USER)
             try:
-                reply = await self.client.complete(request)
+                reply = await self.recorder.before_model_call() or await self.client.complete(request)
             except ContextOverflowError as error:
-                episode.add(Kind.ERROR, AGENT, {"text": str(error)}, name="context_overflow", is_error=True)
+                episode.add(Kind.ERROR, AGENT, {"text": str(error)}, name=OVERFLOW, is_error=True)
                 return "context_overflow"
             text, calls = reply.message.content, reply.message.tool_calls
             if calls and reply.stop_reason in ("length", "context_overflow"):
@@ -106,7 +123,8 @@ class Agent:
                 calls = [call] if (call := react.call_in(text, f"step_{steps}")) else []
             if calls:
                 self.said = ""
-                if await self._run_tools(episode, calls, step):
+                running = self._run_tools(episode, calls, step)
+                if await (_seen_through(running) if episode.has_effects else running):
                     return "tool_call"
             elif reply.stop_reason != "pause" and not environment.ended:
                 self.said = react.answer_in(text) if episode.in_text else text

@@ -11,7 +11,7 @@ from evalhub.engine.core.events import AGENT, Event, Kind
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.text import clean, clean_text, shorten
 from evalhub.engine.rollouts import react
-from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.recorder import EFFECTS, OUTSIDE, STATE, Recorder
 from evalhub.engine.worlds.environment import Environment, Outcome, no_such_tool
 
 
@@ -45,6 +45,10 @@ class Episode:
         """Whether a reply can lead to another turn: a tool can be run, or the environment answers plain replies."""
         answers = type(self.environment).hear is not Environment.hear
         return answers or not all(self.is_final(tool.name) for tool in self.tools)
+
+    @cached_property
+    def has_effects(self) -> bool:
+        return any(each.has_effects for each in (self.environment, *self.supplied))
 
     def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
         fields.setdefault("parent", self.parent)
@@ -83,6 +87,11 @@ class Episode:
 
     async def call(self, call: ToolCall, step: int | None, refusal: str = "", runs: bool = True) -> Event:
         """A failure becomes the call's result."""
+        refusal = problem_with(call) or refusal or ("Not run: it is all over." if self.environment.ended else "")
+        supplier = self._suppliers.get(call.name, self.environment)
+        is_run = runs and not refusal
+        if is_run and (stored := await self.recorder.before_tool_call(call.name, supplier.has_effects)):
+            return stored
         started_at, began, on_clock, count = (
             time.time(),
             time.monotonic(),
@@ -92,20 +101,19 @@ class Episode:
         body: dict[str, Any] = {"id": call.id, "arguments": call.arguments, "result": None}
         failed = False
         try:
-            if (
-                refusal := problem_with(call)
-                or refusal
-                or ("Not run: it is all over." if self.environment.ended else "")
-            ):
+            if refusal:
                 raise ToolError(refusal)
             if runs:
                 if self.supplied and all(tool.name != call.name for tool in self.tools):
                     raise no_such_tool(call.name, self.tools)
-                outcome = await self._suppliers.get(call.name, self.environment).call(call.name, call.parse_arguments())
+                outcome = await supplier.call(call.name, call.parse_arguments())
                 text, details = outcome if isinstance(outcome, Outcome) else (outcome, {})
                 body |= clean(details) | {"result": clean_text(text)}
         except ToolError as error:
             body["result"], failed = clean_text(f"Error: {error}"), True
+        seconds = time.monotonic() - began
+        if is_run and supplier.has_effects:
+            body[EFFECTS] = STATE if supplier.has_state() else OUTSIDE
         # A sub-agent's calls have durations of their own, which leave out their waits.
         is_timed = body["result"] is not None and all(e.kind != Kind.MODEL_CALL for e in self.recorder.events[count:])
         return self.add(
@@ -115,7 +123,7 @@ class Episode:
             name=call.name or "malformed action",
             parent=step or self.parent,
             started_at=started_at,
-            duration=time.monotonic() - began if is_timed else None,
+            duration=seconds if is_timed else None,
             is_error=failed,
             **self._since(on_clock),
         )

@@ -4,7 +4,6 @@ The environment is deterministic, so giving it the recorded replies, with their 
 same state. No model is called until they run out.
 """
 
-from collections import deque
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,10 +11,9 @@ from evalhub.engine.core.errors import EvalHubError
 from evalhub.engine.core.events import Event, Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.usage import NO_USAGE, UNKNOWN_COST, Cost
-from evalhub.engine.providers.provider import Reply, Request
-from evalhub.engine.rollouts.agent import Model
-from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.core.usage import NO_USAGE, Cost
+from evalhub.engine.providers.provider import Reply
+from evalhub.engine.rollouts.resume import DivergedError, Log, Past, ResumingRecorder, replies_in
 
 EDITED = "edited"
 
@@ -32,30 +30,39 @@ def is_editable(event: Event) -> bool:
     return event.message is not None and (event.kind, event.name) != (Kind.MESSAGE, "answer")
 
 
-class ForkRecorder(Recorder):
-    """`earlier` are the first rollout's events, up to and with the fork's."""
+class ForkRecorder(ResumingRecorder):
+    """`earlier` are the first rollout's events, up to and with the fork's. `past` is the fork's own."""
 
-    def __init__(self, fork: Fork, earlier: Sequence[Event]) -> None:
-        super().__init__()
+    def __init__(self, fork: Fork, earlier: Sequence[Event], log: Log, past: Past) -> None:
         self._earlier = earlier
         # A fork of a fork keeps the first one's change.
         self._edits = {event.seq: event.body[EDITED] for event in earlier[:-1] if EDITED in event.body}
         if (last := earlier[-1]).kind != Kind.MODEL_CALL and EDITED in last.body:
             self._edits[last.seq] = last.body[EDITED]
-        self.replies = deque(_reply(event) for event in earlier[:-1] if event.kind == Kind.MODEL_CALL)
+        self._inherited = replies_in(earlier[:-1])
         if fork.text is not None:
             self._edits[last.seq] = fork.text
             if last.kind == Kind.MODEL_CALL:
                 written = Message("assistant", fork.text)
-                self.replies.append(
+                self._inherited.append(
                     Reply(written, "stop", NO_USAGE, latency=last.duration, cost=Cost(), replayed=EDITED)
                 )
+        super().__init__(log, past)
+
+    def _begin(self, stored: Sequence[Event]) -> None:
+        super()._begin(stored)
+        self._replies.extend(self._inherited[len(self._replies) :])
+
+    async def before_tool_call(self, name: str, has_effects: bool) -> Event | None:
+        if has_effects and len(self.events) < len(self._earlier):
+            raise EvalHubError(f'It cannot be forked here: a replay would repeat the effects of the tool "{name}".')
+        return await super().before_tool_call(name, has_effects)
 
     def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
         seq = len(self.events) + 1
-        is_replay = seq in self._edits or (self.replies and seq <= len(self._earlier))
+        is_replay = seq in self._edits or (self._replies and not self.is_replaying and seq <= len(self._earlier))
         if is_replay and (self._earlier[seq - 1].kind, self._earlier[seq - 1].actor) != (kind, actor):
-            raise EvalHubError(f"The replay took another course at event {seq}: its environment is not deterministic.")
+            raise DivergedError(seq)
         if (text := self._edits.get(seq)) is not None:
             body = body | {EDITED: text}
             if kind == Kind.TOOL_CALL:
@@ -65,22 +72,3 @@ class ForkRecorder(Recorder):
             elif kind == Kind.MESSAGE:
                 body["message"] = body["message"] | {"content": text}
         return super().add(kind, actor, body, **fields)
-
-
-def _reply(event: Event) -> Reply:
-    body, message = event.body, Message.from_dict(event.body["message"])
-    kept = {name: body[name] for name in ("sent", "served_by", "logprobs", "cached", "refusal", "tier") if name in body}
-    cost = event.cost or UNKNOWN_COST
-    return Reply(
-        message, body["stop_reason"], event.usage, latency=event.duration, cost=cost, replayed=event.name, **kept
-    )
-
-
-class Replaying:
-    """The agent and its helpers take turns, so they can share one queue of replies."""
-
-    def __init__(self, model: Model, recorder: ForkRecorder) -> None:
-        self.spec, self._model, self._replies = model.spec, model, recorder.replies
-
-    async def complete(self, request: Request) -> Reply:
-        return self._replies.popleft() if self._replies else await self._model.complete(request)

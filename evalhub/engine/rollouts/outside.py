@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from evalhub.engine.core.errors import EvalHubError, InputError
+from evalhub.engine.core.messages import Message
 from evalhub.engine.core.programs import in_thread, run_program, words_of
 from evalhub.engine.core.python_files import function_in_new_copy, load_python
 from evalhub.engine.core.registry import Registry
@@ -70,12 +71,17 @@ class OutsideAgent(Agent):
     solver: Solver = str
     seconds: float = 600
 
+    async def run(self, messages: list[Message]) -> str:
+        self.recorder.before_outside_agent()
+        return await super().run(messages)
+
     @property
     def _speaks_react(self) -> bool:
         return False
 
     async def _loop(self, episode: Episode) -> str:
         self._keep(await episode.news())
+        await self.recorder.save()  # the proof, after a kill, that the agent had been started
         task = Task(episode, self._messages, self.max_steps or self.environment.max_steps)
         limit = asyncio.timeout(self.seconds)
         try:

@@ -1,11 +1,20 @@
 """Numbers a rollout's events as they happen, and totals them."""
 
 import time
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind
 from evalhub.engine.core.usage import Cost, Usage, add_usages
+from evalhub.engine.providers.provider import Reply
+
+T = TypeVar("T")
+OVERFLOW = "context_overflow"
+"""The name of the error event that stands for a model call whose input was too long."""
+EFFECTS = "effects"
+"""The key, in the body of a tool call that may have acted outside the rollout, of `OUTSIDE` or `STATE`."""
+OUTSIDE, STATE = "outside", "outside and in memory"
 
 
 @dataclass(slots=True)
@@ -22,8 +31,34 @@ class Totals:
 
 
 class Recorder:
+    """Keeps events in memory. Its hooks do nothing: `ResumingRecorder` uses them to store and replay a conversation."""
+
+    first_began_at: float | None = None
+    """When an interrupted conversation was first begun."""
+
     def __init__(self) -> None:
         self.events: list[Event] = []
+
+    async def run(self, conversation: Callable[[], Awaitable[T]]) -> T:
+        """Carry out what adds this recorder's events. `conversation` may be called again, to start over."""
+        return await conversation()
+
+    async def before_model_call(self) -> Reply | None:
+        """A stored reply to use in place of the call, if there is one."""
+        return None
+
+    async def before_tool_call(self, name: str, has_effects: bool) -> Event | None:
+        """The stored event, already added, of a call that must not be made again."""
+        return None
+
+    def before_outside_agent(self) -> None:
+        """Called before the user's own agent starts, which no replay can take the place of."""
+
+    async def save(self) -> None:
+        """Return once the events so far are stored."""
+
+    def note_replay(self, text: str) -> None:
+        """Tell the user this, if the conversation is being resumed."""
 
     def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
         fields.setdefault("started_at", time.time())

@@ -146,12 +146,14 @@ class Steps:
         reusable: Mapping[int, Step] | None = None,
         on_step: Callable[[Step], object] = bool,
         samples: int = 1,
+        recorder_for: Callable[[int], Recorder] = lambda number: Recorder(),
     ) -> None:
         """`finished` are this rollout's own, by number. `reusable` are another run's attempts, by their draw."""
         self.messages, self.bench, self.sample = messages, bench, sample
         self.all: list[Step] = []
         self._prompts, self._finished, self._reusable = prompts or {}, finished or {}, reusable or {}
         self._on_step, self._count, self._samples = on_step, 0, samples
+        self._recorder_for = recorder_for
 
     def prompt(self, name: str, **values: str) -> str:
         """To stand in place of the user's last message."""
@@ -235,9 +237,9 @@ class Steps:
             if known := self._finished.get(step.number):
                 self.all.append(known)
                 return known
-            began, recorder = time.time(), Recorder()
-            await work(step, recorder)
-            step.events, step.times = recorder.events, (began, time.time())
+            began, recorder = time.time(), self._recorder_for(step.number)
+            await recorder.run(lambda: work(step, recorder))
+            step.events, step.times = recorder.events, (recorder.first_began_at or began, time.time())
             if step.events:
                 self.all.append(step)
                 self._on_step(step)

@@ -26,7 +26,7 @@ class Strategy(Protocol):
     """Its docstring's first line describes it to users.
 
     It must ask for its steps in the same order each time: after a crash it is run again, and is given those that were
-    finished.
+    finished. One that was under way goes on from its last stored reply.
     """
 
     Settings: ClassVar[type[Options]] = Options

@@ -57,6 +57,8 @@ class Environment(Protocol):
     """What the agent last told the user, where that goes through a tool."""
     grader: ClassVar[str] = ""
     """The one that its scenarios get by default."""
+    has_effects: bool = False
+    """Its calls act outside the rollout, so resuming or forking must not make them again."""
 
     def __init__(self, scenario: Scenario) -> None: ...
 
@@ -93,6 +95,10 @@ class Environment(Protocol):
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str | Outcome:
         """Run a tool. Raise `ToolError` to send the model an error."""
+
+    def has_state(self) -> bool:
+        """For one that `has_effects`: whether a new instance would lack something that the calls so far have done."""
+        return True
 
     async def hear(self, reply: str) -> bool:
         """Take a reply that calls no tool. Returns whether the conversation goes on."""

@@ -1,0 +1,231 @@
+"""Carries an interrupted conversation on from its stored events.
+
+The agent loop runs from the start again, and is given the stored replies, with their latencies, until they run out.
+That brings a deterministic environment to the same state. Each event that comes of it is checked against the stored
+one, which is kept, so the result has the tokens, cost and latency of an unbroken conversation.
+"""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+from evalhub.engine.core.errors import ContextOverflowError, EvalHubError, GaveUpError
+from evalhub.engine.core.events import Event, Kind
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.text import dumps
+from evalhub.engine.core.usage import UNKNOWN_COST
+from evalhub.engine.providers.provider import Reply
+from evalhub.engine.rollouts.recorder import EFFECTS, OVERFLOW, STATE, Recorder
+
+T = TypeVar("T")
+RESUMABLE = "resumable"
+"""The key, in the body of a rollout's last error, that says that a retry goes on from the step before it."""
+RETRY = "evalhub resume RUN --retry-errors"
+RESULTS_REUSED = (
+    "Its earlier tool calls were not made again: the model was given their stored results. "
+    "The tools were started anew, without anything that they had held in memory."
+)
+CALLS_REPEATED = "Its earlier tool calls were made a second time, to rebuild the state of the tools."
+CALL_REPEATED = "A tool call that was cut off was made again, so it may have taken effect twice."
+AGENT_REPEATED = "The agent was started again from the beginning, so what it had done may have been done twice."
+STARTED_OVER = (
+    "It started over, and its earlier model calls were paid for again, "
+    "because its environment did not give the same results for the same calls."
+)
+
+
+class NeedsConsentError(EvalHubError):
+    """Going on would run the user's own code a second time, which only an explicit retry does."""
+
+
+class DivergedError(EvalHubError):
+    """A replay did not lead to the stored events."""
+
+    def __init__(self, seq: int) -> None:
+        super().__init__(f"The replay took another course at event {seq}: its environment is not deterministic.")
+
+
+class Log(Protocol):
+    """Where a conversation's new events are stored."""
+
+    def add(self, event: Event) -> None: ...
+
+    def hurry(self) -> None:
+        """Have what was added stored at once."""
+
+    async def wait(self) -> None:
+        """Return once what was hurried is stored."""
+
+    def note(self, text: str) -> None:
+        """Tell the user what came of an interruption."""
+
+    def start_over(self) -> None:
+        """Put the stored events aside."""
+
+
+@dataclass(slots=True)
+class Past:
+    """What earlier tries at a conversation have left."""
+
+    events: Sequence[Event] = ()
+    is_retry: bool = False
+    """The user has asked to retry it after an error, which allows their own code to be run again."""
+    may_start_over: bool = True
+
+
+def error_body(error: Exception, text: str) -> dict[str, Any]:
+    """The body of the event with which `error` ends a rollout."""
+    return {"text": text} | ({RESUMABLE: True} if isinstance(error, GaveUpError | NeedsConsentError) else {})
+
+
+def replies_in(events: Sequence[Event]) -> list[Reply | ContextOverflowError]:
+    """What each model call among these events came to. The agent and its helpers take turns, so one list serves all."""
+    return [
+        _reply(event) if event.kind == Kind.MODEL_CALL else ContextOverflowError(event.text)
+        for event in events
+        if event.kind == Kind.MODEL_CALL or (event.kind, event.name) == (Kind.ERROR, OVERFLOW)
+    ]
+
+
+def _reply(event: Event) -> Reply:
+    body, message = event.body, Message.from_dict(event.body["message"])
+    kept = {name: body[name] for name in ("sent", "served_by", "logprobs", "cached", "refusal", "tier") if name in body}
+    cost = event.cost or UNKNOWN_COST
+    return Reply(
+        message, body["stop_reason"], event.usage, latency=event.duration, cost=cost, replayed=event.name, **kept
+    )
+
+
+def _as_seen(event: Event) -> tuple[str, str, str]:
+    """What must be the same in a replay: the kind of step, who took it, and what a model is told of it."""
+    message = None if event.kind == Kind.MODEL_CALL else event.message
+    return event.kind, event.actor, dumps(message and message.to_dict())
+
+
+class ResumingRecorder(Recorder):
+    """Replays `past`, writes what is new to `log`, and holds the loop back until each reply is stored."""
+
+    def __init__(self, log: Log, past: Past) -> None:
+        super().__init__()
+        self._log, self._past = log, past
+        self._has_unsaved_reply = False
+        self._begin(past.events)
+
+    def _begin(self, stored: Sequence[Event]) -> None:
+        self._stored, self._replies = stored, deque(replies_in(stored))
+        self.first_began_at = stored[0].started_at if stored else None
+        self._tools_have_state = any(event.body.get(EFFECTS) == STATE for event in stored)
+
+    @property
+    def is_replaying(self) -> bool:
+        return len(self.events) < len(self._stored)
+
+    async def run(self, conversation: Callable[[], Awaitable[T]]) -> T:
+        try:
+            try:
+                result = await conversation()
+                self._require_caught_up()
+            except DivergedError as error:
+                if not self._stored:
+                    raise
+                if not self._past.may_start_over or any(EFFECTS in event.body for event in self._stored):
+                    raise EvalHubError(f"It was interrupted. {error} To start it over: {RETRY}") from None
+                self._start_over(STARTED_OVER)
+                result = await conversation()
+        except BaseException:
+            self.events += self._stored[len(self.events) :]
+            self._hurry()
+            raise
+        return result
+
+    def fail(self, error: Exception, text: str) -> None:
+        """End the rollout with an error, after `run` has raised it."""
+        self._log.add(Recorder.add(self, Kind.ERROR, "system", error_body(error, text), is_error=True))
+
+    def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
+        if self.is_replaying:
+            stored = self._stored[len(self.events)]
+            if _as_seen(Event(stored.seq, kind, actor, body, **fields)) != _as_seen(stored):
+                raise DivergedError(stored.seq)
+            self.events.append(stored)
+            return stored
+        event = super().add(kind, actor, body, **fields)
+        self._log.add(event)
+        self._has_unsaved_reply |= kind == Kind.MODEL_CALL or EFFECTS in body
+        return event
+
+    async def before_model_call(self) -> Reply | None:
+        if not self._replies:
+            self._require_caught_up()
+            await self._save()
+            return None
+        await asyncio.sleep(0)  # many long replays must not keep the worker from renewing its leases
+        if isinstance(reply := self._replies.popleft(), ContextOverflowError):
+            raise reply
+        return reply
+
+    async def before_tool_call(self, name: str, has_effects: bool) -> Event | None:
+        if has_effects and self.is_replaying:
+            if not self._tools_have_state:
+                if (stored := self._stored[len(self.events)]).kind != Kind.TOOL_CALL:
+                    raise DivergedError(stored.seq)
+                self._log.note(RESULTS_REUSED)
+                self.events.append(stored)
+                return stored
+            self._repeat(
+                CALLS_REPEATED,
+                "It was interrupted, and the state that its tools kept in memory is gone. "
+                f"To make its tool calls a second time and go on, with no model call repeated: {RETRY}",
+            )
+        elif has_effects and self._stored and len(self.events) == len(self._stored):
+            self._repeat(
+                CALL_REPEATED,
+                f'It was interrupted at a call of the tool "{name}", which may or may not have taken effect. '
+                f"To make that call again and go on from there: {RETRY}",
+            )
+        if has_effects:
+            self._log.hurry()
+        await self._save()
+        return None
+
+    def before_outside_agent(self) -> None:
+        if self._stored:
+            self._repeat(
+                AGENT_REPEATED,
+                f"It was interrupted, and your own agent cannot be replayed. To run it again from the start: {RETRY}",
+            )
+            self._start_over(AGENT_REPEATED)
+
+    async def save(self) -> None:
+        self._log.hurry()
+        await self._save()
+
+    def note_replay(self, text: str) -> None:
+        if self._stored:
+            self._log.note(text)
+
+    def _repeat(self, note: str, refusal: str) -> None:
+        if not self._past.is_retry:
+            raise NeedsConsentError(refusal)
+        self._log.note(note)
+
+    def _start_over(self, note: str) -> None:
+        self._log.start_over()
+        self._log.note(note)
+        self.events.clear()
+        self._begin(())
+
+    def _require_caught_up(self) -> None:
+        if self.is_replaying:
+            raise DivergedError(len(self.events) + 1)
+
+    def _hurry(self) -> None:
+        if self._has_unsaved_reply:
+            self._has_unsaved_reply = False
+            self._log.hurry()
+
+    async def _save(self) -> None:
+        self._hurry()
+        await self._log.wait()
