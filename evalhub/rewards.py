@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import logging
+import math
 import threading
 from collections.abc import Coroutine, Sequence
 from pathlib import Path
@@ -21,8 +22,10 @@ from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.rubric import check_graders, needs_judge
 from evalhub.engine.grading.scorer import Scorer
+from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.client import ModelClient
-from evalhub.engine.providers.spec import ModelSpec, Params
+from evalhub.engine.providers.pricing import pricer_for
+from evalhub.engine.providers.spec import ModelSpec, Params, Price
 from evalhub.engine.training.completions import reward_for
 from evalhub.engine.training.shaping import Shaping
 from evalhub.examples import RUBRICS
@@ -41,6 +44,9 @@ def reward_function(
     judge: str = "",
     judge_base_url: str = "",
     judge_api_key_env: str = "",
+    judge_price: str = "",
+    judge_max_tokens: int | None = None,
+    budget: float | None = None,
     concurrency: int = 16,
     tokenizer: Any = None,
     **penalties: Any,
@@ -49,6 +55,7 @@ def reward_function(
 
     `rubric` is a file, a packaged name, or "scenario" for the data set's `rubric` column. `judge` is PROVIDER/NAME.
     `penalties` are the fields of `Shaping`, of which the one on thinking needs the `tokenizer`.
+    `budget` is US dollars for all its calls together, and `judge_price` is "IN,CACHED,OUT" for a million tokens.
     """
     if bool(grader) == bool(rubric):
         raise InputError("Name a grader or a rubric, but not both.")
@@ -61,10 +68,9 @@ def reward_function(
     if judge:
         provider, _, name = judge.partition("/")
         endpoint = {"base_url": judge_base_url, "api_key_env": judge_api_key_env}
-        spec = ModelSpec.parse({"provider": provider, "model": name} | endpoint)
-        askers.append(Asker(client := ModelClient(spec, concurrency=concurrency), Params()))
-        client.provider.check(Params(), 1)
-        client.provider.check_ready()
+        price = Price.from_text(judge_price) if judge_price else None
+        spec = ModelSpec.parse({"provider": provider, "model": name, "price": price} | endpoint)
+        askers.append(_asker(spec, Params.parse({"max_tokens": judge_max_tokens}), concurrency, budget))
     elif file and _needs_judge(file):
         raise InputError(f'The rubric "{file.name}" needs a model to judge. Name one (judge="PROVIDER/NAME").')
     program = graders.get(grader)(grader_options) if grader else None
@@ -72,6 +78,19 @@ def reward_function(
         raise InputError(f"The {grader} grader needs a synthesis of each group: evalhub train --recipe synthesis")
     scorer = Scorer(program, askers if not program or program.takes_judge else [], file.rules if file else Rules())
     return RewardFunction(grader or (file.name if file else "rubric"), scorer, file, shaping, tokenizer)
+
+
+def _asker(spec: ModelSpec, params: Params, concurrency: int, budget: float | None) -> Asker:
+    if budget is not None and not 0 < budget < math.inf:
+        raise InputError(f"The budget {budget} should be a number of US dollars above 0.")
+    if budget is not None and not pricer_for(spec):
+        raise InputError(
+            f'{spec.label} has no known price, so a budget cannot be kept. Give judge_price="IN,CACHED,OUT".'
+        )
+    client = ModelClient(spec, concurrency=concurrency, budget=Budget(budget))
+    client.provider.check(params, 1)
+    client.provider.check_ready()
+    return Asker(client, params)
 
 
 def _needs_judge(rubric: RubricFile) -> bool:
@@ -94,7 +113,10 @@ class RewardFunction:
     def __call__(
         self, prompts: Sequence[Any], completions: Sequence[Any], completion_ids: Any = None, **columns: Any
     ) -> list[float | None]:
-        """`columns` are the data set's. A judge that cannot be called at all, as with a refused key, raises."""
+        """`columns` are the data set's.
+
+        A judge that cannot be called at all, as with a refused key or a spent budget, raises.
+        """
         if not self._is_open:
             raise InputError("This reward function has been closed.")
         if len(prompts) != len(completions):

@@ -162,6 +162,8 @@ class NewGrading(GradingChoice, CallSettings):
     """Leave the run's primary grading as it is."""
     like: Id | None = None
     """One of the run's gradings, whose judges and settings are used where this gives none."""
+    budget: Budget | None = None
+    """US dollars, for this grading alone. Without one, it spends from the run's budget."""
 
 
 class RunChoice(GradingChoice, RunSettings):
@@ -210,6 +212,8 @@ class NewFork(Options):
     api_key_env: str = ""
     """Admins only."""
     price: Price | None = None
+    budget: Budget | None = None
+    """US dollars, for the fork and its judges. By default as much as the rollout's run was given."""
 
 
 class NewSweep(RunChoice):
@@ -262,7 +266,7 @@ class LeaderboardRequest(Options):
 
 class Resumption(Options):
     budget: Budget | None = None
-    """A new total, which counts what is already spent."""
+    """A new total, which counts what is already spent. For a grading with a budget of its own, it is that one's."""
     retry_errors: bool = False
     """Also repeat the rollouts and verdicts that ended in an error."""
     grading: Id | None = None
@@ -284,6 +288,10 @@ class Errand(Options):
     api_key_env: str = ""
     """Admins only."""
     price: Price | None = None
+    max_tokens: int | None = Field(None, ge=1, le=10_000_000)
+    """The token limit of each reply. With one, the budget is never passed."""
+    budget: Budget | None = None
+    """US dollars."""
 
 
 class NewDraft(Errand):
@@ -298,6 +306,8 @@ class NewDraft(Errand):
 class NewPreview(Options):
     scenarios: int = Field(20, ge=1, le=1000)
     """How many to try in each run. A draft that needs no call is tried on every rollout."""
+    budget: Budget | None = None
+    """US dollars, for the whole preview. Without one, it spends from each run's budget."""
 
 
 class ImportOptions(Options):

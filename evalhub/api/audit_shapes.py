@@ -173,6 +173,9 @@ class Audit(AuditProgress):
     estimate: AuditEstimate | None
     """For probes that are waiting for `paid_probes`."""
     cost_usd: float | None
+    budget_usd: float | None
+    spent_usd: float | None
+    """What counts against the budget of the latest audit that called a model."""
     warnings: list[str]
 
 

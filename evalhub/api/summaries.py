@@ -103,6 +103,7 @@ class SummarySerializer(CountsErrors):
     judge_cost_usd = serializers.FloatField(allow_null=True)
     budget_usd = serializers.FloatField(allow_null=True)
     spent_usd = serializers.FloatField(allow_null=True, help_text="What counts against the budget.")
+    estimated_usd = serializers.FloatField(help_text="The part of that for calls whose cost never arrived.")
     created_at = serializers.CharField()
     warnings = serializers.ListField(child=serializers.CharField())
 

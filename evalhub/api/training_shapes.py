@@ -50,6 +50,10 @@ class Rewards(Shape):
     """Null where no verdict was reached."""
     reasons: list[str]
     judge_cost_usd: float | None
+    spent_usd: float
+    """What counts against the budget, with calls whose cost never arrived."""
+    stopped: str | None
+    """Why the budget left some items without a reward."""
 
 
 class Checkpoint(Shape):

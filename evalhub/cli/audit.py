@@ -11,6 +11,7 @@ from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, resu
 from evalhub.cli.progress import now_and_then
 from evalhub.cli.waiting import wait_while
 from evalhub.engine.core.text import shorten
+from evalhub.engine.providers.spend import BUDGET_STOP
 from runs import display
 from runs.audit.report import NOT_AUDITED
 from runs.models import ACTIVE, Status
@@ -30,6 +31,7 @@ PRINTED = 10
 )
 @click.option("--scenarios", type=int, help="How many to probe. By default 500, or 20 with --yes.")
 @click.option("--retry-errors", is_flag=True, help="Ask the earlier judges again where they gave no verdict.")
+@options.budget_option("Several runs share it equally. For an audit that was stopped, it is a new total.")
 @click.option("--estimate", is_flag=True, help="Print what it would cost, and stop.")
 @click.option("--show", is_flag=True, help="Print what has been found, and start nothing.")
 @click.option("--limit", type=click.IntRange(0), help="Findings for each scanner. By default 10, or 50 with --json.")
@@ -50,6 +52,7 @@ def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None
         flags |= {
             "scanners": tuple(_stored(hub, each) for each in flags["scanners"]),
             "taxonomy": _stored(hub, flags["taxonomy"]),
+            "budget": flags["budget"] and flags["budget"] / len(ids),
         }
         estimates = [hub.estimate_audit(run, options.given(flags)) for run in ids]
         each = {name: [own[name] for own in estimates] for name in estimates[0]}
@@ -70,6 +73,8 @@ def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None
             say(f"Run {report['run']}: to probe its grader takes {needs}. To go ahead, add --yes.")
         if report["status"] not in (Status.COMPLETED, NOT_AUDITED):
             say(f"The audit of run {report['run']} is {report['status']}. {report['reason'] or ''}")
+        if (report["reason"] or "").startswith(BUDGET_STOP):
+            say("To carry on, give the same command with a larger --budget.")
     return DONE if all(report["status"] in (Status.COMPLETED, NOT_AUDITED) for report in reports) else UNFINISHED
 
 

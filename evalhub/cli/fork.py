@@ -19,6 +19,7 @@ from evalhub.engine.core.errors import InputError
 @click.option("--base-url", metavar="URL")
 @click.option("--api-key-env", metavar="VAR")
 @options.price_option("--price")
+@options.budget_option("By default as much as the rollout's run was given.")
 @options.plugin_option
 @options.common
 def command(rollout: int, text_file: Path | None, **flags: Any) -> int:

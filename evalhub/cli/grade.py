@@ -13,6 +13,7 @@ from evalhub.cli.waiting import see_through
 @options.grading_options
 @click.option("--keep-primary", is_flag=True, help="Leave the run's primary grading as it is.")
 @click.option("--like", type=options.ID, metavar="GRADING", help="Use this earlier grading's judges and settings.")
+@options.budget_option("Without it, the run's budget applies.")
 @options.key_option
 @options.call_options
 @options.plugin_option

@@ -78,6 +78,10 @@ def price_option(flag: str) -> Callable[[F], F]:
     return click.option(flag, metavar="IN,CACHED,OUT", callback=_price, help="US dollars per million tokens.")
 
 
+def budget_option(text: str) -> Callable[[F], F]:
+    return click.option("--budget", type=float, metavar="USD", help=f"The most to spend. {text}".strip())
+
+
 def pairs_option(flag: str, name: str, text: str, metavar: str = "KEY=VALUE") -> Callable[[F], F]:
     return click.option(flag, name, metavar=metavar, multiple=True, callback=_pairs, help=text)
 
@@ -112,6 +116,8 @@ errand_options = together(
     click.option("--base-url", metavar="URL"),
     click.option("--api-key-env", metavar="VAR"),
     price_option("--price"),
+    click.option("--max-tokens", type=int, help="The token limit of each reply."),
+    budget_option(""),
 )
 judge_call_options = together(
     click.option("--judge-max-characters", type=int, help="Judge a longer transcript in parts."),

@@ -159,12 +159,13 @@ def see_drafted(hub: Hub, run: int, name: str) -> int:
 
 @command.command()
 @click.option("--scenarios", type=int, help="How many to try in each run. By default 20.")
+@options.budget_option("Without it, each run's budget applies.")
 @options.plugin_option
 @rubric_argument
-def preview(rubric: str, scenarios: int | None) -> int:
+def preview(rubric: str, **flags: Any) -> int:
     """Try the draft on the runs that earlier versions graded, and print what changes."""
     hub = connect()
-    started = hub.start_preview(version := _id(hub, rubric, "draft"), options.given({"scenarios": scenarios}))
+    started = hub.start_preview(version := _id(hub, rubric, "draft"), options.given(flags))
     wait_while(hub, [run["id"] for run in started["runs"]], lambda: hub.preview(version)["status"] in ACTIVE)
     found = hub.preview(version)
     for warning in found["warnings"]:

@@ -2,6 +2,7 @@
 
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result, say
 from evalhub.engine.core.text import plural
+from evalhub.engine.providers.spend import BUDGET_STOP
 from runs import display
 from runs.models import Status
 from runs.queries.summary import Summary
@@ -41,7 +42,7 @@ def finish(summary: Summary, grading_id: int | None) -> int:
             say(f"To repeat what ended in an error: {resume} --retry-errors")
         return DONE
     flags = " --retry-errors" if summary["status"] == Status.FAILED else ""
-    if summary["budget_usd"] and (summary["spent_usd"] or 0) >= summary["budget_usd"] * (1 - 1e-9):
+    if (summary["reason"] or "").startswith(BUDGET_STOP):
         flags = " --budget USD"
     say(f"Run {summary['id']} is {summary['status']}. {summary['reason'] or ''}".rstrip())
     if not summary["imported_from"] or summary["status"] == Status.PAUSED:
@@ -92,6 +93,8 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
     if summary["judge_cost_usd"] is not None:
         label = "Extractor cost" if summary["extractor"] else "Judge cost"
         lines.append((label, display.dollars(summary["judge_cost_usd"])))
+    if summary["budget_usd"]:
+        lines.append(("Spent", f"{display.dollars(summary['spent_usd'])} of {display.dollars(summary['budget_usd'])}"))
     query = f"?grading={summary['grading']}" if summary["grading"] else ""
     latency = display.seconds(summary["latency_s"]) + display.over(summary, "latency_s")
     lines += [("Mean latency", latency), ("Page", summary["url"] + query)]

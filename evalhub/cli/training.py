@@ -146,6 +146,7 @@ def resume(training: int, **flags: Any) -> int:
 @training_argument
 @click.option("--suite", "suites", multiple=True, help="A stored suite. By default the held-out scenarios.")
 @click.option("--step", type=int, help="A checkpoint's. By default the last.")
+@options.budget_option("By default what is left of the training's.")
 @options.plugin_option
 @options.common
 def evaluate(training: int, **flags: Any) -> int:

@@ -12,7 +12,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.rollouts.diff import word_changes
 from frontend.forms.rubrics import DraftingForm
-from frontend.views.common import caller_of, user_of
+from frontend.views.common import caller_of, posted, user_of
 from rubrics import services
 from rubrics.models import Rubric, RubricVersion, VersionStatus
 from rubrics.queries import curated, diff_versions, history_of
@@ -93,7 +93,7 @@ def preview(request: HttpRequest, rubric_id: int) -> HttpResponse:
     context: dict[str, Any] = {"rubric": rubric, "draft": draft, "diff": _diff(None, draft)}
     try:
         if request.method == "POST":
-            start_preview(draft, NewPreview.parse({"scenarios": request.POST.get("scenarios")}), caller_of(request))
+            start_preview(draft, NewPreview.parse(posted(request, "scenarios", "budget")), caller_of(request))
             return redirect(request.path)
         context["found"] = found = preview_of(rubric)
         context["is_live"] = found["status"] in ACTIVE

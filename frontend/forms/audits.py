@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 
 from evalhub.examples import SCANNERS, TAXONOMY
-from frontend.forms.runs import MODEL_HELP, PriceField
+from frontend.forms.runs import MODEL_HELP, BudgetField, PriceField
 from rubrics.models import Rubric, VersionStatus
 
 
@@ -30,6 +30,8 @@ class AuditForm(forms.Form):
         help_text=f"By default the grading's own. A stored model, or {MODEL_HELP}",
     )
     judge_price = PriceField("Judge's price")
+    judge_max_tokens = forms.IntegerField(label="Judge's max tokens", required=False, min_value=1)
+    budget = BudgetField("Several runs share it equally. For an audit that was stopped, it is a new total.")
     paid_probes = forms.BooleanField(label="Probe the grader even if that calls its judge", required=False)
     retry_errors = forms.BooleanField(label="Retry where an earlier judge gave no verdict", required=False)
     scenarios = forms.IntegerField(
@@ -45,7 +47,10 @@ class AuditForm(forms.Form):
             assert isinstance(field, forms.ChoiceField)
             field.choices = [("", "None"), *((each, each) for each in choices)]
 
-    def request_fields(self) -> dict[str, Any]:
+    def request_fields(self, runs: int = 1) -> dict[str, Any]:
+        """For one of `runs` runs."""
         fields = {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
+        if "budget" in fields:
+            fields["budget"] /= runs
         fields["scanners"] = [*fields.get("scanners", []), *filter(None, [fields.pop("rubric", "")])]
         return fields | {"questions": list(filter(None, map(str.strip, fields.get("questions", "").splitlines())))}

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from frontend.forms.runs import MODEL_HELP
+from frontend.forms.runs import MODEL_HELP, BudgetField
 from runs.services.endpoints import stored_models
 
 
@@ -18,6 +18,7 @@ class ForkForm(forms.Form):
         widget=forms.TextInput({"list": "stored-models"}),
         help_text=f"By default the same model. Or a stored model, or {MODEL_HELP}",
     )
+    budget = BudgetField("By default as much as this rollout's run was given.")
 
     def __init__(self, data: Any, text: str | None) -> None:
         """`text` is the event's, if it has one that can be changed."""
@@ -28,4 +29,4 @@ class ForkForm(forms.Form):
     def request_fields(self) -> dict[str, Any]:
         text = _unix(self.cleaned_data["text"])
         is_changed = self.original is not None and text != _unix(self.original)
-        return {"model": self.cleaned_data["model"], "text": text if is_changed else None}
+        return {name: self.cleaned_data[name] for name in ("model", "budget")} | {"text": text if is_changed else None}

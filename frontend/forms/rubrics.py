@@ -12,7 +12,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import as_text, clean_text, digest, loads
 from evalhub.engine.formats.rubrics import read_criterion
 from evalhub.engine.grading.rubric import check_criteria, check_graders
-from frontend.forms.runs import MODEL_HELP
+from frontend.forms.runs import MODEL_HELP, BudgetField
 from rubrics.models import Rubric
 from rubrics.queries import curated
 from rubrics.services import check_name, lock, stamp_of
@@ -137,3 +137,4 @@ class DraftingForm(forms.Form):
     task = forms.CharField(required=False, widget=_lines(3), help_text="What the model under test is asked.")
     reference = forms.CharField(label="Reference answer", widget=_lines(8))
     count = forms.IntegerField(label="How many criteria", initial=8, min_value=1, max_value=30)
+    budget = BudgetField("The most to spend.")

@@ -38,6 +38,11 @@ class PriceField(forms.CharField):
             raise forms.ValidationError(str(error)) from None
 
 
+class BudgetField(forms.FloatField):
+    def __init__(self, help_text: str) -> None:
+        super().__init__(label="Budget ($)", required=False, min_value=0, help_text=help_text)
+
+
 class JsonTextField(forms.CharField):
     def clean(self, value: Any) -> Any:
         try:
@@ -146,6 +151,7 @@ class GradingFields(forms.Form):
 
 class GradingForm(GradingFields):
     keep_primary = forms.BooleanField(label="Keep the present grading as the primary one", required=False)
+    budget = BudgetField("For this grading alone. Without one, the run's budget applies.")
     like = forms.IntegerField(required=False, widget=forms.HiddenInput)
 
 
@@ -182,7 +188,7 @@ class NewRunForm(GradingFields):
     )
     samples = forms.IntegerField(required=False, initial=1, min_value=1, help_text="Rollouts for each scenario.")
     limit = forms.IntegerField(required=False, min_value=1, help_text="Use only the first rows.")
-    budget = forms.FloatField(label="Budget ($)", required=False, help_text="For each run, judge included.")
+    budget = BudgetField("For each run, judge included.")
     max_tokens = forms.IntegerField(required=False, min_value=1)
     system = forms.CharField(label="System prompt", required=False, widget=_text_area())
     template = forms.CharField(

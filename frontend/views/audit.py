@@ -62,7 +62,7 @@ def new_audit(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {"form": form, "runs": runs, "stored_models": stored_models()}
     try:
         if form.is_valid():
-            wanted = NewAudit.parse(form.request_fields() | {"grading": grading})
+            wanted = NewAudit.parse(form.request_fields(len(runs)) | {"grading": grading})
             estimates = [(run, estimate_audit(run, wanted, caller)) for run in runs]
             context |= {"estimates": estimates, "agreed": wanted.model_dump_json()}
             if request.POST.get("agreed") == context["agreed"] or not any(each["calls"] for _, each in estimates):
@@ -89,7 +89,7 @@ def label(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_POST
 def propose(request: HttpRequest) -> HttpResponse:
     caller_of(request).require(Role.CURATOR, "Drafting a taxonomy")
-    wanted = NewTaxonomy.parse(posted(request, "name", "model") | {"run": _runs(request).run})
+    wanted = NewTaxonomy.parse(posted(request, "name", "model", "budget") | {"run": _runs(request).run})
     run = propose_taxonomy(wanted, caller_of(request))
     messages.info(
         request,

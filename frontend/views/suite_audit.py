@@ -53,7 +53,7 @@ def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 @require_POST
 def check(request: HttpRequest, suite_id: int) -> HttpResponse:
-    wanted = requests.NewSoundnessCheck.parse(posted(request, "model", "limit"))
+    wanted = requests.NewSoundnessCheck.parse(posted(request, "model", "limit", "budget"))
     run = errands.check_soundness(find_suite(suite_id), wanted, caller_of(request))
     messages.info(request, "What fails in this run is flagged on the suite's Validate page.")
     return redirect(run)
@@ -86,7 +86,7 @@ def draft(request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
             files = filter(None, map(uploaded, request.FILES.getlist("file")))
             documents = {"documents": [each for file in files for each in read_documents(file)]}
-            wanted = requests.NewQuestions.parse(posted(request, "name", "model", "count", "passages") | documents)
+            wanted = requests.NewQuestions.parse(posted(request, "name", "model", "count", "passages", "budget") | documents)
             return redirect(errands.draft_suite(wanted, caller_of(request)))
     except InputError as error:
         problem = str(error)

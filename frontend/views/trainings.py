@@ -81,7 +81,9 @@ def resume(request: HttpRequest, training_id: int) -> HttpResponse:
 
 @require_POST
 def evaluate(request: HttpRequest, training_id: int) -> HttpResponse:
-    wanted = NewEvaluation.parse(posted(request, "step") | {"suites": list(posted(request, "suite").values())})
+    wanted = NewEvaluation.parse(
+        posted(request, "step", "budget") | {"suites": list(posted(request, "suite").values())}
+    )
     start_evaluation(training := jobs.find_training(training_id), wanted, caller_of(request))
     return redirect(training)
 

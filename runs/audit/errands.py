@@ -25,9 +25,10 @@ from runs.models import Run, Score, StageKind, Suite
 from runs.queries.rollouts import grader_reasons
 from runs.queries.summary import find_runs
 from runs.queries.transcripts import load_transcripts
+from runs.requests import run_settings
 from runs.services.derived_suites import require_free_name
 from runs.services.endpoints import Caller, ChosenModel
-from runs.services.errands import model_for, one_prompt, start_errand
+from runs.services.errands import Limits, limits_of, model_for, one_prompt, start_errand
 from runs.services.grading_plans import rows_of
 from runs.services.suites import store_suite, suite_name
 
@@ -56,7 +57,9 @@ def propose_taxonomy(request: NewTaxonomy, caller: Caller) -> Run:
         one_prompt(TAXONOMY, proposing_prompt(failures, request.count)),
         partial(proposing_schema, request.count),
     )
-    return start_errand(f"Draft of the taxonomy {name}", file, model, caller, schema, request.count * 100, name)
+    return start_errand(
+        f"Draft of the taxonomy {name}", file, model, limits_of(request), caller, schema, request.count * 100, name
+    )
 
 
 def _ending(transcript: Transcript) -> dict[str, str]:
@@ -67,10 +70,10 @@ def _ending(transcript: Transcript) -> dict[str, str]:
 
 def check_soundness(suite: Suite, request: NewSoundnessCheck, caller: Caller) -> Run:
     caller.require(Role.RESEARCHER, "Checking a suite")
-    return _check(suite, request.limit, model_for(request, caller), caller)
+    return _check(suite, request.limit, model_for(request, caller), limits_of(request), caller)
 
 
-def _check(suite: Suite, count: int, model: ChosenModel, caller: Caller) -> Run:
+def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller: Caller) -> Run:
     stored = rows_of(suite, count).select_related("scenario").iterator(500)
     if not (rows := {check_key(each.key): row for each in stored if (row := checking_row(each.as_value()))}):
         raise ConflictError(f"{suite} has no target or oracle to check.")
@@ -83,7 +86,9 @@ def _check(suite: Suite, count: int, model: ChosenModel, caller: Caller) -> Run:
     file = SuiteFile(
         shorten(f"checks of {suite.reference}"), suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS
     )
-    return start_errand(f"Check of the suite {suite}", file, model, caller, checking_schema, 200, keys=list(rows))
+    return start_errand(
+        f"Check of the suite {suite}", file, model, limits, caller, checking_schema, 200, keys=list(rows)
+    )
 
 
 def draft_suite(request: NewQuestions, caller: Caller) -> Run:
@@ -103,9 +108,8 @@ def draft_suite(request: NewQuestions, caller: Caller) -> Run:
         )
     file, schema = SuiteFile(QUESTIONS, QUESTIONS, QUESTIONS, rows), partial(writing.writing_schema, request.count)
     file.description = f"{count:,} of {plural(len(passages), 'passage')}"
-    return start_errand(
-        f"Draft of the suite {name}", file, model_for(request, caller), caller, schema, request.count * 200, name
-    )
+    model, limits = model_for(request, caller), limits_of(request)
+    return start_errand(f"Draft of the suite {name}", file, model, limits, caller, schema, request.count * 200, name)
 
 
 def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
@@ -127,8 +131,14 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
     model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
     suite = store_suite(file, user=run.created_by)
     stored = f"Stored {suite.reference}, with {plural(suite.size, 'question')}."
+    drafting = run.stages.get(kind=StageKind.GENERATE)
+    left = run.budget_usd and run.budget_usd - run.spent_usd - run.withheld_usd
+    if left is not None and left <= drafting.dearest_call_usd:
+        how = f'evalhub suite validate "{suite.reference}" --model MODEL --budget USD'
+        return [f"{stored} The budget has too little left to check them. To do that: {how}", *notes]
+    limits = Limits(left, None if model.provider.in_process else run_settings(run).max_tokens)
     try:
-        check = _check(suite, suite.size, model, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner))
+        check = _check(suite, suite.size, model, limits, Caller(run.created_by, drafting.owner))
     except InputError as error:
         return [f"{stored} No check was started. {error}", *notes]
     return [f"{stored} Run {check.pk} checks them.", *notes]

@@ -13,8 +13,9 @@ from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts,
 from runs.audit.requests import AcrossRuns, AuditQuery
 from runs.audit.starting import audited_grading
 from runs.audit.verdicts import latest, standing, suspect
-from runs.models import Grading, Job, Purpose, Run, Status
+from runs.models import Grading, Job, Purpose, Run, SeparateBudget, Status
 from runs.queries.summary import find_runs
+from runs.services.budgets import estimate_warnings
 from runs.services.stages import combine
 
 MOST_NEEDLESS = 0.25
@@ -41,6 +42,7 @@ def audit_report(run: Run, query: AuditQuery, taxonomy: str = "") -> dict[str, A
     probing, scanners = probe_report(probe), list(scanner_rows(scans_of(run), grading))
     of_grader = list(grader_findings(run, probing))
     is_due = grading and not why_not_probed(grading) and is_paid(grading) and not probe
+    budget = SeparateBudget.objects.filter(gradings__in=passes).order_by("id").last()
     report = {
         "run": run.pk,
         "url": f"{run.get_absolute_url()}audit/",
@@ -55,10 +57,12 @@ def audit_report(run: Run, query: AuditQuery, taxonomy: str = "") -> dict[str, A
         "cost_usd": sum(each.judge_spent_usd for each in passes)
         if all(each.judge_cost_known for each in passes)
         else None,
+        "budget_usd": budget.budget_usd if budget else None,
+        "spent_usd": round(budget.spent_usd, 12) if budget else None,
     }
     return report | {
         "statement": _statement(run, grading, report),
-        "warnings": list(_warnings(run, grading, report, passes)),
+        "warnings": [*_warnings(run, grading, report, passes), *(estimate_warnings(budget) if budget else ())],
     }
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
-from runs.requests import MOST_COMPARED, CallSettings, Errand, Id
+from runs.requests import MOST_COMPARED, Budget, CallSettings, Errand, Id
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 CHECKED = "has checked these already."
@@ -38,6 +38,8 @@ class NewAudit(CallSettings):
     """A longer transcript is scanned in parts."""
     retry_errors: bool = False
     """Carry on earlier passes with their own judges: the rollouts that have no verdict, or were not reached."""
+    budget: Budget | None = None
+    """US dollars, apart from the run's budget. For an audit that was stopped, it is a new total."""
 
 
 class AuditQuery(Options):

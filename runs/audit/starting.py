@@ -22,6 +22,7 @@ from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Sta
 from runs.queries.rollouts import with_outcome, with_scores
 from runs.requests import NewGrading
 from runs.services import stages
+from runs.services.budgets import audit_budget
 from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
 from runs.services.grading_plans import GradingPlan, check_rubrics
 from runs.services.gradings import find_grading, judges_of, planned_grading
@@ -77,7 +78,12 @@ def estimate_audit(run: Run, request: NewAudit, caller: Caller) -> dict[str, Any
 def start_audit(run: Run, request: NewAudit, caller: Caller) -> None:
     sweep()
     with stages.locked_run(run.pk) as locked:
-        for each in _plan(run, request, caller):
+        passes = _plan(run, request, caller)
+        paid = [each for each in passes if each.judges]
+        judges, earlier = [judge for each in paid for judge in each.judges], filter(None, (e.earlier for e in paid))
+        budget = audit_budget(request.budget, judges, earlier) if paid else None
+        for each in passes:
+            each.grading.budget = budget if each.judges else None
             _start(each, caller)
         stages.settle(locked)
 
@@ -165,7 +171,8 @@ def _probing(grading: Grading, request: NewAudit, caller: Caller) -> Pass:
 def _start(each: Pass, caller: Caller) -> None:
     left, grading = list(each.left.order_by("id").values_list("id", flat=True)), each.earlier
     if grading:
-        Grading.with_previews.filter(pk=grading.pk).update(**{name: getattr(each.grading, name) for name in _RENEWED})
+        renewed = {name: getattr(each.grading, name) for name in (*_RENEWED, "budget")}
+        Grading.with_previews.filter(pk=grading.pk).update(**renewed)
         stage = grading.stage
         stage.jobs.update(losses=0)
     else:

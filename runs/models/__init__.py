@@ -1,3 +1,4 @@
+from runs.models.budgets import BudgetShare, SeparateBudget
 from runs.models.checkpoints import Checkpoint
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit
 from runs.models.gradings import Grading, JudgeAnswer, Purpose, Sampling, Score, Verdict, VerdictSource, VerdictStatus
@@ -13,6 +14,7 @@ from runs.models.trainings import Training, TrainingRole, TrainingRun, without_s
 
 __all__ = [
     "ACTIVE",
+    "BudgetShare",
     "CachedResponse",
     "Checkpoint",
     "Endpoint",
@@ -34,6 +36,7 @@ __all__ = [
     "Sampling",
     "Scenario",
     "Score",
+    "SeparateBudget",
     "Snapshot",
     "SpanBatch",
     "Stage",

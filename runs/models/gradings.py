@@ -47,6 +47,9 @@ class Grading(models.Model):
     panel = models.JSONField(default=list, help_text="The other judges' specs.")
     settings = models.JSONField(default=dict)
     threshold = models.FloatField(null=True, help_text="The score from which a rollout passes, if not 1.")
+    budget = models.ForeignKey(
+        "runs.SeparateBudget", models.PROTECT, null=True, related_name="gradings", help_text="In place of the run's."
+    )
     judge_spent_usd = models.FloatField(default=0)
     judge_cost_known = models.BooleanField(default=True)
     notes = models.JSONField(default=list)

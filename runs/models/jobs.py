@@ -38,6 +38,8 @@ class Stage(models.Model):
     owner_seen_at = models.FloatField(default=0)
     not_before = models.FloatField(default=0, help_text="The end of a long wait that the provider asked for.")
     postponements = models.PositiveIntegerField(default=0, help_text="Such waits since the last result.")
+    mean_call_usd = models.FloatField(default=0, db_default=0, help_text="What its calls have cost, roughly.")
+    dearest_call_usd = models.FloatField(default=0, db_default=0)
 
     def __str__(self) -> str:
         return f"{self.kind} run {self.run_id}"

@@ -16,6 +16,7 @@ from runs.operations.workers import missing_worker
 from runs.queries.coverage import covers, whole_size
 from runs.queries.figures import FIGURES_VERSION, compute_figures
 from runs.queries.kept import kept
+from runs.services.budgets import budget_in_force, estimate_warnings
 from runs.services.stages import combine
 
 Summary = dict[str, Any]
@@ -67,6 +68,9 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         elif grading.judge_spent_usd:
             role = "extractor" if grading.settings.get("extractor") else "judge"
             warnings.append(f"The {role}'s cost is incomplete. It is at least ${grading.judge_spent_usd:.6g}.")
+    payer = budget_in_force(run, grading)
+    is_spend_known = payer.spent_usd or payer is not run or _nothing_spent(run, figures)
+    warnings += estimate_warnings(run) + (estimate_warnings(grading.budget) if grading and grading.budget else [])
     return {
         "id": run.pk,
         "name": run.name,
@@ -89,8 +93,9 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         **{name: figures[name] for name in _FIGURES},
         "covers": covers(run, figures),
         "judge_cost_usd": judge_cost,
-        "budget_usd": run.budget_usd,
-        "spent_usd": round(run.spent_usd, 12) if run.spent_usd or _nothing_spent(run, figures) else None,
+        "budget_usd": payer.budget_usd,
+        "spent_usd": round(payer.spent_usd, 12) if is_spend_known else None,
+        "estimated_usd": round(payer.estimated_usd, 12),
         "created_at": run.created_at.isoformat(timespec="seconds"),
         "warnings": warnings,
     }

@@ -1,7 +1,7 @@
 """Work that a model does for us. It is a run, so it has a worker, a cost and a trace."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 
@@ -17,6 +17,17 @@ from runs.services.runs import RunPlan, checked, start_run
 from runs.services.suites import store_suite
 
 
+class Limits(NamedTuple):
+    """What the user lets an errand spend."""
+
+    budget: float | None
+    max_tokens: int | None
+
+
+def limits_of(request: Errand) -> Limits:
+    return Limits(request.budget, request.max_tokens)
+
+
 def model_for(request: Errand, caller: Caller) -> ChosenModel:
     return choose_model(request.model, caller, **request.model_dump(include={"base_url", "api_key_env", "price"}))
 
@@ -30,6 +41,7 @@ def start_errand(
     name: str,
     file: SuiteFile,
     model: ChosenModel,
+    limits: Limits,
     caller: Caller,
     schema: Callable[[bool], dict[str, Any]],
     local_tokens: int,
@@ -39,7 +51,8 @@ def start_errand(
     """`schema` is told whether the model is a local one, which needs limits so as not to ramble."""
     suite, is_local = store_suite(file, user=caller.user, keys=keys), model.provider.in_process
     Suite.objects.filter(pk=suite.pk).update(imported=True)  # so that it is deleted with the run
-    settings = {"json_schema": schema(is_local), "max_tokens": local_tokens * is_local or None}
+    settings = {"json_schema": schema(is_local), "budget": limits.budget}
+    settings["max_tokens"] = limits.max_tokens or local_tokens * is_local or None
     request = NewRun.parse({"suite": suite.pk, "model": model.label} | settings)
     model.provider.check(request.params(), 1)
     grading = GradingPlan(request, file.grader) if file.grader else None

@@ -50,7 +50,7 @@ def fork_rollout(rollout: Rollout, request: NewFork, caller: Caller) -> Run:
         raise InputError("An address, a key or a price is for another model. Name it (--model).")
     model = choose_model(request.model, caller, **endpoint) if request.model else own
     suite = store_alone(rollout.row)
-    fields = pick(settings, RunSettings) | {"samples": 1, "limit": None, "budget": run.budget_usd}
+    fields = pick(settings, RunSettings) | {"samples": 1, "limit": None, "budget": request.budget or run.budget_usd}
     fields |= {"strategy": "single", "attempts": None, "strategy_options": {}, "attempts_from": None}
     sample = settings.fork.sample if settings.fork else (rollout.facts or {}).get("draw", rollout.sample)
     plan = RunPlan(

@@ -14,6 +14,7 @@ from rubrics.services import PER_SCENARIO
 from runs.models import Event, Grading, Queue, Run, Stage, StageKind
 from runs.requests import NewGrading, StoredGradingSettings, pick, run_settings
 from runs.services import keys, stages
+from runs.services.budgets import new_budget
 from runs.services.endpoints import Caller, ChosenModel, queue_for, refreshed
 from runs.services.grading_plans import GradingPlan, plan_grading, without_unused
 from runs.services.recovery import sweep
@@ -63,7 +64,9 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     assert plan
     plan.notes = without_unused(plan.notes) if request.like else plan.notes
     check_reference_free(plan, None if run.source else run_settings(run))
-    if run.budget_usd is not None:
+    if request.budget is not None:
+        plan.require_prices()
+    elif run.budget_usd is not None:
         plan.require_prices(f"run {run.pk}'s budget")
     sweep()
     with stages.locked_run(run.pk) as locked, keys.held(key, caller, request, run.pk) as record:
@@ -72,6 +75,9 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
         if not locked.completed.exists() and not locked.is_active:
             raise ConflictError(f"Run {run.pk} has no finished rollout to grade.")
         record.grading = grading = add_grading(locked, plan, caller)
+        if request.budget is not None:
+            grading.budget = new_budget(request.budget, ())
+            grading.save(update_fields=["budget"])
         if not request.keep_primary or locked.grading_id is None:
             _set_primary(locked, grading)
         stages.settle(locked)

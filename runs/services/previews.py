@@ -21,8 +21,10 @@ from rubrics.services import fixed_version, lock
 from runs.models import Grading, Purpose, Rollout, Run, Stage, StageKind, Status
 from runs.requests import NewPreview
 from runs.services import stages
+from runs.services.budgets import new_budget
 from runs.services.endpoints import Caller
 from runs.services.grading_plans import check_rubrics
+from runs.services.gradings import judges_of
 
 MOST_RUNS = 8
 
@@ -54,6 +56,9 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
         is_free = all(_asks_nothing_new(copy, *pair) for pair in zip(baselines, rules, strict=True))
         for baseline, its_rules in zip(baselines, rules, strict=True):
             _start(copy, baseline, its_rules, None if is_free else request.scenarios, caller)
+        if request.budget is not None:
+            judges = [judge for baseline in baselines for judge in judges_of(baseline)]
+            Grading.with_previews.filter(rubric=copy).update(budget=new_budget(request.budget, judges))
 
 
 def _rules_for(draft: RubricVersion, baseline: Grading) -> Rules:

@@ -53,7 +53,8 @@ def start_evaluation(training: Training, request: NewEvaluation, caller: Caller)
     base = ChosenModel(training.model, ModelSpec.parse(training.model_spec), None)
     models = {0: base, step: ChosenModel(endpoint.name, endpoint.spec(), endpoint)}
     left = None if training.budget_usd is None else max(training.budget_usd - spent_on(training), 1e-9)
-    budget = left and left / len(suites) / len(models)
+    total = request.budget or left
+    budget = total and total / len(suites) / len(models)
     return [_run(training, suite, n, model, budget, caller) for suite in suites for n, model in models.items()]
 
 

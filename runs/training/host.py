@@ -57,10 +57,8 @@ class StoredHost(ExitStack):
         self._rubrics: list[dict[int, Loaded]] = []
         for each in (self._database.close, self.anchor.aclose, *(kit.aclose for kit in self._kits)):
             self.callback(lambda close=each: self.loop.run(close()))  # type: ignore[misc]
-        self.callback(self._count_spend)
-
-    def _count_spend(self) -> None:
-        self._lease.count_spend(self._budget.spent)
+        lease.spend = lambda: self._budget.committed + self._budget.in_flight_usd
+        self.callback(lease.count_spend)
 
     def problems(self, picks: Sequence[Pick]) -> list[Problem]:
         return self._patiently(lambda: self._problems(picks))
@@ -88,7 +86,7 @@ class StoredHost(ExitStack):
 
     def _store(self, step: int, groups: list[Group], metrics: dict[str, float]) -> dict[str, Any]:
         links = self._training.runs.filter(step=step).exclude(role=TrainingRole.EVALUATION).order_by("id")
-        with self._lease.write(step=step, spent_usd=self._budget.spent):
+        with self._lease.write(step=step, spent_usd=self._budget.committed):
             if not links.exists():  # a commit may have gone through, though its answer was lost
                 store_step(self._training, step, groups, metrics, self._rubrics)
         for link in links:

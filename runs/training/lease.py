@@ -45,6 +45,9 @@ class Lease:
     def __init__(self, training: Training, should_stop: Callable[[], bool]) -> None:
         self.training, self.should_stop = training, should_stop
         self._status: str | None = Status.RUNNING
+        self.spend: Callable[[], float] = lambda: training.spent_usd
+        """The total so far. It is stored at each renewal, so that a killed process loses none of it."""
+        self._counting = threading.Lock()
         self._released = threading.Event()
         self._thread = threading.Thread(target=self._keep, name="lease", daemon=True)
 
@@ -64,6 +67,7 @@ class Lease:
         while not self._released.wait(min(LOOK_SECONDS, settings.LEASE_SECONDS / 3)):
             try:
                 self.held.update(lease_until=lease_end())
+                self.count_spend()
                 self._status = self.held.values_list("status", flat=True).first()
             except OUTAGE as error:
                 outages.note(error)
@@ -88,5 +92,6 @@ class Lease:
         for name, value in fields.items():
             setattr(self.training, name, value)
 
-    def count_spend(self, total: float) -> None:
-        self.held.update(spent_usd=total)
+    def count_spend(self) -> None:
+        with self._counting:
+            self.held.update(spent_usd=self.spend())

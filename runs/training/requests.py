@@ -90,6 +90,8 @@ class RewardRequest(GradingChoice, Shaping, CallSettings):
     items: list[dict[str, Any]] = Field(min_length=1, max_length=4096)
     """Each has a `prompt` and a `completion`, as text or messages, and a suite row's columns, such as `target`.
     For penalties, `tokens` and `thinking` are the completion's counts."""
+    budget: Budget | None = None
+    """US dollars, for this request. Items that it does not reach have no reward."""
 
 
 class RewardPart(Options):
@@ -136,6 +138,8 @@ class NewEvaluation(Options):
     """By default the held-out scenarios, and the suites that it was started with."""
     step: int | None = Field(None, ge=1, le=10**9)
     """A checkpoint's. By default the last."""
+    budget: Budget | None = None
+    """US dollars, for these runs together. By default what is left of the training's."""
 
 
 class TrainingMark(Options):

@@ -1,11 +1,12 @@
 """Rewards for a remote trainer's completions. They are graded in this process, and nothing is stored."""
 
 import asyncio
+from contextlib import nullcontext
 from typing import Any
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.criteria import RATED, Rules
-from evalhub.engine.core.errors import ConflictError, HaltError, InputError
+from evalhub.engine.core.errors import BudgetError, ConflictError, HaltError, InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answer import Memory
@@ -28,8 +29,10 @@ from runs.worker.kit import Kit
 
 def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
     caller.require(Role.RESEARCHER, "Asking for rewards")
-    plan, budget = _plan(request, caller), Budget()
+    plan, budget = _plan(request, caller), Budget(request.budget)
     grading, criteria = planned_grading(Run(), plan, caller), plan.rubric.as_values() if plan.rubric else []
+
+    stops: list[str] = []
 
     async def grade() -> list[Rewarded]:
         kit = Kit(grading, Stage(owner=caller.owner), database := Database(), budget)
@@ -39,8 +42,16 @@ def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
                 return await kit.by_own_rubric(row, transcript)
             return await kit.score(row, transcript, criteria, Memory())
 
+        async def reward(item: dict[str, Any]) -> Rewarded:
+            try:
+                async with budget.job() if request.budget and kit.clients else nullcontext():
+                    return await reward_for(item, mark, kit.grader, request)
+            except BudgetError as error:
+                stops.append(str(error))
+                return Rewarded(None, str(error))
+
         try:
-            return await all_of(reward_for(item, mark, kit.grader, request) for item in request.items)
+            return await all_of(map(reward, request.items))
         finally:
             await kit.aclose()
             await database.close()
@@ -52,7 +63,9 @@ def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
     return {
         "rewards": [each.reward for each in found],
         "reasons": [each.reason for each in found],
-        "judge_cost_usd": budget.unreported.usd if plan.judges else None,
+        "judge_cost_usd": budget.unreported.usd if plan.judges and not budget.unpriced.total else None,
+        "spent_usd": budget.committed,
+        "stopped": stops[0] if stops else None,
     }
 
 
@@ -77,4 +90,6 @@ def _plan(request: RewardRequest, caller: Caller) -> GradingPlan:
             raise InputError(f"{version} needs a model to judge. Name one (--judge).")
     for judge in with_judges(plan, (), caller).judges:
         judge.provider.check_ready()
+    if request.budget is not None:
+        plan.require_prices()
     return plan

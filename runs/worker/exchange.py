@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
 from typing import NamedTuple
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import DataError, connection
@@ -18,9 +19,9 @@ from django.db.models import F
 
 from evalhub.engine.core.errors import HaltError, NotFoundError, PostponeError
 from evalhub.engine.core.usage import Cost
-from evalhub.engine.providers.budget import Judging
-from runs.models import ACTIVE, Grading, Job, Run, Stage, StageKind, Status
-from runs.services import stages
+from evalhub.engine.providers.spend import Funds, Reading, Unpriced
+from runs.models import Job, Run, Stage, Status
+from runs.services import spending, stages
 from runs.services.recovery import release
 from runs.worker.handler import Handler, Progress, Work
 
@@ -53,11 +54,20 @@ class Report:
     heartbeat: bool = False
     want: int = 0
     spent: Cost = field(default_factory=Cost)
+    reading: Reading | None = None
+    """The state of the lane's meter, if it makes calls. Without one, its share of the budget stays as it is."""
+    share: UUID = field(default_factory=uuid4)
+    free_slots: int = 0
+    """How many of the jobs that it claims will start at once."""
     halt: HaltError | None = None
     trouble: str = ""
     """Why the results that it has could not be stored."""
     transaction: str = ""
     """PostgreSQL's id for the transaction that counted `spent`, which the exchange fills in."""
+
+    @property
+    def unpriced(self) -> Unpriced:
+        return self.reading.unpriced if self.reading else Unpriced()
 
 
 @dataclass(slots=True)
@@ -65,23 +75,24 @@ class Answer:
     order: Order
     claimed: list[tuple[Claim, Work]] = field(default_factory=list)
     lost: set[Claim] = field(default_factory=set)
-    budget: float | None = None
-    spent: float = 0.0
-    judging: Judging = field(default_factory=Judging)
+    funds: Funds | None = None
 
 
 def exchange(report: Report, handler: Handler) -> Answer:
     with stages.locked_run(report.run_id) as run:
         if not (stage := Stage.objects.filter(pk=report.stage_id).first()):
             raise NotFoundError("The preview has been replaced.")
+        has_spent = report.spent != Cost() or report.unpriced != Unpriced()
+        payer = spending.payer_of(run, stage) if has_spent or report.reading else None
+        if has_spent:
+            spending.count_spend(payer, stage, report.spent, report.unpriced)
+            report.transaction = _transaction_id()
         mentioned = {*report.progress, *report.released, *report.renew}
         held = _still_held(mentioned)
         finished = _store(run, stage, handler, {c: p for c, p in report.progress.items() if c in held})
         _give_back(run, stage, {claim: fault for claim, fault in report.released.items() if claim in held})
-        if report.spent != Cost():
-            _count_spend(run, stage, report.spent)
-            report.transaction = _transaction_id()
         if report.heartbeat:
+            spending.extend_share(report.share)
             _renew(stage, report.worker, [claim for claim in report.renew if claim in held])
 
         is_current = stage.epoch == report.epoch
@@ -101,10 +112,13 @@ def exchange(report: Report, handler: Handler) -> Answer:
         ran_dry = not claimed and (finished or report.released or report.heartbeat)
         if _show_trouble(stage, report) or starting or ran_dry or report.halt:
             stages.settle(run)
-        judging = _judging(run) if run.budget_usd is not None and stage.kind == StageKind.GENERATE else Judging()
-        return Answer(
-            order, claimed, mentioned - held, None if stage.is_audit else run.budget_usd, run.spent_usd, judging
-        )
+        answer = Answer(order, claimed, mentioned - held)
+        if report.reading:
+            new_jobs = min(len(claimed), report.free_slots)
+            answer.funds = spending.renew_share(
+                run, stage, payer, report.share, report.worker, report.reading, new_jobs
+            )
+        return answer
 
 
 def _transaction_id() -> str:
@@ -131,16 +145,6 @@ def _show_trouble(stage: Stage, report: Report) -> bool:
         return False
     Stage.objects.filter(pk=stage.pk).update(reason=reason)
     return True
-
-
-def _judging(run: Run) -> Judging:
-    """Generating holds this back, or it would spend the whole budget on rollouts that nobody scores."""
-    gradings = list(run.gradings.filter(stage__status__in=ACTIVE, purpose="").exclude(judge=""))
-    waiting = max((Job.objects.filter(stage__grading=grading).count() for grading in gradings), default=0)
-    scored = [grading.scores.count() for grading in gradings]
-    if not all(scored):
-        return Judging(waiting, None)
-    return Judging(waiting, sum(grading.judge_spent_usd / n for grading, n in zip(gradings, scored, strict=True)))
 
 
 def _still_held(claims: set[Claim]) -> set[Claim]:
@@ -176,18 +180,6 @@ def _give_back(run: Run, stage: Stage, released: dict[Claim, str]) -> None:
         by_fault[fault].append(claim.job_id)
     for fault, ids in by_fault.items():
         release(run, stage, Job.objects.filter(pk__in=ids), blame=fault)
-
-
-def _count_spend(run: Run, stage: Stage, spent: Cost) -> None:
-    # Not fenced: money that a late worker spent is spent all the same.
-    if spent.known and not stage.is_audit:
-        run.spent_usd += spent.known
-        run.save(update_fields=["spent_usd"])
-    if stage.grading_id:
-        unknown = {} if spent.complete else {"judge_cost_known": False}
-        Grading.with_previews.filter(pk=stage.grading_id).update(
-            judge_spent_usd=F("judge_spent_usd") + spent.known, **unknown
-        )
 
 
 def _renew(stage: Stage, worker: str, claims: list[Claim]) -> None:

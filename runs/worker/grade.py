@@ -18,6 +18,7 @@ from rubrics.queries import Loaded
 from runs import bulk
 from runs.columns import SCORE_COLUMNS, VERDICT_COLUMNS, verdict_values
 from runs.models import Grading, JudgeAnswer, Rollout, RolloutStatus, Run, Score, Stage, Verdict
+from runs.queries.rollouts import verdicts_on
 from runs.queries.transcripts import load_rows, load_steps, load_transcripts
 from runs.worker.database import Database
 from runs.worker.handler import Handler, Progress, merged_notes
@@ -135,7 +136,7 @@ class Grade(Handler):
         done = [(each.work, *result) for each in batch if each.finished for result in each.work.results.items()]
         if not self.kit.grader:  # a retry, or a group that has grown, replaces what was stored
             grading.scores.filter(rollout__in=[id_ for _, id_, _ in done]).delete()
-            grading.verdicts.filter(rollout__in=[id_ for _, id_, _ in done], reviewer="").delete()
+            verdicts_on([id_ for _, id_, _ in done], grading.pk).filter(reviewer="").delete()
         verdicts = (
             (grading.pk, id_, None if d.criterion is None else work.rubric.rows[d.criterion].pk, *verdict_values(d))
             for work, id_, marked in done

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass
+from uuid import uuid4
 
 from django.conf import settings
 
@@ -53,7 +54,8 @@ class Lane:
         self.exchanged_at = 0.0
         self.in_doubt: Report | None = None
         """One whose exchange failed, and whose spend may have been counted all the same."""
-        self._budget = budget
+        self._budget, self._share = budget, uuid4()
+        budget.on_shortage = self._ask_for_money
         self._worker = worker
         self._notify = notify
         self._slots = asyncio.Semaphore(handler.concurrency)
@@ -75,15 +77,16 @@ class Lane:
         now = time.monotonic()
         stage = self.stage
         report = Report(stage.pk, stage.run_id, stage.epoch, self._worker, spent=self._budget.unreported)
-        report.halt = self._halt
+        report.halt, report.share = self._halt, self._share
         # Leases go by the wall clock, which jumps when a laptop wakes.
         report.heartbeat = abs(time.time() - self._renewed_at) > settings.LEASE_SECONDS / 4
         if flush := now - self._flushed_at > FLUSH_SECONDS:
             self._flushed_at = now
-        over = 0
+        over = between_calls = 0
         for claim, held in self.held.items():
             is_over = held.is_over
             over += is_over
+            between_calls += held.is_urgent and not is_over
             is_due = flush or is_over or held.is_urgent
             if held.finished or (is_due and not held.fault and len(held.work.produced) > held.stored):
                 is_paid = held.is_urgent or not isinstance(held.work.produced, Journal)
@@ -97,23 +100,28 @@ class Lane:
             # not, which leaves them to other workers.
             is_quick = any(held.finished and held.seconds < QUICK_SECONDS for held in self.held.values())
             report.want = max(self.handler.concurrency * (2 if is_quick else 1) - (len(self.held) - over), 0)
+        if self.handler.clients:
+            report.reading = self._budget.reading(between_calls)
+            report.free_slots = max(self.handler.concurrency - (len(self.held) - over), 0)
         self.has_news, self.exchanged_at, self._over = False, now, 0
         return report
 
     def holding_on(self, trouble: str) -> Report:
         """Only renews every lease, which a database that is too full for results can often still do."""
         stage = self.stage
-        return Report(
-            stage.pk, stage.run_id, stage.epoch, self._worker, renew=list(self.held), heartbeat=True, trouble=trouble
-        )
+        report = Report(stage.pk, stage.run_id, stage.epoch, self._worker, renew=list(self.held), share=self._share)
+        report.heartbeat, report.trouble = True, trouble
+        return report
 
     def resolve_doubt(self, was_counted: bool) -> None:
         if self.in_doubt and was_counted:
-            self._budget.hand_over(self.in_doubt.spent)
+            self._budget.hand_over(self.in_doubt.spent, self.in_doubt.unpriced)
         self.in_doubt = None
 
     def apply(self, report: Report, answer: Answer) -> None:
-        self._budget.sync(answer.budget, answer.spent, report.spent, answer.judging)
+        self._budget.hand_over(report.spent, report.unpriced)
+        if answer.funds:
+            self._budget.sync(answer.funds)
         if report.heartbeat:
             self._renewed_at = time.time()
         if report.halt:
@@ -136,6 +144,8 @@ class Lane:
             self.abort()
         elif answer.order is Order.WIND_DOWN:
             self.wind_down()
+        if not self.held and not self._budget.is_idle:  # the calls of jobs that it has just lost are still to count
+            self.has_news = True
 
     def fault(self, claims: list[Claim], error: Exception) -> None:
         """Give up on storing these jobs' results."""
@@ -172,6 +182,10 @@ class Lane:
         except Exception as error:
             logger.exception("A job for rollout %s failed", held.work.rollout_id)
             held.fault = clean_text(f"It failed with {shorten(repr(error))}")
+
+    def _ask_for_money(self) -> None:
+        self.has_news = True
+        self._notify()
 
     def _ended(self, task: asyncio.Task[None] | None = None) -> None:
         self.has_news = True

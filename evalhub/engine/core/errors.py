@@ -49,7 +49,11 @@ class RateLimitError(TransientError):
     """The provider asks for fewer calls."""
 
 
-class SilenceError(TransientError):
+class CutShortError(TransientError):
+    """A call reached the model, and no whole reply came back. It may be billed."""
+
+
+class SilenceError(CutShortError):
     """A call timed out before any of its reply came. The model may have been at work, and the call may be billed."""
 
 
@@ -59,6 +63,10 @@ class UnreachableError(TransientError):
 
 class HaltError(EvalHubError):
     """No call can succeed until somebody acts (a refused key, a spent budget), so the run pauses."""
+
+
+class BudgetError(HaltError):
+    """What is left of the budget cannot pay for the next call."""
 
 
 class DeniedError(HaltError):

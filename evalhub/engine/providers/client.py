@@ -1,4 +1,4 @@
-"""A model as the rest of the engine calls it: retried, paced, priced and, if asked, cached."""
+"""A model as the rest of the engine calls it: retried, paced, metered and, if asked, cached."""
 
 import asyncio
 import random
@@ -6,6 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 
 from evalhub.engine.core.errors import (
+    CutShortError,
     DeniedError,
     GaveUpError,
     HaltError,
@@ -23,6 +24,7 @@ from evalhub.engine.providers.gate import Gate
 from evalhub.engine.providers.keys import with_gateway
 from evalhub.engine.providers.pricing import Pricer, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
+from evalhub.engine.providers.quotes import Quote
 from evalhub.engine.providers.spec import ModelSpec
 
 DEFAULT_RETRIES = 5
@@ -104,7 +106,7 @@ class ModelClient:
                 retries += 1
             else:
                 if silences:
-                    reply.notes.append(f"A call to {self.spec.label} that timed out may be billed, and is not counted.")
+                    reply.notes.append(f"A call to {self.spec.label} timed out, and may be billed all the same.")
                 reply.retries = retries
                 reply.waited = max(time.monotonic() - began - (reply.latency or 0.0), 0.0)
                 return reply
@@ -149,15 +151,9 @@ class ModelClient:
         await self.gate.enter()
         try:
             await self._wait_for_turn()
-            await self.budget.reserve()
-            cost, is_typical = None, True
-            try:
-                self._check_halt()
-                reply = await self._call(request)
-                cost, is_typical = reply.cost, not reply.is_unmetered
-                return reply
-            finally:
-                self.budget.settle(cost, is_typical)
+            if self._pricer:
+                return await self._metered_call(request, Quote(request, self.spec, self._pricer))
+            return await self._unpriced_call(request)
         except HaltError as reason:
             if not isinstance(reason, DeniedError):
                 self.halt(reason)
@@ -165,7 +161,32 @@ class ModelClient:
         finally:
             self.gate.leave()
 
+    async def _metered_call(self, request: Request, quote: Quote) -> Reply:
+        reservation = await self.budget.reserve(quote)
+        try:
+            reply = await self._call(request)
+        except CutShortError:
+            self.budget.charge_unanswered(quote)
+            raise
+        except asyncio.CancelledError:
+            self.budget.charge_abandoned(quote)
+            raise
+        else:
+            self.budget.charge(quote, reply)
+            return reply
+        finally:
+            self.budget.release(reservation)
+
+    async def _unpriced_call(self, request: Request) -> Reply:
+        """A local model with no price takes nothing from a budget. A hosted one cannot be called under it."""
+        if self.budget.limit is not None and not self.provider.in_process:
+            raise HaltError(f"{self.spec.label} has no known price, so the budget cannot be kept. Give it one.")
+        reply = await self._call(request)
+        self.budget.unreported += UNKNOWN_COST
+        return reply
+
     async def _call(self, request: Request) -> Reply:
+        self._check_halt()
         sent_at = time.monotonic()
         try:
             reply = await self.provider.complete(request)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 
 from evalhub.engine.core.errors import (
     ContextOverflowError,
+    CutShortError,
     DeniedError,
     EvalHubError,
     HaltError,
@@ -47,6 +48,8 @@ _MODERATION = re.compile(
     r"moderation|content.policy|violates usage guidelines|(input|prompt|content|request|message)( \w+){0,2} flagged",
     re.IGNORECASE,
 )
+_MAY_BE_BILLED = (200, 408, 504, 524)
+"""A reply that failed after it had begun, or a gateway that stopped waiting for the model."""
 # An error in the middle of a stream comes with the stream's own status, 200, so its type must tell.
 _STATUS_OF_TYPE = {
     "authentication_error": 401,
@@ -139,7 +142,7 @@ def classify(
     if may_be_about_size and (too_long := _size_failure(label, text, detail)):
         return too_long
     if should_retry == "true" or (should_retry != "false" and (status >= 500 or status in (408, 409))):
-        return TransientError(f"{label} failed {detail}", wait)
+        return (CutShortError if http_status in _MAY_BE_BILLED else TransientError)(f"{label} failed {detail}", wait)
     return RejectedError(f"{label} rejected the request {detail}")
 
 

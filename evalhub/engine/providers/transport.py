@@ -9,7 +9,7 @@ import importlib
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from evalhub.engine.core.errors import EvalHubError, SilenceError, TransientError, UnreachableError
+from evalhub.engine.core.errors import CutShortError, EvalHubError, SilenceError, TransientError, UnreachableError
 from evalhub.engine.core.text import clean_text, dumps, loads, shorten
 from evalhub.engine.providers.error_bodies import read_error
 from evalhub.engine.providers.failures import classify
@@ -69,7 +69,7 @@ class Transport:
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise self.unreadable(f"a malformed stream ({error})") from None
         if reader.is_stream and payload is None:
-            raise TransientError(f"The reply from {self._label} broke off before its end.")
+            raise CutShortError(f"The reply from {self._label} broke off before its end.")
         text = self._keyless(dumps(payload) if reader.is_stream else reader.text)
         try:
             return Received(loads(text), response.headers, reader.is_stream)
@@ -105,12 +105,12 @@ class Transport:
 
     def _broken(self, error: BaseException, has_streamed: bool) -> TransientError:
         if "Timeout" in type(error).__name__ + _causes(error):
-            kind = TransientError if has_streamed else SilenceError
+            kind = CutShortError if has_streamed else SilenceError
             return kind(f"{self._label} sent nothing for {self._timeout:g} s (--timeout).")
-        return TransientError(f"The connection to {self._label} broke: {self.quote(error.__cause__ or error)}.")
+        return CutShortError(f"The connection to {self._label} broke: {self.quote(error.__cause__ or error)}.")
 
     def unreadable(self, text: str) -> TransientError:
-        return TransientError(f"{self._label} sent something that is not a reply: {self.quote(text)}")
+        return CutShortError(f"{self._label} sent something that is not a reply: {self.quote(text)}")
 
     def quote(self, said: object) -> str:
         """A server's words, fit to store. Servers echo the key that they refuse."""
