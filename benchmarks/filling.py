@@ -20,7 +20,8 @@ from evalhub.engine.core.events import Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.core.words import full_text, spaced_words
+from evalhub.engine.core.event_text import full_text
+from evalhub.engine.core.words import spaced_words
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.grading.decision import Decision
 from evalhub.engine.rollouts.recorder import Recorder

@@ -13,9 +13,9 @@ class HitSerializer(RolloutSerializer):
     run_name = serializers.CharField()
     model = serializers.CharField()
     threshold = serializers.FloatField(help_text="The score from which it passes.")
-    matches = serializers.IntegerField(help_text="How many of its steps match.")
+    matches = serializers.IntegerField(help_text="How many of its steps and notes match.")
     event = serializers.IntegerField(allow_null=True, help_text="The sequence number of the first, which `url` opens.")
-    kind = serializers.CharField(allow_null=True)
+    kind = serializers.CharField(allow_null=True, help_text='The kind of that event, or "note".')
     actor = serializers.CharField(allow_null=True)
     snippet = serializers.CharField(help_text="Plain text.")
     marks = serializers.ListField(
@@ -33,5 +33,5 @@ class SearchResultSerializer(serializers.Serializer):
 class SearchRollouts(Route):
     @extend_schema(parameters=parameters_of(Search), responses=SearchResultSerializer)
     def get(self, request: Request) -> Response:
-        """The rollouts that have these words in one of their steps, newest first."""
+        """The rollouts that have these words in one of their steps or notes, newest first."""
         return Response(search(Search.parse({name: text for name, text in request.query_params.items() if text})))

@@ -25,7 +25,7 @@ from runs.queries.rollouts import OUTCOMES
 @click.option("--limit", type=click.IntRange(1), default=100, show_default=True)
 @options.common
 def command(text: tuple[str, ...], limit: int, **flags: Any) -> None:
-    """Find the rollouts that have every word of TEXT in one step. "Quotes" make a phrase, and word* a prefix."""
+    """Find the rollouts with every word of TEXT in one step or note. "Quotes" make a phrase, and word* a prefix."""
     hub, fields = connect(), options.given(flags) | {"q": " ".join(text).strip()}
     found: Document = {"rollouts": [], "next_before": None, "warnings": []}
     while len(found["rollouts"]) < limit:
@@ -45,6 +45,10 @@ def _score(hit: Document) -> str:
     return display.figure(hit["score"]) + " (reference-free)" * hit["reference_free"]
 
 
+def _text(hit: Document) -> str:
+    return f"Note: {hit['snippet']}" if hit["kind"] == "note" else str(hit["snippet"])
+
+
 def _print(hits: list[Document]) -> None:
-    rows = ((hit["id"], hit["event"] or "", hit["run"], hit["scenario"], _score(hit), hit["snippet"]) for hit in hits)
+    rows = ((hit["id"], hit["event"] or "", hit["run"], hit["scenario"], _score(hit), _text(hit)) for hit in hits)
     print_table(("Rollout", "Event", "Run", "Scenario", "Score", "Text"), rows)

@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
 from evalhub.engine.core.text import as_text
-from evalhub.engine.core.words import unescaped
+from evalhub.engine.core.escapes import unescaped
 from evalhub.engine.formats.traces.loose import as_list
 from evalhub.engine.formats.traces.messages import IMAGE
 from evalhub.engine.grading.rubric import word_for

@@ -5,6 +5,8 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.escapes import decoded
+from evalhub.engine.core.words import folded, without_digit_groups
 from runs.models import Event, Rollout
 from runs.queries.filters import MEASURES
 from runs.search.indexing import text_of
@@ -52,12 +54,20 @@ def outline_of(rollout: Rollout, after: int) -> dict[str, Any]:
 
 
 def having_text(events: QuerySet[Event], text: str) -> list[int]:
-    """The sequence numbers of those that have it anywhere, in any letter case."""
-    wanted = " ".join(text.casefold().split())
-    columns = events.values_list("seq", "kind", "name", "body").iterator(500)
-    if " " in wanted:
-        return [seq for seq, *parts in columns if wanted in " ".join(text_of(*parts).casefold().split())]
-    return [seq for seq, *parts in columns if wanted in text_of(*parts).casefold()]
+    """The sequence numbers of those that have it anywhere, whatever its letter case, accents, spaces or escapes."""
+    has_digits, has_spaces = any(map(str.isdecimal, text)), len(decoded(text).split()) > 1
+
+    def plain(each: str) -> str:
+        return " ".join(folded(each).split()) if has_spaces else folded(each)
+
+    spellings = {plain(text.strip()), plain(decoded(text).strip()) or plain(text.strip())}
+    numbers = {without_digit_groups(each) for each in spellings} if has_digits else set()
+    found = []
+    for seq, *parts in events.values_list("seq", "kind", "name", "body").iterator(500):
+        held = plain(text_of(*parts))
+        if any(each in held for each in spellings) or any(each in without_digit_groups(held) for each in numbers):
+            found.append(seq)
+    return found
 
 
 def with_text(events: QuerySet[Event], text: str) -> QuerySet[Event]:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, Protocol
 
 import orjson
@@ -20,6 +22,9 @@ _INSERT = "INSERT INTO runs_passage (event_id, rollout_id, part, words)"
 
 
 class WordIndex(Protocol):
+    max_repeats: int | None
+    """How many places of one word it keeps for a passage, if there is a limit."""
+
     def stored(self, words: str) -> str:
         """The value of `Passage.words`, from `spaced_words`."""
 
@@ -43,6 +48,8 @@ class WordIndex(Protocol):
 
 
 class Fts5:
+    max_repeats: int | None = None
+
     def stored(self, words: str) -> str:
         return words
 
@@ -62,13 +69,15 @@ class Fts5:
         return Q(pk__in=RawSQL("SELECT rowid FROM runs_words WHERE runs_words MATCH %s", [self._query(terms)]))
 
     def reading(self, terms: Sequence[Term]) -> Q:
+        return Q(*(reduce(or_, (self._phrase(words, term.is_prefix) for words in term.spellings)) for term in terms))
+
+    def _phrase(self, words: Sequence[str], is_prefix: bool) -> Q:
         test: dict[str, Any] = {"template": "instr(' ' || %(expressions)s) > 0", "arg_joiner": " || ' ', "}
         found = Q()
-        for words, is_prefix in terms:
-            for word in (*(f" {word} " for word in words[:-1]), f" {words[-1]}{'' if is_prefix else ' '}"):
-                found &= Q(Func("words", Value(word), output_field=BooleanField(), **test))
-            if len(words) > 1:  # last, for it calls back into Python
-                found &= Q(words__regex=f"(?<![^ ]){' +'.join(map(re.escape, words))}{'' if is_prefix else '(?![^ ])'}")
+        for word in (*(f" {word} " for word in words[:-1]), f" {words[-1]}{'' if is_prefix else ' '}"):
+            found &= Q(Func("words", Value(word), output_field=BooleanField(), **test))
+        if len(words) > 1:  # last, for it calls back into Python
+            found &= Q(words__regex=f"(?<![^ ]){' +'.join(map(re.escape, words))}{'' if is_prefix else '(?![^ ])'}")
         return found
 
     def some(self, terms: Sequence[Term], most: int) -> list[int]:
@@ -86,10 +95,12 @@ class Fts5:
         return _column(f"SELECT max(rollout_id) FROM {matches} AND runs_words.rowid >= %s", *given, first)[0] or 0
 
     def _query(self, terms: Sequence[Term]) -> str:
-        return " ".join(f'"{" ".join(term.words)}"{"*" * term.is_prefix}' for term in terms)
+        phrases = ([f'"{" ".join(words)}"{"*" * term.is_prefix}' for words in term.spellings] for term in terms)
+        return " AND ".join(f"({' OR '.join(each)})" for each in phrases)
 
 
 class TsVector:
+    max_repeats: int | None = 255
     # Planned apart. Given a limit, the planner takes matches to be evenly spread, and reads the table to find them.
     _FOUND = "WITH found AS MATERIALIZED (SELECT id, rollout_id FROM runs_passage WHERE words @@ %s::tsquery)"
 
@@ -123,7 +134,11 @@ class TsVector:
         return Q(Func("words", query, template=template, arg_joiner=joiner, output_field=BooleanField()))
 
     def _query(self, terms: Sequence[Term]) -> str:
-        return " & ".join(" <-> ".join(f"'{word}'" for word in term.words) + ":*" * term.is_prefix for term in terms)
+        phrases = (
+            [" <-> ".join(f"'{word}'" for word in words) + ":*" * term.is_prefix for words in term.spellings]
+            for term in terms
+        )
+        return " & ".join(f"({' | '.join(each)})" for each in phrases)
 
 
 def _column(sql: str, *values: Any) -> list[Any]:

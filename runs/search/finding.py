@@ -1,8 +1,8 @@
-"""The rollouts that have some words in one of their steps, newest first, each with a snippet of the first such step."""
+"""The rollouts that have some words in one of their steps or notes, newest first, each with a snippet of the first."""
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
@@ -13,24 +13,32 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.core.words import Term, snippet_of, terms_of
 from runs import bulk
-from runs.models import Event, Passage, Rollout
+from runs.models import Event, Note, Passage, Rollout
 from runs.queries.filters import Filters
 from runs.queries.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
 from runs.queries.summary import find_run
 from runs.search.dialects import word_index
 from runs.search.indexing import OVERLAP, catch_up, text_of
+from runs.search.notes import matching_notes, text_of_note
 from runs.search.stretches import stretches
 
 CATCH_UP_SECONDS = 10.0
 NOT_SYSTEM = "not-system"
 CHECKED_AT_ONCE = 500
-Hit = tuple[int | None, int]
-"""The id of a rollout's first matching event, and how many match."""
+NOTE = "note"
+
+
+class Hit(NamedTuple):
+    """A rollout's first matching event and note, by id, and how many of both match."""
+
+    event: int | None = None
+    matches: int = 0
+    note: int | None = None
 
 
 class Search(Filters):
     q: str = Field("", max_length=1000)
-    """Words that one step has all of. Quotes make a phrase, and a star at the end of a word a prefix."""
+    """Words that one step or note has all of. Quotes make a phrase, and a star at the end of a word a prefix."""
     run: str = ""
     """A run's id or name."""
     model: str = ""
@@ -59,10 +67,13 @@ def search(request: Search, catch_up_seconds: float = CATCH_UP_SECONDS) -> dict[
     hits = _hits(terms, request)
     shown = dict(list(hits.items())[: request.limit])
     found = with_scores(Rollout.objects.filter(pk__in=shown).select_related("run__grading"), None).order_by("-id")
-    events = Event.objects.filter(pk__in=[event_id for event_id, _ in shown.values() if event_id])
-    steps = {event.rollout_id: _step(event, terms) for event in events.iterator(20)}
+    events = Event.objects.filter(pk__in=[hit.event for hit in shown.values() if hit.event])
+    notes = Note.objects.filter(pk__in=[hit.note for hit in shown.values() if hit.note and not hit.event])
+    live = {rollout.pk for rollout in found if (rollout.run.source or {}).get("live")}
+    steps = {event.rollout_id: _step(event, terms, event.rollout_id in live) for event in events.iterator(20)}
+    steps |= {note.rollout_id: _note(note, terms) for note in notes}
     return {
-        "rollouts": [_result(rollout, steps.get(rollout.pk), shown[rollout.pk][1]) for rollout in found],
+        "rollouts": [_result(rollout, steps.get(rollout.pk), shown[rollout.pk].matches) for rollout in found],
         "next_before": min(shown) if len(hits) > len(shown) else None,
         "warnings": warnings,
     }
@@ -79,9 +90,21 @@ def _hits(terms: list[Term], request: Search) -> dict[int, Hit]:
     least, below = ids.first() or 0, min((ids.last() or 0) + 1, request.before or 2**63)
     if not terms:
         found = rollouts.filter(parent=None, pk__lt=below).order_by("-id").values_list("id", flat=True)
-        return dict.fromkeys(found[:limit], (None, 0))
+        return dict.fromkeys(found[:limit], Hit())
     listed = (hit for each in stretches(terms, least, below) for hit in _listed(each, terms, rollouts, request.actor))
-    return dict(islice(listed, limit))
+    hits = dict(islice(listed, limit))
+    if request.actor in ("", NOT_SYSTEM):
+        oldest = min(hits) if len(hits) == limit else least
+        for rollout_id, note_ids in islice(_noted(terms, oldest, below, rollouts), limit):
+            hit = hits.get(rollout_id, Hit())
+            hits[rollout_id] = Hit(hit.event, hit.matches + len(note_ids), note_ids[0])
+    return {rollout_id: hits[rollout_id] for rollout_id in sorted(hits, reverse=True)[:limit]}
+
+
+def _noted(terms: list[Term], least: int, below: int, rollouts: QuerySet[Any]) -> Iterator[tuple[int, list[int]]]:
+    for chunk in bulk.in_chunks(matching_notes(terms, least, below), CHECKED_AT_ONCE):
+        listed = set(rollouts.filter(pk__in=dict(chunk)).values_list("id", flat=True))
+        yield from (each for each in chunk if each[0] in listed)
 
 
 def _listed(
@@ -94,7 +117,7 @@ def _listed(
     of_parent = _of_actor(Passage.objects.filter(word_index().reading(terms), rollout=OuterRef("parent")), actor)
     listed = rollouts.filter(Q(parent=None) | ~Exists(of_parent))
     for chunk in bulk.in_chunks(grouped.order_by("-rollout"), CHECKED_AT_ONCE):
-        hits = {rollout_id: (event_id, steps) for rollout_id, event_id, steps in chunk}
+        hits = {rollout_id: Hit(event_id, steps) for rollout_id, event_id, steps in chunk}
         for rollout_id in sorted(listed.filter(pk__in=hits).values_list("id", flat=True), reverse=True):
             yield rollout_id, hits[rollout_id]
 
@@ -106,14 +129,28 @@ def _of_actor(passages: QuerySet[Passage], actor: str) -> QuerySet[Passage]:
     return passages.filter(Q(event__actor=actor) | Q(event__actor__startswith=f"{actor}:")) if actor else passages
 
 
-def _step(event: Event, terms: list[Term]) -> dict[str, Any]:
+def _step(event: Event, terms: list[Term], is_live: bool) -> dict[str, Any]:
     snippet, marks = snippet_of(terms, text_of(event.kind, event.name, event.body))
     longest = max((snippet[start:end] for start, end in marks), key=len, default="")
+    query = {"event": event.seq, "find": longest} | ({"edition": event.pk} if is_live else {})
     return {
-        "url": f"/rollouts/{event.rollout_id}/?{urlencode({'event': event.seq, 'find': longest})}",
+        "url": f"/rollouts/{event.rollout_id}/?{urlencode(query)}",
         "event": event.seq,
         "kind": event.kind,
         "actor": event.actor,
+        "snippet": snippet,
+        "marks": marks,
+    }
+
+
+def _note(note: Note, terms: list[Term]) -> dict[str, Any]:
+    snippet, marks = snippet_of(terms, text_of_note(note.text, note.tags))
+    query = ({"event": note.seq} if note.seq else {}) | {"notes": "open"}
+    return {
+        "url": f"/rollouts/{note.rollout_id}/?{urlencode(query)}",
+        "event": note.seq,
+        "kind": NOTE,
+        "actor": note.author or None,
         "snippet": snippet,
         "marks": marks,
     }

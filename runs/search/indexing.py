@@ -7,6 +7,7 @@ writing pauses or the queue is long, and a search takes in what is left before i
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,13 +16,14 @@ from django.db import connection, transaction
 from django.db.models import F, Max, Min, Sum
 
 from evalhub.engine.core import events
-from evalhub.engine.core.words import full_text, spaced_words
+from evalhub.engine.core.event_text import full_text
+from evalhub.engine.core.words import spaced_words
 from runs import bulk
 from runs.models import Event, Unindexed
 from runs.search.dialects import word_index
 
 PASSAGE_WORDS = 2000
-"""A tsvector keeps only 256 places of a word, and none past 16,383."""
+"""A tsvector keeps no place past 16,383."""
 OVERLAP = 64
 """So that a phrase is whole in one passage."""
 BATCH, BATCH_CHARACTERS = 2000, 2_000_000
@@ -93,7 +95,7 @@ def _index_some(ranges: list[Unindexed]) -> None:
     passages = [
         (event_id, rollout_id, part, index.stored(words))
         for event_id, rollout_id, kind, name, body in index.events(after, last)
-        for part, words in enumerate(_parts(text_of(kind, name, body)))
+        for part, words in enumerate(_parts(text_of(kind, name, body), index.max_repeats))
     ]
     with transaction.atomic():
         index.add(passages)
@@ -120,9 +122,16 @@ def text_of(kind: str, name: str, body: str) -> str:
         return body
 
 
-def _parts(text: str) -> list[str]:
+def _parts(text: str, max_repeats: int | None) -> list[str]:
     line = spaced_words(text)
-    if line.count(" ") < PASSAGE_WORDS:
+    if line.count(" ") < (max_repeats or PASSAGE_WORDS):
         return [line] if line else []
-    words = line.split()
-    return [" ".join(words[start : start + PASSAGE_WORDS + OVERLAP]) for start in range(0, len(words), PASSAGE_WORDS)]
+    parts = _overlapping(line.split(), PASSAGE_WORDS)
+    if max_repeats:  # a phrase with a word that is repeated too often, as 0 is in a table, is found in a shorter part
+        crowded = [part for part in parts if max(Counter(part).values()) > max_repeats]
+        parts += [short for part in crowded for short in _overlapping(part, max_repeats - OVERLAP)]
+    return [" ".join(part) for part in parts]
+
+
+def _overlapping(words: list[str], step: int) -> list[list[str]]:
+    return [words[start : start + step + OVERLAP] for start in range(0, len(words), step)]

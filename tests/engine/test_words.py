@@ -1,6 +1,7 @@
 import pytest
 
-from evalhub.engine.core.words import Term, snippet_of, terms_of, unescaped, words_of
+from evalhub.engine.core.escapes import unescaped
+from evalhub.engine.core.words import Term, snippet_of, terms_of, words_of
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,61 @@
+"""The text of an event that search and "Find in trace" look in.
+
+A change to `full_text` needs a migration that empties the word index and queues every event again.
+"""
+
+from typing import Any
+
+from evalhub.engine.core.escapes import decoded, unescaped
+from evalhub.engine.core.events import SPOKEN, Event, Kind
+from evalhub.engine.core.model_input import INPUT_MESSAGES
+from evalhub.engine.core.text import as_text
+
+_PLAIN = {"role", "content"}
+_DETAILS = ("error", "refusal", "span_events", "attributes")
+
+
+def full_text(event: Event) -> str:
+    """All that a reader can see of a step."""
+    body = event.body
+    details = [body[name] for name in _DETAILS if name in body]
+    if event.kind in SPOKEN:
+        message = body["message"]
+        if message.keys() == _PLAIN and type(message["content"]) is str and not details and INPUT_MESSAGES not in body:
+            return searchable(message["content"])
+        parts = [_said(message), details, [_said(each) for each in body.get(INPUT_MESSAGES, ())]]
+    elif event.kind == Kind.TOOL_CALL:
+        parts = [[event.name, body.get("arguments"), body.get("result")], details]
+    else:
+        parts = [[event.name, body.get("text")], details]
+    return "\n".join(_texts(parts))
+
+
+def searchable(text: str) -> str:
+    r"""The text, followed by a decoded copy of each line that has escapes, so that `one\ntwo` has the word "two"."""
+    if "\\" not in text and "\x1b" not in text:
+        return text
+    text = unescaped(text)
+    lines = (line for line in text.split("\n") if "\\" in line or "\x1b" in line)
+    return "\n".join([text, *(plain for line in lines if (plain := decoded(line)) != line)])
+
+
+def _said(message: dict[str, Any]) -> list[Any]:
+    calls = [call["function"] for call in message.get("tool_calls") or ()]
+    return [message.get("content"), message.get("reasoning"), *([c["name"], c.get("arguments")] for c in calls)]
+
+
+def _texts(values: list[Any]) -> list[str]:
+    waiting, texts = values[::-1], []
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, str):
+            if each:
+                texts.append(searchable(each))
+        elif isinstance(each, dict):
+            for key in reversed(each):
+                waiting += each[key], key
+        elif isinstance(each, list | tuple):
+            waiting += reversed(each)
+        elif each is not None:
+            texts.append(as_text(each))
+    return texts

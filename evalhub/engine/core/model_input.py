@@ -1,0 +1,79 @@
+"""The exact input of an imported model call, where its source recorded that.
+
+A source often sends a model something other than what the steps spell out: a tool's result is cut short, reasoning is
+dropped, or a demonstration is added. Such a message is stored once, with the first call that was sent it.
+"""
+
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from evalhub.engine.core.events import Event, Kind, Transcript
+from evalhub.engine.core.messages import Message
+
+INPUT_RECORDED = "input_recorded"
+"""In a model call's body: the source recorded its input, which is therefore exact."""
+INPUT_REFS = "input_refs"
+"""In a model call's body: a `Ref` for each message of its input, where the ranges in "input" would give others."""
+INPUT_MESSAGES = "input_messages"
+"""In a model call's body: the messages of its input that no earlier event holds."""
+Ref = int | list[int]
+"""The sequence number of the event that holds a message, or that of a call and an index into its `INPUT_MESSAGES`."""
+
+
+class InputIndex:
+    """Finds the event that holds each message of a recorded input. `events` may grow between calls."""
+
+    def __init__(self, events: list[Event]) -> None:
+        self._events = events
+        self._refs: dict[Hashable, Ref] = {}
+        self._keys: dict[int, Hashable] = {}
+        self._unanswered: list[Event] = []
+        self._indexed = 0
+
+    def fields_for(self, sent: Sequence[Message], ranges: list[list[int]]) -> dict[str, Any]:
+        """What to add to the body of the next event, a model call that has these `ranges` as its "input"."""
+        self._catch_up()
+        keys = list(map(_key, sent))
+        if keys == [self._keys.get(seq) for first, last in ranges for seq in range(first, last + 1)]:
+            return {INPUT_RECORDED: True}
+        new: list[dict[str, Any]] = []
+        for key, message in zip(keys, sent, strict=True):
+            if key not in self._refs:
+                self._refs[key] = [len(self._events) + 1, len(new)]
+                new.append(message.to_dict())
+        fields = {INPUT_RECORDED: True, INPUT_REFS: [self._refs[key] for key in keys]}
+        return fields | {INPUT_MESSAGES: new} if new else fields
+
+    def _catch_up(self) -> None:
+        waiting, self._unanswered = [*self._unanswered, *self._events[self._indexed :]], []
+        self._indexed = len(self._events)
+        for event in waiting:
+            if message := event.message:
+                self._keys[event.seq] = key = _key(message)
+                self._refs.setdefault(key, event.seq)
+            elif event.kind == Kind.TOOL_CALL:
+                self._unanswered.append(event)
+
+
+def _key(message: Message) -> Hashable:
+    calls = tuple([(call.id, call.name, call.arguments) for call in message.tool_calls]) if message.tool_calls else ()
+    return message.role, message.content, message.reasoning, message.tool_call_id, calls, *message.images
+
+
+def seqs_in_input(call: Event) -> list[int]:
+    """Sequence numbers that span every event which `sent_to` needs."""
+    if INPUT_REFS in call.body:
+        return [ref if isinstance(ref, int) else ref[0] for ref in call.body[INPUT_REFS]]
+    return [seq for pair in call.body["input"] for seq in pair]
+
+
+def sent_to(call: Event, transcript: Transcript) -> list[Message]:
+    """The messages that a model call was given: as its source recorded them, or else as the steps spell them out."""
+    if INPUT_REFS not in call.body:
+        return transcript.input_of(call)
+    by_seq = {event.seq: event for event in transcript.events}
+    found = (
+        by_seq[ref].message if isinstance(ref, int) else Message.from_dict(by_seq[ref[0]].body[INPUT_MESSAGES][ref[1]])
+        for ref in call.body[INPUT_REFS]
+    )
+    return [message for message in found if message]
