@@ -17,7 +17,8 @@ from evalhub.engine.formats.exporters.rollouts import json_line
 from rubrics.models import RubricVersion
 from runs import bulk
 from runs.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
-from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run, Score, StageKind, Verdict
+from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run, Score, StageKind, SuiteRow
+from runs.queries.rollouts import verdicts_on
 
 CHUNK = 50
 Record = dict[str, Any]
@@ -45,14 +46,16 @@ def records_of(run: Run) -> Iterator[Record]:
         "primary": numbers.get(run.grading_id or 0),
     }
     rows = rollouts = 0
-    stored = run.suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria")
-    for row in stored.order_by("position").iterator(CHUNK):
-        rows += 1
-        yield {
-            "row": written(row) | {"scenario": row.scenario.body, "rubric": _criteria(row.rubric)} | _rules(row.rubric)
-        }
+    stored = SuiteRow.objects.select_related("scenario", "rubric").prefetch_related("rubric__criteria")
+    # Ids are read first. On SQLite, a cursor left open for a slow reader keeps the write-ahead log from being emptied.
+    for chunk in bulk.in_chunks(list(run.suite.rows.order_by("position").values_list("id", flat=True)), CHUNK):
+        found = stored.in_bulk(chunk)
+        for row in (found[id_] for id_ in chunk):
+            rows += 1
+            rubric = {"rubric": _criteria(row.rubric)} | _rules(row.rubric)
+            yield {"row": written(row) | {"scenario": row.scenario.body} | rubric}
     ids = run.rollouts.filter(parent=None).order_by("id").values_list("id", flat=True)
-    for chunk in bulk.in_chunks(ids.iterator(), CHUNK):
+    for chunk in bulk.in_chunks(list(ids), CHUNK):
         for record in _rollouts(Q(pk__in=chunk), numbers).values():
             rollouts += 1
             yield {"rollout": record}
@@ -86,12 +89,11 @@ def _rollouts(which: Q, numbers: dict[int, int]) -> dict[tuple[int | None, int],
         Rollout.objects.filter(which).order_by("id").values("id", "parent", "row__position", *COLUMNS[Rollout])
     )
     ids = [record["id"] for record in found]
+    verdicts = verdicts_on(ids, *numbers)
     parts: dict[str, dict[int, list[Record]]] = {
         "events": _by_rollout(Event.objects.order_by("rollout", "set_aside", "seq"), ids, numbers),
         "scores": _by_rollout(Score.objects.filter(grading__in=numbers).order_by("grading"), ids, numbers, "grading"),
-        "verdicts": _by_rollout(
-            Verdict.objects.filter(grading__in=numbers).order_by("id"), ids, numbers, "grading", "criterion__position"
-        ),
+        "verdicts": _by_rollout(verdicts.order_by("id"), ids, numbers, "grading", "criterion__position"),
         "notes": _by_rollout(Note.objects.order_by("id"), ids, numbers),
         "attempts": defaultdict(list),
     }
@@ -115,6 +117,8 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
             record["criterion"] = record.pop("criterion__position")
         if "votes" in record:
             record["votes"] = [dict(sorted(vote.items())) for vote in record["votes"]]
+        if record.get("stale") is False:  # so that a run keeps the hash that its earlier bundles have
+            del record["stale"]
         rollout = record.pop("rollout")
         grouped[rollout].append({name: plain(value) for name, value in record.items()})
     return grouped

@@ -104,15 +104,24 @@ def rollout_fields(rollout: Any) -> dict[str, Any]:
     }
 
 
+def verdicts_on(rollout_ids: Iterable[int], *grading_ids: int) -> QuerySet[Verdict]:
+    """These rollouts' verdicts and labels under these gradings, found through the index on the rollout.
+
+    Given a plain condition on the grading, SQLite prefers that index, and walks all of the grading's verdicts.
+    """
+    verdicts = Verdict.objects.alias(unindexed_grading=F("grading_id") + 0)
+    return verdicts.filter(rollout__in=rollout_ids, unindexed_grading__in=grading_ids)
+
+
 def verdicts_of(rollout_ids: Iterable[int], grading: Grading | None) -> QuerySet[Verdict]:
-    verdicts = Verdict.objects.filter(rollout__in=rollout_ids, grading=grading.pk if grading else 0, reviewer="")
+    verdicts = verdicts_on(rollout_ids, grading.pk if grading else 0).filter(reviewer="")
     return verdicts.select_related("criterion").order_by("criterion__position", "turn", "id")
 
 
 def grader_reasons(grading_id: int | None, rollout_ids: Iterable[int]) -> dict[int, str]:
     """By rollout: why it fell short, in the grader's words."""
     short = Q(criterion=None) | LOST_POINTS
-    verdicts = Verdict.objects.filter(short, grading=grading_id or 0, rollout__in=rollout_ids, reviewer="", turn=0)
+    verdicts = verdicts_on(rollout_ids, grading_id or 0).filter(short, reviewer="", turn=0)
     reasons: dict[int, str] = defaultdict(str)
     for rollout, reason in verdicts.order_by("id").values_list("rollout", "reason"):
         reasons[rollout] = shorten(f"{reasons[rollout]} {reason}", 500)

@@ -10,7 +10,8 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import Scale, advantages, turn_advantages
 from evalhub.engine.training.turns import TurnVerdict, turn_rewards
-from runs.models import Rollout, Verdict
+from runs.models import Rollout
+from runs.queries.rollouts import verdicts_on
 from runs.queries.transcripts import load_transcripts
 from runs.training.requests import CreditQuery
 from runs.training.signal import Rewarder
@@ -52,7 +53,7 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
     verdicts, counts = defaultdict(list), members.aggregate(tools=Sum("tool_calls"), replies=Sum("model_calls"))
     if sum(counts.values()) > MOST_CALLS:
         return found
-    on_turns = Verdict.objects.filter(grading__in=rewarder.weights, rollout__in=ids, turn__gt=0, reviewer="")
+    on_turns = verdicts_on(ids, *(each.pk for each in rewarder.weights)).filter(turn__gt=0, reviewer="")
     for id_, turn, weight, value in on_turns.values_list("rollout", "turn", "criterion__weight", "value"):
         verdicts[id_].append(TurnVerdict(turn, weight, value or 0.0))
         if value is None:
