@@ -10,7 +10,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.messages.storage.base import BaseStorage
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
@@ -81,8 +81,8 @@ def _outcome(request: HttpRequest, response: HttpResponse, earlier_messages: int
     added = _waiting_messages(request)[earlier_messages:]
     if any(level >= messages.ERROR for level, _ in added):
         return None
-    headers = {name: response[name] for name in ("Location", "Content-Type")}
-    return {"status": response.status_code, "headers": headers, "text": response.text, "messages": added}
+    sent = {"status": response.status_code, "content_type": response["Content-Type"], "content": response.text}
+    return {"location": response["Location"], "response": sent, "messages": added}
 
 
 def _replay(request: HttpRequest, outcome: dict[str, Any]) -> HttpResponse:
@@ -91,4 +91,4 @@ def _replay(request: HttpRequest, outcome: dict[str, Any]) -> HttpResponse:
     for message in [*outcome["messages"], [messages.INFO, REPEATED]]:
         if message not in waiting:
             messages.add_message(request, *message)
-    return HttpResponse(outcome["text"], status=outcome["status"], headers=outcome["headers"])
+    return HttpResponseRedirect(outcome["location"], **outcome["response"])
