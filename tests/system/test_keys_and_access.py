@@ -1,12 +1,13 @@
 import os
 import pty
 import shutil
+import sqlite3
 import stat
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
-from django.db.utils import ConnectionHandler
 from playwright.sync_api import expect
 
 from evalhub import environment
@@ -34,9 +35,9 @@ def test_a_command_grader_and_an_mcp_server_get_only_the_keys_that_are_named(hub
     named = ("--pass-env", "ONE_API_KEY", "--pass-env", "TWO_API_KEY")
     hub.json(*hub.run_on(model, 1, *grading, *named, "--mcp-server", f"{sys.executable} server.py"))
     assert model.calls[-1].prompt == "ONE_API_KEY TWO_API_KEY"
-    assert hub.export(1)[0]["verdicts"][0]["reason"] == "Exit status 0. ONE_API_KEY=[key]\nTWO_API_KEY=[key]"
+    assert hub.export(1)[0]["reason"] == "Exit status 0. ONE_API_KEY=[key]\nTWO_API_KEY=[key]"
     hub.json("grade", 1, *grading)
-    assert hub.export(1)[0]["verdicts"][0]["reason"] == "Exit status 0."
+    assert hub.export(1)[0]["reason"] == "Exit status 0."
 
 
 def test_the_command_line_refuses_a_pasted_key_and_does_not_repeat_it(hub, model):
@@ -59,12 +60,10 @@ def test_the_admin_refuses_a_pasted_key_and_keeps_its_last_admin_and_the_link_le
     page.click("[name=_save]")
     expect(page.locator(".field-api_key_env .errorlist")).to_contain_text("and not the key")
     assert ("planted" in page.content(), page.input_value("#id_name")) == (False, "groq")
-    page.screenshot(path="/tmp/keys-1.png")
     page.goto(f"{hub.url}/admin/accounts/user/1/change/")
     page.select_option("#id_role", "viewer")
     page.click("[name=_save]")
     expect(page.locator(".errorlist")).to_contain_text("That would leave no active admin")
-    page.screenshot(path="/tmp/keys-2.png")
     server.terminate()
     hub.finish(server)
 
@@ -94,15 +93,13 @@ def test_what_is_kept_in_a_folder_that_others_can_read_is_private(hub):
     assert modes == dict.fromkeys(names, 0o600) | {"uploads": 0o700, "checkpoints": 0o700}
 
 
-def test_a_new_database_is_private_and_flushes_each_commit(tmp_path, monkeypatch, django_db_blocker):
+def test_a_new_database_is_private_and_flushes_each_commit(tmp_path, monkeypatch):
     monkeypatch.delenv("DATABASE_URL", raising=False)
     environment.make_private(tmp_path, config := environment.database(tmp_path, 30))
-    database = ConnectionHandler({"default": config})["default"]
-    with django_db_blocker.unblock(), database.cursor() as cursor:
-        cursor.execute("CREATE TABLE t (a)")
-        assert cursor.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
+    with closing(sqlite3.connect(config["NAME"])) as database:
+        database.executescript(f"{config['OPTIONS']['init_command']}; CREATE TABLE t (a)")
+        assert database.execute("PRAGMA synchronous").fetchone() == (2,)  # FULL
         assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.glob("*.sqlite3*")] == [0o600] * 3
-        database.connection.close()
 
 
 def test_the_backups_that_the_docs_make_go_into_neither_git_nor_the_image(tmp_path):

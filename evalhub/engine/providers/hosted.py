@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from evalhub.engine.core.errors import HaltError, InputError, SilenceError
+from evalhub.engine.core.errors import ContextOverflowError, HaltError, InputError, SilenceError
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.core.usage import Usage
@@ -18,6 +18,7 @@ from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
 from evalhub.engine.providers.transport import Transport
+from evalhub.engine.providers.truncation import tokens_kept
 
 # Above this, a reply may take longer than idle connections survive. Anthropic's SDK draws the line here too.
 STREAM_ABOVE_TOKENS = 21_333
@@ -125,6 +126,11 @@ class HostedProvider(Provider):
             rejected, body = body, self._body(request, names)
             if body == rejected:
                 raise rejection
+        if self.spec.base_url and (kept := tokens_kept(request.messages, reply.usage)):
+            raise ContextOverflowError(
+                f"{self.spec.label} read only {kept:,} tokens of a longer prompt, so its reply is not used. "
+                "Give the server a larger context window (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+            )
         if reply.refusal:
             reply.message.tool_calls, reply.message.native = [], None
             notes.append(f"A content filter of {self.spec.label} stopped some calls, which count as refusals.")

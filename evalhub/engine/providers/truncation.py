@@ -1,0 +1,24 @@
+"""Recognises a prompt that the server cut to fit its context window and answered without an error, as Ollama does."""
+
+import re
+from collections.abc import Iterable
+
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.usage import Usage
+
+SMALLEST_WINDOW = 1024
+KEPT_TOKENS = 3
+"""Ollama keeps the whole window, or half of it and a few tokens more."""
+MAX_CHARACTERS_PER_TOKEN = 6
+"""English has four or five."""
+_REPEATED = re.compile(r"(.)\1{2,}", re.DOTALL)
+
+
+def tokens_kept(messages: Iterable[Message], usage: Usage) -> int | None:
+    """The prompt's token count, if it is the size of a context window and too low for the text that was sent."""
+    tokens = (usage.input or 0) + (usage.cache_read or 0) + (usage.cache_write or 0)
+    if tokens < SMALLEST_WINDOW or tokens - (1 << (tokens.bit_length() - 1)) > KEPT_TOKENS:
+        return None
+    # Indentation and ruled lines take few tokens.
+    characters = sum(len(_REPEATED.sub(r"\1", message.content)) for message in messages)
+    return tokens if characters > tokens * MAX_CHARACTERS_PER_TOKEN else None
