@@ -131,14 +131,15 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
     model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
     suite = store_suite(file, user=run.created_by)
     stored = f"Stored {suite.reference}, with {plural(suite.size, 'question')}."
-    drafting = run.stages.get(kind=StageKind.GENERATE)
     left = run.budget_usd and run.budget_usd - run.spent_usd - run.withheld_usd
-    if left is not None and left <= drafting.dearest_call_usd:
+    if left is not None and left <= run.spent_usd / run.size:
         how = f'evalhub suite validate "{suite.reference}" --model MODEL --budget USD'
         return [f"{stored} The budget has too little left to check them. To do that: {how}", *notes]
     limits = Limits(left, None if model.provider.in_process else run_settings(run).max_tokens)
     try:
-        check = _check(suite, suite.size, model, limits, Caller(run.created_by, drafting.owner))
+        check = _check(
+            suite, suite.size, model, limits, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
+        )
     except InputError as error:
         return [f"{stored} No check was started. {error}", *notes]
     return [f"{stored} Run {check.pk} checks them.", *notes]

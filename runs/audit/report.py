@@ -119,15 +119,15 @@ def _warnings(run: Run, grading: Grading | None, report: dict[str, Any], passes:
     for each in passes:
         name = "The probes" if each.baseline_id else str(each)
         if failed := each.scores.exclude(error=""):
-            yield f"{name}: no verdict on {plural(len(failed), 'rollout')}. Audit again to retry. {failed[0].error}"
+            yield f"{name}: no verdict on {plural(len(failed), 'rollout')}. Audit again (--retry-errors) to retry. {failed[0].error}"
         if each.stage.status == Status.PAUSED:
-            yield f"{name}: paused. Ask for it again to carry on, or cancel the run to drop it."
+            yield f"{name}: paused. Audit again (--retry-errors) to carry on, or cancel the run to drop it."
         elif (
             each.purpose == Purpose.SCAN
             and not each.stage.is_active
             and (left := finished.count() - each.scores.count())
         ):
-            yield f"{name}: not scanned yet: {plural(left, 'rollout')}. Audit again."
+            yield f"{name}: not scanned yet: {plural(left, 'rollout')}. Audit again (--retry-errors)."
         if each.rubric and not each.baseline_id:
             earlier = run.gradings.filter(purpose=each.purpose, rubric__rubric__name=each.rubric.rubric.name)
             if other := earlier.filter(pk__lt=each.pk).exclude(judge=each.judge).last():

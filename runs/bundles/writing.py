@@ -21,6 +21,8 @@ from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run
 from runs.queries.rollouts import verdicts_on
 
 CHUNK = 50
+_UNLESS_ZERO = ("estimated_usd", "withheld_usd")
+"""Left out when 0, so that a run from before these columns is still recognised in its own bundle."""
 Record = dict[str, Any]
 
 
@@ -39,7 +41,7 @@ def records_of(run: Run) -> Iterator[Record]:
         "format": FORMAT,
         "version": VERSION,
         "written_by": __version__,
-        "run": written(run),
+        "run": {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO},
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
         "suite": written(run.suite),
         "gradings": [_grading(each) | {"probes": numbers.get(each.baseline_id or 0)} for each in gradings],

@@ -11,6 +11,7 @@ from runs import bulk, outages
 from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Run, Score, Stage, StageKind, Status
 from runs.presence import Presence, presence
 from runs.services import stages
+from runs.services.spending import charge_lost_workers
 
 MAX_LOSSES = 3
 ORPHANED = "The process that was running it ended."
@@ -26,6 +27,7 @@ def sweep() -> None:
 
 
 def _sweep(now: float) -> None:
+    charge_lost_workers(now)
     leased = Job.objects.filter(lease_until__isnull=False)
     workers = leased.values_list("worker", flat=True).distinct()
     lost = leased.filter(Q(lease_until__lt=now) | Q(worker__in=[w for w in workers if presence(w) is Presence.DEAD]))

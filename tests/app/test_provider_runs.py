@@ -69,8 +69,8 @@ def test_a_fragment_that_persists_is_an_error_with_no_score(model):
 def test_geminis_thinking_is_paid_for_and_counts_against_the_budget(model):
     model.replies(THINKING)
     summary = summary_of(finished(10, budget=0.3, concurrency=1))
-    assert (summary["status"], len(model.calls), summary["cost_usd"]) == ("paused", 3, pytest.approx(0.327))
-    assert subset(summary["tokens"], "output", "reasoning") == (222, 186)
+    assert (summary["status"], len(model.calls), summary["cost_usd"]) == ("paused", 2, pytest.approx(0.218))
+    assert subset(summary["tokens"], "output", "reasoning") == (148, 124)
 
 
 def test_geminis_bad_key_pauses_the_run(model):

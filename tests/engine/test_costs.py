@@ -47,20 +47,20 @@ def test_a_malformed_price_is_refused(text):
 async def test_a_budget_is_not_overshot_by_high_concurrency(connect, model):
     client = connect(spec=A_DIME_A_CALL, concurrency=100, budget=Budget(0.45))
     outcomes = await asyncio.gather(*(client.complete(ask()) for _ in range(100)), return_exceptions=True)
-    assert len(model.calls) == 5
-    assert sum(isinstance(outcome, HaltError) for outcome in outcomes) == 95
+    assert len(model.calls) == 4
+    assert sum(isinstance(outcome, HaltError) for outcome in outcomes) == 96
 
 
-async def test_a_budget_halts_when_the_provider_does_not_count_tokens(connect, model):
-    model.replies(chat("ok", usage=None))
-    client = connect(spec=A_DIME_A_CALL, budget=Budget(5))
-    await client.complete(ask())
-    with pytest.raises(HaltError, match="no token counts"):
-        await client.complete(ask())
+async def test_a_reply_without_token_counts_is_counted_by_its_length(connect, model):
+    model.replies(chat("word" * 1000, usage=None))
+    client = connect(spec=A_DIME_A_CALL, budget=Budget(2.5))
+    outcomes = await asyncio.gather(*(client.complete(ask()) for _ in range(10)), return_exceptions=True)
+    assert (len(model.calls), outcomes[0].cost.usd) == (2, None)
+    assert client.budget.spent == pytest.approx(2, rel=0.05)
 
 
 async def test_one_cheap_reply_does_not_let_many_dear_calls_out(connect, model):
     model.replies(chat("short", usage=(1, 0)), "a dime")
     client = connect(spec=A_DIME_A_CALL, concurrency=64, budget=Budget(0.25))
     await asyncio.gather(*(client.complete(ask()) for _ in range(64)), return_exceptions=True)
-    assert client.budget.spent == pytest.approx(0.301)
+    assert client.budget.spent == pytest.approx(0.201)
