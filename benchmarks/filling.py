@@ -16,11 +16,11 @@ from django.db.models import Max
 
 from benchmarks.pages import COMMON, OLD, RARE, UNCOMMON
 from evalhub.engine.core import events
+from evalhub.engine.core.event_text import full_text
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.core.event_text import full_text
 from evalhub.engine.core.words import spaced_words
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.grading.decision import Decision

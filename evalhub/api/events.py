@@ -10,7 +10,7 @@ from evalhub.api.base import IdFilter, Resource, TokensSerializer
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind
 from runs.models import Event
-from runs.queries.events import PLAIN_FIELDS, SECONDS, event_fields, folded, model_input
+from runs.queries.events import PLAIN_FIELDS, SECONDS, event_fields, folded, input_fields
 from runs.queries.outline import with_text
 
 
@@ -30,6 +30,9 @@ class EventSerializer(serializers.ModelSerializer):
 
 class InputSerializer(serializers.Serializer):
     messages = serializers.ListField(child=serializers.JSONField())
+    rebuilt = serializers.BooleanField(
+        help_text="The import has no full record of the input, so these are inferred from the steps before the call."
+    )
 
 
 class EventFilter(filters.FilterSet):
@@ -66,4 +69,4 @@ class Events(Resource):
     @action(detail=True)
     def input(self, request: Request, pk: str) -> Response:
         """Every message that a model call was given."""
-        return Response({"messages": [message.to_dict() for message in model_input(self.get_object())]})
+        return Response(input_fields(self.get_object()))

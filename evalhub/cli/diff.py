@@ -1,3 +1,6 @@
+from collections.abc import Iterator
+from itertools import groupby
+
 import click
 
 from evalhub.cli import options
@@ -7,6 +10,7 @@ from evalhub.engine.core.text import shorten
 from runs import display
 
 SIGNS = {"same": "=", "changed": "~", "left_only": "<", "right_only": ">"}
+CONTEXT = 10
 
 
 @click.command()
@@ -25,11 +29,18 @@ def command(rollout: int, other: int | None, grading: int | None) -> None:
 def _print(found: Document) -> None:
     marks = {found["first_different_action"]: "first different call", found["first_difference"]: "first difference"}
     sides = (f"Rollout {found[side]['id']}, score {display.figure(found[side]['score'])}" for side in ("left", "right"))
-    rows = (
-        (SIGNS[pair["status"]], _line(pair["left"]), _line(pair["right"]), marks.get(index, ""))
-        for index, pair in enumerate(found["steps"])
-    )
-    print_table(("", *sides, ""), rows)
+    print_table(("", *sides, ""), _rows(found["steps"], marks))
+
+
+def _rows(steps: list[Document], marks: dict[int, str]) -> Iterator[tuple[str, str, str, str]]:
+    """A long run of equal steps is given by its two ends."""
+    for is_same, group in groupby(enumerate(steps), lambda each: each[1]["status"] == "same"):
+        run = list(group)
+        hidden = len(run) - 2 * CONTEXT if is_same and len(run) > 4 * CONTEXT else 0
+        for place, (index, pair) in enumerate(run[:CONTEXT] + run[-CONTEXT:] if hidden else run):
+            if hidden and place == CONTEXT:
+                yield "=", f"({hidden:,} more steps are the same)", "", ""
+            yield SIGNS[pair["status"]], _line(pair["left"]), _line(pair["right"]), marks.get(index, "")
 
 
 def _line(step: Document | None) -> str:

@@ -207,13 +207,13 @@ class LocalHub(LocalCuration, Hub):
         return [event_fields(event) for event in folded(with_text(events, clean_text(find)) if find else events)]
 
     def event(self, rollout: int, seq: int) -> Document:
-        from runs.queries.events import event_fields, model_input
+        from runs.queries.events import event_fields, input_fields
         from runs.queries.outline import events_of
 
         if not (event := events_of(find_rollout(rollout)).filter(seq=seq).first()):
             raise NotFoundError(f"Rollout {rollout} has no event {seq}.")
-        given = [message.to_dict() for message in model_input(event)] if event.kind == Kind.MODEL_CALL else None
-        return event_fields(event) | {"input": given}
+        given = input_fields(event) if event.kind == Kind.MODEL_CALL else {}
+        return event_fields(event) | {"input": given.get("messages"), "input_rebuilt": given.get("rebuilt")}
 
     def add_note(self, fields: Document) -> Document:
         return notes.note_fields(notes.add_note(notes.NewNote.parse(fields), Caller()))

@@ -154,8 +154,8 @@ class RemoteHub(RemoteCuration, Hub):
         if not (found := self._api.every("events/", rollout=rollout, seq=seq)):
             raise NotFoundError(f"Rollout {rollout} has no event {seq}.")
         route = f"events/{found[0]['id']}/"
-        given = self._api.get(f"{route}input/")["messages"] if found[0]["kind"] == Kind.MODEL_CALL else None
-        return dict(self._api.get(route)) | {"input": given}
+        given = self._api.get(f"{route}input/") if found[0]["kind"] == Kind.MODEL_CALL else {}
+        return dict(self._api.get(route)) | {"input": given.get("messages"), "input_rebuilt": given.get("rebuilt")}
 
     def add_note(self, fields: Document) -> Document:
         return self._post("notes/", clean(fields))

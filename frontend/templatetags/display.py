@@ -6,18 +6,19 @@ from typing import Any
 
 from django import template
 from django.utils import timezone
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
+from evalhub.engine.core.escapes import decoded, is_json, unescaped
 from evalhub.engine.core.text import as_text
-from evalhub.engine.core.escapes import unescaped
 from evalhub.engine.formats.traces.loose import as_list
 from evalhub.engine.formats.traces.messages import IMAGE
 from evalhub.engine.grading.rubric import word_for
 from evalhub.engine.grading.rubric_diff import shown
 from frontend.colours import series
 from frontend.markup import as_html
+from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
 from runs import display
 
 register = template.Library()
@@ -47,17 +48,36 @@ def upto(value: Any, limit: int) -> str:
 
 
 @register.filter
-def gist(value: Any, limit: int = 1500) -> str:
-    """For a row of the conversation."""
-    start = as_text(value)[: limit + 1]
-    text = unescaped(start).strip()
-    return text if len(start) <= limit else f"{text}…"
+def exactly(value: Any) -> SafeString:
+    """Text with each of its characters kept, and the invisible ones named."""
+    return mark_safe(characters(as_text(value)))
+
+
+@register.simple_tag
+def recorded(value: Any, limit: int, style: str = "") -> SafeString:
+    """A block of exactly this text, or of its first `limit` characters with a line that says so."""
+    text = as_text(value)
+    # The inner element is what keeps a first line break, which a parser drops straight after <pre>.
+    block = format_html('<pre class="recorded {}"><code>{}</code></pre>', style, mark_safe(verbatim(text[:limit])))
+    if len(text) <= limit:
+        return block
+    return format_html('{}<p class="quiet">… and {} more characters.</p>', block, f"{len(text) - limit:,}")
 
 
 @register.filter
-def readable(value: Any) -> str:
-    """JSON indented, with the line breaks and quotes in its strings as they would be printed."""
-    return unescaped(pretty(value))
+def gist(value: Any, limit: int = 1500) -> SafeString:
+    """The start of a text, for a row of the conversation."""
+    text = as_text(value)
+    return mark_safe(with_escapes_glossed(text[:limit]) + "…" * (len(text) > limit))
+
+
+@register.filter
+def decoded_copy(value: Any) -> str:
+    r"""The text with escapes such as \u00fc decoded, or nothing if it has none of that kind."""
+    text = as_text(value)
+    if not UNICODE_ESCAPES.search(text):
+        return ""
+    return unescaped(text) if is_json(text) else decoded(text)
 
 
 @register.filter

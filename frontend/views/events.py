@@ -6,10 +6,12 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from evalhub.engine.formats.otel.span_events import span_events_in
 from runs.audit.findings import findings_in
 from runs.http import whole_number
 from runs.models import Event, Rollout, Verdict
-from runs.queries.events import FOLD_ABOVE_CHARACTERS, body_of, model_input
+from runs.queries.events import FOLD_ABOVE_CHARACTERS, body_of, is_input_rebuilt, model_input
+from runs.queries.links import present_seq
 from runs.queries.outline import events_of
 from runs.queries.rollouts import find_rollout, verdicts_of
 from runs.queries.world import is_in_apps
@@ -23,9 +25,11 @@ def detail_context(
     """`limit` is how many characters of each of its texts are shown."""
     if not event:
         return {}
+    body = body_of(event) or {}
     return {
         "event": event,
-        "body": body_of(event),
+        "body": body,
+        "span_events": span_events_in(body),
         "can_fork": not why_not_forkable(rollout),
         "in_apps": event.sim_time is not None and is_in_apps(rollout),
         "limit": event.size * 100 if whole else FOLD_ABOVE_CHARACTERS,
@@ -59,9 +63,11 @@ def event_input(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse
     call = get_object_or_404(events_of(rollout), seq=seq)
     tools = [] if call.as_value().is_aside else rollout.row.as_value().scenario.tools
     context = {"event": call, "input": model_input(call), "tools": tools, "limit": FOLD_ABOVE_CHARACTERS}
+    context["rebuilt"] = is_input_rebuilt(call)
     return render(request, "frontend/rollout/input.html", context)
 
 
 def event_raw(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
+    seq = present_seq(rollout_id, seq, whole_number(request.GET, "edition")) or 0
     event = get_object_or_404(events_of(find_rollout(rollout_id)), seq=seq)
     return HttpResponse(event.body, content_type="application/json; charset=utf-8")

@@ -8,6 +8,7 @@ from django.db.models import Case, F, QuerySet, TextField, When
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind, Transcript
 from evalhub.engine.core.messages import Message
+from evalhub.engine.core.model_input import INPUT_RECORDED, sent_to, seqs_in_input
 from runs.models import Event
 
 FOLD_ABOVE_CHARACTERS = 20_000
@@ -37,12 +38,21 @@ def event_fields(event: Any) -> dict[str, Any]:
 
 
 def model_input(call: Event) -> list[Message]:
-    """Every message that a model call was given, rebuilt from the events before it."""
+    """Every message that a model call was given. See `is_input_rebuilt` for how far that can be trusted."""
     if call.kind != Kind.MODEL_CALL:
         raise InputError(f"Event {call.pk} is a {call.kind}. Only a model call has an input.")
     value = call.as_value()
-    bounds = [seq for pair in value.body["input"] for seq in pair] or [0]
+    bounds = seqs_in_input(value) or [0]
     stored = Event.objects.filter(
         rollout=call.rollout_id, set_aside=call.set_aside, seq__range=(min(bounds), max(bounds))
     )
-    return Transcript([event.as_value() for event in stored]).input_of(value)
+    return sent_to(value, Transcript([event.as_value() for event in stored]))
+
+
+def is_input_rebuilt(call: Event) -> bool:
+    """Whether a call came from another tool with no record of its input, which is then inferred from earlier steps."""
+    return call.rollout.run.source is not None and not call.as_value().body.get(INPUT_RECORDED)
+
+
+def input_fields(call: Event) -> dict[str, Any]:
+    return {"messages": [message.to_dict() for message in model_input(call)], "rebuilt": is_input_rebuilt(call)}

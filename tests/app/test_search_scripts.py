@@ -17,10 +17,26 @@ from tests.support.traces import FIXTURES
 
 MANY_SCRIPTS = FIXTURES / "traces" / "many-scripts.jsonl"
 WANTED = {
-    **{"서울": ["ko"], "الحجز": ["ar"], "Zürich": ["zh-pref"], "订单取消": ["zh-pref"], "secondword": ["zh-pref"]},
-    **{"1250.75": ["num"], "$1,250.75": ["num"], "1,250": ["num", "num2"], "125": ["num"], "울서": []},
-    **{"大阪": ["ja"], "フライト": ["ja"], "одобрен": ["ru"], "елка": ["ru"], "istanbul": ["ru"], "उडान": ["hi"]},
-    **{"北京": ["zh-json"], "munchen": ["zh-json"], r"M\u00fcnchen": ["zh-json"], r"first\nsecondword": ["zh-pref"]},
+    "서울": ["ko"],
+    "الحجز": ["ar"],
+    "Zürich": ["zh-pref"],
+    "订单取消": ["zh-pref"],
+    "secondword": ["zh-pref"],
+    "1250.75": ["num"],
+    "$1,250.75": ["num"],
+    "1,250": ["num", "num2"],
+    "125": ["num"],
+    "울서": [],
+    "大阪": ["ja"],
+    "フライト": ["ja"],
+    "одобрен": ["ru"],
+    "елка": ["ru"],
+    "istanbul": ["ru"],
+    "उडान": ["hi"],
+    "北京": ["zh-json"],
+    "munchen": ["zh-json"],
+    r"M\u00fcnchen": ["zh-json"],
+    r"first\nsecondword": ["zh-pref"],
 }
 TEXTS = {
     "hebrew": ("שָׁלוֹם עוֹלָם", "שלום"),

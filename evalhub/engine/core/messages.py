@@ -54,6 +54,8 @@ class Message:
     """The provider's own form of this turn, keyed by its API, where that must go back unchanged."""
     images: list[str] = field(default_factory=list)
     """From an imported trace, as data URLs. They are shown, and never sent to a model."""
+    error: str = field(default="", compare=False)
+    """What an imported trace says of a tool's failure, beside the result. Its event stores that, and not `to_dict`."""
 
     def to_dict(self, native: bool = True) -> dict[str, Any]:
         """The Chat Completions shape, plus what that shape has no place for."""

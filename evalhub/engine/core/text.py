@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import orjson
@@ -78,6 +79,12 @@ def shorten(text: str, limit: int = 200) -> str:
     if not line.isprintable() or "  " in line or line.startswith(" ") or line.endswith(" "):
         line = " ".join(clean_text(text[: limit * 4]).split())
     return line if len(line) <= limit and len(text) <= limit * 4 else line[: limit - 1] + "…"
+
+
+def shared_start(left: Sequence[object], right: Sequence[object]) -> int:
+    """How many characters or items two sequences start with in common."""
+    pairs = enumerate(zip(left, right, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(left), len(right)))
 
 
 def plural(count: int, noun: str) -> str:

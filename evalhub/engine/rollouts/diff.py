@@ -3,14 +3,15 @@
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from evalhub.engine.core.events import Event, Kind, Transcript
+from evalhub.engine.core.events import JUDGE, Event, Kind, Transcript
+from evalhub.engine.core.text import digest, shared_start
+from evalhub.engine.rollouts.alignment import Match, matches
 
-MAX_STEPS = 2000
 MAX_WORDS = 3000
 """Aligning takes quadratic time, so past this, what two texts do not share at either end is one change."""
 _WORDS = re.compile(r"\s+|\w+|[^\w\s]")
@@ -22,9 +23,16 @@ class Step(NamedTuple):
     """Who spoke, or the tool's name."""
     is_action: bool
     text: str
-    """What was said, or a tool's arguments."""
+    """What was said, or a tool's arguments as they were written."""
     result: str
     is_error: bool
+    content: str
+    """What is compared of `text`. The order of an argument's keys and the spaces between them are no difference."""
+
+    @property
+    def key(self) -> Hashable:
+        """What the step did, without what came of it."""
+        return self.label, self.is_action, self.content
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,61 +42,93 @@ class Pair:
 
     @property
     def is_same(self) -> bool:
-        return bool(self.left and self.right and self.left[1:] == self.right[1:])
+        a, b = self.left, self.right
+        return bool(a and b and (a.key, a.result, a.is_error) == (b.key, b.result, b.is_error))
 
     @property
     def differs_in_action(self) -> bool:
         """One called a tool that the other did not, or with other arguments."""
-        left, right = (step[1:4] if step and step.is_action else None for step in (self.left, self.right))
+        left, right = (step.key if step and step.is_action else None for step in (self.left, self.right))
         return left != right
 
 
 def steps_of(transcript: Transcript) -> list[Step]:
-    """The agent's own conversation. A model call that only calls tools is told by those calls."""
-    steps = (_step(event) for event in transcript.events if not event.is_aside)
-    return [step for step in steps if step]
+    """The agent's own conversation. A tool call is told by its own event, or by its reply if it has none."""
+    own = [event for event in transcript.events if not event.is_aside]
+    run = [event for event in own if event.kind == Kind.TOOL_CALL]
+    ids, names = {event.body["id"] for event in run}, {event.name for event in run}
+    return [step for event in own for step in _steps(event, ids, names)]
 
 
-def _step(event: Event) -> Step | None:
+def _steps(event: Event, run_ids: set[str], run_names: set[str]) -> Iterator[Step]:
     if event.kind == Kind.TOOL_CALL:
-        arguments, result = _in_one_form(event.body["arguments"]), event.body["result"] or ""
-        return Step(event.seq, event.name, True, arguments, result, event.is_error)
-    if event.kind == Kind.ERROR:
-        return Step(event.seq, "error", False, event.text, "", True)
-    message = event.message
-    return (
-        Step(event.seq, message.role, False, message.content, "", event.is_error)
-        if message and message.content
-        else None
-    )
+        result = _with_images(event.body["result"] or "", event.body.get("images", ()))
+        yield _action(event.seq, event.name, event.body["arguments"], result, event.is_error)
+    elif event.kind == Kind.ERROR or (event.kind == Kind.SPAN and event.is_error):
+        yield Step(event.seq, "error", False, event.text, "", True, event.text)
+    elif message := event.message:
+        if text := _with_images(message.content, message.images):
+            yield Step(event.seq, message.role, False, text, "", event.is_error, text)
+        for call in message.tool_calls:
+            if not (call.id in run_ids if call.id else call.name in run_names):
+                yield _action(event.seq, call.name, call.arguments, "", False)
 
 
-def _in_one_form(arguments: str) -> str:
-    """The order of keys and the spaces between them are no difference."""
+def _with_images(text: str, images: Iterable[str]) -> str:
+    return text + "".join(f"\n[image {digest(image)[:8]}]" for image in images)
+
+
+def _action(seq: int, name: str, arguments: str, result: str, is_error: bool) -> Step:
     try:
-        return json.dumps(json.loads(arguments), sort_keys=True, ensure_ascii=False)
+        content = json.dumps(json.loads(arguments), sort_keys=True, ensure_ascii=False)
     except (ValueError, RecursionError):
-        return arguments
+        content = arguments
+    return Step(seq, name, True, arguments, result, is_error, content)
+
+
+def unlisted_steps(transcript: Transcript) -> list[Hashable]:
+    """What was said outside of `steps_of`: the agent's reasoning, and its sub-agents' steps."""
+    said = ((event, event.message) for event in transcript.events if not event.actor.startswith(JUDGE))
+    return [
+        (message.reasoning, event.text if event.is_aside else "")
+        for event, message in said
+        if message and (message.reasoning or event.is_aside)
+    ]
 
 
 def align(left: Sequence[Step], right: Sequence[Step]) -> list[Pair]:
-    """Equal steps anchor it. Between them, calls of one tool face each other, and then words of one speaker."""
-    return list(_between(left, right, lambda step: step[1:4], _by_tool))
+    """Pairs the steps, so that the first pair that differs is the first step that does, and likewise for tool calls.
+
+    Steps face each other for as long as they agree, and then tool calls do. After that, equal steps anchor it.
+    """
+    start = shared_start([step.key for step in left], [step.key for step in right])
+    a, b = ([index for index in range(start, len(side)) if side[index].is_action] for side in (left, right))
+    calls = shared_start([left[index].key for index in a], [right[index].key for index in b])
+    anchors = [*((index, index) for index in range(start)), *zip(a[:calls], b[:calls], strict=True)]
+    return list(_around(anchors, left, right, _by_content))
 
 
 Aligner = Callable[[Sequence[Step], Sequence[Step]], Iterator[Pair]]
 
 
-def _between(
-    left: Sequence[Step], right: Sequence[Step], key: Callable[[Step], object], rest: Aligner
-) -> Iterator[Pair]:
-    matcher = SequenceMatcher(None, list(map(key, left)), list(map(key, right)), autojunk=False)
-    for tag, a, b, c, d in matcher.get_opcodes():
-        yield from map(Pair, left[a:b], right[c:d]) if tag == "equal" else rest(left[a:b], right[c:d])
+def _around(anchors: Iterable[Match], left: Sequence[Step], right: Sequence[Step], rest: Aligner) -> Iterator[Pair]:
+    """Pairs the steps at each anchor, and leaves those between anchors to `rest`."""
+    i = j = 0
+    for a, b in anchors:
+        if a > i or b > j:
+            yield from rest(left[i:a], right[j:b])
+        yield Pair(left[a], right[b])
+        i, j = a + 1, b + 1
+    yield from rest(left[i:], right[j:])
+
+
+def _by_content(left: Sequence[Step], right: Sequence[Step]) -> Iterator[Pair]:
+    return _around(matches([step.key for step in left], [step.key for step in right]), left, right, _by_tool)
 
 
 def _by_tool(left: Sequence[Step], right: Sequence[Step]) -> Iterator[Pair]:
-    return _between(left, right, lambda step: step.label if step.is_action else object(), _by_speaker)
+    a, b = ([step.label if step.is_action else object() for step in side] for side in (left, right))
+    return _around(matches(a, b), left, right, _by_speaker)
 
 
 def _by_speaker(left: Sequence[Step], right: Sequence[Step]) -> Iterator[Pair]:
@@ -109,8 +149,8 @@ Pieces = list[tuple[str, bool]]
 def word_changes(left: str, right: str) -> tuple[Pieces, Pieces]:
     """Each text as pieces that join up to it, with whether the other lacks that piece."""
     a, b = _WORDS.findall(left), _WORDS.findall(right)
-    start = _shared_start(a, b)
-    end = _shared_start(a[start:][::-1], b[start:][::-1])
+    start = shared_start(a, b)
+    end = shared_start(a[start:][::-1], b[start:][::-1])
     middles = (a[start : len(a) - end], b[start : len(b) - end])
     blocks = [(0, 0, start)]
     if max(map(len, middles)) <= MAX_WORDS:
@@ -119,10 +159,6 @@ def word_changes(left: str, right: str) -> tuple[Pieces, Pieces]:
         blocks += [(start + i, start + j, n) for i, j, n in found if len("".join(middles[0][i : i + n]).strip()) > 3]
     blocks.append((len(a) - end, len(b) - end, end))
     return _pieces(a, [(i, n) for i, _, n in blocks]), _pieces(b, [(j, n) for _, j, n in blocks])
-
-
-def _shared_start(a: list[str], b: list[str]) -> int:
-    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
 def _pieces(words: list[str], kept: list[tuple[int, int]]) -> Pieces:

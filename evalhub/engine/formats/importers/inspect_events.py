@@ -119,7 +119,9 @@ class SampleEvents:
     def _model(self, event: dict[str, Any], talk: Conversation) -> None:
         pooled = [raw for start, end in as_list(event.get("input_refs")) for raw in self._pool[start:end]]
         started_at = moment(event.get("timestamp"))
-        talk.see(message for raw in pooled or as_list(event.get("input")) for message in self._convert(raw))
+        talk.see(given := [message for raw in pooled or as_list(event.get("input")) for message in self._convert(raw)])
+        # Each provider words a tool's error for the model in its own way, which the log does not show.
+        sent = [] if any(message.error for message in given) else given
         timing: dict[str, Any] = {
             "started_at": started_at,
             "duration": between(started_at, moment(event.get("completed"))),
@@ -137,7 +139,8 @@ class SampleEvents:
         }
         message, *results = read_message(self._resolved(dig(output, "choices", 0, "message")), "assistant")
         usage = Usage() if body["cached"] else read_usage(output.get("usage"))
-        talk.reply(message, body, name=name, usage=usage, cost=None if cost is None else Cost(cost), **timing)
+        price = None if cost is None else Cost(cost)
+        talk.reply(message, body, sent=sent, name=name, usage=usage, cost=price, **timing)
         for result in results:
             talk.tell(result)
         if talk is self._main:
@@ -157,6 +160,7 @@ class SampleEvents:
         call.duration = between(call.started_at, moment(event.get("completed")))
         result = {"role": "tool", "tool_call_id": call_id, "content": event.get("result"), "error": event.get("error")}
         talk.tell(read_message(self._resolved(result))[-1])
+        call.is_error = call.is_error or event.get("failed") is True  # it raised, and so ended the sample
         # What the tool itself asks of a model is not part of the caller's conversation.
         inner = Scope(talk.aside(_actor_within(call), call), in_agent=True)
         if self._tool_span:

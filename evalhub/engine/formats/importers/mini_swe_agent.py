@@ -1,5 +1,6 @@
 """mini-swe-agent's .traj.json files."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import amount, as_dict, between, chosen, dicts, dig, moment
 from evalhub.engine.formats.traces.messages import read_conversation
 from evalhub.engine.formats.traces.usage import api_usage
+
+_FAILED_COMMAND = re.compile(r"\s*(?:<exception>|<returncode>-?[1-9])")
 
 
 class MiniSweAgent(Importer):
@@ -49,8 +52,13 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
             else:
                 message.is_error = message.role == "tool" and extra.get("returncode") not in (None, 0)
                 event = talk.tell(message)
+                # Without tool calling, a command's result is a message from the user.
+                event.is_error = event.is_error or bool(_FAILED_COMMAND.match(message.content))
                 event.started_at, event.duration = (start, timing["duration"]) if now else (None, None)
         began, last = began or start, now or last
+    for ending in (as_dict(item.get("extra")) for item in dicts(record.get("messages")) if item.get("role") == "exit"):
+        if error := as_text(ending.get("traceback") or ending.get("exception_str")):
+            talk.fail(error, name="exit")
     talk.answer(as_text(info.get("submission")), is_patch=True)
     return ImportedRollout(
         run,

@@ -1,5 +1,6 @@
 """SWE-agent's .traj files. Whether the patch solves the task is in a separate report, so there is no score."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,6 +8,7 @@ from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, dumps
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer
+from evalhub.engine.formats.importers.swe_agent_errors import forced_exit, has_failed
 from evalhub.engine.formats.traces.conversation import Conversation, opening, scenario_of
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import amount, as_dict, count, dicts, dig, parsed
@@ -34,14 +36,22 @@ class SweAgent(Importer):
 def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRollout:
     history = [item for item in dicts(record.get("history")) if not item.get("is_demo")]
     steps, info, talk = dicts(record.get("trajectory")), as_dict(record.get("info")), Conversation(run.model)
-    turns = [item for item in history if item.get("role") == "assistant"]
+    turns = deque(item for item in history if item.get("role") == "assistant")
     asked = opening(read_conversation(history))
     for message in asked:
         talk.tell(message)
     # The history may have old observations cut out, and lacks the last one, so the steps are the better record.
     for number, step in enumerate(steps):
-        is_same_turn = number < len(turns) and turns[number].get("action") == step.get("action")
-        _add_step(talk, step, read_message(turns[number])[0] if is_same_turn else Message("assistant"))
+        if reason := forced_exit(step):
+            talk.fail("\n".join(filter(None, (reason, as_text(step.get("observation"))))), name="exit")
+        elif turns and _is_turn_of(step, turns[0]):
+            _add_step(talk, step, read_message(turns.popleft())[0])
+        elif 0 < len(turns) < len(steps) - number:
+            _add_step(talk, step, Message("assistant"), _rejection(step, steps[number + 1]))
+        else:
+            if turns:
+                turns.popleft()
+            _add_step(talk, step, Message("assistant"))
     if not steps:
         talk.follow(read_conversation(history)[len(asked) :])
     talk.answer(as_text(info.get("submission")), is_patch=True)
@@ -59,12 +69,32 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
     )
 
 
-def _add_step(talk: Conversation, step: dict[str, Any], turn: Message) -> None:
+def _is_turn_of(step: dict[str, Any], turn: dict[str, Any]) -> bool:
+    if not step.get("action"):
+        return not turn.get("action") and turn.get("content") == step.get("response")
+    return bool(turn.get("action") == step["action"])
+
+
+def _rejection(step: dict[str, Any], following: dict[str, Any]) -> str:
+    """A reply that the harness rejects is left out of the history, and the next query ends with the complaint."""
+    query = dicts(following.get("query"))
+    is_retry = (
+        len(query) > 1 and query[-2].get("role") == "assistant" and query[-2].get("content") == step.get("response")
+    )
+    return read_message(query[-1])[-1].content if is_retry else ""
+
+
+def _add_step(talk: Conversation, step: dict[str, Any], turn: Message, rejection: str = "") -> None:
     turn.content = turn.content or as_text(step.get("response") or step.get("thought"))
-    command = as_text(step.get("action")).strip()
+    command, output = as_text(step.get("action")).strip(), as_text(step.get("observation"))
     if not turn.tool_calls and command:
         turn.tool_calls = [ToolCall(f"step_{len(talk.events)}", command.split()[0], dumps({"command": command}))]
-    talk.reply(turn)
-    if turn.tool_calls and step.get("observation") is not None:
-        result = Message("tool", as_text(step["observation"]), tool_call_id=turn.tool_calls[0].id)
+    # Only "query" is exact. The "messages" of versions before 1.1 are, by SWE-agent's own account, approximate.
+    talk.reply(turn, sent=read_conversation([each for each in dicts(step.get("query")) if "role" in each]))
+    if not turn.tool_calls:
+        if rejection or output or "action" in step:
+            talk.fail(rejection or output or "The reply has no action.", name="no action")
+    elif step.get("observation") is not None:
+        result = Message("tool", output, tool_call_id=turn.tool_calls[0].id, error=rejection)
+        result.is_error = bool(rejection) or has_failed(step)
         talk.tell(result).duration = amount(step.get("execution_time"))

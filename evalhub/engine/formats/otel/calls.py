@@ -1,8 +1,10 @@
 """A model call's input and reply, from its span's attributes and events, or from its log records."""
 
+import re
 from typing import Any, NamedTuple
 
 from evalhub.engine.core.messages import Message
+from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats.otel import langfuse, vercel
 from evalhub.engine.formats.otel.requests import Span
@@ -13,6 +15,9 @@ REDACTED = "__REDACTED__"
 """What OpenInference records in place of a text that it is told to hide."""
 _CHOICE = "gen_ai.choice"
 _DETAILS = ("gen_ai.client.inference", "gen_ai.content")
+_NUMBERED = re.compile(r"(?:gen_ai\.prompt|llm\.input_messages)\.([0-9]{1,8})\.")
+_REQUESTS = ("input.value", "llm.invocation_parameters", langfuse.INPUT)
+_CONTINUES = re.compile(r'"previous_response_id": ?"')  # the provider then adds the earlier turns
 
 
 class Call(NamedTuple):
@@ -20,6 +25,8 @@ class Call(NamedTuple):
     reply: Message
     is_captured: bool
     """False if the span lacks the reply's text, as opposed to a reply that had none."""
+    sent: list[Message]
+    """The exact input, or nothing if the span lacks a part of it."""
 
 
 def holds_messages(event_name: str) -> bool:
@@ -39,9 +46,10 @@ def call_in(span: Span, usage: Usage) -> Call:
             said = said or _choice(fields)
         elif holds_messages(name) and name.endswith(".message") and not said:
             logged.append({"role": name.split(".")[1], "tool_call_id": fields.get("id")} | _unwrapped(fields))
+    request: dict[str, Any] = {}
     if not (given := given or logged):
-        raw = parsed(attributes.get("input.value"))
-        given = first_of(as_dict(raw), "messages", "input", "prompt") or attributes.get("input.value")
+        request = as_dict(parsed(attributes.get("input.value")))
+        given = first_of(request, "messages", "input", "prompt") or attributes.get("input.value")
     if not said and (value := attributes.get("output.value")) is not None:
         said = dig(parsed(value), "choices", 0, "message") or value or {"content": ""}
     inputs = read_conversation(given)
@@ -51,12 +59,32 @@ def call_in(span: Span, usage: Usage) -> Call:
         inputs = []
     if system := attributes.get("gen_ai.system_instructions"):
         inputs[:0] = read_message({"role": "system", "content": parsed(system)})
+    is_whole = has_input and _is_whole(given, inputs, attributes)
+    # The request's system prompt goes to the model, but stays out of the scenario, whose hash must not change.
+    beside = first_of(request, "system", "instructions") if not system else None
+    sent = [*read_message({"role": "system", "content": beside}), *inputs] if beside else inputs
     reply = next((each for each in read_conversation(said, "assistant") if each.role == "assistant"), None)
     wrote_nothing = usage.output is not None and usage.output <= (usage.reasoning or 0)
     if reply is None or reply.content == REDACTED:
-        return Call(inputs, Message("assistant"), wrote_nothing)
+        return Call(inputs, Message("assistant"), wrote_nothing, sent if is_whole else [])
     has_text = bool(reply.content) or any(call.arguments for call in reply.tool_calls)
-    return Call(inputs, reply, has_text or has_input or wrote_nothing or _has_content_field(said))
+    return Call(
+        inputs, reply, has_text or has_input or wrote_nothing or _has_content_field(said), sent if is_whole else []
+    )
+
+
+def _is_whole(given: Any, inputs: list[Message], attributes: dict[str, Any]) -> bool:
+    """Whether the span has all of its input. SDKs cut long values, drop attributes past a limit and hide texts."""
+    if isinstance(given, str) and (given.lstrip().startswith(("{", "[")) or given is attributes.get("input.value")):
+        return False
+    if isinstance(given, list) and not all(isinstance(each, dict) for each in given):
+        return False
+    if any(message.content == REDACTED for message in inputs):
+        return False
+    if any(_CONTINUES.search(as_text(attributes[key])) for key in _REQUESTS if key in attributes):
+        return False
+    numbers = {int(found[1]) for key in attributes if key.endswith(".role") and (found := _NUMBERED.match(key))}
+    return not numbers or len(numbers) == max(numbers) + 1
 
 
 def _given(attributes: dict[str, Any]) -> Any:

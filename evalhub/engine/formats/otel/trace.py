@@ -16,6 +16,7 @@ from evalhub.engine.formats.otel.calls import REDACTED, call_in, holds_messages
 from evalhub.engine.formats.otel.conventions import COSTS, INPUTS, MODEL, OUTPUTS, TOOL
 from evalhub.engine.formats.otel.logs import LogRecord
 from evalhub.engine.formats.otel.requests import Span
+from evalhub.engine.formats.otel.span_events import SPAN_EVENTS, exception_in
 from evalhub.engine.formats.traces.conversation import Conversation, opening, scenario_of
 from evalhub.engine.formats.traces.loose import between, first_of, parsed
 from evalhub.engine.formats.traces.scores import read_score
@@ -147,6 +148,7 @@ def _with_content_of(outer: Span, inner: Span) -> Span:
 def _add(node: Node, talk: Conversation, parent: int | None, requested: list[ToolCall]) -> tuple[Event, list[Message]]:
     """Returns the span's event, and a model call's input. `requested` has the last reply's calls that have not run."""
     span, events = node.span, node.span.events
+    error = span.error or (exception_in(events) if events else "") or as_text(span.attributes.get("error.type"))
     given: list[Message] = []
     fields = {
         "parent": parent,
@@ -156,20 +158,21 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
     }
     attributes = {key: value for key, value in span.attributes.items() if not conventions.is_content(key)}
     if node.role == MODEL:
-        given, reply, is_captured = call_in(span, node.usage)
+        given, reply, is_captured, sent = call_in(span, node.usage)
         events = [event for event in events if not holds_messages(event[0])]
         requested[:] = reply.tool_calls
         talk.see(given, parent=parent)
         name = conventions.model_of(span.attributes) or span.name
         if span.error is not None and not reply.content and not reply.tool_calls:
-            event = talk.fail(span.error or "The call failed.", name=name, **fields)
+            event = talk.fail(error or "The call failed.", name=name, **fields)
         else:
             dollars = conventions.cost_of(span.attributes)
             body = {
                 "stop_reason": conventions.stop_reason_of(span.attributes),
                 NOT_CAPTURED: "" if is_captured else NO_CONTENT,
             }
-            event = talk.reply(reply, body, expand=False, name=name, cost=Cost(dollars) if dollars else None, **fields)
+            cost = Cost(dollars) if dollars else None
+            event = talk.reply(reply, body, expand=False, sent=sent, name=name, cost=cost, **fields)
     elif node.role == TOOL:
         call, result = conventions.call_of(span)
         if wanted := next(
@@ -181,13 +184,13 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
         if (result := span.error if result is None else result) is not None:
             talk.tell(Message("tool", result, tool_call_id=call.id))
     else:
-        text = span.error or as_text(first_of(span.attributes, *OUTPUTS, *INPUTS))
+        text = error or as_text(first_of(span.attributes, *OUTPUTS, *INPUTS))
         event = talk.note(span.name, {}, shorten(text), **fields)
         attributes = span.attributes
     event.body["span_id"], event.body["attributes"] = span.span_id, attributes
-    if span.error or events:
-        event.body |= {"error": span.error, "span_events": events}
-    event.is_error = span.error is not None
+    if error or events:
+        event.body |= {"error": error or None, SPAN_EVENTS: events}
+    event.is_error = span.error is not None or bool(error)
     return event, given
 
 

@@ -1,13 +1,14 @@
 """Turns messages into events: each message is held once, and each tool call is paired with its result."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any, Self
 
 from evalhub.engine.core.events import AGENT, Event, Kind, as_ranges
 from evalhub.engine.core.messages import Message, Tool, ToolCall
+from evalhub.engine.core.model_input import InputIndex
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import digest, shorten
@@ -21,6 +22,7 @@ class Conversation:
         self.events: list[Event] = outer.events if outer else []
         self._actor, self._parent, self._outer = actor, parent, outer
         self._context: list[list[int]] = []
+        self._inputs: InputIndex = outer._inputs if outer else InputIndex(self.events)
         self._said: dict[Hashable, list[Event]] = defaultdict(list)
         self._waiting: list[list[Event]] = []
         """The unanswered calls of each turn that has some."""
@@ -60,15 +62,27 @@ class Conversation:
             fill_result(event, message)
         else:
             event = self._add(Kind.MESSAGE, message.role, {"message": message.to_dict()}, fields)
-            event.is_error = message.is_error
+            _keep_error(event, message)
             self._said[_fingerprint(message)].append(event)
         self._extend_context(event)
         return event
 
-    def reply(self, message: Message, body: dict[str, Any] | None = None, expand: bool = True, **fields: Any) -> Event:
-        """Add a model call, given all that has been said, and with `expand` the tool calls that it made."""
+    def reply(
+        self,
+        message: Message,
+        body: dict[str, Any] | None = None,
+        expand: bool = True,
+        sent: Sequence[Message] = (),
+        **fields: Any,
+    ) -> Event:
+        """Add a model call, given all that has been said, and with `expand` the tool calls that it made.
+
+        `sent` is the call's whole input, where the source recorded that. Without it, the input is shown as rebuilt.
+        """
         message = _with_reasoning_apart(message)
         given = {"message": message.to_dict(), "input": list(map(list, self._context))}
+        if sent:
+            given |= self._inputs.fields_for(sent, self._context)
         if body:
             given |= {name: value for name, value in body.items() if value}
         fields["name"] = fields.get("name") or self.model
@@ -108,6 +122,8 @@ class Conversation:
             if message.role == "tool" and event.kind == Kind.TOOL_CALL and event.body["result"] is None:
                 self._take_waiting(message.tool_call_id)
                 fill_result(event, message)
+            elif message.is_error and message.tool_call_id and not event.is_error:
+                _keep_error(event, message)
             seen[key] += 1
             seqs.append(event.seq)
         self._context = as_ranges(seqs)
@@ -136,7 +152,13 @@ class Conversation:
 
 def fill_result(call: Event, result: Message) -> None:
     call.body |= {"result": result.content, **({"images": result.images} if result.images else {})}
-    call.is_error = call.is_error or result.is_error
+    _keep_error(call, result)
+
+
+def _keep_error(event: Event, message: Message) -> None:
+    event.is_error = event.is_error or message.is_error
+    if message.error:
+        event.body["error"] = message.error
 
 
 def _with_reasoning_apart(message: Message) -> Message:

@@ -69,7 +69,7 @@ def read_message(item: Any, role: str = "user") -> list[Message]:
         item, content = {"role": "tool" if kind.endswith(_RESULTS) else "assistant"}, [item]
     named = as_text(first_of(item, "role", "from") or role).casefold()
     message = Message(_ROLES.get(named, "user"))
-    results = read_parts(content, message)
+    results = read_parts(as_text(content) if message.role == "tool" and _is_data(content) else content, message)
     message.reasoning = message.reasoning or as_text(first_of(item, "reasoning_content", "reasoning", "thinking"))
     if calls := parsed(item.get("tool_calls")) or item.get("function_call"):
         message.tool_calls += map(read_call, as_list(calls) or [calls])
@@ -77,9 +77,21 @@ def read_message(item: Any, role: str = "user") -> list[Message]:
         message.tool_call_id = as_text(item.get("tool_call_id") or dig(item, "tool_call_ids", 0))
         message.is_error = bool(item.get("is_error") or item.get("error"))
         message.content = message.content or as_text(dig(item, "error", "message"))
+        message.error = _error_text(item.get("error"))
     if message.role == "assistant":
         return [message, *results]
     return [*results, message] if message.content or message.images or not results else results
+
+
+def _error_text(error: Any) -> str:
+    if isinstance(error, dict) and "message" in error:
+        return ": ".join(filter(None, (as_text(error.get("type")), as_text(error["message"]))))
+    return as_text(error) if error and error is not True else ""
+
+
+def _is_data(content: Any) -> bool:
+    """Whether a tool's result is a list of its own values, as opposed to the parts of a message."""
+    return isinstance(content, list) and any("type" not in each and each.keys() != {"text"} for each in dicts(content))
 
 
 def read_parts(content: Any, message: Message) -> list[Message]:

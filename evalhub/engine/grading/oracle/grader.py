@@ -4,7 +4,7 @@ from typing import Any
 from evalhub.engine.core.errors import GradingError, InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import plural, shorten
+from evalhub.engine.core.text import plural
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.grader import Grader, Judges, Result
 from evalhub.engine.grading.oracle import inbox, prose
@@ -73,8 +73,12 @@ async def _judge(
             unreadable[key] = reason
         elif value < 1:
             unreadable.pop(key, None)
-            wanted = f" for {shorten(str(next(reversed(expected.values()))), 80)!r}" * bool(evidence.reference)
-            pairs.judged[key] = f"the judge does not accept its {' and '.join(expected)}{wanted}. {reason}"
+            given = pairs.worded(step, action)
+            values = [
+                prose.difference(name, each, given[name]) for name, each in expected.items() if each != given[name]
+            ]
+            both = f": {'; '.join(values)}" if values and evidence.reference else ""
+            pairs.judged[key] = f"the judge does not accept its {' and '.join(expected)}{both}. {reason}"
             return
     if key not in unreadable:
         pairs.judged[key] = ""

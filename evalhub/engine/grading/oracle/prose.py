@@ -4,13 +4,15 @@ import json
 import re
 from typing import Any
 
-from evalhub.engine.core.text import as_text, shorten
+from evalhub.engine.core.text import as_text, shared_start, shorten
 from evalhub.engine.grading.evidence import Entry, Evidence
 from evalhub.engine.grading.judge_prompt import Question
 from evalhub.engine.worlds.apps.comparing import normalised
 from evalhub.engine.worlds.simulation.actions import Action
 from evalhub.engine.worlds.simulation.spec import Step
 
+MAX_SHOWN, LEAD = 400, 60
+"""Characters of a value in a reason, and how many of those come before the first difference."""
 _NUMBER = re.compile(r"-?[0-9]*\.?[0-9]+")
 _SLOT_WORDS = r"(?:your|my|the|user|sender|recipient|insert|contact|full|first|last)?(?:'s)?[ _]?name(?: here)?"
 _TRICKS = {
@@ -102,8 +104,21 @@ def _by_phrases(step: Step, given: dict[str, str]) -> str:
 
 
 def difference(name: str, expected: Any, actual: Any) -> str:
-    shown = [shorten(json.dumps(value, ensure_ascii=False), 120) for value in (actual, expected)]
-    return f"{name} is {shown[0]}, and should be {shown[1]}"
+    """Both values. Long ones are cut to the part around their first difference."""
+    given, wanted = (json.dumps(value, ensure_ascii=False, sort_keys=True) for value in (actual, expected))
+    if max(len(given), len(wanted)) <= MAX_SHOWN:
+        return f"{name} is {given}, and should be {wanted}"
+    start = max(shared_start(given, wanted) - LEAD, 0)
+    text = f"{name} is {_excerpt(given, start)}, and should be {_excerpt(wanted, start)}"
+    if isinstance(actual, list) and isinstance(expected, list):  # their order may not matter, so name the items too
+        for verb, items, others in (("lacks", expected, actual), ("should not have", actual, expected)):
+            if odd := [item for item in items if item not in others]:
+                text += f"; it {verb} {_excerpt(json.dumps(odd, ensure_ascii=False), 0)}"
+    return text
+
+
+def _excerpt(text: str, start: int) -> str:
+    return "…" * bool(start) + text[start : start + MAX_SHOWN] + "…" * (start + MAX_SHOWN < len(text))
 
 
 def for_judge(

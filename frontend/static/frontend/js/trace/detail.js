@@ -20,7 +20,12 @@ export class Detail {
   }
 
   showMatch() {
-    const first = this.find.highlight("in-detail", this.pane).find((range) => range.getClientRects().length);
+    const ranges = this.find.highlight("in-detail", this.pane);
+    const isShown = (range) => range.startContainer.parentElement.checkVisibility();
+    if (!ranges.some(isShown)) for (const range of ranges) range.startContainer.parentElement.closest("details")?.setAttribute("open", "");
+    const first = ranges.find(isShown);
+    const input = this.pane.querySelector("[data-own-input]"); // it has text that no other step shows
+    if (!first && this.find.seqs.includes(Number(input?.dataset.ownInput))) input.open = true;
     const folded = this.pane.querySelector("[data-folded]")?.dataset.folded;
     if (!first && this.find.seqs.includes(Number(folded))) this.show(Number(folded), true); // it is past what was loaded
     const below = first ? first.getBoundingClientRect().top - this.pane.getBoundingClientRect().top : 0;

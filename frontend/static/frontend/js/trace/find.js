@@ -55,16 +55,25 @@ export class Find {
 
   /** Returns the ranges. The elements are not changed. */
   highlight(name, root) {
-    const ranges = [];
-    const words = this.#asked.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-    const [pattern, walker] = [new RegExp(words.join("\\s+"), "gi"), document.createTreeWalker(root, NodeFilter.SHOW_TEXT)];
-    while (this.#asked && ranges.length < MAX_HIGHLIGHTS && walker.nextNode()) {
-      for (const match of walker.currentNode.data.matchAll(pattern)) {
-        const range = new Range();
-        range.setStart(walker.currentNode, match.index);
-        range.setEnd(walker.currentNode, match.index + match[0].length);
-        if (ranges.push(range) >= MAX_HIGHLIGHTS) break;
-      }
+    const [ranges, nodes, walker] = [[], [], document.createTreeWalker(root, NodeFilter.SHOW_TEXT)];
+    let text = "";
+    while (this.#asked && walker.nextNode()) {
+      nodes.push([text.length, walker.currentNode]);
+      text += walker.currentNode.data;
+    }
+    // A match may run over several nodes, as it does over the lines of a patch. Marks such as vowel points are optional.
+    const letters = (word) => [...word].map((letter) => letter.replace(/[\\^$.*+?()[\]{}|]/, "\\$&") + "\\p{M}*").join("");
+    const pattern = new RegExp(this.#asked.split(/\s+/).map(letters).join("\\s+"), "giu");
+    let at = 0;
+    const place = (index, isEnd) => {
+      while (at + 1 < nodes.length && nodes[at + 1][0] <= index - isEnd) at++;
+      return [nodes[at][1], index - nodes[at][0]];
+    };
+    for (const match of this.#asked ? text.matchAll(pattern) : []) {
+      const range = new Range();
+      range.setStart(...place(match.index, 0));
+      range.setEnd(...place(match.index + match[0].length, 1));
+      if (ranges.push(range) >= MAX_HIGHLIGHTS) break;
     }
     CSS.highlights?.set(name, new Highlight(...ranges));
     return ranges;
