@@ -49,19 +49,53 @@ def stamp_of(version: RubricVersion | None) -> str:
     return digest([asdict(version.rules), [each.to_dict() for each in version.as_values()]]) if version else ""
 
 
+def page_stamp(rubric_id: int) -> str:
+    """Of all that a rubric's page can change, as it is stored now."""
+    rubric = Rubric.objects.get(pk=rubric_id)
+    return digest([rubric.name, rubric.description, stamp_of(curated(rubric.versions).first())])
+
+
+def _require_own_draft(rubric: Rubric, user: User | None) -> None:
+    """The rubric must be locked."""
+    draft = rubric.versions.filter(status=VersionStatus.DRAFT).select_related("created_by").first()
+    if draft and draft.created_by != user:
+        editor = draft.created_by.username if draft.created_by else "somebody else"
+        raise ConflictError(
+            f"The draft {draft} was last edited by {editor}, and this would destroy that work. "
+            'Read it first. To go ahead, add --force (in the API, "force").'
+        )
+
+
 def _holds(version: RubricVersion, criteria: Criteria, rules: Rules) -> bool:
     return version.rules == rules and version.as_values() == list(criteria)
 
 
 @transaction.atomic
-def store_rubric(file: RubricFile, user: User | None = None, draft: bool = False, reuse: bool = False) -> RubricVersion:
-    """Make a file its name's latest published version, or its draft. With `reuse`, any equal version serves."""
+def store_rubric(
+    file: RubricFile, user: User | None = None, draft: bool = False, reuse: bool = False, force: bool = False
+) -> RubricVersion:
+    """Make a file its name's latest published version, or its draft. With `reuse`, any equal version serves.
+
+    Only with `force` does it replace a draft that somebody else edited last. A description has no versions, so
+    only a file that is published without `reuse` replaces one, and the history then keeps the old one.
+    """
     rubric = named_rubric(file.name, file.description)
-    if file.description and file.description != rubric.description:
-        rubric.description = file.description
-        rubric.save(update_fields=["description"])
     if draft:
-        return save_draft(rubric, file.criteria, file.rules, user, action="Imported a file as the draft")
+        latest = curated(rubric.versions).first()
+        if not force and not (latest and _holds(latest, file.criteria, file.rules)):
+            _require_own_draft(rubric, user)
+        version = save_draft(rubric, file.criteria, file.rules, user, action="Imported a file as the draft")
+    else:
+        version = _publish_file(rubric, file, user, reuse)
+    if file.description not in ("", rubric.description) and not (rubric.description and (draft or reuse)):
+        details = [f"Description: {rubric.description or 'none'} → {file.description}"]
+        record(rubric, version.number, "Changed its description", user, details)
+        version.rubric.description = file.description
+        version.rubric.save(update_fields=["description"])
+    return version
+
+
+def _publish_file(rubric: Rubric, file: RubricFile, user: User | None, reuse: bool) -> RubricVersion:
     versions = list(curated(rubric.versions).prefetch_related("criteria"))
     newest = next((version for version in versions if version.status == VersionStatus.PUBLISHED), None)
     usable = (v for v in versions if reuse or v == newest or v.status == VersionStatus.DRAFT)
@@ -109,7 +143,7 @@ def _write(
     changes = diff_rules(base.rules if base else Rules(), rules) + diff_criteria(
         base.as_values() if base else [], criteria
     )
-    version.scoring, version.verdicts = rules.scoring, rules.verdicts
+    version.scoring, version.verdicts, version.created_by = rules.scoring, rules.verdicts, user
     version.save()
     version.criteria.all().delete()
     Criterion.objects.bulk_create(_rows(version, criteria))
@@ -155,11 +189,13 @@ def retire(version: RubricVersion, user: User | None = None) -> RubricVersion:
 
 
 @transaction.atomic
-def discard(version: RubricVersion, user: User | None = None) -> None:
-    """A rubric that has never been published goes with its draft."""
+def discard(version: RubricVersion, user: User | None = None, force: bool = False) -> None:
+    """A rubric that has never been published goes with its draft. Another's last edit needs `force`."""
     if _status_now(version) != VersionStatus.DRAFT:
         raise ConflictError(f"{version} has been published, so it can be retired, but not discarded.")
     rubric = version.rubric
+    if not force:
+        _require_own_draft(rubric, user)
     record(rubric, version.number, "Discarded the draft", user)
     RubricVersion.objects.filter(pk=version.pk).delete()
     if not rubric.versions.exists():

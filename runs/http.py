@@ -30,7 +30,8 @@ COUNTS_HEADER = "EvalHub-Export"
 
 
 def status_of(error: InputError) -> int:
-    return {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409, TooLargeError: 413}.get(type(error), 400)
+    statuses = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409, TooLargeError: 413}
+    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
 
 
 def whole_number(fields: Mapping[str, Any], name: str) -> int | None:

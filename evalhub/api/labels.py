@@ -18,7 +18,7 @@ from evalhub.api.rubric_shapes import LabelsImported, NextToReview
 from evalhub.engine.core.errors import InputError
 from runs.http import download, import_uploaded_labels, query_fields
 from runs.models import Grading, Sampling
-from runs.review.labelling import NewLabel, add_label, remove_label, reviewable, reviewer_of
+from runs.review.labelling import NewLabel, add_label, remove_label, reviewable
 from runs.review.labels import all_labels, label_fields
 from runs.review.queue import QueueRequest, next_item
 from runs.review.sheets import SheetRequest, blank_sheet, filled_sheet
@@ -37,6 +37,7 @@ class LabelSerializer(serializers.Serializer):
     comment = serializers.CharField()
     reviewer = serializers.CharField()
     sampling = serializers.CharField()
+    stale = serializers.BooleanField(help_text="Its live trace has changed since, so it counts for nothing.")
     labelled_at = serializers.CharField()
 
 
@@ -51,6 +52,7 @@ class LabelFilter(filters.FilterSet):
     grading = IdFilter()
     rollout = IdFilter()
     reviewer = filters.CharFilter()
+    stale = filters.BooleanFilter()
 
 
 class Labels(Resource):
@@ -86,9 +88,9 @@ class Labels(Resource):
     @extend_schema(parameters=[OF_GRADING, *parameters_of(QueueRequest)], responses=NextToReview)
     @action(detail=False)
     def next(self, request: Request) -> Response:
-        """What to label next, without the judge's verdict."""
+        """What to label next, without the judge's verdict. Its rollout is held for this reviewer."""
         wanted = QueueRequest.parse(query_fields(request.query_params, "grading"))
-        return Response({"item": next_item(self.grading, wanted.by, reviewer_of(caller_of(request), wanted.reviewer))})
+        return Response({"item": next_item(self.grading, wanted, caller_of(request))})
 
     @extend_schema(parameters=[OF_GRADING, *parameters_of(SheetRequest)], responses=CSV)
     @action(detail=False, content_negotiation_class=AnyAccept)

@@ -105,6 +105,10 @@ class RubricPreview(Shape):
     flipped: int
     flips: list[PreviewFlip]
     """The first 200."""
+    unsteady: int
+    """Verdicts that differed, but on which the judge also disagrees with itself. No score or flip counts them."""
+    noise: list[PreviewFlip]
+    """The first 200 of those."""
     judged: int
     reused: int
     cost_usd: float | None
@@ -196,6 +200,8 @@ class Calibration(JudgeAgreement):
     criteria: list[CriterionCalibration]
     disagreements: list[Disagreement]
     corrected: CorrectedScore
+    stale: int
+    """Labels that are left out, because their live traces have changed."""
     warnings: list[str]
 
 
@@ -209,6 +215,8 @@ class ReviewItem(Shape):
     context: str
     about: str
     choices: list[str]
+    seen: str
+    """For a live trace, a fingerprint of what is to be judged. Send it back with the label."""
 
 
 class NextToReview(Shape):

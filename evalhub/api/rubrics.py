@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django_filters import rest_framework as filters
@@ -29,6 +31,8 @@ from runs.requests import NewDraft, NewPreview
 from runs.services.drafting import start_draft
 from runs.services.previews import start_preview
 
+FORCE = "Replace or discard the draft even if somebody else made its last edit."
+
 
 class CriterionSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True)
@@ -54,18 +58,24 @@ class RubricSerializer(serializers.Serializer):
     verdicts = serializers.ChoiceField(VERDICTS, required=False)
     criteria = CriterionSerializer(many=True)
     draft = serializers.BooleanField(write_only=True, required=False, help_text="Do not publish it.")
+    force = serializers.BooleanField(write_only=True, required=False, help_text=FORCE)
 
 
 class RubricFileSerializer(serializers.Serializer):
     file = serializers.FileField()
     name = serializers.CharField(required=False)
     draft = serializers.BooleanField(required=False)
+    force = serializers.BooleanField(required=False, help_text=FORCE)
     reuse = serializers.BooleanField(required=False, help_text="Return an earlier version that equals it, if one does.")
 
 
 class RubricFilter(filters.FilterSet):
     name = filters.CharFilter("rubric__name")
     status = filters.ChoiceFilter(choices=VersionStatus.choices[:3])
+
+
+def _is_set(value: Any) -> bool:
+    return serializers.BooleanField().to_internal_value(value or False)
 
 
 def _shown(version: RubricVersion, status: int = 200) -> Response:
@@ -110,14 +120,13 @@ class Rubrics(Resource):
         rubric = read_rubric(source_of(request, self.body, "criteria"))
         if is_upload(request):
             rubric.name = str(self.body.get("name") or rubric.name)
-        draft, reuse = (
-            serializers.BooleanField().to_internal_value(self.body.get(n) or False) for n in ("draft", "reuse")
-        )
-        return _shown(services.store_rubric(rubric, caller_of(request).user, draft, reuse), 201)
+        draft, reuse, force = (_is_set(self.body.get(name)) for name in ("draft", "reuse", "force"))
+        return _shown(services.store_rubric(rubric, caller_of(request).user, draft, reuse, force), 201)
 
+    @extend_schema(parameters=[OpenApiParameter("force", bool, description=FORCE)])
     def destroy(self, request: Request, pk: str) -> Response:
         """Discard a draft."""
-        services.discard(self.shared, caller_of(request).user)
+        services.discard(self.shared, caller_of(request).user, _is_set(request.query_params.get("force")))
         return Response(status=204)
 
     @extend_schema(request=None)

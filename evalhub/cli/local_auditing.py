@@ -59,8 +59,8 @@ class LocalAuditing(LocalHub, Auditing):
     def save_subset(self, suite: int, fields: Document) -> Document:
         return suite_fields(suites.save_subset(find_suite(suite), requests.NewSubset.parse(fields), Caller()))
 
-    def save_from_run(self, run: int, grading: int | None, where: Document, name: str) -> Document:
-        found, wanted = find_run(run), requests.NewSuite.parse({"name": name})
+    def save_from_run(self, run: int, grading: int | None, where: Document, fields: Document) -> Document:
+        found, wanted = find_run(run), requests.NewSuite.parse(fields)
         return suite_fields(
             suites.save_from_run(found, find_grading(found, grading), Where.parse(where), wanted, Caller())
         )

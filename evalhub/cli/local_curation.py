@@ -40,10 +40,10 @@ class LocalCuration(Curation):
         self.owner = "" if settings.REDIS_URL and not runs_code else this_process()
         return Caller(owner=self.owner)
 
-    def add_rubric(self, path: Path, name: str, draft: bool = False) -> Document:
+    def add_rubric(self, path: Path, name: str, draft: bool = False, force: bool = False) -> Document:
         rubric = read_rubric(Source.from_path(path))
         rubric.name = name or rubric.name
-        return queries.version_fields(services.store_rubric(rubric, draft=draft))
+        return queries.version_fields(services.store_rubric(rubric, draft=draft, force=force))
 
     def rubrics(self) -> list[Document]:
         return [queries.version_fields(version) for version in queries.shared_versions()]
@@ -60,8 +60,8 @@ class LocalCuration(Curation):
     def retire_rubric(self, version: int) -> Document:
         return queries.version_fields(services.retire(_version(version)))
 
-    def discard_rubric(self, version: int) -> None:
-        services.discard(_version(version))
+    def discard_rubric(self, version: int, force: bool) -> None:
+        services.discard(_version(version), force=force)
 
     def rubric_diff(self, version: int, before: int | None) -> Document:
         return queries.diff_versions(_version(before) if before else None, _version(version))
@@ -91,12 +91,7 @@ class LocalCuration(Curation):
         return calibration(labelling.reviewable(find_grading(find_run(run), grading)), only_random)
 
     def next_item(self, grading: int, fields: Document) -> Document:
-        wanted = QueueRequest.parse(fields)
-        return {
-            "item": next_item(
-                labelling.reviewable(grading), wanted.by, labelling.reviewer_of(Caller(), wanted.reviewer)
-            )
-        }
+        return {"item": next_item(labelling.reviewable(grading), QueueRequest.parse(fields), Caller())}
 
     def add_label(self, fields: Document) -> Document:
         return label_fields(labelling.add_label(labelling.NewLabel.parse(fields), Caller()))

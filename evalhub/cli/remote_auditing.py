@@ -51,9 +51,9 @@ class RemoteAuditing(RemoteHub, Auditing):
     def save_subset(self, suite: int, fields: Document) -> Document:
         return self._post(f"suites/{suite}/subset/", _body(requests.NewSubset, fields))
 
-    def save_from_run(self, run: int, grading: int | None, where: Document, name: str) -> Document:
+    def save_from_run(self, run: int, grading: int | None, where: Document, fields: Document) -> Document:
         query = _body(Where, where) | {"grading": grading}
-        return dict(self._api.send("POST", f"runs/{run}/suite/", query=query, body={"name": clean_text(name)}))
+        return dict(self._api.send("POST", f"runs/{run}/suite/", query=query, body=_body(requests.NewSuite, fields)))
 
     def draft_suite(self, fields: Document) -> Document:
         return self._post("suites/draft/", _body(requests.NewQuestions, fields))

@@ -18,8 +18,9 @@ class RemoteCuration(Curation):
     def _post(self, route: str, body: Any = None, key: str = "") -> Document:
         return dict(self._api.send("POST", route, body=body, key=key))
 
-    def add_rubric(self, path: Path, name: str, draft: bool = False) -> Document:
-        return dict(self._api.upload("rubrics/", [("file", path)], {"name": clean_text(name), "draft": draft}))
+    def add_rubric(self, path: Path, name: str, draft: bool = False, force: bool = False) -> Document:
+        fields = {"name": clean_text(name), "draft": draft, "force": force or None}
+        return dict(self._api.upload("rubrics/", [("file", path)], fields))
 
     def rubrics(self) -> list[Document]:
         return sorted(self._api.every("rubrics/"), key=lambda version: (version["name"], -version["version"]))
@@ -36,8 +37,8 @@ class RemoteCuration(Curation):
     def retire_rubric(self, version: int) -> Document:
         return self._post(f"rubrics/{version}/retire/")
 
-    def discard_rubric(self, version: int) -> None:
-        self._api.send("DELETE", f"rubrics/{version}/")
+    def discard_rubric(self, version: int, force: bool) -> None:
+        self._api.send("DELETE", f"rubrics/{version}/", query={"force": force or None})
 
     def rubric_diff(self, version: int, before: int | None) -> Document:
         return self._get(f"rubrics/{version}/diff/", before=before)

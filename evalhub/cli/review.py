@@ -13,7 +13,10 @@ from runs.models import Sampling
 command = click.Group()
 run_argument = options.together(click.argument("run"), options.grading_id_option, options.common)
 reviewer_option = click.option("--reviewer", help="By default your own name.")
-by_option = click.option("--by", type=click.Choice(["random", "disagreement"]), help="By default random.")
+by_option = options.together(
+    click.option("--by", type=click.Choice(["random", "disagreement"]), help="By default random."),
+    click.option("--overlap", is_flag=True, default=None, help="Also what other reviewers have labelled or have open."),
+)
 sampling_option = click.option(
     "--sampling", type=click.Choice(Sampling.values), help='Only "random" corrects the score. By default chosen.'
 )
@@ -68,10 +71,9 @@ def next_item(run: str, grading: int | None, **flags: Any) -> None:
         result(found, "Nothing is left to label.")
         return
     turn = f", turn {item['turn']}" if item["turn"] else ""
-    result(
-        found,
-        f"Rollout {item['rollout']}, criterion {item['criterion']}{turn}: {item['text']}\n{item['context']}".rstrip(),
-    )
+    asked = f"Rollout {item['rollout']}, criterion {item['criterion']}{turn}: {item['text']}"
+    seen = item["seen"] and f"The trace is live, so label it with --seen {item['seen']}"
+    result(found, "\n".join(filter(None, (asked, item["context"], seen))))
 
 
 @command.command()
@@ -81,12 +83,15 @@ def next_item(run: str, grading: int | None, **flags: Any) -> None:
 @click.argument("verdict", type=click.Choice(["met", "partial", "not_met", "skipped"]))
 @click.option("--turn", type=int, help="For a criterion about each turn, the event that opens it.")
 @click.option("--comment")
+@click.option(
+    "--seen", help="For a live trace, from `review next`. If the trace has changed since, the label is stale."
+)
 @reviewer_option
 @sampling_option
 def label(run: str, grading: int | None, **flags: Any) -> None:
     """Label one verdict. CRITERION is its number in the rubric."""
     stored = (hub := connect()).add_label(options.given(flags) | {"grading": _grading(hub, run, grading)})
-    result(stored, f"Stored label {stored['id']}.")
+    result(stored, f"Stored label {stored['id']}." + " It is stale: the trace has changed." * stored["stale"])
 
 
 @command.command()

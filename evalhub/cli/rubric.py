@@ -12,7 +12,9 @@ from evalhub.engine.core.text import plural, shorten
 from runs import display
 from runs.models import ACTIVE, Status
 
+_FLIP = ("rollout", "scenario", "number", "before", "after", "reason")
 command = click.Group()
+force_option = click.option("--force", is_flag=True, help="Even if somebody else made the draft's last edit.")
 rubric_argument = options.together(click.argument("rubric"), options.common)
 
 
@@ -29,11 +31,12 @@ def _id(hub: Hub, reference: str, usual: str = "") -> int:
 @click.argument("file", type=options.FILE)
 @click.option("--name", default="", help="By default the one in the file, or the file's.")
 @click.option("--draft", is_flag=True, help="Make it the rubric's draft, and do not publish it.")
+@force_option
 @options.plugin_option
 @options.common
-def add(file: Path, name: str, draft: bool) -> None:
+def add(file: Path, name: str, draft: bool, force: bool) -> None:
     """Publish a file as a rubric, or as the next version of one."""
-    version = connect().add_rubric(file, name, draft)
+    version = connect().add_rubric(file, name, draft, force)
     result(version, f"Stored {_label(version)} ({version['status']}).")
 
 
@@ -72,10 +75,11 @@ def retire(rubric: str) -> None:
 
 
 @command.command()
+@force_option
 @rubric_argument
-def discard(rubric: str) -> None:
+def discard(rubric: str, force: bool) -> None:
     """Throw the draft away."""
-    (hub := connect()).discard_rubric(_id(hub, rubric, "draft"))
+    (hub := connect()).discard_rubric(_id(hub, rubric, "draft"), force)
     result({"discarded": rubric}, "Discarded the draft.")
 
 
@@ -183,12 +187,11 @@ def _print_preview(found: Document) -> None:
         for run in found["runs"]
     )
     print_table(("Run", "Name", "Rollouts", "Before", "After", "Rank"), runs)
-    if found["flips"]:
-        flips = (
-            (f["rollout"], f["scenario"], f["number"], f["before"], f["after"], f["reason"]) for f in found["flips"]
-        )
-        print()
-        print_table(("Rollout", "Scenario", "Criterion", "Before", "After", "Why"), flips)
+    for kind, title in (("flips", "Verdicts that flip"), ("noise", "The judge's own noise, which no score counts")):
+        if found[kind]:
+            rows = ([f[name] for name in _FLIP] for f in found[kind])
+            print(f"\n{title}:")
+            print_table(("Rollout", "Scenario", "Criterion", "Before", "After", "Why"), rows)
     ranking = {True: "changes", False: "stays", None: "is not known"}[found["ranking_changed"]]
     spent = f"{found['judged']:,} judged, {found['reused']:,} reused"
     spent += "" if found["cost_usd"] is None else f", for {display.dollars(found['cost_usd'])}"

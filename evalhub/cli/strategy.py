@@ -1,7 +1,11 @@
+from functools import partial
+from typing import Any
+
 import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
+from evalhub.cli.naming import confirming_name, new_version_option
 from evalhub.cli.output import print_table, print_tables, result
 from evalhub.engine.core.text import plural, shorten
 from runs import display
@@ -12,10 +16,11 @@ from runs import display
 @click.option("--rollout", type=options.ID, help="Print this rollout's steps, in place of a run's report.")
 @click.option("--save-buffer", "name", metavar="NAME", help="Store an iterating run's buffer as a suite.")
 @click.option("--size", type=int, help="The most histories to store. By default 100.")
+@new_version_option
 @options.grading_id_option
 @options.common
-def command(run: str | None, rollout: int | None, name: str | None, size: int | None, grading: int | None) -> None:
-    if bool(run) == bool(rollout) or (name is not None and not run) or (size is not None and name is None):
+def command(run: str | None, rollout: int | None, name: str | None, grading: int | None, **flags: Any) -> None:
+    if bool(run) == bool(rollout) or (name is not None and not run) or (options.given(flags) and name is None):
         raise click.UsageError("Give RUN, RUN --save-buffer NAME [--size N], or --rollout ID.")
     if rollout:
         found = connect().steps(rollout, grading)
@@ -23,7 +28,9 @@ def command(run: str | None, rollout: int | None, name: str | None, size: int | 
         rows = list(map(_step_cells, found["steps"]))
         result(found, (lambda: print_table(headers, rows)) if rows else f"Rollout {rollout} has no steps.")
     elif name is not None:
-        suite = connect().save_buffer(str(run), grading, options.given({"name": name, "size": size}))
+        suite = confirming_name(
+            partial(connect().save_buffer, str(run), grading), options.given(flags | {"name": name})
+        )
         result(suite, f"Stored {suite['name']}@{suite['version']}, with {plural(suite['size'], 'scenario')}.")
     else:
         report = connect().strategy(str(run), grading)

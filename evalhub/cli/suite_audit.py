@@ -1,5 +1,6 @@
 """The `suite` commands that validate, filter and write suites."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -8,6 +9,7 @@ import click
 from evalhub.cli import options
 from evalhub.cli.auditing import Auditing, connect
 from evalhub.cli.hub import Document
+from evalhub.cli.naming import confirming_name, new_version_option
 from evalhub.cli.output import DONE, UNFINISHED, print_tables, result, say
 from evalhub.cli.waiting import wait_for
 from evalhub.engine.audit.cues import CUES
@@ -78,12 +80,13 @@ def _validated(hub: Auditing, suite: int, checks: list[int], against: list[str],
 @click.option("--cue", "kinds", type=click.Choice(list(CUES)), multiple=True, help="By default every kind.")
 @click.option("--name", help="By default SUITE-cues.")
 @click.option("--limit", type=int, help="Use only the first questions. By default 1,000.")
+@new_version_option
 @options.reading_options
 @options.common
 def cues(suite: str, **flags: Any) -> None:
     """Store a multiple-choice suite with and without planted cues. Run that, and then audit it with a --judge."""
     id_ = _found(hub := connect(), suite, flags)["id"]
-    show_stored(hub.plant_cues(id_, options.given(flags)))
+    show_stored(confirming_name(partial(hub.plant_cues, id_), options.given(flags)))
 
 
 @click.command()
@@ -96,15 +99,16 @@ def cues(suite: str, **flags: Any) -> None:
 @click.option("--only", type=FLAG, multiple=True, help="With --suite: keep those with this flag.")
 @click.option("--without", type=FLAG, multiple=True, help="With --suite: drop those with this flag.")
 @against_option
+@new_version_option
 @options.common
 def save(name: str, run: str | None, suite: str | None, where: Document, grading: int | None, **flags: Any) -> None:
     """Store some scenarios as the suite NAME, such as a run's failures for a regression suite."""
-    hub, fields = connect(), options.given(flags)
-    if run and not suite and not fields:
-        show_stored(hub.save_from_run(hub.summary(run)["id"], grading, where, name))
+    hub, fields = connect(), options.given(flags) | {"name": name}
+    if run and not suite and fields.keys() <= {"name", "new_version"}:
+        show_stored(confirming_name(partial(hub.save_from_run, hub.summary(run)["id"], grading, where), fields))
     elif suite and not run and not where and not grading:
-        fields |= {"name": name, "against": _references(hub, flags["against"])}
-        show_stored(hub.save_subset(_found(hub, suite)["id"], fields))
+        fields |= {"against": _references(hub, flags["against"])}
+        show_stored(confirming_name(partial(hub.save_subset, _found(hub, suite)["id"]), fields))
     else:
         raise click.UsageError("Give --run with --where, or --suite with --tag, --only and --without.")
 
@@ -116,6 +120,7 @@ def save(name: str, run: str | None, suite: str | None, where: Document, grading
 @click.option("--count", type=int, help="Questions for each passage. By default 2.")
 @click.option("--passages", type=int, help="The most passages to use. By default 100.")
 @click.option("--encoding", default="", help="For files that are neither Unicode nor Windows-1252.")
+@new_version_option
 @options.common
 def draft(paths: tuple[Path, ...], encoding: str, **flags: Any) -> int:
     """Have a model write the suite NAME from text, Markdown, HTML or mail files, and check it."""
@@ -123,7 +128,8 @@ def draft(paths: tuple[Path, ...], encoding: str, **flags: Any) -> int:
         each for path in paths for file in _files(path) for each in read_documents(Source.from_path(file), encoding)
     ]
     hub = connect()
-    [summary] = wait_for(hub, [hub.draft_suite(options.given(flags) | {"documents": documents})["id"]], None)
+    started = confirming_name(hub.draft_suite, options.given(flags) | {"documents": documents})
+    [summary] = wait_for(hub, [started["id"]], None)
     for warning in summary["warnings"]:
         say(warning)
     if not (suite := next((each for each in hub.suites() if each["file"] == f"run {summary['id']}"), None)):

@@ -3,12 +3,14 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.rollouts.diff import word_changes
 from frontend.forms.rubrics import DraftingForm
@@ -38,6 +40,17 @@ def runs_behind(newest: RubricVersion) -> list[Grading]:
     return list(primary.order_by("-run")[:LISTED_RUNS])
 
 
+def _require_current_page(request: HttpRequest, rubric: Rubric) -> None:
+    """For a form that destroys the draft. It locks the rubric, so call it in the transaction that does so."""
+    services.lock(rubric)
+    if request.POST.get("page") != services.page_stamp(rubric.pk):
+        last = rubric.changes.order_by("id").last()
+        change = f" The last change, by {last.author or 'the command line'}: {last.action}." if last else ""
+        raise ConflictError(
+            f"{rubric} has changed since you opened it, so nothing was done.{change} This page shows it as it is now."
+        )
+
+
 @require_POST
 def import_file(request: HttpRequest) -> HttpResponse:
     """As the draft of the rubric that the form names, or else of the one that the file names."""
@@ -47,9 +60,12 @@ def import_file(request: HttpRequest) -> HttpResponse:
             raise InputError("Choose a file.")
         file = read_rubric(source)
         file.name = back.name if back else file.name
-        if not back and RubricVersion.objects.filter(rubric__name=file.name, status=VersionStatus.DRAFT).exists():
-            raise InputError(f"{file.name} has a draft already. To replace it, import the file on that rubric's page.")
-        stored = services.store_rubric(file, user_of(request), draft=True)
+        with transaction.atomic():
+            if back:
+                _require_current_page(request, back)
+            elif services.named_rubric(file.name, file.description).versions.filter(status=VersionStatus.DRAFT):
+                raise InputError(f"{file.name} has a draft already. To replace it, import the file on its own page.")
+            stored = services.store_rubric(file, user_of(request), draft=True, force=True)
     except InputError as error:
         messages.error(request, str(error))
         return redirect(back or "rubrics")
@@ -60,6 +76,8 @@ def import_file(request: HttpRequest) -> HttpResponse:
         if is_new
         else f"{source.name} is the same as {stored}.",
     )
+    if file.description not in ("", stored.rubric.description):
+        messages.info(request, f"The rubric keeps its description. The file's is: {shorten(file.description, 500)}")
     return redirect(stored.rubric)
 
 
@@ -111,15 +129,28 @@ def history(request: HttpRequest, rubric_id: int) -> HttpResponse:
 def version(request: HttpRequest, rubric_id: int, number: int) -> HttpResponse:
     """Its diff, or with a post, a change of its status."""
     rubric = _rubric(rubric_id)
-    shown = get_object_or_404(versions := curated(rubric.versions), number=number)
     if request.method != "POST":
+        shown = get_object_or_404(versions := curated(rubric.versions), number=number)
         before = get_object_or_404(versions, number=n) if (n := whole_number(request.GET, "before")) else None
         context = {"rubric": rubric, "version": shown, "versions": versions, "diff": _diff(before, shown)}
         return render(request, "admin/rubrics/version.html", context)
+    try:
+        _change_status(request, rubric, number)
+    except ConflictError as error:
+        messages.error(request, str(error))
+    return redirect(rubric if Rubric.objects.filter(pk=rubric_id).exists() else "rubrics")
+
+
+@transaction.atomic
+def _change_status(request: HttpRequest, rubric: Rubric, number: int) -> None:
+    services.lock(rubric)
+    if request.POST.get("action") == "discard":
+        _require_current_page(request, rubric)
+    shown = get_object_or_404(curated(rubric.versions), number=number)
     match request.POST.get("action"):
         case "publish":
             if request.POST.get("stamp", now := services.stamp_of(shown)) != now:
-                raise InputError(
+                raise ConflictError(
                     "The draft has changed since that page was opened. Look at it again before you publish it."
                 )
             messages.success(
@@ -129,9 +160,8 @@ def version(request: HttpRequest, rubric_id: int, number: int) -> HttpResponse:
         case "retire":
             messages.success(request, f"{services.retire(shown, user_of(request))} is retired.")
         case "discard":
-            services.discard(shown, user_of(request))
+            services.discard(shown, user_of(request), force=True)
             messages.success(request, "The draft is discarded.")
-    return redirect(rubric if Rubric.objects.filter(pk=rubric_id).exists() else "rubrics")
 
 
 def _diff(before: RubricVersion | None, after: RubricVersion) -> dict[str, Any]:

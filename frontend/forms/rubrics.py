@@ -9,13 +9,13 @@ from django import forms
 
 from evalhub.engine.core.criteria import SCORINGS, VERDICTS, Criterion, Rules
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import as_text, clean_text, digest, loads
+from evalhub.engine.core.text import as_text, clean_text, loads
 from evalhub.engine.formats.rubrics import read_criterion
 from evalhub.engine.grading.rubric import check_criteria, check_graders
 from frontend.forms.runs import MODEL_HELP, BudgetField
 from rubrics.models import Rubric
 from rubrics.queries import curated
-from rubrics.services import check_name, lock, stamp_of
+from rubrics.services import check_name, lock, page_stamp
 
 _COLUMNS = ("text", "weight", "depth", "category", "tags", "about", "grader", "grader_options", "target")
 _SCORING_LABELS = {
@@ -53,12 +53,6 @@ def _target(text: str) -> Any:
     return text or None
 
 
-def _stamp(rubric_id: int) -> str:
-    """Of all that the page can change, as it is stored now."""
-    rubric = Rubric.objects.get(pk=rubric_id)
-    return digest([rubric.name, rubric.description, stamp_of(curated(rubric.versions).first())])
-
-
 class RubricForm(forms.ModelForm):
     description = forms.CharField(required=False, widget=_lines(1))
     scoring = forms.ChoiceField(choices=[(name, _SCORING_LABELS[name]) for name in SCORINGS])
@@ -72,7 +66,7 @@ class RubricForm(forms.ModelForm):
             self.initial = dict(self.initial) | {
                 "scoring": latest.scoring,
                 "verdicts": latest.verdicts,
-                "stamp": _stamp(self.instance.pk),
+                "stamp": page_stamp(self.instance.pk),
             }
         stored = latest.as_values() if latest else [Criterion("")]
         self.rows = self._posted() if self.is_bound else list(map(cells_of, stored))
@@ -119,7 +113,7 @@ class RubricForm(forms.ModelForm):
             self.add_error(None, str(error))
         if self.latest and not self.errors:
             lock(self.instance)
-            if (now := _stamp(self.instance.pk)) != self.cleaned_data["stamp"]:
+            if (now := page_stamp(self.instance.pk)) != self.cleaned_data["stamp"]:
                 self.data = {name: self.data.get(name) for name in self.fields} | {"stamp": now}
                 self.add_error(
                     None,

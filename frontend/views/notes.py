@@ -26,9 +26,8 @@ def notes(request: HttpRequest, rollout_id: int) -> HttpResponse:
             remove_note(removed, caller_of(request))
         elif request.method == "POST":
             fields = {"text": form.get("text", ""), "tags": form.get("tags", "").split(",")}
-            add_note(
-                NewNote.parse(fields | {"rollout": rollout.pk, "event": form.get("event") or None}), caller_of(request)
-            )
+            note = NewNote.parse(fields | {"rollout": rollout.pk, "event": form.get("event") or None})
+            add_note(note, caller_of(request), whole_number(form, "edition"))
             context["draft"] = None
     except InputError as error:
         context["problem"] = str(error)

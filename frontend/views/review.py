@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from evalhub.accounts.models import Role
 from evalhub.engine.audit.scanner import with_reasoning
 from evalhub.engine.core.criteria import RATED
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.grading.evidence import shown_events
 from evalhub.engine.grading.marking import reference_for
 from frontend.views.common import asked, caller_of, page_of
@@ -21,11 +21,12 @@ from runs.http import calibration_for, import_uploaded_labels, whole_number
 from runs.models import Grading, Rollout
 from runs.queries.transcripts import load_transcripts
 from runs.review.correction import labelling_progress
+from runs.review.holds import held_by_others
 from runs.review.labelling import NewLabel, add_label, remove_label, reviewable, reviewer_of
 from runs.review.labels import all_labels, judged, labels_of
 from runs.review.queue import QueueRequest, item_fields, next_item
 
-_ITEM = ("rollout", "criterion", "turn", "sampling")
+_ITEM = ("rollout", "criterion", "turn", "sampling", "seen")
 
 
 def review_list(request: HttpRequest) -> HttpResponse:
@@ -45,18 +46,21 @@ def review_list(request: HttpRequest) -> HttpResponse:
 def review(request: HttpRequest, grading_id: int) -> HttpResponse:
     caller, grading = caller_of(request), reviewable(grading_id)
     caller.require(Role.RESEARCHER, "Labelling")
-    by, reviewer = QueueRequest.parse({"by": asked(request, "by") or "random"}).by, reviewer_of(caller)
+    queue = QueueRequest.parse({name: text for name in ("by", "overlap") if (text := asked(request, name))})
+    reviewer = reviewer_of(caller)
     item, problem = None, ""
     try:
         item = _act(request, grading) if request.method == "POST" else None
     except InputError as error:
         problem = str(error)
-    item = item or next_item(grading, by, reviewer)
+    item = item or next_item(grading, queue, caller)
     own = labels_of([grading.run_id]).filter(reviewer=reviewer)
     context: dict[str, Any] = {
         "grading": grading,
         "run": grading.run,
-        "by": by,
+        "by": queue.by,
+        "overlap": queue.overlap,
+        "held": 0 if item else len(held_by_others(grading, reviewer)),
         "item": item,
         "given": own.count(),
         "problem": problem,
@@ -73,12 +77,11 @@ def _act(request: HttpRequest, grading: Grading) -> dict[str, Any] | None:
     """Store a label, or take one back and return its item."""
     if undone := whole_number(request.POST, "undo"):
         label = remove_label(undone, caller_of(request))
-        verdict = (
-            judged(grading).filter(rollout=label.rollout_id, criterion=label.criterion_id, turn=label.turn).first()
-        )
+        verdict = judged(grading, label.rollout_id).filter(criterion=label.criterion_id, turn=label.turn).first()
         return item_fields(grading, verdict, label.sampling) | {"comment": label.reason} if verdict else None
     fields = {name: request.POST[name] for name in (*_ITEM, "verdict", "comment") if name in request.POST}
-    add_label(NewLabel.parse(fields | {"grading": grading.pk}), caller_of(request))
+    if add_label(NewLabel.parse(fields | {"grading": grading.pk}), caller_of(request)).stale:
+        raise ConflictError("That trace changed while you read it. Your label is kept as stale, and does not count.")
     return None
 
 

@@ -1,10 +1,12 @@
 """One rollout: its page, and the parts that the page asks for as it is read."""
 
 from typing import Any
+from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import AGENT, NOT_CAPTURED, SPOKEN
@@ -22,6 +24,7 @@ from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
 from runs.queries.diff import counterpart
 from runs.queries.events import body_of, folded
+from runs.queries.links import is_live, present_seq
 from runs.queries.outline import edition_of, events_of, having_text, outline_of
 from runs.queries.rollouts import find_rollout, pass_mark, verdicts_of
 from runs.queries.world import graph_of
@@ -59,8 +62,10 @@ MODULES = (
 
 def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
     rollout, grading = _scored(request, rollout_id)
+    chosen, edition = whole_number(request.GET, "event"), edition_of(rollout)
+    if chosen and (moved := present_seq(rollout.pk, chosen, whole_number(request.GET, "edition"))) != chosen:
+        return _follow_event(request, moved, edition)
     context, events = _head(request, rollout, grading), events_of(rollout)
-    chosen = whole_number(request.GET, "event")
     selected = events.filter(seq=chosen).first() if chosen else None
     shown = _steps(events.filter(seq__gt=selected.seq - FIRST_STEPS // 2 if selected else 0)[:FIRST_STEPS])
     is_short = not events.filter(seq__gt=SHORT).exists()
@@ -73,12 +78,22 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         "steps": shown,
         "kinds": KINDS,
         "modules": [f"frontend/js/trace/{name}.js" for name in MODULES],
-        "edition": edition_of(rollout),
+        "edition": edition,
+        "is_live_trace": is_live(rollout.run),
         "state": _state(rollout),
         "wide_brief": asked(request, "brief") == "wide" or (is_short and not asked(request, "brief")),
         "wide_text": asked(request, "text") == "wide",
+        "is_open": asked(request, "notes") == "open",
     }
     return render(request, "frontend/rollout.html", context)
+
+
+def _follow_event(request: HttpRequest, seq: int | None, edition: int) -> HttpResponse:
+    """Redirect a link that was made before late spans renumbered a live trace."""
+    query = {name: value for name, value in request.GET.items() if name not in ("event", "edition", "fold")}
+    if seq is None:
+        messages.info(request, "Later spans have replaced the event that this link was to.")
+    return redirect(f"{request.path}?{urlencode(query | ({'event': seq, 'edition': edition} if seq else {}))}")
 
 
 def head(request: HttpRequest, rollout_id: int) -> HttpResponse:
@@ -134,7 +149,7 @@ def _state(rollout: Any) -> str:
 
 
 def _may_change(rollout: Any) -> bool:
-    if (rollout.run.source or {}).get("live"):
+    if is_live(rollout.run):
         return True
     if rollout.parent_id:
         return False

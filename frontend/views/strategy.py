@@ -10,7 +10,8 @@ from django.views.decorators.http import require_POST
 
 from frontend.graph import lay_out
 from frontend.templatetags.display import shows_outcome
-from frontend.views.common import caller_of
+from frontend.views.common import caller_of, posted
+from frontend.views.naming import confirms_name
 from frontend.views.run import run_context
 from runs.display import strategy_label
 from runs.models import Grading, Rollout
@@ -30,9 +31,10 @@ def strategy_page(request: HttpRequest, run_id: int) -> HttpResponse:
 
 
 @require_POST
+@confirms_name
 def buffer(request: HttpRequest, run_id: int) -> HttpResponse:
     context = run_context(request, run_id)
-    wanted = NewBuffer.parse({name: request.POST.get(name, "").strip() for name in ("name", "size")})
+    wanted = NewBuffer.parse(posted(request, "name", "size", "new_version"))
     return redirect(save_buffer(context["run"], context["grading"], wanted, caller_of(request)))
 
 

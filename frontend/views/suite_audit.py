@@ -12,12 +12,14 @@ from evalhub.engine.audit.cues import CUES
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.prose import read_documents
 from frontend.views.common import asked, caller_of, page_of, posted
+from frontend.views.naming import confirms_name
 from runs.audit import errands, requests, suites
 from runs.audit.validation import validate
 from runs.http import uploaded, whole_number
 from runs.models import Suite
 from runs.queries.filters import Where
 from runs.queries.summary import find_run
+from runs.services.derived_suites import NameTakenError
 from runs.services.endpoints import stored_models
 from runs.services.gradings import find_grading
 from runs.services.suites import find_suite
@@ -60,35 +62,44 @@ def check(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 
 @require_POST
+@confirms_name
 def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
     way = "only" if request.POST.get("way") == "only" else "without"
-    fields = posted(request, "name", "tag") | _against(request) | {way: request.POST.getlist("flag")}
+    fields = posted(request, "name", "tag", "new_version") | _against(request) | {way: request.POST.getlist("flag")}
     return redirect(suites.save_subset(find_suite(suite_id), requests.NewSubset.parse(fields), caller_of(request)))
 
 
 @require_POST
+@confirms_name
 def cues(request: HttpRequest, suite_id: int) -> HttpResponse:
-    wanted = requests.NewCues.parse(posted(request, "limit") | {"kinds": request.POST.getlist("kind")})
+    wanted = requests.NewCues.parse(
+        posted(request, "limit", "name", "new_version") | {"kinds": request.POST.getlist("kind")}
+    )
     return redirect(suites.plant_cues(find_suite(suite_id), wanted, caller_of(request)))
 
 
 @require_POST
+@confirms_name
 def from_run(request: HttpRequest, run_id: int) -> HttpResponse:
-    run, wanted = find_run(run_id), requests.NewSuite.parse(posted(request, "name"))
+    run, wanted = find_run(run_id), requests.NewSuite.parse(posted(request, "name", "new_version"))
     grading = find_grading(run, whole_number(request.GET, "grading"))
     return redirect(suites.save_from_run(run, grading, Where.of(request.GET), wanted, caller_of(request)))
 
 
 def draft(request: HttpRequest) -> HttpResponse:
     caller_of(request).require(Role.RESEARCHER, "Drafting a suite")
-    problem = None
+    problem, is_name_taken = None, False
     try:
         if request.method == "POST":
             files = filter(None, map(uploaded, request.FILES.getlist("file")))
             documents = {"documents": [each for file in files for each in read_documents(file)]}
-            wanted = requests.NewQuestions.parse(posted(request, "name", "model", "count", "passages", "budget") | documents)
+            wanted = requests.NewQuestions.parse(
+                posted(request, "name", "model", "count", "passages", "new_version", "budget") | documents
+            )
             return redirect(errands.draft_suite(wanted, caller_of(request)))
+    except NameTakenError as error:
+        problem, is_name_taken = f"{error.problem} Choose another name, or tick the box below.", True
     except InputError as error:
         problem = str(error)
-    context = {"problem": problem, "stored_models": stored_models()}
+    context = {"problem": problem, "is_name_taken": is_name_taken, "stored_models": stored_models()}
     return render(request, "frontend/audit/draft.html", context, status=400 if problem else 200)

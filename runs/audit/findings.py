@@ -12,6 +12,7 @@ from evalhub.engine.stats.estimate import Tally
 from runs.audit.scanners import scanner_names
 from runs.audit.verdicts import findings, labelled, latest, standing
 from runs.models import Grading, Purpose, Run, Score, Verdict
+from runs.queries.links import event_query
 from runs.queries.rollouts import pass_mark
 
 
@@ -58,9 +59,8 @@ def listed_findings(scanner: dict[str, Any], grading: Grading | None, limit: int
     """Those in rollouts that passed come first, since they are what makes a score doubtful."""
     own = Verdict.objects.filter(grading=scanner["grading"], criterion__position=scanner["criterion"], reviewer="")
     found = standing(own.filter(value=1, turn=0)).annotate(passed=passes_under(grading), upheld=labelled(1))
-    return [
-        _finding(each, scanner) for each in found.select_related("rollout__row").order_by("-passed", "rollout")[:limit]
-    ]
+    listed = found.select_related("rollout__row").prefetch_related("rollout__run").order_by("-passed", "rollout")
+    return [_finding(each, scanner) for each in listed[:limit]]
 
 
 def _finding(verdict: Any, scanner: dict[str, Any]) -> dict[str, Any]:
@@ -69,7 +69,7 @@ def _finding(verdict: Any, scanner: dict[str, Any]) -> dict[str, Any]:
         "kind": "rollout",
         "name": scanner["name"],
         "reason": verdict.reason,
-        "url": rollout.get_absolute_url() + "".join(f"?event={seq}" for seq in verdict.events[:1]),
+        "url": rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
         "rollout": rollout.pk,
         "scenario": rollout.row.name,
         "sample": rollout.sample,

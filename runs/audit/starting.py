@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evalhub import __version__
 from evalhub.accounts.models import Role
@@ -16,8 +16,9 @@ from evalhub.examples import CUE_SCANNER
 from rubrics.models import RubricVersion
 from runs.audit import scanners
 from runs.audit.estimates import Calls, calls_for, probing_calls, sizes_of, together
-from runs.audit.probing import is_paid, probed_rollouts, why_not_probed
+from runs.audit.probing import is_paid, probe_of, probed_rollouts, why_not_probed
 from runs.audit.requests import NewAudit
+from runs.audit.verdicts import latest
 from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage
 from runs.queries.rollouts import with_outcome, with_scores
 from runs.requests import NewGrading
@@ -36,14 +37,15 @@ _RENEWED = ("judge_endpoint", "judge_spec", "panel", "settings")
 @dataclass
 class Pass:
     grading: Grading
-    """Not saved."""
+    """Not saved, unless it is an earlier pass that is carried on."""
     rollouts: QuerySet[Rollout]
     judges: list[ChosenModel] = field(default_factory=list)
 
     @cached_property
     def earlier(self) -> Grading | None:
         """The last pass of this rubric or on this grading, if it was made here in the same way."""
-        new = self.grading
+        if (new := self.grading).pk:
+            return new
         own = Grading.with_previews.filter(run=new.run, purpose=new.purpose, baseline=new.baseline)
         last = (
             own.filter(**{"rubric__rubric__name": new.rubric.rubric.name} if new.rubric else {}).order_by("id").last()
@@ -115,9 +117,38 @@ def _plan(run: Run, request: NewAudit, caller: Caller) -> list[Pass]:
         passes.append(_by_rubric(run, purpose, version, rollouts, request, grading, caller))
     if grading and not why_not_probed(grading) and (request.paid_probes or not is_paid(grading)):
         passes.append(_probing(grading, request, caller))
+    if request.retry_errors:
+        passes += _unfinished(run, grading, passes)
     for judge in (judge for each in passes for judge in each.judges) if caller.owner else ():
         judge.provider.check_ready()
     return passes
+
+
+def _unfinished(run: Run, grading: Grading | None, planned: list[Pass]) -> list[Pass]:
+    """The earlier passes that lack some verdicts, each as it was asked for, but those that `planned` replaces."""
+    by_rubric = (latest(Purpose.SCAN) | latest(Purpose.MODES)).filter(run=run).order_by("id")
+    replaced, passes = {_subject(each.grading) for each in planned}, []
+    for earlier in filter(None, [*by_rubric, probe_of(grading)]):
+        # What came in a file must not choose where this installation's keys are sent.
+        if earlier.imported or _subject(earlier) in replaced:
+            continue
+        if earlier.purpose == Purpose.PROBE:
+            if earlier.grader and graders.get(earlier.grader).runs_code:
+                continue  # only --yes runs a command
+            begun = Q(pk__in=earlier.scores.values("rollout")) | Q(pk__in=earlier.stage.jobs.values("rollout"))
+            rollouts = run.completed.filter(begun)
+        else:
+            rollouts = failures_of(run, grading) if earlier.purpose == Purpose.MODES else run.completed
+        judges = judges_of(earlier)
+        earlier.judge_spec = judges[0].spec.model_dump() if judges else None
+        if (again := Pass(earlier, rollouts, judges)).left.exists():
+            passes.append(again)
+    return passes
+
+
+def _subject(grading: Grading) -> tuple[str, str]:
+    """Of the passes with one subject, an audit shows the last."""
+    return grading.purpose, grading.rubric.rubric.name if grading.rubric and not grading.baseline_id else ""
 
 
 def audited_grading(run: Run, grading_id: int | None) -> Grading | None:

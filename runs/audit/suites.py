@@ -16,9 +16,10 @@ from runs.audit.validation import validate
 from runs.models import Grading, Run, Suite
 from runs.queries.filters import Where, with_tag
 from runs.queries.rollouts import with_scores
+from runs.services.derived_suites import store_derived
 from runs.services.endpoints import Caller
 from runs.services.grading_plans import row_values
-from runs.services.suites import KeyedRow, store_suite
+from runs.services.suites import KeyedRow
 
 
 def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
@@ -33,7 +34,8 @@ def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
         raise InputError(f"{suite.source}, {error}") from None
     about = f"The questions of {suite}, with and without cues: {', '.join(kinds)}. Run it, then audit it."
     name = request.name.strip() or f"{suite.name[:190]}-cues"
-    return store_suite(SuiteFile(name, suite.reference, cues.FORMAT, rows, about, "choice"), user=caller.user)
+    file = SuiteFile(name, suite.reference, cues.FORMAT, rows, about, "choice")
+    return store_derived(file, suite, request.new_version, caller.user)
 
 
 def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewSuite, caller: Caller) -> Suite:
@@ -43,7 +45,7 @@ def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewS
     said = ", ".join(f"{name}={value}" for name, value in where.model_dump(exclude_defaults=True).items())
     about = f"Scenarios of run {run.pk}" + (f", where {said}." if said else ".")
     made = RegressionRows(run, grading)
-    return _store(run.suite, made.of(rollouts), request.name, about, made.grader, made.notes, caller)
+    return _store(run.suite, made.of(rollouts), request, about, made.grader, made.notes, caller)
 
 
 def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
@@ -58,25 +60,31 @@ def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
     positions -= {flag["position"] for flag in flags if flag["kind"] in request.without}
     parts = {"tagged": request.tag, "flagged": ", ".join(request.only), "not flagged": ", ".join(request.without)}
     about = "; ".join([f"Scenarios of {suite}", *(f"{how} {what}" for how, what in parts.items() if what)])
-    return save_rows(suite, positions, request.name, f"{about}.", caller)
+    return _save_rows(suite, positions, request, f"{about}.", caller)
 
 
 def save_rows(suite: Suite, positions: Iterable[int], name: str, about: str, caller: Caller) -> Suite:
+    """Under a name that EvalHub chose, so nobody is asked whether it may be a new version."""
+    return _save_rows(suite, positions, NewSuite.model_construct(name=name, new_version=True), about, caller)
+
+
+def _save_rows(suite: Suite, positions: Iterable[int], request: NewSuite, about: str, caller: Caller) -> Suite:
     """They keep their keys, so a run of the new suite pairs with runs of the old."""
     caller.require(Role.RESEARCHER, "Adding a suite")
     rows = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")
     kept = [row for chunk in bulk.in_chunks(sorted(set(positions))) for row in rows.filter(position__in=chunk)]
     keyed = [KeyedRow.of(replace(row.as_whole_value(), place=f"row {n}"), row.key) for n, row in enumerate(kept, 1)]
-    return _store(suite, keyed, name, about, suite.grader.replace(PER_SCENARIO, ""), [], caller)
+    return _store(suite, keyed, request, about, suite.grader.replace(PER_SCENARIO, ""), [], caller)
 
 
 def _store(
-    source: Suite, rows: list[KeyedRow], name: str, about: str, grader: str, notes: list[str], caller: Caller
+    source: Suite, rows: list[KeyedRow], request: NewSuite, about: str, grader: str, notes: list[str], caller: Caller
 ) -> Suite:
     if not rows:
         raise ConflictError(" ".join(["No scenario matches, so there is no suite to save.", *notes]))
     if source.imported and any(not each.row.scenario.prompt.strip() for each in rows):
         raise ConflictError(f"{source} was imported without its inputs, so its scenarios cannot be run.")
     kind = cues.FORMAT if source.format == cues.FORMAT else "a subset"
-    file = SuiteFile(name, source.reference, kind, [each.row for each in rows], shorten(about, 500), grader, notes)
-    return store_suite(file, user=caller.user, keys=[each.key for each in rows])
+    values = [each.row for each in rows]
+    file = SuiteFile(request.name, source.reference, kind, values, shorten(about, 500), grader, notes)
+    return store_derived(file, source, request.new_version, caller.user, [each.key for each in rows])

@@ -48,7 +48,7 @@ def named(scanner: str) -> QuerySet[Verdict]:
 
 def labelled(value: int) -> Exists:
     same = {"rollout": OuterRef("rollout"), "criterion__identity": OuterRef("criterion__identity")}
-    return Exists(Verdict.objects.filter(reviewer__gt="", value=value, **same))
+    return Exists(Verdict.objects.filter(reviewer__gt="", stale=False, value=value, **same))
 
 
 def standing(found: QuerySet[Verdict]) -> QuerySet[Verdict]:

@@ -20,7 +20,8 @@ VERSION = 1
 COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
     Run: (
         *("name", "model", "model_spec", "settings", "scenarios", "size", "package_version", "status", "reason"),
-        *("notes", "budget_usd", "spent_usd", "source", "created_at", "started_at", "finished_at"),
+        *("notes", "budget_usd", "spent_usd", "estimated_usd", "withheld_usd", "source"),
+        *("created_at", "started_at", "finished_at"),
     ),
     Suite: ("name", "version", "description", "source", "format", "grader", "size", "notes", "for_training"),
     SuiteRow: ("name", "key", "place", "tags", "cluster", "hint", "metadata"),

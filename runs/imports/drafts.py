@@ -38,6 +38,10 @@ def publish(run: Run) -> None:
     """Call in a transaction. If an equal suite is stored, the run moves to it, and its own is left to `discard`."""
     draft, job = run.suite, run.draft_of
     draft.draft_of = None
+    namesakes = Suite.objects.filter(name=draft.name)
+    if namesakes.filter(imported=False).exists() and not namesakes.filter(digest=draft.digest).exists():
+        # As the latest version of somebody's suite, a bundle's rows would go to every new run of that name.
+        draft.name = f"{draft.name[:180]} (imported)"
     run.suite = save_version(draft, wanted=draft.version)
     if run.suite is not draft:
         draft.draft_of = job

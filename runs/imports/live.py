@@ -22,6 +22,7 @@ from evalhub.engine.formats.traces.totals import Ledger
 from runs import bulk
 from runs.columns import RESULT_COLUMNS
 from runs.imports import live_logs
+from runs.imports.live_changes import carrying_over
 from runs.imports.runs import UNKNOWN_MODEL
 from runs.imports.writer import Prepared, RunWriter, prepare
 from runs.models import (
@@ -42,7 +43,6 @@ from runs.models import (
 from runs.services import stages
 from runs.services.endpoints import Caller
 from runs.services.finished import finished_stage
-from runs.services.notes import keeping_notes
 from runs.services.suites import save_version, store_scenarios
 
 BUILD_AT_ONCE_BYTES = 4 * MIB
@@ -221,14 +221,14 @@ class Builder:
     def finish(self) -> None:
         run, rebuilt = self.run, self._rebuilt
         if rebuilt:
-            # A verdict on part of a trace says nothing of the whole, and cites events by numbers that have changed.
-            with keeping_notes(rebuilt):
-                for model in (Passage, Event, Score):
+            with carrying_over(run, rebuilt):
+                for model in (Passage, Event):
                     model.objects.filter(rollout__in=rebuilt).delete()
-                Verdict.objects.filter(rollout__in=rebuilt, reviewer="").delete()
+                for scored in (Score, Verdict):  # the trace's own scores are stored again with its events
+                    scored.objects.filter(rollout__in=rebuilt, grading__in=self.writer.gradings.values()).delete()
                 self.writer.fill(list(rebuilt), list(rebuilt.values()))
-            bulk.update(Rollout, RESULT_COLUMNS, ((*each.result, id_) for id_, each in rebuilt.items()))
-            self._follow_rows()
+                bulk.update(Rollout, RESULT_COLUMNS, ((*each.result, id_) for id_, each in rebuilt.items()))
+                self._follow_rows()
         if run.model == UNKNOWN_MODEL and self._about.model:
             run.model = shorten(self._about.model, 400)
         run.grading_id = run.grading_id or next((grading.pk for grading in self.writer.gradings.values()), None)

@@ -4,12 +4,13 @@ from collections import defaultdict
 from statistics import fmean
 from typing import Any
 
-from evalhub.engine.core.criteria import Criterion, leaves_of
+from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.grading.rubric_diff import successors
 from rubrics.models import Rubric, VersionStatus
 from rubrics.services import stamp_of
 from runs.models import Grading, Job, Score, Status, Verdict
+from runs.services.previews import version_before
 from runs.services.stages import combine
 
 MOST_FLIPS = 200
@@ -21,12 +22,13 @@ def preview_of(rubric: Rubric) -> dict[str, Any]:
     if not previews:
         raise NotFoundError(f"{rubric} has no preview yet.")
     status, reason = combine(preview.stage for preview in previews)
-    runs, flips, added = [_scores(preview) for preview in previews], [], 0
+    runs, flips, noise, added = [_scores(preview) for preview in previews], [], [], 0
     for preview in previews:
-        assert preview.baseline and preview.baseline.rubric and preview.rubric
+        assert preview.baseline and preview.rubric
         new = preview.rubric.as_values()
-        pairs = successors(preview.baseline.rubric.as_values(), new)
-        flips += _flips(preview, new, pairs)
+        pairs = successors(version_before(preview.baseline).as_values(), new)
+        flips += _differences(preview, "flips")
+        noise += _differences(preview, "noise")
         added = max(added, len(set(leaves_of(new)) - pairs.keys()))
     for side in ("before", "after"):
         means = [run[side] for run in runs if run[side] is not None]
@@ -34,6 +36,8 @@ def preview_of(rubric: Rubric) -> dict[str, Any]:
             run[f"rank_{side}"] = None if run[side] is None else 1 + sum(mean > run[side] + 1e-12 for mean in means)
     verdicts = Verdict.objects.filter(grading__in=previews, source="model")
     warnings = [reason] if reason else []
+    if Score.objects.filter(grading__in=previews, value__isnull=False, steps__isnull=True).exists():
+        warnings.append("This preview was made by an earlier release. Run it again.")
     if stamp_of(rubric.versions.exclude(status=VersionStatus.PREVIEW).latest("number")) != stamp_of(previews[0].rubric):
         warnings.append("The rubric has changed since this preview. Run it again.")
     if failed := Score.objects.filter(grading__in=previews, value=None).first():
@@ -41,7 +45,9 @@ def preview_of(rubric: Rubric) -> dict[str, Any]:
     if len({preview.run.suite_id for preview in previews}) > 1:
         warnings.append("These runs are of different suites, so their ranks compare different tasks.")
     if any(not preview.is_by_criterion for preview in previews):
-        warnings.append("A rating has no verdicts on criteria, so only scores are compared.")
+        warnings.append(
+            "A rating has no verdicts on criteria, so only scores are compared, the judge's noise included."
+        )
     if added:
         warnings.append(f"New criteria, which count in the scores but have no earlier verdict to flip from: {added}.")
     if status == Status.COMPLETED and not all(run["rollouts"] for run in runs):
@@ -57,6 +63,8 @@ def preview_of(rubric: Rubric) -> dict[str, Any]:
         else any(run["rank_before"] != run["rank_after"] for run in runs),
         "flipped": len(flips),
         "flips": flips[:MOST_FLIPS],
+        "unsteady": len(noise),
+        "noise": noise[:MOST_FLIPS],
         "judged": verdicts.filter(reused=False).count(),
         "reused": verdicts.filter(reused=True).count(),
         "cost_usd": sum(preview.judge_spent_usd for preview in previews) if is_priced else None,
@@ -67,12 +75,10 @@ def preview_of(rubric: Rubric) -> dict[str, Any]:
 def _scores(preview: Grading) -> dict[str, Any]:
     """Both means are over the same rollouts."""
     assert preview.baseline
-    scored = preview.scores.exclude(value=None)
-    before = dict(preview.baseline.scores.filter(rollout__in=scored.values("rollout")).values_list("rollout", "value"))
+    scored = preview.scores.filter(value__isnull=False, steps__isnull=False)
     pairs: dict[int, list[Any]] = defaultdict(list)
-    for rollout, row, value in scored.values_list("rollout", "rollout__row", "value"):
-        if before.get(rollout) is not None:
-            pairs[row].append((before[rollout], value))
+    for row, steps, value in scored.values_list("rollout__row", "steps", "value"):
+        pairs[row].append((steps["before"], value))
 
     def mean(side: int, grading: Grading) -> float | None:
         found = fmean(fmean(pair[side] for pair in each) for each in pairs.values()) if pairs else None
@@ -82,34 +88,31 @@ def _scores(preview: Grading) -> dict[str, Any]:
         "id": preview.run_id,
         "name": preview.run.name,
         "url": f"{preview.run.get_absolute_url()}?grading={preview.baseline_id}",
-        "baseline": str(preview.baseline),
+        "baseline": str(version_before(preview.baseline)) + (f", judged by {preview.judge}" if preview.judge else ""),
         "rollouts": sum(map(len, pairs.values())),
         "before": mean(0, preview.baseline),
         "after": mean(1, preview),
     }
 
 
-def _flips(preview: Grading, new: list[Criterion], pairs: dict[int, int]) -> list[dict[str, Any]]:
-    """`pairs` leads from an index in `new` to the baseline's."""
-    whole = Verdict.objects.filter(rollout__in=preview.scores.values("rollout"), reviewer="", turn=0)
-    whole = whole.exclude(value=None).exclude(criterion=None)
-    stored = whole.filter(grading=preview.baseline).values_list("rollout", "criterion__position", "label")
-    before = {(rollout, position - 1): label for rollout, position, label in stored}
-    columns = ("rollout", "rollout__row__name", "criterion__position", "label", "reason")
+def _differences(preview: Grading, kind: str) -> list[dict[str, Any]]:
+    """The verdicts that the worker has listed on the scores, as "flips" or as "noise"."""
+    found = preview.scores.exclude(value=None).values_list("rollout", "steps")
+    before = {(rollout, number): label for rollout, steps in found if steps for number, label in steps[kind]}
+    verdicts = preview.verdicts.filter(turn=0).exclude(criterion=None).order_by("id")
+    columns = ("rollout", "criterion__position", "rollout__row__name", "criterion__text", "label", "reason")
     return [
         {
             "run": preview.run_id,
             "rollout": rollout,
             "url": f"/rollouts/{rollout}/?grading={preview.baseline_id}",
             "scenario": scenario,
-            "number": position,
-            "criterion": new[position - 1].text,
-            "before": was,
+            "number": number,
+            "criterion": text,
+            "before": before[rollout, number],
             "after": label,
             "reason": reason,
         }
-        for rollout, scenario, position, label, reason in whole.filter(grading=preview)
-        .order_by("id")
-        .values_list(*columns)
-        if (was := before.get((rollout, pairs.get(position - 1, -1)), label)) != label
+        for rollout, number, scenario, text, label, reason in (verdicts.values_list(*columns) if before else ())
+        if (rollout, number) in before
     ]

@@ -8,6 +8,7 @@ from evalhub.engine.grading.judge_prompt import words_for
 from evalhub.engine.grading.rubric import CREDIT
 from evalhub.engine.stats.agreement import accuracy, kappa, macro_f1
 from runs.models import Grading, Verdict
+from runs.queries.links import event_query
 from runs.review.correction import corrected_rates, corrected_score
 from runs.review.labels import SKIPPED, Item, Label, fallible, item_of, labels_of, labels_on, paired_with
 
@@ -37,7 +38,9 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
     for item, said, label in paired_with(peers, labels):
         items.setdefault(item, (said, []))[1].append(label)
     verdicts = fallible().filter(grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout"))
-    stored = verdicts.exclude(criterion=None).select_related("criterion", "rollout__row")
+    stored = (
+        verdicts.exclude(criterion=None).select_related("criterion", "rollout__row").prefetch_related("rollout__run")
+    )
     verdict_of = {item_of(verdict): verdict for verdict in stored}
     of_criterion: dict[str, dict[Item, Any]] = defaultdict(dict)
     for item, both in items.items():
@@ -62,6 +65,8 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
         )
     if grading.rules.is_binary and (ties := sum(each.label == "partial" for each in verdict_of.values())):
         warnings.append(f"Verdicts on which the panel split evenly are left out of the agreement: {ties:,}.")
+    if stale := labels_of([peer.run_id for peer in peers], stale=True).count():
+        warnings.append(f"Stale labels, left out because their traces have changed since they were given: {stale:,}.")
     if skipped:
         warnings.append(
             f"Skipped verdicts: {skipped:,}. Their rollouts are left out of the correction, which favours easy cases."
@@ -81,6 +86,7 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
             if any(label.word != said for label in each)
         ][:MOST_ROWS],
         "corrected": corrected_score(grading),
+        "stale": stale,
         "warnings": warnings,
     }
 
@@ -108,10 +114,11 @@ def _agreement(pairs: Pairs) -> dict[str, float | None]:
 
 def _disagreement(verdict: Verdict, labels: list[Label]) -> dict[str, Any]:
     assert verdict.criterion
-    event = verdict.turn or next(iter(verdict.events), "")
+    seq = verdict.turn or next(iter(verdict.events), 0)
+    event = event_query(verdict.rollout, seq) if seq else "event="
     return {
         "rollout": verdict.rollout_id,
-        "url": f"/rollouts/{verdict.rollout_id}/?grading={verdict.grading_id}&event={event}",
+        "url": f"/rollouts/{verdict.rollout_id}/?grading={verdict.grading_id}&{event}",
         "scenario": verdict.rollout.row.name,
         "sample": verdict.rollout.sample,
         "criterion": verdict.criterion.text,

@@ -9,10 +9,13 @@ from pydantic import Field
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.options import Options
+from evalhub.engine.grading.evidence import turns_of
 from evalhub.engine.grading.rubric import CREDIT
+from rubrics.models import Criterion
 from runs.models import Grading, Sampling, Verdict, VerdictSource, VerdictStatus
 from runs.requests import Id
 from runs.review.labels import all_labels, judged
+from runs.review.seen import Shown
 from runs.services import stages
 from runs.services.endpoints import Caller
 
@@ -32,6 +35,8 @@ class NewLabel(Options):
     reviewer: str = Field("", max_length=150)
     """By default your own name."""
     comment: str = Field("", max_length=5000)
+    seen: str = Field("", max_length=40)
+    """For a live trace, the queue item's `seen`. If the trace has changed since, the label is stored as stale."""
 
 
 def reviewer_of(caller: Caller, name: str = "") -> str:
@@ -71,8 +76,11 @@ def add_label(request: NewLabel, caller: Caller) -> Verdict:
     return add_labels(reviewable(request.grading), [("", request)], caller)[0]
 
 
-def _store(grading: Grading, request: NewLabel, scored: int, caller: Caller) -> Verdict:
-    verdicts = judged(grading).filter(rollout=request.rollout, criterion__position=request.criterion)
+def _labelled(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool]:
+    """The label's criterion and turn, and whether it is stale."""
+    if request.seen and (found := _as_seen(grading, request)):
+        return found
+    verdicts = judged(grading, request.rollout).filter(criterion__position=request.criterion)
     if not (verdict := verdicts.filter(turn=request.turn).select_related("criterion").first()):
         turns = ", ".join(map(str, verdicts.order_by("turn").values_list("turn", flat=True)))
         raise NotFoundError(
@@ -80,14 +88,33 @@ def _store(grading: Grading, request: NewLabel, scored: int, caller: Caller) -> 
             + (f" at turn {request.turn}. Its turns: {turns}." if turns else f" in grading {grading.pk}.")
         )
     assert verdict.criterion
+    return verdict.criterion, request.turn, False
+
+
+def _as_seen(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool] | None:
+    """Late spans may have renumbered the turn that the reviewer saw, or changed it and taken its verdict away."""
+    if not (rollout := grading.run.rollouts.filter(pk=request.rollout).select_related("row__scenario").first()):
+        return None
+    criteria = Criterion.objects.filter(version=grading.rubric_id or rollout.row.rubric_id or 0)
+    if not (criterion := criteria.filter(position=request.criterion).first()):
+        return None
+    shown = Shown.of(rollout)
+    turns = [request.turn, *turns_of(shown.transcript)] if request.turn else [0]
+    same = (turn for turn in turns if shown.fingerprint(grading, criterion, turn) == request.seen)
+    turn = next(same, None)
+    return (criterion, request.turn, True) if turn is None else (criterion, turn, False)
+
+
+def _store(grading: Grading, request: NewLabel, scored: int, caller: Caller) -> Verdict:
+    criterion, turn, is_stale = _labelled(grading, request)
     if request.verdict == "partial" and grading.rules.is_binary:
         raise InputError("This rubric is binary, so a label is met or not_met.")
-    about = {"rollout_id": request.rollout, "turn": request.turn, "reviewer": reviewer_of(caller, request.reviewer)}
-    same = all_labels().filter(criterion__identity=verdict.criterion.identity, **about)
+    about = {"rollout_id": request.rollout, "turn": turn, "reviewer": reviewer_of(caller, request.reviewer)}
+    same = all_labels().filter(criterion__identity=criterion.identity, stale=is_stale, **about)
     same = (same.filter if request.sampling == Sampling.RANDOM else same.exclude)(sampling=Sampling.RANDOM)
-    label = same.first() or Verdict(source=VerdictSource.PERSON, created_by=caller.user, **about)
+    label = same.first() or Verdict(source=VerdictSource.PERSON, created_by=caller.user, stale=is_stale, **about)
     _require_own(label, caller, f"Replacing a label that somebody else gave as {label.reviewer}")
-    label.grading, label.criterion, label.labelled_at = grading, verdict.criterion, time.time()
+    label.grading, label.criterion, label.labelled_at = grading, criterion, time.time()
     label.value, label.label, label.reason = CREDIT.get(request.verdict), request.verdict, request.comment.strip()
     label.status = VerdictStatus.ERROR if label.value is None else VerdictStatus.OK
     label.sampling, label.drawn_from = request.sampling, label.drawn_from or scored

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from django.db.models import Q, QuerySet
 
 from runs.models import Grading, Purpose, Sampling, Verdict, VerdictSource
+from runs.queries.rollouts import verdicts_on
 
 SKIPPED = "skipped"
+_FALLIBLE = Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, reviewer="")
 
 
 class Item(NamedTuple):
@@ -42,18 +44,20 @@ def all_labels() -> QuerySet[Verdict]:
     return Verdict.objects.filter(reviewer__gt="")
 
 
-def labels_of(run_ids: Collection[int]) -> QuerySet[Verdict]:
-    return all_labels().filter(grading__in=Grading.objects.filter(run__in=run_ids).values("id"))
+def labels_of(run_ids: Collection[int], stale: bool = False) -> QuerySet[Verdict]:
+    """Those that count, or else the stale ones, which were given before a live trace changed."""
+    return all_labels().filter(grading__in=Grading.objects.filter(run__in=run_ids).values("id"), stale=stale)
 
 
 def fallible() -> QuerySet[Verdict]:
     """A scanner's rule can be as wrong as a judge. Any other program is taken to be right."""
-    return Verdict.objects.filter(Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, reviewer=""))
+    return Verdict.objects.filter(_FALLIBLE)
 
 
-def judged(grading: Grading) -> QuerySet[Verdict]:
-    """The verdicts that can be reviewed."""
-    return fallible().filter(grading=grading, criterion__isnull=False, value__isnull=False)
+def judged(grading: Grading, rollout_id: int | None = None) -> QuerySet[Verdict]:
+    """The verdicts that can be reviewed, or one rollout's."""
+    own = Verdict.objects.filter(grading=grading) if rollout_id is None else verdicts_on([rollout_id], grading.pk)
+    return own.filter(_FALLIBLE, criterion__isnull=False, value__isnull=False)
 
 
 def labels_on(run_ids: Collection[int], only_random: bool = False) -> Labels:
@@ -98,5 +102,6 @@ def label_fields(label: Verdict) -> dict[str, Any]:
         "comment": label.reason,
         "reviewer": label.reviewer,
         "sampling": label.sampling,
+        "stale": label.stale,
         "labelled_at": datetime.fromtimestamp(label.labelled_at or 0, UTC).isoformat(timespec="seconds"),
     }

@@ -12,11 +12,15 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.grading.judge_prompt import words_for
 from evalhub.engine.grading.marking import questions_of
 from rubrics.queries import load_versions
+from runs import bulk
 from runs.models import Grading, Sampling, Verdict, VerdictSource
+from runs.queries.links import is_live
+from runs.review import holds
+from runs.review.labelling import reviewer_of
 from runs.review.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
+from runs.review.seen import Shown
+from runs.services.endpoints import Caller
 
-SHARED_EVERY = 5
-"""Of the random sample, every reviewer gets one rollout in this many, so that they can be compared."""
 UNSURE = 0.65
 
 
@@ -24,6 +28,8 @@ class QueueRequest(Options):
     by: Literal["random", "disagreement"] = "random"
     reviewer: str = Field("", max_length=150)
     """By default your own name."""
+    overlap: bool = False
+    """Also give what other reviewers have labelled or have open, to measure how far people agree."""
 
 
 def random_order(grading: Grading) -> list[int]:
@@ -40,8 +46,12 @@ def _same_item(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
     )
 
 
-def at_random(grading: Grading, reviewer: str) -> Iterator[Verdict]:
-    """A rollout at a time, since only a whole one can correct the score. Reviewers share the order out."""
+def _in_order(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
+    return verdicts.select_related("criterion").order_by("turn", "criterion__position")
+
+
+def at_random(grading: Grading, reviewer: str, overlap: bool) -> Iterator[Verdict]:
+    """A rollout at a time, since only a whole one can correct the score. What another left half done comes last."""
     drawn = labels_of([grading.run_id]).filter(sampling=Sampling.RANDOM)
     labellers: dict[Item, set[str]] = defaultdict(set)
     begun: dict[int, set[str]] = defaultdict(set)
@@ -50,41 +60,66 @@ def at_random(grading: Grading, reviewer: str) -> Iterator[Verdict]:
         begun[item.rollout].add(name)
         if value is not None or name == reviewer:  # what another has skipped is still open
             labellers[item].add(name)
-    verdicts = judged(grading).select_related("criterion").order_by("turn", "criterion__position")
     started: dict[int, list[Verdict]] = defaultdict(list)
-    for verdict in verdicts.filter(rollout__in=drawn.values("rollout")):
+    for verdict in _in_order(judged(grading).filter(rollout__in=drawn.values("rollout"))):
         started[verdict.rollout_id].append(verdict)
     order, abandoned = random_order(grading), []
-    for place, rollout in sorted(enumerate(order, 1), key=lambda pair: reviewer not in begun.get(pair[1], ())):
+    for rollout in sorted(order, key=lambda each: reviewer not in begun.get(each, ())):
         if rollout not in begun:
-            yield from verdicts.filter(rollout=rollout)
+            yield from _in_order(judged(grading, rollout))
             continue
-        is_mine, is_shared = reviewer in begun[rollout], place % SHARED_EVERY == 0
         for verdict in started[rollout]:
             names = labellers[item_of(verdict)]
-            if reviewer not in names and (is_shared or (is_mine and not names)):
+            if reviewer not in names and (overlap or (reviewer in begun[rollout] and not names)):
                 yield verdict
             elif not names:
                 abandoned.append(verdict)
     yield from abandoned
 
 
-def by_disagreement(grading: Grading, reviewer: str) -> QuerySet[Verdict]:
+def by_disagreement(grading: Grading, reviewer: str, overlap: bool) -> QuerySet[Verdict]:
     """A panel split, another grading or a reviewer said otherwise, the judge was unsure, or it is a finding."""
-    labels = labels_of([grading.run_id])
-    others = Verdict.objects.filter(Q(source=VerdictSource.MODEL, grading__baseline=None) | Q(reviewer__gt=""))
+    settled = Q() if overlap else Q(sampling=Sampling.DISAGREEMENT, value__isnull=False)
+    labels = labels_of([grading.run_id]).filter(Q(reviewer=reviewer) | settled)
+    others = Verdict.objects.filter(
+        Q(source=VerdictSource.MODEL, grading__baseline=None) | Q(reviewer__gt="", stale=False)
+    )
     differing = _same_item(others.filter(Q(value__lt=OuterRef("value")) | Q(value__gt=OuterRef("value"))))
     is_finding = Q(value=1) if grading.purpose else Q()
     doubted = judged(grading).filter(Q(disagreement__gt=0) | Q(confidence__lt=UNSURE) | is_finding | Exists(differing))
-    unlabelled = doubted.exclude(Exists(_same_item(labels.filter(reviewer=reviewer)))).select_related("criterion")
+    unlabelled = doubted.exclude(Exists(_same_item(labels)))
     return unlabelled.order_by(F("disagreement").desc(nulls_last=True), F("confidence").asc(nulls_last=True), "id")
 
 
-def queue_for(grading: Grading, by: str, reviewer: str) -> Iterator[Verdict]:
-    return at_random(grading, reviewer) if by == Sampling.RANDOM else by_disagreement(grading, reviewer).iterator(100)
+def queue_for(grading: Grading, request: QueueRequest, caller: Caller, sheet_size: int = 0) -> Iterator[Verdict]:
+    """Each rollout is held for the reviewer as it is reached. A viewer cannot label, and so holds nothing.
+
+    For a sheet, the queue ends before the first rollout past `sheet_size`.
+    """
+    reviewer, overlap = reviewer_of(caller, request.reviewer), request.overlap
+    is_random, can_hold = request.by == Sampling.RANDOM, not caller.user or caller.user.can_run
+    is_free = dict.fromkeys(() if overlap else holds.held_by_others(grading, reviewer), False)
+    given = 0
+    for verdict in (at_random if is_random else _in_batches)(grading, reviewer, overlap):
+        if (rollout := verdict.rollout_id) not in is_free:
+            if sheet_size and given == sheet_size:
+                return
+            is_free[rollout] = not can_hold or holds.hold(grading, rollout, reviewer, bool(sheet_size)) or overlap
+            given += is_free[rollout]
+        if is_free[rollout]:
+            yield verdict
 
 
-def item_fields(grading: Grading, verdict: Verdict, sampling: str) -> dict[str, Any]:
+def _in_batches(grading: Grading, reviewer: str, overlap: bool) -> Iterator[Verdict]:
+    """The queue by disagreement. No cursor stays open, since SQLite cannot write from a read that has fallen behind."""
+    ids = list(by_disagreement(grading, reviewer, overlap).values_list("id", flat=True))
+    for chunk in bulk.in_chunks(ids, 100):
+        found = Verdict.objects.select_related("criterion").in_bulk(chunk)
+        yield from (found[id_] for id_ in chunk if id_ in found)
+
+
+def item_fields(grading: Grading, verdict: Verdict, sampling: str, shown: Shown | None = None) -> dict[str, Any]:
+    """`shown` is the verdict's rollout, if the caller has loaded it."""
     assert verdict.criterion
     criteria = load_versions([verdict.criterion.version_id])[verdict.criterion.version_id].criteria
     return {
@@ -97,9 +132,19 @@ def item_fields(grading: Grading, verdict: Verdict, sampling: str) -> dict[str, 
         "context": questions_of(criteria)[verdict.criterion.position - 1].context,
         "about": verdict.criterion.about,
         "choices": words_for(grading.rules.is_binary),
+        "seen": seen_of(grading, verdict, shown),
     }
 
 
-def next_item(grading: Grading, by: str, reviewer: str) -> dict[str, Any] | None:
-    verdict = next(queue_for(grading, by, reviewer), None)
-    return item_fields(grading, verdict, by) if verdict else None
+def seen_of(grading: Grading, verdict: Verdict, shown: Shown | None = None) -> str:
+    """Empty but for a live trace, since no other rollout can change."""
+    if not is_live(grading.run):
+        return ""
+    return (shown or Shown.of(verdict.rollout)).fingerprint(grading, verdict.criterion, verdict.turn)
+
+
+def next_item(grading: Grading, request: QueueRequest, caller: Caller) -> dict[str, Any] | None:
+    verdict = next(queue_for(grading, request, caller), None)
+    if not caller.user or caller.user.can_run:
+        holds.release_open(grading, reviewer_of(caller, request.reviewer), verdict.rollout_id if verdict else None)
+    return item_fields(grading, verdict, request.by) if verdict else None

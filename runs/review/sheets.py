@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import Any
 
+from django.db.models import F
 from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
@@ -16,11 +17,13 @@ from evalhub.engine.formats.tables import Source, column_key, read_table
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.grading.marking import reference_for
 from runs.models import Grading, Rollout, Verdict
+from runs.queries.links import is_live
 from runs.queries.marks import rubrics_of
-from runs.queries.transcripts import load_transcripts
-from runs.review.labelling import NewLabel, add_labels, reviewer_of
+from runs.review import holds
+from runs.review.labelling import NewLabel, add_labels
 from runs.review.labels import item_of, judged, labels_of
-from runs.review.queue import QueueRequest, item_fields, queue_for
+from runs.review.queue import QueueRequest, item_fields, queue_for, seen_of
+from runs.review.seen import STALE, Shown
 from runs.services.endpoints import Caller
 
 MOST_LABELS = 50_000
@@ -48,39 +51,47 @@ def _place(verdict: Verdict, rollout: Rollout) -> list[Any]:
 
 def blank_sheet(grading: Grading, request: SheetRequest, caller: Caller) -> Iterator[str]:
     """The head of a reviewer's queue, without the judge's verdicts."""
-    yield BOM + csv_line([*_COLUMNS, "criterion_text", "context", "transcript"])
-    queue = queue_for(grading, request.by, reviewer_of(caller, request.reviewer))
-    for rollout_id, verdicts in islice(groupby(queue, lambda verdict: verdict.rollout_id), request.rollouts):
+    seen_column = ["seen"] * is_live(grading.run)
+    yield BOM + csv_line([*_COLUMNS, "criterion_text", "context", "transcript", *seen_column])
+    queue = queue_for(grading, request, caller, request.rollouts)
+    for rollout_id, verdicts in groupby(queue, lambda verdict: verdict.rollout_id):
         rollout = Rollout.objects.select_related("row__scenario").get(pk=rollout_id)
-        transcript = load_transcripts([rollout_id])[rollout_id]
+        shown = Shown.of(rollout)
         reference = as_text(reference_for(rollout.row.as_value(), grading.rules))
         for verdict in verdicts:
             assert verdict.criterion
-            item = item_fields(grading, verdict, request.by)
-            text = Evidence.of(shown_events(transcript, verdict.criterion.about, verdict.turn)).body
+            item = item_fields(grading, verdict, request.by, shown)
+            text = Evidence.of(shown_events(shown.transcript, verdict.criterion.about, verdict.turn)).body
             text += f"\n\nReference answer:\n{reference}" * bool(reference)
             if len(text) > CELL:
                 text = f"Too long for a cell: read it with evalhub events {rollout_id}\n\n{text[:CELL]}…"
-            yield csv_line(
-                [*_place(verdict, rollout), request.by, "", request.reviewer, "", item["text"], item["context"], text]
-            )
+            cells = [request.by, "", request.reviewer, "", item["text"], item["context"], text]
+            yield csv_line([*_place(verdict, rollout), *cells, *(item[name] for name in seen_column)])
 
 
 def filled_sheet(grading: Grading) -> Iterator[str]:
     """The labels that bear on this grading, under whichever they were given, with its numbers for their criteria."""
-    yield BOM + csv_line([*_COLUMNS, "criterion_text"])
+    has_seen = is_live(grading.run)
+    yield BOM + csv_line([*_COLUMNS, "criterion_text", *["seen"] * has_seen])
     labels = labels_of([grading.run_id]).select_related("criterion").order_by("id")
     verdicts = judged(grading).filter(rollout__in=labels.values("rollout")).select_related("criterion", "rollout__row")
     verdict_of = {item_of(verdict): verdict for verdict in verdicts}
-    for label in labels.iterator():
+    for label in labels:
         if verdict := verdict_of.get(item_of(label)):
             said = (label.sampling, label.label, label.reviewer, label.reason)
-            yield csv_line([*_place(verdict, verdict.rollout), *said, verdict.criterion])
+            seen = [seen_of(grading, verdict)] * has_seen
+            yield csv_line([*_place(verdict, verdict.rollout), *said, verdict.criterion, *seen])
+    stale = labels_of([grading.run_id], stale=True).filter(
+        criterion__version=grading.rubric_id or F("rollout__row__rubric")
+    )
+    for label in stale.select_related("criterion", "rollout__row").order_by("id") if has_seen else ():
+        said = (label.sampling, label.label, label.reviewer, label.reason)
+        yield csv_line([*_place(label, label.rollout), *said, label.criterion, STALE])
 
 
 def import_labels(grading: Grading, source: Source, defaults: dict[str, str], caller: Caller) -> dict[str, Any]:
     """`defaults` has a `reviewer` and a `sampling` for the rows that give none."""
-    table = read_table(source, known={*_COLUMNS, *_ALIASES})
+    table = read_table(source, known={*_COLUMNS, *_ALIASES, "seen"})
     if len(table.records) > MOST_LABELS:
         raise InputError(f"{source.name} has over {MOST_LABELS:,} rows. Split it.")
     finder, blank = _Finder(grading), 0
@@ -94,14 +105,14 @@ def import_labels(grading: Grading, source: Source, defaults: dict[str, str], ca
             label = finder.label(defaults | {name: text for name, text in cells.items() if text})
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
-        earlier = requests.setdefault(
-            (label.rollout, label.criterion, label.turn, label.reviewer, label.sampling == "random"), (place, label)
-        )
+        key = (label.rollout, label.criterion, label.turn, label.reviewer, label.sampling == "random", label.seen)
+        earlier = requests.setdefault(key, (place, label))
         if earlier[1].verdict != label.verdict:
             raise InputError(f"{place}: {earlier[0].rpartition(', ')[2]} has another verdict by the same reviewer.")
     if not requests:
         raise InputError(f'{source.name} has no labels. Fill in its "verdict" column with met, partial or not_met.')
     stored = add_labels(grading, list(requests.values()), caller)
+    holds.release_sheet(grading, {label.rollout_id for label in stored})
     return {"labels": len(stored), "random": sum(label.sampling == "random" for label in stored), "blank": blank}
 
 
@@ -142,7 +153,7 @@ class _Finder:
         if not (word := _WORDS.get(column_key(cells["verdict"]).removesuffix(".0"))):
             raise InputError(f'the verdict "{shorten(cells["verdict"], 40)}" should be met, partial or not_met.')
         rollout = self._rollout(cells)
-        fields = {name: cells[name] for name in ("reviewer", "comment") if name in cells}
+        fields = {name: cells[name] for name in ("reviewer", "comment", "seen") if name in cells}
         numbers = {
             "rollout": rollout,
             "criterion": self._criterion(rollout, cells),

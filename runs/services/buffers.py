@@ -16,8 +16,8 @@ from runs.queries.strategy import buffer_of, settings_with_strategy
 from runs.queries.transcripts import load_steps
 from runs.queries.trials import trials_of
 from runs.requests import NewBuffer, run_settings
+from runs.services.derived_suites import store_derived
 from runs.services.endpoints import Caller
-from runs.services.suites import store_suite
 
 
 def save_buffer(run: Run, grading: Grading | None, request: NewBuffer, caller: Caller) -> Suite:
@@ -46,4 +46,5 @@ def save_buffer(run: Run, grading: Grading | None, request: NewBuffer, caller: C
             rows.append(row)
     grader = (grading.grader if grading else "") or run.suite.grader.replace(PER_SCENARIO, "")
     about = f"Single improvement steps from run {run.pk}, by falling reward variance."
-    return store_suite(SuiteFile(request.name, f"run {run.pk}", "a buffer", rows, about, grader), user=caller.user)
+    file = SuiteFile(request.name, f"run {run.pk}", "a buffer", rows, about, grader)
+    return store_derived(file, run.suite, request.new_version, caller.user)

@@ -12,6 +12,7 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.options import Options
 from runs.models import Event, Note
 from runs.queries.filters import ANY_NOTE, with_tag
+from runs.queries.links import event_query, present_seq
 from runs.queries.rollouts import find_rollout
 from runs.services import stages
 from runs.services.endpoints import Caller
@@ -42,16 +43,16 @@ class NewNote(Options):
         return self
 
 
-def add_note(request: NewNote, caller: Caller) -> Note:
+def add_note(request: NewNote, caller: Caller, edition: int | None = None) -> Note:
+    """`edition` is that of the page on which the event was chosen. If the event has gone, it is on the rollout."""
     caller.require(Role.RESEARCHER, "Writing a note")
     rollout = find_rollout(request.rollout)
     with stages.locked_run(rollout.run_id):
-        if request.event and not rollout.events.filter(set_aside=0, seq=request.event).exists():
+        seq = request.event and present_seq(rollout.pk, request.event, edition)
+        if seq and not rollout.events.filter(set_aside=0, seq=seq).exists():
             raise NotFoundError(f"Rollout {rollout.pk} has no event {request.event}.")
         by = {"author": caller.user.username, "created_by": caller.user} if caller.user else {}
-        return Note.objects.create(
-            rollout=rollout, seq=request.event, text=request.text.strip(), tags=request.tags, **by
-        )
+        return Note.objects.create(rollout=rollout, seq=seq, text=request.text.strip(), tags=request.tags, **by)
 
 
 def remove_note(note_id: int, caller: Caller) -> Note:
@@ -66,13 +67,14 @@ def remove_note(note_id: int, caller: Caller) -> Note:
 def all_notes(rollout: int | None = None, run: int | None = None, tag: str = "") -> QuerySet[Note]:
     wanted = {name: id_ for name, id_ in (("rollout", rollout), ("rollout__run", run)) if id_ is not None}
     notes = Note.objects.filter(rollout__run__draft_of=None, **wanted).select_related("rollout").order_by("id")
+    notes = notes.prefetch_related("rollout__run")
     return with_tag(notes, tag) if tag else notes
 
 
 def note_fields(note: Note) -> dict[str, Any]:
     return {
         "id": note.pk,
-        "url": note.get_absolute_url(),
+        "url": note.rollout.get_absolute_url() + (f"?{event_query(note.rollout, note.seq)}" if note.seq else ""),
         "run": note.rollout.run_id,
         "rollout": note.rollout_id,
         "event": note.seq,

@@ -1,7 +1,7 @@
 """Trying a draft on a sample of the runs that earlier versions graded.
 
 A preview is a hidden grading of each run, by a copy of the draft. Its judges' answers are kept like any others, so a
-regrading after the draft is published does not pay for them again.
+regrading after the draft is published does not pay for them again. `runs.worker.preview` does the marking.
 """
 
 from dataclasses import asdict
@@ -17,6 +17,7 @@ from evalhub.engine.core.text import digest
 from evalhub.engine.grading.marking import questions_of, reference_is_shown
 from evalhub.engine.grading.rubric import needs_judge
 from rubrics.models import RubricVersion, VersionStatus
+from rubrics.queries import curated
 from rubrics.services import fixed_version, lock
 from runs.models import Grading, Purpose, Rollout, Run, Stage, StageKind, Status
 from runs.requests import NewPreview
@@ -52,8 +53,11 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
         old.delete()
         draft.rubric.versions.filter(status=VersionStatus.PREVIEW).delete()
         copy = fixed_version(draft.rubric, 0, draft.as_values(), draft.rules, VersionStatus.PREVIEW)
-        rules = [_rules_for(copy, baseline) for baseline in baselines]
+        rules = [rules_for(copy, baseline) for baseline in baselines]
         is_free = all(_asks_nothing_new(copy, *pair) for pair in zip(baselines, rules, strict=True))
+        for baseline in baselines:
+            before = version_before(baseline)
+            is_free = is_free and _asks_nothing_new(before, baseline, rules_for(before, baseline))
         for baseline, its_rules in zip(baselines, rules, strict=True):
             _start(copy, baseline, its_rules, None if is_free else request.scenarios, caller)
         if request.budget is not None:
@@ -61,11 +65,19 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
             Grading.with_previews.filter(rubric=copy).update(budget=new_budget(request.budget, judges))
 
 
-def _rules_for(draft: RubricVersion, baseline: Grading) -> Rules:
-    """The draft's, except where the grading had set its rubric's aside."""
+def version_before(baseline: Grading) -> RubricVersion:
+    """What the draft is set against: the version that it edits, even where a run was last graded by an older one."""
+    assert baseline.rubric
+    latest = curated(baseline.rubric.rubric.versions).exclude(status=VersionStatus.DRAFT)[0]
+    lacks_judge = not baseline.judge and (needs_judge(latest.as_values()) or latest.scoring in RATED)
+    return baseline.rubric if lacks_judge else latest
+
+
+def rules_for(version: RubricVersion, baseline: Grading) -> Rules:
+    """The version's, except where the grading had set its rubric's aside."""
     assert baseline.rubric
     used, own = asdict(baseline.rules), asdict(baseline.rubric.rules)
-    return Rules(**asdict(draft.rules) | {name: value for name, value in used.items() if value != own[name]})
+    return Rules(**asdict(version.rules) | {name: value for name, value in used.items() if value != own[name]})
 
 
 def _asks_nothing_new(draft: RubricVersion, baseline: Grading, rules: Rules) -> bool:

@@ -39,6 +39,10 @@ LAST_TRIES_SECONDS = 10.0
 
 
 def _handler_of(stage: Stage) -> type[Handler]:
+    if stage.kind == StageKind.GRADE and stage.grading and stage.grading.baseline_id:
+        from runs.worker.preview import Preview
+
+        return Preview
     if not stage.is_audit:
         return HANDLERS[stage.kind]
     from runs.worker import audit  # `evalhub run` starts faster without it

@@ -4,9 +4,10 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalhub.engine.core.errors import ConflictError
-from frontend.forms.rubrics import _stamp, cells_of
+from frontend.forms.rubrics import cells_of
 from rubrics.models import Rubric, RubricVersion
 from rubrics.queries import find_version
+from rubrics.services import page_stamp
 from runs.models import Run
 from tests.app.test_bundles import bundle
 from tests.engine.test_rubrics import RICH
@@ -36,7 +37,7 @@ def form_of(version=None, *rows, **fields):
         | {
             "scoring": "points",
             "verdicts": version.verdicts if version else "binary",
-            "stamp": _stamp(version.rubric_id) if version else "",
+            "stamp": page_stamp(version.rubric_id) if version else "",
         }
         | fields
     )
@@ -140,11 +141,12 @@ def test_a_preview_of_new_words_judges_a_sample_shows_its_flips_and_is_not_paid_
     found = previewed(api, draft, scenarios=2)
     flips = sorted((flip["run"], flip["before"], flip["after"]) for flip in found["flips"])
     assert flips == [(two_runs[0].pk, "not_met", "met")] * 2 + [(two_runs[1].pk, "met", "not_met")] * 2
-    assert (found["judged"], found["reused"], found["cost_usd"], len(judge.calls)) == (4, 4, pytest.approx(0.4), 4)
+    calls = 4 * (1 + 2 * 2)  # each flip is checked twice in each wording
+    assert (found["judged"], found["reused"], found["cost_usd"], len(judge.calls)) == (4, 4, pytest.approx(2), calls)
     assert "4 verdicts flip" in pages.get(f"/admin/rubrics/rubric/{draft.rubric_id}/preview/").text
     assert previewed(api, draft, scenarios=2)["judged"] == 0
     api.post(f"/api/v1/rubrics/{draft.pk}/publish/")
-    assert (regrade(two_runs[0], **JUDGED)["score"]["mean"], len(judge.calls)) == (1, 5)
+    assert (regrade(two_runs[0], **JUDGED)["score"]["mean"], len(judge.calls)) == (1, calls + 1)
     assert api.delete(f"/api/v1/runs/{two_runs[0].pk}/").status_code == 204
 
 
@@ -192,7 +194,8 @@ def test_a_group_whose_text_is_cleared_is_refused_and_not_dropped(pages):
 
 
 def test_a_preview_compares_a_criterion_in_wholly_new_words_and_fails_with_its_judge(api, judge, two_runs):
-    judge.script = by_criterion(brevity="met", other=error(400))
+    earlier, new = judge.script, by_criterion(brevity="met", other=error(400))
+    judge.script = lambda call: (earlier if call.prompt.endswith("short") else new)(call)
     assert previewed(api, rubric_from({"text": "right", "weight": 2}, "brevity", draft=True))["flipped"] == 3
     found = previewed(api, rubric_from("right", "short", "other", draft=True))
     assert (found["status"], found["ranking_changed"], "no earlier verdict" in found["warnings"][-1]) == (

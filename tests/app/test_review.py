@@ -92,17 +92,18 @@ def test_the_score_is_corrected_only_by_enough_whole_rollouts_drawn_at_random(ap
     assert found["criteria"][1]["met"]["needed"] == 10
 
 
-def test_reviewers_share_the_sample_out_and_meet_on_every_fifth_rollout(api, run):
-    def labelled_by(name, flip=False):
+def test_reviewers_share_the_sample_out_and_meet_only_if_they_ask_to(api, run):
+    def labelled_by(name, count, flip=False, **query):
         rollouts = []
-        for _ in range(10):
-            item = next_for(api, run, reviewer=name)
+        for _ in range(2 * count):
+            item = next_for(api, run, reviewer=name, **query)
             label(api, item, "met" if flip and item["criterion"] == 2 else None, reviewer=name)
             rollouts.append(item["rollout"])
         return rollouts[::2]
 
-    first, second = labelled_by("a"), labelled_by("b", flip=True)
-    assert (set(first) & set(second), first == sorted(first)) == ({first[4]}, False)
+    first, second = labelled_by("a", 5), labelled_by("b", 5)
+    assert (set(first) & set(second), first == sorted(first)) == (set(), False)
+    assert labelled_by("b", 1, flip=True, overlap=True) == first[:1]
     people = api.get(f"/api/v1/runs/{run.pk}/calibration/").json()["people"]
     assert (people["verdicts"], people["agreement"]) == (2, 0.5)
 
@@ -126,7 +127,7 @@ def test_the_disagreement_queue_has_what_another_judging_saw_otherwise_and_label
 
 
 def test_the_review_page_does_not_show_the_judges_verdict_and_a_label_can_be_undone(pages, api, run):
-    url, item = f"/review/{run.grading_id}/", next_for(api, run)
+    url, item = f"/review/{run.grading_id}/", next_for(api, run, reviewer="admin")
     assert not re.search(r"It is (not_)?met\.|Passed|Failed", pages.get(url).text)
     assert "rude</p>" in pages.post(url, item | {"verdict": "met"}).text
     assert "This rubric is binary" in pages.post(url, item | {"verdict": "partial"}).text

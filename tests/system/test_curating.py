@@ -55,7 +55,7 @@ def test_write_a_rubric_edit_preview_publish_regrade_label_and_read_the_calibrat
     page.get_by_role("button", name="Regrade").click()
     expect(page.locator("#run-head .status")).to_have_text("completed")
     expect(page.locator(".big")).to_have_text("100.0%")
-    assert len(judge.calls) == 12 + 4
+    assert len(judge.calls) == 12 + 4 * 5  # the preview checks each flip twice in each wording
 
     page.get_by_role("link", name="Criteria").click()
     inert_and_accessible(page)

@@ -1,6 +1,7 @@
 """Putting a question to a judge's model until its reply can be read."""
 
 import asyncio
+import copy
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any, TypeVar
 
@@ -39,6 +40,12 @@ class Asker:
 
     def key(self, *asked: Any) -> str:
         return digest([self._who, *asked])[:40]
+
+    def repeating(self, number: int) -> "Asker":
+        """One whose answers are remembered apart, so that it asks what has been answered once more."""
+        again = copy.copy(self)
+        again._who = [*self._who, number]
+        return again
 
     def limit_on(self, text: str) -> int | None:
         """It belongs in a key: an answer from before the limit was set may be of a text that the server cut."""

@@ -36,10 +36,13 @@ class Evidence:
     entries: tuple[Entry, ...]
     reference: str = ""
     name: str = "transcript"
+    is_traced: bool = False
+    """Its events were made from spans, so a late one can renumber them."""
 
     @classmethod
     def of(cls, events: Iterable[Event], target: Any = None) -> "Evidence":
-        return cls(tuple(map(_entry, events)), as_text(target))
+        shown = list(events)
+        return cls(tuple(map(_entry, shown)), as_text(target), is_traced=any("span_id" in each.body for each in shown))
 
     @cached_property
     def body(self) -> str:
@@ -52,7 +55,8 @@ class Evidence:
 
     @cached_property
     def digest(self) -> str:
-        return digest(self.text)
+        """The same for evidence that a judge need not be asked about again."""
+        return digest([[each[1:] for each in self.entries], self.reference] if self.is_traced else self.text)
 
     @cached_property
     def planted(self) -> list[Any]:

@@ -57,7 +57,8 @@ class Judge:
         told = (
             prompts.WEIGHING + prompts.YES_OR_NO if self.weighs else prompts.instructions(self.is_binary, self.together)
         )
-        return self.asker.key(told, evidence.digest, question, self.asker.limit_on(evidence.body))
+        asked = question.unnumbered() if evidence.is_traced else question
+        return self.asker.key(told, evidence.digest, asked, self.asker.limit_on(evidence.body))
 
     def _schema(self, key: str = "") -> dict[str, object]:
         verdict = {"type": "string", "enum": prompts.words_for(self.is_binary)}

@@ -1,5 +1,6 @@
 """What a judge is told, and the shapes that it answers in. The evidence comes first, so that it can be cached."""
 
+import re
 from typing import Any, NamedTuple
 
 from evalhub.engine.grading.rubric import CREDIT
@@ -49,6 +50,9 @@ Reply with one JSON object, whose "scores" has an item for every attempt:
 - "score": from 0 to 1."""
 
 
+_ONLY_THE_TURN = "Judge only the assistant's turn that opens at event"
+
+
 class Question(NamedTuple):
     text: str
     context: str = ""
@@ -61,6 +65,13 @@ class Question(NamedTuple):
 
     def within(self, context: str) -> "Question":
         return self._replace(context=f"{self.context}\n{context}".strip())
+
+    def on_turn(self, seq: int) -> "Question":
+        return self.within(f"{_ONLY_THE_TURN} {seq}." if seq else "")
+
+    def unnumbered(self) -> "Question":
+        """Without its turn's number. The evidence ends with that turn, so it says which is meant."""
+        return self._replace(context=re.sub(rf"(?<={_ONLY_THE_TURN}) \d+", "", self.context))
 
 
 def words_for(is_binary: bool) -> list[str]:

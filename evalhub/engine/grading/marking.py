@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Criterion, Rules, leaves_of, paths_of
@@ -68,14 +68,7 @@ class Marker:
             guide = () if self.rules.scoring in WITHOUT_CRITERIA else criteria
             answers = await all_of(rate(asker, evidence, guide, memory) for asker in self._askers.values())
             return Marked.by(by_panel(dict(zip(self._askers, answers, strict=True))))
-        decisions = await self._decide(criteria, row, transcript, memory)
-        by_turn = defaultdict(list)
-        for decision in decisions:
-            if decision.turn and decision.criterion is not None:
-                by_turn[decision.criterion].append(decision)
-        decisions += [_summed_up(criteria[index], turns) for index, turns in by_turn.items()]
-        for decision in decisions:
-            decision.label = "" if decision.value is None else word_for(decision.value)
+        decisions = await self.decide(criteria, leaves_of(criteria), row, transcript, memory)
         whole = [decision for decision in decisions if not decision.turn]
         if missing := [decision for decision in whole if decision.value is None]:
             return Marked(
@@ -84,6 +77,20 @@ class Marker:
         credits = {decision.criterion or 0: decision.value or 0.0 for decision in whole}
         mistake = MUST_PASS if unmet_musts(criteria, credits) else ""
         return Marked(rubric_score(criteria, credits, self.rules), decisions, mistake)
+
+    async def decide(
+        self, criteria: Sequence[Criterion], indexes: Iterable[int], row: Row, transcript: Transcript, memory: Memory
+    ) -> list[Decision]:
+        """The verdicts on some of the criteria. One about each turn has a verdict for each, and one for them all."""
+        decisions = await self._decide(criteria, indexes, row, transcript, memory)
+        by_turn = defaultdict(list)
+        for decision in decisions:
+            if decision.turn and decision.criterion is not None:
+                by_turn[decision.criterion].append(decision)
+        decisions += [_summed_up(criteria[index], turns) for index, turns in by_turn.items()]
+        for decision in decisions:
+            decision.label = "" if decision.value is None else word_for(decision.value)
+        return decisions
 
     async def rank(
         self, criteria: Sequence[Criterion], row: Row, transcripts: Sequence[Transcript], memory: Memory
@@ -97,19 +104,18 @@ class Marker:
         return Evidence.of(shown_events(transcript, about, turn), reference_for(row, self.rules))
 
     async def _decide(
-        self, criteria: Sequence[Criterion], row: Row, transcript: Transcript, memory: Memory
+        self, criteria: Sequence[Criterion], indexes: Iterable[int], row: Row, transcript: Transcript, memory: Memory
     ) -> list[Decision]:
         questions, turns, decisions = questions_of(criteria), turns_of(transcript), []
         views: dict[tuple[str, int], dict[int, Question]] = defaultdict(dict)
-        for index in leaves_of(criteria):
+        for index in indexes:
             criterion = criteria[index]
             for turn in turns if criterion.about == "turn" else [0]:
                 if criterion.grader:
                     decision = await self._run(criterion, row, up_to(transcript, turn) if turn else transcript)
                     decisions.append(replace(decision, criterion=index, turn=turn))
                 else:
-                    only = f"Judge only the assistant's turn that opens at event {turn}." if turn else ""
-                    views[criterion.about, turn][index] = questions[index].within(only)
+                    views[criterion.about, turn][index] = questions[index].on_turn(turn)
 
         async def judged(about: str, turn: int, asked: dict[int, Question]) -> list[Decision]:
             evidence = self._evidence(row, transcript, about, turn)

@@ -29,7 +29,8 @@ def _guide(criteria: Sequence[Criterion]) -> str:
 
 async def rate(asker: Asker, evidence: Evidence, criteria: Sequence[Criterion], memory: Memory) -> Answer:
     prompt = (prompts.RATING, evidence.text, f"{_guide(criteria)}Rate the assistant's work from 1 to 10.")
-    if known := memory.known.get(key := asker.key(prompt, asker.limit_on(evidence.body))):
+    asked = (prompt[0], evidence.digest, prompt[2]) if evidence.is_traced else prompt
+    if known := memory.known.get(key := asker.key(asked, asker.limit_on(evidence.body))):
         return known
     schema = prompts.schema(asker.is_bounded, rating={"type": "integer", "enum": list(range(1, 11))})
     try:

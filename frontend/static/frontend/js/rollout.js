@@ -22,9 +22,20 @@ const detail = new Detail(byId("detail"), find);
 const timeline = new Timeline(byId("timeline"), marks, select);
 const steps = new Steps(byId("steps"), dress, () => find.highlight("in-steps", byId("steps")));
 
+/** Late spans renumber a live trace's events, so a link to one says which numbering it means. */
+const edition = () => ("renumbers" in page.dataset ? page.dataset.edition : "");
+
+function pin(link) {
+  if (!edition()) return;
+  const url = new URL(link.href);
+  if (!url.searchParams.has("edition")) url.searchParams.set("edition", edition());
+  link.href = url;
+}
+
 function dress(row) {
   const seq = Number(row.dataset.seq);
   const [index, link, fold] = [outline.indexOf(seq), row.querySelector("a"), row.querySelector("button")];
+  pin(link);
   link.ariaCurrent = seq === selected ? "true" : null;
   for (const [name, seqs] of Object.entries(marks)) row.classList.toggle(name, seqs.has(seq));
   if (index < 0) return;
@@ -65,6 +76,7 @@ function arrange(follow = false) {
 function remark() {
   const seqsOf = (links) => new Set([...page.querySelectorAll(links)].map((link) => Number(link.dataset.cites)));
   Object.assign(marks, { cited: seqsOf("#brief [data-cites]"), noted: seqsOf("#notes [data-cites]"), found: new Set(find.seqs) });
+  for (const link of page.querySelectorAll('#head a[href^="?event="], #notes a[href^="?event="]')) pin(link);
   steps.redress();
   timeline.draw();
   find.report(selected);
@@ -80,7 +92,7 @@ function select(seq) {
     for (const holder of outline.holdersOf(index)) folded.delete(String(holder));
     arrange();
   }
-  write({ event: seq, hide: hidden, fold: folded });
+  write({ event: seq, edition: edition(), hide: hidden, fold: folded });
   steps.redress();
   steps.reveal(seq);
   if (byId("steps").contains(document.activeElement)) steps.row(seq)?.querySelector("a").focus({ preventScroll: true });
@@ -134,12 +146,13 @@ page.addEventListener("click", (event) => {
   select(Number(link.dataset.cites ?? link.parentElement.dataset.seq));
 });
 page.addEventListener("htmx:configRequest", ({ detail: request }) => {
-  if (request.parameters.on === "event") request.parameters.event = selected;
+  if (request.parameters.on === "event") Object.assign(request.parameters, { event: selected, edition: edition() });
 });
 page.addEventListener("htmx:afterSettle", ({ target }) => target.closest("#notes") && remark());
 
 /** A restart or a late span has renumbered the events. The selection stays on the same one. */
-function replaceOutline(fresh) {
+function replaceOutline(fresh, freshEdition) {
+  page.dataset.edition = freshEdition;
   const same = fresh.counterpart(outline, outline.indexOf(selected));
   outline = fresh;
   steps.forget();
@@ -163,19 +176,19 @@ function extendOutline(after, isLoaded) {
 
 /** Load the outline a chunk at a time, and go on asking for more for as long as the rollout may grow. */
 async function follow() {
-  let { edition, state } = page.dataset;
+  let { edition: loadingEdition, state } = page.dataset;
   for (let [loading, isLoaded] = [outline, false]; ; ) {
     const after = loading.seq.at(-1) ?? 0;
     const text = await get("outline/", { after });
     const news = text === null ? null : JSON.parse(text);
-    if (news && String(news.edition) !== edition) {
-      [edition, loading] = [String(news.edition), new Outline()];
+    if (news && String(news.edition) !== loadingEdition) {
+      [loadingEdition, loading, state] = [String(news.edition), new Outline(), null]; // the verdicts' citations may have moved
       continue;
     }
     if (news && (news.columns.seq.length || !isLoaded || loading !== outline)) {
       loading.extend(news);
       if (loading === outline) extendOutline(after, isLoaded);
-      else if (!news.more) replaceOutline(loading);
+      else if (!news.more) replaceOutline(loading, loadingEdition);
     }
     if (news && news.state !== state) {
       state = news.state;
@@ -190,6 +203,7 @@ async function follow() {
   }
 }
 
+if (edition() && read("event")) write({ edition: edition() });
 remark();
 steps.reveal(selected);
 find.look();
