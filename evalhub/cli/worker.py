@@ -1,8 +1,10 @@
 import signal
 import threading
+import time
 
 import click
 from django.conf import settings
+from django.db import connection
 
 from evalhub import bootstrap
 from evalhub.cli import options
@@ -10,6 +12,7 @@ from evalhub.cli.output import result, say
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.local.provider import is_installed
+from runs import outages
 from runs.models import Queue
 from runs.worker import Worker
 
@@ -20,12 +23,14 @@ from runs.worker import Worker
 @json_option
 def command(queues: str | None) -> int:
     """Work on queued runs: as a Celery worker if REDIS_URL is set, and otherwise straight from the database."""
-    bootstrap.start()
     names = [name.strip() for name in queues.split(",")] if queues else list(Queue.values)
     if unknown := [name for name in names if name not in Queue.values]:
         raise InputError(f'There is no queue "{unknown[0]}". Choose from: {", ".join(Queue.values)}.')
     if not queues and not is_installed():
         names.remove(Queue.GPU)
+    if connection.vendor == "postgresql":
+        _wait_for_postgres()
+    bootstrap.start()
     result({"queues": names}, lambda: say(f"Working on: {', '.join(names)}"))
     if settings.REDIS_URL:
         from evalhub.celery import app
@@ -45,3 +50,18 @@ def command(queues: str | None) -> int:
         signal.signal(number, lambda *_: stopping.set())
     Worker(names, should_stop=stopping.is_set).run()
     return 0
+
+
+def _wait_for_postgres() -> None:
+    """Until the server takes connections. A wrong password or database name is no reason to wait, and fails later."""
+    from psycopg.conninfo import make_conninfo
+    from psycopg.pq import PGconn, Ping
+
+    given = connection.get_connection_params()
+    address = make_conninfo(**{name: value for name, value in given.items() if isinstance(value, str | int)})
+    has_said = False
+    while PGconn.ping(address.encode()) in (Ping.NO_RESPONSE, Ping.REJECT):
+        if not has_said:
+            say("The PostgreSQL server that DATABASE_URL names is not taking connections. Waiting for it.")
+        has_said = True
+        time.sleep(outages.RETRY_SECONDS)

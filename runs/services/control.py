@@ -1,6 +1,7 @@
 """Cancelling, pausing, resuming and deleting runs."""
 
 import json
+from typing import Any
 
 from django.db.models import Exists, OuterRef
 
@@ -10,10 +11,23 @@ from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from runs.imports.drafts import discard, hide
-from runs.models import ACTIVE, Grading, Job, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
+from runs.models import (
+    ACTIVE,
+    Endpoint,
+    Grading,
+    Job,
+    RolloutStatus,
+    Run,
+    Score,
+    Stage,
+    StageKind,
+    Status,
+    VerdictStatus,
+)
 from runs.operations import space
 from runs.requests import Resumption, run_settings
 from runs.services import stages
+from runs.services.budgets import budget_in_force
 from runs.services.endpoints import Caller, ChosenModel, refreshed
 from runs.services.grading_plans import require_price
 from runs.services.gradings import find_grading
@@ -61,43 +75,71 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
             raise ConflictError(f"Run {run_id} was imported, so it cannot be carried on here. It can be graded again.")
         if runs_code(run, grading):
             caller.require_local(f"Run {run_id}")
-        model = None
+        generation = run.stages.get(kind=StageKind.GENERATE)
+        generating = not run.is_imported and _requeue_rollouts(run, generation, request.retry_errors)
+        has_scoring = grading is not None and (
+            _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED
+        )
+        if generating:
+            _correct_models(run, request.api_key_env)
+        if grading and has_scoring:
+            _correct_judges(run, grading, request.judge_api_key_env)
+        model = judge = None
         if not run.is_imported and run.model_spec:
-            model = ChosenModel(run.model, refreshed(run.model_spec, run.endpoint, request.api_key_env), run.endpoint)
-            run.model_spec = model.spec.model_dump()
-        judge = None
+            model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
         if grading and grading.judge_spec:
-            spec = refreshed(grading.judge_spec, grading.judge_endpoint, request.judge_api_key_env)
-            judge = ChosenModel(grading.judge, spec, None)
-            grading.judge_spec = judge.spec.model_dump()
+            judge = ChosenModel(grading.judge, ModelSpec.parse(grading.judge_spec), None)
         if request.budget is not None:
-            if model:
+            payer = budget_in_force(run, grading)
+            if model and payer is run:
                 require_price(model, "at the start, with --price")
-            if helper := not run.is_imported and run_settings(run).helper:
+            if helper := payer is run and not run.is_imported and run_settings(run).helper:
                 require_price(ChosenModel(helper.label, helper, None), "at the start, with --helper-price")
             if judge:
                 require_price(judge, "at the start, with --judge-price")
             for member in map(ModelSpec.parse, grading.panel if grading else ()):
                 require_price(ChosenModel(member.label, member, None), "at the start, with a stored model's --price")
-            run.budget_usd = request.budget
+            payer.budget_usd = request.budget
+            payer.save(update_fields=["budget_usd"])
         if request.concurrency:
             if not run.is_imported:
                 run.settings = dumps(json.loads(run.settings) | {"concurrency": request.concurrency})
             if grading:
                 grading.settings["concurrency"] = request.concurrency
 
-        generation = run.stages.get(kind=StageKind.GENERATE)
-        generating = not run.is_imported and _requeue_rollouts(run, generation, request.retry_errors)
         if generating or (not run.is_imported and generation.status == Status.CANCELLED):
             _restart(generation, model if generating else None, caller)
             run.finished_at = None
         if grading:
-            if _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED:
+            if has_scoring:
                 _restart(grading.stage, judge, caller)
-            grading.save(update_fields=["judge_spec", "settings"])
-        run.save(update_fields=["model_spec", "budget_usd", "settings", "finished_at"])
+            grading.save(update_fields=["judge_spec", "panel", "settings"])
+        run.save(update_fields=["model_spec", "budget_usd", "settings", "notes", "finished_at"])
         stages.results_changed(run)
         stages.settle(run)
+
+
+def _correct_models(run: Run, api_key_env: str) -> None:
+    if run.model_spec:
+        run.model_spec = _corrected(run, run.model_spec, run.endpoint, api_key_env)
+    if helper := (settings := json.loads(run.settings)).get("helper"):
+        run.settings = dumps(settings | {"helper": _corrected(run, helper, None)})
+
+
+def _correct_judges(run: Run, grading: Grading, api_key_env: str) -> None:
+    if grading.judge_spec:
+        grading.judge_spec = _corrected(run, grading.judge_spec, grading.judge_endpoint, api_key_env)
+    grading.panel = [_corrected(run, member, None) for member in grading.panel]
+
+
+def _corrected(run: Run, stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str = "") -> dict[str, Any]:
+    """The spec to resume one of the run's models with. If its address has changed, the run's notes say so."""
+    spec = refreshed(stored, endpoint, api_key_env)
+    if spec.base_url != (before := stored.get("base_url", "")):
+        old, new = (url or "its provider's own address" for url in (before, spec.base_url))
+        said = f'The stored model "{spec.stored_model}" was corrected. Since the run was resumed, its calls go to'
+        run.notes = list(dict.fromkeys([*run.notes, f"{said} {new}, and no longer to {old}."]))
+    return spec.model_dump()
 
 
 def _restart(stage: Stage, model: ChosenModel | None, caller: Caller) -> None:

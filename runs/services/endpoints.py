@@ -81,6 +81,8 @@ def _described(reference: str, caller: Caller, **overrides: Any) -> tuple[ModelS
         data = endpoint.spec().model_dump()
         if overrides.get("base_url", data["base_url"]).rstrip("/") != data["base_url"]:
             data["api_key_env"] = ""  # a key goes to its own endpoint alone
+        else:
+            data["stored_model"] = endpoint.name
         if data["requests_per_minute"] and overrides.get("requests_per_minute", 0) > data["requests_per_minute"]:
             caller.require(Role.ADMIN, "Raising a stored model's rate limit")
         overrides["options"] = data["options"] | overrides.get("options", {})
@@ -103,13 +105,18 @@ def _local_name(name: str, caller: Caller) -> str:
 
 
 def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str) -> ModelSpec:
-    """The spec to resume with. An admin may have corrected the stored model's key variable or rate limit since."""
+    """The spec to resume with. An admin may have corrected the stored model's address, key variable or rate limit."""
     require_variable_name(api_key_env, "api_key_env")
     spec = ModelSpec.parse(stored | ({"api_key_env": api_key_env} if api_key_env else {}))
-    if endpoint is None or api_key_env:
+    endpoint = endpoint or Endpoint.objects.filter(name=spec.stored_model).first()
+    if endpoint is None or (now := endpoint.spec()).label != spec.label:
         return spec
-    now = endpoint.spec()
-    if (now.label, now.base_url) != (spec.label, spec.base_url):
+    if now.base_url != ("" if spec.base_url_env else spec.base_url):
+        if not spec.stored_model:  # the run was given an address of its own
+            return spec
+        moved = {"base_url": now.base_url, "base_url_env": "", "api_key_env": api_key_env or now.api_key_env}
+        spec = with_gateway(spec.model_copy(update=moved))
+    if api_key_env:
         return spec
     changes = {name: getattr(now, name) or getattr(spec, name) for name in ("api_key_env", "requests_per_minute")}
     return spec.model_copy(update=changes)

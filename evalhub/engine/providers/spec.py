@@ -74,10 +74,16 @@ class ModelSpec(Options):
     price: Price | None = None
     requests_per_minute: int | None = Field(None, ge=1, le=10**9)
     options: ModelOptions = Field(default_factory=ModelOptions)
+    stored_model: str = ""
+    """The name of the stored model whose address it has. A correction of that address reaches a resumed run."""
 
     @property
     def label(self) -> str:
         return f"{self.provider}/{self.model}"
+
+    def is_same_model(self, other: Self) -> bool:
+        """Whether they are equal, however each was named."""
+        return self == other.model_copy(update={"stored_model": self.stored_model})
 
     @field_validator("base_url")
     @classmethod

@@ -132,7 +132,7 @@ class Agent:
                     return reply.stop_reason
 
     def _start_helper(self, actor: str, environment: Environment, parent: int | None) -> Helper:
-        params = helper_params(self.params, is_same_model=self.helper is None or self.helper.spec == self.client.spec)
+        params = helper_params(self.params, self.helper is None or self.helper.spec.is_same_model(self.client.spec))
         agent = Agent(self.helper or self.client, params, environment, self.recorder, self.sample, None, self.options)
         agent.repeat, agent.actor, agent.parent = self.repeat, actor, parent
 

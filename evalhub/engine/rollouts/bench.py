@@ -53,7 +53,7 @@ class RowBench(Bench):
         if not self.model:
             raise InputError(NO_MODEL)
         model = self.helper if by_helper and self.helper else self.model
-        params = helper_params(self.params, is_same_model=model.spec == self.model.spec)
+        params = helper_params(self.params, model.spec.is_same_model(self.model.spec))
         if schema and model.provider.in_process:  # hosted APIs refuse its limits, and their models need none
             params = params.model_copy(update={"json_schema": schema, "max_tokens": None})
         agent = Agent(model, params, DeclaredTools(Scenario([])), recorder, sample, repeat=self.repeat)
