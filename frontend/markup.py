@@ -19,8 +19,8 @@ from frontend.verbatim import HIDDEN, verbatim
 _MARK_START, _MARK_END = "\ue000", "\ue001"  # private-use characters, which pass through Markdown as text
 # These stay as typed: in a model's reply they are usually LaTeX, arithmetic, code or a terminal's output.
 _AS_TYPED = ["image", "escape", "entity", "reference", "autolink", "strikethrough", "blockquote", "lheading", "hr"]
-# An indented line, or columns. Two spaces after a sentence are neither.
-_LAID_OUT = re.compile(r"\n(?: {2}|\t)[ \t]*[^\s$]|[^\s.!?:](?: {2}|\t)[ \t]*\S")
+# An indented line, or columns.
+_LAID_OUT = re.compile(r"\n(?: {2}|\t)[ \t]*[^\s$]|\S(?: {3}| ?\t)[ \t]*\S")
 _WORD_OR_PATH = re.compile(r"[A-Za-z0-9/)\]]")
 
 
@@ -124,7 +124,7 @@ def as_html(text: str, marked: tuple[int, int] | None = None) -> str:
     """`marked` is the start and end of words to highlight. Words inside maths take all of that maths with them."""
     tokens = [] if HIDDEN.search(text) or (is_json(text) and not text.startswith('"')) else _parser().parse(text)
     if not tokens or not _is_markdown(text, tokens):
-        return f"<pre><code>{verbatim(text, marked)}</code></pre>"
+        return f"<pre><code>{verbatim(text, marked)}</code></pre>" if text else ""
     if not marked or _MARK_START in text or _MARK_END in text:
         return _cleaner().clean(_parser().renderer.render(tokens, _parser().options, {}))
     start, end = marked

@@ -23,8 +23,10 @@ _DEFINES = re.compile(r"\\(?:def|let|(?:re)?new|Declare)")  # a macro can expand
 _HIDES = re.compile(r"\\[hv]?phantom|(?<!\\)%")
 _COMMAND = re.compile(r"\\[a-zA-Z]{2}")
 _REGULAR_EXPRESSION = re.compile(r"(?<!\\)\\(?:[a-zA-Z](?![a-zA-Z])|[./*+?^(\[\d])|\.[*+]|\][*+?]|\[\^")
-_NOT_A_FORMULA = re.compile(r"[a-z]{3}|[A-Z]{4}|\\[|\\]")
-_BESIDE_CODE = re.compile(r"[A-Za-z0-9\\/^|*'\"]")
+_NOT_A_FORMULA = re.compile(r"[a-z]{4}|\\[|\\]|^\s*[a-z]{3}\s*$")
+_RELATION = re.compile(r"\S\s*[=<>^_+]")
+_SIGN_OF_CODE = re.compile(r"[\\/^|]")
+_LETTER = re.compile(r"[A-Za-z0-9]")
 
 
 def read_maths(state: StateInline, silent: bool) -> bool:
@@ -45,13 +47,15 @@ def _is_formula(match: re.Match[str]) -> bool:
         return False
     if _COMMAND.search(source):
         return True
-    before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
-    if match.lastgroup == "brackets" and before.strip() and not source.startswith((" ", "\n")):
+    if _NOT_A_FORMULA.search(source):
         return False
-    if match.lastgroup == "brackets" and not re.search(r"[=<>^+\s]", source):  # as in \[1\] or \[0-9\]
-        return False
-    is_in_code = match[0].startswith("\\") and _BESIDE_CODE.search(before.strip("*") + after.strip("*'"))
-    return not is_in_code and not _NOT_A_FORMULA.search(source)
+    if match[0].startswith("$"):
+        return True
+    beside = text[match.start() - 1 : match.start()] + text[match.end() : match.end() + 1]
+    if _RELATION.search(source):
+        return not _SIGN_OF_CODE.search(beside)
+    # A bare \(x\) is maths, but \[1\], \[0-9\] and f\(x\) are escaped brackets.
+    return match.lastgroup == "parentheses" and not _SIGN_OF_CODE.search(beside) and not _LETTER.search(beside)
 
 
 def render_maths(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:

@@ -10,7 +10,8 @@ from evalhub.engine.core.text import shorten
 from runs import display
 
 SIGNS = {"same": "=", "changed": "~", "left_only": "<", "right_only": ">"}
-CONTEXT = 10
+CONTEXT, LEAD = 10, 40
+"""Equal steps that are listed beside a difference, and characters that are shown before one."""
 
 
 @click.command()
@@ -44,4 +45,16 @@ def _rows(steps: list[Document], marks: dict[int, str]) -> Iterator[tuple[str, s
 
 
 def _line(step: Document | None) -> str:
-    return shorten(f"{step['label']}: {''.join(piece['text'] for piece in step['text'])}", 80) if step else ""
+    """A step's text, or its result where only that differs, from just before the first difference."""
+    if not step:
+        return ""
+    is_result = _first_change(step["text"]) is None and _first_change(step["result"]) is not None
+    pieces = step["result" if is_result else "text"]
+    start = max((_first_change(pieces) or 0) - LEAD, 0)
+    text = "…" * bool(start) + "".join(piece["text"] for piece in pieces)[start:]
+    return shorten(f"{step['label']}{' →' if is_result else ':'} {text}", 80)
+
+
+def _first_change(pieces: list[Document]) -> int | None:
+    changed = next((index for index, piece in enumerate(pieces) if piece["changed"]), None)
+    return None if changed is None else sum(len(piece["text"]) for piece in pieces[:changed])

@@ -106,14 +106,16 @@ def test_words_in_other_scripts_and_in_notes_are_found_and_highlighted(site, rol
     expect(page.get_by_text("Invents a curlew.")).to_be_visible()
 
 
-def test_a_diff_marks_a_retry_loops_third_call_and_a_divergence_after_step_2000(rollouts, page):
+def test_a_diff_marks_a_retry_loops_third_call_and_a_divergence_after_step_2000(site, rollouts, page):
     page.goto(rollouts("loop")[0])
     page.get_by_role("link", name="Diff with a failure").click()
     expect(page.locator(".divide + .pair")).to_have_id("step-3")
     left, right = rollouts("long")
     page.goto(f"{left}diff/?other={right.split('/')[-2]}")
-    expect(page.locator(".divide + .pair ins")).to_have_text("goose")
+    expect(page.locator(".divide + .pair ins", has_text="goose")).to_be_visible()
     expect(page.locator(".divide")).to_be_in_viewport()
     page.get_by_role("link", name="Earlier").first.click()
     page.get_by_role("link", name="First difference").click()
     expect(page.locator("#step-2011")).to_be_in_viewport()
+    lines = site.text("diff", *(url.split("/")[-2] for url in (left, right)))[0].splitlines()
+    assert (len(lines), lines[-2].split()) == (25, "~ run → heron run → goose first difference".split())

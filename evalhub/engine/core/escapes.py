@@ -3,8 +3,6 @@
 import json
 import re
 
-import orjson
-
 from evalhub.engine.core.text import clean_text
 
 _JSON_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
@@ -23,8 +21,8 @@ def is_json(text: str) -> bool:
     if not text.lstrip().startswith(("{", "[", '"')):
         return False
     try:
-        orjson.loads(text)
-    except ValueError:
+        json.loads(text)
+    except (ValueError, RecursionError):
         return False
     return True
 
