@@ -9,6 +9,7 @@ from collections.abc import Coroutine, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
+from evalhub.engine.core.credentials import require_variable_name
 from evalhub.engine.core.criteria import RATED, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
@@ -68,6 +69,7 @@ def reward_function(
     if judge:
         provider, _, name = judge.partition("/")
         endpoint = {"base_url": judge_base_url, "api_key_env": judge_api_key_env}
+        require_variable_name(judge_api_key_env, "judge_api_key_env")
         price = Price.from_text(judge_price) if judge_price else None
         spec = ModelSpec.parse({"provider": provider, "model": name, "price": price} | endpoint)
         askers.append(_asker(spec, Params.parse({"max_tokens": judge_max_tokens}), concurrency, budget))

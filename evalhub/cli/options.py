@@ -212,7 +212,7 @@ def request_fields(flags: dict[str, Any]) -> dict[str, Any]:
     if names := list(flags.pop("pass_env", ())):
         if flags.get("grader") == "command":
             flags["grader_options"] = flags["grader_options"] | {"pass_env": names}
-        elif not flags.get("mcp_server"):
+        elif not any(flags.get(name) for name in ("mcp_server", "agent", "tools")):
             raise InputError("--pass-env is for a program. Name one (--grader command, or --mcp-server).")
         flags |= {"pass_env": names} if flags.get("mcp_server") else {}
     return given(flags | {"judge": judge, "panel": tuple(panel)})

@@ -119,7 +119,8 @@ def _warnings(run: Run, grading: Grading | None, report: dict[str, Any], passes:
     for each in passes:
         name = "The probes" if each.baseline_id else str(each)
         if failed := each.scores.exclude(error=""):
-            yield f"{name}: no verdict on {plural(len(failed), 'rollout')}. Audit again (--retry-errors) to retry. {failed[0].error}"
+            count = plural(len(failed), "rollout")
+            yield f"{name}: no verdict on {count}. Audit again (--retry-errors) to retry. {failed[0].error}"
         if each.stage.status == Status.PAUSED:
             yield f"{name}: paused. Audit again (--retry-errors) to carry on, or cancel the run to drop it."
         elif (

@@ -5,8 +5,8 @@ import signal
 import threading
 
 import pytest
-from playwright.sync_api import expect
 
+from tests.support.browser import expect
 from tests.support.needs import eventually
 from tests.support.scripted import add_up, verdict
 
