@@ -18,8 +18,8 @@ def require_another_admin(leaving: Collection[int]) -> None:
     # Locked, so that two admins who demote each other at the same moment cannot both succeed.
     admins = list(User.objects.filter(role=Role.ADMIN, is_active=True).select_for_update(no_key=True).order_by("id"))
     if admins and all(admin.pk in leaving for admin in admins):
-        names = " and ".join(admin.username for admin in admins)
-        raise ConflictError(f"That would leave no active admin, as there is none but {names}. Make another one first.")
+        names = " or ".join(f'"{admin.username}"' for admin in admins)
+        raise ConflictError(f"That would leave no active admin. Keep {names}, or first give another user the role.")
 
 
 def check_change(user: User, username: str, role: str, is_active: bool) -> None:
