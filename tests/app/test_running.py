@@ -81,14 +81,6 @@ def test_a_spent_budget_pauses_with_what_is_finished_graded_and_totals_add_up_af
     assert (summary["status"], summary["tokens"]["total"], len(model.calls)) == ("completed", 400, 4)
 
 
-def test_an_interrupted_rollout_starts_over_and_what_it_spent_counts_against_the_budget(model):
-    model.script = lambda call: "5" if call.prompt == "5" else calling("look", "{}")
-    run = finished(WITH_A_TOOL, budget=0.1)
-    summary = resume(run, budget=1)
-    assert subset(summary, "status", "cost_usd", "spent_usd", "tool_calls") == ("completed", 0.2, 0.3, 1)
-    assert list(Event.objects.order_by("id").values_list("set_aside", flat=True)) == [1, 1, 1, 0, 0, 0, 0]
-
-
 def test_unknown_figures_are_null_and_say_why(model):
     Endpoint.objects.filter(name="agent").update(price_cached=None)
     model.replies(

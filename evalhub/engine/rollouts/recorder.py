@@ -58,7 +58,7 @@ class Recorder:
         """Return once the events so far are stored."""
 
     def note_replay(self, text: str) -> None:
-        """Tell the user this, if the conversation is being resumed."""
+        """Tell the user this, if the conversation is being resumed after tool calls."""
 
     def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
         fields.setdefault("started_at", time.time())

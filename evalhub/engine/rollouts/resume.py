@@ -17,7 +17,7 @@ from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import UNKNOWN_COST
 from evalhub.engine.providers.provider import Reply
-from evalhub.engine.rollouts.recorder import EFFECTS, OVERFLOW, STATE, Recorder
+from evalhub.engine.rollouts.recorder import EFFECTS, OUTSIDE, OVERFLOW, STATE, Recorder
 
 T = TypeVar("T")
 RESUMABLE = "resumable"
@@ -168,9 +168,8 @@ class ResumingRecorder(Recorder):
 
     async def before_tool_call(self, name: str, has_effects: bool) -> Event | None:
         if has_effects and self.is_replaying:
-            if not self._tools_have_state:
-                if (stored := self._stored[len(self.events)]).kind != Kind.TOOL_CALL:
-                    raise DivergedError(stored.seq)
+            stored = self._stored[len(self.events)]
+            if stored.body.get(EFFECTS) == OUTSIDE and not self._tools_have_state:
                 self._log.note(RESULTS_REUSED)
                 self.events.append(stored)
                 return stored
@@ -203,7 +202,7 @@ class ResumingRecorder(Recorder):
         await self._save()
 
     def note_replay(self, text: str) -> None:
-        if self._stored:
+        if any(event.kind == Kind.TOOL_CALL for event in self._stored):
             self._log.note(text)
 
     def _repeat(self, note: str, refusal: str) -> None:
