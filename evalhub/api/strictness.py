@@ -1,5 +1,5 @@
 """A query parameter or a form field that a route's schema does not list is refused, for a mistyped filter would
-otherwise give every row."""
+otherwise give every row. So is a JSON body with too many values, before it is parsed."""
 
 import threading
 from collections.abc import Collection, Iterable
@@ -12,8 +12,10 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from evalhub.api.uploads import is_upload
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import InputError, TooLargeError
 from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.tables.table import TableError
+from evalhub.engine.formats.traces.limits import check_density
 
 _inspecting = threading.Lock()
 
@@ -33,6 +35,11 @@ class Route(APIView):
             require_known(request.query_params, _names(match.func, method).query, "parameter")
         if is_upload(request) and (form := _names(match.func, method).form) is not None:
             require_known({*request.data} - {"csrfmiddlewaretoken"}, form, "form field")
+        if request.content_type.startswith("application/json") and method != "GET":
+            try:
+                check_density(request.body, "")
+            except TableError as error:
+                raise TooLargeError(f"The body: {error.cause}") from None
 
 
 def require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:

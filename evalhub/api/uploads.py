@@ -23,4 +23,5 @@ def source_of(request: Request, body: dict[str, Any], list_key: str) -> Source:
         raise InputError(f'A JSON body needs a "name" and a list of "{list_key}". Or upload a file.')
     if not all(isinstance(item, dict) for item in body[list_key]) and list_key == "rows":
         raise InputError('Each of the "rows" should be an object like {"input": "..."}.')
-    return Source("request.json", json.dumps(body).encode())
+    text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))  # so that no row grows past its limit here
+    return Source("request.json", text.encode(errors="backslashreplace"))

@@ -1,5 +1,6 @@
 """What a reader of another tool's traces must do."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
@@ -10,11 +11,13 @@ from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import shorten
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.formats.tables.table import TableError
+from evalhub.engine.formats.tables.table import MAX_RECORD_BYTES, TableError, too_large
 from evalhub.engine.formats.traces.file import TraceFile
+from evalhub.engine.formats.traces.loose import dig
 from evalhub.engine.grading.decision import Decision
 
 MAX_NOTES = 10
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
 
 
 @dataclass(slots=True, eq=False)
@@ -125,9 +128,20 @@ def _describe(file: TraceFile) -> str:
     return f'It begins "{shorten(file.first_line, 60)}", and is neither JSON nor rows with an input and an output.'
 
 
+def _row_size(rollout: ImportedRollout) -> int:
+    """The bytes of JSON in its row's target and other columns. Its conversation has the limit of a document."""
+    # Metadata that is no object is kept in an event.
+    unread = [dig(event.body, "attributes", "metadata") for event in rollout.events if event.name == "details"]
+    parts = [rollout.row.scenario.target, rollout.row.tags, rollout.columns | rollout.row.metadata, unread]
+    return len(_encode(parts).encode(errors="replace"))
+
+
 def read_all(importer: Importer, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
     try:
-        yield from importer.read(file)
+        for item in importer.read(file):
+            if isinstance(item, ImportedRollout) and _row_size(item) > MAX_RECORD_BYTES:
+                raise too_large(file.place)
+            yield item
     except TableError as error:
         raise error.naming(file.name) from None
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:

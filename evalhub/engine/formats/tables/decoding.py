@@ -26,7 +26,8 @@ _OTHER_FORMATS = {
     b"\xfd7zXZ": "compressed with xz",
     b"BZh91AY": "compressed with bzip2",
 }
-_FENCED = re.compile(r"\A(\s*)```[\w-]*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
+_SPACE = re.compile(r"\s*")
+_FENCED = re.compile(r"\A(\s*+)```[\w-]*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
 _NOT_WESTERN = re.compile(
     rb"""[\x81\x8d\x8f\x90\x9d]                  # bytes that Windows-1252 does not use
     |\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]         # UTF-8's accented letters and punctuation
@@ -74,7 +75,13 @@ def decode(data: bytes, encoding: str, notes: list[str]) -> str:
 
 def without_fence(text: str) -> str:
     """A table that was pasted from a chat, without the Markdown fence around it. Line numbers stay the same."""
-    return _FENCED.sub(r"\1\2", text)
+    return fenced[1] + fenced[2] if (fenced := _FENCED.match(text)) else text
+
+
+def first_text(text: str, length: int) -> str:
+    """The first characters after any blank lines. Unlike `str.lstrip`, it does not copy the rest."""
+    start = _SPACE.match(text).end()  # type: ignore[union-attr]
+    return text[start : start + length]
 
 
 def _line(before: str) -> str:

@@ -4,17 +4,19 @@ import csv
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
+from typing import Any
 
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.grid import HEADER_SEARCH_ROWS, GridRow, find_header, to_records
 from evalhub.engine.formats.tables.headerless import column_names, named_records
-from evalhub.engine.formats.tables.table import MAX_RECORD_CHARACTERS, MIB, Table, TableError
+from evalhub.engine.formats.tables.table import MAX_RECORD_BYTES, MIB, Table, TableError
 
 SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
 
 
 def read_delimited(text: str, known: Collection[str], suffix: str, of_questions: bool = False) -> Table:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     usual = "\t" if suffix in (".tsv", ".tab") else ","
     separators = sorted(SEPARATORS, key=lambda option: option != usual)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
@@ -44,22 +46,23 @@ def _headerless(text: str, separators: list[str], known: Collection[str]) -> Tab
 def _grid(text: str, separator: str, known: Collection[str], notes: list[str]) -> Sequence[GridRow]:
     try:
         return Spool(_rows(text, separator))
-    except TableError:
-        # Much TSV is written with no quoting at all, so a cell may just begin with a quotation mark.
-        lines = [line.split("\t") for line in text.split("\n")]
-        rows = [(number, cells) for number, cells in enumerate(lines, 1) if "".join(cells).strip()]
-        widths = {len(cells) for _, cells in rows[find_header(rows, known)[0] :]}
-        if separator != "\t" or len(widths) > 1 or len(text) > MAX_RECORD_CHARACTERS * len(rows):
+    except TableError as error:
+        if separator != "\t":
             raise
-        notes.append("Quotation marks were read as ordinary text, because they do not enclose whole cells.")
-        return rows
+        # Much TSV is written with no quoting at all, so a cell may just begin with a quotation mark.
+        with suppress(TableError):
+            rows = Spool(_rows(text, separator, quoting=csv.QUOTE_NONE, skipinitialspace=False))
+            if len({len(cells) for _, cells in islice(rows, find_header(rows, known)[0], None)}) <= 1:
+                notes.append("Quotation marks were read as ordinary text, because they do not enclose whole cells.")
+                return rows
+        raise error
 
 
 def _start(text: str, separator: str) -> list[GridRow]:
     """The rows among which a header may be, as far as they can be read."""
     rows: list[GridRow] = []
     with suppress(TableError):
-        for row in _rows(text[:MIB], separator, strict=False):
+        for row in _rows(text, separator, sample=MIB, strict=False):
             rows.append(row)
             if len(rows) == HEADER_SEARCH_ROWS:
                 break
@@ -71,21 +74,40 @@ def _header_fit(text: str, separator: str, known: Collection[str]) -> tuple[int,
     return recognised, len(rows[at][1]) if rows else 0
 
 
-def _rows(text: str, separator: str, strict: bool = True) -> Iterator[GridRow]:
-    lines = (line[0] for line in re.finditer(r".*\n|.+", text))  # a StringIO would take four bytes a character
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
-    number = 0
+class _Lines:
+    """Feeds a CSV reader. It passes over blank rows in bulk, and refuses a row that is too long before it is split."""
+
+    def __init__(self, text: str, separator: str, sample: int) -> None:
+        """With a `sample`, it ends after that many characters, not counting blank rows."""
+        self._text, self._sample = text, sample
+        self._blank = re.compile(rf"[\s{re.escape(separator)}]*\n")
+        self.row, self.is_between_rows = 0, True
+
+    def __iter__(self) -> Iterator[str]:
+        text, position, row_start, left = self._text, 0, 0, self._sample or len(self._text)
+        while position < len(text) and left:
+            if self.is_between_rows:
+                if blank := self._blank.match(text, position):
+                    self.row, position = self.row + text.count("\n", position, blank.end()), blank.end()
+                self.row, self.is_between_rows, row_start = self.row + 1, False, position
+            end = min(text.find("\n", position) + 1 or len(text), position + left)
+            if end - row_start > MAX_RECORD_BYTES:
+                cause = f"it is over the limit of {MAX_RECORD_BYTES // MIB} MiB for one row"
+                raise TableError(f"row {self.row}", f"{cause}, or a quotation mark is not closed.")
+            yield text[position:end]
+            position, left = end, left - (end - position)
+
+
+def _rows(text: str, separator: str, sample: int = 0, **dialect: Any) -> Iterator[GridRow]:
+    lines = _Lines(text, separator, sample)
     try:
-        for number, cells in enumerate(reader, 1):
+        for cells in csv.reader(lines, delimiter=separator, **{"skipinitialspace": True, "strict": True} | dialect):
             if any(cell.strip() for cell in cells):
-                yield number, cells
+                yield lines.row, cells
+            lines.is_between_rows = True
     except csv.Error as error:
-        if "field limit" in str(error):
-            cause = (
-                f"a cell is over the limit of {MAX_RECORD_CHARACTERS // MIB} MiB, or a quotation mark is not closed."
-            )
-        elif "end of data" in str(error):
+        if "end of data" in str(error):
             cause = "a quotation mark opens a cell and is never closed. The file may be cut short."
         else:
             cause = 'a quoted cell is not closed where it should be. Inside one, write a quotation mark twice ("").'
-        raise TableError(f"row {number + 1}", cause) from None
+        raise TableError(f"row {lines.row}", cause) from None

@@ -1,5 +1,6 @@
 """Rows of cells to records: finds the header under any title, and skips what is blank."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
 
@@ -30,7 +31,7 @@ def to_records(rows: Sequence[GridRow], known: Collection[str], notes: list[str]
             f"The header is in row {number}; {plural(at, 'row')} above it {'was' if at == 1 else 'were'} skipped."
         )
     keys = [column_key(name) for name in header if name]
-    if recognised and (twice := [key for key in keys if keys.count(key) > 1]):
+    if recognised and (twice := [key for key, count in Counter(keys).items() if count > 1]):
         raise TableError(f"row {number}", f'two columns are named "{twice[0]}". Rename or remove one.')
     width = max(index for index, name in enumerate(header) if name) + 1
     records = Spool[Record]()

@@ -8,11 +8,20 @@ from typing import Any
 
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.spool import Spool
-from evalhub.engine.formats.tables.decoding import decode, unpack, without_fence
+from evalhub.engine.formats.tables.decoding import decode, first_text, unpack, without_fence
 from evalhub.engine.formats.tables.delimited import read_delimited
-from evalhub.engine.formats.tables.documents import read_json, read_yaml
-from evalhub.engine.formats.tables.table import MAX_DEPTH, MAX_RECORD_CHARACTERS, MIB, Record, Source, Table, TableError
+from evalhub.engine.formats.tables.json_files import read_json
+from evalhub.engine.formats.tables.table import (
+    MAX_DEPTH,
+    MAX_RECORD_BYTES,
+    Record,
+    Source,
+    Table,
+    TableError,
+    too_large,
+)
 from evalhub.engine.formats.tables.workbook import read_workbook
+from evalhub.engine.formats.tables.yaml_files import read_yaml
 
 _JSON_START = re.compile(r'(?:\s*(?://|#).*\n)*\s*(?:\{\s*["}]|\[\s*[{\]"])')
 _YAML_START = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- +[\w\"']+:|\w+: *\n +)")
@@ -37,13 +46,12 @@ def _read(source: Source, known: Collection[str], encoding: str, sheet: str, of_
         return read_workbook(data, known, sheet, of_questions)
     notes = [f'It is not a workbook, so the sheet "{sheet}" was not looked for.'] if sheet else []
     text = without_fence(decode(data, encoding, notes))
-    if not text.strip():
+    if not (start := first_text(text, 4096)):
         raise TableError("", "the file is empty.")
-    if re.match(r"\s*<(!doctype|html|\?xml)", text, re.IGNORECASE):
+    if re.match(r"<(!doctype|html|\?xml)", start, re.IGNORECASE):
         raise TableError("", "this is a web page or XML. If you downloaded it, fetch the raw file instead.")
     if text.startswith("version https://git-lfs"):
         raise TableError("", "this is a Git LFS pointer, and not the file itself. Run: git lfs pull")
-    start = text[:4096]
     if source.suffix in (".yaml", ".yml"):
         is_json_lines = re.match(r'\s*\{".*\}\n\{"', start)
         table = read_json(text, known) if is_json_lines else read_yaml(text, known)
@@ -65,16 +73,18 @@ class _Cleaner:
         self.size = 0
 
     def clean(self, value: Any, depth: int = 0) -> Any:
-        self.size += len(value) + 1 if isinstance(value, str) else 1
-        if self.size > MAX_RECORD_CHARACTERS:
-            raise TableError(self.place, f"it is over the limit of {MAX_RECORD_CHARACTERS // MIB} MiB for one row.")
+        if isinstance(value, str):
+            self.size += len(value) if value.isascii() else len(value.encode(errors="replace"))
+        self.size += 2  # the least that JSON needs for a value and its comma
+        if self.size > MAX_RECORD_BYTES:
+            raise too_large(self.place)
         if depth > MAX_DEPTH:
             raise TableError(self.place, f"it is nested deeper than the limit of {MAX_DEPTH} levels.")
         if isinstance(value, str):
             return unicodedata.normalize("NFC", clean_text(value))
         if isinstance(value, dict):
             return {self.clean(str(key)): self.clean(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, list):
+        if isinstance(value, list | Spool):
             return [self.clean(item, depth + 1) for item in value]
         if isinstance(value, float) and not math.isfinite(value):
             return None

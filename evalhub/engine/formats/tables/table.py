@@ -13,7 +13,7 @@ from evalhub.engine.core.text import clean_text
 
 MIB = 1024 * 1024
 MAX_FILE_BYTES = 256 * MIB
-MAX_RECORD_CHARACTERS = 16 * MIB
+MAX_RECORD_BYTES = 16 * MIB
 MAX_DEPTH = 64
 
 
@@ -76,6 +76,11 @@ class TableError(Exception):
 
     def naming(self, name: str) -> InputError:
         return InputError(f"{name}, {self.place}: {self.cause}" if self.place else f"{name}: {self.cause}")
+
+
+def too_large(place: str) -> TableError:
+    cause = f"it is over the limit of {MAX_RECORD_BYTES // MIB} MiB for one row. Shorten it, or leave it out."
+    return TableError(place, cause)
 
 
 class WrittenFloat(float):

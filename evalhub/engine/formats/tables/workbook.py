@@ -9,9 +9,15 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import Any
 
+from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.tables.grid import GridRow, find_header, to_records
 from evalhub.engine.formats.tables.headerless import column_names, named_records
-from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MIB, Table, TableError
+from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MAX_RECORD_BYTES, MIB, Table, TableError, too_large
+
+MAX_SHEET_ROWS = 2**20
+"""As in Excel."""
+_BLANK_ROW = re.compile(rb'<row r="\d+"[^<>]*(?:/>|>(?:<c [^<>]*/>|<c [^<>]*></c>)*</row>)')
+_ROW_OR_TEXT = re.compile(rb"<(?:\w+:)?(?:row|si)[\s/>]")
 
 
 def read_workbook(data: bytes, known: Collection[str], sheet: str, of_questions: bool = False) -> Table:
@@ -21,6 +27,9 @@ def read_workbook(data: bytes, known: Collection[str], sheet: str, of_questions:
                 raise TableError("", f"unpacked, it is over the limit of {MAX_FILE_BYTES // MIB} MiB. Split it.")
             if "xl/workbook.xml" not in archive.namelist():
                 raise TableError("", "this is a zip archive, but not an xlsx workbook. Unpack it, or save it as xlsx.")
+            for member in archive.infolist():
+                if member.file_size > MAX_RECORD_BYTES and member.filename.endswith(".xml"):
+                    _check_row_sizes(archive, member)
         with warnings.catch_warnings(action="ignore"):
             sheets = _load(data)
     except TableError:
@@ -38,6 +47,16 @@ def read_workbook(data: bytes, known: Collection[str], sheet: str, of_questions:
     advice = "Name that column in the header, or clear the cell."
     table.records = named_records(rows, names, table.notes) if names else to_records(rows, known, table.notes, advice)
     return table
+
+
+def _check_row_sizes(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
+    """Measure a sheet's rows, or the texts that its cells share, in the XML. openpyxl would build each one whole."""
+    size = 0
+    with archive.open(member) as stream:
+        while block := stream.read(2**16):
+            size = 0 if _ROW_OR_TEXT.search(block) else size + len(block)
+            if size > MAX_RECORD_BYTES:
+                raise too_large(f"a row in {shorten(member.filename, 60)}")
 
 
 Sheet = tuple[list[GridRow], list[tuple[int, str]]]
@@ -59,11 +78,18 @@ def _load(data: bytes) -> dict[str, Sheet]:
 
 def _read_sheet(results: Any, formulas: Any) -> Sheet:
     rows, faults = [], []
-    merged = _merged_down(results)
+    with results._get_source() as stream:
+        xml = _BLANK_ROW.sub(b"", stream.read())  # a sheet that was formatted to its end has a million of them
+    merged = _merged_down(xml)
     above: dict[int, tuple[int, str]] = {}
     for sheet in (results, formulas):
+        sheet._get_source = lambda: io.BytesIO(xml)
         sheet.reset_dimensions()  # the declared size is often wrong
     for number, (cells, written) in enumerate(zip(results.iter_rows(), formulas.iter_rows(), strict=True), 1):
+        if number > MAX_SHEET_ROWS:
+            raise TableError("", f'the sheet "{results.title}" has over {MAX_SHEET_ROWS:,} rows. Save it as CSV.')
+        if not cells:
+            continue
         for cell, source in zip(cells, written, strict=True):
             if cell.data_type == "e":
                 faults.append((number, f"cell {cell.coordinate} shows the error {cell.value}. Correct it."))
@@ -85,12 +111,12 @@ def _read_sheet(results: Any, formulas: Any) -> Sheet:
     return rows, faults
 
 
-def _merged_down(sheet: Any) -> dict[tuple[int, int], int]:
+def _merged_down(xml: bytes) -> dict[tuple[int, int], int]:
     """The last row of each merged range, by the row number and column index of the one cell that holds its value."""
     from openpyxl.utils import column_index_from_string
 
-    with sheet._get_source() as source:  # a read-only sheet does not parse its merged ranges
-        ranges = re.findall(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"', source.read())
+    # A read-only sheet does not parse its merged ranges.
+    ranges = re.findall(rb'mergeCell ref="([A-Z]{1,3})(\d+):[A-Z]+(\d+)"', xml)
     return {(int(first), column_index_from_string(column.decode()) - 1): int(last) for column, first, last in ranges}
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, Any
 
 from evalhub.engine.core.text import clean
@@ -12,63 +13,85 @@ from evalhub.engine.formats.traces import limits
 
 _DECODER = json.JSONDecoder(strict=False)
 _UNSTORABLE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
-_SPACE = re.compile(r"[\s\ufeff]*")
-_BLANK = b" \t\r\n\x00\x1a"
+_SPACE = re.compile(r"[\s\ufeff\x00\x1a]*")
+_BLANK = " \t\r\n\x00\x1a"
+_BLANKS = re.compile(f"[{_BLANK}]*".encode())
 
 
 def values(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
     """(place, value). NaN is left in, so that an importer can tell a score that is no number from none."""
-    lines = _lines(stream)
-    for number, line in lines:
-        try:
-            first = list(documents(line, number))
-        except TableError:
+    blocks, is_one_a_line = _blocks(stream), False
+    for first_number, block in blocks:
+        for number, line in _lines(block, first_number):
+            if is_one_a_line:
+                yield from documents(line, number)
+                continue
+            limits.check_density(line, f"line {number}")
             first = None
-        if first is None:  # a document that spans lines
-            whole = bytearray(b"\n" * (number - 1) + line)
-            for later, line in lines:
-                whole += b"\n" * (later - number) + line
-                number = later
-                if len(whole) > limits.MAX_DOCUMENT_BYTES:
-                    raise limits.too_large("")
-            yield from documents(bytes(whole))
-            return
-        yield from first
-        for number, line in lines:
-            yield from documents(line, number)
+            with suppress(TableError):
+                first = list(_parsed(line, number))
+            if first is None:  # a document that spans lines
+                yield from documents(_whole(block, blocks), first_number)
+                return
+            is_one_a_line = True
+            yield from first
 
 
-def _lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """Those that are not blank, with their numbers. Only \\n ends one."""
-    number = unpacked = since_last = 0
-    pieces: list[bytes] = []
-    while block := stream.read(MIB):
-        unpacked, since_last = unpacked + len(block), since_last + len(block)
-        limits.check_unpacked(unpacked)
-        if not pieces and not block.strip(_BLANK):
-            number += block.count(b"\n")
-        else:
-            *ended, rest = block.split(b"\n")
-            for piece in ended:
-                line, pieces, number = b"".join([*pieces, piece]), [], number + 1
-                if line.strip(_BLANK):
-                    since_last = len(rest)
-                    yield number, line
-            pieces += [rest] if rest else []
-        if since_last > limits.MAX_DOCUMENT_BYTES:
-            raise limits.too_large(f"line {number + 1}")
-    if (line := b"".join(pieces)).strip(_BLANK):
-        yield number + 1, line
+def _blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytearray]]:
+    """Whole lines, about a MiB at a time, with the number of the first. Only \\n ends one."""
+    number, unpacked, blank, held = 1, 0, 0, bytearray()
+    while data := stream.read(MIB):
+        limits.check_unpacked(unpacked := unpacked + len(data))
+        blank = blank + len(data) if _is_blank(data) else 0
+        ended, newline, rest = data.rpartition(b"\n")
+        if newline:
+            held += ended + newline
+            lines = held.count(b"\n")
+            yield number, held
+            number, held = number + lines, bytearray()
+        held += rest
+        if max(len(held), blank) > limits.MAX_DOCUMENT_BYTES:
+            raise limits.too_large(f"line {number}")
+    yield number, held
 
 
-def documents(data: bytes, first_line: int = 1) -> Iterator[tuple[str, Any]]:
+def _is_blank(data: bytes | bytearray) -> bool:
+    return _BLANKS.fullmatch(data) is not None
+
+
+def _lines(block: bytearray, number: int) -> Iterator[tuple[int, bytearray]]:
+    """Those that are not blank, with their numbers."""
+    start = 0
+    while (first := _BLANKS.match(block, start).end()) < len(block):  # type: ignore[union-attr]
+        number += block.count(b"\n", start, first)
+        start = max(start, block.rfind(b"\n", start, first) + 1)
+        end = found if (found := block.find(b"\n", first)) >= 0 else len(block)
+        yield number, block if start == 0 and end >= len(block) - 1 else block[start:end]
+        start = end
+
+
+def _whole(start: bytearray, blocks: Iterator[tuple[int, bytearray]]) -> bytearray:
+    """The rest of a stream that holds a document of several lines."""
+    for _, block in blocks:
+        start += block
+        if len(start) > limits.MAX_DOCUMENT_BYTES:
+            raise limits.too_large("")
+    return start
+
+
+def documents(data: bytes | bytearray, first_line: int = 1) -> Iterator[tuple[str, Any]]:
+    limits.check_density(data, f"line {first_line}")
+    return _parsed(data, first_line)
+
+
+def _parsed(data: bytes | bytearray, first_line: int) -> Iterator[tuple[str, Any]]:
     try:
-        text = data.decode().rstrip("\x00\x1a")
+        text = data.decode().rstrip(_BLANK)
     except UnicodeDecodeError as error:
         if error.reason == "unexpected end of data":
             raise _cut_short(first_line + data.count(b"\n")) from None
         try:
-            text = decode(data, "", [])
+            text = decode(bytes(data), "", []).rstrip(_BLANK)
         except TableError as refusal:
             raise TableError(f"line {first_line + data.count(10, 0, error.start)}", refusal.cause) from None
     needs_cleaning = "\x00" in text or ("\\u" in text and _UNSTORABLE.search(text))

@@ -30,6 +30,7 @@ LM_EVAL_SAMPLES = re.compile(r"(.*/)?samples_([^/]+)_(\d{4}-\d\d-\d\dT[\d:.-]*\d
 _ARE_TRACE = re.compile(r"(.*?)(?:(?:standard|agent2agent|noise)/\w+/)?(hf|lite)/([^/]+_[0-9a-f]{8}\.json)")
 _ARE_EXPORT = re.compile(r"(.*/)scenario_[^/]+_[0-9a-f]{8}\.json")
 _START = 4096
+_BLOCK = 2**16
 _DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, ZstdError)
 _JSON_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*(?:\{\s*[\"}]|\[\s*[\[\]{]|[\[{]?\s*\Z)")
 _ENDINGS = re.compile(r"(?i)(\.(gz|zst|jsonl?|ndjson|traj|eval|eval_results|csv|tsv|xlsx|ya?ml|txt))+$")
@@ -101,8 +102,12 @@ class TraceFile:
             return
         self.other_format = other_format(start)
         if (encoding := unicode_encoding(start)) not in ("", "utf-8-sig"):
-            start = start.decode(encoding, "ignore").encode()
+            start = _after_blank_lines(cast(IO[bytes], _Recoded(stream, encoding)))
+            stream.seek(0)
             stream = cast(IO[bytes], _Recoded(stream, encoding))
+        elif not start.removeprefix(codecs.BOM_UTF8).strip():
+            start = _after_blank_lines(stream)
+            stream.seek(0)
         self.first_line = start.decode("utf-8-sig", "replace").strip().partition("\n")[0]
         if _JSON_START.match(start):
             found = False
@@ -183,6 +188,16 @@ def _peek(stream: IO[bytes]) -> bytes:
     start = stream.read(_START)
     stream.seek(0)
     return start
+
+
+def _after_blank_lines(stream: IO[bytes]) -> bytes:
+    """The first text of a stream, which is empty if there is none within the limit for a document."""
+    for _ in range(limits.MAX_DOCUMENT_BYTES // _BLOCK):
+        if not (block := stream.read(_BLOCK)):
+            break
+        if found := block.removeprefix(codecs.BOM_UTF8).lstrip():
+            return (found + stream.read(_START))[:_START]
+    return b""
 
 
 class _Recoded(io.RawIOBase):
