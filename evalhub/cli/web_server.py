@@ -112,6 +112,10 @@ class Dispatcher(ThreadedTaskDispatcher):
         else:
             super().add_task(task)
 
+    def shutdown(self, cancel_pending: bool = True, timeout: int = 5) -> bool:
+        self._downloads.set_thread_count(0)  # a download is not waited for
+        return super().shutdown(cancel_pending, timeout)
+
 
 def web_server(application: Any, listener: socket.socket, scheme: str) -> BaseWSGIServer:
     limits: dict[str, Any] = {
