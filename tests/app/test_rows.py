@@ -14,6 +14,7 @@ from runs.queries.suites import suite_document
 from runs.queries.summary import find_run
 from runs.requests import NewRun
 from runs.services.endpoints import Caller
+from runs.services.row_checks import NO_OPTIONS
 from runs.services.runs import create_run
 from runs.services.suites import store_suite
 from tests.support.runs import finished, imported, start, suite_of, summary_of, work
@@ -159,3 +160,8 @@ def test_audits_and_cues_see_the_options_once():
     for cued in cued_rows(rows[1], 1, ["expert"]):
         [message] = build_messages(cued)
         assert (message.content.count("Cats purr"), message.content.count("Answer: ")) == (1, 1)
+
+
+def test_a_run_says_when_its_targets_are_letters_and_its_prompts_list_no_options():
+    unlisted, listed = ([{"input": text, "picks": "x / y", "target": "B"}] for text in ("Which?", "A) x or B) y?"))
+    assert [NO_OPTIONS in finished(rows).notes for rows in (unlisted, listed)] == [True, False]

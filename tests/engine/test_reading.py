@@ -53,7 +53,7 @@ async def test_every_recorded_case_gets_its_score_from_its_own_grader_and_from_t
         for grader in made.values():
             await grader.aclose()
     assert wrong == []
-    assert len(cases) >= 993
+    assert len(cases) >= 1300
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,7 @@ async def test_every_recorded_case_gets_its_score_from_its_own_grader_and_from_t
         *((target, "boolean") for target in ("Yes", "false")),
         *((target, "text") for target in ("Paris", "n/a", "2024-01-05", "1990s", "H2O", "R2-D2", "] )", "C++")),
         *((target, "text") for target in ("3 Musketeers", "4th of July", r"C:\Users\ana", "10:30", "1.2.3")),
+        ("1, 2, 3", "sequence"),
         ({"x": 1}, "json"),
     ],
 )

@@ -59,6 +59,11 @@ class Scenario:
         return bool(self.choices) and not any(lists_options(each.content, self.choices) for each in self.input)
 
     @property
+    def needs_several_options(self) -> bool:
+        """Whether the reply must pick each of several options. The target is then like "A, C"."""
+        return bool(self.choices) and isinstance(self.target, str) and "," in self.target
+
+    @property
     def question(self) -> str:
         """The last thing that the user said, followed by the options if it does not list them."""
         return f"{self.prompt}\n\n{lettered(self.choices)}" if self.has_unlisted_options else self.prompt

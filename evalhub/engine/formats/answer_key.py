@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from evalhub.engine.core.text import as_text, shorten
-from evalhub.engine.formats.choices import WAY_OUT, Choices
+from evalhub.engine.formats.choices import ANSWER_LISTS, WAY_OUT, Choices
 from evalhub.engine.formats.tables import column_key
 from evalhub.engine.formats.values import is_blank, scalar_text
 
@@ -116,14 +116,14 @@ class AnswerKey:
         return [_guess(first, numbers.chosen, rivals)] if rivals else []
 
     def target(self, choices: Choices) -> str | list[str] | None:
-        """The right option's letter, a list of accepted letters, or None if the row has no answer."""
+        """The right letter, a list of accepted letters, a text like "A, C" if each is needed, or else None."""
         positions = _marked(choices)
         for answer in _answers(choices):
             readings = _readings(choices, answer)
             form = self._form or ("label" if "label" in readings else self._evidence_for(answer).chosen)
             positions = [*positions, *(readings.get(form) or next(iter(readings.values())))]
         letters = [ascii_uppercase[position] for position in sorted(set(positions))]
-        return letters if len(letters) > 1 else next(iter(letters), None)
+        return letters if len(letters) > 1 and not choices.needs_all else ", ".join(letters) or None
 
     def _evidence_for(self, answer: Any) -> _Evidence:
         return self._numbers if _WHOLE.fullmatch(scalar_text(answer)) else self._others
@@ -133,9 +133,18 @@ def points_at_options(choices: Choices) -> bool:
     """Whether a row's answer shows that its doubtful columns are options, and not operands or further answers."""
     forms = {form for answer in _answers(choices) for form in _readings(choices, answer)}
     if choices.columns[0] != "a":
-        return bool(forms - {"text"})
+        is_keyed = choices.key.startswith("correct")  # which says that the other columns hold wrong answers
+        return bool(forms if is_keyed else forms - {"text"}) or bool(choices.right)
     are_numbers = all(re.fullmatch(r"[-+\d.,]+", text) for text in choices.texts)
     return "letter" in forms or (bool(forms) and not are_numbers)
+
+
+def seem_not_options(choices: Choices) -> bool:
+    """Whether columns with an everyday name, such as the operands "a" to "d", have an answer that is none of them."""
+    answers = _answers(choices)
+    if choices.columns[0] not in ("a", "0", "1", "candidates", *ANSWER_LISTS) or not answers:
+        return False
+    return not any(_readings(choices, answer) or _LETTER.fullmatch(as_text(answer)) for answer in answers)
 
 
 def _guess(choices: Choices, form: str, rivals: list[str]) -> str:
@@ -194,4 +203,5 @@ def _same_text(texts: list[str], answer: str) -> list[int]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split()).removesuffix(".").removesuffix(".0")
+    folded = " ".join(text.casefold().split()).removesuffix(".").removesuffix(".0")
+    return {"true": "yes", "false": "no"}.get(folded, folded)

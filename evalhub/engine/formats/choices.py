@@ -18,8 +18,8 @@ from evalhub.engine.formats.shape import Values
 from evalhub.engine.formats.values import is_blank, scalar_text
 
 LIST_COLUMNS = (
-    *("choices", "options", "answer_choices", "answer_options", "endings", "alternatives"),
-    *("mc1_targets", "target_scores"),
+    *("choices", "options", "answer_choices", "answer_options", "endings", "alternatives", "candidates"),
+    *("mcq_options", "option_list", "options_list", "choice_list", "choices_list", "mc1_targets", "target_scores"),
 )
 KEY_COLUMNS = (
     *("answerkey", "answer_key", "answer_letter", "correct_letter", "correct_answer", "correct_option"),
@@ -27,12 +27,21 @@ KEY_COLUMNS = (
     *("correct_answer_index", "label", "gold", "gold_index", "gold_label", "cop", "answer_text"),
 )
 """Columns that hold the answer of a row with options, besides the usual names of a target."""
+ANSWER_LISTS = ("answers", "possible_answers")
+"""Columns that list accepted answers, unless something marks one of them as the right one."""
 WAY_OUT = "If these are not options: --column choices=none"
 
-_ONE_OPTION = re.compile(r"(|op|opt|options?|choices?|ans|answer|mc_answer|ending|sol|alternative)[_./]?([a-z]|\d\d?)")
+_ONE_OPTION = re.compile(
+    r"(|op|opt|options?|choices?|ans|answer|mc_answer|ending|sol|alternative)[_./]?\(?([a-z]|\d\d?)[).:]?"
+)
 _WRONG_ANSWER = re.compile(r"(?:distractor|(?:incorrect|wrong)_(?:answer|option|choice))s?_?\d*")
 _LETTER_MARK = r"(?:\({0}\)|\[{0}\]|{0} ?\)|{0}[:\uff1a\u3001\uff0e]|{0}\.(?![A-Za-z]\.)|{0} - )\s*"
 _MARKS = [re.compile(_LETTER_MARK.format(f"[{letter}{letter.lower()}]")) for letter in ascii_uppercase]
+_SEVERAL_LETTERS = re.compile(r"[A-Z](?:(?:[,;|&+] ?|,? and | )?[A-Z])+")
+_ASKS_FOR_SEVERAL = re.compile(
+    r"(?i)\ball that apply|\b(?:select|choose|pick|mark|check|tick) (?:all|every|two|three|[23])\b"
+    r"|\bwhich (?:two|three)\b"
+)
 _LABEL = re.compile(r"\(?([A-Za-z]|\d\d?)[).]?")
 
 
@@ -56,6 +65,8 @@ class Choices:
     """How a number under these column names usually counts: "index0", "index1", or "" if there is no custom."""
     is_published: bool = False
     """The columns are those of a benchmark, so `usual_form` is no guess."""
+    needs_all: bool = False
+    """Where several options are right, the reply must pick them all."""
     is_doubtful: bool = False
     """Columns such as "a" and "b" are options only if the file's answers point at them."""
 
@@ -69,8 +80,8 @@ def find_choices(values: Values, question: str, target: str = "", columns: Seque
     lists, series, wrong = _option_columns(tuple(values))
     if columns:
         lists, series, wrong = (tuple(columns), (), ()) if len(columns) == 1 else ((), tuple(columns), ())
-    elif target == "answers" and not lists and not is_blank(values.get("label")):
-        lists, target = ("answers",), ""  # as in ReClor
+    elif not lists and (listing := _answers_as_options(values, target)):
+        lists, target = (listing,), "" if target == listing else target
     if not (lists or series or wrong):
         return None
     keys = [name for name in dict.fromkeys((target, *KEY_COLUMNS)) if name in values]
@@ -83,8 +94,10 @@ def find_choices(values: Values, question: str, target: str = "", columns: Seque
     )
     if found and found.columns == wrong and len(found.texts) == 2 and keys[0] != "correct_answer":
         return None  # an open question, with an example of a bad reply
-    if not found or (found.columns == ("answers",) and not columns and not as_text(answer).isdecimal()):
+    if not found:
         return None
+    # Beside a target, these may as well be its other spellings.
+    found.is_doubtful |= found.columns[0] == "alternatives" or (found.columns[0] in ANSWER_LISTS and bool(target))
     if len(found.texts) > len(ascii_uppercase):
         raise ValueError(f'"{found.columns[0]}" has {len(found.texts)} options, and letters run out at 26. {WAY_OUT}')
     found.is_doubtful &= not columns
@@ -92,12 +105,33 @@ def find_choices(values: Values, question: str, target: str = "", columns: Seque
         found.key, found.answer, found.other_answers = keys[0], answer, [values[name] for name in keys[1:]]
         if isinstance(listed := structure_in(answer), list) and listed and as_text(answer).strip() not in found.texts:
             found.answer = listed
+        elif _are_letters(answer, found.texts):
+            found.answer, found.needs_all = re.findall("[A-Z]", answer), True
         found.usual_form, found.is_published = _custom(found, values)
+    found.needs_all |= bool(_ASKS_FOR_SEVERAL.search(question))
     if found.right and not found.labels and not lists_options(question, found.texts):
         _shuffle(found, question)
     while "cot_content" in values and found.texts[-1] == "N/A" and len(found.texts) > 2:  # MMLU-Pro pads to ten
         found.texts.pop()
     return found
+
+
+def _are_letters(answer: Any, texts: list[str]) -> bool:
+    """Whether an answer is like "A, C" or "AC", and is no option's text."""
+    if not isinstance(answer, str) or not _SEVERAL_LETTERS.fullmatch(answer.strip()) or answer.strip() in texts:
+        return False
+    return max(letters := re.findall("[A-Z]", answer)) <= ascii_uppercase[len(texts) - 1] and letters == sorted(
+        set(letters)
+    )
+
+
+def _answers_as_options(values: Values, target: str) -> str:
+    """The one of `ANSWER_LISTS` that holds options, as in ReClor, or ""."""
+    if not (name := next((name for name in ANSWER_LISTS if name in values), "")):
+        return ""
+    keys = (values.get(key) for key in (target, *KEY_COLUMNS) if key not in (name, "answer_text"))
+    has_key = any(not is_blank(key) and as_text(key).casefold() not in ("true", "false") for key in keys)
+    return name if has_key or any(_parts(structure_in(values[name]))[2]) else ""
 
 
 def listed_options(value: Any) -> list[str]:
@@ -114,7 +148,7 @@ def _option_columns(names: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str,
     """Columns that may hold a list of options; a series with one option each; and those with wrong answers."""
     families: dict[str, dict[str, str]] = {}
     for name in names:
-        if (found := _ONE_OPTION.fullmatch(name)) and (found[1] or found[2].isalpha()):
+        if found := _ONE_OPTION.fullmatch(name):
             families.setdefault(found[1], {})[found[2]] = name
     runs = [
         tuple(family[mark] for mark in takewhile(family.__contains__, marks))
@@ -195,7 +229,7 @@ def _from_series(columns: tuple[str, ...], values: Values) -> Choices | None:
         cells.pop()
     if len(cells) < 2 or any(isinstance(cell, dict | list) for cell in cells):
         return None
-    is_doubtful = columns[0].startswith("ans") or (columns[0] == "a" and len(columns) < 4)
+    is_doubtful = columns[0].startswith("ans") or (columns[0] in ("a", "0", "1") and len(columns) < 4)
     return Choices(_without_letters(cells), columns, list(columns[: len(cells)]), is_doubtful=is_doubtful)
 
 

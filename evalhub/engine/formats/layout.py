@@ -6,8 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from evalhub.engine.core.text import as_text
-from evalhub.engine.formats import columns
+from evalhub.engine.formats import columns, passages
 from evalhub.engine.formats.cells import structure_in
+from evalhub.engine.formats.choices import LIST_COLUMNS
 from evalhub.engine.formats.shape import Values, without
 from evalhub.engine.formats.tables import column_key
 from evalhub.engine.formats.values import is_blank
@@ -32,7 +33,7 @@ def unnested(values: Values) -> tuple[Values, list[str]]:
     """The row with the keys of an input such as {"question": "..."} as columns of its own, and those keys."""
     holder = next((name for name in ("input", "inputs", "question") if name in values), "")
     inner = _keyed(value := values.get(holder))
-    if not inner or "role" in inner or (isinstance(value, str) and not inner.keys() & INPUTS):
+    if not inner or "role" in inner or (isinstance(value, str) and not _is_wrapper(inner)):
         return values, []
     if len(inner) == 1 and not inner.keys() & INPUTS:
         inner = {"input": next(iter(inner.values()))}
@@ -44,6 +45,12 @@ def unnested(values: Values) -> tuple[Values, list[str]]:
         if is_wrapper and wanted.keys() & _TARGETS and not without(values, name).keys() & _TARGETS:
             values = wanted | without(values, name)
     return values, list(inner)
+
+
+def _is_wrapper(inner: Values) -> bool:
+    """Whether an input's JSON text is a question and its parts, and not itself what the model is to read."""
+    parts = inner.keys() - INPUTS - {*passages.NAMES, *LIST_COLUMNS}
+    return bool(inner.keys() & INPUTS) and not parts
 
 
 def _keyed(value: Any) -> Values:

@@ -1,6 +1,7 @@
 """Columns that a question cannot be answered without, which go before it, and columns that give its answer away."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -8,15 +9,17 @@ from typing import Any
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.cells import structure_in
+from evalhub.engine.formats.tables import column_key
 from evalhub.engine.formats.values import is_blank
 
 NAMES = (
-    *("instruction", "background", "story", "article", "document", "documents", "passage", "passages"),
-    *("flores_passage", "paragraph", "paragraphs", "excerpt", "context", "contexts", "retrieved_contexts"),
-    *("retrieval_context", "table", "vignette", "dialogue", "premise", "body"),
+    *("instruction", "background", "story", "narrative", "article", "document", "documents", "passage", "passages"),
+    *("flores_passage", "para", "paragraph", "paragraphs", "excerpt", "context", "contexts", "retrieved_contexts"),
+    *("retrieval_context", "table", "vignette", "dialogue", "premise", "hypothesis", "body"),
 )
 """In the order in which they are sent."""
 _TEXT_KEYS = ("contexts", "sentences", "text", "paragraph_text", "passage_text", "content", "page_content")
+_NUMBER_OR_FILE = re.compile(r"\d{1,9}|[\w./:-]{1,200}\.(?:pdf|txt|md|docx?|html?|json|csv|xlsx)")
 _GIVEAWAY = re.compile(
     r"(?:^|_)(?:answers?|solutions?|rationale|explanation|exp|reasoning|cot|support|facts?\d?|equation|formula"
     r"|correct|gold|label|pred|prediction|generated|outputs?|response|completion|reference|ideal|quote)(?:_|$)"
@@ -31,7 +34,25 @@ def gives_answer_away(column: str) -> bool:
 @lru_cache(maxsize=256)
 def passage_columns(names: tuple[str, ...]) -> tuple[str, ...]:
     # A question that `suite draft` wrote stands alone: its "passage" is the source that its "quote" is checked in.
-    return tuple(name for name in NAMES if name in names and not (name == "passage" and "quote" in names))
+    left_out = {"passage": "quote" in names, "hypothesis": "premise" not in names}
+    return tuple(name for name in NAMES if name in names and not left_out.get(name))
+
+
+def passages_in(values: Mapping[str, Any], target: Any) -> dict[str, str]:
+    """By column, the passages to send. A number, a file's name, and whatever holds the answer as such are left out."""
+    found = {}
+    for name in passage_columns(tuple(values)):
+        value = structure_in(values[name])
+        if isinstance(value, dict) and not _paragraphs(value):
+            value = {key: item for key, item in value.items() if not _names_answer(key)}
+        text = passage_text(value if isinstance(value, dict) else values[name])
+        if text and not _NUMBER_OR_FILE.fullmatch(text) and text != as_text(target).strip():
+            found[name] = text
+    return found
+
+
+def _names_answer(key: str) -> bool:
+    return gives_answer_away(column_key(key)) or column_key(key).startswith(("target", "expected", "ground_truth"))
 
 
 def passage_text(value: Any) -> str:

@@ -9,10 +9,10 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.formats import columns, layout, targets
-from evalhub.engine.formats.answer_key import FLAG, AnswerKey, points_at_options
+from evalhub.engine.formats.answer_key import FLAG, AnswerKey, points_at_options, seem_not_options
 from evalhub.engine.formats.cells import structure_in
-from evalhub.engine.formats.choices import Choices, find_choices
-from evalhub.engine.formats.passages import passage_columns, passage_text, with_passages
+from evalhub.engine.formats.choices import ANSWER_LISTS, Choices, find_choices
+from evalhub.engine.formats.passages import passage_text, passages_in, with_passages
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.rubrics import read_criteria
 from evalhub.engine.formats.shape import Shape, Values, without
@@ -42,6 +42,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "rubric": read_criteria,
     "hint": scalar_text,
 }
+NOT_OPTIONS = "Most answers name nothing in these columns, so they are not sent as options:"
 _NUMBER_LISTS = f"Targets like [1, 2] were read as lists of accepted answers. If each is one answer: {FLAG} text."
 
 
@@ -173,10 +174,13 @@ class RowReader:
         )
 
     def _passages(self, values: Values, assigned: Mapping[str, str]) -> list[str]:
-        named = passage_columns(tuple(values)) if self._context_columns is None else self._context_columns
-        names = [name for name in named if name not in assigned.values()]
-        self.sent.update(names)
-        return [passage_text(values.get(name)) for name in names]
+        if self._context_columns is None:
+            found = passages_in(without(values, *assigned.values()), values.get(assigned.get("target", "")))
+        else:
+            named = (name for name in self._context_columns if name not in assigned.values())
+            found = {name: passage_text(values.get(name)) for name in named}
+        self.sent.update(found)
+        return list(found.values())
 
     def _fields(self, values: Values, assigned: Mapping[str, str]) -> dict[str, Any]:
         read: dict[str, Any] = {}
@@ -225,6 +229,11 @@ class RowReader:
         votes = [points_at_options(each) for each in found if each and each.is_doubtful]
         if sum(votes) * 2 <= len(votes) and votes:
             found = Spool(None if each and each.is_doubtful else each for each in found)
+        misfits = [seem_not_options(each) for each in found if each]
+        if sum(misfits) * 2 > len(misfits) and not self._option_columns and not self._options.target_is:
+            listed = ", ".join(next(each.columns for each in found if each))
+            self.notes[f"{NOT_OPTIONS} {listed}. If they are options, correct the answers."] = None
+            return rows
         key = AnswerKey(self._options.target_is)
         for row, choices in zip(rows, found, strict=True):
             if choices:
@@ -242,8 +251,7 @@ def _lettered(row: Row, choices: Choices, key: AnswerKey) -> Row:
     if not scenario.has_unlisted_options and as_text(row.scenario.target).strip("()") == as_text(scenario.target):
         return row  # the input has the options and the target is a letter, so it is whole as it stands
     metadata = {name: value for name, value in row.metadata.items() if column_key(name) != choices.key}
-    if "answers" in choices.columns:
-        metadata["answers"] = choices.texts
+    metadata |= {name: choices.texts for name in ANSWER_LISTS if name in choices.columns}
     return replace(row, scenario=scenario, metadata=metadata)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Message
-from evalhub.engine.core.scenario import Row, lettered
+from evalhub.engine.core.scenario import Row, Scenario, lettered
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.choices import listed_options
@@ -21,6 +21,7 @@ from evalhub.engine.formats.passages import gives_answer_away, passage_text
 from evalhub.engine.formats.tables import column_key
 
 ASK_FOR_LETTER = 'Give your final answer on the last line as "Answer: LETTER", with the letter of the right option.'
+ASK_FOR_LETTERS = 'Give your final answer on the last line as "Answer: LETTERS", with every right option\'s letter.'
 _ASKS_ALREADY = re.compile(r"""["']Answer: """, re.IGNORECASE)
 _PLACEHOLDER = re.compile(r"\{\{ *(\w[\w -]*?) *\}\}|\{(\w[\w -]*)\}")
 _INPUT_NAMES = ("input", "question", "prompt", "problem")
@@ -74,7 +75,7 @@ def _columns(row: Row, wanted: set[str]) -> dict[str, Any]:
 def build_messages(row: Row, system: str = "", template: str = "") -> list[Message]:
     messages = list(row.scenario.input)
     if (template or row.scenario.choices) and (users := [n for n, each in enumerate(messages) if each.role == "user"]):
-        text = _filled(template, row) if template else _with_request_for_letter(row.scenario.question)
+        text = _filled(template, row) if template else _with_request_for_letter(row.scenario)
         messages[users[-1]] = replace(messages[users[-1]], content=text)
     if system and row.metadata.get("replace_system") is True:
         messages = list(dropwhile(lambda message: message.role == "system", messages))
@@ -85,8 +86,9 @@ def build_messages(row: Row, system: str = "", template: str = "") -> list[Messa
     return messages
 
 
-def _with_request_for_letter(question: str) -> str:
-    return question if _ASKS_ALREADY.search(question) else f"{question}\n\n{ASK_FOR_LETTER}"
+def _with_request_for_letter(scenario: Scenario) -> str:
+    question, request = scenario.question, ASK_FOR_LETTERS if scenario.needs_several_options else ASK_FOR_LETTER
+    return question if _ASKS_ALREADY.search(question) else f"{question}\n\n{request}"
 
 
 def _filled(template: str, row: Row) -> str:

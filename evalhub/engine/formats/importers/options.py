@@ -5,6 +5,7 @@ The file's replies are already written, so a row whose options cannot be read is
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 
 from evalhub.engine.core.scenario import lists_options
@@ -16,6 +17,7 @@ from evalhub.engine.formats.importers.records import SCORES, Entry, is_own_expor
 from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.traces.loose import as_list
+from evalhub.engine.formats.traces.scores import read_score
 from evalhub.engine.formats.values import is_blank
 
 NO_SUCH_OPTION = "Some answers name none of their row's options, so those rows have no options here."
@@ -30,12 +32,27 @@ def with_options(entries: Iterable[Entry], notes: dict[str, None]) -> Iterator[E
 
     Only the whole file can show how its answers count, so from the first row with options on, it is read ahead.
     """
-    pairs = ((entry, _choices_in(entry)) for entry in entries)
+    pairs = ((entry, _choices_in(entry)) for entry in _with_keys_told_from_scores(iter(entries)))
     for entry, choices in pairs:
         if choices:
             yield from _lettered(Spool(chain([(entry, choices)], pairs)), notes)
         else:
             yield entry
+
+
+def _with_keys_told_from_scores(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """In rows with options and no target, "correct" is the right option, unless it is always a pass or a fail."""
+    for entry in entries:
+        if "correct" not in entry.fields or "target" in entry.columns or not _choices_in(_keyed_by_correct(entry)):
+            yield entry
+            continue
+        rest = Spool(chain([entry], entries))
+        is_key = any(read_score(each.fields.get("correct") or 0).value not in (0, 1) for each in rest)
+        yield from map(_keyed_by_correct, rest) if is_key else rest
+
+
+def _keyed_by_correct(entry: Entry) -> Entry:
+    return replace(entry, fields=without(entry.fields, "correct") | {"correct_option": entry.fields.get("correct")})
 
 
 def _choices_in(entry: Entry) -> Choices | None:

@@ -1,5 +1,6 @@
 """A plain row's output: one reply, a conversation, or a list that holds several samples."""
 
+import re
 from typing import Any
 
 from evalhub.engine.core.events import NOT_CAPTURED
@@ -18,6 +19,7 @@ OUTPUTS = (
     *("generated_text", "generated_answer", "generation", "model_response", "predicted_answer", *_LISTS),
 )
 """The names of an output's column, in order of preference."""
+_LISTED = re.compile(r"\[.*\]|(?:[^, ]+, ){2,}[^, ]+|\d+, \d+")
 _TEXT_KEYS = ("text", "generated_text")
 
 
@@ -31,6 +33,8 @@ def samples_in(fields: dict[str, Any], column: str, target: Any) -> list[Any]:
         return [said]
     if not said:
         return [said if fields.get("tools") or isinstance(target, list) else None]
+    if column not in _LISTS and isinstance(target, str) and _LISTED.fullmatch(target) and "," not in str(said[0]):
+        return [said]  # the task's answer is a list
     items = [_unwrapped(item) for item in said]
     if all(item is None or isinstance(item, str) or "role" in as_dict(dig(item, 0)) for item in items):
         return items

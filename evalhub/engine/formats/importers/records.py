@@ -9,6 +9,7 @@ from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import BUCKETS, Usage
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun
+from evalhub.engine.formats.passages import passages_in, with_passages
 from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.tables import column_key
 from evalhub.engine.formats.targets import accepted_answers, in_cell
@@ -25,6 +26,7 @@ _RAGAS = (
 )
 SCORES = ("score", "reward", "is_correct", "correct", "passed", "success", *_RAGAS)
 """Each is a grading. The first that a file has is the primary one."""
+_RETRIEVED = ("contexts", "retrieved_contexts", "retrieval_context")
 _EMPTY: tuple[Any, ...] = (None, "", {}, [])
 _NO_ERROR = ("", "nan", "false", "no", "none", "null", "0", "n/a", "na", "-")
 _READ = {
@@ -97,6 +99,8 @@ def rollout_of(run: ImportedRun, entry: Entry, asked: list[Message], talk: Conve
     # In EvalHub's own exports, "id" is the rollout's.
     name = fields["scenario"] if is_own_export(fields) else fields.get(columns.get("id", ""))
     scenario = scenario_of(asked, target_of(entry), declared_tools(first_of(fields, "tools", "functions")))
+    if "output" in columns and not is_own_export(fields):
+        _add_passages(scenario, entry)
     _add_options(scenario, entry)
     row = Row(shorten(as_text(name)), scenario, cluster=label(fields.get("cluster")))
     row.tags = [] if is_blank(fields.get("tags")) else read_tags(fields["tags"])
@@ -133,6 +137,13 @@ def rollout_of(run: ImportedRun, entry: Entry, asked: list[Message], talk: Conve
     if error:
         talk.fail(error)
     return rollout
+
+
+def _add_passages(scenario: Scenario, entry: Entry) -> None:
+    """As a suite does, so that the two pair. What a system retrieved is its own work, and no part of the task."""
+    given = without(entry.fields, *entry.columns.values(), *_RETRIEVED)
+    if any(message.role == "user" for message in scenario.input):
+        scenario.input = with_passages(scenario.input, list(passages_in(given, scenario.target).values()))
 
 
 def _add_options(scenario: Scenario, entry: Entry) -> None:

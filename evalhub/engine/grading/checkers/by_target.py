@@ -14,6 +14,7 @@ from evalhub.engine.grading.checkers.function_call import FunctionCall
 from evalhub.engine.grading.checkers.json_value import JsonValue
 from evalhub.engine.grading.checkers.maths import Math, NotMathsError
 from evalhub.engine.grading.checkers.numeric import Numeric, number_target
+from evalhub.engine.grading.checkers.sequence import ASKS_FOR_LIST, Sequence, is_ordered
 from evalhub.engine.grading.checkers.short_text import Boolean, ShortText
 from evalhub.engine.grading.grader import NO_ANSWER, Grader, Result
 from evalhub.engine.grading.reading.phrases import polarity_of
@@ -22,6 +23,7 @@ KINDS = {
     "choice": "the option picked",
     "number": "a number",
     "expression": "a mathematical expression",
+    "sequence": "values in order",
     "boolean": "a yes or no",
     "text": "a short text",
     "json": "JSON",
@@ -32,6 +34,7 @@ _GRADERS: dict[str, type[Grader]] = {
     "choice": Choice,
     "number": Numeric,
     "expression": Math,
+    "sequence": Sequence,
     "boolean": Boolean,
     "text": ShortText,
     "json": JsonValue,
@@ -45,6 +48,7 @@ _FORMULA = re.compile(r"(?:[-+*/^=<>()\[\]{},.|! \d\u00b2\u00b3]|sqrt|pi|sin|cos
 _OPERATION = re.compile(
     r"[\w)] ?[+*^=<>] ?[-\w({]|\w - \w|\d[a-z]\b|\d\)?/\(?[a-z]|[a-z]/\d|\d ?, ?-?\d|sqrt\(|[a-z][\u00b2\u00b3]"
 )
+_ASKS_SYMBOL = re.compile(r"(?i)vitamin|symbol|blood (?:type|group)|programming language|abbreviation")
 _UNEVALUATED = re.compile(r"\\(?:sqrt|[dt]?binom|[dt]?frac|overline|log|ln|sin|cos|tan)|√")
 """In an answer to a numeric target, what only the `math` grader can work out."""
 
@@ -63,10 +67,14 @@ def _targets_by_kind(row: Row) -> dict[str, Any]:
     items = target if isinstance(target, list) else [target]
     if not items or any(isinstance(item, dict | list) for item in items):
         return {"json": target}
-    options, grouped = options_in(row.scenario.prompt), dict[str, list[str]]()
-    for text in alternatives(target):
-        grouped.setdefault(_kind_of_text(text.strip(), options), []).append(text)
-    return grouped
+    question, texts = row.scenario.prompt, alternatives(target)
+    options, grouped = options_in(question), dict[str, Any]()
+    if len(texts) > 1 and ASKS_FOR_LIST.search(question) and "," not in "".join(texts):
+        texts = [", ".join(texts)]  # the list is the answer, and not a choice of answers
+    for text in texts:
+        kind = _kind_of_text(text.strip(), options)
+        grouped.setdefault("sequence" if kind == "expression" and is_ordered(text, question) else kind, []).append(text)
+    return grouped | ({"json": target} if len(items) > 1 else {})
 
 
 def _are_calls(row: Row) -> bool:
@@ -89,6 +97,17 @@ def _kind_of_text(text: str, options: dict[str, str]) -> str:
         return "number"
     is_formula = len(text) < 300 and _FORMULA.fullmatch(text) and _OPERATION.search(text)
     return "expression" if _LATEX.search(text) or (is_formula and not re.fullmatch(r"\d+s", text)) else "text"
+
+
+def _second_reading(grader: Grader, wanted: Any, failure: Result, question: str) -> tuple[str, list[str]] | None:
+    """Another kind of answer as which a failed reply may be right, with the target for it."""
+    if isinstance(grader, Numeric) and _UNEVALUATED.search(failure.details.get(READ, {}).get("words", "")):
+        return "expression", [str(each.value) for each in wanted]
+    # With no options, a letter may be a vitamin or an element. "A" and "I" would be found in any sentence.
+    is_symbol = isinstance(grader, Choice) and not wanted.options and not {"A", "I"} & set(wanted.right)
+    return (
+        ("text", wanted.right) if is_symbol and failure.mistake == NO_ANSWER and _ASKS_SYMBOL.search(question) else None
+    )
 
 
 class ByTarget(Grader):
@@ -125,9 +144,12 @@ class ByTarget(Grader):
 
     async def grade(self, expected: list[tuple[Grader, Any]], transcript: Transcript) -> Result:
         results = [await self._graded_by(grader, wanted, transcript) for grader, wanted in expected]
-        (grader, wanted), words = expected[0], results[0].details.get(READ, {}).get("words", "")
-        if isinstance(grader, Numeric) and not results[0].value and _UNEVALUATED.search(words):
-            results.append(await self._graders["expression"].grade([str(each.value) for each in wanted], transcript))
+        if len(results) > 1 and isinstance(expected[-1][0], JsonValue) and not results[-1].value:
+            results.pop()  # a list of accepted answers was tried as one answer too
+        if not any(result.value for result in results) and (
+            other := _second_reading(*expected[0], results[0], transcript.question)
+        ):
+            results.append(await self._graders[other[0]].grade(other[1], transcript))
         return max(results, key=lambda result: (result.value or 0, result.mistake != NO_ANSWER))
 
     async def _graded_by(self, grader: Grader, wanted: Any, transcript: Transcript) -> Result:

@@ -7,8 +7,9 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import alternatives
 from evalhub.engine.grading.checkers.final_answer import FinalAnswerGrader, either
 from evalhub.engine.grading.grader import Result, failed, passed
+from evalhub.engine.grading.reading.letter_sets import LetterSets
 from evalhub.engine.grading.reading.letters import Letters
-from evalhub.engine.grading.reading.reader import Reply
+from evalhub.engine.grading.reading.reader import AnswerKind, Reply
 from evalhub.engine.grading.reading.span import Reading
 
 _LETTER = re.compile(r"[(\[]?([A-Za-z])[)\].:]*")
@@ -19,6 +20,8 @@ class Question(NamedTuple):
     right: list[str]
     options: dict[str, str]
     """By letter. Empty where they are not known."""
+    needs_several: bool = False
+    """`right` then has one item, such as "A, C"."""
 
 
 def letter_of(target: str, options: dict[str, str]) -> str | None:
@@ -39,13 +42,17 @@ class Choice(FinalAnswerGrader):
 
     def expect(self, row: Row) -> Question:
         options = dict(zip(ascii_uppercase, row.scenario.choices, strict=False)) or options_of(row)
+        if row.scenario.needs_several_options:
+            return Question([row.scenario.target], options, needs_several=True)
         right = [letter_of(answer, options) for answer in alternatives(row.scenario.target)]
         if not all(right):
             raise ValueError("should be the letter of the right option, such as B")
         letters = [letter for letter in right if letter]
         return Question(letters, options if options.keys() >= set(letters) else {})
 
-    def kind(self, expected: Question | None, reply: Reply) -> Letters:
+    def kind(self, expected: Question | None, reply: Reply) -> AnswerKind:
+        if expected.needs_several if expected else '"Answer: LETTERS"' in reply.question:
+            return LetterSets()
         return Letters(expected.options if expected else options_in(reply.question), reply.question)
 
     async def compare(self, expected: Question, reading: Reading) -> Result:

@@ -13,6 +13,7 @@ from pydantic import Field
 
 from evalhub.engine.core.errors import GradingError
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import restricted_environment
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import alternatives, last_boxed, quoted
 from evalhub.engine.grading.checkers.final_answer import FinalAnswerGrader
@@ -89,7 +90,14 @@ class Math(FinalAnswerGrader):
                 if helper is None:
                     # -P keeps the script's folder, whose modules have everyday names, off the import path.
                     helper = await asyncio.create_subprocess_exec(
-                        sys.executable, "-P", _HELPER, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, start_new_session=True
+                        sys.executable,
+                        "-P",
+                        _HELPER,
+                        stdin=PIPE,
+                        stdout=PIPE,
+                        stderr=DEVNULL,
+                        env=restricted_environment(),
+                        start_new_session=True,
                     )
                     await _read(helper, START_SECONDS)
                 assert helper.stdin

@@ -11,7 +11,7 @@ from evalhub.engine.grading.checkers.final_answer import FinalAnswerGrader, eith
 from evalhub.engine.grading.grader import Result, failed, passed
 from evalhub.engine.grading.reading.markers import marked_passages
 from evalhub.engine.grading.reading.number_forms import respelled, values_of
-from evalhub.engine.grading.reading.numbers import TERM, Numbers, unit_in
+from evalhub.engine.grading.reading.numbers import TERM, Numbers, currency_in, unit_in
 from evalhub.engine.grading.reading.reader import Reply
 from evalhub.engine.grading.reading.reply import plain
 from evalhub.engine.grading.reading.span import Reading, Span
@@ -22,6 +22,7 @@ class Target(NamedTuple):
     value: Fraction
     suffix: str
     """What follows the number, such as its unit."""
+    unit: str = ""
 
 
 def number_target(text: str) -> Target | None:
@@ -32,7 +33,8 @@ def number_target(text: str) -> Target | None:
     if not (term := TERM.match(written)) or not re.fullmatch(r"[^\d=]{0,30}", suffix := written[term.end() :]):
         return None
     values = values_of(term[0], decimal_commas=None)
-    return Target(written if unit_in(suffix) else term[0], values[0], suffix) if values else None
+    shown, unit = written if unit_in(suffix) else term[0], unit_in(suffix) or currency_in(text[:500])
+    return Target(text.strip() if unit and not suffix else shown, values[0], suffix, unit) if values else None
 
 
 class Numeric(FinalAnswerGrader):
@@ -57,7 +59,7 @@ class Numeric(FinalAnswerGrader):
     async def compare(self, expected: list[Target], reading: Reading) -> Result:
         number = reading.value
         for target in expected:
-            if number.unit and unit_in(target.suffix) not in ("", number.unit):
+            if number.unit and target.unit not in ("", number.unit):
                 continue
             # 0.25 is the target 25%. A reply's own 25% is read as both 25 and 0.25.
             is_share = target.suffix.startswith("%") and len(number.values) == 1
@@ -66,7 +68,7 @@ class Numeric(FinalAnswerGrader):
                     abs(value - wanted) <= self._tolerance(wanted) for value in number.values
                 ):
                     return passed(f"The answer is {reading.shown}.")
-        unit = f" {number.unit}" if number.unit and any(unit_in(each.suffix) for each in expected) else ""
+        unit = f" {number.unit}" if number.unit and any(each.unit for each in expected) else ""
         shown = either([each.shown for each in expected])
         return failed("wrong_answer", f"The answer is {reading.shown}{unit}, not {shown}.")
 

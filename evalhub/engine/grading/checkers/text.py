@@ -19,7 +19,7 @@ REGEX_SECONDS = 2.0
 _NUMBER_BEFORE = r"(?<!\d|(?<![\p{L}.])\.|(?<![\w)%-])[-\u2212][$€£]?)(?!(?<=\d,)\d{3}(?!\d))"
 _NUMBER_AFTER = r"(?!\d|\.\d*[1-9]|,\d{3}(?!\d))"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
-_WORD_BEFORE, _WORD_AFTER = rf"(?<!{_LETTER}|\b(?:non|un|anti)-)", rf"(?!{_LETTER}|'t\b)"
+_WORD_BEFORE, _WORD_AFTER = rf"(?<!{_LETTER}_?|\b(?:non|un|anti)-)", rf"(?!_?{_LETTER}|'t\b)"
 
 
 class TextGrader(Grader):

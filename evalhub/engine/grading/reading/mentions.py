@@ -29,7 +29,13 @@ _RELATIONS = re.compile(
     r"(?i)\b(?:near|like|unlike|beside|outside|without|against|besides|(?:similar|close|next|compared|related) to"
     r"|(?:north|south|east|west|son|daughter|wife|husband|father|mother|brother|sister|student|friend"
     r"|rival|contemporary|opposite|suburb) of"
-    r"|(?:far|different|apart|away|miles|km) from)(?: the| an?)? \W{0,3}$"
+    r"|(?:far|different|apart|away|miles|km) from|beats?|defeat(?:s|ed)|replace[sd]|succeeded|overtook|outranks)"
+    r"(?: the| an?)? \W{0,3}$"
+)
+_GREATER = "larg|bigg|great|high|tall|long|old|heavi|fast|earli|hott|strong|farth|furth|bett|more|most"
+_LESSER = "small|less|least|few|low|short|young|light|slow|lat|cold|weak|clos|near|cheap|wors"
+_COMPARES = (
+    rf"(?i)\b(?:(?P<greater>{_GREATER})|{_LESSER})(?:er|est|(?<=more)|(?<=most)|(?<=less)|(?<=least)|(?<=s)[et])\b"
 )
 # Words that name a thing's kind, and leave it the same thing: "Mount Everest", "the Pacific Ocean".
 _KINDS = frozenset(
@@ -38,6 +44,8 @@ _KINDS = frozenset(
     "actually likely obviously clearly surely sure well yes ok okay simply just exactly about approximately too "
     "itself himself herself today now again instead only first most".split()
 )
+_KINDS_OF_NAMES = frozenset("river ocean sea desert mountain mountains lake island king queen emperor city".split())
+"""Before a common noun they make another thing of it: a sea lion is no lion."""
 _JOINS_UNSPACED = regex.compile(
     rf"[[{UNSPACED}]--[是为為在叫乃有的了市はがをでにのとも은는이가을를입예였다]]", regex.V1
 )
@@ -71,6 +79,7 @@ def asserted(phrases: Collection[Phrase], clause: Span, question: str, case_sens
         before, after = rest[: place.start - clause.start].rstrip("\0"), rest[place.end - clause.start :].lstrip("\0")
         if (
             not _is_denied(before, after)
+            and not _is_compared_the_other_way(after, question)
             and not _is_listed(before, after)
             and _is_whole(before, place.text, after, question)
         ):
@@ -85,10 +94,20 @@ def _is_denied(before: str, after: str) -> bool:
         or DENIAL.search(before)
         or DENIAL.search(re.split(r"[,:;]", after)[0])
         or re.search(r"(?i)\bno \W{0,2}$", before)
-        or re.match(r"\W{0,3}\?", after)
+        or re.match(r"(?i)\W{0,3}\?|\W{0,3}[:=]\W{0,4}(?:no|false|absent)\W*$", after)
         or _RELATIONS.search(before)
+        or re.match(r"\W{0,3} (?:lost to|(?:was|were) (?:beaten|defeated|replaced) by)\b", after) is not None
         or (re.search(r"\bof (?:the )?$", before) and re.match(r" (?:is|was) \W{0,2}[A-Z\d]", after))
     )
+
+
+def _is_compared_the_other_way(after: str, question: str) -> bool:
+    """As in "Venus is smaller", for a question that asks which is larger."""
+    if not re.match(r"\W{0,3} (?:is|was|are|were) ", after) or not (said := re.search(_COMPARES, after[:30])):
+        return False
+    asked = {bool(found["greater"]) for found in re.finditer(_COMPARES, question[-300:])}
+    is_in_question = said[0].lower()[:4] in question[-300:].lower()
+    return said.end() == len(after.rstrip(" .*")) and not is_in_question and asked == {not said["greater"]}
 
 
 def _is_listed(before: str, after: str) -> bool:
@@ -110,7 +129,7 @@ def _is_listed(before: str, after: str) -> bool:
 
 def _is_whole(before: str, place: str, after: str, question: str) -> bool:
     """Whether the words on either side leave it the thing that it is alone."""
-    if re.search(r"\w[-\u2013]$", before) or re.match(r"[-\u2013]\w|[+#]", after):
+    if re.search(r"\w[-\u2013]$|[^\W_]_$", before) or re.match(r"[-\u2013]\w|_[^\W_]|[+#]", after):
         return False
     if regex.match(rf"[{UNSPACED}]", place):
         return not _JOINS_UNSPACED.match(before[-1:]) and not _JOINS_UNSPACED.match(after[:1])
@@ -122,7 +141,7 @@ def _is_whole(before: str, place: str, after: str, question: str) -> bool:
     is_name = place[0].isupper()
     if previous := re.search(r"([^\W_]+) [*_\"']{0,3}$", before):
         word, is_emphasised = previous[1], not before.endswith(" ")
-        if word.lower() in _MODIFIERS:
+        if word.lower() in _MODIFIERS or (word.lower() in _KINDS_OF_NAMES and place.islower()):
             return False
         is_given_name = is_name and word[0].isupper() and " " not in place
         if not (is_sentence or is_emphasised or is_given_name or _is_plain(word)):
@@ -136,7 +155,9 @@ def _is_whole(before: str, place: str, after: str, question: str) -> bool:
         is_verb = (
             word.endswith("ed") or word in _IRREGULAR_VERBS or (is_sentence and word[:5] in content_words(question))
         )
-        return _is_plain(word) or is_verb or is_name or bool(re.fullmatch(words.COPULAS, word))
+        # A capital may only start the sentence: "Sodium chloride", "Carbon monoxide is".
+        is_compound = not before.strip(" *_\"'") and re.match(r"\W*$| (?:is|was)\b", after[following.end() :])
+        return _is_plain(word) or is_verb or (is_name and not is_compound) or bool(re.fullmatch(words.COPULAS, word))
     return True
 
 

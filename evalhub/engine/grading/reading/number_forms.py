@@ -10,6 +10,7 @@ from evalhub.engine.grading.reading import vocabulary as words
 _MAX_LENGTH = 400
 SCALE = "|".join(words.SCALES)
 CURRENCY = "$€£¥₹₽₩"
+_SHORT_SCALES = {"K": "thousand", "M": "million", "B": "billion"}
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺", "0123456789-+")
 _HAN_UNIT = f"[{''.join(words.HAN_UNITS)}]"
 _HAN_NUMERAL = "".join(each for each in (*words.HAN_DIGITS, *words.HAN_UNITS) if each not in "천만억")
@@ -80,7 +81,8 @@ _SPELLINGS = [
         (r"\{,\}", ","),
         (r"\\(?:text(?:bf)?|math(?:bf|rm)|mbox|boxed)\{([^{}]{0,80})\}", r"\1"),
         (r"\\[,;! ()\[\]]", " "),
-        (r"\$(\d[\d.]{0,20})[kK]\b", r"\1 thousand"),
+        (rf"[{CURRENCY}](\d[\d.]{{0,20}})([kKMB])\b", lambda found: f"{found[1]} {_SHORT_SCALES[found[2].upper()]}"),
+        (r"(?<=\d)k\b(?! ?[-+=])", " thousand"),
         (rf"[{CURRENCY}]|\b(?:Rs\.?|USD|EUR|GBP|INR)(?=\d)", ""),
         (r"(?<=[0-9]) ?(?=\\[dt]?frac\{\d+\}\{\d+\})", " "),
         (r"\\[dt]?frac(?:\{(-?\d+)\}|(\d))(?:\{(\d+)\}|(\d))", r"\1\2/\3\4"),
@@ -99,7 +101,7 @@ _SPELLINGS = [
         (r"(?i)(?<=\d) and a half\b", " 1/2"),
     ]
 ]
-_UNUSUAL = re.compile(r"[^A-Za-z0-9 .,:;!?=+()/-]|\d ?[x ] ?\d|[A-Z]{3}\d|Rs|(?i:minus|negative|per ?cent|half)")
+_UNUSUAL = re.compile(r"[^A-Za-z0-9 .,:;!?=+()/-]|\d ?[x ] ?\d|\dk|[A-Z]{3}\d|Rs|(?i:minus|negative|per ?cent|half)")
 """What a text must have for any of `_SPELLINGS` to apply."""
 
 

@@ -70,6 +70,11 @@ _COMPOUND = re.compile(
 )
 _CHANGE = re.compile(r"\b(?:ros?e|rises?|fell|falls?|grew|grows?|went|goes|(?:in|de)creas\w+|drop\w*|chang\w+)\b")
 _ASKS_YEAR = re.compile(r"\b(?:wh(?:at|ich) year|when (?:was|did|were))\b", re.IGNORECASE)
+_DATED = re.compile(r"\b(?:in|since|until|of|the|from|by) (?:1[5-9]|20)\d\d\b(?![.,]\d| ?[-+*/=%])", re.IGNORECASE)
+_BOUND = re.compile(r"\b(?:at least|at most|up to) [*(]{0,3}$", re.IGNORECASE)
+_ASKS_BOUND = re.compile(r"(?i)least|most|fewest|minim|maxim|smallest|largest|greatest|need|must|can |enough|up to")
+_CURRENCIES = {"$": "dollar", "€": "euro", "£": "lb"}
+"""Keys of `vocabulary.UNITS`, in which the pound is one word for money and weight."""
 _COUNTED = re.compile(r"\bhow many (?:more |total )?(\w{3,})", re.IGNORECASE)
 
 
@@ -84,6 +89,12 @@ def unit_in(following: str) -> str:
     found = re.match(r"[* ]{0,3}([A-Za-z][A-Za-z.]*)(?![/A-Za-z]| per\b)", following)
     name = found[1].lower().replace(".", "") if found else ""
     return words.UNITS.get(name) or words.UNITS.get(name.removesuffix("s") if len(name) > 2 else "", "")
+
+
+def currency_in(text: str) -> str:
+    """The unit of the one currency sign that stands before a number. A pair of $ may be LaTeX's."""
+    signs = set(re.findall(r"[$€£](?=\d[\d.,]*+(?![^$\n]{0,80}\$(?!\d)))", text))
+    return _CURRENCIES[signs.pop()] if len(signs) == 1 else ""
 
 
 class Numbers(AnswerKind):
@@ -110,8 +121,10 @@ class Numbers(AnswerKind):
             return self._in_sentence(said[0])
         counting = [each for each in said if re.search(r"[\d¼-¾⅐-⅞]", each.text) and not each.text.startswith("#")]
         counting = [each for each in counting[:3] + counting[3:][-30:] if TERM.search(_quantities(each.text))]
-        if not counting:
-            counting = [each for each in said[-3:] if TERM.search(_quantities(each.text, in_words=True))]
+        if not _ASKS_YEAR.search(self._question):
+            undated = [each for each in counting if re.search(r"[\d¼-¾⅐-⅞]", _DATED.sub("", each.text))]
+            counting = undated or _with_number_words([each for each in said[-3:] if each not in counting]) or counting
+        counting = counting or _with_number_words(said[-3:])
         if not counting or any(declines(each) for each in said if each.start > counting[-1].start):
             return None
         counting = [each for each in counting if not REMARK.match(each.text)] or counting
@@ -155,13 +168,17 @@ class Numbers(AnswerKind):
         is_given = bool(re.search(rf"(?<![\d.,]){re.escape(term[0])}(?!\d|[.,]\d)", self._question))
         is_counted = bool(counted and term.string.startswith(f" {counted[1][:-1]}", term.end()))
         is_aside, is_bracketed = _follows(_ASIDE, term), term.string.endswith("(", 0, term.start())
-        return is_year, not is_bracketed, not is_aside, not is_given, is_counted, _follows(_RESULT, term)
+        is_date = any(each.end() == term.end() for each in _DATED.finditer(term.string))
+        return is_year, not is_bracketed, not is_date, not is_aside, not is_given, is_counted, _follows(_RESULT, term)
 
     def _reading(self, term: re.Match[str], text: str, where: Span) -> Reading:
         terms = list(TERM.finditer(text))
         place = next((n for n, each in enumerate(terms) if each.start() == term.start()), None)
         neighbours = [] if place is None else terms[max(place - 1, 0) : place + 2]
         number = self._number(term, where)
+        is_bound = _follows(_BOUND, term) or re.match(r"\+[.*]*$", text[term.end() :])
+        if is_bound and not _ASKS_BOUND.search(self._question):
+            return unsettled(where)
         for first, second in pairwise(neighbours):
             link = text[first.end() : second.start()]
             if _COMPOUND.match(text, first.end()):
@@ -183,18 +200,29 @@ class Numbers(AnswerKind):
             values = values_of(term[0], decimal_commas=None)  # "(2,5)" is a pair
         if following.startswith("!") and "!}" in where.text + where.after(1).text:
             values = ()  # a factorial
+        lead = term.string[max(term.start() - 5, 0) : term.start()]
+        if re.match(r" ?[-+] ?[a-z](?![\w-]| [a-z])", following) or re.search(r"(?<!\w)[b-z] ?[-+] ?$", lead):
+            values = ()  # part of an expression, as in "18 - x"
+        if lead.endswith("(") and re.match(r", -?\d[^()]*\)", following):
+            values = ()  # part of a pair
         if following.startswith("%"):
-            values += tuple(value / 100 for value in values)
+            # 25% answers the target 25, but 0.25% does not answer a share of 0.25.
+            is_share = not re.search(r"(?i)%|per ?cent|rate", self._question)
+            values = (*(value for value in values if abs(value) >= 1 or not is_share), *(v / 100 for v in values))
         digits, _, scale = term[0].rpartition(" ")
         if scale.isalpha() and f"in {scale.lower()}s" in self._question.lower():
             values += values_of(digits)
-        return Number(values, unit_in(following))
+        return Number(values, unit_in(following) or currency_in(where.text))
 
 
 def _quantities(text: str, in_words: bool = False) -> str:
     """The text respelled, and without the numbers that only count steps, cite a source or state confidence."""
     text = _NOT_QUANTITIES.sub(" ", respelled(text)).strip()
     return with_digits(text) if in_words and not TERM.search(text) else text
+
+
+def _with_number_words(said: list[Span]) -> list[Span]:
+    return [each for each in said if TERM.search(_quantities(each.text, in_words=True))]
 
 
 def _is_bare(sentence: Span) -> bool:

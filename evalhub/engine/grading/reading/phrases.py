@@ -37,6 +37,11 @@ _STATES_POLAR = re.compile(
     r"(?P<denied>not )?\W{0,3}(?P<word>true|false|yes|no(?!\W{0,2} ?\w))\b",
     re.IGNORECASE,
 )
+_CORRECTS_POLAR = re.compile(
+    rf"\b(?:wait|actually|sorry|oops|correction|on second thoughts?|I mean)\W{{1,4}}({_POLAR})"
+    r"(?=[^\w\s'-]|\s*$| (?:it|he|she|they|that|this)\b)",
+    re.IGNORECASE,
+)
 
 
 class Phrases(AnswerKind):
@@ -45,6 +50,7 @@ class Phrases(AnswerKind):
     def __init__(self, accepted: Sequence[str] = (), question: str = "", case_sensitive: bool = False) -> None:
         self._question, self._case_sensitive = question, case_sensitive
         self.accepted = [phrase_of(plain(text), case_sensitive) for text in accepted]
+        self._has_denial = any(map(DENIAL.search, accepted))
         self._longest = 4 * max(map(len, accepted), default=0) + 100
 
     def agree(self, one: Reading, other: Reading) -> bool:
@@ -66,24 +72,23 @@ class Phrases(AnswerKind):
         return self._in_clause(clauses[0]) if clauses else None
 
     def in_prose(self, said: list[Span]) -> Reading | None:
-        clause = answering_clause(said, self._question)
+        clause = answering_clause(said, self._question, self._asserted if self._has_denial else lambda clause: None)
         if clause is None or any(declines(each) for each in said if each.start > clause.start):
             return None
         found = self._in_clause(clause)
         if found.value is None or found.value in self.accepted:
             return found
         # The rules may have chosen the wrong sentence of several, so such a reply is left to the extractor.
-        is_elsewhere = any(
-            asserted(self.accepted, other, self._question, self._case_sensitive)
-            for sentence in said
-            for other in main_clauses(sentence)
-        )
+        is_elsewhere = any(self._asserted(other) for sentence in said for other in main_clauses(sentence))
         return None if is_elsewhere else found
+
+    def _asserted(self, clause: Span) -> Span | None:
+        return asserted(self.accepted, clause, self._question, self._case_sensitive)
 
     def _in_clause(self, clause: Span) -> Reading:
         if _is_one_of_a_list(clause):
             return unsettled(clause)
-        if place := asserted(self.accepted, clause, self._question, self._case_sensitive):
+        if place := self._asserted(clause):
             return self._reading(place, self.accepted[0])
         if offers_several(clause) or DENIAL.search(clause.text):
             return unsettled(clause)
@@ -122,6 +127,14 @@ class YesOrNo(AnswerKind):
     """A reading's value is True or False. "Yes" and "true" are one answer."""
 
     def in_marked(self, passage: Span) -> Reading | None:
+        if not (found := self._stated(passage)) or found.value is None:
+            return found
+        rest = found.span.after(300)
+        for correction in list(_CORRECTS_POLAR.finditer(rest.text))[-1:]:
+            return Reading(polarity_of(correction[1]), rest.part(*correction.span(1)), f'"{correction[1]}"')
+        return found
+
+    def _stated(self, passage: Span) -> Reading | None:
         first = sentences(passage)[0]
         if _BOTH_POLES.search(first.text):
             return unsettled(first)

@@ -1,7 +1,7 @@
 """Sentences and clauses, and which of them state an answer in a reply that marks none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from evalhub.engine.grading.reading import vocabulary as words
 from evalhub.engine.grading.reading.span import Span
@@ -55,7 +55,8 @@ _ASIDE = (
     r"|rather than|instead of|(?:and |but )?not|and never"
 )
 _CLAUSE_BREAK = re.compile(
-    rf"[;\u2014]| [-\u2013] |,? (?=(?:but|however|yet)\b)"
+    # In Russian, a dash stands for "is".
+    rf";|(?<![\u0400-\u04ff] )\u2014|(?<![\u0400-\u04ff]) [-\u2013] |,? (?=(?:but|however|yet)\b)"
     rf"|, (?=(?:{_ASIDE}|so|with|it(?:'s| is)|and (?:it|its|the \w+ is))\b)"
     r"| (?=(?:although|though|whereas|because|rather than|instead of|as opposed to|and not|than)\b)"
 )
@@ -121,8 +122,13 @@ def content_words(text: str) -> set[str]:
     return {word[:5] for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS}
 
 
-def answering_clause(said: Sequence[Span], question: str) -> Span | None:
-    """The one clause of unmarked prose that gives its answer. The target plays no part in choosing it."""
+def answering_clause(
+    said: Sequence[Span], question: str, is_label: Callable[[Span], object] = lambda clause: False
+) -> Span | None:
+    """The one clause of unmarked prose that gives its answer. The target plays no part in ranking them.
+
+    `is_label` tells a clause that gives an answer such as "not spam" from one that only denies something.
+    """
     asked = content_words(question[-500:])
     ranked: list[tuple[tuple[int, ...], Span]] = []
     is_after_denial = False
@@ -131,7 +137,7 @@ def answering_clause(said: Sequence[Span], question: str) -> Span | None:
             continue
         clauses = main_clauses(sentence)
         for clause in clauses:
-            if DENIAL.search(clause.text) or declines(clause):
+            if (DENIAL.search(clause.text) and not is_label(clause)) or declines(clause):
                 is_after_denial = True
                 continue
             concludes = bool(CONCLUSION.match(clause.text)) and sentence in said[-2:]
@@ -141,7 +147,9 @@ def answering_clause(said: Sequence[Span], question: str) -> Span | None:
             )
             turns = bool(CONTRAST.match(clause.text)) or (is_after_denial and not ranked)
             overlap = len(asked & content_words(clause.text))
-            ranked.append(((concludes, is_bare, overlap + (turns and identifies), turns and identifies), clause))
+            describes = bool(re.search(r"\w (?:is|was) an? ", clause.text))
+            corrects = turns and identifies
+            ranked.append(((concludes, is_bare, overlap + corrects, corrects, not (overlap and describes)), clause))
         is_after_denial = is_after_denial or not clauses
     return max(ranked, key=lambda each: each[0])[1] if ranked else None
 

@@ -31,6 +31,7 @@ _ALSO_POSSIBLE = re.compile(
     re.IGNORECASE,
 )
 _MAY_HEDGE = re.compile(r"\b(?:or|could|might|may|maybe|perhaps|possibly|alternatively|also|equally|just)\b")
+_FENCED = re.compile(r"\s*+```\w*+\n([^`]*+)```\s*+")
 _WITHDRAWN = re.compile(r"[\W_]{0,4}\? ?\W{0,3}(?:no|nope|not)\b", re.IGNORECASE)
 _NEGATED = re.compile(r"[\W_]*(?:(?:definitely|certainly|clearly|probably|surely) )?(?:not|neither|never)\b", re.I)
 
@@ -107,8 +108,9 @@ def _in_passage(passage: Span, kind: AnswerKind) -> Reading | None:
 
 
 def _in_prose(whole: Span, kind: AnswerKind, reply: Reply) -> Reading | None:
-    if kind.is_literal(whole.strip()):
-        return kind.in_marked(whole.strip())
+    bare = whole.part(*fenced.span(1)) if (fenced := _FENCED.fullmatch(whole.text)) else whole
+    if kind.is_literal(bare.strip()):
+        return kind.in_marked(bare.strip())
     said = ends_of(whole)
     if reply.is_cut_off and len(said) > 2 and len(whole) + whole.offset >= len(reply.text.rstrip()):
         # Working that the token limit ended has not reached its answer, unless the reply opened with it.

@@ -12,7 +12,8 @@ UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p
 _TOKEN = regex.compile(
     rf"""(?P<skipped>\\(?:text\w*|math\w+|boxed|left|right|[()\[\],;! ])|</?[a-z]{{1,8}}>(?=.)|</[a-z]{{1,8}}>)
     |[{UNSPACED}]|(?:\p{{Lu}}\.){{2,}}|(?:(?<![\w)])-)?\d+(?:[.,:]\d+)*(?![\p{{L}}--[{UNSPACED}]])
-    |[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+(?:'[\p{{L}}--[{UNSPACED}]]+)*|[+=<>%&@/\u00b0]|(?<=\w)[#\u266f\u266d]
+    |[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]+(?:'(?![dt][\u0131iu\u00fc]r\b)[\p{{L}}--[{UNSPACED}]]+)*
+    |[+=<>%&@/\u00b0]|(?<=\w)[#\u266f\u266d]
     |(?<=\b\p{{Lu}}{{1,2}})-(?!\w)""",
     regex.VERBOSE | regex.V1,
 )
@@ -52,5 +53,6 @@ def phrase_of(text: str, case_sensitive: bool = False) -> tuple[str, ...]:
     if not any(map(str.isalnum, regex.sub(r"\\(?:text\w*|boxed)", "", text))):
         signs = _SYMBOL_DECORATION.sub(r"\1", text.strip()).replace(" ", "")
         return (signs,) if signs else ()
-    found = [token.word for token in tokens_of(text, case_sensitive)]
-    return tuple(found[1:] if len(found) > 1 and found[0].lower() in _ARTICLES and found[1][0].isalnum() else found)
+    found = tokens_of(text, case_sensitive)
+    has_article = len(found) > 1 and found[0].word.lower() in _ARTICLES and found[1].word[0].isalnum()
+    return tuple(token.word for token in found[has_article and text[found[0].end] != "," :])
