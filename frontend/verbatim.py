@@ -40,7 +40,8 @@ def verbatim(text: str, marked: tuple[int, int] | None = None, is_patch: bool = 
     """As `characters`, with a patch coloured and JSON indented. `marked` is the start and end of words to highlight."""
     is_one_line = len(text) <= MAX_LAID_OUT and "\n" not in text.strip()
     inserts = list(_json_breaks(text) if is_one_line and is_json(text) else _patch_tags(text, is_patch))
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for place, tag in [*inserts, (len(text), "")]:
         start, end = (min(max(each, at), place) for each in marked or (at, at))
         words = f"<mark>{characters(text[start:end])}</mark>" if start < end else ""

@@ -3,12 +3,12 @@
 A change to `full_text` needs a migration that empties the word index and queues every event again.
 """
 
+from itertools import chain
 from typing import Any
 
 from evalhub.engine.core.escapes import decoded, unescaped
 from evalhub.engine.core.events import SPOKEN, Event, Kind
 from evalhub.engine.core.model_input import INPUT_MESSAGES
-from evalhub.engine.core.text import as_text
 
 _PLAIN = {"role", "content"}
 _DETAILS = ("error", "refusal", "span_events", "attributes")
@@ -22,11 +22,11 @@ def full_text(event: Event) -> str:
         message = body["message"]
         if message.keys() == _PLAIN and type(message["content"]) is str and not details and INPUT_MESSAGES not in body:
             return searchable(message["content"])
-        parts = [_said(message), details, [_said(each) for each in body.get(INPUT_MESSAGES, ())]]
+        parts = [*_said(message), *details, *map(_said, body.get(INPUT_MESSAGES, ()))]
     elif event.kind == Kind.TOOL_CALL:
-        parts = [[event.name, body.get("arguments"), body.get("result")], details]
+        parts = [event.name, body.get("arguments"), body.get("result"), *details]
     else:
-        parts = [[event.name, body.get("text")], details]
+        parts = [event.name, body.get("text"), *details]
     return "\n".join(_texts(parts))
 
 
@@ -50,12 +50,11 @@ def _texts(values: list[Any]) -> list[str]:
         each = waiting.pop()
         if isinstance(each, str):
             if each:
-                texts.append(searchable(each))
+                texts.append(searchable(each) if "\\" in each or "\x1b" in each else each)
         elif isinstance(each, dict):
-            for key in reversed(each):
-                waiting += each[key], key
+            waiting += chain.from_iterable(zip(reversed(each.values()), reversed(each), strict=True))
         elif isinstance(each, list | tuple):
             waiting += reversed(each)
         elif each is not None:
-            texts.append(as_text(each))
+            texts.append(str(each))  # a number or a truth value
     return texts

@@ -7,7 +7,7 @@ dropped, or a demonstration is added. Such a message is stored once, with the fi
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from evalhub.engine.core.events import Event, Kind, Transcript
+from evalhub.engine.core.events import SPOKEN, Event, Kind, Transcript
 from evalhub.engine.core.messages import Message
 
 INPUT_RECORDED = "input_recorded"
@@ -48,8 +48,8 @@ class InputIndex:
         waiting, self._unanswered = [*self._unanswered, *self._events[self._indexed :]], []
         self._indexed = len(self._events)
         for event in waiting:
-            if message := event.message:
-                self._keys[event.seq] = key = _key(message)
+            if key := _key_of(event):
+                self._keys[event.seq] = key
                 self._refs.setdefault(key, event.seq)
             elif event.kind == Kind.TOOL_CALL:
                 self._unanswered.append(event)
@@ -58,6 +58,13 @@ class InputIndex:
 def _key(message: Message) -> Hashable:
     calls = tuple([(call.id, call.name, call.arguments) for call in message.tool_calls]) if message.tool_calls else ()
     return message.role, message.content, message.reasoning, message.tool_call_id, calls, *message.images
+
+
+def _key_of(event: Event) -> Hashable:
+    """The key of an event's message, or None if it has none."""
+    if event.kind in SPOKEN and len(plain := event.body["message"]) == 2:  # only a role and a text, as most are
+        return plain["role"], plain["content"], "", "", ()
+    return _key(message) if (message := event.message) else None
 
 
 def seqs_in_input(call: Event) -> list[int]:

@@ -77,12 +77,12 @@ def _is_whole(given: Any, inputs: list[Message], attributes: dict[str, Any]) -> 
     """Whether the span has all of its input. SDKs cut long values, drop attributes past a limit and hide texts."""
     if isinstance(given, str) and (given.lstrip().startswith(("{", "[")) or given is attributes.get("input.value")):
         return False
-    if isinstance(given, list) and not all(isinstance(each, dict) for each in given):
-        return False
     if any(message.content == REDACTED for message in inputs):
         return False
-    if any(_CONTINUES.search(as_text(attributes[key])) for key in _REQUESTS if key in attributes):
+    if any(_CONTINUES.search(as_text(attributes[key])) for key in attributes.keys() & _REQUESTS):
         return False
+    if "gen_ai.input.messages" in attributes:
+        return True
     numbers = {int(found[1]) for key in attributes if key.endswith(".role") and (found := _NUMBERED.match(key))}
     return not numbers or len(numbers) == max(numbers) + 1
 

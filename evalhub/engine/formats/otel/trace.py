@@ -75,6 +75,8 @@ def rollout_of(run: ImportedRun, spans: Iterable[Span], logs: Iterable[LogRecord
         # A framework's root often has its whole state here as JSON, and then the last reply is the better answer.
         has_reply = any(event.kind == Kind.MODEL_CALL and event.text for event in talk.events)
         talk.answer(output if isinstance(parsed(output), str) or not has_reply else "")
+        if root and (last := talk.events[-1]).kind == Kind.MESSAGE and last.name == "answer":
+            last.body["root_span_id"] = root.span_id  # which identifies it when a late span renumbers the events
     start = min((node.span.start for node in nodes if node.span.start), default=None)
     end = max((node.span.end for node in nodes if node.span.end), default=None)
     name = as_text(labels.get("evalhub.scenario")) or nodes[0].span.trace_id
