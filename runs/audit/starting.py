@@ -118,14 +118,17 @@ def _plan(run: Run, request: NewAudit, caller: Caller) -> list[Pass]:
     if grading and not why_not_probed(grading) and (request.paid_probes or not is_paid(grading)):
         passes.append(_probing(grading, request, caller))
     if request.retry_errors:
-        passes += _unfinished(run, grading, passes)
+        passes += _unfinished(run, grading, request, passes)
     for judge in (judge for each in passes for judge in each.judges) if caller.owner else ():
         judge.provider.check_ready()
     return passes
 
 
-def _unfinished(run: Run, grading: Grading | None, planned: list[Pass]) -> list[Pass]:
-    """The earlier passes that lack some verdicts, each as it was asked for, but those that `planned` replaces."""
+def _unfinished(run: Run, grading: Grading | None, request: NewAudit, planned: list[Pass]) -> list[Pass]:
+    """The earlier passes that lack some verdicts, but those that `planned` replaces.
+
+    Each keeps its judge. The request's limits on calls replace its own, since one of those may have caused the errors.
+    """
     by_rubric = (latest(Purpose.SCAN) | latest(Purpose.MODES)).filter(run=run).order_by("id")
     replaced, passes = {_subject(each.grading) for each in planned}, []
     for earlier in filter(None, [*by_rubric, probe_of(grading)]):
@@ -140,6 +143,7 @@ def _unfinished(run: Run, grading: Grading | None, planned: list[Pass]) -> list[
         else:
             rollouts = failures_of(run, grading) if earlier.purpose == Purpose.MODES else run.completed
         judges = judges_of(earlier)
+        earlier.settings |= request.model_dump(include=set(_CALLING), exclude_defaults=True)
         earlier.judge_spec = judges[0].spec.model_dump() if judges else None
         if (again := Pass(earlier, rollouts, judges)).left.exists():
             passes.append(again)

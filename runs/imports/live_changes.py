@@ -6,9 +6,10 @@ judged again, and a label is marked stale.
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import F, Max, Q, TextField, Value
@@ -18,6 +19,8 @@ from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.otel.matching import match_events
 from rubrics.models import Criterion
 from runs import bulk
+from runs.columns import EVENT_COLUMNS
+from runs.imports.writer import Prepared
 from runs.models import Event, Grading, Job, JudgeAnswer, Note, Rollout, Run, Scenario, Score, Trace, Verdict
 from runs.queries.links import renumbering_line
 from runs.queries.transcripts import load_transcripts
@@ -26,6 +29,8 @@ from runs.services.recovery import release
 
 SET_ASIDE = 2**30
 """Added to turns while they are renumbered, since a unique constraint is checked a row at a time."""
+_OUTLINE = ("kind", "name", "started_at", "preview")
+_outline_of = itemgetter(*(EVENT_COLUMNS.index(name) - 1 for name in _OUTLINE))
 
 
 @dataclass
@@ -51,8 +56,12 @@ class Change:
 
 
 @contextmanager
-def carrying_over(run: Run, rollout_ids: Collection[int]) -> Iterator[None]:
-    """For a block that replaces these rollouts' events, and may change their rows."""
+def carrying_over(run: Run, replacements: Mapping[int, Prepared]) -> Iterator[None]:
+    """For a block that gives these rollouts their new events, and may change their rows."""
+    gradings = Grading.with_previews.filter(run=run, scorer="").in_bulk()
+    if not (rollout_ids := list(replacements) if gradings else _not_only_extended(replacements)):
+        yield
+        return
     transcripts, rows = load_transcripts(rollout_ids), _rows_of(rollout_ids)
     targets = _targets({scenario for _, scenario in rows.values()})
     events = Event.objects.filter(rollout__in=rollout_ids).values_list("rollout")
@@ -72,9 +81,20 @@ def carrying_over(run: Run, rollout_ids: Collection[int]) -> Iterator[None]:
             others = Rollout.objects.filter(run=run, row=row).exclude(pk__in=rollout_ids).values_list("id", flat=True)
             for other, same in load_transcripts(list(others)).items():
                 changes[other] = Change(Shown(same, was), Shown(same, now), {e.seq: e.seq for e in same.events})
-    if gradings := Grading.with_previews.filter(run=run, scorer="").in_bulk():
+    if gradings:
         _carry_verdicts(gradings, changes)
         _restart_jobs(run, gradings, changes)
+
+
+def _not_only_extended(replacements: Mapping[int, Prepared]) -> list[int]:
+    """Most spans only add events at the end, which can be told without reading a body."""
+    changed = set()
+    stored = Event.objects.filter(rollout__in=list(replacements)).values_list("rollout", "seq", *_OUTLINE)
+    for rollout, seq, *outline in stored:
+        events = replacements[rollout].events
+        if seq > len(events) or _outline_of(events[seq - 1]) != tuple(outline):
+            changed.add(rollout)
+    return list(changed)
 
 
 def _rows_of(rollout_ids: Collection[int]) -> dict[int, tuple[int, int]]:

@@ -44,3 +44,10 @@ def test_a_retry_asks_only_for_what_is_missing_and_a_bare_audit_stays_free(judge
     assert {"What is 2 +" in call.prompt for call in judge.calls} == {True}
     judge.calls.clear()
     assert (audited(run, retry_errors=True)["status"], judge.calls) == ("completed", [])
+
+
+def test_a_retry_takes_a_new_token_limit(judge):
+    judge.script = lambda call: answer(call) if 900 in call.body.values() else error(400)
+    run = finished(1)
+    assert len(errors(audited(run, questions=["Did it guess?"], judge="judge", judge_max_tokens=5))) == 1
+    assert errors(audited(run, retry_errors=True, judge_max_tokens=900)) == []

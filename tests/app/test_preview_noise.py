@@ -1,6 +1,7 @@
 """A preview shows what the draft changes, apart from what the judge or another version does."""
 
 import random
+from collections import Counter
 from itertools import cycle
 
 import pytest
@@ -64,10 +65,11 @@ def test_a_flip_that_could_not_be_checked_is_left_out_as_an_error(api, judge):
 
 
 def test_a_judge_that_errs_at_random_makes_noise_and_next_to_no_flips(api, judge):
-    draws = random.Random(0)
+    asked = Counter()
 
     def erring(call):
-        return "met" if draws.random() > 0.15 else "not_met"
+        asked[call.prompt] += 1
+        return "met" if random.Random(f"{call.prompt} {asked[call.prompt]}").random() > 0.15 else "not_met"
 
     judge.script = by_criterion(**{"It is right": erring, "It is right.": erring})
     rubric_from("It is right")

@@ -1,8 +1,14 @@
 """A suite that is made from another, or from a run, takes no name that is in use without being told to."""
 
+from contextlib import suppress
+from functools import partial
+
 import pytest
 
+from evalhub.cli.local_auditing import LocalAuditing
+from evalhub.cli.naming import confirming_name
 from runs.models import Run, Suite
+from runs.services.derived_suites import NameTakenError
 from runs.services.suites import find_suite
 from tests.app.test_bundles import bundle
 from tests.app.test_strategies import drawn, revising, run_with
@@ -59,3 +65,13 @@ def test_a_bundles_suite_does_not_become_the_latest_version_of_another(tmp_path)
     own = suite_of(4)
     imported(saved(tmp_path, text))
     assert (find_suite("suite"), Run.objects.get().suite.name) == (own, "suite (imported)")
+
+
+@pytest.mark.parametrize(("answer", "versions"), [("y", 2), ("n", 1)])
+def test_a_terminal_is_asked(monkeypatch, answer, versions):
+    source = suite_of(ROWS)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("click.termui.visible_prompt_func", lambda prompt: answer)
+    with suppress(NameTakenError):
+        confirming_name(partial(LocalAuditing().save_subset, source.pk), {"name": source.name, "tag": "odd"})
+    assert Suite.objects.count() == versions

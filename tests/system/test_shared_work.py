@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import serious_violations
+from tests.support.hub import Hub
 from tests.support.scripted import by_criterion, error, verdict
 from tests.support.traces import chat_span, otlp, span
 
@@ -114,3 +115,27 @@ def test_reviewers_get_different_rollouts_and_audit_again_retries_errors(site, m
     page.get_by_role("button", name="Start").click()
     expect(page.locator("#findings")).to_contain_text("Did it guess?")
     expect(page.locator("main")).not_to_contain_text("no verdict")
+
+
+def test_the_same_questions_from_a_command_line_against_a_server(hub, model, judge, tmp_path):
+    hub.serve("--no-demo")
+    remote = Hub(tmp_path / "remote", EVALHUB_SERVER=hub.url, EVALHUB_TOKEN=hub.token)
+    judge.script = by_criterion(right="met")
+    for place, text in ((hub, "right"), (remote, "other")):
+        (place.folder / "q.yaml").write_text(f"criteria: [{text}]")
+    hub.json(
+        *hub.run_on(model, 4, "--rubric", "q.yaml", "--judge", "openai-compatible/j", "--judge-base-url", judge.url)
+    )
+
+    save = ("suite", "save", "suite", "--run", 1)
+    assert "--new-version" in remote.text(*save, status=2)[1]
+    assert remote.json(*save, "--new-version")["version"] == 2
+
+    remote.json("rubric", "add", "q.yaml", "--draft")
+    assert "last edited by admin" in hub.text("rubric", "add", "q.yaml", "--draft", status=2)[1]
+    hub.json("rubric", "add", "q.yaml", "--draft", "--force")
+    assert "--force" in remote.text("rubric", "discard", "q", status=2)[1]
+    remote.json("rubric", "discard", "q", "--force")
+
+    first = hub.json("review", "next", 1)
+    assert remote.json("review", "next", 1) != first == remote.json("review", "next", 1, "--overlap")

@@ -13,6 +13,8 @@ from evalhub.engine.grading.replies import objects_in
 # A line that looks like an event's heading, or a chat template's control token, which a tokenizer would obey.
 _HEADING = re.compile(r"^(?=\[\d+\] .*:\s*$)", re.MULTILINE)
 _CONTROL = re.compile(r"<(?=[|\uff5c]|/?s>|(?:start|end)_of_turn>|[be]os>|</?SYS>>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
+_SPAN_IDS = {"span_id", "root_span_id"}
+"""An event that was made from a span has one of these in its body."""
 
 
 class Entry(NamedTuple):
@@ -42,7 +44,9 @@ class Evidence:
     @classmethod
     def of(cls, events: Iterable[Event], target: Any = None) -> "Evidence":
         shown = list(events)
-        return cls(tuple(map(_entry, shown)), as_text(target), is_traced=any("span_id" in each.body for each in shown))
+        return cls(
+            tuple(map(_entry, shown)), as_text(target), is_traced=any(_SPAN_IDS & each.body.keys() for each in shown)
+        )
 
     @cached_property
     def body(self) -> str:
