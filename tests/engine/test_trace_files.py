@@ -10,6 +10,7 @@ import pytest
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.traces import limits, zstd
 from evalhub.engine.formats.traces.archive import Archive
+from tests.engine.test_suite_files import workbook
 from tests.support.traces import FIXTURES, outline, rollouts_in, saved
 
 CHATS = [
@@ -121,3 +122,10 @@ def test_text_that_a_database_refuses_is_replaced_and_typed_escapes_are_not(tmp_
     assert [event.text for event in rollout.events] == ["a␀b", "\\u0000 \ufffd"]
     assert rollout.row.id == "12345678901234567891"
     assert all(score.value is None for score in rollout.scores.values())
+
+
+def test_a_trailing_comma_and_a_workbook_without_rows_are_named_as_the_cause(tmp_path):
+    with pytest.raises(InputError, match=r"line 2: .*a comma follows the last item"):
+        rollouts_in(saved(tmp_path, '[{"input": "q", "output": "a"},\n]'))
+    with pytest.raises(InputError, match="It is a workbook, but has no rows under columns for an input and an output"):
+        rollouts_in(saved(tmp_path, workbook([["id", "output"], [1, "a"]]), "a.xlsx"))

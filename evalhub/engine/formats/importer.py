@@ -115,6 +115,8 @@ def detect(file: TraceFile) -> Importer:
 
 
 def _describe(file: TraceFile) -> str:
+    if file.archive and "xl/workbook.xml" in file.archive.names:
+        return "It is a workbook, but has no rows under columns for an input and an output."
     if file.archive:
         return "It is an archive, but not an Inspect log or a Harbor job: unpack it, and import what it holds."
     if file.head.get("format") == "evalhub-backup":

@@ -126,6 +126,8 @@ def _invalid(error: json.JSONDecodeError, first_line: int) -> TableError:
     rest = error.doc[error.pos : error.pos + 100]
     if error.msg.startswith("Unterminated string") or re.fullmatch(r"[\w.+\\-]{0,12}\s*", rest):
         return _cut_short(line)
+    if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
+        return TableError(f"line {line}", "this is not valid JSON (a comma follows the last item).")
     return TableError(
         f"line {line}", f"this is not valid JSON ({error.msg.removesuffix(' at')}, column {error.colno})."
     )
