@@ -87,7 +87,7 @@ def test_letters_that_are_options_texts_are_decided_by_the_file():
     ("fields", "cause"),
     [
         ({"answer": "E"}, 'line 2: the answer "E" names none of the 3 options'),
-        ({"answer": "A, C"}, "line 2: .*names none.*--column choices=none"),
+        ({"answer": "A, F"}, "line 2: .*names none.*--column choices=none"),
         ({"answer": 3}, r"3 \(line 2\) rules out positions counted from 0; 0 \(line 1\) rules out"),
         ({"choices": "red, green"}, 'line 2: "choices" cannot be split'),
         ({"choices": "['a' 'b' ... 'z']"}, 'line 2: "choices" cannot be split'),
