@@ -2,7 +2,7 @@
 
     python -m benchmarks.budget [--seeds 5] [--kills 24]
 
-Each trial is `evalhub run --budget 2 --concurrency 200` on 4,000 rows, with and without `--max-tokens 10000`.
+Each trial is `evalhub run --budget 2 --concurrency 200` on 4,000 rows, with and without `--max-tokens`.
 """
 
 import argparse
@@ -24,9 +24,12 @@ PRICED = ("--price", ",".join(map(str, PRICE.values())))
 TRIALS: dict[str, dict[str, Any]] = {
     "uneven": {"tokens": uneven},
     "uneven, a tenth lost": {"tokens": uneven, "faults": 0.1, "silence": 1.5},
+    "slow, a tenth lost": {"tokens": uneven, "faults": 0.1, "silence": 1.5, "seconds": 0.5},
     "10 times dearer": {"tokens": dearer(10)},
     "100 times dearer": {"tokens": dearer(100)},
 }
+LIMITS = {"slow, a tenth lost": 500}
+"""Token limits other than 10,000. A low one lets many more calls out at once."""
 
 
 def bill_of(hub: Hub, biller: Biller, *flags: object) -> float:
@@ -61,8 +64,8 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, closing(Hub(Path(folder))) as hub:
         for name, trial in TRIALS.items() if options.seeds else ():
-            for flags in (("--max-tokens", 10_000), ()):
-                billers = [Biller(**trial, seed=seed, seconds=0.05) for seed in range(options.seeds)]
+            for flags in (("--max-tokens", LIMITS.get(name, 10_000)), ()):
+                billers = [Biller(**{"seconds": 0.05} | trial, seed=seed) for seed in range(options.seeds)]
                 bills = [round(bill_of(hub, biller, *flags), 3) for biller in billers]
                 most = max(biller.most_in_flight for biller in billers)
                 print(json.dumps({"trial": name, "limit": bool(flags), "bills": bills, "in_flight": most}), flush=True)

@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import ExitStack
+from itertools import count
 from uuid import uuid4
 
 import pytest
@@ -34,6 +35,13 @@ def test_calls_that_grow_a_hundred_times_dearer_stay_within_the_budget(model):
     assert 1.89 < bill.usd <= 2
     assert subset(summary, "status", "spent_usd", "estimated_usd") == ("paused", pytest.approx(bill.usd), 0)
     assert "The next call may cost $0.1" in summary["reason"]
+
+
+def test_two_hundred_calls_in_flight_that_all_reach_their_limit_stay_within_the_budget(model):
+    everyone, bill, numbers = threading.Barrier(200, timeout=60), Biller(dearer(10, after=30), seconds=0), count(1)
+    model.script = lambda call: (30 < next(numbers) <= 230 and everyone.wait(), bill(call))[1]
+    finished(400, price=PRICE, budget=2.1, max_tokens=1000, concurrency=200)
+    assert (everyone.broken, 2.08 < bill.usd <= 2.1) == (False, True)
 
 
 @pytest.mark.parametrize(("seed", "workers"), [(1, 1), (2, 3)])

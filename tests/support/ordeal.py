@@ -103,7 +103,8 @@ class Ordeal:
         assert counts == [ROLLOUTS, ROLLOUTS, ROLLOUTS, 0, 0]
         assert (summary["score"]["mean"], summary["tokens"]["total"]) == (0.75, ROLLOUTS * 100)
         assert summary["cost_usd"] == pytest.approx(ROLLOUTS * CALL_USD)
-        paid, judged = (round(summary[name] / CALL_USD) for name in ("spent_usd", "judge_cost_usd"))
+        priced = summary["spent_usd"] - summary["estimated_usd"]
+        paid, judged = round(priced / CALL_USD), round(summary["judge_cost_usd"] / CALL_USD)
         assert 0 <= judged - ROLLOUTS * CRITERIA <= paid - ROLLOUTS * (1 + CRITERIA) <= may_pay_twice
 
         own = f"rollout_id IN (SELECT id FROM runs_rollout WHERE run_id = {run})"
