@@ -13,7 +13,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
 from frontend.admin import curation
 from frontend.forms.rubrics import RubricForm, cells_of
-from frontend.views.common import caller_of, user_of
+from frontend.views.common import caller_of, posted, user_of
 from rubrics.models import Rubric, VersionStatus
 from rubrics.queries import curated, history_of
 from rubrics.services import publish, record, save_draft
@@ -97,7 +97,7 @@ class Rubrics(admin.ModelAdmin):
     def response_change(self, request: HttpRequest, obj: Rubric) -> HttpResponse:
         if "_preview" in request.POST and (draft := obj.versions.filter(status=VersionStatus.DRAFT).first()):
             try:
-                start_preview(draft, NewPreview(), caller_of(request))
+                start_preview(draft, NewPreview.parse(posted(request, "budget")), caller_of(request))
                 return redirect("admin:rubric-preview", obj.pk)
             except InputError as error:
                 messages.warning(request, f"The draft is saved, but has no preview. {error}")

@@ -78,6 +78,7 @@ def _scores(preview: Grading) -> dict[str, Any]:
     scored = preview.scores.filter(value__isnull=False, steps__isnull=False)
     pairs: dict[int, list[Any]] = defaultdict(list)
     for row, steps, value in scored.values_list("rollout__row", "steps", "value"):
+        assert steps
         pairs[row].append((steps["before"], value))
 
     def mean(side: int, grading: Grading) -> float | None:

@@ -100,7 +100,7 @@ def _as_seen(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool]
         return None
     shown = Shown.of(rollout)
     turns = [request.turn, *turns_of(shown.transcript)] if request.turn else [0]
-    same = (turn for turn in turns if shown.fingerprint(grading, criterion, turn) == request.seen)
+    same = (turn for turn in turns if shown.fingerprint(grading, criterion, turn) == request.seen.lower())
     turn = next(same, None)
     return (criterion, request.turn, True) if turn is None else (criterion, turn, False)
 

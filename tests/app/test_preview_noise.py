@@ -6,7 +6,8 @@ from itertools import cycle
 
 import pytest
 
-from tests.app.test_curation import JUDGED, previewed
+from runs.models import Grading
+from tests.app.test_curation import JUDGED, form_of, previewed
 from tests.support.runs import finished, regrade, rubric_from
 from tests.support.scripted import by_criterion, error
 
@@ -77,3 +78,11 @@ def test_a_judge_that_errs_at_random_makes_noise_and_next_to_no_flips(api, judge
     found = previewed(api, rubric_from("It is right.", draft=True), scenarios=60)
     # One verdict in four differs, and 4 in 1,000 differ three times running.
     assert (found["flipped"] <= 2, found["unsteady"] >= 6) == (True, True)
+
+
+def test_save_and_preview_takes_a_budget(pages, judge):
+    judge.script = by_criterion(right="met")
+    version = rubric_from("right")
+    finished(1, **JUDGED)
+    pages.post(version.rubric.get_absolute_url(), form_of(version, {"text": "correct"}, _preview="", budget="0.5"))
+    assert Grading.with_previews.get(baseline__isnull=False).budget.budget_usd == 0.5

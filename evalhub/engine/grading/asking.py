@@ -44,7 +44,7 @@ class Asker:
     def repeating(self, number: int) -> "Asker":
         """One whose answers are remembered apart, so that it asks what has been answered once more."""
         again = copy.copy(self)
-        again._who = [*self._who, number]
+        again._who = [*self._who, f"repeat {number}"]
         return again
 
     def limit_on(self, text: str) -> int | None:
