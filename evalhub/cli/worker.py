@@ -58,7 +58,7 @@ def _wait_for_postgres() -> None:
     from psycopg.pq import PGconn, Ping
 
     given = connection.get_connection_params()
-    address = make_conninfo(**{name: value for name, value in given.items() if isinstance(value, str | int)})
+    address = make_conninfo("", **{name: value for name, value in given.items() if isinstance(value, str | int)})
     has_said = False
     while PGconn.ping(address.encode()) in (Ping.NO_RESPONSE, Ping.REJECT):
         if not has_said:

@@ -19,7 +19,7 @@ from runs.worker.exchange import MAX_POSTPONEMENTS
 from tests.support.needs import eventually
 from tests.support.resuming import LOOKING, looking, step_of
 from tests.support.runs import finished, resume, rubric_of, start, subset, summary_of, work
-from tests.support.scripted import by_criterion, calling, chat, error
+from tests.support.scripted import by_criterion, calling, error, verdict
 from tests.support.worlds import TIMED, TIMED_STEPS, over_http
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -229,6 +229,27 @@ def test_an_environment_that_cannot_be_replayed_starts_over_and_says_so_but_not_
     assert "not deterministic" in run.rollouts.get().error
 
 
+def test_an_environment_with_effects_is_replayed_only_by_a_retry_and_never_by_a_fork(model):
+    sent = []
+
+    class Mail(Dice):
+        has_effects = True
+
+        async def call(self, name, arguments):
+            sent.append(name)
+            return "Sent."
+
+    environments.register("mail", Mail)
+    model.script = failing_once(looking(4), LONG_WAIT, lambda call: step_of(call) == 2)
+    run = start(LOOKING, environment="mail")
+    work_through_waits()
+    assert (summary_of(run)["errors"], len(sent)) == (1, 2)
+    assert (resume(run, retry_errors=True)["score"]["mean"], len(sent), len(model.calls)) == (1, 5, 5)
+    fork = fork_rollout(find_rollout(run.rollouts.get().pk), NewFork(event=4), Caller())
+    work()
+    assert ("cannot be forked here" in fork.rollouts.get().error, len(sent)) == (True, 5)
+
+
 def test_a_corrected_base_url_is_used_on_resume_and_the_run_says_so(model, judge, monkeypatch):
     monkeypatch.setenv("OLD_KEY", "the-old-secret")
     Endpoint.objects.filter(name="agent").update(base_url=judge.url, api_key_env="OLD_KEY")
@@ -245,8 +266,8 @@ def test_a_corrected_base_url_is_used_on_resume_and_the_run_says_so(model, judge
 @pytest.mark.parametrize("role", ["judge", "panel", "helper"])
 def test_a_correction_reaches_the_other_models_of_a_run(model, judge, role):
     Endpoint.objects.create(name="other", provider="openai-compatible", model="other", base_url=f"{judge.url}/typo")
-    right = chat('{"reason": "Yes. [END]", "verdict": "met"}')
-    judge.script = lambda call: error(401) if "typo" in call.path else right
+    right = verdict("met")
+    judge.script = lambda call: error(401) if "typo" in call.path else right if "Criterion" in call.prompt else "[END]"
     rows = [{"input": "Hi.", "world": {"kind": "user", "persona": "Ana", "turns": 2 if role == "helper" else 1}}]
     named = {"judge": {"judge": "other"}, "panel": {"panel": ["other"]}, "helper": {"helper_model": "other"}}[role]
     run = finished(rows, **{"rubric": rubric_of(Polite=1).rubric.name, "judge": "judge"} | named)
