@@ -64,8 +64,9 @@ def renew_share(
         if old:
             old.delete()
     elif not old or _differs(old, usd, in_flight, reading.is_bounded):
-        lease_until = time.time() + settings.LEASE_SECONDS
-        BudgetShare(id_, stage.pk, worker, lease_until, usd, in_flight, reading.is_bounded).save(force_insert=not old)
+        share = BudgetShare(id=id_, stage=stage, worker=worker, lease_until=time.time() + settings.LEASE_SECONDS)
+        share.usd, share.in_flight_usd, share.is_bounded = usd, in_flight, reading.is_bounded
+        share.save(force_insert=not old)
     if not payer or payer.budget_usd is None:
         return Funds(costs=costs)
     judging = _judging(run) if stage.kind == StageKind.GENERATE else Judging()
@@ -121,7 +122,7 @@ def charge_lost_workers(now: float) -> None:
     if not (held := list(BudgetShare.objects.filter(lease_until__isnull=False).values_list("worker", "lease_until"))):
         return
     dead = [worker for worker in {worker for worker, _ in held} if presence(worker) is Presence.DEAD]
-    if not dead and all(until >= now for _, until in held):
+    if not dead and all(until and until >= now for _, until in held):
         return
     lost = BudgetShare.objects.filter(Q(lease_until__lt=now) | Q(worker__in=dead), lease_until__isnull=False)
     for run_id in set(lost.values_list("stage__run", flat=True)):
