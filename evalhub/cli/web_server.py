@@ -89,7 +89,7 @@ class Channel(bodies.Channel):
         """The server's loop asks this of every connection at least once a second."""
         if not self.total_outbufs_len:
             self._idle_at = time.time()
-        elif time.time() - max(self.last_activity, self._idle_at) > STALL_SECONDS:
+        elif self.socket and time.time() - max(self.last_activity, self._idle_at) > STALL_SECONDS:
             # A reset, because to an HTTP/1.0 client, such as a proxy, a plain close looks like the end of the file.
             self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
             self.handle_close()

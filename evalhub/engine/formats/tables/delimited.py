@@ -99,9 +99,9 @@ class _Lines:
 
 
 def _rows(text: str, separator: str, sample: int = 0, **dialect: Any) -> Iterator[GridRow]:
-    lines = _Lines(text, separator, sample)
+    lines, dialect = _Lines(text, separator, sample), {"skipinitialspace": True, "strict": True, **dialect}
     try:
-        for cells in csv.reader(lines, delimiter=separator, **{"skipinitialspace": True, "strict": True} | dialect):
+        for cells in csv.reader(lines, delimiter=separator, **dialect):
             if any(cell.strip() for cell in cells):
                 yield lines.row, cells
             lines.is_between_rows = True
