@@ -494,6 +494,10 @@ paths:
         name: run
         schema:
           type: integer
+      - in: query
+        name: stale
+        schema:
+          type: boolean
       tags:
       - labels
       security:
@@ -657,7 +661,8 @@ paths:
   /api/v1/labels/next/:
     get:
       operationId: labels_next_retrieve
-      description: What to label next, without the judge's verdict.
+      description: What to label next, without the judge's verdict. Its rollout is
+        held for this reviewer.
       parameters:
       - in: query
         name: by
@@ -671,6 +676,12 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: overlap
+        schema:
+          type: boolean
+        description: Also give what other reviewers have labelled or have open, to
+          measure how far people agree.
       - in: query
         name: reviewer
         schema:
@@ -711,6 +722,12 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: overlap
+        schema:
+          type: boolean
+        description: Also give what other reviewers have labelled or have open, to
+          measure how far people agree.
       - in: query
         name: reviewer
         schema:
@@ -1389,7 +1406,8 @@ paths:
         schema:
           type: number
           format: double
-        description: For a turn, times the share of its tool calls that ran.
+        description: For a turn, times the share of its tool calls that ran, and did
+          not repeat an earlier call and result.
       - in: query
         name: turn_penalty
         schema:
@@ -1723,6 +1741,12 @@ paths:
       operationId: rubrics_destroy
       description: Discard a draft.
       parameters:
+      - in: query
+        name: force
+        schema:
+          type: boolean
+        description: Replace or discard the draft even if somebody else made its last
+          edit.
       - in: path
         name: id
         schema:
@@ -3070,7 +3094,8 @@ paths:
         schema:
           type: number
           format: double
-        description: For a turn, times the share of its tool calls that ran.
+        description: For a turn, times the share of its tool calls that ran, and did
+          not repeat an earlier call and result.
       - in: query
         name: turn_penalty
         schema:
@@ -3321,8 +3346,8 @@ paths:
   /api/v1/search/:
     get:
       operationId: search_retrieve
-      description: The rollouts that have these words in one of their steps, newest
-        first.
+      description: The rollouts that have these words in one of their steps or notes,
+        newest first.
       parameters:
       - in: query
         name: actor
@@ -3421,8 +3446,8 @@ paths:
         name: q
         schema:
           type: string
-        description: Words that one step has all of. Quotes make a phrase, and a star
-          at the end of a word a prefix.
+        description: Words that one step or note has all of. Quotes make a phrase,
+          and a star at the end of a word a prefix.
       - in: query
         name: run
         schema:
@@ -4686,6 +4711,18 @@ components:
           - type: number
           - type: 'null'
           title: Cost Usd
+        budget_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          title: Budget Usd
+        spent_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: What counts against the budget of the latest audit that called
+            a model.
+          title: Spent Usd
         warnings:
           items:
             type: string
@@ -4709,6 +4746,8 @@ components:
       - cues
       - estimate
       - cost_usd
+      - budget_usd
+      - spent_usd
       - warnings
       title: Audit
       type: object
@@ -4932,6 +4971,10 @@ components:
           type: array
         corrected:
           $ref: '#/components/schemas/CorrectedScore'
+        stale:
+          description: Labels that are left out, because their live traces have changed.
+          title: Stale
+          type: integer
         warnings:
           items:
             type: string
@@ -4953,6 +4996,7 @@ components:
       - criteria
       - disagreements
       - corrected
+      - stale
       - warnings
       title: Calibration
       type: object
@@ -6688,7 +6732,7 @@ components:
           description: The score from which it passes.
         matches:
           type: integer
-          description: How many of its steps match.
+          description: How many of its steps and notes match.
         event:
           type:
           - integer
@@ -6698,6 +6742,7 @@ components:
           type:
           - string
           - 'null'
+          description: The kind of that event, or "note".
         actor:
           type:
           - string
@@ -6837,8 +6882,13 @@ components:
         messages:
           type: array
           items: {}
+        rebuilt:
+          type: boolean
+          description: The import has no full record of the input, so these are inferred
+            from the steps before the call.
       required:
       - messages
+      - rebuilt
     Interval:
       properties:
         mean:
@@ -6956,6 +7006,9 @@ components:
           type: string
         sampling:
           type: string
+        stale:
+          type: boolean
+          description: Its live trace has changed since, so it counts for nothing.
         labelled_at:
           type: string
       required:
@@ -6967,6 +7020,7 @@ components:
       - reviewer
       - rollout
       - sampling
+      - stale
       - turn
       - verdict
     LabelFileRequest:
@@ -7276,6 +7330,22 @@ components:
           default: null
           description: A longer transcript is scanned in parts.
           title: Judge Max Characters
+        retry_errors:
+          default: false
+          description: 'Carry on earlier passes with their own judges: the rollouts
+            that have no verdict, or were not reached.'
+          title: Retry Errors
+          type: boolean
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, apart from the run's budget. For an audit that
+            was stopped, it is a new total.
+          title: Budget
       title: NewAudit
       type: object
     NewBufferRequest:
@@ -7293,6 +7363,12 @@ components:
           minimum: 1
           title: Size
           type: integer
+        new_version:
+          default: false
+          description: If another suite has this name, become its latest version.
+            Without this, that is refused.
+          title: New Version
+          type: boolean
       required:
       - name
       title: NewBuffer
@@ -7318,6 +7394,12 @@ components:
           minimum: 1
           title: Limit
           type: integer
+        new_version:
+          default: false
+          description: If another suite has this name, become its latest version.
+            Without this, that is refused.
+          title: New Version
+          type: boolean
       title: NewCues
       type: object
     NewDraftRequest:
@@ -7343,6 +7425,25 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The token limit of each reply. With one, the budget is never
+            passed.
+          title: Max Tokens
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars.
+          title: Budget
         name:
           description: The rubric's. If there is one, the criteria are added to its
             draft.
@@ -7392,6 +7493,16 @@ components:
           default: null
           description: A checkpoint's. By default the last.
           title: Step
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, for these runs together. By default what is left
+            of the training's.
+          title: Budget
       title: NewEvaluation
       type: object
     NewForkRequest:
@@ -7432,6 +7543,16 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, for the fork and its judges. By default as much
+            as the rollout's run was given.
+          title: Budget
       required:
       - event
       title: NewFork
@@ -7629,6 +7750,16 @@ components:
           description: One of the run's gradings, whose judges and settings are used
             where this gives none.
           title: Like
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, for this grading alone. Without one, it spends
+            from the run's budget.
+          title: Budget
       title: NewGrading
       type: object
     NewLabelRequest:
@@ -7678,6 +7809,13 @@ components:
           default: ''
           maxLength: 5000
           title: Comment
+          type: string
+        seen:
+          default: ''
+          description: For a live trace, the queue item's `seen`. If the trace has
+            changed since, the label is stored as stale.
+          maxLength: 40
+          title: Seen
           type: string
       required:
       - grading
@@ -7776,6 +7914,16 @@ components:
           minimum: 1
           title: Scenarios
           type: integer
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, for the whole preview. Without one, it spends from
+            each run's budget.
+          title: Budget
       title: NewPreview
       type: object
     NewQuestionsRequest:
@@ -7801,6 +7949,25 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The token limit of each reply. With one, the budget is never
+            passed.
+          title: Max Tokens
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars.
+          title: Budget
         name:
           description: The suite's.
           maxLength: 200
@@ -7828,6 +7995,12 @@ components:
           minimum: 1
           title: Passages
           type: integer
+        new_version:
+          default: false
+          description: If another suite has this name, become its latest version.
+            Without this, that is refused.
+          title: New Version
+          type: boolean
       required:
       - model
       - name
@@ -8076,6 +8249,14 @@ components:
           description: Local command line only. A command or an address.
           title: Mcp Server
           type: string
+        pass_env:
+          description: Local command line only. The environment variables that the
+            MCP server's command is given.
+          items:
+            type: string
+          maxItems: 100
+          title: Pass Env
+          type: array
         cache:
           default: false
           description: Reuse the stored reply to an identical call, and store new
@@ -8335,6 +8516,25 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The token limit of each reply. With one, the budget is never
+            passed.
+          title: Max Tokens
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars.
+          title: Budget
         limit:
           default: 1000
           description: Check only the first rows.
@@ -8363,6 +8563,12 @@ components:
           minLength: 1
           title: Name
           type: string
+        new_version:
+          default: false
+          description: If another suite has this name, become its latest version.
+            Without this, that is refused.
+          title: New Version
+          type: boolean
         tag:
           default: ''
           title: Tag
@@ -8390,6 +8596,12 @@ components:
           minLength: 1
           title: Name
           type: string
+        new_version:
+          default: false
+          description: If another suite has this name, become its latest version.
+            Without this, that is refused.
+          title: New Version
+          type: boolean
       required:
       - name
       title: NewSuite
@@ -8636,6 +8848,14 @@ components:
           description: Local command line only. A command or an address.
           title: Mcp Server
           type: string
+        pass_env:
+          description: Local command line only. The environment variables that the
+            MCP server's command is given.
+          items:
+            type: string
+          maxItems: 100
+          title: Pass Env
+          type: array
         cache:
           default: false
           description: Reuse the stored reply to an identical call, and store new
@@ -8926,6 +9146,25 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The token limit of each reply. With one, the budget is never
+            passed.
+          title: Max Tokens
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars.
+          title: Budget
         name:
           description: The rubric's. If there is one, the modes are added to its draft.
           title: Name
@@ -9056,7 +9295,8 @@ components:
           title: Delegate
         tool_reward:
           default: 0.2
-          description: For a turn, times the share of its tool calls that ran.
+          description: For a turn, times the share of its tool calls that ran, and
+            did not repeat an earlier call and result.
           maximum: 1000000.0
           minimum: -1000000.0
           title: Tool Reward
@@ -10579,7 +10819,8 @@ components:
             type: number
           - type: 'null'
           default: null
-          description: A new total, which counts what is already spent.
+          description: A new total, which counts what is already spent. For a grading
+            with a budget of its own, it is that one's.
           title: Budget
         retry_errors:
           default: false
@@ -10646,6 +10887,11 @@ components:
             type: string
           title: Choices
           type: array
+        seen:
+          description: For a live trace, a fingerprint of what is to be judged. Send
+            it back with the label.
+          title: Seen
+          type: string
       required:
       - grading
       - rollout
@@ -10656,6 +10902,7 @@ components:
       - context
       - about
       - choices
+      - seen
       title: ReviewItem
       type: object
     RewardGrading:
@@ -10923,6 +11170,16 @@ components:
           minItems: 1
           title: Items
           type: array
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: US dollars, for this request. Items that it does not reach
+            have no reward.
+          title: Budget
       required:
       - items
       title: RewardRequest
@@ -10977,10 +11234,23 @@ components:
           - type: number
           - type: 'null'
           title: Judge Cost Usd
+        spent_usd:
+          description: What counts against the budget, with calls whose cost never
+            arrived.
+          title: Spent Usd
+          type: number
+        stopped:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why the budget left some items without a reward.
+          title: Stopped
       required:
       - rewards
       - reasons
       - judge_cost_usd
+      - spent_usd
+      - stopped
       title: Rewards
       type: object
     Role:
@@ -11401,6 +11671,10 @@ components:
           minLength: 1
         draft:
           type: boolean
+        force:
+          type: boolean
+          description: Replace or discard the draft even if somebody else made its
+            last edit.
         reuse:
           type: boolean
           description: Return an earlier version that equals it, if one does.
@@ -11459,6 +11733,17 @@ components:
             $ref: '#/components/schemas/PreviewFlip'
           title: Flips
           type: array
+        unsteady:
+          description: Verdicts that differed, but on which the judge also disagrees
+            with itself. No score or flip counts them.
+          title: Unsteady
+          type: integer
+        noise:
+          description: The first 200 of those.
+          items:
+            $ref: '#/components/schemas/PreviewFlip'
+          title: Noise
+          type: array
         judged:
           title: Judged
           type: integer
@@ -11483,6 +11768,8 @@ components:
       - ranking_changed
       - flipped
       - flips
+      - unsteady
+      - noise
       - judged
       - reused
       - cost_usd
@@ -11510,6 +11797,11 @@ components:
           type: boolean
           writeOnly: true
           description: Do not publish it.
+        force:
+          type: boolean
+          writeOnly: true
+          description: Replace or discard the draft even if somebody else made its
+            last edit.
       required:
       - criteria
       - name
@@ -12579,6 +12871,10 @@ components:
           - 'null'
           format: double
           description: What counts against the budget.
+        estimated_usd:
+          type: number
+          format: double
+          description: The part of that for calls whose cost never arrived.
         created_at:
           type: string
         warnings:
@@ -12599,6 +12895,7 @@ components:
       - created_at
       - each
       - errors
+      - estimated_usd
       - extractor
       - fewest_samples
       - finished

@@ -106,7 +106,7 @@ def find_choices(values: Values, question: str, target: str = "", columns: Seque
         if isinstance(listed := structure_in(answer), list) and listed and as_text(answer).strip() not in found.texts:
             found.answer = listed
         elif _are_letters(answer, found.texts):
-            found.answer, found.needs_all = re.findall("[A-Z]", answer), True
+            found.answer, found.needs_all = re.findall("[A-Z]", as_text(answer)), True
         found.usual_form, found.is_published = _custom(found, values)
     found.needs_all |= bool(_ASKS_FOR_SEVERAL.search(question))
     if found.right and not found.labels and not lists_options(question, found.texts):
