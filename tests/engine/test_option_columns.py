@@ -105,3 +105,9 @@ def test_an_imported_correct_column_is_the_right_option_or_a_score(tmp_path, col
 
 def test_an_imported_list_is_one_reply_where_the_target_is_a_list(tmp_path):
     assert len(rollouts_in(saved(tmp_path, [{"input": "Primes?", "target": "2, 3, 5", "output": [2, 3, 7]}]))) == 1
+
+
+def test_an_imported_target_beside_decimal_commas_is_read_as_a_suites_is(tmp_path):
+    (path := tmp_path / "a.csv").write_text(text := "input;target;output\nHalf of 7?;3,5;x\nHow many?;12.500;x\n")
+    in_suite = [row.scenario.target for row in read("a.csv", text).rows]
+    assert [rollout.row.scenario.target for rollout in rollouts_in(path)] == in_suite == ["3.5", "12500"]

@@ -91,7 +91,7 @@ class Rows(Importer):
         with_commas = _columns_with_decimal_commas(table, notes)
         for record in file.each(table.records, "row"):
             file.place, fields = record.place, keyed(as_dict(record.values))
-            fields |= {name: _with_point(fields[name]) for name in with_commas if name in fields}
+            fields |= {name: _with_point(fields[name], name in _FIGURES) for name in with_commas if name in fields}
             yield _entry(record.place, fields, table.has_cells)
 
 
@@ -114,8 +114,9 @@ def _columns_with_decimal_commas(table: Table, notes: dict[str, None]) -> list[s
     return found
 
 
-def _with_point(cell: Any) -> Any:
-    if not isinstance(cell, str) or "," not in cell:
+def _with_point(cell: Any, is_figure: bool) -> Any:
+    """A target of 12.500 is 12500, as in a suite, but a score of 1.000 is 1."""
+    if not isinstance(cell, str) or (is_figure and "," not in cell):
         return cell
     return cell.replace(",", ".") if _SCIENTIFIC.fullmatch(cell.strip()) else numbers.with_point(cell.strip())
 
