@@ -1406,8 +1406,7 @@ paths:
         schema:
           type: number
           format: double
-        description: For a turn, times the share of its tool calls that ran, and did
-          not repeat an earlier call and result.
+        description: For a turn, times the share of its tool calls that ran.
       - in: query
         name: turn_penalty
         schema:
@@ -3094,8 +3093,7 @@ paths:
         schema:
           type: number
           format: double
-        description: For a turn, times the share of its tool calls that ran, and did
-          not repeat an earlier call and result.
+        description: For a turn, times the share of its tool calls that ran.
       - in: query
         name: turn_penalty
         schema:
@@ -3555,6 +3553,12 @@ paths:
       operationId: suites_create
       description: Store a suite. Under a name that is taken it becomes the next version,
         unless it equals a stored one.
+      parameters:
+      - in: query
+        name: latest
+        schema:
+          type: boolean
+        description: Rows that equal only an earlier version make a new one.
       tags:
       - suites
       requestBody:
@@ -9295,8 +9299,7 @@ components:
           title: Delegate
         tool_reward:
           default: 0.2
-          description: For a turn, times the share of its tool calls that ran, and
-            did not repeat an earlier call and result.
+          description: For a turn, times the share of its tool calls that ran.
           maximum: 1000000.0
           minimum: -1000000.0
           title: Tool Reward

@@ -21,7 +21,8 @@ _MARK_START, _MARK_END = "\ue000", "\ue001"  # private-use characters, which pas
 _AS_TYPED = ["image", "escape", "entity", "reference", "autolink", "strikethrough", "blockquote", "lheading", "hr"]
 # An indented line, or columns.
 _LAID_OUT = re.compile(r"\n(?: {2}|\t)[ \t]*[^\s$]|\S(?: {3}| ?\t)[ \t]*\S")
-_WORD_OR_PATH = re.compile(r"[A-Za-z0-9/)\]]")
+_WORD_OR_PATH = re.compile(r"[A-Za-z0-9/)\]\u00c0-\u052f]")
+_CELL_BREAK = re.compile(r"(?<!\\)\|")
 
 
 def _emphasis_as_typed(state: StateCore) -> None:
@@ -32,11 +33,16 @@ def _emphasis_as_typed(state: StateCore) -> None:
         for index, token in enumerate(children):
             if token.tag in ("em", "strong"):
                 if token.nesting > 0:
-                    is_inside = _WORD_OR_PATH.match(before) or children[index + 1].content.startswith("/")
+                    is_inside = _WORD_OR_PATH.match(before) or _closes(before, children[index + 1].content)
                     is_bold.append(token.markup == "**" and not is_inside)
                 if not (is_bold[-1] if token.nesting > 0 else is_bold.pop()):
                     token.type, token.tag, token.nesting, token.content = "text", "", 0, token.markup
             before = token.content[-1:] or before if token.type == "text" else ""
+
+
+def _closes(before: str, after: str) -> bool:
+    """Whether the ** between two texts is part of a path, or is itself quoted."""
+    return after.startswith("/") or before + after[:1] in ('""', "''", "()")
 
 
 def _marker_of(token: Token) -> str:
@@ -106,6 +112,10 @@ def _is_markdown(text: str, tokens: Sequence[Token]) -> bool:
         if token.type == "fence":
             outside[first:last] = [""] * len(outside[first:last])
         elif token.type == "table_open":
+            rows = (line.strip().removeprefix("|").removesuffix("|") for line in lines[first:last])
+            widths = [len(_CELL_BREAK.findall(row)) for row in rows]
+            if max(widths) > widths[0]:  # the cells beyond the header's would be dropped
+                return False
             lines[first + 1] = outside[first + 1] = ""
         elif (token.type == "inline" and _LAID_OUT.search(MATHS.sub("$", token.content))) or (
             token.type == "paragraph_open" and not token.level and lines[first].startswith(("  ", "\t"))

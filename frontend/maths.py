@@ -24,6 +24,7 @@ _HIDES = re.compile(r"\\[hv]?phantom|(?<!\\)%")
 _COMMAND = re.compile(r"\\[a-zA-Z]{2}")
 _REGULAR_EXPRESSION = re.compile(r"(?<!\\)\\(?:[a-zA-Z](?![a-zA-Z])|[./*+?^(\[\d])|\.[*+]|\][*+?]|\[\^")
 _NOT_A_FORMULA = re.compile(r"[a-z]{4}|\\[|\\]|^\s*[a-z]{3}\s*$")
+_QUOTE_OR_WORD = re.compile(r"""\s*['"]| +[a-z]{2} +$""")
 _RELATION = re.compile(r"\S\s*[=<>^_+]")
 _SIGN_OF_CODE = re.compile(r"[\\/^|]")
 _LETTER = re.compile(r"[A-Za-z0-9]")
@@ -49,9 +50,11 @@ def _is_formula(match: re.Match[str]) -> bool:
         return True
     if _NOT_A_FORMULA.search(source):
         return False
-    if match[0].startswith("$"):
-        return True
     beside = text[match.start() - 1 : match.start()] + text[match.end() : match.end() + 1]
+    if match[0].startswith("$"):
+        # An interval such as [0, 1) closes with another bracket.
+        is_balanced = sum(map(source.count, "([{")) == sum(map(source.count, ")]}"))
+        return is_balanced and "$" not in beside and not _QUOTE_OR_WORD.match(source)
     if _RELATION.search(source):
         return not _SIGN_OF_CODE.search(beside)
     # A bare \(x\) is maths, but \[1\], \[0-9\] and f\(x\) are escaped brackets.

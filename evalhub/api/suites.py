@@ -109,6 +109,7 @@ class PreviewPrompt(Options):
 
 
 BODIES = {"application/json": SuiteRowsSerializer, "multipart/form-data": SuiteFileSerializer}
+LATEST = OpenApiParameter("latest", bool, description="Rows that equal only an earlier version make a new one.")
 PREVIEW_BODIES = {"application/json": PreviewRowsSerializer, "multipart/form-data": PreviewFileSerializer}
 
 
@@ -138,10 +139,12 @@ class Suites(SuiteAudits):
             return read_uploaded_suite(self.request.FILES, self.request.POST)
         return read_suite(source_of(self.request, without(self.body, *others), "rows"))
 
-    @extend_schema(request=BODIES, responses={201: SuiteSerializer})
+    @extend_schema(request=BODIES, parameters=[LATEST], responses={201: SuiteSerializer})
     def create(self, request: Request) -> Response:
         """Store a suite. Under a name that is taken it becomes the next version, unless it equals a stored one."""
-        return Response(SuiteSerializer(suite_fields(store_suite(self.read(), user=caller_of(request).user))).data, 201)
+        as_latest = serializers.BooleanField().to_internal_value(request.query_params.get("latest", False))
+        suite = store_suite(self.read(), user=caller_of(request).user, as_latest=as_latest)
+        return Response(SuiteSerializer(suite_fields(suite)).data, 201)
 
     @extend_schema(request=PREVIEW_BODIES, parameters=[OpenApiParameter("rows", int)], responses=PreviewSerializer)
     @action(["post"], detail=False)

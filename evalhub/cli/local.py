@@ -230,8 +230,8 @@ class LocalHub(LocalCuration, Hub):
     def preview_suite(self, suite: SuitePath, rows: int, system: str, template: str) -> Document:
         return preview_fields(_read(suite), rows, system, template)
 
-    def add_suite(self, suite: SuitePath, name: str) -> Document:
-        return suite_fields(store_suite(_read(suite), name))
+    def add_suite(self, suite: SuitePath, name: str, as_latest: bool = False) -> Document:
+        return suite_fields(store_suite(_read(suite), name, as_latest=as_latest))
 
     def suites(self) -> list[Document]:
         return [suite_fields(suite) for suite in Suite.objects.order_by("-id")]

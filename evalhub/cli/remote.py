@@ -179,8 +179,8 @@ class RemoteHub(RemoteCuration, Hub):
     def preview_suite(self, suite: SuitePath, rows: int, system: str, template: str) -> Document:
         return self._send_suite(f"suites/preview/?rows={rows}", suite, system=system, template=template)
 
-    def add_suite(self, suite: SuitePath, name: str) -> Document:
-        return self._send_suite("suites/", suite, name=name)
+    def add_suite(self, suite: SuitePath, name: str, as_latest: bool = False) -> Document:
+        return self._send_suite("suites/" + "?latest=true" * as_latest, suite, name=name)
 
     def suites(self) -> list[Document]:
         return self._api.every("suites/")

@@ -68,7 +68,7 @@ def _cells(row: Document) -> tuple[str, ...]:
 @options.common
 def add(file: Path, name: str, **flags: Any) -> None:
     """Store a file as a suite."""
-    suite_audit.show_stored(connect().add_suite(options.suite_path(file, flags), name))
+    suite_audit.show_stored(connect().add_suite(options.suite_path(file, flags), name, as_latest=True))
 
 
 @command.command()

@@ -20,6 +20,7 @@ from frontend.colours import series
 from frontend.markup import as_html
 from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
 from runs import display
+from runs.queries.links import edition_query
 
 register = template.Library()
 
@@ -32,8 +33,15 @@ for _function in (
 ):
     register.filter(_function.__name__, _function)
 register.filter("text", as_text)
+register.filter("edition_query", edition_query)
 register.filter("series", series)
 register.filter("setting", shown)
+
+
+@register.filter
+def edition_in(url: str) -> str:
+    """The edition that ends a link to an event, for links to its rollout's other events."""
+    return "".join(url.partition("&edition=")[1:])
 
 
 @register.filter

@@ -7,6 +7,7 @@ from django.shortcuts import render
 
 from runs.http import whole_number
 from runs.queries.diff import STEPS_BEFORE, Window, diff_rollouts, find_rollout, grading_of_either, grading_used
+from runs.queries.links import edition_query
 from runs.queries.rollouts import pass_mark
 
 PAGE_STEPS = 500
@@ -32,6 +33,7 @@ def diff_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
     context = {
         "diff": found,
         "sides": list(zip(rollouts, marks, strict=True)),
+        "editions": list(map(edition_query, rollouts)),
         "pairs": list(zip(shown, found["steps"], strict=True)),
         "shown": shown,
         "links": {name: link_to(found[name]) for name in ("first_difference", "first_different_action")},

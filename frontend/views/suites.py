@@ -54,7 +54,7 @@ def upload(request: HttpRequest) -> HttpResponse:
     problem = None
     if request.method == "POST":
         try:
-            return redirect(store_suite(read_uploaded_suite(request.FILES, request.POST), user=user))
+            return redirect(store_suite(read_uploaded_suite(request.FILES, request.POST), user=user, as_latest=True))
         except InputError as error:
             problem = str(error)
     return render(request, "frontend/upload.html", {"problem": problem, "forms": FORMS}, status=400 if problem else 200)

@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0010_log_batches'),
+        ("runs", "0010_log_batches"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='idempotencykey',
-            name='response',
-            field=models.JSONField(help_text='To a form. Null while it is being carried out.', null=True),
+            model_name="idempotencykey",
+            name="response",
+            field=models.JSONField(help_text="To a form. Null while it is being carried out.", null=True),
         ),
         migrations.AddField(
-            model_name='idempotencykey',
-            name='sent_at',
-            field=models.FloatField(db_index=True, help_text='Of a form, in seconds since the epoch.', null=True),
+            model_name="idempotencykey",
+            name="sent_at",
+            field=models.FloatField(db_index=True, help_text="Of a form, in seconds since the epoch.", null=True),
         ),
     ]

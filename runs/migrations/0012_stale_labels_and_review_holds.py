@@ -6,49 +6,59 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('rubrics', '0001_initial'),
-        ('runs', '0011_form_submissions'),
+        ("rubrics", "0001_initial"),
+        ("runs", "0011_form_submissions"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ReviewHold',
+            name="ReviewHold",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('rubric', models.BigIntegerField(help_text="The id of the rubric under review, or 0 for the scenarios' own.")),
-                ('reviewer', models.CharField(max_length=150)),
-                ('on_sheet', models.BooleanField()),
-                ('expires_at', models.FloatField(help_text='Seconds since the epoch.')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "rubric",
+                    models.BigIntegerField(help_text="The id of the rubric under review, or 0 for the scenarios' own."),
+                ),
+                ("reviewer", models.CharField(max_length=150)),
+                ("on_sheet", models.BooleanField()),
+                ("expires_at", models.FloatField(help_text="Seconds since the epoch.")),
             ],
         ),
         migrations.RemoveConstraint(
-            model_name='verdict',
-            name='decided_once',
+            model_name="verdict",
+            name="decided_once",
         ),
         migrations.AddField(
-            model_name='trace',
-            name='renumberings',
-            field=models.TextField(db_default='', help_text='A line of JSON for each rebuild that moved its events.'),
+            model_name="trace",
+            name="renumberings",
+            field=models.TextField(db_default="", help_text="A line of JSON for each rebuild that moved its events."),
         ),
         migrations.AddField(
-            model_name='verdict',
-            name='stale',
-            field=models.BooleanField(db_default=False, default=False, help_text='What was labelled has changed since.'),
+            model_name="verdict",
+            name="stale",
+            field=models.BooleanField(
+                db_default=False, default=False, help_text="What was labelled has changed since."
+            ),
         ),
         migrations.AddConstraint(
-            model_name='verdict',
-            constraint=models.UniqueConstraint(condition=models.Q(('criterion__isnull', False), ('stale', False)), fields=('grading', 'rollout', 'criterion', 'turn', 'reviewer', 'sampling'), name='decided_once'),
+            model_name="verdict",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("criterion__isnull", False), ("stale", False)),
+                fields=("grading", "rollout", "criterion", "turn", "reviewer", "sampling"),
+                name="decided_once",
+            ),
         ),
         migrations.AddField(
-            model_name='reviewhold',
-            name='rollout',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='runs.rollout'),
+            model_name="reviewhold",
+            name="rollout",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="runs.rollout"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='reviewhold',
-            constraint=models.UniqueConstraint(fields=('rollout', 'rubric'), name='review_hold_is_unique'),
+            model_name="reviewhold",
+            constraint=models.UniqueConstraint(fields=("rollout", "rubric"), name="review_hold_is_unique"),
         ),
     ]

@@ -4,25 +4,24 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0013_index_words_again'),
+        ("runs", "0013_index_words_again"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='run',
-            name='estimated_usd',
-            field=models.FloatField(db_default=0, default=0, help_text='For calls whose cost never arrived.'),
+            model_name="run",
+            name="estimated_usd",
+            field=models.FloatField(db_default=0, default=0, help_text="For calls whose cost never arrived."),
         ),
         migrations.AddField(
-            model_name='run',
-            name='withheld_usd',
-            field=models.FloatField(db_default=0, default=0, help_text='How much more those calls may have cost.'),
+            model_name="run",
+            name="withheld_usd",
+            field=models.FloatField(db_default=0, default=0, help_text="How much more those calls may have cost."),
         ),
         migrations.AlterField(
-            model_name='run',
-            name='spent_usd',
-            field=models.FloatField(default=0, help_text='Judges, interrupted rollouts and `estimated_usd` too.'),
+            model_name="run",
+            name="spent_usd",
+            field=models.FloatField(default=0, help_text="Judges, interrupted rollouts and `estimated_usd` too."),
         ),
     ]

@@ -5,47 +5,66 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('runs', '0015_checkpoints'),
+        ("runs", "0015_checkpoints"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SeparateBudget',
+            name="SeparateBudget",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('budget_usd', models.FloatField(null=True)),
-                ('spent_usd', models.FloatField(default=0, help_text='`estimated_usd` included.')),
-                ('estimated_usd', models.FloatField(default=0, help_text='For calls whose cost never arrived.')),
-                ('withheld_usd', models.FloatField(default=0, help_text='How much more those calls may have cost.')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("budget_usd", models.FloatField(null=True)),
+                ("spent_usd", models.FloatField(default=0, help_text="`estimated_usd` included.")),
+                ("estimated_usd", models.FloatField(default=0, help_text="For calls whose cost never arrived.")),
+                ("withheld_usd", models.FloatField(default=0, help_text="How much more those calls may have cost.")),
             ],
         ),
         migrations.AddField(
-            model_name='stage',
-            name='dearest_call_usd',
+            model_name="stage",
+            name="dearest_call_usd",
             field=models.FloatField(db_default=0, default=0),
         ),
         migrations.AddField(
-            model_name='stage',
-            name='mean_call_usd',
-            field=models.FloatField(db_default=0, default=0, help_text='What its calls have cost, roughly.'),
+            model_name="stage",
+            name="mean_call_usd",
+            field=models.FloatField(db_default=0, default=0, help_text="What its calls have cost, roughly."),
         ),
         migrations.CreateModel(
-            name='BudgetShare',
+            name="BudgetShare",
             fields=[
-                ('id', models.UUIDField(primary_key=True, serialize=False)),
-                ('worker', models.CharField(max_length=40)),
-                ('lease_until', models.FloatField(db_index=True, help_text='Null once it has been charged.', null=True)),
-                ('usd', models.FloatField(help_text='No other worker may spend this. 0 where there is no budget.')),
-                ('in_flight_usd', models.FloatField(help_text='The likely cost of the calls that it has not reported yet.')),
-                ('is_bounded', models.BooleanField(help_text='Its calls have a token limit, so they cost `usd` at most.')),
-                ('stage', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='shares', to='runs.stage')),
+                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("worker", models.CharField(max_length=40)),
+                (
+                    "lease_until",
+                    models.FloatField(db_index=True, help_text="Null once it has been charged.", null=True),
+                ),
+                ("usd", models.FloatField(help_text="No other worker may spend this. 0 where there is no budget.")),
+                (
+                    "in_flight_usd",
+                    models.FloatField(help_text="The likely cost of the calls that it has not reported yet."),
+                ),
+                (
+                    "is_bounded",
+                    models.BooleanField(help_text="Its calls have a token limit, so they cost `usd` at most."),
+                ),
+                (
+                    "stage",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="shares", to="runs.stage"
+                    ),
+                ),
             ],
         ),
         migrations.AddField(
-            model_name='grading',
-            name='budget',
-            field=models.ForeignKey(help_text="In place of the run's.", null=True, on_delete=django.db.models.deletion.PROTECT, related_name='gradings', to='runs.separatebudget'),
+            model_name="grading",
+            name="budget",
+            field=models.ForeignKey(
+                help_text="In place of the run's.",
+                null=True,
+                on_delete=django.db.models.deletion.PROTECT,
+                related_name="gradings",
+                to="runs.separatebudget",
+            ),
         ),
     ]

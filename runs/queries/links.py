@@ -18,7 +18,12 @@ def is_live(run: Run) -> bool:
 
 def event_query(rollout: Rollout, seq: int) -> str:
     """The part of a rollout's query string that selects an event."""
-    return f"event={seq}" + (f"&edition={edition_of(rollout)}" if is_live(rollout.run) else "")
+    return f"event={seq}{edition_query(rollout)}"
+
+
+def edition_query(rollout: Rollout) -> str:
+    """What follows an event's number in a query string."""
+    return f"&edition={edition_of(rollout)}" if is_live(rollout.run) else ""
 
 
 def renumbering_line(last_event_id: int, moves: Mapping[int, int]) -> str:

@@ -15,6 +15,7 @@ from evalhub.engine.core.words import Term, snippet_of, terms_of
 from runs import bulk
 from runs.models import Event, Note, Passage, Rollout
 from runs.queries.filters import Filters
+from runs.queries.links import event_query
 from runs.queries.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
 from runs.queries.summary import find_run
 from runs.search.dialects import word_index
@@ -145,9 +146,9 @@ def _step(event: Event, terms: list[Term], is_live: bool) -> dict[str, Any]:
 
 def _note(note: Note, terms: list[Term]) -> dict[str, Any]:
     snippet, marks = snippet_of(terms, text_of_note(note.text, note.tags))
-    query = ({"event": note.seq} if note.seq else {}) | {"notes": "open"}
+    event = f"{event_query(note.rollout, note.seq)}&" if note.seq else ""
     return {
-        "url": f"/rollouts/{note.rollout_id}/?{urlencode(query)}",
+        "url": f"/rollouts/{note.rollout_id}/?{event}notes=open",
         "event": note.seq,
         "kind": NOTE,
         "actor": note.author or None,

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 
 from evalhub.accounts.models import Role
+from evalhub.engine.core.credentials import require_variable_name
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.grader import graders
@@ -65,6 +66,8 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
     caller.require(Role.RESEARCHER, "Resuming a run")
     if request.api_key_env or request.judge_api_key_env:
         caller.require(Role.ADMIN, "Naming a key variable")
+    require_variable_name(request.api_key_env, "api_key_env")
+    require_variable_name(request.judge_api_key_env, "judge_api_key_env")
     sweep()
     with stages.locked_run(run_id) as run:
         grading = find_grading(run, request.grading)

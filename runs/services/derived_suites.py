@@ -39,7 +39,7 @@ def store_derived(
 ) -> Suite:
     """Without `new_version`, the only suite that it may succeed is the one that this user last made in the same way."""
     known = {each.pk for each in _versions_of(file.name)}
-    stored = store_suite(file, user=user, keys=keys)
+    stored = store_suite(file, user=user, keys=keys, as_latest=True)
     # Looked up after storing, so that of two requests for one new name, the second sees the first.
     previous = Suite.objects.filter(name=stored.name, version__lt=stored.version).order_by("version").last()
     if not previous or new_version or stored.pk in known:

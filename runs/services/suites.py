@@ -96,8 +96,13 @@ def suite_name(name: str) -> str:
     return name
 
 
-def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = ()) -> Suite:
-    """Rows that equal those of a stored version of this name are that version. `keys` replace their own."""
+def store_suite(
+    file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = (), *, as_latest: bool = False
+) -> Suite:
+    """Rows that equal those of a stored version of this name are that version. `keys` replace their own.
+
+    With `as_latest`, rows that equal only an earlier version make a new one, so that the name stands for them.
+    """
     name = suite_name(name or file.name)
     grader = default_grader(file)
     rows = Spool(KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows))
@@ -113,7 +118,7 @@ def store_suite(file: SuiteFile, name: str = "", user: User | None = None, keys:
         created_by=user,
     )
     with transaction.atomic():
-        stored = save_version(suite)
+        stored = save_version(suite, as_latest=as_latest)
         if stored is suite:
             add_rows(suite, rows, first=1)
         elif stored.imported:
@@ -142,12 +147,13 @@ def store_alone(row: SuiteRow) -> Suite:
     return stored
 
 
-def save_version(suite: Suite, wanted: int = 0) -> Suite:
+def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> Suite:
     """Save it as the next version of its name, or as `wanted` if that is later. Or else return the same suite."""
     versions = Suite.objects.filter(name=suite.name).exclude(pk=suite.pk).order_by("-version")
     while True:
         latest = versions.first()
-        if suite.digest and (same := versions.filter(digest=suite.digest).first()):
+        same = versions.filter(digest=suite.digest).first() if suite.digest else None
+        if same and (same == latest or not as_latest):
             return same
         suite.version = max(latest.version + 1 if latest else 1, wanted)
         suite.for_training = suite.for_training and (not latest or latest.for_training)

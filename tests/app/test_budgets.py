@@ -136,3 +136,11 @@ def test_a_lost_workers_calls_are_charged_and_refunded_if_it_was_only_late():
     assert Remote(run).report().share == pytest.approx(0.3)
     late.report(spent=0.12, calls=0)
     assert money() == (0.12, 0, 0)
+
+
+def test_a_reply_to_a_prompt_that_the_server_cut_is_paid_for(model):
+    model.replies(chat("Made up.", usage=(4096, 100)))
+    rows = [{"input": f"{n} " + "The quick brown fox jumps. " * 1500, "target": "1"} for n in range(12)]
+    summary = summary_of(finished(rows, max_tokens=100, budget=60))
+    assert (summary["status"], summary["spent_usd"]) == ("paused", pytest.approx(4.196 * len(model.calls)))
+    assert 0 < summary["spent_usd"] <= 60

@@ -130,3 +130,19 @@ def test_a_gateway_that_cannot_be_stored_is_refused_and_not_repeated(monkeypatch
     with pytest.raises(InputError, match="OPENAI_BASE_URL") as raised:
         start(1, model="openai/m")
     assert "planted" not in str(raised.value)
+
+
+def test_a_key_that_a_run_named_stays_with_the_gateway_that_it_was_named_for(model, judge, use, monkeypatch):
+    use(model, "usual")
+    monkeypatch.setenv("FIRST_GATEWAY", "first-key")
+    start(1, model="openai/m", api_key_env="FIRST_GATEWAY")
+    use(judge, "second-key")
+    work()
+    assert (keys_seen(model), judge.calls) == ({"first-key"}, [])
+
+
+def test_anthropics_token_variable_is_read_where_its_key_is_not_set(model, use, monkeypatch):
+    use(model, "", "anthropic")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "gateway-token")
+    finished(1, model="anthropic/m")
+    assert keys_seen(model) == {"gateway-token"}

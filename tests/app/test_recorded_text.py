@@ -86,6 +86,12 @@ def test_marking_words_changes_no_character(text, start, length):
         "| a | b |\n|---|---|\n| 1 | 2 | 3 |",
         "name   size\nab     12",
         "$50% of x$",
+        "rated $$ or $$$",
+        "costs $5 (US$)",
+        "s.strip('$') + '$'",
+        "\u03c3**2 + \u03bc**2",
+        'Use "**" for powers and "**" for dicts',
+        "| a | b |\n|---|---|\n| or | || |",
         "safe\u202e txet",
     ],
 )

@@ -31,6 +31,7 @@ def _act():
 SENDING = "def look():\n    return _act()\n"
 COUNTING = "seen = []\ndef look():\n    seen.append(_act())\n    return len(seen)\n"
 SERVING = "from mcp.server import MCPServer\nserver = MCPServer('s')\nserver.tool()(look)\nserver.run()"
+READING = SERVING.replace("tool()", "tool(annotations={'readOnlyHint': True})")
 
 
 class OwnRun:
@@ -78,8 +79,8 @@ def own(tmp_path, model):
 
 @pytest.mark.parametrize(
     ("source", "fields"),
-    [(SENDING, {}), (SENDING, {"strategy": "retry"}), (SENDING + SERVING, {"is_server": True})],
-    ids=["a file", "in a strategy", "an MCP server"],
+    [(SENDING, {}), (SENDING, {"strategy": "retry"}), (SENDING + READING, {"is_server": True})],
+    ids=["a file", "in a strategy", "an MCP server that only reads"],
 )
 def test_earlier_calls_are_not_made_again_and_the_rollout_and_the_run_say_so(own, model, source, fields):
     own.start_and_pause(source, **fields)
@@ -89,9 +90,13 @@ def test_earlier_calls_are_not_made_again_and_the_rollout_and_the_run_say_so(own
     assert any("were not made again" in warning for warning in summary["warnings"])
 
 
-@pytest.mark.parametrize("fields", [{}, {"strategy": "retry"}], ids=["alone", "in a strategy"])
-def test_tools_with_state_are_run_again_only_by_a_retry_which_repeats_no_model_call(own, model, fields):
-    own.start_and_pause(COUNTING, **fields)
+@pytest.mark.parametrize(
+    ("source", "fields"),
+    [(COUNTING, {}), (COUNTING, {"strategy": "retry"}), (COUNTING + SERVING, {"is_server": True})],
+    ids=["alone", "in a strategy", "an MCP server"],
+)
+def test_tools_with_state_are_run_again_only_by_a_retry_which_repeats_no_model_call(own, model, source, fields):
+    own.start_and_pause(source, **fields)
     summary = own.resume()
     assert (summary["errors"], summary["scored"], own.effects) == (1, 0, 3)
     assert "--retry-errors" in Rollout.objects.get().error

@@ -46,7 +46,7 @@ def test_the_sources_name_is_refused_until_it_is_confirmed(api, pages, way):
 
 def test_only_the_person_who_made_a_subset_makes_its_next_version_unasked(api, api_as):
     route = f"suites/{suite_of(ROWS).pk}/subset/"
-    assert [post(api, route, name="part", tag=tag).json()["version"] for tag in ("odd", "even", "odd")] == [1, 2, 1]
+    assert [post(api, route, name="part", tag=tag).json()["version"] for tag in ("odd", "even", "odd")] == [1, 2, 3]
     assert post(api_as("researcher"), route, name="part").status_code == 409
     assert post(api, f"suites/{find_suite('part').pk}/subset/", name="suite").status_code == 409
     assert (post(api, route, name="starter").status_code, find_suite("starter").version) == (409, 1)
@@ -75,3 +75,12 @@ def test_a_terminal_is_asked(monkeypatch, answer, versions):
     with suppress(NameTakenError):
         confirming_name(partial(LocalAuditing().save_subset, source.pk), {"name": source.name, "tag": "odd"})
     assert Suite.objects.count() == versions
+
+
+def test_adding_an_earlier_versions_rows_again_makes_them_the_latest(api):
+    def added(text, query=""):
+        body = {"name": "again", "rows": [{"input": text, "target": "1"}]}
+        return api.post(f"/api/v1/suites/{query}", body, "application/json").json()["version"]
+
+    assert [added("a"), added("b"), added("a")] == [1, 2, 1]
+    assert [added("a", "?latest=true"), added("a", "?latest=true")] == [3, 3]

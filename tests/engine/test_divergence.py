@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.events import Event, Kind, Transcript
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.grading.oracle.prose import difference
@@ -61,3 +61,20 @@ def test_the_verifiers_reason_names_the_items_in_which_long_lists_differ():
     people = [f"person{n}@example.com" for n in range(60)]
     reason = difference("recipients", [*people, "ana@example.com"], [*reversed(people), "bo@example.com"])
     assert reason.endswith('it lacks ["ana@example.com"]; it should not have ["bo@example.com"]')
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        (("{}", "timeout"), ("{}", "permission denied"), False),
+        (('{"id": 12345678901234567890.1}', ""), ('{"id": 12345678901234567890.9}', ""), False),
+        (('{"to": "a", "to": "b"}', ""), ('{"to": "b"}', ""), False),
+        (('{"a": 1.50, "b": 2}', ""), ('{"b":2,"a":1.5}', ""), True),
+    ],
+)
+def test_calls_differ_by_their_errors_and_their_exact_arguments(one, other, is_same):
+    def called(arguments, error):
+        body = {"id": "1", "arguments": arguments, "result": "partial", "error": error}
+        return steps_of(Transcript([Event(1, Kind.TOOL_CALL, "agent", body, name="read", is_error=bool(error))]))
+
+    assert align(called(*one), called(*other))[0].is_same == is_same

@@ -14,6 +14,9 @@ CHANGING = {
     "a default": "def tool(seen=[]):\n    seen.append(1)",
     "a file beside it": "import resumed_shelf\ndef tool():\n    resumed_shelf.books.add('Emma')",
     "an iterator": "import itertools\nids = itertools.count()\ndef tool():\n    next(ids)",
+    "a name that each copy picks": "import secrets\nFOLDER = secrets.token_hex()\ndef tool():\n    pass",
+    "a library's object": "import io\npad = io.StringIO()\ndef tool():\n    pad.write('x')",
+    "an array": "import numpy\nstock = numpy.zeros(2)\ndef tool():\n    stock[0] = 1",
     "too much to look through": "rows = list(range(30_000))\ndef tool():\n    pass",
 }
 UNCHANGING = {
@@ -30,6 +33,6 @@ def test_a_call_that_changes_what_a_tools_file_holds_is_noticed(tmp_path, monkey
     (tmp_path / "resumed_shelf.py").write_text("books = set()")
     (tmp_path / "tools.py").write_text((CHANGING | UNCHANGING)[kind])
     file = PythonFile(str(tmp_path / "tools.py"))
-    state = ModuleState(file.names)
+    state = ModuleState(file.names, PythonFile(str(tmp_path / "tools.py")).names)
     file.names["tool"]()
     assert state.has_changed() == (kind in CHANGING)

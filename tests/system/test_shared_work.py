@@ -1,5 +1,6 @@
 """In a browser: two people at work at once, and traces that change under a page, lose nothing."""
 
+import html
 import json
 import re
 
@@ -10,6 +11,7 @@ from tests.support.browser import serious_violations
 from tests.support.hub import Hub
 from tests.support.scripted import by_criterion, error, verdict
 from tests.support.traces import chat_span, otlp, span
+from tests.support.worlds import over_http, scenario
 
 JUDGED = ("--rubric", "quality", "--judge", "judge")
 
@@ -39,6 +41,9 @@ def test_a_live_traces_link_note_and_citation_stay_on_their_event_and_a_late_lab
     page.get_by_label("Note", exact=True).fill("Look here.")
     page.get_by_role("button", name="Add to this event").click()
     expect(page.locator("#notes [data-cites]")).to_have_attribute("data-cites", "2")
+    links.append(site.url + site.api("search/?q=look")["rollouts"][0]["url"].removeprefix(site.url))
+    criteria = page.request.get(f"{site.url}/runs/1/criteria/").text()
+    links.append(site.url + html.unescape(re.search(r'class="cell[^>]*href="([^"]*)"', criteria)[1]))
     send(span("cache lookup", start=1))
     for cites in ("#notes [data-cites]", "#brief [data-cites]"):
         expect(page.locator(cites).first).to_have_attribute("data-cites", "3")
@@ -115,6 +120,34 @@ def test_reviewers_get_different_rollouts_and_audit_again_retries_errors(site, m
     page.get_by_role("button", name="Start").click()
     expect(page.locator("#findings")).to_contain_text("Did it guess?")
     expect(page.locator("main")).not_to_contain_text("no verdict")
+
+
+def test_a_double_click_gives_one_label_which_follows_its_reviewers_new_name(site, model, page):
+    site.json(*site.run_on(model, 2, *JUDGED))
+    page.goto(f"{site.url}/review/1/")
+    first = page.locator("[name=rollout]").input_value()
+    (button := page.get_by_role("button", name="3 Not met")).click()
+    expect(page.locator("[name=rollout]")).not_to_have_value(first)
+    button.dispatch_event("click", {"detail": 2})  # the second press, after the next verdict has come
+    page.goto(f"{site.url}/admin/accounts/user/1/change/")
+    page.fill("#id_username", "ada")
+    page.click("[name=_save]")
+    expect(page.locator(".messagelist")).to_contain_text("changed successfully")
+    assert site.api("runs/1/calibration/")["reviewers"] == {"ada": 1}
+
+
+def test_a_failure_shows_both_values_of_a_wrong_argument_and_is_diffed_with_an_unedited_pass(site, model, page):
+    wanted, given = ("x" * 300 + end for end in ("heron", "egret"))
+    rows = [scenario({"oracle": "Contacts.add_new_contact", "args": {"first_name": "Bo", "last_name": wanted}})]
+    for name in (wanted, given):
+        model.script = over_http([("Contacts__add_new_contact", {"first_name": "Bo", "last_name": name}), "Done."])
+        site.json(*site.run_on(model, rows))
+    model.script = over_http([("Contacts__add_new_contact", {"first_name": "Bo", "last_name": wanted}), "Done."])
+    assert site.json("fork", 2, 2, "--text", "Add Bo.")["score"]["mean"] == 1
+    page.goto(f"{site.url}/rollouts/2/")
+    expect(page.locator("#brief")).to_contain_text(re.compile(r"egret.*heron|heron.*egret", re.DOTALL))
+    page.get_by_role("link", name="Diff with a pass").click()
+    expect(page).to_have_url(re.compile(r"other=1\b"))
 
 
 def test_the_same_questions_from_a_command_line_against_a_server(hub, model, judge, tmp_path):

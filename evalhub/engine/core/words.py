@@ -43,7 +43,7 @@ _OTHER_DIGIT = re.compile(r"(?![0-9])\d")
 _ARABIC_ARTICLE = re.compile("^[\u0648\u0641]?(?:[\u0628\u0643]?\u0627\u0644|\u0644\u0644)(?=..)")
 _TERM = re.compile(r'["“”]([^"“”]*)["“”](\*?)|([^\s"“”]+)')
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:(?:,\d\d){0,8},\d{3}|(?:[,'\u2019\u202f]\d{3}){1,8})(?!,?\d)")
-_UNGROUPED = re.compile(r"(?<![\w.,])[1-9]\d{3,17}(?!\w)")
+_UNGROUPED = re.compile(r"(?<![\w.,])[1-9]\d{3,17}(?!\w)", re.ASCII)
 _GROUP_BREAKS = (re.compile(r"\B(?=(?:\d{3})+$)"), re.compile(r"\B(?=(?:\d\d)*\d{3}$)"))  # 125,000 and 1,25,000
 
 
@@ -65,7 +65,11 @@ def folded(text: str) -> str:
     if text.isascii():
         return text.lower()
     plain = _OPTIONAL.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_VARIANTS)
-    return unicodedata.normalize("NFC", _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), plain))
+    return unicodedata.normalize("NFC", _with_ascii_digits(plain))
+
+
+def _with_ascii_digits(text: str) -> str:
+    return _OTHER_DIGIT.sub(lambda digit: str(int(digit[0])), text)
 
 
 def without_digit_groups(text: str) -> str:
@@ -110,7 +114,7 @@ def terms_of(query: str) -> list[Term]:
 
 
 def _term(text: str, is_prefix: bool) -> Term:
-    plain = without_digit_groups(text)
+    plain = without_digit_groups(_with_ascii_digits(text).replace("\u066c", ","))
     texts = (text, decoded(text), plain, *(_with_digit_groups(plain, breaks) for breaks in _GROUP_BREAKS))
     words, *alternatives = dict.fromkeys(filter(None, (tuple(words_of(each)) for each in texts)))
     return Term(words, is_prefix, tuple(alternatives))

@@ -78,7 +78,7 @@ class AnthropicProvider(HostedProvider):
     client_class = "AsyncAnthropic"
     path = "/v1/messages"
     assembler = MessagesAssembler
-    vendor = Vendor("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
+    vendor = Vendor("https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN")
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         super().__init__(spec, timeout)

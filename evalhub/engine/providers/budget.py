@@ -249,7 +249,8 @@ class Budget:
         if self.limit is None or not (least := self._least(quote)) or self._can_pay(least):
             return None
         left, withheld = self.limit - self.committed, self.committed - self.spent
-        said = [f"{BUDGET_STOP}{self.limit:g} is {'spent' if self.committed else 'too small'}."]
+        state = "mostly held back" if withheld > self.spent else "spent" if self.committed else "too small"
+        said = [f"{BUDGET_STOP}{self.limit:g} is {state}."]
         if left > self.limit / 1000:
             said.append(f"The next call may cost ${least:.3g}, and ${left:.3g} is left.")
             said += ["A lower token limit lets a call reserve less."] * (quote.worst is not None)

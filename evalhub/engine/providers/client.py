@@ -26,6 +26,7 @@ from evalhub.engine.providers.pricing import Pricer, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
 from evalhub.engine.providers.quotes import Quote
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.providers.truncation import CutPromptError
 
 DEFAULT_RETRIES = 5
 DEFAULT_TIMEOUT = 600.0
@@ -167,6 +168,10 @@ class ModelClient:
             reply = await self._call(request)
         except CutShortError:
             self.budget.charge_unanswered(quote)
+            raise
+        except CutPromptError as error:
+            error.reply.cost = self._price(error.reply)
+            self.budget.charge(quote, error.reply)
             raise
         except asyncio.CancelledError:
             self.budget.charge_abandoned(quote)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from evalhub.engine.core.errors import ContextOverflowError, HaltError, InputError, SilenceError
+from evalhub.engine.core.errors import HaltError, InputError, SilenceError
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.core.usage import Usage
@@ -18,7 +18,7 @@ from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
 from evalhub.engine.providers.transport import Transport
-from evalhub.engine.providers.truncation import tokens_kept
+from evalhub.engine.providers.truncation import CutPromptError, tokens_kept
 
 # Above this, a reply may take longer than idle connections survive. Anthropic's SDK draws the line here too.
 STREAM_ABOVE_TOKENS = 21_333
@@ -127,9 +127,10 @@ class HostedProvider(Provider):
             if body == rejected:
                 raise rejection
         if self.spec.base_url and (kept := tokens_kept(request.messages, reply.usage)):
-            raise ContextOverflowError(
+            raise CutPromptError(
                 f"{self.spec.label} read only {kept:,} tokens of a longer prompt, so its reply is not used. "
-                "Give the server a larger context window (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+                "Give the server a larger context window (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+                reply,
             )
         if reply.refusal:
             reply.message.tool_calls, reply.message.native = [], None

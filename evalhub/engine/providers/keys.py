@@ -21,6 +21,8 @@ class Vendor:
     url: str
     key_env: str
     url_env: str = ""
+    token_env: str = ""
+    """Read where `key_env` is not set."""
 
     def gateway(self) -> str:
         """The address that this process's environment puts in the vendor's place, or ""."""
@@ -44,8 +46,11 @@ def _same_address(one: str, other: str) -> bool:
 def with_gateway(spec: ModelSpec) -> ModelSpec:
     """`spec` at the gateway that this process's environment names, unless the user gave it an address.
 
-    Without a gateway here, one that `spec` was started on is kept, so that its prompts never go to the vendor.
+    Without a gateway here, one that `spec` was started on is kept, so that its prompts never go to the vendor. It is
+    also kept where the spec names its own key, which was meant for that gateway.
     """
+    if spec.base_url_env and spec.api_key_env:
+        return spec
     vendor: Vendor | None = getattr(providers.get(spec.provider), "vendor", None)
     if vendor and (spec.base_url_env or not spec.base_url) and (url := vendor.gateway()):
         return spec.model_copy(update={"base_url": url, "base_url_env": vendor.url_env})
@@ -58,6 +63,8 @@ def key_variable(spec: ModelSpec, vendor: Vendor | None) -> str:
         return spec.api_key_env
     is_set, gateway = bool(os.environ.get(vendor.key_env)), vendor.gateway()
     if vendor.is_default(spec.base_url):
+        if not is_set and os.environ.get(vendor.token_env):
+            return vendor.token_env
         return vendor.key_env if is_set or not gateway else ""  # a gateway may need no key
     if _same_address(spec.base_url or vendor.url, vendor.url):
         raise InputError(

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 
+from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.provider import Reply
 
 SMALLEST_WINDOW = 1024
 KEPT_TOKENS = 3
@@ -12,6 +14,14 @@ KEPT_TOKENS = 3
 MAX_CHARACTERS_PER_TOKEN = 6
 """English has four or five."""
 _REPEATED = re.compile(r"(.)\1{2,}", re.DOTALL)
+
+
+class CutPromptError(ContextOverflowError):
+    """The reply is not used, but it is billed."""
+
+    def __init__(self, message: str, reply: Reply) -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 def tokens_kept(messages: Iterable[Message], usage: Usage) -> int | None:

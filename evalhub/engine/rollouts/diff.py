@@ -6,6 +6,8 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from fractions import Fraction
+from operator import itemgetter
 from typing import NamedTuple
 
 from evalhub.engine.core.events import JUDGE, Event, Kind, Transcript
@@ -63,15 +65,22 @@ def steps_of(transcript: Transcript) -> list[Step]:
 def _steps(event: Event, run_ids: set[str], run_names: set[str]) -> Iterator[Step]:
     if event.kind == Kind.TOOL_CALL:
         result = _with_images(event.body["result"] or "", event.body.get("images", ()))
-        yield _action(event.seq, event.name, event.body["arguments"], result, event.is_error)
+        yield _action(event.seq, event.name, event.body["arguments"], _with_error(result, event), event.is_error)
     elif event.kind == Kind.ERROR or (event.kind == Kind.SPAN and event.is_error):
         yield Step(event.seq, "error", False, event.text, "", True, event.text)
     elif message := event.message:
-        if text := _with_images(message.content, message.images):
-            yield Step(event.seq, message.role, False, text, "", event.is_error, text)
+        text = _with_images(message.content, message.images)
+        error = _with_error(text, event).removeprefix(text).strip()
+        if text or error:
+            yield Step(event.seq, message.role, False, text, error, event.is_error, text)
         for call in message.tool_calls:
             if not (call.id in run_ids if call.id else call.name in run_names):
                 yield _action(event.seq, call.name, call.arguments, "", False)
+
+
+def _with_error(text: str, event: Event) -> str:
+    error = event.body.get("error")
+    return f"{text}\n{error}".lstrip("\n") if error and error not in text else text
 
 
 def _with_images(text: str, images: Iterable[str]) -> str:
@@ -80,10 +89,20 @@ def _with_images(text: str, images: Iterable[str]) -> str:
 
 def _action(seq: int, name: str, arguments: str, result: str, is_error: bool) -> Step:
     try:
-        content = json.dumps(json.loads(arguments), sort_keys=True, ensure_ascii=False)
+        content = repr(json.loads(arguments, parse_float=_exact, object_pairs_hook=_by_key))
     except (ValueError, RecursionError):
         content = arguments
     return Step(seq, name, True, arguments, result, is_error, content)
+
+
+def _exact(number: str) -> Fraction | str:
+    """A huge exponent would take long to work out."""
+    return number if re.search(r"[eE][-+]?\d{4}", number) else Fraction(number)
+
+
+def _by_key(pairs: list[tuple[str, object]]) -> tuple[tuple[str, object], ...]:
+    """An object's items in one order, with those whose key is repeated."""
+    return tuple(sorted(pairs, key=itemgetter(0)))
 
 
 def unlisted_steps(transcript: Transcript) -> list[Hashable]:

@@ -23,10 +23,7 @@ T = TypeVar("T")
 RESUMABLE = "resumable"
 """The key, in the body of a rollout's last error, that says that a retry goes on from the step before it."""
 RETRY = "evalhub resume RUN --retry-errors"
-RESULTS_REUSED = (
-    "Its earlier tool calls were not made again: the model was given their stored results. "
-    "The tools were started anew, without anything that they had held in memory."
-)
+RESULTS_REUSED = "Its earlier tool calls were not made again: the model was given their stored results."
 CALLS_REPEATED = "Its earlier tool calls were made a second time, to rebuild the state of the tools."
 CALL_REPEATED = "A tool call that was cut off was made again, so it may have taken effect twice."
 AGENT_REPEATED = "The agent was started again from the beginning, so what it had done may have been done twice."

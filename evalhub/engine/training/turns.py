@@ -1,12 +1,10 @@
 """Rewards for single turns: from rules on their tool calls, and from a rubric's criteria about each turn."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from evalhub.engine.audit.scanners.calls import arguments_of
 from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript
 from evalhub.engine.core.options import Options
 from evalhub.engine.grading.answers import alternatives
@@ -16,7 +14,7 @@ from evalhub.engine.training.shaping import Weight
 
 class TurnRules(Options):
     tool_reward: Weight = 0.2
-    """For a turn, times the share of its tool calls that ran, and did not repeat an earlier call and result."""
+    """For a turn, times the share of its tool calls that ran."""
     found_reward: Weight = 0.5
     """For the first turn with a tool result that holds the target."""
     rubric_reward: Weight = 1.0
@@ -43,14 +41,11 @@ def turn_rewards(
     for verdict in verdicts:
         judged[verdict.turn].append(verdict)
     rewards: dict[int, float | None] = {}
-    seen: set[str] = set()
     for turn, calls in _calls_by_turn(transcript).items():
         parts = []
         if calls and (rules.tool_reward or rules.found_reward):
             results = [call.body["result"] for call in calls if not call.is_error]
-            new = {_call_and_result(call) for call in calls if not call.is_error} - seen
-            seen |= new
-            parts.append(rules.tool_reward * len(new) / len(calls))
+            parts.append(rules.tool_reward * len(results) / len(calls))
             if answers and any(Contains().found_in(answers, result) for result in results):
                 parts.append(rules.found_reward)
                 answers = []
@@ -59,10 +54,6 @@ def turn_rewards(
             parts.append(rules.rubric_reward * sum(each.weight * each.credit for each in own) / most)
         rewards[turn] = sum(parts) if parts else None
     return rewards
-
-
-def _call_and_result(call: Event) -> str:
-    return json.dumps([call.name, arguments_of(call), call.body["result"]], sort_keys=True)
 
 
 def _calls_by_turn(transcript: Transcript) -> dict[int, list[Event]]:

@@ -1,25 +1,31 @@
 """Tells whether the calls of a tools file have changed its module variables."""
 
-import io
 import operator
-import sqlite3
 from collections import deque
 from collections.abc import Iterable, Iterator
-from random import Random
+from datetime import date
+from pathlib import PurePath
 from types import CellType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
+from uuid import UUID
 
 MAX_OBJECTS = 20_000
 """A file that holds more is taken to have state, because looking through it after each call would be slow."""
 _OWN_MODULE = "evalhub_user_"
+_STATELESS_MODULES = frozenset(
+    "builtins types typing __future__ _abc _thread re pathlib logging datetime decimal fractions uuid enum".split()
+)
 
 
 class ModuleState:
-    """The objects that a copy of the user's file holds, compared by identity. A library's objects are not opened."""
+    """The objects that a copy of the user's file holds, compared by identity."""
 
-    def __init__(self, names: dict[str, Any]) -> None:
+    def __init__(self, names: dict[str, Any], other_copy: dict[str, Any]) -> None:
+        """A file whose copies start with different values, such as a temporary folder's name, has state at once."""
         self._names = names
         self._at_first = _objects_in(names)
+        if _plain_values(self._at_first) != _plain_values(_objects_in(other_copy)):
+            self._at_first = None
 
     def has_changed(self) -> bool:
         now = self._at_first and _objects_in(self._names)
@@ -34,13 +40,26 @@ def _objects_in(names: dict[str, Any]) -> list[object] | None:
     for value in found:
         if value is None or isinstance(value, str | int | float) or id(value) in opened:
             continue
-        if isinstance(value, Iterator | Random | sqlite3.Connection) and not isinstance(value, io.IOBase):
+        if _is_opaque(value):
             return None
         opened.add(id(value))
         found.extend(_parts(value))
         if len(found) > MAX_OBJECTS:
             return None
     return found
+
+
+def _is_opaque(value: object) -> bool:
+    """Whether it is a library's object that could change unseen, such as a connection or a data frame."""
+    if isinstance(value, Iterator | bytearray):
+        return True
+    module = type(value).__module__
+    is_seen = isinstance(value, dict | list | tuple | set | deque | type | ModuleType) or _is_own(module)
+    return not (is_seen or callable(value) or module.partition(".")[0] in _STATELESS_MODULES)
+
+
+def _plain_values(objects: list[object] | None) -> list[object]:
+    return [value for value in objects or () if isinstance(value, str | bytes | int | float | PurePath | date | UUID)]
 
 
 def _variables(names: Any) -> list[object]:

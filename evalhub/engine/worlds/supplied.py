@@ -55,7 +55,7 @@ class PythonTools(Environment):
     async def open(self, setting: Setting) -> None:
         self._file = await in_thread(PythonFile, self._path)
         self._functions = _functions_in(self._file.names)
-        self._state = ModuleState(self._file.names) if self.has_effects else None
+        self._state = ModuleState(self._file.names, load_python(self._path)) if self.has_effects else None
 
     def has_state(self) -> bool:
         if self._state and self._state.has_changed():
@@ -85,6 +85,8 @@ class McpTools(Environment):
         self._words = [] if server.startswith(("http://", "https://")) else words_of(server)
         self._environment = restricted_environment(pass_env)
         self._secrets = {} if self._words else _named_in(server)
+        self._read_only: set[str] = set()
+        self._may_have_written = False
         self.tools = []
 
     async def open(self, setting: Setting) -> None:
@@ -108,8 +110,8 @@ class McpTools(Environment):
         return without_keys(text)
 
     def has_state(self) -> bool:
-        """A server's memory cannot be seen. Most keep their data elsewhere, where repeated calls would do harm."""
-        return False
+        """A command's memory cannot be seen, and ends with the rollout's worker. A server at an address lives on."""
+        return bool(self._words) and self._may_have_written
 
     async def _hold(self, ready: asyncio.Future[None]) -> None:
         from mcp import Client, StdioServerParameters
@@ -121,6 +123,7 @@ class McpTools(Environment):
             while True:
                 page = await self._client.list_tools(cursor=cursor)
                 self.tools += [Tool(tool.name, tool.description or "", tool.input_schema) for tool in page.tools]
+                self._read_only |= {t.name for t in page.tools if t.annotations and t.annotations.read_only_hint}
                 if not (cursor := page.next_cursor):
                     break
             ready.set_result(None)
@@ -135,6 +138,7 @@ class McpTools(Environment):
         from mcp import MCPError
         from mcp.types import INVALID_PARAMS
 
+        self._may_have_written |= name not in self._read_only
         try:
             result = await self._client.call_tool(name, arguments)
         except MCPError as error:

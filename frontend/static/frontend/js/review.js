@@ -16,3 +16,7 @@ document.addEventListener("keydown", ({ key, target }) => {
   if (target.name === "comment" && (key === "Enter" || key === "Escape")) target.blur();
 });
 place();
+// By a double click's second press, the next verdict's button may be under the pointer.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("#review form button")) event.preventDefault();
+}, true);
