@@ -24,7 +24,7 @@ from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
 from runs.queries.diff import counterpart
 from runs.queries.events import body_of, folded
-from runs.queries.links import is_live, present_seq
+from runs.queries.links import present_seq
 from runs.queries.outline import edition_of, events_of, having_text, outline_of
 from runs.queries.rollouts import find_rollout, pass_mark, verdicts_of
 from runs.queries.world import graph_of
@@ -79,7 +79,7 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         "kinds": KINDS,
         "modules": [f"frontend/js/trace/{name}.js" for name in MODULES],
         "edition": edition,
-        "is_live_trace": is_live(rollout.run),
+        "is_live_trace": rollout.run.is_live,
         "state": _state(rollout),
         "wide_brief": asked(request, "brief") == "wide" or (is_short and not asked(request, "brief")),
         "wide_text": asked(request, "text") == "wide",
@@ -149,7 +149,7 @@ def _state(rollout: Any) -> str:
 
 
 def _may_change(rollout: Any) -> bool:
-    if is_live(rollout.run):
+    if rollout.run.is_live:
         return True
     if rollout.parent_id:
         return False

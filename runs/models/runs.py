@@ -97,6 +97,11 @@ class Run(models.Model):
         return self.suite.size if self.is_training_step else self.scenarios
 
     @property
+    def is_live(self) -> bool:
+        """Whether its rollouts are live traces, which may still grow."""
+        return bool((self.source or {}).get("live"))
+
+    @property
     def is_imported(self) -> bool:
         return self.origin is not None
 

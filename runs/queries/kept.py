@@ -104,7 +104,7 @@ def _will_do(last: _Result, runs: Sequence[Run], work: tuple[Any, ...]) -> bool:
 
 
 def _are_being_written(runs: Sequence[Run]) -> bool:
-    is_plain = any(run.is_active or (run.source or {}).get("live") for run in runs)
+    is_plain = any(run.is_active or run.is_live for run in runs)
     return is_plain or Stage.objects.filter(run__in=runs, status__in=ACTIVE).exists()
 
 

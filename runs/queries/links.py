@@ -8,12 +8,8 @@ import json
 from collections.abc import Mapping
 
 from evalhub.engine.core.text import dumps
-from runs.models import Rollout, Run, Trace
+from runs.models import Rollout, Trace
 from runs.queries.outline import edition_of
-
-
-def is_live(run: Run) -> bool:
-    return bool((run.source or {}).get("live"))
 
 
 def event_query(rollout: Rollout, seq: int) -> str:
@@ -23,7 +19,7 @@ def event_query(rollout: Rollout, seq: int) -> str:
 
 def edition_query(rollout: Rollout) -> str:
     """What follows an event's number in a query string."""
-    return f"&edition={edition_of(rollout)}" if is_live(rollout.run) else ""
+    return f"&edition={edition_of(rollout)}" if rollout.run.is_live else ""
 
 
 def renumbering_line(last_event_id: int, moves: Mapping[int, int]) -> str:

@@ -14,7 +14,6 @@ from evalhub.engine.grading.marking import questions_of
 from rubrics.queries import load_versions
 from runs import bulk
 from runs.models import Grading, Sampling, Verdict, VerdictSource
-from runs.queries.links import is_live
 from runs.review import holds
 from runs.review.labelling import reviewer_of
 from runs.review.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
@@ -138,7 +137,7 @@ def item_fields(grading: Grading, verdict: Verdict, sampling: str, shown: Shown 
 
 def seen_of(grading: Grading, verdict: Verdict, shown: Shown | None = None) -> str:
     """Empty but for a live trace, since no other rollout can change."""
-    if not is_live(grading.run):
+    if not grading.run.is_live:
         return ""
     return (shown or Shown.of(verdict.rollout)).fingerprint(grading, verdict.criterion, verdict.turn)
 

@@ -17,7 +17,6 @@ from evalhub.engine.formats.tables import Source, column_key, read_table
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.grading.marking import reference_for
 from runs.models import Grading, Rollout, Verdict
-from runs.queries.links import is_live
 from runs.queries.marks import rubrics_of
 from runs.review import holds
 from runs.review.labelling import NewLabel, add_labels
@@ -51,7 +50,7 @@ def _place(verdict: Verdict, rollout: Rollout) -> list[Any]:
 
 def blank_sheet(grading: Grading, request: SheetRequest, caller: Caller) -> Iterator[str]:
     """The head of a reviewer's queue, without the judge's verdicts."""
-    seen_column = ["seen"] * is_live(grading.run)
+    seen_column = ["seen"] * grading.run.is_live
     yield BOM + csv_line([*_COLUMNS, "criterion_text", "context", "transcript", *seen_column])
     queue = queue_for(grading, request, caller, request.rollouts)
     for rollout_id, verdicts in groupby(queue, lambda verdict: verdict.rollout_id):
@@ -71,7 +70,7 @@ def blank_sheet(grading: Grading, request: SheetRequest, caller: Caller) -> Iter
 
 def filled_sheet(grading: Grading) -> Iterator[str]:
     """The labels that bear on this grading, under whichever they were given, with its numbers for their criteria."""
-    has_seen = is_live(grading.run)
+    has_seen = grading.run.is_live
     yield BOM + csv_line([*_COLUMNS, "criterion_text", *["seen"] * has_seen])
     labels = labels_of([grading.run_id]).select_related("criterion").order_by("id")
     verdicts = judged(grading).filter(rollout__in=labels.values("rollout")).select_related("criterion", "rollout__row")

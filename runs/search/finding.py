@@ -70,7 +70,7 @@ def search(request: Search, catch_up_seconds: float = CATCH_UP_SECONDS) -> dict[
     found = with_scores(Rollout.objects.filter(pk__in=shown).select_related("run__grading"), None).order_by("-id")
     events = Event.objects.filter(pk__in=[hit.event for hit in shown.values() if hit.event])
     notes = Note.objects.filter(pk__in=[hit.note for hit in shown.values() if hit.note and not hit.event])
-    live = {rollout.pk for rollout in found if (rollout.run.source or {}).get("live")}
+    live = {rollout.pk for rollout in found if rollout.run.is_live}
     steps = {event.rollout_id: _step(event, terms, event.rollout_id in live) for event in events.iterator(20)}
     steps |= {note.rollout_id: _note(note, terms) for note in notes}
     return {

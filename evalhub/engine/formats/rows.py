@@ -75,14 +75,6 @@ def with_target(row: Row, target: Any) -> Row:
     return replace(row, scenario=replace(row.scenario, target=target))
 
 
-def read_rows(source: Source, table: Table, options: ReadOptions) -> Spool[Row]:
-    """A row for each record, in order, as a suite would have it."""
-    reader = RowReader(source, table, options)
-    for record in table.records:
-        reader.add(record, keyed(source, record))
-    return reader.finish()
-
-
 class RowReader:
     """Give it each record with `add`, then take the rows from `finish`."""
 

@@ -104,10 +104,10 @@ def _second_reading(grader: Grader, wanted: Any, failure: Result, question: str)
     if isinstance(grader, Numeric) and _UNEVALUATED.search(failure.details.get(READ, {}).get("words", "")):
         return "expression", [str(each.value) for each in wanted]
     # With no options, a letter may be a vitamin or an element. "A" and "I" would be found in any sentence.
-    is_symbol = isinstance(grader, Choice) and not wanted.options and not {"A", "I"} & set(wanted.right)
-    return (
-        ("text", wanted.right) if is_symbol and failure.mistake == NO_ANSWER and _ASKS_SYMBOL.search(question) else None
-    )
+    may_be_symbol = isinstance(grader, Choice) and not wanted.options and not {"A", "I"} & set(wanted.right)
+    if may_be_symbol and failure.mistake == NO_ANSWER and _ASKS_SYMBOL.search(question):
+        return "text", wanted.right
+    return None
 
 
 class ByTarget(Grader):

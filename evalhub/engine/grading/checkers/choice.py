@@ -1,5 +1,4 @@
 import re
-from string import ascii_uppercase
 from typing import NamedTuple
 
 from evalhub.engine.audit.questions import options_in, options_of
@@ -41,7 +40,7 @@ class Choice(FinalAnswerGrader):
     nothing_found = "The reply does not pick exactly one option."
 
     def expect(self, row: Row) -> Question:
-        options = dict(zip(ascii_uppercase, row.scenario.choices, strict=False)) or options_of(row)
+        options = options_of(row)
         if row.scenario.needs_several_options:
             return Question([row.scenario.target], options, needs_several=True)
         right = [letter_of(answer, options) for answer in alternatives(row.scenario.target)]
