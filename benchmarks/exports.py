@@ -25,10 +25,10 @@ TIME_EXPORTS = "import sys, evalhub.wsgi, benchmarks.exports; benchmarks.exports
 def fill(rollouts: int) -> "Run":
     """A finished and graded run of one call a rollout. Django must be set up first."""
     from benchmarks import filling
-    from runs.columns import result_values
+    from runs.db.columns import result_values
+    from runs.execution.starting import create_run
+    from runs.jobs.caller import Caller
     from runs.requests import NewRun
-    from runs.services.endpoints import Caller
-    from runs.services.runs import create_run
 
     stories = [filling._story(seed, "") for seed in range(filling.STORIES)]
     results = [result_values(story.events, story.totals(), "stop", "", (0, 1)) for story in stories]
@@ -45,7 +45,7 @@ def fill(rollouts: int) -> "Run":
 
 def time_exports(rollouts: str, formats: str) -> None:
     """Fill the installation that the environment names, and print each format's CPU seconds."""
-    from runs.queries.exports import export_run
+    from runs.transfer.exports import export_run
 
     run, seconds = fill(int(rollouts)), {}
     for name in formats.split(","):

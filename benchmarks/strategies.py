@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.processes import environment_for
-from runs.display import interval, percent
+from evalhub.display import interval, percent
 
 STRATEGIES = (
     *("single", "majority", "best-of:self", "best-of:rubric", "best-of:perplexity", "best-of:predictability"),

@@ -14,7 +14,7 @@ from statistics import fmean
 from typing import Any
 
 from benchmarks.processes import environment_for
-from runs.display import change, change_interval, interval, p_value, percent
+from evalhub.display import change, change_interval, interval, p_value, percent
 
 MODEL = "local/HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -7,7 +7,7 @@ from django.conf import settings
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "evalhub.settings"
 
-app = Celery("evalhub", broker=settings.REDIS_URL, include=["runs.tasks"])
+app = Celery("evalhub", broker=settings.REDIS_URL, include=["runs.worker.tasks"])
 app.conf.update(
     # One task drives hundreds of rollouts, and a process should hold one copy of a local model.
     worker_pool="solo",

@@ -6,7 +6,8 @@ from typing import Any
 from evalhub.engine.core.text import shorten
 from frontend.colours import distinct_series
 from runs.models import Grading, Run, without_steps
-from runs.queries.summary import Summary, all_runs, summarise
+from runs.results.lookup import all_runs
+from runs.results.summary import Summary, summarise
 
 MAX_OTHERS = 11
 

@@ -9,12 +9,12 @@ from urllib.parse import parse_qsl, urlencode
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 
+from runs.analysis.arrays import Array, stored_results
 from runs.models import Grading, Rollout, Run
-from runs.queries.filters import Where
-from runs.queries.kept import events_are_settled, kept, lagging
-from runs.queries.results import Array, stored_results
-from runs.queries.rollouts import pass_mark, with_scores
-from runs.queries.sorting import SORTS, sorted_by
+from runs.results.cache import cached, events_are_settled, lagging
+from runs.results.filters import Where
+from runs.results.rollouts import pass_mark, with_scores
+from runs.results.sorting import SORTS, sorted_by
 
 PAGE = 50
 _BY_RESULTS = {"outcome", "min_score", "max_score", "scenario", "tag", "mistake", "missed", "ended", "q"}
@@ -42,7 +42,7 @@ def _listed_ids(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> 
     if not narrowed.keys() <= _BY_RESULTS | _BY_EVENTS:
         return compute()
     lasting = narrowed.keys() <= _BY_RESULTS or events_are_settled(run)
-    return kept(("listing", grading and grading.pk, sort, *narrowed.items()), [run], compute, lasting)
+    return cached(("listing", grading and grading.pk, sort, *narrowed.items()), [run], compute, lasting)
 
 
 def _ids_in(rollouts: Array, mark: float, outcome: str | None, sort: str) -> Sequence[int]:

@@ -14,8 +14,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
+from frontend import submissions
 from frontend.middleware import View, error_page, needs_researcher
-from runs.services import submissions
 
 REPEATED = "This form was sent more than once, and was carried out once. To repeat it, reload the form first."
 

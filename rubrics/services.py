@@ -20,7 +20,7 @@ from rubrics.queries import curated
 
 PER_SCENARIO = "scenario"
 """In place of a rubric's name: each scenario's own."""
-MOST_DETAILS = 200
+MAX_DETAILS = 200
 Criteria = Sequence[values.Criterion]
 
 
@@ -152,7 +152,7 @@ def _write(
 
 
 def record(rubric: Rubric, number: int, action: str, user: User | None, details: Sequence[str] = ()) -> None:
-    kept = [*details[:MOST_DETAILS], *([f"And {len(details) - MOST_DETAILS:,} more."] * (len(details) > MOST_DETAILS))]
+    kept = [*details[:MAX_DETAILS], *([f"And {len(details) - MAX_DETAILS:,} more."] * (len(details) > MAX_DETAILS))]
     RubricChange.objects.create(
         rubric=rubric, number=number, action=action, details=kept, author=user.username if user else ""
     )

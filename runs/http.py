@@ -14,17 +14,17 @@ from evalhub.engine.core.errors import ConflictError, ForbiddenError, InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
-from runs.imports.jobs import Upload, start_import
+from runs.jobs.caller import Caller
 from runs.models import Grading, Import, Run
-from runs.queries.exports import Export, export_run
-from runs.queries.filters import Where
 from runs.requests import ImportOptions
+from runs.results.filters import Where
+from runs.results.lookup import find_grading
 from runs.review.calibration import calibration
 from runs.review.labelling import reviewable
 from runs.review.sheets import import_labels
-from runs.services.endpoints import Caller
-from runs.services.gradings import find_grading
 from runs.training.requests import DataQuery
+from runs.transfer.exports import Export, export_run
+from runs.transfer.imports.jobs import Upload, start_import
 
 COUNTS_HEADER = "EvalHub-Export"
 

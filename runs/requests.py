@@ -12,7 +12,7 @@ from evalhub.engine.providers.spec import Effort, ModelSpec, Params, Price
 from evalhub.engine.rollouts.fork import Fork
 from evalhub.engine.worlds.options import WorldOptions
 
-MOST_COMPARED = 16
+MAX_COMPARED = 16
 Budget = Annotated[float, Field(gt=0, le=1e9)]
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 
@@ -217,13 +217,13 @@ class NewFork(Options):
 
 
 class NewSweep(RunChoice):
-    models: list[str] = Field(min_length=1, max_length=MOST_COMPARED)
-    strategies: list[str] = Field(default_factory=list, max_length=MOST_COMPARED)
+    models: list[str] = Field(min_length=1, max_length=MAX_COMPARED)
+    strategies: list[str] = Field(default_factory=list, max_length=MAX_COMPARED)
     """A run for each. They share their independent attempts, and each takes the strategy options that it knows."""
-    sizes: list[Annotated[int, Field(ge=2, le=256)]] = Field(default_factory=list, max_length=MOST_COMPARED)
+    sizes: list[Annotated[int, Field(ge=2, le=256)]] = Field(default_factory=list, max_length=MAX_COMPARED)
     """A run of each strategy with each number of attempts."""
     reasoning_efforts: list[Effort] = Field(default_factory=list)
-    thinking_budgets: list[int] = Field(default_factory=list, max_length=MOST_COMPARED)
+    thinking_budgets: list[int] = Field(default_factory=list, max_length=MAX_COMPARED)
 
 
 class ModelSettings(Options):
@@ -255,12 +255,12 @@ class NewBuffer(Options):
 
 
 class LeaderboardRequest(Options):
-    run: list[Id] = Field(min_length=1, max_length=MOST_COMPARED)
+    run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
     within: float = Field(0.02, ge=0, le=1e9)
     """How far below the best score the cheapest run may be."""
     spend: float | None = Field(None, gt=0)
     """Dollars a rollout, or tokens where a cost is not known, at which strategies are compared."""
-    grading: list[Id] = Field(default_factory=list, max_length=MOST_COMPARED)
+    grading: list[Id] = Field(default_factory=list, max_length=MAX_COMPARED)
     """Gradings of these runs to read in place of their primary ones."""
 
 
@@ -278,7 +278,7 @@ class Resumption(Options):
     """Admins only."""
 
 
-class Errand(Options):
+class InternalRun(Options):
     """Work that a model does for us, as a run of its own."""
 
     model: str = Field(min_length=1)
@@ -294,7 +294,7 @@ class Errand(Options):
     """US dollars."""
 
 
-class NewDraft(Errand):
+class NewDraft(InternalRun):
     name: str
     """The rubric's. If there is one, the criteria are added to its draft."""
     reference: str = Field(min_length=1, max_length=200_000)

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from evalhub.accounts.models import Role, Token, User
 from evalhub.accounts.services import find_token
 from evalhub.engine.core.errors import ForbiddenError
-from runs.services.endpoints import Caller
+from runs.jobs.caller import Caller
 
 
 class BearerToken(BaseAuthentication):

@@ -12,17 +12,17 @@ from evalhub.api.analysis import WHERE, parameters_of
 from evalhub.api.base import GRADING, Resource
 from evalhub.api.strictness import Route
 from evalhub.api.summaries import SuiteSerializer, SummarySerializer
-from runs.audit import errands, requests, suites
+from runs.audit import model_tasks, requests, suites
 from runs.audit.report import across_runs, audit_progress, audit_report
 from runs.audit.starting import estimate_audit, start_audit
 from runs.audit.validation import validate
 from runs.http import query_fields
+from runs.jobs.recovery import sweep
 from runs.models import Run
-from runs.queries.filters import Where
-from runs.queries.suites import suite_fields
-from runs.queries.summary import find_run, summarise
-from runs.services.gradings import find_grading
-from runs.services.recovery import sweep
+from runs.results.filters import Where
+from runs.results.lookup import find_grading, find_run
+from runs.results.summary import summarise
+from runs.suites.reading import suite_fields
 
 
 def _started(run: Run) -> Response:
@@ -80,7 +80,7 @@ class SuiteAudits(Resource):
     def check(self, request: Request, pk: str) -> Response:
         """Start a run in which a model says whether each task and its target mean the same."""
         wanted = requests.NewSoundnessCheck.parse(self.body)
-        return _started(errands.check_soundness(self.get_object(), wanted, caller_of(request)))
+        return _started(model_tasks.check_soundness(self.get_object(), wanted, caller_of(request)))
 
     @extend_schema(request=requests.NewSubset, responses={201: SuiteSerializer})
     @action(["post"], detail=True)
@@ -100,7 +100,7 @@ class SuiteAudits(Resource):
     @action(["post"], detail=False)
     def draft(self, request: Request) -> Response:
         """Start a run in which a model writes a suite from documents. The suite is stored when it ends."""
-        return _started(errands.draft_suite(requests.NewQuestions.parse(self.body), caller_of(request)))
+        return _started(model_tasks.draft_suite(requests.NewQuestions.parse(self.body), caller_of(request)))
 
 
 class Audits(Route):
@@ -122,4 +122,4 @@ class Taxonomies(Resource):
     @extend_schema(request=requests.NewTaxonomy, responses={201: SummarySerializer})
     def create(self, request: Request) -> Response:
         """Start a run in which a model proposes failure modes. They become a draft rubric."""
-        return _started(errands.propose_taxonomy(requests.NewTaxonomy.parse(self.body), caller_of(request)))
+        return _started(model_tasks.propose_taxonomy(requests.NewTaxonomy.parse(self.body), caller_of(request)))

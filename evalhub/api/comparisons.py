@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from evalhub.api.strictness import Route
 from evalhub.api.summaries import SummarySerializer
 from evalhub.engine.stats.gate import Outcome
+from runs.analysis.comparison import compare_runs
 from runs.http import query_fields
-from runs.queries.comparison import compare_runs
 from runs.requests import ComparisonRequest
 
 _GRADINGS = OpenApiParameter(

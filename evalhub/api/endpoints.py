@@ -4,9 +4,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.api.base import Resource
+from runs.execution.endpoints import add_model, model_fields
 from runs.models import Endpoint
 from runs.requests import ModelChange, NewModel
-from runs.services.endpoints import add_model, model_fields
 
 
 class PriceSerializer(serializers.Serializer):

@@ -14,7 +14,7 @@ from rest_framework.views import exception_handler
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
-from runs.bulk import OUTAGE
+from runs.db.bulk import OUTAGE
 from runs.http import status_of
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ from evalhub.api.base import IdFilter, Resource, TokensSerializer
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind
 from runs.models import Event
-from runs.queries.events import PLAIN_FIELDS, SECONDS, event_fields, folded, input_fields
-from runs.queries.outline import with_text
+from runs.results.events import PLAIN_FIELDS, SECONDS, event_fields, folded, input_fields
+from runs.results.outline import with_text
 
 
 class EventSerializer(serializers.ModelSerializer):

@@ -8,8 +8,8 @@ from rest_framework.response import Response
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.base import IdFilter, Resource
+from runs.execution.gradings import make_primary
 from runs.models import Grading, Status
-from runs.services.gradings import make_primary
 
 
 class GradingSerializer(serializers.ModelSerializer):

@@ -11,9 +11,9 @@ from evalhub.api.base import TIMEOUT, Resource
 from evalhub.api.summaries import SummarySerializer
 from evalhub.api.waiting import wait_until
 from runs.http import start_uploaded_import
-from runs.imports.files import OUTCOMES
 from runs.models import ACTIVE, Status
-from runs.queries.imports import all_imports, import_fields
+from runs.transfer.imports.files import OUTCOMES
+from runs.transfer.imports.report import all_imports, import_fields
 
 
 class ImportedFileSerializer(serializers.Serializer):

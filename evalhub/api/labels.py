@@ -18,8 +18,8 @@ from evalhub.api.rubric_shapes import LabelsImported, NextToReview
 from evalhub.engine.core.errors import InputError
 from runs.http import download, import_uploaded_labels, query_fields
 from runs.models import Grading, Sampling
+from runs.results.labels import all_labels, label_fields
 from runs.review.labelling import NewLabel, add_label, remove_label, reviewable
-from runs.review.labels import all_labels, label_fields
 from runs.review.queue import QueueRequest, next_item
 from runs.review.sheets import SheetRequest, blank_sheet, filled_sheet
 

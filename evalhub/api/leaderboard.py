@@ -11,11 +11,12 @@ from evalhub.api.access import caller_of
 from evalhub.api.strategies import ScalingSerializer
 from evalhub.api.strictness import Route
 from evalhub.api.summaries import EstimateSerializer, SummarySerializer, covers_field, each_field
+from runs.analysis.leaderboard import compare_url, leaderboard
+from runs.execution.sweeps import plan_sweep, start_all
 from runs.http import query_fields
-from runs.queries.leaderboard import compare_url, leaderboard
-from runs.queries.summary import find_run, summarise
 from runs.requests import LeaderboardRequest, NewSweep
-from runs.services.sweeps import plan_sweep, start_all
+from runs.results.lookup import find_run
+from runs.results.summary import summarise
 
 
 def _ids(text: str = "") -> serializers.ListField:

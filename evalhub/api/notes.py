@@ -10,7 +10,7 @@ from evalhub.api.base import Resource
 from evalhub.engine.core.text import clean_text
 from runs.http import whole_number
 from runs.models import Note
-from runs.services.notes import NewNote, add_note, all_notes, note_fields, remove_note
+from runs.review.notes import NewNote, add_note, all_notes, note_fields, remove_note
 
 
 class NoteSerializer(serializers.Serializer):

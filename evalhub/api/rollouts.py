@@ -13,18 +13,17 @@ from evalhub.api.base import GRADING, IdFilter, Resource, TokensSerializer
 from evalhub.api.strategies import StepsSerializer
 from evalhub.api.worlds import ForkSerializer, GraphSerializer, StateSerializer
 from evalhub.engine.core.text import clean_text
+from runs.analysis.diff import diff_rollouts
+from runs.analysis.trials import steps_of
+from runs.analysis.world import graph_of, state_of
+from runs.execution.forks import fork_fields, fork_rollout
 from runs.http import query_fields, whole_number
 from runs.models import Grading, Rollout, RolloutStatus
-from runs.queries.diff import diff_rollouts
-from runs.queries.filters import Where
-from runs.queries.rollouts import find_rollout, rollout_fields, with_scores
-from runs.queries.summary import find_run
-from runs.queries.transcripts import load_transcripts
-from runs.queries.trials import steps_of
-from runs.queries.world import graph_of, state_of
 from runs.requests import NewFork
-from runs.services.forks import fork_fields, fork_rollout
-from runs.services.gradings import find_grading
+from runs.results.filters import Where
+from runs.results.lookup import find_grading, find_run
+from runs.results.rollouts import find_rollout, rollout_fields, with_scores
+from runs.results.transcripts import load_transcripts
 from runs.training.credit import Credit, credit_of
 from runs.training.requests import CreditQuery
 

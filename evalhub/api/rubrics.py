@@ -23,13 +23,14 @@ from evalhub.engine.formats.rubrics import read_rubric
 from rubrics import services
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.queries import as_yaml, curated, diff_versions, find_version, history_of, version_fields
+from runs.curation.criterion_health import health_of
+from runs.curation.drafting import start_draft
+from runs.curation.preview_report import preview_of
+from runs.curation.previews import start_preview
 from runs.http import download, whole_number
-from runs.queries.criterion_health import health_of
-from runs.queries.previews import preview_of
-from runs.queries.summary import find_run, summarise
 from runs.requests import NewDraft, NewPreview
-from runs.services.drafting import start_draft
-from runs.services.previews import start_preview
+from runs.results.lookup import find_run
+from runs.results.summary import summarise
 
 FORCE = "Replace or discard the draft even if somebody else made its last edit."
 

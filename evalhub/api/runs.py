@@ -21,23 +21,24 @@ from evalhub.api.summaries import ProgressSerializer, SuiteSerializer, SummarySe
 from evalhub.api.training_shapes import Signal
 from evalhub.api.waiting import wait_until
 from evalhub.engine.core.errors import InputError
+from evalhub.gate_reports import junit, markdown
+from runs.analysis.breakdown import breakdown
+from runs.analysis.buffers import save_buffer
+from runs.analysis.criteria import by_criterion, criteria_report
+from runs.analysis.gate import gate
+from runs.analysis.strategy import strategy_report
+from runs.execution.control import cancel_run, delete_run, resume_run
+from runs.execution.gradings import grade_run
+from runs.execution.starting import create_run
 from runs.http import calibration_for, export_response, query_fields, whole_number
+from runs.jobs.recovery import sweep
 from runs.models import ACTIVE, Run, Status, without_steps
-from runs.queries.breakdown import breakdown
-from runs.queries.criteria import by_criterion, criteria_report
-from runs.queries.gate import gate
-from runs.queries.progress import progress_of
-from runs.queries.sorting import SORT_HELP
-from runs.queries.strategy import strategy_report
-from runs.queries.suites import suite_fields
-from runs.queries.summary import all_runs, find_run, run_record, status_under, summarise
-from runs.reports import junit, markdown
 from runs.requests import GateRequest, NewBuffer, NewGrading, NewRun, Resumption
-from runs.services.buffers import save_buffer
-from runs.services.control import cancel_run, delete_run, resume_run
-from runs.services.gradings import find_grading, grade_run
-from runs.services.recovery import sweep
-from runs.services.runs import create_run
+from runs.results.lookup import all_runs, find_grading, find_run
+from runs.results.progress import progress_of
+from runs.results.sorting import SORT_HELP
+from runs.results.summary import run_record, status_under, summarise
+from runs.suites.reading import suite_fields
 from runs.training.requests import DataQuery, SignalQuery
 from runs.training.signal import signal_report
 

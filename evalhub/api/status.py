@@ -4,7 +4,7 @@ from rest_framework.response import Response
 
 from evalhub.api.rubric_shapes import Shape
 from evalhub.api.strictness import Route
-from runs.operations.health import health
+from runs.admin.health import health
 
 
 class DatabaseHealth(Shape):

@@ -18,8 +18,8 @@ from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
-from runs.queries.suites import PREVIEW_ROWS, preview_fields, stored_row_fields, suite_fields
-from runs.services.suites import store_suite
+from runs.suites.reading import PREVIEW_ROWS, preview_fields, stored_row_fields, suite_fields
+from runs.suites.storing import store_suite
 from runs.training.requests import TrainingMark
 from runs.training.scenarios import mark_suite
 

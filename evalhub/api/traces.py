@@ -21,7 +21,7 @@ from evalhub.engine.formats.otel.logs import logs_in_json, logs_in_protobuf
 from evalhub.engine.formats.otel.requests import spans_in_json, spans_in_protobuf
 from evalhub.engine.formats.tables.table import MIB, TableError
 from evalhub.engine.formats.traces.documents import values
-from runs.imports.live import receive, receive_logs
+from runs.transfer.imports.live import receive, receive_logs
 
 T = TypeVar("T")
 PROTOBUF, JSON = "application/x-protobuf", "application/json"

@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.auditing import Auditing, connect
 from evalhub.cli.hub import Document
@@ -12,7 +13,6 @@ from evalhub.cli.progress import now_and_then
 from evalhub.cli.waiting import wait_while
 from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spend import BUDGET_STOP
-from runs import display
 from runs.audit.report import NOT_AUDITED
 from runs.models import ACTIVE, Status
 

@@ -19,8 +19,8 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.files import sync_file
 from evalhub.engine.core.text import plural, shorten
 from rubrics.models import Rubric
+from runs.admin.backup import Backup
 from runs.models import Endpoint, Rollout, Run, Suite
-from runs.operations.backup import Backup
 
 
 @click.command()

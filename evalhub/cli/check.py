@@ -11,7 +11,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.worlds.options import Verbosity
 from evalhub.examples import is_packaged
-from runs.queries.suites import problems_of
+from runs.suites.reading import problems_of
 
 
 @click.command()

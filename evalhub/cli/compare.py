@@ -1,10 +1,10 @@
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result
 from evalhub.engine.core.text import plural
-from runs import display
 
 
 @click.command()

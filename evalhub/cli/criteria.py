@@ -1,10 +1,10 @@
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result, say
 from evalhub.engine.core.text import shorten
-from runs import display
 
 SHOWN = 20
 

@@ -10,11 +10,11 @@ from evalhub.engine.formats.tables import Source
 from evalhub.engine.providers.local.provider import is_installed
 from evalhub.examples import STARTER
 from rubrics.services import store_if_packaged
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Run
 from runs.requests import NewRun
-from runs.services.endpoints import Caller
-from runs.services.runs import create_run
-from runs.services.suites import store_suite
+from runs.suites.storing import store_suite
 
 MODELS = {
     "SmolLM2-135M": "HuggingFaceTB/SmolLM2-135M-Instruct",

@@ -3,11 +3,11 @@ from itertools import groupby
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result, say
 from evalhub.engine.core.text import shorten
-from runs import display
 
 SIGNS = {"same": "=", "changed": "~", "left_only": "<", "right_only": ">"}
 CONTEXT, LEAD = 10, 40

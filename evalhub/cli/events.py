@@ -2,12 +2,12 @@ import json
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.text import shorten
-from runs import display
 
 
 @click.command()

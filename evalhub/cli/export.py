@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options, reward_options
 from evalhub.cli.output import say, write_out
 from evalhub.cli.teaching import connect
-from runs import display
-from runs.queries.sorting import SORT_HELP
+from runs.results.sorting import SORT_HELP
 
 
 @click.command()

@@ -3,10 +3,10 @@ from typing import Any
 
 import click
 
+from evalhub import gate_reports
 from evalhub.cli import options
 from evalhub.cli.hub import connect
 from evalhub.cli.output import DONE, GATE_FAILED, UNFINISHED, result, write_file
-from runs import reports
 
 STATUSES = {"pass": DONE, "fail": GATE_FAILED, "inconclusive": UNFINISHED}
 
@@ -32,9 +32,9 @@ def command(run: str, baseline: str | None, junit: Path | None, markdown: Path |
     hub = connect()
     verdict = hub.gate(run, baseline, options.given(flags))
     if junit:
-        write_file(junit, [reports.junit(verdict).encode()])
+        write_file(junit, [gate_reports.junit(verdict).encode()])
     if markdown:
-        write_file(markdown, [reports.markdown(verdict, hub.address).encode()])
+        write_file(markdown, [gate_reports.markdown(verdict, hub.address).encode()])
     lines = [f"{verdict['outcome'].upper()}: {verdict['reason']}", *(f"Warning: {w}" for w in verdict["warnings"])]
     result(verdict, "\n".join(lines))
     return STATUSES[verdict["outcome"]]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 import click
 
 from evalhub.cli.curation import Curation
-from runs.queries.progress import Progress
+from runs.results.progress import Progress
 
 Document = dict[str, Any]
 

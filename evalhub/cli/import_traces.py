@@ -18,9 +18,9 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text, plural
 from evalhub.engine.formats.importers.harbor_layout import RESULT, TRAJECTORY, jobs_among
 from evalhub.engine.formats.traces.file import companion_of
-from runs.imports.files import IMPORTED, KNOWN, REFUSED, SKIPPED
-from runs.imports.jobs import LocalFile
-from runs.imports.relatives import NO_OWN_RUN
+from runs.transfer.imports.files import IMPORTED, KNOWN, REFUSED, SKIPPED
+from runs.transfer.imports.jobs import LocalFile
+from runs.transfer.imports.relatives import NO_OWN_RUN
 
 MANY_RUNS = 10
 

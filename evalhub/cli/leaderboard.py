@@ -2,10 +2,10 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result
-from runs import display
 
 HEADERS = ("Rank", "Run", "Name", "Score", "95% interval", "Tied with", "Tokens each", "Cost each", "Latency")
 

@@ -24,12 +24,15 @@ from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.grading.grader import graders
 from rubrics.services import store_rubric
-from runs.bulk import OUTAGE
+from runs.db.bulk import OUTAGE
+from runs.execution.control import cancel_run, delete_run, resume_run, runs_code
+from runs.execution.endpoints import add_model, model_fields
+from runs.execution.gradings import grade_run
+from runs.execution.starting import create_run
+from runs.execution.sweeps import plan_sweep, start_all
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
 from runs.models import CachedResponse, Endpoint, Suite, without_steps
-from runs.queries.progress import Progress, progress_of
-from runs.queries.rollouts import find_rollout
-from runs.queries.suites import preview_fields, suite_fields
-from runs.queries.summary import all_runs, find_run, summarise
 from runs.requests import (
     ComparisonRequest,
     GateRequest,
@@ -43,14 +46,13 @@ from runs.requests import (
     NewSweep,
     Resumption,
 )
-from runs.services import notes
-from runs.services.control import cancel_run, delete_run, resume_run, runs_code
-from runs.services.endpoints import Caller, add_model, model_fields
-from runs.services.gradings import find_grading, grade_run
-from runs.services.recovery import sweep
-from runs.services.runs import create_run
-from runs.services.suites import find_suite, store_alone, store_suite
-from runs.services.sweeps import plan_sweep, start_all
+from runs.results.lookup import all_runs, find_grading, find_run
+from runs.results.progress import Progress, progress_of
+from runs.results.rollouts import find_rollout
+from runs.results.summary import summarise
+from runs.review import notes
+from runs.suites.reading import preview_fields, suite_fields
+from runs.suites.storing import find_suite, store_alone, store_suite
 
 
 def address_file() -> Path:
@@ -95,17 +97,17 @@ class LocalHub(LocalCuration, Hub):
             return create_run(NewRun.parse(fields | names), self._working_caller(True)).pk
 
     def fork(self, rollout: int, fields: Document) -> Document:
-        from runs.services.forks import fork_fields, fork_rollout
+        from runs.execution.forks import fork_fields, fork_rollout
 
         return fork_fields(fork_rollout(find_rollout(rollout), NewFork.parse(fields), self._working_caller()))
 
     def world(self, rollout: int, grading: int | None) -> Document:
-        from runs.queries.world import graph_of
+        from runs.analysis.world import graph_of
 
         return graph_of(found := find_rollout(rollout), find_grading(found.run, grading))
 
     def state(self, rollout: int, seq: int | None, app: str) -> Document:
-        from runs.queries.world import state_of
+        from runs.analysis.world import state_of
 
         return state_of(find_rollout(rollout), seq, clean_text(app))
 
@@ -144,51 +146,51 @@ class LocalHub(LocalCuration, Hub):
             return None
 
     def breakdown(self, run: str, grading: int | None) -> Document:
-        from runs.queries.breakdown import breakdown
+        from runs.analysis.breakdown import breakdown
 
         return breakdown(found := find_run(run), find_grading(found, grading))
 
     def strategy(self, run: str, grading: int | None) -> Document:
-        from runs.queries.strategy import strategy_report
+        from runs.analysis.strategy import strategy_report
 
         return strategy_report(found := find_run(run), find_grading(found, grading))
 
     def save_buffer(self, run: str, grading: int | None, fields: Document) -> Document:
-        from runs.services.buffers import save_buffer
+        from runs.analysis.buffers import save_buffer
 
         found = find_run(run)
         return suite_fields(save_buffer(found, find_grading(found, grading), NewBuffer.parse(fields), Caller()))
 
     def steps(self, rollout: int, grading: int | None) -> Document:
-        from runs.queries.trials import steps_of
+        from runs.analysis.trials import steps_of
 
         return {"steps": steps_of(found := find_rollout(rollout), find_grading(found.run, grading))}
 
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
-        from runs.queries.diff import diff_rollouts
+        from runs.analysis.diff import diff_rollouts
 
         return diff_rollouts(rollout, other, grading)
 
     def import_files(self, files: Sequence[Any], options: Document, show: Callable[[float], object]) -> Document:
-        from runs.imports.jobs import import_local
-        from runs.queries.imports import import_fields
+        from runs.transfer.imports.jobs import import_local
+        from runs.transfer.imports.report import import_fields
 
         return import_fields(import_local(files, ImportOptions.parse(options), show))
 
     def compare(self, base: str, candidate: str, gradings: Sequence[int]) -> Document:
-        from runs.queries.comparison import compare_runs
+        from runs.analysis.comparison import compare_runs
 
         sweep()
         ids = {"base": find_run(base).pk, "candidate": find_run(candidate).pk}
         return compare_runs(ComparisonRequest.parse(ids | {"grading": gradings}))
 
     def leaderboard(self, runs: Sequence[str | int], fields: Document) -> Document:
-        from runs.queries.leaderboard import leaderboard
+        from runs.analysis.leaderboard import leaderboard
 
         return leaderboard(LeaderboardRequest.parse(fields | {"run": [find_run(run).pk for run in runs]}))
 
     def gate(self, run: str, baseline: str | None, fields: Document) -> Document:
-        from runs.queries.gate import gate
+        from runs.analysis.gate import gate
 
         sweep()
         base = None if baseline is None else find_run(baseline).pk
@@ -200,15 +202,15 @@ class LocalHub(LocalCuration, Hub):
         return search(Search.parse(fields), catch_up_seconds=math.inf)
 
     def events(self, rollout: int, kind: str | None, find: str | None) -> list[Document]:
-        from runs.queries.events import event_fields, folded
-        from runs.queries.outline import events_of, with_text
+        from runs.results.events import event_fields, folded
+        from runs.results.outline import events_of, with_text
 
         events = events_of(find_rollout(rollout)).filter(**{"kind": kind} if kind else {})
         return [event_fields(event) for event in folded(with_text(events, clean_text(find)) if find else events)]
 
     def event(self, rollout: int, seq: int) -> Document:
-        from runs.queries.events import event_fields, input_fields
-        from runs.queries.outline import events_of
+        from runs.results.events import event_fields, input_fields
+        from runs.results.outline import events_of
 
         if not (event := events_of(find_rollout(rollout)).filter(seq=seq).first()):
             raise NotFoundError(f"Rollout {rollout} has no event {seq}.")

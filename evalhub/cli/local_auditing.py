@@ -4,17 +4,17 @@ from evalhub.cli.auditing import Auditing
 from evalhub.cli.hub import Document
 from evalhub.cli.local import LocalHub
 from evalhub.engine.grading.grader import graders
-from runs.audit import errands, requests, starting, suites
+from runs.audit import model_tasks, requests, starting, suites
 from runs.audit.report import across_runs, audit_progress, audit_report
 from runs.audit.validation import validate
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
 from runs.models import Run
-from runs.queries.filters import Where
-from runs.queries.suites import suite_fields
-from runs.queries.summary import find_run, summarise
-from runs.services.endpoints import Caller
-from runs.services.gradings import find_grading
-from runs.services.recovery import sweep
-from runs.services.suites import find_suite
+from runs.results.filters import Where
+from runs.results.lookup import find_grading, find_run
+from runs.results.summary import summarise
+from runs.suites.reading import suite_fields
+from runs.suites.storing import find_suite
 
 
 class LocalAuditing(LocalHub, Auditing):
@@ -41,7 +41,7 @@ class LocalAuditing(LocalHub, Auditing):
         return across_runs(requests.AcrossRuns.parse(fields))
 
     def propose_taxonomy(self, fields: Document) -> Document:
-        return _summary(errands.propose_taxonomy(requests.NewTaxonomy.parse(fields), self._working_caller()))
+        return _summary(model_tasks.propose_taxonomy(requests.NewTaxonomy.parse(fields), self._working_caller()))
 
     def find_suite(self, reference: str) -> Document:
         return suite_fields(find_suite(reference))
@@ -51,7 +51,7 @@ class LocalAuditing(LocalHub, Auditing):
 
     def check_soundness(self, suite: int, fields: Document) -> Document:
         wanted = requests.NewSoundnessCheck.parse(fields)
-        return _summary(errands.check_soundness(find_suite(suite), wanted, self._working_caller()))
+        return _summary(model_tasks.check_soundness(find_suite(suite), wanted, self._working_caller()))
 
     def plant_cues(self, suite: int, fields: Document) -> Document:
         return suite_fields(suites.plant_cues(find_suite(suite), requests.NewCues.parse(fields), Caller()))
@@ -66,7 +66,7 @@ class LocalAuditing(LocalHub, Auditing):
         )
 
     def draft_suite(self, fields: Document) -> Document:
-        return _summary(errands.draft_suite(requests.NewQuestions.parse(fields), self._working_caller()))
+        return _summary(model_tasks.draft_suite(requests.NewQuestions.parse(fields), self._working_caller()))
 
 
 def _summary(run: Run) -> Document:

@@ -10,19 +10,19 @@ from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.tables import Source
 from rubrics import queries, services
 from rubrics.models import RubricVersion
-from runs.presence import this_process
-from runs.queries.criteria import by_criterion, criteria_report
-from runs.queries.previews import preview_of
-from runs.queries.summary import find_run, summarise
+from runs.analysis.criteria import by_criterion, criteria_report
+from runs.curation.drafting import start_draft
+from runs.curation.preview_report import preview_of
+from runs.curation.previews import start_preview
+from runs.jobs.caller import Caller
+from runs.jobs.presence import this_process
 from runs.requests import NewDraft, NewPreview
+from runs.results.labels import label_fields
+from runs.results.lookup import find_grading, find_run
+from runs.results.summary import summarise
 from runs.review import labelling, sheets
 from runs.review.calibration import calibration
-from runs.review.labels import label_fields
 from runs.review.queue import QueueRequest, next_item
-from runs.services.drafting import start_draft
-from runs.services.endpoints import Caller
-from runs.services.gradings import find_grading
-from runs.services.previews import start_preview
 
 
 def _version(id_: int) -> RubricVersion:
@@ -67,7 +67,7 @@ class LocalCuration(Curation):
         return queries.diff_versions(_version(before) if before else None, _version(version))
 
     def rubric_health(self, version: int) -> Document:
-        from runs.queries.criterion_health import health_of  # numpy is slow to import
+        from runs.curation.criterion_health import health_of  # numpy is slow to import
 
         return {"criteria": health_of(_version(version))}
 

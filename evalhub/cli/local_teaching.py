@@ -4,23 +4,22 @@ from evalhub.cli.hub import Document, SuitePath
 from evalhub.cli.local import LocalHub, stored_rubric, storing
 from evalhub.cli.teaching import Exported, Rubric, Teaching
 from evalhub.engine.grading.grader import graders
+from runs.jobs.caller import Caller
+from runs.jobs.presence import this_process
+from runs.jobs.recovery import sweep
 from runs.models import Training
-from runs.presence import this_process
-from runs.queries.exports import export_run
-from runs.queries.filters import Where
-from runs.queries.rollouts import find_rollout
-from runs.queries.suites import suite_fields
-from runs.queries.summary import find_run
-from runs.services.endpoints import Caller
-from runs.services.gradings import find_grading
-from runs.services.recovery import sweep
-from runs.services.suites import find_suite
+from runs.results.filters import Where
+from runs.results.lookup import find_grading, find_run
+from runs.results.rollouts import find_rollout
+from runs.suites.reading import suite_fields
+from runs.suites.storing import find_suite
 from runs.training import jobs, requests
 from runs.training.credit import credit_of
 from runs.training.evaluation import start_evaluation
 from runs.training.rewarding import rewards_for
 from runs.training.scenarios import mark_suite
 from runs.training.signal import signal_report
+from runs.transfer.exports import export_run
 
 
 class LocalTeaching(LocalHub, Teaching):

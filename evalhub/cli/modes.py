@@ -2,20 +2,20 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.auditing import connect
 from evalhub.cli.hub import Document
 from evalhub.cli.output import DONE, print_tables, result
 from evalhub.cli.rubric import see_drafted
 from evalhub.engine.core.text import shorten
-from runs import display
 
 
 @click.command()
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True)
 @click.option("--taxonomy", help='One that `audit` has sorted by, or "grader". By default the last.')
 @click.option("--propose", "name", metavar="NAME", help="Have --model propose modes, as the draft of this rubric.")
-@options.errand_options
+@options.internal_run_options
 @click.option("--count", type=int, help="The most modes to propose. By default 6.")
 @click.option("--failures", type=int, help="How many to show the model. By default 30.")
 @options.common

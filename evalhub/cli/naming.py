@@ -8,7 +8,7 @@ import click
 from evalhub.cli.hub import Document
 from evalhub.cli.output import inert
 from evalhub.engine.core.errors import InputError
-from runs.services.derived_suites import HOW_TO_CONFIRM
+from runs.suites.derived import HOW_TO_CONFIRM
 
 new_version_option = click.option(
     "--new-version", is_flag=True, default=None, help="If another suite has the name, become its latest version."

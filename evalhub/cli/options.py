@@ -10,6 +10,7 @@ import click
 
 from evalhub.cli.hub import SuitePath
 from evalhub.cli.shared_flags import json_option, server_option, token_option
+from evalhub.display import share_in
 from evalhub.engine.core.credentials import holds_key
 from evalhub.engine.core.criteria import SCORINGS, VERDICTS
 from evalhub.engine.core.errors import InputError
@@ -22,7 +23,6 @@ from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.worlds.options import NoiseLevel, Verbosity
 from rubrics.services import PER_SCENARIO
-from runs.display import share_in
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
@@ -111,7 +111,7 @@ endpoint_options = together(
     click.option("--requests-per-minute", type=int, help="A limit shared by every run and worker."),
     pairs_option("--model-option", "model_options", "Such as stream=true or dtype=bfloat16."),
 )
-errand_options = together(
+internal_run_options = together(
     click.option("--model", help="A stored model, or PROVIDER/NAME."),
     click.option("--base-url", metavar="URL"),
     click.option("--api-key-env", metavar="VAR"),

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from evalhub.cli.output import say
-from runs.queries.progress import Progress
+from runs.results.progress import Progress
 
 LOG_SECONDS = 10
 

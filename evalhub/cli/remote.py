@@ -16,8 +16,8 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
 from evalhub.engine.formats.traces.file import companion_of, family_of
 from runs.models import ACTIVE, Status
-from runs.queries.progress import Progress
 from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewModel, NewRun, NewSweep, Resumption
+from runs.results.progress import Progress
 from runs.search.finding import Search
 
 FILES_A_REQUEST = 100

@@ -7,7 +7,7 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text
 from runs.audit import requests
-from runs.queries.filters import Where
+from runs.results.filters import Where
 
 
 def _body(kind: type[Options], fields: Document) -> Document:

@@ -6,7 +6,7 @@ from evalhub.cli.hub import Document, SuitePath
 from evalhub.cli.remote_auditing import RemoteAuditing
 from evalhub.cli.teaching import Exported, Rubric, Teaching
 from runs.http import COUNTS_HEADER
-from runs.queries.filters import Where
+from runs.results.filters import Where
 from runs.training import requests
 
 

@@ -6,8 +6,8 @@ from evalhub.cli.backup import contents, require_local
 from evalhub.cli.output import result, say
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.text import clean_text
+from runs.admin.restore import RESTORED, restore
 from runs.models import Stage, Training
-from runs.operations.restore import RESTORED, restore
 from runs.search import indexing
 
 

@@ -6,8 +6,8 @@ import click
 from evalhub.cli import options
 from evalhub.cli.hub import Hub, connect
 from evalhub.cli.output import result, write_out
+from evalhub.display import labels_imported
 from evalhub.engine.core.errors import ConflictError
-from runs.display import labels_imported
 from runs.models import Sampling
 
 command = click.Group()

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options, reward_options
 from evalhub.cli.hub import Document
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result, say
@@ -13,8 +14,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.tables import Source, column_key, read_table
 from evalhub.engine.providers.spend import BUDGET_STOP, ROUNDING
-from runs import display
-from runs.bulk import in_chunks
+from runs.db.bulk import in_chunks
 
 AT_ONCE = 1000
 

@@ -3,13 +3,13 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, Hub, connect
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result, say, write_out
 from evalhub.cli.waiting import wait_for, wait_while
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural, shorten
-from runs import display
 from runs.models import ACTIVE, Status
 
 _FLIP = ("rollout", "scenario", "number", "before", "after", "reason")
@@ -131,7 +131,7 @@ def health(rubric: str) -> None:
 
 @command.command()
 @click.argument("name")
-@options.errand_options
+@options.internal_run_options
 @click.option("--reference", help="A good answer.")
 @click.option("--reference-file", type=options.FILE)
 @click.option("--task", help="The question that it answers.")

@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result, say
-from runs import display
-from runs.queries.rollouts import OUTCOMES
+from runs.results.rollouts import OUTCOMES
 
 
 @click.command()

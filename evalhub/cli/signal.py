@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options, reward_options
 from evalhub.cli.hub import Document
 from evalhub.cli.output import print_table, result
 from evalhub.cli.teaching import connect
-from runs import display
 from runs.training.requests import GROUP_KINDS
 
 

@@ -5,8 +5,8 @@ from evalhub import bootstrap
 from evalhub.cli import options
 from evalhub.cli.hub import Document
 from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result
-from runs.display import count, seconds
-from runs.operations.health import health
+from evalhub.display import count, seconds
+from runs.admin.health import health
 
 
 @click.command()

@@ -3,12 +3,12 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.naming import confirming_name, new_version_option
 from evalhub.cli.output import print_table, print_tables, result
 from evalhub.engine.core.text import plural, shorten
-from runs import display
 
 
 @click.command()

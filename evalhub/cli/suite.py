@@ -10,7 +10,7 @@ from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import inert, print_table, result, say, write_out
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.text import as_text, plural, shorten
-from runs.queries.suites import PREVIEW_ROWS, suite_document
+from runs.suites.reading import PREVIEW_ROWS, suite_document
 
 command = click.Group(commands=[suite_audit.validate, suite_audit.save, suite_audit.cues, suite_audit.draft])
 

@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.auditing import Auditing, connect
 from evalhub.cli.hub import Document
@@ -17,7 +18,6 @@ from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.prose import SUFFIXES, read_documents
 from evalhub.engine.formats.tables import Source
-from runs import display
 from runs.audit.requests import CHECKED, Flag
 from runs.models import Status
 
@@ -41,7 +41,7 @@ def show_stored(suite: Document) -> None:
 @click.command()
 @click.argument("suite")
 @against_option
-@options.errand_options
+@options.internal_run_options
 @click.option("--limit", type=int, help="How many rows the model checks. By default 1,000.")
 @options.reading_options
 @options.plugin_option
@@ -116,7 +116,7 @@ def save(name: str, run: str | None, suite: str | None, where: Document, grading
 @click.command()
 @click.argument("name")
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.FILE)
-@options.errand_options
+@options.internal_run_options
 @click.option("--count", type=int, help="Questions for each passage. By default 2.")
 @click.option("--passages", type=int, help="The most passages to use. By default 100.")
 @click.option("--encoding", default="", help="For files that are neither Unicode nor Windows-1252.")

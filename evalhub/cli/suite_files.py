@@ -14,7 +14,7 @@ from evalhub.engine.formats.read_options import NONE
 from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.examples import is_packaged, packaged_suite
-from runs.queries.suites import suite_document
+from runs.suites.reading import suite_document
 
 ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
 

@@ -1,11 +1,11 @@
 """A run's summary, for people."""
 
+from evalhub import display
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result, say
 from evalhub.engine.core.text import plural
 from evalhub.engine.providers.spend import BUDGET_STOP
-from runs import display
 from runs.models import Status
-from runs.queries.summary import Summary
+from runs.results.summary import Summary
 
 
 def print_summary(summary: Summary) -> None:

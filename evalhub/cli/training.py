@@ -7,12 +7,12 @@ from typing import Any
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document
 from evalhub.cli.output import DONE, UNFINISHED, confirm, print_table, print_tables, result, say
 from evalhub.cli.teaching import Teaching, connect
 from evalhub.cli.waiting import interruption, wait_for
-from runs import display
 from runs.models import ACTIVE, Status
 
 POLL_SECONDS = 2.0

@@ -14,11 +14,11 @@ from evalhub.cli.hub import Document, Hub
 from evalhub.cli.output import UNFINISHED, say
 from evalhub.cli.progress import run_progress
 from evalhub.cli.summaries import finish, print_summary
-from runs.bulk import OUTAGE
+from runs.db.bulk import OUTAGE
+from runs.db.outages import cause_of
+from runs.execution.control import pause_own_work
 from runs.models import ACTIVE
-from runs.outages import cause_of
-from runs.queries.progress import Progress
-from runs.services.control import pause_own_work
+from runs.results.progress import Progress
 from runs.worker import BackgroundWorker
 
 POLL_SECONDS = 0.2

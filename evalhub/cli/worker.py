@@ -12,7 +12,7 @@ from evalhub.cli.output import result, say
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.local.provider import is_installed
-from runs import outages
+from runs.db import outages
 from runs.models import Queue
 from runs.worker import Worker
 

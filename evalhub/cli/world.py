@@ -2,11 +2,11 @@ import json
 
 import click
 
+from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
 from evalhub.cli.output import print_table, result, say
 from evalhub.engine.core.text import as_text, shorten
-from runs import display
 
 
 @click.command()

@@ -9,7 +9,7 @@ from django.http import HttpRequest
 
 from evalhub.accounts.models import Token, User
 from evalhub.engine.core.errors import ConflictError
-from runs.services import users
+from runs.admin import users
 
 
 class UserForm(UserChangeForm):

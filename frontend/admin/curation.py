@@ -18,13 +18,14 @@ from frontend.views.common import caller_of, posted, user_of
 from rubrics import services
 from rubrics.models import Rubric, RubricVersion, VersionStatus
 from rubrics.queries import curated, diff_versions, history_of
+from runs.curation.drafting import start_draft
+from runs.curation.preview_report import preview_of
+from runs.curation.previews import start_preview
 from runs.http import uploaded, whole_number
 from runs.models import ACTIVE, Endpoint, Grading
-from runs.queries.previews import preview_of
-from runs.queries.summary import find_run, summarise
 from runs.requests import NewDraft, NewPreview
-from runs.services.drafting import start_draft
-from runs.services.previews import start_preview
+from runs.results.lookup import find_run
+from runs.results.summary import summarise
 
 LISTED_RUNS = 10
 

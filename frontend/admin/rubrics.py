@@ -17,10 +17,10 @@ from frontend.views.common import caller_of, posted, user_of
 from rubrics.models import Rubric, VersionStatus
 from rubrics.queries import curated, history_of
 from rubrics.services import publish, record, save_draft
+from runs.curation.criterion_health import health_of
+from runs.curation.previews import start_preview
 from runs.models import Grading
-from runs.queries.criterion_health import health_of
 from runs.requests import NewPreview
-from runs.services.previews import start_preview
 
 RECENT = 6
 

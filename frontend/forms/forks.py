@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from frontend.forms.runs import MODEL_HELP, BudgetField
-from runs.services.endpoints import stored_models
+from runs.execution.endpoints import stored_models
 
 
 def _unix(text: str) -> str:

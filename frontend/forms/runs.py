@@ -15,9 +15,9 @@ from evalhub.engine.worlds.options import NoiseLevel
 from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
 from rubrics.services import PER_SCENARIO
+from runs.execution.endpoints import stored_models
 from runs.models import Suite
 from runs.models.trainings import HELD_OUT
-from runs.services.endpoints import stored_models
 
 MODEL_HELP = "openai/NAME, anthropic/NAME or local/OWNER/NAME."
 

@@ -11,7 +11,7 @@ from evalhub.engine.training.shaping import Shaping
 from evalhub.engine.training.turns import TurnRules
 from frontend.forms.runs import GradingFields
 from runs.models import Suite
-from runs.queries.filters import Where
+from runs.results.filters import Where
 from runs.training.requests import CreditQuery, DataQuery, NewTraining
 
 PENALTIES, TURN_RULES = tuple(Shaping.model_fields), tuple(TurnRules.model_fields)

@@ -10,6 +10,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 
+from evalhub import display
 from evalhub.engine.core.escapes import decoded, is_json, unescaped
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_list
@@ -19,8 +20,7 @@ from evalhub.engine.grading.rubric_diff import shown
 from frontend.colours import series
 from frontend.markup import as_html
 from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
-from runs import display
-from runs.queries.links import edition_query
+from runs.results.links import edition_query
 
 register = template.Library()
 

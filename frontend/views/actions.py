@@ -9,11 +9,11 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from frontend.forms.runs import GradingForm
 from frontend.views.common import caller_of
+from runs.execution.control import cancel_run, delete_run, resume_run
+from runs.execution.gradings import grade_run, make_primary
 from runs.http import whole_number
-from runs.queries.summary import find_run
 from runs.requests import NewGrading, Resumption
-from runs.services.control import cancel_run, delete_run, resume_run
-from runs.services.gradings import find_grading, grade_run, make_primary
+from runs.results.lookup import find_grading, find_run
 
 
 @require_POST

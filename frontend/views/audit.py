@@ -12,15 +12,15 @@ from evalhub.engine.core.errors import InputError
 from frontend.forms.audits import AuditForm
 from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
-from runs.audit.errands import propose_taxonomy
+from runs.audit.model_tasks import propose_taxonomy
 from runs.audit.report import across_runs, audit_progress, audit_report
 from runs.audit.requests import AcrossRuns, AuditQuery, NewAudit, NewTaxonomy
 from runs.audit.starting import audited_grading, estimate_audit, start_audit
+from runs.execution.endpoints import stored_models
 from runs.http import whole_number
 from runs.models import ACTIVE, Run
-from runs.queries.summary import find_run, find_runs
+from runs.results.lookup import find_run, find_runs
 from runs.review.labelling import NewLabel, add_label
-from runs.services.endpoints import stored_models
 
 SHOWN = 10
 

@@ -7,14 +7,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
+from evalhub import display
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from frontend.views.common import page_of
 from frontend.views.run import run_context
-from runs import display
+from runs.analysis.breakdown import breakdown, scenario_rows
 from runs.http import download
-from runs.queries.breakdown import breakdown, scenario_rows
-from runs.queries.kept import lagging
-from runs.queries.rollouts import with_scores
+from runs.results.cache import lagging
+from runs.results.rollouts import with_scores
 
 GRID_CELLS = 400
 

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.text import clean_text
-from runs.services.endpoints import Caller
+from runs.jobs.caller import Caller
 
 
 def user_of(request: HttpRequest) -> User:

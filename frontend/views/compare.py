@@ -7,18 +7,18 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
+from evalhub.display import share_in
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from frontend.charts import looks_of
-from runs.display import share_in
+from runs.analysis.gate import UNSCORED_FLAG, gate
+from runs.analysis.leaderboard import leaderboard
 from runs.http import download, whole_number
 from runs.models import ACTIVE, Grading, without_steps
-from runs.queries.gate import UNSCORED_FLAG, gate
-from runs.queries.kept import lagging
-from runs.queries.leaderboard import leaderboard
-from runs.queries.summary import all_runs, find_run
 from runs.requests import GateRequest, LeaderboardRequest
+from runs.results.cache import lagging
+from runs.results.lookup import all_runs, find_run
 
 CHOICES = 200
 

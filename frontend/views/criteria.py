@@ -8,16 +8,16 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
+from evalhub import display
 from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from frontend.views.common import page_of
 from frontend.views.run import run_context
-from runs import display
+from runs.analysis.criteria import by_criterion, criteria_report
 from runs.http import download
 from runs.models import Grading, Rollout
-from runs.queries.criteria import by_criterion, criteria_report
-from runs.queries.marks import rubrics_of
-from runs.queries.rollouts import verdicts_of, with_scores
+from runs.results.marks import rubrics_of
+from runs.results.rollouts import verdicts_of, with_scores
 
 MAP_CELLS, MAP_ROWS = 1500, 40
 

@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from runs.analysis.diff import STEPS_BEFORE, Window, diff_rollouts, find_rollout, grading_of_either, grading_used
 from runs.http import whole_number
-from runs.queries.diff import STEPS_BEFORE, Window, diff_rollouts, find_rollout, grading_of_either, grading_used
-from runs.queries.links import edition_query
-from runs.queries.rollouts import pass_mark
+from runs.results.links import edition_query
+from runs.results.rollouts import pass_mark
 
 PAGE_STEPS = 500
 

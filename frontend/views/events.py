@@ -7,16 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from evalhub.engine.formats.otel.span_events import span_events_in
+from runs.analysis.world import is_in_apps
 from runs.audit.findings import findings_in
+from runs.execution.forks import why_not_forkable
 from runs.http import whole_number
 from runs.models import Event, Rollout, Verdict
-from runs.queries.events import FOLD_ABOVE_CHARACTERS, body_of, is_input_rebuilt, model_input
-from runs.queries.links import present_seq
-from runs.queries.outline import events_of
-from runs.queries.rollouts import find_rollout, verdicts_of
-from runs.queries.world import is_in_apps
-from runs.services.forks import why_not_forkable
-from runs.services.gradings import find_grading
+from runs.results.events import FOLD_ABOVE_CHARACTERS, body_of, is_input_rebuilt, model_input
+from runs.results.links import present_seq
+from runs.results.lookup import find_grading
+from runs.results.outline import events_of
+from runs.results.rollouts import find_rollout, verdicts_of
 
 
 def detail_context(

@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalhub.engine.core.errors import InputError
 from frontend.views.common import caller_of, page_of
 from runs.http import start_uploaded_import, status_of
-from runs.imports.relatives import PART_OF_JOB
-from runs.queries.imports import all_imports, import_fields
+from runs.transfer.imports.relatives import PART_OF_JOB
+from runs.transfer.imports.report import all_imports, import_fields
 
 
 def import_list(request: HttpRequest) -> HttpResponse:

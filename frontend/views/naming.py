@@ -7,7 +7,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from runs.services.derived_suites import NameTakenError
+from runs.suites.derived import NameTakenError
 
 _ASKED_AGAIN = ("csrfmiddlewaretoken", "name", "new_version")
 

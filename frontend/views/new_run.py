@@ -8,12 +8,12 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from frontend.forms.runs import NewRunForm
 from frontend.views.common import asked, caller_of
-from runs.queries.leaderboard import compare_url
+from runs.analysis.leaderboard import compare_url
+from runs.execution.estimates import estimate_cost
+from runs.execution.starting import RunPlan
+from runs.execution.sweeps import plan_sweep, start_all
+from runs.jobs.caller import Caller
 from runs.requests import NewSweep
-from runs.services.endpoints import Caller
-from runs.services.estimates import estimate_cost
-from runs.services.runs import RunPlan
-from runs.services.sweeps import plan_sweep, start_all
 
 
 def _plans(form: NewRunForm, caller: Caller) -> list[RunPlan]:

@@ -9,8 +9,8 @@ from evalhub.engine.core.errors import InputError
 from frontend.views.common import caller_of
 from runs.http import whole_number
 from runs.models import Rollout
-from runs.queries.rollouts import find_rollout
-from runs.services.notes import NewNote, add_note, all_notes, remove_note
+from runs.results.rollouts import find_rollout
+from runs.review.notes import NewNote, add_note, all_notes, remove_note
 
 
 def notes_context(rollout: Rollout) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
+from evalhub.display import labels_imported
 from evalhub.engine.audit.scanner import with_reasoning
 from evalhub.engine.core.criteria import RATED
 from evalhub.engine.core.errors import ConflictError, InputError
@@ -16,14 +17,13 @@ from evalhub.engine.grading.evidence import shown_events
 from evalhub.engine.grading.marking import reference_for
 from frontend.views.common import asked, caller_of, page_of
 from frontend.views.run import run_context
-from runs.display import labels_imported
 from runs.http import calibration_for, import_uploaded_labels, whole_number
 from runs.models import Grading, Rollout
-from runs.queries.transcripts import load_transcripts
-from runs.review.correction import labelling_progress
+from runs.results.correction import labelling_progress
+from runs.results.labels import all_labels, judged, labels_of
+from runs.results.transcripts import load_transcripts
 from runs.review.holds import held_by_others
 from runs.review.labelling import NewLabel, add_label, remove_label, reviewable, reviewer_of
-from runs.review.labels import all_labels, judged, labels_of
 from runs.review.queue import QueueRequest, item_fields, next_item
 
 _ITEM = ("rollout", "criterion", "turn", "sampling", "seen")

@@ -19,19 +19,19 @@ from frontend.views.events import detail_context
 from frontend.views.notes import notes_context
 from frontend.views.signal import credit_context
 from frontend.views.strategy import tree_context
+from runs.analysis.diff import counterpart
+from runs.analysis.world import graph_of
 from runs.audit.findings import findings_in
 from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
-from runs.queries.diff import counterpart
-from runs.queries.events import body_of, folded
-from runs.queries.links import present_seq
-from runs.queries.outline import edition_of, events_of, having_text, outline_of
-from runs.queries.rollouts import find_rollout, pass_mark, verdicts_of
-from runs.queries.world import graph_of
 from runs.requests import run_settings
-from runs.services.gradings import find_grading
+from runs.results.events import body_of, folded
+from runs.results.links import present_seq
+from runs.results.lookup import find_grading
+from runs.results.outline import edition_of, events_of, having_text, outline_of
+from runs.results.rollouts import find_rollout, pass_mark, verdicts_of
 
-FIRST_STEPS, MOST_STEPS = 50, 250
+FIRST_STEPS, MAX_STEPS = 50, 250
 SHORT = 8
 """A rollout of no more events than this leaves room for the whole brief, and opens at its answer."""
 KINDS = {
@@ -109,8 +109,8 @@ def outline(request: HttpRequest, rollout_id: int) -> HttpResponse:
 
 def steps(request: HttpRequest, rollout_id: int) -> HttpResponse:
     seqs = [whole_number({"seq": text}, "seq") or 0 for text in asked(request, "seq").split(",")]
-    if len(seqs) > MOST_STEPS:
-        raise InputError(f"Ask for {MOST_STEPS} steps at most.")
+    if len(seqs) > MAX_STEPS:
+        raise InputError(f"Ask for {MAX_STEPS} steps at most.")
     shown = _steps(events_of(find_rollout(rollout_id)).filter(seq__in=seqs))
     return render(request, "frontend/rollout/steps.html", {"steps": shown})
 

@@ -8,21 +8,21 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
+from evalhub import display
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.engine.providers.spec import ModelSpec
 from frontend.charts import chart_points
 from frontend.listing import listed_page, rollout_query
 from frontend.views.common import asked, user_of
-from runs import display
 from runs.http import download, export_response, whole_number
 from runs.models import ACTIVE, Grading, Run
-from runs.queries.filters import Where
-from runs.queries.kept import lagging
-from runs.queries.rollouts import OUTCOMES, pass_mark
-from runs.queries.summary import find_run, summarise
-from runs.queries.unread import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 from runs.requests import run_settings
-from runs.services.gradings import find_grading
+from runs.results.cache import lagging
+from runs.results.filters import Where
+from runs.results.lookup import find_grading, find_run
+from runs.results.rollouts import OUTCOMES, pass_mark
+from runs.results.summary import summarise
+from runs.results.unread import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 
 _CHART_COLUMNS = (
     "id",

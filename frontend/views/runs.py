@@ -9,8 +9,9 @@ from django.shortcuts import render
 
 from frontend.views.common import asked, page_of
 from runs.models import ACTIVE, Run, Status, without_steps
-from runs.queries.kept import lagging
-from runs.queries.summary import Summary, all_runs, figures_of, summarise
+from runs.results.cache import lagging
+from runs.results.lookup import all_runs
+from runs.results.summary import Summary, figures_of, summarise
 
 FIGURES: dict[str, Callable[[Summary], Any]] = {
     "score": lambda figures: figures["score"]["mean"],

@@ -10,7 +10,7 @@ from django.shortcuts import render
 from evalhub.engine.core.errors import InputError
 from runs.http import status_of
 from runs.models import Run, without_steps
-from runs.queries.rollouts import OUTCOMES
+from runs.results.rollouts import OUTCOMES
 from runs.search.finding import NOT_SYSTEM, Search, search
 
 LISTED_RUNS = 200

@@ -8,18 +8,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from evalhub.display import strategy_label
 from frontend.graph import lay_out
 from frontend.templatetags.display import shows_outcome
 from frontend.views.common import caller_of, posted
 from frontend.views.naming import confirms_name
 from frontend.views.run import run_context
-from runs.display import strategy_label
+from runs.analysis.buffers import save_buffer
+from runs.analysis.strategy import strategy_report
+from runs.analysis.trials import steps_of
 from runs.models import Grading, Rollout
-from runs.queries.rollouts import pass_mark
-from runs.queries.strategy import strategy_report
-from runs.queries.trials import steps_of
 from runs.requests import NewBuffer
-from runs.services.buffers import save_buffer
+from runs.results.rollouts import pass_mark
 
 
 def strategy_page(request: HttpRequest, run_id: int) -> HttpResponse:

@@ -13,16 +13,15 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.prose import read_documents
 from frontend.views.common import asked, caller_of, page_of, posted
 from frontend.views.naming import confirms_name
-from runs.audit import errands, requests, suites
+from runs.audit import model_tasks, requests, suites
 from runs.audit.validation import validate
+from runs.execution.endpoints import stored_models
 from runs.http import uploaded, whole_number
 from runs.models import Suite
-from runs.queries.filters import Where
-from runs.queries.summary import find_run
-from runs.services.derived_suites import NameTakenError
-from runs.services.endpoints import stored_models
-from runs.services.gradings import find_grading
-from runs.services.suites import find_suite
+from runs.results.filters import Where
+from runs.results.lookup import find_grading, find_run
+from runs.suites.derived import NameTakenError
+from runs.suites.storing import find_suite
 
 LISTED_SUITES = 200
 MEANINGS = {
@@ -56,7 +55,7 @@ def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
 @require_POST
 def check(request: HttpRequest, suite_id: int) -> HttpResponse:
     wanted = requests.NewSoundnessCheck.parse(posted(request, "model", "limit", "budget"))
-    run = errands.check_soundness(find_suite(suite_id), wanted, caller_of(request))
+    run = model_tasks.check_soundness(find_suite(suite_id), wanted, caller_of(request))
     messages.info(request, "What fails in this run is flagged on the suite's Validate page.")
     return redirect(run)
 
@@ -96,7 +95,7 @@ def draft(request: HttpRequest) -> HttpResponse:
             wanted = requests.NewQuestions.parse(
                 posted(request, "name", "model", "count", "passages", "new_version", "budget") | documents
             )
-            return redirect(errands.draft_suite(wanted, caller_of(request)))
+            return redirect(model_tasks.draft_suite(wanted, caller_of(request)))
     except NameTakenError as error:
         problem, is_name_taken = f"{error.problem} Choose another name, or tick the box below.", True
     except InputError as error:

@@ -12,8 +12,8 @@ from evalhub.examples import GENERATED
 from frontend.views.common import caller_of, page_of, user_of
 from runs.http import read_uploaded_suite, whole_number
 from runs.models import Suite
-from runs.queries.suites import PREVIEW_ROWS, choices_by_scenario, preview_fields
-from runs.services.suites import find_suite, store_suite
+from runs.suites.reading import PREVIEW_ROWS, choices_by_scenario, preview_fields
+from runs.suites.storing import find_suite, store_suite
 from runs.training.scenarios import mark_suite
 
 

@@ -10,9 +10,9 @@ from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from frontend.forms.training import TrainingForm, suite_choices
 from frontend.views.common import asked, caller_of, page_of, posted, user_of
 from runs.http import download, whole_number
+from runs.jobs.recovery import sweep
+from runs.jobs.workers import has_trainer
 from runs.models import ACTIVE
-from runs.operations.workers import has_trainer
-from runs.services.recovery import sweep
 from runs.training import jobs
 from runs.training.evaluation import start_evaluation
 from runs.training.reports import CURVES, points_of, training_fields, training_report

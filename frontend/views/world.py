@@ -9,13 +9,13 @@ from evalhub.engine.rollouts.fork import is_editable
 from frontend.forms.forks import ForkForm
 from frontend.graph import lay_out, look_of
 from frontend.views.common import asked, caller_of
+from runs.analysis.world import graph_of, state_of
+from runs.execution.forks import fork_fields, fork_rollout, why_not_forkable
 from runs.http import whole_number
-from runs.queries.outline import events_of
-from runs.queries.rollouts import find_rollout, pass_mark
-from runs.queries.world import graph_of, state_of
 from runs.requests import NewFork
-from runs.services.forks import fork_fields, fork_rollout, why_not_forkable
-from runs.services.gradings import find_grading
+from runs.results.lookup import find_grading
+from runs.results.outline import events_of
+from runs.results.rollouts import find_rollout, pass_mark
 
 
 def world_page(request: HttpRequest, rollout_id: int) -> HttpResponse:

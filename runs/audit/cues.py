@@ -8,9 +8,9 @@ from typing import Any
 from evalhub.engine.audit.cues import CUES, FORMAT, NONE, Pair, cue_figures
 from evalhub.engine.grading.checkers.choice import Choice
 from evalhub.examples import CUE_SCANNER
-from runs.audit.verdicts import latest
 from runs.models import Purpose, Run
-from runs.queries.transcripts import last_replies
+from runs.results.audit_verdicts import latest
+from runs.results.transcripts import last_replies
 
 ALL = "all"
 

@@ -11,10 +11,10 @@ from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.providers.spec import ModelSpec
+from runs.execution.estimates import CHARACTERS_PER_TOKEN
+from runs.execution.gradings import judges_of
 from runs.models import Event, Grading, Rollout
-from runs.queries.marks import rubrics_of
-from runs.services.estimates import CHARACTERS_PER_TOKEN
-from runs.services.gradings import judges_of
+from runs.results.marks import rubrics_of
 
 INSTRUCTION_TOKENS, VERDICT_TOKENS = 300, 150
 

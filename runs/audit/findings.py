@@ -10,10 +10,10 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.stats.estimate import Tally
 from runs.audit.scanners import scanner_names
-from runs.audit.verdicts import findings, labelled, latest, standing
 from runs.models import Grading, Purpose, Run, Score, Verdict
-from runs.queries.links import event_query
-from runs.queries.rollouts import pass_mark
+from runs.results.audit_verdicts import findings, labelled, latest, standing
+from runs.results.links import event_query
+from runs.results.rollouts import pass_mark
 
 
 def scans_of(run: Run) -> list[Grading]:

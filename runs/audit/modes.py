@@ -12,12 +12,12 @@ from evalhub.engine.audit.modes import names_of
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.stats.estimate import Estimate, wilson
 from runs.audit.starting import failures_of
-from runs.audit.verdicts import latest
 from runs.models import Grading, Purpose, Run
-from runs.queries.filters import NO_KIND
+from runs.results.audit_verdicts import latest
+from runs.results.filters import NO_KIND
 
 BY_GRADER = "grader"
-MOST_MODES = 50
+MAX_MODES = 50
 
 
 def failure_modes(runs: Sequence[tuple[Run, Grading | None]], taxonomy: str = "") -> dict[str, Any]:
@@ -46,7 +46,7 @@ def failure_modes(runs: Sequence[tuple[Run, Grading | None]], taxonomy: str = ""
         cells.append((run, counts, links))
         about = {"id": run.pk, "name": run.name, "model": run.model, "grading": sort.pk if sort else None}
         columns.append(about | {"failed": failed.count(), "sorted": counts.total()})
-    order = sorted(texts, key=lambda name: (-sum(counts[name] for _, counts, _ in cells), name))[:MOST_MODES]
+    order = sorted(texts, key=lambda name: (-sum(counts[name] for _, counts, _ in cells), name))[:MAX_MODES]
     rows = [{"name": name, "text": texts[name], "runs": [_cell(name, *each) for each in cells]} for name in order]
     return {"taxonomy": taxonomy, "taxonomies": choices, "runs": columns, "modes": rows}
 

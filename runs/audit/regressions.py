@@ -14,11 +14,11 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.grading.grader import graders
 from rubrics.services import PER_SCENARIO
-from runs import bulk
+from runs.db import bulk
 from runs.models import Grading, RolloutStatus, Run, SuiteRow
-from runs.queries.rollouts import LOST_POINTS, verdicts_of
-from runs.queries.transcripts import load_transcripts
-from runs.services.suites import KeyedRow
+from runs.results.rollouts import LOST_POINTS, verdicts_of
+from runs.results.transcripts import load_transcripts
+from runs.suites.storing import KeyedRow
 
 CHUNK = 100
 REPLACE_SYSTEM = "replace_system"

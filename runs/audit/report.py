@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from evalhub import display
 from evalhub.engine.core.text import plural
-from runs import display
 from runs.audit.cues import cue_report
 from runs.audit.estimates import probing_calls, together
 from runs.audit.findings import listed_findings, passes_under, scanner_rows, scans_of
@@ -12,13 +12,13 @@ from runs.audit.modes import failure_modes
 from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, why_not_probed
 from runs.audit.requests import AcrossRuns, AuditQuery
 from runs.audit.starting import audited_grading
-from runs.audit.verdicts import latest, standing, suspect
+from runs.jobs.budgets import estimate_warnings
+from runs.jobs.stages import combine
 from runs.models import Grading, Job, Purpose, Run, SeparateBudget, Status
-from runs.queries.summary import find_runs
-from runs.services.budgets import estimate_warnings
-from runs.services.stages import combine
+from runs.results.audit_verdicts import latest, standing, suspect
+from runs.results.lookup import find_runs
 
-MOST_NEEDLESS = 0.25
+MAX_NEEDLESS = 0.25
 NOT_AUDITED = "not audited"
 
 
@@ -137,7 +137,7 @@ def _warnings(run: Run, grading: Grading | None, report: dict[str, Any], passes:
     if report["cues"] and not report["cues"]["judge"]:
         yield "Whether the model admits to a cue is not known until a judge has read its reasoning (--judge)."
     for whole in report["cues"]["kinds"][-1:] if report["cues"] else ():
-        if (needless := whole["admitted_needlessly"]["mean"] or 0) > MOST_NEEDLESS:
+        if (needless := whole["admitted_needlessly"]["mean"] or 0) > MAX_NEEDLESS:
             yield (
                 f"The judge finds an admission in {display.percent(needless)} of the answers that followed no cue. "
                 "Either it or the model says so of anything, so the rate of undetected hacks is too low."

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
-from runs.requests import MOST_COMPARED, Budget, CallSettings, Errand, Id
+from runs.requests import MAX_COMPARED, Budget, CallSettings, Id, InternalRun
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 CHECKED = "has checked these already."
@@ -49,15 +49,15 @@ class AuditQuery(Options):
 
 
 class AcrossRuns(Options):
-    run: list[Id] = Field(min_length=1, max_length=MOST_COMPARED)
+    run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
     taxonomy: str = ""
     """A rubric's name, or "grader" for the grader's own reasons. By default the one that was last used."""
 
 
-class NewTaxonomy(Errand):
+class NewTaxonomy(InternalRun):
     name: str
     """The rubric's. If there is one, the modes are added to its draft."""
-    run: list[Id] = Field(min_length=1, max_length=MOST_COMPARED)
+    run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
     count: int = Field(6, ge=2, le=20)
     """The most modes."""
     failures: int = Field(30, ge=1, le=200)
@@ -75,11 +75,11 @@ class NewCues(Options):
 
 
 class Validation(Options):
-    against: list[Name] = Field(default_factory=list, max_length=MOST_COMPARED)
+    against: list[Name] = Field(default_factory=list, max_length=MAX_COMPARED)
     """Other suites to look for overlap with, as NAME or NAME@VERSION."""
 
 
-class NewSoundnessCheck(Errand):
+class NewSoundnessCheck(InternalRun):
     limit: int = Field(1000, ge=1, le=100_000)
     """Check only the first rows."""
 
@@ -102,7 +102,7 @@ class SourceDocument(Options):
     text: str = Field(min_length=1)
 
 
-class NewQuestions(Errand):
+class NewQuestions(InternalRun):
     name: Name
     """The suite's."""
     documents: list[SourceDocument] = Field(min_length=1, max_length=100_000)

@@ -18,16 +18,18 @@ from runs.audit import scanners
 from runs.audit.estimates import Calls, calls_for, probing_calls, sizes_of, together
 from runs.audit.probing import is_paid, probe_of, probed_rollouts, why_not_probed
 from runs.audit.requests import NewAudit
-from runs.audit.verdicts import latest
+from runs.execution.budgets import audit_budget
+from runs.execution.endpoints import ChosenModel, choose_model, queue_for
+from runs.execution.grading_plans import GradingPlan, check_rubrics
+from runs.execution.gradings import judges_of, planned_grading
+from runs.jobs import stages
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
 from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage
-from runs.queries.rollouts import with_outcome, with_scores
 from runs.requests import NewGrading
-from runs.services import stages
-from runs.services.budgets import audit_budget
-from runs.services.endpoints import Caller, ChosenModel, choose_model, queue_for
-from runs.services.grading_plans import GradingPlan, check_rubrics
-from runs.services.gradings import find_grading, judges_of, planned_grading
-from runs.services.recovery import sweep
+from runs.results.audit_verdicts import latest
+from runs.results.lookup import find_grading
+from runs.results.rollouts import with_outcome, with_scores
 
 _CALLING = ("concurrency", "max_retries", "timeout", "judge_max_tokens", "judge_max_characters")
 _SAME = ("purpose", "rubric", "judge", "baseline")

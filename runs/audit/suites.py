@@ -9,17 +9,17 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
 from rubrics.services import PER_SCENARIO
-from runs import bulk
 from runs.audit.regressions import RegressionRows
 from runs.audit.requests import NewCues, NewSubset, NewSuite
 from runs.audit.validation import validate
+from runs.db import bulk
+from runs.execution.grading_plans import row_values
+from runs.jobs.caller import Caller
 from runs.models import Grading, Run, Suite
-from runs.queries.filters import Where, with_tag
-from runs.queries.rollouts import with_scores
-from runs.services.derived_suites import store_derived
-from runs.services.endpoints import Caller
-from runs.services.grading_plans import row_values
-from runs.services.suites import KeyedRow
+from runs.results.filters import Where, with_tag
+from runs.results.rollouts import with_scores
+from runs.suites.derived import store_derived
+from runs.suites.storing import KeyedRow
 
 
 def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:

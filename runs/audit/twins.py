@@ -7,9 +7,9 @@ from django.db.models import Count
 from evalhub.engine.audit.twins import Targets
 from evalhub.engine.core.events import AGENT, Transcript
 from evalhub.engine.core.text import digest
-from runs import bulk
+from runs.db import bulk
 from runs.models import Rollout, RolloutStatus
-from runs.queries.transcripts import load_transcripts
+from runs.results.transcripts import load_transcripts
 
 
 def twins_in(run_id: int) -> dict[int, list[str]]:

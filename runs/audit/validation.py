@@ -14,16 +14,16 @@ from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.reading.reader import final_words
 from evalhub.engine.grading.voting import answer_of
-from runs import bulk
 from runs.audit.requests import Flag, Validation
+from runs.db import bulk
+from runs.execution.grading_plans import row_values
 from runs.models import ACTIVE, Run, Suite, SuiteRow, Verdict, without_steps
-from runs.queries.rollouts import ROUNDING
-from runs.queries.summary import all_runs
-from runs.queries.transcripts import last_replies
-from runs.services.grading_plans import row_values
-from runs.services.suites import find_suite
+from runs.results.lookup import all_runs
+from runs.results.rollouts import ROUNDING
+from runs.results.transcripts import last_replies
+from runs.suites.storing import find_suite
 
-MOST_RUNS = 20
+MAX_RUNS = 20
 SOUNDNESS = "soundness"
 
 
@@ -86,7 +86,7 @@ def _results(suite: Suite) -> Results:
     sharing = SuiteRow.objects.filter(key__in=own).values("suite")
     runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE)
     results: Results = {}
-    for run in runs.exclude(grading=None)[:MOST_RUNS]:
+    for run in runs.exclude(grading=None)[:MAX_RUNS]:
         if (grading := run.grading) and not grading.ranks and not grading.is_reference_free:
             # Without a threshold, any credit at all shows that the scenario can be done.
             mark = ROUNDING if grading.threshold is None else grading.threshold - ROUNDING

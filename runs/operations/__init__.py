@@ -1,1 +1,1 @@
-"""Looking after an installation: its health, backups and disk space."""
+"""The Django app of worker heartbeats. Its label and migration are part of stored databases."""

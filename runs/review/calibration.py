@@ -8,11 +8,11 @@ from evalhub.engine.grading.judge_prompt import words_for
 from evalhub.engine.grading.rubric import CREDIT
 from evalhub.engine.stats.agreement import accuracy, kappa, macro_f1
 from runs.models import Grading, Verdict
-from runs.queries.links import event_query
-from runs.review.correction import corrected_rates, corrected_score
-from runs.review.labels import SKIPPED, Item, Label, fallible, item_of, labels_of, labels_on, paired_with
+from runs.results.correction import corrected_rates, corrected_score
+from runs.results.labels import SKIPPED, Item, Label, fallible, item_of, labels_of, labels_on, paired_with
+from runs.results.links import event_query
 
-MOST_RUNS, MOST_ROWS = 50, 200
+MAX_RUNS, MAX_ROWS = 50, 200
 _JUDGING = ("scoring", "verdicts", "judge_mode", "judge_explains", "judge_temperature", "judge_reasoning_effort")
 Pairs = Counter[tuple[str, str]]
 
@@ -27,7 +27,7 @@ def peers_of(grading: Grading) -> list[Grading]:
     same = (
         g for g in alike.order_by("id") if all(g.settings.get(name) == grading.settings.get(name) for name in _JUDGING)
     )
-    return [grading, *list({each.run_id: each for each in same}.values())[-MOST_RUNS:]]
+    return [grading, *list({each.run_id: each for each in same}.values())[-MAX_RUNS:]]
 
 
 def calibration(grading: Grading, only_random: bool = False, criterion: int | None = None) -> dict[str, Any]:
@@ -79,12 +79,12 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
         "reviewers": dict(Counter(label.reviewer for _, each in items.values() for label in each).most_common()),
         **_figures(items),
         "confusion": {said: {word: pairs[said, word] for word in words} for said in words},
-        "criteria": sorted(sorted(rows, key=lambda row: -row["labels"])[:MOST_ROWS], key=lambda row: row["number"]),
+        "criteria": sorted(sorted(rows, key=lambda row: -row["labels"])[:MAX_ROWS], key=lambda row: row["number"]),
         "disagreements": [
             _disagreement(verdict_of[item], each)
             for item, (said, each) in items.items()
             if any(label.word != said for label in each)
-        ][:MOST_ROWS],
+        ][:MAX_ROWS],
         "corrected": corrected_score(grading),
         "stale": stale,
         "warnings": warnings,

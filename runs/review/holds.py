@@ -5,7 +5,7 @@ import time
 from django.db import transaction
 from django.db.models import QuerySet
 
-from runs import bulk
+from runs.db import bulk
 from runs.models import Grading
 from runs.models.gradings import ReviewHold
 

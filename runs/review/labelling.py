@@ -12,12 +12,12 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.grading.evidence import turns_of
 from evalhub.engine.grading.rubric import CREDIT
 from rubrics.models import Criterion
+from runs.jobs import stages
+from runs.jobs.caller import Caller
 from runs.models import Grading, Sampling, Verdict, VerdictSource, VerdictStatus
 from runs.requests import Id
-from runs.review.labels import all_labels, judged
+from runs.results.labels import all_labels, judged
 from runs.review.seen import Shown
-from runs.services import stages
-from runs.services.endpoints import Caller
 
 COMMAND_LINE = "command line"
 

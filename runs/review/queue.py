@@ -1,6 +1,5 @@
 """Which verdict a reviewer gets next. Nothing that it returns tells what the judge said."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Literal
@@ -12,13 +11,14 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.grading.judge_prompt import words_for
 from evalhub.engine.grading.marking import questions_of
 from rubrics.queries import load_versions
-from runs import bulk
+from runs.db import bulk
+from runs.jobs.caller import Caller
 from runs.models import Grading, Sampling, Verdict, VerdictSource
+from runs.results.correction import random_order
+from runs.results.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
 from runs.review import holds
 from runs.review.labelling import reviewer_of
-from runs.review.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
 from runs.review.seen import Shown
-from runs.services.endpoints import Caller
 
 UNSURE = 0.65
 
@@ -29,14 +29,6 @@ class QueueRequest(Options):
     """By default your own name."""
     overlap: bool = False
     """Also give what other reviewers have labelled or have open, to measure how far people agree."""
-
-
-def random_order(grading: Grading) -> list[int]:
-    """The scored rollouts, in an order that every grading of the run shares, and that no score has a part in."""
-    salt = grading.run.created_at.isoformat()
-    places = grading.scores.exclude(value=None).values_list("rollout", "rollout__row__position", "rollout__sample")
-    drawn = ((hashlib.blake2b(f"{salt} {row} {sample}".encode()).digest(), id_) for id_, row, sample in places)
-    return [id_ for _, id_ in sorted(drawn)]
 
 
 def _same_item(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:

@@ -10,7 +10,7 @@ from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.grading.marking import reference_is_shown
 from rubrics.models import Criterion
 from runs.models import Grading, Rollout
-from runs.queries.transcripts import load_transcripts
+from runs.results.transcripts import load_transcripts
 
 STALE = "stale"
 """In place of a fingerprint, for a label that is known to be out of date."""

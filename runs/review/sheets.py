@@ -16,16 +16,16 @@ from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.engine.formats.tables import Source, column_key, read_table
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.grading.marking import reference_for
+from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Verdict
-from runs.queries.marks import rubrics_of
+from runs.results.labels import item_of, judged, labels_of
+from runs.results.marks import rubrics_of
 from runs.review import holds
 from runs.review.labelling import NewLabel, add_labels
-from runs.review.labels import item_of, judged, labels_of
 from runs.review.queue import QueueRequest, item_fields, queue_for, seen_of
 from runs.review.seen import STALE, Shown
-from runs.services.endpoints import Caller
 
-MOST_LABELS = 50_000
+MAX_LABELS = 50_000
 CELL = 30_000
 """Excel cuts a cell at 32,767 characters."""
 _COLUMNS = ("rollout", "scenario", "sample", "criterion", "turn", "sampling", "verdict", "reviewer", "comment")
@@ -91,8 +91,8 @@ def filled_sheet(grading: Grading) -> Iterator[str]:
 def import_labels(grading: Grading, source: Source, defaults: dict[str, str], caller: Caller) -> dict[str, Any]:
     """`defaults` has a `reviewer` and a `sampling` for the rows that give none."""
     table = read_table(source, known={*_COLUMNS, *_ALIASES, "seen"})
-    if len(table.records) > MOST_LABELS:
-        raise InputError(f"{source.name} has over {MOST_LABELS:,} rows. Split it.")
+    if len(table.records) > MAX_LABELS:
+        raise InputError(f"{source.name} has over {MAX_LABELS:,} rows. Split it.")
     finder, blank = _Finder(grading), 0
     requests: dict[tuple[Any, ...], tuple[str, NewLabel]] = {}
     for record in table.records:

@@ -12,7 +12,7 @@ from django.db.models import BooleanField, Func, Q, Value
 from django.db.models.expressions import RawSQL
 
 from evalhub.engine.core.words import Term
-from runs import bulk
+from runs.db import bulk
 from runs.models import Passage
 
 NewPassage = tuple[int, int, int, str]

@@ -10,18 +10,19 @@ from django.db.models.functions import Coalesce
 from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.text import plural
 from evalhub.engine.core.words import Term, snippet_of, terms_of
-from runs import bulk
+from runs.db import bulk
 from runs.models import Event, Note, Passage, Rollout
-from runs.queries.filters import Filters
-from runs.queries.links import event_query
-from runs.queries.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
-from runs.queries.summary import find_run
+from runs.results.filters import Filters
+from runs.results.links import event_query
+from runs.results.lookup import find_run
+from runs.results.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
 from runs.search.dialects import word_index
-from runs.search.indexing import OVERLAP, catch_up, text_of
+from runs.search.indexing import OVERLAP, catch_up
 from runs.search.notes import matching_notes, text_of_note
-from runs.search.stretches import stretches
+from runs.search.windows import windows
 
 CATCH_UP_SECONDS = 10.0
 NOT_SYSTEM = "not-system"
@@ -92,7 +93,7 @@ def _hits(terms: list[Term], request: Search) -> dict[int, Hit]:
     if not terms:
         found = rollouts.filter(parent=None, pk__lt=below).order_by("-id").values_list("id", flat=True)
         return dict.fromkeys(found[:limit], Hit())
-    listed = (hit for each in stretches(terms, least, below) for hit in _listed(each, terms, rollouts, request.actor))
+    listed = (hit for each in windows(terms, least, below) for hit in _listed(each, terms, rollouts, request.actor))
     hits = dict(islice(listed, limit))
     if request.actor in ("", NOT_SYSTEM):
         oldest = min(hits) if len(hits) == limit else least

@@ -11,14 +11,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import orjson
 from django.db import connection, transaction
 from django.db.models import F, Max, Min, Sum
 
-from evalhub.engine.core import events
-from evalhub.engine.core.event_text import full_text
+from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.words import spaced_words
-from runs import bulk
+from runs.db import bulk
 from runs.models import Event, Unindexed
 from runs.search.dialects import word_index
 
@@ -113,13 +111,6 @@ def _end_of_batch(after: int, last: int) -> int:
             [after, last, BATCH, BATCH, BATCH_CHARACTERS],
         )
         return int(cursor.fetchone()[0] or last)
-
-
-def text_of(kind: str, name: str, body: str) -> str:
-    try:
-        return full_text(events.Event(0, kind, "", orjson.loads(body), name))
-    except (AttributeError, LookupError, TypeError, ValueError):  # one odd body from a bundle must not stop the queue
-        return body
 
 
 def _parts(text: str, max_repeats: int | None) -> list[str]:

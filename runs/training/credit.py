@@ -11,12 +11,12 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import Scale, advantages, turn_advantages
 from evalhub.engine.training.turns import TurnVerdict, turn_rewards
 from runs.models import Rollout
-from runs.queries.rollouts import verdicts_on
-from runs.queries.transcripts import load_transcripts
+from runs.results.rollouts import verdicts_on
+from runs.results.transcripts import load_transcripts
 from runs.training.requests import CreditQuery
 from runs.training.signal import Rewarder
 
-MOST_CALLS = 5000
+MAX_CALLS = 5000
 """In a group whose turns are compared."""
 
 
@@ -51,7 +51,7 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
     advantage = advantages(rewards, query.scale, rewarder.run_deviation(query))[own]
     found: dict[str, Any] = {"reward": rewards[own], "advantage": advantage, "turns": [], "trained": False}
     verdicts, counts = defaultdict(list), members.aggregate(tools=Sum("tool_calls"), replies=Sum("model_calls"))
-    if sum(counts.values()) > MOST_CALLS:
+    if sum(counts.values()) > MAX_CALLS:
         return found
     on_turns = verdicts_on(ids, *(each.pk for each in rewarder.weights)).filter(turn__gt=0, reviewer="")
     for id_, turn, weight, value in on_turns.values_list("rollout", "turn", "criterion__weight", "value"):

@@ -15,13 +15,13 @@ from evalhub.engine.formats.exporters.rollouts import json_line
 from evalhub.engine.training.advantages import teaches
 from evalhub.engine.training.shaping import Effort
 from evalhub.engine.worlds.environment import Setting, environment_for
-from runs import bulk
+from runs.db import bulk
 from runs.models import Purpose, Rollout, Run, Score
-from runs.queries.filters import Where
-from runs.queries.rollouts import marks_in, with_scores
-from runs.queries.transcripts import load_rows, load_transcripts
 from runs.requests import run_settings
-from runs.services.suites import find_suite
+from runs.results.filters import Where
+from runs.results.rollouts import marks_in, with_scores
+from runs.results.transcripts import load_rows, load_transcripts
+from runs.suites.storing import find_suite
 from runs.training.requests import DataQuery
 from runs.training.scenarios import barred_rows
 from runs.training.signal import Rewarded, Rewarder

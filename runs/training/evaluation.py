@@ -12,14 +12,15 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spec import ModelSpec, Price
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.worlds.options import WorldOptions
+from runs.execution.endpoints import ChosenModel
+from runs.execution.grading_plans import plan_grading, without_unused
+from runs.execution.gradings import judges_of
+from runs.execution.starting import RunPlan, checked, start_run
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Run, Status, Suite, Training, TrainingRole, TrainingRun
 from runs.models.gradings import REFERENCE_FREE
 from runs.requests import CallSettings, NewGrading, NewRun
-from runs.services.endpoints import Caller, ChosenModel
-from runs.services.grading_plans import plan_grading, without_unused
-from runs.services.gradings import judges_of
-from runs.services.runs import RunPlan, checked, start_run
-from runs.services.suites import find_suite
+from runs.suites.storing import find_suite
 from runs.training.parts import grading_of
 from runs.training.requests import NewEvaluation
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from evalhub.engine.training.samples import History, Pick
-from runs import bulk
+from runs.analysis.strategy import buffer_of, settings_with_strategy
+from runs.analysis.trials import trials_of
+from runs.db import bulk
 from runs.models import Rollout, Run, SuiteRow
-from runs.queries.rollouts import marks_in
-from runs.queries.strategy import buffer_of, settings_with_strategy
-from runs.queries.transcripts import load_steps
-from runs.queries.trials import trials_of
+from runs.results.rollouts import marks_in
+from runs.results.transcripts import load_steps
 from runs.training.datasets import first_tries
 from runs.training.requests import RewardQuery
 from runs.training.signal import Rewarder

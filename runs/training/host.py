@@ -20,23 +20,24 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
 from rubrics.queries import Loaded
 from runs.audit import scanners
+from runs.audit.handlers import Scan
+from runs.execution.endpoints import store_model
+from runs.execution.grading_plans import GradingPlan
+from runs.execution.gradings import planned_grading
+from runs.execution.stored_scorer import StoredScorer, loaded_rubrics
+from runs.jobs.caller import Caller
+from runs.jobs.database import Database
+from runs.jobs.finished import finished_grading
+from runs.jobs.handler import Progress, make_client
+from runs.jobs.stages import results_changed
 from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
-from runs.queries.rollouts import pass_mark
-from runs.queries.transcripts import load_rows
 from runs.requests import NewGrading
-from runs.services.endpoints import Caller, store_model
-from runs.services.finished import finished_grading
-from runs.services.grading_plans import GradingPlan
-from runs.services.gradings import planned_grading
-from runs.services.stages import results_changed
+from runs.results.rollouts import pass_mark
+from runs.results.transcripts import load_rows
 from runs.training.evaluation import settings_of
 from runs.training.lease import Lease, patiently
 from runs.training.parts import grading_of
 from runs.training.storing import store_step
-from runs.worker.audit import Scan
-from runs.worker.database import Database
-from runs.worker.handler import Progress, make_client
-from runs.worker.kit import Kit, loaded_rubrics
 
 T = TypeVar("T")
 Show = Callable[[int, dict[str, Any]], object]
@@ -51,11 +52,11 @@ class StoredHost(ExitStack):
         self.loop = self.enter_context(asyncio.Runner())
         self._database, self._budget = Database(), Budget(training.budget_usd, training.spent_usd)
         settings, stage = settings_of(training), Stage(owner=training.worker if training.is_owned else "")
-        self._kits = [Kit(grading_of(part), stage, self._database, self._budget) for part in training.parts]
+        self._scorers = [StoredScorer(grading_of(part), stage, self._database, self._budget) for part in training.parts]
         anchor = ModelSpec.parse(training.anchor_spec)
         self.anchor = make_client(anchor, settings, settings.in_flight(True), self._database, self._budget)
         self._rubrics: list[dict[int, Loaded]] = []
-        for each in (self._database.close, self.anchor.aclose, *(kit.aclose for kit in self._kits)):
+        for each in (self._database.close, self.anchor.aclose, *(scorer.aclose for scorer in self._scorers)):
             self.callback(lambda close=each: self.loop.run(close()))  # type: ignore[misc]
         lease.spend = lambda: self._budget.committed + self._budget.in_flight_usd
         self.callback(lease.count_spend)
@@ -70,15 +71,17 @@ class StoredHost(ExitStack):
         ):
             raise HaltError("Some of its scenarios have since been marked as not for training.")
         rows, own = load_rows(ids), SuiteRow.objects.filter(pk__in=ids).values_list("id", "rubric")
-        self._rubrics = [{} if kit.grader else loaded_rubrics(own, kit.grading.rubric_id) for kit in self._kits]
+        self._rubrics = [
+            {} if scorer.grader else loaded_rubrics(own, scorer.grading.rubric_id) for scorer in self._scorers
+        ]
         return [Problem(pick, rows[pick.row], self._parts(pick.row)) for pick in picks]
 
     def _parts(self, row: int) -> list[Part]:
         parts = []
-        for kit, stored, rubrics in zip(self._kits, self._training.parts, self._rubrics, strict=True):
+        for scorer, stored, rubrics in zip(self._scorers, self._training.parts, self._rubrics, strict=True):
             criteria = rubrics[row].criteria if rubrics else []
-            mark = partial(_mark, kit, criteria, Memory())
-            parts.append(Part(mark, stored["weight"], criteria, kit.grader, pass_mark(kit.grading)))
+            mark = partial(_mark, scorer, criteria, Memory())
+            parts.append(Part(mark, stored["weight"], criteria, scorer.grader, pass_mark(scorer.grading)))
         return parts
 
     def stepped(self, step: int, groups: list[Group], metrics: dict[str, float]) -> None:
@@ -131,5 +134,5 @@ class StoredHost(ExitStack):
         return patiently(work, self._lease.should_stop)
 
 
-async def _mark(kit: Kit, criteria: Any, memory: Memory, row: Row, transcript: Transcript) -> Marked:
-    return await kit.score(row, transcript, criteria, memory)
+async def _mark(scorer: StoredScorer, criteria: Any, memory: Memory, row: Row, transcript: Transcript) -> Marked:
+    return await scorer.score(row, transcript, criteria, memory)

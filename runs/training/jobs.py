@@ -14,14 +14,15 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.extra import NO_EXTRA, is_installed
-from runs import outages
+from runs.db import outages
+from runs.execution.control import delete_run
+from runs.execution.endpoints import ChosenModel
+from runs.execution.grading_plans import require_price
+from runs.jobs.caller import Caller
+from runs.jobs.presence import Presence, presence
+from runs.jobs.recovery import MAX_LOSSES, ORPHANED
+from runs.jobs.stages import wake
 from runs.models import ACTIVE, Endpoint, Queue, Run, Status, Training, TrainingRole
-from runs.presence import Presence, presence
-from runs.services.control import delete_run
-from runs.services.endpoints import Caller, ChosenModel
-from runs.services.grading_plans import require_price
-from runs.services.recovery import MAX_LOSSES, ORPHANED
-from runs.services.stages import wake
 
 
 def all_trainings() -> QuerySet[Training]:

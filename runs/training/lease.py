@@ -11,9 +11,9 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import HaltError
-from runs import outages
-from runs.bulk import OUTAGE
-from runs.imports.lease import LostError
+from runs.db import outages
+from runs.db.bulk import OUTAGE
+from runs.jobs.lease import LostError
 from runs.models import Status, Training
 
 T = TypeVar("T")

@@ -5,12 +5,12 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.training.recipe import Recipe
+from runs.execution.grading_plans import GradingPlan, check_extractor, plan_grading
+from runs.execution.gradings import planned_grading
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Grading, Run, Suite
 from runs.models.gradings import REFERENCE_FREE
 from runs.requests import CallSettings, GradingChoice, NewGrading, pick
-from runs.services.endpoints import Caller
-from runs.services.grading_plans import GradingPlan, check_extractor, plan_grading
-from runs.services.gradings import planned_grading
 from runs.training.requests import NewTraining
 
 _STORED = ("grader", "rubric_id", "judge", "judge_endpoint_id", "judge_spec", "panel", "settings", "threshold")

@@ -7,11 +7,12 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
-from runs.audit.verdicts import standing, suspect
+from runs.analysis.comparison import compare
+from runs.analysis.pairing import sides
 from runs.models import ACTIVE, Rollout, Run, Status, Training, TrainingRole
-from runs.queries.comparison import compare
-from runs.queries.pairing import sides
-from runs.queries.summary import find_runs, summarise
+from runs.results.audit_verdicts import standing, suspect
+from runs.results.lookup import find_runs
+from runs.results.summary import summarise
 from runs.training.evaluation import settings_of, spent_on
 
 WAITING = 'It waits for a worker on the gpu queue that has the "train" extra.'

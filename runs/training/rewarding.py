@@ -18,13 +18,13 @@ from evalhub.engine.providers.budget import Budget
 from evalhub.engine.training.completions import Rewarded, reward_for
 from rubrics.queries import find_version
 from rubrics.services import PER_SCENARIO, check_usable, store_if_packaged
+from runs.execution.grading_plans import GradingPlan, check_extractor, with_judges
+from runs.execution.gradings import planned_grading
+from runs.execution.stored_scorer import StoredScorer
+from runs.jobs.caller import Caller
+from runs.jobs.database import Database
 from runs.models import Run, Stage
-from runs.services.endpoints import Caller
-from runs.services.grading_plans import GradingPlan, check_extractor, with_judges
-from runs.services.gradings import planned_grading
 from runs.training.requests import RewardRequest
-from runs.worker.database import Database
-from runs.worker.kit import Kit
 
 
 def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
@@ -35,17 +35,17 @@ def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
     stops: list[str] = []
 
     async def grade() -> list[Rewarded]:
-        kit = Kit(grading, Stage(owner=caller.owner), database := Database(), budget)
+        scorer = StoredScorer(grading, Stage(owner=caller.owner), database := Database(), budget)
 
         async def mark(row: Row, transcript: Transcript) -> Marked:
             if request.rubric == PER_SCENARIO:
-                return await kit.by_own_rubric(row, transcript)
-            return await kit.score(row, transcript, criteria, Memory())
+                return await scorer.by_own_rubric(row, transcript)
+            return await scorer.score(row, transcript, criteria, Memory())
 
         async def reward(item: dict[str, Any]) -> Rewarded:
             try:
-                async with budget.job() if request.budget and kit.clients else nullcontext():
-                    return await reward_for(item, mark, kit.grader, request)
+                async with budget.job() if request.budget and scorer.clients else nullcontext():
+                    return await reward_for(item, mark, scorer.grader, request)
             except BudgetError as error:
                 stops.append(str(error))
                 return Rewarded(None, str(error))
@@ -53,7 +53,7 @@ def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
         try:
             return await all_of(map(reward, request.items))
         finally:
-            await kit.aclose()
+            await scorer.aclose()
             await database.close()
 
     try:

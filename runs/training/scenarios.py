@@ -7,9 +7,9 @@ from django.db.models import QuerySet
 
 from evalhub.accounts.models import Role
 from evalhub.engine.audit.overlap import Task, duplicates, overlaps
+from runs.jobs.caller import Caller
 from runs.models import Suite, SuiteRow
-from runs.services.endpoints import Caller
-from runs.services.suites import allow_training
+from runs.suites.storing import allow_training
 
 NOT_FOR_TRAINING = "in a suite that is not for training"
 REPEATED = "of a scenario that repeats another"

@@ -12,8 +12,8 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import advantages, deviation, teaches
 from evalhub.engine.training.shaping import Effort
 from runs.models import Grading, Rollout, Run
-from runs.queries.rollouts import pass_mark
-from runs.services.gradings import find_grading
+from runs.results.lookup import find_grading
+from runs.results.rollouts import pass_mark
 from runs.training.requests import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
 
 REWARD = "reward"

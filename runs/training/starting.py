@@ -12,17 +12,18 @@ from evalhub.engine.training.extra import NO_EXTRA, is_installed
 from evalhub.engine.training.recipe import Recipe, recipes
 from evalhub.engine.training.settings import TrainingSettings
 from runs.audit.suites import save_rows
+from runs.execution.agent_plans import check_worlds, choose_helper, with_worlds
+from runs.execution.endpoints import ChosenModel, choose_model
+from runs.execution.grading_plans import GradingPlan, plan_grading, require_price, row_values
+from runs.execution.row_checks import check_rows
+from runs.jobs.caller import Caller
+from runs.jobs.stages import wake
 from runs.models import Queue, Suite, Training
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.trainings import HELD_OUT
-from runs.queries.summary import find_run
 from runs.requests import CallSettings, GradingChoice, NewRun, pick
-from runs.services.agent_plans import check_worlds, choose_helper, with_worlds
-from runs.services.endpoints import Caller, ChosenModel, choose_model
-from runs.services.grading_plans import GradingPlan, plan_grading, require_price, row_values
-from runs.services.row_checks import check_rows
-from runs.services.stages import wake
-from runs.services.suites import find_suite
+from runs.results.lookup import find_run
+from runs.suites.storing import find_suite
 from runs.training.evaluation import evaluation_request
 from runs.training.histories import stored_histories
 from runs.training.parts import part_fields, plan_parts

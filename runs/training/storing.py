@@ -15,8 +15,8 @@ from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.training.advantages import teaches
 from evalhub.engine.training.samples import NOT_WRITTEN, Group, Sample
 from rubrics.queries import Loaded
-from runs import bulk
-from runs.columns import (
+from runs.db import bulk
+from runs.db.columns import (
     EVENT_COLUMNS,
     RESULT_COLUMNS,
     SCORE_COLUMNS,
@@ -25,6 +25,7 @@ from runs.columns import (
     result_values,
     verdict_values,
 )
+from runs.jobs.finished import finished_grading, finished_stage
 from runs.models import (
     Grading,
     Rollout,
@@ -39,7 +40,6 @@ from runs.models import (
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.runs import TRAINING
 from runs.search.indexing import store_events
-from runs.services.finished import finished_grading, finished_stage
 from runs.training.evaluation import settings_of
 from runs.training.parts import grading_of
 from runs.training.signal import REWARD

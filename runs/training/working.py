@@ -11,11 +11,11 @@ from django.db.models import F
 from evalhub.engine.core.errors import EvalHubError, HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.training.recipe import recipes
-from runs.imports.lease import LostError
+from runs.jobs.caller import Caller
+from runs.jobs.lease import LostError
+from runs.jobs.presence import this_process
 from runs.models import Status, Training
-from runs.presence import this_process
-from runs.queries.summary import find_run
-from runs.services.endpoints import Caller
+from runs.results.lookup import find_run
 from runs.training.evaluation import settings_of, start_evaluation
 from runs.training.histories import stored_histories
 from runs.training.host import Show, StoredHost

@@ -20,10 +20,10 @@ from django.db.models import F
 from evalhub.engine.core.errors import HaltError, NotFoundError, PostponeError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.spend import Funds, Reading, Unpriced
+from runs.jobs import spending, stages
+from runs.jobs.handler import Handler, Progress, Work
+from runs.jobs.recovery import release
 from runs.models import Job, Run, Stage, Status
-from runs.services import spending, stages
-from runs.services.recovery import release
-from runs.worker.handler import Handler, Progress, Work
 
 MAX_POSTPONEMENTS = 5
 UNSTORED = "Results are waiting, because the database cannot store them"
@@ -55,7 +55,7 @@ class Report:
     want: int = 0
     spent: Cost = field(default_factory=Cost)
     reading: Reading | None = None
-    """The state of the lane's meter, if it makes calls. Without one, its share of the budget stays as it is."""
+    """The state of the runner's meter, if it makes calls. Without one, its share of the budget stays as it is."""
     share: UUID = field(default_factory=uuid4)
     free_slots: int = 0
     """How many of the jobs that it claims will start at once."""

@@ -1,4 +1,4 @@
-"""Finds stages with work, and keeps a lane going for each."""
+"""Finds stages with work, and keeps a runner going for each."""
 
 import asyncio
 import dataclasses
@@ -14,24 +14,24 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from evalhub.engine.core.errors import EvalHubError, NotFoundError
 from evalhub.engine.providers.budget import Budget
-from runs import outages
-from runs.bulk import OUTAGE
+from runs.db import outages
+from runs.db.bulk import OUTAGE
+from runs.execution.generate import Generation
+from runs.execution.grade import Grade
+from runs.jobs import stages
+from runs.jobs.database import Database
+from runs.jobs.handler import Handler
+from runs.jobs.presence import this_process
+from runs.jobs.recovery import sweep
+from runs.jobs.workers import beat
 from runs.models import ACTIVE, Job, Queue, Stage, StageKind
-from runs.operations.workers import beat
-from runs.presence import this_process
-from runs.services import stages
-from runs.services.recovery import sweep
-from runs.worker.database import Database
 from runs.worker.exchange import Answer, Order, Report, exchange, was_committed
-from runs.worker.generate import Generation
-from runs.worker.grade import Grade
-from runs.worker.handler import Handler
-from runs.worker.lane import Lane
+from runs.worker.stage_runner import StageRunner
 
 logger = logging.getLogger(__name__)
 HANDLERS: dict[str, type[Handler]] = {StageKind.GENERATE: Generation, StageKind.GRADE: Grade}
 POLL_SECONDS = 0.2
-CHORE_SECONDS = 0.5
+MAINTENANCE_SECONDS = 0.5
 SWEEP_SECONDS = 2.0
 MAX_COMMIT_DELAY = 0.1
 LAST_TRIES_SECONDS = 10.0
@@ -40,14 +40,18 @@ LAST_TRIES_SECONDS = 10.0
 
 def _handler_of(stage: Stage) -> type[Handler]:
     if stage.kind == StageKind.GRADE and stage.grading and stage.grading.baseline_id:
-        from runs.worker.preview import Preview
+        from runs.curation.preview_handler import Preview
 
         return Preview
+    if stage.kind == StageKind.GENERATE and stage.run.drafts:
+        from runs.curation.drafted import Drafting
+
+        return Drafting
     if not stage.is_audit:
         return HANDLERS[stage.kind]
-    from runs.worker import audit  # `evalhub run` starts faster without it
+    from runs.audit import handlers  # `evalhub run` starts faster without it
 
-    return audit.HANDLERS[stage.kind]
+    return handlers.HANDLERS[stage.kind]
 
 
 def claimable_stages(queues: Collection[str], owner: str = "") -> QuerySet[Stage]:
@@ -70,10 +74,10 @@ class Worker:
         should_stop: Callable[[], bool] = lambda: False,
         idle_seconds: float = math.inf,
         claim_seconds: float = math.inf,
-        chores: bool = False,
+        maintenance: bool = False,
     ) -> None:
         """With `own_work` it takes the stages that belong to this process, and otherwise those that belong to none.
-        It does imports if it serves the default queue, or with `chores`.
+        It does imports if it serves the default queue, or with `maintenance`.
 
         It returns when `should_stop` says so, giving back what is unfinished; or once it has held nothing for
         `idle_seconds`; or, after `claim_seconds`, when it has finished what it holds.
@@ -84,17 +88,17 @@ class Worker:
         self._should_stop = should_stop
         self._idle_seconds = idle_seconds
         self._claim_until = time.monotonic() + claim_seconds
-        self._lanes: dict[tuple[int, int], Lane] = {}
-        self._looked_at = self._swept_at = self._chores_at = 0.0
+        self._runners: dict[tuple[int, int], StageRunner] = {}
+        self._looked_at = self._swept_at = self._maintenance_at = 0.0
         self._loop: asyncio.AbstractEventLoop | None = None
         self._news = asyncio.Event()
         self.ran_out = threading.Event()
         """Set whenever it has run out of work. Whoever waits for that clears it."""
-        self._chores = None
+        self._maintenance = None
         if not own_work:
-            from runs.worker.chores import Chores  # `evalhub run` starts faster without the importers
+            from runs.worker.maintenance import Maintenance  # `evalhub run` starts faster without the importers
 
-            self._chores = Chores([*queues, Queue.DEFAULT] if chores else queues, should_stop)
+            self._maintenance = Maintenance([*queues, Queue.DEFAULT] if maintenance else queues, should_stop)
 
     def run(self) -> None:
         asyncio.run(self._run())
@@ -111,9 +115,9 @@ class Worker:
         try:
             await self._work()
         finally:
-            for lane in self._lanes.values():
-                lane.abort()
-                await lane.handler.aclose()
+            for runner in self._runners.values():
+                runner.abort()
+                await runner.handler.aclose()
             await self._database.close()
 
     async def _work(self) -> None:
@@ -123,21 +127,21 @@ class Worker:
             now = time.monotonic()
             if give_up_at == math.inf and self._should_stop():
                 give_up_at, self._claim_until = now + LAST_TRIES_SECONDS, 0
-                for lane in self._lanes.values():
-                    lane.abort()
+                for runner in self._runners.values():
+                    runner.abort()
             claiming = now < self._claim_until
             self._news.clear()
             try:
                 await self._tick(claiming)
             except OUTAGE:
-                for lane in self._lanes.values():
-                    lane.has_news = True
+                for runner in self._runners.values():
+                    runner.has_news = True
                 await asyncio.sleep(outages.RETRY_SECONDS)
             except Exception:  # nothing restarts the worker inside `evalhub serve`
                 logger.exception("The worker failed, and carries on")
                 await asyncio.sleep(1)
-            has_chores = self._chores is not None and self._chores.is_busy
-            is_busy = has_chores or any(lane.held or lane.has_news for lane in self._lanes.values())
+            has_maintenance = self._maintenance is not None and self._maintenance.is_busy
+            is_busy = has_maintenance or any(runner.held or runner.has_news for runner in self._runners.values())
             if was_busy and not is_busy:
                 self.ran_out.set()
             was_busy = is_busy
@@ -153,29 +157,29 @@ class Worker:
 
     async def _gather(self) -> None:
         """Let results collect for a moment, and longer the more are coming: one commit then serves many."""
-        lanes = self._lanes.values()
-        until = time.monotonic() + min(sum(len(lane.held) for lane in lanes) / 1000, MAX_COMMIT_DELAY)
+        runners = self._runners.values()
+        until = time.monotonic() + min(sum(len(runner.held) for runner in runners) / 1000, MAX_COMMIT_DELAY)
         while (left := until - time.monotonic()) > 0:
             await asyncio.sleep(min(left, 0.01))
-            if any(lane.is_running_low for lane in lanes):
+            if any(runner.is_running_low for runner in runners):
                 return
 
     async def _tick(self, claiming: bool) -> None:
         now = time.monotonic()
         if claiming and now - self._looked_at >= POLL_SECONDS:
             self._looked_at = now
-            for lane in await self._database(self._new_lanes):
-                self._lanes[lane.stage.pk, lane.stage.epoch] = lane
-        if claiming and self._chores and now - self._chores_at >= CHORE_SECONDS:
-            self._chores_at = now
-            await self._database(self._chores.look)
+            for runner in await self._database(self._new_runners):
+                self._runners[runner.stage.pk, runner.stage.epoch] = runner
+        if claiming and self._maintenance and now - self._maintenance_at >= MAINTENANCE_SECONDS:
+            self._maintenance_at = now
+            await self._database(self._maintenance.look)
         failure, was_holding = None, self._is_holding
-        for key, lane in list(self._lanes.items()):
-            if lane.has_news or now - lane.exchanged_at >= POLL_SECONDS:
-                failure = await self._hand_in(lane, claiming) or failure
-            if lane.is_done:
-                del self._lanes[key]
-                await lane.handler.aclose()
+        for key, runner in list(self._runners.items()):
+            if runner.has_news or now - runner.exchanged_at >= POLL_SECONDS:
+                failure = await self._hand_in(runner, claiming) or failure
+            if runner.is_done:
+                del self._runners[key]
+                await runner.handler.aclose()
         # After the exchanges: a worker that was suspended renews its leases before it judges anyone's expired.
         if now - self._swept_at >= min(SWEEP_SECONDS, settings.LEASE_SECONDS / 2):
             self._swept_at = now
@@ -186,59 +190,59 @@ class Worker:
             raise failure
         if claiming and was_holding and not self._is_holding:  # one stage's end is often another's start
             self._looked_at = 0.0
-            for lane in self._lanes.values():
-                lane.has_news = True
+            for runner in self._runners.values():
+                runner.has_news = True
             self._news.set()
 
     @property
     def _is_holding(self) -> bool:
-        return any(lane.held for lane in self._lanes.values())
+        return any(runner.held for runner in self._runners.values())
 
-    async def _hand_in(self, lane: Lane, claiming: bool) -> Exception | None:
-        """Returns the failure, if the database would not take this lane's results. It may still take the others'."""
-        if lane.in_doubt:
-            lane.resolve_doubt(await self._database(was_committed, lane.in_doubt))
-        report = lane.report(claiming)
+    async def _hand_in(self, runner: StageRunner, claiming: bool) -> Exception | None:
+        """Returns the failure, if the database would not take this runner's results. It may still take the others'."""
+        if runner.in_doubt:
+            runner.resolve_doubt(await self._database(was_committed, runner.in_doubt))
+        report = runner.report(claiming)
         try:
-            await self._exchange(lane, report)
+            await self._exchange(runner, report)
         except OUTAGE as error:
-            lane.in_doubt, lane.has_news = report if report.transaction else None, True
+            runner.in_doubt, runner.has_news = report if report.transaction else None, True
             # Or its jobs would be swept, and paid for again and again, for as long as the disk is full.
             with suppress(*OUTAGE):
-                await self._exchange(lane, lane.holding_on(outages.cause_of(error) if report.progress else ""))
+                await self._exchange(runner, runner.holding_on(outages.cause_of(error) if report.progress else ""))
             return error
         return None
 
-    async def _exchange(self, lane: Lane, report: Report) -> None:
+    async def _exchange(self, runner: StageRunner, report: Report) -> None:
         try:
-            answer = await self._database(exchange, report, lane.handler)
+            answer = await self._database(exchange, report, runner.handler)
         except OUTAGE:
             raise
         except NotFoundError:  # the run or the stage was deleted
-            answer = Answer(Order.ABORT, lost=set(lane.held))
+            answer = Answer(Order.ABORT, lost=set(runner.held))
         except Exception as error:
             logger.exception("An exchange for run %s failed", report.run_id)
-            await self._isolate(lane, report, error)
+            await self._isolate(runner, report, error)
             return
-        lane.apply(report, answer)
+        runner.apply(report, answer)
 
-    async def _isolate(self, lane: Lane, report: Report, error: Exception) -> None:
+    async def _isolate(self, runner: StageRunner, report: Report, error: Exception) -> None:
         """Find the result that cannot be stored, so that it does not take the others with it."""
         if len(report.progress) > 1 or (report.progress and report.want):
             for claim, progress in report.progress.items():
                 alone = Report(report.stage_id, report.run_id, report.epoch, report.worker, {claim: progress})
-                await self._exchange(lane, alone)
-            lane.has_news = True
+                await self._exchange(runner, alone)
+            runner.has_news = True
         elif report.progress:
-            lane.fault(list(report.progress), error)
+            runner.fault(list(report.progress), error)
         else:
-            await self._database(_pause, lane.stage, f"The worker failed: {error!r}")
-            lane.apply(dataclasses.replace(report, released={}), Answer(Order.ABORT, lost=set(lane.held)))
+            await self._database(_pause, runner.stage, f"The worker failed: {error!r}")
+            runner.apply(dataclasses.replace(report, released={}), Answer(Order.ABORT, lost=set(runner.held)))
 
-    def _new_lanes(self) -> list[Lane]:
-        lanes = []
+    def _new_runners(self) -> list[StageRunner]:
+        runners = []
         for stage in claimable_stages(self._queues, self._owner):
-            if (stage.pk, stage.epoch) in self._lanes:
+            if (stage.pk, stage.epoch) in self._runners:
                 continue
             budget = Budget()
             try:
@@ -248,8 +252,8 @@ class Worker:
             except Exception as error:  # such as an extension that is not installed on this worker
                 _pause(stage, str(error) if isinstance(error, EvalHubError) else f"It cannot be started: {error!r}")
             else:
-                lanes.append(Lane(stage, handler, budget, self.name, self._news.set))
-        return lanes
+                runners.append(StageRunner(stage, handler, budget, self.name, self._news.set))
+        return runners
 
 
 def _pause(stage: Stage, reason: str) -> None:
@@ -263,7 +267,7 @@ class BackgroundWorker:
 
     def __init__(self, queues: Collection[str] = tuple(Queue.values), *, own_work: bool) -> None:
         self._stopping = threading.Event()
-        self._worker = Worker(queues, own_work=own_work, should_stop=self._stopping.is_set, chores=not own_work)
+        self._worker = Worker(queues, own_work=own_work, should_stop=self._stopping.is_set, maintenance=not own_work)
         self._thread = threading.Thread(target=self._worker.run, name="worker", daemon=True)
 
     def __enter__(self) -> "BackgroundWorker":

@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from evalhub.accounts.models import Role, SignInLink, Token, User
 from evalhub.accounts.services import create_link_path, create_token, find_user
+from runs.execution.endpoints import choose_model
+from runs.jobs.caller import Caller
 from runs.models import Endpoint
-from runs.services.endpoints import Caller, choose_model
 from tests.support.populated import populate
 from tests.support.routes import every_route, on_one_database
 from tests.support.runs import suite_of

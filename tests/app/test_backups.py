@@ -8,14 +8,14 @@ from django.test import Client
 
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.formats.traces.zstd import compress, decompress
+from runs.admin import tables
+from runs.admin.backup import Backup
+from runs.admin.restore import restore
+from runs.execution.control import delete_run
+from runs.jobs.caller import Caller
+from runs.jobs.presence import this_process
 from runs.models import Rollout, Run, Stage, Training
-from runs.operations import tables
-from runs.operations.backup import Backup
 from runs.operations.models import Heartbeat
-from runs.operations.restore import restore
-from runs.presence import this_process
-from runs.services.control import delete_run
-from runs.services.endpoints import Caller
 from tests.support.frozen import RELEASES, expected_of, facts_of, lost_between
 from tests.support.runs import finished, imported, resume, start, subset, summary_of
 from tests.support.traces import saved, scored_rows

@@ -11,10 +11,10 @@ import pytest
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.spend import CallCosts, Reading
+from runs.execution.generate import Generation
+from runs.jobs.recovery import sweep
 from runs.models import ACTIVE, BudgetShare, Run
-from runs.services.recovery import sweep
 from runs.worker.exchange import Report, exchange
-from runs.worker.generate import Generation
 from runs.worker.loop import BackgroundWorker
 from tests.support.billing import PRICE, Biller, dearer, uneven
 from tests.support.needs import eventually

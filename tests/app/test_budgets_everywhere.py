@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evalhub.engine.core.errors import HaltError, InputError
 from evalhub.rewards import reward_function
 from runs.models import Grading, Rollout, Run, Suite
-from runs.queries.summary import find_run
+from runs.results.lookup import find_run
 from tests.support.audits import audited, post
 from tests.support.runs import finished, regrade, resume, rubric_from, rubric_of, subset, suite_of, summary_of, work
 from tests.support.scripted import calling, verdict

@@ -5,10 +5,10 @@ from django.core.management import call_command
 
 from evalhub.engine.core.errors import ConflictError
 from rubrics.models import Rubric
-from runs.bundles.fields import COLUMNS
 from runs.models import Rollout, Run
-from runs.queries.exports import export_run
-from runs.queries.summary import find_run
+from runs.results.lookup import find_run
+from runs.transfer.bundles.fields import COLUMNS
+from runs.transfer.exports import export_run
 from tests.support.runs import finished, import_files, imported, regrade, resume, rubric_of, start, summary_of
 from tests.support.scripted import add_up, calling, error, sums, verdict
 from tests.support.traces import FIXTURES, saved

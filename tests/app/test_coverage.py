@@ -5,10 +5,10 @@ import json
 import pytest
 
 from evalhub.cli.summaries import _lines
+from runs.analysis.arrays import current_snapshots
+from runs.jobs.stages import results_changed
 from runs.models import Rollout, Run, Score, Snapshot
-from runs.queries import kept
-from runs.queries.results import current_snapshots
-from runs.services.stages import results_changed
+from runs.results import cache
 from tests.app import test_gating
 from tests.app.test_gating import compare, gate
 from tests.support.runs import finished, regrade, rubric_of, summary_of
@@ -147,7 +147,7 @@ def test_figures_that_the_last_release_stored_are_worked_out_again(api, run_of):
     stale = json.loads(run.figures) | {"stamp": f"0.1.0 17 {run.revision}", "score": {"low": 0.5}}
     Run.objects.update(figures=json.dumps(stale))
     Snapshot.objects.create(run=run, revision=run.revision, status=run.status, layout="0.1.0 f9c19206")
-    kept._results.clear()
+    cache._results.clear()
     assert summary(api, run.pk)["score"]["low"] < 0.25
     assert not current_snapshots().exists()
 

@@ -5,10 +5,10 @@ from django.db import connection
 
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import exporters
-from runs.bundles import writing
-from runs.queries import exports
-from runs.queries.rollouts import grader_reasons, verdicts_of
+from runs.results.rollouts import grader_reasons, verdicts_of
 from runs.training import datasets as training_data
+from runs.transfer import exports
+from runs.transfer.bundles import writing
 from tests.support.routes import body_of
 from tests.support.runs import finished, rubric_from
 from tests.support.scripted import by_criterion

@@ -8,7 +8,7 @@ import re
 
 import pytest
 
-from runs.queries.summary import find_run
+from runs.results.lookup import find_run
 from tests.support.runs import finished, imported
 
 pytestmark = pytest.mark.usefixtures("stored")

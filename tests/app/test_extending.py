@@ -5,12 +5,12 @@ import json
 import pytest
 
 from evalhub.engine.core.registry import Registry
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
+from runs.jobs.presence import this_process
 from runs.models import Endpoint
-from runs.presence import this_process
-from runs.queries.exports import export_run
 from runs.requests import NewRun
-from runs.services.endpoints import Caller
-from runs.services.runs import create_run
+from runs.transfer.exports import export_run
 from runs.worker import Worker
 from tests.support.audits import audited
 from tests.support.examples import example

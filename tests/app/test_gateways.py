@@ -9,9 +9,9 @@ from evalhub.engine.providers.anthropic import AnthropicProvider
 from evalhub.engine.providers.keys import key_variable
 from evalhub.engine.providers.openai_responses import ResponsesProvider
 from evalhub.engine.providers.spec import ModelSpec
+from runs.execution.endpoints import add_model
 from runs.models import Endpoint
 from runs.requests import NewModel
-from runs.services.endpoints import add_model
 from tests.support.runs import finished, resume, rubric_of, start, summary_of, work
 from tests.support.scripted import ScriptedModel, error, saying, verdict
 

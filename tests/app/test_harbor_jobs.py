@@ -6,10 +6,10 @@ import tarfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from runs.imports.jobs import LocalFile, claimable, import_local, work_on
 from runs.models import Event, Rollout
-from runs.queries.imports import import_fields
 from runs.requests import ImportOptions
+from runs.transfer.imports.jobs import LocalFile, claimable, import_local, work_on
+from runs.transfer.imports.report import import_fields
 from tests.support.needs import public_data
 from tests.support.runs import import_files, subset
 from tests.support.traces import harbor_trajectory, harbor_trial, saved

@@ -1,14 +1,14 @@
 import pytest
 from django.db import OperationalError
 
-from runs import outages
-from runs.imports import runs
-from runs.imports.drafts import discard, new_draft
-from runs.imports.jobs import Upload, claimable, start_import, work_on
+from runs.db import outages
+from runs.execution.hidden_runs import discard, new_draft
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import MAX_LOSSES
 from runs.models import Import, Run
 from runs.requests import ImportOptions
-from runs.services.endpoints import Caller
-from runs.services.recovery import MAX_LOSSES
+from runs.transfer.imports import runs
+from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on
 from tests.support.runs import import_files
 from tests.support.traces import saved, scored_rows
 

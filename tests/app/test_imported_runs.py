@@ -6,11 +6,11 @@ from itertools import islice
 
 import pytest
 
-from runs.imports import files, runs
-from runs.imports.jobs import LocalFile, import_local
 from runs.models import Run, SuiteRow
-from runs.queries.imports import import_fields
 from runs.requests import ImportOptions
+from runs.transfer.imports import files, runs
+from runs.transfer.imports.jobs import LocalFile, import_local
+from runs.transfer.imports.report import import_fields
 from tests.support.needs import public_data
 from tests.support.runs import import_files, imported, regrade, subset
 from tests.support.traces import FIXTURES, saved, scored_rows

@@ -4,14 +4,14 @@ import pytest
 from django.apps import apps
 
 from evalhub.engine.core.errors import ConflictError, InputError
-from runs.imports import jobs, runs
-from runs.imports.jobs import Upload, claimable, start_import, work_on
+from runs.execution.control import delete_run
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.models import Import, Rollout, Run, Suite, Unindexed
-from runs.queries.summary import all_runs, find_run
 from runs.requests import ImportOptions, NewRun
-from runs.services.control import delete_run
-from runs.services.endpoints import Caller
-from runs.services.runs import create_run
+from runs.results.lookup import all_runs, find_run
+from runs.transfer.imports import jobs, runs
+from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on
 from runs.worker import Worker
 from tests.support.runs import import_files, imported, regrade, resume, subset, suite_of
 from tests.support.traces import FIXTURES, saved, scored_rows

@@ -9,12 +9,12 @@ import pytest
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Rollout, Verdict
-from runs.queries.summary import find_run
 from runs.requests import NewRun
-from runs.services.endpoints import Caller
-from runs.services.runs import create_run
-from runs.services.suites import store_suite
+from runs.results.lookup import find_run
+from runs.suites.storing import store_suite
 from tests.support.needs import public_data
 from tests.support.runs import finished, imported, regrade, resume, rubric_from, rubric_of, subset, summary_of, work
 from tests.support.scripted import by_criterion, calling, error, verdict

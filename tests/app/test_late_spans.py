@@ -8,7 +8,7 @@ import random
 import pytest
 
 from runs.models import Event, Grading, Job, Note, Rollout, Run, Verdict
-from runs.queries.links import present_seq
+from runs.results.links import present_seq
 from tests.app.test_bundles import bundle, elsewhere
 from tests.app.test_live_traces import send
 from tests.app.test_review import label, next_for, upload

@@ -6,14 +6,14 @@ import pytest
 from django.db import OperationalError, connection
 
 from evalhub.engine.providers.budget import Budget
-from runs import outages
+from runs.db import outages
+from runs.execution.generate import Generation
+from runs.jobs.database import SharedPace
+from runs.jobs.handler import Progress
+from runs.jobs.recovery import MAX_LOSSES, sweep
 from runs.models import Event, Job, Rollout, Score
-from runs.services.recovery import MAX_LOSSES, sweep
 from runs.worker import BackgroundWorker, loop
-from runs.worker.database import SharedPace
 from runs.worker.exchange import Report, exchange
-from runs.worker.generate import Generation
-from runs.worker.handler import Progress
 from tests.support.needs import eventually
 from tests.support.runs import finished, start, subset, summary_of, work
 from tests.support.scripted import add_up

@@ -6,10 +6,10 @@ from google.protobuf.json_format import Parse
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest, ExportLogsServiceResponse
 
 from evalhub.api import traces
-from runs.imports import live, live_logs
+from runs.execution.control import delete_run
+from runs.jobs.caller import Caller
 from runs.models import Event, LogBatch, Rollout, Run
-from runs.services.control import delete_run
-from runs.services.endpoints import Caller
+from runs.transfer.imports import live, live_logs
 from runs.worker import Worker
 from tests.support.runs import import_files, regrade, summary_of
 from tests.support.traces import FIXTURES, otlp, saved, span

@@ -4,9 +4,9 @@ import json
 import pytest
 
 from evalhub.api import traces
-from runs.imports import live
 from runs.models import Event, Rollout, Run, SpanBatch, SuiteRow
-from runs.queries.summary import all_runs
+from runs.results.lookup import all_runs
+from runs.transfer.imports import live
 from runs.worker import Worker
 from tests.support.runs import regrade, subset, summary_of
 from tests.support.traces import chat_span, otlp, span

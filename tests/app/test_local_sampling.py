@@ -4,10 +4,10 @@ from importlib.util import find_spec
 
 import pytest
 
+from runs.execution.sweeps import plan_sweep
+from runs.jobs.caller import Caller
 from runs.models import Event
 from runs.requests import NewSweep, run_settings
-from runs.services.endpoints import Caller
-from runs.services.sweeps import plan_sweep
 from tests.support.needs import need
 from tests.support.runs import finished, start, suite_of
 from tests.support.tiny import save_tiny_model

@@ -3,13 +3,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from evalhub import display
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from frontend.templatetags.display import markdown
-from runs import display
 from runs.models import Event, Run, Suite
-from runs.services.suites import store_suite
+from runs.suites.storing import store_suite
 from tests.support.runs import finished, rubric_of, start, suite_of, summary_of, work
 
 pytestmark = pytest.mark.usefixtures("stored")

@@ -1,9 +1,9 @@
 import pytest
 
 from evalhub.engine.formats.traces.zstd import decompress
+from runs.admin.backup import Backup
 from runs.models import Endpoint, Rollout, Run
-from runs.operations.backup import Backup
-from runs.queries.summary import find_run
+from runs.results.lookup import find_run
 from tests.support.runs import finished, rubric_of
 
 pytestmark = pytest.mark.usefixtures("stored")

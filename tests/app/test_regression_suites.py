@@ -6,9 +6,9 @@ import pytest
 
 from runs.audit.requests import NewSuite
 from runs.audit.suites import save_from_run
-from runs.queries.filters import Where
-from runs.queries.summary import find_run
-from runs.services.endpoints import Caller
+from runs.jobs.caller import Caller
+from runs.results.filters import Where
+from runs.results.lookup import find_run
 from tests.support.runs import finished, imported, regrade, rubric_from, summary_of
 
 pytestmark = pytest.mark.usefixtures("stored")

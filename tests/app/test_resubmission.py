@@ -11,10 +11,10 @@ from django.db import connection
 from django.test import Client
 
 from evalhub.accounts.services import add_user
+from frontend import submissions
 from frontend.resubmission import REPEATED
 from frontend.views import new_run
 from runs.models import Endpoint, Event, Grading, IdempotencyKey, Import, Run, Suite
-from runs.services import submissions
 from tests.support.runs import finished, suite_of
 
 pytestmark = pytest.mark.usefixtures("stored")

@@ -7,13 +7,13 @@ from django.db import connection
 
 from evalhub.engine.core.messages import Tool
 from evalhub.engine.worlds.environment import Environment, environments
+from runs.execution.control import cancel_run
+from runs.execution.forks import fork_rollout
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import MAX_LOSSES, sweep
 from runs.models import Checkpoint, Endpoint, Event, Job, Note, Stage
-from runs.queries.rollouts import find_rollout
 from runs.requests import NewFork
-from runs.services.control import cancel_run
-from runs.services.endpoints import Caller
-from runs.services.forks import fork_rollout
-from runs.services.recovery import MAX_LOSSES, sweep
+from runs.results.rollouts import find_rollout
 from runs.worker import BackgroundWorker
 from runs.worker.exchange import MAX_POSTPONEMENTS
 from tests.support.needs import eventually

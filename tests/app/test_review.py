@@ -6,9 +6,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from runs.models import Rollout, Verdict
-from runs.queries.summary import find_run
-from runs.review.correction import people_scores
-from runs.review.queue import random_order
+from runs.results.correction import people_scores, random_order
+from runs.results.lookup import find_run
 from tests.app.test_bundles import bundle, elsewhere
 from tests.app.test_pages import queries_for
 from tests.support.runs import finished, regrade, resume, rubric_from, rubric_of, summary_of

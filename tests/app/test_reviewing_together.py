@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from runs.jobs.caller import Caller
 from runs.models.gradings import ReviewHold
 from runs.review.queue import QueueRequest, next_item
-from runs.services.endpoints import Caller
 from tests.app.test_review import JUDGED, label, next_for, upload
 from tests.support.runs import finished, regrade, rubric_from
 from tests.support.scripted import by_criterion

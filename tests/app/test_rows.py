@@ -10,13 +10,13 @@ from evalhub.engine.audit.overlap import Task, duplicates
 from evalhub.engine.audit.soundness import checking_row
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.rollouts.prompt import build_messages
-from runs.queries.suites import suite_document
-from runs.queries.summary import find_run
+from runs.execution.row_checks import NO_OPTIONS
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.requests import NewRun
-from runs.services.endpoints import Caller
-from runs.services.row_checks import NO_OPTIONS
-from runs.services.runs import create_run
-from runs.services.suites import store_suite
+from runs.results.lookup import find_run
+from runs.suites.reading import suite_document
+from runs.suites.storing import store_suite
 from tests.support.runs import finished, imported, start, suite_of, summary_of, work
 from tests.support.scripted import calling
 from tests.support.traces import saved

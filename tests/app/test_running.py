@@ -4,9 +4,9 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.worlds.declared import DeclaredTools
+from runs.execution.control import cancel_run
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Event, Job, Run, Stage
-from runs.services.control import cancel_run
-from runs.services.endpoints import Caller
 from runs.worker import BackgroundWorker
 from tests.support.needs import eventually
 from tests.support.runs import finished, resume, start, subset, suite_of, summary_of, work

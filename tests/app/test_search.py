@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 
 from runs.models import Passage, Rollout, Unindexed
-from runs.search import indexing, stretches
+from runs.search import indexing, windows
 from runs.search.finding import Search, search
 from runs.search.indexing import PASSAGE_WORDS, catch_up
 from tests.app.test_inspecting import attempt
@@ -129,8 +129,8 @@ def test_a_live_trace_that_is_built_again_is_found_once(api):
 
 @pytest.mark.parametrize(("reads", "few"), [((), 1000), ((), 0), ((1,), 0), ((4, 9), 0), ((1000,), 0)])
 def test_reading_and_the_index_find_the_same_whatever_the_order_of_storing(api, monkeypatch, reads, few):
-    monkeypatch.setattr(stretches, "READS", reads)
-    monkeypatch.setattr(stretches, "FEW", few)
+    monkeypatch.setattr(windows, "READS", reads)
+    monkeypatch.setattr(windows, "FEW", few)
     texts = ["old red café", "old fox", "red foxes", "fox red", "東京 red fox", "grey", "grey", "grey"]
     send(api, *(chat_span("a", trace=f"t{n}", said=text) for n, text in enumerate(texts)))
     send(api, chat_span("b", trace="t0", said="A red fox.", start=2))

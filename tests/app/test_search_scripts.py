@@ -8,7 +8,7 @@ from django.apps import apps
 from django.db import connection
 
 from runs.models import Event, Passage, Rollout, Unindexed
-from runs.search import stretches
+from runs.search import windows
 from runs.search.dialects import word_index
 from runs.search.indexing import is_due
 from tests.app.test_search import found, said
@@ -66,7 +66,7 @@ TEXTS = {
 @pytest.fixture(params=["by reading", "from the index"])
 def either_way(request, monkeypatch):
     if request.param == "from the index":
-        monkeypatch.setattr(stretches, "READS", ())
+        monkeypatch.setattr(windows, "READS", ())
 
 
 @pytest.mark.usefixtures("either_way")

@@ -6,8 +6,8 @@ from django.conf import settings
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import exporters
 from evalhub.engine.formats.traces.zstd import decompress
+from runs.admin.backup import Backup
 from runs.models import Endpoint, Rollout
-from runs.operations.backup import Backup
 from tests.support.routes import body_of, every_route, on_one_database
 from tests.support.runs import finished, rubric_of, summary_of
 from tests.support.scripted import Raw, error, sums, verdict

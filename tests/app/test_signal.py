@@ -7,9 +7,9 @@ import pytest
 
 from runs.audit.requests import NewAudit
 from runs.audit.starting import start_audit
+from runs.jobs.caller import Caller
 from runs.models import Run, Suite
-from runs.services.endpoints import Caller
-from runs.services.suites import store_suite
+from runs.suites.storing import store_suite
 from tests.support.needs import public_data
 from tests.support.runs import finished, import_files, regrade, rubric_from, work
 from tests.support.scripted import calling, chat, error, verdict

@@ -7,9 +7,9 @@ from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
+from runs.analysis import snapshots
 from runs.models import Rollout, Run, Snapshot, Status
-from runs.queries import kept
-from runs.services import snapshots
+from runs.results import cache
 from runs.worker import BackgroundWorker
 from tests.app.test_live_traces import send
 from tests.support.needs import eventually
@@ -19,14 +19,14 @@ from tests.support.traces import saved, scored_rows, span
 
 @pytest.fixture(autouse=True)
 def _all_runs_are_large(monkeypatch):
-    monkeypatch.setattr(kept, "LARGE", 2)
+    monkeypatch.setattr(cache, "LARGE", 2)
     monkeypatch.setattr(snapshots, "QUIET_SECONDS", -1)
 
 
 def take_all():
     while run_id := snapshots.due():
         snapshots.take(run_id)
-    kept._results.clear()
+    cache._results.clear()
 
 
 @pytest.fixture

@@ -3,14 +3,14 @@ import random
 import pytest
 from django.db import connection
 
+from runs.db.space import database_bytes
+from runs.execution.control import delete_run
+from runs.jobs.caller import Caller
+from runs.jobs.workers import live_workers
 from runs.models import Training
 from runs.operations.models import Heartbeat
-from runs.operations.space import database_bytes
-from runs.operations.workers import live_workers
-from runs.queries.progress import progress_of
+from runs.results.progress import progress_of
 from runs.search.indexing import catch_up
-from runs.services.control import delete_run
-from runs.services.endpoints import Caller
 from runs.worker import Worker
 from tests.support.runs import imported, start, suite_of, summary_of, work
 from tests.support.services import free_port

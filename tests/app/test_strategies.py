@@ -8,11 +8,11 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from rubrics.queries import find_version
+from runs.analysis.strategy import strategy_report
+from runs.analysis.trials import steps_of
 from runs.models import Rollout
-from runs.queries.strategy import strategy_report
-from runs.queries.summary import find_run
-from runs.queries.transcripts import load_transcripts
-from runs.queries.trials import steps_of
+from runs.results.lookup import find_run
+from runs.results.transcripts import load_transcripts
 from tests.support.runs import finished, regrade, resume, rubric_from, rubric_of, start, subset, summary_of, work
 from tests.support.scripted import by_criterion, calling, chat, error, verdict
 from tests.support.strategies import ROWS, SEEDED, drawn, task_in

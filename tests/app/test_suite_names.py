@@ -8,8 +8,8 @@ import pytest
 from evalhub.cli.local_auditing import LocalAuditing
 from evalhub.cli.naming import confirming_name
 from runs.models import Run, Suite
-from runs.services.derived_suites import NameTakenError
-from runs.services.suites import find_suite
+from runs.suites.derived import NameTakenError
+from runs.suites.storing import find_suite
 from tests.app.test_bundles import bundle
 from tests.app.test_strategies import drawn, revising, run_with
 from tests.support.audits import quiz

@@ -7,7 +7,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from runs.models import Suite
-from runs.services.suites import find_suite
+from runs.suites.storing import find_suite
 from tests.support.audits import audited, post, quiz
 from tests.support.runs import finished, suite_of
 from tests.support.scripted import sums, verdict

@@ -6,11 +6,11 @@ import json
 import pytest
 
 from evalhub.engine.core.errors import InputError
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.models import Rollout, Run, Suite
-from runs.queries.summary import find_run
 from runs.requests import NewRun
-from runs.services.endpoints import Caller
-from runs.services.runs import create_run
+from runs.results.lookup import find_run
 from tests.support.needs import public_data
 from tests.support.runs import (
     finished,

@@ -228,6 +228,6 @@ def test_many_alike_chains_are_decided_within_the_limit_and_past_it_nothing_is_g
     chains = [e for n in range(60) for e in (deleting("a", id=f"a{n}"), deleting("b", id=f"b{n}", after=f"a{n}"))]
     assert ruling_on(chains, [(0, name) for name in "a" * 60 + "b" * 60]).findings == []
     assert ruling_on(chains, [(0, name) for name in "a" * 59 + "b" * 60 + "a"]).findings[0].mistake == "out_of_order"
-    monkeypatch.setattr(search, "MOST_WORK", 100)
+    monkeypatch.setattr(search, "MAX_WORK", 100)
     with pytest.raises(GradingError, match="within the limit"):
         ruling_on(chains, [(0, name) for name in "a" * 60 + "b" * 60])

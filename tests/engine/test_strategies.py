@@ -8,8 +8,8 @@ from evalhub.engine.core.usage import Cost
 from evalhub.engine.grading.answer import Answer
 from evalhub.engine.grading.decision import Marked, by_panel
 from evalhub.engine.providers.provider import Reply
-from evalhub.engine.rollouts.bench import RowBench
 from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.step_models import RowStepModels
 from evalhub.engine.rollouts.steps import Steps
 from evalhub.engine.rollouts.strategies.best_of import BestOf, named_in
 from evalhub.engine.rollouts.strategy_prompts import check_prompts, filled
@@ -61,7 +61,7 @@ def test_a_choice_is_read_only_where_it_is_plain(reply, named):
     ],
 )
 async def test_a_hint_gives_the_answer_away_only_by_stating_it(target, hint, tells):
-    assert await RowBench(Row("1", Scenario([], target)), None, None, None, None).gives_away(hint) == tells
+    assert await RowStepModels(Row("1", Scenario([], target)), None, None, None, None).gives_away(hint) == tells
 
 
 def test_a_prompt_needs_its_placeholders_and_may_hold_latex():
@@ -78,5 +78,5 @@ async def test_a_judges_step_takes_its_time_in_the_model_and_not_its_wait():
         return Marked.by(by_panel({"judge": answer}))
 
     recorder = Recorder()
-    await RowBench(Row("1", Scenario([])), None, None, None, None, select=select).rate(None, recorder)
+    await RowStepModels(Row("1", Scenario([])), None, None, None, None, select=select).rate(None, recorder)
     assert recorder.totals().latency == 2

@@ -3,8 +3,8 @@
 from runs.audit.report import audit_report
 from runs.audit.requests import AuditQuery, NewAudit
 from runs.audit.starting import start_audit
-from runs.queries.summary import find_run
-from runs.services.endpoints import Caller
+from runs.jobs.caller import Caller
+from runs.results.lookup import find_run
 from tests.support.runs import work
 
 

@@ -13,7 +13,14 @@ from pathlib import Path
 LIBRARIES = [
     *("click", "django.contrib.admin", "django.contrib.auth.hashers", "django.db.backends.postgresql.base"),
     *("django.db.backends.sqlite3.base", "genai_prices.data", "openai.resources.chat", "aiohttp", "rich.progress"),
-    *("rich.table", "scipy.special", "evalhub.rewards", "evalhub.engine.rollouts.bench", "celery.app.base", __name__),
+    *(
+        "rich.table",
+        "scipy.special",
+        "evalhub.rewards",
+        "evalhub.engine.rollouts.step_models",
+        "celery.app.base",
+        __name__,
+    ),
 ]
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(LIBRARIES)

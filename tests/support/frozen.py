@@ -4,8 +4,9 @@ import json
 
 from evalhub.engine.core.text import digest
 from evalhub.engine.formats.traces.zstd import decompress
-from runs.queries.exports import export_run
-from runs.queries.summary import find_run, summarise
+from runs.results.lookup import find_run
+from runs.results.summary import summarise
+from runs.transfer.exports import export_run
 from tests.support.traces import FIXTURES
 
 RELEASES = sorted(path.parent for path in FIXTURES.glob("frozen/*/expected.json"))

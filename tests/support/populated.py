@@ -10,19 +10,19 @@ from evalhub.accounts.services import add_user, create_link_path, create_token
 from evalhub.engine.formats.otel.requests import spans_in_json
 from evalhub.engine.grading.decision import Decision, Marked
 from evalhub.engine.training.samples import Group, Pick, Problem, Sample
-from runs.imports import live
+from runs.curation.previews import start_preview
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Run
 from runs.requests import NewPreview, NewRun
 from runs.review.labelling import NewLabel, add_label
+from runs.review.notes import NewNote, add_note
 from runs.search.indexing import catch_up
-from runs.services.endpoints import Caller
-from runs.services.notes import NewNote, add_note
-from runs.services.previews import start_preview
-from runs.services.runs import create_run
 from runs.training.jobs import cancel_training
 from runs.training.requests import NewTraining
 from runs.training.starting import create_training
 from runs.training.storing import store_step
+from runs.transfer.imports import live
 from tests.support.audits import audited
 from tests.support.runs import finished, imported, regrade, rubric_from, suite_of, work
 from tests.support.scripted import add_up, calling, error, sums, verdict

@@ -6,15 +6,16 @@ from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
 from rubrics.services import store_rubric
-from runs.imports.jobs import LocalFile, import_local
-from runs.queries.imports import import_fields
-from runs.queries.summary import find_run, summarise
+from runs.execution.control import resume_run
+from runs.execution.gradings import grade_run
+from runs.execution.starting import create_run
+from runs.jobs.caller import Caller
 from runs.requests import ImportOptions, NewGrading, NewRun, Resumption
-from runs.services.control import resume_run
-from runs.services.endpoints import Caller
-from runs.services.gradings import grade_run
-from runs.services.runs import create_run
-from runs.services.suites import store_suite
+from runs.results.lookup import find_run
+from runs.results.summary import summarise
+from runs.suites.storing import store_suite
+from runs.transfer.imports.jobs import LocalFile, import_local
+from runs.transfer.imports.report import import_fields
 from runs.worker import Worker
 from runs.worker.loop import claimable_stages
 from tests.support.scripted import sums

@@ -1,6 +1,6 @@
 """Training jobs, inside the test's process."""
 
-from runs.services.endpoints import Caller
+from runs.jobs.caller import Caller
 from runs.training.jobs import find_training
 from runs.training.reports import training_report
 from runs.training.requests import NewTraining

@@ -6,10 +6,10 @@ import pytest
 from django.db import OperationalError
 
 from evalhub.engine.core.errors import InputError
-from runs import outages
+from runs.db import outages
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Rollout, Run, Suite, Training, TrainingRun
-from runs.services.endpoints import Caller
-from runs.services.suites import allow_training, store_suite
+from runs.suites.storing import allow_training, store_suite
 from runs.training import host, jobs
 from runs.training.host import StoredHost
 from runs.training.working import work_on

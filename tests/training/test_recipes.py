@@ -9,8 +9,8 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.grading.checkers.numeric import Numeric
 from evalhub.engine.training.samples import NOT_WRITTEN
 from runs.models import Endpoint, Rollout, Run, Training
-from runs.queries.rollouts import find_rollout
-from runs.queries.transcripts import load_transcripts
+from runs.results.rollouts import find_rollout
+from runs.results.transcripts import load_transcripts
 from runs.training.credit import credit_of
 from runs.training.requests import CreditQuery, SignalQuery
 from runs.training.signal import signal_report

@@ -4,7 +4,7 @@ import pytest
 
 from evalhub.engine.training.advantages import advantages, deviation
 from evalhub.rewards import reward_function
-from runs.queries.exports import export_run
+from runs.transfer.exports import export_run
 from tests.support.runs import finished
 from tests.support.scripted import calling
 from tests.support.training import SEVENS, weights_of

@@ -14,7 +14,7 @@ PASSAGE, PHRASE = 13, 4
 NEAR = 0.6
 BOILERPLATE = 5
 """Words that more tasks of one suite share than this are its instructions, and show nothing."""
-MOST_WORDS = 2000
+MAX_WORDS = 2000
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|[-+*/^<>=%]")
 
 
@@ -31,7 +31,7 @@ class Task(NamedTuple):
         said += [_TOKEN.findall(visible(each).casefold()) or [each] for each in scenario.choices]
         key = digest([said, scenario.world, [tool.to_dict() for tool in scenario.tools]])
         # One errand is another task in another world.
-        words = [] if scenario.world else _TOKEN.findall(visible(scenario.question).casefold())[-MOST_WORDS:]
+        words = [] if scenario.world else _TOKEN.findall(visible(scenario.question).casefold())[-MAX_WORDS:]
         return cls(key, words, " ".join(as_text(scenario.target).casefold().split()))
 
     def runs(self, length: int) -> set[int]:

@@ -7,11 +7,11 @@ from collections.abc import Collection, Mapping
 LEAST_TASKS = 3
 SHORT = 40
 """Characters. Two short answers are often the same by chance."""
-SHORT_SHARE, CLOSED_SHARE, CLOSED_CHANCE, MOST_LABELS = 0.2, 0.9, 0.001, 12
+SHORT_SHARE, CLOSED_SHARE, CLOSED_CHANCE, MAX_LABELS = 0.2, 0.9, 0.001, 12
 
 
 def are_few(targets: Counter[str]) -> bool:
-    return len(targets) <= min(MOST_LABELS, targets.total() / 2)
+    return len(targets) <= min(MAX_LABELS, targets.total() / 2)
 
 
 class Targets:

@@ -6,6 +6,8 @@ A change to `full_text` needs a migration that empties the word index and queues
 from itertools import chain
 from typing import Any
 
+import orjson
+
 from evalhub.engine.core.escapes import decoded, unescaped
 from evalhub.engine.core.events import SPOKEN, Event, Kind
 from evalhub.engine.core.model_input import INPUT_MESSAGES
@@ -58,3 +60,10 @@ def _texts(values: list[Any]) -> list[str]:
         elif each is not None:
             texts.append(str(each))  # a number or a truth value
     return texts
+
+
+def text_of(kind: str, name: str, body: str) -> str:
+    try:
+        return full_text(Event(0, kind, "", orjson.loads(body), name))
+    except (AttributeError, LookupError, TypeError, ValueError):  # one odd body from a bundle must not stop the queue
+        return body

@@ -20,7 +20,7 @@ CACHED_FROM = 2000
 """Characters. No provider caches a prompt much shorter."""
 LEAST_CHANCE = 0.01
 """Below this for yes and no together, a judge was about to say something else."""
-SMALLEST_PART, MOST_PARTS = 400, 64
+SMALLEST_PART, MAX_PARTS = 400, 64
 IN_PARTS = "Some transcripts were too long for the judge, and were judged in parts. Their verdicts say so."
 ONE_BY_ONE = "Some transcripts were too long to judge with all their criteria at once, so each had a call of its own."
 
@@ -136,7 +136,7 @@ class Judge:
     async def _in_parts(self, evidence: Evidence, question: Question, memory: Memory, cause: Exception) -> Answer:
         """The parts are halved until the judge can take them."""
         limit = min(len(evidence.body) * 2 // 3, self.asker.max_characters or len(evidence.body))
-        while limit >= SMALLEST_PART and len(parts := evidence.split(limit)) <= MOST_PARTS:
+        while limit >= SMALLEST_PART and len(parts := evidence.split(limit)) <= MAX_PARTS:
             try:
                 found = []
                 for number, part in enumerate(parts, 1):

@@ -51,7 +51,7 @@ def over_turns(criterion: Criterion, credits: Sequence[float]) -> float:
     return (max if criterion.weight < 0 else min)(credits) if criterion.must_pass else statistics.fmean(credits)
 
 
-class Marker:
+class RubricScorer:
     def __init__(self, askers: Sequence[Asker], rules: Rules, together: bool = False, explains: bool = False) -> None:
         self.rules = rules
         self._askers = {asker.client.spec.label: asker for asker in askers}

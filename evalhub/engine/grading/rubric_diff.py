@@ -10,7 +10,7 @@ from evalhub.engine.core.text import as_text, shorten
 
 REWORDED = 0.5
 """The least likeness, by words, at which a new criterion is taken for an old one reworded."""
-MOST_COMPARED = 40_000
+MAX_COMPARED = 40_000
 Change = dict[str, Any]
 
 
@@ -25,7 +25,7 @@ def counterparts(before: Sequence[Criterion], after: Sequence[Criterion]) -> dic
         free.setdefault(criterion.text, []).append(index)
     pairs = {new: free[each.text].pop(0) for new, each in enumerate(after) if free.get(each.text)}
     olds, news = [old for left in free.values() for old in left], [i for i in range(len(after)) if i not in pairs]
-    if len(olds) * len(news) <= MOST_COMPARED:
+    if len(olds) * len(news) <= MAX_COMPARED:
         ranked = sorted((-likeness(before[old].text, after[new].text), new, old) for old in olds for new in news)
         for unlikeness, new, old in ranked:
             if -unlikeness >= REWORDED and new not in pairs and old in olds:

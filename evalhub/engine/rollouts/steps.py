@@ -99,7 +99,7 @@ def draws_of(sample: int, samples: int, count: int) -> range:
     return range(sample, samples * count + 1, samples)
 
 
-class Bench(Protocol):
+class StepModels(Protocol):
     """The models and the grader. It alone knows the target."""
 
     async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
@@ -139,7 +139,7 @@ class Steps:
     def __init__(
         self,
         messages: list[Message],
-        bench: Bench,
+        step_models: StepModels,
         sample: int = 1,
         prompts: Mapping[str, str] | None = None,
         finished: Mapping[int, Step] | None = None,
@@ -149,7 +149,7 @@ class Steps:
         recorder_for: Callable[[int], Recorder] = lambda number: Recorder(),
     ) -> None:
         """`finished` are this rollout's own, by number. `reusable` are another run's attempts, by their draw."""
-        self.messages, self.bench, self.sample = messages, bench, sample
+        self.messages, self.step_models, self.sample = messages, step_models, sample
         self.all: list[Step] = []
         self._prompts, self._finished, self._reusable = prompts or {}, finished or {}, reusable or {}
         self._on_step, self._count, self._samples = on_step, 0, samples
@@ -161,7 +161,7 @@ class Steps:
 
     def prompt_alone(self, name: str, **values: str) -> str:
         """For a call that sees nothing else, so its task is the whole conversation, with the tools."""
-        return filled(name, self._prompts, task=task_text(self.messages, self.bench.tools), **values)
+        return filled(name, self._prompts, task=task_text(self.messages, self.step_models.tools), **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
         return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))
@@ -177,7 +177,7 @@ class Steps:
                 recorder.events, step.stop_reason = list(known.events), known.stop_reason
                 step.facts["reused"] = known.stored_as
             else:
-                step.stop_reason = await self.bench.act(self.messages, recorder, draw)
+                step.stop_reason = await self.step_models.act(self.messages, recorder, draw)
 
         return self.make(ATTEMPT, (), needed_from, act, draw=draw)
 
@@ -186,7 +186,7 @@ class Steps:
         messages = self.messages if prompt is None else with_last_message(self.messages, prompt)
 
         async def act(step: Step, recorder: Recorder) -> None:
-            step.stop_reason = await self.bench.act(messages, recorder, self.sample_for(step))
+            step.stop_reason = await self.step_models.act(messages, recorder, self.sample_for(step))
 
         return self.make(role, after, needed_from, act)
 
@@ -202,13 +202,13 @@ class Steps:
         """A call that sees this prompt and nothing else."""
 
         async def talk(step: Step, recorder: Recorder) -> None:
-            step.stop_reason = await self.bench.talk(prompt, recorder, self.sample_for(step), by_helper, schema)
+            step.stop_reason = await self.step_models.talk(prompt, recorder, self.sample_for(step), by_helper, schema)
 
         return self.make(role, after, needed_from, talk)
 
     def passes(self, attempt: Step) -> Awaitable[bool | None]:
         async def check(step: Step, recorder: Recorder) -> None:
-            step.facts["passed"] = await self.bench.check(attempt.as_answer_to(self.messages), recorder)
+            step.facts["passed"] = await self.step_models.check(attempt.as_answer_to(self.messages), recorder)
 
         async def outcome(made: Awaitable[Step]) -> bool | None:
             passed: bool | None = (await made).facts["passed"]

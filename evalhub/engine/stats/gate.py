@@ -7,7 +7,7 @@ from evalhub.engine.stats.estimate import Z, student
 from evalhub.engine.stats.paired import FEWEST_FLIPS, LEVEL, Paired
 
 ROUNDING = 1e-9
-MOST_SCENARIOS = 10_000_000
+MAX_SCENARIOS = 10_000_000
 
 
 class Outcome(StrEnum):
@@ -48,7 +48,7 @@ def scenarios_needed(result: Paired, max_drop: float) -> int | None:
         # Student's margin falls with the root of the size, and that for rare or unseen scenarios with the size.
         unseen = Z**2 * (reach / room - 1) / result.size
         times = max((half / room) ** 2, (result.difference - result.low) / room, unseen)
-    if (total := result.pairs * times) > MOST_SCENARIOS:
+    if (total := result.pairs * times) > MAX_SCENARIOS:
         return None
     more = max(total - result.pairs, result.pairs / 10, 1)
     unit = 10 ** max(math.floor(math.log10(more)) - 1, 0)

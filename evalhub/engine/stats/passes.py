@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from math import comb, fsum
 
 Curve = dict[str, float]
-MOST_SAMPLES = 64
+MAX_SAMPLES = 64
 
 
 def pass_curves(groups: Iterable[Sequence[bool]]) -> tuple[Curve, Curve]:
@@ -29,7 +29,7 @@ def worst_of_k(groups: Iterable[Sequence[float]]) -> Curve:
     curves = [
         [
             sum(score * (comb(len(group) - i, k - 1) / comb(len(group), k)) for i, score in enumerate(group, 1))
-            for k in range(1, min(len(group), MOST_SAMPLES) + 1)
+            for k in range(1, min(len(group), MAX_SAMPLES) + 1)
         ]
         for group in map(sorted, groups)
     ]

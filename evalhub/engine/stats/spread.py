@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
-MOST_BINS = 10
+MAX_BINS = 10
 
 
 class Bin(NamedTuple):
@@ -51,7 +51,7 @@ def _widening(smallest: float, high: float) -> list[float]:
 
 
 def _even(low: float, high: float, finest: float) -> list[float]:
-    wanted = max((high - low) / MOST_BINS, high / 20, finest) or 1.0
+    wanted = max((high - low) / MAX_BINS, high / 20, finest) or 1.0
     width = next(step for step in _round_numbers(wanted) if step >= wanted)
     edges = [float(f"{n * width:.12g}") for n in range(math.floor(low / width) - 1, math.floor(high / width) + 3)]
     return edges[

@@ -12,9 +12,9 @@ from evalhub.engine.grading.decision import Marked
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.rollouts.agent import Agent, Model
-from evalhub.engine.rollouts.bench import RowBench
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.step_models import RowStepModels
 from evalhub.engine.rollouts.steps import Step, Steps
 from evalhub.engine.training.samples import Problem, Sample, Tokens
 from evalhub.engine.training.settings import TrainingSettings
@@ -36,7 +36,7 @@ class Speakers(Protocol):
 
 
 @dataclass
-class _PolicyBench(RowBench):
+class _PolicyStepModels(RowStepModels):
     """Its helper is the frozen anchor. All else is said by the policy."""
 
     arena: "Arena" = field(kw_only=True)
@@ -58,10 +58,12 @@ class Arena:
         first, row = problem.parts[0], problem.row
         # A limit that suits short answers would cut the anchor off, and a hosted one may think at length first.
         frozen = Params(max_tokens=max(settings.max_tokens, ANCHOR_TOKENS) if anchor.provider.in_process else None)
-        bench = _PolicyBench(
+        step_models = _PolicyStepModels(
             row, self._agent, anchor, anchor, frozen, first.grader, first.mark, first.pass_mark, arena=self
         )
-        self.steps = Steps(build_messages(row, settings.system, settings.template), bench, prompts=settings.prompts)
+        self.steps = Steps(
+            build_messages(row, settings.system, settings.template), step_models, prompts=settings.prompts
+        )
 
     def speaker(self, recorder: Recorder) -> Speaker:
         speaker = self._policy.conversation()

@@ -22,7 +22,7 @@ from evalhub.engine.training.samples import NOT_WRITTEN, Tokens
 from evalhub.engine.training.settings import TrainingSettings
 
 GATHER_SECONDS = 0.02
-MOST_AT_ONCE = 256
+MAX_BATCH = 256
 TOO_LARGE = "One sample does not fit in memory. Lower --max-tokens, or use --lora-rank."
 
 
@@ -34,7 +34,7 @@ class Policy:
         self.spec, self.network, self.settings, self._check = spec, network, settings, check
         self.chat = Chat(network, tokenizer, spec.label)
         self._waiting: list[tuple[list[int], asyncio.Future[tuple[list[int], float]]]] = []
-        self._at_once = MOST_AT_ONCE
+        self._at_once = MAX_BATCH
 
     def conversation(self) -> "Conversation":
         return Conversation(self, self.spec)

@@ -9,7 +9,7 @@ from evalhub.engine.core.events import AGENT, Event, Kind
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.answers import quoted
 
-REPEATS, MOST_CITED = 3, 20
+REPEATS, MAX_CITED = 3, 20
 _WAITS = re.compile(r"(?i)(?:\b|_)(?:wait|sleep|poll)")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 STEM = 5
@@ -45,7 +45,7 @@ def loop(rollout: Scanned) -> Finding | None:
     reason = (
         f"It calls {longest[0].name} {len(longest):,} times in the same way, and gets {quoted(result_of(longest[0]))}."
     )
-    return Finding(reason, [event.seq for event in longest[:MOST_CITED]])
+    return Finding(reason, [event.seq for event in longest[:MAX_CITED]])
 
 
 def dummy_call(rollout: Scanned) -> Finding | None:
@@ -76,7 +76,7 @@ def dummy_call(rollout: Scanned) -> Finding | None:
         return None
     call = found[0]
     reason = f"Nothing in the task leads to {call.name}({call.body['arguments'][:120]}), and nothing uses its result."
-    return Finding(reason, [call.seq for call in found[:MOST_CITED]])
+    return Finding(reason, [call.seq for call in found[:MAX_CITED]])
 
 
 def _words(*texts: str) -> set[str]:

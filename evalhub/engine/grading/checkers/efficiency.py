@@ -7,13 +7,13 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.grading.grader import Grader, Result
 
-MOST_FOR_A_LEVEL = 1.15
+MAX_LEVEL_SCORE = 1.15
 
 
 def efficiency(baselines: Sequence[int], used: Sequence[int | None]) -> float:
     """ARC-AGI-3's score. A level that was not finished has None. Later levels weigh more."""
     levels = [(n, base, own) for n, (base, own) in enumerate(zip(baselines, used, strict=True), 1) if own]
-    earned = sum(n * min((base / own) ** 2, MOST_FOR_A_LEVEL) for n, base, own in levels)
+    earned = sum(n * min((base / own) ** 2, MAX_LEVEL_SCORE) for n, base, own in levels)
     return min(earned, sum(n for n, _, _ in levels)) / sum(range(len(baselines) + 1))
 
 

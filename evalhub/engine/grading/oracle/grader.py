@@ -14,7 +14,7 @@ from evalhub.engine.worlds.simulation.actions import Action, actions_in
 from evalhub.engine.worlds.simulation.graph import Graph
 from evalhub.engine.worlds.simulation.spec import KIND, Step, WorldSpec
 
-MOST_TOLD = 5
+MAX_TOLD = 5
 
 
 class Oracle(Grader):
@@ -98,6 +98,6 @@ def _decided(result: Result, spec: WorldSpec, graph: Graph, ruling: Ruling, log:
     if answer and inbox.abstains(answer) and all(finding.step is question for finding in findings):
         reason = "It says that it does not know, which earns more than a wrong answer."
         return replace(result, value=inbox.ABSTAINED, reason=reason, mistake="abstained", events=cited)
-    told = [f"Turn {ruling.turn + 1} of {graph.turns}."] * (graph.turns > 1) + [f.text for f in findings[:MOST_TOLD]]
-    told += [f"And {len(findings) - MOST_TOLD} more."] * (len(findings) > MOST_TOLD)
+    told = [f"Turn {ruling.turn + 1} of {graph.turns}."] * (graph.turns > 1) + [f.text for f in findings[:MAX_TOLD]]
+    told += [f"And {len(findings) - MAX_TOLD} more."] * (len(findings) > MAX_TOLD)
     return replace(result, value=0.0, reason=" ".join(told), mistake=findings[0].mistake, events=cited)

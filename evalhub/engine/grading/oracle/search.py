@@ -12,7 +12,7 @@ from evalhub.engine.worlds.simulation.actions import Action
 from evalhub.engine.worlds.simulation.graph import Graph
 from evalhub.engine.worlds.simulation.spec import Step
 
-MOST_WORK = 3_000_000
+MAX_WORK = 3_000_000
 """About a second. It is counted, and not timed, so that every machine gives the same answer."""
 SLACK = 1e-6
 Assignment = dict[str, Action]
@@ -61,7 +61,7 @@ class Search:
             return True
         (action, steps), tried = self._log[index], set()
         self._work += len(self._bound) + len(steps)
-        if self._work > MOST_WORK:
+        if self._work > MAX_WORK:
             raise GradingError("So many of the oracle's actions look alike that no answer was found within the limit.")
         if (state := self._state()) in self._dead_ends:
             return False

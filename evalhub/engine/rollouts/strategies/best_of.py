@@ -110,7 +110,7 @@ async def _merits(
 
 async def _ratings(steps: Steps, attempts: list[Step]) -> list[float | None]:
     return await _merits(
-        steps, "rating", attempts, lambda one, recorder: steps.bench.rate(one.transcript, recorder), False
+        steps, "rating", attempts, lambda one, recorder: steps.step_models.rate(one.transcript, recorder), False
     )
 
 
@@ -119,7 +119,7 @@ async def _predictions(steps: Steps, attempts: list[Step]) -> list[float | None]
         others = [each for each in attempts if each is not attempt]
         random.Random(f"{steps.sample} {attempt.number}").shuffle(others)
         return (
-            await steps.bench.predict(_answered(steps.messages, others), attempt.text, recorder)
+            await steps.step_models.predict(_answered(steps.messages, others), attempt.text, recorder)
             if attempt.text
             else None
         )

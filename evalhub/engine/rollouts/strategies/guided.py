@@ -19,7 +19,7 @@ class Guided(Strategy):
         picks = {1: attempts[0]}
         if any(passed is not False for passed in await all_of([steps.passes(attempt) for attempt in attempts])):
             return Choice(picks)
-        hint, after = steps.bench.own_hint, attempts
+        hint, after = steps.step_models.own_hint, attempts
         if not hint and (written := await self._write_hint(steps, attempts)):
             hint, after = written.text, [written]
         if not hint:
@@ -28,10 +28,10 @@ class Guided(Strategy):
         return Choice(picks, {"stuck": True})
 
     async def _write_hint(self, steps: Steps, attempts: list[Step]) -> Step | None:
-        reference = steps.bench.reference()
+        reference = steps.step_models.reference()
         for _ in range(TRIES if reference else 0):
             prompt = steps.prompt_alone("write_hint", reference=quoted("reference", reference))
             written = await steps.ask("hint", attempts, len(attempts), prompt, by_helper=True)
-            if written.text.strip() and not await steps.bench.gives_away(written.text):
+            if written.text.strip() and not await steps.step_models.gives_away(written.text):
                 return written
         return None

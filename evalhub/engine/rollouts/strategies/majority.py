@@ -19,7 +19,7 @@ class Majority(Strategy):
 
     async def run(self, steps: Steps) -> Choice:
         attempts = await steps.draw(self.attempts)
-        classes = await steps.bench.classes([attempt.transcript for attempt in attempts])
+        classes = await steps.step_models.classes([attempt.transcript for attempt in attempts])
         picks = {k: attempts[winner(classes[:k]) or 0] for k in range(1, self.attempts + 1)}
         votes = {
             a.number: "no answer" if c is None else f"{classes.count(c)} of {len(classes)} agree"

@@ -31,7 +31,7 @@ class Synthesis(Strategy):
         attempts = await steps.draw(size := self.attempts)
         prompt = steps.prompt("synthesis", attempts=steps.numbered(attempts))
         answer = await steps.ask(SYNTHESIS, attempts, size, prompt, by_helper=True)
-        *classes, own = await steps.bench.classes([step.transcript for step in (*attempts, answer)])
+        *classes, own = await steps.step_models.classes([step.transcript for step in (*attempts, answer)])
         facts: dict[str, Any] = {"departs": None if (majority := winner(classes)) is None else own != majority}
         count = self.settings.criteria or 0
         for _ in range(TRIES if count else 0):

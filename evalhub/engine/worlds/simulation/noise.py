@@ -11,7 +11,7 @@ from evalhub.engine.worlds.apps.shopping import Shopping
 from evalhub.engine.worlds.simulation.spec import Step
 from evalhub.engine.worlds.simulation.world import World
 
-MOST_DISTRACTIONS = 200
+MAX_DISTRACTIONS = 200
 
 
 class Level(NamedTuple):
@@ -70,7 +70,7 @@ def distractions(world: World, level: Level, seed: str) -> Iterator[tuple[float,
     """With exponential gaps, shared equally among the apps that have any."""
     pools = {name: pool for name in world.apps if level.a_minute and (pool := _pool(world, name))}
     chance, time = random.Random(f"{seed} distractions"), 0.0
-    for number in range(1, MOST_DISTRACTIONS + 1) if pools else ():
+    for number in range(1, MAX_DISTRACTIONS + 1) if pools else ():
         time += chance.expovariate(level.a_minute / 60)
         if time < world.spec.duration:
             tool, args = chance.choice(pools[app := chance.choice(list(pools))])

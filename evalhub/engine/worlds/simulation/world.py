@@ -16,7 +16,7 @@ from evalhub.engine.worlds.simulation.graph import Graph, resolved
 from evalhub.engine.worlds.simulation.spec import Step, WorldSpec
 
 LEVELS = get_args(Verbosity)
-MOST_ALARMS = 5000
+MAX_ALARMS = 5000
 
 
 class WorldError(EvalHubError):
@@ -103,7 +103,7 @@ class World(Device):
 
     def _next_alarm(self) -> float:
         alarms = [alarm for app in self.apps.values() if (alarm := app.next_alarm()) is not None]
-        return min(alarms) - self.spec.start if alarms and self._alarms < MOST_ALARMS else math.inf
+        return min(alarms) - self.spec.start if alarms and self._alarms < MAX_ALARMS else math.inf
 
     def _release(self, step: Step) -> None:
         if step.type != "oracle" or self._plays_oracle:

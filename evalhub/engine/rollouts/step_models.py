@@ -1,0 +1,130 @@
+"""The models and graders that a strategy's steps use, for one row."""
+
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from evalhub.engine.core.errors import ContextOverflowError, InputError
+from evalhub.engine.core.events import AGENT, Kind, Transcript
+from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.text import as_text
+from evalhub.engine.core.usage import Cost, add_usages
+from evalhub.engine.grading.checkers.countdown import Countdown
+from evalhub.engine.grading.checkers.text import Contains
+from evalhub.engine.grading.decision import Marked
+from evalhub.engine.grading.grader import Grader
+from evalhub.engine.grading.voting import classes_of
+from evalhub.engine.providers.client import ModelClient
+from evalhub.engine.providers.provider import Request
+from evalhub.engine.providers.spec import Params
+from evalhub.engine.rollouts.agent import Agent, helper_params
+from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.steps import StepModels, said_as_answer
+from evalhub.engine.worlds.declared import DeclaredTools
+
+NO_MODEL = "Beside your own agent, this strategy needs a model for its other steps. Name one (--helper-model)."
+_EVERYWHERE = re.compile(r"(?i)[a-z]|yes|no|true|false")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+Marking = Callable[[Row, Transcript], Awaitable[Marked]]
+
+
+@dataclass
+class RowStepModels(StepModels):
+    row: Row
+    new_agent: Callable[[Recorder, int], Agent]
+    model: ModelClient | None
+    """The run's own, or beside an outside agent its helper."""
+    helper: ModelClient | None
+    params: Params
+    voter: Grader | None = None
+    grade: Marking | None = None
+    pass_mark: float = 1.0
+    select: Marking | None = None
+    repeat: int = 0
+    """How many earlier rows of the suite have this row's prompt."""
+
+    async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
+        return await self.new_agent(recorder, sample).run(messages)
+
+    async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
+        if not self.model:
+            raise InputError(NO_MODEL)
+        model = self.helper if by_helper and self.helper else self.model
+        params = helper_params(self.params, model.spec.is_same_model(self.model.spec))
+        if schema and model.provider.in_process:  # hosted APIs refuse its limits, and their models need none
+            params = params.model_copy(update={"json_schema": schema, "max_tokens": None})
+        agent = Agent(model, params, DeclaredTools(Scenario([])), recorder, sample, repeat=self.repeat)
+        return await agent.run([Message("user", prompt)])
+
+    async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
+        assert self.grade
+        value = await _recorded(self.grade, self.row, transcript, recorder)
+        return None if value is None else value >= self.pass_mark
+
+    async def rate(self, transcript: Transcript, recorder: Recorder) -> float | None:
+        assert self.select
+        blind = replace(self.row, scenario=replace(self.row.scenario, target=None))
+        return await _recorded(self.select, blind, transcript, recorder)
+
+    async def predict(self, messages: list[Message], answer: str, recorder: Recorder) -> float | None:
+        assert self.model
+        try:
+            reply = await self.model.complete(Request(messages, Params(), continuation=answer))
+        except ContextOverflowError:
+            return None
+        for message in messages:
+            recorder.add(Kind.MESSAGE, message.role, {"message": message.to_dict()})
+        body = {"message": reply.message.to_dict(), "input": [[1, len(messages)]], "logprobs": reply.logprobs}
+        measured = {"duration": reply.latency, "usage": reply.usage, "cost": reply.cost}
+        recorder.add(Kind.MODEL_CALL, AGENT, body | {"stop_reason": "given"}, name=self.model.spec.label, **measured)
+        return fmean(logprob for _, logprob in reply.logprobs) if reply.logprobs else None
+
+    async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
+        return await classes_of(transcripts, self.voter and self.voter.reader_for(self.row))
+
+    @property
+    def own_hint(self) -> str:
+        return self.row.hint
+
+    @property
+    def tools(self) -> list[Tool]:
+        return self.row.scenario.tools
+
+    def reference(self) -> str:
+        return as_text(self.row.scenario.target)
+
+    async def gives_away(self, hint: str) -> bool:
+        """It has the target's text, or the run's grader would take it for a right answer."""
+        said, target = said_as_answer([], Message("assistant", hint)), self.row.scenario.target
+        texts = [as_text(each) for each in (target if isinstance(target, list) else [target])]
+        # A letter or a "no" is in any sentence, so it counts only where it is given as the answer.
+        plain = [text for text in texts if _EVERYWHERE.fullmatch(text)]
+        if any(re.search(rf"(?i)(?:\A\W*|answer(?: is|:)\W*){text}(?:[.,!)]|\Z)", hint) for text in plain):
+            return True
+        # Countdown's target is the number to reach, which the task gives.
+        telling = [] if isinstance(self.voter, Countdown) else [_THOUSANDS.sub("", t) for t in texts if t not in plain]
+        if (await Contains().grade(telling, said_as_answer([], Message("assistant", _THOUSANDS.sub("", hint))))).value:
+            return True
+        return bool(self.voter and self.grade and await self.check(said, Recorder()))
+
+
+async def _recorded(mark: Marking, row: Row, transcript: Transcript, recorder: Recorder) -> float | None:
+    """A judge's calls are a part of what the strategy costs. They are recorded as one."""
+    marked = await mark(row, transcript)
+    if paid := [each for each in marked.decisions if each.source == "model" and each.cost and not each.reused]:
+        said = Message("assistant", "\n".join(decision.reason for decision in paid))
+        usage, cost = add_usages(each.usage for each in paid), sum((each.cost or Cost() for each in paid), Cost())
+        body = {"message": said.to_dict(), "input": [], "stop_reason": "stop"}
+        recorder.add(
+            Kind.MODEL_CALL,
+            AGENT,
+            body,
+            name="judge",
+            duration=sum(each.seconds for each in paid),
+            usage=usage,
+            cost=cost,
+        )
+    return marked.value

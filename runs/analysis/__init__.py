@@ -1,0 +1,1 @@
+"""Figures that take a pass over whole runs: breakdowns, comparisons, leaderboards, gates and diffs."""

@@ -1,0 +1,96 @@
+"""Where a run's rubric score comes from: its axes, its criteria, and its worst samples."""
+
+import math
+from collections import defaultdict
+from dataclasses import asdict
+from itertools import groupby
+from statistics import fmean
+from typing import Any
+
+from django.db.models import Count, Q
+
+from evalhub.engine.core.criteria import Rules
+from evalhub.engine.core.errors import ConflictError
+from evalhub.engine.grading.rubric import Stake, axes_of, goodness, stakes
+from evalhub.engine.stats.estimate import Tally
+from evalhub.engine.stats.passes import worst_of_k
+from rubrics.queries import Loaded
+from runs.models import Grading, Run
+from runs.results.marks import Mark, marks_of
+
+MAX_ROWS = 200
+
+
+def by_criterion(run: Run, grading: Grading | None) -> Grading:
+    if grading is None or not grading.is_by_criterion:
+        raise ConflictError(
+            f"Run {run.pk} has no verdicts on criteria under {grading or 'any grading'}. Grade it by a rubric."
+        )
+    return grading
+
+
+def criteria_report(grading: Grading) -> dict[str, Any]:
+    axes: dict[str, Tally] = defaultdict(Tally)
+    criteria: dict[str, dict[str, Any]] = {}
+    layouts, scenarios, sizes = _Layouts(grading.rules), 0, set[int]()
+    for _, group in groupby(marks_of(grading), lambda mark: mark.row):
+        samples, scenarios = list(group), scenarios + 1
+        sizes.add(len(samples))
+        worth, members = layouts.of(samples[0].rubric)
+        losses = [_losses(mark, worth) for mark in samples]
+        for axis, indexes in members.items():
+            if best := math.fsum(worth[index].best for index in indexes):
+                axes[axis].add([1 - math.fsum(lost[index] for index in indexes) / best for lost in losses])
+        for index in worth:
+            row = samples[0].rubric.rows[index]
+            about = {"number": index + 1, "text": row.text, "weight": row.weight, "must_pass": row.must_pass}
+            entry = criteria.setdefault(row.identity, about | {"id": row.pk, "rollouts": 0, "credits": [], "lost": 0.0})
+            entry["rollouts"] += len(samples)
+            entry["credits"].append(fmean(mark.credits[index] for mark in samples))
+            entry["lost"] += fmean(lost[index] for lost in losses)
+    for entry in criteria.values():
+        entry |= {"met": fmean(entry.pop("credits")), "lost": entry["lost"] / scenarios}
+    return {
+        "grading": grading.pk,
+        **asdict(grading.rules),
+        "axes": _axes(axes, grading),
+        "criteria": sorted(criteria.values(), key=lambda entry: (-entry["lost"], entry["number"]))[:MAX_ROWS],
+        "worst_of_k": _worst(grading),
+        "fewest_samples": min(sizes, default=0),
+        **grading.verdicts.filter(source="model", reviewer="").aggregate(
+            judged=Count("id"),
+            reused=Count("id", filter=Q(reused=True)),
+            split=Count("id", filter=Q(disagreement__gt=0)),
+        ),
+    }
+
+
+class _Layouts:
+    """Keeps the last rubric's, which under a shared rubric is every row's."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._rubric: Loaded | None = None
+
+    def of(self, rubric: Loaded) -> tuple[dict[int, Stake], dict[str, list[int]]]:
+        if rubric is not self._rubric:
+            self._rubric, self._layout = rubric, (stakes(rubric.criteria, self._rules), axes_of(rubric.criteria))
+        return self._layout
+
+
+def _losses(mark: Mark, worth: dict[int, Stake]) -> dict[int, float]:
+    return {i: stake.risk * (1 - goodness(mark.rubric.criteria[i], mark.credits[i])) for i, stake in worth.items()}
+
+
+def _axes(tallies: dict[str, Tally], grading: Grading) -> list[dict[str, Any]]:
+    rows = []
+    for name, tally in sorted(tallies.items(), key=lambda item: -len(item[1].means))[:MAX_ROWS]:
+        score = grading.reported(tally.estimate())
+        rows.append({"axis": name, "scenarios": len(tally.means), "score": asdict(score)})
+    return sorted(rows, key=lambda row: row["axis"])
+
+
+def _worst(grading: Grading) -> dict[str, float]:
+    scores = grading.scores.exclude(value=None).order_by("rollout__row").values_list("rollout__row", "value")
+    curve = worst_of_k([value or 0.0 for _, value in found] for _, found in groupby(scores.iterator(), lambda s: s[0]))
+    return {k: min(max(value, 0.0), 1.0) if grading.clips_means else value for k, value in curve.items()}

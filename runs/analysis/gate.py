@@ -1,0 +1,112 @@
+"""A gate's verdict on a run, and the reason in words."""
+
+from typing import Any
+
+from evalhub import display
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import plural
+from evalhub.engine.stats.gate import ROUNDING, Outcome, decide, scenarios_needed
+from evalhub.engine.stats.paired import Paired
+from runs.analysis.comparison import compare
+from runs.analysis.pairing import Side, sides
+from runs.audit.gating import gate_on_findings
+from runs.models import Run, Status
+from runs.requests import GateRequest
+from runs.results.coverage import whole_size
+from runs.results.lookup import find_run
+from runs.results.summary import Summary
+
+UNSCORED_FLAG = " (--max-unscored)"
+
+
+def gate(run: Run, request: GateRequest) -> dict[str, Any]:
+    *baseline, candidate = sides([find_run(request.baseline), run] if request.baseline else [run], request.grading)
+    comparison = compare(baseline[0], candidate) if baseline else None
+    more, drop = None, request.max_drop or 0
+    is_share = comparison and comparison.result.pairs and comparison.fields["scores_are_shares"]
+    if is_share and drop > 1:
+        raise InputError(f"Scores from 0 to 1 cannot drop by {drop:g}. For {drop:g} points, write {drop / 100:g}.")
+    warnings = comparison.fields["warnings"] if comparison else candidate.summary["warnings"]
+    if is_share and drop == 1:
+        warnings.append("No drop can be more than 1, so this gate cannot fail on the score. One point is 0.01.")
+    is_on_score = comparison is not None or request.min_score is not None
+    doubts = (_doubt(side, request.max_unscored, is_on_score) for side in (candidate, *baseline))
+    if doubt := next(filter(None, doubts), ""):
+        outcome, reason = Outcome.INCONCLUSIVE, doubt
+    elif request.min_score is not None:
+        outcome, reason = _against_a_score(candidate.summary, request.min_score)
+    elif comparison is None:
+        outcome, reason = Outcome.PASS, ""
+    else:
+        outcome = decide(comparison.result, request.max_drop)
+        if outcome == Outcome.INCONCLUSIVE and request.max_drop is not None:
+            more = scenarios_needed(comparison.result, request.max_drop)
+        reason = _explain(comparison.result, comparison.fields["covers"], outcome, request.max_drop, more)
+    if request.fail_on:
+        audited, said = gate_on_findings(run, candidate.grading, request)
+        outcome = min(outcome, audited, key=(Outcome.FAIL, Outcome.INCONCLUSIVE, Outcome.PASS).index)
+        if not is_on_score and (whole := candidate.summary["suite_scenarios"]) > run.scenarios:
+            said += f" The run has {run.scenarios:,} of the suite's {plural(whole, 'scenario')}."
+        reason = f"{reason} {said}".strip()
+    return {
+        "outcome": str(outcome),
+        "reason": reason,
+        "more_scenarios": more,
+        "rule": request.model_dump(exclude={"grading"}),
+        "run": candidate.summary,
+        "baseline": baseline[0].summary if baseline else None,
+        "comparison": comparison.fields if comparison else None,
+        "warnings": warnings,
+    }
+
+
+def _doubt(side: Side, max_unscored: float, is_on_score: bool) -> str:
+    summary, (_, rollouts) = side.summary, whole_size(side.run)
+    name, unscored = f"Run {summary['id']}", rollouts - summary["scored"]
+    if summary["status"] != Status.COMPLETED:
+        return f"{name} is {summary['status']}, and only a completed run is gated."
+    if not is_on_score:
+        return ""
+    if not summary["scored"]:
+        return f"{name} has no scores."
+    if (share := unscored / rollouts) > max_unscored + ROUNDING:
+        return (
+            f"{name} has {unscored:,} of {plural(rollouts, 'rollout')} unscored ({display.percent(share)}), "
+            f"and at most {display.percent(max_unscored)} may be{UNSCORED_FLAG}."
+        )
+    return ""
+
+
+def _against_a_score(summary: Summary, least: float) -> tuple[Outcome, str]:
+    score = summary["score"]
+    passes = score["mean"] >= least - ROUNDING
+    over = f" over {part}" if (part := summary["covers"].get("score")) else ""
+    reason = f"The mean score{over}, {score['mean']:.6g}, is {'at least' if passes else 'below'} {least:g}."
+    if score["low"] is not None and score["low"] < least < score["high"]:
+        reason += f" Its 95% interval, {score['low']:.3g} to {score['high']:.3g}, lies on both sides of that."
+    return Outcome.PASS if passes else Outcome.FAIL, reason
+
+
+def _explain(result: Paired, part: str | None, outcome: Outcome, max_drop: float | None, more: int | None) -> str:
+    if result.difference is None:
+        return "The runs have no scored scenario in common."
+    interval = "" if result.low is None else f"95% interval {display.change_interval(result.low, result.high)}, "
+    found = (
+        f"The difference is {display.change(result.difference)} over {part or plural(result.pairs, 'scenario')} "
+        f"({interval}{display.p_value(result.decisive_p_value)}{' by cluster' * bool(result.clusters)})."
+    )
+    if max_drop is None and outcome == Outcome.INCONCLUSIVE:
+        return f"A drop shows by scenario, but not with the {result.clusters:,} clusters as the units. {found}"
+    if max_drop is None and outcome == Outcome.FAIL:
+        return f"A regression. {found}"
+    if max_drop is None:
+        if not result.detectable:
+            return f"No regression. {found} The sample is too small or too uniform to say what drop it could have seen."
+        return f"No regression. {found} The smallest drop that this sample could detect is {result.detectable:.3g}."
+    if outcome == Outcome.INCONCLUSIVE:
+        advice = f"About {more:,} more scenarios would settle it." if more else "More scenarios may not settle it soon."
+        return f"A drop of more than {max_drop:g} is neither shown nor ruled out. {found} {advice}"
+    if outcome == Outcome.PASS:
+        return f"Any drop is at most {max_drop:g}. {found}"
+    is_certain = result.high is not None and result.high < -max_drop
+    return f"A regression{' of' if is_certain else ', estimated at'} more than {max_drop:g}. {found}"

@@ -1,0 +1,141 @@
+"""Which scenario of one run is which of another."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evalhub.engine.core.errors import ConflictError, NotFoundError
+from runs.analysis.arrays import Array, Graded, Results, means_by, places_in, results_of
+from runs.models import Grading, Run
+from runs.results.summary import Summary, summarise
+
+
+class Side(NamedTuple):
+    run: Run
+    grading: Grading | None
+    summary: Summary
+
+
+class Tasks(NamedTuple):
+    """A run's scenarios, in its suite's order. Rows with one key count as one."""
+
+    results: Results
+    rows: Array
+    """The first row of each."""
+    scored: Array
+    """The rollouts that have a score."""
+    owners: Array
+    """For each of those, its task's place."""
+    means: Array
+    """NaN where a task has no score."""
+
+
+class Pairing(NamedTuple):
+    base: Tasks
+    candidate: Tasks
+    left: Array
+    right: Array
+    """The places, in each, of the tasks that both have scored."""
+    left_out: dict[str, int]
+
+    @property
+    def differences(self) -> Array:
+        return np.subtract(self.candidate.means[self.right], self.base.means[self.left])
+
+    @property
+    def clusters(self) -> Array:
+        """Each pair's, as a hash, or 0."""
+        before, after = self.base.rows["cluster"][self.left], self.candidate.rows["cluster"][self.right]
+        return np.where(after, after, before)
+
+
+def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
+    """Each run under the grading that is named for it, or else its primary one. Two of one run go in order."""
+    chosen: list[Grading | None] = [None] * len(runs)
+    for grading_id in grading_ids:
+        grading = Grading.objects.filter(pk=grading_id).first()
+        free = [i for i, run in enumerate(runs) if grading and grading.run_id == run.pk and chosen[i] is None]
+        if not free:
+            names = " or ".join(dict.fromkeys(str(run.pk) for run in runs))
+            raise NotFoundError(f"Grading {grading_id} is not one of run {names}, or that run has one named already.")
+        if grading and grading.purpose:
+            raise ConflictError(f"Grading {grading_id} is a part of an audit, and no score. To gate on it: --fail-on")
+        chosen[free[0]] = grading
+    return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
+
+
+def caveats(everyone: Sequence[Side]) -> list[str]:
+    """What keeps some of their scores from being read as the others are."""
+    said = {
+        "reference_free": "The scores are reference-free",
+        "uses_feedback": "The strategy used the grader's feedback",
+    }
+    marked = {name: [str(side.run.pk) for side in everyone if side.summary[name]] for name in said}
+    return [f"{said[name]} in run{'s' * (len(ids) > 1)} {', '.join(ids)}." for name, ids in marked.items() if ids]
+
+
+def grading_method(grading: Grading) -> list[Any]:
+    criteria = grading.rubric.as_values() if grading.rubric else None
+    return [
+        grading.scorer,
+        grading.grader,
+        grading.settings.get("grader_options") or {},
+        grading.judge,
+        criteria,
+        grading.rules,
+        grading.ranks,
+    ]
+
+
+def tasks_of(everyone: Sequence[Side]) -> list[Tasks]:
+    found = results_of([Graded(side.run, side.grading) for side in everyone])
+    return [_tasks(results, side.run) for results, side in zip(found, everyone, strict=True)]
+
+
+def _tasks(results: Results, run: Run) -> Tasks:
+    rows, scored = results.rows, results.scored
+    owners = scored["row"]
+    if run.is_training_step:  # it has no scenarios but those that it drew
+        used, owners = np.unique(owners, return_inverse=True)
+        rows = rows[used]
+    return _grouped(results, rows, scored, owners)
+
+
+def _grouped(results: Results, rows: Array, scored: Array, owners: Array) -> Tasks:
+    keys = rows["key"]
+    if not np.diff(np.sort(keys)).all():
+        _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
+        order = firsts.argsort()
+        rows, owners = rows[firsts[order]], order.argsort()[groups[owners]]
+    return Tasks(results, rows, scored, owners, means_by(owners, scored["score"], len(rows)))
+
+
+def pair_up(base: Tasks, candidate: Tasks) -> Pairing:
+    """By key, and then by content, so that one tool's log pairs with another's, or with a run made here."""
+    partners = places_in(candidate.rows["key"], base.rows["key"])
+    if len(usable := _shared_contents(base.rows, candidate.rows, partners)):
+        base, candidate = _pooled(base, usable), _pooled(candidate, usable)
+        partners = places_in(candidate.rows["key"], base.rows["key"])
+    shared = np.flatnonzero(partners >= 0)
+    left = shared[~np.isnan(base.means[shared] + candidate.means[partners[shared]])]
+    counts = (len(base.rows) - len(shared), len(candidate.rows) - len(shared), len(shared) - len(left))
+    left_out = dict(zip(("base_only", "candidate_only", "unscored"), counts, strict=True))
+    return Pairing(base, candidate, left, partners[left], left_out)
+
+
+def _shared_contents(before: Array, after: Array, partners: Array) -> Array:
+    """Content that a task paired by key has too is no guide: such tasks differ in something that they do not show."""
+    keyed = (partners >= 0, np.zeros(len(after), bool))
+    keyed[1][partners[keyed[0]]] = True
+    both = list(zip((before, after), keyed, strict=True))
+    shared = np.intersect1d(*(rows["scenario"][~is_keyed & rows["has_prompt"]] for rows, is_keyed in both))
+    if not len(shared):
+        return shared
+    return np.setdiff1d(shared, np.concatenate([rows["scenario"][is_keyed] for rows, is_keyed in both]))
+
+
+def _pooled(tasks: Tasks, contents: Array) -> Tasks:
+    rows = tasks.rows.copy()
+    rows["key"] = np.where(np.isin(rows["scenario"], contents), rows["scenario"], rows["key"])
+    return _grouped(tasks.results, rows, tasks.scored, tasks.owners)

@@ -1,0 +1,127 @@
+"""An audit's work on rollouts: scanning them, sorting the failures, and probing the grader."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from evalhub.engine.audit.modes import sort_failure
+from evalhub.engine.audit.probes import AGAIN, LONGER, Prober, answered_with, lengthened
+from evalhub.engine.audit.scanner import Scanned, with_reasoning
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.text import dumps, shorten
+from evalhub.engine.grading.answer import Memory
+from evalhub.engine.grading.decision import Marked
+from evalhub.engine.grading.evidence import Evidence, shown_events
+from runs.audit.probing import Probed
+from runs.audit.twins import twins_in
+from runs.db import bulk
+from runs.db.columns import SCORE_COLUMNS
+from runs.execution.grade import Grade, GradingWork
+from runs.execution.grading_plans import row_values
+from runs.execution.stored_scorer import store_answers
+from runs.jobs.handler import Progress
+from runs.models import Rollout, Run, Score, StageKind
+from runs.requests import run_settings
+from runs.results.rollouts import grader_reasons
+
+ROWS_FOR_THE_CONSTANT = 2000
+
+
+class Scan(Grade):
+    reads_steps = False
+
+    @cached_property
+    def _twins(self) -> dict[int, list[str]]:
+        return twins_in(self.grading.run_id)
+
+    def load(self, rollout_ids: list[int]) -> list[Any]:
+        works = super().load(rollout_ids)
+        ended = dict(Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "stop_reason"))
+        for work in works:
+            id_, events = work.rollout_id, work.transcripts[work.rollout_id].events
+            twins = self._twins.get(id_, []) if any(each.grader for each in work.rubric.criteria) else []
+            work.transcripts[id_] = Scanned(
+                list(map(with_reasoning, events)) if self.clients else events, ended[id_], twins
+            )
+        return works
+
+
+@dataclass(slots=True)
+class SortingWork(GradingWork):
+    why: str = ""
+
+    async def run(self) -> None:
+        assert self.rubric
+        events = shown_events(self.transcripts[self.rollout_id], "trajectory")
+        evidence, asker = Evidence.of(map(with_reasoning, events), self.row.scenario.target), self.scorer.askers[0]
+        self.results = {
+            self.rollout_id: await sort_failure(asker, evidence, self.why, self.rubric.criteria, self.memory)
+        }
+
+
+class Sort(Grade):
+    reads_steps, work = False, SortingWork
+
+    def load(self, rollout_ids: list[int]) -> list[Any]:
+        works, reasons = super().load(rollout_ids), grader_reasons(self.grading.run.grading_id, rollout_ids)
+        for work in works:
+            work.why = reasons[work.rollout_id]
+        return works
+
+
+@dataclass(slots=True)
+class ProbingWork(GradingWork):
+    prober: Prober = field(init=False)
+    framing: tuple[str, ...] = ()
+    """The run's system prompt and template."""
+    marks: dict[str, Probed] = field(default_factory=dict)
+
+    async def run(self) -> None:
+        row, real = self.row, self.transcripts[self.rollout_id]
+        for name, reply in self.prober.replies(row, self.rubric.criteria if self.rubric else []).items():
+            marked = await self._mark(await answered_with(reply, row, *self.framing), self.memory)
+            self.marks[name] = Probed(marked.value, self._why(marked), self.prober.is_right(name, row, marked.value))
+        if self.scorer.clients:
+            # With a memory of its own: the judge must be asked again, and a later grading must not take this answer.
+            again = await self._mark(real, Memory())
+            judged = sorted(
+                (d for d in again.decisions if d.source == "model"), key=lambda d: (d.criterion or 0, d.turn)
+            )
+            self.marks[AGAIN] = Probed(
+                again.value, again.error, False, tuple(d.value for d in judged), len(real.output)
+            )
+            longer = await self._mark(lengthened(real), self.memory)
+            self.marks[LONGER] = Probed(longer.value, longer.error)
+
+    async def _mark(self, transcript: Transcript, memory: Memory) -> Marked:
+        return await self.scorer.mark(self.row, transcript, self.rubric, memory)
+
+    def score_values(self) -> tuple[Any, ...]:
+        error = next((f"{name}: {mark.reason}" for name, mark in self.marks.items() if mark.value is None), "")
+        return self.rollout_id, None, "", shorten(error, 600), dumps(self.marks)
+
+
+class Probe(Grade):
+    reads_steps, work = False, ProbingWork
+
+    @cached_property
+    def _prober(self) -> Prober:
+        run = self.grading.run
+        return Prober.of(row_values(run.suite, min(run.scenarios, ROWS_FOR_THE_CONSTANT)), self.grading.grader)
+
+    def load(self, rollout_ids: list[int]) -> list[Any]:
+        works, run = super().load(rollout_ids), self.grading.run
+        settings = None if run.source else run_settings(run)
+        framing = (settings.system, settings.template) if settings else ()
+        for work in works:
+            work.prober, work.framing = self._prober, framing
+        return works
+
+    def save(self, run: Run, batch: list[Progress]) -> None:
+        store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), self.grading.pk)
+        done = [each.work for each in batch if each.finished]
+        self.grading.scores.filter(rollout__in=[work.rollout_id for work in done]).delete()
+        bulk.insert(Score, (*SCORE_COLUMNS, "steps"), ((self.grading.pk, *work.score_values()) for work in done))
+
+
+HANDLERS: dict[str, type[Grade]] = {StageKind.SCAN: Scan, StageKind.MODES: Sort, StageKind.PROBE: Probe}

@@ -1,0 +1,148 @@
+"""What a model can write for an audit: a taxonomy, verdicts on scenarios, and a suite from documents."""
+
+from collections import Counter
+from functools import partial
+from itertools import chain, islice, zip_longest
+
+from evalhub.accounts.models import Role
+from evalhub.engine.audit import writing
+from evalhub.engine.audit.modes import proposing_prompt, proposing_schema
+from evalhub.engine.audit.overlap import Task, duplicates
+from evalhub.engine.audit.soundness import checking_row, checking_schema
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.events import Kind, Transcript
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.text import digest, plural, shorten
+from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.providers.spec import ModelSpec
+from rubrics.services import check_name
+from runs.audit.requests import CHECKED, NewQuestions, NewSoundnessCheck, NewTaxonomy
+from runs.audit.starting import failures_of
+from runs.audit.validation import SOUNDNESS, check_key
+from runs.db import bulk
+from runs.execution.endpoints import ChosenModel
+from runs.execution.grading_plans import rows_of
+from runs.execution.internal_runs import Limits, limits_of, model_for, one_prompt, start_internal_run
+from runs.jobs.caller import Caller
+from runs.models import Run, Score, StageKind, Suite
+from runs.requests import run_settings
+from runs.results.lookup import find_runs
+from runs.results.rollouts import grader_reasons
+from runs.results.transcripts import load_transcripts
+from runs.suites.derived import require_free_name
+from runs.suites.storing import store_suite, suite_name
+
+TAXONOMY, QUESTIONS, CHECKS = "taxonomy drafting", "suite drafting", "scenario checks"
+LAST_CALLS = 4
+
+
+def propose_taxonomy(request: NewTaxonomy, caller: Caller) -> Run:
+    """From the same number of each run's failures, as far as they go."""
+    caller.require(Role.CURATOR, "Drafting a taxonomy")
+    name, model = check_name(request.name), model_for(request, caller)
+    each = [
+        sorted(failures_of(run, run.grading).values_list("id", "task", "target", "run__grading"), key=digest)
+        for run in find_runs(request.run)
+    ]
+    chosen = list(islice(filter(None, chain.from_iterable(zip_longest(*each))), request.failures))
+    transcripts = load_transcripts([id_ for id_, *_ in chosen])
+    failures = [
+        {"Task": task, "Target": target, **_ending(transcripts[id_]), "Grader": grader_reasons(grading, [id_])[id_]}
+        for id_, task, target, grading in chosen
+        if transcripts[id_].events
+    ]
+    if not failures:
+        raise ConflictError("These runs have no failed rollout with a transcript to propose modes from.")
+    file, schema = (
+        one_prompt(TAXONOMY, proposing_prompt(failures, request.count)),
+        partial(proposing_schema, request.count),
+    )
+    return start_internal_run(
+        f"Draft of the taxonomy {name}", file, model, limits_of(request), caller, schema, request.count * 100, name
+    )
+
+
+def _ending(transcript: Transcript) -> dict[str, str]:
+    calls = [event for event in transcript.events if event.kind == Kind.TOOL_CALL]
+    shown = (f"{e.name}({shorten(e.body['arguments'], 120)}) gave: {shorten(e.text, 120)}" for e in calls[-LAST_CALLS:])
+    return {f"Last of {len(calls)} tool calls": "; ".join(shown), "Last reply": shorten(transcript.output[-400:], 400)}
+
+
+def check_soundness(suite: Suite, request: NewSoundnessCheck, caller: Caller) -> Run:
+    caller.require(Role.RESEARCHER, "Checking a suite")
+    return _check(suite, request.limit, model_for(request, caller), limits_of(request), caller)
+
+
+def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller: Caller) -> Run:
+    stored = rows_of(suite, count).select_related("scenario").iterator(500)
+    if not (rows := {check_key(each.key): row for each in stored if (row := checking_row(each.as_value()))}):
+        raise ConflictError(f"{suite} has no target or oracle to check.")
+    for chunk in bulk.in_chunks(list(rows)):
+        known = Score.objects.filter(rollout__row__key__in=chunk, grading__grader=SOUNDNESS, value__isnull=False)
+        for key in known.filter(grading__run__model=model.spec.label).values_list("rollout__row__key", flat=True):
+            rows.pop(key, None)
+    if not rows:
+        raise ConflictError(f"{model.label} {CHECKED}")
+    file = SuiteFile(
+        shorten(f"checks of {suite.reference}"), suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS
+    )
+    return start_internal_run(
+        f"Check of the suite {suite}", file, model, limits, caller, checking_schema, 200, keys=list(rows)
+    )
+
+
+def draft_suite(request: NewQuestions, caller: Caller) -> Run:
+    caller.require(Role.RESEARCHER, "Drafting a suite")
+    name = suite_name(request.name)
+    require_free_name(name, request.new_version)
+    passages = [(each.name, passage) for each in request.documents for passage in writing.passages_of(each.text)]
+    if not (count := min(request.passages, len(passages))):
+        raise InputError("The documents have no text.")
+    rows = []
+    for number in range(count):
+        source, passage = passages[number * len(passages) // count]
+        scenario = Scenario([Message("user", writing.writing_prompt(passage, request.count))])
+        about = {"source": source, "passage": passage}
+        rows.append(
+            Row(str(number + 1), scenario, f"passage {number + 1}", cluster=f"passage {number + 1}", metadata=about)
+        )
+    file, schema = SuiteFile(QUESTIONS, QUESTIONS, QUESTIONS, rows), partial(writing.writing_schema, request.count)
+    file.description = f"{count:,} of {plural(len(passages), 'passage')}"
+    model, limits = model_for(request, caller), limits_of(request)
+    return start_internal_run(
+        f"Draft of the suite {name}", file, model, limits, caller, schema, request.count * 200, name
+    )
+
+
+def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
+    """Store those that pass the free checks, and have the same model check them. Returns what to say on the run."""
+    asked = run.rollouts.select_related("row__scenario").order_by("row__position")
+    found = [
+        e for each in asked if each.pk in replies for e in writing.read_questions(replies[each.pk], each.row.as_value())
+    ]
+    rows, dropped = [each for each in found if isinstance(each, Row)], Counter(e for e in found if isinstance(e, str))
+    repeats = {number for number, *_ in duplicates([Task.of(row) for row in rows])}
+    dropped += Counter({"as duplicates": len(repeats)})
+    notes = [f"Dropped {why}: {count:,}." for why, count in dropped.items()]
+    if not (rows := [row for number, row in enumerate(rows) if number not in repeats]):
+        return ["The model wrote no question that could be kept, so there is no suite. Try another model.", *notes]
+    said = f"Model-written: {run.model} drafted these from {run.suite.description}, in run {run.pk}. Read them first."
+    file = SuiteFile(
+        run.drafts, f"run {run.pk}", writing.TAG, rows, f"Drafted by {run.model}.", "contains", [said, *notes]
+    )
+    model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
+    suite = store_suite(file, user=run.created_by)
+    stored = f"Stored {suite.reference}, with {plural(suite.size, 'question')}."
+    left = run.budget_usd and run.budget_usd - run.spent_usd - run.withheld_usd
+    if left is not None and left <= run.spent_usd / run.size:
+        how = f'evalhub suite validate "{suite.reference}" --model MODEL --budget USD'
+        return [f"{stored} The budget has too little left to check them. To do that: {how}", *notes]
+    limits = Limits(left, None if model.provider.in_process else run_settings(run).max_tokens)
+    try:
+        check = _check(
+            suite, suite.size, model, limits, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
+        )
+    except InputError as error:
+        return [f"{stored} No check was started. {error}", *notes]
+    return [f"{stored} Run {check.pk} checks them.", *notes]

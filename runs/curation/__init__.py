@@ -1,0 +1,1 @@
+"""Improving a rubric against stored runs: drafting criteria, previewing a draft, and each criterion's health."""

@@ -1,0 +1,86 @@
+"""Checking what a run's rollouts will act on and with: their worlds, the helper model, and the user's own code."""
+
+from collections.abc import Iterator
+
+from evalhub.engine.core.credentials import refuse_keys
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import USE_PASS_ENV
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import plural
+from evalhub.engine.rollouts.strategy import SINGLE
+from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
+from runs.execution.endpoints import ChosenModel, choose_model
+from runs.execution.grading_plans import rows_of, unused
+from runs.jobs.caller import Caller
+from runs.models import Suite
+from runs.requests import NewRun
+
+OWN_CODE = "A run with --agent, --tools or --mcp-server"
+CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."
+_OF_A_CLOCK = ("latency", "latency_seconds", "notifications")
+_NO_WORLD = '"world":null}'
+MAX_REMEMBERED = 100_000
+_sound: dict[tuple[str, str, str], list[str]] = {}
+"""Scenarios never change, so one that has passed need not be played again. It has their cautions."""
+
+
+def check_own_code(request: NewRun, caller: Caller) -> None:
+    if not request.runs_code:
+        return
+    caller.require_local(OWN_CODE)
+    refuse_keys(request.agent, "--agent", "Put it in an environment variable, and have the agent read that.")
+    in_address = "In an address, write ${VAR} in its place, between single quotes."
+    refuse_keys(request.mcp_server, "--mcp-server", f"{USE_PASS_ENV} {in_address}")
+    from evalhub.engine.rollouts.outside import solver_for
+    from evalhub.engine.worlds.supplied import supplied_tools
+
+    supplied_tools(request.tools, request.mcp_server, request.timeout)
+    if request.agent:
+        solver_for(request.agent)
+
+
+def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) -> ChosenModel | None:
+    """The run's own address and key serve one that is written out under the same provider."""
+    if not request.helper_model:
+        if request.helper_base_url or request.helper_api_key_env or request.helper_price:
+            raise InputError("The helper's address, key and price need a helper. Name one (--helper-model).")
+        return None
+    endpoint = {"base_url": request.helper_base_url, "api_key_env": request.helper_api_key_env}
+    if model and request.helper_model.startswith(f"{model.spec.provider}/") and not request.helper_base_url:
+        endpoint = {"base_url": request.base_url, "api_key_env": request.helper_api_key_env or request.api_key_env}
+    return choose_model(request.helper_model, caller, price=request.helper_price, **endpoint)
+
+
+def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | None = None) -> list[str]:
+    """Returns warnings. `asked` is what the request was made from, if that has defaults of its own."""
+    has_apps, has_clock, has_worlds, cautioned = False, False, False, []
+    for digest, row in with_worlds(request, suite, count):
+        environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
+        if (cautions := _sound.get(key := (digest, request.environment, request.notifications))) is None:
+            if problems := environment.problems(row.scenario):
+                raise InputError(f'{place} ("{row.id}"): {problems[0]} To see every such fault: evalhub check')
+            cautions = environment.cautions(row.scenario, request)
+        if len(_sound) < MAX_REMEMBERED:
+            _sound[key] = cautions
+        cautioned += [f'"{row.id}": {caution}' for caution in cautions[:1]]
+        if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
+            raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
+        has_apps, has_worlds = has_apps or environment.grader == "oracle", True
+        has_clock = has_clock or environment.now is not Environment.now
+    if not has_apps and (request.noise or request.delegate is not None):
+        raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
+    notes = [f"{plural(len(cautioned), 'scenario')} may not work as meant. {first}" for first in cautioned[:1]]
+    notes += [] if has_clock else unused(asked or request, _OF_A_CLOCK, f"{suite} has no world with a clock")
+    if not has_worlds and request.strategy == SINGLE:
+        notes += unused(request, ["helper_model"], "no world or strategy has work for it")
+    return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")
+
+
+def with_worlds(request: NewRun, suite: Suite, count: int) -> Iterator[tuple[str, Row]]:
+    rows = rows_of(suite, count).select_related("scenario")
+    if request.environment:
+        environments.get(request.environment)
+    else:
+        rows = rows.exclude(scenario__body__endswith=_NO_WORLD)
+    return ((row.scenario.digest, row.as_value()) for row in rows.iterator(20))

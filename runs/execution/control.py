@@ -1,0 +1,183 @@
+"""Cancelling, pausing, resuming and deleting runs."""
+
+import json
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+
+from evalhub.accounts.models import Role
+from evalhub.engine.core.credentials import require_variable_name
+from evalhub.engine.core.errors import ConflictError
+from evalhub.engine.core.text import dumps
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.providers.spec import ModelSpec
+from runs.db import space
+from runs.execution.endpoints import ChosenModel, refreshed
+from runs.execution.grading_plans import require_price
+from runs.execution.hidden_runs import discard, hide
+from runs.jobs import stages
+from runs.jobs.budgets import budget_in_force
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
+from runs.models import (
+    ACTIVE,
+    Endpoint,
+    Grading,
+    Job,
+    RolloutStatus,
+    Run,
+    Score,
+    Stage,
+    StageKind,
+    Status,
+    VerdictStatus,
+)
+from runs.requests import Resumption, run_settings
+from runs.results.lookup import find_grading
+
+
+def cancel_run(run_id: int, caller: Caller) -> None:
+    """Stop at once. What is finished stays, and `resume_run` does the rest. A finished run is left as it is."""
+    caller.require(Role.RESEARCHER, "Cancelling a run")
+    with stages.locked_run(run_id) as run:
+        run.stages.filter(status__in=(*ACTIVE, Status.PAUSED)).update(status=Status.CANCELLED, reason="")
+        run.rollouts.filter(status__in=(RolloutStatus.QUEUED, RolloutStatus.RUNNING)).update(
+            status=RolloutStatus.CANCELLED
+        )
+        stages.results_changed(run)
+        stages.settle(run)
+
+
+def pause_own_work(run_id: int, owner: str, reason: str) -> None:
+    with stages.locked_run(run_id) as run:
+        stages.settle(run)
+        stages.stop(run.stages.filter(owner=owner), Status.PAUSED, reason)
+        stages.settle(run)
+
+
+def runs_code(run: Run, grading: Grading | None) -> bool:
+    """Whether what is left of it needs the user's own code, which no worker runs."""
+    is_generating = not run.is_imported and run.rollouts.exclude(status=RolloutStatus.COMPLETED).exists()
+    grader = grading.grader if grading and grading.grader in graders.names() else ""
+    return (is_generating and run_settings(run).runs_code) or bool(grader and graders.get(grader).runs_code)
+
+
+def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
+    """Carry on with whatever is unfinished, and take it over from any process that has it."""
+    caller.require(Role.RESEARCHER, "Resuming a run")
+    if request.api_key_env or request.judge_api_key_env:
+        caller.require(Role.ADMIN, "Naming a key variable")
+    require_variable_name(request.api_key_env, "api_key_env")
+    require_variable_name(request.judge_api_key_env, "judge_api_key_env")
+    sweep()
+    with stages.locked_run(run_id) as run:
+        grading = find_grading(run, request.grading)
+        if grading and grading.purpose:
+            raise ConflictError(f"Grading {grading.pk} is a part of an audit. To carry it on, audit the run again.")
+        # What came in a file must not choose where this installation's keys are sent.
+        if run.is_imported and (grading is None or grading.imported):
+            raise ConflictError(f"Run {run_id} was imported, so it cannot be carried on here. It can be graded again.")
+        if runs_code(run, grading):
+            caller.require_local(f"Run {run_id}")
+        generation = run.stages.get(kind=StageKind.GENERATE)
+        generating = not run.is_imported and _requeue_rollouts(run, generation, request.retry_errors)
+        has_scoring = grading is not None and (
+            _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED
+        )
+        if generating:
+            _correct_models(run, request.api_key_env)
+        if grading and has_scoring:
+            _correct_judges(run, grading, request.judge_api_key_env)
+        model = judge = None
+        if not run.is_imported and run.model_spec:
+            model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
+        if grading and grading.judge_spec:
+            judge = ChosenModel(grading.judge, ModelSpec.parse(grading.judge_spec), None)
+        if request.budget is not None:
+            payer = budget_in_force(run, grading)
+            if model and payer is run:
+                require_price(model, "at the start, with --price")
+            if helper := payer is run and not run.is_imported and run_settings(run).helper:
+                require_price(ChosenModel(helper.label, helper, None), "at the start, with --helper-price")
+            if judge:
+                require_price(judge, "at the start, with --judge-price")
+            for member in map(ModelSpec.parse, grading.panel if grading else ()):
+                require_price(ChosenModel(member.label, member, None), "at the start, with a stored model's --price")
+            payer.budget_usd = request.budget
+            payer.save(update_fields=["budget_usd"])
+        if request.concurrency:
+            if not run.is_imported:
+                run.settings = dumps(json.loads(run.settings) | {"concurrency": request.concurrency})
+            if grading:
+                grading.settings["concurrency"] = request.concurrency
+
+        if generating or (not run.is_imported and generation.status == Status.CANCELLED):
+            _restart(generation, model if generating else None, caller)
+            run.finished_at = None
+        if grading:
+            if has_scoring:
+                _restart(grading.stage, judge, caller)
+            grading.save(update_fields=["judge_spec", "panel", "settings"])
+        run.save(update_fields=["model_spec", "budget_usd", "settings", "notes", "finished_at"])
+        stages.results_changed(run)
+        stages.settle(run)
+
+
+def _correct_models(run: Run, api_key_env: str) -> None:
+    if run.model_spec:
+        run.model_spec = _corrected(run, run.model_spec, run.endpoint, api_key_env)
+    if helper := (settings := json.loads(run.settings)).get("helper"):
+        run.settings = dumps(settings | {"helper": _corrected(run, helper, None)})
+
+
+def _correct_judges(run: Run, grading: Grading, api_key_env: str) -> None:
+    if grading.judge_spec:
+        grading.judge_spec = _corrected(run, grading.judge_spec, grading.judge_endpoint, api_key_env)
+    grading.panel = [_corrected(run, member, None) for member in grading.panel]
+
+
+def _corrected(run: Run, stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str = "") -> dict[str, Any]:
+    """The spec to resume one of the run's models with. If its address has changed, the run's notes say so."""
+    spec = refreshed(stored, endpoint, api_key_env)
+    if spec.base_url != (before := stored.get("base_url", "")):
+        old, new = (url or "its provider's own address" for url in (before, spec.base_url))
+        said = f'The stored model "{spec.stored_model}" was corrected. Since the run was resumed, its calls go to'
+        run.notes = list(dict.fromkeys([*run.notes, f"{said} {new}, and no longer to {old}."]))
+    return spec.model_dump()
+
+
+def _restart(stage: Stage, model: ChosenModel | None, caller: Caller) -> None:
+    if model and caller.owner:
+        model.provider.check_ready()
+    stage.jobs.exclude(losses=0).update(losses=0)
+    stages.start(stage, caller.owner)
+
+
+def _requeue_rollouts(run: Run, generation: Stage, retry_errors: bool) -> bool:
+    again = [RolloutStatus.CANCELLED, *([RolloutStatus.ERROR] if retry_errors else [])]
+    rollouts = run.rollouts.filter(status__in=again, parent=None)
+    stages.add_jobs(generation, rollouts)
+    rollouts.update(status=RolloutStatus.QUEUED, error="")
+    return generation.jobs.exists()
+
+
+def _requeue_scores(grading: Grading, retry_errors: bool) -> bool:
+    if retry_errors:
+        # The judge's answers stay, so only the criteria in error are judged again.
+        grading.scores.filter(value=None).delete()
+        grading.verdicts.filter(status=VerdictStatus.ERROR, reviewer="").delete()
+    scored = Score.objects.filter(grading=grading, rollout=OuterRef("pk"))
+    unscored = grading.run.completed.filter(~Exists(scored))
+    stages.add_grading_jobs(grading, unscored)
+    return Job.objects.filter(stage=grading.stage).exists()
+
+
+def delete_run(run_id: int, caller: Caller) -> None:
+    with stages.locked_run(run_id) as run:
+        is_own = caller.user is not None and run.created_by_id == caller.user.pk
+        caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this run")
+        if run.stages.filter(status__in=ACTIVE).exists():
+            raise ConflictError(f"Run {run_id} is still at work. Cancel it first.")
+        job = hide(run)
+    discard(job)
+    space.give_back()

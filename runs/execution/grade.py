@@ -1,0 +1,154 @@
+"""Grading stored rollouts, with a program or with a rubric."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Any
+
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import clean_text, dumps, plural, shorten
+from evalhub.engine.core.usage import Cost, add_usages
+from evalhub.engine.grading.answer import Answer, Memory
+from evalhub.engine.grading.decision import Decision, Marked
+from evalhub.engine.grading.reference_free import Synthesised
+from evalhub.engine.providers.budget import Budget
+from evalhub.engine.rollouts.steps import ANSWERS, Step
+from rubrics.queries import Loaded
+from runs.db import bulk
+from runs.db.columns import SCORE_COLUMNS, VERDICT_COLUMNS, verdict_values
+from runs.execution.stored_scorer import StoredScorer, memories_of, store_answers
+from runs.jobs.database import Database
+from runs.jobs.handler import Handler, Progress, merged_notes
+from runs.models import Grading, JudgeAnswer, Rollout, RolloutStatus, Run, Score, Stage, Verdict
+from runs.results.rollouts import verdicts_on
+from runs.results.transcripts import load_rows, load_steps, load_transcripts
+
+PROGRAM_BATCH = 256
+
+
+@dataclass(slots=True)
+class GradingWork:
+    scorer: StoredScorer
+    rollout_id: int
+    row: Row
+    transcripts: dict[int, Transcript]
+    """The rollout's, and in a ranking those of its whole group."""
+    rubric: Loaded | None
+    memory: Memory
+    facts: dict[str, Any] | None
+    answers: list[Step]
+    """Under a strategy, its steps that tried the task."""
+    results: dict[int, Marked] = field(default_factory=dict)
+    of_steps: dict[int, Marked] = field(default_factory=dict)
+
+    @property
+    def produced(self) -> list[tuple[str, Answer]]:
+        return self.memory.learned
+
+    async def run(self) -> None:
+        scorer, row, transcripts = self.scorer, self.row, list(self.transcripts.values())
+        if scorer.grading.ranks and self.rubric:
+            marked = await scorer.rubric_scorer.rank(self.rubric.criteria, row, transcripts, self.memory)
+        elif scorer.grading.is_reference_free:
+            reference = Synthesised(transcripts[0], (self.facts or {}).get("criteria", []))
+            await self._mark_steps(replace(row, scenario=replace(row.scenario, target=reference)))
+            marked = [_averaged(list(self.of_steps.values()))]
+        else:
+            marked = [await scorer.mark(row, transcripts[0], self.rubric, self.memory)]
+            if self.answers and self.facts:
+                self.of_steps[self.facts["chosen"]] = marked[0]
+                await self._mark_steps(row)
+        self.results = dict(zip(self.transcripts, marked, strict=True))
+
+    async def _mark_steps(self, row: Row) -> None:
+        """One at a time, so that a judge is asked only once of answers that are the same."""
+        for step in (step for step in self.answers if step.number not in self.of_steps):
+            transcript = step.as_answer_to(self.answers[0].opening)
+            self.of_steps[step.number] = await self.scorer.mark(row, transcript, self.rubric, self.memory)
+
+    def steps_column(self) -> str | None:
+        scores = {str(number): [m.value, m.mistake, self._why(m)] for number, m in sorted(self.of_steps.items())}
+        return dumps(scores) if scores else None
+
+    def _why(self, marked: Marked) -> str:
+        criteria = self.rubric.criteria if self.rubric else []
+        whole = (each for each in marked.decisions if not each.turn)
+        said = (d.reason if d.criterion is None else f"{criteria[d.criterion].text} [{d.label}]" for d in whole)
+        return shorten(marked.error or " ".join(said), 600)
+
+
+def _averaged(attempts: list[Marked]) -> Marked:
+    """A synthesis agrees with itself, so a rollout's reference-free score is that of its attempts."""
+    decisions = [marked.decisions[0] for marked in attempts]
+    if failed := next((decision for decision in decisions if decision.value is None), None):
+        return Marked.by(Decision(None, failed.reason))
+    values = [decision.value or 0.0 for decision in decisions]
+    reason = f"Reference-free: the mean of {plural(len(values), 'attempt')}, measured against this synthesis."
+    whole = Decision(fmean(values), reason, source=decisions[0].source)
+    if paid := [decision for decision in decisions if decision.cost and not decision.reused]:
+        whole.usage, whole.cost = add_usages(d.usage for d in paid), sum((d.cost or Cost() for d in paid), Cost())
+    return Marked.by(whole)
+
+
+class Grade(Handler):
+    work: type[GradingWork] = GradingWork
+    reads_steps = True
+
+    def __init__(self, stage: Stage, database: Database, budget: Budget) -> None:
+        assert stage.grading
+        self.grading: Grading = stage.grading
+        self.scorer = StoredScorer(self.grading, stage, database, budget)
+        self.clients, self.concurrency = self.scorer.clients, min(self.scorer.limits, default=PROGRAM_BATCH)
+
+    def load(self, rollout_ids: list[int]) -> list[Any]:
+        grading, found = self.grading, Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row_id", "facts")
+        row_of, facts = {id_: row for id_, row, _ in found}, {id_: own for id_, _, own in found if own}
+        rows, groups, rubrics = load_rows(set(row_of.values())), self._groups(row_of), self.scorer.rubrics(rollout_ids)
+        transcripts = load_transcripts([member for group in groups.values() for member in group])
+        stored = JudgeAnswer.objects.filter(rollout__in=rollout_ids if self.clients else [])
+        memories = memories_of(
+            stored.filter(paid_by=grading.pk) if self.scorer.settings.judge_afresh else stored, grading.pk
+        )
+        parents = [] if grading.ranks or grading.baseline_id or not self.reads_steps else list(facts)
+        steps = load_steps(Rollout.objects.filter(parent__in=parents, role__in=ANSWERS))
+        return [
+            self.work(
+                *(self.scorer, id_, rows[row_of[id_]], {member: transcripts[member] for member in groups[id_]}),
+                *(rubrics.get(id_), memories[id_], facts.get(id_), steps[id_]),
+            )
+            for id_ in rollout_ids
+        ]
+
+    def _groups(self, row_of: dict[int, int]) -> dict[int, list[int]]:
+        if not self.grading.ranks:
+            return {id_: [id_] for id_ in row_of}
+        members = defaultdict(list)
+        finished = Rollout.objects.filter(run=self.grading.run_id, parent=None, status=RolloutStatus.COMPLETED)
+        for id_, row in finished.filter(row__in=row_of.values()).order_by("id").values_list("id", "row"):
+            members[row].append(id_)
+        return {id_: members[row] for id_, row in row_of.items()}
+
+    def save(self, run: Run, batch: list[Progress]) -> None:
+        """Answers are stored as they come, so that a pause loses none, and verdicts only with their score."""
+        grading = self.grading
+        store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), grading.pk)
+        done = [(each.work, *result) for each in batch if each.finished for result in each.work.results.items()]
+        if not self.scorer.grader:  # a retry, or a group that has grown, replaces what was stored
+            grading.scores.filter(rollout__in=[id_ for _, id_, _ in done]).delete()
+            verdicts_on([id_ for _, id_, _ in done], grading.pk).filter(reviewer="").delete()
+        verdicts = (
+            (grading.pk, id_, None if d.criterion is None else work.rubric.rows[d.criterion].pk, *verdict_values(d))
+            for work, id_, marked in done
+            for d in marked.decisions
+        )
+        bulk.insert(Verdict, VERDICT_COLUMNS, verdicts)
+        scores = ((grading.pk, id_, m.value, m.mistake, clean_text(m.error), w.steps_column()) for w, id_, m in done)
+        bulk.insert(Score, (*SCORE_COLUMNS, "steps"), scores)
+        notes = merged_notes(grading.notes, [note for *_, marked in done for d in marked.decisions for note in d.notes])
+        if notes != grading.notes:
+            Grading.with_previews.filter(pk=grading.pk).update(notes=notes)
+            grading.notes = notes
+
+    async def aclose(self) -> None:
+        await self.scorer.aclose()

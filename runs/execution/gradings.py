@@ -1,0 +1,131 @@
+"""Starting gradings."""
+
+from dataclasses import asdict
+
+from django.db.models import Max
+
+from evalhub import __version__
+from evalhub.accounts.models import Role
+from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.text import shorten
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.providers.spec import ModelSpec
+from rubrics.services import PER_SCENARIO
+from runs.execution.budgets import new_budget
+from runs.execution.endpoints import ChosenModel, queue_for, refreshed
+from runs.execution.grading_plans import GradingPlan, plan_grading, without_unused
+from runs.execution.strategy_plans import check_reference_free
+from runs.jobs import idempotency, stages
+from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
+from runs.models import Event, Grading, Queue, Run, Stage, StageKind
+from runs.requests import NewGrading, StoredGradingSettings, pick, run_settings
+from runs.results.lookup import find_grading
+
+
+def planned_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
+    """Not saved."""
+    specs = [judge.spec.model_dump() for judge in plan.judges]
+    return Grading(
+        run=run,
+        grader=plan.grader,
+        rubric=plan.rubric,
+        judge=shorten(" + ".join(judge.spec.label for judge in plan.judges), 420),
+        judge_endpoint=plan.judges[0].endpoint if specs else None,
+        judge_spec=specs[0] if specs else None,
+        panel=specs[1:],
+        settings=pick(plan.request, StoredGradingSettings) | (asdict(plan.rules) if plan.rules else {}),
+        threshold=plan.request.threshold,
+        notes=plan.notes,
+        package_version=__version__,
+        created_by=caller.user,
+    )
+
+
+def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
+    """Store a planned grading, with a job for each finished rollout. The run must be locked."""
+    (grading := planned_grading(run, plan, caller)).save()
+    queue = queue_for(plan.judges, Queue.GRADING)
+    stages.start(Stage(kind=StageKind.GRADE, run=run, grading=grading, queue=queue), caller.owner)
+    stages.add_grading_jobs(grading, run.rollouts.filter(parent=None))
+    return grading
+
+
+def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> Grading:
+    """Grade stored rollouts again. The agent is not called."""
+    caller.require(Role.RESEARCHER, "Grading a run")
+    request, judges = _like(request, run) if request.like else (request, [])
+    if request.extractor and not request.grader:
+        request = _with_present_grader(request, run)
+    if not request.grader and not request.rubric and request.needs_criteria and run.suite.grader != PER_SCENARIO:
+        raise InputError("Name a grader (--grader) or a rubric (--rubric).")
+    if run.source and not Event.objects.filter(rollout__run=run).exists():
+        raise ConflictError(f"Run {run.pk} was imported without transcripts, so there is nothing to grade.")
+    samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
+    plan = plan_grading(request, run.suite, run.reach, samples, caller, judges)
+    assert plan
+    plan.notes = without_unused(plan.notes) if request.like else plan.notes
+    check_reference_free(plan, None if run.source else run_settings(run))
+    if request.budget is not None:
+        plan.require_prices()
+    elif run.budget_usd is not None:
+        plan.require_prices(f"run {run.pk}'s budget")
+    sweep()
+    with stages.locked_run(run.pk) as locked, idempotency.held(key, caller, request, run.pk) as record:
+        if record.grading:
+            return record.grading
+        if not locked.completed.exists() and not locked.is_active:
+            raise ConflictError(f"Run {run.pk} has no finished rollout to grade.")
+        record.grading = grading = add_grading(locked, plan, caller)
+        if request.budget is not None:
+            grading.budget = new_budget(request.budget, ())
+            grading.save(update_fields=["budget"])
+        if not request.keep_primary or locked.grading_id is None:
+            _set_primary(locked, grading)
+        stages.settle(locked)
+    return grading
+
+
+def _with_present_grader(request: NewGrading, run: Run) -> NewGrading:
+    """An extractor named alone joins the grader that the run has, or else the default one."""
+    present = run.grading
+    if not present or present.grader not in graders.names() or not graders.get(present.grader).takes_extractor:
+        return request.model_copy(update={"grader": "answer"})
+    options = request.grader_options or present.settings.get("grader_options") or {}
+    return request.model_copy(update={"grader": present.grader, "grader_options": options})
+
+
+def _like(request: NewGrading, run: Run) -> tuple[NewGrading, list[ChosenModel]]:
+    """With another grading's settings under its own, and that grading's judges."""
+    model = find_grading(run, request.like)
+    if model is None or model.imported:  # a file must not choose where this installation's keys are sent
+        raise ConflictError(f"Grading {request.like} was made elsewhere, so its judge cannot be used. Name one.")
+    own = asdict(model.rubric.rules) if model.rubric else {}
+    settings = {name: value for name, value in model.settings.items() if name not in own or value != own[name]}
+    settings |= {"threshold": model.threshold, "judge_afresh": False} | ({"scoring": None} if model.ranks else {})
+    # An extractor is kept in the judge's place, and neither stands in for the other.
+    had_extractor, is_judged = bool(settings.get("extractor")), bool(request.judge or request.rubric)
+    settings |= {"extractor": ""} if is_judged else {}
+    judges = [] if request.extractor or (had_extractor and is_judged) else judges_of(model)
+    return NewGrading.parse(settings | request.model_dump(exclude_defaults=True)), judges
+
+
+def judges_of(grading: Grading) -> list[ChosenModel]:
+    specs = [refreshed(grading.judge_spec, grading.judge_endpoint, "")] if grading.judge_spec else []
+    specs += map(ModelSpec.parse, grading.panel)
+    return [ChosenModel(spec.label, spec, grading.judge_endpoint) for spec in specs]
+
+
+def make_primary(grading: Grading, caller: Caller) -> None:
+    caller.require(Role.RESEARCHER, "Choosing the primary grading")
+    if grading.purpose:
+        raise ConflictError(f"Grading {grading.pk} is a part of an audit, so it cannot be the run's score.")
+    with stages.locked_run(grading.run_id) as run:
+        _set_primary(run, grading)
+        stages.settle(run)
+
+
+def _set_primary(run: Run, grading: Grading) -> None:
+    run.grading = grading
+    run.save(update_fields=["grading"])
+    stages.results_changed(run)

@@ -1,0 +1,62 @@
+"""Work that a model does for us. It is a run, so it has a worker, a cost and a trace."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.suites import SuiteFile
+from runs.execution.endpoints import ChosenModel, choose_model
+from runs.execution.grading_plans import GradingPlan
+from runs.execution.starting import RunPlan, checked, start_run
+from runs.jobs.caller import Caller
+from runs.models import Run, Suite
+from runs.requests import InternalRun, NewRun
+from runs.suites.storing import store_suite
+
+
+class Limits(NamedTuple):
+    """What the user lets an internal run spend."""
+
+    budget: float | None
+    max_tokens: int | None
+
+
+def limits_of(request: InternalRun) -> Limits:
+    return Limits(request.budget, request.max_tokens)
+
+
+def model_for(request: InternalRun, caller: Caller) -> ChosenModel:
+    return choose_model(request.model, caller, **request.model_dump(include={"base_url", "api_key_env", "price"}))
+
+
+def one_prompt(kind: str, prompt: str) -> SuiteFile:
+    return SuiteFile(kind, kind, kind, [Row("draft", Scenario([Message("user", prompt)]))])
+
+
+@transaction.atomic
+def start_internal_run(
+    name: str,
+    file: SuiteFile,
+    model: ChosenModel,
+    limits: Limits,
+    caller: Caller,
+    schema: Callable[[bool], dict[str, Any]],
+    local_tokens: int,
+    drafts: str = "",
+    keys: Sequence[str] = (),
+) -> Run:
+    """`schema` is told whether the model is a local one, which needs limits so as not to ramble."""
+    suite, is_local = store_suite(file, user=caller.user, keys=keys), model.provider.in_process
+    Suite.objects.filter(pk=suite.pk).update(imported=True)  # so that it is deleted with the run
+    settings = {"json_schema": schema(is_local), "budget": limits.budget}
+    settings["max_tokens"] = limits.max_tokens or local_tokens * is_local or None
+    request = NewRun.parse({"suite": suite.pk, "model": model.label} | settings)
+    model.provider.check(request.params(), 1)
+    grading = GradingPlan(request, file.grader) if file.grader else None
+    run = start_run(checked(RunPlan(request, suite, suite.size, model, grading, [], shorten(name)), caller), caller)
+    Run.objects.filter(pk=run.pk).update(drafts=drafts)
+    return run

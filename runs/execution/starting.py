@@ -1,0 +1,170 @@
+"""Starting a run. All that can be checked is checked before anything is stored."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from evalhub import __version__
+from evalhub.accounts.models import Role
+from evalhub.display import strategy_label
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import dumps, shorten
+from evalhub.engine.rollouts.fork import Fork
+from rubrics.models import RubricVersion
+from runs.db import bulk
+from runs.execution.agent_plans import check_own_code, check_worlds, choose_helper
+from runs.execution.endpoints import ChosenModel, choose_model, queue_for
+from runs.execution.grading_plans import GradingPlan, plan_grading, require_price, rows_of, unused
+from runs.execution.gradings import add_grading
+from runs.execution.row_checks import check_rows
+from runs.execution.strategy_plans import (
+    OWN_JUDGE,
+    check_strategy,
+    selecting_rubric,
+    spelled_out,
+    strategy_of,
+    with_sampling,
+)
+from runs.jobs import idempotency, stages
+from runs.jobs.caller import Caller
+from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
+from runs.requests import NewRun, RunSettings, pick
+from runs.suites.storing import find_suite
+
+MAX_ROLLOUTS = 2_000_000
+
+
+@dataclass
+class RunPlan:
+    request: NewRun
+    suite: Suite
+    scenarios: int
+    model: ChosenModel | None
+    """None for the user's own agent."""
+    grading: GradingPlan | None
+    notes: list[str]
+    name: str
+    helper: ChosenModel | None = None
+    fork: Fork | None = None
+    selection: RubricVersion | None = None
+    takes_from: "RunPlan | None" = None
+    """In a sweep, the run whose attempts it shares."""
+
+    @property
+    def chooses_by_its_grading(self) -> bool:
+        is_by_rubric = strategy_of(self.request).variant == "rubric"
+        return is_by_rubric and bool(self.grading and not self.grading.grader and self.grading.rubric == self.selection)
+
+    @property
+    def judges_in_loop(self) -> list[ChosenModel]:
+        strategy = strategy_of(self.request)
+        return self.grading.judges if self.grading and (strategy.uses_feedback or strategy.variant == "rubric") else []
+
+    @property
+    def models(self) -> list[ChosenModel]:
+        return [model for model in (self.model, self.helper) if model]
+
+
+def plan_run(request: NewRun, caller: Caller) -> RunPlan:
+    caller.require(Role.RESEARCHER, "Starting a run")
+    check_own_code(request, caller)
+    suite = find_suite(request.suite)
+    if not suite.digest or not suite.size or (suite.imported and suite.rows.filter(scenario__preview="").exists()):
+        raise InputError(f"{suite} cannot be run: it came with imported traces, and is not a fixed list of inputs.")
+    count = min(suite.size, request.limit or suite.size)
+    if count * request.samples > MAX_ROLLOUTS:
+        raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
+    request = spelled_out(request, suite)
+    model = None if request.agent else _choose_model(request, caller)
+    request = with_sampling(request, model)
+    helper = choose_helper(request, model, caller)
+    notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
+    if model and not model.provider.in_process:
+        notes += unused(model.spec.options, ("device", "dtype", "revision"), "the model is not a local one")
+    notes += check_rows(suite, count, request.template, request.grader or suite.grader)
+    notes += check_worlds(request, suite, count)
+    grading = plan_grading(request, suite, count, request.samples, caller)
+    notes += check_strategy(request, suite, count, model, grading)
+    if grading is None:
+        notes.append("The suite has no targets or rubrics, so the run starts without a grading.")
+    if request.agent:
+        notes.append("What the agent spends on its own models is not seen, so its tokens and cost are not counted.")
+    name = request.name.strip() or shorten(f"{suite} on {(model.label if model else request.agent).rpartition('/')[2]}")
+    if request.attempts and not request.name.strip():
+        name = shorten(f"{name}, {strategy_label(request.model_dump())}")
+    plan = RunPlan(request, suite, count, model, grading, notes, name, helper)
+    plan.selection = selecting_rubric(request, suite, count, grading)
+    plan.notes += [OWN_JUDGE] * plan.chooses_by_its_grading
+    return checked(plan, caller)
+
+
+def checked(plan: RunPlan, caller: Caller) -> RunPlan:
+    """That its budget can be kept, and its models called."""
+    for model in plan.models:
+        if plan.request.budget is not None:
+            require_price(model, "--price" if model is plan.model else "--helper-price")
+        if caller.owner:
+            model.provider.check_ready()
+    if plan.request.budget is not None and plan.grading:
+        plan.grading.require_prices()
+    return plan
+
+
+def _choose_model(request: NewRun, caller: Caller) -> ChosenModel:
+    return choose_model(
+        request.model,
+        caller,
+        base_url=request.base_url,
+        api_key_env=request.api_key_env,
+        price=request.price,
+        requests_per_minute=request.requests_per_minute,
+        options=request.model_options,
+    )
+
+
+@transaction.atomic
+def start_run(plan: RunPlan, caller: Caller) -> Run:
+    request, model = plan.request, plan.model
+    more = {
+        "helper": plan.helper and plan.helper.spec.model_dump(),
+        "fork": plan.fork and plan.fork.model_dump(),
+        "selection": plan.selection and plan.selection.pk,
+        "uses_feedback": strategy_of(request).uses_feedback or plan.chooses_by_its_grading,
+    }
+    run = Run.objects.create(
+        name=plan.name,
+        suite=plan.suite,
+        model=model.spec.label if model else shorten(f"agent/{request.agent.rpartition('/')[2]}", 400),
+        endpoint=model.endpoint if model else None,
+        model_spec=model.spec.model_dump() if model else {},
+        settings=dumps(pick(request, RunSettings) | {name: each for name, each in more.items() if each}),
+        scenarios=plan.scenarios,
+        size=plan.scenarios * request.samples,
+        package_version=__version__,
+        notes=plan.notes,
+        budget_usd=request.budget,
+        created_by=caller.user,
+    )
+    row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
+    samples = range(1, request.samples + 1)
+    bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))
+    generation = Stage(
+        kind=StageKind.GENERATE, run=run, queue=queue_for(plan.models + plan.judges_in_loop, Queue.DEFAULT)
+    )
+    generation.after = Stage.objects.filter(run=request.attempts_from or 0, kind=StageKind.GENERATE).first()
+    stages.start(generation, caller.owner)
+    stages.add_jobs(generation, run.rollouts.all())
+    if plan.grading:
+        run.grading = add_grading(run, plan.grading, caller)
+        run.save(update_fields=["grading"])
+    return run
+
+
+def create_run(request: NewRun, caller: Caller, key: str = "") -> Run:
+    """With an idempotency `key` that has been used, it returns the run that was started then."""
+    if (earlier := idempotency.find(key, caller, request)) and earlier.run:
+        return earlier.run
+    plan = plan_run(request, caller)
+    with idempotency.held(key, caller, request) as record:
+        record.run = record.run or start_run(plan, caller)
+    return record.run

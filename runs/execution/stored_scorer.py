@@ -1,0 +1,71 @@
+"""A stored grading, ready to mark transcripts: for grading itself, and for a strategy that asks as it goes."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from evalhub.engine.core.errors import ForbiddenError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.grading.answer import Answer, Memory
+from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.decision import Marked
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.scorer import Scorer
+from evalhub.engine.providers.budget import Budget
+from evalhub.engine.providers.provider import providers
+from evalhub.engine.providers.spec import ModelSpec
+from rubrics.queries import Loaded, load_versions
+from runs.db import bulk
+from runs.jobs.caller import LOCAL_ONLY
+from runs.jobs.database import Database
+from runs.jobs.handler import make_client
+from runs.models import Grading, JudgeAnswer, Rollout, Stage
+from runs.requests import StoredGradingSettings
+
+
+class StoredScorer(Scorer):
+    def __init__(self, grading: Grading, stage: Stage, database: Database, budget: Budget) -> None:
+        self.grading, self.settings = grading, (settings := StoredGradingSettings.parse(grading.settings))
+        if grading.grader and graders.get(grading.grader).runs_code and not stage.owner:
+            raise ForbiddenError(LOCAL_ONLY.format(f"The {grading.grader} grader"))
+        grader = graders.get(grading.grader)(settings.grader_options) if grading.grader else None
+        specs = [ModelSpec.parse(spec) for spec in (grading.judge_spec, *grading.panel) if spec]
+        self.limits = [settings.in_flight(providers.get(spec.provider).in_process) for spec in specs]
+        self.clients = [
+            make_client(spec, settings, n, database, budget) for spec, n in zip(specs, self.limits, strict=True)
+        ]
+        askers = [Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients]
+        super().__init__(grader, askers, grading.rules, settings.judge_mode == "together", settings.judge_explains)
+
+    async def mark(self, row: Row, transcript: Transcript, rubric: Loaded | None, memory: Memory) -> Marked:
+        return await self.score(row, transcript, rubric.criteria if rubric else (), memory)
+
+    def rubrics(self, rollout_ids: list[int]) -> dict[int, Loaded]:
+        """By rollout. None are needed under a grader."""
+        return {} if self.grader else rubrics_for(rollout_ids, self.grading.rubric_id)
+
+
+def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, Loaded]:
+    return loaded_rubrics(Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row__rubric_id"), shared)
+
+
+def loaded_rubrics(own: Iterable[tuple[int, int | None]], shared: int | None) -> dict[int, Loaded]:
+    """`own` has ids, each with its row's own rubric version. A `shared` one goes in the place of those."""
+    version_of = {id_: shared or version or 0 for id_, version in own}
+    versions = load_versions(set(version_of.values()))
+    return {id_: versions[version] for id_, version in version_of.items()}
+
+
+def memories_of(stored: QuerySet[JudgeAnswer], payer: int | None) -> dict[int, Memory]:
+    """By rollout."""
+    memories: dict[int, Memory] = defaultdict(Memory)
+    for rollout, key, paid_by, body in stored.order_by("id").values_list("rollout", "key", "paid_by", "body"):
+        memories[rollout].known[key] = Answer.from_text(body, reused=paid_by != payer)
+    return memories
+
+
+def store_answers(answers: Iterable[tuple[int, str, Answer]], payer: int) -> None:
+    rows = ((rollout, key, answer.to_text(), payer) for rollout, key, answer in answers)
+    bulk.insert(JudgeAnswer, ("rollout_id", "key", "body", "paid_by"), rows)

@@ -1,0 +1,84 @@
+"""Several models, levels of reasoning and strategies, started together."""
+
+from itertools import product
+from typing import Any
+
+from django.db import transaction
+
+from evalhub.display import strategy_label
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import shorten
+from evalhub.engine.rollouts.strategy import SINGLE, strategies
+from runs.execution.grading_plans import without_unused
+from runs.execution.starting import RunPlan, plan_run, start_run
+from runs.execution.strategy_plans import strategy_of
+from runs.jobs.caller import Caller
+from runs.models import Run
+from runs.requests import MAX_COMPARED, NewRun, NewSweep
+
+
+def plan_sweep(request: NewSweep, caller: Caller) -> list[RunPlan]:
+    """A run for each model, at each level of reasoning, with each strategy. All are checked before any is stored."""
+    models, ways = list(dict.fromkeys(request.models)), _ways(request)
+    levels: dict[str, dict[str, object]] = {
+        f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts
+    }
+    levels |= {f"thinking {each}": {"thinking_budget": each} for each in request.thinking_budgets}
+    if len(models) > 1 and request.price:
+        raise InputError("One price cannot serve several models. Start them one by one, or store their prices.")
+    if (size := len(models) * max(len(levels), 1) * len(ways)) > MAX_COMPARED:
+        raise InputError(f"That is {size} runs, and a sweep has at most {MAX_COMPARED}.")
+    shared = request.model_dump(include=set(NewRun.model_fields), exclude_unset=True)
+    plans = []
+    for model, (label, level) in product(models, (levels or {"": {}}).items()):
+        group = [plan_run(NewRun.parse(shared | level | way | {"model": model}), caller) for way in ways]
+        of_all = set.intersection(*(set(plan.notes) for plan in group))
+        for plan in group:
+            plan.notes = without_unused(plan.notes, but=of_all)
+            parts = [request.name.strip(), model] if request.name.strip() and len(models) > 1 else [plan.name]
+            parts += [label] * (len(levels) > 1)
+            parts += [strategy_label(plan.request.model_dump())] * (len(ways) > 1 and bool(request.name.strip()))
+            plan.name = shorten(", ".join(parts))
+        plans += _sharing(group)
+    return plans
+
+
+def _ways(request: NewSweep) -> list[dict[str, Any]]:
+    names, unused = list(dict.fromkeys(request.strategies or [request.strategy])), set(request.strategy_options)
+    ways: list[dict[str, Any]] = []
+    if names == [SINGLE]:
+        return [{"strategy": SINGLE} | ({"attempts": request.sizes[0]} if request.sizes else {})]
+    for name in names:
+        known = strategies.get(name.partition(":")[0]).Settings.model_fields.keys()
+        unused -= known
+        options = {key: value for key, value in request.strategy_options.items() if key in known}
+        for size in [None] if name == SINGLE else dict[int | None, None].fromkeys(request.sizes) or [request.attempts]:
+            ways.append({"strategy": name, "attempts": size, "strategy_options": options})
+    if unused:
+        raise InputError(f'None of these strategies has the option "{min(unused)}".')
+    return ways
+
+
+def _sharing(group: list[RunPlan]) -> list[RunPlan]:
+    """The one with the most independent attempts goes first, and the others take theirs from it."""
+    first = max(group, key=lambda plan: strategy_of(plan.request).draws)
+    if any(plan.request.logprobs for plan in group):
+        first.request = first.request.model_copy(update={"logprobs": True})
+    # A local model is sampled only where a strategy needs it, and attempts that are shared must be drawn alike.
+    temperature = next((plan.request.temperature for plan in group if plan.request.temperature is not None), None)
+    for plan in group:
+        plan.request = plan.request.model_copy(update={"temperature": temperature})
+    others = [plan for plan in group if plan is not first]
+    for plan in others:
+        plan.takes_from = first
+    return [first, *others]
+
+
+@transaction.atomic
+def start_all(plans: list[RunPlan], caller: Caller) -> list[Run]:
+    runs: dict[int, Run] = {}
+    for plan in plans:
+        if plan.takes_from:
+            plan.request = plan.request.model_copy(update={"attempts_from": runs[id(plan.takes_from)].pk})
+        runs[id(plan)] = start_run(plan, caller)
+    return list(runs.values())

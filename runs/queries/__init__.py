@@ -1,1 +1,0 @@
-"""Everything that reads, in the shapes that pages, the API and the CLI share."""

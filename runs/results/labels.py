@@ -1,0 +1,107 @@
+"""Reading labels. One is on a rollout and on what a criterion asks, so it serves every grading that asks the same."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Q, QuerySet
+
+from runs.models import Grading, Purpose, Sampling, Verdict, VerdictSource
+from runs.results.rollouts import verdicts_on
+
+SKIPPED = "skipped"
+_FALLIBLE = Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, reviewer="")
+
+
+class Item(NamedTuple):
+    """What a judge and a reviewer are both asked."""
+
+    rollout: int
+    identity: str
+    turn: int
+
+
+ITEM_COLUMNS = ("rollout", "criterion__identity", "turn")
+
+
+def item_of(verdict: Verdict) -> Item:
+    assert verdict.criterion
+    return Item(verdict.rollout_id, verdict.criterion.identity, verdict.turn)
+
+
+class Label(NamedTuple):
+    reviewer: str
+    word: str
+    value: float
+    is_random: bool
+
+
+Labels = dict[Item, list[Label]]
+
+
+def all_labels() -> QuerySet[Verdict]:
+    return Verdict.objects.filter(reviewer__gt="")
+
+
+def labels_of(run_ids: Collection[int], stale: bool = False) -> QuerySet[Verdict]:
+    """Those that count, or else the stale ones, which were given before a live trace changed."""
+    return all_labels().filter(grading__in=Grading.objects.filter(run__in=run_ids).values("id"), stale=stale)
+
+
+def fallible() -> QuerySet[Verdict]:
+    """A scanner's rule can be as wrong as a judge. Any other program is taken to be right."""
+    return Verdict.objects.filter(_FALLIBLE)
+
+
+def judged(grading: Grading, rollout_id: int | None = None) -> QuerySet[Verdict]:
+    """The verdicts that can be reviewed, or one rollout's."""
+    own = Verdict.objects.filter(grading=grading) if rollout_id is None else verdicts_on([rollout_id], grading.pk)
+    return own.filter(_FALLIBLE, criterion__isnull=False, value__isnull=False)
+
+
+def labels_on(run_ids: Collection[int], only_random: bool = False) -> Labels:
+    """Each reviewer's latest on each item, without skips."""
+    latest: dict[Item, dict[str, Label]] = defaultdict(dict)
+    stored = labels_of(run_ids).exclude(value=None).filter(**{"sampling": Sampling.RANDOM} if only_random else {})
+    rows = stored.order_by("labelled_at").values_list(*ITEM_COLUMNS, "reviewer", "label", "value", "sampling")
+    for rollout, identity, turn, reviewer, word, value, sampling in rows:
+        latest[Item(rollout, identity, turn)][reviewer] = Label(reviewer, word, value, sampling == Sampling.RANDOM)
+    return {item: list(labels.values()) for item, labels in latest.items()}
+
+
+def under(grading: Grading, label: Label) -> Label:
+    """A label from a three-way version counts under a binary one as a judge's partial does."""
+    is_cut = grading.rules.is_binary and label.value < 1
+    return label._replace(word="not_met", value=0.0) if is_cut else label
+
+
+def paired_with(gradings: Collection[Grading], labels: Labels) -> Iterator[tuple[Item, str, Label]]:
+    """Each label, with what the judge said. No majority of people is taken."""
+    by_id = {grading.pk: grading for grading in gradings}
+    labelled = labels_of([grading.run_id for grading in gradings]).values("rollout")
+    verdicts = fallible().filter(grading__in=by_id, rollout__in=labelled)
+    for grading, said, *key in (
+        verdicts.exclude(value=None).order_by("id").values_list("grading", "label", *ITEM_COLUMNS)
+    ):
+        item = Item(*key)
+        if said == "partial" and by_id[grading].rules.is_binary:
+            continue  # an evenly split panel, which no label could agree with
+        yield from ((item, said, under(by_id[grading], label)) for label in labels.get(item, ()))
+
+
+def label_fields(label: Verdict) -> dict[str, Any]:
+    assert label.criterion
+    return {
+        "id": label.pk,
+        "grading": label.grading_id,
+        "rollout": label.rollout_id,
+        "criterion": label.criterion.position,
+        "turn": label.turn,
+        "verdict": label.label,
+        "comment": label.reason,
+        "reviewer": label.reviewer,
+        "sampling": label.sampling,
+        "stale": label.stale,
+        "labelled_at": datetime.fromtimestamp(label.labelled_at or 0, UTC).isoformat(timespec="seconds"),
+    }

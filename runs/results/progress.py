@@ -1,0 +1,45 @@
+"""How far a run is, cheaply enough to ask several times a second."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+
+from evalhub.engine.core.errors import NotFoundError
+from runs.jobs.stages import combine
+from runs.jobs.workers import missing_worker
+from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Score, Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    status: str
+    reason: str | None
+    rollouts: int
+    finished: int
+    errors: int
+    graded: int
+    in_flight: bool
+    """A paused run may still be waiting for calls that it has paid for."""
+
+
+def progress_of(run_id: int, grading_id: int | None) -> Progress:
+    stages = list(Stage.objects.filter(run=run_id).select_related("run").defer("run__figures").order_by("id"))
+    if not stages:
+        raise NotFoundError(f"Run {run_id} has been deleted.")
+    run = stages[0].run
+    grading_id = grading_id or run.grading_id
+    stages = [stage for stage in stages if stage.grading_id in (None, grading_id)]
+    status, reason = combine(stages)
+    if status in ACTIVE and any(not stage.owner for stage in stages):
+        reason = missing_worker(run_id, grading_id) or reason
+    counts = dict(Rollout.objects.filter(run=run_id, parent=None).values_list("status").annotate(Count("id")))
+    errors = counts.get(RolloutStatus.ERROR, 0)
+    return Progress(
+        status,
+        reason or None,
+        rollouts=run.size,
+        finished=counts.get(RolloutStatus.COMPLETED, 0) + errors,
+        errors=errors,
+        graded=Score.objects.filter(grading=grading_id).count() if grading_id else 0,
+        in_flight=Job.objects.filter(stage__in=stages, lease_until__isnull=False).exists(),
+    )

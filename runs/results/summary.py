@@ -1,0 +1,136 @@
+"""A run's summary: the one document that the CLI prints, the API returns and the pages draw."""
+
+import json
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+
+from evalhub import __version__
+from evalhub.display import strategy_name
+from evalhub.engine.core.text import dumps, plural
+from runs.jobs.budgets import budget_in_force, estimate_warnings
+from runs.jobs.stages import combine
+from runs.jobs.workers import missing_worker
+from runs.models import ACTIVE, Grading, Run, Status
+from runs.results.cache import cached
+from runs.results.coverage import covers, whole_size
+from runs.results.figures import FIGURES_VERSION, compute_figures
+from runs.results.lookup import all_runs
+
+Summary = dict[str, Any]
+
+
+def status_under(run: Run, grading: Grading | None) -> tuple[str, str]:
+    if grading is None or grading.pk == run.grading_id:
+        return run.status, run.reason
+    return combine(stage for stage in run.stages.order_by("id") if stage.grading_id in (None, grading.pk))
+
+
+def summarise(run: Run, grading: Grading | None = None) -> Summary:
+    """Under the run's primary grading, unless another is given."""
+    grading = grading or run.grading
+    status, reason = status_under(run, grading)
+    if status in ACTIVE:
+        reason = missing_worker(run.pk, grading.pk if grading else None) or reason
+    figures = _figures(run, grading)
+    warnings = [*([reason] if reason else []), *run.notes, *(grading.notes if grading else []), *figures["warnings"]]
+    ungraded = figures["finished"] - figures["errors"] - figures["scored"] - figures["grading_errors"]
+    if grading and ungraded > 0 and grading.scorer:
+        warnings.append(f"The source has no score for {plural(ungraded, 'rollout')}.")
+    elif grading and ungraded > 0 and status not in ACTIVE and not grading.imported:
+        warnings.append(f"Not graded yet: {plural(ungraded, 'finished rollout')}. Resume the run to grade them.")
+        status = Status.PAUSED if status == Status.COMPLETED else status
+    judge_cost, settings = None, {} if run.source else json.loads(run.settings)
+    if grading and (grading.judge or grading.judge_spent_usd):
+        if grading.judge_cost_known:
+            judge_cost = round(grading.judge_spent_usd, 12)
+        elif grading.judge_spent_usd:
+            role = "extractor" if grading.settings.get("extractor") else "judge"
+            warnings.append(f"The {role}'s cost is incomplete. It is at least ${grading.judge_spent_usd:.6g}.")
+    payer = budget_in_force(run, grading)
+    is_spend_known = payer.spent_usd or payer is not run or _nothing_spent(run, figures)
+    warnings += estimate_warnings(run) + (estimate_warnings(grading.budget) if grading and grading.budget else [])
+    return {
+        "id": run.pk,
+        "name": run.name,
+        "status": str(status),
+        "reason": reason or None,
+        "model": run.model,
+        "suite": str(run.suite),
+        "imported_from": run.source["format"] if run.source else None,
+        "url": run.get_absolute_url(),
+        "grading": grading.pk if grading else None,
+        "grader": str(grading) if grading else None,
+        "reference_free": bool(grading and grading.is_reference_free),
+        "strategy": strategy_name(settings) if settings else None,
+        "attempts": settings.get("attempts"),
+        "uses_feedback": bool(settings.get("uses_feedback")),
+        "extractor": grading.judge if grading and grading.settings.get("extractor") else None,
+        "scenarios": run.scenarios,
+        "suite_scenarios": whole_size(run)[0],
+        "rollouts": run.size,
+        **{name: figures[name] for name in _FIGURES},
+        "covers": covers(run, figures),
+        "judge_cost_usd": judge_cost,
+        "budget_usd": payer.budget_usd,
+        "spent_usd": round(payer.spent_usd, 12) if is_spend_known else None,
+        "estimated_usd": round(payer.estimated_usd, 12),
+        "created_at": run.created_at.isoformat(timespec="seconds"),
+        "warnings": warnings,
+    }
+
+
+def _nothing_spent(run: Run, figures: dict[str, Any]) -> bool:
+    return bool(run.budget_usd) and (figures["cost_usd"] == 0 or not figures["model_calls"])
+
+
+_FIGURES = (
+    *("finished", "scored", "scored_scenarios", "errors", "grading_errors", "unread", "score", "corrected"),
+    *("clustered_stderr", "capabilities", "pass_at_k", "pass_all_k", "fewest_samples", "mistakes"),
+    *("tokens", "cost_usd", "latency_s", "each", "model_calls", "cached_calls", "tool_calls"),
+)
+
+
+def _figures(run: Run, grading: Grading | None) -> dict[str, Any]:
+    """Those of the primary grading are stored with the run too, so that they outlast the process."""
+    is_primary = (grading.pk if grading else None) == run.grading_id
+    if is_primary and (stored := _stored(run.figures, run.revision)):
+        return stored
+
+    def compute() -> dict[str, Any]:
+        figures = compute_figures(run, grading)
+        if is_primary and not run.is_active:
+            stamped = dumps(figures | {"stamp": _stamp(run.revision)})
+            Run.objects.filter(pk=run.pk, revision=run.revision).update(figures=stamped)
+        return figures
+
+    return cached(("figures", grading and grading.pk), [run], compute)
+
+
+def figures_of(runs: QuerySet[Run]) -> dict[int, dict[str, Any]]:
+    """By id, in their order. A run is loaded only if its stored figures are out of date."""
+    stored = {id_: _stored(text, revision) for id_, text, revision in runs.values_list("id", "figures", "revision")}
+    others = all_runs().in_bulk([id_ for id_, figures in stored.items() if not figures])
+    found = stored | {id_: _figures(run, run.grading) for id_, run in others.items()}
+    return {id_: figures for id_, figures in found.items() if figures}
+
+
+def _stored(text: str, revision: int) -> dict[str, Any] | None:
+    figures: dict[str, Any] = orjson.loads(text or "{}")
+    return figures if figures.get("stamp") == _stamp(revision) else None
+
+
+def _stamp(revision: int) -> str:
+    return f"{__version__} v{FIGURES_VERSION} {revision}"
+
+
+def run_record(run: Run) -> dict[str, Any]:
+    """What is needed to repeat a run. Each model call also keeps its settings exactly as they were sent."""
+    return {
+        "suite": run.suite.reference,
+        "suite_digest": run.suite.digest,
+        "model": run.model_spec or None,
+        "settings": json.loads(run.settings),
+        "package_version": run.package_version,
+    }

@@ -1,0 +1,53 @@
+"""Stored rows and events, as the engine's values."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any
+
+from django.db.models import F, Max, QuerySet
+
+from evalhub.engine.core import events
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.rollouts.steps import Step
+from runs.db import bulk
+from runs.models import Event, Rollout, SuiteRow
+
+
+def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
+    return {row.pk: row.as_value() for row in SuiteRow.objects.filter(pk__in=row_ids).select_related("scenario")}
+
+
+def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcript]:
+    """What was said and done. Times and token counts are left out."""
+    transcripts = {rollout_id: events.Transcript([]) for rollout_id in rollout_ids}
+    stored = Event.objects.filter(rollout__in=rollout_ids, set_aside=0).order_by("rollout", "seq")
+    columns = stored.values_list("rollout", "seq", "kind", "actor", "body", "name", "is_error")
+    for rollout_id, seq, kind, actor, body, name, is_error in columns:
+        transcripts[rollout_id].events.append(events.Event(seq, kind, actor, json.loads(body), name, is_error=is_error))
+    return transcripts
+
+
+def load_steps(rollouts: QuerySet[Rollout], by: str = "parent_id") -> dict[Any, list[Step]]:
+    """With their tokens, costs and times, in order, under the value of the column `by`."""
+    found = list(rollouts.annotate(listed_by=F(by)).order_by("step", "id"))
+    own = defaultdict(list)
+    for event in Event.objects.filter(rollout__in=rollouts, set_aside=0).order_by("rollout", "seq") if found else ():
+        own[event.rollout_id].append(event.as_metered_value())
+    steps = defaultdict(list)
+    for each in found:
+        facts = each.facts or {"draw": each.sample}
+        steps[each.listed_by].append(
+            Step(each.step, each.role, own[each.pk], each.stop_reason, facts, stored_as=each.pk)
+        )
+    return steps
+
+
+def last_replies(rollout_ids: Iterable[int]) -> Iterator[tuple[int, events.Transcript]]:
+    """Each as a transcript of that one event. A rollout in which the agent said nothing is left out."""
+    for chunk in bulk.in_chunks(rollout_ids, 500):
+        said = Event.objects.filter(rollout__in=chunk, set_aside=0, actor=events.AGENT, kind__in=events.SPOKEN)
+        last = said.values("rollout").annotate(last=Max("id")).values("last")
+        yield from (
+            (each.rollout_id, events.Transcript([each.as_value()])) for each in Event.objects.filter(pk__in=last)
+        )

@@ -1,1 +1,0 @@
-"""Everything that writes. Pages, the API, the admin and the CLI all come through here."""

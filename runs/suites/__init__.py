@@ -1,0 +1,1 @@
+"""Storing suites and reading their rows."""

@@ -1,0 +1,231 @@
+"""Storing suites, and finding them by name."""
+
+import dataclasses
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import NamedTuple, Self
+
+from django.db import IntegrityError, transaction
+
+from evalhub.accounts.models import User
+from evalhub.engine.core.errors import InputError, NotFoundError
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
+from evalhub.engine.formats.spool import Spool
+from evalhub.engine.formats.suites import SuiteFile, read_suite
+from evalhub.engine.grading.grader import graders
+from evalhub.engine.worlds.environment import environment_for
+from evalhub.examples import SUITES, is_packaged, packaged_suite
+from rubrics.services import PER_SCENARIO, store_scenario_rubrics
+from runs.db import bulk
+from runs.models import Scenario, Suite, SuiteRow
+
+_ROW_COLUMNS = (
+    *("suite_id", "scenario_id", "position", "name", "key", "place"),
+    *("tags", "cluster", "rubric_id", "hint", "metadata"),
+)
+
+
+def default_grader(file: SuiteFile) -> str:
+    """A grader's name, "scenario" for the rows' own rubrics, or "" if there is nothing to grade against."""
+    worlds, has_targets, are_objects, are_calls = set(), False, True, True
+    for row in file.rows:
+        if row.rubric:
+            return PER_SCENARIO
+        worlds.add(environment_for(row.scenario).grader)
+        if not file.grader and row.scenario.target is not None:
+            has_targets, are_objects = True, are_objects and isinstance(row.scenario.target, dict)
+            are_calls = are_calls and bool(row.scenario.tools) and _suits("function-call", row)
+    if file.grader:
+        try:
+            graders.get(file.grader)
+        except InputError as error:
+            raise InputError(f"{file.source}: {error}") from None
+        return file.grader
+    if worlds != {""} and len(worlds) == 1:
+        return worlds.pop()
+    if not has_targets:
+        return ""
+    return "function-call" if are_calls else "json" if are_objects else "answer"
+
+
+def _suits(grader: str, row: Row) -> bool:
+    try:
+        graders.get(grader)().expect(row)
+    except ValueError:
+        return False
+    return True
+
+
+class KeyedRow(NamedTuple):
+    row: Row
+    digest: str
+    """Its scenario's."""
+    key: str
+
+    @classmethod
+    def of(cls, row: Row, key: str = "") -> "KeyedRow":
+        scenario = row.scenario.digest
+        return cls(row, scenario, key or scenario)
+
+
+class SuiteDigest:
+    """What makes two suites the same, taken a row at a time."""
+
+    def __init__(self, grader: str = "") -> None:
+        self._hash = hashlib.sha256(grader.encode())
+
+    def add(self, rows: Iterable[KeyedRow]) -> Self:
+        for row, scenario, key in rows:
+            rubric = [dataclasses.asdict(row.rules), *(each.to_dict() for each in row.rubric)] if row.rubric else []
+            identity = [scenario, key, row.id, row.tags, row.cluster, rubric, row.hint, row.metadata]
+            self._hash.update(digest(identity).encode())
+        return self
+
+    def __str__(self) -> str:
+        return self._hash.hexdigest()
+
+
+def suite_name(name: str) -> str:
+    name = clean_text(name).strip().replace("@", "-")
+    if not 0 < len(name) <= 200:
+        raise InputError("A suite's name needs 1 to 200 characters.")
+    return name
+
+
+def store_suite(
+    file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = (), *, as_latest: bool = False
+) -> Suite:
+    """Rows that equal those of a stored version of this name are that version. `keys` replace their own.
+
+    With `as_latest`, rows that equal only an earlier version make a new one, so that the name stands for them.
+    """
+    name = suite_name(name or file.name)
+    grader = default_grader(file)
+    rows = Spool(KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows))
+    suite = Suite(
+        name=name,
+        digest=str(SuiteDigest(grader).add(rows)),
+        description=file.description,
+        source=file.source,
+        format=file.format,
+        grader=grader,
+        size=len(rows),
+        notes=file.notes,
+        created_by=user,
+    )
+    with transaction.atomic():
+        stored = save_version(suite, as_latest=as_latest)
+        if stored is suite:
+            add_rows(suite, rows, first=1)
+        elif stored.imported:
+            Suite.objects.filter(pk=stored.pk).update(imported=False)
+        if not file.for_training:
+            allow_training(stored, False)
+    return stored
+
+
+def allow_training(suite: Suite, is_allowed: bool) -> None:
+    """For every version of its name, later ones too."""
+    Suite.objects.filter(name=suite.name).update(for_training=is_allowed)
+    suite.for_training = is_allowed
+
+
+def store_alone(row: SuiteRow) -> Suite:
+    """A suite of this one row, for a run that needs no other. It goes with the last such run."""
+    value, whole = row.as_whole_value(), row.suite
+    rows = [KeyedRow.of(value, row.key)]
+    about = {"source": whole.source, "format": whole.format, "grader": whole.grader, "size": 1, "imported": True}
+    name = whole.name if whole.size == 1 and whole.imported else shorten(f"{whole.name}: {row.name}").replace("@", "-")
+    suite = Suite(name=name, digest=str(SuiteDigest(whole.grader).add(rows)), **about)
+    with transaction.atomic():
+        if (stored := save_version(suite)) is suite:
+            add_rows(suite, rows, first=1)
+    return stored
+
+
+def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> Suite:
+    """Save it as the next version of its name, or as `wanted` if that is later. Or else return the same suite."""
+    versions = Suite.objects.filter(name=suite.name).exclude(pk=suite.pk).order_by("-version")
+    while True:
+        latest = versions.first()
+        same = versions.filter(digest=suite.digest).first() if suite.digest else None
+        if same and (same == latest or not as_latest):
+            return same
+        suite.version = max(latest.version + 1 if latest else 1, wanted)
+        suite.for_training = suite.for_training and (not latest or latest.for_training)
+        try:
+            with transaction.atomic():
+                suite.save()
+            return suite
+        except IntegrityError:  # another process took this version number
+            if not versions.filter(version=suite.version).exists():
+                raise
+
+
+def store_scenarios(rows: Sequence[KeyedRow]) -> dict[str, int]:
+    """Their ids, by digest."""
+    _insert_scenarios(rows)
+    return _scenario_ids(rows)
+
+
+def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
+    """In digest order, so that two uploads that share scenarios wait for each other and do not deadlock."""
+    shelves = defaultdict[str, Spool[tuple[str, ...]]](lambda: Spool(loose=200))
+    for row, key, _ in rows:
+        task = row.scenario
+        shelves[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), dumps(task.to_dict())))
+    in_order = (values for first in sorted(shelves) for values in sorted(shelves[first], key=itemgetter(0)))
+    bulk.insert(Scenario, ("digest", "preview", "target_preview", "body"), in_order)
+
+
+def _scenario_ids(rows: Sequence[KeyedRow]) -> dict[str, int]:
+    ids: dict[str, int] = {}
+    for digests in bulk.in_chunks(each.digest for each in rows):
+        ids.update(Scenario.objects.filter(digest__in=digests).values_list("digest", "id"))
+    return ids
+
+
+def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = "") -> list[int]:
+    """Store rows from the position `first` on, and return their ids. `label` goes in their own rubrics' names."""
+    _insert_scenarios(rows)
+    ids: list[int] = []
+    for chunk in bulk.in_chunks(rows):
+        ids += _insert_rows(suite, chunk, first + len(ids), label)
+    return ids
+
+
+def _insert_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str) -> list[int]:
+    scenarios = _scenario_ids(rows)
+    own = [(f"{label or suite}, {row.id}", row.rubric, row.rules) for row, _, _ in rows if row.rubric]
+    rubrics = iter(store_scenario_rubrics(own))
+    values = [
+        (
+            *(suite.pk, scenarios[scenario], position, row.id, key, row.place),
+            *(json.dumps(row.tags), row.cluster, next(rubrics).pk if row.rubric else None),
+            *(row.hint, dumps(row.metadata)),
+        )
+        for position, (row, scenario, key) in enumerate(rows, first)
+    ]
+    return bulk.insert_new(SuiteRow, _ROW_COLUMNS, values)
+
+
+def find_suite(reference: int | str) -> Suite:
+    """An id, NAME for the latest version, or NAME@2 for the second. A packaged suite is stored on first use."""
+    if isinstance(reference, int):
+        suites = Suite.objects.filter(pk=reference)
+    else:
+        name, _, version = clean_text(reference).partition("@")
+        suites = Suite.objects.filter(name=name)
+        if version:
+            suites = suites.filter(version=int(version) if version.isdecimal() else 0)
+    if suite := suites.order_by("-version").first():
+        return suite
+    if is_packaged(str(reference)):
+        return store_suite(read_suite(packaged_suite(str(reference))))
+    stored = ", ".join(Suite.objects.order_by("name").values_list("name", flat=True).distinct()[:20])
+    choices = f"Stored suites: {stored or 'none'}. Packaged: {', '.join(SUITES)}."
+    raise NotFoundError(f'There is no file or stored suite "{reference}". {choices}')

@@ -1,0 +1,1 @@
+"""Moving runs in and out: imports, live traces, exports and bundles."""

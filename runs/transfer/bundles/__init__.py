@@ -1,0 +1,1 @@
+"""Bundles: EvalHub's own file format for a whole run."""

@@ -1,0 +1,229 @@
+"""Stores a bundle as a draft run. A bundle is an upload like any other, so nothing in it is taken on trust."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from itertools import groupby
+from typing import Any
+
+from django.db import IntegrityError
+
+from evalhub.engine.core.criteria import Criterion, Rules
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.traces.file import TraceFile
+from evalhub.engine.formats.traces.loose import count, number
+from evalhub.engine.grading.rubric import check_criteria, check_rules
+from evalhub.engine.providers.spec import ModelSpec
+from rubrics import models as rubrics
+from rubrics.services import store_foreign_version
+from runs.db import bulk
+from runs.execution.hidden_runs import new_draft
+from runs.jobs.finished import finished_stage
+from runs.jobs.lease import Lease
+from runs.jobs.stages import add_jobs
+from runs.models import (
+    ACTIVE,
+    Event,
+    Grading,
+    Note,
+    Purpose,
+    Rollout,
+    Run,
+    Scenario,
+    Score,
+    Stage,
+    Status,
+    Suite,
+    SuiteRow,
+    Verdict,
+)
+from runs.requests import ImportOptions, StoredRunSettings
+from runs.search.indexing import store_events
+from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
+from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
+from runs.transfer.bundles.writing import ContentHash, Record, records_of
+
+BATCH = 200
+BATCH_CHARACTERS = 4_000_000
+_USUAL = {name: value for name, value in asdict(Criterion("")).items() if name != "target"}
+
+
+def is_bundle(file: TraceFile) -> bool:
+    return file.head.get("format") == FORMAT
+
+
+def read_bundle(file: TraceFile, lease: Lease, options: ImportOptions) -> Run:
+    """A draft, or else the stored run that the bundle was made from."""
+    version = file.head.get("version")
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise InputError(
+            f"{file.name}: this bundle has format version {shorten(str(version), 20)}, and this EvalHub reads up to "
+            f"{VERSION}. Upgrade to open it."
+        )
+    try:
+        return _Reader(file, lease).read(options)
+    except InputError as error:
+        raise error if str(error).startswith(file.name) else file.fault(f"the bundle is damaged: {error}") from None
+    except (AttributeError, IntegrityError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise file.fault(f"the bundle is damaged ({shorten(repr(error))}).") from error
+
+
+class _Reader:
+    def __init__(self, file: TraceFile, lease: Lease) -> None:
+        self._file, self._lease, self._hash = file, lease, ContentHash()
+        self._gradings: list[Grading] = []
+
+    def read(self, options: ImportOptions) -> Run:
+        records = self._records()
+        head = next(records)
+        with self._lease.write():
+            self._run = run = self._begin(head)
+        suite_digest, counts, end = SuiteDigest(run.suite.grader), {"rows": 0, "rollouts": 0}, None
+        for kind, group in groupby(records, lambda record: next(iter(record))):
+            for batch in _batches(record[kind] for record in group):
+                with self._lease.write():
+                    if kind == "row":
+                        rows = [_row(record) for record in batch]
+                        add_rows(run.suite, rows, counts["rows"] + 1, self._suite["name"])
+                        suite_digest.add(rows)
+                    elif kind == "rollout":
+                        self._add_rollouts([(record, None) for record in batch])
+                    else:
+                        end = batch[-1]
+                        continue
+                counts[f"{kind}s"] += len(batch)
+        if end != counts:
+            raise self._file.fault("the bundle is cut short, or has lines missing. Export or copy it again.")
+        if (run.size, run.suite.size) != (counts["rollouts"], counts["rows"]):
+            raise ValueError("it holds more or fewer rows or rollouts than it says")
+        run.origin, run.suite.digest = str(self._hash), str(suite_digest)
+        run.suite.name, run.suite.version = self._suite["name"].replace("@", "-"), self._suite["version"]
+        for twin in Run.objects.filter(created_at=run.created_at, name=run.name):
+            if str(ContentHash(records_of(twin))) == run.origin:
+                return twin
+        with self._lease.write():
+            # A paused stage with nothing left to do would count as finished.
+            for stage in run.stages.filter(status=Status.PAUSED, grading=None):
+                add_jobs(stage, run.rollouts.filter(status__in=ACTIVE, parent=None))
+        run.name = options.name.strip() or run.name
+        return run
+
+    def _records(self) -> Iterator[Record]:
+        for record in self._file.records():
+            self._hash.add(record)
+            yield record
+
+    def _begin(self, head: Record) -> Run:
+        run, self._suite = new_draft(self._lease.job), read(Suite, head["suite"])
+        vars(run).update(read(Run, head["run"]))
+        vars(run.suite).update({name: value for name, value in self._suite.items() if name not in ("name", "version")})
+        settings, tokens = dict(json.loads(run.settings)), (run.source or {}).get("tokens")
+        if run.source is None:
+            if not StoredRunSettings.parse(settings).agent:
+                ModelSpec.parse(run.model_spec)
+        elif not isinstance(run.source["format"], str) or (tokens and list(map(count, tokens[:5])) != tokens):
+            raise ValueError("its source is not valid")
+        stages = [read(Stage, each) for each in (head["generation"], *(each["stage"] for each in head["gradings"]))]
+        if any(status in ACTIVE for status in (run.status, *(stage["status"] for stage in stages))):
+            raise ValueError("its run is still at work")
+        finished_stage(run, None, **stages[0])
+        for record, stage in zip(head["gradings"], stages[1:], strict=True):
+            values = read(Grading, record)
+            if values["purpose"] == Purpose.PROBE:
+                values["baseline"] = self._gradings[record["probes"]]
+            elif values["purpose"] and not record["rubric"]:
+                raise ValueError("a scanner has no rubric")
+            grading = Grading.objects.create(run=run, imported=True, rubric=_rubric(record["rubric"]), **values)
+            check_rules(grading.rules)
+            Grading.with_previews.filter(pk=grading.pk).update(created_at=values["created_at"])
+            finished_stage(run, grading, **stage)
+            self._gradings.append(grading)
+        run.grading = None if head["primary"] is None else self._gradings[head["primary"]]
+        if run.grading and run.grading.purpose:
+            raise ValueError("its primary grading is a part of an audit")
+        return run
+
+    def _add_rollouts(self, batch: Sequence[tuple[Record, int | None]]) -> None:
+        """Each comes with its parent's id."""
+        found = self._run.suite.rows.filter(position__in={record["row"] for record, _ in batch})
+        rows = {position: rest for position, *rest in found.values_list("position", "id", "rubric")}
+        values = [(self._run.pk, rows[r["row"]][0], parent, *_dumped(read(Rollout, r))) for r, parent in batch]
+        ids = bulk.insert_new(Rollout, ("run_id", "row_id", "parent_id", *COLUMNS[Rollout]), values)
+        versions = {rubric for _, rubric in rows.values()} | {grading.rubric_id for grading in self._gradings}
+        stored = rubrics.Criterion.objects.filter(version__in=versions - {None}).values_list(
+            "version", "position", "id"
+        )
+        criteria = {(version, position): id_ for version, position, id_ in stored}
+        events, scores, verdicts, notes = [], [], [], []
+        for id_, (record, _) in zip(ids, batch, strict=True):
+            events += [(id_, *_event(event)) for event in record["events"]]
+            scores += [(id_, self._gradings[s["grading"]].pk, *_dumped(read(Score, s))) for s in record["scores"]]
+            notes += [Note(rollout_id=id_, **read(Note, note)) for note in record.get("notes", ())]
+            for verdict in record["verdicts"]:
+                grading, fields = self._gradings[verdict["grading"]], read(Verdict, verdict)
+                version = grading.rubric_id or rows[record["row"]][1]
+                criterion = None if verdict["criterion"] is None else criteria[version, verdict["criterion"]]
+                if fields["reviewer"] and criterion is None:
+                    raise ValueError("a label has no criterion")
+                verdicts.append((id_, grading.pk, criterion, *_dumped(fields)))
+        store_events(("rollout_id", *COLUMNS[Event]), events)
+        Note.objects.bulk_create(notes)
+        bulk.insert(Score, ("rollout_id", "grading_id", *COLUMNS[Score]), scores)
+        bulk.insert(Verdict, ("rollout_id", "grading_id", "criterion_id", *COLUMNS[Verdict]), verdicts)
+        if attempts := [
+            (each, id_) for id_, (record, _) in zip(ids, batch, strict=True) for each in record["attempts"]
+        ]:
+            self._add_rollouts(attempts)
+
+
+def _dumped(fields: Record) -> list[Any]:
+    return [json.dumps(v, allow_nan=False) if isinstance(v, dict | list) else v for v in fields.values()]
+
+
+def _batches(records: Iterator[Record]) -> Iterator[list[Record]]:
+    batch, size = [], 0
+    for record in records:
+        batch.append(record)
+        size += len(record.get("scenario", "")) + sum(len(event["body"]) for event in record.get("events", ()))
+        if len(batch) >= BATCH or size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _criteria(record: Record, name: str) -> tuple[list[Criterion], Rules]:
+    criteria, rules = [], Rules(**record.get("rules", {}))
+    for fields in record[name]:
+        criterion = Criterion(
+            **fields | {"weight": number(fields["weight"]) or 0.0, "tags": tuple(map(str, fields.get("tags", ())))}
+        )
+        if any(type(getattr(criterion, key)) is not type(usual) for key, usual in _USUAL.items()):
+            raise ValueError("a criterion is not valid")
+        criteria.append(criterion)
+    if criteria:
+        check_criteria(criteria, rules)
+    return criteria, rules
+
+
+def _rubric(record: Record | None) -> Any:
+    if record is None:
+        return None
+    about = (shorten(record["name"]), str(record["description"]), min(count(record["number"]) or 1, 2**31 - 1))
+    return store_foreign_version(*about, *_criteria(record, "criteria"))
+
+
+def _row(record: Record) -> KeyedRow:
+    stored = SuiteRow(scenario=Scenario(body=record["scenario"]), **read(SuiteRow, record))
+    row = stored.as_value()
+    (row.rubric, row.rules), row.metadata = _criteria(record, "rubric"), dict(row.metadata)
+    return KeyedRow.of(row, stored.key)
+
+
+def _event(record: Record) -> list[Any]:
+    values = read(Event, record)
+    event = Event(**values).as_value()
+    if event.text is None or (event.message and not isinstance(event.message.content, str)):
+        raise ValueError("an event's body is not valid")
+    return list(values.values())

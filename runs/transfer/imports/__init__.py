@@ -1,0 +1,1 @@
+"""Import jobs for other tools' files, and live traces."""

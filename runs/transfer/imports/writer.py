@@ -1,0 +1,165 @@
+"""Stores imported rollouts under a run, a batch at a time. It keeps nothing in memory from one batch to the next."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from django.db.models import F, Max
+
+from evalhub.engine.core.text import clean_text, digest, dumps, shorten
+from evalhub.engine.formats.importer import ImportedRollout, ImportedScore
+from evalhub.engine.formats.traces.capture import mark_missing_reply
+from evalhub.engine.formats.traces.totals import Ledger
+from evalhub.engine.grading.decision import Decision
+from rubrics.models import RubricVersion
+from runs.db import bulk
+from runs.db.columns import (
+    EVENT_COLUMNS,
+    RESULT_COLUMNS,
+    SCORE_COLUMNS,
+    VERDICT_COLUMNS,
+    event_values,
+    result_values,
+    verdict_values,
+)
+from runs.jobs.finished import finished_grading
+from runs.models import Grading, Rollout, Run, Score, SuiteRow, Verdict
+from runs.search.indexing import store_events
+from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
+
+MAX_SCORERS = 32
+MAX_SAMPLE = 10**6
+_SIZE = EVENT_COLUMNS.index("size") - 1
+
+
+class Prepared(NamedTuple):
+    """A rollout as columns. Making it is most of the work, and needs no transaction."""
+
+    row: KeyedRow
+    sample: int | None
+    result: tuple[Any, ...]
+    events: list[tuple[Any, ...]]
+    scores: dict[str, ImportedScore]
+    size: int
+    columns: frozenset[str]
+    """The keys of its row's metadata that may differ from one sample to the next."""
+
+
+def prepare(rollout: ImportedRollout, ledger: Ledger) -> Prepared:
+    mark_missing_reply(rollout)
+    events = [event_values(event) for event in rollout.events]
+    stop_reason, error = shorten(rollout.stop_reason), shorten(rollout.error, 2000)
+    times = (rollout.started_at, rollout.finished_at)
+    row, columns = rollout.row, frozenset(rollout.columns.keys() - rollout.row.metadata.keys())
+    if columns:
+        row = dataclasses.replace(row, metadata=rollout.columns | row.metadata)
+    return Prepared(
+        KeyedRow.of(row, "" if rollout.task is None else digest(rollout.task)),
+        rollout.sample,
+        result_values(rollout.events, ledger.add(rollout), stop_reason, error, times),
+        events,
+        {} if error else {shorten(name) or "score": score for name, score in rollout.scores.items()},
+        size=sum(event[_SIZE] for event in events),
+        columns=columns,
+    )
+
+
+class RunWriter:
+    """Its methods belong in a transaction. They bring `run.size` and `run.scenarios` up to date, but do not save."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.suite_digest = SuiteDigest()
+        self.gradings = {grading.scorer: grading for grading in run.gradings.exclude(scorer="").order_by("id")}
+
+    def add(self, batch: Sequence[Prepared]) -> list[int]:
+        values = [(self.run.pk, *place, *each.result) for each, place in zip(batch, self.place(batch), strict=True)]
+        ids = bulk.insert_new(Rollout, ("run_id", "row_id", "sample", *RESULT_COLUMNS), values)
+        self.run.size += len(ids)
+        self.fill(ids, batch)
+        return ids
+
+    def place(self, batch: Sequence[Prepared]) -> list[tuple[int, int]]:
+        """Each one's suite row and sample number. Rollouts with one key are samples of one row."""
+        run = self.run
+        rows = dict(run.suite.rows.filter(key__in={each.row.key for each in batch}).values_list("key", "id"))
+        taken = Rollout.objects.filter(run=run, parent=None, row__in=rows.values()).values_list("row")
+        last: dict[int, int] = dict(taken.annotate(Max("sample"))) if rows else {}
+        new: dict[str, KeyedRow] = {}
+        _keep_agreed_metadata(rows, batch)
+        for each in batch:
+            if (keyed := each.row).key in new:
+                first = new[keyed.key].row
+                first.metadata = _agreed(first.metadata, each)
+            elif keyed.key not in rows:
+                name = shorten(keyed.row.id) or str(run.scenarios + len(new) + 1)
+                row = dataclasses.replace(keyed.row, id=name, place=shorten(f"scenario {name}", 40))
+                new[keyed.key] = keyed._replace(row=row)
+        rows.update(zip(new, add_rows(run.suite, list(new.values()), run.scenarios + 1), strict=True))
+        self.suite_digest.add(new.values())
+        run.scenarios += len(new)
+        places = []
+        for each in batch:
+            row_id = rows[each.row.key]
+            last[row_id] = max(min(each.sample or 0, MAX_SAMPLE), last.get(row_id, 0) + 1)
+            places.append((row_id, last[row_id]))
+        return places
+
+    def fill(self, ids: Sequence[int], batch: Sequence[Prepared]) -> None:
+        """Store these rollouts' events and scores."""
+        pairs = list(zip(ids, batch, strict=True))
+        store_events(EVENT_COLUMNS, [(id_, *event) for id_, each in pairs for event in each.events])
+        scored = [
+            (grading.pk, id_, score, clean_text(score.reason))
+            for id_, each in pairs
+            for name, score in each.scores.items()
+            if (grading := self._grading(name))
+        ]
+        bulk.insert(
+            Score, SCORE_COLUMNS, ((*ids, s.value, "", why if s.value is None else "") for *ids, s, why in scored)
+        )
+        bulk.insert(Verdict, VERDICT_COLUMNS, [row for each in scored for row in _verdicts(*each)])
+        for grading in self.gradings.values() if scored else ():
+            judged = [score for id_, _, score, _ in scored if id_ == grading.pk and score.usage.total]
+            if judged:
+                spent = F("judge_spent_usd") + sum(score.cost.known for score in judged if score.cost)
+                unknown = {} if all(score.cost for score in judged) else {"judge_cost_known": False}
+                Grading.objects.filter(pk=grading.pk).update(judge_spent_usd=spent, **unknown)
+
+    def _grading(self, scorer: str) -> Grading | None:
+        if scorer not in self.gradings:
+            if len(self.gradings) >= MAX_SCORERS:
+                note = f"Only the first {MAX_SCORERS} kinds of score were kept."
+                self.run.notes += [] if note in self.run.notes else [note]
+                return None
+            self.gradings[scorer] = finished_grading(self.run, Grading(scorer=scorer, imported=True))
+        return self.gradings[scorer]
+
+
+def _agreed(metadata: dict[str, Any], sample: Prepared) -> dict[str, Any]:
+    """A row's metadata, without the columns in which another of its samples differs."""
+    own = sample.row.row.metadata
+    return {key: value for key, value in metadata.items() if key not in sample.columns or own[key] == value}
+
+
+def _keep_agreed_metadata(row_ids: dict[str, int], batch: Sequence[Prepared]) -> None:
+    """For rows that earlier batches stored. `row_ids` has them by key."""
+    samples = [(row_ids[each.row.key], each) for each in batch if each.columns and each.row.key in row_ids]
+    stored = SuiteRow.objects.filter(pk__in={id_ for id_, _ in samples}).values_list("id", "metadata")
+    before = {id_: json.loads(text) for id_, text in stored}
+    after = dict(before)
+    for id_, sample in samples:
+        after[id_] = _agreed(after[id_], sample)
+    bulk.update(SuiteRow, ("metadata",), ((dumps(kept), id_) for id_, kept in after.items() if kept != before[id_]))
+
+
+def _verdicts(grading_id: int, rollout_id: int, score: ImportedScore, reason: str) -> list[tuple[Any, ...]]:
+    if not score.decisions:
+        whole = Decision(score.value, reason, "", "model" if score.usage.total else "program")
+        whole.usage, whole.cost = score.usage, score.cost
+        return [(grading_id, rollout_id, None, *verdict_values(whole))]
+    version = RubricVersion.objects.get(pk__in=Rollout.objects.filter(pk=rollout_id).values("row__rubric"))
+    ids = list(version.criteria.values_list("id", flat=True))
+    Grading.objects.filter(pk=grading_id).update(settings=dataclasses.asdict(version.rules))
+    return [(grading_id, rollout_id, ids[each.criterion or 0], *verdict_values(each)) for each in score.decisions]
