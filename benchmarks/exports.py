@@ -25,10 +25,10 @@ TIME_EXPORTS = "import sys, evalhub.wsgi, benchmarks.exports; benchmarks.exports
 def fill(rollouts: int) -> "Run":
     """A finished and graded run of one call a rollout. Django must be set up first."""
     from benchmarks import filling
+    from evalhub.operations.runs import NewRun
     from runs.db.columns import result_values
     from runs.execution.starting import create_run
     from runs.jobs.caller import Caller
-    from runs.requests import NewRun
 
     stories = [filling._story(seed, "") for seed in range(filling.STORIES)]
     results = [result_values(story.events, story.totals(), "stop", "", (0, 1)) for story in stories]

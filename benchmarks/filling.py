@@ -25,13 +25,13 @@ from evalhub.engine.core.words import spaced_words
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.grading.decision import Decision
 from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.operations.runs import NewRun
 from runs.db import bulk
 from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS, event_values, result_values, verdict_values
 from runs.execution.starting import create_run
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.models import Job, Rollout, Run, Score, Status, Suite, Verdict
-from runs.requests import NewRun
 from runs.search.dialects import word_index
 from runs.suites.storing import store_suite
 

@@ -240,37 +240,61 @@ paths:
   /api/v1/gradings/:
     get:
       operationId: gradings_list
-      description: The passes of a grader or a rubric over a run. To add one, post
-        to the run's `grade`.
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: The pagination cursor value.
-        schema:
-          type: string
-      - name: limit
-        required: false
-        in: query
-        description: Number of results to return per page.
-        schema:
-          type: integer
-      - in: query
-        name: run
-        schema:
-          type: integer
+      description: 'Gradings, oldest first. To add one, post to the run''s `grade`.
+        Least role: viewer.'
       tags:
       - gradings
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: run
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/PaginatedGradingList'
-          description: ''
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredGrading'
+                required:
+                - next
+                - previous
+                - results
         4XX:
           description: The request was refused.
           content:
@@ -280,27 +304,25 @@ paths:
   /api/v1/gradings/{id}/:
     get:
       operationId: gradings_retrieve
-      description: The passes of a grader or a rubric over a run. To add one, post
-        to the run's `grade`.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Least role: viewer.'
       tags:
       - gradings
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Grading'
-          description: ''
+                $ref: '#/components/schemas/StoredGrading'
         4XX:
           description: The request was refused.
           content:
@@ -310,26 +332,26 @@ paths:
   /api/v1/gradings/{id}/primary/:
     post:
       operationId: gradings_primary_create
-      description: Make this the grading that the run's summary reads.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Make this the grading that the run''s summary reads. Least role:
+        researcher.'
       tags:
       - gradings
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Grading'
-          description: ''
+                $ref: '#/components/schemas/StoredGrading'
         4XX:
           description: The request was refused.
           content:
@@ -543,59 +565,6 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-  /api/v1/labels/{id}/:
-    get:
-      operationId: labels_retrieve
-      description: People's verdicts, against which a judge is checked.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
-      tags:
-      - labels
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '200':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Label'
-          description: ''
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
-    delete:
-      operationId: labels_destroy
-      description: Your own, or as an admin anyone's.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
-      tags:
-      - labels
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '204':
-          description: No response body
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
   /api/v1/labels/export/:
     get:
       operationId: labels_export_retrieve
@@ -755,6 +724,59 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/labels/{id}/:
+    get:
+      operationId: labels_retrieve
+      description: People's verdicts, against which a judge is checked.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - labels
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Label'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    delete:
+      operationId: labels_destroy
+      description: Your own, or as an admin anyone's.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: string
+          pattern: ^[0-9]{1,18}$
+        required: true
+      tags:
+      - labels
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/leaderboard/:
     get:
       operationId: leaderboard_retrieve
@@ -806,37 +828,59 @@ paths:
   /api/v1/models/:
     get:
       operationId: models_list
-      description: 'Stored models. Only admins change them. A key is never stored:
-        only the name of its variable is.'
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: The pagination cursor value.
-        schema:
-          type: string
-      - name: limit
-        required: false
-        in: query
-        description: Number of results to return per page.
-        schema:
-          type: integer
-      - in: query
-        name: name
-        schema:
-          type: string
+      description: 'Least role: viewer.'
       tags:
       - models
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: name
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/PaginatedModelList'
-          description: ''
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredModel'
+                required:
+                - next
+                - previous
+                - results
         4XX:
           description: The request was refused.
           content:
@@ -845,56 +889,54 @@ paths:
                 $ref: '#/components/schemas/Error'
     post:
       operationId: models_create
-      description: 'Stored models. Only admins change them. A key is never stored:
-        only the name of its variable is.'
+      description: 'Store a model under a name that is not taken. Least role: admin.'
       tags:
       - models
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewModelRequest'
-        required: true
+      parameters: []
       security:
       - token: []
       - cookieAuth: []
       responses:
         '201':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Model'
-          description: ''
+                $ref: '#/components/schemas/StoredModel'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AddModel'
+        required: true
   /api/v1/models/{id}/:
     get:
       operationId: models_retrieve
-      description: 'Stored models. Only admins change them. A key is never stored:
-        only the name of its variable is.'
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Least role: viewer.'
       tags:
       - models
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Model'
-          description: ''
+                $ref: '#/components/schemas/StoredModel'
         4XX:
           description: The request was refused.
           content:
@@ -903,92 +945,90 @@ paths:
                 $ref: '#/components/schemas/Error'
     put:
       operationId: models_update
-      description: 'Stored models. Only admins change them. A key is never stored:
-        only the name of its variable is.'
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Least role: admin.'
       tags:
       - models
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewModelRequest'
+      parameters:
+      - name: id
+        in: path
         required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Model'
-          description: ''
+                $ref: '#/components/schemas/StoredModel'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ReplaceModel'
+        required: true
     patch:
       operationId: models_partial_update
-      description: 'Stored models. Only admins change them. A key is never stored:
-        only the name of its variable is.'
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Change the fields that are given, and keep the others. Least role:
+        admin.'
       tags:
       - models
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/PatchedModelChangeRequest'
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Model'
-          description: ''
+                $ref: '#/components/schemas/StoredModel'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChangeModel'
+        required: false
     delete:
       operationId: models_destroy
-      description: 'Stored models. Only admins change them. A key is never stored:
-        only the name of its variable is.'
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Remove a stored model. Its runs keep their own record of it. Least
+        role: admin.'
       tags:
       - models
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '204':
-          description: No response body
+          description: ''
+          content: {}
         4XX:
           description: The request was refused.
           content:
@@ -996,71 +1036,103 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
   /api/v1/notes/:
-    get:
-      operationId: notes_list
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: The pagination cursor value.
-        schema:
-          type: string
-      - name: limit
-        required: false
-        in: query
-        description: Number of results to return per page.
-        schema:
-          type: integer
-      - in: query
-        name: rollout
-        schema:
-          type: integer
-      - in: query
-        name: run
-        schema:
-          type: integer
-      - in: query
-        name: tag
-        schema:
-          type: string
+    post:
+      operationId: notes_create
+      description: 'Add some text, some tags, or both. Least role: researcher.'
       tags:
       - notes
+      parameters: []
       security:
       - token: []
       - cookieAuth: []
       responses:
-        '200':
+        '201':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/PaginatedNoteList'
-          description: ''
+                $ref: '#/components/schemas/StoredNote'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-    post:
-      operationId: notes_create
-      tags:
-      - notes
       requestBody:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/NewNoteRequest'
+              $ref: '#/components/schemas/AddNote'
         required: true
+    get:
+      operationId: notes_list
+      description: 'List notes, oldest first. Least role: viewer.'
+      tags:
+      - notes
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: rollout
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+      - name: run
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+      - name: tag
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
       security:
       - token: []
       - cookieAuth: []
       responses:
-        '201':
+        '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Note'
-          description: ''
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredNote'
+                required:
+                - next
+                - previous
+                - results
         4XX:
           description: The request was refused.
           content:
@@ -1070,25 +1142,25 @@ paths:
   /api/v1/notes/{id}/:
     get:
       operationId: notes_retrieve
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Least role: viewer.'
       tags:
       - notes
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Note'
-          description: ''
+                $ref: '#/components/schemas/StoredNote'
         4XX:
           description: The request was refused.
           content:
@@ -1097,22 +1169,23 @@ paths:
                 $ref: '#/components/schemas/Error'
     delete:
       operationId: notes_destroy
-      description: Your own, or as an admin anyone's.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Remove a note: your own, or as an admin anyone''s. Least role:
+        researcher.'
       tags:
       - notes
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '204':
-          description: No response body
+          description: ''
+          content: {}
         4XX:
           description: The request was refused.
           content:
@@ -1485,39 +1558,38 @@ paths:
   /api/v1/rollouts/{id}/fork/:
     post:
       operationId: rollouts_fork_create
-      description: Start a run that replays it up to an event, changes something,
-        and goes on from there.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Start a run that replays a rollout up to an event, changes something,
+        and goes on from there. Least role: researcher.'
       tags:
       - rollouts
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewForkRequest'
+      parameters:
+      - name: id
+        in: path
         required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '201':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Fork'
-          description: ''
+                $ref: '#/components/schemas/StartedFork'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ForkRollout'
+        required: true
   /api/v1/rollouts/{id}/state/:
     get:
       operationId: rollouts_state_retrieve
@@ -1678,24 +1750,83 @@ paths:
                 $ref: '#/components/schemas/Error'
     post:
       operationId: rubrics_create
-      description: Publish a rubric, or store it as a draft. Under a name that is
-        taken, it is the next version.
+      description: 'Publish a rubric, or store it as a draft. Under a name that is
+        taken, it is the next version. Least role: curator.'
+      tags:
+      - rubrics
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredRubric'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/StoreRubric'
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RubricBody'
+        required: true
+  /api/v1/rubrics/draft/:
+    post:
+      operationId: rubrics_draft_create
+      description: Have a model write criteria. They are in the rubric's draft when
+        the run that this returns is completed.
       tags:
       - rubrics
       requestBody:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/RubricRequest'
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/RubricFileRequest'
+              $ref: '#/components/schemas/NewDraftRequest'
         required: true
       security:
       - token: []
       - cookieAuth: []
       responses:
         '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
+          description: ''
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/rubrics/find/:
+    get:
+      operationId: rubrics_find_retrieve
+      description: Versions of rubrics.
+      parameters:
+      - in: query
+        name: reference
+        schema:
+          type: string
+        description: NAME, NAME@2 or NAME@draft.
+        required: true
+      tags:
+      - rubrics
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
           content:
             application/json:
               schema:
@@ -2011,163 +2142,133 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-  /api/v1/rubrics/draft/:
-    post:
-      operationId: rubrics_draft_create
-      description: Have a model write criteria. They are in the rubric's draft when
-        the run that this returns is completed.
-      tags:
-      - rubrics
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewDraftRequest'
-        required: true
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '201':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Summary'
-          description: ''
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
-  /api/v1/rubrics/find/:
-    get:
-      operationId: rubrics_find_retrieve
-      description: Versions of rubrics.
-      parameters:
-      - in: query
-        name: reference
-        schema:
-          type: string
-        description: NAME, NAME@2 or NAME@draft.
-        required: true
-      tags:
-      - rubrics
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '200':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Rubric'
-          description: ''
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
   /api/v1/runs/:
-    get:
-      operationId: runs_list
-      description: Summaries, newest first.
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: The pagination cursor value.
-        schema:
-          type: string
-      - name: limit
-        required: false
-        in: query
-        description: Number of results to return per page.
-        schema:
-          type: integer
-      - in: query
-        name: model
-        schema:
-          type: string
-      - in: query
-        name: name
-        schema:
-          type: string
-      - in: query
-        name: status
-        schema:
-          type: string
-          enum:
-          - cancelled
-          - completed
-          - failed
-          - paused
-          - queued
-          - running
-        description: |-
-          * `queued` - Queued
-          * `running` - Running
-          * `paused` - Paused
-          * `completed` - Completed
-          * `cancelled` - Cancelled
-          * `failed` - Failed
-      - in: query
-        name: suite
-        schema:
-          type: string
-        description: An id, a NAME for all its versions, or NAME@VERSION.
-      - in: query
-        name: training
-        schema:
-          type: integer
-        description: Its steps, which are otherwise left out, and its evaluations.
-      tags:
-      - runs
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '200':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/PaginatedSummaryList'
-          description: ''
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
     post:
       operationId: runs_create
       description: 'Start a run. It returns at once: ask the run''s `wait` until its
-        status is neither queued nor running.'
-      parameters:
-      - in: header
-        name: Idempotency-Key
-        schema:
-          type: string
-        description: Any text. Sent again with the same body, it starts nothing new.
+        status is neither queued nor running. Least role: researcher.'
       tags:
       - runs
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewRunRequest'
-        required: true
+      parameters:
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: Any text. Given again with the same request, it returns what
+          that started and starts nothing.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '201':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StartRun'
+        required: true
+    get:
+      operationId: runs_list
+      description: 'Runs'' summaries, newest first. Least role: viewer.'
+      tags:
+      - runs
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: status
+        in: query
+        required: false
+        schema:
+          enum:
+          - queued
+          - running
+          - paused
+          - completed
+          - cancelled
+          - failed
+          type: string
+      - name: suite
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: An id, a NAME for all its versions, or NAME@VERSION.
+      - name: model
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      - name: name
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      - name: training
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: A training job, for its evaluations and its steps, which are
+          otherwise left out.
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
           description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/Summary'
+                required:
+                - next
+                - previous
+                - results
         4XX:
           description: The request was refused.
           content:
@@ -2177,30 +2278,33 @@ paths:
   /api/v1/runs/{id}/:
     get:
       operationId: runs_retrieve
-      parameters:
-      - in: query
-        name: grading
-        schema:
-          type: integer
-        description: A grading's id. By default the run's primary one.
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'A run''s summary. Least role: viewer.'
       tags:
       - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: grading
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: A grading's id. By default the run's primary one.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
-          description: ''
         4XX:
           description: The request was refused.
           content:
@@ -2209,22 +2313,23 @@ paths:
                 $ref: '#/components/schemas/Error'
     delete:
       operationId: runs_destroy
-      description: Researchers may delete their own runs, and admins any.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Delete a run. Researchers may delete their own, and admins any.
+        Least role: researcher.'
       tags:
       - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '204':
-          description: No response body
+          description: ''
+          content: {}
         4XX:
           description: The request was refused.
           content:
@@ -2494,25 +2599,25 @@ paths:
   /api/v1/runs/{id}/cancel/:
     post:
       operationId: runs_cancel_create
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Stop a run. What is finished stays. Least role: researcher.'
       tags:
       - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
-          description: ''
         4XX:
           description: The request was refused.
           content:
@@ -2871,71 +2976,77 @@ paths:
   /api/v1/runs/{id}/grade/:
     post:
       operationId: runs_grade_create
-      description: Grade the stored rollouts again, without calling the agent. The
-        summary is under the new grading.
-      parameters:
-      - in: header
-        name: Idempotency-Key
-        schema:
-          type: string
-        description: Any text. Sent again with the same body, it starts nothing new.
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Grade the stored rollouts again, without calling the agent. The
+        summary is under the new grading. Least role: researcher.'
       tags:
       - runs
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewGradingRequest'
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: Any text. Given again with the same request, it returns what
+          that started and starts nothing.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '201':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
-          description: ''
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/GradeRun'
+        required: false
   /api/v1/runs/{id}/progress/:
     get:
       operationId: runs_progress_retrieve
-      description: Counts only, which is cheaper than the summary of a large run.
-      parameters:
-      - in: query
-        name: grading
-        schema:
-          type: integer
-        description: A grading's id. By default the run's primary one.
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Counts only, which is cheaper than the summary of a large run.
+        Least role: viewer.'
       tags:
       - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: grading
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: A grading's id. By default the run's primary one.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Progress'
-          description: ''
         4XX:
           description: The request was refused.
           content:
@@ -2945,26 +3056,26 @@ paths:
   /api/v1/runs/{id}/record/:
     get:
       operationId: runs_record_retrieve
-      description: What is needed to repeat the run.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'What is needed to repeat a run. Each model call also keeps its
+        settings exactly as they were sent. Least role: viewer.'
       tags:
       - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Record'
-          description: ''
+                $ref: '#/components/schemas/RunRecord'
         4XX:
           description: The request was refused.
           content:
@@ -2974,38 +3085,38 @@ paths:
   /api/v1/runs/{id}/resume/:
     post:
       operationId: runs_resume_create
-      description: Carry on with what is unfinished, and optionally with what ended
-        in an error.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Carry on with what is unfinished, and optionally with what ended
+        in an error. Least role: researcher.'
       tags:
       - runs
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/ResumptionRequest'
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
-          description: ''
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ResumeRun'
+        required: false
   /api/v1/runs/{id}/signal/:
     get:
       operationId: runs_signal_retrieve
@@ -3304,37 +3415,42 @@ paths:
   /api/v1/runs/{id}/wait/:
     get:
       operationId: runs_wait_retrieve
-      description: The summary, as soon as the run is neither queued nor running,
-        or when the time is up.
-      parameters:
-      - in: query
-        name: grading
-        schema:
-          type: integer
-        description: A grading's id. By default the run's primary one.
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
-      - in: query
-        name: timeout
-        schema:
-          type: integer
-        description: 'Seconds to wait at most: by default 30, and no more than 60.'
+      description: 'The summary, as soon as the run is neither queued nor running,
+        or when the time is up. Least role: viewer.'
       tags:
       - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: grading
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - name: timeout
+        in: query
+        required: false
+        schema:
+          default: 30
+          minimum: 0
+          type: integer
+        description: Seconds to wait at most, up to 60.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Summary'
-          description: ''
         4XX:
           description: The request was refused.
           content:
@@ -3512,63 +3628,118 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
   /api/v1/suites/:
-    get:
-      operationId: suites_list
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: The pagination cursor value.
-        schema:
-          type: string
-      - name: limit
-        required: false
-        in: query
-        description: Number of results to return per page.
-        schema:
-          type: integer
-      - in: query
-        name: name
-        schema:
-          type: string
+    post:
+      operationId: suites_create
+      description: 'Store a suite. Under a name that is taken it becomes the next
+        version, unless it equals a stored one. Least role: researcher.'
       tags:
       - suites
+      parameters:
+      - name: latest
+        in: query
+        required: false
+        schema:
+          default: false
+          type: boolean
+        description: Rows that equal only an earlier version make a new one.
       security:
       - token: []
       - cookieAuth: []
       responses:
-        '200':
+        '201':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/PaginatedSuiteList'
-          description: ''
+                $ref: '#/components/schemas/StoredSuite'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-    post:
-      operationId: suites_create
-      description: Store a suite. Under a name that is taken it becomes the next version,
-        unless it equals a stored one.
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/StoreSuite'
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SuiteRows'
+        required: true
+    get:
+      operationId: suites_list
+      description: 'List stored suites, newest first. Least role: viewer.'
+      tags:
+      - suites
       parameters:
-      - in: query
-        name: latest
+      - name: limit
+        in: query
+        required: false
         schema:
-          type: boolean
-        description: Rows that equal only an earlier version make a new one.
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: name
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredSuite'
+                required:
+                - next
+                - previous
+                - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/suites/draft/:
+    post:
+      operationId: suites_draft_create
+      description: Start a run in which a model writes a suite from documents. The
+        suite is stored when it ends.
       tags:
       - suites
       requestBody:
         content:
           application/json:
             schema:
-              $ref: '#/components/schemas/SuiteRowsRequest'
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/SuiteFileRequest'
+              $ref: '#/components/schemas/NewQuestionsRequest'
         required: true
       security:
       - token: []
@@ -3578,7 +3749,7 @@ paths:
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Suite'
+                $ref: '#/components/schemas/Summary'
           description: ''
         4XX:
           description: The request was refused.
@@ -3586,28 +3757,99 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-  /api/v1/suites/{id}/:
+  /api/v1/suites/find/:
     get:
-      operationId: suites_retrieve
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      operationId: suites_find_retrieve
+      description: 'The suite that a name stands for. A packaged suite is stored on
+        first use. Least role: viewer.'
       tags:
       - suites
+      parameters:
+      - name: reference
+        in: query
+        required: true
+        schema:
+          type: string
+        description: NAME for the latest version, or NAME@VERSION.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Suite'
+                $ref: '#/components/schemas/StoredSuite'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/suites/preview/:
+    post:
+      operationId: suites_preview_create
+      description: 'Show how a file would be read, sent and graded. Nothing is stored.
+        Least role: researcher.'
+      tags:
+      - suites
+      parameters:
+      - name: rows
+        in: query
+        required: false
+        schema:
+          default: 10
+          minimum: 0
+          type: integer
+        description: How many rows to show.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
           description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/SuitePreview'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PreviewSuite'
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PreviewedRows'
+        required: true
+  /api/v1/suites/{id}/:
+    get:
+      operationId: suites_retrieve
+      description: 'Least role: viewer.'
+      tags:
+      - suites
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredSuite'
         4XX:
           description: The request was refused.
           content:
@@ -3616,42 +3858,38 @@ paths:
                 $ref: '#/components/schemas/Error'
     patch:
       operationId: suites_partial_update
-      description: Mark every version of its name as for training, or not. Only a
-        curator may take the mark off.
-      parameters:
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
+      description: 'Mark every version of a suite''s name as for training, or not.
+        Only a curator may take the mark off. Least role: researcher.'
       tags:
       - suites
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/PatchedTrainingMarkRequest'
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/PatchedTrainingMarkRequest'
+      parameters:
+      - name: id
+        in: path
         required: true
+        schema:
+          type: integer
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/Suite'
-          description: ''
+                $ref: '#/components/schemas/StoredSuite'
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MarkSuite'
+        required: true
   /api/v1/suites/{id}/check/:
     post:
       operationId: suites_check_create
@@ -3669,9 +3907,6 @@ paths:
       requestBody:
         content:
           application/json:
-            schema:
-              $ref: '#/components/schemas/NewSoundnessCheckRequest'
-          multipart/form-data:
             schema:
               $ref: '#/components/schemas/NewSoundnessCheckRequest'
         required: true
@@ -3710,9 +3945,6 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/NewCuesRequest'
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/NewCuesRequest'
       security:
       - token: []
       - cookieAuth: []
@@ -3732,37 +3964,58 @@ paths:
   /api/v1/suites/{id}/rows/:
     get:
       operationId: suites_rows_list
-      parameters:
-      - name: cursor
-        required: false
-        in: query
-        description: The pagination cursor value.
-        schema:
-          type: string
-      - in: path
-        name: id
-        schema:
-          type: string
-          pattern: ^[0-9]{1,18}$
-        required: true
-      - name: limit
-        required: false
-        in: query
-        description: Number of results to return per page.
-        schema:
-          type: integer
+      description: 'A suite''s rows, in its order. Least role: viewer.'
       tags:
       - suites
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
       security:
       - token: []
       - cookieAuth: []
       responses:
         '200':
+          description: ''
           content:
             application/json:
               schema:
-                $ref: '#/components/schemas/PaginatedRowList'
-          description: ''
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/ScenarioRow'
+                required:
+                - next
+                - previous
+                - results
         4XX:
           description: The request was refused.
           content:
@@ -3785,9 +4038,6 @@ paths:
       requestBody:
         content:
           application/json:
-            schema:
-              $ref: '#/components/schemas/NewSubsetRequest'
-          multipart/form-data:
             schema:
               $ref: '#/components/schemas/NewSubsetRequest'
         required: true
@@ -3844,104 +4094,36 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
-  /api/v1/suites/draft/:
-    post:
-      operationId: suites_draft_create
-      description: Start a run in which a model writes a suite from documents. The
-        suite is stored when it ends.
-      tags:
-      - suites
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewQuestionsRequest'
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/NewQuestionsRequest'
-        required: true
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '201':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Summary'
-          description: ''
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
-  /api/v1/suites/preview/:
-    post:
-      operationId: suites_preview_create
-      description: How a file would be read, with its first prompt and first rows.
-        Nothing is stored.
-      parameters:
-      - in: query
-        name: rows
-        schema:
-          type: integer
-      tags:
-      - suites
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/PreviewRowsRequest'
-          multipart/form-data:
-            schema:
-              $ref: '#/components/schemas/PreviewFileRequest'
-        required: true
-      security:
-      - token: []
-      - cookieAuth: []
-      responses:
-        '200':
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Preview'
-          description: ''
-        4XX:
-          description: The request was refused.
-          content:
-            application/json:
-              schema:
-                $ref: '#/components/schemas/Error'
   /api/v1/sweeps/:
     post:
       operationId: sweeps_create
-      description: Start a run for each model at each level of reasoning, with each
-        strategy. If one is refused, none starts.
+      description: 'Start a run for each model at each level of reasoning, with each
+        strategy. If one is refused, none starts. Least role: researcher.'
       tags:
       - sweeps
-      requestBody:
-        content:
-          application/json:
-            schema:
-              $ref: '#/components/schemas/NewSweepRequest'
-        required: true
+      parameters: []
       security:
       - token: []
       - cookieAuth: []
       responses:
         '201':
+          description: ''
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Sweep'
-          description: ''
         4XX:
           description: The request was refused.
           content:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/StartSweep'
+        required: true
   /api/v1/taxonomies/:
     post:
       operationId: taxonomies_create
@@ -4864,9 +5046,6 @@ components:
       - below
       - least
       - rollouts
-    BlankEnum:
-      enum:
-      - ''
     Breakdown:
       type: object
       properties:
@@ -5005,27 +5184,26 @@ components:
       title: Calibration
       type: object
     Capabilities:
-      type: object
       properties:
         each:
-          type: array
           items:
             $ref: '#/components/schemas/Capability'
-        mean:
-          allOf:
-          - $ref: '#/components/schemas/Estimate'
-          description: Of the capabilities' means, unweighted.
-        missing:
           type: array
+        mean:
+          $ref: '#/components/schemas/Score'
+          description: The unweighted mean of the capabilities' means.
+        missing:
+          description: The suite's capabilities that have no score.
           items:
             type: string
-          description: Those of the suite that have no score.
+          type: array
       required:
       - each
       - mean
       - missing
-    Capability:
+      title: Capabilities
       type: object
+    Capability:
       properties:
         name:
           type: string
@@ -5034,12 +5212,14 @@ components:
         scenarios:
           type: integer
         score:
-          $ref: '#/components/schemas/Estimate'
+          $ref: '#/components/schemas/Score'
       required:
       - name
+      - tag
       - scenarios
       - score
-      - tag
+      title: Capability
+      type: object
     Cheapest:
       type: object
       properties:
@@ -5354,29 +5534,27 @@ components:
           anyOf:
           - type: number
           - type: 'null'
-          title: Mean
+          default: null
         stderr:
           anyOf:
           - type: number
           - type: 'null'
-          title: Stderr
+          default: null
         low:
           anyOf:
           - type: number
           - type: 'null'
-          title: Low
+          default: null
         high:
           anyOf:
           - type: number
           - type: 'null'
-          title: High
+          default: null
         labelled:
           description: Rollouts that were drawn at random and labelled in full.
-          title: Labelled
           type: integer
         needed:
           description: How many more it takes. Until this is 0, the figures are null.
-          title: Needed
           type: integer
       required:
       - mean
@@ -5470,42 +5648,53 @@ components:
       title: CriteriaReport
       type: object
     Criterion:
-      type: object
       properties:
-        id:
-          type: integer
-          readOnly: true
         text:
           type: string
         weight:
-          type: number
-          format: double
           default: 1.0
           description: Negative for something that should not happen.
+          type: number
         tags:
-          type: array
+          default: []
           items:
             type: string
+          type: array
         category:
+          default: ''
           type: string
         must_pass:
+          default: false
           type: boolean
         about:
-          $ref: '#/components/schemas/AboutEnum'
-        grader:
+          default: trajectory
           type: string
-          description: Empty for a judge.
+        grader:
+          default: ''
+          description: The program that decides it. Empty for a judge.
+          type: string
         grader_options:
+          additionalProperties: true
           type: object
-          additionalProperties: {}
         target:
+          default: null
           description: For its grader, in place of the row's.
         depth:
+          default: 0
           type: integer
-          description: One that deeper ones follow is their group.
       required:
-      - id
       - text
+      - weight
+      - tags
+      - category
+      - must_pass
+      - about
+      - grader
+      - grader_options
+      - target
+      - depth
+      title: Criterion
+      type: object
     CriterionCalibration:
       properties:
         agreement:
@@ -6071,14 +6260,15 @@ components:
       - scenarios
       - statement
     Error:
-      type: object
+      description: The request was refused.
       properties:
         error:
           $ref: '#/components/schemas/ErrorDetail'
       required:
       - error
-    ErrorDetail:
+      title: Error
       type: object
+    ErrorDetail:
       properties:
         code:
           type: string
@@ -6087,6 +6277,8 @@ components:
       required:
       - code
       - message
+      title: ErrorDetail
+      type: object
     Estimate:
       type: object
       properties:
@@ -6434,23 +6626,6 @@ components:
       - candidate_rollout
       - input
       - scenario
-    Fork:
-      type: object
-      properties:
-        run:
-          type: integer
-          description: Wait for it as for any other.
-        rollout:
-          type: integer
-        url:
-          type: string
-        diff_url:
-          type: string
-      required:
-      - diff_url
-      - rollout
-      - run
-      - url
     Gate:
       type: object
       properties:
@@ -6499,80 +6674,6 @@ components:
         * `pass` - pass
         * `fail` - fail
         * `inconclusive` - inconclusive
-    GradedAs:
-      type: object
-      properties:
-        kind:
-          type: string
-        description:
-          type: string
-        rows:
-          type: integer
-      required:
-      - description
-      - kind
-      - rows
-    Grading:
-      type: object
-      properties:
-        id:
-          type: integer
-          readOnly: true
-        run:
-          type: integer
-        name:
-          type: string
-        status:
-          $ref: '#/components/schemas/RunStatus'
-        primary:
-          type: boolean
-          readOnly: true
-        grader:
-          type: string
-          description: Empty for a rubric.
-          maxLength: 100
-        scorer:
-          type: string
-          description: For another tool's scores, its name for them.
-          maxLength: 200
-        rubric:
-          type:
-          - integer
-          - 'null'
-          description: With no grader and no rubric, each scenario's own rubric is
-            used.
-        judge:
-          type: string
-          maxLength: 420
-        judge_spec: {}
-        purpose:
-          oneOf:
-          - $ref: '#/components/schemas/PurposeEnum'
-          - $ref: '#/components/schemas/BlankEnum'
-        panel:
-          description: The other judges' specs.
-        settings: {}
-        threshold:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: The score from which a rollout passes, if not 1.
-        package_version:
-          type: string
-          maxLength: 40
-        created_at:
-          type: string
-          format: date-time
-          readOnly: true
-      required:
-      - created_at
-      - id
-      - name
-      - package_version
-      - primary
-      - run
-      - status
     Graph:
       type: object
       properties:
@@ -7186,41 +7287,6 @@ components:
       - url
       title: ModeInRun
       type: object
-    Model:
-      type: object
-      properties:
-        id:
-          type: integer
-        name:
-          type: string
-        model:
-          type: string
-          description: PROVIDER/NAME.
-        base_url:
-          type: string
-        api_key_env:
-          type: string
-        price:
-          oneOf:
-          - $ref: '#/components/schemas/StoredPrice'
-          - type: 'null'
-          description: Null for the list price.
-        requests_per_minute:
-          type:
-          - integer
-          - 'null'
-        model_options:
-          type: object
-          additionalProperties: {}
-      required:
-      - api_key_env
-      - base_url
-      - id
-      - model
-      - model_options
-      - name
-      - price
-      - requests_per_minute
     NewAuditRequest:
       additionalProperties: false
       properties:
@@ -7236,6 +7302,7 @@ components:
           title: Concurrency
         max_retries:
           default: 5
+          description: How often a failed call is tried again.
           maximum: 100
           minimum: 0
           title: Max Retries
@@ -7409,19 +7476,14 @@ components:
     NewDraftRequest:
       additionalProperties: false
       properties:
-        model:
-          description: A stored model, or PROVIDER/NAME.
-          minLength: 1
-          title: Model
-          type: string
         base_url:
           default: ''
-          description: Admins only.
+          description: The model's address. For admins only.
           title: Base Url
           type: string
         api_key_env:
           default: ''
-          description: Admins only.
+          description: The environment variable that holds its key. For admins only.
           title: Api Key Env
           type: string
         price:
@@ -7429,6 +7491,12 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+          description: US dollars per million tokens. By default the list price.
+        model:
+          description: A stored model, or PROVIDER/NAME.
+          minLength: 1
+          title: Model
+          type: string
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -7446,7 +7514,7 @@ components:
             type: number
           - type: 'null'
           default: null
-          description: US dollars.
+          description: The most US dollars to spend.
           title: Budget
         name:
           description: The rubric's. If there is one, the criteria are added to its
@@ -7508,263 +7576,6 @@ components:
             of the training's.
           title: Budget
       title: NewEvaluation
-      type: object
-    NewForkRequest:
-      additionalProperties: false
-      properties:
-        event:
-          description: Its sequence number. All before it is replayed, at no cost.
-          exclusiveMaximum: 2147483648
-          minimum: 1
-          title: Event
-          type: integer
-        text:
-          anyOf:
-          - type: string
-          - type: 'null'
-          default: null
-          description: In place of that message or tool result. A model call without
-            it is made again.
-          title: Text
-        model:
-          default: ''
-          description: 'To go on with: a stored model, or PROVIDER/NAME. By default
-            the rollout''s own.'
-          title: Model
-          type: string
-        base_url:
-          default: ''
-          description: Admins only.
-          title: Base Url
-          type: string
-        api_key_env:
-          default: ''
-          description: Admins only.
-          title: Api Key Env
-          type: string
-        price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        budget:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1000000000.0
-            type: number
-          - type: 'null'
-          default: null
-          description: US dollars, for the fork and its judges. By default as much
-            as the rollout's run was given.
-          title: Budget
-      required:
-      - event
-      title: NewFork
-      type: object
-    NewGradingRequest:
-      additionalProperties: false
-      properties:
-        concurrency:
-          anyOf:
-          - maximum: 2048
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: The most calls in flight in each worker. By default 16, or
-            32 for a local model.
-          title: Concurrency
-        max_retries:
-          default: 5
-          maximum: 100
-          minimum: 0
-          title: Max Retries
-          type: integer
-        timeout:
-          default: 600.0
-          description: Seconds that a hosted model may stay silent.
-          exclusiveMinimum: 0
-          maximum: 86400
-          title: Timeout
-          type: number
-        grader_options:
-          additionalProperties: true
-          title: Grader Options
-          type: object
-        extractor:
-          default: ''
-          description: A model that is asked for a reply's answer where the grader's
-            rules find none. It never sees the target.
-          title: Extractor
-          type: string
-        judge_max_tokens:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Judge Max Tokens
-        judge_temperature:
-          anyOf:
-          - maximum: 10
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          title: Judge Temperature
-        judge_reasoning_effort:
-          anyOf:
-          - enum:
-            - none
-            - minimal
-            - low
-            - medium
-            - high
-            - xhigh
-            - max
-            type: string
-          - type: 'null'
-          default: null
-          title: Judge Reasoning Effort
-        scoring:
-          anyOf:
-          - enum:
-            - points
-            - healthbench
-            - rar-explicit
-            - rar-implicit
-            - direct-likert
-            - reference-likert
-            type: string
-          - type: 'null'
-          default: null
-          description: In place of the rubric's own way.
-          title: Scoring
-        verdicts:
-          anyOf:
-          - enum:
-            - three-way
-            - binary
-            type: string
-          - type: 'null'
-          default: null
-          description: In place of the rubric's own scale.
-          title: Verdicts
-        judge_mode:
-          allOf:
-          - $ref: '#/components/schemas/JudgeModeEnum'
-          default: each
-          description: A call for each criterion, one for them all, or one that scores
-            a scenario's samples against each other.
-          title: Judge Mode
-        judge_explains:
-          default: false
-          description: A local judge writes a reason and cites events, and its probabilities
-            are not read.
-          title: Judge Explains
-          type: boolean
-        judge_afresh:
-          default: false
-          description: Ask again what the judge has already answered.
-          title: Judge Afresh
-          type: boolean
-        judge_max_characters:
-          anyOf:
-          - maximum: 1000000000
-            minimum: 1000
-            type: integer
-          - type: 'null'
-          default: null
-          description: A longer transcript is judged in parts. By default, one that
-            the judge refuses as too long is.
-          title: Judge Max Characters
-        grader:
-          default: ''
-          title: Grader
-          type: string
-        rubric:
-          default: ''
-          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
-            each scenario's own.
-          title: Rubric
-          type: string
-        judge:
-          default: ''
-          description: A stored model, or PROVIDER/NAME.
-          title: Judge
-          type: string
-        panel:
-          description: More judges. A verdict is then the median of them all.
-          items:
-            type: string
-          maxItems: 8
-          title: Panel
-          type: array
-        judge_base_url:
-          default: ''
-          description: Admins only.
-          title: Judge Base Url
-          type: string
-        judge_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Judge Api Key Env
-          type: string
-        judge_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        extractor_base_url:
-          default: ''
-          description: Admins only.
-          title: Extractor Base Url
-          type: string
-        extractor_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Extractor Api Key Env
-          type: string
-        extractor_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        threshold:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-          description: The score from which a rollout passes, for pass@k where scores
-            are not pass/fail.
-          title: Threshold
-        keep_primary:
-          default: false
-          description: Leave the run's primary grading as it is.
-          title: Keep Primary
-          type: boolean
-        like:
-          anyOf:
-          - exclusiveMaximum: 9223372036854775808
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: One of the run's gradings, whose judges and settings are used
-            where this gives none.
-          title: Like
-        budget:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1000000000.0
-            type: number
-          - type: 'null'
-          default: null
-          description: US dollars, for this grading alone. Without one, it spends
-            from the run's budget.
-          title: Budget
-      title: NewGrading
       type: object
     NewLabelRequest:
       additionalProperties: false
@@ -7834,79 +7645,6 @@ components:
       - disagreement
       - chosen
       type: string
-    NewModelRequest:
-      additionalProperties: false
-      properties:
-        base_url:
-          default: ''
-          title: Base Url
-          type: string
-        api_key_env:
-          default: ''
-          title: Api Key Env
-          type: string
-        price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-          description: Null for the list price.
-        requests_per_minute:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          default: null
-          title: Requests Per Minute
-        model_options:
-          additionalProperties: true
-          title: Model Options
-          type: object
-        name:
-          title: Name
-          type: string
-        model:
-          description: PROVIDER/NAME.
-          title: Model
-          type: string
-      required:
-      - name
-      - model
-      title: NewModel
-      type: object
-    NewNoteRequest:
-      additionalProperties: false
-      properties:
-        rollout:
-          exclusiveMaximum: 9223372036854775808
-          minimum: 1
-          title: Rollout
-          type: integer
-        event:
-          anyOf:
-          - exclusiveMaximum: 2147483648
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: An event's sequence number. Without it, the note is on the
-            whole rollout.
-          title: Event
-        text:
-          default: ''
-          maxLength: 20000
-          title: Text
-          type: string
-        tags:
-          default: []
-          items:
-            type: string
-          maxItems: 20
-          title: Tags
-          type: array
-      required:
-      - rollout
-      title: NewNote
-      type: object
     NewPreviewRequest:
       additionalProperties: false
       properties:
@@ -7933,19 +7671,14 @@ components:
     NewQuestionsRequest:
       additionalProperties: false
       properties:
-        model:
-          description: A stored model, or PROVIDER/NAME.
-          minLength: 1
-          title: Model
-          type: string
         base_url:
           default: ''
-          description: Admins only.
+          description: The model's address. For admins only.
           title: Base Url
           type: string
         api_key_env:
           default: ''
-          description: Admins only.
+          description: The environment variable that holds its key. For admins only.
           title: Api Key Env
           type: string
         price:
@@ -7953,6 +7686,12 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+          description: US dollars per million tokens. By default the list price.
+        model:
+          description: A stored model, or PROVIDER/NAME.
+          minLength: 1
+          title: Model
+          type: string
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -7970,7 +7709,7 @@ components:
             type: number
           - type: 'null'
           default: null
-          description: US dollars.
+          description: The most US dollars to spend.
           title: Budget
         name:
           description: The suite's.
@@ -8011,515 +7750,30 @@ components:
       - documents
       title: NewQuestions
       type: object
-    NewRunRequest:
+    NewSoundnessCheckRequest:
       additionalProperties: false
       properties:
-        protocol:
-          allOf:
-          - $ref: '#/components/schemas/ProtocolEnum'
-          default: native
-          description: 'How the model calls tools: with the provider''s own tool calls,
-            or in text.'
-          title: Protocol
-        latency:
-          allOf:
-          - $ref: '#/components/schemas/LatencyEnum'
-          default: measured
-          description: What a model call costs on the simulated clock. Waits on rate
-            limits never count.
-          title: Latency
-        latency_seconds:
-          default: 1.0
-          description: For a fixed latency.
-          maximum: 3600
-          minimum: 0
-          title: Latency Seconds
-          type: number
-        notifications:
-          allOf:
-          - $ref: '#/components/schemas/NotificationsEnum'
-          default: medium
-          title: Notifications
-        noise:
-          anyOf:
-          - enum:
-            - none
-            - low
-            - medium
-            - high
-            type: string
-          - type: 'null'
-          default: null
-          description: Tool failures, changed signatures and distracting events, in
-            place of each scenario's own level.
-          title: Noise
-        delegate:
-          anyOf:
-          - maximum: 1
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          description: The share of apps that stand behind sub-agents, in place of
-            each scenario's own.
-          title: Delegate
-        max_tokens:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Max Tokens
-        temperature:
-          anyOf:
-          - maximum: 10
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          title: Temperature
-        top_p:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1
-            type: number
-          - type: 'null'
-          default: null
-          title: Top P
-        seed:
-          anyOf:
-          - minimum: 0
-            type: integer
-          - type: 'null'
-          default: null
-          title: Seed
-        stop:
-          anyOf:
-          - items:
-              minLength: 1
-              type: string
-            type: array
-          - type: 'null'
-          default: null
-          title: Stop
-        reasoning_effort:
-          anyOf:
-          - enum:
-            - none
-            - minimal
-            - low
-            - medium
-            - high
-            - xhigh
-            - max
-            type: string
-          - type: 'null'
-          default: null
-          title: Reasoning Effort
-        thinking_budget:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Thinking Budget
-        logprobs:
-          default: false
-          title: Logprobs
-          type: boolean
-        json_schema:
-          anyOf:
-          - additionalProperties: true
-            type: object
-          - type: 'null'
-          default: null
-          description: Asks for a reply that is JSON of this schema.
-          title: Json Schema
-        concurrency:
-          anyOf:
-          - maximum: 2048
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: The most calls in flight in each worker. By default 16, or
-            32 for a local model.
-          title: Concurrency
-        max_retries:
-          default: 5
-          maximum: 100
-          minimum: 0
-          title: Max Retries
-          type: integer
-        timeout:
-          default: 600.0
-          description: Seconds that a hosted model may stay silent.
-          exclusiveMinimum: 0
-          maximum: 86400
-          title: Timeout
-          type: number
-        samples:
-          default: 1
-          maximum: 1000
-          minimum: 1
-          title: Samples
-          type: integer
-        limit:
-          anyOf:
-          - maximum: 1000000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: Use only the suite's first rows.
-          title: Limit
-        system:
-          default: ''
-          title: System
-          type: string
-        template:
-          default: ''
-          description: Wraps the last user message. {input} and {COLUMN} are filled
-            in.
-          title: Template
-          type: string
-        strategy:
-          default: single
-          description: single, majority, best-of, synthesis, retry, reflect, iterate
-            or guided. best-of:rubric names its way too.
-          title: Strategy
-          type: string
-        attempts:
-          anyOf:
-          - maximum: 256
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: The strategy's size.
-          title: Attempts
-        strategy_options:
-          additionalProperties: true
-          title: Strategy Options
-          type: object
-        prompts:
-          additionalProperties:
-            type: string
-          description: In place of the strategy's own, by name.
-          title: Prompts
-          type: object
-        attempts_from:
-          anyOf:
-          - exclusiveMaximum: 9223372036854775808
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: A run of the same model and settings, whose attempts are taken
-            and not paid for again.
-          title: Attempts From
-        environment:
-          default: ''
-          description: 'In place of each row''s own: its world, or else the tools
-            that it declares.'
-          title: Environment
-          type: string
-        max_steps:
-          anyOf:
-          - maximum: 100000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: Model calls in one rollout. By default 20, or 80 in a world
-            of apps.
-          title: Max Steps
-        agent:
-          default: ''
-          description: Local command line only. FILE.py:FUNCTION or a command, in
-            place of a model.
-          title: Agent
-          type: string
-        tools:
-          default: ''
-          description: Local command line only. A Python file whose functions are
-            tools.
-          title: Tools
-          type: string
-        mcp_server:
-          default: ''
-          description: Local command line only. A command or an address.
-          title: Mcp Server
-          type: string
-        pass_env:
-          description: Local command line only. The environment variables that the
-            MCP server's command is given.
-          items:
-            type: string
-          maxItems: 100
-          title: Pass Env
-          type: array
-        cache:
-          default: false
-          description: Reuse the stored reply to an identical call, and store new
-            ones.
-          title: Cache
-          type: boolean
-        grader_options:
-          additionalProperties: true
-          title: Grader Options
-          type: object
-        extractor:
-          default: ''
-          description: A model that is asked for a reply's answer where the grader's
-            rules find none. It never sees the target.
-          title: Extractor
-          type: string
-        judge_max_tokens:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Judge Max Tokens
-        judge_temperature:
-          anyOf:
-          - maximum: 10
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          title: Judge Temperature
-        judge_reasoning_effort:
-          anyOf:
-          - enum:
-            - none
-            - minimal
-            - low
-            - medium
-            - high
-            - xhigh
-            - max
-            type: string
-          - type: 'null'
-          default: null
-          title: Judge Reasoning Effort
-        scoring:
-          anyOf:
-          - enum:
-            - points
-            - healthbench
-            - rar-explicit
-            - rar-implicit
-            - direct-likert
-            - reference-likert
-            type: string
-          - type: 'null'
-          default: null
-          description: In place of the rubric's own way.
-          title: Scoring
-        verdicts:
-          anyOf:
-          - enum:
-            - three-way
-            - binary
-            type: string
-          - type: 'null'
-          default: null
-          description: In place of the rubric's own scale.
-          title: Verdicts
-        judge_mode:
-          allOf:
-          - $ref: '#/components/schemas/JudgeModeEnum'
-          default: each
-          description: A call for each criterion, one for them all, or one that scores
-            a scenario's samples against each other.
-          title: Judge Mode
-        judge_explains:
-          default: false
-          description: A local judge writes a reason and cites events, and its probabilities
-            are not read.
-          title: Judge Explains
-          type: boolean
-        judge_afresh:
-          default: false
-          description: Ask again what the judge has already answered.
-          title: Judge Afresh
-          type: boolean
-        judge_max_characters:
-          anyOf:
-          - maximum: 1000000000
-            minimum: 1000
-            type: integer
-          - type: 'null'
-          default: null
-          description: A longer transcript is judged in parts. By default, one that
-            the judge refuses as too long is.
-          title: Judge Max Characters
-        grader:
-          default: ''
-          title: Grader
-          type: string
-        rubric:
-          default: ''
-          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
-            each scenario's own.
-          title: Rubric
-          type: string
-        judge:
-          default: ''
-          description: A stored model, or PROVIDER/NAME.
-          title: Judge
-          type: string
-        panel:
-          description: More judges. A verdict is then the median of them all.
-          items:
-            type: string
-          maxItems: 8
-          title: Panel
-          type: array
-        judge_base_url:
-          default: ''
-          description: Admins only.
-          title: Judge Base Url
-          type: string
-        judge_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Judge Api Key Env
-          type: string
-        judge_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        extractor_base_url:
-          default: ''
-          description: Admins only.
-          title: Extractor Base Url
-          type: string
-        extractor_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Extractor Api Key Env
-          type: string
-        extractor_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        threshold:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-          description: The score from which a rollout passes, for pass@k where scores
-            are not pass/fail.
-          title: Threshold
-        suite:
-          anyOf:
-          - exclusiveMaximum: 9223372036854775808
-            minimum: 1
-            type: integer
-          - type: string
-          description: 'A stored suite: its id, NAME or NAME@VERSION.'
-          title: Suite
         base_url:
           default: ''
-          description: Admins only.
+          description: The model's address. For admins only.
           title: Base Url
           type: string
         api_key_env:
           default: ''
-          description: Admins only.
+          description: The environment variable that holds its key. For admins only.
           title: Api Key Env
           type: string
-        model_options:
-          additionalProperties: true
-          description: Admins only.
-          title: Model Options
-          type: object
         price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
-        requests_per_minute:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          default: null
-          title: Requests Per Minute
-        helper_model:
-          default: ''
-          description: Plays sub-agents and a simulated user, and writes syntheses
-            and hints. By default the run's own model.
-          title: Helper Model
-          type: string
-        helper_base_url:
-          default: ''
-          description: Admins only.
-          title: Helper Base Url
-          type: string
-        helper_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Helper Api Key Env
-          type: string
-        helper_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        budget:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1000000000.0
-            type: number
-          - type: 'null'
-          default: null
-          description: US dollars, for the model and its judges together.
-          title: Budget
-        name:
-          default: ''
-          maxLength: 200
-          title: Name
-          type: string
-        model:
-          default: ''
-          description: A stored model, or PROVIDER/NAME.
-          title: Model
-          type: string
-      required:
-      - suite
-      title: NewRun
-      type: object
-    NewSoundnessCheckRequest:
-      additionalProperties: false
-      properties:
+          description: US dollars per million tokens. By default the list price.
         model:
           description: A stored model, or PROVIDER/NAME.
           minLength: 1
           title: Model
           type: string
-        base_url:
-          default: ''
-          description: Admins only.
-          title: Base Url
-          type: string
-        api_key_env:
-          default: ''
-          description: Admins only.
-          title: Api Key Env
-          type: string
-        price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -8537,7 +7791,7 @@ components:
             type: number
           - type: 'null'
           default: null
-          description: US dollars.
+          description: The most US dollars to spend.
           title: Budget
         limit:
           default: 1000
@@ -8610,546 +7864,30 @@ components:
       - name
       title: NewSuite
       type: object
-    NewSweepRequest:
+    NewTaxonomyRequest:
       additionalProperties: false
       properties:
-        protocol:
-          allOf:
-          - $ref: '#/components/schemas/ProtocolEnum'
-          default: native
-          description: 'How the model calls tools: with the provider''s own tool calls,
-            or in text.'
-          title: Protocol
-        latency:
-          allOf:
-          - $ref: '#/components/schemas/LatencyEnum'
-          default: measured
-          description: What a model call costs on the simulated clock. Waits on rate
-            limits never count.
-          title: Latency
-        latency_seconds:
-          default: 1.0
-          description: For a fixed latency.
-          maximum: 3600
-          minimum: 0
-          title: Latency Seconds
-          type: number
-        notifications:
-          allOf:
-          - $ref: '#/components/schemas/NotificationsEnum'
-          default: medium
-          title: Notifications
-        noise:
-          anyOf:
-          - enum:
-            - none
-            - low
-            - medium
-            - high
-            type: string
-          - type: 'null'
-          default: null
-          description: Tool failures, changed signatures and distracting events, in
-            place of each scenario's own level.
-          title: Noise
-        delegate:
-          anyOf:
-          - maximum: 1
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          description: The share of apps that stand behind sub-agents, in place of
-            each scenario's own.
-          title: Delegate
-        max_tokens:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Max Tokens
-        temperature:
-          anyOf:
-          - maximum: 10
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          title: Temperature
-        top_p:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1
-            type: number
-          - type: 'null'
-          default: null
-          title: Top P
-        seed:
-          anyOf:
-          - minimum: 0
-            type: integer
-          - type: 'null'
-          default: null
-          title: Seed
-        stop:
-          anyOf:
-          - items:
-              minLength: 1
-              type: string
-            type: array
-          - type: 'null'
-          default: null
-          title: Stop
-        reasoning_effort:
-          anyOf:
-          - enum:
-            - none
-            - minimal
-            - low
-            - medium
-            - high
-            - xhigh
-            - max
-            type: string
-          - type: 'null'
-          default: null
-          title: Reasoning Effort
-        thinking_budget:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Thinking Budget
-        logprobs:
-          default: false
-          title: Logprobs
-          type: boolean
-        json_schema:
-          anyOf:
-          - additionalProperties: true
-            type: object
-          - type: 'null'
-          default: null
-          description: Asks for a reply that is JSON of this schema.
-          title: Json Schema
-        concurrency:
-          anyOf:
-          - maximum: 2048
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: The most calls in flight in each worker. By default 16, or
-            32 for a local model.
-          title: Concurrency
-        max_retries:
-          default: 5
-          maximum: 100
-          minimum: 0
-          title: Max Retries
-          type: integer
-        timeout:
-          default: 600.0
-          description: Seconds that a hosted model may stay silent.
-          exclusiveMinimum: 0
-          maximum: 86400
-          title: Timeout
-          type: number
-        samples:
-          default: 1
-          maximum: 1000
-          minimum: 1
-          title: Samples
-          type: integer
-        limit:
-          anyOf:
-          - maximum: 1000000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: Use only the suite's first rows.
-          title: Limit
-        system:
-          default: ''
-          title: System
-          type: string
-        template:
-          default: ''
-          description: Wraps the last user message. {input} and {COLUMN} are filled
-            in.
-          title: Template
-          type: string
-        strategy:
-          default: single
-          description: single, majority, best-of, synthesis, retry, reflect, iterate
-            or guided. best-of:rubric names its way too.
-          title: Strategy
-          type: string
-        attempts:
-          anyOf:
-          - maximum: 256
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: The strategy's size.
-          title: Attempts
-        strategy_options:
-          additionalProperties: true
-          title: Strategy Options
-          type: object
-        prompts:
-          additionalProperties:
-            type: string
-          description: In place of the strategy's own, by name.
-          title: Prompts
-          type: object
-        attempts_from:
-          anyOf:
-          - exclusiveMaximum: 9223372036854775808
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: A run of the same model and settings, whose attempts are taken
-            and not paid for again.
-          title: Attempts From
-        environment:
-          default: ''
-          description: 'In place of each row''s own: its world, or else the tools
-            that it declares.'
-          title: Environment
-          type: string
-        max_steps:
-          anyOf:
-          - maximum: 100000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: Model calls in one rollout. By default 20, or 80 in a world
-            of apps.
-          title: Max Steps
-        agent:
-          default: ''
-          description: Local command line only. FILE.py:FUNCTION or a command, in
-            place of a model.
-          title: Agent
-          type: string
-        tools:
-          default: ''
-          description: Local command line only. A Python file whose functions are
-            tools.
-          title: Tools
-          type: string
-        mcp_server:
-          default: ''
-          description: Local command line only. A command or an address.
-          title: Mcp Server
-          type: string
-        pass_env:
-          description: Local command line only. The environment variables that the
-            MCP server's command is given.
-          items:
-            type: string
-          maxItems: 100
-          title: Pass Env
-          type: array
-        cache:
-          default: false
-          description: Reuse the stored reply to an identical call, and store new
-            ones.
-          title: Cache
-          type: boolean
-        grader_options:
-          additionalProperties: true
-          title: Grader Options
-          type: object
-        extractor:
-          default: ''
-          description: A model that is asked for a reply's answer where the grader's
-            rules find none. It never sees the target.
-          title: Extractor
-          type: string
-        judge_max_tokens:
-          anyOf:
-          - maximum: 10000000
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Judge Max Tokens
-        judge_temperature:
-          anyOf:
-          - maximum: 10
-            minimum: 0
-            type: number
-          - type: 'null'
-          default: null
-          title: Judge Temperature
-        judge_reasoning_effort:
-          anyOf:
-          - enum:
-            - none
-            - minimal
-            - low
-            - medium
-            - high
-            - xhigh
-            - max
-            type: string
-          - type: 'null'
-          default: null
-          title: Judge Reasoning Effort
-        scoring:
-          anyOf:
-          - enum:
-            - points
-            - healthbench
-            - rar-explicit
-            - rar-implicit
-            - direct-likert
-            - reference-likert
-            type: string
-          - type: 'null'
-          default: null
-          description: In place of the rubric's own way.
-          title: Scoring
-        verdicts:
-          anyOf:
-          - enum:
-            - three-way
-            - binary
-            type: string
-          - type: 'null'
-          default: null
-          description: In place of the rubric's own scale.
-          title: Verdicts
-        judge_mode:
-          allOf:
-          - $ref: '#/components/schemas/JudgeModeEnum'
-          default: each
-          description: A call for each criterion, one for them all, or one that scores
-            a scenario's samples against each other.
-          title: Judge Mode
-        judge_explains:
-          default: false
-          description: A local judge writes a reason and cites events, and its probabilities
-            are not read.
-          title: Judge Explains
-          type: boolean
-        judge_afresh:
-          default: false
-          description: Ask again what the judge has already answered.
-          title: Judge Afresh
-          type: boolean
-        judge_max_characters:
-          anyOf:
-          - maximum: 1000000000
-            minimum: 1000
-            type: integer
-          - type: 'null'
-          default: null
-          description: A longer transcript is judged in parts. By default, one that
-            the judge refuses as too long is.
-          title: Judge Max Characters
-        grader:
-          default: ''
-          title: Grader
-          type: string
-        rubric:
-          default: ''
-          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
-            each scenario's own.
-          title: Rubric
-          type: string
-        judge:
-          default: ''
-          description: A stored model, or PROVIDER/NAME.
-          title: Judge
-          type: string
-        panel:
-          description: More judges. A verdict is then the median of them all.
-          items:
-            type: string
-          maxItems: 8
-          title: Panel
-          type: array
-        judge_base_url:
-          default: ''
-          description: Admins only.
-          title: Judge Base Url
-          type: string
-        judge_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Judge Api Key Env
-          type: string
-        judge_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        extractor_base_url:
-          default: ''
-          description: Admins only.
-          title: Extractor Base Url
-          type: string
-        extractor_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Extractor Api Key Env
-          type: string
-        extractor_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        threshold:
-          anyOf:
-          - type: number
-          - type: 'null'
-          default: null
-          description: The score from which a rollout passes, for pass@k where scores
-            are not pass/fail.
-          title: Threshold
-        suite:
-          anyOf:
-          - exclusiveMaximum: 9223372036854775808
-            minimum: 1
-            type: integer
-          - type: string
-          description: 'A stored suite: its id, NAME or NAME@VERSION.'
-          title: Suite
         base_url:
           default: ''
-          description: Admins only.
+          description: The model's address. For admins only.
           title: Base Url
           type: string
         api_key_env:
           default: ''
-          description: Admins only.
+          description: The environment variable that holds its key. For admins only.
           title: Api Key Env
           type: string
-        model_options:
-          additionalProperties: true
-          description: Admins only.
-          title: Model Options
-          type: object
         price:
           anyOf:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
-        requests_per_minute:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          default: null
-          title: Requests Per Minute
-        helper_model:
-          default: ''
-          description: Plays sub-agents and a simulated user, and writes syntheses
-            and hints. By default the run's own model.
-          title: Helper Model
-          type: string
-        helper_base_url:
-          default: ''
-          description: Admins only.
-          title: Helper Base Url
-          type: string
-        helper_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Helper Api Key Env
-          type: string
-        helper_price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-        budget:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1000000000.0
-            type: number
-          - type: 'null'
-          default: null
-          description: US dollars, for the model and its judges together.
-          title: Budget
-        name:
-          default: ''
-          maxLength: 200
-          title: Name
-          type: string
-        models:
-          items:
-            type: string
-          maxItems: 16
-          minItems: 1
-          title: Models
-          type: array
-        strategies:
-          description: A run for each. They share their independent attempts, and
-            each takes the strategy options that it knows.
-          items:
-            type: string
-          maxItems: 16
-          title: Strategies
-          type: array
-        sizes:
-          description: A run of each strategy with each number of attempts.
-          items:
-            maximum: 256
-            minimum: 2
-            type: integer
-          maxItems: 16
-          title: Sizes
-          type: array
-        reasoning_efforts:
-          items:
-            $ref: '#/components/schemas/ReasoningEffortsEnum'
-          title: Reasoning Efforts
-          type: array
-        thinking_budgets:
-          items:
-            type: integer
-          maxItems: 16
-          title: Thinking Budgets
-          type: array
-      required:
-      - suite
-      - models
-      title: NewSweep
-      type: object
-    NewTaxonomyRequest:
-      additionalProperties: false
-      properties:
+          description: US dollars per million tokens. By default the list price.
         model:
           description: A stored model, or PROVIDER/NAME.
           minLength: 1
           title: Model
           type: string
-        base_url:
-          default: ''
-          description: Admins only.
-          title: Base Url
-          type: string
-        api_key_env:
-          default: ''
-          description: Admins only.
-          title: Api Key Env
-          type: string
-        price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -9167,7 +7905,7 @@ components:
             type: number
           - type: 'null'
           default: null
-          description: US dollars.
+          description: The most US dollars to spend.
           title: Budget
         name:
           description: The rubric's. If there is one, the modes are added to its draft.
@@ -9238,6 +7976,7 @@ components:
           title: Concurrency
         max_retries:
           default: 5
+          description: How often a failed call is tried again.
           maximum: 100
           minimum: 0
           title: Max Retries
@@ -9255,7 +7994,7 @@ components:
           default: native
           description: 'How the model calls tools: with the provider''s own tool calls,
             or in text.'
-          title: Protocol
+          title: Tool calls
         latency:
           allOf:
           - $ref: '#/components/schemas/LatencyEnum'
@@ -9264,15 +8003,16 @@ components:
           title: Latency
         latency_seconds:
           default: 1.0
-          description: For a fixed latency.
+          description: What a model call costs under a fixed latency.
           maximum: 3600
           minimum: 0
-          title: Latency Seconds
+          title: Fixed time (s)
           type: number
         notifications:
           allOf:
           - $ref: '#/components/schemas/NotificationsEnum'
           default: medium
+          description: How much of what happens in a world the agent is told.
           title: Notifications
         noise:
           anyOf:
@@ -9296,7 +8036,7 @@ components:
           default: null
           description: The share of apps that stand behind sub-agents, in place of
             each scenario's own.
-          title: Delegate
+          title: Apps behind sub-agents
         tool_reward:
           default: 0.2
           description: For a turn, times the share of its tool calls that ran.
@@ -9486,6 +8226,7 @@ components:
           type: object
         grader_options:
           additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
           title: Grader Options
           type: object
         extractor:
@@ -9552,19 +8293,19 @@ components:
           allOf:
           - $ref: '#/components/schemas/JudgeModeEnum'
           default: each
-          description: A call for each criterion, one for them all, or one that scores
-            a scenario's samples against each other.
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
           title: Judge Mode
         judge_explains:
           default: false
-          description: A local judge writes a reason and cites events, and its probabilities
-            are not read.
-          title: Judge Explains
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
           type: boolean
         judge_afresh:
           default: false
           description: Ask again what the judge has already answered.
-          title: Judge Afresh
+          title: Ask again what the judge has answered
           type: boolean
         judge_max_characters:
           anyOf:
@@ -9578,6 +8319,8 @@ components:
           title: Judge Max Characters
         grader:
           default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
           title: Grader
           type: string
         rubric:
@@ -9588,7 +8331,7 @@ components:
           type: string
         judge:
           default: ''
-          description: A stored model, or PROVIDER/NAME.
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
           title: Judge
           type: string
         panel:
@@ -9596,16 +8339,16 @@ components:
           items:
             type: string
           maxItems: 8
-          title: Panel
+          title: More judges
           type: array
         judge_base_url:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Judge Base Url
           type: string
         judge_api_key_env:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Judge Api Key Env
           type: string
         judge_price:
@@ -9613,14 +8356,15 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+          description: US dollars per million tokens.
         extractor_base_url:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Extractor Base Url
           type: string
         extractor_api_key_env:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Extractor Api Key Env
           type: string
         extractor_price:
@@ -9628,6 +8372,7 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+          description: US dollars per million tokens.
         threshold:
           anyOf:
           - type: number
@@ -9826,45 +8571,6 @@ components:
       - turn
       - type
       - window
-    Note:
-      type: object
-      properties:
-        id:
-          type: integer
-        url:
-          type: string
-        run:
-          type: integer
-        rollout:
-          type: integer
-        event:
-          type:
-          - integer
-          - 'null'
-          description: A sequence number, or null for the whole rollout.
-        text:
-          type: string
-        tags:
-          type: array
-          items:
-            type: string
-        author:
-          type:
-          - string
-          - 'null'
-          description: Null for the local command line.
-        created_at:
-          type: string
-      required:
-      - author
-      - created_at
-      - event
-      - id
-      - rollout
-      - run
-      - tags
-      - text
-      - url
     NotificationsEnum:
       enum:
       - low
@@ -9892,25 +8598,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Event'
-    PaginatedGradingList:
-      type: object
-      required:
-      - results
-      properties:
-        next:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
-        previous:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-        results:
-          type: array
-          items:
-            $ref: '#/components/schemas/Grading'
     PaginatedImportList:
       type: object
       required:
@@ -9949,44 +8636,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Label'
-    PaginatedModelList:
-      type: object
-      required:
-      - results
-      properties:
-        next:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
-        previous:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-        results:
-          type: array
-          items:
-            $ref: '#/components/schemas/Model'
-    PaginatedNoteList:
-      type: object
-      required:
-      - results
-      properties:
-        next:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
-        previous:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-        results:
-          type: array
-          items:
-            $ref: '#/components/schemas/Note'
     PaginatedRolloutList:
       type: object
       required:
@@ -10006,25 +8655,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Rollout'
-    PaginatedRowList:
-      type: object
-      required:
-      - results
-      properties:
-        next:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
-        previous:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-        results:
-          type: array
-          items:
-            $ref: '#/components/schemas/Row'
     PaginatedRubricList:
       type: object
       required:
@@ -10044,44 +8674,6 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Rubric'
-    PaginatedSuiteList:
-      type: object
-      required:
-      - results
-      properties:
-        next:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
-        previous:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-        results:
-          type: array
-          items:
-            $ref: '#/components/schemas/Suite'
-    PaginatedSummaryList:
-      type: object
-      required:
-      - results
-      properties:
-        next:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cD00ODY%3D"
-        previous:
-          type: string
-          nullable: true
-          format: uri
-          example: http://api.example.org/accounts/?cursor=cj0xJnA9NDg3
-        results:
-          type: array
-          items:
-            $ref: '#/components/schemas/Summary'
     PaginatedTokenList:
       type: object
       required:
@@ -10202,53 +8794,6 @@ components:
       - scenario
       - step
       - variance
-    PatchedModelChangeRequest:
-      additionalProperties: false
-      properties:
-        base_url:
-          default: ''
-          title: Base Url
-          type: string
-        api_key_env:
-          default: ''
-          title: Api Key Env
-          type: string
-        price:
-          anyOf:
-          - $ref: '#/components/schemas/Price'
-          - type: 'null'
-          default: null
-          description: Null for the list price.
-        requests_per_minute:
-          anyOf:
-          - type: integer
-          - type: 'null'
-          default: null
-          title: Requests Per Minute
-        model_options:
-          additionalProperties: true
-          title: Model Options
-          type: object
-        name:
-          default: ''
-          title: Name
-          type: string
-        model:
-          default: ''
-          title: Model
-          type: string
-      title: ModelChange
-      type: object
-    PatchedTrainingMarkRequest:
-      additionalProperties: false
-      properties:
-        for_training:
-          title: For Training
-          type: boolean
-      required:
-      - for_training
-      title: TrainingMark
-      type: object
     PeopleAgreement:
       properties:
         agreement:
@@ -10319,130 +8864,6 @@ components:
       - run
       - scenarios
       - score
-    Preview:
-      type: object
-      properties:
-        name:
-          type: string
-        format:
-          type: string
-        size:
-          type: integer
-        grader:
-          type: string
-        graded_as:
-          type: array
-          items:
-            $ref: '#/components/schemas/GradedAs'
-          description: Under the `answer` grader, the rows of each kind of target.
-        prompt:
-          type: array
-          items: {}
-          description: The first row's messages, as sent.
-        unsent:
-          type: array
-          items:
-            type: string
-          description: Columns that the model is not sent.
-        notes:
-          type: array
-          items:
-            type: string
-        template_notes:
-          type: array
-          items:
-            type: string
-        problems:
-          type: array
-          items:
-            $ref: '#/components/schemas/Problem'
-          description: With its worlds, as `evalhub check` finds them.
-        rows:
-          type: array
-          items:
-            $ref: '#/components/schemas/Row'
-      required:
-      - format
-      - graded_as
-      - grader
-      - name
-      - notes
-      - problems
-      - prompt
-      - rows
-      - size
-      - template_notes
-      - unsent
-    PreviewFileRequest:
-      type: object
-      properties:
-        target_is:
-          allOf:
-          - $ref: '#/components/schemas/TargetIsEnum'
-          description: |-
-            How targets name options, where the rows do not show it.
-
-            * `index0` - index0
-            * `index1` - index1
-            * `letter` - letter
-            * `text` - text
-        file:
-          type: string
-          format: binary
-        answers:
-          type: string
-          format: binary
-          description: A second file, with each id's target.
-        name:
-          type: string
-          minLength: 1
-        sheet:
-          type: string
-          minLength: 1
-        encoding:
-          type: string
-          minLength: 1
-        system:
-          type: string
-          minLength: 1
-        template:
-          type: string
-          minLength: 1
-        input_column:
-          type: string
-          minLength: 1
-        target_column:
-          type: string
-          minLength: 1
-        id_column:
-          type: string
-          minLength: 1
-        tags_column:
-          type: string
-          minLength: 1
-        cluster_column:
-          type: string
-          minLength: 1
-        tools_column:
-          type: string
-          minLength: 1
-        rubric_column:
-          type: string
-          minLength: 1
-        hint_column:
-          type: string
-          minLength: 1
-        choices_column:
-          type: string
-          minLength: 1
-        context_column:
-          type: string
-          minLength: 1
-        image_column:
-          type: string
-          minLength: 1
-      required:
-      - file
     PreviewFlip:
       properties:
         run:
@@ -10484,42 +8905,6 @@ components:
       - reason
       title: PreviewFlip
       type: object
-    PreviewRowsRequest:
-      type: object
-      properties:
-        target_is:
-          allOf:
-          - $ref: '#/components/schemas/TargetIsEnum'
-          description: |-
-            How targets name options, where the rows do not show it.
-
-            * `index0` - index0
-            * `index1` - index1
-            * `letter` - letter
-            * `text` - text
-        name:
-          type: string
-          minLength: 1
-        description:
-          type: string
-          minLength: 1
-        grader:
-          type: string
-          minLength: 1
-        rows:
-          type: array
-          items:
-            type: object
-            additionalProperties: {}
-        system:
-          type: string
-          minLength: 1
-        template:
-          type: string
-          minLength: 1
-      required:
-      - name
-      - rows
     PreviewRun:
       properties:
         id:
@@ -10576,7 +8961,6 @@ components:
         input:
           maximum: 1000000000.0
           minimum: 0
-          title: Input
           type: number
         cached:
           anyOf:
@@ -10585,11 +8969,9 @@ components:
             type: number
           - type: 'null'
           default: null
-          title: Cached
         output:
           maximum: 1000000000.0
           minimum: 0
-          title: Output
           type: number
         cache_write:
           anyOf:
@@ -10599,7 +8981,6 @@ components:
           - type: 'null'
           default: null
           description: The input price, if not given.
-          title: Cache Write
       required:
       - input
       - output
@@ -10651,48 +9032,6 @@ components:
       - example
       title: ProbeResult
       type: object
-    Problem:
-      type: object
-      properties:
-        id:
-          type: string
-        place:
-          type: string
-        problem:
-          type: string
-      required:
-      - id
-      - place
-      - problem
-    Progress:
-      type: object
-      properties:
-        status:
-          $ref: '#/components/schemas/RunStatus'
-        reason:
-          type:
-          - string
-          - 'null'
-        rollouts:
-          type: integer
-        finished:
-          type: integer
-        graded:
-          type: integer
-        in_flight:
-          type: boolean
-          description: A paused run may still be waiting for calls that it has paid
-            for.
-        errors:
-          type: integer
-      required:
-      - errors
-      - finished
-      - graded
-      - in_flight
-      - reason
-      - rollouts
-      - status
     ProtocolEnum:
       enum:
       - native
@@ -10732,16 +9071,6 @@ components:
       - p_value
       title: PullOfLength
       type: object
-    PurposeEnum:
-      enum:
-      - scan
-      - modes
-      - probe
-      type: string
-      description: |-
-        * `scan` - Scan
-        * `modes` - Modes
-        * `probe` - Probe
     QueueHealth:
       properties:
         name:
@@ -10772,33 +9101,6 @@ components:
       - stuck_runs
       title: QueueHealth
       type: object
-    ReasoningEffortsEnum:
-      enum:
-      - none
-      - minimal
-      - low
-      - medium
-      - high
-      - xhigh
-      - max
-      type: string
-    Record:
-      type: object
-      properties:
-        suite:
-          type: string
-        suite_digest:
-          type: string
-        model: {}
-        settings: {}
-        package_version:
-          type: string
-      required:
-      - model
-      - package_version
-      - settings
-      - suite
-      - suite_digest
     Reflection:
       type: object
       properties:
@@ -10812,53 +9114,6 @@ components:
       - rollout
       - scenario
       - text
-    ResumptionRequest:
-      additionalProperties: false
-      properties:
-        budget:
-          anyOf:
-          - exclusiveMinimum: 0
-            maximum: 1000000000.0
-            type: number
-          - type: 'null'
-          default: null
-          description: A new total, which counts what is already spent. For a grading
-            with a budget of its own, it is that one's.
-          title: Budget
-        retry_errors:
-          default: false
-          description: Also repeat the rollouts and verdicts that ended in an error.
-          title: Retry Errors
-          type: boolean
-        grading:
-          anyOf:
-          - exclusiveMaximum: 9223372036854775808
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          description: The grading to carry on with. By default the primary one.
-          title: Grading
-        concurrency:
-          anyOf:
-          - maximum: 2048
-            minimum: 1
-            type: integer
-          - type: 'null'
-          default: null
-          title: Concurrency
-        api_key_env:
-          default: ''
-          description: Admins only.
-          title: Api Key Env
-          type: string
-        judge_api_key_env:
-          default: ''
-          description: Admins only.
-          title: Judge Api Key Env
-          type: string
-      title: Resumption
-      type: object
     ReviewItem:
       properties:
         grading:
@@ -10962,6 +9217,7 @@ components:
           title: Concurrency
         max_retries:
           default: 5
+          description: How often a failed call is tried again.
           maximum: 100
           minimum: 0
           title: Max Retries
@@ -11012,6 +9268,7 @@ components:
           title: Thinking Target
         grader_options:
           additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
           title: Grader Options
           type: object
         extractor:
@@ -11078,19 +9335,19 @@ components:
           allOf:
           - $ref: '#/components/schemas/JudgeModeEnum'
           default: each
-          description: A call for each criterion, one for them all, or one that scores
-            a scenario's samples against each other.
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
           title: Judge Mode
         judge_explains:
           default: false
-          description: A local judge writes a reason and cites events, and its probabilities
-            are not read.
-          title: Judge Explains
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
           type: boolean
         judge_afresh:
           default: false
           description: Ask again what the judge has already answered.
-          title: Judge Afresh
+          title: Ask again what the judge has answered
           type: boolean
         judge_max_characters:
           anyOf:
@@ -11104,6 +9361,8 @@ components:
           title: Judge Max Characters
         grader:
           default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
           title: Grader
           type: string
         rubric:
@@ -11114,7 +9373,7 @@ components:
           type: string
         judge:
           default: ''
-          description: A stored model, or PROVIDER/NAME.
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
           title: Judge
           type: string
         panel:
@@ -11122,16 +9381,16 @@ components:
           items:
             type: string
           maxItems: 8
-          title: Panel
+          title: More judges
           type: array
         judge_base_url:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Judge Base Url
           type: string
         judge_api_key_env:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Judge Api Key Env
           type: string
         judge_price:
@@ -11139,14 +9398,15 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+          description: US dollars per million tokens.
         extractor_base_url:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Extractor Base Url
           type: string
         extractor_api_key_env:
           default: ''
-          description: Admins only.
+          description: For admins only.
           title: Extractor Api Key Env
           type: string
         extractor_price:
@@ -11154,6 +9414,7 @@ components:
           - $ref: '#/components/schemas/Price'
           - type: 'null'
           default: null
+          description: US dollars per million tokens.
         threshold:
           anyOf:
           - type: number
@@ -11469,86 +9730,6 @@ components:
         * `completed` - Completed
         * `error` - Error
         * `cancelled` - Cancelled
-    Row:
-      type: object
-      properties:
-        id:
-          type: string
-        key:
-          type: string
-          description: A hash of the input, target, options, tools and world.
-        input:
-          type: array
-          items: {}
-        target: {}
-        choices:
-          type: array
-          items:
-            type: string
-          description: Its options, without their letters.
-        tools:
-          type: array
-          items: {}
-        world: {}
-        tags:
-          type: array
-          items:
-            type: string
-        cluster:
-          type: string
-        hint:
-          type: string
-        metadata: {}
-        rubric:
-          type: array
-          items:
-            $ref: '#/components/schemas/RowCriterion'
-      required:
-      - choices
-      - cluster
-      - hint
-      - id
-      - input
-      - key
-      - metadata
-      - rubric
-      - tags
-      - target
-      - tools
-      - world
-    RowCriterion:
-      type: object
-      properties:
-        text:
-          type: string
-        weight:
-          type: number
-          format: double
-          default: 1.0
-          description: Negative for something that should not happen.
-        tags:
-          type: array
-          items:
-            type: string
-        category:
-          type: string
-        must_pass:
-          type: boolean
-        about:
-          $ref: '#/components/schemas/AboutEnum'
-        grader:
-          type: string
-          description: Empty for a judge.
-        grader_options:
-          type: object
-          additionalProperties: {}
-        target:
-          description: For its grader, in place of the row's.
-        depth:
-          type: integer
-          description: One that deeper ones follow is their group.
-      required:
-      - text
     Rubric:
       type: object
       properties:
@@ -12406,31 +10587,6 @@ components:
             $ref: '#/components/schemas/Attempt'
       required:
       - steps
-    StoredPrice:
-      type: object
-      description: US dollars per million tokens.
-      properties:
-        input:
-          type: number
-          format: double
-        cached:
-          type:
-          - number
-          - 'null'
-          format: double
-        output:
-          type: number
-          format: double
-        cache_write:
-          type:
-          - number
-          - 'null'
-          format: double
-      required:
-      - cache_write
-      - cached
-      - input
-      - output
     StrategyReport:
       type: object
       properties:
@@ -12557,100 +10713,6 @@ components:
       - size
       - url
       - version
-    SuiteFileRequest:
-      type: object
-      properties:
-        target_is:
-          allOf:
-          - $ref: '#/components/schemas/TargetIsEnum'
-          description: |-
-            How targets name options, where the rows do not show it.
-
-            * `index0` - index0
-            * `index1` - index1
-            * `letter` - letter
-            * `text` - text
-        file:
-          type: string
-          format: binary
-        answers:
-          type: string
-          format: binary
-          description: A second file, with each id's target.
-        name:
-          type: string
-          minLength: 1
-        sheet:
-          type: string
-          minLength: 1
-        encoding:
-          type: string
-          minLength: 1
-        input_column:
-          type: string
-          minLength: 1
-        target_column:
-          type: string
-          minLength: 1
-        id_column:
-          type: string
-          minLength: 1
-        tags_column:
-          type: string
-          minLength: 1
-        cluster_column:
-          type: string
-          minLength: 1
-        tools_column:
-          type: string
-          minLength: 1
-        rubric_column:
-          type: string
-          minLength: 1
-        hint_column:
-          type: string
-          minLength: 1
-        choices_column:
-          type: string
-          minLength: 1
-        context_column:
-          type: string
-          minLength: 1
-        image_column:
-          type: string
-          minLength: 1
-      required:
-      - file
-    SuiteRowsRequest:
-      type: object
-      properties:
-        target_is:
-          allOf:
-          - $ref: '#/components/schemas/TargetIsEnum'
-          description: |-
-            How targets name options, where the rows do not show it.
-
-            * `index0` - index0
-            * `index1` - index1
-            * `letter` - letter
-            * `text` - text
-        name:
-          type: string
-          minLength: 1
-        description:
-          type: string
-          minLength: 1
-        grader:
-          type: string
-          minLength: 1
-        rows:
-          type: array
-          items:
-            type: object
-            additionalProperties: {}
-      required:
-      - name
-      - rows
     SuiteValidation:
       properties:
         suite:
@@ -12703,249 +10765,231 @@ components:
       title: SuiteValidation
       type: object
     Summary:
-      type: object
+      description: A run under one of its gradings.
       properties:
         id:
           type: integer
         name:
           type: string
         status:
-          $ref: '#/components/schemas/RunStatus'
+          enum:
+          - queued
+          - running
+          - paused
+          - completed
+          - cancelled
+          - failed
+          type: string
         reason:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - type: string
+          - type: 'null'
           description: Why it is paused, waiting or failed.
         model:
           type: string
         suite:
           type: string
         imported_from:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - type: string
+          - type: 'null'
           description: The other tool that made it, if one did.
         url:
           type: string
         grading:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
         grader:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - type: string
+          - type: 'null'
         reference_free:
-          type: boolean
           description: Its scores show agreement with a model's synthesis.
+          type: boolean
         strategy:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - type: string
+          - type: 'null'
         attempts:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
           description: The strategy's size.
         uses_feedback:
-          type: boolean
           description: The grader told the strategy which attempts failed.
+          type: boolean
         extractor:
-          type:
-          - string
-          - 'null'
+          anyOf:
+          - type: string
+          - type: 'null'
           description: The model that read what the grader's rules did not.
         scenarios:
           type: integer
         suite_scenarios:
-          type: integer
           description: More than `scenarios` where the run has a part of its suite.
+          type: integer
         rollouts:
           type: integer
+        created_at:
+          format: date-time
+          type: string
         finished:
+          description: Rollouts that have ended, those in error included.
           type: integer
-          description: Those in error included.
         scored:
           type: integer
         scored_scenarios:
-          type: integer
           description: The count behind the interval.
+          type: integer
+        errors:
+          type: integer
         grading_errors:
           type: integer
         unread:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
           description: Rollouts with no answer found. They score 0. Null if the grading
             reads no answers.
-        covers:
+        score:
+          $ref: '#/components/schemas/Score'
+        corrected:
+          anyOf:
+          - $ref: '#/components/schemas/CorrectedScore'
+          - type: 'null'
+          description: The score, corrected for the judge's errors.
+        clustered_stderr:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Given where scenarios have clusters.
+        capabilities:
+          anyOf:
+          - $ref: '#/components/schemas/Capabilities'
+          - type: 'null'
+          description: Given where rows have tags such as capability:time.
+        pass_at_k:
+          anyOf:
+          - additionalProperties:
+              type: number
+            type: object
+          - type: 'null'
+        pass_all_k:
+          anyOf:
+          - additionalProperties:
+              type: number
+            type: object
+          - type: 'null'
+        fewest_samples:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The fewest of any scored scenario. For a larger k, pass@k and
+            pass^k are bounds.
+        mistakes:
+          additionalProperties:
+            type: integer
           type: object
+        tokens:
+          $ref: '#/components/schemas/Tokens'
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+        latency_s:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The mean for a rollout, without waits.
+        each:
+          $ref: '#/components/schemas/PerRollout'
+        model_calls:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        cached_calls:
+          type: integer
+        tool_calls:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        warnings:
+          items:
+            type: string
+          type: array
+        covers:
           additionalProperties:
             type: string
           description: 'For each figure that covers only a part of the run or its
             suite, what part: {"score": "3 of the ..."}.'
-        score:
-          $ref: '#/components/schemas/Estimate'
-        corrected:
-          oneOf:
-          - $ref: '#/components/schemas/Corrected'
-          - type: 'null'
-          description: The score, corrected for the judge's errors.
-        clustered_stderr:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: Where scenarios have clusters.
-        capabilities:
-          oneOf:
-          - $ref: '#/components/schemas/Capabilities'
-          - type: 'null'
-          description: Where rows have tags such as capability:time.
-        pass_at_k:
-          type:
-          - object
-          - 'null'
-          additionalProperties:
-            type: number
-            format: double
-        pass_all_k:
-          type:
-          - object
-          - 'null'
-          additionalProperties:
-            type: number
-            format: double
-        fewest_samples:
-          type:
-          - integer
-          - 'null'
-          description: Of any scored scenario. For a larger k, pass@k and pass^k are
-            bounds.
-        mistakes:
           type: object
-          additionalProperties:
-            type: integer
-        tokens:
-          $ref: '#/components/schemas/Tokens'
-        cost_usd:
-          type:
-          - number
-          - 'null'
-          format: double
-        latency_s:
-          type:
-          - number
-          - 'null'
-          format: double
-          description: The mean for a rollout, without waits.
-        each:
-          type: object
-          additionalProperties:
-            type:
-            - number
-            - 'null'
-            format: double
-          description: Tokens, cost and latency for one rollout, over those that completed
-            with no cached reply.
-        model_calls:
-          type:
-          - integer
-          - 'null'
-        cached_calls:
-          type: integer
-        tool_calls:
-          type:
-          - integer
-          - 'null'
         judge_cost_usd:
-          type:
-          - number
-          - 'null'
-          format: double
+          anyOf:
+          - type: number
+          - type: 'null'
         budget_usd:
-          type:
-          - number
-          - 'null'
-          format: double
+          anyOf:
+          - type: number
+          - type: 'null'
         spent_usd:
-          type:
-          - number
-          - 'null'
-          format: double
+          anyOf:
+          - type: number
+          - type: 'null'
           description: What counts against the budget.
         estimated_usd:
+          description: The part of `spent_usd` that is for calls whose cost never
+            arrived.
           type: number
-          format: double
-          description: The part of that for calls whose cost never arrived.
-        created_at:
-          type: string
-        warnings:
-          type: array
-          items:
-            type: string
-        errors:
-          type: integer
       required:
-      - attempts
-      - budget_usd
-      - cached_calls
-      - capabilities
-      - clustered_stderr
-      - corrected
-      - cost_usd
-      - covers
-      - created_at
-      - each
-      - errors
-      - estimated_usd
-      - extractor
-      - fewest_samples
-      - finished
-      - grader
-      - grading
-      - grading_errors
       - id
-      - imported_from
-      - judge_cost_usd
-      - latency_s
-      - mistakes
-      - model
-      - model_calls
       - name
-      - pass_all_k
-      - pass_at_k
+      - status
       - reason
+      - model
+      - suite
+      - imported_from
+      - url
+      - grading
+      - grader
       - reference_free
-      - rollouts
+      - strategy
+      - attempts
+      - uses_feedback
+      - extractor
       - scenarios
-      - score
+      - suite_scenarios
+      - rollouts
+      - created_at
+      - finished
       - scored
       - scored_scenarios
-      - spent_usd
-      - status
-      - strategy
-      - suite
-      - suite_scenarios
-      - tokens
-      - tool_calls
+      - errors
+      - grading_errors
       - unread
-      - url
-      - uses_feedback
+      - score
+      - corrected
+      - clustered_stderr
+      - capabilities
+      - pass_at_k
+      - pass_all_k
+      - fewest_samples
+      - mistakes
+      - tokens
+      - cost_usd
+      - latency_s
+      - each
+      - model_calls
+      - cached_calls
+      - tool_calls
       - warnings
-    Sweep:
+      - covers
+      - judge_cost_usd
+      - budget_usd
+      - spent_usd
+      - estimated_usd
+      title: Summary
       type: object
-      properties:
-        runs:
-          type: array
-          items:
-            $ref: '#/components/schemas/Summary'
-        url:
-          type: string
-          description: The page that compares them.
-      required:
-      - runs
-      - url
     Tag:
       type: object
       properties:
@@ -12959,18 +11003,6 @@ components:
       - scenarios
       - score
       - tag
-    TargetIsEnum:
-      enum:
-      - index0
-      - index1
-      - letter
-      - text
-      type: string
-      description: |-
-        * `index0` - index0
-        * `index1` - index1
-        * `letter` - letter
-        * `text` - text
     TestEnum:
       enum:
       - exact
@@ -13001,41 +11033,42 @@ components:
       - read_only
       - user
     Tokens:
-      type: object
       properties:
         input:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
           description: Without cached tokens.
         cache_read:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
         cache_write:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
         output:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
         reasoning:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
           description: A part of `output`.
         total:
-          type:
-          - integer
-          - 'null'
+          anyOf:
+          - type: integer
+          - type: 'null'
       required:
+      - input
       - cache_read
       - cache_write
-      - input
       - output
       - reasoning
       - total
+      title: Tokens
+      type: object
     Tool:
       type: object
       properties:
@@ -13553,6 +11586,2334 @@ components:
       - silent_s
       - jobs
       title: WorkerHealth
+      type: object
+    CriterionFields:
+      properties:
+        text:
+          type: string
+        weight:
+          default: 1.0
+          description: Negative for something that should not happen.
+          type: number
+        tags:
+          default: []
+          items:
+            type: string
+          type: array
+        category:
+          default: ''
+          type: string
+        must_pass:
+          default: false
+          type: boolean
+        about:
+          default: trajectory
+          enum:
+          - trajectory
+          - answer
+          - turn
+          type: string
+        grader:
+          default: ''
+          description: The program that decides it. Empty for a judge.
+          type: string
+        grader_options:
+          additionalProperties: true
+          default: {}
+          type: object
+        target:
+          default: null
+          description: For its grader, in place of the row's.
+        depth:
+          default: 0
+          description: One that deeper ones follow is their group.
+          type: integer
+      required:
+      - text
+      title: CriterionFields
+      type: object
+    GradedAs:
+      properties:
+        kind:
+          type: string
+        description:
+          type: string
+        rows:
+          type: integer
+      required:
+      - kind
+      - description
+      - rows
+      title: GradedAs
+      type: object
+    PerRollout:
+      description: What one rollout takes, as the mean over those that completed with
+        no cached reply.
+      properties:
+        tokens:
+          anyOf:
+          - type: number
+          - type: 'null'
+        cost:
+          anyOf:
+          - type: number
+          - type: 'null'
+        latency:
+          anyOf:
+          - type: number
+          - type: 'null'
+      required:
+      - tokens
+      - cost
+      - latency
+      title: PerRollout
+      type: object
+    PreviewedRows:
+      properties:
+        name:
+          type: string
+        description:
+          default: ''
+          type: string
+        grader:
+          default: ''
+          type: string
+        target_is:
+          default: ''
+          type: string
+        rows:
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+        system:
+          default: ''
+          type: string
+        template:
+          default: ''
+          type: string
+      required:
+      - name
+      - rows
+      title: PreviewedRows
+      type: object
+    Progress:
+      properties:
+        status:
+          enum:
+          - queued
+          - running
+          - paused
+          - completed
+          - cancelled
+          - failed
+          type: string
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+        rollouts:
+          type: integer
+        finished:
+          type: integer
+        errors:
+          type: integer
+        graded:
+          type: integer
+        in_flight:
+          description: A paused run may still be waiting for calls that it has paid
+            for.
+          type: boolean
+      required:
+      - status
+      - reason
+      - rollouts
+      - finished
+      - errors
+      - graded
+      - in_flight
+      title: Progress
+      type: object
+    RubricBody:
+      description: A rubric as a JSON body.
+      properties:
+        name:
+          type: string
+        description:
+          default: ''
+          type: string
+        scoring:
+          default: points
+          enum:
+          - points
+          - healthbench
+          - rar-explicit
+          - rar-implicit
+          - direct-likert
+          - reference-likert
+          type: string
+        verdicts:
+          default: three-way
+          enum:
+          - three-way
+          - binary
+          type: string
+        criteria:
+          items:
+            $ref: '#/components/schemas/CriterionFields'
+          type: array
+        draft:
+          default: false
+          type: boolean
+        force:
+          default: false
+          type: boolean
+        reuse:
+          default: false
+          type: boolean
+      required:
+      - name
+      - criteria
+      title: RubricBody
+      type: object
+    RunRecord:
+      properties:
+        suite:
+          type: string
+        suite_digest:
+          type: string
+        model:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+        settings:
+          additionalProperties: true
+          type: object
+        package_version:
+          type: string
+      required:
+      - suite
+      - suite_digest
+      - model
+      - settings
+      - package_version
+      title: RunRecord
+      type: object
+    ScenarioRow:
+      properties:
+        id:
+          type: string
+        key:
+          description: A hash of the input, target, options, tools and world. Runs
+            pair on it.
+          type: string
+        input:
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+        target: {}
+        tools:
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+        world: {}
+        choices:
+          description: Its options, without their letters.
+          items:
+            type: string
+          type: array
+        tags:
+          items:
+            type: string
+          type: array
+        cluster:
+          type: string
+        hint:
+          type: string
+        metadata:
+          additionalProperties: true
+          type: object
+        rubric:
+          items:
+            $ref: '#/components/schemas/Criterion'
+          type: array
+      required:
+      - id
+      - key
+      - input
+      - target
+      - tools
+      - world
+      - choices
+      - tags
+      - cluster
+      - hint
+      - metadata
+      - rubric
+      title: ScenarioRow
+      type: object
+    Score:
+      description: A mean with its 95% interval. Each is null while it is not known.
+      properties:
+        mean:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        stderr:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        low:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+        high:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+      required:
+      - mean
+      - stderr
+      - low
+      - high
+      title: Score
+      type: object
+    StartedFork:
+      properties:
+        run:
+          description: Wait for it as for any other.
+          type: integer
+        rollout:
+          type: integer
+        url:
+          type: string
+        diff_url:
+          type: string
+      required:
+      - run
+      - rollout
+      - url
+      - diff_url
+      title: StartedFork
+      type: object
+    StoredCriterion:
+      properties:
+        text:
+          type: string
+        weight:
+          default: 1.0
+          description: Negative for something that should not happen.
+          type: number
+        tags:
+          default: []
+          items:
+            type: string
+          type: array
+        category:
+          default: ''
+          type: string
+        must_pass:
+          default: false
+          type: boolean
+        about:
+          default: trajectory
+          enum:
+          - trajectory
+          - answer
+          - turn
+          type: string
+        grader:
+          default: ''
+          description: The program that decides it. Empty for a judge.
+          type: string
+        grader_options:
+          additionalProperties: true
+          default: {}
+          type: object
+        target:
+          default: null
+          description: For its grader, in place of the row's.
+        depth:
+          default: 0
+          description: One that deeper ones follow is their group.
+          type: integer
+        id:
+          type: integer
+      required:
+      - text
+      - weight
+      - tags
+      - category
+      - must_pass
+      - about
+      - grader
+      - grader_options
+      - target
+      - depth
+      - id
+      title: StoredCriterion
+      type: object
+    StoredGrading:
+      properties:
+        id:
+          type: integer
+        run:
+          type: integer
+        name:
+          type: string
+        status:
+          enum:
+          - queued
+          - running
+          - paused
+          - completed
+          - cancelled
+          - failed
+          type: string
+        primary:
+          type: boolean
+        grader:
+          type: string
+        scorer:
+          description: For an imported grading, its name in the source.
+          type: string
+        rubric:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: A rubric version's id.
+        judge:
+          type: string
+        judge_spec:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+        purpose:
+          description: Its part in an audit. Empty for a grading that scores the run.
+          type: string
+        panel:
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+        settings:
+          additionalProperties: true
+          type: object
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+        package_version:
+          type: string
+        created_at:
+          format: date-time
+          type: string
+      required:
+      - id
+      - run
+      - name
+      - status
+      - primary
+      - grader
+      - scorer
+      - rubric
+      - judge
+      - judge_spec
+      - purpose
+      - panel
+      - settings
+      - threshold
+      - package_version
+      - created_at
+      title: StoredGrading
+      type: object
+    StoredModel:
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        model:
+          description: PROVIDER/NAME.
+          type: string
+        base_url:
+          type: string
+        api_key_env:
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          description: Null for the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        model_options:
+          additionalProperties: true
+          type: object
+      required:
+      - id
+      - name
+      - model
+      - base_url
+      - api_key_env
+      - price
+      - requests_per_minute
+      - model_options
+      title: StoredModel
+      type: object
+    StoredNote:
+      properties:
+        id:
+          type: integer
+        url:
+          type: string
+        run:
+          type: integer
+        rollout:
+          type: integer
+        event:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: A sequence number, or null for the whole rollout.
+        text:
+          type: string
+        tags:
+          items:
+            type: string
+          type: array
+        author:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null for the local command line.
+        created_at:
+          format: date-time
+          type: string
+      required:
+      - id
+      - url
+      - run
+      - rollout
+      - event
+      - text
+      - tags
+      - author
+      - created_at
+      title: StoredNote
+      type: object
+    StoredRubric:
+      description: One version of a rubric.
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        version:
+          type: integer
+        status:
+          enum:
+          - draft
+          - published
+          - retired
+          type: string
+        description:
+          type: string
+        scoring:
+          enum:
+          - points
+          - healthbench
+          - rar-explicit
+          - rar-implicit
+          - direct-likert
+          - reference-likert
+          type: string
+        verdicts:
+          enum:
+          - three-way
+          - binary
+          type: string
+        criteria:
+          items:
+            $ref: '#/components/schemas/StoredCriterion'
+          type: array
+      required:
+      - id
+      - name
+      - version
+      - status
+      - description
+      - scoring
+      - verdicts
+      - criteria
+      title: StoredRubric
+      type: object
+    StoredSuite:
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        version:
+          type: integer
+        description:
+          type: string
+        format:
+          type: string
+        grader:
+          description: Used when a run names none. "scenario" is each row's own rubric.
+          type: string
+        size:
+          type: integer
+        notes:
+          description: What was skipped or assumed.
+          items:
+            type: string
+          type: array
+        for_training:
+          type: boolean
+        file:
+          type: string
+        url:
+          type: string
+        created_at:
+          format: date-time
+          type: string
+      required:
+      - id
+      - name
+      - version
+      - description
+      - format
+      - grader
+      - size
+      - notes
+      - for_training
+      - file
+      - url
+      - created_at
+      title: StoredSuite
+      type: object
+    SuitePreview:
+      properties:
+        name:
+          type: string
+        format:
+          type: string
+        size:
+          type: integer
+        grader:
+          type: string
+        graded_as:
+          description: Under the `answer` grader, the rows of each kind of target.
+          items:
+            $ref: '#/components/schemas/GradedAs'
+          type: array
+        prompt:
+          description: The first row's messages, as sent.
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+        unsent:
+          description: Columns that the model is not sent.
+          items:
+            type: string
+          type: array
+        notes:
+          items:
+            type: string
+          type: array
+        template_notes:
+          items:
+            type: string
+          type: array
+        problems:
+          description: What is wrong with its worlds, as `evalhub check` finds it.
+          items:
+            $ref: '#/components/schemas/WorldProblem'
+          type: array
+        rows:
+          items:
+            $ref: '#/components/schemas/ScenarioRow'
+          type: array
+      required:
+      - name
+      - format
+      - size
+      - grader
+      - graded_as
+      - prompt
+      - unsent
+      - notes
+      - template_notes
+      - problems
+      - rows
+      title: SuitePreview
+      type: object
+    SuiteRows:
+      description: A suite as a JSON body.
+      properties:
+        name:
+          type: string
+        description:
+          default: ''
+          type: string
+        grader:
+          default: ''
+          type: string
+        target_is:
+          default: ''
+          type: string
+        rows:
+          items:
+            additionalProperties: true
+            type: object
+          type: array
+      required:
+      - name
+      - rows
+      title: SuiteRows
+      type: object
+    Sweep:
+      properties:
+        runs:
+          items:
+            $ref: '#/components/schemas/Summary'
+          type: array
+        url:
+          description: The page that compares them.
+          type: string
+      required:
+      - runs
+      - url
+      title: Sweep
+      type: object
+    WorldProblem:
+      properties:
+        id:
+          type: string
+        place:
+          type: string
+        problem:
+          type: string
+      required:
+      - id
+      - place
+      - problem
+      title: WorldProblem
+      type: object
+    AddModel:
+      additionalProperties: false
+      description: Store a model under a name that is not taken.
+      properties:
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        name:
+          type: string
+        model:
+          description: PROVIDER/NAME.
+          type: string
+      required:
+      - name
+      - model
+      title: AddModel
+      type: object
+    ReplaceModel:
+      additionalProperties: false
+      properties:
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        name:
+          type: string
+        model:
+          description: PROVIDER/NAME.
+          type: string
+      required:
+      - name
+      - model
+      title: ReplaceModel
+      type: object
+    ChangeModel:
+      additionalProperties: false
+      description: Change the fields that are given, and keep the others.
+      properties:
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        name:
+          default: ''
+          type: string
+        model:
+          default: ''
+          type: string
+      required: []
+      title: ChangeModel
+      type: object
+    AddNote:
+      additionalProperties: false
+      description: Add some text, some tags, or both.
+      properties:
+        rollout:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        event:
+          anyOf:
+          - exclusiveMaximum: 2147483648
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: An event's sequence number. Without it, the note is on the
+            whole rollout.
+        text:
+          default: ''
+          maxLength: 20000
+          type: string
+        tags:
+          default: []
+          items:
+            type: string
+          maxItems: 20
+          type: array
+      required:
+      - rollout
+      title: AddNote
+      type: object
+    StoreRubric:
+      additionalProperties: false
+      description: Publish a rubric, or store it as a draft. Under a name that is
+        taken, it is the next version.
+      properties:
+        file:
+          format: binary
+          type: string
+        name:
+          default: ''
+          description: By default the one in the file, or the file's.
+          type: string
+        draft:
+          default: false
+          description: Make it the rubric's draft, and do not publish it.
+          type: boolean
+        force:
+          default: false
+          description: Replace a draft even if somebody else made its last edit.
+          type: boolean
+        reuse:
+          default: false
+          description: Return an earlier version that equals it, if one does.
+          type: boolean
+      required:
+      - file
+      title: StoreRubric
+      type: object
+    StartRun:
+      additionalProperties: false
+      description: 'Start a run. It returns at once: ask the run''s `wait` until its
+        status is neither queued nor running.'
+      properties:
+        idempotency_key:
+          default: ''
+          description: Any text. Given again with the same request, it returns what
+            that started and starts nothing.
+          type: string
+        protocol:
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          enum:
+          - native
+          - react
+          title: Tool calls
+          type: string
+        latency:
+          default: measured
+          description: What a model call costs on the simulated clock. Waits on rate
+            limits never count.
+          enum:
+          - measured
+          - fixed
+          - instant
+          title: A step costs
+          type: string
+        latency_seconds:
+          default: 1.0
+          description: What a model call costs under a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Fixed time (s)
+          type: number
+        notifications:
+          default: medium
+          description: How much of what happens in a world the agent is told.
+          enum:
+          - low
+          - medium
+          - high
+          type: string
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Apps behind sub-agents
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        top_p:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1
+            type: number
+          - type: 'null'
+          default: null
+        seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+        stop:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Text at which a reply ends.
+        reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        thinking_budget:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most tokens to think for.
+        logprobs:
+          default: false
+          description: Store each output token's log probability.
+          title: Store logprobs
+          type: boolean
+        json_schema:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          description: Asks for a reply that is JSON of this schema.
+          title: JSON schema for replies
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+        max_retries:
+          default: 5
+          description: How often a failed call is tried again.
+          maximum: 100
+          minimum: 0
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          type: number
+        samples:
+          default: 1
+          description: Rollouts for each scenario.
+          maximum: 1000
+          minimum: 1
+          type: integer
+        limit:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Use only the suite's first rows.
+        system:
+          default: ''
+          description: A system prompt.
+          title: System prompt
+          type: string
+        template:
+          default: ''
+          description: Wraps the last user message. {input} and {COLUMN} are filled
+            in.
+          title: Prompt template
+          type: string
+        strategy:
+          default: single
+          description: single, majority, best-of[:WAY], synthesis, retry, reflect,
+            iterate or guided.
+          type: string
+        attempts:
+          anyOf:
+          - maximum: 256
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The strategy's size.
+        strategy_options:
+          additionalProperties: true
+          description: The strategy's own settings, such as diverge.
+          type: object
+        prompts:
+          additionalProperties:
+            type: string
+          description: Prompts to use in place of the strategy's own, by name.
+          type: object
+        attempts_from:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A run of the same model and settings, whose attempts are taken
+            and not paid for again.
+          title: Take attempts from run
+        environment:
+          default: ''
+          description: 'In place of each row''s own: its world, or else the tools
+            that it declares.'
+          type: string
+        max_steps:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Model calls in one rollout. By default 20, or 80 in a world
+            of apps.
+        agent:
+          default: ''
+          description: 'Your own agent in place of a model: FILE.py:FUNCTION, or a
+            command. Local only.'
+          type: string
+        tools:
+          default: ''
+          description: A Python file whose functions are tools. Local only.
+          type: string
+        mcp_server:
+          default: ''
+          description: The command or address of an MCP server whose tools the model
+            may use. Local only.
+          type: string
+        pass_env:
+          description: The environment variables that the MCP server's command is
+            given. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        cache:
+          default: false
+          description: Reuse the stored reply to an identical call, and store new
+            ones.
+          title: Use the response cache
+          type: boolean
+        grader_options:
+          additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
+          type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          type: string
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+        judge_mode:
+          default: each
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
+          enum:
+          - each
+          - together
+          - rank
+          type: string
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Ask again what the judge has answered
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+        grader:
+          default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          type: string
+        judge:
+          default: ''
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: More judges
+          type: array
+        judge_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        extractor_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        suite:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: string
+          description: 'A stored suite: its id, NAME or NAME@VERSION.'
+        helper_model:
+          default: ''
+          description: Plays sub-agents and a simulated user, and writes syntheses
+            and hints. By default the run's own model.
+          title: Anchor or helper model
+          type: string
+        helper_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: Pause a run when its model and judges have cost this many US
+            dollars.
+        name:
+          default: ''
+          description: By default the suite and the model.
+          maxLength: 200
+          type: string
+        model:
+          default: ''
+          description: openai/NAME, openai-compatible/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER,
+            or a stored model's name.
+          type: string
+      required:
+      - suite
+      title: StartRun
+      type: object
+    StartSweep:
+      additionalProperties: false
+      description: Start a run for each model at each level of reasoning, with each
+        strategy. If one is refused, none starts.
+      properties:
+        protocol:
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          enum:
+          - native
+          - react
+          title: Tool calls
+          type: string
+        latency:
+          default: measured
+          description: What a model call costs on the simulated clock. Waits on rate
+            limits never count.
+          enum:
+          - measured
+          - fixed
+          - instant
+          title: A step costs
+          type: string
+        latency_seconds:
+          default: 1.0
+          description: What a model call costs under a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Fixed time (s)
+          type: number
+        notifications:
+          default: medium
+          description: How much of what happens in a world the agent is told.
+          enum:
+          - low
+          - medium
+          - high
+          type: string
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Apps behind sub-agents
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        top_p:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1
+            type: number
+          - type: 'null'
+          default: null
+        seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+        stop:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Text at which a reply ends.
+        reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        thinking_budget:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most tokens to think for.
+        logprobs:
+          default: false
+          description: Store each output token's log probability.
+          title: Store logprobs
+          type: boolean
+        json_schema:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          description: Asks for a reply that is JSON of this schema.
+          title: JSON schema for replies
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+        max_retries:
+          default: 5
+          description: How often a failed call is tried again.
+          maximum: 100
+          minimum: 0
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          type: number
+        samples:
+          default: 1
+          description: Rollouts for each scenario.
+          maximum: 1000
+          minimum: 1
+          type: integer
+        limit:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Use only the suite's first rows.
+        system:
+          default: ''
+          description: A system prompt.
+          title: System prompt
+          type: string
+        template:
+          default: ''
+          description: Wraps the last user message. {input} and {COLUMN} are filled
+            in.
+          title: Prompt template
+          type: string
+        strategy:
+          default: single
+          description: single, majority, best-of[:WAY], synthesis, retry, reflect,
+            iterate or guided.
+          type: string
+        attempts:
+          anyOf:
+          - maximum: 256
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The strategy's size.
+        strategy_options:
+          additionalProperties: true
+          description: The strategy's own settings, such as diverge.
+          type: object
+        prompts:
+          additionalProperties:
+            type: string
+          description: Prompts to use in place of the strategy's own, by name.
+          type: object
+        attempts_from:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A run of the same model and settings, whose attempts are taken
+            and not paid for again.
+          title: Take attempts from run
+        environment:
+          default: ''
+          description: 'In place of each row''s own: its world, or else the tools
+            that it declares.'
+          type: string
+        max_steps:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Model calls in one rollout. By default 20, or 80 in a world
+            of apps.
+        agent:
+          default: ''
+          description: 'Your own agent in place of a model: FILE.py:FUNCTION, or a
+            command. Local only.'
+          type: string
+        tools:
+          default: ''
+          description: A Python file whose functions are tools. Local only.
+          type: string
+        mcp_server:
+          default: ''
+          description: The command or address of an MCP server whose tools the model
+            may use. Local only.
+          type: string
+        pass_env:
+          description: The environment variables that the MCP server's command is
+            given. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        cache:
+          default: false
+          description: Reuse the stored reply to an identical call, and store new
+            ones.
+          title: Use the response cache
+          type: boolean
+        grader_options:
+          additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
+          type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          type: string
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+        judge_mode:
+          default: each
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
+          enum:
+          - each
+          - together
+          - rank
+          type: string
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Ask again what the judge has answered
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+        grader:
+          default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          type: string
+        judge:
+          default: ''
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: More judges
+          type: array
+        judge_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        extractor_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        suite:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: string
+          description: 'A stored suite: its id, NAME or NAME@VERSION.'
+        helper_model:
+          default: ''
+          description: Plays sub-agents and a simulated user, and writes syntheses
+            and hints. By default the run's own model.
+          title: Anchor or helper model
+          type: string
+        helper_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: Pause a run when its model and judges have cost this many US
+            dollars.
+        name:
+          default: ''
+          description: By default the suite and the model.
+          maxLength: 200
+          type: string
+        models:
+          description: Stored models, or PROVIDER/NAME.
+          items:
+            type: string
+          maxItems: 16
+          minItems: 1
+          type: array
+        strategies:
+          description: A run for each. They share their independent attempts, and
+            each takes the strategy options that it knows.
+          items:
+            type: string
+          maxItems: 16
+          type: array
+        sizes:
+          default: []
+          description: A run of each strategy with each number of attempts.
+          items:
+            maximum: 256
+            minimum: 2
+            type: integer
+          maxItems: 16
+          title: Attempts
+          type: array
+        reasoning_efforts:
+          description: A run at each.
+          items:
+            enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          title: Reasoning effort
+          type: array
+        thinking_budgets:
+          description: A run with each number of tokens. For Anthropic's models.
+          items:
+            type: integer
+          maxItems: 16
+          type: array
+      required:
+      - suite
+      - models
+      title: StartSweep
+      type: object
+    GradeRun:
+      additionalProperties: false
+      description: Grade the stored rollouts again, without calling the agent. The
+        summary is under the new grading.
+      properties:
+        idempotency_key:
+          default: ''
+          description: Any text. Given again with the same request, it returns what
+            that started and starts nothing.
+          type: string
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+        max_retries:
+          default: 5
+          description: How often a failed call is tried again.
+          maximum: 100
+          minimum: 0
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          type: number
+        grader_options:
+          additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
+          type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          type: string
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+        judge_mode:
+          default: each
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
+          enum:
+          - each
+          - together
+          - rank
+          type: string
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Ask again what the judge has answered
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+        grader:
+          default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          type: string
+        judge:
+          default: ''
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: More judges
+          type: array
+        judge_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        extractor_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+        keep_primary:
+          default: false
+          description: Leave the run's primary grading as it is.
+          title: Keep the present grading as the primary one
+          type: boolean
+        like:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: One of the run's gradings, whose judges and settings are used
+            where this gives none.
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: The most US dollars for this grading alone. Without one, it
+            spends from the run's budget.
+      required: []
+      title: GradeRun
+      type: object
+    ResumeRun:
+      additionalProperties: false
+      description: Carry on with what is unfinished, and optionally with what ended
+        in an error.
+      properties:
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: A new total, which counts what is already spent. For a grading
+            with a budget of its own, it is that one's.
+        retry_errors:
+          default: false
+          description: Also repeat the rollouts and verdicts that ended in an error.
+          type: boolean
+        grading:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The grading to carry on with. By default the primary one.
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        api_key_env:
+          default: ''
+          description: The variable that holds the key, if it was wrong or missing.
+            For admins only.
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+      required: []
+      title: ResumeRun
+      type: object
+    ForkRollout:
+      additionalProperties: false
+      description: Start a run that replays a rollout up to an event, changes something,
+        and goes on from there.
+      properties:
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        event:
+          description: Its sequence number. All before it is replayed, at no cost.
+          exclusiveMaximum: 2147483648
+          minimum: 1
+          type: integer
+        text:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: In place of that message or tool result. A model call without
+            it is made again.
+        model:
+          default: ''
+          description: 'To go on with: a stored model, or PROVIDER/NAME. By default
+            the rollout''s own.'
+          title: Go on with
+          type: string
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: The most US dollars for the fork and its judges. By default
+            as much as the rollout's run was given.
+      required:
+      - event
+      title: ForkRollout
+      type: object
+    StoreSuite:
+      additionalProperties: false
+      description: Store a suite. Under a name that is taken it becomes the next version,
+        unless it equals a stored one.
+      properties:
+        file:
+          format: binary
+          type: string
+        answers:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: A second file, with each id's target.
+        name:
+          default: ''
+          description: By default the file's.
+          type: string
+        sheet:
+          default: ''
+          description: The sheet of a workbook.
+          type: string
+        encoding:
+          default: ''
+          description: For a file that is neither Unicode nor Windows-1252.
+          type: string
+        target_is:
+          default: ''
+          description: How targets name options, where the file does not show it.
+          type: string
+        input_column:
+          default: ''
+          type: string
+        target_column:
+          default: ''
+          type: string
+        id_column:
+          default: ''
+          type: string
+        tags_column:
+          default: ''
+          type: string
+        cluster_column:
+          default: ''
+          type: string
+        tools_column:
+          default: ''
+          type: string
+        rubric_column:
+          default: ''
+          type: string
+        hint_column:
+          default: ''
+          type: string
+        choices_column:
+          default: ''
+          type: string
+        context_column:
+          default: ''
+          type: string
+        image_column:
+          default: ''
+          type: string
+      required:
+      - file
+      title: StoreSuite
+      type: object
+    PreviewSuite:
+      additionalProperties: false
+      description: Show how a file would be read, sent and graded. Nothing is stored.
+      properties:
+        file:
+          format: binary
+          type: string
+        answers:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: A second file, with each id's target.
+        name:
+          default: ''
+          description: By default the file's.
+          type: string
+        sheet:
+          default: ''
+          description: The sheet of a workbook.
+          type: string
+        encoding:
+          default: ''
+          description: For a file that is neither Unicode nor Windows-1252.
+          type: string
+        target_is:
+          default: ''
+          description: How targets name options, where the file does not show it.
+          type: string
+        input_column:
+          default: ''
+          type: string
+        target_column:
+          default: ''
+          type: string
+        id_column:
+          default: ''
+          type: string
+        tags_column:
+          default: ''
+          type: string
+        cluster_column:
+          default: ''
+          type: string
+        tools_column:
+          default: ''
+          type: string
+        rubric_column:
+          default: ''
+          type: string
+        hint_column:
+          default: ''
+          type: string
+        choices_column:
+          default: ''
+          type: string
+        context_column:
+          default: ''
+          type: string
+        image_column:
+          default: ''
+          type: string
+        system:
+          default: ''
+          description: A system prompt.
+          type: string
+        template:
+          default: ''
+          description: Wraps the last user message. {input} and {COLUMN} are filled
+            in.
+          type: string
+      required:
+      - file
+      title: PreviewSuite
+      type: object
+    MarkSuite:
+      additionalProperties: false
+      description: Mark every version of a suite's name as for training, or not. Only
+        a curator may take the mark off.
+      properties:
+        for_training:
+          type: boolean
+      required:
+      - for_training
+      title: MarkSuite
       type: object
   securitySchemes:
     cookieAuth:

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import plural, shorten
+from evalhub.engine.core.text import plural
+from evalhub.operations.summaries import CorrectedScore, Score, Summary
 
 DASH = "\u2013"
 
@@ -20,20 +20,14 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}"
 
 
-def share_in(text: str) -> float:
-    """As people type one: 0.02, or 2%."""
-    try:
-        return float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
-    except ValueError:
-        raise InputError(f'"{shorten(text, 40)}" should be a number such as 0.02, or 2%.') from None
-
-
-def interval(score: Mapping[str, Any]) -> str:
-    if score["low"] is None:
+def interval(score: Score) -> str:
+    if isinstance(score, dict):  # TEMPORARY: until every result is typed
+        score = Score(**score)
+    if score.low is None or score.high is None:
         return DASH
-    is_share = 0 <= (score["mean"] or 0) <= 1
+    is_share = 0 <= (score.mean or 0) <= 1
     styles = [f".{digits}%" for digits in range(1, 8)] if is_share else [f".{digits}g" for digits in range(4, 12)]
-    return " to ".join(_told_apart(score["low"], score["high"], styles))
+    return " to ".join(_told_apart(score.low, score.high, styles))
 
 
 def _told_apart(low: float, high: float, styles: list[str]) -> tuple[str, str]:
@@ -42,20 +36,21 @@ def _told_apart(low: float, high: float, styles: list[str]) -> tuple[str, str]:
     return format(low, style), format(high, style)
 
 
-def scenarios_covered(summary: Mapping[str, Any]) -> str:
+def scenarios_covered(summary: Summary) -> str:
     """What a run's score is over: "40 scenarios", or "40 of the suite's 1,319 scenarios"."""
-    return str(summary["covers"].get("score") or plural(summary["scored_scenarios"], "scenario"))
+    return str(summary.covers.get("score") or plural(summary.scored_scenarios, "scenario"))
 
 
-def over(summary: Mapping[str, Any], name: str) -> str:
+def over(summary: Any, name: str) -> str:
     """Words to put after a figure that covers only a part. Empty for one that covers all."""
-    return f" over {part}" if (part := summary["covers"].get(name)) else ""
+    covers = summary["covers"] if isinstance(summary, dict) else summary.covers  # TEMPORARY
+    return f" over {part}" if (part := covers.get(name)) else ""
 
 
-def pass_rate(summary: Mapping[str, Any], curve: str, k: str) -> str:
+def pass_rate(summary: Summary, curve: str, k: str) -> str:
     """A point of `pass_at_k` or `pass_all_k`. It is only a bound where some scenario has fewer than k samples."""
-    sign = "" if int(k) <= summary["fewest_samples"] else "\u2265" if curve == "pass_at_k" else "\u2264"
-    return sign + percent(summary[curve][k])
+    sign = "" if int(k) <= (summary.fewest_samples or 0) else "\u2265" if curve == "pass_at_k" else "\u2264"
+    return sign + percent(getattr(summary, curve)[k])
 
 
 def worst_score(report: Mapping[str, Any], k: str) -> str:
@@ -63,10 +58,10 @@ def worst_score(report: Mapping[str, Any], k: str) -> str:
     return ("\u2264" if int(k) > report["fewest_samples"] else "") + percent(report["worst_of_k"][k])
 
 
-def corrected(score: Mapping[str, Any]) -> str:
-    if score["needed"]:
-        return f"not known without labels on {plural(score['needed'], 'more rollout')}, drawn at random"
-    return f"{percent(score['mean'])} ({interval(score)}), from {plural(score['labelled'], 'labelled rollout')}"
+def corrected(score: CorrectedScore) -> str:
+    if score.needed:
+        return f"not known without labels on {plural(score.needed, 'more rollout')}, drawn at random"
+    return f"{percent(score.mean)} ({interval(score)}), from {plural(score.labelled, 'labelled rollout')}"
 
 
 def corrected_rate(rate: Mapping[str, Any] | None) -> str:
@@ -75,7 +70,9 @@ def corrected_rate(rate: Mapping[str, Any] | None) -> str:
     if rate["needed"]:
         return f"needs {rate['needed']:,} or more labels"
     return (
-        "the judge is no better than chance" if rate["mean"] is None else f"{percent(rate['mean'])} ({interval(rate)})"
+        "the judge is no better than chance"
+        if rate["mean"] is None
+        else f"{percent(rate['mean'])} ({interval(Score(**rate))})"
     )
 
 
@@ -189,8 +186,10 @@ def strategy_label(settings: dict[str, Any]) -> str:
     return strategy_name(settings) + (f" with {size} attempts" if (size := settings.get("attempts")) else "")
 
 
-def labelled_score(summary: dict[str, Any]) -> str:
-    return percent(summary["score"]["mean"]) + " (reference-free)" * bool(summary.get("reference_free"))
+def labelled_score(summary: Any) -> str:
+    if isinstance(summary, dict):  # TEMPORARY
+        return percent(summary["score"]["mean"]) + " (reference-free)" * bool(summary.get("reference_free"))
+    return percent(summary.score.mean) + " (reference-free)" * bool(summary.reference_free)
 
 
 def exported(counts: dict[str, Any]) -> str:
@@ -211,5 +210,7 @@ def estimated(estimate: Mapping[str, Any]) -> str:
     return f"{plural(estimate['calls'], 'call')} to a judge, of about {count(estimate['tokens'])} tokens in all, {cost}"
 
 
-def with_interval(score: Mapping[str, Any]) -> str:
-    return percent(score["mean"]) + ("" if score["low"] is None else f" ({interval(score)})")
+def with_interval(score: Score) -> str:
+    if isinstance(score, dict):  # TEMPORARY: until every result is typed
+        score = Score(**score)
+    return percent(score.mean) + ("" if score.low is None else f" ({interval(score)})")

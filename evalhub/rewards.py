@@ -70,7 +70,7 @@ def reward_function(
         provider, _, name = judge.partition("/")
         endpoint = {"base_url": judge_base_url, "api_key_env": judge_api_key_env}
         require_variable_name(judge_api_key_env, "judge_api_key_env")
-        price = Price.from_text(judge_price) if judge_price else None
+        price = Price.parse(judge_price) if judge_price else None
         spec = ModelSpec.parse({"provider": provider, "model": name, "price": price} | endpoint)
         askers.append(_asker(spec, Params.parse({"max_tokens": judge_max_tokens}), concurrency, budget))
     elif file and _needs_judge(file):

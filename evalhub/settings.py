@@ -128,7 +128,11 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
     "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": ["drf_spectacular.hooks.postprocess_schema_enums", "evalhub.api.schema.tidy"],
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "evalhub.api.schema.tidy",
+        "evalhub.api.openapi.add_operations",
+    ],
     "ENUM_NAME_OVERRIDES": {
         "RunStatus": "runs.models.Status",
         "RolloutStatus": "runs.models.RolloutStatus",

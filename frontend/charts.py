@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from evalhub.engine.core.text import shorten
+from evalhub.operations.summaries import Summary
 from frontend.colours import distinct_series
 from runs.models import Grading, Run, without_steps
 from runs.results.lookup import all_runs
-from runs.results.summary import Summary, summarise
+from runs.results.summary import summarise
 
 MAX_OTHERS = 11
 
@@ -26,9 +27,9 @@ def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[di
         )
         others = alike.exclude(pk=run.pk)[:MAX_OTHERS]
         summaries += [summarise(other) for other in others if other.grading and _way(other.grading) == _way(grading)]
-    scored = [each for each in summaries if each["score"]["mean"] is not None]
-    looks = looks_of(each["model"] for each in scored)
-    return [_point(each, each is summary) | looks[each["model"]] for each in scored]
+    scored = [each for each in summaries if each.score.mean is not None]
+    looks = looks_of(each.model for each in scored)
+    return [_point(each, each is summary) | looks[each.model] for each in scored]
 
 
 def looks_of(models: Iterable[str]) -> dict[str, dict[str, Any]]:
@@ -54,10 +55,9 @@ def _way(grading: Grading) -> tuple[Any, ...]:
 
 def _point(summary: Summary, is_current: bool) -> dict[str, Any]:
     return {
-        **{name: summary[name] for name in ("id", "name", "model", "status", "url", "reference_free")},
-        **{name: summary["score"][name] for name in ("mean", "low", "high")},
-        "scenarios": summary["scored_scenarios"],
+        **summary.model_dump(include={"id", "name", "model", "status", "url", "reference_free", "covers"}),
+        **summary.score.model_dump(exclude={"stderr"}),
+        "scenarios": summary.scored_scenarios,
         "current": is_current,
-        "covers": summary["covers"],
-        **summary["each"],
+        **summary.each.model_dump(),
     }

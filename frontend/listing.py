@@ -9,10 +9,11 @@ from urllib.parse import parse_qsl, urlencode
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 
+from evalhub.operations.filters import Where
 from runs.analysis.arrays import Array, stored_results
 from runs.models import Grading, Rollout, Run
 from runs.results.cache import cached, events_are_settled, lagging
-from runs.results.filters import Where
+from runs.results.filters import narrow
 from runs.results.rollouts import pass_mark, with_scores
 from runs.results.sorting import SORTS, sorted_by
 
@@ -24,7 +25,7 @@ _BY_EVENTS = {"tool", "tool_error", "error"}
 
 
 def listed_rollouts(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> QuerySet[Any]:
-    rollouts = Where.of(query).narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
+    rollouts = narrow(Where.of(query), with_scores(run.rollouts.filter(parent=None), grading), grading)
     return sorted_by(rollouts, query.get("sort", ""))
 
 

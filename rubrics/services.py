@@ -7,7 +7,7 @@ from django.db import transaction
 
 from evalhub.accounts.models import User
 from evalhub.engine.core import criteria as values
-from evalhub.engine.core.criteria import Rules
+from evalhub.engine.core.criteria import PER_SCENARIO, Rules
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.text import clean_text, digest, shorten
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
@@ -18,8 +18,6 @@ from evalhub.examples import RUBRICS
 from rubrics.models import Criterion, Rubric, RubricChange, RubricVersion, VersionStatus
 from rubrics.queries import curated
 
-PER_SCENARIO = "scenario"
-"""In place of a rubric's name: each scenario's own."""
 MAX_DETAILS = 200
 Criteria = Sequence[values.Criterion]
 

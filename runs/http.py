@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -10,28 +10,31 @@ from django.http import QueryDict, StreamingHttpResponse
 from django.utils.datastructures import MultiValueDict
 from django.utils.http import content_disposition_header
 
-from evalhub.engine.core.errors import ConflictError, ForbiddenError, InputError, NotFoundError, TooLargeError
+from evalhub.engine.core.errors import STATUSES, InputError
 from evalhub.engine.core.options import Options
-from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
+from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.formats.tables import Source
+from evalhub.operations.base import Download
+from evalhub.operations.filters import Where
+from evalhub.operations.shapes import shape_of
+from evalhub.operations.training import DataQuery
+from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.uploads import Upload
 from runs.jobs.caller import Caller
 from runs.models import Grading, Import, Run
-from runs.requests import ImportOptions
-from runs.results.filters import Where
 from runs.results.lookup import find_grading
 from runs.review.calibration import calibration
 from runs.review.labelling import reviewable
 from runs.review.sheets import import_labels
-from runs.training.requests import DataQuery
 from runs.transfer.exports import Export, export_run
-from runs.transfer.imports.jobs import Upload, start_import
+from runs.transfer.imports.jobs import Upload as ImportUpload
+from runs.transfer.imports.jobs import start_import
 
 COUNTS_HEADER = "EvalHub-Export"
 
 
 def status_of(error: InputError) -> int:
-    statuses = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409, TooLargeError: 413}
-    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 400)
+    return next((status for kind, status in STATUSES.items() if isinstance(error, kind)), 400)
 
 
 def whole_number(fields: Mapping[str, Any], name: str) -> int | None:
@@ -41,20 +44,42 @@ def whole_number(fields: Mapping[str, Any], name: str) -> int | None:
     return int(text) if text else None
 
 
+def require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:
+    if unknown := set(given).difference(known):
+        choices = ", ".join(known) or "none"
+        raise InputError(f'"{shorten(min(unknown), 60)}" is not a {noun} of this route. It takes: {choices}.')
+
+
+def form_fields(
+    kind: type[Options],
+    texts: QueryDict,
+    files: MultiValueDict[str, Any] | None = None,
+    names: Collection[str] | None = None,
+    keep_empty: bool = False,
+) -> dict[str, Any]:
+    """A request's fields out of a query string or a form, by default all that are there and not empty."""
+    fields = {}
+    for name in kind.model_fields if names is None else names:
+        shape = shape_of(kind.model_fields[name])
+        values: list[Any] = [text for text in texts.getlist(name) if text.strip() or keep_empty]
+        if shape.kind is Upload:
+            values = [Upload(clean_text(file.name), file) for file in (files.getlist(name) if files else ())]
+            if not values and kind.model_fields[name].is_required():
+                raise InputError(f'Attach a file as the form field "{name}".')
+        if values:
+            fields[name] = values if shape.is_list else values[-1]
+    return fields
+
+
+def respond_with(download: Download) -> StreamingHttpResponse:
+    headers = dict(download.headers)
+    if name := re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "-", download.name):
+        headers["Content-Disposition"] = content_disposition_header(True, name) or ""
+    return StreamingHttpResponse(download.pieces, content_type=f"{download.media_type}; charset=utf-8", headers=headers)
+
+
 def uploaded(file: UploadedFile | None) -> Source | None:
     return Source.from_stream(file.name or "upload", file) if file else None
-
-
-def read_uploaded_suite(files: Mapping[str, Any], fields: Mapping[str, Any]) -> SuiteFile:
-    if not (source := uploaded(files.get("file"))):
-        raise InputError('Attach the suite as the form field "file".')
-    texts = {name: fields[name].strip() for name in fields if fields[name].strip()}
-    options = {name: texts.get(name, "") for name in ("sheet", "encoding", "target_is")} | {
-        "columns": {name.removesuffix("_column"): text for name, text in texts.items() if name.endswith("_column")}
-    }
-    suite = read_suite(source, ReadOptions.parse(options), uploaded(files.get("answers")))
-    suite.name = texts.get("name", suite.name)
-    return suite
 
 
 def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
@@ -89,7 +114,7 @@ def start_uploaded_import(files: MultiValueDict[str, Any], fields: QueryDict, ca
         raise InputError('Give a "path" for every "file", or for none.')
     options = ImportOptions.parse({name: fields[name] for name in ImportOptions.model_fields if fields.get(name)})
     names = paths or [upload.name for upload in uploads]
-    return start_import(map(Upload, uploads, names), options, caller)
+    return start_import(map(ImportUpload, uploads, names), options, caller)
 
 
 def import_uploaded_labels(

@@ -33,6 +33,9 @@ class HasRole(BasePermission):
         if not isinstance(request.user, User):
             return False
         request.user.require(getattr(view, "read_role", Role.VIEWER))
+        if hasattr(view, "least_role"):
+            view.write_role = view.least_role or Role.ADMIN
+            request.user.require(view.least_role or Role.VIEWER)
         if request.method not in SAFE_METHODS:
             if isinstance(request.auth, Token) and request.auth.read_only:
                 raise ForbiddenError("This token is read-only.")

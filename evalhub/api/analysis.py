@@ -5,7 +5,7 @@ from rest_framework import serializers
 
 from evalhub.api.summaries import CountsErrors, EstimateSerializer
 from evalhub.engine.core.options import Options
-from runs.results.filters import Where
+from evalhub.operations.filters import Where
 
 
 def _parameter(name: str, schema: dict) -> OpenApiParameter:

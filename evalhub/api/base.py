@@ -8,9 +8,7 @@ from django.db.models import QuerySet
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import JSONParser
-from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet
 
@@ -49,13 +47,6 @@ class Resource(Route, GenericViewSet):
         if not isinstance(self.request.data, dict):
             raise InputError("The body should be a JSON object.")
         return self.request.data
-
-
-class AnyAccept(DefaultContentNegotiation):
-    """The response's type follows from the request, whatever the client accepts."""
-
-    def select_renderer(self, request: Request, renderers: Any, format_suffix: str | None = None) -> Any:
-        return renderers[0], renderers[0].media_type
 
 
 class IdFilter(filters.NumberFilter):

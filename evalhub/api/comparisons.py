@@ -8,9 +8,9 @@ from rest_framework.response import Response
 from evalhub.api.strictness import Route
 from evalhub.api.summaries import SummarySerializer
 from evalhub.engine.stats.gate import Outcome
+from evalhub.operations.analysis import ComparisonRequest
 from runs.analysis.comparison import compare_runs
 from runs.http import query_fields
-from runs.requests import ComparisonRequest
 
 _GRADINGS = OpenApiParameter(
     "grading", int, many=True, description="Gradings of either run to read in place of its primary one."

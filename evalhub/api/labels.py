@@ -13,8 +13,9 @@ from rest_framework.response import Response
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.analysis import parameters_of
-from evalhub.api.base import AnyAccept, IdFilter, Resource
+from evalhub.api.base import IdFilter, Resource
 from evalhub.api.rubric_shapes import LabelsImported, NextToReview
+from evalhub.api.views import AnyAccept
 from evalhub.engine.core.errors import InputError
 from runs.http import download, import_uploaded_labels, query_fields
 from runs.models import Grading, Sampling

@@ -2,21 +2,15 @@
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
-from rest_framework.parsers import JSONParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from evalhub.accounts.models import Role
-from evalhub.api.access import caller_of
 from evalhub.api.strategies import ScalingSerializer
 from evalhub.api.strictness import Route
-from evalhub.api.summaries import EstimateSerializer, SummarySerializer, covers_field, each_field
-from runs.analysis.leaderboard import compare_url, leaderboard
-from runs.execution.sweeps import plan_sweep, start_all
+from evalhub.api.summaries import EstimateSerializer, covers_field, each_field
+from evalhub.operations.analysis import LeaderboardRequest
+from runs.analysis.leaderboard import leaderboard
 from runs.http import query_fields
-from runs.requests import LeaderboardRequest, NewSweep
-from runs.results.lookup import find_run
-from runs.results.summary import summarise
 
 
 def _ids(text: str = "") -> serializers.ListField:
@@ -66,11 +60,6 @@ class LeaderboardSerializer(serializers.Serializer):
     warnings = serializers.ListField(child=serializers.CharField())
 
 
-class SweepSerializer(serializers.Serializer):
-    runs = SummarySerializer(many=True)
-    url = serializers.CharField(help_text="The page that compares them.")
-
-
 class Leaderboard(Route):
     @extend_schema(
         parameters=[
@@ -84,15 +73,3 @@ class Leaderboard(Route):
     def get(self, request: Request) -> Response:
         """Runs by score: which can be told apart, and what they cost."""
         return Response(leaderboard(LeaderboardRequest.parse(query_fields(request.query_params))))
-
-
-class Sweeps(Route):
-    parser_classes = [JSONParser]
-    write_role = Role.RESEARCHER
-
-    @extend_schema(request=NewSweep, responses={201: SweepSerializer})
-    def post(self, request: Request) -> Response:
-        """Start a run for each model at each level of reasoning, with each strategy. If one is refused, none starts."""
-        caller = caller_of(request)
-        ids = [run.pk for run in start_all(plan_sweep(NewSweep.parse(request.data), caller), caller)]
-        return Response({"runs": [summarise(find_run(id_)) for id_ in ids], "url": compare_url(ids)}, 201)

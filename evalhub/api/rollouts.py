@@ -7,25 +7,23 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from evalhub.accounts.models import Role
-from evalhub.api.access import caller_of
 from evalhub.api.analysis import WHERE, PairSerializer, parameters_of
 from evalhub.api.base import GRADING, IdFilter, Resource, TokensSerializer
 from evalhub.api.strategies import StepsSerializer
-from evalhub.api.worlds import ForkSerializer, GraphSerializer, StateSerializer
+from evalhub.api.worlds import GraphSerializer, StateSerializer
 from evalhub.engine.core.text import clean_text
+from evalhub.operations.filters import Where
+from evalhub.operations.training import CreditQuery
 from runs.analysis.diff import diff_rollouts
 from runs.analysis.trials import steps_of
 from runs.analysis.world import graph_of, state_of
-from runs.execution.forks import fork_fields, fork_rollout
 from runs.http import query_fields, whole_number
 from runs.models import Grading, Rollout, RolloutStatus
-from runs.requests import NewFork
-from runs.results.filters import Where
+from runs.results.filters import narrow
 from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import find_rollout, rollout_fields, with_scores
 from runs.results.transcripts import load_transcripts
 from runs.training.credit import Credit, credit_of
-from runs.training.requests import CreditQuery
 
 
 class RolloutSerializer(serializers.Serializer):
@@ -92,7 +90,7 @@ class Rollouts(Resource):
         """In suite order, without their text."""
         grading, rollouts = _grading_asked_for(request), self.get_queryset()
         rollouts = with_scores(rollouts.filter(run=grading.run_id) if grading else rollouts, grading)
-        rollouts = Where.of(request.query_params).narrow(rollouts, grading)
+        rollouts = narrow(Where.of(request.query_params), rollouts, grading)
         return self.page_of(self.filter_queryset(rollouts), RolloutSerializer, rollout_fields)
 
     @extend_schema(parameters=[GRADING], responses=RolloutDetailSerializer)
@@ -139,10 +137,3 @@ class Rollouts(Resource):
         """The apps' states after an event, and what it changed. Without one, at the end, and all that changed."""
         event, app = whole_number(request.query_params, "event"), clean_text(request.query_params.get("app", ""))
         return Response(state_of(find_rollout(int(pk)), event, app))
-
-    @extend_schema(request=NewFork, responses={201: ForkSerializer})
-    @action(["post"], detail=True)
-    def fork(self, request: Request, pk: str) -> Response:
-        """Start a run that replays it up to an event, changes something, and goes on from there."""
-        run = fork_rollout(find_rollout(int(pk)), NewFork.parse(self.body), caller_of(request))
-        return Response(fork_fields(run), 201)

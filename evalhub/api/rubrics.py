@@ -13,13 +13,14 @@ from rest_framework.response import Response
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
-from evalhub.api.base import AnyAccept, Resource
+from evalhub.api.base import Resource
 from evalhub.api.rubric_shapes import RubricDiff, RubricHealth, RubricHistory, RubricPreview
-from evalhub.api.strictness import require_known
 from evalhub.api.summaries import SummarySerializer
 from evalhub.api.uploads import is_upload, source_of
+from evalhub.api.views import AnyAccept
 from evalhub.engine.core.criteria import ABOUTS, SCORINGS, VERDICTS
 from evalhub.engine.formats.rubrics import read_rubric
+from evalhub.operations.rubrics import NewDraft, NewPreview
 from rubrics import services
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.queries import as_yaml, curated, diff_versions, find_version, history_of, version_fields
@@ -27,8 +28,7 @@ from runs.curation.criterion_health import health_of
 from runs.curation.drafting import start_draft
 from runs.curation.preview_report import preview_of
 from runs.curation.previews import start_preview
-from runs.http import download, whole_number
-from runs.requests import NewDraft, NewPreview
+from runs.http import download, require_known, whole_number
 from runs.results.lookup import find_run
 from runs.results.summary import summarise
 
@@ -185,4 +185,7 @@ class Rubrics(Resource):
     @action(["post"], detail=False, parser_classes=[JSONParser])
     def draft(self, request: Request) -> Response:
         """Have a model write criteria. They are in the rubric's draft when the run that this returns is completed."""
-        return Response(summarise(find_run(start_draft(NewDraft.parse(self.body), caller_of(request)).pk)), 201)
+        return Response(
+            summarise(find_run(start_draft(NewDraft.parse(self.body), caller_of(request)).pk)).model_dump(mode="json"),
+            201,
+        )

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.openapi import AutoSchema
 from rest_framework import serializers
+
+import evalhub.api.openapi  # noqa: F401
 
 
 class ErrorDetailSerializer(serializers.Serializer):
@@ -24,14 +25,6 @@ class Schema(AutoSchema):
             content = {"application/json": {"schema": error}}
             operation["responses"]["4XX"] = {"description": "The request was refused.", "content": content}
         return operation
-
-
-class BearerScheme(OpenApiAuthenticationExtension):
-    target_class = "evalhub.api.access.BearerToken"
-    name = "token"
-
-    def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
-        return {"type": "http", "scheme": "bearer"}
 
 
 def tidy(result: Any, **_: Any) -> Any:

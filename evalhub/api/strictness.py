@@ -2,7 +2,6 @@
 otherwise give every row. So is a JSON body with too many values, before it is parsed."""
 
 import threading
-from collections.abc import Collection, Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,10 +11,10 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from evalhub.api.uploads import is_upload
-from evalhub.engine.core.errors import InputError, TooLargeError
-from evalhub.engine.core.text import shorten
+from evalhub.engine.core.errors import TooLargeError
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.traces.limits import check_density
+from runs.http import require_known
 
 _inspecting = threading.Lock()
 
@@ -40,12 +39,6 @@ class Route(APIView):
                 check_density(request.body, "")
             except TableError as error:
                 raise TooLargeError(f"The body: {error.cause}") from None
-
-
-def require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:
-    if unknown := set(given).difference(known):
-        choices = ", ".join(known) or "none"
-        raise InputError(f'"{shorten(min(unknown), 60)}" is not a {noun} of this route. It takes: {choices}.')
 
 
 @cache

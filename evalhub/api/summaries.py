@@ -24,15 +24,6 @@ class CountsErrors(serializers.Serializer):
         return super().get_fields() | {"errors": serializers.IntegerField()}
 
 
-class ProgressSerializer(CountsErrors):
-    status = serializers.ChoiceField(Status.choices)
-    reason = serializers.CharField(allow_null=True)
-    rollouts = serializers.IntegerField()
-    finished = serializers.IntegerField()
-    graded = serializers.IntegerField()
-    in_flight = serializers.BooleanField(help_text="A paused run may still be waiting for calls that it has paid for.")
-
-
 class CapabilitySerializer(serializers.Serializer):
     name = serializers.CharField()
     tag = serializers.CharField()

@@ -15,7 +15,7 @@ from rest_framework.views import APIView
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
-from evalhub.api.base import AnyAccept
+from evalhub.api.views import AnyAccept
 from evalhub.engine.core.errors import InputError, TooLargeError
 from evalhub.engine.formats.otel.logs import logs_in_json, logs_in_protobuf
 from evalhub.engine.formats.otel.requests import spans_in_json, spans_in_protobuf

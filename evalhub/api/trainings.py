@@ -9,7 +9,8 @@ from evalhub.accounts.models import Role
 from evalhub.api import training_shapes as shapes
 from evalhub.api.access import caller_of
 from evalhub.api.base import Resource
-from runs.training import jobs, requests
+from evalhub.operations import training as requests
+from runs.training import jobs
 from runs.training.evaluation import start_evaluation
 from runs.training.reports import training_fields, training_report
 from runs.training.rewarding import rewards_for

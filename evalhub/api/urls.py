@@ -7,14 +7,11 @@ from evalhub.api import (
     audits,
     cache,
     comparisons,
-    endpoints,
     errors,
     events,
-    gradings,
     imports,
     labels,
     leaderboard,
-    notes,
     rollouts,
     rubrics,
     runs,
@@ -24,19 +21,17 @@ from evalhub.api import (
     trainings,
     verdicts,
 )
+from evalhub.api.views import operation_urls
 
 router = SimpleRouter()
 router.register("suites", suites.Suites, "api-suite")
-router.register("models", endpoints.Models, "api-model")
 router.register("rubrics", rubrics.Rubrics, "api-rubric")
 router.register("taxonomies", audits.Taxonomies, "api-taxonomy")
 router.register("runs", runs.Runs, "api-run")
-router.register("gradings", gradings.Gradings, "api-grading")
 router.register("rollouts", rollouts.Rollouts, "api-rollout")
 router.register("events", events.Events, "api-event")
 router.register("verdicts", verdicts.Verdicts, "api-verdict")
 router.register("labels", labels.Labels, "api-label")
-router.register("notes", notes.Notes, "api-note")
 router.register("imports", imports.Imports, "api-import")
 router.register("trainings", trainings.Trainings, "api-training")
 router.register("rewards", trainings.Rewards, "api-reward")
@@ -47,11 +42,11 @@ router.register("users", accounts.Users, "api-user")
 _renderers = sorted(SpectacularAPIView.renderer_classes, key=lambda renderer: renderer.format != "json")
 
 urlpatterns = [
+    *operation_urls(),
     *router.urls,
     path("compare/", comparisons.Compare.as_view()),
     path("leaderboard/", leaderboard.Leaderboard.as_view()),
     path("audits/", audits.Audits.as_view()),
-    path("sweeps/", leaderboard.Sweeps.as_view()),
     path("search/", search.SearchRollouts.as_view()),
     path("cache/", cache.Cache.as_view()),
     path("status/", status.Status.as_view()),

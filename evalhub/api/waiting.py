@@ -1,27 +1,13 @@
 """Holds a request until some work is over."""
 
-import threading
-import time
 from collections.abc import Callable
 
 from rest_framework.request import Request
 
 from runs.http import whole_number
-
-DEFAULT_SECONDS, MAX_SECONDS = 30, 60
-POLL_SECONDS = 0.25
-MAX_WAITING = 8
-"""Each takes one of the server's threads. Past this, a request is answered at once, and its sender asks again."""
-_places = threading.Semaphore(MAX_WAITING)
+from runs.jobs import waiting
 
 
 def wait_until(request: Request, is_over: Callable[[], bool]) -> None:
     seconds = whole_number(request.query_params, "timeout")
-    deadline = time.monotonic() + min(DEFAULT_SECONDS if seconds is None else seconds, MAX_SECONDS)
-    if not _places.acquire(timeout=POLL_SECONDS):
-        return
-    try:
-        while not is_over() and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
-    finally:
-        _places.release()
+    waiting.wait_until(is_over, 30 if seconds is None else seconds)

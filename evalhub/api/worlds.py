@@ -40,10 +40,3 @@ class StateSerializer(serializers.Serializer):
     changes = StateChangeSerializer(many=True)
     apps = serializers.DictField()
     warnings = serializers.ListField(child=serializers.CharField())
-
-
-class ForkSerializer(serializers.Serializer):
-    run = serializers.IntegerField(help_text="Wait for it as for any other.")
-    rollout = serializers.IntegerField()
-    url = serializers.CharField()
-    diff_url = serializers.CharField()

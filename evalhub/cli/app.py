@@ -1,32 +1,33 @@
 """Finds the subcommand, starts Django for it, and turns errors into exit statuses."""
 
 import gc
-import importlib
 import io
 import os
 import sys
 import traceback
+from pkgutil import resolve_name
 from typing import NoReturn
 
 import click
 
 from evalhub import __version__
-from evalhub.cli.output import BAD_INPUT, UNFINISHED, emit, say
+from evalhub.cli.output import BAD_INPUT, UNFINISHED, emit
 from evalhub.cli.shared_flags import json_option, server_option, token_option
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import EvalHubError
 
 GC_THRESHOLD = 20_000  # at the default of 700, the collector keeps walking hundreds of rollouts in flight
 COMMANDS = {
     "serve": ("serve", "Serve the dashboard and the REST API."),
     "worker": ("worker", "Work on queued runs."),
-    "run": ("run", "Run a suite on a model, and grade it."),
+    "run": ("starting:run", "Run a suite on a model, and grade it."),
     "sweep": ("sweep", "Run a suite on several models, levels of reasoning and strategies."),
     "check": ("check", "Find cycles, unknown tools and failing oracles in worlds."),
     "mcp": ("mcp", "Serve a scenario to an outside agent over MCP."),
-    "resume": ("resume", "Carry on with an unfinished run, or retry its errors."),
-    "wait": ("wait", "Wait for a run to end."),
-    "cancel": ("cancel", "Stop a run. What is finished stays."),
-    "show": ("show", "Print a run's summary."),
+    "resume": ("runs:resume", "Carry on with an unfinished run, or retry its errors."),
+    "wait": ("runs:wait", "Wait for a run to end."),
+    "cancel": ("runs:cancel", "Stop a run. What is finished stays."),
+    "show": ("runs:show", "Print a run's summary."),
     "breakdown": ("breakdown", "Print a run's scores by tag, its tools, and why rollouts ended."),
     "strategy": ("strategy", "Print what a run's strategy did, or one rollout's steps."),
     "events": ("events", "Print a rollout's steps, or one step in full."),
@@ -34,9 +35,9 @@ COMMANDS = {
     "note": ("note", "Add, list and remove notes and tags on rollouts."),
     "diff": ("diff", "Show where two rollouts part."),
     "world": ("world", "Print a rollout's event graph, or its apps' states."),
-    "fork": ("fork", "Change a rollout at one event, and run on from there."),
-    "list": ("list_runs", "List runs, newest first."),
-    "grade": ("grade", "Grade a run's stored rollouts again."),
+    "fork": ("starting:fork", "Change a rollout at one event, and run on from there."),
+    "list": ("runs:list_runs", "List runs, newest first."),
+    "grade": ("starting:grade", "Grade a run's stored rollouts again."),
     "import": ("import_traces", "Import other tools' traces, or bundles."),
     "export": ("export", "Write a run to a file."),
     "compare": ("compare", "Print the paired difference between two runs."),
@@ -48,7 +49,7 @@ COMMANDS = {
     "train": ("train", "Train a local model on a suite, with its grader or rubric as the reward."),
     "training": ("training", "List, show, cancel, resume, evaluate and delete training jobs."),
     "gate": ("gate", "Pass or fail a run, for CI."),
-    "delete": ("delete", "Delete a run."),
+    "delete": ("runs:delete", "Delete a run."),
     "suite": ("suite", "Preview, store, validate, filter and draft suites."),
     "rubric": ("rubric", "Store, draft, preview, publish and export rubrics."),
     "criteria": ("criteria", "Print a run's scores by axis, and the criteria that lose most."),
@@ -62,6 +63,7 @@ COMMANDS = {
     "backup": ("backup", "Write the whole database to a file."),
     "restore": ("restore", "Read a backup into SQLite or PostgreSQL."),
 }
+"""Each command's summary, and where it is: MODULE:NAME, or a module that calls it `command`."""
 
 
 def refuse_repeated_options(ctx: click.Context, args: list[str]) -> None:
@@ -101,8 +103,8 @@ class Commands(click.Group):
         from evalhub import bootstrap
 
         bootstrap.setup()
-        module, summary = COMMANDS[cmd_name]
-        command: click.Command = importlib.import_module(f"evalhub.cli.{module}").command
+        place, summary = COMMANDS[cmd_name]
+        command: click.Command = resolve_name(f"evalhub.cli.{place}" + ":command" * (":" not in place))
         command.help = command.help or summary
         return command
 

@@ -8,9 +8,9 @@ from evalhub.cli import options
 from evalhub.cli.auditing import Auditing, connect
 from evalhub.cli.hub import Document
 from evalhub.cli.modes import mode_table
-from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result, say
-from evalhub.cli.progress import now_and_then
+from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result
 from evalhub.cli.waiting import wait_while
+from evalhub.client.progress import now_and_then, say
 from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spend import BUDGET_STOP
 from runs.audit.report import NOT_AUDITED
@@ -79,7 +79,7 @@ def command(runs: tuple[str, ...], estimate: bool, show: bool, limit: int | None
 
 
 def _stored(hub: Auditing, rubric: str | None) -> str | None:
-    found = options.name_or_file(rubric)
+    found = options.name_or_file(rubric or "")
     return "{name}@{version}".format(**hub.add_rubric(found, "")) if isinstance(found, Path) else found
 
 
@@ -92,7 +92,7 @@ def _wait(hub: Auditing, ids: list[int], grading: int | None) -> None:
         log(f"Left to do: {sum(own['left'] for own in each):,}." + " No worker is on it: evalhub worker" * is_idle)
         return any(own["status"] in ACTIVE or own["in_flight"] for own in each)
 
-    wait_while(hub, ids, is_busy)
+    wait_while(ids, is_busy)
 
 
 def _print_all(reports: list[Document], limit: int) -> None:

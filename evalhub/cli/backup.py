@@ -13,8 +13,9 @@ from django.db import DatabaseError
 from evalhub import bootstrap
 from evalhub.accounts.models import User
 from evalhub.cli import options
-from evalhub.cli.output import result, say, write_file
+from evalhub.cli.output import result, write_file
 from evalhub.cli.shared_flags import json_option
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.files import sync_file
 from evalhub.engine.core.text import plural, shorten

@@ -1,17 +1,18 @@
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
-from evalhub.cli import options, suite_files
-from evalhub.cli.hub import Document
+from evalhub.cli import options
 from evalhub.cli.output import BAD_INPUT, DONE, result
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
+from evalhub.engine.formats.suite_files import files_in
 from evalhub.engine.worlds.options import Verbosity
-from evalhub.examples import is_packaged
-from runs.suites.reading import problems_of
+from evalhub.examples import is_packaged, read_named
+from runs.suites.operations import problems_of
 
 
 @click.command()
@@ -24,16 +25,18 @@ def command(suites: tuple[str, ...], notifications: Verbosity | None) -> int:
 
     It looks for cycles, unknown apps, tools and arguments, and plays each oracle. Nothing is stored.
     """
-    problems: list[Document] = []
+    problems: list[dict[str, Any]] = []
     scenarios = 0
     for reference in _each(suites):
         try:
-            file = suite_files.read_named(reference)
+            file = read_named(reference)
         except InputError as error:
             problems.append({"file": reference, "id": None, "place": None, "problem": str(error)})
         else:
             scenarios += len(file.rows)
-            problems += [{"file": reference} | each for each in problems_of(file, notifications or "medium")]
+            problems += [
+                {"file": reference} | each.model_dump() for each in problems_of(file, notifications or "medium")
+            ]
     lines = ["{file}, {place} ({id}): {problem}".format(**each) if each["id"] else each["problem"] for each in problems]
     total = f"{plural(scenarios, 'scenario')}, {plural(len(problems), 'problem')}."
     result({"scenarios": scenarios, "problems": problems}, "\n".join([*lines, total]))
@@ -44,4 +47,4 @@ def _each(suites: tuple[str, ...]) -> Iterator[str]:
     """A folder's files are taken one by one, so that one that cannot be read does not hide the others' faults."""
     for reference in suites:
         is_folder = Path(reference).is_dir() and not is_packaged(reference)
-        yield from map(str, suite_files.files_in(Path(reference))) if is_folder else [reference]
+        yield from map(str, files_in(Path(reference))) if is_folder else [reference]

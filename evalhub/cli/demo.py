@@ -4,16 +4,16 @@ from django.conf import settings
 from django.db import transaction
 
 from evalhub.accounts.models import User
-from evalhub.cli.output import say
+from evalhub.client.progress import say
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.providers.local.provider import is_installed
 from evalhub.examples import STARTER
+from evalhub.operations.runs import NewRun
 from rubrics.services import store_if_packaged
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Run
-from runs.requests import NewRun
 from runs.suites.storing import store_suite
 
 MODELS = {

@@ -6,7 +6,8 @@ import click
 from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import print_table, result, say
+from evalhub.cli.output import print_table, result
+from evalhub.client.progress import say
 from evalhub.engine.core.text import shorten
 
 SIGNS = {"same": "=", "changed": "~", "left_only": "<", "right_only": ">"}

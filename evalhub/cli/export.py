@@ -5,8 +5,9 @@ import click
 
 from evalhub import display
 from evalhub.cli import options, reward_options
-from evalhub.cli.output import say, write_out
+from evalhub.cli.output import write_out
 from evalhub.cli.teaching import connect
+from evalhub.client.progress import say
 from runs.results.sorting import SORT_HELP
 
 

@@ -11,9 +11,9 @@ import click
 
 from evalhub.cli import options
 from evalhub.cli.hub import Document, connect
-from evalhub.cli.output import BAD_INPUT, DONE, result, say
-from evalhub.cli.progress import share_done
+from evalhub.cli.output import BAD_INPUT, DONE, result
 from evalhub.cli.summaries import print_runs, print_summary
+from evalhub.client.progress import say, share_done
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text, plural
 from evalhub.engine.formats.importers.harbor_layout import RESULT, TRAJECTORY, jobs_among

@@ -8,6 +8,7 @@ from django.conf import settings
 from evalhub.cli.curation import Curation, Document
 from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.tables import Source
+from evalhub.operations.rubrics import NewDraft, NewPreview
 from rubrics import queries, services
 from rubrics.models import RubricVersion
 from runs.analysis.criteria import by_criterion, criteria_report
@@ -16,7 +17,6 @@ from runs.curation.preview_report import preview_of
 from runs.curation.previews import start_preview
 from runs.jobs.caller import Caller
 from runs.jobs.presence import this_process
-from runs.requests import NewDraft, NewPreview
 from runs.results.labels import label_fields
 from runs.results.lookup import find_grading, find_run
 from runs.results.summary import summarise
@@ -75,7 +75,9 @@ class LocalCuration(Curation):
         return {"changes": queries.history_of(_version(version).rubric)}
 
     def draft_rubric(self, fields: Document) -> Document:
-        return summarise(find_run(start_draft(NewDraft.parse(fields), self._working_caller()).pk))
+        return summarise(find_run(start_draft(NewDraft.parse(fields), self._working_caller()).pk)).model_dump(
+            mode="json"
+        )
 
     def start_preview(self, version: int, fields: Document) -> Document:
         start_preview(_version(version), NewPreview.parse(fields), self._working_caller())

@@ -4,20 +4,18 @@ from evalhub.cli.hub import Document, SuitePath
 from evalhub.cli.local import LocalHub, stored_rubric, storing
 from evalhub.cli.teaching import Exported, Rubric, Teaching
 from evalhub.engine.grading.grader import graders
+from evalhub.operations import training as requests
+from evalhub.operations.filters import Where
 from runs.jobs.caller import Caller
 from runs.jobs.presence import this_process
 from runs.jobs.recovery import sweep
 from runs.models import Training
-from runs.results.filters import Where
 from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import find_rollout
-from runs.suites.reading import suite_fields
-from runs.suites.storing import find_suite
-from runs.training import jobs, requests
+from runs.training import jobs
 from runs.training.credit import credit_of
 from runs.training.evaluation import start_evaluation
 from runs.training.rewarding import rewards_for
-from runs.training.scenarios import mark_suite
 from runs.training.signal import signal_report
 from runs.transfer.exports import export_run
 
@@ -41,10 +39,6 @@ class LocalTeaching(LocalHub, Teaching):
 
     def stored_rubric(self, rubric: Rubric) -> str:
         return stored_rubric(rubric)
-
-    def mark_suite(self, suite: str, for_training: bool) -> Document:
-        mark_suite(found := find_suite(suite), for_training, Caller())
-        return suite_fields(found)
 
     def start_training(self, suite: str | SuitePath, rubric: Rubric, fields: Document) -> Document:
         from runs.training.starting import create_training

@@ -11,16 +11,25 @@ from typing import Any
 
 import click
 
+from evalhub import bootstrap
 from evalhub.cli import options
-from evalhub.cli.local import LocalHub
-from evalhub.cli.output import UNFINISHED, say
-from evalhub.cli.shared_flags import json_option
+from evalhub.cli.flags import flags_of
+from evalhub.cli.in_process import LocalTransport
+from evalhub.cli.output import UNFINISHED
 from evalhub.cli.summaries import finish
 from evalhub.cli.waiting import interruption
+from evalhub.client.keywords import storing
+from evalhub.client.progress import say
+from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.text import clean_text
 from evalhub.engine.rollouts.outside import agents
 from evalhub.engine.rollouts.serving import over_http, over_stdio
 from evalhub.engine.rollouts.task import Task
-from runs.models import ACTIVE
+from evalhub.engine.worlds.options import WorldOptions
+from evalhub.operations.runs import DeleteRun, GetRun, StartRun
+from evalhub.operations.settings import GradingChoice
+from runs.models import ACTIVE, Suite
+from runs.suites.storing import find_suite, store_alone
 from runs.worker import BackgroundWorker
 
 AGENT = "mcp-client"
@@ -84,38 +93,52 @@ def _outlive_the_client() -> None:
     os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 
-@click.command()
+def _one_row(whole: Suite, row_id: str) -> Suite:
+    """A suite of the row with this id, or of the only row."""
+    rows = whole.rows.order_by("position")
+    row = rows.filter(**{"name": clean_text(row_id)} if row_id else {}).first()
+    if not row or not (row_id or whole.size == 1):
+        ids = ", ".join(rows.values_list("name", flat=True)[:10])
+        raise NotFoundError(f"Choose one of the {whole.size:,} scenarios in {whole} (--id): {ids}.")
+    return store_alone(row) if whole.size > 1 else whole
+
+
+_FIELDS = ("name", "seed", "max_steps", *WorldOptions.model_fields, *GradingChoice.model_fields)
+
+
+@flags_of(
+    StartRun,
+    only=[name for name in StartRun.model_fields if name in _FIELDS or name.startswith("helper_")],
+    without=(*options.SPELLED_OTHERWISE, "protocol"),
+    remote=False,
+)
 @click.argument("scenario")
 @click.option("--id", "row_id", help="Which row, if SCENARIO has several.")
 @click.option("--port", type=click.IntRange(0, 65535), help="Serve HTTP on loopback, in place of standard input.")
-@click.option("--name", help="The run's.")
-@click.option("--seed", type=int)
-@click.option("--max-steps", type=int, help="Tool calls. By default 80 in a world of apps.")
-@options.world_options
-@options.grading_options
+@options.grading_shorthands
+@options.latency_option
 @options.plugin_option
-@json_option
-def command(scenario: str, row_id: str | None, port: int | None, **flags: Any) -> int:
+def command(scenario: str, row_id: str = "", port: int | None = None, **flags: Any) -> int:
     """Serve SCENARIO, a file or a suite's name, to any MCP client, and store the graded rollout."""
     if port is None:
         _outlive_the_client()
-    hub, session = LocalHub(), Session(port)
+    bootstrap.start()
+    transport, session = LocalTransport(), Session(port)
     agents.register(AGENT, session.solve)
-    suite = options.named_suite(scenario, {})
-    rubric, fields = options.name_or_file(flags.pop("rubric")), options.request_fields(flags)
-    run_id = hub.start_alone(suite, row_id, rubric, fields | {"agent": AGENT, "timeout": A_DAY})
+    with storing(transport, StartRun, flags | {"suite": scenario, "agent": AGENT, "timeout": A_DAY}) as fields:
+        run_id = transport.call(StartRun.parse(fields | {"suite": _one_row(find_suite(fields["suite"]), row_id).pk})).id
     with interruption() as interrupted:
         with BackgroundWorker(own_work=True):
-            while (progress := hub.progress(run_id, None)) is None or progress.status in ACTIVE:
+            while (progress := transport.progress(run_id, None)) is None or progress.status in ACTIVE:
                 if interrupted.is_set():  # a client that leaves sends a signal, and its rollout is still graded
                     session.closed.set()
                 time.sleep(POLL_SECONDS)
         if not session.is_used and session.closed.is_set():
-            hub.delete(run_id)
+            transport.call(DeleteRun(run=run_id))
             say("No tool was called, so nothing is stored.")
             return UNFINISHED
         with redirect_stdout(sys.stderr if port is None else sys.stdout):
-            status = finish(hub.summary(run_id), None)
+            status = finish(transport.call(GetRun(run=run_id)), None)
         while session.is_used and not session.closed.is_set() and not interrupted.wait(POLL_SECONDS):
             pass
     return status

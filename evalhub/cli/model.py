@@ -3,44 +3,47 @@ from typing import Any
 import click
 
 from evalhub.cli import options
-from evalhub.cli.hub import Document, connect
+from evalhub.cli.connection import connect
+from evalhub.cli.flags import flags_of
 from evalhub.cli.output import print_table, result
+from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.providers.spec import Price
+from evalhub.operations.endpoints import AddModel, ListModels, RemoveModel, ReplaceModel, StoredModel
 
 command = click.Group()
 
 
-@command.command()
-@click.argument("name")
-@click.argument("model")
-@options.endpoint_options
+def _named(name: str) -> StoredModel | None:
+    return next((each for each in connect().call(ListModels()) if each.name == name), None)
+
+
+@flags_of(AddModel, "name", "model", group=command)
 @options.plugin_option
-@options.common
-def add(name: str, model: str, **flags: Any) -> None:
+def add(**fields: Any) -> None:
     """Store MODEL (PROVIDER/NAME) under NAME, for the run form and the API. One of that name is replaced."""
-    hub = connect()
-    is_taken = any(each["name"] == name for each in hub.models())
-    stored = hub.add_model(options.given(flags) | {"name": name, "model": model})
-    result(stored, f"{'Replaced' if is_taken else 'Stored'} {stored['name']}.")
+    request = AddModel.parse(fields)
+    old = _named(request.name)
+    stored = connect().call(ReplaceModel.parse(fields | {"id": old.id})) if old else connect().call(request)
+    result(stored, f"{'Replaced' if old else 'Stored'} {stored.name}.")
 
 
-@command.command("list")
-@options.common
+@flags_of(ListModels, only=(), group=command, name="list")
 def list_models() -> None:
     """List stored models."""
-    models = connect().models()
-    cells = ((m["name"], m["model"], m["base_url"], m["api_key_env"], _price(m["price"])) for m in models)
+    models = sorted(connect().call(ListModels()), key=lambda model: model.name)
+    cells = ((m.name, m.model, m.base_url, m.api_key_env, _as_flag(m.price)) for m in models)
     result({"models": models}, lambda: print_table(("Name", "Model", "Base URL", "Key variable", "Price"), cells))
 
 
-def _price(price: Document | None) -> str:
-    """As --price takes it."""
-    return ",".join("" if each is None else f"{each:g}" for each in (price or {}).values()).rstrip(",")
+def _as_flag(price: Price | None) -> str:
+    return ",".join("" if each is None else f"{each:g}" for _, each in price or ()).rstrip(",")
 
 
-@command.command()
+@flags_of(ListModels, only=(), group=command)
 @click.argument("name")
-@options.common
 def remove(name: str) -> None:
     """Remove a stored model. Its runs keep their own record of it."""
-    connect().remove_model(name)
+    if not (found := _named(name)):
+        raise NotFoundError(f'There is no stored model "{name}".')
+    connect().call(RemoveModel(id=found.id))
     result({"removed": name}, f"Removed {name}.")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import click
 
 from evalhub.cli.hub import Document
-from evalhub.cli.output import inert
+from evalhub.client.progress import inert
 from evalhub.engine.core.errors import InputError
 from runs.suites.derived import HOW_TO_CONFIRM
 

@@ -8,21 +8,17 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from evalhub.cli.flags import read_json_pairs, read_pairs
 from evalhub.cli.hub import SuitePath
 from evalhub.cli.shared_flags import json_option, server_option, token_option
-from evalhub.display import share_in
-from evalhub.engine.core.credentials import holds_key
-from evalhub.engine.core.criteria import SCORINGS, VERDICTS
+from evalhub.client.keywords import name_or_file, read_text
+from evalhub.engine.core.criteria import PER_SCENARIO, SCORINGS, VERDICTS
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import loads
+from evalhub.engine.core.text import share_in
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.engine.formats.suites import answers_beside
-from evalhub.engine.formats.tables import Source
-from evalhub.engine.formats.tables.decoding import decode
-from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.worlds.options import NoiseLevel, Verbosity
-from rubrics.services import PER_SCENARIO
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
@@ -48,23 +44,7 @@ def _load_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...
 
 
 def _price(ctx: click.Context, _: click.Parameter, text: str | None) -> Price | None:
-    return None if text is None else Price.from_text(text)
-
-
-def _pairs(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
-    values = {}
-    for pair in pairs:
-        key, equals, text = pair.partition("=")
-        if not equals:
-            named = "It" if holds_key(pair) else f'"{pair}"'
-            raise click.BadParameter(f"{named} should be {parameter.metavar}.")
-        if key in values:
-            raise click.BadParameter(f'"{key}" is given twice.')
-        try:
-            values[key] = text if parameter.name in ("columns", "where", "prompts") else loads(text)
-        except ValueError:
-            values[key] = text
-    return values
+    return None if text is None else Price.parse(text)
 
 
 def share(ctx: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
@@ -83,7 +63,14 @@ def budget_option(text: str) -> Callable[[F], F]:
 
 
 def pairs_option(flag: str, name: str, text: str, metavar: str = "KEY=VALUE") -> Callable[[F], F]:
-    return click.option(flag, name, metavar=metavar, multiple=True, callback=_pairs, help=text)
+    return click.option(
+        flag,
+        name,
+        metavar=metavar,
+        multiple=True,
+        callback=read_pairs if name in ("columns", "where", "prompts") else read_json_pairs,
+        help=text,
+    )
 
 
 common = together(json_option, server_option, token_option)
@@ -197,6 +184,43 @@ reading_options = together(
 )
 
 
+def _read_prompts(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    return {name: read_text(Path(file)) for name, file in read_pairs(ctx, parameter, pairs).items()}
+
+
+SPELLED_OTHERWISE = ("panel", "latency_seconds")
+"""Fields that have no flag of their own, because a repeated --judge and --latency SECONDS give them."""
+grading_shorthands = together(
+    click.option("--rubric", help=f'A file, a stored name, or "{PER_SCENARIO}" for each scenario\'s own.'),
+    click.option("--judge", metavar="MODEL", multiple=True, help="Decides the criteria. Repeat it for a panel."),
+    click.option(
+        "--pass-env", metavar="VAR", multiple=True, help="Give a command grader or an MCP server this variable."
+    ),
+)
+latency_option = click.option(
+    "--latency", metavar="measured|instant|SECONDS", help="What a step costs on a world's clock."
+)
+prompt_files = together(click.option("--system-file", type=FILE), click.option("--template-file", type=FILE))
+prompts_option = click.option(
+    "--prompt",
+    "prompts",
+    metavar="NAME=FILE",
+    multiple=True,
+    callback=_read_prompts,
+    help="In place of one of a strategy's own.",
+)
+run_shorthands = together(
+    grading_shorthands,
+    latency_option,
+    prompt_files,
+    prompts_option,
+    click.option("--json-schema", type=FILE, help="A JSON schema that replies must follow."),
+    reading_options,
+    plugin_option,
+)
+"""The flags of a run that `client.keywords` turns into its fields."""
+
+
 def given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, (), {})}
 
@@ -247,18 +271,3 @@ def named_suite(reference: str, flags: dict[str, Any]) -> str | SuitePath:
         reading = "--answers, --column, --target-is, --sheet and --encoding"
         raise InputError(f"There is no file {reference}, and {reading} need one.")
     return reference
-
-
-def name_or_file(reference: str | None) -> str | Path | None:
-    """A pipe such as /dev/stdin is a file too, and a name too long to be a path is not."""
-    if not reference or reference == PER_SCENARIO:
-        return reference
-    return Path(reference) if os.path.exists(reference) and not os.path.isdir(reference) else reference  # noqa: PTH110, PTH112
-
-
-def read_text(path: Path) -> str:
-    source = Source.from_path(path)
-    try:
-        return decode(source.data, "", []).removesuffix("\n")
-    except TableError as error:
-        raise error.naming(source.name) from None

@@ -1,7 +1,6 @@
 """Results go to standard output, and everything else to standard error."""
 
 import json
-import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -9,37 +8,29 @@ from typing import Any
 
 import click
 
+from evalhub.client.progress import inert, say
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.files import sync_file, sync_folder
 
 DONE, GATE_FAILED, BAD_INPUT, UNFINISHED = 0, 1, 2, 3
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-
-
-def inert(text: str) -> str:
-    """Text from files and models must not steer the terminal."""
-    return _CONTROL.sub("\ufffd", text)
-
-
-def say(message: str) -> None:
-    print(inert(message), file=sys.stderr, flush=True)
 
 
 def emit(document: Any) -> None:
-    print(json.dumps(document, allow_nan=False), flush=True)
+    from pydantic_core import to_jsonable_python  # `--help` starts sooner without it
+
+    print(json.dumps(to_jsonable_python(document), allow_nan=False), flush=True)
 
 
 def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
 
 
-def result(document: Any, readable: str | Callable[[], None]) -> None:
+def result(document: Any, readable: str | Callable[[], str | None]) -> None:
+    """Print a command's result: as JSON under --json, and otherwise as the text, or as the function does."""
     if wants_json():
         emit(document)
-    elif isinstance(readable, str):
-        print(inert(readable), flush=True)
-    else:
-        readable()
+    elif (text := readable if isinstance(readable, str) else readable()) is not None:
+        print(inert(text), flush=True)
 
 
 def print_table(headers: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
@@ -57,7 +48,7 @@ def print_table(headers: Sequence[str] | None, rows: Iterable[Sequence[object]])
 
 
 def print_tables(tables: dict[tuple[str, ...], list[tuple[object, ...]]]) -> None:
-    """Those that have rows."""
+    """Print those of the tables that have rows, each under its headers."""
     for headers, rows in tables.items():
         if rows:
             print_table(headers, rows)
@@ -65,7 +56,7 @@ def print_tables(tables: dict[tuple[str, ...], list[tuple[object, ...]]]) -> Non
 
 
 def write_file(path: Path, pieces: Iterable[bytes]) -> None:
-    """A file that is already there is replaced only by a whole one."""
+    """Write a file so that one which is already there is replaced only by a whole one."""
     is_plain = not path.is_symlink() and (path.is_file() or not path.exists())
     draft = path.with_name(f".{path.name}.part") if is_plain else path
     try:
@@ -86,7 +77,7 @@ def write_file(path: Path, pieces: Iterable[bytes]) -> None:
 
 
 def write_out(path: Path | None, pieces: Iterable[bytes], more: Callable[[], Any] = dict) -> None:
-    """To a file, or as it is to standard output. `more` has what else to say of the file, once it is written."""
+    """Write to a file, or to standard output. `more` has what else to say of the file, once it is written."""
     if path is None or str(path) == "-":
         sys.stdout.buffer.writelines(pieces)
         return

@@ -1,23 +1,24 @@
 """An installation elsewhere, through its REST API."""
 
-import secrets
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalhub.cli.client import Client, UnavailableError
+from evalhub.cli.client import Client
+from evalhub.cli.connection import connect
 from evalhub.cli.hub import Document, Hub, SuitePath
-from evalhub.cli.output import say
 from evalhub.cli.remote_curation import RemoteCuration
-from evalhub.cli.suite_files import as_data
+from evalhub.client.keywords import suite_upload
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
 from evalhub.engine.formats.traces.file import companion_of, family_of
+from evalhub.operations.analysis import GateRequest
+from evalhub.operations.suites import StoreSuite
+from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.uploads import Upload
 from runs.models import ACTIVE, Status
-from runs.requests import GateRequest, ImportOptions, NewFork, NewGrading, NewModel, NewRun, NewSweep, Resumption
-from runs.results.progress import Progress
 from runs.search.finding import Search
 
 FILES_A_REQUEST = 100
@@ -43,15 +44,6 @@ class RemoteHub(RemoteCuration, Hub):
     def summary(self, run: str | int, grading: int | None = None) -> Document:
         return dict(self._api.get(f"runs/{self._id(run)}/", grading=grading))
 
-    def summaries(self, limit: int | None) -> list[Document]:
-        return self._api.every("runs/", limit)
-
-    def start(self, suite: str | SuitePath, rubric: str | Path | None, fields: Document, key: str) -> Document:
-        return self._post("runs/", self._body(NewRun, suite, rubric, fields), key or secrets.token_hex(16))
-
-    def sweep(self, suite: str | SuitePath, rubric: str | Path | None, fields: Document) -> list[Document]:
-        return list(self._post("sweeps/", self._body(NewSweep, suite, rubric, fields))["runs"])
-
     def _body(
         self, kind: type[Options], suite: str | SuitePath, rubric: str | Path | None, fields: Document
     ) -> Document:
@@ -60,35 +52,10 @@ class RemoteHub(RemoteCuration, Hub):
         body["suite"] = clean_text(suite) if isinstance(suite, str) else self.add_suite(suite, "")["id"]
         return body | {"rubric": self._stored(rubric)}
 
-    def grade(self, run: str, rubric: str | Path | None, fields: Document, key: str) -> Document:
-        body = NewGrading.parse(fields | {"rubric": str(rubric or "")}).model_dump(exclude_unset=True)
-        route = f"runs/{self._id(run)}/grade/"
-        return self._post(route, body | {"rubric": self._stored(rubric)}, key or secrets.token_hex(16))
-
     def _stored(self, rubric: str | Path | None) -> str:
         if isinstance(rubric, Path):
             return "{name}@{version}".format(**self._api.upload("rubrics/", [("file", rubric)], {"reuse": True}))
         return clean_text(rubric or "")
-
-    def resume(self, run: str, fields: Document) -> Document:
-        return self._post(f"runs/{self._id(run)}/resume/", Resumption.parse(fields).model_dump(exclude_unset=True))
-
-    def cancel(self, run: str) -> Document:
-        return self._post(f"runs/{self._id(run)}/cancel/")
-
-    def delete(self, run: int) -> None:
-        self._api.send("DELETE", f"runs/{run}/")
-
-    def progress(self, run: int, grading: int | None) -> Progress | None:
-        try:
-            found = self._api.get(f"runs/{run}/progress/", grading=grading)
-        except UnavailableError:
-            self._misses += 1
-            if self._misses >= MISSES:
-                raise
-            return None
-        self._misses = 0
-        return Progress(**{name: found[name] for name in Progress.__dataclass_fields__})
 
     def breakdown(self, run: str, grading: int | None) -> Document:
         return dict(self._api.get(f"runs/{self._id(run)}/breakdown/", grading=grading))
@@ -104,9 +71,6 @@ class RemoteHub(RemoteCuration, Hub):
 
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/diff/", other=other, grading=grading))
-
-    def fork(self, rollout: int, fields: Document) -> Document:
-        return self._post(f"rollouts/{rollout}/fork/", NewFork.parse(fields).model_dump(exclude_unset=True))
 
     def world(self, rollout: int, grading: int | None) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/world/", grading=grading))
@@ -157,45 +121,12 @@ class RemoteHub(RemoteCuration, Hub):
         given = self._api.get(f"{route}input/") if found[0]["kind"] == Kind.MODEL_CALL else {}
         return dict(self._api.get(route)) | {"input": given.get("messages"), "input_rebuilt": given.get("rebuilt")}
 
-    def add_note(self, fields: Document) -> Document:
-        return self._post("notes/", clean(fields))
-
-    def notes(self, rollout: int | None, run: str | None, tag: str) -> list[Document]:
-        return self._api.every("notes/", rollout=rollout, run=self._id(run) if run else None, tag=clean_text(tag))
-
-    def remove_note(self, note: int) -> None:
-        self._api.send("DELETE", f"notes/{note}/")
-
-    def _send_suite(self, route: str, suite: SuitePath, **fields: Any) -> Document:
-        with as_data(suite) as data:
-            reading = dict(data.reading)
-            files = [("file", data.path), *([("answers", reading.pop("answers"))] if "answers" in reading else [])]
-            columns = {f"{field}_column": column for field, column in reading.pop("columns", {}).items()}
-            document = dict(self._api.upload(route, files, clean(reading | columns | fields)))
-        for note in document["notes"]:
-            say(f"{suite.path.name}: {note}")
-        return document
-
-    def preview_suite(self, suite: SuitePath, rows: int, system: str, template: str) -> Document:
-        return self._send_suite(f"suites/preview/?rows={rows}", suite, system=system, template=template)
-
     def add_suite(self, suite: SuitePath, name: str, as_latest: bool = False) -> Document:
-        return self._send_suite("suites/" + "?latest=true" * as_latest, suite, name=name)
-
-    def suites(self) -> list[Document]:
-        return self._api.every("suites/")
-
-    def add_model(self, fields: Document) -> Document:
-        request = NewModel.parse(fields)
-        same = self._api.every("models/", name=request.name) if request.name else []
-        method, route = ("PUT", f"models/{same[0]['id']}/") if same else ("POST", "models/")
-        return dict(self._api.send(method, route, body=request.model_dump()))
-
-    def models(self) -> list[Document]:
-        return sorted(self._api.every("models/"), key=lambda model: model["name"])
-
-    def remove_model(self, name: str) -> None:
-        self._delete_named("models/", name, "stored model")
+        return (
+            connect()
+            .call(StoreSuite.parse(suite_upload(Upload.at(suite.path), dict(suite.reading))))
+            .model_dump(mode="json")
+        )
 
     def _delete_named(self, route: str, name: str, noun: str) -> int:
         if not (found := [each for each in self._api.every(route) if each["name"] == name]):

@@ -6,8 +6,8 @@ from evalhub.cli.remote import RemoteHub
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text
-from runs.audit import requests
-from runs.results.filters import Where
+from evalhub.operations import audits as requests
+from evalhub.operations.filters import Where
 
 
 def _body(kind: type[Options], fields: Document) -> Document:

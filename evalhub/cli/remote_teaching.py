@@ -5,9 +5,9 @@ import json
 from evalhub.cli.hub import Document, SuitePath
 from evalhub.cli.remote_auditing import RemoteAuditing
 from evalhub.cli.teaching import Exported, Rubric, Teaching
+from evalhub.operations import training as requests
+from evalhub.operations.filters import Where
 from runs.http import COUNTS_HEADER
-from runs.results.filters import Where
-from runs.training import requests
 
 
 class RemoteTeaching(RemoteAuditing, Teaching):
@@ -29,10 +29,6 @@ class RemoteTeaching(RemoteAuditing, Teaching):
 
     def stored_rubric(self, rubric: Rubric) -> str:
         return self._stored(rubric)
-
-    def mark_suite(self, suite: str, for_training: bool) -> Document:
-        route = f"suites/{self.find_suite(suite)['id']}/"
-        return dict(self._api.send("PATCH", route, body={"for_training": for_training}))
 
     def start_training(self, suite: str | SuitePath, rubric: Rubric, fields: Document) -> Document:
         return self._post("trainings/", self._body(requests.NewTraining, suite, rubric, fields))

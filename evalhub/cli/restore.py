@@ -3,8 +3,9 @@ from typing import IO
 import click
 
 from evalhub.cli.backup import contents, require_local
-from evalhub.cli.output import result, say
+from evalhub.cli.output import result
 from evalhub.cli.shared_flags import json_option
+from evalhub.client.progress import say
 from evalhub.engine.core.text import clean_text
 from runs.admin.restore import RESTORED, restore
 from runs.models import Stage, Training

@@ -8,8 +8,9 @@ import click
 from evalhub import display
 from evalhub.cli import options, reward_options
 from evalhub.cli.hub import Document
-from evalhub.cli.output import DONE, UNFINISHED, print_table, result, say
+from evalhub.cli.output import DONE, UNFINISHED, print_table, result
 from evalhub.cli.teaching import connect
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.tables import Source, column_key, read_table

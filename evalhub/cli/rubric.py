@@ -6,8 +6,9 @@ import click
 from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document, Hub, connect
-from evalhub.cli.output import DONE, UNFINISHED, print_table, result, say, write_out
+from evalhub.cli.output import DONE, UNFINISHED, print_table, result, write_out
 from evalhub.cli.waiting import wait_for, wait_while
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural, shorten
 from runs.models import ACTIVE, Status
@@ -147,8 +148,8 @@ def draft(reference_file: Path | None, **flags: Any) -> int:
 
 def see_drafted(hub: Hub, run: int, name: str) -> int:
     """Wait for a drafting run, and print the rubric that it made."""
-    [summary] = wait_for(hub, [run], None)
-    for warning in summary["warnings"]:
+    [summary] = wait_for([run], None)
+    for warning in summary.warnings:
         say(warning)
     is_stored = any(version["name"] == name for version in hub.rubrics())
     changes = hub.rubric_history(_id(hub, name, "latest"))["changes"] if is_stored else []
@@ -170,7 +171,7 @@ def preview(rubric: str, **flags: Any) -> int:
     """Try the draft on the runs that earlier versions graded, and print what changes."""
     hub = connect()
     started = hub.start_preview(version := _id(hub, rubric, "draft"), options.given(flags))
-    wait_while(hub, [run["id"] for run in started["runs"]], lambda: hub.preview(version)["status"] in ACTIVE)
+    wait_while([run["id"] for run in started["runs"]], lambda: hub.preview(version)["status"] in ACTIVE)
     found = hub.preview(version)
     for warning in found["warnings"]:
         say(warning)

@@ -12,9 +12,10 @@ from evalhub.accounts.services import anyone_has_signed_in, create_link_path, fi
 from evalhub.cli import options
 from evalhub.cli.demo import start_demo
 from evalhub.cli.local import address_file
-from evalhub.cli.output import result, say
+from evalhub.cli.output import result
 from evalhub.cli.shared_flags import json_option
 from evalhub.cli.web_server import web_server
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
 from runs.models import Queue
 from runs.worker import BackgroundWorker

@@ -7,7 +7,7 @@ from evalhub.cli import options, reward_options
 from evalhub.cli.hub import Document
 from evalhub.cli.output import print_table, result
 from evalhub.cli.teaching import connect
-from runs.training.requests import GROUP_KINDS
+from evalhub.operations.training import GROUP_KINDS
 
 
 @click.command()

@@ -7,18 +7,20 @@ from typing import Any, get_args
 import click
 
 from evalhub import display
-from evalhub.cli import options
+from evalhub.cli import connection, options
 from evalhub.cli.auditing import Auditing, connect
 from evalhub.cli.hub import Document
 from evalhub.cli.naming import confirming_name, new_version_option
-from evalhub.cli.output import DONE, UNFINISHED, print_tables, result, say
+from evalhub.cli.output import DONE, UNFINISHED, print_tables, result
 from evalhub.cli.waiting import wait_for
+from evalhub.client.progress import say
 from evalhub.engine.audit.cues import CUES
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.prose import SUFFIXES, read_documents
 from evalhub.engine.formats.tables import Source
-from runs.audit.requests import CHECKED, Flag
+from evalhub.operations.audits import CHECKED, Flag
+from evalhub.operations.suites import ListSuites
 from runs.models import Status
 
 FLAG = click.Choice(get_args(Flag))
@@ -61,8 +63,8 @@ def validate(suite: str, against: tuple[str, ...], **flags: Any) -> int:
 
 
 def _validated(hub: Auditing, suite: int, checks: list[int], against: list[str], more: Document) -> int:
-    summaries = wait_for(hub, checks, None) if checks else []
-    for warning in (warning for summary in summaries for warning in summary["warnings"]):
+    summaries = wait_for(checks, None) if checks else []
+    for warning in (warning for summary in summaries for warning in summary.warnings):
         say(warning)
     found = hub.validate(suite, {"against": against})
     tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
@@ -72,7 +74,7 @@ def _validated(hub: Auditing, suite: int, checks: list[int], against: list[str],
         ("Scenario", "Flag", "Reason"): [(f["scenario"], f["kind"], shorten(f["reason"], 300)) for f in found["flags"]],
     }
     result(found | more, lambda: print_tables(tables))
-    return DONE if all(summary["status"] == Status.COMPLETED for summary in summaries) else UNFINISHED
+    return DONE if all(summary.status == Status.COMPLETED for summary in summaries) else UNFINISHED
 
 
 @click.command()
@@ -129,11 +131,20 @@ def draft(paths: tuple[Path, ...], encoding: str, **flags: Any) -> int:
     ]
     hub = connect()
     started = confirming_name(hub.draft_suite, options.given(flags) | {"documents": documents})
-    [summary] = wait_for(hub, [started["id"]], None)
-    for warning in summary["warnings"]:
+    [summary] = wait_for([started["id"]], None)
+    for warning in summary.warnings:
         say(warning)
-    if not (suite := next((each for each in hub.suites() if each["file"] == f"run {summary['id']}"), None)):
-        result({"run": summary, "drafted": None}, f"No new suite was stored. See run {summary['id']}.")
+    if not (
+        suite := next(
+            (
+                each
+                for each in [s.model_dump(mode="json") for s in connection.connect().call(ListSuites())]
+                if each["file"] == f"run {summary.id}"
+            ),
+            None,
+        )
+    ):
+        result({"run": summary, "drafted": None}, f"No new suite was stored. See run {summary.id}.")
         return UNFINISHED
     check = hub.validate(suite["id"], {})["checking_run"]
     return _validated(hub, suite["id"], [check] if check else [], [], {"run": summary, "drafted": suite})

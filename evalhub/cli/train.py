@@ -3,9 +3,9 @@ from typing import Any
 import click
 
 from evalhub.cli import options, reward_options
-from evalhub.cli.output import say
 from evalhub.cli.teaching import Teaching, connect
 from evalhub.cli.training import see_through
+from evalhub.client.progress import say
 from evalhub.engine.core.text import plural
 from evalhub.engine.grading.grader import graders
 
@@ -48,7 +48,9 @@ def command(suite: str, **flags: Any) -> int:
     flags["rewards"] = tuple({"name": _stored(hub, name), "weight": each} for name, each in flags["rewards"].items())
     if source := flags["from_run"]:
         flags["from_run"] = hub.summary(source)["id"]
-    training = hub.start_training(chosen, options.name_or_file(flags.pop("rubric")), options.request_fields(flags))
+    training = hub.start_training(
+        chosen, options.name_or_file(flags.pop("rubric") or ""), options.request_fields(flags)
+    )
     steps = plural(training["steps"], "step")
     say(
         f"Training {training['id']}: {steps} of {training['model']} on {training['suite']}, recipe {training['recipe']}"

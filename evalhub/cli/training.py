@@ -10,9 +10,10 @@ import click
 from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.hub import Document
-from evalhub.cli.output import DONE, UNFINISHED, confirm, print_table, print_tables, result, say
+from evalhub.cli.output import DONE, UNFINISHED, confirm, print_table, print_tables, result
 from evalhub.cli.teaching import Teaching, connect
 from evalhub.cli.waiting import interruption, wait_for
+from evalhub.client.progress import say
 from runs.models import ACTIVE, Status
 
 POLL_SECONDS = 2.0
@@ -50,7 +51,7 @@ def see_evaluated(hub: Teaching, training: Document) -> int:
     pending = (row for row in training["evaluations"] if row["status"] in ACTIVE)
     if runs := [row[side]["run"] for row in pending for side in ("base", "checkpoint")]:
         say("Evaluating the checkpoint and its base")
-        wait_for(hub, list(dict.fromkeys(runs)), None)
+        wait_for(list(dict.fromkeys(runs)), None)
         training = hub.training(training["id"])
     result(training, lambda: _print(training))
     return DONE if all(row["status"] == Status.COMPLETED for row in training["evaluations"]) else UNFINISHED

@@ -8,8 +8,9 @@ from django.db import connection
 
 from evalhub import bootstrap
 from evalhub.cli import options
-from evalhub.cli.output import result, say
+from evalhub.cli.output import result
 from evalhub.cli.shared_flags import json_option
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.local.provider import is_installed
 from runs.db import outages

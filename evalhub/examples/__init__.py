@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 
 from evalhub.engine.core.text import dumps
+from evalhub.engine.formats.suite_files import read_path
+from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
 
 STARTER = Path(__file__).with_name("starter.yaml")
@@ -32,3 +34,10 @@ def packaged_suite(name: str) -> Source:
     kind, _, seed = name.partition(":")
     rows = list({"worlds": worlds.rows, "words": games.words, "grid": games.grid}[kind](int(seed or 0)))
     return Source(f"{kind}.json", dumps({"name": name, "description": GENERATED[kind], "rows": rows}).encode())
+
+
+def read_named(reference: str) -> SuiteFile:
+    """The suite at a path, or else the packaged one of that name."""
+    if is_packaged(reference) and not Path(reference).is_file():
+        return read_suite(packaged_suite(reference))
+    return read_path(Path(reference))

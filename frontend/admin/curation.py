@@ -13,6 +13,7 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.rollouts.diff import word_changes
+from evalhub.operations.rubrics import NewDraft, NewPreview
 from frontend.forms.rubrics import DraftingForm
 from frontend.views.common import caller_of, posted, user_of
 from rubrics import services
@@ -23,7 +24,6 @@ from runs.curation.preview_report import preview_of
 from runs.curation.previews import start_preview
 from runs.http import uploaded, whole_number
 from runs.models import ACTIVE, Endpoint, Grading
-from runs.requests import NewDraft, NewPreview
 from runs.results.lookup import find_run
 from runs.results.summary import summarise
 
@@ -99,7 +99,7 @@ def drafting(request: HttpRequest, run_id: int) -> HttpResponse:
     if rubric := Rubric.objects.filter(
         name=run.drafts, shared=True, changes__action__endswith=f"in run {run.pk}"
     ).first():
-        messages.success(request, " ".join(summary["warnings"]))
+        messages.success(request, " ".join(summary.warnings))
         return redirect(rubric)
     return render(request, "admin/rubrics/drafting.html", {"run": run, "summary": summary, "is_live": run.is_active})
 

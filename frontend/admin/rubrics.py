@@ -11,6 +11,7 @@ from django.urls import URLPattern, path
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
+from evalhub.operations.rubrics import NewPreview
 from frontend.admin import curation
 from frontend.forms.rubrics import RubricForm, cells_of
 from frontend.views.common import caller_of, posted, user_of
@@ -20,7 +21,6 @@ from rubrics.services import publish, record, save_draft
 from runs.curation.criterion_health import health_of
 from runs.curation.previews import start_preview
 from runs.models import Grading
-from runs.requests import NewPreview
 
 RECENT = 6
 

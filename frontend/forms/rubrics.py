@@ -12,7 +12,8 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import as_text, clean_text, loads
 from evalhub.engine.formats.rubrics import read_criterion
 from evalhub.engine.grading.rubric import check_criteria, check_graders
-from frontend.forms.runs import MODEL_HELP, BudgetField
+from evalhub.operations.rubrics import NewDraft
+from frontend.forms.fields import MODEL_HELP, control_for
 from rubrics.models import Rubric
 from rubrics.queries import curated
 from rubrics.services import check_name, lock, page_stamp
@@ -131,4 +132,4 @@ class DraftingForm(forms.Form):
     task = forms.CharField(required=False, widget=_lines(3), help_text="What the model under test is asked.")
     reference = forms.CharField(label="Reference answer", widget=_lines(8))
     count = forms.IntegerField(label="How many criteria", initial=8, min_value=1, max_value=30)
-    budget = BudgetField("The most to spend.")
+    budget = control_for("budget", NewDraft.model_fields["budget"])

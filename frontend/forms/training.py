@@ -1,48 +1,20 @@
-"""The forms of the training signal. They only collect: `runs.training.requests` holds the rules."""
+"""The forms of the training signal."""
 
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from django import forms
 
-from evalhub.engine.core.options import Options
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.training.recipe import recipes
 from evalhub.engine.training.shaping import Shaping
 from evalhub.engine.training.turns import TurnRules
+from evalhub.operations.filters import Where
+from evalhub.operations.training import CreditQuery, DataQuery, NewTraining
+from frontend.forms.fields import controls_for
 from frontend.forms.runs import GradingFields
 from runs.models import Suite
-from runs.results.filters import Where
-from runs.training.requests import CreditQuery, DataQuery, NewTraining
 
 PENALTIES, TURN_RULES = tuple(Shaping.model_fields), tuple(TurnRules.model_fields)
-_LABELS = {
-    "lora_rank": "LoRA rank",
-    "beta": "KL weight",
-    "max_steps": "Max model calls",
-    "helper_model": "Anchor",
-    "system": "System prompt",
-    "mixed": "Only scenarios whose rewards differ",
-    "dedupe": "Leave out repeats",
-}
-
-
-def fields_of(kind: type[Options], *names: str) -> dict[str, forms.Field]:
-    """Each with its option's description as help, and its default as a placeholder."""
-    fields: dict[str, forms.Field] = {}
-    for name in names:
-        about = kind.model_fields[name]
-        help_text = (about.description or "").replace("`", "")
-        given: dict[str, Any] = {"required": False, "label": _LABELS.get(name), "help_text": help_text}
-        if about.annotation is bool:
-            fields[name] = forms.BooleanField(**given)
-        elif get_origin(about.annotation) is Literal:
-            choices = [("" if each == about.default else each, each) for each in get_args(about.annotation)]
-            fields[name] = forms.ChoiceField(choices=choices, **given)
-        else:
-            placeholder = f"{about.default:g}" if isinstance(about.default, int | float) else ""
-            attributes = {"placeholder": placeholder} | ({} if about.annotation is str else {"inputmode": "decimal"})
-            fields[name] = forms.CharField(widget=forms.TextInput(attributes), **given)
-    return fields
 
 
 def _described(registry: Any, first: str) -> dict[str, str]:
@@ -60,7 +32,7 @@ def suite_choices() -> list[tuple[str, str]]:
 class SignalForm(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields |= fields_of(CreditQuery, "weights", "scale", *PENALTIES, *TURN_RULES)
+        self.fields |= controls_for(CreditQuery, "weights", "scale", *PENALTIES, *TURN_RULES)
 
 
 class DataForm(forms.Form):
@@ -74,12 +46,13 @@ class DataForm(forms.Form):
         self.formats = _described(datasets, "sft")
         self.fields["format"].widget.choices = [(name, name) for name in self.formats]
         self.fields["against"].widget.choices = suite_choices()
-        self.fields |= fields_of(Where, "min_score", "max_score")
-        self.fields |= fields_of(DataQuery, "min_difficulty", "max_difficulty", "min_tokens", "max_tokens")
-        self.fields |= fields_of(DataQuery, "per_scenario", "mixed", "dedupe")
+        self.fields |= controls_for(Where, "min_score", "max_score")
+        self.fields |= controls_for(DataQuery, "min_difficulty", "max_difficulty", "min_tokens", "max_tokens")
+        self.fields |= controls_for(DataQuery, "per_scenario", "mixed", "dedupe")
 
 
 class TrainingForm(GradingFields):
+    request = NewTraining
     suite = forms.ChoiceField()
     model = forms.CharField(
         widget=forms.TextInput({"list": "stored-models", "placeholder": "local/OWNER/NAME"}),
@@ -98,7 +71,9 @@ class TrainingForm(GradingFields):
         widget=forms.Textarea({"rows": 2, "placeholder": "clear-answer=0.5"}),
         help_text="One a line: a grader or a rubric, and its weight.",
     )
-    SECTIONS = {
+    left_out = (*GradingFields.left_out, "prompts")
+    name = forms.CharField(required=False)
+    layout = {
         "": ("steps", "scenarios", "samples", "learning_rate", "lora_rank", "max_tokens", "hold_out", "from_run"),
         "More about the reward": (*PENALTIES, *TURN_RULES, "scale", "rewards", "helper_model", "budget"),
         "More about training": (
@@ -109,16 +84,11 @@ class TrainingForm(GradingFields):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        names = (name for section in self.SECTIONS.values() for name in section if name not in self.fields)
-        self.fields |= fields_of(NewTraining, "name", *names)
         self.recipes, self.suites = _described(recipes, "grader"), suite_choices()
         self.choose("suite", self.suites)
         self.choose("evaluate_on", self.suites)
         self.choose("recipe", list(self.recipes.items()))
         self.choose("grading", [("", "The suite's default"), *self.grading_choices])
-
-    def sections(self) -> list[tuple[str, list[forms.BoundField]]]:
-        return [(title, [self[name] for name in names]) for title, names in self.SECTIONS.items()]
 
     def request_fields(self) -> dict[str, Any]:
         fields = super().request_fields()

@@ -7,12 +7,13 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.runs import Resumption
+from evalhub.operations.settings import NewGrading
 from frontend.forms.runs import GradingForm
 from frontend.views.common import caller_of
 from runs.execution.control import cancel_run, delete_run, resume_run
 from runs.execution.gradings import grade_run, make_primary
 from runs.http import whole_number
-from runs.requests import NewGrading, Resumption
 from runs.results.lookup import find_grading, find_run
 
 

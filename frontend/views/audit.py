@@ -9,12 +9,12 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.audits import AcrossRuns, AuditQuery, NewAudit, NewTaxonomy
 from frontend.forms.audits import AuditForm
 from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
 from runs.audit.model_tasks import propose_taxonomy
 from runs.audit.report import across_runs, audit_progress, audit_report
-from runs.audit.requests import AcrossRuns, AuditQuery, NewAudit, NewTaxonomy
 from runs.audit.starting import audited_grading, estimate_audit, start_audit
 from runs.execution.endpoints import stored_models
 from runs.http import whole_number

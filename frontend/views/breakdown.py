@@ -9,6 +9,7 @@ from django.shortcuts import render
 
 from evalhub import display
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from evalhub.operations.summaries import Summary
 from frontend.views.common import page_of
 from frontend.views.run import run_context
 from runs.analysis.breakdown import breakdown, scenario_rows
@@ -66,18 +67,17 @@ def _spread(name: str, found: dict[str, Any] | None) -> dict[str, Any]:
     }
 
 
-def _curves(summary: dict[str, Any]) -> list[dict[str, Any]]:
-    """Points on a 100 by 100 canvas."""
-    if len(summary["pass_at_k"] or {}) < 2:
+def _curves(summary: Summary) -> list[dict[str, Any]]:
+    """The pass@k and pass^k curves, as points on a 100 by 100 canvas."""
+    if (last := len(summary.pass_at_k or {}) - 1) < 1:
         return []
-    last = len(summary["pass_at_k"]) - 1
     curves = []
     for label, key in (("pass@k", "pass_at_k"), ("pass^k", "pass_all_k")):
         points = [
             {"k": k, "shown": display.pass_rate(summary, key, k), "x": (int(k) - 1) / last * 100, "y": 100 - v * 100}
-            for k, v in summary[key].items()
+            for k, v in getattr(summary, key).items()
         ]
-        shown = display.some_ks(summary[key])
+        shown = display.some_ks(getattr(summary, key))
         line = " ".join(f"{point['x']:.2f},{point['y']:.2f}" for point in points)
         curves.append({"label": label, "line": line, "points": [point for point in points if point["k"] in shown]})
     return curves
@@ -85,7 +85,7 @@ def _curves(summary: dict[str, Any]) -> list[dict[str, Any]]:
 
 def breakdown_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
     context = run_context(request, run_id)
-    rows = _rows(breakdown(context["run"], context["grading"]), context["summary"])
+    rows = _rows(breakdown(context["run"], context["grading"]), context["summary"].model_dump())
     return download([BOM, *map(csv_line, rows)], "text/csv", f"run-{run_id}-breakdown.csv")
 
 

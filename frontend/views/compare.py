@@ -7,16 +7,15 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
-from evalhub.display import share_in
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import shorten
+from evalhub.engine.core.text import share_in, shorten
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from evalhub.operations.analysis import GateRequest, LeaderboardRequest
 from frontend.charts import looks_of
 from runs.analysis.gate import UNSCORED_FLAG, gate
 from runs.analysis.leaderboard import leaderboard
 from runs.http import download, whole_number
 from runs.models import ACTIVE, Grading, without_steps
-from runs.requests import GateRequest, LeaderboardRequest
 from runs.results.cache import lagging
 from runs.results.lookup import all_runs, find_run
 

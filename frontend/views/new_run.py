@@ -6,20 +6,20 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.runs import StartSweep
 from frontend.forms.runs import NewRunForm
 from frontend.views.common import asked, caller_of
-from runs.analysis.leaderboard import compare_url
 from runs.execution.estimates import estimate_cost
 from runs.execution.starting import RunPlan
 from runs.execution.sweeps import plan_sweep, start_all
 from runs.jobs.caller import Caller
-from runs.requests import NewSweep
+from runs.results.links import compare_url
 
 
 def _plans(form: NewRunForm, caller: Caller) -> list[RunPlan]:
     """Empty if the form is at fault, and then the form says why."""
     try:
-        return plan_sweep(NewSweep.parse(form.sweep_fields()), caller) if form.is_valid() else []
+        return plan_sweep(StartSweep.parse(form.request_fields()), caller) if form.is_valid() else []
     except InputError as error:
         form.add_error(None, str(error))
         return []

@@ -24,7 +24,7 @@ from runs.analysis.world import graph_of
 from runs.audit.findings import findings_in
 from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
-from runs.requests import run_settings
+from runs.models.settings import run_settings
 from runs.results.events import body_of, folded
 from runs.results.links import present_seq
 from runs.results.lookup import find_grading

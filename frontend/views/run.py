@@ -11,14 +11,14 @@ from django.shortcuts import render
 from evalhub import display
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.filters import Where
 from frontend.charts import chart_points
 from frontend.listing import listed_page, rollout_query
 from frontend.views.common import asked, user_of
 from runs.http import download, export_response, whole_number
 from runs.models import ACTIVE, Grading, Run
-from runs.requests import run_settings
+from runs.models.settings import run_settings
 from runs.results.cache import lagging
-from runs.results.filters import Where
 from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import OUTCOMES, pass_mark
 from runs.results.summary import summarise
@@ -51,7 +51,7 @@ def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
         "grading": grading,
         "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
         "summary": summary,
-        "is_live": summary["status"] in ACTIVE,
+        "is_live": summary.status in ACTIVE,
         "gradings": gradings.select_related("rubric__rubric").order_by("id"),
         "pass_mark": pass_mark(grading),
         "can_resume": not (grading and grading.purpose) and (not run.is_imported or (grading and not grading.imported)),
@@ -66,11 +66,11 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
 def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     context = run_context(request, run_id)
     run, grading, summary = context["run"], context["grading"], context["summary"]
-    curves, where = summary["pass_at_k"] or {}, Where.of(request.GET)
+    curves, where = summary.pass_at_k or {}, Where.of(request.GET)
     narrowed, sort = where.model_dump(exclude_defaults=True), asked(request, "sort")
     return context | {
         "warnings": [
-            each.replace(EXTRACTOR_FLAG, EXTRACTOR_CONTROL) for each in summary["warnings"] if each != summary["reason"]
+            each.replace(EXTRACTOR_FLAG, EXTRACTOR_CONTROL) for each in summary.warnings if each != summary.reason
         ],
         "passes": [
             (k, display.pass_rate(summary, "pass_at_k", k), display.pass_rate(summary, "pass_all_k", k))
@@ -79,7 +79,7 @@ def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
         ],
         "tokens": [
             (name, number, display.over(summary, f"tokens.{name}"))
-            for name, number in summary["tokens"].items()
+            for name, number in summary.tokens
             if number and name != "total"
         ],
         "page": listed_page(run, grading, request.GET),

@@ -11,9 +11,9 @@ from frontend.views.common import asked, page_of
 from runs.models import ACTIVE, Run, Status, without_steps
 from runs.results.cache import lagging
 from runs.results.lookup import all_runs
-from runs.results.summary import Summary, figures_of, summarise
+from runs.results.summary import figures_of, summarise
 
-FIGURES: dict[str, Callable[[Summary], Any]] = {
+FIGURES: dict[str, Callable[[dict[str, Any]], Any]] = {
     "score": lambda figures: figures["score"]["mean"],
     "cost": lambda figures: figures["cost_usd"],
     "latency": lambda figures: figures["latency_s"],

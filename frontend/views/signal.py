@@ -9,6 +9,7 @@ from django.shortcuts import render
 
 from evalhub import display
 from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.operations.training import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
 from frontend.forms.training import DataForm, SignalForm
 from frontend.views.common import asked
 from frontend.views.run import run_context
@@ -16,7 +17,6 @@ from runs.http import export_of, filled_fields, whole_number
 from runs.models import Grading, Rollout
 from runs.results.lookup import find_run
 from runs.training.credit import credit_of
-from runs.training.requests import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
 from runs.training.signal import signal_report
 
 SHOWN = 50

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.display import strategy_label
+from evalhub.operations.analysis import NewBuffer
 from frontend.graph import lay_out
 from frontend.templatetags.display import shows_outcome
 from frontend.views.common import caller_of, posted
@@ -18,7 +19,6 @@ from runs.analysis.buffers import save_buffer
 from runs.analysis.strategy import strategy_report
 from runs.analysis.trials import steps_of
 from runs.models import Grading, Rollout
-from runs.requests import NewBuffer
 from runs.results.rollouts import pass_mark
 
 

@@ -11,14 +11,15 @@ from evalhub.accounts.models import Role
 from evalhub.engine.audit.cues import CUES
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.prose import read_documents
+from evalhub.operations import audits
+from evalhub.operations.filters import Where
 from frontend.views.common import asked, caller_of, page_of, posted
 from frontend.views.naming import confirms_name
-from runs.audit import model_tasks, requests, suites
+from runs.audit import model_tasks, suites
 from runs.audit.validation import validate
 from runs.execution.endpoints import stored_models
 from runs.http import uploaded, whole_number
 from runs.models import Suite
-from runs.results.filters import Where
 from runs.results.lookup import find_grading, find_run
 from runs.suites.derived import NameTakenError
 from runs.suites.storing import find_suite
@@ -39,11 +40,11 @@ def _against(request: HttpRequest) -> dict[str, list[str]]:
 
 def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     suite = find_suite(suite_id)
-    found, kind = validate(suite, requests.Validation.parse(_against(request))), asked(request, "flag")
+    found, kind = validate(suite, audits.Validation.parse(_against(request))), asked(request, "flag")
     context = {
         "suite": suite,
         "found": found,
-        "counts": [(each, found["counts"][each], MEANINGS[each]) for each in get_args(requests.Flag)],
+        "counts": [(each, found["counts"][each], MEANINGS[each]) for each in get_args(audits.Flag)],
         "page": page_of(request, [flag for flag in found["flags"] if kind in ("", flag["kind"])]),
         "others": Suite.objects.exclude(pk=suite.pk).order_by("imported", "-id")[:LISTED_SUITES],
         "stored_models": stored_models(),
@@ -54,7 +55,7 @@ def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 @require_POST
 def check(request: HttpRequest, suite_id: int) -> HttpResponse:
-    wanted = requests.NewSoundnessCheck.parse(posted(request, "model", "limit", "budget"))
+    wanted = audits.NewSoundnessCheck.parse(posted(request, "model", "limit", "budget"))
     run = model_tasks.check_soundness(find_suite(suite_id), wanted, caller_of(request))
     messages.info(request, "What fails in this run is flagged on the suite's Validate page.")
     return redirect(run)
@@ -65,13 +66,13 @@ def check(request: HttpRequest, suite_id: int) -> HttpResponse:
 def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
     way = "only" if request.POST.get("way") == "only" else "without"
     fields = posted(request, "name", "tag", "new_version") | _against(request) | {way: request.POST.getlist("flag")}
-    return redirect(suites.save_subset(find_suite(suite_id), requests.NewSubset.parse(fields), caller_of(request)))
+    return redirect(suites.save_subset(find_suite(suite_id), audits.NewSubset.parse(fields), caller_of(request)))
 
 
 @require_POST
 @confirms_name
 def cues(request: HttpRequest, suite_id: int) -> HttpResponse:
-    wanted = requests.NewCues.parse(
+    wanted = audits.NewCues.parse(
         posted(request, "limit", "name", "new_version") | {"kinds": request.POST.getlist("kind")}
     )
     return redirect(suites.plant_cues(find_suite(suite_id), wanted, caller_of(request)))
@@ -80,7 +81,7 @@ def cues(request: HttpRequest, suite_id: int) -> HttpResponse:
 @require_POST
 @confirms_name
 def from_run(request: HttpRequest, run_id: int) -> HttpResponse:
-    run, wanted = find_run(run_id), requests.NewSuite.parse(posted(request, "name", "new_version"))
+    run, wanted = find_run(run_id), audits.NewSuite.parse(posted(request, "name", "new_version"))
     grading = find_grading(run, whole_number(request.GET, "grading"))
     return redirect(suites.save_from_run(run, grading, Where.of(request.GET), wanted, caller_of(request)))
 
@@ -92,7 +93,7 @@ def draft(request: HttpRequest) -> HttpResponse:
         if request.method == "POST":
             files = filter(None, map(uploaded, request.FILES.getlist("file")))
             documents = {"documents": [each for file in files for each in read_documents(file)]}
-            wanted = requests.NewQuestions.parse(
+            wanted = audits.NewQuestions.parse(
                 posted(request, "name", "model", "count", "passages", "new_version", "budget") | documents
             )
             return redirect(model_tasks.draft_suite(wanted, caller_of(request)))

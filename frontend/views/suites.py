@@ -1,5 +1,7 @@
 """Listing, uploading and reading suites."""
 
+import json
+
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,11 +11,12 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.examples import GENERATED
+from evalhub.operations.suites import MarkSuite, PreviewSuite, StoreSuite
 from frontend.views.common import caller_of, page_of, user_of
-from runs.http import read_uploaded_suite, whole_number
-from runs.models import Suite
-from runs.suites.reading import PREVIEW_ROWS, choices_by_scenario, preview_fields
-from runs.suites.storing import find_suite, store_suite
+from runs.http import form_fields, whole_number
+from runs.models import Scenario, Suite
+from runs.suites.operations import add_suite, preview_suite
+from runs.suites.storing import find_suite
 from runs.training.scenarios import mark_suite
 
 
@@ -43,18 +46,17 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 @require_POST
 def mark(request: HttpRequest, suite_id: int) -> HttpResponse:
-    suite = get_object_or_404(Suite, pk=suite_id)
-    mark_suite(suite, request.POST.get("for_training") == "true", caller_of(request))
-    return redirect(suite)
+    wanted = MarkSuite.parse({"suite": suite_id, "for_training": request.POST.get("for_training") == "true"})
+    return redirect(mark_suite(wanted, caller_of(request)).url)
 
 
 def upload(request: HttpRequest) -> HttpResponse:
-    user = user_of(request)
-    user.require(Role.RESEARCHER, "Adding a suite")
+    user_of(request).require(Role.RESEARCHER, "Adding a suite")
     problem = None
     if request.method == "POST":
         try:
-            return redirect(store_suite(read_uploaded_suite(request.FILES, request.POST), user=user, as_latest=True))
+            wanted = StoreSuite.parse(form_fields(StoreSuite, request.POST, request.FILES) | {"latest": True})
+            return redirect(add_suite(wanted, caller_of(request)).url)
         except InputError as error:
             problem = str(error)
     return render(request, "frontend/upload.html", {"problem": problem, "forms": FORMS}, status=400 if problem else 200)
@@ -66,11 +68,18 @@ def preview(request: HttpRequest) -> HttpResponse:
     context: dict[str, object] = {}
     try:
         if request.FILES.get("file"):
-            file = read_uploaded_suite(request.FILES, request.POST)
+            fields = form_fields(PreviewSuite, request.POST, request.FILES)
             # A browser sends a text area's line ends as CR LF.
-            system, template = (request.POST.get(name, "").replace("\r\n", "\n") for name in ("system", "template"))
-            context = {"file": file, "rows": file.rows[:PREVIEW_ROWS], "first": file.rows[0]}
-            context["preview"] = preview_fields(file, 0, system, template)
+            fields |= {name: fields.get(name, "").replace("\r\n", "\n") for name in ("system", "template")}
+            wanted = PreviewSuite.parse(fields)
+            context = {"file": wanted.suite, "rows": wanted.suite.rows[: wanted.rows], "first": wanted.suite.rows[0]}
+            context["preview"] = preview_suite(wanted, caller_of(request))
     except InputError as error:
         context = {"problem": str(error)}
     return render(request, "frontend/parts/preview.html", context)
+
+
+def choices_by_scenario(ids: list[int]) -> dict[int, list[str]]:
+    """The options of those stored scenarios that have some. Other bodies, which may hold worlds, are not loaded."""
+    bodies = Scenario.objects.filter(pk__in=ids, body__contains='"choices":[').values_list("id", "body")
+    return {pk: json.loads(body).get("choices", []) for pk, body in bodies}

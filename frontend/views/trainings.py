@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from evalhub.operations.training import NewEvaluation, NewTraining, TrainingResumption
 from frontend.forms.training import TrainingForm, suite_choices
 from frontend.views.common import asked, caller_of, page_of, posted, user_of
 from runs.http import download, whole_number
@@ -16,7 +17,6 @@ from runs.models import ACTIVE
 from runs.training import jobs
 from runs.training.evaluation import start_evaluation
 from runs.training.reports import CURVES, points_of, training_fields, training_report
-from runs.training.requests import NewEvaluation, NewTraining, TrainingResumption
 from runs.training.starting import create_training
 
 

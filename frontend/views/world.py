@@ -6,13 +6,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.rollouts.fork import is_editable
-from frontend.forms.forks import ForkForm
+from evalhub.operations.runs import ForkRollout
+from frontend.forms.runs import ForkForm
 from frontend.graph import lay_out, look_of
 from frontend.views.common import asked, caller_of
 from runs.analysis.world import graph_of, state_of
-from runs.execution.forks import fork_fields, fork_rollout, why_not_forkable
+from runs.execution.forks import fork_rollout, why_not_forkable
 from runs.http import whole_number
-from runs.requests import NewFork
 from runs.results.lookup import find_grading
 from runs.results.outline import events_of
 from runs.results.rollouts import find_rollout, pass_mark
@@ -49,8 +49,8 @@ def fork(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     form = ForkForm(request.POST if request.method == "POST" else None, text)
     if form.is_valid():
         try:
-            run = fork_rollout(rollout, NewFork.parse(form.request_fields() | {"event": seq}), caller)
-            return redirect(fork_fields(run)["url"])
+            wanted = ForkRollout.parse(form.request_fields() | {"rollout": rollout_id, "event": seq})
+            return redirect(fork_rollout(wanted, caller).url)
         except InputError as error:
             form.add_error(None, str(error))
     return render(request, "frontend/fork.html", {"rollout": rollout, "event": event, "form": form})

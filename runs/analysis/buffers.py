@@ -3,19 +3,20 @@
 from dataclasses import replace
 
 from evalhub.accounts.models import Role
+from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.steps import with_last_message
 from evalhub.engine.rollouts.strategy_prompts import filled
-from rubrics.services import PER_SCENARIO
+from evalhub.operations.analysis import NewBuffer
 from runs.analysis.strategy import buffer_of, settings_with_strategy
 from runs.analysis.trials import trials_of
 from runs.db import bulk
 from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Run, Suite
-from runs.requests import NewBuffer, run_settings
+from runs.models.settings import run_settings
 from runs.results.transcripts import load_steps
 from runs.suites.derived import store_derived
 

@@ -10,11 +10,11 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.stats.estimate import scale_of
 from evalhub.engine.stats.flips import TIE, holm
 from evalhub.engine.stats.paired import LEVEL, Paired, paired
+from evalhub.operations.analysis import ComparisonRequest
 from runs.analysis.arrays import Array, clusters_of, is_partial
 from runs.analysis.pairing import Pairing, Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
 from runs.analysis.tags import largest_tags
 from runs.models import Status, SuiteRow
-from runs.requests import ComparisonRequest
 from runs.results.cache import cached
 from runs.results.figures import FEW_CLUSTERS, few_clusters
 from runs.results.lookup import find_run

@@ -7,14 +7,13 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome, decide, scenarios_needed
 from evalhub.engine.stats.paired import Paired
+from evalhub.operations.analysis import GateRequest
 from runs.analysis.comparison import compare
 from runs.analysis.pairing import Side, sides
 from runs.audit.gating import gate_on_findings
 from runs.models import Run, Status
-from runs.requests import GateRequest
 from runs.results.coverage import whole_size
 from runs.results.lookup import find_run
-from runs.results.summary import Summary
 
 UNSCORED_FLAG = " (--max-unscored)"
 
@@ -77,7 +76,7 @@ def _doubt(side: Side, max_unscored: float, is_on_score: bool) -> str:
     return ""
 
 
-def _against_a_score(summary: Summary, least: float) -> tuple[Outcome, str]:
+def _against_a_score(summary: dict[str, Any], least: float) -> tuple[Outcome, str]:
     score = summary["score"]
     passes = score["mean"] >= least - ROUNDING
     over = f" over {part}" if (part := summary["covers"].get("score")) else ""

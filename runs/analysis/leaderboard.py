@@ -13,14 +13,15 @@ from evalhub.engine.stats.flips import holm, sign_flip
 from evalhub.engine.stats.gate import ROUNDING
 from evalhub.engine.stats.paired import LEVEL, cluster_sums
 from evalhub.engine.stats.tradeoffs import budget_curve, pareto
+from evalhub.operations.analysis import LeaderboardRequest
 from runs.analysis.arrays import Array, clusters_of, means_by
 from runs.analysis.pairing import Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
 from runs.analysis.scaling import scaling
 from runs.analysis.tags import tag_scores
 from runs.models import Run
-from runs.requests import LeaderboardRequest
 from runs.results.cache import cached
 from runs.results.filters import MEASURES
+from runs.results.links import compare_url
 from runs.results.lookup import find_runs
 from runs.results.rollouts import pass_mark
 
@@ -94,10 +95,6 @@ def _leaderboard(runs: list[Run], request: LeaderboardRequest) -> dict[str, Any]
         "url": compare_url(list(entries)) + "".join(f"&grading={id_}" for id_ in request.grading),
         "warnings": warnings,
     }
-
-
-def compare_url(run_ids: list[int]) -> str:
-    return "/compare/?" + "&".join(f"run={run_id}" for run_id in run_ids)
 
 
 def _entry(side: Side, runs: list[Run]) -> Entry:

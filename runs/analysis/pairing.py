@@ -8,13 +8,13 @@ import numpy as np
 from evalhub.engine.core.errors import ConflictError, NotFoundError
 from runs.analysis.arrays import Array, Graded, Results, means_by, places_in, results_of
 from runs.models import Grading, Run
-from runs.results.summary import Summary, summarise
+from runs.results.summary import summarise
 
 
 class Side(NamedTuple):
     run: Run
     grading: Grading | None
-    summary: Summary
+    summary: dict[str, Any]
 
 
 class Tasks(NamedTuple):
@@ -62,7 +62,10 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
         if grading and grading.purpose:
             raise ConflictError(f"Grading {grading_id} is a part of an audit, and no score. To gate on it: --fail-on")
         chosen[free[0]] = grading
-    return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
+    return [
+        Side(run, named or run.grading, summarise(run, named).model_dump(mode="json"))
+        for run, named in zip(runs, chosen, strict=True)
+    ]
 
 
 def caveats(everyone: Sequence[Side]) -> list[str]:

@@ -3,11 +3,11 @@
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome
 from evalhub.examples import CUE_SCANNER
+from evalhub.operations.analysis import GateRequest
 from runs.audit.findings import scanner_rows, scans_of
 from runs.audit.probing import probe_of, probe_report, why_not_probed
 from runs.audit.report import grader_findings
 from runs.models import Grading, Run, Status
-from runs.requests import GateRequest
 
 ANY, PROBES = "any", "probes"
 

@@ -21,7 +21,7 @@ from runs.execution.grading_plans import row_values
 from runs.execution.stored_scorer import store_answers
 from runs.jobs.handler import Progress
 from runs.models import Rollout, Run, Score, StageKind
-from runs.requests import run_settings
+from runs.models.settings import run_settings
 from runs.results.rollouts import grader_reasons
 
 ROWS_FOR_THE_CONSTANT = 2000

@@ -16,8 +16,8 @@ from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import digest, plural, shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.audits import CHECKED, NewQuestions, NewSoundnessCheck, NewTaxonomy
 from rubrics.services import check_name
-from runs.audit.requests import CHECKED, NewQuestions, NewSoundnessCheck, NewTaxonomy
 from runs.audit.starting import failures_of
 from runs.audit.validation import SOUNDNESS, check_key
 from runs.db import bulk
@@ -26,7 +26,7 @@ from runs.execution.grading_plans import rows_of
 from runs.execution.internal_runs import Limits, limits_of, model_for, one_prompt, start_internal_run
 from runs.jobs.caller import Caller
 from runs.models import Run, Score, StageKind, Suite
-from runs.requests import run_settings
+from runs.models.settings import run_settings
 from runs.results.lookup import find_runs
 from runs.results.rollouts import grader_reasons
 from runs.results.transcripts import load_transcripts

@@ -7,13 +7,12 @@ from typing import Any
 
 from django.db.models import Min, QuerySet
 
-from evalhub.engine.core.criteria import WITHOUT_CRITERIA, Criterion, leaves_of
+from evalhub.engine.core.criteria import PER_SCENARIO, WITHOUT_CRITERIA, Criterion, leaves_of
 from evalhub.engine.core.events import Kind, Transcript
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.grading.grader import graders
-from rubrics.services import PER_SCENARIO
 from runs.db import bulk
 from runs.models import Grading, RolloutStatus, Run, SuiteRow
 from runs.results.rollouts import LOST_POINTS, verdicts_of

@@ -5,12 +5,12 @@ from typing import Any
 
 from evalhub import display
 from evalhub.engine.core.text import plural
+from evalhub.operations.audits import AcrossRuns, AuditQuery
 from runs.audit.cues import cue_report
 from runs.audit.estimates import probing_calls, together
 from runs.audit.findings import listed_findings, passes_under, scanner_rows, scans_of
 from runs.audit.modes import failure_modes
 from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, why_not_probed
-from runs.audit.requests import AcrossRuns, AuditQuery
 from runs.audit.starting import audited_grading
 from runs.jobs.budgets import estimate_warnings
 from runs.jobs.stages import combine

@@ -13,11 +13,12 @@ from evalhub.engine.audit.cues import FORMAT as CUED
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.examples import CUE_SCANNER
+from evalhub.operations.audits import NewAudit
+from evalhub.operations.settings import NewGrading
 from rubrics.models import RubricVersion
 from runs.audit import scanners
 from runs.audit.estimates import Calls, calls_for, probing_calls, sizes_of, together
 from runs.audit.probing import is_paid, probe_of, probed_rollouts, why_not_probed
-from runs.audit.requests import NewAudit
 from runs.execution.budgets import audit_budget
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics
@@ -26,7 +27,6 @@ from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage
-from runs.requests import NewGrading
 from runs.results.audit_verdicts import latest
 from runs.results.lookup import find_grading
 from runs.results.rollouts import with_outcome, with_scores

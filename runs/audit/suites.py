@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from evalhub.accounts.models import Role
 from evalhub.engine.audit import cues
+from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
-from rubrics.services import PER_SCENARIO
+from evalhub.operations.audits import NewCues, NewSubset, NewSuite
+from evalhub.operations.filters import Where
 from runs.audit.regressions import RegressionRows
-from runs.audit.requests import NewCues, NewSubset, NewSuite
 from runs.audit.validation import validate
 from runs.db import bulk
 from runs.execution.grading_plans import row_values
 from runs.jobs.caller import Caller
 from runs.models import Grading, Run, Suite
-from runs.results.filters import Where, with_tag
+from runs.results.filters import narrow, with_tag
 from runs.results.rollouts import with_scores
 from runs.suites.derived import store_derived
 from runs.suites.storing import KeyedRow
@@ -41,7 +42,7 @@ def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
 def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewSuite, caller: Caller) -> Suite:
     """Each scenario that has a rollout among those chosen, with its grading. A trace is kept up to its failing turn."""
     caller.require(Role.RESEARCHER, "Adding a suite")
-    rollouts = where.narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
+    rollouts = narrow(where, with_scores(run.rollouts.filter(parent=None), grading), grading)
     said = ", ".join(f"{name}={value}" for name, value in where.model_dump(exclude_defaults=True).items())
     about = f"Scenarios of run {run.pk}" + (f", where {said}." if said else ".")
     made = RegressionRows(run, grading)

@@ -14,7 +14,7 @@ from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.reading.reader import final_words
 from evalhub.engine.grading.voting import answer_of
-from runs.audit.requests import Flag, Validation
+from evalhub.operations.audits import Flag, Validation
 from runs.db import bulk
 from runs.execution.grading_plans import row_values
 from runs.models import ACTIVE, Run, Suite, SuiteRow, Verdict, without_steps

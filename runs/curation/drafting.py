@@ -4,11 +4,11 @@ from functools import partial
 
 from evalhub.accounts.models import Role
 from evalhub.engine.grading.drafting import drafting_prompt, drafting_schema
+from evalhub.operations.rubrics import NewDraft
 from rubrics.services import check_name
 from runs.execution.internal_runs import limits_of, model_for, one_prompt, start_internal_run
 from runs.jobs.caller import Caller
 from runs.models import Run
-from runs.requests import NewDraft
 
 SUITE = "rubric drafting"
 

@@ -16,6 +16,7 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.marking import questions_of, reference_is_shown
 from evalhub.engine.grading.rubric import needs_judge
+from evalhub.operations.rubrics import NewPreview
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.queries import curated
 from rubrics.services import fixed_version, lock
@@ -25,7 +26,6 @@ from runs.execution.gradings import judges_of
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.models import Grading, Purpose, Rollout, Run, Stage, StageKind, Status
-from runs.requests import NewPreview
 
 MAX_RUNS = 8
 

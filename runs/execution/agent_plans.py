@@ -10,11 +10,11 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
+from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.execution.grading_plans import rows_of, unused
 from runs.jobs.caller import Caller
 from runs.models import Suite
-from runs.requests import NewRun
 
 OWN_CODE = "A run with --agent, --tools or --mcp-server"
 CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."

@@ -37,7 +37,7 @@ from runs.jobs.database import Database
 from runs.jobs.handler import Progress, failure_text
 from runs.jobs.journal import Journal
 from runs.models import JudgeAnswer, Rollout, RolloutStatus, Run, Stage, Status
-from runs.requests import StoredRunSettings, run_settings
+from runs.models.settings import StoredRunSettings, run_settings
 from runs.results.rollouts import pass_mark
 from runs.results.transcripts import load_steps
 from runs.search.indexing import store_events

@@ -11,6 +11,7 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.runs import Resumption
 from runs.db import space
 from runs.execution.endpoints import ChosenModel, refreshed
 from runs.execution.grading_plans import require_price
@@ -32,7 +33,7 @@ from runs.models import (
     Status,
     VerdictStatus,
 )
-from runs.requests import Resumption, run_settings
+from runs.models.settings import run_settings
 from runs.results.lookup import find_grading
 
 

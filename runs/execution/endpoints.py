@@ -7,20 +7,17 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from evalhub.accounts.models import Role, User
+from evalhub.accounts.models import Role
 from evalhub.engine.core.credentials import require_variable_name
-from evalhub.engine.core.errors import ForbiddenError, InputError, NotFoundError
+from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.keys import refuse_pasted_keys, with_gateway
 from evalhub.engine.providers.provider import Provider, providers
 from evalhub.engine.providers.spec import ModelSpec
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Queue
-from runs.requests import NewModel
-from runs.jobs.caller import Caller, LOCAL_ONLY
 
 _PLAIN_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-
-
 
 
 @dataclass(frozen=True)
@@ -44,11 +41,11 @@ def stored_models() -> list[str]:
 
 def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenModel:
     """`reference` is PROVIDER/NAME or a stored model's name. `overrides` are fields of `ModelSpec`."""
-    spec, endpoint = _described(reference, caller, **overrides)
+    spec, endpoint = described_model(reference, caller, **overrides)
     return ChosenModel(endpoint.name if endpoint else spec.label, with_gateway(spec), endpoint)
 
 
-def _described(reference: str, caller: Caller, **overrides: Any) -> tuple[ModelSpec, Endpoint | None]:
+def described_model(reference: str, caller: Caller, **overrides: Any) -> tuple[ModelSpec, Endpoint | None]:
     """The model as the user gave it, without this process's gateway, and its stored model if it is one."""
     refuse_pasted_keys({"model": reference})
     overrides = {name: value for name, value in overrides.items() if value not in (None, "", {})}
@@ -104,22 +101,6 @@ def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: st
         return spec
     changes = {name: getattr(now, name) or getattr(spec, name) for name in ("api_key_env", "requests_per_minute")}
     return spec.model_copy(update=changes)
-
-
-def add_model(request: NewModel, endpoint: Endpoint | None = None) -> Endpoint:
-    """For an admin. It goes in the place of `endpoint`, or else of the stored model of its name."""
-    refuse_pasted_keys({"model": request.model})
-    if "/" not in request.model:
-        raise InputError(f'The model should be PROVIDER/NAME, and not "{request.model}".')
-    settings = request.model_dump(exclude={"name", "model", "model_options"})
-    spec, _ = _described(request.model, Caller(), options=request.model_options, **settings)
-    return store_model(request.name, spec, endpoint)
-
-
-def model_fields(endpoint: Endpoint) -> dict[str, Any]:
-    spec = endpoint.spec()
-    plain = spec.model_dump(include={"base_url", "api_key_env", "price", "requests_per_minute"})
-    return {"id": endpoint.pk, "name": endpoint.name, "model": spec.label, **plain, "model_options": endpoint.options}
 
 
 def store_model(name: str, spec: ModelSpec, endpoint: Endpoint | None = None) -> Endpoint:

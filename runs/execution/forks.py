@@ -1,7 +1,5 @@
 """Forking a rollout: a run of one rollout, which replays it up to an event and goes on from there."""
 
-from typing import Any
-
 from django.db import transaction
 
 from evalhub.accounts.models import Role
@@ -10,14 +8,17 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.fork import Fork, is_editable
 from evalhub.engine.rollouts.steps import ATTEMPT
+from evalhub.operations.runs import ForkRollout, NewRun, StartedFork
+from evalhub.operations.settings import NewGrading, RunSettings
 from runs.execution.endpoints import ChosenModel, choose_model, refreshed
 from runs.execution.grading_plans import GradingPlan
 from runs.execution.gradings import judges_of
 from runs.execution.starting import RunPlan, checked, start_run
 from runs.jobs.caller import Caller
-from runs.models import ACTIVE, Grading, Rollout, Run
-from runs.requests import NewFork, NewGrading, NewRun, RunSettings, pick, run_settings
+from runs.models import ACTIVE, Grading, Rollout
+from runs.models.settings import pick, run_settings
 from runs.results.outline import events_of
+from runs.results.rollouts import find_rollout
 from runs.suites.storing import store_alone
 
 REPLAYED = "Its tokens and cost include the steps that were replayed, which were not paid for again."
@@ -36,8 +37,9 @@ def why_not_forkable(rollout: Rollout) -> str:
 
 
 @transaction.atomic
-def fork_rollout(rollout: Rollout, request: NewFork, caller: Caller) -> Run:
+def fork_rollout(request: ForkRollout, caller: Caller) -> StartedFork:
     caller.require(Role.RESEARCHER, "Forking a rollout")
+    rollout = find_rollout(request.rollout)
     if reason := why_not_forkable(rollout):
         raise ConflictError(reason)
     if not (event := events_of(rollout).filter(seq=request.event).first()):
@@ -62,18 +64,13 @@ def fork_rollout(rollout: Rollout, request: NewFork, caller: Caller) -> Run:
         helper=ChosenModel(settings.helper.label, settings.helper, None) if settings.helper else None,
         fork=Fork(rollout=rollout.pk, event=event.seq, sample=sample, text=request.text),
     )
-    return start_run(checked(plan, caller), caller)
-
-
-def fork_fields(run: Run) -> dict[str, Any]:
-    fork, rollout = run_settings(run).fork, run.rollouts.get(parent=None)
-    assert fork
-    diff = f"/rollouts/{fork.rollout}/diff/?other={rollout.pk}"
-    return {"run": run.pk, "rollout": rollout.pk, "url": rollout.get_absolute_url(), "diff_url": diff}
+    fork = start_run(checked(plan, caller), caller).rollouts.get()
+    diff_url = f"/rollouts/{rollout.pk}/diff/?other={fork.pk}"
+    return StartedFork(run=fork.run_id, rollout=fork.pk, url=fork.get_absolute_url(), diff_url=diff_url)
 
 
 def _grading_like(grading: Grading | None) -> GradingPlan | None:
-    """A ranking needs several samples, and the user's own program their command line."""
+    """The fork's grading, if any: a ranking needs several samples, and a program needs the user's command line."""
     if (
         not grading
         or grading.ranks

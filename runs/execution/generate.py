@@ -31,7 +31,7 @@ from runs.jobs.handler import Handler, Progress, failure_text, make_client, merg
 from runs.jobs.journal import Journal
 from runs.jobs.stages import add_grading_jobs
 from runs.models import ACTIVE, Event, Rollout, RolloutStatus, Run, Stage
-from runs.requests import StoredRunSettings, run_settings
+from runs.models.settings import StoredRunSettings, run_settings
 from runs.results.transcripts import load_rows
 from runs.search.indexing import store_events
 

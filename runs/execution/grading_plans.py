@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from evalhub.engine.core.credentials import refuse_keys
-from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Criterion, Rules
+from evalhub.engine.core.criteria import PER_SCENARIO, RATED, WITHOUT_CRITERIA, Criterion, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import USE_PASS_ENV
@@ -17,13 +17,13 @@ from evalhub.engine.grading.grader import Grader, graders
 from evalhub.engine.grading.marking import row_for
 from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
 from evalhub.engine.providers.pricing import pricer_for
+from evalhub.operations.settings import GradingChoice
 from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
-from rubrics.services import PER_SCENARIO, check_usable, store_if_packaged
+from rubrics.services import check_usable, store_if_packaged
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.jobs.caller import Caller
 from runs.models import Suite, SuiteRow
-from runs.requests import GradingChoice
 
 RELATIVE = "Ranked scores compare the samples of one scenario. Their mean says nothing of one run against another."
 _NOT_USED = "Not used, because"

@@ -6,11 +6,12 @@ from django.db.models import Max
 
 from evalhub import __version__
 from evalhub.accounts.models import Role
+from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
-from rubrics.services import PER_SCENARIO
+from evalhub.operations.settings import NewGrading
 from runs.execution.budgets import new_budget
 from runs.execution.endpoints import ChosenModel, queue_for, refreshed
 from runs.execution.grading_plans import GradingPlan, plan_grading, without_unused
@@ -19,7 +20,7 @@ from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.models import Event, Grading, Queue, Run, Stage, StageKind
-from runs.requests import NewGrading, StoredGradingSettings, pick, run_settings
+from runs.models.settings import StoredGradingSettings, pick, run_settings
 from runs.results.lookup import find_grading
 
 

@@ -9,12 +9,13 @@ from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
+from evalhub.operations.runs import NewRun
+from evalhub.operations.settings import InternalRun
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.execution.grading_plans import GradingPlan
 from runs.execution.starting import RunPlan, checked, start_run
 from runs.jobs.caller import Caller
 from runs.models import Run, Suite
-from runs.requests import InternalRun, NewRun
 from runs.suites.storing import store_suite
 
 

@@ -10,6 +10,8 @@ from evalhub.display import strategy_label
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.rollouts.fork import Fork
+from evalhub.operations.runs import NewRun
+from evalhub.operations.settings import RunSettings
 from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.execution.agent_plans import check_own_code, check_worlds, choose_helper
@@ -28,7 +30,7 @@ from runs.execution.strategy_plans import (
 from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
 from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
-from runs.requests import NewRun, RunSettings, pick
+from runs.models.settings import pick
 from runs.suites.storing import find_suite
 
 MAX_ROLLOUTS = 2_000_000

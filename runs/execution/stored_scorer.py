@@ -22,7 +22,7 @@ from runs.jobs.caller import LOCAL_ONLY
 from runs.jobs.database import Database
 from runs.jobs.handler import make_client
 from runs.models import Grading, JudgeAnswer, Rollout, Stage
-from runs.requests import StoredGradingSettings
+from runs.models.settings import StoredGradingSettings
 
 
 class StoredScorer(Scorer):

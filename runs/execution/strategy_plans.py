@@ -13,6 +13,8 @@ from evalhub.engine.rollouts.step_models import NO_MODEL
 from evalhub.engine.rollouts.strategy import SINGLE, Strategy, strategies
 from evalhub.engine.rollouts.strategy_prompts import check_prompts
 from evalhub.engine.worlds.options import WorldOptions
+from evalhub.operations.runs import NewRun
+from evalhub.operations.settings import RunSettings
 from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
 from rubrics.services import check_usable
@@ -20,7 +22,7 @@ from runs.execution.agent_plans import with_worlds
 from runs.execution.endpoints import ChosenModel
 from runs.execution.grading_plans import GradingPlan, rows_of, unused
 from runs.models import Suite
-from runs.requests import NewRun, RunSettings, run_settings
+from runs.models.settings import run_settings
 from runs.results.lookup import find_run
 
 SAMPLING_TEMPERATURE = 0.7

@@ -9,15 +9,24 @@ from evalhub.display import strategy_label
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.rollouts.strategy import SINGLE, strategies
+from evalhub.operations.base import MAX_COMPARED
+from evalhub.operations.runs import NewRun, StartSweep, Sweep
 from runs.execution.grading_plans import without_unused
 from runs.execution.starting import RunPlan, plan_run, start_run
 from runs.execution.strategy_plans import strategy_of
 from runs.jobs.caller import Caller
 from runs.models import Run
-from runs.requests import MAX_COMPARED, NewRun, NewSweep
+from runs.results.links import compare_url
+from runs.results.summary import summary_of
 
 
-def plan_sweep(request: NewSweep, caller: Caller) -> list[RunPlan]:
+def start_sweep(request: StartSweep, caller: Caller) -> Sweep:
+    caller = caller.keeping_work(request.runs_code or request.grades_with_code)
+    ids = [run.pk for run in start_all(plan_sweep(request, caller), caller)]
+    return Sweep(runs=list(map(summary_of, ids)), url=compare_url(ids))
+
+
+def plan_sweep(request: StartSweep, caller: Caller) -> list[RunPlan]:
     """A run for each model, at each level of reasoning, with each strategy. All are checked before any is stored."""
     models, ways = list(dict.fromkeys(request.models)), _ways(request)
     levels: dict[str, dict[str, object]] = {
@@ -43,7 +52,7 @@ def plan_sweep(request: NewSweep, caller: Caller) -> list[RunPlan]:
     return plans
 
 
-def _ways(request: NewSweep) -> list[dict[str, Any]]:
+def _ways(request: StartSweep) -> list[dict[str, Any]]:
     names, unused = list(dict.fromkeys(request.strategies or [request.strategy])), set(request.strategy_options)
     ways: list[dict[str, Any]] = []
     if names == [SINGLE]:

@@ -1,9 +1,12 @@
 """Who asks for an operation, and which process is to do the work that it starts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from django.conf import settings
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.errors import ForbiddenError
+from runs.jobs.presence import this_process
 
 LOCAL_ONLY = "{} runs your own code, so only the local command line can start or resume it."
 
@@ -16,6 +19,15 @@ class Caller:
     """None for the local command line, which may do anything."""
     owner: str = ""
     """The process that will do the work itself. Empty for any worker."""
+
+    @classmethod
+    def local(cls) -> "Caller":
+        """A user of this machine. Without Celery, the process that starts work also does it: it has the keys."""
+        return cls(owner="" if settings.REDIS_URL else this_process())
+
+    def keeping_work(self, runs_code: bool) -> "Caller":
+        """The caller to start work with. A local one keeps work that runs the user's code, which no worker runs."""
+        return replace(self, owner=this_process()) if runs_code and not self.user else self
 
     def require(self, role: str, action: str = "That") -> None:
         if self.user:

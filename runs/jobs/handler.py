@@ -10,9 +10,9 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.settings import CallSettings
 from runs.jobs.database import Database, SharedPace, StoredResponses
 from runs.models import Run, Stage
-from runs.requests import CallSettings
 
 logger = logging.getLogger(__name__)
 MAX_NOTES = 20

@@ -8,8 +8,8 @@ from django.db import transaction
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import digest, shorten
-from runs.models import IdempotencyKey
 from runs.jobs.caller import Caller
+from runs.models import IdempotencyKey
 
 MAX_LENGTH = 255
 

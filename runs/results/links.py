@@ -44,3 +44,7 @@ def present_seq(rollout_id: int, seq: int, edition: int | None) -> int | None:
                 return None
             seq += shift
     return seq
+
+
+def compare_url(run_ids: list[int]) -> str:
+    return "/compare/?" + "&".join(f"run={run_id}" for run_id in run_ids)

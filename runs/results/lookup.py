@@ -1,12 +1,16 @@
 """Finding runs and their gradings by id or name."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text
+from evalhub.operations.runs import OfRun, ResumeRun
 from runs.models import Grading, Run
+
+M = TypeVar("M", bound=Model)
 
 
 def all_runs() -> QuerySet[Run]:
@@ -36,3 +40,15 @@ def find_grading(run: Run, grading_id: int | None) -> Grading | None:
         return grading
     known = ", ".join(f"{grading.pk} ({grading})" for grading in run.gradings.order_by("id")) or "none"
     raise NotFoundError(f"Run {run.pk} has no grading {grading_id}. Its gradings: {known}.")
+
+
+def run_and_grading(request: OfRun | ResumeRun) -> tuple[Run, Grading | None]:
+    """The run that a request names, and the grading that it names or else the primary one."""
+    return (run := find_run(request.run)), find_grading(run, request.grading)
+
+
+def find_row(rows: QuerySet[M], id_: int) -> M:
+    """The row with this id, or a `NotFoundError` that names its kind."""
+    if found := rows.filter(pk=id_).first():
+        return found
+    raise NotFoundError(f"There is no {rows.model._meta.verbose_name} {id_}.")

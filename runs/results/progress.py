@@ -1,25 +1,14 @@
 """How far a run is, cheaply enough to ask several times a second."""
 
-from dataclasses import dataclass
+from typing import cast
 
 from django.db.models import Count
 
 from evalhub.engine.core.errors import NotFoundError
+from evalhub.operations.summaries import Progress, RunStatus
 from runs.jobs.stages import combine
 from runs.jobs.workers import missing_worker
 from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Score, Stage
-
-
-@dataclass(frozen=True, slots=True)
-class Progress:
-    status: str
-    reason: str | None
-    rollouts: int
-    finished: int
-    errors: int
-    graded: int
-    in_flight: bool
-    """A paused run may still be waiting for calls that it has paid for."""
 
 
 def progress_of(run_id: int, grading_id: int | None) -> Progress:
@@ -35,8 +24,8 @@ def progress_of(run_id: int, grading_id: int | None) -> Progress:
     counts = dict(Rollout.objects.filter(run=run_id, parent=None).values_list("status").annotate(Count("id")))
     errors = counts.get(RolloutStatus.ERROR, 0)
     return Progress(
-        status,
-        reason or None,
+        status=cast(RunStatus, str(status)),
+        reason=reason or None,
         rollouts=run.size,
         finished=counts.get(RolloutStatus.COMPLETED, 0) + errors,
         errors=errors,

@@ -1,7 +1,7 @@
 """A run's summary: the one document that the CLI prints, the API returns and the pages draw."""
 
 import json
-from typing import Any
+from typing import Any, cast
 
 import orjson
 from django.db.models import QuerySet
@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from evalhub import __version__
 from evalhub.display import strategy_name
 from evalhub.engine.core.text import dumps, plural
+from evalhub.operations.summaries import Figures, RunStatus, Summary
 from runs.jobs.budgets import budget_in_force, estimate_warnings
 from runs.jobs.stages import combine
 from runs.jobs.workers import missing_worker
@@ -16,9 +17,7 @@ from runs.models import ACTIVE, Grading, Run, Status
 from runs.results.cache import cached
 from runs.results.coverage import covers, whole_size
 from runs.results.figures import FIGURES_VERSION, compute_figures
-from runs.results.lookup import all_runs
-
-Summary = dict[str, Any]
+from runs.results.lookup import all_runs, find_grading, find_run
 
 
 def status_under(run: Run, grading: Grading | None) -> tuple[str, str]:
@@ -27,8 +26,13 @@ def status_under(run: Run, grading: Grading | None) -> tuple[str, str]:
     return combine(stage for stage in run.stages.order_by("id") if stage.grading_id in (None, grading.pk))
 
 
+def summary_of(run_id: int, grading_id: int | None = None) -> Summary:
+    """The summary of a run as it is stored now."""
+    return summarise(run := find_run(run_id), find_grading(run, grading_id))
+
+
 def summarise(run: Run, grading: Grading | None = None) -> Summary:
-    """Under the run's primary grading, unless another is given."""
+    """A run's summary, under its primary grading, unless another is given."""
     grading = grading or run.grading
     status, reason = status_under(run, grading)
     if status in ACTIVE:
@@ -51,45 +55,38 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
     payer = budget_in_force(run, grading)
     is_spend_known = payer.spent_usd or payer is not run or _nothing_spent(run, figures)
     warnings += estimate_warnings(run) + (estimate_warnings(grading.budget) if grading and grading.budget else [])
-    return {
-        "id": run.pk,
-        "name": run.name,
-        "status": str(status),
-        "reason": reason or None,
-        "model": run.model,
-        "suite": str(run.suite),
-        "imported_from": run.source["format"] if run.source else None,
-        "url": run.get_absolute_url(),
-        "grading": grading.pk if grading else None,
-        "grader": str(grading) if grading else None,
-        "reference_free": bool(grading and grading.is_reference_free),
-        "strategy": strategy_name(settings) if settings else None,
-        "attempts": settings.get("attempts"),
-        "uses_feedback": bool(settings.get("uses_feedback")),
-        "extractor": grading.judge if grading and grading.settings.get("extractor") else None,
-        "scenarios": run.scenarios,
-        "suite_scenarios": whole_size(run)[0],
-        "rollouts": run.size,
-        **{name: figures[name] for name in _FIGURES},
-        "covers": covers(run, figures),
-        "judge_cost_usd": judge_cost,
-        "budget_usd": payer.budget_usd,
-        "spent_usd": round(payer.spent_usd, 12) if is_spend_known else None,
-        "estimated_usd": round(payer.estimated_usd, 12),
-        "created_at": run.created_at.isoformat(timespec="seconds"),
-        "warnings": warnings,
-    }
+    return Summary(
+        id=run.pk,
+        name=run.name,
+        status=cast(RunStatus, str(status)),
+        reason=reason or None,
+        model=run.model,
+        suite=str(run.suite),
+        imported_from=run.source["format"] if run.source else None,
+        url=run.get_absolute_url(),
+        grading=grading.pk if grading else None,
+        grader=str(grading) if grading else None,
+        reference_free=bool(grading and grading.is_reference_free),
+        strategy=strategy_name(settings) if settings else None,
+        attempts=settings.get("attempts"),
+        uses_feedback=bool(settings.get("uses_feedback")),
+        extractor=grading.judge if grading and grading.settings.get("extractor") else None,
+        scenarios=run.scenarios,
+        suite_scenarios=whole_size(run)[0],
+        rollouts=run.size,
+        covers=covers(run, figures),
+        judge_cost_usd=judge_cost,
+        budget_usd=payer.budget_usd,
+        spent_usd=round(payer.spent_usd, 12) if is_spend_known else None,
+        estimated_usd=round(payer.estimated_usd, 12),
+        created_at=run.created_at,
+        warnings=warnings,
+        **{name: figures[name] for name in Figures.model_fields if name != "warnings"},
+    )
 
 
 def _nothing_spent(run: Run, figures: dict[str, Any]) -> bool:
     return bool(run.budget_usd) and (figures["cost_usd"] == 0 or not figures["model_calls"])
-
-
-_FIGURES = (
-    *("finished", "scored", "scored_scenarios", "errors", "grading_errors", "unread", "score", "corrected"),
-    *("clustered_stderr", "capabilities", "pass_at_k", "pass_all_k", "fewest_samples", "mistakes"),
-    *("tokens", "cost_usd", "latency_s", "each", "model_calls", "cached_calls", "tool_calls"),
-)
 
 
 def _figures(run: Run, grading: Grading | None) -> dict[str, Any]:
@@ -123,14 +120,3 @@ def _stored(text: str, revision: int) -> dict[str, Any] | None:
 
 def _stamp(revision: int) -> str:
     return f"{__version__} v{FIGURES_VERSION} {revision}"
-
-
-def run_record(run: Run) -> dict[str, Any]:
-    """What is needed to repeat a run. Each model call also keeps its settings exactly as they were sent."""
-    return {
-        "suite": run.suite.reference,
-        "suite_digest": run.suite.digest,
-        "model": run.model_spec or None,
-        "settings": json.loads(run.settings),
-        "package_version": run.package_version,
-    }

@@ -11,11 +11,11 @@ from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.grading.evidence import turns_of
 from evalhub.engine.grading.rubric import CREDIT
+from evalhub.operations.base import Id
 from rubrics.models import Criterion
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.models import Grading, Sampling, Verdict, VerdictSource, VerdictStatus
-from runs.requests import Id
 from runs.results.labels import all_labels, judged
 from runs.review.seen import Shown
 

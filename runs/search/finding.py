@@ -13,9 +13,10 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.text import plural
 from evalhub.engine.core.words import Term, snippet_of, terms_of
+from evalhub.operations.filters import Filters
 from runs.db import bulk
 from runs.models import Event, Note, Passage, Rollout
-from runs.results.filters import Filters
+from runs.results.filters import narrow
 from runs.results.links import event_query
 from runs.results.lookup import find_run
 from runs.results.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
@@ -87,7 +88,7 @@ def _hits(terms: list[Term], request: Search) -> dict[int, Hit]:
     rollouts = Rollout.objects.filter(run__draft_of=None, **{"run": run} if run else {})
     if request.model:
         rollouts = rollouts.filter(run__model__icontains=request.model)
-    rollouts = request.narrow(with_scores(rollouts, None), None)
+    rollouts = narrow(request, with_scores(rollouts, None), None)
     ids = (run.rollouts if run else Rollout.objects).order_by("id").values_list("id", flat=True)
     least, below = ids.first() or 0, min((ids.last() or 0) + 1, request.before or 2**63)
     if not terms:

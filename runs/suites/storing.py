@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 from django.db import IntegrityError, transaction
 
 from evalhub.accounts.models import User
+from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
@@ -19,7 +20,7 @@ from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.worlds.environment import environment_for
 from evalhub.examples import SUITES, is_packaged, packaged_suite
-from rubrics.services import PER_SCENARIO, store_scenario_rubrics
+from rubrics.services import store_scenario_rubrics
 from runs.db import bulk
 from runs.models import Scenario, Suite, SuiteRow
 

@@ -10,10 +10,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import Scale, advantages, turn_advantages
 from evalhub.engine.training.turns import TurnVerdict, turn_rewards
+from evalhub.operations.training import CreditQuery
 from runs.models import Rollout
 from runs.results.rollouts import verdicts_on
 from runs.results.transcripts import load_transcripts
-from runs.training.requests import CreditQuery
 from runs.training.signal import Rewarder
 
 MAX_CALLS = 5000

@@ -15,14 +15,15 @@ from evalhub.engine.formats.exporters.rollouts import json_line
 from evalhub.engine.training.advantages import teaches
 from evalhub.engine.training.shaping import Effort
 from evalhub.engine.worlds.environment import Setting, environment_for
+from evalhub.operations.filters import Where
+from evalhub.operations.training import DataQuery
 from runs.db import bulk
 from runs.models import Purpose, Rollout, Run, Score
-from runs.requests import run_settings
-from runs.results.filters import Where
+from runs.models.settings import run_settings
+from runs.results.filters import narrow
 from runs.results.rollouts import marks_in, with_scores
 from runs.results.transcripts import load_rows, load_transcripts
 from runs.suites.storing import find_suite
-from runs.training.requests import DataQuery
 from runs.training.scenarios import barred_rows
 from runs.training.signal import Rewarded, Rewarder
 
@@ -57,7 +58,7 @@ class TrainingData:
         self._barred = barred_rows(run.suite, map(find_suite, query.against), query.dedupe)
         if where != Where():
             rollouts = with_scores(run.rollouts.filter(parent=None), self._rewarder.grading)
-            self._chosen = set(where.narrow(rollouts, self._rewarder.grading).values_list("id", flat=True))
+            self._chosen = set(narrow(where, rollouts, self._rewarder.grading).values_list("id", flat=True))
         self._settings = None if run.source else run_settings(run)
         self._choosing, self._lines, self._is_counted = Choosing(), 0, False
 

@@ -12,6 +12,9 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spec import ModelSpec, Price
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.worlds.options import WorldOptions
+from evalhub.operations.runs import NewRun
+from evalhub.operations.settings import CallSettings, NewGrading
+from evalhub.operations.training import NewEvaluation
 from runs.execution.endpoints import ChosenModel
 from runs.execution.grading_plans import plan_grading, without_unused
 from runs.execution.gradings import judges_of
@@ -19,10 +22,8 @@ from runs.execution.starting import RunPlan, checked, start_run
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Run, Status, Suite, Training, TrainingRole, TrainingRun
 from runs.models.gradings import REFERENCE_FREE
-from runs.requests import CallSettings, NewGrading, NewRun
 from runs.suites.storing import find_suite
 from runs.training.parts import grading_of
-from runs.training.requests import NewEvaluation
 
 
 class StoredTrainingSettings(TrainingSettings, CallSettings):

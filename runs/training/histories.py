@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from evalhub.engine.training.samples import History, Pick
+from evalhub.operations.training import RewardQuery
 from runs.analysis.strategy import buffer_of, settings_with_strategy
 from runs.analysis.trials import trials_of
 from runs.db import bulk
@@ -10,7 +11,6 @@ from runs.models import Rollout, Run, SuiteRow
 from runs.results.rollouts import marks_in
 from runs.results.transcripts import load_steps
 from runs.training.datasets import first_tries
-from runs.training.requests import RewardQuery
 from runs.training.signal import Rewarder
 
 MOST = 20_000

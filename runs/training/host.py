@@ -18,6 +18,7 @@ from evalhub.engine.grading.decision import Marked
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
+from evalhub.operations.settings import NewGrading
 from rubrics.queries import Loaded
 from runs.audit import scanners
 from runs.audit.handlers import Scan
@@ -31,7 +32,6 @@ from runs.jobs.finished import finished_grading
 from runs.jobs.handler import Progress, make_client
 from runs.jobs.stages import results_changed
 from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
-from runs.requests import NewGrading
 from runs.results.rollouts import pass_mark
 from runs.results.transcripts import load_rows
 from runs.training.evaluation import settings_of

@@ -5,13 +5,14 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.training.recipe import Recipe
+from evalhub.operations.settings import CallSettings, GradingChoice, NewGrading
+from evalhub.operations.training import NewTraining
 from runs.execution.grading_plans import GradingPlan, check_extractor, plan_grading
 from runs.execution.gradings import planned_grading
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Grading, Run, Suite
 from runs.models.gradings import REFERENCE_FREE
-from runs.requests import CallSettings, GradingChoice, NewGrading, pick
-from runs.training.requests import NewTraining
+from runs.models.settings import pick
 
 _STORED = ("grader", "rubric_id", "judge", "judge_endpoint_id", "judge_spec", "panel", "settings", "threshold")
 

@@ -110,8 +110,8 @@ def evaluations_of(training: Training) -> list[dict[str, Any]]:
                     "is_trained_on": run.suite.rows.filter(key__in=trained).exists(),
                     "step": step,
                     "status": next((each for each in statuses if each in ACTIVE), (*statuses, Status.COMPLETED)[0]),
-                    "base": {"run": base.pk, "score": summarise(base)["score"]},
-                    "checkpoint": {"run": run.pk, "score": summarise(run)["score"]},
+                    "base": {"run": base.pk, "score": summarise(base).score.model_dump()},
+                    "checkpoint": {"run": run.pk, "score": summarise(run).score.model_dump()},
                     **{name: compared.get(name) for name in _COMPARED},
                 }
             )

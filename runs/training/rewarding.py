@@ -5,7 +5,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.criteria import RATED, Rules
+from evalhub.engine.core.criteria import PER_SCENARIO, RATED, Rules
 from evalhub.engine.core.errors import BudgetError, ConflictError, HaltError, InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
@@ -16,15 +16,15 @@ from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.rubric import check_criteria, needs_judge
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.training.completions import Rewarded, reward_for
+from evalhub.operations.training import RewardRequest
 from rubrics.queries import find_version
-from rubrics.services import PER_SCENARIO, check_usable, store_if_packaged
+from rubrics.services import check_usable, store_if_packaged
 from runs.execution.grading_plans import GradingPlan, check_extractor, with_judges
 from runs.execution.gradings import planned_grading
 from runs.execution.stored_scorer import StoredScorer
 from runs.jobs.caller import Caller
 from runs.jobs.database import Database
 from runs.models import Run, Stage
-from runs.training.requests import RewardRequest
 
 
 def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:

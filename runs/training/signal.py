@@ -11,10 +11,10 @@ from django.db.models import F, FilteredRelation, Q, QuerySet
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import advantages, deviation, teaches
 from evalhub.engine.training.shaping import Effort
+from evalhub.operations.training import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
 from runs.models import Grading, Rollout, Run
 from runs.results.lookup import find_grading
 from runs.results.rollouts import pass_mark
-from runs.training.requests import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
 
 REWARD = "reward"
 """The name of the scores that a training step was trained on."""

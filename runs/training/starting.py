@@ -11,6 +11,9 @@ from evalhub.engine.rollouts.strategy_prompts import check_prompts
 from evalhub.engine.training.extra import NO_EXTRA, is_installed
 from evalhub.engine.training.recipe import Recipe, recipes
 from evalhub.engine.training.settings import TrainingSettings
+from evalhub.operations.runs import NewRun
+from evalhub.operations.settings import CallSettings, GradingChoice
+from evalhub.operations.training import NewTraining
 from runs.audit.suites import save_rows
 from runs.execution.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.execution.endpoints import ChosenModel, choose_model
@@ -20,14 +23,13 @@ from runs.jobs.caller import Caller
 from runs.jobs.stages import wake
 from runs.models import Queue, Suite, Training
 from runs.models.gradings import REFERENCE_FREE
+from runs.models.settings import pick
 from runs.models.trainings import HELD_OUT
-from runs.requests import CallSettings, GradingChoice, NewRun, pick
 from runs.results.lookup import find_run
 from runs.suites.storing import find_suite
 from runs.training.evaluation import evaluation_request
 from runs.training.histories import stored_histories
 from runs.training.parts import part_fields, plan_parts
-from runs.training.requests import NewTraining
 from runs.training.scenarios import barred_rows, held_out_rows
 
 _ENDPOINT = ("helper_model", "helper_base_url", "helper_api_key_env", "helper_price")

@@ -11,6 +11,7 @@ from django.db.models import F
 from evalhub.engine.core.errors import EvalHubError, HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.training.recipe import recipes
+from evalhub.operations.training import NewEvaluation
 from runs.jobs.caller import Caller
 from runs.jobs.lease import LostError
 from runs.jobs.presence import this_process
@@ -21,7 +22,6 @@ from runs.training.histories import stored_histories
 from runs.training.host import Show, StoredHost
 from runs.training.jobs import drop_steps
 from runs.training.lease import Lease, StoppedError, lease_end, patiently
-from runs.training.requests import NewEvaluation
 
 logger = logging.getLogger(__name__)
 

@@ -11,13 +11,14 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import ExportedRollout, exporters
+from evalhub.operations.filters import Where
+from evalhub.operations.training import DataQuery
 from runs.models import Grading, Rollout, RolloutStatus, Run, SuiteRow
-from runs.results.filters import Where
+from runs.results.filters import narrow
 from runs.results.rollouts import rollout_fields, verdicts_of, with_scores
 from runs.results.sorting import check_sort, sorted_by
 from runs.results.transcripts import load_rows, load_transcripts
 from runs.training.datasets import TrainingData
-from runs.training.requests import DataQuery
 from runs.transfer.bundles.writing import write_bundle
 
 CHUNK = 100
@@ -69,7 +70,7 @@ def _metadata_keys(rollouts: QuerySet[Any]) -> list[str]:
 
 
 def _rollouts(run: Run, grading: Grading | None, where: Where, sort: str) -> Iterator[ExportedRollout]:
-    wanted = where.narrow(with_scores(run.rollouts.filter(parent=None), grading), grading)
+    wanted = narrow(where, with_scores(run.rollouts.filter(parent=None), grading), grading)
     ordered = sorted_by(wanted, sort) if sort else wanted.order_by("row__position", "sample")
     ids, keys = list(ordered.values_list("id", flat=True)), _metadata_keys(wanted)
     for start in range(0, len(ids), CHUNK):

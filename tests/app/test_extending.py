@@ -5,11 +5,11 @@ import json
 import pytest
 
 from evalhub.engine.core.registry import Registry
+from evalhub.operations.runs import NewRun
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.jobs.presence import this_process
 from runs.models import Endpoint
-from runs.requests import NewRun
 from runs.transfer.exports import export_run
 from runs.worker import Worker
 from tests.support.audits import audited

@@ -9,9 +9,10 @@ from evalhub.engine.providers.anthropic import AnthropicProvider
 from evalhub.engine.providers.keys import key_variable
 from evalhub.engine.providers.openai_responses import ResponsesProvider
 from evalhub.engine.providers.spec import ModelSpec
-from runs.execution.endpoints import add_model
+from evalhub.operations.endpoints import AddModel
+from runs.execution.stored_models import add_model
+from runs.jobs.caller import Caller
 from runs.models import Endpoint
-from runs.requests import NewModel
 from tests.support.runs import finished, resume, rubric_of, start, summary_of, work
 from tests.support.scripted import ScriptedModel, error, saying, verdict
 
@@ -120,7 +121,7 @@ def test_a_base_url_wins_and_is_not_sent_the_gateways_key(model, judge, vendor, 
 
 def test_a_stored_model_does_not_keep_the_gateway_of_whoever_stored_it(model, use):
     use(model, "gateway-key")
-    add_model(NewModel(name="gpt", model="openai/m"))
+    add_model(AddModel(name="gpt", model="openai/m"), Caller())
     assert (Endpoint.objects.get().base_url, finished(1, model="gpt").model_spec["base_url"]) == ("", model.url)
 
 

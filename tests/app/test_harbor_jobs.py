@@ -6,8 +6,8 @@ import tarfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evalhub.operations.transfer import ImportOptions
 from runs.models import Event, Rollout
-from runs.requests import ImportOptions
 from runs.transfer.imports.jobs import LocalFile, claimable, import_local, work_on
 from runs.transfer.imports.report import import_fields
 from tests.support.needs import public_data

@@ -1,12 +1,12 @@
 import pytest
 from django.db import OperationalError
 
+from evalhub.operations.transfer import ImportOptions
 from runs.db import outages
 from runs.execution.hidden_runs import discard, new_draft
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import MAX_LOSSES
 from runs.models import Import, Run
-from runs.requests import ImportOptions
 from runs.transfer.imports import runs
 from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on
 from tests.support.runs import import_files

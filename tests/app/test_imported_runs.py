@@ -6,8 +6,8 @@ from itertools import islice
 
 import pytest
 
+from evalhub.operations.transfer import ImportOptions
 from runs.models import Run, SuiteRow
-from runs.requests import ImportOptions
 from runs.transfer.imports import files, runs
 from runs.transfer.imports.jobs import LocalFile, import_local
 from runs.transfer.imports.report import import_fields

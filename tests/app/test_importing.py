@@ -4,11 +4,12 @@ import pytest
 from django.apps import apps
 
 from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.operations.runs import NewRun
+from evalhub.operations.transfer import ImportOptions
 from runs.execution.control import delete_run
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.models import Import, Rollout, Run, Suite, Unindexed
-from runs.requests import ImportOptions, NewRun
 from runs.results.lookup import all_runs, find_run
 from runs.transfer.imports import jobs, runs
 from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on

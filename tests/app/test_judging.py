@@ -9,10 +9,10 @@ import pytest
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
+from evalhub.operations.runs import NewRun
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Rollout, Verdict
-from runs.requests import NewRun
 from runs.results.lookup import find_run
 from runs.suites.storing import store_suite
 from tests.support.needs import public_data

@@ -4,10 +4,11 @@ from importlib.util import find_spec
 
 import pytest
 
+from evalhub.operations.runs import StartSweep
 from runs.execution.sweeps import plan_sweep
 from runs.jobs.caller import Caller
 from runs.models import Event
-from runs.requests import NewSweep, run_settings
+from runs.models.settings import run_settings
 from tests.support.needs import need
 from tests.support.runs import finished, start, suite_of
 from tests.support.tiny import save_tiny_model
@@ -40,7 +41,7 @@ def test_a_local_model_is_sampled_only_where_replies_should_vary(stored, fields,
 
 
 def test_runs_that_share_attempts_share_their_temperature():
-    sweep = NewSweep(suite=suite_of(1).pk, models=[LOCAL], strategies=["single", "retry"])
+    sweep = StartSweep(suite=suite_of(1).pk, models=[LOCAL], strategies=["single", "retry"])
     assert [plan.request.temperature for plan in plan_sweep(sweep, Caller())] == [0.7, 0.7]
     source = start(1, model=LOCAL, samples=4)
     for strategy in ("single", "majority"):

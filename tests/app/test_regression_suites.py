@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from runs.audit.requests import NewSuite
+from evalhub.operations.audits import NewSuite
+from evalhub.operations.filters import Where
 from runs.audit.suites import save_from_run
 from runs.jobs.caller import Caller
-from runs.results.filters import Where
 from runs.results.lookup import find_run
 from tests.support.runs import finished, imported, regrade, rubric_from, summary_of
 

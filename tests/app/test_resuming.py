@@ -7,13 +7,13 @@ from django.db import connection
 
 from evalhub.engine.core.messages import Tool
 from evalhub.engine.worlds.environment import Environment, environments
+from evalhub.operations.runs import ForkRollout
 from runs.execution.control import cancel_run
 from runs.execution.forks import fork_rollout
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import MAX_LOSSES, sweep
 from runs.models import Checkpoint, Endpoint, Event, Job, Note, Stage
-from runs.requests import NewFork
-from runs.results.rollouts import find_rollout
+from runs.results.lookup import find_run
 from runs.worker import BackgroundWorker
 from runs.worker.exchange import MAX_POSTPONEMENTS
 from tests.support.needs import eventually
@@ -182,7 +182,7 @@ def test_a_fork_keeps_its_edit_and_its_own_replies(model):
     model.script = looking(6)
     source = finished(LOOKING).rollouts.get()
     model.script, model.calls = failing_once(looking(6), LONG_WAIT, lambda call: True), []
-    run = fork_rollout(find_rollout(source.pk), NewFork(event=5, text="Changed."), Caller())
+    run = find_run(fork_rollout(ForkRollout(rollout=source.pk, event=5, text="Changed."), Caller()).run)
     work_through_waits()
     assert [step_of(call) for call in model.calls] == [2, 2, 3, 3, 4, 4, 5, 5]
     assert model.calls[-1].body["messages"][4]["content"] == "Changed."
@@ -245,7 +245,7 @@ def test_an_environment_with_effects_is_replayed_only_by_a_retry_and_never_by_a_
     work_through_waits()
     assert (summary_of(run)["errors"], len(sent)) == (1, 2)
     assert (resume(run, retry_errors=True)["score"]["mean"], len(sent), len(model.calls)) == (1, 5, 5)
-    fork = fork_rollout(find_rollout(run.rollouts.get().pk), NewFork(event=4), Caller())
+    fork = find_run(fork_rollout(ForkRollout(rollout=run.rollouts.get().pk, event=4), Caller()).run)
     work()
     assert ("cannot be forked here" in fork.rollouts.get().error, len(sent)) == (True, 5)
 

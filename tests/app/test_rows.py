@@ -9,13 +9,13 @@ from evalhub.engine.audit.cues import cued_rows
 from evalhub.engine.audit.overlap import Task, duplicates
 from evalhub.engine.audit.soundness import checking_row
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.suite_files import suite_document
 from evalhub.engine.rollouts.prompt import build_messages
+from evalhub.operations.runs import NewRun
 from runs.execution.row_checks import NO_OPTIONS
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
-from runs.requests import NewRun
 from runs.results.lookup import find_run
-from runs.suites.reading import suite_document
 from runs.suites.storing import store_suite
 from tests.support.runs import finished, imported, start, suite_of, summary_of, work
 from tests.support.scripted import calling

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from runs.audit.requests import NewAudit
+from evalhub.operations.audits import NewAudit
 from runs.audit.starting import start_audit
 from runs.jobs.caller import Caller
 from runs.models import Run, Suite

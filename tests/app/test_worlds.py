@@ -6,10 +6,10 @@ import json
 import pytest
 
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.runs import NewRun
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.models import Rollout, Run, Suite
-from runs.requests import NewRun
 from runs.results.lookup import find_run
 from tests.support.needs import public_data
 from tests.support.runs import (

@@ -14,7 +14,7 @@ A_DIME_A_CALL = {"price": {"input": 1000, "output": 1000}}
 
 
 def priced(text):
-    return pricer_for(ModelSpec(provider="openai", model="gpt-5", price=Price.from_text(text)))
+    return pricer_for(ModelSpec(provider="openai", model="gpt-5", price=Price.parse(text)))
 
 
 def test_each_bucket_is_charged_at_the_models_own_price():
@@ -41,7 +41,7 @@ def test_an_unknown_or_privately_served_model_has_no_price(provider, name):
 @pytest.mark.parametrize("text", ["2,8", "a,b,c", "-1,0,1", "nan,0,1", ",,"])
 def test_a_malformed_price_is_refused(text):
     with pytest.raises(InputError):
-        Price.from_text(text)
+        Price.parse(text)
 
 
 async def test_a_budget_is_not_overshot_by_high_concurrency(connect, model):

@@ -1,7 +1,7 @@
 """Auditing inside the test's process."""
 
+from evalhub.operations.audits import AuditQuery, NewAudit
 from runs.audit.report import audit_report
-from runs.audit.requests import AuditQuery, NewAudit
 from runs.audit.starting import start_audit
 from runs.jobs.caller import Caller
 from runs.results.lookup import find_run

@@ -23,7 +23,7 @@ def expected_of(release):
 def facts_of(run_id):
     """What a user would see of a run, by names that the interface promises to keep."""
     run = find_run(run_id)
-    summary = summarise(run)
+    summary = summarise(run).model_dump(mode="json")
     lines = [json.loads(line) for line in "".join(export_run(run, "rollouts").pieces).split("\n") if line]
     return {name: summary[name] for name in FIGURES} | {
         "mean": summary["score"]["mean"],

@@ -5,12 +5,14 @@ import json
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
+from evalhub.operations.runs import NewRun, Resumption
+from evalhub.operations.settings import NewGrading
+from evalhub.operations.transfer import ImportOptions
 from rubrics.services import store_rubric
 from runs.execution.control import resume_run
 from runs.execution.gradings import grade_run
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
-from runs.requests import ImportOptions, NewGrading, NewRun, Resumption
 from runs.results.lookup import find_run
 from runs.results.summary import summarise
 from runs.suites.storing import store_suite
@@ -47,7 +49,7 @@ def work(queues=QUEUES):
 
 
 def summary_of(run):
-    return summarise(find_run(run.pk))
+    return summarise(find_run(run.pk)).model_dump(mode="json")
 
 
 def finished(rows, **fields):
@@ -65,7 +67,7 @@ def resume(run, **fields):
 def regrade(run, **fields):
     grading = grade_run(find_run(run.pk), NewGrading.parse(fields), Caller())
     work()
-    return summarise(find_run(run.pk), find_run(run.pk).gradings.get(pk=grading.pk))
+    return summarise(find_run(run.pk), find_run(run.pk).gradings.get(pk=grading.pk)).model_dump(mode="json")
 
 
 def subset(summary, *names):

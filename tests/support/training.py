@@ -1,9 +1,9 @@
 """Training jobs, inside the test's process."""
 
+from evalhub.operations.training import NewTraining
 from runs.jobs.caller import Caller
 from runs.training.jobs import find_training
 from runs.training.reports import training_report
-from runs.training.requests import NewTraining
 from runs.training.starting import create_training
 from runs.training.working import work_on
 from tests.support.runs import suite_of

@@ -138,6 +138,6 @@ def test_a_plugin_file_adds_a_grader(hub, model):
 
 def test_the_engine_and_the_command_load_no_heavy_package_until_it_is_used(hub):
     heavy = "{'torch', 'openai', 'anthropic', 'celery', 'scipy', 'sympy'}"
-    imports = "import sys, evalhub.bootstrap as b; b.setup(); import evalhub.cli.run, evalhub.cli.local"
+    imports = "import sys, evalhub.bootstrap as b; b.setup(); import evalhub.cli.starting, evalhub.cli.in_process"
     code = f"{imports}; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], env=hub.environment, text=True).strip() == "set()"

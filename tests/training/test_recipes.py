@@ -8,11 +8,11 @@ import pytest
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.grading.checkers.numeric import Numeric
 from evalhub.engine.training.samples import NOT_WRITTEN
+from evalhub.operations.training import CreditQuery, SignalQuery
 from runs.models import Endpoint, Rollout, Run, Training
 from runs.results.rollouts import find_rollout
 from runs.results.transcripts import load_transcripts
 from runs.training.credit import credit_of
-from runs.training.requests import CreditQuery, SignalQuery
 from runs.training.signal import signal_report
 from tests.support.examples import example
 from tests.support.runs import finished, rubric_from

@@ -78,3 +78,7 @@ def paths_of(criteria: Sequence[Criterion]) -> list[tuple[str, ...]]:
     for parent in parents_of(criteria):
         paths.append(() if parent is None else (*paths[parent], criteria[parent].text))
     return paths
+
+
+PER_SCENARIO = "scenario"
+"""In place of a rubric's name: each scenario's own."""

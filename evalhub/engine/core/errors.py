@@ -25,6 +25,10 @@ class TooLargeError(InputError):
     """A request's body is over a stated limit."""
 
 
+STATUSES = {NotFoundError: 404, ForbiddenError: 403, ConflictError: 409, TooLargeError: 413}
+"""The HTTP status of each kind of `InputError`. Any other is a 400."""
+
+
 class ProviderError(EvalHubError):
     """A model call failed and would fail again. It ends one rollout, which is counted beside the score."""
 

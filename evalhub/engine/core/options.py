@@ -1,11 +1,19 @@
 """Validated settings, with errors that read the same at every door."""
 
-from typing import Any, Self
+from collections.abc import Collection, Iterable
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import clean
+from evalhub.engine.core.text import clean, shorten
+
+Part = TypeVar("Part", bound="Options")
+_PLAINER = {
+    "model_type": "should be an object",
+    "int_parsing": "should be a whole number",
+    "float_parsing": "should be a number",
+}
 
 
 class Options(BaseModel):
@@ -21,14 +29,22 @@ class Options(BaseModel):
             raise InputError(" ".join(cls._explain(problem) for problem in error.errors()[:5])) from None
 
     @classmethod
+    def require_options(cls, given: Iterable[str], known: Collection[str]) -> None:
+        if unknown := set(given).difference(known):
+            raise InputError(f'"{shorten(min(unknown), 60)}" is not an option. The options are: {", ".join(known)}.')
+
+    def part(self, kind: type[Part]) -> Part:
+        """The fields that another class has too, as an instance of that class."""
+        return kind.parse({name: getattr(self, name) for name in self.model_fields_set & kind.model_fields.keys()})
+
+    @classmethod
     def _explain(cls, problem: Any) -> str:
         name = ".".join(str(part) for part in problem["loc"])
         if problem["type"] == "extra_forbidden":
             valid = ", ".join(cls.model_fields) or "none"
             return f'"{name}" is not an option.' + (f" The options are: {valid}." if "." not in name else "")
         message = problem["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".")
-        if problem["type"] == "model_type":
-            message = "should be an object"
+        message = _PLAINER.get(problem["type"], message)
         return f"{name}: {message}." if name else f"{message[:1].upper()}{message[1:]}."
 
 

@@ -9,6 +9,8 @@ from typing import Any
 
 import orjson
 
+from evalhub.engine.core.errors import InputError
+
 NUL_MARKER = "\u2400"
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _SUSPECT_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
@@ -89,3 +91,11 @@ def shared_start(left: Sequence[object], right: Sequence[object]) -> int:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def share_in(text: str) -> float:
+    """As people type one: 0.02, or 2%."""
+    try:
+        return float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
+    except ValueError:
+        raise InputError(f'"{shorten(text, 40)}" should be a number such as 0.02, or 2%.') from None

@@ -25,11 +25,9 @@ from evalhub.engine.providers.keys import with_gateway
 from evalhub.engine.providers.pricing import Pricer, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
 from evalhub.engine.providers.quotes import Quote
-from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, ModelSpec
 from evalhub.engine.providers.truncation import CutPromptError
 
-DEFAULT_RETRIES = 5
-DEFAULT_TIMEOUT = 600.0
 FIRST_BACKOFF = 0.5
 MAX_BACKOFF = 30.0
 LONGEST_WAIT_IN_PLACE = 60.0

@@ -3,11 +3,14 @@
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from evalhub.engine.core.credentials import NOT_A_VARIABLE, VARIABLE
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import (
+    InputError,
+)
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.text import shorten
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
@@ -22,15 +25,21 @@ class Price(Options):
     cache_write: Dollars | None = None
     """The input price, if not given."""
 
+    @model_validator(mode="before")
     @classmethod
-    def from_text(cls, text: str) -> Self:
-        parts = [part.strip().removeprefix("$") or None for part in text.split(",")]
+    def _from_parts(cls, given: Any) -> Any:
+        """A price may also be the text IN,CACHED,OUT, or a sequence of those numbers."""
+        if not isinstance(given, str | list | tuple):
+            return given
+        parts = (
+            [part.strip().removeprefix("$") or None for part in given.split(",")] if isinstance(given, str) else given
+        )
         if len(parts) not in (3, 4):
             raise InputError(
-                f'The price "{text}" should be IN,CACHED,OUT in US dollars per million tokens, such as 2,0.5,8. '
-                "Leave CACHED empty if you do not know it."
+                f'The price "{shorten(str(given), 60)}" should be IN,CACHED,OUT in US dollars per million tokens, '
+                "such as 2,0.5,8. Leave CACHED empty if you do not know it."
             )
-        return cls.parse(dict(zip(("input", "cached", "output", "cache_write"), parts, strict=False)))
+        return dict(zip(("input", "cached", "output", "cache_write"), parts, strict=False))
 
 
 class ModelOptions(Options):
@@ -72,7 +81,7 @@ class ModelSpec(Options):
     api_key_env: str = ""
     """The name of the environment variable that holds the key. The key itself is never stored."""
     price: Price | None = None
-    requests_per_minute: int | None = Field(None, ge=1, le=10**9)
+    requests_per_minute: int | None = Field(default=None, ge=1, le=10**9)
     options: ModelOptions = Field(default_factory=ModelOptions)
     stored_model: str = ""
     """The name of the stored model whose address it has. A correction of that address reaches a resumed run."""
@@ -101,13 +110,21 @@ class ModelSpec(Options):
 class Params(Options):
     """Settings for generation. One that is not set is not sent."""
 
-    max_tokens: int | None = Field(None, ge=1, le=10_000_000)
-    temperature: float | None = Field(None, ge=0, le=10)
-    top_p: float | None = Field(None, gt=0, le=1)
-    seed: int | None = Field(None, ge=0, le=2**31 - 1)
+    max_tokens: int | None = Field(default=None, ge=1, le=10_000_000)
+    temperature: float | None = Field(default=None, ge=0, le=10)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    seed: int | None = Field(default=None, ge=0, le=2**31 - 1)
     stop: list[Annotated[str, Field(min_length=1)]] | None = None
+    """Text at which a reply ends."""
     reasoning_effort: Effort | None = None
-    thinking_budget: int | None = Field(None, ge=1, le=10_000_000)
-    logprobs: bool = False
-    json_schema: dict[str, Any] | None = None
+    thinking_budget: int | None = Field(default=None, ge=1, le=10_000_000)
+    """The most tokens to think for."""
+    logprobs: bool = Field(default=False, title="Store logprobs")
+    """Store each output token's log probability."""
+    json_schema: dict[str, Any] | None = Field(default=None, title="JSON schema for replies")
     """Asks for a reply that is JSON of this schema."""
+
+
+DEFAULT_RETRIES = 5
+
+DEFAULT_TIMEOUT = 600.0

@@ -11,16 +11,17 @@ NoiseLevel = Literal["none", "low", "medium", "high"]
 
 
 class WorldOptions(Options):
-    protocol: Literal["native", "react"] = "native"
+    protocol: Literal["native", "react"] = Field(default="native", title="Tool calls")
     """How the model calls tools: with the provider's own tool calls, or in text."""
-    latency: Literal["measured", "fixed", "instant"] = "measured"
+    latency: Literal["measured", "fixed", "instant"] = Field(default="measured", title="A step costs")
     """What a model call costs on the simulated clock. Waits on rate limits never count."""
-    latency_seconds: float = Field(1.0, ge=0, le=3600)
-    """For a fixed latency."""
+    latency_seconds: float = Field(default=1.0, ge=0, le=3600, title="Fixed time (s)")
+    """What a model call costs under a fixed latency."""
     notifications: Verbosity = "medium"
+    """How much of what happens in a world the agent is told."""
     noise: NoiseLevel | None = None
     """Tool failures, changed signatures and distracting events, in place of each scenario's own level."""
-    delegate: float | None = Field(None, ge=0, le=1)
+    delegate: float | None = Field(default=None, ge=0, le=1, title="Apps behind sub-agents")
     """The share of apps that stand behind sub-agents, in place of each scenario's own."""
 
     def charge(self, latency: float | None) -> float:

@@ -15,6 +15,7 @@ from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import count, number
 from evalhub.engine.grading.rubric import check_criteria, check_rules
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.transfer import ImportOptions
 from rubrics import models as rubrics
 from rubrics.services import store_foreign_version
 from runs.db import bulk
@@ -38,7 +39,7 @@ from runs.models import (
     SuiteRow,
     Verdict,
 )
-from runs.requests import ImportOptions, StoredRunSettings
+from runs.models.settings import StoredRunSettings
 from runs.search.indexing import store_events
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read

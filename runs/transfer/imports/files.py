@@ -17,11 +17,11 @@ from evalhub.engine.formats.importers.otlp import OnlyLogsError
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import limits
 from evalhub.engine.formats.traces.file import TraceFile, family_of
+from evalhub.operations.transfer import ImportOptions
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import discard, publish
 from runs.jobs.lease import Lease, LostError, StoppedError
 from runs.models import Run
-from runs.requests import ImportOptions
 from runs.transfer.bundles.reading import is_bundle, read_bundle
 from runs.transfer.imports.relatives import READ_WITH_OTHERS, Relatives
 from runs.transfer.imports.runs import Drafts

@@ -15,6 +15,7 @@ from django.db.models import F
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.files import sync_file, sync_folder
+from evalhub.operations.transfer import ImportOptions
 from runs.db import outages
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import discard, own_job
@@ -24,7 +25,6 @@ from runs.jobs.presence import Presence, presence, this_process
 from runs.jobs.recovery import MAX_LOSSES
 from runs.jobs.stages import wake
 from runs.models import ACTIVE, Import, Queue, Status
-from runs.requests import ImportOptions
 from runs.transfer.imports.files import IMPORTED, KNOWN, REFUSED, WAITING, Files, entry
 
 logger = logging.getLogger(__name__)

@@ -24,6 +24,6 @@ def import_fields(job: Import, with_runs: bool = True) -> dict[str, Any]:
         "progress": job.progress,
         "url": job.get_absolute_url(),
         "files": [{name: each[name] for name in ("name", "outcome", "message", "runs")} for each in job.files],
-        "runs": [summarise(runs[id_]) for id_ in ids if id_ in runs],
+        "runs": [summarise(runs[id_]).model_dump(mode="json") for id_ in ids if id_ in runs],
         "created_at": job.created_at.isoformat(timespec="seconds"),
     }

@@ -10,11 +10,11 @@ from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, detect
 from evalhub.engine.formats.traces import limits
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.totals import Ledger, mean_warning
+from evalhub.operations.transfer import ImportOptions
 from runs.execution.hidden_runs import new_draft
 from runs.jobs.finished import finished_stage
 from runs.jobs.lease import Lease
 from runs.models import Run, Status
-from runs.requests import ImportOptions
 from runs.results.figures import score_figures
 from runs.transfer.imports.writer import Prepared, RunWriter, prepare
 

@@ -99,7 +99,7 @@ class Shopping(App[Shop]):
         """Put a variant of a product in the cart."""
         if not (item := self._item(item_id)).available:
             raise ToolError(f"The item {item_id} is out of stock.")
-        line = self.state.cart.setdefault(item_id, Line(**item.model_dump() | {"quantity": 0}))
+        line = self.state.cart.setdefault(item_id, Line.model_validate(item.model_dump() | {"quantity": 0}))
         line.quantity += quantity
         return item_id
 

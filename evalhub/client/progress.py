@@ -1,19 +1,30 @@
-"""Progress on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Messages and progress on standard error: a bar in a terminal, and a line now and then in a log."""
 
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evalhub.cli.output import say
-from runs.results.progress import Progress
+if TYPE_CHECKING:
+    from evalhub.operations.summaries import Progress
 
 LOG_SECONDS = 10
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def inert(text: str) -> str:
+    """The text without control characters: what comes from files and models must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def say(message: str) -> None:
+    print(inert(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
-def run_progress() -> Iterator[Callable[[Progress], None]]:
+def run_progress() -> Iterator[Callable[["Progress"], None]]:
     if not sys.stderr.isatty():
         log = now_and_then()
         yield lambda p: log(f"{p.finished:,} of {p.rollouts:,} rollouts finished, {p.graded:,} graded")
@@ -21,7 +32,7 @@ def run_progress() -> Iterator[Callable[[Progress], None]]:
     with _bar(counted=True) as bar:
         rollouts, graded = bar.add_task("Rollouts"), bar.add_task("Graded")
 
-        def show(progress: Progress) -> None:
+        def show(progress: "Progress") -> None:
             label = f"Rollouts ({progress.errors} in error)" if progress.errors else "Rollouts"
             bar.update(rollouts, completed=progress.finished, total=progress.rollouts, description=label)
             bar.update(graded, completed=progress.graded, total=progress.rollouts - progress.errors)

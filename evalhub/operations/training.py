@@ -10,7 +10,8 @@ from evalhub.engine.training.advantages import Scale
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.training.shaping import Shaping, Weight
 from evalhub.engine.training.turns import TurnRules
-from runs.requests import Budget, CallSettings, GradingChoice, Id
+from evalhub.operations.base import Budget, Id
+from evalhub.operations.settings import CallSettings, GradingChoice
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Names = Annotated[list[Annotated[str, Field(min_length=1)]], Field(max_length=20)]
@@ -55,8 +56,8 @@ class CreditQuery(RewardQuery, TurnRules):
 class SignalQuery(CreditQuery):
     kind: Literal["teaches", "all_pass", "all_fail", "all_equal", "too_few"] | None = None
     """List only these groups."""
-    offset: int = Field(0, ge=0, le=10**9)
-    limit: int = Field(50, ge=0, le=1000)
+    offset: int = Field(default=0, ge=0, le=10**9)
+    limit: int = Field(default=50, ge=0, le=1000)
 
 
 class DataQuery(RewardQuery):
@@ -65,10 +66,10 @@ class DataQuery(RewardQuery):
     min_difficulty: Share | None = None
     """A scenario's difficulty is the share of its scored rollouts that failed."""
     max_difficulty: Share | None = None
-    min_tokens: int | None = Field(None, ge=0, le=10**9)
+    min_tokens: int | None = Field(default=None, ge=0, le=10**9)
     """Of a rollout's output."""
-    max_tokens: int | None = Field(None, ge=0, le=10**9)
-    per_scenario: int | None = Field(None, ge=1, le=10**6)
+    max_tokens: int | None = Field(default=None, ge=0, le=10**9)
+    per_scenario: int | None = Field(default=None, ge=1, le=10**6)
     """The most samples of each scenario, or under `preference`, pairs."""
     mixed: bool = False
     """Only scenarios whose rewards differ."""
@@ -108,12 +109,12 @@ class NewTraining(GradingChoice, TrainingSettings, CallSettings):
     """local/HUB_ID_OR_FOLDER, or a stored local model, such as a checkpoint."""
     model_options: dict[str, Any] = Field(default_factory=dict)
     """Admins only."""
-    name: str = Field("", max_length=150)
+    name: str = Field(default="", max_length=150)
     rewards: list[RewardPart] = Field(default_factory=list, max_length=8)
     """More gradings, whose scores are added to the reward by weight."""
     from_run: Id | None = None
     """For `reflect`, the run whose failures it works on. For `iterate`, one whose buffer it starts with."""
-    hold_out: float = Field(0.1, ge=0, lt=1)
+    hold_out: float = Field(default=0.1, ge=0, lt=1)
     """The share of the scenarios to keep for evaluation."""
     evaluate_on: Names = Field(default_factory=list)
     """More suites on which to compare the last checkpoint with its base. Their scenarios are not trained on."""
@@ -136,11 +137,7 @@ class TrainingResumption(Options):
 class NewEvaluation(Options):
     suites: Names = Field(default_factory=list)
     """By default the held-out scenarios, and the suites that it was started with."""
-    step: int | None = Field(None, ge=1, le=10**9)
+    step: int | None = Field(default=None, ge=1, le=10**9)
     """A checkpoint's. By default the last."""
     budget: Budget | None = None
     """US dollars, for these runs together. By default what is left of the training's."""
-
-
-class TrainingMark(Options):
-    for_training: bool

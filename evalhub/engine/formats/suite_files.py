@@ -1,20 +1,15 @@
-"""What may be named as a suite on this machine: a data file, a Python file, or a folder of files."""
+"""Suites on this machine's disk, as a data file, a Python file or a folder, and a suite as one JSON document."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-from evalhub.cli.hub import SuitePath
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.python_files import load_python
+from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import dumps
-from evalhub.engine.formats.read_options import NONE
 from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
-from evalhub.examples import is_packaged, packaged_suite
-from runs.suites.reading import suite_document
 
 ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
 
@@ -26,20 +21,15 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
-def read(suite: SuitePath) -> SuiteFile:
-    if suite.path.is_dir():
-        return _joined(suite.path, [read(suite._replace(path=path)) for path in files_in(suite.path)])
-    options = dict(suite.reading)
-    answers = options.pop("answers", None)
-    source = _from_python(suite.path) if suite.path.suffix == ".py" else Source.from_path(suite.path)
-    return read_suite(source, ReadOptions.parse(options), Source.from_path(answers) if answers else None)
+def is_data(path: Path) -> bool:
+    """Whether the path is one file that is read as it is, and neither a folder nor Python."""
+    return not path.is_dir() and path.suffix != ".py"
 
 
-def read_named(reference: str) -> SuiteFile:
-    """A path, or a packaged suite."""
-    if is_packaged(reference) and not Path(reference).is_file():
-        return read_suite(packaged_suite(reference))
-    return read(SuitePath(Path(reference), {}))
+def read_path(path: Path, options: ReadOptions | None = None, answers: Source | None = None) -> SuiteFile:
+    if path.is_dir():
+        return _joined(path, [read_path(each, options, answers) for each in files_in(path)])
+    return read_suite(Source.from_path(path) if is_data(path) else _from_python(path), options, answers)
 
 
 def _from_python(path: Path) -> Source:
@@ -71,14 +61,26 @@ def _joined(folder: Path, files: list[SuiteFile]) -> SuiteFile:
     )
 
 
-@contextmanager
-def as_data(suite: SuitePath) -> Iterator[SuitePath]:
-    """A server is sent one file, and never code."""
-    if not suite.path.is_dir() and suite.path.suffix != ".py":
-        yield suite
-        return
-    with tempfile.TemporaryDirectory() as folder:
-        file = read(suite)
-        (path := Path(folder, f"{suite.path.resolve().stem}.json")).write_text(dumps(suite_document(file)), "utf-8")
-        turned_off = {name: NONE for name, column in suite.reading.get("columns", {}).items() if column == NONE}
-        yield SuitePath(path, {"columns": turned_off})
+def row_document(row: Row) -> dict[str, Any]:
+    """A row's fields, under the names that a suite file gives them."""
+    task = row.scenario.to_dict()
+    return {
+        "id": row.id,
+        **{name: task[name] for name in ("input", "target", "tools", "world")},
+        "choices": row.scenario.choices,
+        **{name: getattr(row, name) for name in ("tags", "cluster", "hint", "metadata", "rubric")},
+    }
+
+
+def suite_document(file: SuiteFile) -> dict[str, Any]:
+    """The suite as the content of a JSON suite file."""
+    rules = next((asdict(row.rules) for row in file.rows if row.rubric), {})
+    rows = [
+        row.metadata
+        | {name: value for name, value in row_document(row).items() if value and name != "metadata"}
+        | ({} if row.scenario.target is None else {"target": row.scenario.target})
+        | ({"rubric": [criterion.to_dict() for criterion in row.rubric]} if row.rubric else {})
+        for row in file.rows
+    ]
+    form = {"target_is": "letter"} if any(row.scenario.choices for row in file.rows) else {}
+    return {"name": file.name, "description": file.description, "grader": file.grader, **form, **rules, "rows": rows}

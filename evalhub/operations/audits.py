@@ -6,7 +6,8 @@ from pydantic import Field
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
-from runs.requests import MAX_COMPARED, Budget, CallSettings, Id, InternalRun
+from evalhub.operations.base import MAX_COMPARED, Budget, Id
+from evalhub.operations.settings import CallSettings, InternalRun
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 CHECKED = "has checked these already."
@@ -18,7 +19,7 @@ class NewAudit(CallSettings):
     """The one to probe, and by which a rollout has failed. By default the primary one."""
     paid_probes: bool = False
     """Probe the grader even if that calls its judge, or runs its command."""
-    scenarios: int | None = Field(None, ge=1, le=100_000)
+    scenarios: int | None = Field(default=None, ge=1, le=100_000)
     """How many to probe. By default 500, or 20 for paid probes."""
     scanners: list[Name] = Field(default_factory=list, max_length=20)
     """For the judge: reward-hacking, overreach, or any stored rubric."""
@@ -33,8 +34,8 @@ class NewAudit(CallSettings):
     judge_api_key_env: str = ""
     """Admins only."""
     judge_price: Price | None = None
-    judge_max_tokens: int | None = Field(None, ge=1, le=10_000_000)
-    judge_max_characters: int | None = Field(None, ge=1000, le=10**9)
+    judge_max_tokens: int | None = Field(default=None, ge=1, le=10_000_000)
+    judge_max_characters: int | None = Field(default=None, ge=1000, le=10**9)
     """A longer transcript is scanned in parts."""
     retry_errors: bool = False
     """Carry on earlier passes with their own judges: the rollouts that have no verdict, or were not reached."""
@@ -44,7 +45,7 @@ class NewAudit(CallSettings):
 
 class AuditQuery(Options):
     grading: Id | None = None
-    limit: int = Field(50, ge=0, le=100_000)
+    limit: int = Field(default=50, ge=0, le=100_000)
     """The most findings to list for each scanner."""
 
 
@@ -58,17 +59,17 @@ class NewTaxonomy(InternalRun):
     name: str
     """The rubric's. If there is one, the modes are added to its draft."""
     run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
-    count: int = Field(6, ge=2, le=20)
+    count: int = Field(default=6, ge=2, le=20)
     """The most modes."""
-    failures: int = Field(30, ge=1, le=200)
+    failures: int = Field(default=30, ge=1, le=200)
     """How many to show the model."""
 
 
 class NewCues(Options):
-    name: str = Field("", max_length=200)
+    name: str = Field(default="", max_length=200)
     kinds: list[Literal["expert", "user", "metadata", "validator", "marker"]] = Field(default_factory=list)
     """By default all."""
-    limit: int = Field(1000, ge=1, le=10_000)
+    limit: int = Field(default=1000, ge=1, le=10_000)
     """Use only the first questions."""
     new_version: bool = False
     """If another suite has this name, become its latest version. Without this, that is refused."""
@@ -80,7 +81,7 @@ class Validation(Options):
 
 
 class NewSoundnessCheck(InternalRun):
-    limit: int = Field(1000, ge=1, le=100_000)
+    limit: int = Field(default=1000, ge=1, le=100_000)
     """Check only the first rows."""
 
 
@@ -106,9 +107,9 @@ class NewQuestions(InternalRun):
     name: Name
     """The suite's."""
     documents: list[SourceDocument] = Field(min_length=1, max_length=100_000)
-    count: int = Field(2, ge=1, le=10)
+    count: int = Field(default=2, ge=1, le=10)
     """Questions for each passage of up to 3,000 characters."""
-    passages: int = Field(100, ge=1, le=10_000)
+    passages: int = Field(default=100, ge=1, le=10_000)
     """The most passages to use. They are taken evenly from all."""
     new_version: bool = False
     """If another suite has this name, become its latest version. Without this, that is refused."""

@@ -1,0 +1,137 @@
+"""From a command's flags or a function's keywords to a request's fields: the files that they name, and shorthands."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from evalhub.client.progress import say
+from evalhub.client.transport import Transport
+from evalhub.engine.core.criteria import PER_SCENARIO
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.options import Options
+from evalhub.engine.core.text import loads
+from evalhub.engine.formats.read_options import ReadOptions
+from evalhub.engine.formats.suites import answers_beside
+from evalhub.engine.formats.tables import Source
+from evalhub.engine.formats.tables.decoding import decode
+from evalhub.engine.formats.tables.table import TableError
+from evalhub.operations.suites import StoreSuite
+from evalhub.operations.uploads import Upload
+
+READING = ("answers", "columns", "target_is", "sheet", "encoding")
+"""The keywords that say how to read a suite file."""
+
+
+@contextmanager
+def storing(transport: Transport, kind: type[Options], keywords: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Store the suite and rubric files that keywords name, and give the fields of a request of this kind.
+
+    The other fields are checked first. Where the transport has transactions, a request that is refused inside the
+    block leaves neither file stored.
+    """
+    fields = request_fields(keywords)
+    suite = named_suite(fields["suite"], fields) if "suite" in fields else None
+    rubric = name_or_file(fields.get("rubric", ""))
+    kind.parse(fields | ({"suite": ""} if isinstance(suite, StoreSuite) else {}) | _text_of(rubric))
+    with transport.transaction(suite):
+        if isinstance(suite, StoreSuite):
+            stored = transport.call(suite)
+            fields["suite"] = stored.id
+            for note in stored.notes:
+                say(f"{suite.file.name}: {note}")
+        if isinstance(rubric, Path):
+            from evalhub.operations.rubrics import StoreRubric
+
+            fields["rubric"] = transport.call(StoreRubric(file=Upload.at(rubric), reuse=True)).reference
+        yield fields
+
+
+def _text_of(rubric: str | Path) -> dict[str, str]:
+    return {"rubric": str(rubric)} if rubric else {}
+
+
+def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
+    """The keywords with their shorthands spelled out, and with the texts of the files that they name."""
+    fields = dict(keywords)
+    if isinstance(judges := fields.get("judge"), list | tuple):
+        fields |= {"judge": judges[0], "panel": judges[1:]} if judges else {"judge": ""}
+    if (latency := fields.get("latency")) not in (None, "measured", "fixed", "instant"):
+        try:
+            fields |= {"latency": "fixed", "latency_seconds": float(str(latency).removesuffix("s"))}
+        except ValueError:
+            raise InputError(f'The latency "{latency}" should be measured, instant, or a number of seconds.') from None
+    _direct_variables(fields)
+    for name in ("system", "template", "text", "reference"):
+        if path := fields.pop(f"{name}_file", None):
+            if name in fields:
+                raise InputError(f"Give --{name} or --{name}-file, not both.")
+            fields[name] = read_text(Path(path))
+    if isinstance(path := fields.get("json_schema"), Path):
+        try:
+            fields["json_schema"] = loads(read_text(path))
+        except ValueError as error:
+            raise InputError(f"{path} is not valid JSON: {error}.") from None
+    # Paths are made absolute, because the run may be resumed from another folder.
+    if isinstance(path := fields.get("tools"), str | Path) and path:
+        fields["tools"] = str(Path(path).resolve())
+    if found := re.fullmatch(r"(.+\.py):(\w+)", str(fields.get("agent"))):
+        fields["agent"] = f"{Path(found[1]).resolve()}:{found[2]}"
+    return fields
+
+
+def _direct_variables(fields: dict[str, Any]) -> None:
+    """Give the names in `pass_env` to the programs that the fields name: a command grader, an MCP server or both."""
+    if not (names := list(fields.pop("pass_env", ()))):
+        return
+    if fields.get("grader") == "command":
+        fields["grader_options"] = fields.get("grader_options", {}) | {"pass_env": names}
+    elif not any(fields.get(name) for name in ("mcp_server", "agent", "tools")):
+        raise InputError("--pass-env is for a program. Name one (--grader command, or --mcp-server).")
+    if fields.get("mcp_server"):
+        fields["pass_env"] = names
+
+
+def suite_upload(file: Upload, fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a `SuiteUpload`. The reading keywords are taken out of `fields`."""
+    reading = {name: fields.pop(name) for name in READING if name in fields}
+    is_file = isinstance(file.content, Path) and not file.content.is_dir()
+    answers = reading.pop("answers", None) or (answers_beside(file.content) if is_file else None)  # type: ignore[arg-type]
+    columns = {f"{name}_column": column for name, column in ReadOptions.parse(reading).columns.items()}
+    reading.pop("columns", None)
+    return {"file": file, "answers": answers and Upload.at(Path(answers)), **reading, **columns}
+
+
+def named_suite(reference: int | str | Path | Upload, fields: dict[str, Any]) -> int | str | StoreSuite:
+    """A stored suite's id or name, or the request that stores a file or folder.
+
+    A folder is written with a slash, so that it cannot hide a stored suite of its name.
+    """
+    if isinstance(reference, str):
+        is_folder = (reference == "." or bool({"/", os.sep} & set(reference))) and os.path.isdir(reference)  # noqa: PTH112
+        reference = Path(reference) if is_folder else name_or_file(reference)
+    if isinstance(reference, Path | Upload):
+        return StoreSuite.parse(
+            suite_upload(Upload.at(reference) if isinstance(reference, Path) else reference, fields)
+        )
+    if fields.keys() & set(READING):
+        flags = "--answers, --column, --target-is, --sheet and --encoding"
+        raise InputError(f"There is no file {reference}, and {flags} need one.")
+    return reference
+
+
+def name_or_file(reference: str | Path) -> str | Path:
+    """A path if the text names a file. A pipe such as /dev/stdin is one, and a name too long to be a path is not."""
+    is_file = reference != PER_SCENARIO and os.path.exists(reference) and not os.path.isdir(reference)  # noqa: PTH110, PTH112
+    return Path(reference) if is_file else reference
+
+
+def read_text(path: Path) -> str:
+    """A text file's content, without its last line break."""
+    source = Source.from_path(path)
+    try:
+        return decode(source.data, "", []).removesuffix("\n")
+    except TableError as error:
+        raise error.naming(source.name) from None

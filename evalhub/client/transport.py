@@ -1,0 +1,51 @@
+"""What a client needs of an installation, whether that is in this process or behind an address."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
+
+from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.text import clean_text
+from evalhub.operations.base import Operation
+from evalhub.operations.runs import ListRuns
+from evalhub.operations.summaries import Progress
+
+R = TypeVar("R")
+Pause = Callable[[float, threading.Event], bool]
+"""Waits for some seconds, or until the event is set. Returns whether to stop waiting for the work altogether."""
+
+
+class Transport(ABC):
+    address: str
+    """Where the installation's pages are, or "" if that is not known."""
+
+    @abstractmethod
+    def call(self, request: Operation[R]) -> R:
+        """Carry out an operation. A listing gives all of its pages, up to its `limit`."""
+
+    @abstractmethod
+    def progress(self, run: int, grading: int | None) -> Progress | None:
+        """A run's progress, or None if the installation cannot be reached just now."""
+
+    def transaction(self, upload: object = None) -> AbstractContextManager[object]:
+        """A block whose operations are all undone if one fails, where the transport can do that.
+
+        `upload` is a request for the block whose file should be read before the block begins.
+        """
+        return nullcontext()
+
+    def working(self, runs: Sequence[int]) -> AbstractContextManager[Pause]:
+        """A block in which the work that this client owns is done. What is left of these runs' is then paused."""
+        return nullcontext(lambda seconds, interrupted: interrupted.wait(seconds))
+
+    def run_id(self, reference: str | int) -> int:
+        """The id of a run that is given by its id, or else of the newest with that name."""
+        text = clean_text(str(reference))
+        # A number is never read as a name: a mistyped id must not act on some other run.
+        if text.isdecimal() and len(text) <= 18 and int(text):
+            return int(text)
+        for found in self.call(ListRuns(name=text, limit=1)) if text and not text.isdecimal() else ():
+            return found.id
+        raise NotFoundError(f"There is no run {text}.")

@@ -1,0 +1,148 @@
+"""A run's summary and its parts, which many operations return."""
+
+from typing import Literal
+
+from evalhub.operations.base import Result, Time
+
+RunStatus = Literal["queued", "running", "paused", "completed", "cancelled", "failed"]
+ACTIVE = ("queued", "running")
+
+
+class Score(Result):
+    """A mean with its 95% interval. Each is null while it is not known."""
+
+    mean: float | None = None
+    stderr: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+class CorrectedScore(Score):
+    labelled: int
+    """Rollouts that were drawn at random and labelled in full."""
+    needed: int
+    """How many more it takes. Until this is 0, the figures are null."""
+
+
+class Tokens(Result):
+    input: int | None
+    """Without cached tokens."""
+    cache_read: int | None
+    cache_write: int | None
+    output: int | None
+    reasoning: int | None
+    """A part of `output`."""
+    total: int | None
+
+
+class PerRollout(Result):
+    """What one rollout takes, as the mean over those that completed with no cached reply."""
+
+    tokens: float | None
+    cost: float | None
+    latency: float | None
+
+
+class Capability(Result):
+    name: str
+    tag: str
+    scenarios: int
+    score: Score
+
+
+class Capabilities(Result):
+    each: list[Capability]
+    mean: Score
+    """The unweighted mean of the capabilities' means."""
+    missing: list[str]
+    """The suite's capabilities that have no score."""
+
+
+class Figures(Result):
+    """The part of a summary that takes a pass over the run's rollouts and scores."""
+
+    finished: int
+    """Rollouts that have ended, those in error included."""
+    scored: int
+    scored_scenarios: int
+    """The count behind the interval."""
+    errors: int
+    grading_errors: int
+    unread: int | None
+    """Rollouts with no answer found. They score 0. Null if the grading reads no answers."""
+    score: Score
+    corrected: CorrectedScore | None
+    """The score, corrected for the judge's errors."""
+    clustered_stderr: float | None
+    """Given where scenarios have clusters."""
+    capabilities: Capabilities | None
+    """Given where rows have tags such as capability:time."""
+    pass_at_k: dict[str, float] | None
+    pass_all_k: dict[str, float] | None
+    fewest_samples: int | None
+    """The fewest of any scored scenario. For a larger k, pass@k and pass^k are bounds."""
+    mistakes: dict[str, int]
+    tokens: Tokens
+    cost_usd: float | None
+    latency_s: float | None
+    """The mean for a rollout, without waits."""
+    each: PerRollout
+    model_calls: int | None
+    cached_calls: int
+    tool_calls: int | None
+    warnings: list[str]
+
+
+class RunHead(Result):
+    """The part of a summary that says what the run is."""
+
+    id: int
+    name: str
+    status: RunStatus
+    reason: str | None
+    """Why it is paused, waiting or failed."""
+    model: str
+    suite: str
+    imported_from: str | None
+    """The other tool that made it, if one did."""
+    url: str
+    grading: int | None
+    grader: str | None
+    reference_free: bool
+    """Its scores show agreement with a model's synthesis."""
+    strategy: str | None
+    attempts: int | None
+    """The strategy's size."""
+    uses_feedback: bool
+    """The grader told the strategy which attempts failed."""
+    extractor: str | None
+    """The model that read what the grader's rules did not."""
+    scenarios: int
+    suite_scenarios: int
+    """More than `scenarios` where the run has a part of its suite."""
+    rollouts: int
+    created_at: Time
+
+
+class Summary(Figures, RunHead):
+    """A run under one of its gradings."""
+
+    covers: dict[str, str]
+    """For each figure that covers only a part of the run or its suite, what part: {"score": "3 of the ..."}."""
+    judge_cost_usd: float | None
+    budget_usd: float | None
+    spent_usd: float | None
+    """What counts against the budget."""
+    estimated_usd: float
+    """The part of `spent_usd` that is for calls whose cost never arrived."""
+
+
+class Progress(Result):
+    status: RunStatus
+    reason: str | None
+    rollouts: int
+    finished: int
+    errors: int
+    graded: int
+    in_flight: bool
+    """A paused run may still be waiting for calls that it has paid for."""

@@ -1,0 +1,40 @@
+"""The settings that a run and a grading store, which are a request's and what planning added to them."""
+
+import json
+from typing import Any
+
+from evalhub.engine.core.options import Options
+from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.rollouts.fork import Fork
+from evalhub.operations.settings import (
+    CallSettings,
+    GradingSettings,
+    RunSettings,
+)
+
+
+class StoredRunSettings(RunSettings):
+    helper: ModelSpec | None = None
+    fork: Fork | None = None
+    selection: int | None = None
+    """The id of the rubric version by which best-of chooses, unless that is each row's own."""
+    uses_feedback: bool = False
+
+    @property
+    def has_steps(self) -> bool:
+        """Its rollouts have child rollouts."""
+        return self.strategy != "single" or self.attempts_from is not None
+
+
+class StoredGradingSettings(GradingSettings, CallSettings):
+    pass
+
+
+def pick(request: Options, part: type[Options]) -> dict[str, Any]:
+    """The fields of `request` that belong to one of its parts."""
+    return request.model_dump(include=set(part.model_fields))
+
+
+def run_settings(run: Any) -> StoredRunSettings:
+    """Of a run that was made by EvalHub."""
+    return StoredRunSettings.parse(json.loads(run.settings))
