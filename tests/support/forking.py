@@ -30,14 +30,14 @@ def run_forked(arguments, folder, environment):
     """(exit status, standard output, standard error)"""
     with tempfile.TemporaryDirectory() as streams:
         paths = [Path(streams, name) for name in ("out", "err")]
-        process = _context.Process(target=_command, args=(arguments, folder, environment, paths))
+        process = _context.Process(target=run_command, args=(arguments, folder, environment, paths))
         process.start()
         process.join(300)
         process.kill()
         return process.exitcode, *(path.read_text("utf-8") for path in paths)
 
 
-def _command(arguments, folder, environment, paths):
+def run_command(arguments, folder, environment, paths):
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

@@ -18,6 +18,10 @@ def need(found, what):
     return found
 
 
+def need_trainer():
+    need(find_spec("trl") and find_spec("peft"), 'the "train" extra')
+
+
 def public_data(name):
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():

@@ -1,0 +1,50 @@
+"""Every command gives the same result locally and with `--server`, on twin installations."""
+
+import pytest
+
+from tests.released import surface
+from tests.released.comparing import differences
+from tests.released.stories import COMMANDS
+
+LOCAL_ONLY = {
+    "serve": "It is the server.",
+    "worker": "It works on the database.",
+    "backup": "It reads the whole database.",
+    "restore": "It replaces the whole database.",
+    "mcp": "It serves a scenario from this process.",
+    "check": "It reads files, and needs no installation.",
+    "suite write": "It reads files, and needs no installation.",
+}
+AUTHOR = (r".*\.?author", r"admin|command line")
+BY_DOOR = {
+    # A token has a user, and the local command line has none.
+    "note add": AUTHOR,
+    "note list": AUTHOR,
+    "rubric history": AUTHOR,
+    # The server is itself a worker.
+    "status": (r"workers.*|queues\[\d\]\.workers", r"(?s)\d\s*\n|Worker .*"),
+    # Its curves and frontiers of latency are measured.
+    "leaderboard 8 9": (r".*latency.*", ""),
+    # The server words its refusal by the route.
+    "show 99": (r"error\.message", ""),
+}
+"""What differs for a reason, by the start of a command: a pattern of JSON fields, and one of printed text."""
+
+
+def test_every_command_is_compared_or_is_local_for_a_reason():
+    commands = surface.commands()
+    groups = {name.rpartition(" ")[0] for name in commands}
+    lines = [f"{step.line} " for steps in COMMANDS.values() for step in steps if step.status == 0]
+    compared = {name for name in commands if any(line.startswith(f"{name} ") for line in lines)}
+    assert commands.keys() - groups - compared == LOCAL_ONLY.keys()
+    assert [name for name in LOCAL_ONLY if "--server" in commands[name]] == []
+
+
+@pytest.mark.parametrize("story", COMMANDS)
+def test_commands_give_the_same_with_a_server(story, played, played_locally):
+    here, there = played_locally(story), played(story, COMMANDS[story], remote=True)
+    found = []
+    for step in here:
+        excused = next((patterns for start, patterns in BY_DOOR.items() if step.startswith(start)), ())
+        found += [f"{step}: {each}" for each in differences(here[step], there[step], *excused)]
+    assert not found, "\n".join(["Locally, and then with --server:", *found])
