@@ -72,7 +72,7 @@ def form_fields(
 
 
 def respond_with(download: Download) -> StreamingHttpResponse:
-    headers = dict(download.headers)
+    headers = dict(download.headers())
     if name := re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "-", download.name):
         headers["Content-Disposition"] = content_disposition_header(True, name) or ""
     return StreamingHttpResponse(download.pieces, content_type=f"{download.media_type}; charset=utf-8", headers=headers)

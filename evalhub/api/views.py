@@ -60,7 +60,8 @@ class OperationView(APIView):
             return respond_with(result)
         if isinstance(result, Rows):
             return Cursor(result.order).page_of(result, request)
-        return Response(to_jsonable_python(result), kind.route.status)
+        headers = {"Location": f"{request.path}{result.id}/"} if kind.route.sends_location else None
+        return Response(to_jsonable_python(result), kind.route.status, headers=headers)
 
 
 def _query(kind: type[Operation[Any]], request: Request) -> dict[str, Any]:

@@ -68,7 +68,7 @@ class HttpTransport(Transport):
     def _result(self, request: Operation[Any]) -> Any:
         response, kind = self._send(request), request.result_type()
         if kind is Download:
-            return Download(self._pieces(response), response.headers["Content-Type"], headers=response.headers)
+            return Download(self._pieces(response), response.headers["Content-Type"], headers=lambda: response.headers)
         with self._reading():
             return kind.model_validate_json(response.content) if response.content else None
 

@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
@@ -67,6 +67,8 @@ class Route:
     """Those of the `Download` that the handler returns, always or when it is asked for one."""
     refuses_empty: bool = False
     """An empty parameter is an error. By default it counts as not given, as a form's empty field does."""
+    sends_location: bool = False
+    """The response's Location header is the path of the result: the request's path, and then the result's id."""
 
     @property
     def method(self) -> str:
@@ -144,7 +146,8 @@ class Download:
     media_type: str
     name: str = ""
     """The name under which a browser saves it. Without one, it is shown."""
-    headers: Mapping[str, str] = field(default_factory=dict)
+    headers: Callable[[], Mapping[str, str]] = dict
+    """Gives more HTTP headers. It may take a pass over the content, unless `pieces` has been read first."""
 
 
 @cache
