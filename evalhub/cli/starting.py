@@ -22,7 +22,7 @@ def _only_one(ctx: click.Context, _: click.Parameter, models: tuple[str, ...]) -
     return models[0] if models else None
 
 
-@flags_of(StartRun, "suite", without=options.SPELLED_OTHERWISE)
+@flags_of(StartRun, "suite", without=(*options.SPELLED_OTHERWISE, "grader"))
 @click.option("--model", multiple=True, callback=_only_one, help=StartRun.model_fields["model"].description)
 @options.run_shorthands
 def run(**flags: Any) -> int:
@@ -35,7 +35,7 @@ def run(**flags: Any) -> int:
     return see_through(started.id)
 
 
-@flags_of(GradeRun, "run", without=options.SPELLED_OTHERWISE)
+@flags_of(GradeRun, "run", without=(*options.SPELLED_OTHERWISE, "grader"))
 @options.grading_shorthands
 @options.plugin_option
 def grade(**flags: Any) -> int:

@@ -75,6 +75,8 @@ def _lines(summary: Summary) -> list[tuple[str, str]]:
         )
     if summary.corrected:
         lines.insert(-1, ("Corrected", display.corrected(summary.corrected)))
+    if len(summary.scores) > 1:
+        lines += [(f"By {name}", display.with_interval(each)) for name, each in summary.scores.items()]
     if summary.unread is not None:
         lines.append(("Unread", f"{summary.unread:,} of {summary.scored:,} scored"))
     for label, key in (("pass@k", "pass_at_k"), ("pass^k", "pass_all_k")):

@@ -86,7 +86,7 @@ def _direct_variables(fields: dict[str, Any]) -> None:
     """Give the names in `pass_env` to the programs that the fields name: a command grader, an MCP server or both."""
     if not (names := list(fields.pop("pass_env", ()))):
         return
-    if fields.get("grader") == "command":
+    if "command" in (fields.get("grader"), *fields.get("graders", ())):
         fields["grader_options"] = fields.get("grader_options", {}) | {"pass_env": names}
     elif not any(fields.get(name) for name in ("mcp_server", "agent", "tools")):
         raise InputError("--pass-env is for a program. Name one (--grader command, or --mcp-server).")

@@ -7,7 +7,13 @@ from pydantic import AfterValidator, Field, model_validator
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.operations.base import MAX_COMPARED, Budget, Id, Listing, Operation, Result, Route, RunId
-from evalhub.operations.settings import GradingChoice, ModelAccess, ModelSettings, NewGrading, RunSettings
+from evalhub.operations.settings import (
+    ModelAccess,
+    ModelSettings,
+    NewGrading,
+    RunSettings,
+    SeveralGraders,
+)
 from evalhub.operations.summaries import Progress, RunStatus, Summary
 
 
@@ -38,7 +44,7 @@ class OfRun(Options):
     """A grading's id. By default the run's primary one."""
 
 
-class RunChoice(ModelSettings, GradingChoice, RunSettings):
+class RunChoice(ModelSettings, SeveralGraders, RunSettings):
     """The fields that a run and a sweep share."""
 
     suite: Id | str

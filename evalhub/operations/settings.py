@@ -4,7 +4,7 @@ A field that is added to `RunSettings` or `GradingSettings` is stored with the r
 a Python keyword and a control on the form. Its docstring is their help text.
 """
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -163,7 +163,29 @@ class GradingChoice(GradingSettings):
         return self.judge_mode != "rank" and self.scoring not in WITHOUT_CRITERIA
 
 
-class NewGrading(GradingChoice, CallSettings):
+class SeveralGraders(GradingChoice):
+    """A choice of grading that may name several graders. `grader` is then the first of them."""
+
+    graders: list[Annotated[str, Field(min_length=1)]] = Field(default_factory=list, max_length=20)
+    """By default answer. Or exact, contains, choice, numeric, math, json and others. The first is the primary one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _first_is_primary(cls, given: Any) -> Any:
+        names = given.get("graders") if isinstance(given, dict) else None
+        if not names or not isinstance(names, list) or not all(name and isinstance(name, str) for name in names):
+            return given
+        if given.get("grader") not in (None, "", names[0]):
+            raise ValueError('give one "grader" or several "graders", but not both')
+        distinct = list(dict.fromkeys(names))
+        return given | {"grader": names[0], "graders": distinct if len(distinct) > 1 else []}
+
+    @property
+    def grades_with_code(self) -> bool:
+        return super().grades_with_code or any(graders.get(name).runs_code for name in self.graders)
+
+
+class NewGrading(SeveralGraders, CallSettings):
     keep_primary: bool = Field(default=False, title="Keep the present grading as the primary one")
     """Leave the run's primary grading as it is."""
     like: Id | None = None

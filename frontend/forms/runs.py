@@ -13,7 +13,7 @@ from evalhub.engine.rollouts.strategy import SINGLE, strategies
 from evalhub.engine.rollouts.strategy_prompts import PROMPTS
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.runs import ForkRollout, StartSweep
-from evalhub.operations.settings import GradingChoice, NewGrading
+from evalhub.operations.settings import GradingChoice, NewGrading, SeveralGraders
 from frontend.forms.fields import MODEL_HELP, LinesField, RequestForm, text_area
 from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
@@ -30,7 +30,7 @@ class GradingFields(RequestForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._rest = [name for name in self._rest if name not in GradingChoice.model_fields]
+        self._rest = [name for name in self._rest if name not in SeveralGraders.model_fields]
         self.stored_models = stored_models()
         published = shared_versions().filter(status=VersionStatus.PUBLISHED).prefetch_related(None)
         rubrics = [(f"rubric:{version}", str(version)) for version in published]
@@ -44,6 +44,11 @@ class GradingFields(RequestForm):
             ("Rubrics", [(f"rubric:{PER_SCENARIO}", "Each scenario's own"), *rubrics]),
         ]
         self.choose("grading", [*self.grading_choices, ("", "No rubric, for a Likert rating or a ranking")])
+        if "graders" in self.fields:
+            choices = [(name, name) for name in self.grader_notes]
+            self.fields["graders"] = forms.MultipleChoiceField(
+                label="Also grade with", required=False, choices=choices, widget=forms.CheckboxSelectMultiple
+            )
 
     def judging(self) -> list[forms.BoundField]:
         """The less common controls, with the tick boxes last."""
@@ -57,6 +62,10 @@ class GradingFields(RequestForm):
         if grading := fields.pop("grading", None):
             kind, _, name = grading.partition(":")
             fields[kind] = name
+        if "graders" in fields:
+            if "grader" not in fields:
+                raise InputError('"Also grade with" adds graders to a first one. Choose that under "Grade with".')
+            fields["graders"] = [fields["grader"], *fields["graders"]]
         return fields
 
 

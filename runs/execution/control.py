@@ -15,6 +15,7 @@ from evalhub.operations.runs import Resumption
 from runs.db import space
 from runs.execution.endpoints import ChosenModel, refreshed
 from runs.execution.grading_plans import require_price
+from runs.execution.gradings import judges_of
 from runs.execution.hidden_runs import discard, hide
 from runs.jobs import stages
 from runs.jobs.budgets import budget_in_force
@@ -57,10 +58,10 @@ def pause_own_work(run_id: int, owner: str, reason: str) -> None:
 
 
 def runs_code(run: Run, grading: Grading | None) -> bool:
-    """Whether what is left of it needs the user's own code, which no worker runs."""
+    """Whether what is left of a run needs the user's own code, which no worker runs."""
     is_generating = not run.is_imported and run.rollouts.exclude(status=RolloutStatus.COMPLETED).exists()
-    grader = grading.grader if grading and grading.grader in graders.names() else ""
-    return (is_generating and run_settings(run).runs_code) or bool(grader and graders.get(grader).runs_code)
+    names = {each.grader for each in (grading.with_followers if grading else ())}.intersection(graders.names())
+    return (is_generating and run_settings(run).runs_code) or any(graders.get(name).runs_code for name in names)
 
 
 def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
@@ -82,46 +83,47 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
             caller.require_local(f"Run {run_id}")
         generation = run.stages.get(kind=StageKind.GENERATE)
         generating = not run.is_imported and _requeue_rollouts(run, generation, request.retry_errors)
-        has_scoring = grading is not None and (
-            _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED
-        )
         if generating:
             _correct_models(run, request.api_key_env)
-        if grading and has_scoring:
-            _correct_judges(run, grading, request.judge_api_key_env)
-        model = judge = None
+        model = None
         if not run.is_imported and run.model_spec:
             model = ChosenModel(run.model, ModelSpec.parse(run.model_spec), run.endpoint)
-        if grading and grading.judge_spec:
-            judge = ChosenModel(grading.judge, ModelSpec.parse(grading.judge_spec), None)
         if request.budget is not None:
-            payer = budget_in_force(run, grading)
-            if model and payer is run:
-                require_price(model, "at the start, with --price")
-            if helper := payer is run and not run.is_imported and run_settings(run).helper:
-                require_price(ChosenModel(helper.label, helper, None), "at the start, with --helper-price")
-            if judge:
-                require_price(judge, "at the start, with --judge-price")
-            for member in map(ModelSpec.parse, grading.panel if grading else ()):
-                require_price(ChosenModel(member.label, member, None), "at the start, with a stored model's --price")
-            payer.budget_usd = request.budget
-            payer.save(update_fields=["budget_usd"])
-        if request.concurrency:
-            if not run.is_imported:
-                run.settings = dumps(json.loads(run.settings) | {"concurrency": request.concurrency})
-            if grading:
-                grading.settings["concurrency"] = request.concurrency
-
+            _top_up(run, grading, model, request.budget)
+        if request.concurrency and not run.is_imported:
+            run.settings = dumps(json.loads(run.settings) | {"concurrency": request.concurrency})
         if generating or (not run.is_imported and generation.status == Status.CANCELLED):
             _restart(generation, model if generating else None, caller)
             run.finished_at = None
-        if grading:
-            if has_scoring:
-                _restart(grading.stage, judge, caller)
-            grading.save(update_fields=["judge_spec", "panel", "settings"])
+        for each in grading.with_followers if grading else ():
+            _resume_grading(run, each, request, generating, caller)
         run.save(update_fields=["model_spec", "budget_usd", "settings", "notes", "finished_at"])
         stages.results_changed(run)
         stages.settle(run)
+
+
+def _top_up(run: Run, grading: Grading | None, model: ChosenModel | None, usd: float) -> None:
+    """Set a new total for the budget in force, once every model that spends from it is known to have a price."""
+    payer = budget_in_force(run, grading)
+    if model and payer is run:
+        require_price(model, "at the start, with --price")
+    if helper := payer is run and not run.is_imported and run_settings(run).helper:
+        require_price(ChosenModel(helper.label, helper, None), "at the start, with --helper-price")
+    for each in grading.with_followers if grading else ():
+        for number, judge in enumerate(judges_of(each)):
+            require_price(judge, "at the start, with " + ("a stored model's --price" if number else "--judge-price"))
+    payer.budget_usd = usd
+    payer.save(update_fields=["budget_usd"])
+
+
+def _resume_grading(run: Run, grading: Grading, request: Resumption, generating: bool, caller: Caller) -> None:
+    if request.concurrency:
+        grading.settings["concurrency"] = request.concurrency
+    if _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED:
+        _correct_judges(run, grading, request.judge_api_key_env)
+        spec = ModelSpec.parse(grading.judge_spec) if grading.judge_spec else None
+        _restart(grading.stage, ChosenModel(grading.judge, spec, None) if spec else None, caller)
+    grading.save(update_fields=["judge_spec", "panel", "settings"])
 
 
 def _correct_models(run: Run, api_key_env: str) -> None:

@@ -17,7 +17,7 @@ from evalhub.engine.grading.grader import Grader, graders
 from evalhub.engine.grading.marking import row_for
 from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
 from evalhub.engine.providers.pricing import pricer_for
-from evalhub.operations.settings import GradingChoice
+from evalhub.operations.settings import GradingChoice, SeveralGraders
 from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
 from rubrics.services import check_usable, store_if_packaged
@@ -40,21 +40,25 @@ class GradingPlan:
     rules: Rules | None = None
     judges: list[ChosenModel] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    followers: list["GradingPlan"] = field(default_factory=list)
+    """The plans of the further graders, where several were named."""
 
     def require_prices(self, budget: str = "a budget") -> None:
         for number, judge in enumerate(self.judges):
             first = "--extractor-price" if self.request.extractor else "--judge-price"
             require_price(judge, "evalhub model add --price" if number else first, budget)
+        for follower in self.followers:
+            follower.require_prices(budget)
 
 
 def unused(settings: Options, names: Iterable[str], reason: str) -> list[str]:
-    """A warning, if any of these is set."""
+    """A warning that names those of these settings which were given, if any was."""
     given = settings.model_dump(include=set(names), exclude_defaults=True)
     return [f"{_NOT_USED} {reason}: {', '.join(given)}."] if given else []
 
 
 def without_unused(notes: list[str], but: Container[str] = ()) -> list[str]:
-    """For a plan whose settings were given for something else too, which did use them."""
+    """The notes without the warnings of unused settings, for a plan whose settings served another plan too."""
     return [note for note in notes if not note.startswith(_NOT_USED) or note in but]
 
 
@@ -73,10 +77,39 @@ def require_price(model: ChosenModel, flag: str, budget: str = "a budget") -> No
         )
 
 
+def plan_graders(
+    request: SeveralGraders, suite: Suite, count: int, samples: int, caller: Caller, judges: Sequence[ChosenModel] = ()
+) -> GradingPlan | None:
+    """The plan of the primary grading, with those of any further graders as its followers."""
+    parts = [_for_grader(request, name) for name in request.graders] or [request]
+    first, *others = plans = [plan_grading(part, suite, count, samples, caller, judges) for part in parts]
+    if first and others:
+        first.followers = [plan for plan in others if plan]
+        of_all = set.intersection(*(set(plan.notes) for plan in plans if plan))
+        first.notes = without_unused(first.notes, but=of_all)
+    return first
+
+
+def _for_grader(request: SeveralGraders, name: str) -> SeveralGraders:
+    """The request with the options, judge and extractor that one grader takes. What none takes stays, to be refused."""
+    own, kinds = graders.get(name), [graders.get(each) for each in request.graders]
+    of_others = {key for kind in kinds for key in kind.Settings.model_fields} - own.Settings.model_fields.keys()
+    options = {key: value for key, value in request.grader_options.items() if key not in of_others}
+    changes: dict[str, Any] = {"grader": name, "grader_options": options}
+    if not own.takes_judge and any(kind.takes_judge for kind in kinds):
+        changes |= {"judge": "", "panel": []}
+    if not own.takes_extractor and any(kind.takes_extractor for kind in kinds):
+        changes["extractor"] = ""
+    return request.model_copy(update=changes)
+
+
 def plan_grading(
     request: GradingChoice, suite: Suite, count: int, samples: int, caller: Caller, judges: Sequence[ChosenModel] = ()
 ) -> GradingPlan | None:
-    """None if nothing was asked for and the suite has nothing to grade against. `judges` serve if it names none."""
+    """Check one grading. None if nothing was asked for and the suite has nothing to grade against.
+
+    `judges` serve if the request names none.
+    """
     grader, rubric = request.grader, request.rubric
     if not grader and not rubric:
         if suite.grader == PER_SCENARIO:
@@ -146,7 +179,7 @@ def with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller
 
 
 def check_rubrics(shared: RubricVersion | None, rules: Rules, suite: Suite, count: int) -> bool:
-    """Returns whether any of it takes a judge."""
+    """Check the rubric of every row, and return whether any criterion needs a judge."""
     for row in row_values(suite, count) if rules.scoring == "reference-likert" else ():
         if row.scenario.target is None:
             raise InputError(f'{suite.source}, {row.place}: "target" is empty, and reference-likert needs one.')

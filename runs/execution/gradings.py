@@ -14,7 +14,7 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.settings import NewGrading
 from runs.execution.budgets import new_budget
 from runs.execution.endpoints import ChosenModel, queue_for, refreshed
-from runs.execution.grading_plans import GradingPlan, plan_grading, without_unused
+from runs.execution.grading_plans import GradingPlan, plan_graders, without_unused
 from runs.execution.strategy_plans import check_reference_free
 from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
@@ -25,7 +25,7 @@ from runs.results.lookup import find_grading
 
 
 def planned_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
-    """Not saved."""
+    """The grading that a plan describes, not yet saved."""
     specs = [judge.spec.model_dump() for judge in plan.judges]
     return Grading(
         run=run,
@@ -43,12 +43,16 @@ def planned_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
     )
 
 
-def add_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
-    """Store a planned grading, with a job for each finished rollout. The run must be locked."""
-    (grading := planned_grading(run, plan, caller)).save()
+def add_grading(run: Run, plan: GradingPlan, caller: Caller, lead: Grading | None = None) -> Grading:
+    """Store a planned grading and its followers, with jobs for the finished rollouts. The run must be locked."""
+    grading = planned_grading(run, plan, caller)
+    grading.lead = lead
+    grading.save()
     queue = queue_for(plan.judges, Queue.GRADING)
     stages.start(Stage(kind=StageKind.GRADE, run=run, grading=grading, queue=queue), caller.owner)
     stages.add_grading_jobs(grading, run.rollouts.filter(parent=None))
+    for follower in plan.followers:
+        add_grading(run, follower, caller, lead=grading)
     return grading
 
 
@@ -63,7 +67,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     if run.source and not Event.objects.filter(rollout__run=run).exists():
         raise ConflictError(f"Run {run.pk} was imported without transcripts, so there is nothing to grade.")
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
-    plan = plan_grading(request, run.suite, run.reach, samples, caller, judges)
+    plan = plan_graders(request, run.suite, run.reach, samples, caller, judges)
     assert plan
     plan.notes = without_unused(plan.notes) if request.like else plan.notes
     check_reference_free(plan, None if run.source else run_settings(run))
@@ -81,8 +85,10 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
         if request.budget is not None:
             grading.budget = new_budget(request.budget, ())
             grading.save(update_fields=["budget"])
+            grading.followers.update(budget=grading.budget)
         if not request.keep_primary or locked.grading_id is None:
             _set_primary(locked, grading)
+        stages.results_changed(locked)
         stages.settle(locked)
     return grading
 
@@ -97,7 +103,7 @@ def _with_present_grader(request: NewGrading, run: Run) -> NewGrading:
 
 
 def _like(request: NewGrading, run: Run) -> tuple[NewGrading, list[ChosenModel]]:
-    """With another grading's settings under its own, and that grading's judges."""
+    """The request with the settings of the grading that it names in `like` as its defaults, and that one's judges."""
     model = find_grading(run, request.like)
     if model is None or model.imported:  # a file must not choose where this installation's keys are sent
         raise ConflictError(f"Grading {request.like} was made elsewhere, so its judge cannot be used. Name one.")

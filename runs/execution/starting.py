@@ -16,7 +16,7 @@ from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.execution.agent_plans import check_own_code, check_worlds, choose_helper
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
-from runs.execution.grading_plans import GradingPlan, plan_grading, require_price, rows_of, unused
+from runs.execution.grading_plans import GradingPlan, plan_graders, require_price, rows_of, unused
 from runs.execution.gradings import add_grading
 from runs.execution.row_checks import check_rows
 from runs.execution.strategy_plans import (
@@ -85,7 +85,7 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
         notes += unused(model.spec.options, ("device", "dtype", "revision"), "the model is not a local one")
     notes += check_rows(suite, count, request.template, request.grader or suite.grader)
     notes += check_worlds(request, suite, count)
-    grading = plan_grading(request, suite, count, request.samples, caller)
+    grading = plan_graders(request, suite, count, request.samples, caller)
     notes += check_strategy(request, suite, count, model, grading)
     if grading is None:
         notes.append("The suite has no targets or rubrics, so the run starts without a grading.")
@@ -101,7 +101,7 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
 
 
 def checked(plan: RunPlan, caller: Caller) -> RunPlan:
-    """That its budget can be kept, and its models called."""
+    """The plan, after checking that its budget can be kept and its models called."""
     for model in plan.models:
         if plan.request.budget is not None:
             require_price(model, "--price" if model is plan.model else "--helper-price")

@@ -107,7 +107,7 @@ def check_strategy(
     notes = [IDENTICAL] * (request.temperature == 0 and (strategy.draws > 1 or name == "retry"))
     notes += unused(request, ["prompts"], "the strategy single has none") if name == SINGLE else []
     if not strategy.uses_feedback:
-        grader = graders.get(grading.grader)(request.grader_options) if grading and grading.grader else None
+        grader = graders.get(grading.grader)(grading.request.grader_options) if grading and grading.grader else None
         is_voted = name == "majority" or (grading and grading.grader == "synthesis-answer")
         return [*notes, BY_TEXT] if is_voted and not (grader and grader.reads_answers) else notes
     if grading is None or grading.request.judge_mode == "rank":
@@ -118,6 +118,8 @@ def check_strategy(
 
 def check_reference_free(grading: GradingPlan | None, settings: RunSettings | None) -> None:
     """`settings` are the run's, unless it was made by another tool."""
+    for follower in grading.followers if grading else ():
+        check_reference_free(follower, settings)
     if not grading or not grading.grader or not graders.get(grading.grader).reference_free:
         return
     if not settings or settings.strategy != "synthesis":

@@ -7,6 +7,7 @@ import logging
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -74,7 +75,7 @@ def pause(run: Run, stage: Stage, reason: str) -> None:
 
 def settle(run: Run) -> None:
     """Close the stages that have nothing left to do, and bring the run's status up to date."""
-    stages = list(run.stages.order_by("id"))
+    stages = stages_of(run.pk)
     more_rollouts_coming = False
     for stage in stages:
         if stage.status not in (*ACTIVE, Status.PAUSED):
@@ -86,7 +87,7 @@ def settle(run: Run) -> None:
         elif stage.is_active and not more_rollouts_coming and not stage.jobs.exists():
             stage.status, stage.reason = Status.COMPLETED, ""
             stage.save(update_fields=["status", "reason"])
-    status, reason = combine(stage for stage in stages if stage.grading_id in (None, run.grading_id))
+    status, reason = combine(under(stages, run.grading_id))
     if (status, reason) != (run.status, run.reason):
         run.status, run.reason = status, reason
         if status == Status.RUNNING:
@@ -104,8 +105,21 @@ def _finish_generation(run: Run, stage: Stage) -> None:
     stage.save(update_fields=["status", "reason"])
 
 
+def stages_of(run_id: int) -> list[Stage]:
+    return list(Stage.objects.filter(run=run_id).annotate(lead_id=F("grading__lead")).order_by("id"))
+
+
+def under(stages: Iterable[Any], grading_id: int | None) -> list[Stage]:
+    """Of `stages_of`, those that a run's status under a grading follows: generation, it, and its followers."""
+    return [
+        stage
+        for stage in stages
+        if not stage.grading_id or (grading_id and grading_id in (stage.grading_id, stage.lead_id))
+    ]
+
+
 def combine(stages: Iterable[Stage]) -> tuple[str, str]:
-    """The status and reason of a run, from its generation and one grading."""
+    """The status and reason of a run, from the stages of its generation and grading."""
     listed = list(stages)
     if active := [stage for stage in listed if stage.is_active]:
         is_running = any(stage.status in (Status.RUNNING, Status.COMPLETED) for stage in listed)

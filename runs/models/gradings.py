@@ -41,6 +41,9 @@ class Grading(models.Model):
     baseline = models.ForeignKey(
         "self", models.CASCADE, null=True, related_name="+", help_text="What a preview is set against, or probes try."
     )
+    lead = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="followers", help_text="The first of several started at once."
+    )
     judge = models.CharField(max_length=420, blank=True)
     judge_endpoint = models.ForeignKey("runs.Endpoint", models.SET_NULL, null=True, related_name="gradings")
     judge_spec = models.JSONField(null=True)
@@ -73,6 +76,16 @@ class Grading(models.Model):
         if scoring in RATED:
             name = scoring if scoring in WITHOUT_CRITERIA else f"{name} as {scoring}"
         return f"{name}, judged by {self.judge}" if self.judge else name
+
+    @property
+    def name(self) -> str:
+        """The key of its score in a summary's `scores`."""
+        return self.scorer or self.grader or (self.rubric.rubric.name if self.rubric else str(self))
+
+    @property
+    def with_followers(self) -> list["Grading"]:
+        """Itself, and the gradings of the further graders that were started with it."""
+        return [self, *self.followers.order_by("id")]
 
     @property
     def rules(self) -> Rules:

@@ -21,7 +21,7 @@ from runs.results.filters import MEASURES
 from runs.results.rollouts import pass_mark
 from runs.results.unread import count_unread, unread_warning
 
-FIGURES_VERSION = 2
+FIGURES_VERSION = 3
 """Raise it when a stored figure is worked out in a new way, so that `Run.figures` and snapshots are made again."""
 FEW_CLUSTERS = 20
 _SPENT = ("tokens", "cost")
@@ -31,7 +31,24 @@ def compute_figures(run: Run, grading: Grading | None) -> dict[str, Any]:
     warnings: list[str] = []
     # Scores first: while a run is writing, they then never count a rollout that `finished` does not.
     scores = score_figures(grading, warnings)
+    scores["scores"] = {grading.name: scores["score"]} if grading and not grading.purpose else {}
+    scores["scores"] |= _other_scores(run, grading, warnings)
     return scores | _totals(run, warnings) | {"warnings": warnings}
+
+
+def _other_scores(run: Run, shown: Grading | None, warnings: list[str]) -> dict[str, dict[str, float | None]]:
+    """The score of the latest grading of each name, but for the name of the one that is shown."""
+    gradings = run.gradings.filter(purpose="").select_related("rubric__rubric").order_by("id")
+    found = {}
+    for name, grading in {each.name: each for each in gradings if not shown or each.name != shown.name}.items():
+        tally, scores = Tally(), grading.scores.filter(rollout__parent=None)
+        columns = scores.exclude(value=None).values_list("rollout__row", "rollout__row__cluster", "value")
+        for (_, cluster), own in groupby(columns.order_by("rollout__row").iterator(), lambda score: score[:2]):
+            tally.add([score[2] or 0.0 for score in own], cluster or None)
+        found[name] = asdict(grading.reported(tally.estimate()))
+        if shown and grading.lead_id == shown.pk and scores.filter(value=None).exists():
+            warnings.append(_commonest(scores.filter(value=None), f"grading error of {name}"))
+    return found
 
 
 def _totals(run: Run, warnings: list[str]) -> dict[str, Any]:

@@ -6,18 +6,16 @@ from django.db.models import Count
 
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.operations.summaries import Progress, RunStatus
-from runs.jobs.stages import combine
+from runs.jobs.stages import combine, stages_of, under
 from runs.jobs.workers import missing_worker
-from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Score, Stage
+from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Run, Score
 
 
 def progress_of(run_id: int, grading_id: int | None) -> Progress:
-    stages = list(Stage.objects.filter(run=run_id).select_related("run").defer("run__figures").order_by("id"))
-    if not stages:
+    if not (run := Run.with_drafts.filter(pk=run_id).only("size", "grading").first()):
         raise NotFoundError(f"Run {run_id} has been deleted.")
-    run = stages[0].run
     grading_id = grading_id or run.grading_id
-    stages = [stage for stage in stages if stage.grading_id in (None, grading_id)]
+    stages = under(stages_of(run_id), grading_id)
     status, reason = combine(stages)
     if status in ACTIVE and any(not stage.owner for stage in stages):
         reason = missing_worker(run_id, grading_id) or reason
@@ -29,6 +27,6 @@ def progress_of(run_id: int, grading_id: int | None) -> Progress:
         rollouts=run.size,
         finished=counts.get(RolloutStatus.COMPLETED, 0) + errors,
         errors=errors,
-        graded=Score.objects.filter(grading=grading_id).count() if grading_id else 0,
+        graded=min((Score.objects.filter(grading=s.grading_id).count() for s in stages if s.grading_id), default=0),
         in_flight=Job.objects.filter(stage__in=stages, lease_until__isnull=False).exists(),
     )

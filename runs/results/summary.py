@@ -11,7 +11,7 @@ from evalhub.display import strategy_name
 from evalhub.engine.core.text import dumps, plural
 from evalhub.operations.summaries import Figures, RunStatus, Summary
 from runs.jobs.budgets import budget_in_force, estimate_warnings
-from runs.jobs.stages import combine
+from runs.jobs.stages import combine, stages_of, under
 from runs.jobs.workers import missing_worker
 from runs.models import ACTIVE, Grading, Run, Status
 from runs.results.cache import cached
@@ -23,7 +23,7 @@ from runs.results.lookup import all_runs, find_grading, find_run
 def status_under(run: Run, grading: Grading | None) -> tuple[str, str]:
     if grading is None or grading.pk == run.grading_id:
         return run.status, run.reason
-    return combine(stage for stage in run.stages.order_by("id") if stage.grading_id in (None, grading.pk))
+    return combine(under(stages_of(run.pk), grading.pk))
 
 
 def summary_of(run_id: int, grading_id: int | None = None) -> Summary:

@@ -7,7 +7,7 @@ import pytest
     ("arguments", "flag"),
     [
         ("run suite.jsonl --model local/m --template {input}A --template {input}B", "--template"),
-        ("run suite.jsonl --grader exact --model local/m --grader=numeric", "--grader"),
+        ("run suite.jsonl --rubric a --model local/m --rubric=b", "--rubric"),
         ("suite save name --run 1 --run 2", "--run"),
         ("--token a list --token b", "--token"),
     ],
