@@ -45,12 +45,14 @@ def fill(rollouts: int) -> "Run":
 
 def time_exports(rollouts: str, formats: str) -> None:
     """Fill the installation that the environment names, and print each format's CPU seconds."""
+    from evalhub.operations.transfer import ExportRun
+    from runs.jobs.caller import Caller
     from runs.transfer.exports import export_run
 
     run, seconds = fill(int(rollouts)), {}
     for name in formats.split(","):
         began = time.process_time()
-        lines = sum(1 for _ in export_run(run, name).pieces)
+        lines = sum(1 for _ in export_run(ExportRun(run=run.pk, format=name), Caller()).pieces)
         seconds[name] = time.process_time() - began
         print(f"{run.size:9,} rollouts  {name:10} {lines:9,} lines  {seconds[name]:6.2f} s", file=sys.stderr)
     print(json.dumps(seconds))

@@ -192,14 +192,6 @@ def labelled_score(summary: Any) -> str:
     return percent(summary.score.mean) + " (reference-free)" * bool(summary.reference_free)
 
 
-def exported(counts: dict[str, Any]) -> str:
-    """What a training export holds, and what it leaves out."""
-    left = [f"{number:,} {reason}" for reason, number in counts["left_out"].items()]
-    left += [f"{counts['audit_probes']:,} audit probes"] * bool(counts["audit_probes"])
-    held = f"{plural(counts['lines'], 'line')} from {plural(counts['rollouts'], 'rollout')}"
-    return f"{held}. Left out: {'; '.join(left) or 'none'}."
-
-
 def signed(value: float | None) -> str:
     return DASH if value is None else f"{value:+.2f}".replace("+0.00", "0").replace("-0.00", "0")
 

@@ -1,6 +1,5 @@
 """What the pages and the API share in reading requests and writing responses."""
 
-import json
 import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
@@ -15,22 +14,13 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.formats.tables import Source
 from evalhub.operations.base import Download
-from evalhub.operations.filters import Where
 from evalhub.operations.shapes import shape_of
-from evalhub.operations.training import DataQuery
-from evalhub.operations.transfer import ImportOptions
 from evalhub.operations.uploads import Upload
 from runs.jobs.caller import Caller
-from runs.models import Grading, Import, Run
-from runs.results.lookup import find_grading
+from runs.models import Grading
 from runs.review.calibration import calibration
 from runs.review.labelling import reviewable
 from runs.review.sheets import import_labels
-from runs.transfer.exports import Export, export_run
-from runs.transfer.imports.jobs import Upload as ImportUpload
-from runs.transfer.imports.jobs import start_import
-
-COUNTS_HEADER = "EvalHub-Export"
 
 
 def status_of(error: InputError) -> int:
@@ -86,35 +76,6 @@ def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
     """Those of `kind`, without the ones that a form sends empty."""
     given = {name: list(filter(None, map(str.strip, query.getlist(name)))) for name in kind.model_fields}
     return {name: texts if name == "against" else texts[-1] for name, texts in given.items() if texts}
-
-
-def export_of(run: Run, query: QueryDict) -> Export:
-    options = {name: value for name, value in filled_fields(query, DataQuery).items() if name != "grading"}
-    options |= {"sort": query["sort"]} if query.get("sort") else {}
-    grading, format_name = find_grading(run, whole_number(query, "grading")), query.get("format", "")
-    export = export_run(run, format_name, grading, Where.of(query), options)
-    # A mistyped `against` must not let an evaluation's scenarios into training data.
-    if export.counts and (unknown := query.keys() - {"format", *DataQuery.model_fields, *Where.model_fields}):
-        raise InputError(f'"{min(unknown)}" is not an option of this export.')
-    return export
-
-
-def export_response(run: Run, query: QueryDict) -> StreamingHttpResponse:
-    export = export_of(run, query)
-    response = download(export.pieces, export.media_type, f"run-{run.pk}.{export.suffix}")
-    if export.counts:
-        response[COUNTS_HEADER] = json.dumps(export.counts())
-    return response
-
-
-def start_uploaded_import(files: MultiValueDict[str, Any], fields: QueryDict, caller: Caller) -> Import:
-    """A browser or a form drops the folders from a file's name, so each `file` may have a `path` that keeps them."""
-    uploads, paths = files.getlist("file"), fields.getlist("path")
-    if paths and len(paths) != len(uploads):
-        raise InputError('Give a "path" for every "file", or for none.')
-    options = ImportOptions.parse({name: fields[name] for name in ImportOptions.model_fields if fields.get(name)})
-    names = paths or [upload.name for upload in uploads]
-    return start_import(map(ImportUpload, uploads, names), options, caller)
 
 
 def import_uploaded_labels(

@@ -3,7 +3,6 @@
 import hashlib
 import secrets
 from datetime import timedelta
-from typing import Any
 
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
@@ -54,20 +53,8 @@ def create_token(user: User, name: str, read_only: bool = False) -> str:
     return secret
 
 
-def revoke_tokens(name: str) -> int:
-    count, _ = Token.objects.filter(name=clean_text(name)).delete()
-    if not count:
-        raise NotFoundError(f'There is no token "{name}". See: evalhub token list')
-    return count
-
-
 def find_token(secret: str) -> Token | None:
     return Token.objects.filter(digest=_digest(secret), user__is_active=True).select_related("user").first()
-
-
-def token_fields(token: Token) -> dict[str, Any]:
-    about = {"id": token.pk, "name": token.name, "user": token.user.username, "read_only": token.read_only}
-    return about | {"created_at": token.created_at.isoformat(timespec="seconds")}
 
 
 def create_link_path(user: User) -> str:

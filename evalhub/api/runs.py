@@ -1,5 +1,5 @@
 from django.conf import settings
-from django.http import HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
-from evalhub.api.analysis import WHERE, BreakdownSerializer, parameters_of
+from evalhub.api.analysis import BreakdownSerializer, parameters_of
 from evalhub.api.audits import RunAudits
 from evalhub.api.base import GRADING
 from evalhub.api.comparisons import GATE_PARAMETERS, GateSerializer
@@ -20,15 +20,14 @@ from evalhub.api.views import AnyAccept
 from evalhub.engine.core.errors import InputError
 from evalhub.gate_reports import junit, markdown
 from evalhub.operations.analysis import GateRequest, NewBuffer
-from evalhub.operations.training import DataQuery, SignalQuery
+from evalhub.operations.training import SignalQuery
 from runs.analysis.breakdown import breakdown
 from runs.analysis.buffers import save_buffer
 from runs.analysis.criteria import by_criterion, criteria_report
 from runs.analysis.gate import gate
 from runs.analysis.strategy import strategy_report
-from runs.http import calibration_for, export_response, query_fields
+from runs.http import calibration_for, query_fields
 from runs.results.lookup import all_runs, find_grading
-from runs.results.sorting import SORT_HELP
 from runs.suites.operations import suite_result
 from runs.training.signal import signal_report
 
@@ -111,22 +110,3 @@ class Runs(RunAudits):
     def calibration(self, request: Request, pk: str) -> Response:
         """How far its judge agrees with people, over every run that the judge graded by this rubric version."""
         return Response(calibration_for(find_grading(self.get_object(), self.grading_id), request.query_params))
-
-    @extend_schema(
-        parameters=[
-            OpenApiParameter(
-                "format",
-                str,
-                required=True,
-                description="rollouts, csv or bundle. For training: sft, preference, grpo or failures.",
-            ),
-            OpenApiParameter("sort", str, description=f"For rollouts and csv, in place of suite order: {SORT_HELP}."),
-            *parameters_of(DataQuery),
-            *WHERE,
-        ],
-        responses={(200, "application/x-ndjson"): OpenApiTypes.STR, (200, "text/csv"): OpenApiTypes.STR},
-    )
-    @action(detail=True, content_negotiation_class=AnyAccept)
-    def export(self, request: Request, pk: str) -> StreamingHttpResponse:
-        """Training data comes with the header EvalHub-Export, which counts in JSON what it holds and leaves out."""
-        return export_response(self.get_object(), request.query_params)

@@ -3,20 +3,16 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import SimpleRouter
 
 from evalhub.api import (
-    accounts,
     audits,
-    cache,
     comparisons,
     errors,
     events,
-    imports,
     labels,
     leaderboard,
     rollouts,
     rubrics,
     runs,
     search,
-    status,
     suites,
     trainings,
     verdicts,
@@ -32,11 +28,8 @@ router.register("rollouts", rollouts.Rollouts, "api-rollout")
 router.register("events", events.Events, "api-event")
 router.register("verdicts", verdicts.Verdicts, "api-verdict")
 router.register("labels", labels.Labels, "api-label")
-router.register("imports", imports.Imports, "api-import")
 router.register("trainings", trainings.Trainings, "api-training")
 router.register("rewards", trainings.Rewards, "api-reward")
-router.register("tokens", accounts.Tokens, "api-token")
-router.register("users", accounts.Users, "api-user")
 
 # JSON first: it is what a script expects, and a YAML parser reads it too.
 _renderers = sorted(SpectacularAPIView.renderer_classes, key=lambda renderer: renderer.format != "json")
@@ -48,8 +41,6 @@ urlpatterns = [
     path("leaderboard/", leaderboard.Leaderboard.as_view()),
     path("audits/", audits.Audits.as_view()),
     path("search/", search.SearchRollouts.as_view()),
-    path("cache/", cache.Cache.as_view()),
-    path("status/", status.Status.as_view()),
     path("schema/", SpectacularAPIView.as_view(renderer_classes=_renderers), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     re_path("", errors.no_such_route),

@@ -1,16 +1,12 @@
 import click
 
-from evalhub.cli import options
-from evalhub.cli.hub import connect
-from evalhub.cli.output import result
+from evalhub.cli.flags import presents
 from evalhub.engine.core.text import plural
+from evalhub.operations.installation import ClearCache, ClearedCache
 
 command = click.Group()
 
 
-@command.command()
-@options.common
-def clear() -> None:
-    """Forget every reply stored by runs with --cache. The runs themselves stay."""
-    count = connect().clear_cache()
-    result({"cleared": count}, f"Removed {plural(count, 'cached response')}.")
+@presents(ClearCache, group=command)
+def clear(cache: ClearedCache) -> str:
+    return f"Removed {plural(cache.cleared, 'cached response')}."

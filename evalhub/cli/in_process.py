@@ -29,6 +29,8 @@ POLL_SECONDS = 0.05
 
 
 class LocalTransport(Transport):
+    reads_files_in_place = True
+
     def __init__(self) -> None:
         self.address = settings.PUBLIC_URL
         self._is_working = False

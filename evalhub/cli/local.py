@@ -1,17 +1,14 @@
 """The installation on this machine, through its services."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
 
 from evalhub import bootstrap
-from evalhub.accounts import services as accounts
-from evalhub.accounts.models import Token
 from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.cli.local_curation import LocalCuration
 from evalhub.client.keywords import suite_upload
@@ -24,22 +21,15 @@ from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
 from evalhub.operations.analysis import ComparisonRequest, GateRequest, LeaderboardRequest, NewBuffer
 from evalhub.operations.suites import StoreSuite
-from evalhub.operations.transfer import ImportOptions
 from evalhub.operations.uploads import Upload
 from rubrics.services import store_rubric
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
-from runs.models import CachedResponse
 from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import find_rollout
 from runs.results.summary import summarise
 from runs.suites.operations import suite_result
 from runs.suites.storing import store_suite
-
-
-def address_file() -> Path:
-    """Holds the address at which this data folder was last served."""
-    return Path(settings.HOME) / "address"
 
 
 class LocalHub(LocalCuration, Hub):
@@ -92,12 +82,6 @@ class LocalHub(LocalCuration, Hub):
 
         return diff_rollouts(rollout, other, grading)
 
-    def import_files(self, files: Sequence[Any], options: Document, show: Callable[[float], object]) -> Document:
-        from runs.transfer.imports.jobs import import_local
-        from runs.transfer.imports.report import import_fields
-
-        return import_fields(import_local(files, ImportOptions.parse(options), show))
-
     def compare(self, base: str, candidate: str, gradings: Sequence[int]) -> Document:
         from runs.analysis.comparison import compare_runs
 
@@ -140,26 +124,6 @@ class LocalHub(LocalCuration, Hub):
 
     def add_suite(self, suite: SuitePath, name: str, as_latest: bool = False) -> Document:
         return suite_result(store_suite(_read(suite), name, as_latest=as_latest)).model_dump(mode="json")
-
-    def create_token(self, name: str, user: str, read_only: bool) -> str:
-        return accounts.create_token(accounts.find_user(user), name, read_only)
-
-    def tokens(self) -> list[Document]:
-        return [accounts.token_fields(token) for token in Token.objects.select_related("user").order_by("-id")]
-
-    def revoke_tokens(self, name: str) -> int:
-        return accounts.revoke_tokens(name)
-
-    def add_user(self, name: str, role: str) -> None:
-        accounts.add_user(name, role)
-
-    def sign_in(self, user: str) -> Document:
-        found = accounts.find_user(user)
-        self.address = self.address or (address_file().read_text() if address_file().exists() else "")
-        return {"user": found.username, "role": found.role, "sign_in": accounts.create_link_path(found)}
-
-    def clear_cache(self) -> int:
-        return CachedResponse.objects.all().delete()[0]
 
 
 @contextmanager

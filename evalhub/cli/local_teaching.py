@@ -2,31 +2,23 @@
 
 from evalhub.cli.hub import Document, SuitePath
 from evalhub.cli.local import LocalHub, stored_rubric, storing
-from evalhub.cli.teaching import Exported, Rubric, Teaching
+from evalhub.cli.teaching import Rubric, Teaching
 from evalhub.engine.grading.grader import graders
 from evalhub.operations import training as requests
-from evalhub.operations.filters import Where
 from runs.jobs.caller import Caller
 from runs.jobs.presence import this_process
 from runs.jobs.recovery import sweep
 from runs.models import Training
-from runs.results.lookup import find_grading, find_run
+from runs.results.lookup import find_run
 from runs.results.rollouts import find_rollout
 from runs.training import jobs
 from runs.training.credit import credit_of
 from runs.training.evaluation import start_evaluation
 from runs.training.rewarding import rewards_for
 from runs.training.signal import signal_report
-from runs.transfer.exports import export_run
 
 
 class LocalTeaching(LocalHub, Teaching):
-    def export(self, run: str, format_name: str, grading: int | None, where: Document, options: Document) -> Exported:
-        sweep()
-        found = find_run(run)
-        export = export_run(found, format_name, find_grading(found, grading), Where.parse(where), options)
-        return Exported((piece.encode() for piece in export.pieces), export.counts or dict)
-
     def signal(self, run: str, fields: Document) -> Document:
         return signal_report(find_run(run), requests.SignalQuery.parse(fields))
 

@@ -1,8 +1,7 @@
 """An installation elsewhere, through its REST API."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from evalhub.cli.client import Client
 from evalhub.cli.connection import connect
@@ -13,16 +12,11 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
-from evalhub.engine.formats.traces.file import companion_of, family_of
 from evalhub.operations.analysis import GateRequest
 from evalhub.operations.suites import StoreSuite
-from evalhub.operations.transfer import ImportOptions
 from evalhub.operations.uploads import Upload
-from runs.models import ACTIVE, Status
 from runs.search.finding import Search
 
-FILES_A_REQUEST = 100
-BYTES_A_REQUEST = 256 * 1024 * 1024
 MISSES = 20
 """How many times in a row the server may be away while a run is watched."""
 
@@ -78,23 +72,6 @@ class RemoteHub(RemoteCuration, Hub):
     def state(self, rollout: int, seq: int | None, app: str) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/state/", event=seq, app=clean_text(app)))
 
-    def import_files(self, files: Sequence[Any], options: Document, show: Callable[[float], object]) -> Document:
-        fields = ImportOptions.parse(options).model_dump(exclude_defaults=True)
-        batches, jobs = [list(files)] if fields.get("merge") else _batches(files), []
-        if len(batches) > 1 and "name" in fields:
-            fields["name"] = f"{fields['name'][:199].removesuffix(':')}:"  # which makes it the start of each run's name
-        for done, batch in enumerate(batches):
-            paths = {"path": [clean_text(file.name) for file in batch]}
-            job = self._api.upload("imports/", [("file", file.path) for file in batch], fields | paths)
-            while job["status"] in ACTIVE:
-                job = self._api.get(f"imports/{job['id']}/wait/", timeout=1)
-                show((done + job["progress"]) / len(batches))
-            jobs.append(job)
-        entries = [each for job in jobs for each in job["files"]]
-        runs = list({run["id"]: run for job in jobs for run in job["runs"]}.values())
-        is_done = runs and all(each["outcome"] != "refused" for each in entries)
-        return jobs[-1] | {"status": Status.COMPLETED if is_done else Status.FAILED, "files": entries, "runs": runs}
-
     def compare(self, base: str, candidate: str, gradings: Sequence[int]) -> Document:
         return dict(self._api.get("compare/", base=self._id(base), candidate=self._id(candidate), grading=gradings))
 
@@ -134,44 +111,3 @@ class RemoteHub(RemoteCuration, Hub):
         for each in reversed(found):
             self._api.send("DELETE", f"{route}{each['id']}/")
         return len(found)
-
-    def create_token(self, name: str, user: str, read_only: bool) -> str:
-        return str(self._post("tokens/", clean({"name": name, "user": user, "read_only": read_only}))["token"])
-
-    def tokens(self) -> list[Document]:
-        return self._api.every("tokens/")
-
-    def revoke_tokens(self, name: str) -> int:
-        return self._delete_named("tokens/", name, "token")
-
-    def add_user(self, name: str, role: str) -> None:
-        self._post("users/", {"name": clean_text(name), "role": role})
-
-    def sign_in(self, user: str) -> Document:
-        wanted = {"name": clean_text(user)} if user else {"role": "admin"}
-        if not (found := [each for each in self._api.every("users/", None, **wanted) if each["is_active"]]):
-            raise NotFoundError(f'There is no user "{user}". Add one with: evalhub user add NAME')
-        link = self._post(f"users/{found[0]['id']}/link/")["sign_in"]
-        return {"user": found[0]["name"], "role": found[0]["role"], "sign_in": link[link.index("/sign-in/") :]}
-
-    def clear_cache(self) -> int:
-        return int(self._api.send("DELETE", "cache/")["cleared"])
-
-
-def _batches(files: Sequence[Any]) -> list[list[Any]]:
-    """A file's companion and its family go in the same request."""
-    by_name = {file.name: file for file in files}
-    batches: list[dict[str, Any]] = [{}]
-    families: dict[str, list[Any]] = {}
-    for file in files:
-        if file.name != companion_of(file.name) or family_of(file.name) != file.name:
-            families.setdefault(family_of(file.name), []).append(file)
-    size = 0
-    for family in families.values():
-        own = sum(file.size for file in family)
-        if batches[-1] and (len(batches[-1]) >= FILES_A_REQUEST or size + own > BYTES_A_REQUEST):
-            batches, size = [*batches, {}], 0
-        companions = filter(None, (by_name.get(companion_of(file.name)) for file in family))
-        batches[-1] |= {each.name: each for each in (*family, *companions)}
-        size += own
-    return [list(batch.values()) or list(files) for batch in batches]

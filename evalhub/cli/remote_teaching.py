@@ -1,22 +1,12 @@
 """Exports, rewards and training on a server."""
 
-import json
-
 from evalhub.cli.hub import Document, SuitePath
 from evalhub.cli.remote_auditing import RemoteAuditing
-from evalhub.cli.teaching import Exported, Rubric, Teaching
+from evalhub.cli.teaching import Rubric, Teaching
 from evalhub.operations import training as requests
-from evalhub.operations.filters import Where
-from runs.http import COUNTS_HEADER
 
 
 class RemoteTeaching(RemoteAuditing, Teaching):
-    def export(self, run: str, format_name: str, grading: int | None, where: Document, options: Document) -> Exported:
-        query = Where.parse(where).model_dump() | options | {"format": format_name, "grading": grading}
-        headers: dict[str, str] = {}
-        pieces = self._api.download(f"runs/{self._id(run)}/export/", headers, **query)
-        return Exported(pieces, lambda: json.loads(headers.get(COUNTS_HEADER.lower(), "{}")))
-
     def signal(self, run: str, fields: Document) -> Document:
         return self._get(f"runs/{self._id(run)}/signal/", **fields)
 

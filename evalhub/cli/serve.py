@@ -11,12 +11,14 @@ from django.urls import get_resolver
 from evalhub.accounts.services import anyone_has_signed_in, create_link_path, find_user
 from evalhub.cli import options
 from evalhub.cli.demo import start_demo
-from evalhub.cli.local import address_file
 from evalhub.cli.output import result
 from evalhub.cli.shared_flags import json_option
 from evalhub.cli.web_server import web_server
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.base import declared
+from runs.admin.accounts import address_file
+from runs.dispatch import handler_of
 from runs.models import Queue
 from runs.worker import BackgroundWorker
 
@@ -47,7 +49,10 @@ def command(host: str, port: int | None, no_demo: bool) -> None:
     link = url + create_link_path(admin) if sys.stdout.isatty() or not anyone_has_signed_in() else None
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
-    get_resolver().check()  # loads every view now, and not during the first request
+    # Every view and handler is loaded now, and not during the first request.
+    get_resolver().check()
+    for operation in declared():
+        handler_of(operation)
     gc.freeze()
     # Under Celery it takes imports only, since its workers may not see the folder that uploads are in.
     with BackgroundWorker(() if settings.REDIS_URL else Queue.values, own_work=False):

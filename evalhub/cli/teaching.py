@@ -1,8 +1,7 @@
 """A `Hub` that also exports, rewards and trains. It is apart so that other commands start without its imports."""
 
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import click
 
@@ -11,16 +10,7 @@ from evalhub.cli.hub import Document, Hub, SuitePath
 Rubric = str | Path | None
 
 
-class Exported(NamedTuple):
-    pieces: Iterator[bytes]
-    counts: Callable[[], Document]
-    """Of training data, once it has been read. Otherwise empty."""
-
-
 class Teaching(Hub, Protocol):
-    def export(
-        self, run: str, format_name: str, grading: int | None, where: Document, options: Document
-    ) -> Exported: ...
     def signal(self, run: str, fields: Document) -> Document: ...
     def credit(self, rollout: int, fields: Document) -> Document: ...
     def rewards(self, rubric: Rubric, fields: Document) -> Document: ...

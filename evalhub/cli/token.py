@@ -1,39 +1,38 @@
+from typing import Any
+
 import click
 
-from evalhub.cli import options
-from evalhub.cli.hub import connect
+from evalhub.cli.connection import connect
+from evalhub.cli.flags import flags_of, presents
 from evalhub.cli.output import print_table, result
+from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import plural
+from evalhub.operations.accounts import CreateToken, ListTokens, RevokeToken, StoredToken
 
 command = click.Group()
 
 
-@command.command()
-@click.argument("name")
-@click.option(
-    "--user", default="", help="The user whose role it has. By default the first admin, or with --server you."
-)
-@click.option("--read-only", is_flag=True, help="It can read, compare and gate, and change nothing.")
-@options.common
-def create(name: str, user: str, read_only: bool) -> None:
+@flags_of(CreateToken, "name", group=command)
+def create(**fields: Any) -> None:
     """Print a new token. It is stored only as a hash, so it cannot be shown again."""
-    secret = connect().create_token(name, user, read_only)
+    secret = connect().call(CreateToken.parse(fields)).token
     result({"token": secret}, secret)
 
 
-@command.command("list")
-@options.common
-def list_tokens() -> None:
-    """List tokens, newest first."""
-    tokens = connect().tokens()
-    cells = ((t["name"], t["user"], "yes" if t["read_only"] else "no", t["created_at"]) for t in tokens)
-    result({"tokens": tokens}, lambda: print_table(("Name", "User", "Read-only", "Created"), cells))
+@presents(ListTokens, key="tokens", only=(), group=command, name="list")
+def list_tokens(tokens: list[StoredToken]) -> None:
+    cells = ((t.name, t.user, "yes" if t.read_only else "no", t.created_at.isoformat()) for t in tokens)
+    print_table(("Name", "User", "Read-only", "Created"), cells)
 
 
-@command.command()
+@flags_of(ListTokens, only=(), group=command)
 @click.argument("name")
-@options.common
 def revoke(name: str) -> None:
     """Revoke every token of this name."""
-    count = connect().revoke_tokens(name)
-    result({"revoked": count}, f"Revoked {plural(count, 'token')}.")
+    wanted = ListTokens.parse({"name": name})
+    # Compared again, since a blank name lists every token.
+    if not (tokens := [token for token in connect().call(wanted) if token.name == wanted.name]):
+        raise NotFoundError(f'There is no token "{name}". See: evalhub token list')
+    for token in reversed(tokens):
+        connect().call(RevokeToken(token=token.id))
+    result({"revoked": len(tokens)}, f"Revoked {plural(len(tokens), 'token')}.")

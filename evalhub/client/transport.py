@@ -20,6 +20,8 @@ Pause = Callable[[float, threading.Event], bool]
 class Transport(ABC):
     address: str
     """Where the installation's pages are, or "" if that is not known."""
+    reads_files_in_place = False
+    """Whether an upload that is a path is read where it lies, and not sent."""
 
     @abstractmethod
     def call(self, request: Operation[R]) -> R:

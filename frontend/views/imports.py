@@ -4,10 +4,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.transfer import PART_OF_JOB, StartImport
 from frontend.views.common import caller_of, page_of
-from runs.http import start_uploaded_import, status_of
-from runs.transfer.imports.relatives import PART_OF_JOB
-from runs.transfer.imports.report import all_imports, import_fields
+from runs.http import form_fields, status_of
+from runs.transfer.imports.operations import all_imports, import_result, import_uploads
 
 
 def import_list(request: HttpRequest) -> HttpResponse:
@@ -15,8 +15,8 @@ def import_list(request: HttpRequest) -> HttpResponse:
     is_script = request.headers.get("Accept") == "application/json"
     if request.method == "POST":
         try:
-            job = start_uploaded_import(request.FILES, request.POST, caller_of(request))
-            url = job.get_absolute_url()
+            wanted = StartImport.parse(form_fields(StartImport, request.POST, request.FILES))
+            url = import_uploads(wanted, caller_of(request)).url
             return JsonResponse({"url": url}, headers={"Location": url}) if is_script else redirect(url)
         except InputError as error:
             problem, status = str(error), status_of(error)
@@ -28,7 +28,7 @@ def import_list(request: HttpRequest) -> HttpResponse:
 
 def import_page(request: HttpRequest, import_id: int) -> HttpResponse:
     job = get_object_or_404(all_imports(), pk=import_id)
-    summaries = {summary["id"]: summary for summary in import_fields(job)["runs"]}
+    summaries = {summary.id: summary for summary in import_result(job).runs}
     shown = [each for each in job.files if each["message"] != PART_OF_JOB]
     files = [each | {"runs": [summaries[id_] for id_ in each["runs"] if id_ in summaries]} for each in shown]
     return render(request, "frontend/import.html", {"job": job, "files": files, "in_jobs": len(job.files) - len(shown)})

@@ -9,13 +9,17 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from evalhub import display
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.base import Download
 from evalhub.operations.filters import Where
+from evalhub.operations.transfer import ExportRun
 from frontend.charts import chart_points
 from frontend.listing import listed_page, rollout_query
-from frontend.views.common import asked, user_of
-from runs.http import download, export_response, whole_number
+from frontend.views.common import asked, caller_of, user_of
+from runs.http import download, form_fields, respond_with, whole_number
 from runs.models import ACTIVE, Grading, Run
 from runs.models.settings import run_settings
 from runs.results.cache import lagging
@@ -23,6 +27,7 @@ from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import OUTCOMES, pass_mark
 from runs.results.summary import summarise
 from runs.results.unread import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
+from runs.transfer.exports import export_run
 
 _CHART_COLUMNS = (
     "id",
@@ -122,4 +127,12 @@ def chart_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
 
 
 def export(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
-    return export_response(find_run(run_id), request.GET)
+    return respond_with(requested_export(request, run_id))
+
+
+def requested_export(request: HttpRequest, run_id: int) -> Download:
+    wanted = ExportRun.parse(form_fields(ExportRun, request.GET) | {"run": run_id})
+    # A mistyped `against` must not let an evaluation's scenarios into training data.
+    if wanted.format in datasets.names() and (unknown := request.GET.keys() - ExportRun.model_fields.keys()):
+        raise InputError(f'"{min(unknown)}" is not an option of this export.')
+    return export_run(wanted, caller_of(request))

@@ -7,15 +7,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
-from evalhub import display
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.operations.training import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
+from evalhub.operations.transfer import ExportCounts
 from frontend.forms.training import DataForm, SignalForm
 from frontend.views.common import asked
-from frontend.views.run import run_context
-from runs.http import export_of, filled_fields, whole_number
+from frontend.views.run import requested_export, run_context
+from runs.http import filled_fields, whole_number
 from runs.models import Grading, Rollout
-from runs.results.lookup import find_run
 from runs.training.credit import credit_of
 from runs.training.signal import signal_report
 
@@ -50,8 +49,7 @@ def signal_page(request: HttpRequest, run_id: int) -> HttpResponse:
 
 def data_counts(request: HttpRequest, run_id: int) -> HttpResponse:
     try:
-        counts = export_of(find_run(run_id), request.GET).counts
-        context: dict[str, Any] = {"said": display.exported(counts()) if counts else ""}
+        context: dict[str, Any] = {"said": str(ExportCounts.sent_with(requested_export(request, run_id)) or "")}
     except InputError as error:
         context = {"said": str(error), "is_error": True}
     return render(request, "frontend/parts/said.html", context)

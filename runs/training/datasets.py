@@ -17,6 +17,7 @@ from evalhub.engine.training.shaping import Effort
 from evalhub.engine.worlds.environment import Setting, environment_for
 from evalhub.operations.filters import Where
 from evalhub.operations.training import DataQuery
+from evalhub.operations.transfer import ExportCounts
 from runs.db import bulk
 from runs.models import Purpose, Rollout, Run, Score
 from runs.models.settings import run_settings
@@ -31,7 +32,7 @@ GROUPS_AT_ONCE = 25
 
 
 def first_tries(rewarder: Rewarder, groups: list[list[Rewarded]]) -> list[list[Rewarded]]:
-    """Under a strategy, each rollout's first attempt in its place, with that attempt's own score."""
+    """The groups with each rollout of a strategy replaced by its first attempt, which has its own score."""
     ids = [each.id for group in groups for each in group]
     if not (firsts := {step.parent_id: step for step in Rollout.objects.filter(parent__in=ids, step=1)}):
         return groups
@@ -51,6 +52,8 @@ def first_tries(rewarder: Rewarder, groups: list[list[Rewarded]]) -> list[list[R
 
 
 class TrainingData:
+    """The lines of one training format for a run, after its filters."""
+
     def __init__(self, run: Run, format_name: str, query: DataQuery, where: Where) -> None:
         self.run, self._query, self._format = run, query, datasets.get(format_name)()
         self._rewarder, self._chosen = Rewarder(run, query), None
@@ -67,7 +70,7 @@ class TrainingData:
         # All are read first: a cursor must not stay open on SQLite while the reader takes its time.
         for chunk in bulk.in_chunks(list(self._rewarder.groups()), GROUPS_AT_ONCE):
             tried = first_tries(self._rewarder, chunk) if self._format.first_tries else chunk
-            groups = [kept for whole, group in zip(chunk, tried, strict=True) if (kept := self._kept(whole, group))]
+            groups = [kept for whole, group in zip(chunk, tried, strict=True) if (kept := self._filtered(whole, group))]
             rows = load_rows([group[0].row for group in groups])
             transcripts = load_transcripts([each.id for group in groups for each in group])
             for group in groups:
@@ -77,22 +80,22 @@ class TrainingData:
                         yield json_line(line)
         self._is_counted = True
 
-    def counts(self) -> dict[str, Any]:
-        """It goes through the run, unless `pieces` has been read to its end."""
+    def counts(self) -> ExportCounts:
+        """What the data holds and leaves out. This takes a pass over the run, unless `pieces` was read to its end."""
         for _ in () if self._is_counted else self.pieces():
             pass
         probes = Score.objects.filter(grading__run=self.run, grading__purpose=Purpose.PROBE)
         left_out = {reason: count for reason, count in self._choosing.left_out.items() if count}
-        return {
-            "lines": self._lines,
-            "rollouts": self.run.size - sum(left_out.values()),
-            "left_out": left_out,
-            "audit_probes": sum(len(steps or ()) for steps in probes.values_list("steps", flat=True).iterator()),
-        }
+        return ExportCounts(
+            lines=self._lines,
+            rollouts=self.run.size - sum(left_out.values()),
+            left_out=left_out,
+            audit_probes=sum(len(steps or ()) for steps in probes.values_list("steps", flat=True).iterator()),
+        )
 
-    def _kept(self, whole: list[Rewarded], group: list[Rewarded]) -> list[Rewarded]:
+    def _filtered(self, whole: list[Rewarded], group: list[Rewarded]) -> list[Rewarded]:
         scored = [each for each in group if each.reward is not None and each.score is not None]
-        of_all = self._barred.get(group[0].row)
+        barred = self._barred.get(group[0].row)
         difficulty, query = sum(not each.passed for each in scored) / max(len(scored), 1), self._query
         is_bounded = (query.min_tokens, query.max_tokens) != (None, None)
         reasons: dict[str, Callable[[Any, int], object]] = {
@@ -107,7 +110,7 @@ class TrainingData:
         }
         kept = []
         for parent, each in zip(whole, group, strict=True):
-            if reason := of_all or next((name for name, applies in reasons.items() if applies(each, parent.id)), ""):
+            if reason := barred or next((name for name, applies in reasons.items() if applies(each, parent.id)), ""):
                 self._choosing.left_out[reason] += 1
             else:
                 kept.append(each)
@@ -128,7 +131,10 @@ class TrainingData:
         return examples
 
     def _tools(self, row: Row, sample: int) -> list[Tool]:
-        """A world's are not stored, so it is opened again. Under ReAct they are in the prompt's text."""
+        """The tools that a rollout was offered. Under ReAct there are none, since they are in the prompt's text.
+
+        A world's tools are not stored, so the world is opened again.
+        """
         if (settings := self._settings) and settings.protocol == "react":
             return []
         if not settings or not (row.scenario.world or settings.environment):
@@ -136,14 +142,16 @@ class TrainingData:
 
         async def offered() -> list[Tool]:
             environment = environment_for(row.scenario, settings.environment)(row.scenario)
-            await environment.open(Setting(options=settings, seed=f"{settings.seed or 0} {sample}", helper=_unheard))
+            await environment.open(
+                Setting(options=settings, seed=f"{settings.seed or 0} {sample}", helper=_no_helper_model)
+            )
             await environment.aclose()
             return environment.tools
 
         return asyncio.run(offered())
 
 
-def _unheard(*_: object) -> Any:
+def _no_helper_model(*_: object) -> Any:
     async def converse(messages: object) -> tuple[str, str]:
         raise InputError("An export calls no model.")
 

@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -11,10 +12,14 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.formats.exporter import ExportedRollout, exporters
+from evalhub.operations.base import Download
 from evalhub.operations.filters import Where
 from evalhub.operations.training import DataQuery
+from evalhub.operations.transfer import COUNTS_HEADER, ExportRun
+from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, RolloutStatus, Run, SuiteRow
 from runs.results.filters import narrow
+from runs.results.lookup import run_and_grading
 from runs.results.rollouts import rollout_fields, verdicts_of, with_scores
 from runs.results.sorting import check_sort, sorted_by
 from runs.results.transcripts import load_rows, load_transcripts
@@ -25,45 +30,36 @@ CHUNK = 100
 BUNDLE = "bundle"
 
 
-class Export(NamedTuple):
-    pieces: Iterator[str]
-    media_type: str
-    suffix: str
-    counts: Callable[[], dict[str, Any]] | None = None
-    """For training data: what it holds, and what it leaves out."""
-
-
-def export_run(
-    run: Run,
-    format_name: str,
-    grading: Grading | None = None,
-    where: Where | None = None,
-    options: Mapping[str, Any] | None = None,
-) -> Export:
-    """`options` are the fields of `DataQuery`, or for a format with a line for each rollout, `sort`."""
-    options = dict(options or {})
-    if (sort := check_sort(options.pop("sort", ""))) and format_name in (BUNDLE, *datasets.names()):
-        raise InputError(f'The {format_name} export has an order of its own. Leave out "sort", or export csv.')
-    if format_name in datasets.names():
-        chosen = {} if grading in (None, run.grading) else {"grading": grading and grading.pk}
-        data = TrainingData(run, format_name, DataQuery.parse(options | chosen), where or Where())
-        return Export(data.pieces(), "application/x-ndjson", f"{format_name}.jsonl", data.counts)
-    if options:
+def export_run(request: ExportRun, caller: Caller) -> Download:
+    run, grading = run_and_grading(request)
+    name, where = request.format, request.part(Where)
+    if check_sort(request.sort) and name in (BUNDLE, *datasets.names()):
+        raise InputError(f'The {name} export has an order of its own. Leave out "sort", or export csv.')
+    if name in datasets.names():
+        query = request.part(DataQuery).model_copy(update={"grading": None} if grading == run.grading else {})
+        data = TrainingData(run, name, query, where)
+        download = _download(run, data.pieces(), f"{name}.jsonl")
+        return replace(download, headers=lambda: {COUNTS_HEADER: json.dumps(data.counts().model_dump())})
+    if options := request.model_fields_set & DataQuery.model_fields.keys() - {"grading"}:
         raise InputError(f'"{min(options)}" is an option of training data: {", ".join(datasets.names())}.')
-    if format_name == BUNDLE:  # it needs every table, and so is not one of the engine's exporters
-        if where and where != Where():
+    if name == BUNDLE:  # it needs every table, and so is not one of the engine's exporters
+        if where.model_dump(exclude_defaults=True):
             raise InputError("A bundle is the whole run, and cannot be narrowed.")
-        return Export(write_bundle(run), "application/x-ndjson", "bundle.jsonl")
-    if format_name not in exporters.names():
+        return _download(run, write_bundle(run), "bundle.jsonl")
+    if name not in exporters.names():
         choices = ", ".join(sorted([BUNDLE, *exporters.names(), *datasets.names()]))
-        raise InputError(f'There is no export format "{format_name}". Choose from: {choices}.')
-    exporter = exporters.get(format_name)()
-    rollouts = _rollouts(run, grading or run.grading, where or Where(), sort)
-    return Export(exporter.write(rollouts), exporter.media_type, exporter.suffix)
+        raise InputError(f'There is no export format "{name}". Choose from: {choices}.')
+    exporter = exporters.get(name)()
+    rollouts = _rollouts(run, grading, where, request.sort)
+    return _download(run, exporter.write(rollouts), exporter.suffix, exporter.media_type)
+
+
+def _download(run: Run, texts: Iterator[str], suffix: str, media_type: str = "application/x-ndjson") -> Download:
+    return Download((text.encode() for text in texts), media_type, f"run-{run.pk}.{suffix}")
 
 
 def _metadata_keys(rollouts: QuerySet[Any]) -> list[str]:
-    """The keys of these rollouts' rows, in the order in which the suite first has them."""
+    """The metadata keys of these rollouts' rows, in the order in which the suite first has them."""
     rows = SuiteRow.objects.filter(pk__in=rollouts.values("row")).exclude(metadata="{}").order_by("position")
     texts = rows.values_list("metadata", flat=True).iterator(CHUNK)
     return list(dict.fromkeys(key for text in texts for key in flat_metadata(json.loads(text))))

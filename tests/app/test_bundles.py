@@ -8,8 +8,17 @@ from rubrics.models import Rubric
 from runs.models import Rollout, Run
 from runs.results.lookup import find_run
 from runs.transfer.bundles.fields import COLUMNS
-from runs.transfer.exports import export_run
-from tests.support.runs import finished, import_files, imported, regrade, resume, rubric_of, start, summary_of
+from tests.support.runs import (
+    export_text,
+    finished,
+    import_files,
+    imported,
+    regrade,
+    resume,
+    rubric_of,
+    start,
+    summary_of,
+)
 from tests.support.scripted import add_up, calling, error, sums, verdict
 from tests.support.traces import FIXTURES, saved
 
@@ -43,7 +52,7 @@ LOCAL = {
 
 
 def bundle(run_id):
-    return "".join(export_run(find_run(run_id), "bundle").pieces)
+    return export_text(find_run(run_id), "bundle")
 
 
 def elsewhere(tmp_path, text):

@@ -10,11 +10,10 @@ from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.jobs.presence import this_process
 from runs.models import Endpoint
-from runs.transfer.exports import export_run
 from runs.worker import Worker
 from tests.support.audits import audited
 from tests.support.examples import example
-from tests.support.runs import finished, imported, suite_of, summary_of
+from tests.support.runs import export_text, finished, imported, suite_of, summary_of
 from tests.support.scripted import Raw, calling
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -30,8 +29,8 @@ def test_a_grader_a_strategy_and_two_formats(load, model):
     load("A grader", "A strategy", "An export format", "Training data")
     model.replies("One two three", "One")
     run = finished(1, grader="brief", grader_options={"words": 2}, strategy="shortest", attempts=2)
-    assert "".join(export_run(run, "answers").pieces) == "s1: One\n"
-    assert json.loads("".join(export_run(run, "unpaired").pieces))["label"] is True
+    assert export_text(run, "answers") == "s1: One\n"
+    assert json.loads(export_text(run, "unpaired"))["label"] is True
 
 
 def test_an_environment_a_scanner_and_an_app(load, model):

@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evalhub.operations.transfer import ImportOptions
 from runs.models import Event, Rollout
 from runs.transfer.imports.jobs import LocalFile, claimable, import_local, work_on
-from runs.transfer.imports.report import import_fields
+from runs.transfer.imports.operations import import_result
 from tests.support.needs import public_data
 from tests.support.runs import import_files, subset
 from tests.support.traces import harbor_trajectory, harbor_trial, saved
@@ -18,7 +18,7 @@ from tests.support.traces import harbor_trajectory, harbor_trial, saved
 def import_folder(folder):
     files = sorted(path for path in folder.rglob("*") if path.is_file())
     named = [LocalFile(path, path.relative_to(folder.parent).as_posix()) for path in files]
-    return import_fields(import_local(named, ImportOptions()))
+    return import_result(import_local(named, ImportOptions())).model_dump(mode="json")
 
 
 def figures(job):

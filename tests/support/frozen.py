@@ -6,7 +6,7 @@ from evalhub.engine.core.text import digest
 from evalhub.engine.formats.traces.zstd import decompress
 from runs.results.lookup import find_run
 from runs.results.summary import summarise
-from runs.transfer.exports import export_run
+from tests.support.runs import export_text
 from tests.support.traces import FIXTURES
 
 RELEASES = sorted(path.parent for path in FIXTURES.glob("frozen/*/expected.json"))
@@ -24,7 +24,7 @@ def facts_of(run_id):
     """What a user would see of a run, by names that the interface promises to keep."""
     run = find_run(run_id)
     summary = summarise(run).model_dump(mode="json")
-    lines = [json.loads(line) for line in "".join(export_run(run, "rollouts").pieces).split("\n") if line]
+    lines = [json.loads(line) for line in export_text(run, "rollouts").split("\n") if line]
     return {name: summary[name] for name in FIGURES} | {
         "mean": summary["score"]["mean"],
         "tokens": summary["tokens"]["total"],

@@ -7,7 +7,7 @@ from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
 from evalhub.operations.runs import NewRun, Resumption
 from evalhub.operations.settings import NewGrading
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.transfer import ExportRun, ImportOptions
 from rubrics.services import store_rubric
 from runs.execution.control import resume_run
 from runs.execution.gradings import grade_run
@@ -16,8 +16,9 @@ from runs.jobs.caller import Caller
 from runs.results.lookup import find_run
 from runs.results.summary import summarise
 from runs.suites.storing import store_suite
+from runs.transfer.exports import export_run
 from runs.transfer.imports.jobs import LocalFile, import_local
-from runs.transfer.imports.report import import_fields
+from runs.transfer.imports.operations import import_result
 from runs.worker import Worker
 from runs.worker.loop import claimable_stages
 from tests.support.scripted import sums
@@ -78,7 +79,7 @@ def import_files(*paths, **options):
     """The finished job. A metadata.json beside a file goes with it."""
     beside = [each for path in paths for each in (path, path.with_name("metadata.json")) if each.exists()]
     files = [LocalFile(path, f"./{path.parent.name}/{path.name}") for path in dict.fromkeys(beside)]
-    return import_fields(import_local(files, ImportOptions(**options)))
+    return import_result(import_local(files, ImportOptions(**options))).model_dump(mode="json")
 
 
 def imported(path, **options):
@@ -86,3 +87,7 @@ def imported(path, **options):
     assert job["status"] == "completed", job["files"]
     [summary] = job["runs"]
     return summary
+
+
+def export_text(run, format_name):
+    return b"".join(export_run(ExportRun(run=run.pk, format=format_name), Caller()).pieces).decode()

@@ -4,8 +4,7 @@ import pytest
 
 from evalhub.engine.training.advantages import advantages, deviation
 from evalhub.rewards import reward_function
-from runs.transfer.exports import export_run
-from tests.support.runs import finished
+from tests.support.runs import export_text, finished
 from tests.support.scripted import calling
 from tests.support.training import SEVENS, weights_of
 
@@ -28,7 +27,7 @@ def exported(stored, model, tmp_path, tiny):
     run = finished(rows, grader="contains", samples=2, seed=0, temperature=1)
 
     def load(name):
-        (path := tmp_path / f"{name}.jsonl").write_text("".join(export_run(run, name).pieces))
+        (path := tmp_path / f"{name}.jsonl").write_text(export_text(run, name))
         return load_dataset("json", data_files=str(path), split="train", cache_dir=tmp_path / "cache")
 
     return load

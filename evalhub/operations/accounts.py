@@ -1,0 +1,79 @@
+"""API tokens, users and their sign-in links."""
+
+from pydantic import Field
+
+from evalhub.operations.base import Id, Listing, Operation, Result, RoleName, Route, Time
+
+
+class StoredToken(Result):
+    id: int
+    name: str
+    user: str
+    read_only: bool
+    created_at: Time
+
+
+class CreatedToken(StoredToken):
+    token: str
+    """It cannot be shown again."""
+
+
+class CreateToken(Operation[CreatedToken]):
+    """Make an API token. It is stored only as a hash, so it cannot be shown again."""
+
+    route = Route("POST tokens/", "runs.admin.accounts:create_token", "viewer", 201)
+    name: str
+    """1 to 100 characters."""
+    read_only: bool = False
+    """It can read, compare and gate, and change nothing."""
+    user: str = ""
+    """Admins only: the user whose role it has. By default you, or on the local command line the first admin."""
+
+
+class ListTokens(Listing[StoredToken]):
+    """List your tokens, or as an admin everyone's, newest first."""
+
+    route = Route("GET tokens/", "runs.admin.accounts:list_tokens")
+    name: str = ""
+
+
+class RevokeToken(Operation[None]):
+    """Revoke a token: your own, or as an admin anyone's."""
+
+    route = Route("DELETE tokens/{token}/", "runs.admin.accounts:revoke_token", "viewer", 204)
+    token: Id
+
+
+class StoredUser(Result):
+    id: int
+    name: str
+    role: RoleName
+    is_active: bool
+
+
+class AddUser(Operation[StoredUser]):
+    """Add a user, who has no password and signs in by a link."""
+
+    route = Route("POST users/", "runs.admin.accounts:add_user", status=201)
+    name: str = Field(min_length=1, max_length=150)
+    role: RoleName = "researcher"
+
+
+class ListUsers(Listing[StoredUser]):
+    """List users, oldest first."""
+
+    route = Route("GET users/", "runs.admin.accounts:list_users", "admin")
+    name: str = ""
+    role: RoleName | None = None
+
+
+class UserLink(Result):
+    sign_in: str
+    """A one-time link. Only its path, unless EVALHUB_URL is set."""
+
+
+class CreateLink(Operation[UserLink]):
+    """Make a one-time sign-in link."""
+
+    route = Route("POST users/{user}/link/", "runs.admin.accounts:create_link", status=201)
+    user: Id

@@ -1,0 +1,76 @@
+"""The handlers of the operations on tokens and users."""
+
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from evalhub.accounts import services
+from evalhub.accounts.models import Role, Token, User
+from evalhub.engine.core.errors import InputError
+from evalhub.operations.accounts import (
+    AddUser,
+    CreatedToken,
+    CreateLink,
+    CreateToken,
+    ListTokens,
+    ListUsers,
+    RevokeToken,
+    StoredToken,
+    StoredUser,
+    UserLink,
+)
+from evalhub.operations.base import Rows
+from runs.jobs.caller import Caller
+from runs.results.lookup import find_row
+
+
+def address_file() -> Path:
+    """The file that holds the address at which this data folder was last served."""
+    return Path(settings.HOME) / "address"
+
+
+def create_token(request: CreateToken, caller: Caller) -> CreatedToken:
+    user = caller.user
+    if not user or request.user not in ("", user.username):
+        caller.require(Role.ADMIN, "Making a token for another user")
+        user = services.find_user(request.user)
+    if not user.is_active:
+        raise InputError(f"{user} is not an active user.")
+    secret = services.create_token(user, request.name, request.read_only)
+    return CreatedToken.of(services.find_token(secret), user=user.username, token=secret)
+
+
+def list_tokens(request: ListTokens, caller: Caller) -> Rows[StoredToken]:
+    tokens = _tokens_of(caller).filter(**{"name": request.name} if request.name else {})
+    return Rows(tokens, lambda token: StoredToken.of(token, user=token.user.username), "-id")
+
+
+def revoke_token(request: RevokeToken, caller: Caller) -> None:
+    find_row(_tokens_of(caller), request.token).delete()
+
+
+def _tokens_of(caller: Caller) -> QuerySet[Token]:
+    tokens = Token.objects.select_related("user")
+    return tokens.filter(user=caller.user) if caller.user and not caller.user.can_administer else tokens
+
+
+def add_user(request: AddUser, caller: Caller) -> StoredUser:
+    return _user_result(services.add_user(request.name, request.role))
+
+
+def list_users(request: ListUsers, caller: Caller) -> Rows[StoredUser]:
+    if not caller.user and request.role == Role.ADMIN:
+        services.find_user()  # a new installation gets its first admin when one is first looked for
+    wanted = {column: value for column, value in (("username", request.name), ("role", request.role)) if value}
+    return Rows(User.objects.filter(**wanted), _user_result)
+
+
+def create_link(request: CreateLink, caller: Caller) -> UserLink:
+    served_at = address_file().read_text() if not caller.user and address_file().exists() else ""
+    path = services.create_link_path(find_row(User.objects.all(), request.user))
+    return UserLink(sign_in=(settings.PUBLIC_URL or served_at) + path)
+
+
+def _user_result(user: User) -> StoredUser:
+    return StoredUser.of(user, name=user.username, role=str(user.role))
