@@ -2,10 +2,15 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from evalhub.engine.core.text import plural
+from evalhub.operations.comparisons import ComparedRun, Comparison, Difference
 from evalhub.operations.summaries import CorrectedScore, Score, Summary
+
+if TYPE_CHECKING:  # `evalhub run` starts sooner without these
+    from evalhub.operations.curation import CriteriaReport
+    from evalhub.operations.labels import CorrectedRate, LabelsImported
 
 DASH = "\u2013"
 
@@ -53,9 +58,9 @@ def pass_rate(summary: Summary, curve: str, k: str) -> str:
     return sign + percent(getattr(summary, curve)[k])
 
 
-def worst_score(report: Mapping[str, Any], k: str) -> str:
+def worst_score(report: "CriteriaReport", k: str) -> str:
     """A point of `worst_of_k`, which is an upper bound where some scenario has fewer than k samples."""
-    return ("\u2264" if int(k) > report["fewest_samples"] else "") + percent(report["worst_of_k"][k])
+    return ("\u2264" if int(k) > report.fewest_samples else "") + percent(report.worst_of_k[k])
 
 
 def corrected(score: CorrectedScore) -> str:
@@ -64,21 +69,17 @@ def corrected(score: CorrectedScore) -> str:
     return f"{percent(score.mean)} ({interval(score)}), from {plural(score.labelled, 'labelled rollout')}"
 
 
-def corrected_rate(rate: Mapping[str, Any] | None) -> str:
+def corrected_rate(rate: "CorrectedRate | None") -> str:
     if rate is None:
         return DASH
-    if rate["needed"]:
-        return f"needs {rate['needed']:,} or more labels"
-    return (
-        "the judge is no better than chance"
-        if rate["mean"] is None
-        else f"{percent(rate['mean'])} ({interval(Score(**rate))})"
-    )
+    if rate.needed:
+        return f"needs {rate.needed:,} or more labels"
+    return "the judge is no better than chance" if rate.mean is None else f"{percent(rate.mean)} ({interval(rate)})"
 
 
-def labels_imported(found: Mapping[str, Any]) -> str:
-    blank = f" Left out: {plural(found['blank'], 'row')} with no verdict." if found["blank"] else ""
-    return f"Stored {plural(found['labels'], 'label')}, {found['random']:,} of them from a random sample.{blank}"
+def labels_imported(found: "LabelsImported") -> str:
+    blank = f" Left out: {plural(found.blank, 'row')} with no verdict." if found.blank else ""
+    return f"Stored {plural(found.labels, 'label')}, {found.random:,} of them from a random sample.{blank}"
 
 
 def points(share: float) -> str:
@@ -95,10 +96,10 @@ def change(difference: float | None) -> str:
     return DASH if difference is None else f"{difference:+.3g}" if abs(difference) > 1e-12 else "0"
 
 
-def difference(comparison: Mapping[str, Any]) -> str:
-    """In points too, where its scores are shown as percentages."""
-    value = comparison["difference"]
-    if not comparison["scores_are_shares"] or change(value) in (DASH, "0"):
+def difference(comparison: Comparison) -> str:
+    """A comparison's difference, in points too where its scores are shown as percentages."""
+    value = comparison.difference
+    if value is None or not comparison.scores_are_shares or change(value) == "0":
         return change(value)
     return f"{change(value)} ({points(abs(value))} points {'better' if value > 0 else 'worse'})"
 
@@ -110,17 +111,17 @@ def change_interval(low: float | None, high: float | None) -> str:
     return " to ".join(_told_apart(low, high, [f"+.{n}g" for n in range(4, 12)]) if ends[0] == ends[1] else ends)
 
 
-def paired_mean(side: Mapping[str, Any]) -> str:
+def paired_mean(side: ComparedRun) -> str:
     """One run's mean in a comparison, and the score of the whole run where that is another."""
-    if (shown := percent(side["mean"])) == (whole := percent(side["run_mean"])):
+    if (shown := percent(side.mean)) == (whole := percent(side.run_mean)):
         return shown
-    return f"{shown} on the pairs (the run scores {whole} over {plural(side['scored_scenarios'], 'scenario')})"
+    return f"{shown} on the pairs (the run scores {whole} over {plural(side.scored_scenarios, 'scenario')})"
 
 
-def paired_test(comparison: Mapping[str, Any]) -> str:
+def paired_test(comparison: Difference) -> str:
     """The p-value that goes with the interval."""
-    by_cluster = comparison["clustered_p_value"]
-    return p_value(comparison["p_value"]) if by_cluster is None else f"{p_value(by_cluster)} by cluster"
+    by_cluster = comparison.clustered_p_value
+    return p_value(comparison.p_value) if by_cluster is None else f"{p_value(by_cluster)} by cluster"
 
 
 def p_value(p: float | None) -> str:

@@ -1,6 +1,5 @@
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -8,8 +7,6 @@ from django.db.models import QuerySet
 from evalhub.engine.core import criteria as values
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text
-from evalhub.engine.formats.rubrics import RubricFile, write_yaml
-from evalhub.engine.grading.rubric_diff import diff_criteria, diff_rules, in_words
 from rubrics.models import Criterion, Rubric, RubricVersion, VersionStatus
 
 DRAFT, LATEST = "draft", "latest"
@@ -54,44 +51,3 @@ def load_versions(ids: Collection[int] | QuerySet[Any]) -> dict[int, Loaded]:
         loaded[row.version_id].rows.append(row)
         loaded[row.version_id].criteria.append(row.as_value())
     return loaded
-
-
-def version_fields(version: RubricVersion) -> dict[str, Any]:
-    return {
-        "id": version.pk,
-        "name": version.rubric.name,
-        "version": version.number,
-        "status": version.status,
-        "description": version.rubric.description,
-        **asdict(version.rules),
-        "criteria": [{"id": criterion.pk, **asdict(criterion.as_value())} for criterion in version.criteria.all()],
-    }
-
-
-def as_yaml(version: RubricVersion) -> str:
-    return write_yaml(RubricFile(version.rubric.name, version.rubric.description, version.as_values(), version.rules))
-
-
-def diff_versions(before: RubricVersion | None, after: RubricVersion) -> dict[str, Any]:
-    """With no `before`, against the version before it."""
-    before = before or curated(after.rubric.versions).filter(number__lt=after.number).first()
-    changes = diff_rules(before.rules, after.rules) if before else []
-    changes += diff_criteria(before.as_values() if before else [], after.as_values())
-    return {
-        "before": str(before) if before else None,
-        "after": str(after),
-        "changes": [change | {"summary": in_words(change)} for change in changes],
-    }
-
-
-def history_of(rubric: Rubric) -> list[dict[str, Any]]:
-    return [
-        {
-            "version": change.number,
-            "action": change.action,
-            "details": change.details,
-            "author": change.author or None,
-            "created_at": change.created_at.isoformat(timespec="seconds"),
-        }
-        for change in rubric.changes.order_by("-id")
-    ]

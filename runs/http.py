@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict, StreamingHttpResponse
 from django.utils.datastructures import MultiValueDict
 from django.utils.http import content_disposition_header
@@ -12,15 +11,9 @@ from django.utils.http import content_disposition_header
 from evalhub.engine.core.errors import STATUSES, InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text, shorten
-from evalhub.engine.formats.tables import Source
 from evalhub.operations.base import Download
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.uploads import Upload
-from runs.jobs.caller import Caller
-from runs.models import Grading
-from runs.review.calibration import calibration
-from runs.review.labelling import reviewable
-from runs.review.sheets import import_labels
 
 
 def status_of(error: InputError) -> int:
@@ -68,30 +61,10 @@ def respond_with(download: Download) -> StreamingHttpResponse:
     return StreamingHttpResponse(download.pieces, content_type=f"{download.media_type}; charset=utf-8", headers=headers)
 
 
-def uploaded(file: UploadedFile | None) -> Source | None:
-    return Source.from_stream(file.name or "upload", file) if file else None
-
-
 def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
     """Those of `kind`, without the ones that a form sends empty."""
     given = {name: list(filter(None, map(str.strip, query.getlist(name)))) for name in kind.model_fields}
     return {name: texts if name == "against" else texts[-1] for name, texts in given.items() if texts}
-
-
-def import_uploaded_labels(
-    grading: Grading, files: Mapping[str, Any], fields: Mapping[str, Any], caller: Caller
-) -> dict[str, Any]:
-    if not (source := uploaded(files.get("file"))):
-        raise InputError('Attach the labels as the form field "file".')
-    return import_labels(
-        grading, source, {name: fields[name] for name in ("reviewer", "sampling") if fields.get(name)}, caller
-    )
-
-
-def calibration_for(grading: Grading | None, query: Mapping[str, Any]) -> dict[str, Any]:
-    if query.get("sampling", "") not in ("", "random"):
-        raise InputError('"sampling" can only be "random".')
-    return calibration(reviewable(grading), bool(query.get("sampling")), whole_number(query, "criterion"))
 
 
 def query_fields(query: QueryDict, *besides: str) -> dict[str, Any]:

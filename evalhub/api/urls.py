@@ -4,13 +4,9 @@ from rest_framework.routers import SimpleRouter
 
 from evalhub.api import (
     audits,
-    comparisons,
     errors,
     events,
-    labels,
-    leaderboard,
     rollouts,
-    rubrics,
     runs,
     search,
     suites,
@@ -21,13 +17,11 @@ from evalhub.api.views import operation_urls
 
 router = SimpleRouter()
 router.register("suites", suites.Suites, "api-suite")
-router.register("rubrics", rubrics.Rubrics, "api-rubric")
 router.register("taxonomies", audits.Taxonomies, "api-taxonomy")
 router.register("runs", runs.Runs, "api-run")
 router.register("rollouts", rollouts.Rollouts, "api-rollout")
 router.register("events", events.Events, "api-event")
 router.register("verdicts", verdicts.Verdicts, "api-verdict")
-router.register("labels", labels.Labels, "api-label")
 router.register("trainings", trainings.Trainings, "api-training")
 router.register("rewards", trainings.Rewards, "api-reward")
 
@@ -37,8 +31,6 @@ _renderers = sorted(SpectacularAPIView.renderer_classes, key=lambda renderer: re
 urlpatterns = [
     *operation_urls(),
     *router.urls,
-    path("compare/", comparisons.Compare.as_view()),
-    path("leaderboard/", leaderboard.Leaderboard.as_view()),
     path("audits/", audits.Audits.as_view()),
     path("search/", search.SearchRollouts.as_view()),
     path("schema/", SpectacularAPIView.as_view(renderer_classes=_renderers), name="api-schema"),

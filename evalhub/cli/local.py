@@ -1,16 +1,16 @@
 """The installation on this machine, through its services."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
+from runs.jobs.presence import this_process
 
 from evalhub import bootstrap
 from evalhub.cli.hub import Document, Hub, SuitePath
-from evalhub.cli.local_curation import LocalCuration
 from evalhub.client.keywords import suite_upload
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import NotFoundError
@@ -19,7 +19,6 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
-from evalhub.operations.analysis import ComparisonRequest, GateRequest, LeaderboardRequest, NewBuffer
 from evalhub.operations.suites import StoreSuite
 from evalhub.operations.uploads import Upload
 from rubrics.services import store_rubric
@@ -32,12 +31,20 @@ from runs.suites.operations import suite_result
 from runs.suites.storing import store_suite
 
 
-class LocalHub(LocalCuration, Hub):
+class LocalHub(Hub):
     """What only a few commands need is imported when they ask, so that the others start sooner."""
 
     def __init__(self) -> None:
         bootstrap.start()
         self.address, self.owner = settings.PUBLIC_URL, ""
+
+    def _working_caller(self, runs_code: bool = False) -> Caller:
+        """Without Celery, the process that starts work also does it: it is the one with the keys.
+
+        So does one that starts the user's own code, which no worker runs.
+        """
+        self.owner = "" if settings.REDIS_URL and not runs_code else this_process()
+        return Caller(owner=self.owner)
 
     def summary(self, run: str | int, grading: int | None = None) -> Document:
         sweep()
@@ -54,52 +61,10 @@ class LocalHub(LocalCuration, Hub):
 
         return state_of(find_rollout(rollout), seq, clean_text(app))
 
-    def breakdown(self, run: str, grading: int | None) -> Document:
-        from runs.analysis.breakdown import breakdown
-
-        return breakdown(found := find_run(run), find_grading(found, grading))
-
-    def strategy(self, run: str, grading: int | None) -> Document:
-        from runs.analysis.strategy import strategy_report
-
-        return strategy_report(found := find_run(run), find_grading(found, grading))
-
-    def save_buffer(self, run: str, grading: int | None, fields: Document) -> Document:
-        from runs.analysis.buffers import save_buffer
-
-        found = find_run(run)
-        return suite_result(
-            save_buffer(found, find_grading(found, grading), NewBuffer.parse(fields), Caller())
-        ).model_dump(mode="json")
-
-    def steps(self, rollout: int, grading: int | None) -> Document:
-        from runs.analysis.trials import steps_of
-
-        return {"steps": steps_of(found := find_rollout(rollout), find_grading(found.run, grading))}
-
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
         from runs.analysis.diff import diff_rollouts
 
         return diff_rollouts(rollout, other, grading)
-
-    def compare(self, base: str, candidate: str, gradings: Sequence[int]) -> Document:
-        from runs.analysis.comparison import compare_runs
-
-        sweep()
-        ids = {"base": find_run(base).pk, "candidate": find_run(candidate).pk}
-        return compare_runs(ComparisonRequest.parse(ids | {"grading": gradings}))
-
-    def leaderboard(self, runs: Sequence[str | int], fields: Document) -> Document:
-        from runs.analysis.leaderboard import leaderboard
-
-        return leaderboard(LeaderboardRequest.parse(fields | {"run": [find_run(run).pk for run in runs]}))
-
-    def gate(self, run: str, baseline: str | None, fields: Document) -> Document:
-        from runs.analysis.gate import gate
-
-        sweep()
-        base = None if baseline is None else find_run(baseline).pk
-        return gate(find_run(run), GateRequest.parse(fields | {"baseline": base}))
 
     def search(self, fields: Document) -> Document:
         from runs.search.finding import Search, search

@@ -1,18 +1,16 @@
 """An installation elsewhere, through its REST API."""
 
-from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from evalhub.cli.client import Client
 from evalhub.cli.connection import connect
 from evalhub.cli.hub import Document, Hub, SuitePath
-from evalhub.cli.remote_curation import RemoteCuration
 from evalhub.client.keywords import suite_upload
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
-from evalhub.operations.analysis import GateRequest
 from evalhub.operations.suites import StoreSuite
 from evalhub.operations.uploads import Upload
 from runs.search.finding import Search
@@ -21,7 +19,7 @@ MISSES = 20
 """How many times in a row the server may be away while a run is watched."""
 
 
-class RemoteHub(RemoteCuration, Hub):
+class RemoteHub(Hub):
     def __init__(self, server: str, token: str) -> None:
         self._api = Client(server, token)
         self.address, self.owner = self._api.address, ""
@@ -34,6 +32,12 @@ class RemoteHub(RemoteCuration, Hub):
         if text and (found := self._api.every("runs/", 1, name=text)):
             return int(found[0]["id"])
         raise NotFoundError(f"There is no run {text}.")
+
+    def _get(self, route: str, **query: Any) -> Document:
+        return dict(self._api.get(route, **clean(query)))
+
+    def _post(self, route: str, body: Any = None, key: str = "") -> Document:
+        return dict(self._api.send("POST", route, body=body, key=key))
 
     def summary(self, run: str | int, grading: int | None = None) -> Document:
         return dict(self._api.get(f"runs/{self._id(run)}/", grading=grading))
@@ -51,18 +55,6 @@ class RemoteHub(RemoteCuration, Hub):
             return "{name}@{version}".format(**self._api.upload("rubrics/", [("file", rubric)], {"reuse": True}))
         return clean_text(rubric or "")
 
-    def breakdown(self, run: str, grading: int | None) -> Document:
-        return dict(self._api.get(f"runs/{self._id(run)}/breakdown/", grading=grading))
-
-    def strategy(self, run: str, grading: int | None) -> Document:
-        return dict(self._api.get(f"runs/{self._id(run)}/strategy/", grading=grading))
-
-    def save_buffer(self, run: str, grading: int | None, fields: Document) -> Document:
-        return self._post(f"runs/{self._id(run)}/buffer/" + (f"?grading={grading}" if grading else ""), clean(fields))
-
-    def steps(self, rollout: int, grading: int | None) -> Document:
-        return dict(self._api.get(f"rollouts/{rollout}/steps/", grading=grading))
-
     def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/diff/", other=other, grading=grading))
 
@@ -71,16 +63,6 @@ class RemoteHub(RemoteCuration, Hub):
 
     def state(self, rollout: int, seq: int | None, app: str) -> Document:
         return dict(self._api.get(f"rollouts/{rollout}/state/", event=seq, app=clean_text(app)))
-
-    def compare(self, base: str, candidate: str, gradings: Sequence[int]) -> Document:
-        return dict(self._api.get("compare/", base=self._id(base), candidate=self._id(candidate), grading=gradings))
-
-    def leaderboard(self, runs: Sequence[str | int], fields: Document) -> Document:
-        return dict(self._api.get("leaderboard/", run=[self._id(run) for run in runs], **fields))
-
-    def gate(self, run: str, baseline: str | None, fields: Document) -> Document:
-        request = GateRequest.parse(fields | {"baseline": None if baseline is None else self._id(baseline)})
-        return dict(self._api.get(f"runs/{self._id(run)}/gate/", **request.model_dump()))
 
     def search(self, fields: Document) -> Document:
         return dict(self._api.get("search/", **Search.parse(fields).model_dump()))

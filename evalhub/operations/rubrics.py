@@ -1,14 +1,13 @@
-"""Storing, reading and curating rubrics."""
+"""Storing and reading rubrics, and taking a version from draft to published to retired."""
 
 from typing import Any, Literal
 
-from pydantic import Field
-
 from evalhub.engine.core.criteria import About, Scoring, Verdicts
 from evalhub.engine.core.options import Options
-from evalhub.operations.base import Budget, Operation, Result, Route
-from evalhub.operations.settings import InternalRun
+from evalhub.operations.base import Download, Id, Listing, Operation, Result, Route, Time
 from evalhub.operations.uploads import File, Upload
+
+RubricStatus = Literal["draft", "published", "retired"]
 
 
 class CriterionFields(Result):
@@ -23,9 +22,9 @@ class CriterionFields(Result):
     """The program that decides it. Empty for a judge."""
     grader_options: dict[str, Any] = {}
     target: Any = None
-    """For its grader, in place of the row's."""
+    """The target that its grader uses in place of the row's."""
     depth: int = 0
-    """One that deeper ones follow is their group."""
+    """Its level in a tree. A criterion that is followed by deeper ones is their group."""
 
 
 class StoredCriterion(CriterionFields):
@@ -38,7 +37,7 @@ class StoredRubric(Result):
     id: int
     name: str
     version: int
-    status: Literal["draft", "published", "retired"]
+    status: RubricStatus
     description: str
     scoring: Scoring
     verdicts: Verdicts
@@ -85,17 +84,95 @@ class StoreRubric(Operation[StoredRubric]):
         return flags | {"file": Upload.of_json(body, "criteria")}
 
 
-class NewDraft(InternalRun):
-    name: str
-    """The rubric's. If there is one, the criteria are added to its draft."""
-    reference: str = Field(min_length=1, max_length=200_000)
-    """A good answer."""
-    task: str = Field(default="", max_length=200_000)
-    count: int = Field(default=8, ge=1, le=30)
+class ListRubrics(Listing[StoredRubric]):
+    """List every version of the stored rubrics."""
+
+    route = Route("GET rubrics/", "runs.curation.operations:list_rubrics")
+    name: str = ""
+    status: RubricStatus | None = None
 
 
-class NewPreview(Options):
-    scenarios: int = Field(default=20, ge=1, le=1000)
-    """How many to try in each run. A draft that needs no call is tried on every rollout."""
-    budget: Budget | None = None
-    """US dollars, for the whole preview. Without one, it spends from each run's budget."""
+class FindRubric(Operation[StoredRubric]):
+    """The version that a name stands for."""
+
+    route = Route("GET rubrics/find/", "runs.curation.operations:look_up_rubric")
+    reference: str
+    """NAME@2, NAME@draft or NAME@latest. NAME alone is the newest published version."""
+
+
+class OfRubric(Options):
+    rubric: Id
+    """A version's id."""
+
+
+class GetRubric(OfRubric, Operation[StoredRubric]):
+    route = Route("GET rubrics/{rubric}/", "runs.curation.operations:get_rubric")
+
+
+class ExportRubric(OfRubric, Operation[Download]):
+    """A version as YAML."""
+
+    route = Route("GET rubrics/{rubric}/export/", "runs.curation.operations:export", media_types=["application/yaml"])
+
+
+class PublishRubric(OfRubric, Operation[StoredRubric]):
+    """Publish a draft, or a retired version again."""
+
+    route = Route("POST rubrics/{rubric}/publish/", "runs.curation.operations:publish", "curator")
+
+
+class RetireRubric(OfRubric, Operation[StoredRubric]):
+    """Keep new gradings from using a version. Those that have used it stay."""
+
+    route = Route("POST rubrics/{rubric}/retire/", "runs.curation.operations:retire", "curator")
+
+
+class DiscardRubric(OfRubric, Operation[None]):
+    """Throw a draft away."""
+
+    route = Route("DELETE rubrics/{rubric}/", "runs.curation.operations:discard", "curator", 204)
+    force: bool = False
+    """Discard the draft even if somebody else made its last edit."""
+
+
+class RubricDifference(Result):
+    change: Literal["added", "removed", "changed", "moved"]
+    number: int | None
+    """The criterion's number, or null for the rubric's rules."""
+    text: str
+    fields: dict[str, list[Any]]
+    """Each field that differs, as [old, new]."""
+    summary: str
+
+
+class RubricDiff(Result):
+    before: str | None
+    after: str
+    changes: list[RubricDifference]
+
+
+class DiffRubric(OfRubric, Operation[RubricDiff]):
+    """What a version changed."""
+
+    route = Route("GET rubrics/{rubric}/diff/", "runs.curation.operations:diff")
+    before: Id | None = None
+    """The id of the version to compare it with. By default the one before it."""
+
+
+class RubricEvent(Result):
+    version: int
+    action: str
+    details: list[str]
+    author: str | None
+    """Null for the local command line."""
+    created_at: Time
+
+
+class RubricHistory(Result):
+    changes: list[RubricEvent]
+
+
+class GetRubricHistory(OfRubric, Operation[RubricHistory]):
+    """Who changed what, in every version of the rubric, newest first."""
+
+    route = Route("GET rubrics/{rubric}/history/", "runs.curation.operations:history")

@@ -12,18 +12,20 @@ from django.views.decorators.http import require_POST
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.rubrics import read_rubric
+from evalhub.engine.formats.tables import Source
 from evalhub.engine.rollouts.diff import word_changes
-from evalhub.operations.rubrics import NewDraft, NewPreview
-from frontend.forms.rubrics import DraftingForm
-from frontend.views.common import caller_of, posted, user_of
+from evalhub.operations.curation import DraftRubric, NewPreview
+from frontend.forms.rubrics import DraftingForm, PreviewForm
+from frontend.views.common import caller_of, user_of
 from rubrics import services
 from rubrics.models import Rubric, RubricVersion, VersionStatus
-from rubrics.queries import curated, diff_versions, history_of
+from rubrics.queries import curated
 from runs.curation.drafting import start_draft
+from runs.curation.operations import diff_versions, history_of
 from runs.curation.preview_report import preview_of
 from runs.curation.previews import start_preview
-from runs.http import uploaded, whole_number
-from runs.models import ACTIVE, Endpoint, Grading
+from runs.http import form_fields, whole_number
+from runs.models import ACTIVE, Grading
 from runs.results.lookup import find_run
 from runs.results.summary import summarise
 
@@ -57,9 +59,9 @@ def import_file(request: HttpRequest) -> HttpResponse:
     """As the draft of the rubric that the form names, or else of the one that the file names."""
     back = _rubric(id_) if (id_ := whole_number(request.POST, "rubric")) else None
     try:
-        if not (source := uploaded(request.FILES.get("file"))):
+        if not (upload := request.FILES.get("file")):
             raise InputError("Choose a file.")
-        file = read_rubric(source)
+        file = read_rubric(source := Source.from_stream(upload.name or "upload", upload))
         file.name = back.name if back else file.name
         with transaction.atomic():
             if back:
@@ -86,12 +88,11 @@ def draft_with_model(request: HttpRequest) -> HttpResponse:
     form = DraftingForm(request.POST or None, initial={"name": request.GET.get("name", "")})
     if form.is_valid():
         try:
-            return redirect(
-                "admin:rubric-drafting", start_draft(NewDraft.parse(form.cleaned_data), caller_of(request)).pk
-            )
+            started = start_draft(DraftRubric.parse(form.request_fields()), caller_of(request))
+            return redirect("admin:rubric-drafting", started.id)
         except InputError as error:
             form.add_error(None, str(error))
-    return render(request, "admin/rubrics/draft.html", {"form": form, "models": Endpoint.objects.order_by("name")})
+    return render(request, "admin/rubrics/draft.html", {"form": form})
 
 
 def drafting(request: HttpRequest, run_id: int) -> HttpResponse:
@@ -109,13 +110,14 @@ def preview(request: HttpRequest, rubric_id: int) -> HttpResponse:
     if not (draft := rubric.versions.filter(status=VersionStatus.DRAFT).first()):
         messages.info(request, f"{rubric} has no draft to preview.")
         return redirect(rubric)
-    context: dict[str, Any] = {"rubric": rubric, "draft": draft, "diff": _diff(None, draft)}
+    context = {"rubric": rubric, "draft": draft, "stamp": services.stamp_of(draft), "form": PreviewForm()}
+    context |= _diff(None, draft)
     try:
         if request.method == "POST":
-            start_preview(draft, NewPreview.parse(posted(request, "scenarios", "budget")), caller_of(request))
+            start_preview(draft, NewPreview.parse(form_fields(NewPreview, request.POST)), caller_of(request))
             return redirect(request.path)
         context["found"] = found = preview_of(rubric)
-        context["is_live"] = found["status"] in ACTIVE
+        context["is_live"] = found.status in ACTIVE
     except InputError as error:
         context["problem"] = str(error)
     return render(request, "admin/rubrics/preview.html", context)
@@ -133,7 +135,7 @@ def version(request: HttpRequest, rubric_id: int, number: int) -> HttpResponse:
     if request.method != "POST":
         shown = get_object_or_404(versions := curated(rubric.versions), number=number)
         before = get_object_or_404(versions, number=n) if (n := whole_number(request.GET, "before")) else None
-        context = {"rubric": rubric, "version": shown, "versions": versions, "diff": _diff(before, shown)}
+        context = {"rubric": rubric, "version": shown, "versions": versions} | _diff(before, shown)
         return render(request, "admin/rubrics/version.html", context)
     try:
         _change_status(request, rubric, number)
@@ -166,10 +168,9 @@ def _change_status(request: HttpRequest, rubric: Rubric, number: int) -> None:
 
 
 def _diff(before: RubricVersion | None, after: RubricVersion) -> dict[str, Any]:
-    found = diff_versions(before, after)
-    for change in found["changes"]:
-        if texts := change["fields"].pop("text", None):
-            change["words"] = [
-                [{"text": text, "changed": changed} for text, changed in side] for side in word_changes(*texts)
-            ]
-    return found | {"stamp": services.stamp_of(after)}
+    """The context of diff.html. A reworded criterion comes with the words that changed on each side."""
+    found, changes = diff_versions(before, after), []
+    for change in found.changes:
+        sides = word_changes(*change.fields["text"]) if "text" in change.fields else ()
+        changes.append((change, [[{"text": text, "changed": changed} for text, changed in side] for side in sides]))
+    return {"diff": found, "changes": changes}

@@ -11,15 +11,17 @@ from django.urls import URLPattern, path
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
-from evalhub.operations.rubrics import NewPreview
+from evalhub.operations.curation import NewPreview
 from frontend.admin import curation
 from frontend.forms.rubrics import RubricForm, cells_of
-from frontend.views.common import caller_of, posted, user_of
+from frontend.views.common import caller_of, user_of
 from rubrics.models import Rubric, VersionStatus
-from rubrics.queries import curated, history_of
+from rubrics.queries import curated
 from rubrics.services import publish, record, save_draft
 from runs.curation.criterion_health import health_of
+from runs.curation.operations import history_of
 from runs.curation.previews import start_preview
+from runs.http import form_fields
 from runs.models import Grading
 
 RECENT = 6
@@ -67,7 +69,7 @@ class Rubrics(admin.ModelAdmin):
         form = context["adminform"].form
         context |= {"form": form, "blank": cells_of(Criterion("")), "graders": graders.names()}
         if latest := form.latest:
-            health = {(each["number"], each["text"]): each for each in health_of(latest)}
+            health = {(each.number, each.text): each for each in health_of(latest)}
             for number, row in enumerate(form.rows, 1):
                 row["health"] = health.get((number, row["text"]))
             versions = list(curated(latest.rubric.versions))
@@ -97,7 +99,7 @@ class Rubrics(admin.ModelAdmin):
     def response_change(self, request: HttpRequest, obj: Rubric) -> HttpResponse:
         if "_preview" in request.POST and (draft := obj.versions.filter(status=VersionStatus.DRAFT).first()):
             try:
-                start_preview(draft, NewPreview.parse(posted(request, "budget")), caller_of(request))
+                start_preview(draft, NewPreview.parse(form_fields(NewPreview, request.POST)), caller_of(request))
                 return redirect("admin:rubric-preview", obj.pk)
             except InputError as error:
                 messages.warning(request, f"The draft is saved, but has no preview. {error}")

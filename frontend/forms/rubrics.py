@@ -12,11 +12,12 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import as_text, clean_text, loads
 from evalhub.engine.formats.rubrics import read_criterion
 from evalhub.engine.grading.rubric import check_criteria, check_graders
-from evalhub.operations.rubrics import NewDraft
-from frontend.forms.fields import MODEL_HELP, control_for
+from evalhub.operations.curation import DraftRubric, NewPreview
+from frontend.forms.fields import RequestForm
 from rubrics.models import Rubric
 from rubrics.queries import curated
 from rubrics.services import check_name, lock, page_stamp
+from runs.execution.endpoints import stored_models
 
 _COLUMNS = ("text", "weight", "depth", "category", "tags", "about", "grader", "grader_options", "target")
 _SCORING_LABELS = {
@@ -28,10 +29,6 @@ _SCORING_LABELS = {
     "reference-likert": "One rating, against the reference",
 }
 Cells = dict[str, Any]
-
-
-def _lines(rows: int) -> forms.Textarea:
-    return forms.Textarea({"rows": rows})
 
 
 def cells_of(criterion: Criterion) -> Cells:
@@ -55,7 +52,7 @@ def _target(text: str) -> Any:
 
 
 class RubricForm(forms.ModelForm):
-    description = forms.CharField(required=False, widget=_lines(1))
+    description = forms.CharField(required=False, widget=forms.Textarea({"rows": 1}))
     scoring = forms.ChoiceField(choices=[(name, _SCORING_LABELS[name]) for name in SCORINGS])
     verdicts = forms.ChoiceField(choices=zip(VERDICTS, ("Met, partly or not met", "Met or not met"), strict=True))
     stamp = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -124,12 +121,18 @@ class RubricForm(forms.ModelForm):
         return super().clean()
 
 
-class DraftingForm(forms.Form):
-    name = forms.CharField(label="Rubric", help_text="A new name, or that of a rubric whose draft to add to.")
-    model = forms.CharField(
-        widget=forms.TextInput({"list": "stored-models"}), help_text=f"A stored model, or {MODEL_HELP}"
-    )
-    task = forms.CharField(required=False, widget=_lines(3), help_text="What the model under test is asked.")
-    reference = forms.CharField(label="Reference answer", widget=_lines(8))
-    count = forms.IntegerField(label="How many criteria", initial=8, min_value=1, max_value=30)
-    budget = control_for("budget", NewDraft.model_fields["budget"])
+class DraftingForm(RequestForm):
+    request = DraftRubric
+    layout = {"names": ("name", "model"), "texts": ("task", "reference")}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.stored_models = stored_models()
+        for name, field in self.fields.items():
+            field.required = self.request.model_fields[name].is_required()
+        for name, rows in (("task", 3), ("reference", 8)):
+            self.fields[name].widget = forms.Textarea({"rows": rows})
+
+
+class PreviewForm(RequestForm):
+    request = NewPreview

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.operations.audits import AcrossRuns, AuditQuery, NewAudit, NewTaxonomy
+from evalhub.operations.labels import AddLabel
 from frontend.forms.audits import AuditForm
 from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
@@ -20,7 +21,7 @@ from runs.execution.endpoints import stored_models
 from runs.http import whole_number
 from runs.models import ACTIVE, Run
 from runs.results.lookup import find_run, find_runs
-from runs.review.labelling import NewLabel, add_label
+from runs.review.labelling import add_label
 
 SHOWN = 10
 
@@ -82,7 +83,7 @@ def _page_of(runs: list[Run], grading: int | None) -> str:
 
 @require_POST
 def label(request: HttpRequest, run_id: int) -> HttpResponse:
-    add_label(NewLabel.parse(posted(request, "grading", "rollout", "criterion", "verdict")), caller_of(request))
+    add_label(AddLabel.parse(posted(request, "grading", "rollout", "criterion", "verdict")), caller_of(request))
     return redirect(_page_of([find_run(run_id)], whole_number(request.GET, "grading")) + "#findings")
 
 

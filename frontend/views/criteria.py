@@ -11,10 +11,12 @@ from django.shortcuts import render
 from evalhub import display
 from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
-from frontend.views.common import page_of
+from evalhub.operations.base import Download
+from evalhub.operations.curation import CriteriaReport, GetCriteria
+from frontend.views.common import caller_of, page_of
 from frontend.views.run import run_context
-from runs.analysis.criteria import by_criterion, criteria_report
-from runs.http import download
+from runs.analysis.criteria import criteria_report
+from runs.http import form_fields, respond_with
 from runs.models import Grading, Rollout
 from runs.results.marks import rubrics_of
 from runs.results.rollouts import verdicts_of, with_scores
@@ -22,19 +24,23 @@ from runs.results.rollouts import verdicts_of, with_scores
 MAP_CELLS, MAP_ROWS = 1500, 40
 
 
+def _report(request: HttpRequest, run_id: int) -> CriteriaReport:
+    fields = form_fields(GetCriteria, request.GET) | {"run": run_id}
+    return criteria_report(GetCriteria.parse(fields), caller_of(request))
+
+
 def criteria_page(request: HttpRequest, run_id: int) -> HttpResponse:
-    context = run_context(request, run_id)
-    grading = by_criterion(context["run"], context["grading"])
-    report = criteria_report(grading)
+    context, report = run_context(request, run_id), _report(request, run_id)
+    grading = context["grading"]
     rollouts = with_scores(context["run"].rollouts.filter(parent=None), grading)
     width = grading.rubric.criteria.count() if grading.rubric else MAP_CELLS // MAP_ROWS
     page = page_of(request, _ordered(rollouts), max(min(MAP_CELLS // width, MAP_ROWS), 3))
-    worst = report["worst_of_k"]
+    worst = report.worst_of_k
     context |= {"tab": "criteria", "report": report, "page": page, "map": list(_map(grading, list(page)))}
     context["worst"] = (
         [(k, worst[k], display.worst_score(report, k)) for k in display.some_ks(worst)] if len(worst) > 1 else []
     )
-    context["most_lost"] = max((each["lost"] for each in report["criteria"]), default=0) or 1
+    context["most_lost"] = max((each.lost for each in report.criteria), default=0) or 1
     return render(request, "frontend/criteria.html", context)
 
 
@@ -56,20 +62,12 @@ def _map(grading: Grading, rollouts: list[Any]) -> Iterator[tuple[Any, list[tupl
 
 
 def criteria_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
-    context = run_context(request, run_id)
-    report = criteria_report(by_criterion(context["run"], context["grading"]))
+    report, figures = _report(request, run_id), ("weight", "rollouts", "met", "lost")
     rows = [
         ["table", "row", "figure", "value"],
-        *(
-            ["criterion", c["text"], name, c[name]]
-            for c in report["criteria"]
-            for name in ("weight", "rollouts", "met", "lost")
-        ),
-        *(
-            ["axis", a["axis"], *pair]
-            for a in report["axes"]
-            for pair in [("scenarios", a["scenarios"]), *a["score"].items()]
-        ),
-        *(["k", k, "worst_of_k", value] for k, value in report["worst_of_k"].items()),
+        *(["criterion", c.text, name, getattr(c, name)] for c in report.criteria for name in figures),
+        *(["axis", a.axis, *pair] for a in report.axes for pair in [("scenarios", a.scenarios), *a.score]),
+        *(["k", k, "worst_of_k", value] for k, value in report.worst_of_k.items()),
     ]
-    return download([BOM, *map(csv_line, rows)], "text/csv", f"run-{run_id}-criteria.csv")
+    lines = [BOM, *map(csv_line, rows)]
+    return respond_with(Download(map(str.encode, lines), "text/csv", f"run-{run_id}-criteria.csv"))

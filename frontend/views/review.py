@@ -15,16 +15,20 @@ from evalhub.engine.core.criteria import RATED
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.grading.evidence import shown_events
 from evalhub.engine.grading.marking import reference_for
-from frontend.views.common import asked, caller_of, page_of
+from evalhub.operations.labels import AddLabel, GetCalibration, GetNextToReview, ImportLabels, RemoveLabel, ReviewItem
+from frontend.views.common import caller_of, page_of
 from frontend.views.run import run_context
-from runs.http import calibration_for, import_uploaded_labels, whole_number
+from runs.http import form_fields, whole_number
+from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout
 from runs.results.correction import labelling_progress
 from runs.results.labels import all_labels, judged, labels_of
 from runs.results.transcripts import load_transcripts
+from runs.review import sheets
+from runs.review.calibration import calibration
 from runs.review.holds import held_by_others
-from runs.review.labelling import NewLabel, add_label, remove_label, reviewable, reviewer_of
-from runs.review.queue import QueueRequest, item_fields, next_item
+from runs.review.labelling import add_label, find_label, remove_label, reviewable, reviewer_of
+from runs.review.queue import next_to_review, review_item
 
 _ITEM = ("rollout", "criterion", "turn", "sampling", "seen")
 
@@ -46,14 +50,19 @@ def review_list(request: HttpRequest) -> HttpResponse:
 def review(request: HttpRequest, grading_id: int) -> HttpResponse:
     caller, grading = caller_of(request), reviewable(grading_id)
     caller.require(Role.RESEARCHER, "Labelling")
-    queue = QueueRequest.parse({name: text for name in ("by", "overlap") if (text := asked(request, name))})
+    queue = GetNextToReview.parse(
+        form_fields(GetNextToReview, request.GET, names=["by", "overlap"]) | {"grading": grading_id}
+    )
     reviewer = reviewer_of(caller)
-    item, problem = None, ""
+    item, comment, problem = None, "", ""
     try:
-        item = _act(request, grading) if request.method == "POST" else None
+        if undone := whole_number(request.POST, "undo"):
+            item, comment = _undo(undone, grading, caller)
+        elif request.method == "POST":
+            _label(request, grading)
     except InputError as error:
         problem = str(error)
-    item = item or next_item(grading, queue, caller)
+    item = item or next_to_review(queue, caller).item
     own = labels_of([grading.run_id]).filter(reviewer=reviewer)
     context: dict[str, Any] = {
         "grading": grading,
@@ -62,33 +71,34 @@ def review(request: HttpRequest, grading_id: int) -> HttpResponse:
         "overlap": queue.overlap,
         "held": 0 if item else len(held_by_others(grading, reviewer)),
         "item": item,
+        "comment": comment,
         "given": own.count(),
         "problem": problem,
         "posted": _ITEM,
-    }
-    context |= {
         "last": own.filter(grading=grading).order_by("labelled_at").last(),
         "progress": labelling_progress(grading),
     }
     return render(request, "frontend/review/item.html", context | (_evidence(grading, item) if item else {}))
 
 
-def _act(request: HttpRequest, grading: Grading) -> dict[str, Any] | None:
-    """Store a label, or take one back and return its item."""
-    if undone := whole_number(request.POST, "undo"):
-        label = remove_label(undone, caller_of(request))
-        verdict = judged(grading, label.rollout_id).filter(criterion=label.criterion_id, turn=label.turn).first()
-        return item_fields(grading, verdict, label.sampling) | {"comment": label.reason} if verdict else None
-    fields = {name: request.POST[name] for name in (*_ITEM, "verdict", "comment") if name in request.POST}
-    if add_label(NewLabel.parse(fields | {"grading": grading.pk}), caller_of(request)).stale:
+def _label(request: HttpRequest, grading: Grading) -> None:
+    fields = form_fields(AddLabel, request.POST, names=[*_ITEM, "verdict", "comment"])
+    if add_label(AddLabel.parse(fields | {"grading": grading.pk}), caller_of(request)).stale:
         raise ConflictError("That trace changed while you read it. Your label is kept as stale, and does not count.")
-    return None
 
 
-def _evidence(grading: Grading, item: dict[str, Any]) -> dict[str, Any]:
+def _undo(label_id: int, grading: Grading, caller: Caller) -> tuple[ReviewItem | None, str]:
+    """Take a label back, and return its item and its comment so that it can be given again."""
+    label = find_label(label_id)
+    remove_label(RemoveLabel(label=label_id), caller)
+    verdict = judged(grading, label.rollout_id).filter(criterion=label.criterion_id, turn=label.turn).first()
+    return (review_item(grading, verdict, label.sampling), label.reason) if verdict else (None, "")
+
+
+def _evidence(grading: Grading, item: ReviewItem) -> dict[str, Any]:
     """What the judge was shown."""
-    rollout = Rollout.objects.select_related("row__scenario").get(pk=item["rollout"])
-    events = shown_events(load_transcripts([rollout.pk])[rollout.pk], item["about"], item["turn"])
+    rollout = Rollout.objects.select_related("row__scenario").get(pk=item.rollout)
+    events = shown_events(load_transcripts([rollout.pk])[rollout.pk], item.about, item.turn)
     events = list(map(with_reasoning, events)) if grading.purpose else events
     reference = reference_for(rollout.row.as_value(), grading.rules)
     return {"rollout": rollout, "events": events, "reference": reference}
@@ -99,7 +109,8 @@ def import_labels(request: HttpRequest, grading_id: int) -> HttpResponse:
     caller_of(request).require(Role.RESEARCHER, "Labelling")
     grading = reviewable(grading_id)
     try:
-        found = import_uploaded_labels(grading, request.FILES, request.POST, caller_of(request))
+        fields = form_fields(ImportLabels, request.POST, request.FILES) | {"grading": grading.pk}
+        found = sheets.import_labels(ImportLabels.parse(fields), caller_of(request))
         messages.success(request, labels_imported(found))
     except InputError as error:
         messages.error(request, f"{error} Nothing was stored.")
@@ -107,9 +118,8 @@ def import_labels(request: HttpRequest, grading_id: int) -> HttpResponse:
 
 
 def calibration_page(request: HttpRequest, run_id: int) -> HttpResponse:
-    context = run_context(request, run_id)
-    found = calibration_for(context["grading"], request.GET)
-    chosen = next((row for row in found["criteria"] if row["id"] == whole_number(request.GET, "criterion")), None)
-    return render(
-        request, "frontend/review/calibration.html", context | {"tab": "calibration", "found": found, "chosen": chosen}
-    )
+    wanted = GetCalibration.parse(form_fields(GetCalibration, request.GET) | {"run": run_id})
+    found = calibration(wanted, caller_of(request))
+    chosen = next((row for row in found.criteria if row.id == wanted.criterion), None)
+    context = run_context(request, run_id) | {"tab": "calibration", "found": found, "chosen": chosen}
+    return render(request, "frontend/review/calibration.html", context)

@@ -2,10 +2,9 @@
 
 import math
 from collections import defaultdict
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from statistics import fmean
-from typing import Any
 
 from django.db.models import Count, Q
 
@@ -14,24 +13,36 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.grading.rubric import Stake, axes_of, goodness, stakes
 from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.passes import worst_of_k
+from evalhub.operations.curation import AxisScore, CriteriaReport, CriterionResult, GetCriteria
+from evalhub.operations.summaries import Score
+from rubrics.models import Criterion
 from rubrics.queries import Loaded
-from runs.models import Grading, Run
+from runs.jobs.caller import Caller
+from runs.models import Grading
+from runs.results.lookup import run_and_grading
 from runs.results.marks import Mark, marks_of
 
 MAX_ROWS = 200
 
 
-def by_criterion(run: Run, grading: Grading | None) -> Grading:
+@dataclass
+class _Totals:
+    """One criterion's results so far, in every version in which it asks the same thing."""
+
+    row: Criterion
+    rollouts: int = 0
+    credits: list[float] = field(default_factory=list)
+    lost: float = 0.0
+
+
+def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
+    run, grading = run_and_grading(request)
     if grading is None or not grading.is_by_criterion:
         raise ConflictError(
             f"Run {run.pk} has no verdicts on criteria under {grading or 'any grading'}. Grade it by a rubric."
         )
-    return grading
-
-
-def criteria_report(grading: Grading) -> dict[str, Any]:
     axes: dict[str, Tally] = defaultdict(Tally)
-    criteria: dict[str, dict[str, Any]] = {}
+    totals: dict[str, _Totals] = {}
     layouts, scenarios, sizes = _Layouts(grading.rules), 0, set[int]()
     for _, group in groupby(marks_of(grading), lambda mark: mark.row):
         samples, scenarios = list(group), scenarios + 1
@@ -43,26 +54,29 @@ def criteria_report(grading: Grading) -> dict[str, Any]:
                 axes[axis].add([1 - math.fsum(lost[index] for index in indexes) / best for lost in losses])
         for index in worth:
             row = samples[0].rubric.rows[index]
-            about = {"number": index + 1, "text": row.text, "weight": row.weight, "must_pass": row.must_pass}
-            entry = criteria.setdefault(row.identity, about | {"id": row.pk, "rollouts": 0, "credits": [], "lost": 0.0})
-            entry["rollouts"] += len(samples)
-            entry["credits"].append(fmean(mark.credits[index] for mark in samples))
-            entry["lost"] += fmean(lost[index] for lost in losses)
-    for entry in criteria.values():
-        entry |= {"met": fmean(entry.pop("credits")), "lost": entry["lost"] / scenarios}
-    return {
-        "grading": grading.pk,
+            total = totals.setdefault(row.identity, _Totals(row))
+            total.rollouts += len(samples)
+            total.credits.append(fmean(mark.credits[index] for mark in samples))
+            total.lost += fmean(lost[index] for lost in losses)
+    criteria = (
+        CriterionResult.of(
+            t.row, number=t.row.position, rollouts=t.rollouts, met=fmean(t.credits), lost=t.lost / scenarios
+        )
+        for t in totals.values()
+    )
+    return CriteriaReport(
+        grading=grading.pk,
         **asdict(grading.rules),
-        "axes": _axes(axes, grading),
-        "criteria": sorted(criteria.values(), key=lambda entry: (-entry["lost"], entry["number"]))[:MAX_ROWS],
-        "worst_of_k": _worst(grading),
-        "fewest_samples": min(sizes, default=0),
+        axes=_axes(axes, grading),
+        criteria=sorted(criteria, key=lambda each: (-each.lost, each.number))[:MAX_ROWS],
+        worst_of_k=_worst(grading),
+        fewest_samples=min(sizes, default=0),
         **grading.verdicts.filter(source="model", reviewer="").aggregate(
             judged=Count("id"),
             reused=Count("id", filter=Q(reused=True)),
             split=Count("id", filter=Q(disagreement__gt=0)),
         ),
-    }
+    )
 
 
 class _Layouts:
@@ -82,12 +96,12 @@ def _losses(mark: Mark, worth: dict[int, Stake]) -> dict[int, float]:
     return {i: stake.risk * (1 - goodness(mark.rubric.criteria[i], mark.credits[i])) for i, stake in worth.items()}
 
 
-def _axes(tallies: dict[str, Tally], grading: Grading) -> list[dict[str, Any]]:
-    rows = []
-    for name, tally in sorted(tallies.items(), key=lambda item: -len(item[1].means))[:MAX_ROWS]:
-        score = grading.reported(tally.estimate())
-        rows.append({"axis": name, "scenarios": len(tally.means), "score": asdict(score)})
-    return sorted(rows, key=lambda row: row["axis"])
+def _axes(tallies: dict[str, Tally], grading: Grading) -> list[AxisScore]:
+    commonest = sorted(tallies.items(), key=lambda item: -len(item[1].means))[:MAX_ROWS]
+    return [
+        AxisScore(axis=name, scenarios=len(tally.means), score=Score.of(grading.reported(tally.estimate())))
+        for name, tally in sorted(commonest)
+    ]
 
 
 def _worst(grading: Grading) -> dict[str, float]:

@@ -1,7 +1,7 @@
 """Whether each of a rubric's criteria earns its place, from the verdicts on it in any version."""
 
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from django.db.models import Max
@@ -10,8 +10,11 @@ from evalhub.engine.core.criteria import Criterion, leaves_of
 from evalhub.engine.grading.rubric import goodness, stakes
 from evalhub.engine.grading.rubric_diff import likeness
 from evalhub.engine.stats.agreement import accuracy, kappa
+from evalhub.operations.curation import CriterionHealth, GetRubricHealth, RubricHealth
 from rubrics.models import RubricVersion
 from rubrics.queries import load_versions
+from runs.curation.operations import shared_version
+from runs.jobs.caller import Caller
 from runs.models import Grading, Verdict
 from runs.results.labels import labels_on, paired_with
 
@@ -21,7 +24,11 @@ ENOUGH = 10
 ALIKE_IN_WORDS, ALIKE_IN_VERDICTS, ENOUGH_FOR_A_TWIN = 0.8, 0.9, 20
 
 
-def health_of(version: RubricVersion) -> list[dict[str, Any]]:
+def get_health(request: GetRubricHealth, caller: Caller) -> RubricHealth:
+    return RubricHealth(criteria=health_of(shared_version(request)))
+
+
+def health_of(version: RubricVersion) -> list[CriterionHealth]:
     """From the latest grading by this rubric of each of the latest runs."""
     rows, criteria = load_versions([version.pk])[version.pk]
     leaves = leaves_of(criteria)
@@ -47,18 +54,18 @@ def health_of(version: RubricVersion) -> list[dict[str, Any]]:
         known, pairs = credits[:, place][~np.isnan(credits[:, place])], agreement[rows[index].identity]
         twin, why = twins.get(place, (None, None))
         found.append(
-            {
-                "number": index + 1,
-                "text": criteria[index].text,
-                "rollouts": len(known),
-                "met": float(known.mean()) if len(known) else None,
-                "separation": _correlation(good[:, place], rest[:, place], ENOUGH),
-                "duplicate_of": None if twin is None else leaves[twin] + 1,
-                "duplicate_in": why,
-                "labels": pairs.total(),
-                "agreement": accuracy(pairs),
-                "kappa": kappa(pairs),
-            }
+            CriterionHealth(
+                number=index + 1,
+                text=criteria[index].text,
+                rollouts=len(known),
+                met=float(known.mean()) if len(known) else None,
+                separation=_correlation(good[:, place], rest[:, place], ENOUGH),
+                duplicate_of=None if twin is None else leaves[twin] + 1,
+                duplicate_in=why,
+                labels=pairs.total(),
+                agreement=accuracy(pairs),
+                kappa=kappa(pairs),
+            )
         )
     return found
 
@@ -81,7 +88,7 @@ def _correlation(left: Any, right: Any, least: int) -> float | None:
     return float(np.corrcoef(left[both], right[both])[0, 1])
 
 
-def _twins(criteria: list[Criterion], good: Any) -> dict[int, tuple[int, str]]:
+def _twins(criteria: list[Criterion], good: Any) -> dict[int, tuple[int, Literal["words", "verdicts"]]]:
     """For each, an earlier one that says nearly the same, or else that nearly always gets the same verdict."""
     words = [set(criterion.text.casefold().split()) for criterion in criteria]
     is_known = ~np.isnan(good)
@@ -89,7 +96,7 @@ def _twins(criteria: list[Criterion], good: Any) -> dict[int, tuple[int, str]]:
     spread, shared = (centred**2).T @ is_known, is_known.T.astype(int) @ is_known
     alike = np.abs(centred.T @ centred) >= ALIKE_IN_VERDICTS * np.sqrt(spread * spread.T)
     alike &= (shared >= ENOUGH_FOR_A_TWIN) & (spread * spread.T > 1e-9)
-    twins = {}
+    twins: dict[int, tuple[int, Literal["words", "verdicts"]]] = {}
     for place, criterion in enumerate(criteria):
         near = (n for n in range(place) if len(words[n] & words[place]) >= 0.6 * max(len(words[n]), len(words[place])))
         same = next((n for n in near if likeness(criteria[n].text, criterion.text) >= ALIKE_IN_WORDS), None)

@@ -16,7 +16,7 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.marking import questions_of, reference_is_shown
 from evalhub.engine.grading.rubric import needs_judge
-from evalhub.operations.rubrics import NewPreview
+from evalhub.operations.curation import NewPreview
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.queries import curated
 from rubrics.services import fixed_version, lock

@@ -1,4 +1,4 @@
-"""A judged score, and each criterion's pass rate, corrected for the judge's errors by a random sample of labels."""
+"""A judged score, corrected for the judge's errors by a random sample of labels."""
 
 import hashlib
 import statistics
@@ -11,20 +11,19 @@ from django.db.models import Min
 
 from evalhub.engine.grading.marking import over_turns
 from evalhub.engine.grading.rubric import rubric_score
-from evalhub.engine.stats.correction import prediction_powered, rogan_gladen
+from evalhub.engine.stats.correction import prediction_powered
 from evalhub.engine.stats.estimate import Estimate
+from evalhub.operations.summaries import CorrectedScore
 from runs.models import Grading, Rollout, Sampling
-from runs.results.labels import ITEM_COLUMNS, Item, Label, judged, labels_of, labels_on, paired_with, under
+from runs.results.labels import ITEM_COLUMNS, Item, Label, judged, labels_of, labels_on, under
 from runs.results.marks import marks_of
 
 LEAST_ROLLOUTS = 30
 """With fewer, the interval's own width is too uncertain."""
 GROWTH = 0.02
-LEAST_OF_A_KIND = 10
-"""Labels that say met, and that do not, for the judge's error rate on each."""
 
 
-def _consensus(grading: Grading, labels: list[Label]) -> float | None:
+def consensus(grading: Grading, labels: list[Label]) -> float | None:
     return statistics.median(under(grading, label).value for label in labels) if labels else None
 
 
@@ -51,7 +50,7 @@ def people_scores(grading: Grading) -> dict[int, float]:
     sample = _sample(grading)
     said: dict[int, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for position, *key in judged(grading).filter(rollout__in=drawn).values_list("criterion__position", *ITEM_COLUMNS):
-        said[key[0]][position - 1].append(_consensus(grading, labels.get(Item(*key), [])))
+        said[key[0]][position - 1].append(consensus(grading, labels.get(Item(*key), [])))
     scores = {}
     for rollout, _, (_, criteria), credits in marks_of(grading, drawn):
         if rollout in sample and all(None not in turns for turns in said[rollout].values()):
@@ -60,22 +59,22 @@ def people_scores(grading: Grading) -> dict[int, float]:
     return scores
 
 
-def labelling_progress(grading: Grading, theirs: dict[int, float] | None = None) -> dict[str, int]:
-    """A small run needs all its rollouts labelled."""
+def labelling_progress(grading: Grading, theirs: dict[int, float] | None = None) -> CorrectedScore:
+    """A corrected score's counts, without its figures. A small run needs all its rollouts labelled."""
     labelled = len(people_scores(grading) if theirs is None else theirs)
     least = min(LEAST_ROLLOUTS, max(grading.scores.exclude(value=None).count(), 1))
-    return {"labelled": labelled, "needed": max(least - labelled, 0)}
+    return CorrectedScore(labelled=labelled, needed=max(least - labelled, 0))
 
 
-def corrected_score(grading: Grading | None) -> dict[str, Any] | None:
+def corrected_score(grading: Grading | None) -> CorrectedScore | None:
     """None if no judge gave verdicts on criteria. Its figures are null while `needed` is above 0."""
     if grading is None or not grading.is_reviewable:
         return None
     theirs, scored, estimate = people_scores(grading), grading.scores.exclude(value=None), Estimate()
     progress = labelling_progress(grading, theirs)
-    if not progress["needed"] and len(theirs) == 1:
+    if not progress.needed and len(theirs) == 1:
         estimate = Estimate(*theirs.values())
-    elif not progress["needed"]:
+    elif not progress.needed:
         rows = list(scored.values_list("rollout", "value", "rollout__row", "rollout__row__cluster"))
         labelled = {index: theirs[row[0]] for index, row in enumerate(rows) if row[0] in theirs}
         samples = Counter(row[2] for row in rows)
@@ -83,27 +82,7 @@ def corrected_score(grading: Grading | None) -> dict[str, Any] | None:
             *([row[1] or 0.0 for row in rows], labelled, [row[3] or row[2] for row in rows]),
             weights=[1 / samples[row[2]] for row in rows],  # each scenario counts once, as in the plain score
         )
-    return asdict(grading.reported(estimate)) | progress
-
-
-def corrected_rates(grading: Grading, peers: list[Grading]) -> dict[str, dict[str, Any]]:
-    """By criterion: how often it is met in this run. The judge's error rates may come from its other runs too."""
-    labels = labels_on([peer.run_id for peer in peers], only_random=True)
-    counts: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
-    for item, said in {item: said for item, said, _ in paired_with(peers, labels)}.items():
-        if (truth := _consensus(grading, labels[item])) is not None:
-            counts[item.identity][truth == 1, said == "met"] += 1
-    met: dict[str, Counter[bool]] = defaultdict(Counter)
-    for identity, word in judged(grading).values_list("criterion__identity", "label").iterator():
-        met[identity][word == "met"] += 1
-    rates = {}
-    for identity, own in met.items():
-        seen = counts[identity]
-        negatives, positives = ((seen[kind, kind], seen[kind, kind] + seen[kind, not kind]) for kind in (False, True))
-        needed = sum(max(LEAST_OF_A_KIND - count, 0) for _, count in (negatives, positives))
-        estimate = None if needed else rogan_gladen((own[True], own.total()), negatives, positives)
-        rates[identity] = {"judged": own[True] / own.total(), "needed": needed, **asdict(estimate or Estimate())}
-    return rates
+    return progress.model_copy(update=asdict(grading.reported(estimate)))
 
 
 def random_order(grading: Grading) -> list[int]:

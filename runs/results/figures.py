@@ -171,7 +171,7 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
         "scored_scenarios": len(tally.means),
         "grading_errors": errors,
         "score": asdict(score),
-        "corrected": corrected_score(grading),
+        "corrected": corrected.model_dump() if (corrected := corrected_score(grading)) else None,
         "clustered_stderr": tally.moments()[2] if is_clustered else None,
         "pass_at_k": curves[0] if has_passes else None,
         "pass_all_k": curves[1] if has_passes else None,

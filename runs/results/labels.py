@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 
@@ -88,20 +87,3 @@ def paired_with(gradings: Collection[Grading], labels: Labels) -> Iterator[tuple
         if said == "partial" and by_id[grading].rules.is_binary:
             continue  # an evenly split panel, which no label could agree with
         yield from ((item, said, under(by_id[grading], label)) for label in labels.get(item, ()))
-
-
-def label_fields(label: Verdict) -> dict[str, Any]:
-    assert label.criterion
-    return {
-        "id": label.pk,
-        "grading": label.grading_id,
-        "rollout": label.rollout_id,
-        "criterion": label.criterion.position,
-        "turn": label.turn,
-        "verdict": label.label,
-        "comment": label.reason,
-        "reviewer": label.reviewer,
-        "sampling": label.sampling,
-        "stale": label.stale,
-        "labelled_at": datetime.fromtimestamp(label.labelled_at or 0, UTC).isoformat(timespec="seconds"),
-    }

@@ -2,19 +2,37 @@
 
 from collections import Counter, defaultdict
 from itertools import permutations
-from typing import Any
 
 from evalhub.engine.grading.judge_prompt import words_for
 from evalhub.engine.grading.rubric import CREDIT
 from evalhub.engine.stats.agreement import accuracy, kappa, macro_f1
+from evalhub.engine.stats.correction import rogan_gladen
+from evalhub.engine.stats.estimate import Estimate
+from evalhub.operations.labels import (
+    Agreement,
+    Calibration,
+    CorrectedRate,
+    CriterionCalibration,
+    Disagreement,
+    GetCalibration,
+    JudgeAgreement,
+    PeopleAgreement,
+)
+from runs.jobs.caller import Caller
 from runs.models import Grading, Verdict
-from runs.results.correction import corrected_rates, corrected_score
-from runs.results.labels import SKIPPED, Item, Label, fallible, item_of, labels_of, labels_on, paired_with
+from runs.results.correction import consensus, corrected_score
+from runs.results.labels import SKIPPED, Item, Label, fallible, item_of, judged, labels_of, labels_on, paired_with
 from runs.results.links import event_query
+from runs.results.lookup import run_and_grading
+from runs.review.labelling import reviewable
 
 MAX_RUNS, MAX_ROWS = 50, 200
+MIN_LABELS_EACH_WAY = 10
+"""How many labels must say met, and how many must not, to estimate the judge's error rate on each."""
 _JUDGING = ("scoring", "verdicts", "judge_mode", "judge_explains", "judge_temperature", "judge_reasoning_effort")
 Pairs = Counter[tuple[str, str]]
+Labelled = dict[Item, tuple[str, list[Label]]]
+"""For each item that has labels: the judge's verdict, and the labels."""
 
 
 def peers_of(grading: Grading) -> list[Grading]:
@@ -30,11 +48,11 @@ def peers_of(grading: Grading) -> list[Grading]:
     return [grading, *list({each.run_id: each for each in same}.values())[-MAX_RUNS:]]
 
 
-def calibration(grading: Grading, only_random: bool = False, criterion: int | None = None) -> dict[str, Any]:
-    """`criterion` is an id, and narrows the matrix, the figures above the table and the disagreements to that one."""
+def calibration(request: GetCalibration, caller: Caller) -> Calibration:
+    grading = reviewable(run_and_grading(request)[1])
     peers = peers_of(grading)
-    labels = labels_on([peer.run_id for peer in peers], only_random)
-    items: dict[Item, tuple[str, list[Label]]] = {}
+    labels = labels_on([peer.run_id for peer in peers], request.sampling == "random")
+    items: Labelled = {}
     for item, said, label in paired_with(peers, labels):
         items.setdefault(item, (said, []))[1].append(label)
     verdicts = fallible().filter(grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout"))
@@ -42,18 +60,17 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
         verdicts.exclude(criterion=None).select_related("criterion", "rollout__row").prefetch_related("rollout__run")
     )
     verdict_of = {item_of(verdict): verdict for verdict in stored}
-    of_criterion: dict[str, dict[Item, Any]] = defaultdict(dict)
+    of_criterion: dict[str, Labelled] = defaultdict(dict)
     for item, both in items.items():
         of_criterion[item.identity][item] = both
-    rates = corrected_rates(grading, peers)
+    rates = _corrected_rates(grading, peers)
     rows = []
     for identity, own in of_criterion.items():
         row = verdict_of[next(iter(own))].criterion
         assert row
-        rows.append(
-            {"id": row.pk, "number": row.position, "text": row.text, **_figures(own), "met": rates.get(identity)}
-        )
-        if row.pk == criterion:
+        about = {"id": row.pk, "number": row.position, "text": row.text, "met": rates.get(identity)}
+        rows.append(CriterionCalibration.of(_judge_agreement(own), **about))
+        if row.pk == request.criterion:
             items = own
     pairs, drawn = _with_judge(items), sum(label.is_random for _, each in items.values() for label in each)
     words = [w for w in CREDIT if w in words_for(grading.rules.is_binary) or any(w in pair for pair in pairs)]
@@ -71,58 +88,75 @@ def calibration(grading: Grading, only_random: bool = False, criterion: int | No
         warnings.append(
             f"Skipped verdicts: {skipped:,}. Their rollouts are left out of the correction, which favours easy cases."
         )
-    return {
-        "grading": grading.pk,
-        "judge": grading.judge or "the rules",
-        "rubric": str(grading.rubric or "scenario rubrics"),
-        "runs": sorted(peer.run_id for peer in peers),
-        "reviewers": dict(Counter(label.reviewer for _, each in items.values() for label in each).most_common()),
-        **_figures(items),
-        "confusion": {said: {word: pairs[said, word] for word in words} for said in words},
-        "criteria": sorted(sorted(rows, key=lambda row: -row["labels"])[:MAX_ROWS], key=lambda row: row["number"]),
-        "disagreements": [
+    return Calibration.of(
+        _judge_agreement(items),
+        grading=grading.pk,
+        judge=grading.judge or "the rules",
+        rubric=str(grading.rubric or "scenario rubrics"),
+        runs=sorted(peer.run_id for peer in peers),
+        reviewers=dict(Counter(label.reviewer for _, each in items.values() for label in each).most_common()),
+        confusion={said: {word: pairs[said, word] for word in words} for said in words},
+        criteria=sorted(sorted(rows, key=lambda row: -row.labels)[:MAX_ROWS], key=lambda row: row.number),
+        disagreements=[
             _disagreement(verdict_of[item], each)
             for item, (said, each) in items.items()
             if any(label.word != said for label in each)
         ][:MAX_ROWS],
-        "corrected": corrected_score(grading),
-        "stale": stale,
-        "warnings": warnings,
-    }
+        corrected=corrected_score(grading),
+        stale=stale,
+        warnings=warnings,
+    )
 
 
-def _with_judge(items: dict[Item, tuple[str, list[Label]]]) -> Pairs:
+def _with_judge(items: Labelled) -> Pairs:
     return Counter((said, label.word) for said, labels in items.values() for label in labels)
 
 
-def _figures(items: dict[Item, tuple[str, list[Label]]]) -> dict[str, Any]:
+def _judge_agreement(items: Labelled) -> JudgeAgreement:
     pairs = _with_judge(items)
     between = Counter((a.word, b.word) for _, labels in items.values() for a, b in permutations(labels, 2))
-    people = {"verdicts": sum(len(labels) > 1 for _, labels in items.values()), **_agreement(between)}
-    return {"labels": pairs.total(), **_agreement(pairs), "people": people if between else None}
+    people = PeopleAgreement.of(_agreement(between), verdicts=sum(len(labels) > 1 for _, labels in items.values()))
+    return JudgeAgreement.of(_agreement(pairs), labels=pairs.total(), people=people if between else None)
 
 
-def _agreement(pairs: Pairs) -> dict[str, float | None]:
+def _agreement(pairs: Pairs) -> Agreement:
     binary = Counter((first == "met", second == "met") for first, second in pairs.elements())
-    return {
-        "agreement": accuracy(pairs),
-        "macro_f1": macro_f1(pairs),
-        "binary_macro_f1": macro_f1(binary),
-        "kappa": kappa(pairs),
-    }
+    return Agreement(
+        agreement=accuracy(pairs), macro_f1=macro_f1(pairs), binary_macro_f1=macro_f1(binary), kappa=kappa(pairs)
+    )
 
 
-def _disagreement(verdict: Verdict, labels: list[Label]) -> dict[str, Any]:
+def _corrected_rates(grading: Grading, peers: list[Grading]) -> dict[str, CorrectedRate]:
+    """By criterion: how often it is met in this run. The judge's error rates may come from its other runs too."""
+    labels = labels_on([peer.run_id for peer in peers], only_random=True)
+    counts: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
+    for item, said in {item: said for item, said, _ in paired_with(peers, labels)}.items():
+        if (truth := consensus(grading, labels[item])) is not None:
+            counts[item.identity][truth == 1, said == "met"] += 1
+    met: dict[str, Counter[bool]] = defaultdict(Counter)
+    for identity, word in judged(grading).values_list("criterion__identity", "label").iterator():
+        met[identity][word == "met"] += 1
+    rates = {}
+    for identity, own in met.items():
+        seen = counts[identity]
+        negatives, positives = ((seen[kind, kind], seen[kind, kind] + seen[kind, not kind]) for kind in (False, True))
+        needed = sum(max(MIN_LABELS_EACH_WAY - count, 0) for _, count in (negatives, positives))
+        estimate = None if needed else rogan_gladen((own[True], own.total()), negatives, positives)
+        rates[identity] = CorrectedRate.of(estimate or Estimate(), judged=own[True] / own.total(), needed=needed)
+    return rates
+
+
+def _disagreement(verdict: Verdict, labels: list[Label]) -> Disagreement:
     assert verdict.criterion
     seq = verdict.turn or next(iter(verdict.events), 0)
     event = event_query(verdict.rollout, seq) if seq else "event="
-    return {
-        "rollout": verdict.rollout_id,
-        "url": f"/rollouts/{verdict.rollout_id}/?grading={verdict.grading_id}&{event}",
-        "scenario": verdict.rollout.row.name,
-        "sample": verdict.rollout.sample,
-        "criterion": verdict.criterion.text,
-        "judge": verdict.label,
-        "reason": verdict.reason,
-        "labels": {label.reviewer: label.word for label in labels},
-    }
+    return Disagreement(
+        rollout=verdict.rollout_id,
+        url=f"/rollouts/{verdict.rollout_id}/?grading={verdict.grading_id}&{event}",
+        scenario=verdict.rollout.row.name,
+        sample=verdict.rollout.sample,
+        criterion=verdict.criterion.text,
+        judge=verdict.label,
+        reason=verdict.reason,
+        labels={label.reviewer: label.word for label in labels},
+    )

@@ -1,42 +1,26 @@
-"""Storing and removing labels."""
+"""Storing, listing and removing labels."""
 
 import time
 from collections.abc import Sequence
-from typing import Literal
+from datetime import UTC, datetime
 
-from pydantic import Field
+from django.db.models import QuerySet
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
-from evalhub.engine.core.options import Options
 from evalhub.engine.grading.evidence import turns_of
 from evalhub.engine.grading.rubric import CREDIT
-from evalhub.operations.base import Id
+from evalhub.operations.base import Rows
+from evalhub.operations.labels import AddLabel, GetLabel, ListLabels, RemoveLabel, StoredLabel
 from rubrics.models import Criterion
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.models import Grading, Sampling, Verdict, VerdictSource, VerdictStatus
 from runs.results.labels import all_labels, judged
+from runs.results.lookup import find_row
 from runs.review.seen import Shown
 
 COMMAND_LINE = "command line"
-
-
-class NewLabel(Options):
-    grading: Id
-    rollout: Id
-    criterion: int = Field(ge=1, lt=2**31)
-    """Its number in the rubric."""
-    turn: int = Field(0, ge=0, lt=2**31)
-    """For a criterion about each turn, the event that opens the turn."""
-    verdict: Literal["met", "partial", "not_met", "skipped"]
-    sampling: Literal["random", "disagreement", "chosen"] = "chosen"
-    """How it came to be labelled. Say "random" only of a random sample: it then corrects the score."""
-    reviewer: str = Field("", max_length=150)
-    """By default your own name."""
-    comment: str = Field("", max_length=5000)
-    seen: str = Field("", max_length=40)
-    """For a live trace, the queue item's `seen`. If the trace has changed since, the label is stored as stale."""
 
 
 def reviewer_of(caller: Caller, name: str = "") -> str:
@@ -44,10 +28,9 @@ def reviewer_of(caller: Caller, name: str = "") -> str:
 
 
 def reviewable(grading: Grading | int | None) -> Grading:
+    """The grading, or the one with this id, if a judge gave verdicts in it that people can label."""
     if isinstance(grading, int):
-        if not (found := Grading.objects.filter(pk=grading, run__draft_of=None).first()):
-            raise NotFoundError(f"There is no grading {grading}.")
-        grading = found
+        grading = find_row(Grading.objects.filter(run__draft_of=None), grading)
     if grading is None or not grading.is_reviewable:
         raise ConflictError(
             f"Review needs a judge's verdicts on a rubric's criteria, and {grading or 'this run'} has none."
@@ -55,7 +38,7 @@ def reviewable(grading: Grading | int | None) -> Grading:
     return grading
 
 
-def add_labels(grading: Grading, requests: Sequence[tuple[str, NewLabel]], caller: Caller) -> list[Verdict]:
+def add_labels(grading: Grading, requests: Sequence[tuple[str, AddLabel]], caller: Caller) -> list[Verdict]:
     """All or none. Each comes with its place in a file, or "".
 
     A reviewer's new label replaces their old one, except that a blind, random one is kept beside a second thought.
@@ -72,11 +55,11 @@ def add_labels(grading: Grading, requests: Sequence[tuple[str, NewLabel]], calle
     return stored
 
 
-def add_label(request: NewLabel, caller: Caller) -> Verdict:
-    return add_labels(reviewable(request.grading), [("", request)], caller)[0]
+def add_label(request: AddLabel, caller: Caller) -> StoredLabel:
+    return _result(add_labels(reviewable(request.grading), [("", request)], caller)[0])
 
 
-def _labelled(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool]:
+def _labelled(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool]:
     """The label's criterion and turn, and whether it is stale."""
     if request.seen and (found := _as_seen(grading, request)):
         return found
@@ -91,7 +74,7 @@ def _labelled(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool
     return verdict.criterion, request.turn, False
 
 
-def _as_seen(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool] | None:
+def _as_seen(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool] | None:
     """Late spans may have renumbered the turn that the reviewer saw, or changed it and taken its verdict away."""
     if not (rollout := grading.run.rollouts.filter(pk=request.rollout).select_related("row__scenario").first()):
         return None
@@ -105,7 +88,7 @@ def _as_seen(grading: Grading, request: NewLabel) -> tuple[Criterion, int, bool]
     return (criterion, request.turn, True) if turn is None else (criterion, turn, False)
 
 
-def _store(grading: Grading, request: NewLabel, scored: int, caller: Caller) -> Verdict:
+def _store(grading: Grading, request: AddLabel, scored: int, caller: Caller) -> Verdict:
     criterion, turn, is_stale = _labelled(grading, request)
     if request.verdict == "partial" and grading.rules.is_binary:
         raise InputError("This rubric is binary, so a label is met or not_met.")
@@ -127,11 +110,35 @@ def _require_own(label: Verdict, caller: Caller, action: str) -> None:
     caller.require(Role.RESEARCHER if is_own else Role.ADMIN, action)
 
 
-def remove_label(label_id: int, caller: Caller) -> Verdict:
-    if not (label := all_labels().filter(pk=label_id).select_related("grading", "criterion").first()):
-        raise NotFoundError(f"There is no label {label_id}.")
+def remove_label(request: RemoveLabel, caller: Caller) -> None:
+    label = find_label(request.label)
     _require_own(label, caller, "Removing this label")
     with stages.locked_run(label.grading.run_id) as run:
-        Verdict.objects.filter(pk=label_id).delete()
+        label.delete()
         stages.results_changed(run)
-    return label
+
+
+def get_label(request: GetLabel, caller: Caller) -> StoredLabel:
+    return _result(find_label(request.label))
+
+
+def list_labels(request: ListLabels, caller: Caller) -> Rows[StoredLabel]:
+    wanted = request.model_dump(include={"grading", "rollout", "reviewer", "stale"}, exclude_defaults=True)
+    return Rows(_visible_labels().filter(**wanted, **{"grading__run": request.run} if request.run else {}), _result)
+
+
+def find_label(id_: int) -> Verdict:
+    if label := _visible_labels().filter(pk=id_).first():
+        return label
+    raise NotFoundError(f"There is no label {id_}.")
+
+
+def _visible_labels() -> QuerySet[Verdict]:
+    return all_labels().filter(grading__run__draft_of=None).select_related("criterion")
+
+
+def _result(label: Verdict) -> StoredLabel:
+    assert label.criterion
+    place = {"grading": label.grading_id, "rollout": label.rollout_id, "criterion": label.criterion.position}
+    given_at = datetime.fromtimestamp(label.labelled_at or 0, UTC)
+    return StoredLabel.of(label, verdict=label.label, comment=label.reason, labelled_at=given_at, **place)

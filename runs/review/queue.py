@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, Literal
 
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from pydantic import Field
 
-from evalhub.engine.core.options import Options
 from evalhub.engine.grading.judge_prompt import words_for
 from evalhub.engine.grading.marking import questions_of
+from evalhub.operations.labels import GetNextToReview, NextToReview, ReviewItem, ReviewQueue
 from rubrics.queries import load_versions
 from runs.db import bulk
 from runs.jobs.caller import Caller
@@ -17,18 +15,10 @@ from runs.models import Grading, Sampling, Verdict, VerdictSource
 from runs.results.correction import random_order
 from runs.results.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
 from runs.review import holds
-from runs.review.labelling import reviewer_of
+from runs.review.labelling import reviewable, reviewer_of
 from runs.review.seen import Shown
 
 UNSURE = 0.65
-
-
-class QueueRequest(Options):
-    by: Literal["random", "disagreement"] = "random"
-    reviewer: str = Field("", max_length=150)
-    """By default your own name."""
-    overlap: bool = False
-    """Also give what other reviewers have labelled or have open, to measure how far people agree."""
 
 
 def _same_item(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
@@ -82,7 +72,7 @@ def by_disagreement(grading: Grading, reviewer: str, overlap: bool) -> QuerySet[
     return unlabelled.order_by(F("disagreement").desc(nulls_last=True), F("confidence").asc(nulls_last=True), "id")
 
 
-def queue_for(grading: Grading, request: QueueRequest, caller: Caller, sheet_size: int = 0) -> Iterator[Verdict]:
+def queue_for(grading: Grading, request: ReviewQueue, caller: Caller, sheet_size: int = 0) -> Iterator[Verdict]:
     """Each rollout is held for the reviewer as it is reached. A viewer cannot label, and so holds nothing.
 
     For a sheet, the queue ends before the first rollout past `sheet_size`.
@@ -109,22 +99,22 @@ def _in_batches(grading: Grading, reviewer: str, overlap: bool) -> Iterator[Verd
         yield from (found[id_] for id_ in chunk if id_ in found)
 
 
-def item_fields(grading: Grading, verdict: Verdict, sampling: str, shown: Shown | None = None) -> dict[str, Any]:
+def review_item(grading: Grading, verdict: Verdict, sampling: str, shown: Shown | None = None) -> ReviewItem:
     """`shown` is the verdict's rollout, if the caller has loaded it."""
     assert verdict.criterion
     criteria = load_versions([verdict.criterion.version_id])[verdict.criterion.version_id].criteria
-    return {
-        "grading": grading.pk,
-        "rollout": verdict.rollout_id,
-        "criterion": verdict.criterion.position,
-        "turn": verdict.turn,
-        "sampling": sampling,
-        "text": verdict.criterion.text,
-        "context": questions_of(criteria)[verdict.criterion.position - 1].context,
-        "about": verdict.criterion.about,
-        "choices": words_for(grading.rules.is_binary),
-        "seen": seen_of(grading, verdict, shown),
-    }
+    return ReviewItem(
+        grading=grading.pk,
+        rollout=verdict.rollout_id,
+        criterion=verdict.criterion.position,
+        turn=verdict.turn,
+        sampling=sampling,
+        text=verdict.criterion.text,
+        context=questions_of(criteria)[verdict.criterion.position - 1].context,
+        about=verdict.criterion.about,
+        choices=words_for(grading.rules.is_binary),
+        seen=seen_of(grading, verdict, shown),
+    )
 
 
 def seen_of(grading: Grading, verdict: Verdict, shown: Shown | None = None) -> str:
@@ -134,8 +124,9 @@ def seen_of(grading: Grading, verdict: Verdict, shown: Shown | None = None) -> s
     return (shown or Shown.of(verdict.rollout)).fingerprint(grading, verdict.criterion, verdict.turn)
 
 
-def next_item(grading: Grading, request: QueueRequest, caller: Caller) -> dict[str, Any] | None:
+def next_to_review(request: GetNextToReview, caller: Caller) -> NextToReview:
+    grading = reviewable(request.grading)
     verdict = next(queue_for(grading, request, caller), None)
     if not caller.user or caller.user.can_run:
         holds.release_open(grading, reviewer_of(caller, request.reviewer), verdict.rollout_id if verdict else None)
-    return item_fields(grading, verdict, request.by) if verdict else None
+    return NextToReview(item=review_item(grading, verdict, request.by) if verdict else None)

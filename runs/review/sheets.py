@@ -8,21 +8,22 @@ from itertools import groupby
 from typing import Any
 
 from django.db.models import F
-from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
-from evalhub.engine.formats.tables import Source, column_key, read_table
+from evalhub.engine.formats.tables import column_key, read_table
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.grading.marking import reference_for
+from evalhub.operations.base import Download
+from evalhub.operations.labels import AddLabel, ExportLabels, GetLabelSheet, ImportLabels, LabelsImported
 from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Verdict
 from runs.results.labels import item_of, judged, labels_of
 from runs.results.marks import rubrics_of
 from runs.review import holds
-from runs.review.labelling import NewLabel, add_labels
-from runs.review.queue import QueueRequest, item_fields, queue_for, seen_of
+from runs.review.labelling import add_labels, reviewable
+from runs.review.queue import queue_for, review_item, seen_of
 from runs.review.seen import STALE, Shown
 
 MAX_LABELS = 50_000
@@ -39,19 +40,24 @@ _WORDS = {
 }
 
 
-class SheetRequest(QueueRequest):
-    rollouts: int = Field(30, ge=1, le=1000)
-
-
 def _place(verdict: Verdict, rollout: Rollout) -> list[Any]:
     assert verdict.criterion
     return [rollout.pk, rollout.row.name, rollout.sample, verdict.criterion.position, verdict.turn or ""]
 
 
-def blank_sheet(grading: Grading, request: SheetRequest, caller: Caller) -> Iterator[str]:
+def blank_sheet(request: GetLabelSheet, caller: Caller) -> Download:
+    lines = _blank_lines(reviewable(request.grading), request, caller)
+    return Download(map(str.encode, lines), "text/csv", "to-label.csv")
+
+
+def export_labels(request: ExportLabels, caller: Caller) -> Download:
+    return Download(map(str.encode, _filled_lines(reviewable(request.grading))), "text/csv", "labels.csv")
+
+
+def _blank_lines(grading: Grading, request: GetLabelSheet, caller: Caller) -> Iterator[str]:
     """The head of a reviewer's queue, without the judge's verdicts."""
-    seen_column = ["seen"] * grading.run.is_live
-    yield BOM + csv_line([*_COLUMNS, "criterion_text", "context", "transcript", *seen_column])
+    has_seen = grading.run.is_live
+    yield BOM + csv_line([*_COLUMNS, "criterion_text", "context", "transcript", *["seen"] * has_seen])
     queue = queue_for(grading, request, caller, request.rollouts)
     for rollout_id, verdicts in groupby(queue, lambda verdict: verdict.rollout_id):
         rollout = Rollout.objects.select_related("row__scenario").get(pk=rollout_id)
@@ -59,16 +65,16 @@ def blank_sheet(grading: Grading, request: SheetRequest, caller: Caller) -> Iter
         reference = as_text(reference_for(rollout.row.as_value(), grading.rules))
         for verdict in verdicts:
             assert verdict.criterion
-            item = item_fields(grading, verdict, request.by, shown)
+            item = review_item(grading, verdict, request.by, shown)
             text = Evidence.of(shown_events(shown.transcript, verdict.criterion.about, verdict.turn)).body
             text += f"\n\nReference answer:\n{reference}" * bool(reference)
             if len(text) > CELL:
                 text = f"Too long for a cell: read it with evalhub events {rollout_id}\n\n{text[:CELL]}…"
-            cells = [request.by, "", request.reviewer, "", item["text"], item["context"], text]
-            yield csv_line([*_place(verdict, rollout), *cells, *(item[name] for name in seen_column)])
+            cells = [request.by, "", request.reviewer, "", item.text, item.context, text]
+            yield csv_line([*_place(verdict, rollout), *cells, *[item.seen] * has_seen])
 
 
-def filled_sheet(grading: Grading) -> Iterator[str]:
+def _filled_lines(grading: Grading) -> Iterator[str]:
     """The labels that bear on this grading, under whichever they were given, with its numbers for their criteria."""
     has_seen = grading.run.is_live
     yield BOM + csv_line([*_COLUMNS, "criterion_text", *["seen"] * has_seen])
@@ -88,13 +94,14 @@ def filled_sheet(grading: Grading) -> Iterator[str]:
         yield csv_line([*_place(label, label.rollout), *said, label.criterion, STALE])
 
 
-def import_labels(grading: Grading, source: Source, defaults: dict[str, str], caller: Caller) -> dict[str, Any]:
-    """`defaults` has a `reviewer` and a `sampling` for the rows that give none."""
+def import_labels(request: ImportLabels, caller: Caller) -> LabelsImported:
+    grading, source = reviewable(request.grading), request.file.source()
+    defaults = {"reviewer": request.reviewer, "sampling": request.sampling}
     table = read_table(source, known={*_COLUMNS, *_ALIASES, "seen"})
     if len(table.records) > MAX_LABELS:
         raise InputError(f"{source.name} has over {MAX_LABELS:,} rows. Split it.")
     finder, blank = _Finder(grading), 0
-    requests: dict[tuple[Any, ...], tuple[str, NewLabel]] = {}
+    requests: dict[tuple[Any, ...], tuple[str, AddLabel]] = {}
     for record in table.records:
         place = f"{source.name}, {record.place}"
         try:
@@ -112,7 +119,7 @@ def import_labels(grading: Grading, source: Source, defaults: dict[str, str], ca
         raise InputError(f'{source.name} has no labels. Fill in its "verdict" column with met, partial or not_met.')
     stored = add_labels(grading, list(requests.values()), caller)
     holds.release_sheet(grading, {label.rollout_id for label in stored})
-    return {"labels": len(stored), "random": sum(label.sampling == "random" for label in stored), "blank": blank}
+    return LabelsImported(labels=len(stored), random=sum(label.sampling == "random" for label in stored), blank=blank)
 
 
 def _cells(values: Any) -> dict[str, str]:
@@ -148,7 +155,7 @@ class _Finder:
             self._rollouts[id_] = (name, grading.rubric_id or own)
             self._samples[name].append((sample, id_))
 
-    def label(self, cells: dict[str, str]) -> NewLabel:
+    def label(self, cells: dict[str, str]) -> AddLabel:
         if not (word := _WORDS.get(column_key(cells["verdict"]).removesuffix(".0"))):
             raise InputError(f'the verdict "{shorten(cells["verdict"], 40)}" should be met, partial or not_met.')
         rollout = self._rollout(cells)
@@ -158,8 +165,8 @@ class _Finder:
             "criterion": self._criterion(rollout, cells),
             "turn": _whole(cells.get("turn", "0"), "turn"),
         }
-        how = {"grading": self._grading.pk, "verdict": word, "sampling": _plain(cells.get("sampling", "chosen"))}
-        return NewLabel.parse(fields | numbers | how)
+        how = {"grading": self._grading.pk, "verdict": word, "sampling": _plain(cells["sampling"])}
+        return AddLabel.parse(fields | numbers | how)
 
     def _rollout(self, cells: dict[str, str]) -> int:
         if "rollout" in cells:

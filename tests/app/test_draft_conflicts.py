@@ -6,8 +6,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from rubrics.models import Rubric
-from rubrics.queries import find_version, history_of
+from rubrics.queries import find_version
 from rubrics.services import page_stamp
+from runs.curation.operations import history_of
 from tests.app.test_curation import form_of
 from tests.support.runs import rubric_from
 
@@ -51,7 +52,7 @@ def test_only_publishing_a_file_replaces_a_description_and_the_history_keeps_the
     api.post("/api/v1/rubrics/", {"file": file_of("right", description="Older"), "reuse": True})
     assert (Rubric.objects.get().description, "keeps its description" in page.text) == ("Ours", True)
     assert api.post("/api/v1/rubrics/", {"file": file_of("new", description="New")}).json()["description"] == "New"
-    assert history_of(rubric)[0]["details"] == ["Description: Ours → New"]
+    assert history_of(rubric)[0].details == ["Description: Ours → New"]
 
 
 def test_the_api_replaces_or_discards_only_your_own_draft_unless_forced(api, api_as):

@@ -7,9 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from evalhub.operations.labels import GetNextToReview
 from runs.jobs.caller import Caller
 from runs.models.gradings import ReviewHold
-from runs.review.queue import QueueRequest, next_item
+from runs.review.queue import next_to_review
 from tests.app.test_review import JUDGED, label, next_for, upload
 from tests.support.runs import finished, regrade, rubric_from
 from tests.support.scripted import by_criterion
@@ -47,7 +48,7 @@ def test_two_reviewers_in_step_never_get_the_same_verdict(api, run, by):
 def test_reviewers_who_ask_at_the_same_moment_get_different_rollouts(run):
     def ask(name):
         try:
-            return next_item(run.grading, QueueRequest(reviewer=name), Caller())["rollout"]
+            return next_to_review(GetNextToReview(grading=run.grading_id, reviewer=name), Caller()).item.rollout
         finally:
             connection.close()
 

@@ -10,15 +10,16 @@ from evalhub.accounts.services import add_user, create_link_path, create_token
 from evalhub.engine.formats.otel.requests import spans_in_json
 from evalhub.engine.grading.decision import Decision, Marked
 from evalhub.engine.training.samples import Group, Pick, Problem, Sample
+from evalhub.operations.curation import NewPreview
+from evalhub.operations.labels import AddLabel
 from evalhub.operations.notes import AddNote
-from evalhub.operations.rubrics import NewPreview
 from evalhub.operations.runs import NewRun
 from evalhub.operations.training import NewTraining
 from runs.curation.previews import start_preview
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Run
-from runs.review.labelling import NewLabel, add_label
+from runs.review.labelling import add_label
 from runs.review.notes import add_note
 from runs.search.indexing import catch_up
 from runs.training.jobs import cancel_training
@@ -82,7 +83,7 @@ def a_judged_run_with_tools_an_error_and_odd_text(model):
 def a_label_and_a_note(model):
     run = Run.objects.get(name="judged")
     rollout = run.rollouts.earliest("id").pk
-    add_label(NewLabel(grading=run.grading_id, rollout=rollout, criterion=2, verdict="not_met"), as_user("researcher"))
+    add_label(AddLabel(grading=run.grading_id, rollout=rollout, criterion=2, verdict="not_met"), as_user("researcher"))
     add_note(AddNote(rollout=rollout, event=2, text="It guessed.", tags=["odd"]), as_user("researcher"))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from difflib import SequenceMatcher
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.text import as_text, shorten
@@ -11,7 +11,16 @@ from evalhub.engine.core.text import as_text, shorten
 REWORDED = 0.5
 """The least likeness, by words, at which a new criterion is taken for an old one reworded."""
 MAX_COMPARED = 40_000
-Change = dict[str, Any]
+
+
+class Change(NamedTuple):
+    change: str
+    """added, removed, changed or moved."""
+    number: int | None
+    """The criterion's number, or None for the rubric's rules."""
+    text: str
+    fields: dict[str, list[Any]]
+    """Each field that differs, as [old, new]."""
 
 
 def likeness(left: str, right: str) -> float:
@@ -19,7 +28,7 @@ def likeness(left: str, right: str) -> float:
 
 
 def counterparts(before: Sequence[Criterion], after: Sequence[Criterion]) -> dict[int, int]:
-    """From an index in `after` to the same criterion's in `before`."""
+    """Map each criterion's index in `after` to its index in `before`, matching equal texts and then similar ones."""
     free: dict[str, list[int]] = {}
     for index, criterion in enumerate(before):
         free.setdefault(criterion.text, []).append(index)
@@ -35,14 +44,14 @@ def counterparts(before: Sequence[Criterion], after: Sequence[Criterion]) -> dic
 
 
 def successors(before: Sequence[Criterion], after: Sequence[Criterion]) -> dict[int, int]:
-    """As `counterparts`, but where as many are left on each side, they are taken to replace one another in order."""
+    """Match criteria as `counterparts` does. If equally many are left over on each side, pair those in order."""
     pairs = counterparts(before, after)
     olds, news = sorted(set(range(len(before))) - set(pairs.values())), [i for i in range(len(after)) if i not in pairs]
     return pairs | dict(zip(news, olds, strict=True)) if len(olds) == len(news) else pairs
 
 
 def diff_criteria(before: Sequence[Criterion], after: Sequence[Criterion]) -> list[Change]:
-    """Each has a `change` (added, removed, changed or moved), a `number`, a `text`, and `fields` as [old, new]."""
+    """The criteria that were added, changed or moved, in their new order, and then those that were removed."""
     pairs = counterparts(before, after)
     order = list(pairs.values())
     kept = SequenceMatcher(None, order, sorted(order), autojunk=False).get_matching_blocks()
@@ -54,14 +63,14 @@ def diff_criteria(before: Sequence[Criterion], after: Sequence[Criterion]) -> li
         if index in pairs and pairs[index] not in in_place:
             fields["number"] = [pairs[index] + 1, index + 1]
         if fields or change == "added":
-            changes.append({"change": change, "number": index + 1, "text": criterion.text, "fields": fields})
+            changes.append(Change(change, index + 1, criterion.text, fields))
     removed = sorted(set(range(len(before))) - set(order))
-    return changes + [{"change": "removed", "number": i + 1, "text": before[i].text, "fields": {}} for i in removed]
+    return changes + [Change("removed", i + 1, before[i].text, {}) for i in removed]
 
 
 def diff_rules(before: Rules, after: Rules) -> list[Change]:
     fields = _differing(before, after)
-    return [{"change": "changed", "number": None, "text": "The rules", "fields": fields}] if fields else []
+    return [Change("changed", None, "The rules", fields)] if fields else []
 
 
 def _differing(before: Criterion | Rules, after: Criterion | Rules) -> dict[str, list[Any]]:
@@ -70,9 +79,9 @@ def _differing(before: Criterion | Rules, after: Criterion | Rules) -> dict[str,
 
 
 def in_words(change: Change) -> str:
-    fields = (f"{name.replace('_', ' ')} {shown(old)} → {shown(new)}" for name, (old, new) in change["fields"].items())
-    what = f"{change['number']}. {shorten(change['text'], 120)}" if change["number"] else "the rules"
-    return f"{change['change'].capitalize()} {what}" + (f" ({'; '.join(fields)})" if change["fields"] else "")
+    fields = (f"{name.replace('_', ' ')} {shown(old)} → {shown(new)}" for name, (old, new) in change.fields.items())
+    what = f"{change.number}. {shorten(change.text, 120)}" if change.number else "the rules"
+    return f"{change.change.capitalize()} {what}" + (f" ({'; '.join(fields)})" if change.fields else "")
 
 
 def shown(value: Any) -> str:
