@@ -10,6 +10,7 @@ from evalhub.api import training_shapes as shapes
 from evalhub.api.access import caller_of
 from evalhub.api.base import Resource
 from evalhub.operations import training as requests
+from runs.jobs.recovery import sweep
 from runs.training import jobs
 from runs.training.evaluation import start_evaluation
 from runs.training.reports import training_fields, training_report
@@ -29,7 +30,7 @@ class Trainings(Resource):
     @extend_schema(responses=shapes.TrainingSummary)
     def list(self, request: Request) -> Response:
         """Newest first."""
-        jobs.sweep_trainings()
+        sweep()
         return self.get_paginated_response(
             list(map(training_fields, self.paginate_queryset(self.get_queryset()) or []))
         )

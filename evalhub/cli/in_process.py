@@ -19,7 +19,7 @@ from runs.db.outages import cause_of
 from runs.dispatch import dispatch
 from runs.execution.control import pause_own_work
 from runs.jobs.caller import Caller
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
 from runs.models import Stage
 from runs.results.progress import progress_of

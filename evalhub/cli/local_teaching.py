@@ -6,7 +6,7 @@ from evalhub.cli.teaching import Rubric, Teaching
 from evalhub.engine.grading.grader import graders
 from evalhub.operations import training as requests
 from runs.jobs.caller import Caller
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
 from runs.models import Training
 from runs.results.lookup import find_run
@@ -43,7 +43,7 @@ class LocalTeaching(LocalHub, Teaching):
     def trainings(self) -> list[Document]:
         from runs.training.reports import training_fields
 
-        jobs.sweep_trainings()
+        sweep()
         return list(map(training_fields, jobs.all_trainings()))
 
     def training(self, training: int) -> Document:

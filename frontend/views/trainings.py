@@ -21,7 +21,7 @@ from runs.training.starting import create_training
 
 
 def training_list(request: HttpRequest) -> HttpResponse:
-    jobs.sweep_trainings()
+    sweep()
     page = page_of(request, jobs.all_trainings())
     return render(
         request, "frontend/training/list.html", {"page": page, "rows": [(t, training_fields(t)) for t in page]}

@@ -26,9 +26,9 @@ from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 from runs.admin import tables
 from runs.db import bulk, space
-from runs.jobs import stages
-from runs.jobs.presence import Presence, presence
-from runs.jobs.recovery import release
+from runs.jobs import lease, stages
+from runs.jobs.processes import Liveness, liveness
+from runs.jobs.recovery import release_jobs
 from runs.jobs.workers import live_workers
 from runs.models import ACTIVE, Event, Import, Job, Stage, Status, Training, Unindexed
 from runs.operations.models import Heartbeat
@@ -87,11 +87,11 @@ def _require_room(replace: bool) -> None:
         raise ConflictError(f"This database is in use ({workers[0]}{others}). Stop its servers and workers first.")
     if Stage._meta.db_table in present:
         for run_id, owner in Stage.objects.filter(status__in=ACTIVE).exclude(owner="").values_list("run", "owner"):
-            if presence(owner) is Presence.ALIVE:
+            if liveness(owner) is Liveness.ALIVE:
                 raise ConflictError(f"A command is working on run {run_id} in this database. Stop it first.")
     for kind in (Import, Training):
         held = kind._base_manager.filter(status__in=ACTIVE).exclude(worker="").values_list("worker", flat=True)
-        if kind._meta.db_table in present and Presence.ALIVE in map(presence, held):
+        if kind._meta.db_table in present and Liveness.ALIVE in map(liveness, held):
             raise ConflictError(f"A command is at work in this database ({kind._meta.verbose_name}). Stop it first.")
     own = {
         name
@@ -198,17 +198,14 @@ def _reader(field: Any) -> Callable[[Any], Any] | None:
 
 
 def _pause_unfinished_work() -> None:
-    """It would cost money at once, and the installation that was backed up may have finished it."""
+    """Pause active runs and trainings: they would spend money at once, on work that may be finished elsewhere."""
     Training.objects.filter(status__in=ACTIVE).update(status=Status.PAUSED, reason=RESTORED)
-    Training.objects.exclude(worker="").update(worker="", lease_until=None, claim=models.F("claim") + 1)
-    busy = Stage.objects.filter(models.Q(status__in=ACTIVE) | models.Q(pk__in=_held().values("stage")))
+    lease.release(Training.objects.filter(Training.HELD))
+    held = Job.objects.filter(Job.HELD)
+    busy = Stage.objects.filter(models.Q(status__in=ACTIVE) | models.Q(pk__in=held.values("stage")))
     for run_id in set(busy.values_list("run", flat=True)):
         with stages.locked_run(run_id) as run:
             for stage in run.stages.all():
-                release(run, stage, _held().filter(stage=stage))
+                release_jobs(run, stage, held.filter(stage=stage))
             stages.stop(run.stages.all(), Status.PAUSED, RESTORED)
             stages.settle(run)
-
-
-def _held() -> models.QuerySet[Job]:
-    return Job.objects.filter(lease_until__isnull=False)

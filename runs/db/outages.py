@@ -3,11 +3,16 @@
 import logging
 import math
 import time
+from collections.abc import Callable
+from typing import TypeVar
 
 from django.conf import settings
+from django.db import connection
 
 from evalhub.engine.core.text import shorten
+from runs.db.bulk import OUTAGE
 
+T = TypeVar("T")
 logger = logging.getLogger(__name__)
 RETRY_SECONDS = 1.0
 REMIND_SECONDS = 60.0
@@ -32,5 +37,18 @@ def note(error: Exception) -> None:
 
 
 def is_recent() -> bool:
-    """Nobody could renew a lease while it lasted, so one that has run out says nothing of its worker yet."""
+    """Whether the database failed less than a lease ago. Nobody could renew then, so no lease expires yet."""
     return bool(time.monotonic() - _failed_at < settings.LEASE_SECONDS)
+
+
+def retry(work: Callable[[], T], should_stop: Callable[[], bool]) -> T:
+    """Call `work`, which must be safe to repeat, until the database lets it through or `should_stop` says so."""
+    while True:
+        try:
+            return work()
+        except OUTAGE as error:
+            if should_stop():
+                raise
+            note(error)
+            connection.close()
+            time.sleep(RETRY_SECONDS)

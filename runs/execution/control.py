@@ -7,7 +7,8 @@ from django.db.models import Exists, OuterRef
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.credentials import require_variable_name
-from evalhub.engine.core.errors import ConflictError
+from evalhub.engine.core.errors import ConflictError, ForbiddenError
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
@@ -16,7 +17,7 @@ from runs.db import space
 from runs.execution.endpoints import ChosenModel, refreshed
 from runs.execution.grading_plans import require_price
 from runs.execution.gradings import judges_of
-from runs.execution.hidden_runs import discard, hide
+from runs.execution.hidden_runs import delete_hidden, hide_run
 from runs.jobs import stages
 from runs.jobs.budgets import budget_in_force
 from runs.jobs.caller import Caller
@@ -47,6 +48,16 @@ def cancel_run(run_id: int, caller: Caller) -> None:
             status=RolloutStatus.CANCELLED
         )
         stages.results_changed(run)
+        stages.settle(run)
+
+
+def pause_run(run_id: int, grading_id: int | None) -> None:
+    """Pause a run's generation and primary grading, or else one grading. Calls in flight are still stored."""
+    with stages.locked_run(run_id) as run:
+        stages.settle(run)
+        found = stages.under(stages.stages_of(run_id), grading_id or run.grading_id)
+        paused = [stage.pk for stage in found if stage.grading_id or not grading_id]
+        stages.stop(run.stages.filter(pk__in=paused), Status.PAUSED, stages.INTERRUPTED)
         stages.settle(run)
 
 
@@ -84,6 +95,7 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
         generation = run.stages.get(kind=StageKind.GENERATE)
         generating = not run.is_imported and _requeue_rollouts(run, generation, request.retry_errors)
         if generating:
+            _require_functions(run, run, request, caller)
             _correct_models(run, request.api_key_env)
         model = None
         if not run.is_imported and run.model_spec:
@@ -120,10 +132,27 @@ def _resume_grading(run: Run, grading: Grading, request: Resumption, generating:
     if request.concurrency:
         grading.settings["concurrency"] = request.concurrency
     if _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED:
+        _require_functions(run, grading, request, caller)
         _correct_judges(run, grading, request.judge_api_key_env)
         spec = ModelSpec.parse(grading.judge_spec) if grading.judge_spec else None
         _restart(grading.stage, ChosenModel(grading.judge, spec, None) if spec else None, caller)
     grading.save(update_fields=["judge_spec", "panel", "settings"])
+
+
+def _require_functions(run: Run, work: Run | Grading, request: Resumption, caller: Caller) -> None:
+    """Refuse to restart a generation or a grading whose Python functions the caller cannot serve."""
+    if isinstance(work, Grading):
+        named = {"graders": work.grader}
+    else:
+        named = run_settings(run).model_dump(include={"agent", "tools"})
+    for keyword, reference in named.items():
+        if missing := [name for name in client_functions(reference) if name not in request.functions]:
+            raise ConflictError(
+                f"Run {run.pk} needs the Python function {missing[0]}. Carry on from Python, with the agent, tools "
+                f"and graders that it was started with: evalhub.get({run.pk}).resume({keyword}=...)"
+            )
+    if client_functions(*named.values()) and caller.user and caller.user.pk != work.created_by_id:
+        raise ForbiddenError(f"Run {run.pk} calls Python functions, so only the user who gave them can resume it.")
 
 
 def _correct_models(run: Run, api_key_env: str) -> None:
@@ -181,6 +210,6 @@ def delete_run(run_id: int, caller: Caller) -> None:
         caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this run")
         if run.stages.filter(status__in=ACTIVE).exists():
             raise ConflictError(f"Run {run_id} is still at work. Cancel it first.")
-        job = hide(run)
-    discard(job)
+        job = hide_run(run)
+    delete_hidden(job)
     space.give_back()

@@ -1,6 +1,6 @@
-"""A run that is being stored or deleted belongs to an import job, and nobody else sees it.
+"""Hidden runs: a run that is being imported or deleted belongs to an import job (`draft_of`), and no query shows it.
 
-So a large one can be written in many short transactions, and still appear or vanish all at once.
+So a large run can be written or deleted in many short transactions, and still appear or vanish all at once.
 """
 
 import secrets
@@ -11,22 +11,22 @@ from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
 from rubrics.models import Rubric
-from runs.jobs.lease import LostError, holding, lease_end
-from runs.jobs.presence import this_process
+from runs.jobs.lease import Lease, LostError, lease_end
+from runs.jobs.processes import this_process
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
 from runs.suites.storing import save_version
 
 CHUNK = 500
 
 
-def own_job(**fields: object) -> Import:
-    """One that this process holds from the start."""
+def new_claimed_import(**fields: object) -> Import:
+    """Create an import job that this process holds from the start."""
     return Import.objects.create(
-        status=Status.RUNNING, worker=this_process(), claim=1, losses=0, lease_until=lease_end(), **fields
+        status=Status.RUNNING, worker=this_process(), claim=1, losses=0, lease_until=lease_end(Import), **fields
     )
 
 
-def new_draft(job: Import) -> Run:
+def new_hidden_run(job: Import) -> Run:
     owned = {"draft_of": job, "created_by": job.created_by}
     suite = Suite.objects.create(name=secrets.token_hex(16), version=0, size=0, imported=True, **owned)
     return Run.objects.create(
@@ -34,17 +34,17 @@ def new_draft(job: Import) -> Run:
     )
 
 
-def publish(run: Run) -> None:
-    """Call in a transaction. If an equal suite is stored, the run moves to it, and its own is left to `discard`."""
-    draft, job = run.suite, run.draft_of
-    draft.draft_of = None
-    namesakes = Suite.objects.filter(name=draft.name)
-    if namesakes.filter(imported=False).exists() and not namesakes.filter(digest=draft.digest).exists():
+def publish_run(run: Run) -> None:
+    """Make a hidden run visible, in a transaction. If an equal suite is stored, it is used and the run's own is not."""
+    suite, job = run.suite, run.draft_of
+    suite.draft_of = None
+    namesakes = Suite.objects.filter(name=suite.name)
+    if namesakes.filter(imported=False).exists() and not namesakes.filter(digest=suite.digest).exists():
         # As the latest version of somebody's suite, a bundle's rows would go to every new run of that name.
-        draft.name = f"{draft.name[:180]} (imported)"
-    run.suite = save_version(draft, wanted=draft.version)
-    if run.suite is not draft:
-        draft.draft_of = job
+        suite.name = f"{suite.name[:180]} (imported)"
+    run.suite = save_version(suite, wanted=suite.version)
+    if run.suite is not suite:
+        suite.draft_of = job
         position = SuiteRow.objects.filter(pk=OuterRef(OuterRef("row"))).values("position")
         run.rollouts.update(row=Subquery(run.suite.rows.filter(position=Subquery(position)).values("id")))
     run.draft_of = None
@@ -52,47 +52,45 @@ def publish(run: Run) -> None:
     run.save()
 
 
-def hide(run: Run) -> Import:
-    """The first step in deleting a locked run. Returns the job to `discard`."""
-    job = own_job(files=[])
+def hide_run(run: Run) -> Import:
+    """Hide a locked run, as the first step in deleting it. Returns the job to give to `delete_hidden`."""
+    job = new_claimed_import(files=[])
     Run.objects.filter(pk=run.pk).update(draft_of=job, origin=None)
     if run.suite.imported and not run.suite.runs.exists():
         Suite.objects.filter(pk=run.suite_id).update(draft_of=job, name=secrets.token_hex(16))
     return job
 
 
-def discard(job: Import) -> None:
-    """Delete all that the job has not published. It can be interrupted, and called again.
-
-    It stops if the job has gone to another process, whose drafts these now are.
-    """
+def delete_hidden(job: Import) -> None:
+    """Delete a job's hidden runs and suites, while its claim holds. It can be interrupted, and called again."""
+    lease = Lease(job)
     with suppress(LostError):
         for run in Run.with_drafts.filter(draft_of=job):
-            _discard_run(job, run)
+            _delete_run(lease, run)
         for suite in Suite.with_drafts.filter(draft_of=job):
-            _discard_suite(job, suite)
+            _delete_suite(lease, suite)
         if not job.files:
-            Import.objects.filter(pk=job.pk, claim=job.claim).delete()
+            lease.held.delete()
 
 
-def _discard_run(job: Import, run: Run) -> None:
+def _delete_run(lease: Lease[Import], run: Run) -> None:
     while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
-        with holding(job):
+        with lease.write():
             Rollout.objects.filter(pk__in=ids).only("id").delete()
     rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
-    with holding(job):
+    with lease.write():
         run.delete()
         _delete_own_rubrics(rubrics)
 
 
-def _discard_suite(job: Import, suite: Suite) -> None:
+def _delete_suite(lease: Lease[Import], suite: Suite) -> None:
     while rows := list(suite.rows.values_list("id", "scenario", "rubric__rubric")[:CHUNK]):
         row_ids, scenarios, rubrics = zip(*rows, strict=True)
-        with holding(job):
+        with lease.write():
             SuiteRow.objects.filter(pk__in=row_ids).only("id").delete()
             Scenario.objects.filter(pk__in=scenarios, rows=None).only("id").delete()
             _delete_own_rubrics(rubrics)
-    with holding(job):
+    with lease.write():
         suite.delete()
 
 

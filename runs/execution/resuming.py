@@ -20,8 +20,8 @@ from evalhub.engine.rollouts.resume import RESUMABLE, Log, Past
 from runs.db import bulk
 from runs.jobs.handler import Progress
 from runs.jobs.journal import Journal
-from runs.jobs.recovery import MAX_LOSSES
 from runs.models import Checkpoint, Event, Note
+from runs.models.jobs import MAX_LOSSES
 from runs.review.notes import keeping_notes
 
 TAG = "interrupted"

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.errors import ForbiddenError
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 
 LOCAL_ONLY = "{} runs your own code, so only the local command line can start or resume it."
 

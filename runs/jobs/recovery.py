@@ -1,42 +1,43 @@
-"""Takes work back from workers that died or stopped answering."""
+"""The sweep, which takes work back from processes that died or stopped answering."""
 
 import time
 from contextlib import suppress
 
 from django.conf import settings
-from django.db.models import F, Q, QuerySet
+from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import NotFoundError
 from runs.db import bulk, outages
-from runs.jobs import stages
-from runs.jobs.presence import Presence, presence
+from runs.jobs import lease, stages
+from runs.jobs.processes import Liveness, liveness
 from runs.jobs.spending import charge_lost_workers
-from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Run, Score, Stage, StageKind, Status
-
-MAX_LOSSES = 3
-ORPHANED = "The process that was running it ended."
+from runs.models import ACTIVE, Import, Job, Rollout, RolloutStatus, Run, Score, Stage, StageKind, Status, Training
+from runs.models.jobs import MAX_LOSSES, ORPHANED
 
 
 def sweep() -> None:
-    """Cheap when nothing is wrong, and safe for any process to call at any time."""
+    """Free the jobs, imports and trainings of lost processes. It is cheap, and any process may call it at any time."""
+    now = 0 if outages.is_recent() else time.time()
     try:
-        _sweep(0 if outages.is_recent() else time.time())
+        charge_lost_workers(now)
+        _sweep_runs(now)
+        for kind in (Import, Training):
+            lost = lease.lost(kind.objects.filter(kind.HELD), now, kind.KEPT_IF_SUSPENDED)
+            for job in lost:
+                lease.release(lost.filter(pk=job.pk, claim=job.claim, status=job.status), True, **job.after_loss())
     except bulk.OUTAGE as error:
         outages.note(error)
         raise
 
 
-def _sweep(now: float) -> None:
-    charge_lost_workers(now)
-    leased = Job.objects.filter(lease_until__isnull=False)
-    workers = leased.values_list("worker", flat=True).distinct()
-    lost = leased.filter(Q(lease_until__lt=now) | Q(worker__in=[w for w in workers if presence(w) is Presence.DEAD]))
+def _sweep_runs(now: float) -> None:
+    lost = lease.lost(Job.objects.filter(Job.HELD), now)
     owned = Stage.objects.filter(status__in=ACTIVE).exclude(owner="")
     orphans = [stage for stage in owned if _is_orphan(stage, now)]
     for run_id in {*lost.values_list("stage__run_id", flat=True).distinct(), *(stage.run_id for stage in orphans)}:
         with suppress(NotFoundError), stages.locked_run(run_id) as run:
             for stage in run.stages.all():
-                release(run, stage, lost.filter(stage=stage), blame="Its worker was lost")
+                release_jobs(run, stage, lost.filter(stage=stage), fault="Its worker was lost")
             stages.settle(run)
             for stage in orphans:
                 stages.stop(run.stages.filter(pk=stage.pk, epoch=stage.epoch), Status.PAUSED, ORPHANED)
@@ -44,24 +45,20 @@ def _sweep(now: float) -> None:
 
 
 def _is_orphan(stage: Stage, now: float) -> bool:
-    found = presence(stage.owner)
+    found = liveness(stage.owner)
     is_silent = stage.owner_seen_at < now - 2 * settings.LEASE_SECONDS
-    return found is Presence.DEAD or (found is Presence.ELSEWHERE and is_silent)
+    return found is Liveness.DEAD or (found is Liveness.ELSEWHERE and is_silent)
 
 
-def release(run: Run, stage: Stage, jobs: QuerySet[Job], blame: str = "") -> None:
-    """Free claimed jobs. With `blame` it counts against them, so that one which kills its workers is given up."""
-    held = list(jobs.values_list("id", "rollout_id", "losses"))
-    for start in range(0, len(held), bulk.CHUNK):
-        chunk = held[start : start + bulk.CHUNK]
-        Job.objects.filter(pk__in=[job for job, _, _ in chunk]).update(
-            worker="", lease_until=None, claim=F("claim") + 1, losses=F("losses") + (1 if blame else 0)
-        )
+def release_jobs(run: Run, stage: Stage, jobs: QuerySet[Job], fault: str = "") -> None:
+    """Free claimed jobs of a locked run. A `fault` counts as a loss, and a job with too many becomes an error."""
+    for chunk in bulk.in_chunks(list(jobs.values_list("id", "rollout_id", "losses"))):
+        lease.release(Job.objects.filter(pk__in=[job for job, _, _ in chunk]), is_loss=bool(fault))
         if stage.kind == StageKind.GENERATE:
             running = Rollout.objects.filter(pk__in=[rollout for _, rollout, _ in chunk], status=RolloutStatus.RUNNING)
             running.update(status=RolloutStatus.QUEUED)
-        if blame and (spent := [rollout for _, rollout, losses in chunk if losses + 1 >= MAX_LOSSES]):
-            _give_up(run, stage, spent, f"{blame}, {MAX_LOSSES} times.")
+        if fault and (failed := [rollout for _, rollout, losses in chunk if losses + 1 >= MAX_LOSSES]):
+            _give_up(run, stage, failed, f"{fault}, {MAX_LOSSES} times.")
 
 
 def _give_up(run: Run, stage: Stage, rollout_ids: list[int], error: str) -> None:

@@ -5,18 +5,16 @@ A worker spends only within its share, and the shares never add up to more than 
 """
 
 import math
-import time
 from contextlib import suppress
 from uuid import UUID
 
-from django.conf import settings
-from django.db.models import F, Q, Sum
+from django.db.models import F, Sum
 
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.spend import ROUNDING, CallCosts, Funds, Judging, Reading, Unpriced
-from runs.jobs import stages
-from runs.jobs.presence import Presence, presence
+from runs.jobs import lease, stages
+from runs.jobs.processes import Liveness, liveness
 from runs.models import ACTIVE, BudgetShare, Grading, Job, Run, SeparateBudget, Stage, StageKind
 
 Payer = Run | SeparateBudget
@@ -64,7 +62,7 @@ def renew_share(
         if old:
             old.delete()
     elif not old or _differs(old, usd, in_flight, reading.is_bounded):
-        share = BudgetShare(id=id_, stage=stage, worker=worker, lease_until=time.time() + settings.LEASE_SECONDS)
+        share = BudgetShare(id=id_, stage=stage, worker=worker, lease_until=lease.lease_end(Job))
         share.usd, share.in_flight_usd, share.is_bounded = usd, in_flight, reading.is_bounded
         share.save(force_insert=not old)
     if not payer or payer.budget_usd is None:
@@ -74,9 +72,7 @@ def renew_share(
 
 
 def extend_share(id_: UUID) -> None:
-    BudgetShare.objects.filter(pk=id_, lease_until__isnull=False).update(
-        lease_until=time.time() + settings.LEASE_SECONDS
-    )
+    BudgetShare.objects.filter(pk=id_, lease_until__isnull=False).update(lease_until=lease.lease_end(Job))
 
 
 def _differs(old: BudgetShare, usd: float, in_flight: float, is_bounded: bool) -> bool:
@@ -119,17 +115,12 @@ def _judging(run: Run) -> Judging:
 
 def charge_lost_workers(now: float) -> None:
     """Count, at an estimate, the calls that were in flight when a worker died or its lease ended before `now`."""
-    if not (held := list(BudgetShare.objects.filter(lease_until__isnull=False).values_list("worker", "lease_until"))):
-        return
-    dead = [worker for worker in {worker for worker, _ in held} if presence(worker) is Presence.DEAD]
-    if not dead and all(until and until >= now for _, until in held):
-        return
-    lost = BudgetShare.objects.filter(Q(lease_until__lt=now) | Q(worker__in=dead), lease_until__isnull=False)
+    lost = lease.lost(BudgetShare.objects.filter(lease_until__isnull=False), now)
     for run_id in set(lost.values_list("stage__run", flat=True)):
         with suppress(NotFoundError), stages.locked_run(run_id) as run:
             for share in lost.filter(stage__run=run).select_related("stage").order_by("stage__grading__budget"):
                 count_spend(payer_of(run, share.stage), share.stage, Cost(), _loss(share))
-                if share.worker in dead:
+                if liveness(share.worker) is Liveness.DEAD:
                     share.delete()
                 else:
                     BudgetShare.objects.filter(pk=share.pk).update(lease_until=None)

@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.training.extra import is_installed
-from runs.jobs.presence import Presence, presence, this_process
+from runs.jobs.processes import Liveness, liveness, this_process
 from runs.models import ACTIVE, Job, Queue, Stage
 from runs.operations.models import Heartbeat
 
@@ -43,7 +43,7 @@ def _sign_off_at_exit() -> None:
 
 
 def is_alive(worker: Heartbeat) -> bool:
-    return worker.alive_until > time.time() and presence(worker.process) is not Presence.DEAD
+    return worker.alive_until > time.time() and liveness(worker.process) is not Liveness.DEAD
 
 
 def live_workers() -> list[Heartbeat]:

@@ -10,6 +10,10 @@ from runs.models.runs import ACTIVE, Status
 class Import(Leased):
     """Some files that are being imported. Each is stored whole or not at all."""
 
+    LEASE_FACTOR = 10  # parsing one large document cannot be interrupted to renew the lease
+    HELD = models.Q(status__in=ACTIVE) & ~models.Q(worker="")
+    KEPT_IF_SUSPENDED = models.Q(upload="")  # no other process can read a command's files
+
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
     upload = models.CharField(max_length=40, blank=True, help_text="Its folder of uploads. Empty for local files.")
     files = models.JSONField(help_text="Each one's name and size, and once it is read, its outcome.")
@@ -31,6 +35,10 @@ class Import(Leased):
     @property
     def folder(self) -> Path:
         return Path(settings.HOME) / "uploads" / self.upload
+
+    def after_loss(self) -> dict[str, str]:
+        """The fields to set when its holder is lost. To give it up also takes a claim, to delete what it wrote."""
+        return {"status": Status.QUEUED}
 
 
 class Trace(models.Model):

@@ -1,6 +1,11 @@
+from typing import ClassVar
+
 from django.db import models
 
 from runs.models.runs import ACTIVE, Status
+
+MAX_LOSSES = 3
+ORPHANED = "The process that was running it ended."
 
 
 class Queue(models.TextChoices):
@@ -50,12 +55,19 @@ class Stage(models.Model):
 
     @property
     def is_audit(self) -> bool:
-        """What it spends is no part of the run's, or of its budget."""
+        """Whether it is a part of an audit, whose spend counts toward neither the run's spend nor its budget."""
         return self.kind not in (StageKind.GENERATE, StageKind.GRADE)
 
 
 class Leased(models.Model):
-    """Work that one process holds for a while."""
+    """Work that one process holds at a time, under the lease in `runs/jobs/lease.py`."""
+
+    LEASE_FACTOR: ClassVar[int] = 1
+    """The length of its lease, as a multiple of `LEASE_SECONDS`."""
+    HELD: ClassVar[models.Q] = models.Q(lease_until__isnull=False)
+    """The rows that some process holds, in terms that an index serves."""
+    KEPT_IF_SUSPENDED: ClassVar[models.Q] = models.Q(pk__in=[])
+    """The rows that stay with their holder after the lease has ended, if it is known to be alive."""
 
     worker = models.CharField(max_length=40, db_default="", help_text="Empty while it is free.")
     claim = models.PositiveIntegerField(db_default=0, help_text="Goes up at each claim. Every write must show it.")

@@ -4,16 +4,20 @@ from typing import Any, TypeVar
 from django.conf import settings as django_settings
 from django.db import models
 
-from runs.models.jobs import Leased
+from runs.models.jobs import MAX_LOSSES, ORPHANED, Leased
 from runs.models.runs import ACTIVE, Run, Status
 
 HELD_OUT = " held out"
-"""Ends the name of the suite that a training keeps back."""
+"""The suffix of the name of a training's held-out suite."""
 Runs = TypeVar("Runs", bound=models.QuerySet[Run, Any])
 
 
 class Training(Leased):
     """A training job. What it samples, and what is measured of its checkpoints, are runs."""
+
+    LEASE_FACTOR = 2
+    HELD = ~models.Q(worker="")  # a command reserves its training before it takes the lease
+    KEPT_IF_SUSPENDED = models.Q()  # every one: the process still has the model in memory
 
     name = models.CharField(max_length=200)
     suite = models.ForeignKey("runs.Suite", models.PROTECT, related_name="+")
@@ -57,6 +61,16 @@ class Training(Leased):
     def model_step(self) -> int:
         return int(self.checkpoints[-1]["step"]) if self.checkpoints else 0
 
+    def after_loss(self) -> dict[str, str]:
+        """The fields to set when its holder is lost. A worker's is queued again, and a command's is paused."""
+        if not self.is_active:
+            return {}
+        if self.is_owned:
+            return {"status": Status.PAUSED, "reason": ORPHANED}
+        if self.losses + 1 >= MAX_LOSSES:
+            return {"status": Status.PAUSED, "reason": f"Its process ended {MAX_LOSSES} times. Is it short of memory?"}
+        return {"status": Status.QUEUED}
+
 
 class TrainingRole(models.TextChoices):
     STEP = "step"
@@ -76,6 +90,6 @@ class TrainingRun(models.Model):
 
 
 def without_steps(runs: Runs) -> Runs:
-    """Lists leave a training's steps to its own page."""
+    """The runs that are not steps of a training, since only the training's own page lists those."""
     steps = TrainingRun.objects.filter(run=models.OuterRef("pk")).exclude(role=TrainingRole.EVALUATION)
     return runs.filter(~models.Exists(steps))

@@ -22,6 +22,7 @@ from evalhub.operations.settings import NewGrading
 from rubrics.queries import Loaded
 from runs.audit import scanners
 from runs.audit.handlers import Scan
+from runs.db import outages
 from runs.execution.endpoints import store_model
 from runs.execution.grading_plans import GradingPlan
 from runs.execution.gradings import planned_grading
@@ -35,19 +36,19 @@ from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
 from runs.results.rollouts import pass_mark
 from runs.results.transcripts import load_rows
 from runs.training.evaluation import settings_of
-from runs.training.lease import Lease, patiently
+from runs.training.lease import TrainingLease
 from runs.training.parts import grading_of
 from runs.training.storing import store_step
 
 T = TypeVar("T")
 Show = Callable[[int, dict[str, Any]], object]
-"""Told each step's number and figures."""
+"""A callback that is given each step's number and figures."""
 
 
 class StoredHost(ExitStack):
-    def __init__(self, lease: Lease, show: Show) -> None:
+    def __init__(self, lease: TrainingLease, show: Show) -> None:
         super().__init__()
-        self._lease, self._show, self._training = lease, show, (training := lease.training)
+        self._lease, self._show, self._training = lease, show, (training := lease.job)
         self.spec, self.folder, self.check = ModelSpec.parse(training.model_spec), training.folder, lease.check
         self.loop = self.enter_context(asyncio.Runner())
         self._database, self._budget = Database(), Budget(training.budget_usd, training.spent_usd)
@@ -59,10 +60,10 @@ class StoredHost(ExitStack):
         for each in (self._database.close, self.anchor.aclose, *(scorer.aclose for scorer in self._scorers)):
             self.callback(lambda close=each: self.loop.run(close()))  # type: ignore[misc]
         lease.spend = lambda: self._budget.committed + self._budget.in_flight_usd
-        self.callback(lease.count_spend)
+        self.callback(lease.renew)
 
     def problems(self, picks: Sequence[Pick]) -> list[Problem]:
-        return self._patiently(lambda: self._problems(picks))
+        return self._retrying(lambda: self._problems(picks))
 
     def _problems(self, picks: Sequence[Pick]) -> list[Problem]:
         ids = [pick.row for pick in picks]
@@ -85,7 +86,7 @@ class StoredHost(ExitStack):
         return parts
 
     def stepped(self, step: int, groups: list[Group], metrics: dict[str, float]) -> None:
-        self._show(step, self._patiently(lambda: self._store(step, groups, metrics)))
+        self._show(step, self._retrying(lambda: self._store(step, groups, metrics)))
 
     def _store(self, step: int, groups: list[Group], metrics: dict[str, float]) -> dict[str, Any]:
         links = self._training.runs.filter(step=step).exclude(role=TrainingRole.EVALUATION).order_by("id")
@@ -97,7 +98,7 @@ class StoredHost(ExitStack):
         return dict(links[0].figures)
 
     def _scan(self, run: Run) -> None:
-        """The audit's rule-based scanners, which are free."""
+        """Run the audit's rule-based scanners, which cost nothing, over a step's run."""
         plan = GradingPlan(NewGrading(), rubric=scanners.rule_scanners(), rules=scanners.BINARY)
         (grading := planned_grading(run, plan, Caller())).purpose = Purpose.SCAN
         with self._lease.write():
@@ -110,18 +111,14 @@ class StoredHost(ExitStack):
             results_changed(run)
 
     def check_claim(self) -> None:
-        self._patiently(self._note)
+        self._retrying(self._lease.save)
 
     @property
     def model_step(self) -> int:
         return self._training.model_step
 
     def saved(self, step: int, model: Path | None) -> None:
-        self._patiently(lambda: self._store_model(step, model) if model else self._note(saved_step=step))
-
-    def _note(self, **fields: Any) -> None:
-        with self._lease.write(**fields):
-            pass
+        self._retrying(lambda: self._store_model(step, model) if model else self._lease.save(saved_step=step))
 
     def _store_model(self, step: int, model: Path) -> None:
         training = self._training
@@ -130,8 +127,8 @@ class StoredHost(ExitStack):
         with self._lease.write(checkpoints=[*training.checkpoints, {"step": step, "model": name}]):
             store_model(name, ModelSpec.parse({"provider": "local", "model": str(model), "options": options}))
 
-    def _patiently(self, work: Callable[[], T]) -> T:
-        return patiently(work, self._lease.should_stop)
+    def _retrying(self, work: Callable[[], T]) -> T:
+        return outages.retry(work, self._lease.should_stop)
 
 
 async def _mark(scorer: StoredScorer, criteria: Any, memory: Memory, row: Row, transcript: Transcript) -> Marked:

@@ -8,19 +8,17 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.extra import NO_EXTRA, is_installed
-from runs.db import outages
 from runs.execution.control import delete_run
 from runs.execution.endpoints import ChosenModel
 from runs.execution.grading_plans import require_price
 from runs.jobs.caller import Caller
-from runs.jobs.presence import Presence, presence
-from runs.jobs.recovery import MAX_LOSSES, ORPHANED
+from runs.jobs.recovery import sweep
 from runs.jobs.stages import wake
 from runs.models import ACTIVE, Endpoint, Queue, Run, Status, Training, TrainingRole
 
@@ -30,42 +28,20 @@ def all_trainings() -> QuerySet[Training]:
 
 
 def find_training(reference: int) -> Training:
-    sweep_trainings()
+    sweep()
     if training := all_trainings().filter(pk=reference).first():
         return training
     raise NotFoundError(f"There is no training {reference}.")
 
 
-def sweep_trainings() -> None:
-    """Free those of processes that are gone. A worker's is taken up again, and a command's waits to be resumed."""
-    for job in Training.objects.exclude(worker="").only(
-        "worker", "claim", "lease_until", "status", "losses", "is_owned"
-    ):
-        found = presence(job.worker)
-        is_silent = (job.lease_until or 0) < time.time() and not outages.is_recent()
-        if found is Presence.DEAD or (found is Presence.ELSEWHERE and is_silent):
-            state: dict[str, str] = {"status": Status.QUEUED}
-            if job.is_owned or job.losses + 1 >= MAX_LOSSES:
-                cause = ORPHANED if job.is_owned else f"Its process ended {MAX_LOSSES} times. Is it short of memory?"
-                state = {"status": Status.PAUSED, "reason": cause}
-            Training.objects.filter(pk=job.pk, claim=job.claim, status=job.status).update(
-                worker="",
-                claim=F("claim") + 1,
-                lease_until=None,
-                losses=F("losses") + 1,
-                **state if job.is_active else {},
-            )
-
-
 def claimable() -> int | None:
-    """A job for a worker on the gpu queue, if this one can train."""
-    sweep_trainings()
+    """The id of the next training that waits for a worker, if this process can train."""
     free = Training.objects.filter(status=Status.QUEUED, worker="", is_owned=False).order_by("id")
     return first if (first := free.values_list("id", flat=True).first()) and is_installed() else None
 
 
 def supervise(training_id: int, should_stop: Callable[[], bool]) -> None:
-    """In a process of its own, which gives its memory back at the end, and cannot take the worker down with it."""
+    """Run a training in a child process, which frees its memory at the end and cannot crash the worker."""
     with subprocess.Popen([sys.executable, "-P", "-m", "runs.training", str(training_id)]) as child:
         while child.poll() is None and not should_stop():
             time.sleep(0.2)
@@ -76,7 +52,7 @@ def supervise(training_id: int, should_stop: Callable[[], bool]) -> None:
 
 
 def cancel_training(training: Training, caller: Caller) -> None:
-    """It stops within a batch, and saves a checkpoint."""
+    """Ask a training to stop. It does so within a batch, and saves a checkpoint."""
     caller.require(Role.RESEARCHER, "Cancelling a training")
     unfinished = Training.objects.filter(pk=training.pk, status__in=(*ACTIVE, Status.PAUSED))
     unfinished.update(status=Status.CANCELLED, reason="")
@@ -84,7 +60,7 @@ def cancel_training(training: Training, caller: Caller) -> None:
 
 @transaction.atomic
 def resume_training(training: Training, budget: float | None, caller: Caller) -> None:
-    """From its last checkpoint."""
+    """Queue a stopped training again, to go on from its last checkpoint."""
     caller.require(Role.RESEARCHER, "Resuming a training")
     if caller.owner and not is_installed():
         raise InputError(NO_EXTRA)
@@ -108,7 +84,7 @@ def drop_steps(training: Training, after: int) -> None:
 
 
 def delete_training(training: Training, caller: Caller) -> None:
-    """With its steps, and its checkpoints' files and stored models. Its evaluations stay, as plain runs."""
+    """Delete a training, its steps, and its checkpoints' files and stored models. Its evaluations stay, as runs."""
     is_own = caller.user is not None and training.created_by_id == caller.user.pk
     caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this training")
     if training.is_active or training.worker:

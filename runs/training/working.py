@@ -1,4 +1,4 @@
-"""Doing a training job, in this process."""
+"""Carries out a training job in this process."""
 
 import logging
 import os
@@ -6,33 +6,31 @@ import shutil
 from collections.abc import Callable
 
 from django.db import transaction
-from django.db.models import F
 
 from evalhub.engine.core.errors import EvalHubError, HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.training.recipe import recipes
 from evalhub.operations.training import NewEvaluation
+from runs.db import outages
 from runs.jobs.caller import Caller
-from runs.jobs.lease import LostError
-from runs.jobs.presence import this_process
+from runs.jobs.lease import LostError, StoppedError, claim_one, release
 from runs.models import Status, Training
 from runs.results.lookup import find_run
 from runs.training.evaluation import settings_of, start_evaluation
 from runs.training.histories import stored_histories
 from runs.training.host import Show, StoredHost
 from runs.training.jobs import drop_steps
-from runs.training.lease import Lease, StoppedError, lease_end, patiently
+from runs.training.lease import TrainingLease
 
 logger = logging.getLogger(__name__)
 
 
 def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lambda *_: None) -> None:
-    """Claim it, see it through, and start the runs that evaluate it."""
-    free = Training.objects.filter(pk=training_id, status=Status.QUEUED, worker__in=("", this_process()))
-    if not free.update(status=Status.RUNNING, worker=this_process(), claim=F("claim") + 1, lease_until=lease_end()):
+    """Claim a training, carry it out, and start the runs that evaluate it."""
+    if not (training := claim_one(Training, training_id)):
         return
-    training, status, reason = Training.objects.get(pk=training_id), Status.PAUSED, ""
-    with Lease(training, should_stop) as lease:
+    status, reason = Status.PAUSED, ""
+    with TrainingLease(training, should_stop) as lease:
         try:
             _train(lease, show)
             if training.evaluate_on:
@@ -50,18 +48,18 @@ def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lamb
         except Exception as error:
             logger.exception("Training %s failed", training.pk)
             reason = f"It failed: {shorten(repr(error), 500)}"
-    patiently(lambda: _release(lease, status, reason), should_stop)
+    outages.retry(lambda: _release(lease, status, reason), should_stop)
 
 
-def _release(lease: Lease, status: str, reason: str) -> None:
-    with transaction.atomic():
-        unless_cancelled = lease.held if status == Status.COMPLETED else lease.held.filter(status=Status.RUNNING)
-        unless_cancelled.update(status=status, reason=clean_text(reason))
-        lease.held.update(worker="", lease_until=None, claim=F("claim") + 1)
+@transaction.atomic
+def _release(lease: TrainingLease, status: str, reason: str) -> None:
+    unless_cancelled = lease.held if status == Status.COMPLETED else lease.held.filter(status=Status.RUNNING)
+    unless_cancelled.update(status=status, reason=clean_text(reason))
+    release(lease.held)
 
 
-def _train(lease: Lease, show: Show) -> None:
-    training, settings = lease.training, settings_of(lease.training)
+def _train(lease: TrainingLease, show: Show) -> None:
+    training, settings = lease.job, settings_of(lease.job)
     if training.model_step == settings.steps:
         return
     if training.saved_step and not (training.folder / "state").is_dir():

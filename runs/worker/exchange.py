@@ -10,28 +10,22 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
-from typing import NamedTuple
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.db import DataError, connection
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from evalhub.engine.core.errors import HaltError, NotFoundError, PostponeError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.spend import Funds, Reading, Unpriced
-from runs.jobs import spending, stages
+from runs.jobs import lease, spending, stages
 from runs.jobs.handler import Handler, Progress, Work
-from runs.jobs.recovery import release
+from runs.jobs.lease import Claim
+from runs.jobs.recovery import release_jobs
 from runs.models import Job, Run, Stage, Status
 
 MAX_POSTPONEMENTS = 5
 UNSTORED = "Results are waiting, because the database cannot store them"
-
-
-class Claim(NamedTuple):
-    job_id: int
-    number: int
 
 
 class Order(Enum):
@@ -88,7 +82,7 @@ def exchange(report: Report, handler: Handler) -> Answer:
             spending.count_spend(payer, stage, report.spent, report.unpriced)
             report.transaction = _transaction_id()
         mentioned = {*report.progress, *report.released, *report.renew}
-        held = _still_held(mentioned)
+        held = lease.still_held(mentioned)
         finished = _store(run, stage, handler, {c: p for c, p in report.progress.items() if c in held})
         _give_back(run, stage, {claim: fault for claim, fault in report.released.items() if claim in held})
         if report.heartbeat:
@@ -147,14 +141,8 @@ def _show_trouble(stage: Stage, report: Report) -> bool:
     return True
 
 
-def _still_held(claims: set[Claim]) -> set[Claim]:
-    """The fence. A job that was swept, claimed anew or finished no longer has the number that this worker holds."""
-    jobs = Job.objects.filter(pk__in=_ids(claims)).values_list("id", "claim") if claims else ()
-    return claims.intersection(jobs)
-
-
-def _ids(claims: Iterable[Claim]) -> list[int]:
-    return [claim.job_id for claim in claims]
+def _jobs(claims: Iterable[Claim]) -> QuerySet[Job]:
+    return Job.objects.filter(pk__in=[claim.job_id for claim in claims])
 
 
 def _store(run: Run, stage: Stage, handler: Handler, progress: dict[Claim, Progress]) -> list[Claim]:
@@ -162,12 +150,12 @@ def _store(run: Run, stage: Stage, handler: Handler, progress: dict[Claim, Progr
         handler.save(run, list(progress.values()))
     finished = [claim for claim, each in progress.items() if each.finished]
     if finished:
-        Job.objects.filter(pk__in=_ids(finished)).delete()
+        _jobs(finished).delete()
         stages.results_changed(run)
     # A try that made progress counts against no cap.
     advanced = [claim for claim, each in progress.items() if each.is_paid and not each.finished]
     if again := [claim for claim in advanced if claim.number > 1]:
-        Job.objects.filter(pk__in=_ids(again), losses__gt=0).update(losses=0)
+        _jobs(again).filter(losses__gt=0).update(losses=0)
     if stage.postponements and (finished or advanced):
         Stage.objects.filter(pk=stage.pk).update(postponements=0)
         stage.postponements = 0
@@ -177,14 +165,14 @@ def _store(run: Run, stage: Stage, handler: Handler, progress: dict[Claim, Progr
 def _give_back(run: Run, stage: Stage, released: dict[Claim, str]) -> None:
     by_fault = defaultdict(list)
     for claim, fault in released.items():
-        by_fault[fault].append(claim.job_id)
-    for fault, ids in by_fault.items():
-        release(run, stage, Job.objects.filter(pk__in=ids), blame=fault)
+        by_fault[fault].append(claim)
+    for fault, claims in by_fault.items():
+        release_jobs(run, stage, _jobs(claims), fault)
 
 
 def _renew(stage: Stage, worker: str, claims: list[Claim]) -> None:
     if claims:
-        Job.objects.filter(pk__in=_ids(claims)).update(lease_until=time.time() + settings.LEASE_SECONDS)
+        lease.renew(_jobs(claims))
     if stage.owner == worker:
         Stage.objects.filter(run=stage.run_id, owner=worker).update(owner_seen_at=time.time())
 
@@ -208,8 +196,6 @@ def _claim(stage: Stage, handler: Handler, worker: str, count: int) -> list[tupl
     free = list(stage.jobs.filter(worker="").order_by("id").values_list("id", "claim", "rollout_id")[:count])
     if not free:
         return []
-    Job.objects.filter(pk__in=[job_id for job_id, _, _ in free]).update(
-        worker=worker, claim=F("claim") + 1, lease_until=time.time() + settings.LEASE_SECONDS
-    )
+    lease.claim(Job.objects.filter(pk__in=[job_id for job_id, _, _ in free]), worker)
     works = handler.load([rollout_id for _, _, rollout_id in free])
     return [(Claim(job_id, number + 1), work) for (job_id, number, _), work in zip(free, works, strict=True)]

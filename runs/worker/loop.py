@@ -21,7 +21,7 @@ from runs.execution.grade import Grade
 from runs.jobs import stages
 from runs.jobs.database import Database
 from runs.jobs.handler import Handler
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
 from runs.jobs.workers import beat
 from runs.models import ACTIVE, Job, Queue, Stage, StageKind

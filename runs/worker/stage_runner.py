@@ -15,8 +15,9 @@ from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.providers.budget import Budget
 from runs.jobs.handler import Handler, Progress, Work
 from runs.jobs.journal import Journal
+from runs.jobs.lease import Claim
 from runs.models import Stage
-from runs.worker.exchange import Answer, Claim, Order, Report
+from runs.worker.exchange import Answer, Order, Report
 
 logger = logging.getLogger(__name__)
 FLUSH_SECONDS = 0.5

@@ -13,7 +13,7 @@ from runs.admin.backup import Backup
 from runs.admin.restore import restore
 from runs.execution.control import delete_run
 from runs.jobs.caller import Caller
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 from runs.models import Rollout, Run, Stage, Training
 from runs.operations.models import Heartbeat
 from tests.support.frozen import RELEASES, expected_of, facts_of, lost_between

@@ -8,7 +8,7 @@ from evalhub.engine.core.registry import Registry
 from evalhub.operations.runs import NewRun
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 from runs.models import Endpoint
 from runs.worker import Worker
 from tests.support.audits import audited

@@ -3,10 +3,10 @@ from django.db import OperationalError
 
 from evalhub.operations.transfer import ImportOptions
 from runs.db import outages
-from runs.execution.hidden_runs import discard, new_draft
+from runs.execution.hidden_runs import delete_hidden, new_hidden_run
 from runs.jobs.caller import Caller
-from runs.jobs.recovery import MAX_LOSSES
 from runs.models import Import, Run
+from runs.models.jobs import MAX_LOSSES
 from runs.transfer.imports import runs
 from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on
 from tests.support.runs import import_files
@@ -29,15 +29,15 @@ def no_room(monkeypatch):
     def refuse(drafts):
         raise OperationalError("database or disk is full")
 
-    monkeypatch.setattr(runs.Drafts, "_flush", refuse)
+    monkeypatch.setattr(runs.RunBuilder, "_flush", refuse)
     monkeypatch.setattr(outages, "RETRY_SECONDS", 0)
 
 
 def test_an_importer_that_wakes_late_leaves_its_successors_draft_alone(job):
     job.refresh_from_db()
     Import.objects.update(claim=job.claim + 1)
-    draft = new_draft(Import.objects.get())
-    discard(job)
+    draft = new_hidden_run(Import.objects.get())
+    delete_hidden(job)
     assert Run.with_drafts.get() == draft
 
 

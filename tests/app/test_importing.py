@@ -9,6 +9,7 @@ from evalhub.operations.transfer import ImportOptions
 from runs.execution.control import delete_run
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
 from runs.models import Import, Rollout, Run, Suite, Unindexed
 from runs.results.lookup import all_runs, find_run
 from runs.transfer.imports import jobs, runs
@@ -136,17 +137,18 @@ def test_a_worker_takes_an_upload_and_removes_it(tmp_path):
 
 def test_an_import_that_is_taken_over_writes_no_more_and_its_successor_stores_each_rollout_once(tmp_path, monkeypatch):
     monkeypatch.setattr(runs, "BATCH_ROLLOUTS", 2)
-    job, flush = uploaded(saved(tmp_path, scored_rows([1] * 7))), runs.Drafts._flush
+    job, flush = uploaded(saved(tmp_path, scored_rows([1] * 7))), runs.RunBuilder._flush
 
     def flush_and_fall_silent(drafts):
         flush(drafts)
         Import.objects.update(worker="elsewhere", lease_until=0)
+        sweep()
         assert claimable() == [job]
 
-    monkeypatch.setattr(runs.Drafts, "_flush", flush_and_fall_silent)
+    monkeypatch.setattr(runs.RunBuilder, "_flush", flush_and_fall_silent)
     work_on(claimable()[0])
     assert (Rollout.objects.count(), Run.objects.count()) == (2, 0)
-    monkeypatch.setattr(runs.Drafts, "_flush", flush)
+    monkeypatch.setattr(runs.RunBuilder, "_flush", flush)
     work_on(claimable()[0])
     assert (Rollout.objects.count(), Run.with_drafts.get().size, Import.objects.get().losses) == (7, 7, 1)
 

@@ -10,8 +10,9 @@ from runs.db import outages
 from runs.execution.generate import Generation
 from runs.jobs.database import SharedPace
 from runs.jobs.handler import Progress
-from runs.jobs.recovery import MAX_LOSSES, sweep
+from runs.jobs.recovery import sweep
 from runs.models import Event, Job, Rollout, Score
+from runs.models.jobs import MAX_LOSSES
 from runs.worker import BackgroundWorker, loop
 from runs.worker.exchange import Report, exchange
 from tests.support.needs import eventually

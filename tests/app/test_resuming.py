@@ -11,8 +11,9 @@ from evalhub.operations.runs import ForkRollout
 from runs.execution.control import cancel_run
 from runs.execution.forks import fork_rollout
 from runs.jobs.caller import Caller
-from runs.jobs.recovery import MAX_LOSSES, sweep
+from runs.jobs.recovery import sweep
 from runs.models import Checkpoint, Endpoint, Event, Job, Note, Stage
+from runs.models.jobs import MAX_LOSSES
 from runs.results.lookup import find_run
 from runs.worker import BackgroundWorker
 from runs.worker.exchange import MAX_POSTPONEMENTS

@@ -10,7 +10,7 @@ from evalhub.operations.runs import NewRun, Resumption
 from runs.execution.control import resume_run
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
-from runs.jobs.presence import this_process
+from runs.jobs.processes import this_process
 from runs.models import ACTIVE, Note, Rollout
 from runs.worker import BackgroundWorker
 from tests.support.needs import eventually

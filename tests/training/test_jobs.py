@@ -7,7 +7,9 @@ from django.db import OperationalError
 
 from evalhub.engine.core.errors import InputError
 from runs.db import outages
+from runs.jobs import lease
 from runs.jobs.caller import Caller
+from runs.jobs.recovery import sweep
 from runs.models import Endpoint, Rollout, Run, Suite, Training, TrainingRun
 from runs.suites.storing import allow_training, store_suite
 from runs.training import host, jobs
@@ -80,7 +82,8 @@ def test_one_that_is_stopped_or_killed_goes_on_to_the_same_weights(tiny, monkeyp
 
     with pytest.raises(SystemExit):
         work_on(training.pk, bool, die_after_four)
-    monkeypatch.setattr(jobs, "presence", lambda name: jobs.Presence.DEAD)
+    monkeypatch.setattr(lease, "liveness", lambda name: lease.Liveness.DEAD)
+    sweep()
     assert jobs.claimable() == training.pk
     monkeypatch.undo()
     work_on(training.pk, bool)

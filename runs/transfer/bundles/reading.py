@@ -10,6 +10,7 @@ from django.db import IntegrityError
 
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.messages import Part
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import count, number
@@ -19,7 +20,7 @@ from evalhub.operations.transfer import ImportOptions
 from rubrics import models as rubrics
 from rubrics.services import store_foreign_version
 from runs.db import bulk
-from runs.execution.hidden_runs import new_draft
+from runs.execution.hidden_runs import new_hidden_run
 from runs.jobs.finished import finished_stage
 from runs.jobs.lease import Lease
 from runs.jobs.stages import add_jobs
@@ -27,6 +28,7 @@ from runs.models import (
     ACTIVE,
     Event,
     Grading,
+    Import,
     Note,
     Purpose,
     Rollout,
@@ -54,7 +56,7 @@ def is_bundle(file: TraceFile) -> bool:
     return file.head.get("format") == FORMAT
 
 
-def read_bundle(file: TraceFile, lease: Lease, options: ImportOptions) -> Run:
+def read_bundle(file: TraceFile, lease: Lease[Import], options: ImportOptions) -> Run:
     """A draft, or else the stored run that the bundle was made from."""
     version = file.head.get("version")
     if type(version) is not int or not 1 <= version <= VERSION:
@@ -116,7 +118,7 @@ class _Reader:
             yield record
 
     def _begin(self, head: Record) -> Run:
-        run, self._suite = new_draft(self._lease.job), read(Suite, head["suite"])
+        run, self._suite = new_hidden_run(self._lease.job), read(Suite, head["suite"])
         vars(run).update(read(Run, head["run"]))
         vars(run.suite).update({name: value for name, value in self._suite.items() if name not in ("name", "version")})
         settings, tokens = dict(json.loads(run.settings)), (run.source or {}).get("tokens")
@@ -225,6 +227,6 @@ def _row(record: Record) -> KeyedRow:
 def _event(record: Record) -> list[Any]:
     values = read(Event, record)
     event = Event(**values).as_value()
-    if event.text is None or (event.message and not isinstance(event.message.content, str)):
+    if event.text is None or (event.message and not all(isinstance(part, Part) for part in event.message.parts)):
         raise ValueError("an event's body is not valid")
     return list(values.values())

@@ -1,8 +1,9 @@
-"""Works through an import job's files."""
+"""Imports the files of one import job, and records each one's outcome."""
 
 import hashlib
 import logging
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
@@ -19,15 +20,16 @@ from evalhub.engine.formats.traces import limits
 from evalhub.engine.formats.traces.file import TraceFile, family_of
 from evalhub.operations.transfer import ImportOptions
 from runs.db.bulk import OUTAGE
-from runs.execution.hidden_runs import discard, publish
+from runs.execution.hidden_runs import delete_hidden, publish_run
 from runs.jobs.lease import Lease, LostError, StoppedError
-from runs.models import Run
+from runs.models import Import, Run
 from runs.transfer.bundles.reading import is_bundle, read_bundle
 from runs.transfer.imports.relatives import READ_WITH_OTHERS, Relatives
-from runs.transfer.imports.runs import Drafts
+from runs.transfer.imports.runs import RunBuilder
 
 logger = logging.getLogger(__name__)
 WAITING, IMPORTED, KNOWN, SKIPPED, REFUSED = OUTCOMES = ("waiting", "imported", "known", "skipped", "refused")
+SAVE_SECONDS = 0.5
 READERS_VERSION = 2
 """Raised when importers come to read some files differently, so that a file that was imported before is read again."""
 
@@ -43,10 +45,11 @@ def entry(path: str, size: int) -> dict[str, Any]:
     return about | {"outcome": WAITING, "message": "", "runs": []}
 
 
-class Files:
-    def __init__(self, lease: Lease, paths: Sequence[Path]) -> None:
-        """`paths` has the place of each of the job's files."""
+class FileImporter:
+    def __init__(self, lease: Lease[Import], paths: Sequence[Path], show: Callable[[float], object] = bool) -> None:
+        """`paths` has the place of each of the job's files, and `show` is told the progress, from 0 to 1."""
         self._lease, self._paths, self._entries = lease, paths, lease.job.files
+        self._show, self._saved_at = show, time.time()
         self._options = ImportOptions.parse(lease.job.options)
         self._starts = [0, *accumulate(each["size"] for each in self._entries)]
         self._relatives = Relatives([each["name"] for each in self._entries], paths)
@@ -62,7 +65,7 @@ class Files:
         units = list(families.values())
         for unit in units:
             try:
-                runs, is_new = self._import(unit, has_company=len(units) > 1)
+                runs, is_new = self._import(unit, has_other_runs=len(units) > 1)
                 outcome = {"outcome": IMPORTED if is_new else KNOWN, "runs": [run.pk for run in runs]}
             except InputError as error:
                 outcome = {"outcome": REFUSED, "message": str(error)}
@@ -72,7 +75,7 @@ class Files:
                 name = self._entries[unit[0]]["name"]
                 logger.exception("Importing %s failed", name)
                 outcome = {"outcome": REFUSED, "message": f"{name}: EvalHub failed on it ({error!r})."}
-            discard(self._lease.job)
+            delete_hidden(self._lease.job)
             for each in (self._entries[index] for index in unit):
                 each.update(outcome if each["outcome"] == WAITING else {})
             self._advance(unit[-1], 1.0)
@@ -86,21 +89,29 @@ class Files:
         return file
 
     def _advance(self, index: int, share: float) -> None:
-        self._lease.advance((self._starts[index] + share * self._entries[index]["size"]) / (self._starts[-1] or 1))
+        """Note the progress in one file, and now and then store it. It is cheap enough to call for every record."""
+        self._lease.check()
+        job, done = self._lease.job, self._starts[index] + share * self._entries[index]["size"]
+        job.progress = max(job.progress, done / (self._starts[-1] or 1))
+        self._show(job.progress)
+        # Saving renews the lease, so it goes by the same wall clock, which jumps when a laptop wakes.
+        if abs(time.time() - self._saved_at) > SAVE_SECONDS:
+            self._lease.save(progress=job.progress)
+            self._saved_at = time.time()
 
-    def _import(self, unit: list[int], has_company: bool) -> tuple[list[Run], bool]:
+    def _import(self, unit: list[int], has_other_runs: bool) -> tuple[list[Run], bool]:
         # The hash of the bytes is a short cut. The same content saved in another way is recognised once it is read.
         hashed = self._hash(unit)
         known = list(Run.objects.filter(file_digest=hashed).order_by("id"))
         if known and len(known) == known[0].file_runs:
             return known, False
         options = self._options.model_copy(update={"merge": True}) if len(unit) > 1 else self._options
-        drafts = Drafts(self._lease, options, has_company)
+        builder = RunBuilder(self._lease, options, has_other_runs)
         for index in unit:
             try:
                 with self._open(index) as file:
                     if not is_bundle(file):
-                        drafts.read(file)
+                        builder.read(file)
                     elif self._options.merge:
                         raise InputError(f"{file.name}: a bundle is a whole run, and cannot be merged.")
                     else:
@@ -110,7 +121,7 @@ class Files:
                 if not is_joined and not self._entries[index]["in_folder"]:
                     raise
                 self._entries[index].update(outcome=SKIPPED, message=READ_WITH_OTHERS if is_joined else str(error))
-        return self._publish(drafts.finish(), hashed)
+        return self._publish(builder.finish(), hashed)
 
     def _hash(self, unit: list[int]) -> str:
         whole = hashlib.sha256(repr((self._options.model, self._options.merge, READERS_VERSION)).encode())
@@ -119,22 +130,22 @@ class Files:
                 with self._paths[index].open("rb") as stream:
                     while self._entries[index]["size"] <= limits.MAX_FILE_BYTES and (block := stream.read(8 * MIB)):
                         whole.update(block)
-                        self._lease.advance(0)
+                        self._advance(0, 0.0)
             except OSError as error:
                 raise InputError(f"{self._entries[index]['name']} cannot be read: {error.strerror}.") from None
         return whole.hexdigest()
 
-    def _publish(self, drafts: list[Run], hashed: str) -> tuple[list[Run], bool]:
-        """A run that is stored already comes back as that run. `discard` then removes its draft."""
+    def _publish(self, built: list[Run], hashed: str) -> tuple[list[Run], bool]:
+        """Publish hidden runs. One whose content is stored already stays hidden, and the stored run is returned."""
         runs = []
         with self._lease.write():
-            for draft in drafts:
-                same = draft if draft.draft_of is None else Run.objects.filter(origin=draft.origin).first()
+            for run in built:
+                same = run if run.draft_of is None else Run.objects.filter(origin=run.origin).first()
                 if not same:
-                    draft.file_digest, draft.file_runs = hashed, len(drafts)
+                    run.file_digest, run.file_runs = hashed, len(built)
                     try:
-                        publish(draft)
+                        publish_run(run)
                     except IntegrityError:
                         raise InputError("The same content is being imported by another job. Try again.") from None
-                runs.append((same or draft, not same))
+                runs.append((same or run, not same))
         return [run for run, _ in runs], any(is_new for _, is_new in runs)

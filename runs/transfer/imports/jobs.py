@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import F
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
@@ -18,14 +17,14 @@ from evalhub.engine.core.files import sync_file, sync_folder
 from evalhub.operations.transfer import ImportOptions
 from runs.db import outages
 from runs.db.bulk import OUTAGE
-from runs.execution.hidden_runs import discard, own_job
+from runs.execution.hidden_runs import delete_hidden, new_claimed_import
 from runs.jobs.caller import Caller
-from runs.jobs.lease import Lease, LostError, StoppedError, lease_end
-from runs.jobs.presence import Presence, presence, this_process
-from runs.jobs.recovery import MAX_LOSSES
+from runs.jobs.lease import Lease, LostError, StoppedError, claim_one, release
+from runs.jobs.recovery import sweep
 from runs.jobs.stages import wake
 from runs.models import ACTIVE, Import, Queue, Status
-from runs.transfer.imports.files import IMPORTED, KNOWN, REFUSED, WAITING, Files, entry
+from runs.models.jobs import MAX_LOSSES
+from runs.transfer.imports.files import IMPORTED, KNOWN, REFUSED, WAITING, FileImporter, entry
 
 logger = logging.getLogger(__name__)
 UNCLAIMED_SECONDS = 24 * 3600
@@ -43,17 +42,18 @@ class LocalFile(NamedTuple):
 class Upload(NamedTuple):
     stream: IO[bytes]
     name: str
-    """It may have folders in it, which only say which files belong together. It is never used as a path."""
+    """The file's name, which is never used as a path. Folders in it only say which files belong together."""
 
 
 def import_local(files: Sequence[LocalFile], options: ImportOptions, show: Callable[[float], object] = bool) -> Import:
     """Import files of this machine, in this process."""
+    sweep()
     for abandoned in claimable(uploads=False):
         work_on(abandoned)
     entries = [entry(file.name, file.size) for file in files]
-    lease = Lease(own_job(files=entries, options=options.model_dump()), show=show)
+    lease = Lease(new_claimed_import(files=entries, options=options.model_dump()))
     try:
-        Files(lease, [file.path for file in files]).import_all()
+        FileImporter(lease, [file.path for file in files], show).import_all()
     except KeyboardInterrupt:
         _finish(lease, "the import was interrupted.")
         raise
@@ -66,7 +66,7 @@ def import_local(files: Sequence[LocalFile], options: ImportOptions, show: Calla
 
 
 def start_import(uploads: Iterable[Upload], options: ImportOptions, caller: Caller) -> Import:
-    """Keep the files in the data folder, for any worker that can see it."""
+    """Queue an import. Its files are kept in the data folder, for any worker that can see it."""
     caller.require(Role.RESEARCHER, "Importing")
     job = Import(upload=secrets.token_hex(16), files=[], options=options.model_dump(), created_by=caller.user)
     job.folder.mkdir(parents=True)
@@ -91,79 +91,61 @@ def start_import(uploads: Iterable[Upload], options: ImportOptions, caller: Call
 
 
 def claimable(uploads: bool = True) -> list[Import]:
-    """Free jobs that this process can work on or clear away. First it frees those of processes that are gone."""
-    jobs = Import.objects.filter(status__in=ACTIVE).defer("files")
-    for job in jobs.exclude(worker=""):
-        found = presence(job.worker)
-        # A command that is only suspended keeps its job, since no other process can read its files.
-        is_silent = (job.lease_until or 0) < time.time() and (found is Presence.ELSEWHERE or bool(job.upload))
-        if found is Presence.DEAD or is_silent:
-            _release(job, lost=True)
-    return [job for job in jobs.filter(worker="").order_by("id") if _is_over(job) or (uploads and job.folder.exists())]
+    """The free imports that this process can carry out, or can only clear away."""
+    free = Import.objects.filter(status__in=ACTIVE, worker="").defer("files").order_by("id")
+    return [job for job in free if _cannot_go_on(job) or (uploads and job.folder.exists())]
 
 
-def _is_over(job: Import) -> bool:
+def _cannot_go_on(job: Import) -> bool:
     is_forgotten = time.time() - job.created_at.timestamp() > UNCLAIMED_SECONDS and not job.folder.exists()
     return not job.upload or job.losses >= MAX_LOSSES or is_forgotten
 
 
-def _release(job: Import, lost: bool) -> None:
-    Import.objects.filter(pk=job.pk, claim=job.claim, status__in=ACTIVE).update(
-        status=Status.QUEUED, worker="", claim=F("claim") + 1, lease_until=None, losses=F("losses") + int(lost)
-    )
-
-
-def work_on(job: Import, should_stop: Callable[[], bool] = bool) -> None:
-    """Claim a free job and see it through. It starts over, and passes quickly over the files that it had stored."""
-    free = Import.objects.filter(pk=job.pk, claim=job.claim, worker="")
-    if not free.update(status=Status.RUNNING, worker=this_process(), claim=job.claim + 1, lease_until=lease_end()):
+def work_on(free: Import, should_stop: Callable[[], bool] = bool) -> None:
+    """Claim a free import and carry it out. It starts over, and passes quickly over the files that it had stored."""
+    if not (job := claim_one(Import, free.pk)):
         return
-    job.refresh_from_db(fields=[field.name for field in Import._meta.concrete_fields])
     lease = Lease(job, should_stop)
     try:
-        if _is_over(job):
+        if _cannot_go_on(job):
             _finish(lease, "the process that was importing it ended.")
             return
-        discard(job)
-        Files(lease, [job.folder / str(index) for index in range(len(job.files))]).import_all()
+        delete_hidden(job)
+        FileImporter(lease, [job.folder / str(index) for index in range(len(job.files))]).import_all()
         _finish(lease)
     except LostError:
         pass
+    except StoppedError:
+        release(lease.held, status=Status.QUEUED)
     except OUTAGE as error:
-        _set_back(lease, error, should_stop)
-    except BaseException as error:
-        is_stopping = isinstance(error, StoppedError)
-        _release(job, lost=not is_stopping)
-        if not is_stopping:
-            raise
+        _release_after_outage(lease, f"the database failed ({outages.cause_of(error)}).")
+    except BaseException:
+        release(lease.held, is_loss=True, status=Status.QUEUED)
+        raise
 
 
-def _set_back(lease: Lease, error: Exception, should_stop: Callable[[], bool]) -> None:
+def _release_after_outage(lease: Lease[Import], cause: str) -> None:
     """Free the job as soon as the database allows. It counts as a loss: the import itself may be filling the disk."""
-    cause = f"the database failed ({outages.cause_of(error)})."
     logger.warning("%s stopped, because %s", lease.job, cause)
-    while not should_stop():
-        connection.close()
-        time.sleep(outages.RETRY_SECONDS)
-        with suppress(*OUTAGE):
-            if lease.job.losses + 1 < MAX_LOSSES:
-                _release(lease.job, lost=True)
-            else:
-                _finish(lease, cause)
-            return
+    connection.close()
+    time.sleep(outages.RETRY_SECONDS)
+    with suppress(*OUTAGE):
+        if lease.job.losses + 1 < MAX_LOSSES:
+            outages.retry(lambda: release(lease.held, is_loss=True, status=Status.QUEUED), lease.should_stop)
+        else:
+            outages.retry(lambda: _finish(lease, cause), lease.should_stop)
 
 
-def _finish(lease: Lease, cause: str = "") -> Import:
+def _finish(lease: Lease[Import], cause: str = "") -> Import:
+    """End an import. The files that it has not reached are refused, for `cause`."""
     job = lease.job
-    discard(job)
+    delete_hidden(job)
     for each in job.files:
         if each["outcome"] == WAITING:
             each.update(outcome=REFUSED, message=f"{each['name']}: {cause}")
     outcomes = {each["outcome"] for each in job.files}
     is_done = REFUSED not in outcomes and outcomes & {IMPORTED, KNOWN}
-    job.status, job.progress, job.lease_until = Status.COMPLETED if is_done else Status.FAILED, 1.0, None
-    with suppress(LostError):
-        lease.save("status", "files", "lease_until")
-        if job.upload:
-            shutil.rmtree(job.folder, ignore_errors=True)
+    job.status, job.progress = Status.COMPLETED if is_done else Status.FAILED, 1.0
+    if release(lease.held, status=job.status, progress=job.progress, files=job.files) and job.upload:
+        shutil.rmtree(job.folder, ignore_errors=True)
     return job

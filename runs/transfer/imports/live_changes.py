@@ -20,7 +20,7 @@ from evalhub.engine.formats.otel.matching import match_events
 from rubrics.models import Criterion
 from runs.db import bulk
 from runs.db.columns import EVENT_COLUMNS
-from runs.jobs.recovery import release
+from runs.jobs.recovery import release_jobs
 from runs.models import Event, Grading, Job, JudgeAnswer, Note, Rollout, Run, Scenario, Score, Trace, Verdict
 from runs.results.links import renumbering_line
 from runs.results.transcripts import load_transcripts
@@ -154,4 +154,4 @@ def _restart_jobs(run: Run, gradings: dict[int, Grading], changes: dict[int, Cha
     for job in Job.objects.filter(rollout__in=changes).exclude(worker="").select_related("stage"):
         change, grading = changes[job.rollout_id], gradings.get(job.stage.grading_id or 0)
         if grading and (change.is_renumbered or change.affects(grading)):
-            release(run, job.stage, Job.objects.filter(pk=job.pk))
+            release_jobs(run, job.stage, Job.objects.filter(pk=job.pk))

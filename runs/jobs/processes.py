@@ -18,10 +18,11 @@ from filelock import BaseFileLock, FileLock, Timeout
 FORGET_AFTER_SECONDS = 24 * 3600
 
 
-class Presence(Enum):
+class Liveness(Enum):
     ALIVE = "alive"
     DEAD = "dead"
     ELSEWHERE = "elsewhere"
+    """It has left no mark on this machine, so only its leases can tell."""
 
 
 def _folder() -> Path:
@@ -41,24 +42,25 @@ def _held() -> tuple[str, BaseFileLock]:
 
 
 def this_process() -> str:
+    """The name under which this process holds leases and owns stages."""
     return _held()[0]
 
 
-def presence(name: str) -> Presence:
+def liveness(name: str) -> Liveness:
     if not (_folder() / name).exists():
-        return Presence.ELSEWHERE
+        return Liveness.ELSEWHERE
     try:
         with FileLock(_folder() / f"{name}.lock", timeout=0):
-            return Presence.DEAD
+            return Liveness.DEAD
     except Timeout:
-        return Presence.ALIVE
+        return Liveness.ALIVE
 
 
 def _forget_the_long_dead() -> None:
     for marker in _folder().iterdir():
         with suppress(OSError):
             is_old = not marker.suffix and marker.stat().st_mtime < time.time() - FORGET_AFTER_SECONDS
-            if is_old and presence(marker.name) is Presence.DEAD:
+            if is_old and liveness(marker.name) is Liveness.DEAD:
                 _forget(marker.name)
 
 
