@@ -3,7 +3,6 @@
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
-from evalhub.api.summaries import CountsErrors, EstimateSerializer
 from evalhub.engine.core.options import Options
 from evalhub.operations.filters import Where
 
@@ -20,53 +19,6 @@ def parameters_of(options: type[Options]) -> list[OpenApiParameter]:
 
 
 WHERE = parameters_of(Where)
-
-
-class TagSerializer(serializers.Serializer):
-    tag = serializers.CharField()
-    scenarios = serializers.IntegerField()
-    score = EstimateSerializer()
-
-
-class BinSerializer(serializers.Serializer):
-    least = serializers.FloatField()
-    below = serializers.FloatField()
-    rollouts = serializers.IntegerField()
-
-
-class DistributionSerializer(serializers.Serializer):
-    rollouts = serializers.IntegerField(help_text="Those for which it is known.")
-    median = serializers.FloatField()
-    p95 = serializers.FloatField()
-    highest = serializers.FloatField()
-    bins = BinSerializer(many=True)
-
-
-class DistributionsSerializer(serializers.Serializer):
-    tokens = DistributionSerializer(allow_null=True)
-    cost = DistributionSerializer(allow_null=True)
-    latency = DistributionSerializer(allow_null=True)
-
-
-class ToolSerializer(CountsErrors):
-    name = serializers.CharField()
-    calls = serializers.IntegerField()
-    rollouts = serializers.IntegerField()
-    latency_s = serializers.FloatField(allow_null=True)
-
-
-class EndingSerializer(serializers.Serializer):
-    reason = serializers.CharField()
-    rollouts = serializers.IntegerField()
-    scored = serializers.IntegerField()
-    mean_score = serializers.FloatField(allow_null=True, help_text="Over those scored, and not over scenarios.")
-
-
-class BreakdownSerializer(serializers.Serializer):
-    tags = TagSerializer(many=True)
-    distributions = DistributionsSerializer()
-    tools = ToolSerializer(many=True)
-    endings = EndingSerializer(many=True)
 
 
 class PieceSerializer(serializers.Serializer):

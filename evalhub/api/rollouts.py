@@ -9,13 +9,11 @@ from rest_framework.response import Response
 from evalhub.accounts.models import Role
 from evalhub.api.analysis import WHERE, PairSerializer, parameters_of
 from evalhub.api.base import GRADING, IdFilter, Resource, TokensSerializer
-from evalhub.api.strategies import StepsSerializer
 from evalhub.api.worlds import GraphSerializer, StateSerializer
 from evalhub.engine.core.text import clean_text
 from evalhub.operations.filters import Where
 from evalhub.operations.training import CreditQuery
 from runs.analysis.diff import diff_rollouts
-from runs.analysis.trials import steps_of
 from runs.analysis.world import graph_of, state_of
 from runs.http import query_fields, whole_number
 from runs.models import Grading, Rollout, RolloutStatus
@@ -110,13 +108,6 @@ class Rollouts(Resource):
     def diff(self, request: Request, pk: str) -> Response:
         """Its steps beside another's. By default the other is one of the same scenario that went the other way."""
         return Response(diff_rollouts(int(pk), whole_number(request.query_params, "other"), self.grading_id))
-
-    @extend_schema(parameters=[GRADING], responses=StepsSerializer)
-    @action(detail=True)
-    def steps(self, request: Request, pk: str) -> Response:
-        """Under a strategy, the tree of its attempts and other steps."""
-        rollout = find_rollout(int(pk))
-        return Response({"steps": steps_of(rollout, find_grading(rollout.run, self.grading_id))})
 
     @extend_schema(parameters=parameters_of(CreditQuery), responses=Credit)
     @action(detail=True)

@@ -1,6 +1,6 @@
 from typing import Any
 
-from evalhub.cli import hub, options
+from evalhub.cli import options
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
 from evalhub.cli.leaderboard import print_board
@@ -8,6 +8,7 @@ from evalhub.cli.output import DONE, UNFINISHED, result
 from evalhub.cli.waiting import wait_for
 from evalhub.client.keywords import storing
 from evalhub.client.progress import say
+from evalhub.operations.analysis import RankRuns
 from evalhub.operations.runs import StartSweep, Sweep
 
 _AXES = ("reasoning_effort", "thinking_budget", "strategy", "attempts")
@@ -26,7 +27,7 @@ def command(**flags: Any) -> int:
     ids = [run.id for run in started.runs]
     say(f"Runs {', '.join(map(str, ids))}")
     sweep = Sweep(runs=wait_for(ids), url=started.url)
-    result(sweep, lambda: print_board(hub.connect().leaderboard(ids, {})))
+    result(sweep, lambda: print_board(connect().call(RankRuns(run=ids))))
     unfinished = [summary for summary in sweep.runs if summary.status != "completed"]
     for summary in unfinished:
         say(f"Run {summary.id} is {summary.status}. {summary.reason or ''}".rstrip())

@@ -1,59 +1,142 @@
-"""Comparing, ranking, gating and breaking down runs."""
+"""Breaking down one run, and ranking several."""
 
-from typing import Annotated, Self
+from pydantic import Field
 
-from pydantic import Field, model_validator
-
-from evalhub.engine.core.options import Options
-from evalhub.operations.base import MAX_COMPARED, Id
-
-
-class NewBuffer(Options):
-    name: str = Field(min_length=1, max_length=200)
-    size: int = Field(default=100, ge=1, le=100_000)
-    """The most histories to keep."""
-    new_version: bool = False
-    """If another suite has this name, become its latest version. Without this, that is refused."""
+from evalhub.operations.base import MAX_COMPARED, Id, Operation, Result, Route, RunId, Share
+from evalhub.operations.runs import OfRun
+from evalhub.operations.strategies import Scaling
+from evalhub.operations.summaries import PerRollout, RunStatus, Score
 
 
-class LeaderboardRequest(Options):
-    run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
-    within: float = Field(default=0.02, ge=0, le=1e9)
+class GroupScore(Result):
+    """The score over some of a run's scenarios."""
+
+    scenarios: int
+    score: Score
+
+
+class TagScore(GroupScore):
+    tag: str
+
+
+class HistogramBin(Result):
+    least: float
+    below: float
+    rollouts: int
+
+
+class Distribution(Result):
+    rollouts: int
+    """How many rollouts the measure is known for."""
+    median: float
+    p95: float
+    highest: float
+    bins: list[HistogramBin]
+
+
+class Distributions(Result):
+    tokens: Distribution | None
+    cost: Distribution | None
+    latency: Distribution | None
+
+
+class ToolUsage(Result):
+    name: str
+    calls: int
+    rollouts: int
+    errors: int
+    latency_s: float | None
+
+
+class Ending(Result):
+    """The rollouts that ended for one reason."""
+
+    reason: str
+    rollouts: int
+    scored: int
+    mean_score: float | None
+    """The mean over the scored rollouts, and not over scenarios."""
+
+
+class Breakdown(Result):
+    tags: list[TagScore]
+    distributions: Distributions
+    tools: list[ToolUsage]
+    endings: list[Ending]
+
+
+class GetBreakdown(OfRun, Operation[Breakdown]):
+    """A run's scores by tag, the spread of its tokens, cost and latency, its tools, and why its rollouts ended."""
+
+    route = Route("GET runs/{run}/breakdown/", "runs.analysis.breakdown:get_breakdown")
+
+
+class DifficultyBand(Result):
+    difficulty: float
+    """The middle of the band, from 0 to 1."""
+    scenarios: int
+    output_tokens: float
+
+
+class RankedRun(Result):
+    id: int
+    name: str
+    grading: int | None
+    model: str
+    setting: str
+    """What tells it from the other runs of its model."""
+    status: RunStatus
+    url: str
+    score: Score
+    reference_free: bool
+    scored_scenarios: int
+    rank: int | None
+    """One more than the number of runs that beat it."""
+    tied_with: list[int]
+    """The runs that it cannot be told apart from."""
+    comparable: bool
+    """It was scored on the scenarios of the run that has the most."""
+    covers: dict[str, str]
+    """As in the run's summary."""
+    each: PerRollout
+    budget_curves: dict[str, list[tuple[int | float, float]] | None]
+    """For tokens, cost and latency: [budget, the share of rollouts that passed within it] pairs, or null."""
+    tags: dict[str, GroupScore]
+    effort: list[DifficultyBand]
+
+
+class CheapestRun(Result):
+    within: float
+    run: int | None
+    unpriced: list[int]
+    """Runs with no known cost that are near enough to the best, and might be cheaper."""
+
+
+class Ranking(Result):
+    """The part of a leaderboard that does not depend on `within`."""
+
+    runs: list[RankedRun]
+    frontiers: dict[str, list[int]]
+    """For tokens, cost and latency: the runs on the Pareto frontier."""
+    scaling: Scaling | None
+    """Given where some run has a strategy."""
+    tags: list[str]
+    url: str
+    warnings: list[str]
+
+
+class Leaderboard(Ranking):
+    cheapest: CheapestRun
+
+
+class RankRuns(Operation[Leaderboard]):
+    """Rank runs by score: which can be told apart, and what they cost."""
+
+    route = Route("GET leaderboard/", "runs.analysis.leaderboard:rank_runs", refuses_empty=True)
+    run: list[RunId] = Field(min_length=1, max_length=MAX_COMPARED)
+    within: Share = Field(default=0.02, ge=0, le=1e9)
     """How far below the best score the cheapest run may be."""
     spend: float | None = Field(default=None, gt=0)
-    """Dollars a rollout, or tokens where a cost is not known, at which strategies are compared."""
-    grading: list[Id] = Field(default_factory=list, max_length=MAX_COMPARED)
-    """Gradings of these runs to read in place of their primary ones."""
-
-
-class ComparisonRequest(Options):
-    base: Id
-    candidate: Id
-    grading: list[Id] = Field(default_factory=list, max_length=2)
-    """Gradings of either run to read in place of its primary one."""
-
-
-class GateRequest(Options):
-    min_score: float | None = None
-    baseline: Id | None = None
-    max_drop: float | None = Field(default=None, ge=0, le=1e9)
-    """The largest fall from the baseline that may pass, on the score's own scale: 0.02 is two points."""
-    max_unscored: float = Field(default=0.02, ge=0, le=1)
-    """The largest share of rollouts without a score at which the gate still answers."""
-    fail_on: list[Annotated[str, Field(min_length=1)]] = Field(default_factory=list, max_length=50)
-    """Fail on the audit's findings: "any", "probes", or a scanner's name."""
-    max_findings: int = Field(default=0, ge=0, le=10**9)
-    """How many of those may pass."""
-    grading: list[Id] = Field(default_factory=list, max_length=2)
-    """Gradings of either run to read in place of its primary one."""
-
-    @model_validator(mode="after")
-    def _one_rule(self) -> Self:
-        if self.max_findings and not self.fail_on:
-            raise ValueError("a number of findings (--max-findings) needs the kinds to count (--fail-on)")
-        rules = (self.min_score is not None) + (self.baseline is not None)
-        if rules > 1 or not (rules or self.fail_on):
-            raise ValueError("give a least score (--min-score) or a run to compare with (--baseline), but not both")
-        if self.max_drop is not None and self.baseline is None:
-            raise ValueError("a largest drop (--max-drop) needs a run to drop from (--baseline)")
-        return self
+    """Compare strategies at this cost a rollout: dollars, or tokens where a cost is not known."""
+    grading: list[Id] = Field(default=[], max_length=MAX_COMPARED)
+    """A grading of one of the runs, to read in place of its primary one."""

@@ -9,6 +9,7 @@ from django.shortcuts import render
 
 from evalhub import display
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from evalhub.operations.analysis import Breakdown, Distribution
 from evalhub.operations.summaries import Summary
 from frontend.views.common import page_of
 from frontend.views.run import run_context
@@ -32,39 +33,29 @@ def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     samples = max(-(-run.size // max(run.scenarios, 1)), 1)
     page = page_of(request, scenario_rows(run, grading, "mixed" in request.GET), max(GRID_CELLS // samples, 1))
     cells = with_scores(run.rollouts.filter(parent=None, row__in=list(page)), grading)
-    return (
-        context
-        | found
-        | {
-            "tab": "breakdown",
-            "page": page,
-            "samples": samples,
-            "grid": [
-                list(group) for _, group in groupby(cells.order_by("position", "sample"), lambda cell: cell.row_id)
-            ],
-            "spreads": [_spread(name, each) for name, each in found["distributions"].items()],
-            "curves": _curves(context["summary"]),
-            "rollouts_url": f"{run.get_absolute_url()}?grading={grading.pk if grading else ''}",
-        }
-    )
+    return context | {
+        **dict(found),
+        "tab": "breakdown",
+        "page": page,
+        "samples": samples,
+        "grid": [list(group) for _, group in groupby(cells.order_by("position", "sample"), lambda cell: cell.row_id)],
+        "spreads": [_spread(name, each) for name, each in found.distributions],
+        "curves": _curves(context["summary"]),
+        "rollouts_url": f"{run.get_absolute_url()}?grading={grading.pk if grading else ''}",
+    }
 
 
-def _spread(name: str, found: dict[str, Any] | None) -> dict[str, Any]:
+def _spread(name: str, found: Distribution | None) -> dict[str, Any]:
+    """A distribution as its table shows it."""
     title, show = name.capitalize(), display.MEASURES[name]
     if found is None:
         return {"title": title}
-    most = max(each["rollouts"] for each in found["bins"])
+    most = max(each.rollouts for each in found.bins)
     bins = [
-        each | {"label": f"{show(each['least'])} to {show(each['below'])}", "share": each["rollouts"] / most}
-        for each in found["bins"]
+        dict(each, label=f"{show(each.least)} to {show(each.below)}", share=each.rollouts / most) for each in found.bins
     ]
-    return {
-        "name": name,
-        "title": title,
-        "bins": bins,
-        "rollouts": found["rollouts"],
-        **{key: show(found[key]) for key in ("median", "p95", "highest")},
-    }
+    figures = {key: show(getattr(found, key)) for key in ("median", "p95", "highest")}
+    return {"name": name, "title": title, "bins": bins, "rollouts": found.rollouts, **figures}
 
 
 def _curves(summary: Summary) -> list[dict[str, Any]]:
@@ -85,23 +76,21 @@ def _curves(summary: Summary) -> list[dict[str, Any]]:
 
 def breakdown_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
     context = run_context(request, run_id)
-    rows = _rows(breakdown(context["run"], context["grading"]), context["summary"].model_dump())
+    rows = _rows(breakdown(context["run"], context["grading"]), context["summary"])
     return download([BOM, *map(csv_line, rows)], "text/csv", f"run-{run_id}-breakdown.csv")
 
 
-def _rows(found: dict[str, Any], summary: dict[str, Any]) -> Iterator[list[Any]]:
+def _rows(found: Breakdown, summary: Summary) -> Iterator[list[Any]]:
     yield ["table", "row", "figure", "value"]
-    if summary["reference_free"]:
-        yield ["run", summary["id"], "reference_free", True]
-    tables = {
-        "tag": [(each["tag"], {"scenarios": each["scenarios"], **each["score"]}) for each in found["tags"]],
-        "tool": [(each.pop("name"), each) for each in found["tools"]],
-        "ending": [(each.pop("reason"), each) for each in found["endings"]],
-        "k": [
-            (k, {"pass_at_k": v, "pass_all_k": summary["pass_all_k"][k]})
-            for k, v in (summary["pass_at_k"] or {}).items()
-        ],
-        **{name: list(enumerate(each["bins"], 1)) for name, each in found["distributions"].items() if each},
+    if summary.reference_free:
+        yield ["run", summary.id, "reference_free", True]
+    passes = zip((summary.pass_at_k or {}).items(), (summary.pass_all_k or {}).values(), strict=True)
+    tables: dict[str, list[tuple[Any, dict[str, Any]]]] = {
+        "tag": [(each.tag, {"scenarios": each.scenarios, **dict(each.score)}) for each in found.tags],
+        "tool": [(each.name, each.model_dump(exclude={"name"})) for each in found.tools],
+        "ending": [(each.reason, each.model_dump(exclude={"reason"})) for each in found.endings],
+        "k": [(k, {"pass_at_k": any_k, "pass_all_k": all_k}) for (k, any_k), all_k in passes],
+        **{name: list(enumerate(map(dict, each.bins), 1)) for name, each in found.distributions if each},
     }
     for table, rows in tables.items():
         yield from ([table, row, figure, value] for row, figures in rows for figure, value in figures.items())

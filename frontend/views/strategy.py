@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.display import strategy_label
-from evalhub.operations.analysis import NewBuffer
+from evalhub.operations.strategies import GetStrategyReport, SaveBuffer, StrategyStep
 from frontend.graph import lay_out
 from frontend.templatetags.display import shows_outcome
 from frontend.views.common import caller_of, posted
@@ -24,31 +24,30 @@ from runs.results.rollouts import pass_mark
 
 def strategy_page(request: HttpRequest, run_id: int) -> HttpResponse:
     context = run_context(request, run_id)
-    report = strategy_report(context["run"], context["grading"])
-    ceiling = {point["attempts"]: point["score"]["mean"] for point in report["ceiling"]}
-    points = [point | {"ceiling": ceiling.get(point["attempts"])} for point in report["points"]]
+    wanted = GetStrategyReport(run=run_id, grading=context["summary"].grading)
+    report = strategy_report(wanted, caller_of(request))
+    points = [dict(point, ceiling=report.ceiling_at(point.attempts)) for point in report.points]
     return render(request, "frontend/strategy.html", context | {"tab": "strategy", "report": report, "points": points})
 
 
 @require_POST
 @confirms_name
 def buffer(request: HttpRequest, run_id: int) -> HttpResponse:
-    context = run_context(request, run_id)
-    wanted = NewBuffer.parse(posted(request, "name", "size", "new_version"))
-    return redirect(save_buffer(context["run"], context["grading"], wanted, caller_of(request)))
+    fields = posted(request, "name", "size", "new_version") | {"grading": request.GET.get("grading") or None}
+    return redirect(save_buffer(SaveBuffer.parse(fields | {"run": run_id}), caller_of(request)).url)
 
 
 def tree_context(rollout: Rollout, grading: Grading | None) -> dict[str, Any]:
     settings = {} if rollout.run.source else json.loads(rollout.run.settings)
     if not (settings.get("attempts") or settings.get("attempts_from")):
         return {}
-    nodes = [step | {"id": step["step"]} | _look(step, pass_mark(grading)) for step in steps_of(rollout, grading)]
+    nodes = [dict(step, id=step.step) | _look(step, pass_mark(grading)) for step in steps_of(rollout, grading)]
     return {"has_steps": True, "strategy": strategy_label(settings), "tree": lay_out(nodes, 156, 8, may_turn=True)}
 
 
-def _look(step: dict[str, Any], mark: float) -> dict[str, str]:
-    if step["score"] is None:
-        return {"tone": "quiet", "sign": "", "caption": step["remark"] or step["preview"]}
-    look = shows_outcome(SimpleNamespace(status="completed", grading_error="", score=step["score"]), mark)
-    said = step["remark"] or step["preview"]
-    return look | {"caption": said if step["score"] in (0, 1) else f"{look['word']} {said}"}
+def _look(step: StrategyStep, mark: float) -> dict[str, str]:
+    if step.score is None:
+        return {"tone": "quiet", "sign": "", "caption": step.remark or step.preview}
+    look = shows_outcome(SimpleNamespace(status="completed", grading_error="", score=step.score), mark)
+    said = step.remark or step.preview
+    return look | {"caption": said if step.score in (0, 1) else f"{look['word']} {said}"}

@@ -1,8 +1,7 @@
-"""Two runs, paired on the scenarios that both have scored."""
+"""Compares two runs, paired on the scenarios that both have scored."""
 
 from collections import defaultdict
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +9,18 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.stats.estimate import scale_of
 from evalhub.engine.stats.flips import TIE, holm
 from evalhub.engine.stats.paired import LEVEL, Paired, paired
-from evalhub.operations.analysis import ComparisonRequest
+from evalhub.operations.comparisons import (
+    ComparedRun,
+    CompareRuns,
+    Comparison,
+    FlippedScenario,
+    TagDifference,
+    UnpairedScenarios,
+)
 from runs.analysis.arrays import Array, clusters_of, is_partial
 from runs.analysis.pairing import Pairing, Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
 from runs.analysis.tags import largest_tags
+from runs.jobs.caller import Caller
 from runs.models import Status, SuiteRow
 from runs.results.cache import cached
 from runs.results.figures import FEW_CLUSTERS, few_clusters
@@ -22,22 +29,14 @@ from runs.results.lookup import find_run
 MAX_FLIPPED = 100
 
 
-class Comparison(NamedTuple):
-    result: Paired
-    fields: dict[str, Any]
-    """The document that the CLI prints and the API returns."""
-
-
-def compare_runs(request: ComparisonRequest) -> dict[str, Any]:
-    return compare(*sides([find_run(request.base), find_run(request.candidate)], request.grading)).fields
-
-
 class _Found(NamedTuple):
+    """The part of a comparison that takes a pass over both runs, and is cached."""
+
     result: Paired
     means: list[float | None]
-    left_out: dict[str, int]
-    slices: list[dict[str, Any]]
-    flipped: list[dict[str, Any]]
+    left_out: UnpairedScenarios
+    slices: list[TagDifference]
+    flipped: list[FlippedScenario]
     changed_targets: int
     scores_are_shares: bool
 
@@ -53,21 +52,27 @@ class _Pairs(NamedTuple):
         return paired(self.differences[places].tolist(), clusters_of(self.clusters[places]), is_pass_fail, self.span)
 
 
-def compare(base: Side, candidate: Side) -> Comparison:
+def compare_runs(request: CompareRuns, caller: Caller) -> Comparison:
+    return compare(*sides([find_run(request.base), find_run(request.candidate)], request.grading))[0]
+
+
+def compare(base: Side, candidate: Side) -> tuple[Comparison, Paired]:
+    """The comparison, and the statistics behind it, by which a gate decides."""
     both = (base, candidate)
     name = ("comparison", *(side.grading and side.grading.pk for side in both))
     found = cached(name, [side.run for side in both], lambda: _compare(base, candidate))
-    fields = {name: value for name, value in asdict(found.result).items() if name not in ("size", "span")} | {
-        "base": _about(base) | {"mean": found.means[0]},
-        "candidate": _about(candidate) | {"mean": found.means[1]},
-        "covers": _covers(base, candidate, found),
-        "scores_are_shares": found.scores_are_shares,
-        "left_out": found.left_out,
-        "slices": found.slices,
-        "flipped": found.flipped,
-        "warnings": _warnings(base, candidate, found),
-    }
-    return Comparison(found.result, fields)
+    comparison = Comparison.of(
+        found.result,
+        base=ComparedRun.of(base.summary, run_mean=base.summary.score.mean, mean=found.means[0]),
+        candidate=ComparedRun.of(candidate.summary, run_mean=candidate.summary.score.mean, mean=found.means[1]),
+        covers=_covers(base, candidate, found),
+        scores_are_shares=found.scores_are_shares,
+        left_out=found.left_out,
+        slices=found.slices,
+        flipped=found.flipped,
+        warnings=_warnings(base, candidate, found),
+    )
+    return comparison, found.result
 
 
 def _compare(base: Side, candidate: Side) -> _Found:
@@ -89,7 +94,7 @@ def _has_partial_credit(tasks: Tasks) -> Array:
     return np.bincount(tasks.owners, is_partial(tasks.scored["score"]), len(tasks.rows)) > 0
 
 
-def _flipped(pairing: Pairing) -> list[dict[str, Any]]:
+def _flipped(pairing: Pairing) -> list[FlippedScenario]:
     """The largest changes, worse first, each with the two rollouts that show it best."""
     base, candidate, differences = pairing.base, pairing.candidate, pairing.differences
     sizes = np.abs(differences)
@@ -99,22 +104,26 @@ def _flipped(pairing: Pairing) -> list[dict[str, Any]]:
     left, right = pairing.left[large].tolist(), pairing.right[large].tolist()
     earlier, later, ids = _scores_of(base, left), _scores_of(candidate, right), candidate.rows["id"][right].tolist()
     rows = SuiteRow.objects.filter(pk__in=ids).values_list("id", "name", "scenario__preview")
-    about = {id_: {"scenario": name, "input": prompt} for id_, name, prompt in rows}
-    flips = []
+    about, flips = {id_: (name, prompt) for id_, name, prompt in rows}, []
     for a, b, id_ in zip(left, right, ids, strict=True):
-        means = {"base": float(base.means[a]), "candidate": float(candidate.means[b])}
-        before, after = (min, max) if means["candidate"] > means["base"] else (max, min)
-        shown = {
-            "base_rollout": before(earlier[a], key=earlier[a].__getitem__),
-            "candidate_rollout": after(later[b], key=later[b].__getitem__),
-        }
-        if id_ in about:  # a late span may have moved a live trace to another row
-            flips.append(about[id_] | means | shown)
+        if id_ not in about:  # a late span may have moved a live trace to another row
+            continue
+        before, after = (min, max) if candidate.means[b] > base.means[a] else (max, min)
+        flips.append(
+            FlippedScenario(
+                scenario=about[id_][0],
+                input=about[id_][1],
+                base=base.means[a],
+                candidate=candidate.means[b],
+                base_rollout=before(earlier[a], key=earlier[a].__getitem__),
+                candidate_rollout=after(later[b], key=later[b].__getitem__),
+            )
+        )
     return flips
 
 
 def _scores_of(tasks: Tasks, places: list[int]) -> dict[int, dict[int, float]]:
-    """By task, and then by rollout."""
+    """The scores of these tasks' rollouts, by the task's index and then by the rollout's id."""
     wanted, scores = np.flatnonzero(np.isin(tasks.owners, places)), defaultdict[int, dict[int, float]](dict)
     for place, (id_, score) in zip(
         tasks.owners[wanted].tolist(), tasks.scored[wanted][["id", "score"]].tolist(), strict=True
@@ -123,37 +132,31 @@ def _scores_of(tasks: Tasks, places: list[int]) -> dict[int, dict[int, float]]:
     return scores
 
 
-def _about(side: Side) -> dict[str, Any]:
-    names = ("id", "name", "model", "url", "grading", "grader", "scored_scenarios")
-    return {name: side.summary[name] for name in names} | {"run_mean": side.summary["score"]["mean"]}
-
-
 def _covers(base: Side, candidate: Side, found: _Found) -> str | None:
-    """Words that can follow "over", unless the pairs are all that either run or its suite has."""
+    """What part the pairs are, as words that can follow "over". None if neither run nor its suite has more."""
     if not (pairs := found.result.pairs):
         return None
-    if left_out := sum(found.left_out.values()):
+    if left_out := found.left_out.total:
         return f"{pairs:,} of the two runs' {plural(pairs + left_out, 'scenario')}"
-    larger = max(base.summary, candidate.summary, key=lambda summary: summary["suite_scenarios"] - summary["scenarios"])
-    if larger["scenarios"] < larger["suite_scenarios"]:
-        return f"{pairs:,} of the suite's {plural(larger['suite_scenarios'], 'scenario')}"
+    larger = max(base.summary, candidate.summary, key=lambda summary: summary.suite_scenarios - summary.scenarios)
+    if larger.scenarios < larger.suite_scenarios:
+        return f"{pairs:,} of the suite's {plural(larger.suite_scenarios, 'scenario')}"
     return None
 
 
 def _joint_tags(pairing: Pairing, before: Array, after: Array) -> tuple[list[list[str]], Array]:
-    """A pair has the tags of both its scenarios. Returns the distinct lists, and each pair's place in them."""
+    """A pair has the tags of both its scenarios. Returns the distinct lists, and each pair's index in them."""
     first, second = pairing.base.results.tags, pairing.candidate.results.tags
     distinct, places = np.unique(before.astype(int) * len(second) + after, return_inverse=True)
     return [first[each // len(second)] + second[each % len(second)] for each in distinct.tolist()], places
 
 
-def _slices(pairs: _Pairs, lists: list[list[str]], of_pair: Array) -> list[dict[str, Any]]:
-    """The largest tags. One that every scenario has would only repeat the whole."""
+def _slices(pairs: _Pairs, lists: list[list[str]], of_pair: Array) -> list[TagDifference]:
+    """The difference on each of the largest tags, but for one that every pair has, which would repeat the whole."""
     results = {tag: pairs.test(places) for tag, places in largest_tags(lists, of_pair, 2, len(of_pair) - 1)}
     adjusted = holm([result.decisive_p_value or 0.0 for result in results.values()])
-    shown = ("pairs", "difference", "stderr", "low", "high", "p_value", "clustered_p_value", "better", "worse")
     return [
-        {"tag": tag, **{name: getattr(result, name) for name in shown}, "adjusted_p_value": p_value}
+        TagDifference.of(result, tag=tag, adjusted_p_value=p_value)
         for (tag, result), p_value in zip(results.items(), adjusted, strict=True)
     ]
 
@@ -163,18 +166,18 @@ def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
     if (base.run, base.grading) == (candidate.run, candidate.grading):
         warnings.append(f"Both sides are run {base.run.pk}, so nothing can differ. A name stands for its newest run.")
     for side in (base, candidate):
-        if side.summary["status"] != Status.COMPLETED:
-            warnings.append(f"Run {side.run.pk} is {side.summary['status']}, so its results may be incomplete.")
-        if not side.summary["scored"]:
+        if side.summary.status != Status.COMPLETED:
+            warnings.append(f"Run {side.run.pk} is {side.summary.status}, so its results may be incomplete.")
+        if not side.summary.scored:
             warnings.append(f"Run {side.run.pk} has no scores.")
     warnings += caveats([base, candidate])
     if base.grading and candidate.grading and grading_method(base.grading) != grading_method(candidate.grading):
         how = f"{base.grading}, and {candidate.grading}" if str(base.grading) != str(candidate.grading) else "options"
         warnings.append(f"The runs were graded in different ways ({how}), and that may be a part of the difference.")
-    if total := sum(left_out.values()):
+    if total := left_out.total:
         warnings.append(
-            f"Left out: {plural(total, 'scenario')} ({left_out['base_only']:,} only in the base, "
-            f"{left_out['candidate_only']:,} only in the candidate, {left_out['unscored']:,} not scored in both)."
+            f"Left out: {plural(total, 'scenario')} ({left_out.base_only:,} only in the base, "
+            f"{left_out.candidate_only:,} only in the candidate, {left_out.unscored:,} not scored in both)."
         )
     if changed := found.changed_targets:
         warnings.append(f"The target differs in {plural(changed, 'pair')}. Do the ids name the same tasks in both?")

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
 
 from evalhub.engine.rollouts.steps import ATTEMPT
 from evalhub.engine.stats.estimate import estimate
+from evalhub.operations.strategies import ScalingCurve, ScalingPoint
+from evalhub.operations.summaries import PerRollout, Score
 from runs.analysis.trials import spent_on, trials_of
 from runs.models import Grading, Run
 from runs.results.filters import MEASURES
@@ -17,50 +18,52 @@ Spent = dict[str, float | None]
 
 @dataclass
 class Point:
+    """The scores and spends of a strategy at one number of attempts."""
+
     run: int
     attempts: int
     scores: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
-    """By the scenario's key, as are the others."""
+    """By the scenario's key, as `clusters` and `spent` are."""
     clusters: dict[str, str] = field(default_factory=dict)
     spent: dict[str, list[Spent]] = field(default_factory=lambda: defaultdict(list))
 
     def each(self, measure: str, keys: Iterable[str] | None = None) -> float | None:
-        """The mean for a rollout of these scenarios, or of all. None if that of any is not known."""
+        """The mean spend of a rollout of these scenarios, or of all. None if any rollout's is not known."""
         values = [spent[measure] for key in (self.spent if keys is None else keys) for spent in self.spent[key]]
         return None if None in values or not values else round(fmean(value or 0 for value in values), 12)
 
-    def fields(self) -> dict[str, Any]:
+    def result(self) -> ScalingPoint:
         score = estimate(list(self.scores.values()), [self.clusters[key] or None for key in self.scores])
-        return {
-            "run": self.run,
-            "attempts": self.attempts,
-            "scenarios": len(self.scores),
-            "score": asdict(score),
-            "each": {name: self.each(name) for name in MEASURES},
-        }
+        each = PerRollout(**{name: self.each(name) for name in MEASURES})
+        return ScalingPoint.of(self, scenarios=len(self.scores), score=Score.of(score), each=each)
 
 
 @dataclass
 class Line:
+    """One strategy's points, by the number of attempts."""
+
     name: str
     model: str
     uses_feedback: bool
     points: dict[int, Point] = field(default_factory=dict)
     first: Point | None = None
-    """Its first attempt alone, which is the least that it could spend."""
+    """The first attempt alone, which is the least that the strategy could spend."""
 
     @property
     def options(self) -> list[Point]:
-        """Every way in which it can spend, by the number of attempts."""
+        """Every point at which the strategy could stop, by the number of attempts."""
         return [point for _, point in sorted((({1: self.first} if self.first else {}) | self.points).items())]
 
-    def fields(self) -> dict[str, Any]:
-        points = [point.fields() for _, point in sorted(self.points.items())]
-        return {"name": self.name, "model": self.model, "uses_feedback": self.uses_feedback, "points": points}
+    def result(self) -> ScalingCurve:
+        return ScalingCurve.of(self, points=in_order(self.points))
+
+
+def in_order(points: dict[int, Point]) -> list[ScalingPoint]:
+    return [points[attempts].result() for attempts in sorted(points)]
 
 
 def curves_of(run: Run, grading: Grading | None) -> tuple[dict[int, Point], dict[int, Point]]:
-    """By the number of attempts: the strategy's answer, and the best of its first independent attempts.
+    """Two curves by the number of attempts: the strategy's answer, and the best of its first independent attempts.
 
     Every point of both is over the same rollouts, so one with an answer that has no score is in none.
     """

@@ -4,12 +4,12 @@ import math
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 from statistics import fmean
-from typing import Any
 
 from evalhub import display
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.flips import TIE, holm, sign_flip
 from evalhub.engine.stats.paired import LEVEL, cluster_sums
+from evalhub.operations.strategies import EqualCost, RankedStrategy, SpendRange
 from runs.analysis.curves import Line, Point
 
 SAME_SPEND = 0.01
@@ -40,8 +40,8 @@ Spends = list[tuple[float, Point]]
 """A line's points with their mean spend, by their number of attempts."""
 
 
-def at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | None:
-    """None with fewer than two lines, or where what they spent is not known."""
+def at_equal_cost(lines: list[Line], spend: float | None) -> EqualCost | None:
+    """Rank strategies at one spend. None with fewer than two, or where what they spent is not known."""
     points = [point for line in lines for point in line.options]
     measure = next((name for name in ("cost", "tokens") if all(point.each(name) for point in points)), None)
     if len(lines) < 2 or not measure:
@@ -57,7 +57,7 @@ def at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | No
     p_values = _p_values(ranked, scores, [points[0].clusters[key] or None for key in keys])
     with_feedback = {line.name for line in lines if line.uses_feedback}
     left_out = [
-        {"name": name, "least": min(amount for amount, _ in own), "most": max(amount for amount, _ in own)}
+        SpendRange(name=name, least=min(amount for amount, _ in own), most=max(amount for amount, _ in own))
         for name, own in spends.items()
         if name not in ranked
     ]
@@ -86,26 +86,25 @@ def at_equal_cost(lines: list[Line], spend: float | None) -> dict[str, Any] | No
             said.append(f"Of those that do not, {verdict(*blind[:2])}")
     if keys and left_out:
         said.append(f"Not compared: {'; '.join(_spend_range(each, measure) for each in left_out)}.")
-    return {
-        "measure": measure,
-        "budget": budget,
-        "scenarios": len(keys),
-        "ranking": [
-            {
-                "name": name,
-                "uses_feedback": name in with_feedback,
-                "mean": fmean(scores[name]),
-                "p_value": p_values.get((ranked[0], name)),
-                "run": mixes[name].upper.run,
-                "attempts": mixes[name].attempts,
-                "spent": mixes[name].spent,
-            }
+    return EqualCost(
+        measure=measure,
+        budget=budget,
+        scenarios=len(keys),
+        ranking=[
+            RankedStrategy.of(
+                mixes[name],
+                name=name,
+                uses_feedback=name in with_feedback,
+                mean=fmean(scores[name]),
+                p_value=p_values.get((ranked[0], name)),
+                run=mixes[name].upper.run,
+            )
             for name in ranked
         ],
-        "left_out": left_out,
-        "is_real": p_values[ranked[0], ranked[1]] < LEVEL if ranked else None,
-        "statement": " ".join(said),
-    }
+        left_out=left_out,
+        is_real=p_values[ranked[0], ranked[1]] < LEVEL if ranked else None,
+        statement=" ".join(said),
+    )
 
 
 def _mix_at(spends: Spends, budget: float) -> Mix | None:
@@ -132,7 +131,7 @@ def _usual_budget(everyone: list[Spends]) -> float | None:
 def _p_values(
     ranked: list[str], scores: dict[str, list[float]], clusters: list[str | None]
 ) -> dict[tuple[str, str], float]:
-    """For every two, the better first, with Holm's correction."""
+    """The Holm-adjusted p-value of every two strategies, by their names with the better one first."""
     tests = {}
     for a, b in combinations(ranked, 2):
         differences = [x - y for x, y in zip(scores[a], scores[b], strict=True)]
@@ -144,6 +143,6 @@ def _amount(spend: float, measure: str) -> str:
     return display.dollars(spend) if measure == "cost" else plural(round(spend), "token")
 
 
-def _spend_range(line: dict[str, Any], measure: str) -> str:
-    amounts = dict.fromkeys(_amount(line[end], measure) for end in ("least", "most"))
-    return f"{line['name']}, which spent {' to '.join(amounts)}"
+def _spend_range(line: SpendRange, measure: str) -> str:
+    amounts = dict.fromkeys(_amount(end, measure) for end in (line.least, line.most))
+    return f"{line.name}, which spent {' to '.join(amounts)}"

@@ -1,31 +1,45 @@
-"""A gate's verdict on a run, and the reason in words."""
+"""Decides whether a run passes a gate, and gives the reason in words."""
 
-from typing import Any
+from django.conf import settings
 
 from evalhub import display
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome, decide, scenarios_needed
 from evalhub.engine.stats.paired import Paired
-from evalhub.operations.analysis import GateRequest
+from evalhub.gate_reports import junit, markdown
+from evalhub.operations.base import Download
+from evalhub.operations.comparisons import GateRule, GateRun, GateVerdict
+from evalhub.operations.summaries import Summary
 from runs.analysis.comparison import compare
 from runs.analysis.pairing import Side, sides
 from runs.audit.gating import gate_on_findings
-from runs.models import Run, Status
+from runs.jobs.caller import Caller
+from runs.models import Status
 from runs.results.coverage import whole_size
 from runs.results.lookup import find_run
 
 UNSCORED_FLAG = " (--max-unscored)"
 
 
-def gate(run: Run, request: GateRequest) -> dict[str, Any]:
+def gate_run(request: GateRun, caller: Caller) -> GateVerdict | Download:
+    verdict = gate(request)
+    if request.format == "junit":
+        return Download([junit(verdict).encode()], "application/xml")
+    if request.format == "markdown":
+        return Download([markdown(verdict, settings.PUBLIC_URL).encode()], "text/markdown")
+    return verdict
+
+
+def gate(request: GateRun) -> GateVerdict:
+    run = find_run(request.run)
     *baseline, candidate = sides([find_run(request.baseline), run] if request.baseline else [run], request.grading)
-    comparison = compare(baseline[0], candidate) if baseline else None
+    comparison, result = compare(baseline[0], candidate) if baseline else (None, Paired(0))
     more, drop = None, request.max_drop or 0
-    is_share = comparison and comparison.result.pairs and comparison.fields["scores_are_shares"]
+    is_share = comparison and comparison.pairs and comparison.scores_are_shares
     if is_share and drop > 1:
         raise InputError(f"Scores from 0 to 1 cannot drop by {drop:g}. For {drop:g} points, write {drop / 100:g}.")
-    warnings = comparison.fields["warnings"] if comparison else candidate.summary["warnings"]
+    warnings = comparison.warnings if comparison else candidate.summary.warnings
     if is_share and drop == 1:
         warnings.append("No drop can be more than 1, so this gate cannot fail on the score. One point is 0.01.")
     is_on_score = comparison is not None or request.min_score is not None
@@ -37,36 +51,37 @@ def gate(run: Run, request: GateRequest) -> dict[str, Any]:
     elif comparison is None:
         outcome, reason = Outcome.PASS, ""
     else:
-        outcome = decide(comparison.result, request.max_drop)
+        outcome = decide(result, request.max_drop)
         if outcome == Outcome.INCONCLUSIVE and request.max_drop is not None:
-            more = scenarios_needed(comparison.result, request.max_drop)
-        reason = _explain(comparison.result, comparison.fields["covers"], outcome, request.max_drop, more)
+            more = scenarios_needed(result, request.max_drop)
+        reason = _explain(result, comparison.covers, outcome, request.max_drop, more)
     if request.fail_on:
         audited, said = gate_on_findings(run, candidate.grading, request)
         outcome = min(outcome, audited, key=(Outcome.FAIL, Outcome.INCONCLUSIVE, Outcome.PASS).index)
-        if not is_on_score and (whole := candidate.summary["suite_scenarios"]) > run.scenarios:
+        if not is_on_score and (whole := candidate.summary.suite_scenarios) > run.scenarios:
             said += f" The run has {run.scenarios:,} of the suite's {plural(whole, 'scenario')}."
         reason = f"{reason} {said}".strip()
-    return {
-        "outcome": str(outcome),
-        "reason": reason,
-        "more_scenarios": more,
-        "rule": request.model_dump(exclude={"grading"}),
-        "run": candidate.summary,
-        "baseline": baseline[0].summary if baseline else None,
-        "comparison": comparison.fields if comparison else None,
-        "warnings": warnings,
-    }
+    return GateVerdict(
+        outcome=outcome.value,
+        reason=reason,
+        more_scenarios=more,
+        rule=request.part(GateRule),
+        run=candidate.summary,
+        baseline=baseline[0].summary if baseline else None,
+        comparison=comparison,
+        warnings=warnings,
+    )
 
 
 def _doubt(side: Side, max_unscored: float, is_on_score: bool) -> str:
+    """Why a run cannot be gated, or "" if it can."""
     summary, (_, rollouts) = side.summary, whole_size(side.run)
-    name, unscored = f"Run {summary['id']}", rollouts - summary["scored"]
-    if summary["status"] != Status.COMPLETED:
-        return f"{name} is {summary['status']}, and only a completed run is gated."
+    name, unscored = f"Run {summary.id}", rollouts - summary.scored
+    if summary.status != Status.COMPLETED:
+        return f"{name} is {summary.status}, and only a completed run is gated."
     if not is_on_score:
         return ""
-    if not summary["scored"]:
+    if not summary.scored:
         return f"{name} has no scores."
     if (share := unscored / rollouts) > max_unscored + ROUNDING:
         return (
@@ -76,13 +91,14 @@ def _doubt(side: Side, max_unscored: float, is_on_score: bool) -> str:
     return ""
 
 
-def _against_a_score(summary: dict[str, Any], least: float) -> tuple[Outcome, str]:
-    score = summary["score"]
-    passes = score["mean"] >= least - ROUNDING
-    over = f" over {part}" if (part := summary["covers"].get("score")) else ""
-    reason = f"The mean score{over}, {score['mean']:.6g}, is {'at least' if passes else 'below'} {least:g}."
-    if score["low"] is not None and score["low"] < least < score["high"]:
-        reason += f" Its 95% interval, {score['low']:.3g} to {score['high']:.3g}, lies on both sides of that."
+def _against_a_score(summary: Summary, least: float) -> tuple[Outcome, str]:
+    score = summary.score
+    assert score.mean is not None
+    passes = score.mean >= least - ROUNDING
+    over = f" over {part}" if (part := summary.covers.get("score")) else ""
+    reason = f"The mean score{over}, {score.mean:.6g}, is {'at least' if passes else 'below'} {least:g}."
+    if score.low is not None and score.high is not None and score.low < least < score.high:
+        reason += f" Its 95% interval, {score.low:.3g} to {score.high:.3g}, lies on both sides of that."
     return Outcome.PASS if passes else Outcome.FAIL, reason
 
 

@@ -1,4 +1,4 @@
-"""Which scenario of one run is which of another."""
+"""Pairs the scenarios of one run with those of another, for comparisons and leaderboards."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -6,15 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evalhub.engine.core.errors import ConflictError, NotFoundError
+from evalhub.operations.comparisons import UnpairedScenarios
+from evalhub.operations.summaries import Summary
 from runs.analysis.arrays import Array, Graded, Results, means_by, places_in, results_of
 from runs.models import Grading, Run
 from runs.results.summary import summarise
 
 
 class Side(NamedTuple):
+    """One of the runs in a comparison, under the grading that it is compared by."""
+
     run: Run
     grading: Grading | None
-    summary: dict[str, Any]
+    summary: Summary
 
 
 class Tasks(NamedTuple):
@@ -22,13 +26,13 @@ class Tasks(NamedTuple):
 
     results: Results
     rows: Array
-    """The first row of each."""
+    """The first suite row of each task."""
     scored: Array
     """The rollouts that have a score."""
     owners: Array
-    """For each of those, its task's place."""
+    """For each scored rollout, the index of its task."""
     means: Array
-    """NaN where a task has no score."""
+    """Each task's mean score, or NaN where it has none."""
 
 
 class Pairing(NamedTuple):
@@ -36,8 +40,8 @@ class Pairing(NamedTuple):
     candidate: Tasks
     left: Array
     right: Array
-    """The places, in each, of the tasks that both have scored."""
-    left_out: dict[str, int]
+    """The indexes, in `base` and in `candidate`, of the tasks that both have scored."""
+    left_out: UnpairedScenarios
 
     @property
     def differences(self) -> Array:
@@ -45,13 +49,13 @@ class Pairing(NamedTuple):
 
     @property
     def clusters(self) -> Array:
-        """Each pair's, as a hash, or 0."""
+        """The hash of each pair's cluster, or 0 for none."""
         before, after = self.base.rows["cluster"][self.left], self.candidate.rows["cluster"][self.right]
         return np.where(after, after, before)
 
 
 def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
-    """Each run under the grading that is named for it, or else its primary one. Two of one run go in order."""
+    """Each run under the grading that is named for it, or else its primary one. A repeated run takes them in order."""
     chosen: list[Grading | None] = [None] * len(runs)
     for grading_id in grading_ids:
         grading = Grading.objects.filter(pk=grading_id).first()
@@ -62,23 +66,21 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
         if grading and grading.purpose:
             raise ConflictError(f"Grading {grading_id} is a part of an audit, and no score. To gate on it: --fail-on")
         chosen[free[0]] = grading
-    return [
-        Side(run, named or run.grading, summarise(run, named).model_dump(mode="json"))
-        for run, named in zip(runs, chosen, strict=True)
-    ]
+    return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
 
 
 def caveats(everyone: Sequence[Side]) -> list[str]:
-    """What keeps some of their scores from being read as the others are."""
+    """Warnings for the runs whose scores cannot be read as the others' are."""
     said = {
         "reference_free": "The scores are reference-free",
         "uses_feedback": "The strategy used the grader's feedback",
     }
-    marked = {name: [str(side.run.pk) for side in everyone if side.summary[name]] for name in said}
+    marked = {name: [str(side.run.pk) for side in everyone if getattr(side.summary, name)] for name in said}
     return [f"{said[name]} in run{'s' * (len(ids) > 1)} {', '.join(ids)}." for name, ids in marked.items() if ids]
 
 
 def grading_method(grading: Grading) -> list[Any]:
+    """A value that is equal for two gradings if they grade in the same way."""
     criteria = grading.rubric.as_values() if grading.rubric else None
     return [
         grading.scorer,
@@ -115,20 +117,26 @@ def _grouped(results: Results, rows: Array, scored: Array, owners: Array) -> Tas
 
 
 def pair_up(base: Tasks, candidate: Tasks) -> Pairing:
-    """By key, and then by content, so that one tool's log pairs with another's, or with a run made here."""
+    """Pair tasks by key and then by content, so that one tool's log pairs with another's, or with a run made here."""
     partners = places_in(candidate.rows["key"], base.rows["key"])
     if len(usable := _shared_contents(base.rows, candidate.rows, partners)):
         base, candidate = _pooled(base, usable), _pooled(candidate, usable)
         partners = places_in(candidate.rows["key"], base.rows["key"])
     shared = np.flatnonzero(partners >= 0)
     left = shared[~np.isnan(base.means[shared] + candidate.means[partners[shared]])]
-    counts = (len(base.rows) - len(shared), len(candidate.rows) - len(shared), len(shared) - len(left))
-    left_out = dict(zip(("base_only", "candidate_only", "unscored"), counts, strict=True))
+    left_out = UnpairedScenarios(
+        base_only=len(base.rows) - len(shared),
+        candidate_only=len(candidate.rows) - len(shared),
+        unscored=len(shared) - len(left),
+    )
     return Pairing(base, candidate, left, partners[left], left_out)
 
 
 def _shared_contents(before: Array, after: Array, partners: Array) -> Array:
-    """Content that a task paired by key has too is no guide: such tasks differ in something that they do not show."""
+    """The contents by which to pair tasks that no key pairs.
+
+    Content that a task paired by key has too is left out: such tasks differ in something that they do not show.
+    """
     keyed = (partners >= 0, np.zeros(len(after), bool))
     keyed[1][partners[keyed[0]]] = True
     both = list(zip((before, after), keyed, strict=True))

@@ -1,4 +1,4 @@
-"""Adds a large run up once it has stopped changing, so that the first to open its pages need not wait for that."""
+"""Stores a large run's aggregates once it has stopped changing, so that its first page view need not compute them."""
 
 import time
 from contextlib import suppress
@@ -29,7 +29,7 @@ def due() -> int | None:
 
 
 def take(run_id: int) -> None:
-    """If the run changes meanwhile, the snapshot has its old revision, and is never used."""
+    """Store a run's snapshot. If the run changes meanwhile, the snapshot has the old revision, and is never used."""
     with suppress(NotFoundError):
         run = find_run(run_id)
         # First, so that a failure is tried again after a rest, and does not keep the other runs waiting.
@@ -40,7 +40,7 @@ def take(run_id: int) -> None:
             "revision": run.revision,
             "status": run.status,
             "layout": LAYOUT,
-            "breakdown": dumps(compute_breakdown(run, run.grading, results)),
+            "breakdown": compute_breakdown(run, run.grading, results).model_dump_json(),
             "tags": dumps(results.tags),
             "rows": results.rows.tobytes(),
             "rollouts": results.rollouts.tobytes(),

@@ -3,7 +3,6 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict
 from heapq import nlargest
 from statistics import pvariance
 from typing import Any
@@ -12,10 +11,23 @@ from evalhub.display import strategy_name
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.rollouts.steps import ATTEMPT, DIVERGENCE, HINTED, REFLECTION, REVISION
 from evalhub.engine.stats.estimate import estimate
-from runs.analysis.curves import curves_of
+from evalhub.operations.strategies import (
+    DerivedRubrics,
+    GetStrategyReport,
+    MistakeChange,
+    PartialHistory,
+    Reflection,
+    RolloutExample,
+    StrategyFigure,
+    StrategyReport,
+)
+from evalhub.operations.summaries import Score
+from runs.analysis.curves import curves_of, in_order
 from runs.analysis.trials import Move, Trial, trials_of
-from runs.models import Grading, Run
+from runs.jobs.caller import Caller
+from runs.models import Run
 from runs.results.coverage import score_part
+from runs.results.lookup import run_and_grading
 from runs.results.rollouts import pass_mark
 from runs.results.transcripts import load_transcripts
 
@@ -35,6 +47,8 @@ FIGURES = {
 
 
 class Report:
+    """Counts a strategy's figures, one rollout at a time."""
+
     def __init__(self, strategy: str, mark: float, knows_right: bool) -> None:
         self.strategy, self.mark, self.knows_right = strategy, mark, knows_right
         self.shares: dict[str, dict[tuple[int, str], list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -77,15 +91,15 @@ class Report:
                 self.count("hinted", trial, outcome)
             self.count("solved_with_hint", trial, any(hinted) if hinted and None not in hinted else None)
 
-    def figures(self) -> dict[str, Any]:
+    def figures(self) -> dict[str, StrategyFigure]:
         return {
-            name: {
-                "title": title,
-                "count": int(sum(map(sum, groups.values()))),
-                "of": sum(map(len, groups.values())),
-                "examples": [{"rollout": id_, "scenario": row} for id_, row in self.examples[name].items()],
-                "share": asdict(estimate(list(groups.values()), [cluster or None for _, cluster in groups])),
-            }
+            name: StrategyFigure(
+                title=title,
+                count=int(sum(map(sum, groups.values()))),
+                of=sum(map(len, groups.values())),
+                examples=[RolloutExample(rollout=id_, scenario=row) for id_, row in self.examples[name].items()],
+                share=Score.of(estimate(list(groups.values()), [cluster or None for _, cluster in groups])),
+            )
             for name, title in FIGURES.items()
             if (groups := self.shares.get(name))
         }
@@ -97,7 +111,8 @@ def settings_with_strategy(run: Run) -> dict[str, Any]:
     return dict(settings)
 
 
-def strategy_report(run: Run, grading: Grading | None) -> dict[str, Any]:
+def strategy_report(request: GetStrategyReport, caller: Caller) -> StrategyReport:
+    run, grading = run_and_grading(request)
     settings, knows_right = settings_with_strategy(run), bool(grading and not grading.is_reference_free)
     report, steps, reused = Report(settings["strategy"], pass_mark(grading), knows_right), 0, 0
     drafts: list[str] = []
@@ -108,38 +123,34 @@ def strategy_report(run: Run, grading: Grading | None) -> dict[str, Any]:
         drafts += filter(None, [trial.facts.rubric])
     own, best = curves_of(run, grading) if knows_right else ({}, {})
     figures, texts = report.figures(), load_transcripts([move.id for _, move in report.reflections])
-    return {
-        "strategy": strategy_name(settings),
-        "attempts": settings["attempts"],
-        "uses_feedback": bool(settings.get("uses_feedback")),
-        "reference_free": bool(grading and grading.is_reference_free),
-        "steps": steps,
-        "reused": reused,
-        "points": [point.fields() for _, point in sorted(own.items())],
-        "ceiling": [point.fields() for _, point in sorted(best.items())],
-        "covers": next((score_part(run, len(p.scores), sum(map(len, p.scores.values()))) for p in own.values()), None),
-        "figures": figures,
-        "net_corrections": figures["corrected"]["count"] - figures["spoiled"]["count"]
-        if "spoiled" in figures
-        else None,
-        "mistakes": [
-            {"kind": kind, "before": report.before[kind], "after": report.after[kind]}
+    return StrategyReport(
+        strategy=strategy_name(settings),
+        attempts=settings["attempts"],
+        uses_feedback=bool(settings.get("uses_feedback")),
+        reference_free=bool(grading and grading.is_reference_free),
+        steps=steps,
+        reused=reused,
+        points=in_order(own),
+        ceiling=in_order(best),
+        covers=next((score_part(run, len(p.scores), sum(map(len, p.scores.values()))) for p in own.values()), None),
+        figures=figures,
+        net_corrections=figures["corrected"].count - figures["spoiled"].count if "spoiled" in figures else None,
+        mistakes=[
+            MistakeChange(kind=kind, before=report.before[kind], after=report.after[kind])
             for kind in sorted(report.before | report.after)
         ],
-        "reflections": [
-            {"rollout": t.id, "scenario": t.name, "text": texts[m.id].output} for t, m in report.reflections
-        ],
-        "buffer": buffer_of(trials_of(run, grading), SHOWN) if settings["strategy"] == "iterate" else [],
-        "drafts": {"count": len(drafts), "first": drafts[:SHOWN]},
-    }
+        reflections=[Reflection(rollout=t.id, scenario=t.name, text=texts[m.id].output) for t, m in report.reflections],
+        buffer=buffer_of(trials_of(run, grading), SHOWN) if settings["strategy"] == "iterate" else [],
+        drafts=DerivedRubrics(count=len(drafts), first=drafts[:SHOWN]),
+    )
 
 
-def buffer_of(trials: Iterable[Trial], size: int) -> list[dict[str, Any]]:
+def buffer_of(trials: Iterable[Trial], size: int) -> list[PartialHistory]:
     """The partial histories whose continuations' rewards vary most. One whose rewards are all equal teaches nothing."""
-    return nlargest(size, (each for trial in trials for each in _histories(trial)), key=lambda each: each["variance"])
+    return nlargest(size, (each for trial in trials for each in _histories(trial)), key=lambda each: each.variance)
 
 
-def _histories(trial: Trial) -> Iterator[dict[str, Any]]:
+def _histories(trial: Trial) -> Iterator[PartialHistory]:
     later = trial.having(REVISION, DIVERGENCE)
     for k in sorted(trial.facts.picks):
         if history := trial.pick(k):
@@ -148,5 +159,11 @@ def _histories(trial: Trial) -> Iterator[dict[str, Any]]:
                 group = [move for move in later if move.facts.needed_from > k]
             rewards = [move.mark.value for move in group if move.mark.value is not None]
             if len(set(rewards)) > 1:
-                about = {"rollout": history.id, "scenario": trial.name, "step": k, "preview": history.preview}
-                yield about | {"rewards": rewards, "variance": pvariance(rewards)}
+                yield PartialHistory.of(
+                    history,
+                    rollout=history.id,
+                    scenario=trial.name,
+                    step=k,
+                    rewards=rewards,
+                    variance=pvariance(rewards),
+                )

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 
 from evalhub.engine.stats.estimate import Tally
+from evalhub.operations.analysis import TagScore
+from evalhub.operations.summaries import Score
 from runs.analysis.arrays import Array, Results, clusters_of, is_partial, means_by
 from runs.models import Grading
 
@@ -17,7 +17,10 @@ MAX_TAGS = 100
 def largest_tags(
     lists: Sequence[Sequence[str]], of_item: Array, least: int = 1, most: float = np.inf
 ) -> Iterator[tuple[str, Array]]:
-    """Each with the places of its items, if their number is in these bounds. `of_item` has places in `lists`."""
+    """The commonest tags that have from `least` to `most` items, each with the indexes of its items.
+
+    `lists` has the distinct lists of tags, and `of_item` each item's index in it.
+    """
     counts, holders = np.bincount(of_item, minlength=len(lists)).tolist(), defaultdict(list)
     for place, tags in enumerate(lists):
         for tag in set(tags) if counts[place] else ():
@@ -29,8 +32,8 @@ def largest_tags(
         yield tag, np.flatnonzero(has_it[of_item])
 
 
-def tag_scores(results: Results, grading: Grading | None) -> list[dict[str, Any]]:
-    """The largest tags, weakest first."""
+def tag_scores(results: Results, grading: Grading | None) -> list[TagScore]:
+    """The score on each of the largest tags, weakest first."""
     scored, size = results.scored, len(results.rows)
     means, counts = means_by(scored["row"], scored["score"], size), np.bincount(scored["row"], minlength=size)
     partial = np.bincount(scored["row"], is_partial(scored["score"]), size)
@@ -39,8 +42,6 @@ def tag_scores(results: Results, grading: Grading | None) -> list[dict[str, Any]
         rows = present[places]
         clusters = clusters_of(results.rows["cluster"][rows]) or ()
         tally = Tally.of_means(means[rows].tolist(), int(counts[rows].sum()), not partial[rows].any(), clusters)
-        score = tally.estimate()
-        found.append(
-            {"tag": tag, "scenarios": len(rows), "score": asdict(grading.reported(score) if grading else score)}
-        )
-    return sorted(found, key=lambda row: (row["score"]["mean"], row["tag"]))
+        score = grading.reported(tally.estimate()) if grading else tally.estimate()
+        found.append(TagScore(tag=tag, scenarios=len(rows), score=Score.of(score)))
+    return sorted(found, key=lambda row: (row.score.mean, row.tag))

@@ -13,10 +13,12 @@ from django.db.models import F, QuerySet
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from evalhub.engine.rollouts.steps import ATTEMPT
+from evalhub.operations.strategies import GetSteps, StrategyStep, StrategySteps
 from runs.db import bulk
+from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, RolloutStatus, Run
 from runs.results.filters import MEASURES
-from runs.results.rollouts import Mark, marks_in, with_scores
+from runs.results.rollouts import Mark, marks_in, rollout_and_grading, with_scores
 
 
 class Facts(BaseModel):
@@ -112,26 +114,28 @@ def trials_in(rollouts: QuerySet[Rollout], grading: Grading | None) -> Iterator[
         yield Trial(own["id"], own["row_id"], own["key"], own["scenario_name"], own["cluster"], facts, moves)
 
 
-def steps_of(rollout: Rollout, grading: Grading | None) -> list[dict[str, Any]]:
-    """Those of a strategy's rollout, or of the one that this is a step of."""
+def get_steps(request: GetSteps, caller: Caller) -> StrategySteps:
+    return StrategySteps(steps=steps_of(*rollout_and_grading(request.rollout, request.grading)))
+
+
+def steps_of(rollout: Rollout, grading: Grading | None) -> list[StrategyStep]:
+    """The steps of a strategy's rollout. Given one of those steps, it returns them all too."""
     [trial] = trials_in(Rollout.objects.filter(pk=rollout.parent_id or rollout.pk), grading)
     return [
-        {
-            "id": move.id,
-            "url": Rollout(pk=move.id).get_absolute_url(),
-            "step": move.number,
-            "role": move.role,
-            "after": [number for number in move.facts.after if number in trial.moves and number < move.number],
-            "chosen": move.number == trial.facts.chosen,
-            "reused_from": move.facts.reused,
-            "remark": trial.facts.remarks.get(move.number, ""),
-            "preview": move.preview,
-            "score": move.mark.value,
-            "reference_free": bool(grading and grading.is_reference_free),
-            "mistake": move.mark.mistake or None,
-            "reason": move.mark.reason,
+        StrategyStep.of(
+            move,
+            url=Rollout(pk=move.id).get_absolute_url(),
+            step=move.number,
+            after=[number for number in move.facts.after if number in trial.moves and number < move.number],
+            chosen=move.number == trial.facts.chosen,
+            reused_from=move.facts.reused,
+            remark=trial.facts.remarks.get(move.number, ""),
+            score=move.mark.value,
+            reference_free=bool(grading and grading.is_reference_free),
+            mistake=move.mark.mistake or None,
+            reason=move.mark.reason,
             **move.spent,
-        }
+        )
         for move in trial.moves.values()
         if move.id != trial.id
     ]

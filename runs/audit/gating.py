@@ -3,7 +3,7 @@
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome
 from evalhub.examples import CUE_SCANNER
-from evalhub.operations.analysis import GateRequest
+from evalhub.operations.comparisons import GateRule
 from runs.audit.findings import scanner_rows, scans_of
 from runs.audit.probing import probe_of, probe_report, why_not_probed
 from runs.audit.report import grader_findings
@@ -12,7 +12,7 @@ from runs.models import Grading, Run, Status
 ANY, PROBES = "any", "probes"
 
 
-def gate_on_findings(run: Run, grading: Grading | None, request: GateRequest) -> tuple[Outcome, str]:
+def gate_on_findings(run: Run, grading: Grading | None, request: GateRule) -> tuple[Outcome, str]:
     wanted, scanners = set(request.fail_on), list(scanner_rows(scans_of(run), grading))
     chosen = [
         each

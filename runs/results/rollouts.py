@@ -13,6 +13,7 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import shorten
 from runs.models import Grading, Rollout, RolloutStatus, Score, Verdict
 from runs.models.gradings import REFERENCE_FREE
+from runs.results.lookup import find_grading
 
 OUTCOMES = ("passed", "failed", "error", "unscored")
 ROUNDING = 1e-9
@@ -46,6 +47,13 @@ def find_rollout(rollout_id: int, grading: Grading | None = None) -> Any:
         mark = marks_in(stored.values_list("steps", flat=True).first()).get(found.step, Mark())
         found.score, found.mistake, found.step_reason = mark
     return found
+
+
+def rollout_and_grading(rollout_id: int, grading_id: int | None) -> tuple[Any, Grading | None]:
+    """A rollout with its score under one of its run's gradings, by default the primary one, and that grading."""
+    rollout = find_rollout(rollout_id)
+    grading = find_grading(rollout.run, grading_id)
+    return rollout if grading == rollout.run.grading else find_rollout(rollout_id, grading), grading
 
 
 def with_scores(rollouts: QuerySet[Rollout], grading: Grading | None) -> QuerySet[Any]:

@@ -44,8 +44,8 @@ def _failures(run: Run) -> Iterator[tuple[int, float, float]]:
 def _buffered(run: Run) -> Iterator[tuple[int, float, float]]:
     settings_with_strategy(run)
     for each in buffer_of(trials_of(run, run.grading), MOST):
-        step = Rollout.objects.get(pk=each["rollout"])
+        step = Rollout.objects.get(pk=each.rollout)
         assert step.parent
         marks = marks_in(step.parent.scores.filter(grading=run.grading_id).values_list("steps", flat=True).first())
         if (mark := marks.get(step.step)) and mark.value is not None:
-            yield step.pk, mark.value, each["variance"]
+            yield step.pk, mark.value, each.variance

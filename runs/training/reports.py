@@ -102,7 +102,7 @@ def evaluations_of(training: Training) -> list[dict[str, Any]]:
         if step and (base := latest.get((suite, 0))):
             statuses = [each.status for each in (base, run) if each.status != Status.COMPLETED]
             found = None if statuses else compare(*sides([base, run], []))
-            compared = found.fields | {"p_value": found.result.decisive_p_value} if found else {}
+            compared = dict(found[0], p_value=found[1].decisive_p_value) if found else {}
             rows.append(
                 {
                     "suite": str(run.suite),
