@@ -1,14 +1,16 @@
 """The engine's values as the columns of their tables, for `bulk`."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from evalhub.engine.core.events import Event, Transcript
 from evalhub.engine.core.text import clean_text, dumps, shorten
 from evalhub.engine.grading.decision import Decision
-from evalhub.engine.rollouts.recorder import Totals
+from evalhub.engine.rollouts.recorder import Recorder, Totals
 from runs.models import RolloutStatus, VerdictStatus
 from runs.models.metered import METER_COLUMNS, meter_values
 
+Values = tuple[Any, ...]
 EVENT_COLUMNS = (
     *("rollout_id", "seq", "parent_seq", "kind", "actor", "name", "started_at", "duration", "waited", "sim_time"),
     *("sim_duration", "is_error", "size", "preview", "body", *METER_COLUMNS),
@@ -19,25 +21,13 @@ RESULT_COLUMNS = (
 )
 SCORE_COLUMNS = ("grading_id", "rollout_id", "value", "mistake", "error")
 VERDICT_COLUMNS = (
-    *("grading_id", "rollout_id", "criterion_id", "source", "status"),
-    *(
-        "value",
-        "label",
-        "reason",
-        "events",
-        "turn",
-        "confidence",
-        "votes",
-        "disagreement",
-        "reused",
-        "details",
-        *METER_COLUMNS,
-    ),
+    *("grading_id", "rollout_id", "criterion_id", "source", "status", "value", "label", "reason", "events", "turn"),
+    *("confidence", "votes", "disagreement", "reused", "details", *METER_COLUMNS),
 )
 
 
-def verdict_values(decision: Decision) -> tuple[Any, ...]:
-    """All of `VERDICT_COLUMNS` but the first three."""
+def verdict_values(decision: Decision) -> Values:
+    """A decision as `VERDICT_COLUMNS`, without the three ids."""
     d, status = decision, VerdictStatus.ERROR if decision.value is None else VerdictStatus.OK
     said = (d.source, status.value, d.value, d.label, clean_text(d.reason), dumps(d.events), d.turn)
     return (
@@ -51,8 +41,8 @@ def verdict_values(decision: Decision) -> tuple[Any, ...]:
     )
 
 
-def event_values(event: Event) -> tuple[Any, ...]:
-    """All of `EVENT_COLUMNS` but the first."""
+def event_values(event: Event) -> Values:
+    """An event as `EVENT_COLUMNS`, without the rollout's id."""
     body, name = dumps(event.body), event.name and clean_text(event.name)
     head = (event.seq, event.parent, str(event.kind), event.actor, name, event.started_at, event.duration)
     tail = (
@@ -69,7 +59,8 @@ def event_values(event: Event) -> tuple[Any, ...]:
 
 def result_values(
     events: list[Event], totals: Totals, stop_reason: str, error: str, times: tuple[float | None, float | None]
-) -> tuple[Any, ...]:
+) -> Values:
+    """The outcome of a rollout as `RESULT_COLUMNS`."""
     last = Transcript(events).last_said
     return (
         RolloutStatus.ERROR.value if error else RolloutStatus.COMPLETED.value,
@@ -77,3 +68,9 @@ def result_values(
         *(totals.model_calls, totals.cached_calls, totals.tool_calls, totals.latency, totals.waited, *times),
         *meter_values(totals.usage, totals.cost),
     )
+
+
+def totals_of(events: Iterable[Event]) -> Totals:
+    recorder = Recorder()
+    recorder.events = list(events)
+    return recorder.totals()

@@ -29,28 +29,22 @@ from rubrics.models import RubricVersion
 from rubrics.queries import Loaded
 from rubrics.services import named_rubric, save_draft
 from runs.db import bulk
-from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, event_values, result_values
+from runs.db.columns import Values, event_values, result_values, totals_of
 from runs.execution.resuming import AnswerLog, Parts, StepLog, load_checkpoints
 from runs.execution.stored_scorer import StoredScorer, memories_of, rubrics_for, store_answers
 from runs.execution.strategy_plans import strategy_of
+from runs.execution.writer import NewRollout, add_rollouts
 from runs.jobs.database import Database
 from runs.jobs.handler import Progress, failure_text
-from runs.jobs.journal import Journal
+from runs.jobs.outbox import Outbox
 from runs.models import JudgeAnswer, Rollout, RolloutStatus, Run, Stage, Status
 from runs.models.settings import StoredRunSettings, run_settings
 from runs.results.rollouts import pass_mark
 from runs.results.transcripts import load_steps
-from runs.search.indexing import store_events
 
 BY_A_STRATEGY = 0
-"""In place of the grading that paid for a judge's answer. The run's grading then takes it for nothing."""
+"""`JudgeAnswer.paid_by` for an answer that a strategy paid for. The run's grading reuses it at no cost."""
 NewAgent = Callable[[Row, int, Recorder, int], Agent]
-
-
-def _totals(steps: list[Step]) -> Any:
-    whole = Recorder()
-    whole.events = [event for step in steps for event in step.events]
-    return whole.totals()
 
 
 @dataclass(slots=True)
@@ -63,8 +57,8 @@ class StrategyWork:
     memory: Memory
     past: Past
     checkpoints: Parts
-    produced: Journal = field(default_factory=Journal)
-    """Steps, checkpoints and a judge's answers, and at the end its own events: those of the answer that was chosen."""
+    produced: Outbox = field(default_factory=Outbox)
+    """What is to be stored: steps, checkpoints, a judge's answers, and at the end the chosen answer's events."""
     logs: dict[int, StepLog] = field(default_factory=dict)
     steps: Steps = field(init=False)
     events: list[Event] = field(default_factory=list)
@@ -99,10 +93,10 @@ class StrategyWork:
     def finish_step(self, step: Step) -> None:
         self.logs.pop(step.number).clear()
         self.produced.append(step)
-        self.produced.hurry()
+        self.produced.flush()
 
     async def marked(self, purpose: str, transcript: Transcript, mark: Callable[[Memory], Any]) -> Marked:
-        """A step is charged for its judge's answers, those from before an interruption too, and no later step is."""
+        """Judge a step. It alone is charged for the judge's answers, including those from before an interruption."""
         await self.produced.wait()
         part = f"{purpose} {digest([message.to_dict() for message in transcript.messages])[:40]}"
         answers = AnswerLog(self.produced, part, self.checkpoints)
@@ -111,13 +105,19 @@ class StrategyWork:
         self.memory.known |= {key: Answer.from_text(each.to_text(), reused=True) for key, each in answers}
         return result
 
-    def result(self) -> tuple[Any, ...]:
-        totals = _totals(self.steps.all)
-        return *result_values(self.events, totals, self.stop_reason, self.error, self.times), self.rollout_id
+    def result(self) -> Values:
+        totals = totals_of(event for step in self.steps.all for event in step.events)
+        return result_values(self.events, totals, self.stop_reason, self.error, self.times)
+
+    def child(self, step: Step) -> NewRollout:
+        result = result_values(step.events, totals_of(step.events), step.stop_reason, "", step.times)
+        events = list(map(event_values, step.events))
+        place = (self.rollout_id, step.number, step.role)
+        return NewRollout(self.row_id, self.sample, result, events, *place, starts=1, facts=step.facts)
 
 
 class StrategyRollouts:
-    """The part of a generation that a strategy needs."""
+    """The part of the `Generation` handler that loads and saves rollouts made by a strategy."""
 
     def __init__(
         self,
@@ -146,7 +146,7 @@ class StrategyRollouts:
     def load(
         self, found: dict[int, tuple[int, int]], rows: dict[int, Row], repeats: dict[int, int], pasts: dict[int, Past]
     ) -> list[StrategyWork]:
-        """`found` has each rollout's row and sample, and `repeats` is from `repeated_prompts`."""
+        """The work for claimed rollouts. `found` has each one's row and sample; `repeats` is `repeated_prompts`."""
         ids, scorer, settings = list(found), self._scorer, self.settings
         finished, reusable = load_steps(Rollout.objects.filter(parent__in=ids)), self._reusable(ids)
         memories = memories_of(JudgeAnswer.objects.filter(rollout__in=ids), None)
@@ -181,7 +181,10 @@ class StrategyRollouts:
         return works
 
     def _reusable(self, ids: list[int]) -> dict[int, dict[int, Step]]:
-        """By rollout and draw. A row that a suite repeats has its own attempts where the source is of that suite."""
+        """The attempts to take from an earlier run, by rollout and draw.
+
+        A row that a suite repeats has its own attempts, if that run is of the same suite.
+        """
         if not (source := Run.objects.filter(pk=self.settings.attempts_from or 0).first()):
             return {}
         own = list(Rollout.objects.filter(pk__in=ids).values_list("id", "row", "row__key", "sample"))
@@ -211,20 +214,11 @@ class StrategyRollouts:
         return await work.marked("rating", transcript, partial(marker.mark, rubric.criteria, row, transcript))
 
     def save(self, run: Run, batch: list[Progress]) -> list[str]:
-        """All but the rollouts' own events and results. Returns notes for the run."""
+        """Store steps, judges' answers and facts. `Generation` stores the rest. Returns notes for the run."""
         fresh = [(progress.work, each) for progress in batch for each in progress.fresh]
         store_answers(((work.rollout_id, *each) for work, each in fresh if isinstance(each, tuple)), BY_A_STRATEGY)
         steps = [(work, each) for work, each in fresh if isinstance(each, Step)]
-        values = [
-            (
-                *(run.pk, work.row_id, work.sample, work.rollout_id, step.number, step.role, dumps(step.facts), 1),
-                *result_values(step.events, _totals([step]), step.stop_reason, "", step.times),
-            )
-            for work, step in steps
-        ]
-        columns = ("run_id", "row_id", "sample", "parent_id", "step", "role", "facts", "starts", *RESULT_COLUMNS)
-        stored = list(zip(bulk.insert_new(Rollout, columns, values), (step for _, step in steps), strict=True))
-        store_events(EVENT_COLUMNS, [(id_, *event_values(event)) for id_, step in stored for event in step.events])
+        add_rollouts(run, [work.child(step) for work, step in steps])
         done = [progress.work for progress in batch if progress.finished and not progress.work.error]
         for work in (work for work in done if work.facts.get("criteria")):
             work.facts["rubric"] = _store_draft(run, work)
@@ -239,7 +233,7 @@ class StrategyRollouts:
 
 
 def _store_draft(run: Run, work: StrategyWork) -> str | None:
-    """Returns the rubric's name."""
+    """Store the criteria that a synthesis derived as a draft rubric, and return its name."""
     sample = f", sample {work.sample}" if run.size > run.scenarios else ""
     name = f"run {run.pk}, {shorten(work.row.id, 150).replace('@', '-')}{sample}"
     criteria = [Criterion(text, 1.0, (TAG, "reference-free")) for text in work.facts["criteria"]]

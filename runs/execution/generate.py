@@ -1,4 +1,4 @@
-"""Generating rollouts."""
+"""The handler that generates a run's rollouts."""
 
 import time
 from collections import Counter
@@ -21,19 +21,18 @@ from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.resume import Past, ResumingRecorder
 from evalhub.engine.worlds.environment import environment_for, environments
-from runs.db import bulk
-from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, event_values, result_values
+from runs.db.columns import Values, event_values, result_values
 from runs.execution.agent_plans import OWN_CODE
-from runs.execution.resuming import RolloutLog, load_pasts, save_marks
+from runs.execution.resuming import RolloutLog, load_pasts, save_resume_items
+from runs.execution.writer import add_events, update_results
 from runs.jobs.caller import LOCAL_ONLY
 from runs.jobs.database import Database
 from runs.jobs.handler import Handler, Progress, failure_text, make_client, merged_notes
-from runs.jobs.journal import Journal
+from runs.jobs.outbox import Outbox
 from runs.jobs.stages import add_grading_jobs
 from runs.models import ACTIVE, Event, Rollout, RolloutStatus, Run, Stage
 from runs.models.settings import StoredRunSettings, run_settings
 from runs.results.transcripts import load_rows
-from runs.search.indexing import store_events
 
 
 @dataclass(slots=True)
@@ -43,7 +42,7 @@ class RolloutWork:
     row: Row
     sample: int
     recorder: ResumingRecorder
-    produced: Journal
+    produced: Outbox
     repeat: int = 0
     stop_reason: str = ""
     error: str = ""
@@ -65,11 +64,9 @@ class RolloutWork:
             self.recorder.fail(error, self.error)
         self.finished_at = time.time()
 
-    def result(self) -> tuple[Any, ...]:
+    def result(self) -> Values:
         times = (self.recorder.first_began_at or self.started_at, self.finished_at)
-        return *result_values(
-            self.recorder.events, self.recorder.totals(), self.stop_reason, self.error, times
-        ), self.rollout_id
+        return result_values(self.recorder.events, self.recorder.totals(), self.stop_reason, self.error, times)
 
 
 def repeated_prompts(run: Run, settings: StoredRunSettings) -> dict[int, int]:
@@ -147,18 +144,18 @@ class Generation(Handler):
         works, fork = [], self.settings.fork
         for id_ in rollout_ids:
             row_id, sample, starts = found[id_]
-            log, past = RolloutLog(Journal(), starts), pasts.get(id_) or Past()
+            log, past = RolloutLog(Outbox(), starts), pasts.get(id_) or Past()
             recorder = ForkRecorder(fork, self._earlier, log, past) if fork else ResumingRecorder(log, past)
             sample, repeat = fork.sample if fork else sample, self._repeats.get(row_id, 0)
-            works.append(RolloutWork(self, id_, rows[row_id], sample, recorder, log.journal, repeat))
+            works.append(RolloutWork(self, id_, rows[row_id], sample, recorder, log.outbox, repeat))
         return works
 
     def save(self, run: Run, batch: list[Progress]) -> None:
-        said = save_marks(batch) + (self._strategies.save(run, batch) if self._strategies else [])
+        said = save_resume_items(batch) + (self._strategies.save(run, batch) if self._strategies else [])
         fresh = [(each.work.rollout_id, e) for each in batch for e in each.fresh if isinstance(e, events.Event)]
-        store_events(EVENT_COLUMNS, [(rollout_id, *event_values(event)) for rollout_id, event in fresh])
+        add_events((rollout_id, event_values(event)) for rollout_id, event in fresh)
         finished = [progress.work for progress in batch if progress.finished]
-        bulk.update(Rollout, RESULT_COLUMNS, (work.result() for work in finished))
+        update_results((work.rollout_id, work.result()) for work in finished)
         active = run.gradings.filter(stage__status__in=ACTIVE, purpose="").select_related("stage")
         for grading in active if finished else ():
             add_grading_jobs(grading, Rollout.objects.filter(pk__in=[work.rollout_id for work in finished]))

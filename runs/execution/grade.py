@@ -1,4 +1,4 @@
-"""Grading stored rollouts, with a program or with a rubric."""
+"""The handler that grades stored rollouts, with a program or with a rubric."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -7,7 +7,7 @@ from typing import Any
 
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import clean_text, dumps, plural, shorten
+from evalhub.engine.core.text import dumps, plural, shorten
 from evalhub.engine.core.usage import Cost, add_usages
 from evalhub.engine.grading.answer import Answer, Memory
 from evalhub.engine.grading.decision import Decision, Marked
@@ -15,12 +15,11 @@ from evalhub.engine.grading.reference_free import Synthesised
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.rollouts.steps import ANSWERS, Step
 from rubrics.queries import Loaded
-from runs.db import bulk
-from runs.db.columns import SCORE_COLUMNS, VERDICT_COLUMNS, verdict_values
 from runs.execution.stored_scorer import StoredScorer, memories_of, store_answers
+from runs.execution.writer import NewScore, add_scores
 from runs.jobs.database import Database
 from runs.jobs.handler import Handler, Progress, merged_notes
-from runs.models import Grading, JudgeAnswer, Rollout, RolloutStatus, Run, Score, Stage, Verdict
+from runs.models import Grading, JudgeAnswer, Rollout, RolloutStatus, Run, Stage
 from runs.results.rollouts import verdicts_on
 from runs.results.transcripts import load_rows, load_steps, load_transcripts
 
@@ -33,12 +32,12 @@ class GradingWork:
     rollout_id: int
     row: Row
     transcripts: dict[int, Transcript]
-    """The rollout's, and in a ranking those of its whole group."""
+    """By rollout id, the transcript to grade, or for a ranking those of its whole group."""
     rubric: Loaded | None
     memory: Memory
     facts: dict[str, Any] | None
     answers: list[Step]
-    """Under a strategy, its steps that tried the task."""
+    """For a strategy's rollout, the steps that attempted the task."""
     results: dict[int, Marked] = field(default_factory=dict)
     of_steps: dict[int, Marked] = field(default_factory=dict)
 
@@ -62,10 +61,13 @@ class GradingWork:
         self.results = dict(zip(self.transcripts, marked, strict=True))
 
     async def _mark_steps(self, row: Row) -> None:
-        """One at a time, so that a judge is asked only once of answers that are the same."""
+        """Grade a strategy's attempts one at a time, so that a judge is asked only once about equal answers."""
         for step in (step for step in self.answers if step.number not in self.of_steps):
             transcript = step.as_answer_to(self.answers[0].opening)
             self.of_steps[step.number] = await self.scorer.mark(row, transcript, self.rubric, self.memory)
+
+    def new_score(self, grading_id: int, rollout_id: int, marked: Marked) -> NewScore:
+        return NewScore(grading_id, rollout_id, marked, self.rubric.rows if self.rubric else (), self.steps_column())
 
     def steps_column(self) -> str | None:
         scores = {str(number): [m.value, m.mistake, self._why(m)] for number, m in sorted(self.of_steps.items())}
@@ -79,7 +81,7 @@ class GradingWork:
 
 
 def _averaged(attempts: list[Marked]) -> Marked:
-    """A synthesis agrees with itself, so a rollout's reference-free score is that of its attempts."""
+    """A rollout's reference-free score: the mean of its attempts, since a synthesis always agrees with itself."""
     decisions = [marked.decisions[0] for marked in attempts]
     if failed := next((decision for decision in decisions if decision.value is None), None):
         return Marked.by(Decision(None, failed.reason))
@@ -130,21 +132,14 @@ class Grade(Handler):
         return {id_: members[row] for id_, row in row_of.items()}
 
     def save(self, run: Run, batch: list[Progress]) -> None:
-        """Answers are stored as they come, so that a pause loses none, and verdicts only with their score."""
+        """Store judges' answers as they come, so that a pause loses none, and verdicts only with their score."""
         grading = self.grading
         store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), grading.pk)
         done = [(each.work, *result) for each in batch if each.finished for result in each.work.results.items()]
         if not self.scorer.grader:  # a retry, or a group that has grown, replaces what was stored
             grading.scores.filter(rollout__in=[id_ for _, id_, _ in done]).delete()
             verdicts_on([id_ for _, id_, _ in done], grading.pk).filter(reviewer="").delete()
-        verdicts = (
-            (grading.pk, id_, None if d.criterion is None else work.rubric.rows[d.criterion].pk, *verdict_values(d))
-            for work, id_, marked in done
-            for d in marked.decisions
-        )
-        bulk.insert(Verdict, VERDICT_COLUMNS, verdicts)
-        scores = ((grading.pk, id_, m.value, m.mistake, clean_text(m.error), w.steps_column()) for w, id_, m in done)
-        bulk.insert(Score, (*SCORE_COLUMNS, "steps"), scores)
+        add_scores([work.new_score(grading.pk, id_, marked) for work, id_, marked in done])
         notes = merged_notes(grading.notes, [note for *_, marked in done for d in marked.decisions for note in d.notes])
         if notes != grading.notes:
             Grading.with_previews.filter(pk=grading.pk).update(notes=notes)

@@ -19,7 +19,7 @@ from evalhub.engine.grading.answer import Answer
 from evalhub.engine.rollouts.resume import RESUMABLE, Log, Past
 from runs.db import bulk
 from runs.jobs.handler import Progress
-from runs.jobs.journal import Journal
+from runs.jobs.outbox import Outbox
 from runs.models import Checkpoint, Event, Note
 from runs.models.jobs import MAX_LOSSES
 from runs.review.notes import keeping_notes
@@ -32,22 +32,22 @@ Parts = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
-    """In a journal, a note for the rollout and its run."""
+class NewNote:
+    """An outbox item: a note for the rollout and its run."""
 
     text: str
 
 
 @dataclass(frozen=True, slots=True)
 class SetAside:
-    """In a journal, the end of the events from before this try, which are put aside under this number."""
+    """An outbox item: set the events from before this try aside, under this number."""
 
     number: int
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
-    """In a journal, a new checkpoint."""
+class NewCheckpoint:
+    """An outbox item: a new checkpoint."""
 
     part: str
     key: str
@@ -55,8 +55,8 @@ class Saved:
 
 
 @dataclass(frozen=True, slots=True)
-class Cleared:
-    """In a journal, the end of a part's checkpoints."""
+class ClearCheckpoints:
+    """An outbox item: delete a part's checkpoints."""
 
     part: str
 
@@ -64,33 +64,33 @@ class Cleared:
 class RolloutLog(Log):
     """The log of a plain rollout, whose events are stored as they come."""
 
-    def __init__(self, journal: Journal, starts: int = 0) -> None:
-        self.journal, self._starts = journal, starts
+    def __init__(self, outbox: Outbox, starts: int = 0) -> None:
+        self.outbox, self._starts = outbox, starts
         self._noted: set[str] = set()
 
     def add(self, event: events.Event) -> None:
-        self.journal.append(event)
+        self.outbox.append(event)
 
     def hurry(self) -> None:
-        self.journal.hurry()
+        self.outbox.flush()
 
     async def wait(self) -> None:
-        await self.journal.wait()
+        await self.outbox.wait()
 
     def note(self, text: str) -> None:
         if text not in self._noted:
             self._noted.add(text)
-            self.journal.append(Remark(text))
+            self.outbox.append(NewNote(text))
 
     def start_over(self) -> None:
-        self.journal.append(SetAside(self._starts))
+        self.outbox.append(SetAside(self._starts))
 
 
 class StepLog(RolloutLog):
     """The log of a strategy's step. It writes checkpoints only when hurried, so a step of one call writes none."""
 
-    def __init__(self, journal: Journal, number: int, parts: Parts) -> None:
-        super().__init__(journal)
+    def __init__(self, outbox: Outbox, number: int, parts: Parts) -> None:
+        super().__init__(outbox)
         self._part = f"{STEP}{number}"
         self.stored = [_read_event(body) for body in parts.pop(self._part, {}).values()]
         self._has_rows = bool(self.stored)
@@ -100,36 +100,36 @@ class StepLog(RolloutLog):
         self._unwritten.append(event)
 
     def hurry(self) -> None:
-        self.journal += [Saved(self._part, str(event.seq), _event_text(event)) for event in self._unwritten]
+        self.outbox += [NewCheckpoint(self._part, str(event.seq), _event_text(event)) for event in self._unwritten]
         self._has_rows, self._unwritten = self._has_rows or bool(self._unwritten), []
-        self.journal.hurry()
+        self.outbox.flush()
 
     def start_over(self) -> None:
         self.clear()
 
     def clear(self) -> None:
-        """Have its checkpoints deleted."""
+        """Have the step's checkpoints deleted."""
         if self._has_rows:
-            self.journal.append(Cleared(self._part))
+            self.outbox.append(ClearCheckpoints(self._part))
 
 
 class AnswerLog(list[tuple[str, Answer]]):
     """The answers to one judging inside a strategy, each of which is stored as a checkpoint when it is added."""
 
-    def __init__(self, journal: Journal, part: str, parts: Parts) -> None:
+    def __init__(self, outbox: Outbox, part: str, parts: Parts) -> None:
         super().__init__((key, _read_answer(body)) for key, body in parts.pop(part, {}).items())
-        self._journal, self._part = journal, part
+        self._outbox, self._part = outbox, part
 
     def append(self, learned: tuple[str, Answer]) -> None:
         super().append(learned)
         key, answer = learned
-        self._journal.append(Saved(self._part, key, dumps([answer.to_text(), answer.seconds])))
-        self._journal.hurry()
+        self._outbox.append(NewCheckpoint(self._part, key, dumps([answer.to_text(), answer.seconds])))
+        self._outbox.flush()
 
     def finish(self) -> None:
-        """Have them stored as the rollout's answers, which no later step is charged for."""
+        """Turn the checkpoints into the rollout's stored answers, for which no later step is charged."""
         if self:
-            self._journal += [*self, Cleared(self._part)]
+            self._outbox += [*self, ClearCheckpoints(self._part)]
 
 
 def _event_text(event: events.Event) -> str:
@@ -148,7 +148,7 @@ def _read_answer(text: str) -> Answer:
 
 
 def load_pasts(starts: dict[int, int]) -> dict[int, Past]:
-    """By id, what is left of rollouts that have been begun `starts` times. A retry's error is set aside."""
+    """The stored events of rollouts that were begun before. `starts` says how often. A retry's error is set aside."""
     stored = defaultdict(list)
     for event in _current(starts).order_by("rollout", "seq") if starts else ():
         stored[event.rollout_id].append(event.as_metered_value())
@@ -183,8 +183,8 @@ def _set_aside(rollout_id: int, number: int, after: int = 0) -> None:
         _current([rollout_id]).filter(seq__gt=after).update(set_aside=number)
 
 
-def save_marks(batch: list[Progress]) -> list[str]:
-    """Store what the journals hold for resuming, before their events. Returns notes for the run.
+def save_resume_items(batch: list[Progress]) -> list[str]:
+    """Store the outbox items that serve resuming. Call it before storing the events. Returns notes for the run.
 
     It can be repeated, as it is after a commit whose outcome was lost.
     """
@@ -193,15 +193,15 @@ def save_marks(batch: list[Progress]) -> list[str]:
     for rollout_id, item in ((each.work.rollout_id, item) for each in batch for item in each.fresh):
         if isinstance(item, events.Event):
             continue
-        if isinstance(item, Saved):
+        if isinstance(item, NewCheckpoint):
             saved[rollout_id, item.part].append((rollout_id, item.part, item.key, item.body))
-        elif isinstance(item, Cleared):
+        elif isinstance(item, ClearCheckpoints):
             saved.pop((rollout_id, item.part), None)
             Checkpoint.objects.filter(rollout=rollout_id, part=item.part).delete()
         elif isinstance(item, SetAside):
             if not Event.objects.filter(rollout=rollout_id, set_aside=item.number, seq=1).exists():
                 _set_aside(rollout_id, item.number)
-        elif isinstance(item, Remark):
+        elif isinstance(item, NewNote):
             if not Note.objects.filter(rollout=rollout_id, text=item.text).exists():
                 Note.objects.create(rollout_id=rollout_id, text=item.text, author=AUTHOR, tags=[TAG])
             notes.append(f'A rollout was interrupted, and has a note with the tag "{TAG}". {item.text}')

@@ -43,7 +43,7 @@ class StoredScorer(Scorer):
         return await self.score(row, transcript, rubric.criteria if rubric else (), memory)
 
     def rubrics(self, rollout_ids: list[int]) -> dict[int, Loaded]:
-        """By rollout. None are needed under a grader."""
+        """Each rollout's rubric, by its id. It is empty if the grading has a grader."""
         return {} if self.grader else rubrics_for(rollout_ids, self.grading.rubric_id)
 
 
@@ -52,14 +52,14 @@ def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, Loaded]
 
 
 def loaded_rubrics(own: Iterable[tuple[int, int | None]], shared: int | None) -> dict[int, Loaded]:
-    """`own` has ids, each with its row's own rubric version. A `shared` one goes in the place of those."""
+    """Load a rubric for each id in `own`: the `shared` version if there is one, or else the version beside the id."""
     version_of = {id_: shared or version or 0 for id_, version in own}
     versions = load_versions(set(version_of.values()))
     return {id_: versions[version] for id_, version in version_of.items()}
 
 
 def memories_of(stored: QuerySet[JudgeAnswer], payer: int | None) -> dict[int, Memory]:
-    """By rollout."""
+    """Stored judges' answers by rollout. Those that `payer` did not pay for count as reused."""
     memories: dict[int, Memory] = defaultdict(Memory)
     for rollout, key, paid_by, body in stored.order_by("id").values_list("rollout", "key", "paid_by", "body"):
         memories[rollout].known[key] = Answer.from_text(body, reused=paid_by != payer)

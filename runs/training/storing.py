@@ -11,45 +11,26 @@ from evalhub import __version__
 from evalhub.engine.core.events import JUDGE
 from evalhub.engine.core.text import clean_text, dumps, shorten
 from evalhub.engine.core.usage import Cost
-from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.grading.decision import Marked
 from evalhub.engine.training.advantages import teaches
 from evalhub.engine.training.samples import NOT_WRITTEN, Group, Sample
 from rubrics.queries import Loaded
-from runs.db import bulk
-from runs.db.columns import (
-    EVENT_COLUMNS,
-    RESULT_COLUMNS,
-    SCORE_COLUMNS,
-    VERDICT_COLUMNS,
-    event_values,
-    result_values,
-    verdict_values,
-)
+from runs.db.columns import event_values, result_values, totals_of
+from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores
 from runs.jobs.finished import finished_grading, finished_stage
-from runs.models import (
-    Grading,
-    Rollout,
-    Run,
-    Score,
-    Status,
-    Training,
-    TrainingRole,
-    TrainingRun,
-    Verdict,
-)
+from runs.models import Grading, Run, Status, Training, TrainingRole, TrainingRun
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.runs import TRAINING
-from runs.search.indexing import store_events
 from runs.training.evaluation import settings_of
 from runs.training.parts import grading_of
 from runs.training.signal import REWARD
 
 Rubrics = Sequence[dict[int, Loaded]]
-"""For each part of the reward, by row."""
+"""For each part of the reward, the rubric of each suite row. It is empty for a part with a grader."""
 
 
 def store_step(training: Training, step: int, groups: list[Group], metrics: dict[str, float], rubrics: Rubrics) -> None:
-    """Call it in a transaction. Samples that had a hint are a run of their own, and are not in the curves."""
+    """Store a step, in a transaction. Samples that had a hint are a run of their own, and are not in the curves."""
     plain = [(group.problem.pick.row, group.unhinted or group.samples) for group in groups]
     hinted = [(group.problem.pick.row, group.samples) for group in groups if group.unhinted]
     silent = fmean(not _teaches(group.samples) for group in groups)
@@ -101,28 +82,27 @@ def _store_run(training: Training, name: str, groups: list[tuple[int, list[Sampl
         finished_at=timezone.now(),
     )
     finished_stage(run, None)
-    columns = ("run_id", "row_id", "sample", "facts", "starts", *RESULT_COLUMNS)
-    ids = bulk.insert_new(
-        Rollout, columns, [(run.pk, row, n, dumps(s.facts()), 1, *_result(s)) for row, n, s in placed]
-    )
+    ids = add_rollouts(run, [_rollout(*each) for each in placed])
     stored = [(id_, row, sample) for id_, (row, _, sample) in zip(ids, placed, strict=True)]
-    store_events(EVENT_COLUMNS, [(id_, *event_values(event)) for id_, _, sample in stored for event in sample.events])
     done = [each for each in stored if not each[2].error]
     gradings = [_store_part(run, grading_of(part), n, done, rubrics[n]) for n, part in enumerate(training.parts)]
     rewards = finished_grading(run, Grading(scorer=REWARD, imported=True))
-    errors = {id_: "A score that it is made of is not known." * (sample.reward is None) for id_, _, sample in done}
-    bulk.insert(Score, SCORE_COLUMNS, ((rewards.pk, id_, sample.reward, "", errors[id_]) for id_, _, sample in done))
+    add_scores([NewScore(rewards.pk, id_, _reward(sample)) for id_, _, sample in done])
     run.grading = gradings[_scoring_part(training)]
     run.save(update_fields=["grading"])
     return run
 
 
-def _result(sample: Sample) -> tuple[Any, ...]:
-    own = Recorder()
-    own.events = [event for event in sample.events if not event.actor.startswith(JUDGE)]
+def _rollout(row: int, number: int, sample: Sample) -> NewRollout:
+    totals = totals_of(event for event in sample.events if not event.actor.startswith(JUDGE))
     last = sample.events[-1]
     times = (sample.events[0].started_at, last.started_at and last.started_at + (last.duration or 0))
-    return result_values(sample.events, own.totals(), sample.stop_reason, clean_text(sample.error), times)
+    result = result_values(sample.events, totals, sample.stop_reason, clean_text(sample.error), times)
+    return NewRollout(row, number, result, list(map(event_values, sample.events)), starts=1, facts=sample.facts())
+
+
+def _reward(sample: Sample) -> Marked:
+    return Marked(sample.reward, [], error="A score that it is made of is not known." if sample.reward is None else "")
 
 
 def _store_part(
@@ -133,13 +113,5 @@ def _store_part(
     grading.judge_spent_usd, grading.judge_cost_known = cost.known, cost.complete
     grading.imported = grading.is_reference_free  # its synthesis is not kept in a form that can be graded by again
     finished_grading(run, grading)
-    verdicts = (
-        (grading.pk, id_, None if d.criterion is None else rubrics[row].rows[d.criterion].pk, *verdict_values(d))
-        for id_, row, marked in marks
-        for d in marked.decisions
-    )
-    bulk.insert(Verdict, VERDICT_COLUMNS, verdicts)
-    bulk.insert(
-        Score, SCORE_COLUMNS, ((grading.pk, id_, m.value, m.mistake, clean_text(m.error)) for id_, _, m in marks)
-    )
+    add_scores([NewScore(grading.pk, id_, marked, rubrics[row].rows if rubrics else ()) for id_, row, marked in marks])
     return grading

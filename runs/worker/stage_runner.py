@@ -14,8 +14,8 @@ from evalhub.engine.core.errors import HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.providers.budget import Budget
 from runs.jobs.handler import Handler, Progress, Work
-from runs.jobs.journal import Journal
 from runs.jobs.lease import Claim
+from runs.jobs.outbox import Outbox
 from runs.models import Stage
 from runs.worker.exchange import Answer, Order, Report
 
@@ -42,7 +42,7 @@ class Held:
     @property
     def is_urgent(self) -> bool:
         """Its job has a paid reply that is not stored yet, and may be waiting for that."""
-        return isinstance(self.work.produced, Journal) and self.work.produced.is_urgent
+        return isinstance(self.work.produced, Outbox) and self.work.produced.is_urgent
 
 
 class StageRunner:
@@ -90,7 +90,7 @@ class StageRunner:
             between_calls += held.is_urgent and not is_over
             is_due = flush or is_over or held.is_urgent
             if held.finished or (is_due and not held.fault and len(held.work.produced) > held.stored):
-                is_paid = held.is_urgent or not isinstance(held.work.produced, Journal)
+                is_paid = held.is_urgent or not isinstance(held.work.produced, Outbox)
                 report.progress[claim] = Progress(held.work, held.work.produced[held.stored :], held.finished, is_paid)
             if is_over and not held.finished:
                 report.released[claim] = held.fault
@@ -129,7 +129,7 @@ class StageRunner:
             self._halt = None
         for claim, progress in report.progress.items():
             self.held[claim].stored += len(progress.fresh)
-            if isinstance(produced := progress.work.produced, Journal):
+            if isinstance(produced := progress.work.produced, Outbox):
                 produced.confirm(self.held[claim].stored)
         finished = (claim for claim, progress in report.progress.items() if progress.finished)
         for claim in {*finished, *report.released, *answer.lost}:
@@ -137,7 +137,7 @@ class StageRunner:
                 task.cancel()
         for claim, work in answer.claimed:
             self.held[claim] = held = Held(work)
-            if isinstance(work.produced, Journal):
+            if isinstance(work.produced, Outbox):
                 work.produced.on_urgent = self._ended
             held.task = asyncio.create_task(self._run(held))
             held.task.add_done_callback(self._ended)

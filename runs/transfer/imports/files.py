@@ -18,20 +18,20 @@ from evalhub.engine.formats.importers.otlp import OnlyLogsError
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import limits
 from evalhub.engine.formats.traces.file import TraceFile, family_of
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.transfer import READ_WITH_OTHERS, ImportOptions
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import delete_hidden, publish_run
 from runs.jobs.lease import Lease, LostError, StoppedError
 from runs.models import Import, Run
 from runs.transfer.bundles.reading import is_bundle, read_bundle
-from runs.transfer.imports.relatives import READ_WITH_OTHERS, Relatives
+from runs.transfer.imports.relatives import RelatedFiles
 from runs.transfer.imports.runs import RunBuilder
 
 logger = logging.getLogger(__name__)
-WAITING, IMPORTED, KNOWN, SKIPPED, REFUSED = OUTCOMES = ("waiting", "imported", "known", "skipped", "refused")
+WAITING, IMPORTED, KNOWN, SKIPPED, REFUSED = "waiting", "imported", "known", "skipped", "refused"
 SAVE_SECONDS = 0.5
 READERS_VERSION = 2
-"""Raised when importers come to read some files differently, so that a file that was imported before is read again."""
+"""Raise this when importers come to read some files differently, so that files imported before are read again."""
 
 
 def entry(path: str, size: int) -> dict[str, Any]:
@@ -52,10 +52,10 @@ class FileImporter:
         self._show, self._saved_at = show, time.time()
         self._options = ImportOptions.parse(lease.job.options)
         self._starts = [0, *accumulate(each["size"] for each in self._entries)]
-        self._relatives = Relatives([each["name"] for each in self._entries], paths)
+        self._related = RelatedFiles([each["name"] for each in self._entries], paths)
 
     def import_all(self) -> None:
-        for index, reason in self._relatives.not_alone.items():
+        for index, reason in self._related.skipped.items():
             self._entries[index].update(outcome=SKIPPED, message=reason)
         waiting = [index for index, each in enumerate(self._entries) if each["outcome"] == WAITING]
         families: dict[object, list[int]] = {}
@@ -81,11 +81,11 @@ class FileImporter:
             self._advance(unit[-1], 1.0)
 
     def _open(self, index: int) -> TraceFile:
-        companion = self._relatives.companion(index)
+        companion = self._related.companion(index)
         beside = None if companion is None else self._paths[companion]
         file = TraceFile(self._paths[index], self._entries[index]["name"], beside, partial(self._advance, index))
-        file.folder = {name: self._paths[each] for name, each in self._relatives.folder(index).items()}
-        file.logs = {self._entries[each]["name"]: self._paths[each] for each in self._relatives.logs(index)}
+        file.folder = {name: self._paths[each] for name, each in self._related.folder(index).items()}
+        file.logs = {self._entries[each]["name"]: self._paths[each] for each in self._related.logs(index)}
         return file
 
     def _advance(self, index: int, share: float) -> None:
@@ -125,7 +125,7 @@ class FileImporter:
 
     def _hash(self, unit: list[int]) -> str:
         whole = hashlib.sha256(repr((self._options.model, self._options.merge, READERS_VERSION)).encode())
-        for index in (index for each in unit for index in self._relatives.read_with(each)):
+        for index in (index for each in unit for index in self._related.read_with(each)):
             try:
                 with self._paths[index].open("rb") as stream:
                     while self._entries[index]["size"] <= limits.MAX_FILE_BYTES and (block := stream.read(8 * MIB)):

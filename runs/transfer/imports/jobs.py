@@ -76,8 +76,6 @@ def start_import(uploads: Iterable[Upload], options: ImportOptions, caller: Call
                 shutil.copyfileobj(upload.stream, kept)
                 sync_file(kept)
                 job.files.append(entry(upload.name, kept.tell()))
-        if not job.files:
-            raise InputError('Attach one or more files, each as a form field "file".')
         for folder in (job.folder, job.folder.parent):
             sync_folder(folder)
         job.save()

@@ -20,7 +20,7 @@ from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import zstd
 from evalhub.engine.formats.traces.totals import Ledger
 from runs.db import bulk
-from runs.db.columns import RESULT_COLUMNS
+from runs.execution.writer import add_events, update_results
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.jobs.finished import finished_stage
@@ -46,7 +46,7 @@ from runs.transfer.imports.runs import UNKNOWN_MODEL
 from runs.transfer.imports.writer import Prepared, RunWriter, prepare
 
 BUILD_AT_ONCE_BYTES = 4 * MIB
-"""Past this, building a whole trace for every few spans would take quadratic time, so a worker does it now and then."""
+"""A larger trace is rebuilt now and then by a worker, since doing so for every few spans takes quadratic time."""
 STALE_SECONDS = 2.0
 Traces = dict[str, list[Span]]
 
@@ -56,7 +56,7 @@ class Packed(NamedTuple):
 
     data: bytes
     size: int
-    """Before compression."""
+    """Bytes before compression."""
 
     @classmethod
     def of(cls, spans: list[Span]) -> "Packed":
@@ -65,7 +65,7 @@ class Packed(NamedTuple):
 
 
 def receive(spans: Iterable[Span], caller: Caller) -> None:
-    """Returns once the spans are committed. Sending them again changes nothing."""
+    """Store spans, and build their rollouts. It returns after the commit. Sending them again changes nothing."""
     caller.require(Role.RESEARCHER, "Sending traces")
     traces: Traces = defaultdict(list)
     for span in spans:
@@ -79,17 +79,17 @@ def receive(spans: Iterable[Span], caller: Caller) -> None:
 
 
 def receive_logs(records: Iterable[LogRecord], caller: Caller) -> None:
-    """Returns once the records are committed. Sending them again changes nothing."""
+    """Store log records. It returns after the commit. Sending them again changes nothing."""
     caller.require(Role.RESEARCHER, "Sending logs")
     for trace_ids in bulk.in_chunks(live_logs.store(records)):
         _join_logs(trace_ids)
 
 
 def _join_logs(trace_ids: Collection[str]) -> None:
-    """Spans and records each look for the other after their own commit, so of two that race, one finds the other."""
+    """Join waiting log records to their traces. It follows each commit of either, so a race leaves none out."""
     for run_id, ids in live_logs.traces_with_waiting_logs(trace_ids).items():
         with stages.locked_run(run_id) as run:
-            builder = Builder(run, ImportedRun())
+            builder = TraceBuilder(run, ImportedRun())
             for trace in Trace.objects.filter(pk__in=ids):
                 builder.join_logs(trace)
             builder.finish()
@@ -98,7 +98,7 @@ def _join_logs(trace_ids: Collection[str]) -> None:
 def _receive(traces: Traces, caller: Caller) -> None:
     # Narrowed here, for given a run, SQLite would look for these traces among all of its rollouts.
     known = Trace.objects.filter(trace_id__in=traces).values_list("trace_id", "rollout__run", "rollout__run__draft_of")
-    begun = {trace_id: run_id for trace_id, run_id, is_draft in known if not is_draft}
+    begun = {trace_id: run_id for trace_id, run_id, is_hidden in known if not is_hidden}
     by_run: dict[int, Traces] = defaultdict(dict)
     runs: dict[str, int] = {}
     new = traces.keys() - begun.keys()
@@ -113,7 +113,7 @@ def _receive(traces: Traces, caller: Caller) -> None:
         built = {trace_id: _prepared(about, spans) for trace_id, spans in own.items() if trace_id in new}
         packed = {trace_id: Packed.of(spans) for trace_id, spans in own.items()}
         with stages.locked_run(run_id) as run:
-            _store(Builder(run, about), packed, built)
+            _store(TraceBuilder(run, about), packed, built)
 
 
 def _run_named(name: str, caller: Caller) -> int:
@@ -135,8 +135,8 @@ def _new_run(name: str, origin: str, caller: Caller) -> Run:
     return run
 
 
-def _store(builder: "Builder", packed: dict[str, Packed], built: dict[str, Prepared]) -> None:
-    """`built` has the rollouts of the traces that were new a moment ago."""
+def _store(builder: "TraceBuilder", packed: dict[str, Packed], built: dict[str, Prepared]) -> None:
+    """Store spans under the run's lock. `built` has the rollouts of the traces that were new before it was taken."""
     known = Trace.objects.filter(trace_id__in=packed).annotate(run=F("rollout__run"))
     stored = {trace.trace_id: trace for trace in known if trace.run == builder.run.pk}
     new = [trace_id for trace_id in packed if trace_id not in stored]
@@ -170,7 +170,7 @@ def rebuild(traces: Iterable[Trace]) -> None:
     for trace in traces:
         with stages.locked_run(trace.rollout.run_id) as run:
             if Trace.objects.filter(pk=trace.pk).exclude(stale_since=None).update(stale_since=None):
-                builder = Builder(run, ImportedRun())
+                builder = TraceBuilder(run, ImportedRun())
                 builder.extend(trace, [])
                 builder.finish()
 
@@ -183,7 +183,7 @@ def _unpacked(data: bytes | memoryview) -> list[Span]:
     return [Span(*fields) for fields in json.loads(zstd.decompress(data))]
 
 
-class Builder:
+class TraceBuilder:
     """Builds the rollouts of a locked run's traces."""
 
     def __init__(self, run: Run, about: ImportedRun) -> None:
@@ -191,7 +191,7 @@ class Builder:
         self._rebuilt: dict[int, Prepared] = {}
 
     def extend(self, trace: Trace, spans: list[Span]) -> bool:
-        """Returns False, and does nothing, if it had them all."""
+        """Rebuild a trace's rollout with more spans. Returns False, and does nothing, if it had them all."""
         batches = trace.batches.order_by("id").values_list("data", flat=True)
         known = {span.span_id: span for data in batches for span in _unpacked(data)}
         if spans and all(known.get(span.span_id) == span for span in spans):
@@ -226,8 +226,9 @@ class Builder:
                     model.objects.filter(rollout__in=rebuilt).delete()
                 for scored in (Score, Verdict):  # the trace's own scores are stored again with its events
                     scored.objects.filter(rollout__in=rebuilt, grading__in=self.writer.gradings.values()).delete()
-                self.writer.fill(list(rebuilt), list(rebuilt.values()))
-                bulk.update(Rollout, RESULT_COLUMNS, ((*each.result, id_) for id_, each in rebuilt.items()))
+                add_events((id_, event) for id_, each in rebuilt.items() for event in each.events)
+                update_results((id_, each.result) for id_, each in rebuilt.items())
+                self.writer.add_scores(rebuilt.items())
                 self._follow_rows()
         if run.model == UNKNOWN_MODEL and self._about.model:
             run.model = shorten(self._about.model, 400)
@@ -237,7 +238,7 @@ class Builder:
         stages.results_changed(run)
 
     def _follow_rows(self) -> None:
-        """A late span may bring the prompt, or the scenario's name."""
+        """Update the suite rows of rebuilt rollouts, since a late span may bring the prompt or the scenario's name."""
         found = Rollout.objects.filter(pk__in=self._rebuilt)
         for id_, sample, row_id, key, scenario in found.values_list("id", "sample", "row", "row__key", "row__scenario"):
             prepared, row = self._rebuilt[id_], SuiteRow.objects.filter(pk=row_id)

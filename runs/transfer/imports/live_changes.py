@@ -35,7 +35,7 @@ _outline_of = itemgetter(*(EVENT_COLUMNS.index(name) - 1 for name in _OUTLINE))
 
 @dataclass
 class Change:
-    """One rollout, before and after."""
+    """A rollout before and after a rebuild. `moves` maps its events' old numbers to their new ones."""
 
     before: Shown
     after: Shown
@@ -57,7 +57,7 @@ class Change:
 
 @contextmanager
 def carrying_over(run: Run, replacements: Mapping[int, Prepared]) -> Iterator[None]:
-    """For a block that gives these rollouts their new events, and may change their rows."""
+    """Carry everything over a block that gives these rollouts their new events, and may change their rows."""
     gradings = Grading.with_previews.filter(run=run, scorer="").in_bulk()
     if not (rollout_ids := list(replacements) if gradings else _not_only_extended(replacements)):
         yield
@@ -87,7 +87,7 @@ def carrying_over(run: Run, replacements: Mapping[int, Prepared]) -> Iterator[No
 
 
 def _not_only_extended(replacements: Mapping[int, Prepared]) -> list[int]:
-    """Most spans only add events at the end, which can be told without reading a body."""
+    """The rollouts whose stored events change. Most spans only append, which shows without reading a body."""
     changed = set()
     stored = Event.objects.filter(rollout__in=list(replacements)).values_list("rollout", "seq", *_OUTLINE)
     for rollout, seq, *outline in stored:
@@ -123,7 +123,7 @@ def _renumber(rollout_id: int, edition: int, change: Change) -> None:
 
 
 def _carry_verdicts(gradings: dict[int, Grading], changes: dict[int, Change]) -> None:
-    """A score stays if all of its verdicts do."""
+    """Renumber the verdicts that still hold, and delete the others. A score stays only if all its verdicts do."""
     own = Q(grading__in=gradings, rollout__in=changes)
     outdated, moved = [], []
     stands: dict[tuple[int, int], bool] = defaultdict(lambda: True)
@@ -150,7 +150,7 @@ def _carry_verdicts(gradings: dict[int, Grading], changes: dict[int, Change]) ->
 
 
 def _restart_jobs(run: Run, gradings: dict[int, Grading], changes: dict[int, Change]) -> None:
-    """A worker that is grading the earlier transcript must not store its verdicts on the new one."""
+    """Take back the jobs that are grading an outdated transcript, so that their verdicts are not stored."""
     for job in Job.objects.filter(rollout__in=changes).exclude(worker="").select_related("stage"):
         change, grading = changes[job.rollout_id], gradings.get(job.stage.grading_id or 0)
         if grading and (change.is_renumbered or change.affects(grading)):

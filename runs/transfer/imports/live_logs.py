@@ -29,12 +29,12 @@ def store(records: Iterable[LogRecord]) -> list[str]:
 
 
 def traces_with_waiting_logs(trace_ids: Collection[str]) -> dict[int, list[int]]:
-    """Of these traces, the stored ones for which records wait. Their primary keys, by run."""
+    """By run, the primary keys of those of these traces that are stored and have log records waiting."""
     waited_for = set(LogBatch.objects.filter(waits_for__in=trace_ids).values_list("waits_for", flat=True))
     found = Trace.objects.filter(trace_id__in=waited_for).values_list("id", "rollout__run", "rollout__run__draft_of")
     by_run: dict[int, list[int]] = defaultdict(list)
-    for id_, run_id, is_draft in found:
-        if not is_draft:
+    for id_, run_id, is_hidden in found:
+        if not is_hidden:
             by_run[run_id].append(id_)
     return by_run
 

@@ -6,15 +6,11 @@ from pathlib import Path
 from evalhub.engine.formats.importers.harbor_layout import jobs_among
 from evalhub.engine.formats.importers.otlp import begins_with_logs
 from evalhub.engine.formats.traces.file import companion_of
-
-READ_WITH_OTHERS = "It is read with the traces that it describes."
-PART_OF_JOB = "It is a part of a Harbor job."
-NO_OWN_RUN = (READ_WITH_OTHERS, PART_OF_JOB)
-"""The messages of files that are skipped although their format is known."""
+from evalhub.operations.transfer import PART_OF_JOB, READ_WITH_OTHERS
 
 
-class Relatives:
-    """A file is known by its index among the job's."""
+class RelatedFiles:
+    """The relations among an import job's files, each of which is named by its index in the job."""
 
     def __init__(self, names: Sequence[str], paths: Sequence[Path]) -> None:
         self._names = names
@@ -22,10 +18,10 @@ class Relatives:
         jobs = jobs_among(list(zip(names, paths, strict=True)))
         self._folders = {next(iter(job.read.values())): job.read for job in jobs}
         companions = map(self.companion, range(len(names)))
-        self.not_alone = {index: READ_WITH_OTHERS for index in companions if index is not None}
+        self.skipped = {index: READ_WITH_OTHERS for index in companions if index is not None}
         """The files that are never imported by themselves, each with the reason."""
-        self.not_alone |= {index: PART_OF_JOB for job in jobs for index in job.members if index not in self._folders}
-        others = (index for index in range(len(names)) if index not in self.not_alone and len(names) > 1)
+        self.skipped |= {index: PART_OF_JOB for job in jobs for index in job.members if index not in self._folders}
+        others = (index for index in range(len(names)) if index not in self.skipped and len(names) > 1)
         self._logs = [index for index in others if begins_with_logs(paths[index])]
 
     def companion(self, index: int) -> int | None:

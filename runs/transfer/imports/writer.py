@@ -2,30 +2,22 @@
 
 import dataclasses
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from django.db.models import F, Max
 
-from evalhub.engine.core.text import clean_text, digest, dumps, shorten
+from evalhub.engine.core.text import digest, dumps, shorten
 from evalhub.engine.formats.importer import ImportedRollout, ImportedScore
 from evalhub.engine.formats.traces.capture import mark_missing_reply
 from evalhub.engine.formats.traces.totals import Ledger
-from evalhub.engine.grading.decision import Decision
+from evalhub.engine.grading.decision import Decision, Marked
 from rubrics.models import RubricVersion
 from runs.db import bulk
-from runs.db.columns import (
-    EVENT_COLUMNS,
-    RESULT_COLUMNS,
-    SCORE_COLUMNS,
-    VERDICT_COLUMNS,
-    event_values,
-    result_values,
-    verdict_values,
-)
+from runs.db.columns import EVENT_COLUMNS, Values, event_values, result_values
+from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores
 from runs.jobs.finished import finished_grading
-from runs.models import Grading, Rollout, Run, Score, SuiteRow, Verdict
-from runs.search.indexing import store_events
+from runs.models import Grading, Rollout, Run, SuiteRow
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 
 MAX_SCORERS = 32
@@ -34,12 +26,12 @@ _SIZE = EVENT_COLUMNS.index("size") - 1
 
 
 class Prepared(NamedTuple):
-    """A rollout as columns. Making it is most of the work, and needs no transaction."""
+    """An imported rollout as column values. Making it is most of the work, and needs no transaction."""
 
     row: KeyedRow
     sample: int | None
-    result: tuple[Any, ...]
-    events: list[tuple[Any, ...]]
+    result: Values
+    events: list[Values]
     scores: dict[str, ImportedScore]
     size: int
     columns: frozenset[str]
@@ -66,7 +58,7 @@ def prepare(rollout: ImportedRollout, ledger: Ledger) -> Prepared:
 
 
 class RunWriter:
-    """Its methods belong in a transaction. They bring `run.size` and `run.scenarios` up to date, but do not save."""
+    """Adds imported rollouts to a run, in a transaction. The caller saves the new `run.size` and `run.scenarios`."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
@@ -74,14 +66,14 @@ class RunWriter:
         self.gradings = {grading.scorer: grading for grading in run.gradings.exclude(scorer="").order_by("id")}
 
     def add(self, batch: Sequence[Prepared]) -> list[int]:
-        values = [(self.run.pk, *place, *each.result) for each, place in zip(batch, self.place(batch), strict=True)]
-        ids = bulk.insert_new(Rollout, ("run_id", "row_id", "sample", *RESULT_COLUMNS), values)
+        placed = zip(self.place(batch), batch, strict=True)
+        ids = add_rollouts(self.run, [NewRollout(*place, each.result, each.events) for place, each in placed])
         self.run.size += len(ids)
-        self.fill(ids, batch)
+        self.add_scores(zip(ids, batch, strict=True))
         return ids
 
     def place(self, batch: Sequence[Prepared]) -> list[tuple[int, int]]:
-        """Each one's suite row and sample number. Rollouts with one key are samples of one row."""
+        """Give each rollout a suite row and a sample number. Rollouts with the same key are samples of one row."""
         run = self.run
         rows = dict(run.suite.rows.filter(key__in={each.row.key for each in batch}).values_list("key", "id"))
         taken = Rollout.objects.filter(run=run, parent=None, row__in=rows.values()).values_list("row")
@@ -106,22 +98,17 @@ class RunWriter:
             places.append((row_id, last[row_id]))
         return places
 
-    def fill(self, ids: Sequence[int], batch: Sequence[Prepared]) -> None:
-        """Store these rollouts' events and scores."""
-        pairs = list(zip(ids, batch, strict=True))
-        store_events(EVENT_COLUMNS, [(id_, *event) for id_, each in pairs for event in each.events])
+    def add_scores(self, rollouts: Iterable[tuple[int, Prepared]]) -> None:
+        """Store the scores that these rollouts came with, and count what their judges cost."""
         scored = [
-            (grading.pk, id_, score, clean_text(score.reason))
-            for id_, each in pairs
+            (grading.pk, id_, score)
+            for id_, each in rollouts
             for name, score in each.scores.items()
             if (grading := self._grading(name))
         ]
-        bulk.insert(
-            Score, SCORE_COLUMNS, ((*ids, s.value, "", why if s.value is None else "") for *ids, s, why in scored)
-        )
-        bulk.insert(Verdict, VERDICT_COLUMNS, [row for each in scored for row in _verdicts(*each)])
+        add_scores([_new_score(*each) for each in scored])
         for grading in self.gradings.values() if scored else ():
-            judged = [score for id_, _, score, _ in scored if id_ == grading.pk and score.usage.total]
+            judged = [score for id_, _, score in scored if id_ == grading.pk and score.usage.total]
             if judged:
                 spent = F("judge_spent_usd") + sum(score.cost.known for score in judged if score.cost)
                 unknown = {} if all(score.cost for score in judged) else {"judge_cost_known": False}
@@ -144,7 +131,7 @@ def _agreed(metadata: dict[str, Any], sample: Prepared) -> dict[str, Any]:
 
 
 def _keep_agreed_metadata(row_ids: dict[str, int], batch: Sequence[Prepared]) -> None:
-    """For rows that earlier batches stored. `row_ids` has them by key."""
+    """Apply `_agreed` to the rows that earlier batches stored. `row_ids` has their ids by key."""
     samples = [(row_ids[each.row.key], each) for each in batch if each.columns and each.row.key in row_ids]
     stored = SuiteRow.objects.filter(pk__in={id_ for id_, _ in samples}).values_list("id", "metadata")
     before = {id_: json.loads(text) for id_, text in stored}
@@ -154,12 +141,12 @@ def _keep_agreed_metadata(row_ids: dict[str, int], batch: Sequence[Prepared]) ->
     bulk.update(SuiteRow, ("metadata",), ((dumps(kept), id_) for id_, kept in after.items() if kept != before[id_]))
 
 
-def _verdicts(grading_id: int, rollout_id: int, score: ImportedScore, reason: str) -> list[tuple[Any, ...]]:
+def _new_score(grading_id: int, rollout_id: int, score: ImportedScore) -> NewScore:
+    marked = Marked(score.value, score.decisions, error=score.reason if score.value is None else "")
     if not score.decisions:
-        whole = Decision(score.value, reason, "", "model" if score.usage.total else "program")
-        whole.usage, whole.cost = score.usage, score.cost
-        return [(grading_id, rollout_id, None, *verdict_values(whole))]
+        source = "model" if score.usage.total else "program"
+        marked.decisions = [Decision(score.value, score.reason, "", source, usage=score.usage, cost=score.cost)]
+        return NewScore(grading_id, rollout_id, marked)
     version = RubricVersion.objects.get(pk__in=Rollout.objects.filter(pk=rollout_id).values("row__rubric"))
-    ids = list(version.criteria.values_list("id", flat=True))
     Grading.objects.filter(pk=grading_id).update(settings=dataclasses.asdict(version.rules))
-    return [(grading_id, rollout_id, ids[each.criterion or 0], *verdict_values(each)) for each in score.decisions]
+    return NewScore(grading_id, rollout_id, marked, list(version.criteria.all()))

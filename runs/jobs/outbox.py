@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 
-class Journal(list[Any]):
-    """A job's `produced` list. Plain items are stored with the next periodic flush, and urgent ones at once."""
+class Outbox(list[Any]):
+    """A job's `produced` list. Plain items are stored with the next periodic exchange, and urgent ones at once."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -19,8 +19,8 @@ class Journal(list[Any]):
     def is_urgent(self) -> bool:
         return self._urgent > self._stored
 
-    def hurry(self) -> None:
-        """Have everything so far stored at once."""
+    def flush(self) -> None:
+        """Make every item so far urgent, so that it is stored at once. This does not wait."""
         was_urgent, self._urgent = self.is_urgent, len(self)
         if self.is_urgent and not was_urgent:
             self.on_urgent()
@@ -33,7 +33,7 @@ class Journal(list[Any]):
             await self._changed.wait()
 
     def confirm(self, stored: int) -> None:
-        """The first `stored` items are committed."""
+        """Record that the first `stored` items are committed."""
         self._stored = stored
         if self._changed:
             self._changed.set()

@@ -1,0 +1,77 @@
+"""The one writer of rollouts, events and scores, for generating, grading, importing and training.
+
+Call it in a transaction. It takes column values (`runs/db/columns.py`), which can be worked out before that begins.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from evalhub.engine.core.text import clean_text, dumps
+from evalhub.engine.grading.decision import Marked
+from rubrics.models import Criterion
+from runs.db import bulk
+from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, SCORE_COLUMNS, VERDICT_COLUMNS, Values, verdict_values
+from runs.models import Rollout, Run, Score, Verdict
+from runs.search.indexing import store_events
+
+_ROLLOUT_COLUMNS = ("run_id", "row_id", "sample", "parent_id", "step", "role", "starts", "facts", *RESULT_COLUMNS)
+
+
+class NewRollout(NamedTuple):
+    """A rollout that is stored whole, with its events."""
+
+    row: int
+    sample: int
+    result: Values
+    events: Sequence[Values]
+    parent: int | None = None
+    step: int = 0
+    role: str = ""
+    starts: int = 0
+    facts: dict[str, Any] | None = None
+
+    def values(self) -> Values:
+        facts = None if self.facts is None else dumps(self.facts)
+        return self.row, self.sample, self.parent, self.step, self.role, self.starts, facts, *self.result
+
+
+class NewScore(NamedTuple):
+    """A rollout's score under a grading, with the verdicts that it comes from."""
+
+    grading: int
+    rollout: int
+    marked: Marked
+    criteria: Sequence[Criterion] = ()
+    """The stored criteria that the decisions name by index."""
+    steps: str | None = None
+
+
+def add_rollouts(run: Run, rollouts: Sequence[NewRollout], event_columns: Sequence[str] = EVENT_COLUMNS) -> list[int]:
+    """Store new rollouts of a run that nobody else is adding to. Returns their ids."""
+    ids = bulk.insert_new(Rollout, _ROLLOUT_COLUMNS, [(run.pk, *each.values()) for each in rollouts])
+    add_events(((id_, event) for id_, each in zip(ids, rollouts, strict=True) for event in each.events), event_columns)
+    return ids
+
+
+def add_events(events: Iterable[tuple[int, Values]], columns: Sequence[str] = EVENT_COLUMNS) -> None:
+    """Store events, each given with its rollout's id, and queue them for the word index."""
+    store_events(columns, [(rollout_id, *values) for rollout_id, values in events])
+
+
+def update_results(results: Iterable[tuple[int, Values]]) -> None:
+    """Set the results of stored rollouts, each given with its rollout's id."""
+    bulk.update(Rollout, RESULT_COLUMNS, ((*values, rollout_id) for rollout_id, values in results))
+
+
+def add_scores(scores: Sequence[NewScore]) -> None:
+    verdicts = (
+        (grading, rollout, None if each.criterion is None else criteria[each.criterion].pk, *verdict_values(each))
+        for grading, rollout, marked, criteria, _ in scores
+        for each in marked.decisions
+    )
+    bulk.insert(Verdict, VERDICT_COLUMNS, verdicts)
+    rows = (
+        (grading, rollout, marked.value, marked.mistake, clean_text(marked.error), steps)
+        for grading, rollout, marked, _, steps in scores
+    )
+    bulk.insert(Score, (*SCORE_COLUMNS, "steps"), rows)
