@@ -1,7 +1,6 @@
 """The shapes of a run's breakdown and of a diff, and the parameters that narrow rollouts."""
 
 from drf_spectacular.utils import OpenApiParameter
-from rest_framework import serializers
 
 from evalhub.engine.core.options import Options
 from evalhub.operations.filters import Where
@@ -19,26 +18,3 @@ def parameters_of(options: type[Options]) -> list[OpenApiParameter]:
 
 
 WHERE = parameters_of(Where)
-
-
-class PieceSerializer(serializers.Serializer):
-    text = serializers.CharField()
-    changed = serializers.BooleanField()
-
-
-class StepSerializer(serializers.Serializer):
-    seq = serializers.IntegerField()
-    is_action = serializers.BooleanField()
-    is_error = serializers.BooleanField()
-    is_cut = serializers.BooleanField()
-    text = PieceSerializer(many=True, help_text="What was said, or a tool's arguments.")
-    result = PieceSerializer(many=True)
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        return super().get_fields() | {"label": serializers.CharField(help_text="Who spoke, or the tool's name.")}
-
-
-class PairSerializer(serializers.Serializer):
-    status = serializers.CharField(help_text="same, changed, left_only or right_only.")
-    left = StepSerializer(allow_null=True)
-    right = StepSerializer(allow_null=True)

@@ -5,13 +5,10 @@ from rest_framework.routers import SimpleRouter
 from evalhub.api import (
     audits,
     errors,
-    events,
     rollouts,
     runs,
-    search,
     suites,
     trainings,
-    verdicts,
 )
 from evalhub.api.views import operation_urls
 
@@ -20,8 +17,6 @@ router.register("suites", suites.Suites, "api-suite")
 router.register("taxonomies", audits.Taxonomies, "api-taxonomy")
 router.register("runs", runs.Runs, "api-run")
 router.register("rollouts", rollouts.Rollouts, "api-rollout")
-router.register("events", events.Events, "api-event")
-router.register("verdicts", verdicts.Verdicts, "api-verdict")
 router.register("trainings", trainings.Trainings, "api-training")
 router.register("rewards", trainings.Rewards, "api-reward")
 
@@ -32,7 +27,6 @@ urlpatterns = [
     *operation_urls(),
     *router.urls,
     path("audits/", audits.Audits.as_view()),
-    path("search/", search.SearchRollouts.as_view()),
     path("schema/", SpectacularAPIView.as_view(renderer_classes=_renderers), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     re_path("", errors.no_such_route),

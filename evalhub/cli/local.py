@@ -1,6 +1,5 @@
 """The installation on this machine, through its services."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,9 +12,6 @@ from evalhub import bootstrap
 from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.client.keywords import suite_upload
 from evalhub.client.progress import say
-from evalhub.engine.core.errors import NotFoundError
-from evalhub.engine.core.events import Kind
-from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.rubrics import read_rubric
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import Source
@@ -25,7 +21,6 @@ from rubrics.services import store_rubric
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.results.lookup import find_grading, find_run
-from runs.results.rollouts import find_rollout
 from runs.results.summary import summarise
 from runs.suites.operations import suite_result
 from runs.suites.storing import store_suite
@@ -50,42 +45,6 @@ class LocalHub(Hub):
         sweep()
         found = find_run(run)
         return summarise(found, find_grading(found, grading)).model_dump(mode="json")
-
-    def world(self, rollout: int, grading: int | None) -> Document:
-        from runs.analysis.world import graph_of
-
-        return graph_of(found := find_rollout(rollout), find_grading(found.run, grading))
-
-    def state(self, rollout: int, seq: int | None, app: str) -> Document:
-        from runs.analysis.world import state_of
-
-        return state_of(find_rollout(rollout), seq, clean_text(app))
-
-    def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
-        from runs.analysis.diff import diff_rollouts
-
-        return diff_rollouts(rollout, other, grading)
-
-    def search(self, fields: Document) -> Document:
-        from runs.search.finding import Search, search
-
-        return search(Search.parse(fields), catch_up_seconds=math.inf)
-
-    def events(self, rollout: int, kind: str | None, find: str | None) -> list[Document]:
-        from runs.results.events import event_fields, folded
-        from runs.results.outline import events_of, with_text
-
-        events = events_of(find_rollout(rollout)).filter(**{"kind": kind} if kind else {})
-        return [event_fields(event) for event in folded(with_text(events, clean_text(find)) if find else events)]
-
-    def event(self, rollout: int, seq: int) -> Document:
-        from runs.results.events import event_fields, input_fields
-        from runs.results.outline import events_of
-
-        if not (event := events_of(find_rollout(rollout)).filter(seq=seq).first()):
-            raise NotFoundError(f"Rollout {rollout} has no event {seq}.")
-        given = input_fields(event) if event.kind == Kind.MODEL_CALL else {}
-        return event_fields(event) | {"input": given.get("messages"), "input_rebuilt": given.get("rebuilt")}
 
     def add_suite(self, suite: SuitePath, name: str, as_latest: bool = False) -> Document:
         return suite_result(store_suite(_read(suite), name, as_latest=as_latest)).model_dump(mode="json")

@@ -8,12 +8,10 @@ from evalhub.cli.connection import connect
 from evalhub.cli.hub import Document, Hub, SuitePath
 from evalhub.client.keywords import suite_upload
 from evalhub.engine.core.errors import NotFoundError
-from evalhub.engine.core.events import Kind
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean, clean_text
 from evalhub.operations.suites import StoreSuite
 from evalhub.operations.uploads import Upload
-from runs.search.finding import Search
 
 MISSES = 20
 """How many times in a row the server may be away while a run is watched."""
@@ -54,31 +52,6 @@ class RemoteHub(Hub):
         if isinstance(rubric, Path):
             return "{name}@{version}".format(**self._api.upload("rubrics/", [("file", rubric)], {"reuse": True}))
         return clean_text(rubric or "")
-
-    def diff(self, rollout: int, other: int | None, grading: int | None) -> Document:
-        return dict(self._api.get(f"rollouts/{rollout}/diff/", other=other, grading=grading))
-
-    def world(self, rollout: int, grading: int | None) -> Document:
-        return dict(self._api.get(f"rollouts/{rollout}/world/", grading=grading))
-
-    def state(self, rollout: int, seq: int | None, app: str) -> Document:
-        return dict(self._api.get(f"rollouts/{rollout}/state/", event=seq, app=clean_text(app)))
-
-    def search(self, fields: Document) -> Document:
-        return dict(self._api.get("search/", **Search.parse(fields).model_dump()))
-
-    def events(self, rollout: int, kind: str | None, find: str | None) -> list[Document]:
-        found = self._api.every("events/", rollout=rollout, kind=kind, find=find and clean_text(find))
-        if not found:
-            self._api.get(f"rollouts/{rollout}/")  # an error, if there is no such rollout
-        return found
-
-    def event(self, rollout: int, seq: int) -> Document:
-        if not (found := self._api.every("events/", rollout=rollout, seq=seq)):
-            raise NotFoundError(f"Rollout {rollout} has no event {seq}.")
-        route = f"events/{found[0]['id']}/"
-        given = self._api.get(f"{route}input/") if found[0]["kind"] == Kind.MODEL_CALL else {}
-        return dict(self._api.get(route)) | {"input": given.get("messages"), "input_rebuilt": given.get("rebuilt")}
 
     def add_suite(self, suite: SuitePath, name: str, as_latest: bool = False) -> Document:
         return (

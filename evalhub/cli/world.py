@@ -1,40 +1,41 @@
 import json
+from typing import Any
 
 import click
 
 from evalhub import display
-from evalhub.cli import options
-from evalhub.cli.hub import Document, connect
+from evalhub.cli.connection import connect
+from evalhub.cli.flags import flags_of
 from evalhub.cli.output import print_table, result
 from evalhub.client.progress import say
 from evalhub.engine.core.text import as_text, shorten
+from evalhub.operations.inspection import GetEventGraph, GetWorldState, GraphNode, WorldAction
 
 
-@click.command()
-@click.argument("rollout", type=options.ID)
-@click.option("--event", type=options.ID, help="Print what this event changed in the apps.")
+@flags_of(GetWorldState, "rollout")
 @click.option("--changes", is_flag=True, help="Print what the whole rollout changed.")
-@click.option("--app", default="", help="Print this app's state, after --event or at the end.")
-@options.grading_id_option
-@options.common
-def command(rollout: int, event: int | None, changes: bool, app: str, grading: int | None) -> None:
+@click.option("--grading", type=int, help=GetEventGraph.model_fields["grading"].description)
+def command(changes: bool, grading: int | None = None, **fields: Any) -> None:
     """Print the event graph of a rollout in a world of apps, with what became of each event, or the apps' states."""
-    if not (event or changes or app):
-        graph = connect().world(rollout, grading)
+    request = GetWorldState.parse(fields)
+    if not (request.event or changes or request.app):
+        graph = connect().call(GetEventGraph.parse({"rollout": request.rollout, "grading": grading}))
         headers = ("Turn", "Kind", "What", "Outcome", "Time", "Window", "Why")
-        result(graph, lambda: print_table(headers, map(_cells, graph["events"] + graph["extra"])))
+        result(graph, lambda: print_table(headers, map(_cells, [*graph.events, *graph.extra])))
         return
-    state = connect().state(rollout, event, app)
-    for warning in state["warnings"]:
+    state = connect().call(request)
+    for warning in state.warnings:
         say(warning)
-    rows = [("/".join(c["path"]), *(shorten(as_text(c[k])) for k in ("before", "after"))) for c in state["changes"]]
-    if app:
-        result(state, json.dumps(state["apps"][app], indent=1))
+    rows = [
+        ("/".join(each.path), shorten(as_text(each.before)), shorten(as_text(each.after))) for each in state.changes
+    ]
+    if request.app:
+        result(state, json.dumps(state.apps[request.app], indent=1))
     else:
         result(state, (lambda: print_table(("Where", "Before", "After"), rows)) if rows else "Nothing changed.")
 
 
-def _cells(each: Document) -> list[object]:
-    about = [each.get("turn", ""), each.get("type", "agent"), each["name"]]
-    times = [display.clock_time(each["time"]), display.time_window(each["window"])]
-    return [*about, display.words(each["status"] or ""), *times, each["reason"]]
+def _cells(each: WorldAction) -> list[object]:
+    about = [each.turn, each.type] if isinstance(each, GraphNode) else ["", "agent"]
+    times = [display.clock_time(each.time), display.time_window(each.window)]
+    return [*about, each.name, display.words(each.status or ""), *times, each.reason]

@@ -6,34 +6,38 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from evalhub.engine.core.options import Options
+from evalhub.operations.base import Share
 
 ANY_NOTE = "*"
+Outcome = Literal["passed", "failed", "error", "unscored"]
 
 
 class Filters(Options):
-    outcome: Literal["passed", "failed", "error", "unscored"] | None = None
-    min_score: float | None = None
-    max_score: float | None = None
+    outcome: Outcome | None = None
+    min_score: Share | None = None
+    max_score: Share | None = None
     scenario: str = ""
     """The suite row's own id."""
     tag: str = ""
+    """A tag of the scenario."""
     mistake: str = ""
+    """The kind of mistake that the grader named."""
     missed: int | None = Field(default=None, ge=1, lt=2**63)
-    """It lost points on the criterion with this id."""
+    """Only rollouts that lost points on the criterion with this id."""
     ended: str = ""
-    """Why it ended: its stop reason, "error" or "unknown"."""
+    """Why a rollout ended: its stop reason, "error" or "unknown"."""
     tool: str = ""
-    """It called this tool."""
+    """Only rollouts that called this tool."""
     tool_error: str = ""
-    """A call of this tool failed."""
+    """Only rollouts in which a call of this tool failed."""
     error: bool | None = None
-    """Whether it, or any of its steps, failed."""
+    """Only rollouts that failed or in which a step did, or only the others."""
     note: str = ""
-    """It has a note with this tag, or with "*" any note."""
+    """A tag of a note on the rollout, or "*" for any note."""
     finding: str = ""
-    """The scanner of this name found something in it, or with "*" any did."""
+    """A scanner that flagged the rollout, or "*" for any."""
     mode: int | None = Field(default=None, ge=1, lt=2**63)
-    """It was sorted into the failure mode with this id."""
+    """Only rollouts that were sorted into the failure mode with this id."""
     measure: Literal["tokens", "cost", "latency"] | None = None
     """What `least` and `below` bound."""
     least: float | None = None

@@ -1,6 +1,7 @@
 """What kind of value a request's field takes, for the doors that build a flag, a control or a parser from it."""
 
 from dataclasses import dataclass, field
+from enum import EnumType
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -34,6 +35,8 @@ def shape_of(info: FieldInfo) -> FieldShape:
         kind = str if origin in (Union, UnionType) and len(arguments) > 1 else arguments[0]
     if origin is Literal:
         shape.choices = get_args(kind)
+    elif isinstance(kind, EnumType):
+        shape.choices = tuple(map(str, kind))
     else:
         shape.kind = origin or kind
     if type(info.default) in (int, float) or (isinstance(info.default, str) and info.default):

@@ -5,26 +5,23 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from runs.analysis.diff import STEPS_BEFORE, Window, diff_rollouts, find_rollout, grading_of_either, grading_used
+from runs.analysis.diff import Alignment, align_rollouts
 from runs.http import whole_number
 from runs.results.links import edition_query
 from runs.results.rollouts import pass_mark
 
-PAGE_STEPS = 500
+PAGE_STEPS, STEPS_BEFORE = 500, 10
 
 
 def diff_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
     other_id, grading_id, step = (whole_number(request.GET, name) for name in ("other", "grading", "step"))
-    found = diff_rollouts(rollout_id, other_id, grading_id, Window(step - 1 if step else None, PAGE_STEPS))
-    grading = grading_of_either(rollout_id, other_id, grading_id)
-    rollouts = [find_rollout(found[side]["id"], grading) for side in ("left", "right")]
-    marks = [pass_mark(grading_used(each, grading)) for each in rollouts]
-    shown = range(found["start"], found["start"] + len(found["steps"]))
+    aligned = align_rollouts(rollout_id, other_id, grading_id)
+    rollouts, length, start = (aligned.left, aligned.right), len(aligned.pairs), _start_of(aligned, step)
+    shown = range(start, min(start + PAGE_STEPS, length))
+    found = aligned.diff(shown.start, shown.stop)
 
     def from_step(index: int) -> str:
-        query = {"other": found["right"]["id"], "step": max(index, 0) + 1} | (
-            {"grading": grading_id} if grading_id else {}
-        )
+        query = {"other": found.right.id, "step": max(index, 0) + 1} | ({"grading": grading_id} if grading_id else {})
         return f"?{urlencode(query)}"
 
     def link_to(index: int | None) -> str:
@@ -32,12 +29,21 @@ def diff_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
 
     context = {
         "diff": found,
-        "sides": list(zip(rollouts, marks, strict=True)),
+        "sides": list(zip(rollouts, map(pass_mark, aligned.gradings), strict=True)),
         "editions": list(map(edition_query, rollouts)),
-        "pairs": list(zip(shown, found["steps"], strict=True)),
+        "pairs": list(zip(shown, found.steps, strict=True)),
         "shown": shown,
-        "links": {name: link_to(found[name]) for name in ("first_difference", "first_different_action")},
+        "length": length,
+        "links": {name: link_to(getattr(found, name)) for name in ("first_difference", "first_different_action")},
         "earlier": from_step(shown.start - PAGE_STEPS) if shown.start else "",
-        "later": from_step(shown.stop) if shown.stop < found["length"] else "",
+        "later": from_step(shown.stop) if shown.stop < length else "",
     }
     return render(request, "frontend/diff.html", context)
+
+
+def _start_of(aligned: Alignment, step: int | None) -> int:
+    """The index of the first pair to show: the step that is asked for, or else one near the first difference."""
+    length, first = len(aligned.pairs), aligned.first_difference or 0
+    if step:
+        return min(step - 1, max(length - 1, 0))
+    return 0 if length <= PAGE_STEPS or first < PAGE_STEPS - STEPS_BEFORE else first - STEPS_BEFORE

@@ -6,35 +6,35 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.rollouts.fork import is_editable
+from evalhub.operations.inspection import GetWorldState
 from evalhub.operations.runs import ForkRollout
 from frontend.forms.runs import ForkForm
 from frontend.graph import lay_out, look_of
 from frontend.views.common import asked, caller_of
-from runs.analysis.world import graph_of, state_of
+from runs.analysis.world import get_state, graph_of
 from runs.execution.forks import fork_rollout, why_not_forkable
 from runs.http import whole_number
-from runs.results.lookup import find_grading
 from runs.results.outline import events_of
-from runs.results.rollouts import find_rollout, pass_mark
+from runs.results.rollouts import find_rollout, pass_mark, rollout_and_grading
 
 
 def world_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
-    grading = find_grading(find_rollout(rollout_id).run, whole_number(request.GET, "grading"))
-    rollout = find_rollout(rollout_id, grading)
+    rollout, grading = rollout_and_grading(rollout_id, whole_number(request.GET, "grading"))
     graph = graph_of(rollout, grading)
     context = {
         "rollout": rollout,
         "grading": grading,
         "pass_mark": pass_mark(grading),
-        "drawing": lay_out([each | look_of(each["status"]) for each in graph["events"]], 236, 3),
-        "rows": [each | look_of(each["status"]) for each in graph["events"] + graph["extra"]],
+        "drawing": lay_out([dict(each) | look_of(each.status) for each in graph.events], 236, 3),
+        "rows": [dict(each) | look_of(each.status) for each in (*graph.events, *graph.extra)],
     }
     return render(request, "frontend/world.html", context)
 
 
 def state(request: HttpRequest, rollout_id: int) -> HttpResponse:
     app = asked(request, "app")
-    found = state_of(find_rollout(rollout_id), whole_number(request.GET, "event"), app)
+    fields = {"rollout": rollout_id, "event": whole_number(request.GET, "event"), "app": app}
+    found = get_state(GetWorldState.parse(fields), caller_of(request))
     return render(request, "frontend/rollout/state.html", {"state": found, "app": app, "rollout_id": rollout_id})
 
 

@@ -1,4 +1,4 @@
-"""Where two rollouts part."""
+"""Aligns two rollouts step by step, to show where they part."""
 
 from typing import Any, NamedTuple
 
@@ -8,21 +8,39 @@ from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import shared_start
 from evalhub.engine.rollouts.diff import Pair, Step, align, steps_of, unlisted_steps, word_changes
 from evalhub.engine.rollouts.fork import EDITED
+from evalhub.operations.inspection import DiffPair, DiffRollouts, DiffStep, RolloutDiff, TextPiece
 from runs.analysis.pairing import grading_method
+from runs.jobs.caller import Caller
 from runs.models import Event, Grading, Rollout
 from runs.results.lookup import find_grading
-from runs.results.rollouts import find_rollout, pass_mark, rollout_fields, with_outcome, with_scores
+from runs.results.rollouts import find_rollout, pass_mark, rollout_summary, with_outcome, with_scores
 from runs.results.transcripts import load_transcripts
 
 MAX_CHARACTERS, LEAD = 20_000, 300
-STEPS_BEFORE = 10
 
 
-class Window(NamedTuple):
-    """Some of a diff's steps: from `start`, or with none from where the first difference is among them."""
+class Alignment(NamedTuple):
+    """Two rollouts with their steps in pairs. Words are compared only in the pairs that `diff` is asked for."""
 
-    start: int | None
-    size: int
+    left: Any
+    right: Any
+    gradings: list[Grading | None]
+    """The grading under which each is scored."""
+    pairs: list[Pair]
+    warnings: list[str]
+
+    @property
+    def first_difference(self) -> int | None:
+        return next((index for index, pair in enumerate(self.pairs) if not pair.is_same), None)
+
+    def diff(self, start: int = 0, stop: int | None = None) -> RolloutDiff:
+        return RolloutDiff.of(
+            self,
+            left=rollout_summary(self.left),
+            right=rollout_summary(self.right),
+            first_different_action=next((n for n, pair in enumerate(self.pairs) if pair.differs_in_action), None),
+            steps=list(map(_diff_pair, self.pairs[start:stop])),
+        )
 
 
 def counterpart(rollout: Any, grading: Grading | None) -> Any:
@@ -45,20 +63,14 @@ def counterpart(rollout: Any, grading: Grading | None) -> Any:
     return found or with_outcome(with_scores(alike, None), wanted, None).first()
 
 
-def grading_of_either(rollout_id: int, other_id: int | None, grading_id: int | None) -> Grading | None:
+def diff_rollouts(request: DiffRollouts, caller: Caller) -> RolloutDiff:
+    return align_rollouts(request.rollout, request.other, request.grading).diff()
+
+
+def align_rollouts(rollout_id: int, other_id: int | None, grading_id: int | None) -> Alignment:
+    """Align a rollout with another, by default its `counterpart`. The grading may be of either's run."""
     theirs = find_rollout(other_id).run.gradings.filter(pk=grading_id).first() if other_id and grading_id else None
-    return theirs or find_grading(find_rollout(rollout_id).run, grading_id)
-
-
-def grading_used(rollout: Rollout, named: Grading | None) -> Grading | None:
-    return named if named and named.run_id == rollout.run_id else rollout.run.grading
-
-
-def diff_rollouts(
-    rollout_id: int, other_id: int | None, grading_id: int | None = None, window: Window | None = None
-) -> dict[str, Any]:
-    """With no other given, it is compared with its `counterpart`. A `window` adds `start` and `length`."""
-    grading = grading_of_either(rollout_id, other_id, grading_id)
+    grading = theirs or find_grading(find_rollout(rollout_id).run, grading_id)
     left = find_rollout(rollout_id, grading)
     if other_id is None:
         if (other := counterpart(left, grading)) is None:
@@ -68,64 +80,48 @@ def diff_rollouts(
     transcripts = load_transcripts([left.pk, right.pk])
     steps = [steps_of(transcripts[rollout.pk]) for rollout in (left, right)]
     pairs, warnings = align(*steps), []
-    first = next((index for index, pair in enumerate(pairs) if not pair.is_same), None)
-    if first is None and unlisted_steps(transcripts[left.pk]) != unlisted_steps(transcripts[right.pk]):
+    is_same = all(pair.is_same for pair in pairs)
+    if is_same and unlisted_steps(transcripts[left.pk]) != unlisted_steps(transcripts[right.pk]):
         warnings.append("They differ in their reasoning or in a sub-agent's steps, which are not listed here.")
     if left.row.key != right.row.key and left.row.scenario_id != right.row.scenario_id:
         warnings.append("These rollouts are of different scenarios.")
-    ways = [grading_method(used) for each in (left, right) if (used := grading_used(each, grading))]
+    gradings = [grading if grading and grading.run_id == each.run_id else each.run.grading for each in (left, right)]
+    ways = [grading_method(used) for used in gradings if used]
     if len(ways) == 2 and ways[0] != ways[1]:
         warnings.append("They were graded in different ways, so their scores may differ where they do not.")
-    start = _start_of(window, first or 0, len(pairs)) if window else 0
-    return {
-        "left": rollout_fields(left),
-        "right": rollout_fields(right),
-        "first_difference": first,
-        "first_different_action": next((index for index, pair in enumerate(pairs) if pair.differs_in_action), None),
-        "steps": [_pair_fields(pair) for pair in (pairs[start : start + window.size] if window else pairs)],
-        "warnings": warnings,
-    } | ({"start": start, "length": len(pairs)} if window else {})
+    return Alignment(left, right, gradings, pairs, warnings)
 
 
-def _start_of(window: Window, first_difference: int, length: int) -> int:
-    if window.start is not None:
-        return min(window.start, max(length - 1, 0))
-    is_in_view = length <= window.size or first_difference < window.size - STEPS_BEFORE
-    return 0 if is_in_view else first_difference - STEPS_BEFORE
+def _diff_pair(pair: Pair) -> DiffPair:
+    left, right = (
+        step and DiffStep.of(step, text=text, result=result, is_cut=_is_cut(step))
+        for step, text, result in zip(
+            (pair.left, pair.right), _pieces(pair, "text"), _pieces(pair, "result"), strict=True
+        )
+    )
+    return DiffPair(
+        status="same" if pair.is_same else "changed" if left and right else "left_only" if left else "right_only",
+        left=left,
+        right=right,
+    )
 
 
-def _pair_fields(pair: Pair) -> dict[str, Any]:
-    starts = {part: _excerpt_start(pair, part) for part in ("text", "result")}
-    sides = [_step_fields(step, starts) for step in (pair.left, pair.right)]
-    left, right = sides
-    for part in ("text", "result"):
-        if left and right and _differs(pair, part):
-            changes = word_changes(left[part], right[part])
-        else:
-            changes = tuple([(side[part], False)] if side and side[part] else [] for side in sides)  # type: ignore[assignment]
-        for side, pieces in zip(sides, changes, strict=True):
-            if side:
-                side[part] = [{"text": text, "changed": changed} for text, changed in pieces]
-    status = "same" if pair.is_same else "changed" if left and right else "left_only" if left else "right_only"
-    return {"status": status, "left": left, "right": right}
+def _is_cut(step: Step) -> bool:
+    return max(len(step.text), len(step.result)) > MAX_CHARACTERS
+
+
+def _pieces(pair: Pair, part: str) -> list[list[TextPiece]]:
+    """Each step's "text" or "result", in pieces that differ or do not. A long one is cut at its first difference."""
+    texts = [getattr(step, part) if step else "" for step in (pair.left, pair.right)]
+    if _differs(pair, part):
+        same = shared_start(*texts)
+        start = same - LEAD if same > MAX_CHARACTERS - LEAD else 0
+        sides = list(word_changes(*("…" * bool(start) + text[start : start + MAX_CHARACTERS] for text in texts)))
+    else:
+        sides = [[(text[:MAX_CHARACTERS], False)] if text else [] for text in texts]
+    return [[TextPiece(text=text, changed=changed) for text, changed in side] for side in sides]
 
 
 def _differs(pair: Pair, part: str) -> bool:
     compared = "content" if part == "text" else part
     return bool(pair.left and pair.right and getattr(pair.left, compared) != getattr(pair.right, compared))
-
-
-def _excerpt_start(pair: Pair, part: str) -> int:
-    """Of a long text, the stretch that is shown is the one with its first difference."""
-    if not _differs(pair, part):
-        return 0
-    same = shared_start(getattr(pair.left, part), getattr(pair.right, part))
-    return same - LEAD if same > MAX_CHARACTERS - LEAD else 0
-
-
-def _step_fields(step: Step | None, starts: dict[str, int]) -> dict[str, Any] | None:
-    if step is None:
-        return None
-    shown = {part: "…" * bool(at) + getattr(step, part)[at : at + MAX_CHARACTERS] for part, at in starts.items()}
-    plain = {name: getattr(step, name) for name in ("seq", "label", "is_action", "is_error")}
-    return plain | shown | {"is_cut": max(len(step.text), len(step.result)) > MAX_CHARACTERS}

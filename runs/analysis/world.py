@@ -8,13 +8,23 @@ from evalhub.engine.worlds.simulation.actions import actions_in
 from evalhub.engine.worlds.simulation.graph import Graph
 from evalhub.engine.worlds.simulation.replay import changes, states_at
 from evalhub.engine.worlds.simulation.spec import KIND, WorldSpec
+from evalhub.operations.inspection import (
+    EventGraph,
+    GetEventGraph,
+    GetWorldState,
+    GraphNode,
+    StateChange,
+    WorldAction,
+    WorldState,
+)
+from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Scenario
-from runs.results.rollouts import verdicts_of
+from runs.results.rollouts import find_rollout, rollout_and_grading, verdicts_of
 from runs.results.transcripts import load_transcripts
 
 
 def is_in_apps(rollout: Rollout) -> bool:
-    """It does not load the world, which may be megabytes."""
+    """Whether a rollout is in a world of apps, without loading the world, which may be megabytes."""
     return Scenario.objects.filter(pk=rollout.row.scenario_id, body__contains=f'"world":{{"kind":"{KIND}"').exists()
 
 
@@ -25,44 +35,44 @@ def spec_of(rollout: Rollout) -> WorldSpec:
     return WorldSpec.parse(world)
 
 
-def graph_of(rollout: Rollout, grading: Grading | None) -> dict[str, Any]:
-    """Only the oracle's verdict gives events a status. A bundle may hold any details, so none is trusted."""
+def get_graph(request: GetEventGraph, caller: Caller) -> EventGraph:
+    return graph_of(*rollout_and_grading(request.rollout, request.grading))
+
+
+def graph_of(rollout: Rollout, grading: Grading | None) -> EventGraph:
+    """A rollout's event graph. Only the oracle's verdict gives its events a status."""
     graph = Graph(spec_of(rollout))
     verdict = verdicts_of([rollout.pk], grading).exclude(details=None).first()
     details = as_dict(verdict and verdict.details)
-    return {
-        "turns": graph.turns,
-        "events": [
-            {
-                **step.model_dump(include={"id", "type", "args"}),
-                "name": step.name,
-                "after": sorted(graph.needs[id_]),
-                "turn": graph.turn[id_] + 1,
-                "planned": graph.time[id_],
-                **_outcome(as_dict(as_dict(details.get("nodes")).get(id_))),
-            }
-            for id_, step in sorted(graph.steps.items(), key=lambda pair: (graph.turn[pair[0]], graph.time[pair[0]]))
-        ],
-        "extra": [
-            _outcome(each | {"status": "extra"}) | {"name": str(each.get("name"))}
-            for each in dicts(details.get("extra"))
-        ],
-    }
+    nodes = [
+        GraphNode.of(
+            _action(step.name, as_dict(as_dict(details.get("nodes")).get(id_))),
+            **step.model_dump(include={"id", "type", "args"}),
+            after=sorted(graph.needs[id_]),
+            turn=graph.turn[id_] + 1,
+            planned=graph.time[id_],
+        )
+        for id_, step in sorted(graph.steps.items(), key=lambda pair: (graph.turn[pair[0]], graph.time[pair[0]]))
+    ]
+    extra = [_action(str(each.get("name")), each | {"status": "extra"}) for each in dicts(details.get("extra"))]
+    return EventGraph(turns=graph.turns, events=nodes, extra=extra)
 
 
-def _outcome(node: dict[str, Any]) -> dict[str, Any]:
+def _action(name: str, node: dict[str, Any]) -> WorldAction:
+    """An action with its outcome from a verdict's details. A bundle may hold any details, so no value is trusted."""
     window = as_list(node.get("window"))
-    return {
-        "status": str(node.get("status") or "") or None,
-        "event": count(node.get("event")),
-        "time": number(node.get("time")),
-        "window": list(map(number, window)) if len(window) == 2 else None,
-        "reason": str(node.get("reason") or ""),
-    }
+    return WorldAction(
+        name=name,
+        status=str(node.get("status") or "") or None,
+        event=count(node.get("event")),
+        time=number(node.get("time")),
+        window=list(map(number, window)) if len(window) == 2 else None,
+        reason=str(node.get("reason") or ""),
+    )
 
 
-def state_of(rollout: Rollout, seq: int | None, app: str = "") -> dict[str, Any]:
-    """Just after an event, or at the end. `changes` are that event's, or at the end the whole rollout's."""
+def get_state(request: GetWorldState, caller: Caller) -> WorldState:
+    rollout, seq, app = find_rollout(request.rollout), request.event, request.app
     spec, events = spec_of(rollout), load_transcripts([rollout.pk])[rollout.pk].events
     if seq is not None and all(event.seq != seq for event in events):
         raise NotFoundError(f"Rollout {rollout.pk} has no event {seq}.")
@@ -75,9 +85,9 @@ def state_of(rollout: Rollout, seq: int | None, app: str = "") -> dict[str, Any]
         before = states_at(spec, [], 0)[1]
     if app and app not in after:
         raise NotFoundError(f'This world has no app "{app}". Its apps are: {", ".join(after)}.')
-    return {
-        "event": seq,
-        "changes": list(changes(before, after)),
-        "apps": {name: state for name, state in after.items() if app in ("", name)},
-        "warnings": warnings,
-    }
+    return WorldState(
+        event=seq,
+        changes=[StateChange(**change) for change in changes(before, after)],
+        apps={name: state for name, state in after.items() if app in ("", name)},
+        warnings=warnings,
+    )

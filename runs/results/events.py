@@ -1,4 +1,4 @@
-"""A rollout's events. A large body stays in the database until it is asked for."""
+"""Reads a rollout's events. A large body stays in the database until it is asked for."""
 
 import json
 from typing import Any
@@ -9,32 +9,55 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind, Transcript
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.model_input import INPUT_RECORDED, sent_to, seqs_in_input
+from evalhub.operations.base import Rows
+from evalhub.operations.events import CallInput, GetCallInput, GetEvent, ListEvents, StoredEvent
+from evalhub.operations.summaries import Tokens
+from runs.jobs.caller import Caller
 from runs.models import Event
+from runs.results.lookup import find_row
+from runs.results.outline import with_text
 
 FOLD_ABOVE_CHARACTERS = 20_000
-PLAIN_FIELDS = (
-    *("id", "seq", "parent_seq", "set_aside", "kind", "actor", "name", "is_error"),
-    *("started_at", "cost_usd", "size", "preview"),
-)
-SECONDS = {f"{name}_s": name for name in ("duration", "waited", "sim_time", "sim_duration")}
 
 
 def folded(events: QuerySet[Event]) -> QuerySet[Any]:
-    """Each gets a `small_body`, which is None where the body is large."""
+    """The events with a `small_body` in place of their body, which is None where that is large."""
     small = Case(When(size__lte=FOLD_ABOVE_CHARACTERS, then=F("body")), default=None, output_field=TextField())
     return events.defer("body").annotate(small_body=small)
 
 
 def body_of(event: Any) -> dict[str, Any] | None:
-    """None for a large one from `folded`."""
+    """An event's body, or None for a large one that `folded` left out."""
     text = event.small_body if hasattr(event, "small_body") else event.body
     return json.loads(text) if text else None
 
 
-def event_fields(event: Any) -> dict[str, Any]:
-    plain = {name: getattr(event, name) for name in PLAIN_FIELDS}
-    plain |= {name: getattr(event, column) for name, column in SECONDS.items()}
-    return plain | {"rollout": event.rollout_id, "tokens": event.usage.to_dict(), "body": body_of(event)}
+def list_events(request: ListEvents, caller: Caller) -> Rows[StoredEvent]:
+    if request.find and not request.rollout:
+        raise InputError('"find" needs a "rollout". To look in every trace, use search/.')
+    events = _events().filter(**request.model_dump(include={"rollout", "kind", "set_aside", "seq"}, exclude_none=True))
+    events = events.filter(rollout__run=request.run) if request.run else events
+    return Rows(folded(with_text(events, request.find) if request.find else events), _result)
+
+
+def get_event(request: GetEvent, caller: Caller) -> StoredEvent:
+    return _result(find_row(_events(), request.event))
+
+
+def get_input(request: GetCallInput, caller: Caller) -> CallInput:
+    call = find_row(_events(), request.event)
+    return CallInput(messages=[message.to_dict() for message in model_input(call)], rebuilt=is_input_rebuilt(call))
+
+
+def _events() -> QuerySet[Event]:
+    return Event.objects.filter(rollout__run__draft_of=None)
+
+
+def _result(event: Event) -> StoredEvent:
+    seconds = {f"{name}_s": getattr(event, name) for name in ("duration", "waited", "sim_time", "sim_duration")}
+    return StoredEvent.of(
+        event, rollout=event.rollout_id, tokens=Tokens.of(event.usage), body=body_of(event), **seconds
+    )
 
 
 def model_input(call: Event) -> list[Message]:
@@ -52,7 +75,3 @@ def model_input(call: Event) -> list[Message]:
 def is_input_rebuilt(call: Event) -> bool:
     """Whether a call came from another tool with no record of its input, which is then inferred from earlier steps."""
     return call.rollout.run.source is not None and not call.as_value().body.get(INPUT_RECORDED)
-
-
-def input_fields(call: Event) -> dict[str, Any]:
-    return {"messages": [message.to_dict() for message in model_input(call)], "rebuilt": is_input_rebuilt(call)}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from django.db.models import F, FilteredRelation, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
@@ -11,11 +11,14 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import shorten
+from evalhub.operations.filters import Outcome
+from evalhub.operations.rollouts import RolloutSummary
+from evalhub.operations.summaries import Tokens
 from runs.models import Grading, Rollout, RolloutStatus, Score, Verdict
 from runs.models.gradings import REFERENCE_FREE
 from runs.results.lookup import find_grading
 
-OUTCOMES = ("passed", "failed", "error", "unscored")
+OUTCOMES = get_args(Outcome)
 ROUNDING = 1e-9
 LOST_POINTS = Q(criterion__weight__gte=0, value__lt=1) | Q(criterion__weight__lt=0, value__gt=0)
 """Of a verdict."""
@@ -86,30 +89,20 @@ def with_outcome(rollouts: QuerySet[Any], outcome: str, grading: Grading | None)
     return rollouts.filter(conditions[outcome])
 
 
-def rollout_fields(rollout: Any) -> dict[str, Any]:
-    """For a rollout from `with_scores`."""
-    return {
-        "id": rollout.pk,
-        "url": rollout.get_absolute_url(),
-        "run": rollout.run_id,
-        "scenario": rollout.scenario_name,
-        "sample": rollout.sample,
-        "parent": rollout.parent_id,
-        "status": rollout.status,
-        "score": rollout.score,
-        "reference_free": bool(rollout.reference_free),
-        "mistake": rollout.mistake or None,
-        "stop_reason": rollout.stop_reason or None,
-        "error": rollout.error or None,
-        "grading_error": rollout.grading_error or None,
-        "tokens": rollout.usage.to_dict(),
-        "cost_usd": rollout.cost_usd,
-        "latency_s": rollout.latency,
-        "waited_s": rollout.waited,
-        "model_calls": rollout.model_calls,
-        "cached_calls": rollout.cached_calls,
-        "tool_calls": rollout.tool_calls,
-    }
+def rollout_summary(rollout: Any) -> RolloutSummary:
+    """The summary of a rollout from `with_scores`."""
+    return RolloutSummary.of(
+        rollout,
+        url=rollout.get_absolute_url(),
+        run=rollout.run_id,
+        scenario=rollout.scenario_name,
+        parent=rollout.parent_id,
+        reference_free=bool(rollout.reference_free),
+        tokens=Tokens.of(rollout.usage),
+        latency_s=rollout.latency,
+        waited_s=rollout.waited,
+        **{name: getattr(rollout, name) or None for name in ("mistake", "stop_reason", "error", "grading_error")},
+    )
 
 
 def verdicts_on(rollout_ids: Iterable[int], *grading_ids: int) -> QuerySet[Verdict]:

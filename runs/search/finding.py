@@ -1,31 +1,33 @@
-"""The rollouts that have some words in one of their steps or notes, newest first, each with a snippet of the first."""
+"""Finds the rollouts that have some words in a step or a note, newest first, each with a snippet of its first match."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
-from pydantic import Field
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.text import plural
 from evalhub.engine.core.words import Term, snippet_of, terms_of
-from evalhub.operations.filters import Filters
+from evalhub.operations.rollouts import SearchHit, SearchResults, SearchRollouts
 from runs.db import bulk
+from runs.jobs.caller import Caller
 from runs.models import Event, Note, Passage, Rollout
 from runs.results.filters import narrow
 from runs.results.links import event_query
 from runs.results.lookup import find_run
-from runs.results.rollouts import ROUNDING, find_rollout, pass_mark, rollout_fields, with_scores
+from runs.results.rollouts import ROUNDING, find_rollout, pass_mark, rollout_summary, with_scores
 from runs.search.dialects import word_index
 from runs.search.indexing import OVERLAP, catch_up
 from runs.search.notes import matching_notes, text_of_note
 from runs.search.windows import windows
 
 CATCH_UP_SECONDS = 10.0
+"""How long a search on a server indexes new events before it answers. A local command indexes them all."""
 NOT_SYSTEM = "not-system"
 CHECKED_AT_ONCE = 500
 NOTE = "note"
@@ -39,33 +41,28 @@ class Hit(NamedTuple):
     note: int | None = None
 
 
-class Search(Filters):
-    q: str = Field("", max_length=1000)
-    """Words that one step or note has all of. Quotes make a phrase, and a star at the end of a word a prefix."""
-    run: str = ""
-    """A run's id or name."""
-    model: str = ""
-    """A part of the model's name."""
-    actor: str = ""
-    """Whose steps to look in: agent (with its sub-agents), user, tools, system, or not-system for all but prompts."""
-    limit: int = Field(20, ge=1, le=200)
-    before: int | None = Field(None, ge=1, lt=2**63)
-    """The `next_before` of the page before."""
+class Excerpt(NamedTuple):
+    """Where a rollout's first match is, and the text around it."""
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.model_dump(exclude_defaults=True, exclude={"actor", "limit", "before"})
+    url: str
+    snippet: str
+    marks: Sequence[tuple[int, int]] = ()
+    event: int | None = None
+    kind: str | None = None
+    actor: str | None = None
 
 
-def search(request: Search, catch_up_seconds: float = CATCH_UP_SECONDS) -> dict[str, Any]:
+def search(request: SearchRollouts, caller: Caller) -> SearchResults:
     terms, warnings = terms_of(request.q), []
     if request.is_empty:
         raise InputError("Give some words to search for, or a filter.")
     if sum(len(term.words) for term in terms) > OVERLAP:
         raise InputError(f"A search can have {OVERLAP} words at most. Leave some out.")
     if request.q and not terms:
-        return {"rollouts": [], "next_before": None, "warnings": ["Search finds letters and digits, and not signs."]}
-    if terms and (left := catch_up(catch_up_seconds)):
+        return SearchResults(
+            rollouts=[], next_before=None, warnings=["Search finds letters and digits, and not signs."]
+        )
+    if terms and (left := catch_up(CATCH_UP_SECONDS if caller.user else math.inf)):
         warnings.append(f"About {plural(left, 'new event')} were not searched. Try again when they are indexed.")
     hits = _hits(terms, request)
     shown = dict(list(hits.items())[: request.limit])
@@ -75,15 +72,15 @@ def search(request: Search, catch_up_seconds: float = CATCH_UP_SECONDS) -> dict[
     live = {rollout.pk for rollout in found if rollout.run.is_live}
     steps = {event.rollout_id: _step(event, terms, event.rollout_id in live) for event in events.iterator(20)}
     steps |= {note.rollout_id: _note(note, terms) for note in notes}
-    return {
-        "rollouts": [_result(rollout, steps.get(rollout.pk), shown[rollout.pk].matches) for rollout in found],
-        "next_before": min(shown) if len(hits) > len(shown) else None,
-        "warnings": warnings,
-    }
+    return SearchResults(
+        rollouts=[_result(rollout, steps.get(rollout.pk), shown[rollout.pk].matches) for rollout in found],
+        next_before=min(shown) if len(hits) > len(shown) else None,
+        warnings=warnings,
+    )
 
 
-def _hits(terms: list[Term], request: Search) -> dict[int, Hit]:
-    """By rollout: one more than the page holds, if there are so many."""
+def _hits(terms: list[Term], request: SearchRollouts) -> dict[int, Hit]:
+    """The hits by rollout id: one more than the page holds, if there are so many."""
     run, limit = find_run(request.run) if request.run else None, request.limit + 1
     rollouts = Rollout.objects.filter(run__draft_of=None, **{"run": run} if run else {})
     if request.model:
@@ -132,44 +129,30 @@ def _of_actor(passages: QuerySet[Passage], actor: str) -> QuerySet[Passage]:
     return passages.filter(Q(event__actor=actor) | Q(event__actor__startswith=f"{actor}:")) if actor else passages
 
 
-def _step(event: Event, terms: list[Term], is_live: bool) -> dict[str, Any]:
+def _step(event: Event, terms: list[Term], is_live: bool) -> Excerpt:
     snippet, marks = snippet_of(terms, text_of(event.kind, event.name, event.body))
     longest = max((snippet[start:end] for start, end in marks), key=len, default="")
     query = {"event": event.seq, "find": longest} | ({"edition": event.pk} if is_live else {})
-    return {
-        "url": f"/rollouts/{event.rollout_id}/?{urlencode(query)}",
-        "event": event.seq,
-        "kind": event.kind,
-        "actor": event.actor,
-        "snippet": snippet,
-        "marks": marks,
-    }
+    url = f"/rollouts/{event.rollout_id}/?{urlencode(query)}"
+    return Excerpt(url, snippet, marks, event.seq, event.kind, event.actor)
 
 
-def _note(note: Note, terms: list[Term]) -> dict[str, Any]:
+def _note(note: Note, terms: list[Term]) -> Excerpt:
     snippet, marks = snippet_of(terms, text_of_note(note.text, note.tags))
     event = f"{event_query(note.rollout, note.seq)}&" if note.seq else ""
-    return {
-        "url": f"/rollouts/{note.rollout_id}/?{event}notes=open",
-        "event": note.seq,
-        "kind": NOTE,
-        "actor": note.author or None,
-        "snippet": snippet,
-        "marks": marks,
-    }
+    url = f"/rollouts/{note.rollout_id}/?{event}notes=open"
+    return Excerpt(url, snippet, marks, note.seq, NOTE, note.author or None)
 
 
-def _result(rollout: Any, step: dict[str, Any] | None, matches: int) -> dict[str, Any]:
+def _result(rollout: Any, excerpt: Excerpt | None, matches: int) -> SearchHit:
     if rollout.parent_id:
         rollout = find_rollout(rollout.pk)
         rollout.scenario_name += f" / {rollout.step} {rollout.role}"
-    about = {"run_name": rollout.run.name, "model": rollout.run.model, "matches": matches}
-    about["threshold"] = round(pass_mark(rollout.run.grading) + ROUNDING, 9)
-    whole: dict[str, Any] = {
-        "event": None,
-        "kind": None,
-        "actor": None,
-        "snippet": rollout.preview or rollout.task,
-        "marks": [],
-    }
-    return rollout_fields(rollout) | about | (step or whole)
+    return SearchHit.of(
+        rollout_summary(rollout),
+        run_name=rollout.run.name,
+        model=rollout.run.model,
+        matches=matches,
+        threshold=round(pass_mark(rollout.run.grading) + ROUNDING, 9),
+        **(excerpt or Excerpt(rollout.get_absolute_url(), rollout.preview or rollout.task))._asdict(),
+    )

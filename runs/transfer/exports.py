@@ -20,7 +20,7 @@ from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, RolloutStatus, Run, SuiteRow
 from runs.results.filters import narrow
 from runs.results.lookup import run_and_grading
-from runs.results.rollouts import rollout_fields, verdicts_of, with_scores
+from runs.results.rollouts import rollout_summary, verdicts_of, with_scores
 from runs.results.sorting import check_sort, sorted_by
 from runs.results.transcripts import load_rows, load_transcripts
 from runs.training.datasets import TrainingData
@@ -83,4 +83,4 @@ def _rollouts(run: Run, grading: Grading | None, where: Where, sort: str) -> Ite
             if rollout.status in (RolloutStatus.QUEUED, RolloutStatus.CANCELLED):
                 transcript.events.clear()  # what an interrupted start left is not this rollout's result
             reason = "\n".join(reasons[rollout.pk])
-            yield ExportedRollout(rollout_fields(rollout), rows[rollout.row_id], transcript, reason, keys)
+            yield ExportedRollout(rollout_summary(rollout).model_dump(), rows[rollout.row_id], transcript, reason, keys)
