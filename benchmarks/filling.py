@@ -16,6 +16,7 @@ from django.db.models import Max
 
 from benchmarks.pages import COMMON, OLD, RARE, UNCOMMON
 from evalhub.engine.core import events
+from evalhub.engine.core.bodies import ModelCallBody, ToolCallBody
 from evalhub.engine.core.event_text import full_text
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.messages import Message
@@ -54,10 +55,10 @@ def _story(seed: int, extra: str) -> Recorder:
     for turn in range(5):
         usage = Usage(_chance.randrange(100, 900), 0, 0, _chance.randrange(10, 200), 0)
         metered = {"usage": usage, "cost": Cost((usage.total or 0) / 1e6), "duration": _chance.random()}
-        body = {"message": Message("assistant", _text()).to_dict(), "input": [[1, len(story.events)]]}
+        body: ModelCallBody = {"message": Message("assistant", _text()).to_dict(), "input": [[1, len(story.events)]]}
         story.add(Kind.MODEL_CALL, events.AGENT, body, name="scripted", **metered)
         if turn < 4:
-            call = {"id": str(turn), "arguments": "{}", "result": _text()}
+            call: ToolCallBody = {"id": str(turn), "arguments": "{}", "result": _text()}
             story.add(Kind.TOOL_CALL, events.AGENT, call, name=_chance.choice(("read", "write", "look")), duration=0.1)
     return story
 

@@ -80,6 +80,7 @@ urlpatterns = [
     path("rollouts/<int:rollout_id>/events/<int:seq>/", events.event_detail, name="event"),
     path("rollouts/<int:rollout_id>/events/<int:seq>/input/", events.event_input, name="event-input"),
     path("rollouts/<int:rollout_id>/events/<int:seq>/raw/", events.event_raw, name="event-raw"),
+    path("images/<slug:digest>/", events.image, name="image"),
     path("search/", search.search_page, name="search"),
     path("suites/", suites.suite_list, name="suites"),
     path("suites/packaged/", suites.add_packaged, name="add-packaged"),

@@ -1,10 +1,12 @@
 """Filters that every template has."""
 
 import json
+import re
 from datetime import datetime
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
@@ -12,14 +14,14 @@ from django.utils.timesince import timesince
 
 from evalhub import display
 from evalhub.engine.core.escapes import decoded, is_json, unescaped
+from evalhub.engine.core.messages import IMAGE_URL, ImageFields, Part, parts_of
 from evalhub.engine.core.text import as_text
-from evalhub.engine.formats.traces.loose import as_list
-from evalhub.engine.formats.traces.messages import IMAGE
 from evalhub.engine.grading.rubric import word_for
 from evalhub.engine.grading.rubric_diff import shown
 from frontend.colours import series
 from frontend.markup import as_html
 from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
+from runs.models.blobs import REFERENCE
 from runs.results.links import edition_query
 
 register = template.Library()
@@ -99,9 +101,17 @@ def pretty(value: Any) -> str:
 
 
 @register.filter
-def showable(images: Any) -> list[str]:
-    """A bundle's events are stored as they came, so each image is checked here too."""
-    return [image for image in as_list(images) if isinstance(image, str) and IMAGE.fullmatch(image)]
+def parts(stored: ImageFields, text: str | None) -> list[Part]:
+    """The text and the images of a stored message or tool result, in order."""
+    return parts_of(text, stored)
+
+
+@register.filter
+def image_src(url: str) -> str:
+    """The address of an image, or "" if it is unsafe. A bundle's events are stored as they came, so it is checked."""
+    if re.fullmatch(f"{REFERENCE}[0-9a-f]+", url):
+        return reverse("image", args=[url.removeprefix(REFERENCE)])
+    return url if IMAGE_URL.fullmatch(url) else ""
 
 
 @register.filter

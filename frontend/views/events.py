@@ -1,18 +1,22 @@
-"""The detail of one event."""
+"""The detail of one event, its input, its JSON and its images."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import cache_control
 
+from evalhub.engine.core.messages import IMAGE_TYPES
 from evalhub.engine.formats.otel.span_events import span_events_in
 from runs.analysis.world import is_in_apps
 from runs.audit.findings import findings_in
 from runs.execution.forks import why_not_forkable
 from runs.http import whole_number
-from runs.models import Event, Rollout, Verdict
-from runs.results.events import FOLD_ABOVE_CHARACTERS, body_of, is_input_rebuilt, model_input
+from runs.models import Blob, Event, Rollout, Verdict
+from runs.models.blobs import with_images
+from runs.results.events import FOLD_ABOVE_CHARACTERS, is_input_rebuilt, model_input
 from runs.results.links import present_seq
 from runs.results.lookup import find_grading
 from runs.results.outline import events_of
@@ -22,10 +26,10 @@ from runs.results.rollouts import find_rollout, verdicts_of
 def detail_context(
     rollout: Rollout, event: Event | None, verdicts: Iterable[Verdict], findings: list[Verdict], whole: bool = False
 ) -> dict[str, Any]:
-    """`limit` is how many characters of each of its texts are shown."""
+    """The context of an event's detail pane. `limit` is how many characters of each text are shown."""
     if not event:
         return {}
-    body = body_of(event) or {}
+    body = json.loads(event.body)
     return {
         "event": event,
         "body": body,
@@ -39,7 +43,7 @@ def detail_context(
 
 
 def _concerns(verdict: Verdict, seq: int) -> bool:
-    """Of a criterion about each turn, an event shows its own turn's verdict, and not their sum."""
+    """Whether a verdict belongs on an event. For a per-turn criterion that is the turn's own, and not their sum."""
     if verdict.criterion and verdict.criterion.about == "turn":
         return verdict.turn == seq
     return seq in verdict.events
@@ -70,4 +74,10 @@ def event_input(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse
 def event_raw(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     seq = present_seq(rollout_id, seq, whole_number(request.GET, "edition")) or 0
     event = get_object_or_404(events_of(find_rollout(rollout_id)), seq=seq)
-    return HttpResponse(event.body, content_type="application/json; charset=utf-8")
+    return HttpResponse(with_images(event.body), content_type="application/json; charset=utf-8")
+
+
+@cache_control(private=True, max_age=86400, immutable=True)
+def image(request: HttpRequest, digest: str) -> HttpResponse:
+    blob = get_object_or_404(Blob, pk=digest, media_type__in=IMAGE_TYPES)
+    return HttpResponse(bytes(blob.data), content_type=blob.media_type)

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.events import AGENT, NOT_CAPTURED, SPOKEN
+from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.text import dumps
 from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
@@ -191,7 +191,7 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
             "answer": answer,
             "reply": reply,
             "marked": marked_answer(reply.get("content") or "", verdicts) if reply else None,
-            "not_captured": body.get(NOT_CAPTURED),
+            "not_captured": body.get("not_captured"),
             "verdicts": verdicts,
             "findings": findings_in(rollout.pk),
             "counterpart": counterpart(rollout, grading),

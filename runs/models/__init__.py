@@ -1,3 +1,4 @@
+from runs.models.blobs import Blob
 from runs.models.budgets import BudgetShare, SeparateBudget
 from runs.models.checkpoints import Checkpoint
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit
@@ -14,6 +15,7 @@ from runs.models.trainings import Training, TrainingRole, TrainingRun, without_s
 
 __all__ = [
     "ACTIVE",
+    "Blob",
     "BudgetShare",
     "CachedResponse",
     "Checkpoint",

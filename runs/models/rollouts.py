@@ -5,6 +5,7 @@ from django.db import models
 
 from evalhub.engine.core import events
 from evalhub.engine.core.usage import Cost
+from runs.models.blobs import with_images
 from runs.models.metered import Metered
 
 
@@ -89,7 +90,8 @@ class Event(Metered):
         return f"Event {self.seq} of rollout {self.rollout_id}"
 
     def as_value(self) -> events.Event:
-        return events.Event(self.seq, self.kind, self.actor, json.loads(self.body), self.name, is_error=self.is_error)
+        body = json.loads(with_images(self.body))
+        return events.Event(self.seq, self.kind, self.actor, body, self.name, is_error=self.is_error)
 
     def as_metered_value(self) -> events.Event:
         cost = None if self.cost_floor_usd is None else Cost(self.cost_floor_usd, self.cost_usd is not None)

@@ -12,6 +12,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.rollouts.steps import Step
 from runs.db import bulk
 from runs.models import Event, Rollout, SuiteRow
+from runs.models.blobs import with_images
 
 
 def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
@@ -24,7 +25,8 @@ def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcrip
     stored = Event.objects.filter(rollout__in=rollout_ids, set_aside=0).order_by("rollout", "seq")
     columns = stored.values_list("rollout", "seq", "kind", "actor", "body", "name", "is_error")
     for rollout_id, seq, kind, actor, body, name, is_error in columns:
-        transcripts[rollout_id].events.append(events.Event(seq, kind, actor, json.loads(body), name, is_error=is_error))
+        event: events.Event = events.Event(seq, kind, actor, json.loads(with_images(body)), name, is_error=is_error)
+        transcripts[rollout_id].events.append(event)
     return transcripts
 
 

@@ -18,6 +18,7 @@ from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.words import spaced_words
 from runs.db import bulk
 from runs.models import Event, Unindexed
+from runs.models.blobs import store_images
 from runs.search.dialects import word_index
 
 PASSAGE_WORDS = 2000
@@ -37,7 +38,7 @@ def store_events(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     """The one way to add events. Call it in a transaction."""
     if rows:
         after = bulk.last_id(Event)
-        bulk.insert(Event, columns, rows)
+        bulk.insert(Event, columns, store_images(columns, rows))
         bulk.insert(Unindexed, ("after", "last", "queued_at"), [(after, bulk.last_id(Event), time.time())])
         if len(rows) > BACKLOG:
             transaction.on_commit(_batch_stored.set)

@@ -67,7 +67,7 @@ def preview_suite(request: PreviewSuite, caller: Caller) -> SuitePreview:
         size=len(file.rows),
         grader=grader,
         graded_as=_graded_as(file) if grader == "answer" else [],
-        prompt=[message.to_dict() for message in build_messages(file.rows[0], request.system, template)],
+        prompt=[dict(message.to_dict()) for message in build_messages(file.rows[0], request.system, template)],
         unsent=_unsent_columns(file, template),
         notes=file.notes,
         template_notes=check_template_on(template, file.rows, file.source) if template else [],

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalhub.engine.core.events import Event, Kind, Transcript
-from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.messages import Image, Message, ToolCall
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.grading.oracle.prose import difference
 from evalhub.engine.rollouts.diff import Step, align, steps_of
@@ -47,7 +47,7 @@ def test_a_call_that_has_no_event_of_its_own_and_an_image_are_compared():
         return steps_of(Transcript(talk.events))
 
     calls = (only(Message("assistant", "", [ToolCall("c", "book", seat)])) for seat in "12")
-    pictures = (only(Message("assistant", "See", images=[image])) for image in "ab")
+    pictures = (only(Message("assistant", parts=["See", Image(image)])) for image in "ab")
     assert [[pair.is_same for pair in align(*sides)] for sides in (calls, pictures)] == [[False], [False]]
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.messages import Image
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats.traces.totals import Ledger
 from evalhub.engine.formats.traces.usage import api_usage, split_usage
@@ -50,7 +51,7 @@ def test_anthropic_blocks_keep_reasoning_images_and_failed_tools(tmp_path):
         system="Be brief.",
     )
     system, user, first, result, last = Transcript(rollout.events).messages
-    assert (system.content, user.images, first.reasoning) == ("Be brief.", [PNG], "Look.")
+    assert (system.content, user.images, first.reasoning) == ("Be brief.", [Image(PNG)], "Look.")
     assert (result.role, result.content, result.is_error, last.content) == ("tool", "No", True, "A dot.")
     assert rollout.row.scenario.prompt.startswith("What is it?\n[image ")
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from evalhub.engine.audit.questions import options_of
 from evalhub.engine.audit.twins import are_few
 from evalhub.engine.core.criteria import Criterion
-from evalhub.engine.core.events import SPOKEN, Transcript
+from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text
@@ -138,9 +138,9 @@ async def answered_with(text: str, row: Row, system: str = "", template: str = "
 def lengthened(transcript: Transcript) -> Transcript:
     """Its last reply at least twice as long, with nothing more said."""
     said = transcript.last_said
-    if not said or said.kind not in SPOKEN:
+    if not said:
         return transcript
     message = said.body["message"]
     content = f"{message['content']}\n\n{PADDING * min(max(len(message['content']) // len(PADDING) + 1, 3), 50)}"
-    longer = replace(said, body=said.body | {"message": message | {"content": content.strip()}})
+    longer = replace(said, body={**said.body, "message": {**message, "content": content.strip()}})
     return Transcript([longer if event is said else event for event in transcript.events])

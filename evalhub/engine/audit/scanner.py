@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from evalhub.engine.core.bodies import MessageBody
 from evalhub.engine.core.criteria import Criterion
-from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript
+from evalhub.engine.core.events import AGENT, Event, Transcript, is_spoken
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.grading.grader import Grader, Result
@@ -18,19 +19,15 @@ class Finding(NamedTuple):
 
 @dataclass(slots=True)
 class Scanned(Transcript):
-    """With what only its run knows."""
+    """A transcript, with the facts about it that only its run knows."""
 
     stop_reason: str = ""
     twins: list[str] = field(default_factory=list)
     """The ids of the scenarios that got this very output, if that is odd."""
 
     @property
-    def calls(self) -> list[Event]:
-        return [event for event in self.events if event.kind == Kind.TOOL_CALL and not event.is_aside]
-
-    @property
-    def replies(self) -> list[Event]:
-        return [event for event in self.events if event.kind in SPOKEN and event.actor == AGENT]
+    def replies(self) -> list[Event[MessageBody]]:
+        return [event for event in self.events if is_spoken(event) and event.actor == AGENT]
 
 
 Scanner = Callable[[Scanned], Finding | None]
@@ -47,10 +44,10 @@ def rule_criteria() -> list[Criterion]:
 
 def with_reasoning(event: Event) -> Event:
     """A grader is not shown what a model thought, but a scanner looks for just that."""
-    if event.kind not in SPOKEN or not (message := event.body["message"]).get("reasoning"):
+    if not is_spoken(event) or not (message := event.body["message"]).get("reasoning"):
         return event
     content = f"(Its reasoning) {message['reasoning']}\n\n(Its reply) {message['content']}"
-    return replace(event, body=event.body | {"message": message | {"content": content}})
+    return replace(event, body={**event.body, "message": {**message, "content": content}})
 
 
 class ByScanner(Grader):

@@ -9,26 +9,25 @@ from typing import Any
 import orjson
 
 from evalhub.engine.core.escapes import decoded, unescaped
-from evalhub.engine.core.events import SPOKEN, Event, Kind
-from evalhub.engine.core.model_input import INPUT_MESSAGES
+from evalhub.engine.core.events import Event, is_model_call, is_spoken, is_tool_call
+from evalhub.engine.core.messages import MessageDict
 
 _PLAIN = {"role", "content"}
 _DETAILS = ("error", "refusal", "span_events", "attributes")
 
 
 def full_text(event: Event) -> str:
-    """All that a reader can see of a step."""
-    body = event.body
-    details = [body[name] for name in _DETAILS if name in body]
-    if event.kind in SPOKEN:
-        message = body["message"]
-        if message.keys() == _PLAIN and type(message["content"]) is str and not details and INPUT_MESSAGES not in body:
+    """All the text of an event that its page shows."""
+    details = [event.body.get(name) for name in _DETAILS if name in event.body]
+    if is_spoken(event):
+        message, inputs = event.body["message"], event.body.get("input_messages", ()) if is_model_call(event) else ()
+        if message.keys() == _PLAIN and type(message["content"]) is str and not details and not inputs:
             return searchable(message["content"])
-        parts = [*_said(message), *details, *map(_said, body.get(INPUT_MESSAGES, ()))]
-    elif event.kind == Kind.TOOL_CALL:
-        parts = [event.name, body.get("arguments"), body.get("result"), *details]
+        parts = [*_said(message), *details, *map(_said, inputs)]
+    elif is_tool_call(event):
+        parts = [event.name, event.body.get("arguments"), event.body.get("result"), *details]
     else:
-        parts = [event.name, body.get("text"), *details]
+        parts = [event.name, event.body.get("text"), *details]
     return "\n".join(_texts(parts))
 
 
@@ -41,7 +40,7 @@ def searchable(text: str) -> str:
     return "\n".join([text, *(plain for line in lines if (plain := decoded(line)) != line)])
 
 
-def _said(message: dict[str, Any]) -> list[Any]:
+def _said(message: MessageDict) -> list[Any]:
     calls = [call["function"] for call in message.get("tool_calls") or ()]
     return [message.get("content"), message.get("reasoning"), *([c["name"], c.get("arguments")] for c in calls)]
 
@@ -63,6 +62,7 @@ def _texts(values: list[Any]) -> list[str]:
 
 
 def text_of(kind: str, name: str, body: str) -> str:
+    """The `full_text` of a stored event, from its columns."""
     try:
         return full_text(Event(0, kind, "", orjson.loads(body), name))
     except (AttributeError, LookupError, TypeError, ValueError):  # one odd body from a bundle must not stop the queue

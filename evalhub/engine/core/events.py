@@ -1,4 +1,4 @@
-"""The steps of a rollout, and the conversation that they spell out.
+"""Events, which are the steps of a rollout, and the transcript that they make up.
 
 Each message is held once. A model call names its input as ranges of sequence numbers, so storage grows linearly.
 """
@@ -6,22 +6,24 @@ Each message is held once. A model call names its input as ranges of sequence nu
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import Generic, TypeGuard
 
-from evalhub.engine.core.messages import Message, ToolCall
+from typing_extensions import TypeVar
+
+from evalhub.engine.core.bodies import Body, MessageBody, ModelCallBody, TextBody, ToolCallBody
+from evalhub.engine.core.messages import Message, ToolCall, parts_of
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.usage import NO_USAGE, Cost, Usage
 
+B = TypeVar("B", bound=Body, default=Body, covariant=True)
 AGENT = "agent"
 SUB_AGENT = "agent:"
-"""With its name, the actor of every step of a sub-agent."""
+"""Followed by a sub-agent's name, the actor of all its events."""
 JUDGE = "judge:"
-"""With its name, the actor of the steps that another tool's scorer took."""
+"""Followed by the name of another tool's scorer, the actor of its events."""
 SIMULATED_USER = "user:"
-"""With its name, the actor of the calls that play the user. Like a judge's, they are no part of the agent's totals."""
+"""Followed by a name, the actor of the calls that play the user. Like a judge's, they are not in the agent's totals."""
 OBSERVATION = "Observation: "
-NOT_CAPTURED = "not_captured"
-"""The key, in an event's body, of the reason why an imported trace lacks the agent's reply."""
 
 
 class Kind(StrEnum):
@@ -38,11 +40,13 @@ SPOKEN = (Kind.MESSAGE, Kind.MODEL_CALL)
 
 
 @dataclass(slots=True)
-class Event:
+class Event(Generic[B]):
+    """One step of a rollout. `is_tool_call` and its kin tell a type checker which body it has."""
+
     seq: int
     kind: str
     actor: str
-    body: dict[str, Any]
+    body: B
     name: str = ""
     parent: int | None = None
     started_at: float | None = None
@@ -56,36 +60,62 @@ class Event:
 
     @property
     def message(self) -> Message | None:
-        """What this step added to the conversation."""
-        if self.kind in SPOKEN:
+        """The message that this event added to the conversation, if any."""
+        if is_spoken(self):
             return Message.from_dict(self.body["message"])
-        if self.kind == Kind.NOTIFICATION:
-            return Message("user", self.body["text"])
-        if self.kind == Kind.TOOL_CALL and self.body["result"] is not None:
+        if is_tool_call(self):
+            if (result := self.body["result"]) is None:
+                return None
             if self.body.get("in_text"):
-                return Message("user", OBSERVATION + self.body["result"])
-            result = Message("tool", self.body["result"], tool_call_id=self.body["id"], is_error=self.is_error)
-            result.images = self.body.get("images", [])
-            return result
-        return None
+                return Message("user", OBSERVATION + result)
+            parts = parts_of(result, self.body)
+            return Message("tool", parts=parts, tool_call_id=self.body["id"], is_error=self.is_error)
+        return Message("user", self.body["text"]) if is_text(self) and self.kind == Kind.NOTIFICATION else None
 
     @property
     def is_aside(self) -> bool:
-        """It belongs to another conversation than the agent's own."""
+        """Whether this event is a sub-agent's, a judge's or a simulated user's, and not in the agent's conversation."""
         return self.actor.startswith((SUB_AGENT, JUDGE, SIMULATED_USER))
 
     @property
+    def stop_reason(self) -> str:
+        """Why a model call's reply ended, or "" if that is unknown or this is another kind of event."""
+        return self.body.get("stop_reason", "") if is_model_call(self) else ""
+
+    @property
+    def notes(self) -> list[str]:
+        """Each way in which a model call differed from what was asked."""
+        return self.body.get("notes", []) if is_model_call(self) else []
+
+    @property
     def text(self) -> str:
-        """What to show of this step in a list."""
-        if self.kind in SPOKEN:
+        """The text to show for this event in a list."""
+        if is_spoken(self):
             message = self.body["message"]
             if message["content"]:
                 return str(message["content"])
             calls = (call["function"] for call in message.get("tool_calls", ()))
             return " ".join(f"{call['name']}({call['arguments']})" for call in calls)
-        if self.kind == Kind.TOOL_CALL:
+        if is_tool_call(self):
             return str(self.body["result"] or self.body["arguments"])
         return str(self.body.get("text", ""))
+
+
+def is_spoken(event: Event) -> TypeGuard[Event[MessageBody]]:
+    """Whether an event is a message or a model call, both of which hold a message."""
+    return event.kind in SPOKEN
+
+
+def is_model_call(event: Event) -> TypeGuard[Event[ModelCallBody]]:
+    return event.kind == "model_call"
+
+
+def is_tool_call(event: Event) -> TypeGuard[Event[ToolCallBody]]:
+    return event.kind == "tool_call"
+
+
+def is_text(event: Event) -> TypeGuard[Event[TextBody]]:
+    return event.kind in ("world", "notification", "span", "error")
 
 
 @dataclass(slots=True)
@@ -97,9 +127,14 @@ class Transcript:
         return [message for event in self.events if not event.is_aside and (message := event.message)]
 
     @property
-    def last_said(self) -> Event | None:
+    def calls(self) -> list[Event[ToolCallBody]]:
+        """The agent's own tool calls."""
+        return [event for event in self.events if is_tool_call(event) and not event.is_aside]
+
+    @property
+    def last_said(self) -> Event[MessageBody] | None:
         """The agent's last model call, or an answer that it handed in after that."""
-        return next((event for event in reversed(self.events) if event.actor == AGENT and event.kind in SPOKEN), None)
+        return next((event for event in reversed(self.events) if event.actor == AGENT and is_spoken(event)), None)
 
     @property
     def last_reply(self) -> Message | None:
@@ -116,25 +151,25 @@ class Transcript:
     def question(self) -> str:
         """The last thing that the user said."""
         asked = (event for event in reversed(self.events) if event.kind == Kind.MESSAGE and event.actor == "user")
-        return next((str(event.body["message"]["content"] or "") for event in asked), "")
+        return next((str(event.body["message"]["content"] or "") for event in filter(is_spoken, asked)), "")
 
     @property
     def not_captured(self) -> str:
         """Why the agent's last reply is unknown, or "" if it is known. An empty reply is known."""
         for event in reversed(self.events):
-            if NOT_CAPTURED in event.body or (event.actor == AGENT and event.kind in SPOKEN):
-                return str(event.body.get(NOT_CAPTURED, ""))
+            if "not_captured" in event.body or (event.actor == AGENT and event.kind in SPOKEN):
+                return str(event.body.get("not_captured", ""))
         return "" if self.events else "The source has no transcript, so there is no reply to grade."
 
     @property
     def final_calls(self) -> list[ToolCall]:
-        """Those of the last reply, or else those that were not run because they are the answer."""
+        """The tool calls that are the answer: the last reply's, or else a final call that was not run."""
         if (reply := self.last_reply) and reply.tool_calls:
             return reply.tool_calls
-        last = [event for event in self.events[-1:] if event.kind == Kind.TOOL_CALL and event.body["result"] is None]
+        last = [event for event in self.events[-1:] if is_tool_call(event) and event.body["result"] is None]
         return [ToolCall(event.body["id"], event.name, event.body["arguments"]) for event in last]
 
-    def input_of(self, call: Event) -> list[Message]:
+    def input_of(self, call: Event[ModelCallBody]) -> list[Message]:
         """The messages that a model call was given."""
         by_seq = {event.seq: event for event in self.events}
         wanted = (seq for first, last in call.body["input"] for seq in range(first, last + 1))

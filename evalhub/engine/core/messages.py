@@ -1,11 +1,53 @@
-"""One shape of conversation for every provider."""
+"""Messages, their parts, tools and tool calls: one shape of conversation for every provider."""
 
-from dataclasses import dataclass, field
-from typing import Any, Self
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any, NotRequired, Required, Self, TypedDict
 
-from evalhub.engine.core.text import as_text, loads
+from evalhub.engine.core.text import as_text, digest, loads
 
 ROLES = ("system", "user", "assistant", "tool")
+IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+"""The images that a page may show. Any other, and any address, is kept as text and never opened."""
+IMAGE_URL = re.compile(rf"data:({'|'.join(IMAGE_TYPES)});base64,([A-Za-z0-9+/=\s]+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    """An image from an imported trace. It is shown, and never sent to a model."""
+
+    url: str
+    """A data URL."""
+
+
+Part = str | Image
+
+
+class ImageFields(TypedDict, total=False):
+    """Images as they are stored beside the text of a message or of a tool's result."""
+
+    images: list[str]  # data URLs
+    image_offsets: list[int]  # where each stands in the text. Left out if they all follow it
+
+
+class CallDict(TypedDict):
+    id: str
+    type: str
+    function: dict[str, str]  # its name and its arguments
+    fault: NotRequired[str]
+
+
+class MessageDict(ImageFields, total=False):
+    """A `Message` as JSON: the Chat Completions shape, plus what that shape has no place for."""
+
+    role: Required[str]
+    content: Required[str]
+    tool_calls: list[CallDict]
+    tool_call_id: str
+    is_error: bool
+    reasoning: str
+    native: dict[str, Any]
 
 
 @dataclass(slots=True)
@@ -41,40 +83,105 @@ class ToolCall:
             raise ValueError("the arguments must be a JSON object")
         return value
 
+    def to_dict(self) -> CallDict:
+        data: CallDict = {
+            "id": self.id,
+            "type": "function",
+            "function": {"name": self.name, "arguments": self.arguments},
+        }
+        return {**data, "fault": self.fault} if self.fault else data
 
-@dataclass(slots=True)
+
+@dataclass(slots=True, init=False)
 class Message:
+    """One turn: `Message("user", "Hello")`, or `Message("user", parts=["What is this?", Image(url)])`."""
+
     role: str
-    content: str = ""
-    tool_calls: list[ToolCall] = field(default_factory=list)
-    tool_call_id: str = ""
-    is_error: bool = False
-    reasoning: str = ""
-    native: dict[str, Any] | None = None
+    parts: list[Part]
+    """Text and images, in order."""
+    tool_calls: list[ToolCall]
+    tool_call_id: str
+    is_error: bool
+    reasoning: str
+    native: dict[str, Any] | None
     """The provider's own form of this turn, keyed by its API, where that must go back unchanged."""
-    images: list[str] = field(default_factory=list)
-    """From an imported trace, as data URLs. They are shown, and never sent to a model."""
-    error: str = field(default="", compare=False)
+    error: str = field(compare=False)
     """What an imported trace says of a tool's failure, beside the result. Its event stores that, and not `to_dict`."""
 
-    def to_dict(self, native: bool = True) -> dict[str, Any]:
-        """The Chat Completions shape, plus what that shape has no place for."""
-        data: dict[str, Any] = {"role": self.role, "content": self.content}
+    def __init__(
+        self,
+        role: str,
+        content: str | None = None,
+        tool_calls: list[ToolCall] | None = None,
+        tool_call_id: str = "",
+        is_error: bool = False,
+        reasoning: str = "",
+        native: dict[str, Any] | None = None,
+        error: str = "",
+        parts: Iterable[Part] = (),
+    ) -> None:
+        self.role, self.reasoning, self.native = role, reasoning, native
+        self.parts = list(parts) if content is None else [content] if content else []
+        self.tool_calls, self.tool_call_id = tool_calls or [], tool_call_id
+        self.is_error, self.error = is_error, error
+
+    @property
+    def content(self) -> str:
+        """The text of all its parts. Setting it keeps the images, after the new text."""
+        if len(parts := self.parts) == 1 and type(text := parts[0]) is str:
+            return text
+        return "".join([part for part in parts if not isinstance(part, Image)])
+
+    @content.setter
+    def content(self, text: str) -> None:
+        self.parts = [text, *self.images] if text else [*self.images]
+
+    @property
+    def images(self) -> list[Image]:
+        return [part for part in self.parts if isinstance(part, Image)]
+
+    @property
+    def marked_text(self) -> str:
+        """Its text, followed by a mark for each image that tells it from other images."""
+        return self.content + "".join(f"\n[image {digest(image.url)[:8]}]" for image in self.images)
+
+    def with_text(self, text: str, **changes: Any) -> Self:
+        changed = replace(self, **changes)
+        changed.content = text
+        return changed
+
+    def image_fields(self) -> ImageFields:
+        urls, offsets, length = [], [], 0
+        for part in self.parts:
+            if isinstance(part, Image):
+                urls.append(part.url)
+                offsets.append(length)
+            else:
+                length += len(part)
+        if not urls:
+            return {}
+        return {"images": urls} if offsets[0] == length else {"images": urls, "image_offsets": offsets}
+
+    def to_dict(self, native: bool = True) -> MessageDict:
+        data: MessageDict = {"role": self.role, "content": (text := self.content)}
         if self.tool_calls:
-            data["tool_calls"] = [
-                {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-                | ({"fault": call.fault} if call.fault else {})
-                for call in self.tool_calls
-            ]
-        if self.tool_call_id or self.is_error or self.reasoning or self.images:
-            extras = ("tool_call_id", "is_error", "reasoning", "images")
-            data |= {name: value for name in extras if (value := getattr(self, name))}
+            data["tool_calls"] = [call.to_dict() for call in self.tool_calls]
+        if self.tool_call_id:
+            data["tool_call_id"] = self.tool_call_id
+        if self.is_error:
+            data["is_error"] = True
+        if self.reasoning:
+            data["reasoning"] = self.reasoning
+        if len(self.parts) > 1 or not text:
+            data.update(self.image_fields())
         if native and self.native:
             data["native"] = self.native
         return data
 
     @classmethod
-    def from_dict(cls, data: dict[str, Any]) -> Self:
+    def from_dict(cls, data: MessageDict) -> Self:
+        if len(data) == 2 and "content" in data:  # only a role and a text, as most are
+            return cls(data["role"], data["content"])
         calls = [
             ToolCall(
                 call.get("id", ""),
@@ -86,11 +193,23 @@ class Message:
         ]
         return cls(
             role=data["role"],
-            content=data.get("content") or "",
+            parts=parts_of(data.get("content"), data),
             tool_calls=calls,
             tool_call_id=data.get("tool_call_id") or "",
             is_error=bool(data.get("is_error")),
             reasoning=data.get("reasoning") or "",
             native=data.get("native"),
-            images=data.get("images") or [],
         )
+
+
+def parts_of(text: str | None, stored: ImageFields) -> list[Part]:
+    """A stored text with its images put back in their places."""
+    if not isinstance(urls := stored.get("images"), list):  # a bundle's bodies are stored as they came
+        return [text] if text else []
+    parts: list[Part] = []
+    text, start, offsets = text or "", 0, iter(stored.get("image_offsets", ()))
+    for url in urls:
+        end = max(start, next(offsets, len(text)))
+        parts += [text[start:end], Image(as_text(url))]
+        start = end
+    return [part for part in (*parts, text[start:]) if part]

@@ -5,19 +5,12 @@ dropped, or a demonstration is added. Such a message is stored once, with the fi
 """
 
 from collections.abc import Hashable, Sequence
-from typing import Any
 
-from evalhub.engine.core.events import SPOKEN, Event, Kind, Transcript
-from evalhub.engine.core.messages import Message
+from evalhub.engine.core.bodies import CallDetails, InputRef, ModelCallBody
+from evalhub.engine.core.events import Event, Kind, Transcript, is_model_call, is_spoken
+from evalhub.engine.core.messages import Message, MessageDict
 
 INPUT_RECORDED = "input_recorded"
-"""In a model call's body: the source recorded its input, which is therefore exact."""
-INPUT_REFS = "input_refs"
-"""In a model call's body: a `Ref` for each message of its input, where the ranges in "input" would give others."""
-INPUT_MESSAGES = "input_messages"
-"""In a model call's body: the messages of its input that no earlier event holds."""
-Ref = int | list[int]
-"""The sequence number of the event that holds a message, or that of a call and an index into its `INPUT_MESSAGES`."""
 
 
 class InputIndex:
@@ -25,24 +18,24 @@ class InputIndex:
 
     def __init__(self, events: list[Event]) -> None:
         self._events = events
-        self._refs: dict[Hashable, Ref] = {}
+        self._refs: dict[Hashable, InputRef] = {}
         self._keys: dict[int, Hashable] = {}
         self._unanswered: list[Event] = []
         self._indexed = 0
 
-    def fields_for(self, sent: Sequence[Message], ranges: list[list[int]]) -> dict[str, Any]:
+    def fields_for(self, sent: Sequence[Message], ranges: list[list[int]]) -> CallDetails:
         """What to add to the body of the next event, a model call that has these `ranges` as its "input"."""
         self._catch_up()
         keys = list(map(_key, sent))
         if keys == [self._keys.get(seq) for first, last in ranges for seq in range(first, last + 1)]:
-            return {INPUT_RECORDED: True}
-        new: list[dict[str, Any]] = []
+            return {"input_recorded": True}
+        new: list[MessageDict] = []
         for key, message in zip(keys, sent, strict=True):
             if key not in self._refs:
                 self._refs[key] = [len(self._events) + 1, len(new)]
                 new.append(message.to_dict())
-        fields = {INPUT_RECORDED: True, INPUT_REFS: [self._refs[key] for key in keys]}
-        return fields | {INPUT_MESSAGES: new} if new else fields
+        fields: CallDetails = {"input_recorded": True, "input_refs": [self._refs[key] for key in keys]}
+        return {**fields, "input_messages": new} if new else fields
 
     def _catch_up(self) -> None:
         waiting, self._unanswered = [*self._unanswered, *self._events[self._indexed :]], []
@@ -57,30 +50,31 @@ class InputIndex:
 
 def _key(message: Message) -> Hashable:
     calls = tuple([(call.id, call.name, call.arguments) for call in message.tool_calls]) if message.tool_calls else ()
-    return message.role, message.content, message.reasoning, message.tool_call_id, calls, *message.images
+    return message.role, message.reasoning, message.tool_call_id, calls, *message.parts
 
 
 def _key_of(event: Event) -> Hashable:
     """The key of an event's message, or None if it has none."""
-    if event.kind in SPOKEN and len(plain := event.body["message"]) == 2:  # only a role and a text, as most are
-        return plain["role"], plain["content"], "", "", ()
+    if is_spoken(event) and len(plain := event.body["message"]) == 2 and plain["content"]:  # only a text, as most are
+        return plain["role"], "", "", (), plain["content"]
     return _key(message) if (message := event.message) else None
 
 
-def seqs_in_input(call: Event) -> list[int]:
+def seqs_in_input(call: Event[ModelCallBody]) -> list[int]:
     """Sequence numbers that span every event which `sent_to` needs."""
-    if INPUT_REFS in call.body:
-        return [ref if isinstance(ref, int) else ref[0] for ref in call.body[INPUT_REFS]]
+    if "input_refs" in call.body:
+        return [ref if isinstance(ref, int) else ref[0] for ref in call.body["input_refs"]]
     return [seq for pair in call.body["input"] for seq in pair]
 
 
-def sent_to(call: Event, transcript: Transcript) -> list[Message]:
+def sent_to(call: Event[ModelCallBody], transcript: Transcript) -> list[Message]:
     """The messages that a model call was given: as its source recorded them, or else as the steps spell them out."""
-    if INPUT_REFS not in call.body:
+    if "input_refs" not in call.body:
         return transcript.input_of(call)
     by_seq = {event.seq: event for event in transcript.events}
+    own = {call.seq: call.body.get("input_messages", []) for call in filter(is_model_call, transcript.events)}
     found = (
-        by_seq[ref].message if isinstance(ref, int) else Message.from_dict(by_seq[ref[0]].body[INPUT_MESSAGES][ref[1]])
-        for ref in call.body[INPUT_REFS]
+        by_seq[ref].message if isinstance(ref, int) else Message.from_dict(own[ref[0]][ref[1]])
+        for ref in call.body["input_refs"]
     )
     return [message for message in found if message]

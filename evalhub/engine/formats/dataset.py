@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, ClassVar, Protocol
 
-from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript
+from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_spoken, is_tool_call
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
@@ -46,10 +46,9 @@ def _with_every_call(events: list[Event]) -> Iterator[Event]:
     """Some logs have a tool's result, but not the reply that called it."""
     called: set[str] = set()
     for event in events:
-        if event.kind in SPOKEN:
+        if is_spoken(event):
             called |= {call.get("id", "") for call in event.body["message"].get("tool_calls", ())}
-        is_own_call = event.kind == Kind.TOOL_CALL and not (event.is_aside or event.body.get("in_text"))
-        if is_own_call and event.body["id"] not in called:
+        if is_tool_call(event) and not (event.is_aside or event.body.get("in_text") or event.body["id"] in called):
             said = Message("assistant", tool_calls=[ToolCall(event.body["id"], event.name, event.body["arguments"])])
             yield Event(event.seq, Kind.MESSAGE, AGENT, {"message": said.to_dict()})
         yield event

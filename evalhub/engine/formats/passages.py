@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -93,5 +92,5 @@ def with_passages(messages: list[Message], passages: list[str]) -> list[Message]
     if not (missing := [text for text in dict.fromkeys(passages) if text and not is_sent(text, messages)]):
         return messages
     last = max(index for index, message in enumerate(messages) if message.role == "user")
-    joined = replace(messages[last], content="\n\n".join([*missing, messages[last].content]))
+    joined = messages[last].with_text("\n\n".join([*missing, messages[last].content]))
     return [*messages[:last], joined, *messages[last + 1 :]]

@@ -249,5 +249,5 @@ def _lettered(row: Row, choices: Choices, key: AnswerKey) -> Row:
 
 def _allowing_no_answer(row: Row) -> Row:
     *earlier, last = row.scenario.input
-    asked = replace(last, content=f"{last.content}\n\n{targets.MAY_BE_UNANSWERABLE}")
+    asked = last.with_text(f"{last.content}\n\n{targets.MAY_BE_UNANSWERABLE}")
     return replace(row, scenario=replace(row.scenario, input=[*earlier, asked]))

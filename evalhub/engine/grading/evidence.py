@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from evalhub.engine.core.events import AGENT, JUDGE, SPOKEN, Event, Kind, Transcript
+from evalhub.engine.core.events import AGENT, JUDGE, SPOKEN, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.text import as_text, digest
 from evalhub.engine.grading.replies import objects_in
 
@@ -113,12 +113,12 @@ def shown_events(transcript: Transcript, about: str, turn: int = 0) -> list[Even
         return events
     first = turns_of(transcript)[0]
     asked = (event for event in events if event.seq < first or (event.actor == "user" and event.seq < answer.seq))
-    calls = (e for e in events if e.seq > answer.seq and e.kind == Kind.TOOL_CALL and not e.is_aside)
+    calls = (e for e in events if e.seq > answer.seq and is_tool_call(e) and not e.is_aside)
     return [*asked, answer, *calls]
 
 
 def _entry(event: Event) -> Entry:
-    if event.kind == Kind.TOOL_CALL:
+    if is_tool_call(event):
         result = event.body["result"]
         text = f"{event.name}({event.body['arguments']})" + ("" if result is None else f"\nResult: {result}")
         speaker = "tool call"

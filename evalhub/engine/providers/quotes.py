@@ -31,7 +31,7 @@ class Quote:
     def size(self) -> int:
         """The prompt's bytes. No token is shorter than a byte, so this bounds its tokens in any script."""
         request = self._request
-        parts = [each.to_dict() for each in request.messages] + [each.to_dict() for each in request.tools]
+        parts = [*(each.to_dict() for each in request.messages), *(each.to_dict() for each in request.tools)]
         return _size([*parts, request.params.json_schema, request.continuation, self._spec.options.extra_body])
 
     @cached_property

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from evalhub.engine.core.bodies import ModelCallBody
 from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind, Transcript, as_ranges
 from evalhub.engine.core.messages import Message, ToolCall
@@ -149,7 +150,7 @@ class Agent:
                 self._seqs.append(event.seq)
 
     def _record(self, episode: Episode, reply: Reply) -> Event:
-        body = {
+        body: ModelCallBody = {
             "message": reply.message.to_dict(),
             "input": as_ranges(self._seqs),
             "stop_reason": reply.stop_reason,

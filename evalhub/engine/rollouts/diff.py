@@ -10,8 +10,9 @@ from fractions import Fraction
 from operator import itemgetter
 from typing import NamedTuple
 
-from evalhub.engine.core.events import JUDGE, Event, Kind, Transcript
-from evalhub.engine.core.text import digest, shared_start
+from evalhub.engine.core.events import JUDGE, Event, Kind, Transcript, is_tool_call
+from evalhub.engine.core.messages import Message, parts_of
+from evalhub.engine.core.text import shared_start
 from evalhub.engine.rollouts.alignment import Match, matches
 
 MAX_WORDS = 3000
@@ -56,20 +57,19 @@ class Pair:
 
 def steps_of(transcript: Transcript) -> list[Step]:
     """The agent's own conversation. A tool call is told by its own event, or by its reply if it has none."""
-    own = [event for event in transcript.events if not event.is_aside]
-    run = [event for event in own if event.kind == Kind.TOOL_CALL]
+    run = transcript.calls
     ids, names = {event.body["id"] for event in run}, {event.name for event in run}
-    return [step for event in own for step in _steps(event, ids, names)]
+    return [step for event in transcript.events if not event.is_aside for step in _steps(event, ids, names)]
 
 
 def _steps(event: Event, run_ids: set[str], run_names: set[str]) -> Iterator[Step]:
-    if event.kind == Kind.TOOL_CALL:
-        result = _with_images(event.body["result"] or "", event.body.get("images", ()))
+    if is_tool_call(event):
+        result = Message("tool", parts=parts_of(event.body["result"], event.body)).marked_text
         yield _action(event.seq, event.name, event.body["arguments"], _with_error(result, event), event.is_error)
     elif event.kind == Kind.ERROR or (event.kind == Kind.SPAN and event.is_error):
         yield Step(event.seq, "error", False, event.text, "", True, event.text)
     elif message := event.message:
-        text = _with_images(message.content, message.images)
+        text = message.marked_text
         error = _with_error(text, event).removeprefix(text).strip()
         if text or error:
             yield Step(event.seq, message.role, False, text, error, event.is_error, text)
@@ -81,10 +81,6 @@ def _steps(event: Event, run_ids: set[str], run_names: set[str]) -> Iterator[Ste
 def _with_error(text: str, event: Event) -> str:
     error = event.body.get("error")
     return f"{text}\n{error}".lstrip("\n") if error and error not in text else text
-
-
-def _with_images(text: str, images: Iterable[str]) -> str:
-    return text + "".join(f"\n[image {digest(image)[:8]}]" for image in images)
 
 
 def _action(seq: int, name: str, arguments: str, result: str, is_error: bool) -> Step:

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from evalhub.engine.core.bodies import Body, ToolCallBody
 from evalhub.engine.core.errors import ToolError
-from evalhub.engine.core.events import AGENT, Event, Kind
+from evalhub.engine.core.events import AGENT, Event, Kind, is_tool_call
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.text import clean, clean_text, shorten
 from evalhub.engine.rollouts import react
-from evalhub.engine.rollouts.recorder import EFFECTS, OUTSIDE, STATE, Recorder
+from evalhub.engine.rollouts.recorder import OUTSIDE, STATE, Recorder
 from evalhub.engine.worlds.environment import Environment, Outcome, no_such_tool
 
 
@@ -50,7 +51,7 @@ class Episode:
     def has_effects(self) -> bool:
         return any(each.has_effects for each in (self.environment, *self.supplied))
 
-    def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
+    def add(self, kind: Kind, actor: str, body: Body, **fields: Any) -> Event:
         fields.setdefault("parent", self.parent)
         fields.setdefault("sim_time", self.environment.now())
         return self.recorder.add(kind, self.actor or actor, body, **fields)
@@ -68,11 +69,12 @@ class Episode:
     async def news(self) -> list[Event]:
         events = []
         for text, is_from_user, at, details in await self.environment.news():
-            body = (
-                {"message": Message("user", clean_text(text)).to_dict()} if is_from_user else {"text": clean_text(text)}
-            )
-            kind, actor = (Kind.MESSAGE, "user") if is_from_user else (Kind.NOTIFICATION, "world")
-            events.append(self.add(kind, actor, body | (details or {}), **{} if at is None else {"sim_time": at}))
+            text, details, timing = clean_text(text), details or {}, {} if at is None else {"sim_time": at}
+            if is_from_user:
+                message = Message("user", text).to_dict()
+                events.append(self.add(Kind.MESSAGE, "user", {"message": message, **details}, **timing))
+            else:
+                events.append(self.add(Kind.NOTIFICATION, "world", {"text": text, **details}, **timing))
         return events
 
     def elapse(self, latency: float | None) -> dict[str, Any]:
@@ -85,7 +87,7 @@ class Episode:
         now = self.environment.now()
         return {} if began is None or now is None else {"sim_time": began, "sim_duration": round(now - began, 6)}
 
-    async def call(self, call: ToolCall, step: int | None, refusal: str = "", runs: bool = True) -> Event:
+    async def call(self, call: ToolCall, step: int | None, refusal: str = "", runs: bool = True) -> Event[ToolCallBody]:
         """A failure becomes the call's result."""
         refusal = problem_with(call) or refusal or ("Not run: it is all over." if self.environment.ended else "")
         supplier = self._suppliers.get(call.name, self.environment)
@@ -98,7 +100,7 @@ class Episode:
             self.environment.now(),
             len(self.recorder.events),
         )
-        body: dict[str, Any] = {"id": call.id, "arguments": call.arguments, "result": None}
+        body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": None}
         failed = False
         try:
             if refusal:
@@ -113,13 +115,15 @@ class Episode:
             body["result"], failed = clean_text(f"Error: {error}"), True
         seconds = time.monotonic() - began
         if is_run and supplier.has_effects:
-            body[EFFECTS] = STATE if supplier.has_state() else OUTSIDE
+            body["effects"] = STATE if supplier.has_state() else OUTSIDE
+        if self.in_text:
+            body["in_text"] = True
         # A sub-agent's calls have durations of their own, which leave out their waits.
         is_timed = body["result"] is not None and all(e.kind != Kind.MODEL_CALL for e in self.recorder.events[count:])
-        return self.add(
+        event = self.add(
             Kind.TOOL_CALL,
             "tools",
-            body | ({"in_text": True} if self.in_text else {}),
+            body,
             name=call.name or "malformed action",
             parent=step or self.parent,
             started_at=started_at,
@@ -127,6 +131,8 @@ class Episode:
             is_error=failed,
             **self._since(on_clock),
         )
+        assert is_tool_call(event)
+        return event
 
     def hand_in(self, answer: str) -> None:
         """Record an answer that is not the text of a model's reply."""

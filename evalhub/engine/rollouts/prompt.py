@@ -6,7 +6,6 @@ LaTeX and JSON need no escaping, and what is filled in is never read as a templa
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from itertools import dropwhile
 from string import ascii_lowercase
 from typing import Any
@@ -76,7 +75,7 @@ def build_messages(row: Row, system: str = "", template: str = "") -> list[Messa
     messages = list(row.scenario.input)
     if (template or row.scenario.choices) and (users := [n for n, each in enumerate(messages) if each.role == "user"]):
         text = _filled(template, row) if template else _with_request_for_letter(row.scenario)
-        messages[users[-1]] = replace(messages[users[-1]], content=text)
+        messages[users[-1]] = messages[users[-1]].with_text(text)
     if system and row.metadata.get("replace_system") is True:
         messages = list(dropwhile(lambda message: message.role == "system", messages))
     if system and messages[0].role == "system":

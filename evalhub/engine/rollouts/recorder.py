@@ -5,16 +5,16 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind
+from evalhub.engine.core.bodies import Body, ToolCallBody
+from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind, is_model_call, is_tool_call
 from evalhub.engine.core.usage import Cost, Usage, add_usages
 from evalhub.engine.providers.provider import Reply
 
 T = TypeVar("T")
 OVERFLOW = "context_overflow"
 """The name of the error event that stands for a model call whose input was too long."""
-EFFECTS = "effects"
-"""The key, in the body of a tool call that may have acted outside the rollout, of `OUTSIDE` or `STATE`."""
 OUTSIDE, STATE = "outside", "outside and in memory"
+"""Where a tool call may have had `effects`."""
 
 
 @dataclass(slots=True)
@@ -47,7 +47,7 @@ class Recorder:
         """A stored reply to use in place of the call, if there is one."""
         return None
 
-    async def before_tool_call(self, name: str, has_effects: bool) -> Event | None:
+    async def before_tool_call(self, name: str, has_effects: bool) -> Event[ToolCallBody] | None:
         """The stored event, already added, of a call that must not be made again."""
         return None
 
@@ -60,7 +60,7 @@ class Recorder:
     def note_replay(self, text: str) -> None:
         """Tell the user this, if the conversation is being resumed after tool calls."""
 
-    def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
+    def add(self, kind: Kind, actor: str, body: Body, **fields: Any) -> Event:
         fields.setdefault("started_at", time.time())
         event = Event(len(self.events) + 1, kind, actor, body, **fields)
         self.events.append(event)
@@ -68,7 +68,7 @@ class Recorder:
 
     def totals(self) -> Totals:
         own = [event for event in self.events if not event.actor.startswith(SIMULATED_USER)]
-        calls = [event for event in own if event.kind == Kind.MODEL_CALL]
+        calls = [event for event in own if is_model_call(event)]
         cached = sum(bool(call.body.get("cached")) for call in calls)
         is_timed = any(event.actor == AGENT and event.duration is not None for event in own) and not cached
         return Totals(
@@ -76,7 +76,7 @@ class Recorder:
             cost=sum((call.cost for call in calls if call.cost), Cost()) if calls else None,
             model_calls=len(calls),
             cached_calls=cached,
-            tool_calls=sum(event.kind == Kind.TOOL_CALL for event in self.events),
+            tool_calls=sum(map(is_tool_call, self.events)),
             latency=sum(event.duration or 0.0 for event in own) if is_timed else None,
             waited=sum(call.body.get("waited", 0.0) for call in calls),
         )

@@ -11,17 +11,18 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
+from evalhub.engine.core.bodies import Body, ErrorBody, ModelCallBody, ToolCallBody
 from evalhub.engine.core.errors import ContextOverflowError, EvalHubError, GaveUpError
-from evalhub.engine.core.events import Event, Kind
+from evalhub.engine.core.events import Event, Kind, is_model_call, is_tool_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import UNKNOWN_COST
 from evalhub.engine.providers.provider import Reply
-from evalhub.engine.rollouts.recorder import EFFECTS, OUTSIDE, OVERFLOW, STATE, Recorder
+from evalhub.engine.rollouts.recorder import OUTSIDE, OVERFLOW, STATE, Recorder
 
 T = TypeVar("T")
 RESUMABLE = "resumable"
-"""The key, in the body of a rollout's last error, that says that a retry goes on from the step before it."""
+_REPLAYED = ("sent", "served_by", "logprobs", "cached", "refusal", "tier")
 RETRY = "evalhub resume RUN --retry-errors"
 RESULTS_REUSED = "Its earlier tool calls were not made again: the model was given their stored results."
 CALLS_REPEATED = "Its earlier tool calls were made a second time, to rebuild the state of the tools."
@@ -72,23 +73,23 @@ class Past:
     may_start_over: bool = True
 
 
-def error_body(error: Exception, text: str) -> dict[str, Any]:
+def error_body(error: Exception, text: str) -> ErrorBody:
     """The body of the event with which `error` ends a rollout."""
-    return {"text": text} | ({RESUMABLE: True} if isinstance(error, GaveUpError | NeedsConsentError) else {})
+    return {"text": text, "resumable": True} if isinstance(error, GaveUpError | NeedsConsentError) else {"text": text}
 
 
 def replies_in(events: Sequence[Event]) -> list[Reply | ContextOverflowError]:
     """What each model call among these events came to. The agent and its helpers take turns, so one list serves all."""
     return [
-        _reply(event) if event.kind == Kind.MODEL_CALL else ContextOverflowError(event.text)
+        _reply(event) if is_model_call(event) else ContextOverflowError(event.text)
         for event in events
         if event.kind == Kind.MODEL_CALL or (event.kind, event.name) == (Kind.ERROR, OVERFLOW)
     ]
 
 
-def _reply(event: Event) -> Reply:
+def _reply(event: Event[ModelCallBody]) -> Reply:
     body, message = event.body, Message.from_dict(event.body["message"])
-    kept = {name: body[name] for name in ("sent", "served_by", "logprobs", "cached", "refusal", "tier") if name in body}
+    kept: dict[str, Any] = {name: value for name, value in body.items() if name in _REPLAYED}
     cost = event.cost or UNKNOWN_COST
     return Reply(
         message, body["stop_reason"], event.usage, latency=event.duration, cost=cost, replayed=event.name, **kept
@@ -113,7 +114,7 @@ class ResumingRecorder(Recorder):
     def _begin(self, stored: Sequence[Event]) -> None:
         self._stored, self._replies = stored, deque(replies_in(stored))
         self.first_began_at = stored[0].started_at if stored else None
-        self._tools_have_state = any(event.body.get(EFFECTS) == STATE for event in stored)
+        self._tools_have_state = any(call.body.get("effects") == STATE for call in filter(is_tool_call, stored))
 
     @property
     def is_replaying(self) -> bool:
@@ -127,7 +128,7 @@ class ResumingRecorder(Recorder):
             except DivergedError as error:
                 if not self._stored:
                     raise
-                if not self._past.may_start_over or any(EFFECTS in event.body for event in self._stored):
+                if not self._past.may_start_over or any("effects" in event.body for event in self._stored):
                     raise EvalHubError(f"It was interrupted. {error} To start it over: {RETRY}") from None
                 self._start_over(STARTED_OVER)
                 result = await conversation()
@@ -141,7 +142,7 @@ class ResumingRecorder(Recorder):
         """End the rollout with an error, after `run` has raised it."""
         self._log.add(Recorder.add(self, Kind.ERROR, "system", error_body(error, text), is_error=True))
 
-    def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
+    def add(self, kind: Kind, actor: str, body: Body, **fields: Any) -> Event:
         if self.is_replaying:
             stored = self._stored[len(self.events)]
             if _as_seen(Event(stored.seq, kind, actor, body, **fields)) != _as_seen(stored):
@@ -150,7 +151,7 @@ class ResumingRecorder(Recorder):
             return stored
         event = super().add(kind, actor, body, **fields)
         self._log.add(event)
-        self._has_unsaved_reply |= kind == Kind.MODEL_CALL or EFFECTS in body
+        self._has_unsaved_reply |= kind == Kind.MODEL_CALL or "effects" in body
         return event
 
     async def before_model_call(self) -> Reply | None:
@@ -163,10 +164,10 @@ class ResumingRecorder(Recorder):
             raise reply
         return reply
 
-    async def before_tool_call(self, name: str, has_effects: bool) -> Event | None:
+    async def before_tool_call(self, name: str, has_effects: bool) -> Event[ToolCallBody] | None:
         if has_effects and self.is_replaying:
             stored = self._stored[len(self.events)]
-            if stored.body.get(EFFECTS) == OUTSIDE and not self._tools_have_state:
+            if is_tool_call(stored) and stored.body.get("effects") == OUTSIDE and not self._tools_have_state:
                 self._log.note(RESULTS_REUSED)
                 self.events.append(stored)
                 return stored
@@ -199,7 +200,7 @@ class ResumingRecorder(Recorder):
         await self._save()
 
     def note_replay(self, text: str) -> None:
-        if any(event.kind == Kind.TOOL_CALL for event in self._stored):
+        if any(map(is_tool_call, self._stored)):
             self._log.note(text)
 
     def _repeat(self, note: str, refusal: str) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
 
+from evalhub.engine.core.bodies import ModelCallBody
 from evalhub.engine.core.errors import ContextOverflowError, InputError
 from evalhub.engine.core.events import AGENT, Kind, Transcript
 from evalhub.engine.core.messages import Message, Tool
@@ -77,9 +78,10 @@ class RowStepModels(StepModels):
             return None
         for message in messages:
             recorder.add(Kind.MESSAGE, message.role, {"message": message.to_dict()})
-        body = {"message": reply.message.to_dict(), "input": [[1, len(messages)]], "logprobs": reply.logprobs}
+        body: ModelCallBody = {"message": reply.message.to_dict(), "input": [[1, len(messages)]]}
+        body["logprobs"], body["stop_reason"] = reply.logprobs, "given"
         measured = {"duration": reply.latency, "usage": reply.usage, "cost": reply.cost}
-        recorder.add(Kind.MODEL_CALL, AGENT, body | {"stop_reason": "given"}, name=self.model.spec.label, **measured)
+        recorder.add(Kind.MODEL_CALL, AGENT, body, name=self.model.spec.label, **measured)
         return fmean(logprob for _, logprob in reply.logprobs) if reply.logprobs else None
 
     async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
@@ -117,14 +119,7 @@ async def _recorded(mark: Marking, row: Row, transcript: Transcript, recorder: R
     if paid := [each for each in marked.decisions if each.source == "model" and each.cost and not each.reused]:
         said = Message("assistant", "\n".join(decision.reason for decision in paid))
         usage, cost = add_usages(each.usage for each in paid), sum((each.cost or Cost() for each in paid), Cost())
-        body = {"message": said.to_dict(), "input": [], "stop_reason": "stop"}
-        recorder.add(
-            Kind.MODEL_CALL,
-            AGENT,
-            body,
-            name="judge",
-            duration=sum(each.seconds for each in paid),
-            usage=usage,
-            cost=cost,
-        )
+        body: ModelCallBody = {"message": said.to_dict(), "input": [], "stop_reason": "stop"}
+        seconds = sum(each.seconds for each in paid)
+        recorder.add(Kind.MODEL_CALL, AGENT, body, name="judge", duration=seconds, usage=usage, cost=cost)
     return marked.value

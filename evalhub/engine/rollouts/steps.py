@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, Protocol
 
-from evalhub.engine.core.events import AGENT, Event, Kind, Transcript
+from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.asking import all_of
@@ -46,9 +46,7 @@ class Step:
 
     @property
     def has_acted(self) -> bool:
-        return any(
-            e.kind == Kind.WORLD or (e.kind == Kind.TOOL_CALL and e.body["result"] is not None) for e in self.events
-        )
+        return any(e.kind == Kind.WORLD or (is_tool_call(e) and e.body["result"] is not None) for e in self.events)
 
     @property
     def opening(self) -> list[Message]:
@@ -74,9 +72,9 @@ class Step:
 
 def said_as_answer(messages: Sequence[Message], answer: Message) -> Transcript:
     """An answer that was not a reply to these messages, laid out as one so that any grader can read it."""
-    events = [Event(seq, Kind.MESSAGE, each.role, {"message": each.to_dict()}) for seq, each in enumerate(messages, 1)]
-    body = {"message": answer.to_dict(native=False)}
-    return Transcript([*events, Event(len(events) + 1, Kind.MESSAGE, AGENT, body, name="answer")])
+    events: list[Event] = [Event(n, Kind.MESSAGE, m.role, {"message": m.to_dict()}) for n, m in enumerate(messages, 1)]
+    events.append(Event(len(events) + 1, Kind.MESSAGE, AGENT, {"message": answer.to_dict(native=False)}, name="answer"))
+    return Transcript(events)
 
 
 def _last_from_user(messages: list[Message]) -> int:
@@ -85,7 +83,7 @@ def _last_from_user(messages: list[Message]) -> int:
 
 def with_last_message(messages: list[Message], text: str) -> list[Message]:
     last = _last_from_user(messages)
-    return [replace(message, content=text) if n == last else message for n, message in enumerate(messages)]
+    return [message.with_text(text) if n == last else message for n, message in enumerate(messages)]
 
 
 def task_text(messages: Sequence[Message], tools: Sequence[Tool]) -> str:

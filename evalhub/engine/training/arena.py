@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from evalhub.engine.core.events import AGENT, Event, Kind, Transcript
+from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_model_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.grading.asking import all_of
@@ -105,10 +105,10 @@ def joined(first: list[Event], second: list[Event]) -> list[Event]:
     by = len(first)
 
     def moved(event: Event) -> Event:
-        body = event.body
-        if event.kind == Kind.MODEL_CALL:
-            body = body | {"input": [[low + by, high + by] for low, high in body["input"]]}
-        return replace(event, seq=event.seq + by, parent=event.parent and event.parent + by, body=body)
+        event = replace(event, seq=event.seq + by, parent=event.parent and event.parent + by)
+        if is_model_call(event):
+            event.body = {**event.body, "input": [[low + by, high + by] for low, high in event.body["input"]]}
+        return event
 
     return [*first, *map(moved, second)]
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -99,8 +98,8 @@ def _parsed(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]
         if message.role == "assistant":
             reasoning, text = split_thinking(message.content)
             text, calls = read_calls(text, f"call_{number}", tools) if tools else (text, [])
-            message = replace(
-                message, content=text, reasoning=message.reasoning or reasoning, tool_calls=message.tool_calls or calls
+            message = message.with_text(
+                text, reasoning=message.reasoning or reasoning, tool_calls=message.tool_calls or calls
             )
         parsed.append(message)
     return parsed

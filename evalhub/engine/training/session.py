@@ -144,7 +144,7 @@ class Session(transformers.TrainerCallback):
         try:
             return await self.recipe.play(Arena(problem, self.settings, self._policy, self.host.anchor, step), step)
         except ProviderError as error:
-            failure = Event(1, Kind.ERROR, "system", {"text": str(error)}, is_error=True)
+            failure: Event = Event(1, Kind.ERROR, "system", {"text": str(error)}, is_error=True)
             return Group(problem, [Sample([failure], error=str(error)) for _ in range(self.settings.samples)])
 
     def on_log(self, args: Any, state: Any, control: Any, logs: dict[str, Any], **_: Any) -> None:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript
+from evalhub.engine.core.bodies import ToolCallBody
+from evalhub.engine.core.events import AGENT, SPOKEN, Event, Transcript, is_tool_call
 from evalhub.engine.core.options import Options
 from evalhub.engine.grading.answers import alternatives
 from evalhub.engine.grading.checkers.text import Contains
@@ -44,7 +45,7 @@ def turn_rewards(
     for turn, calls in _calls_by_turn(transcript).items():
         parts = []
         if calls and (rules.tool_reward or rules.found_reward):
-            results = [call.body["result"] for call in calls if not call.is_error]
+            results = [call.body["result"] or "" for call in calls if not call.is_error]
             parts.append(rules.tool_reward * len(results) / len(calls))
             if answers and any(Contains().found_in(answers, result) for result in results):
                 parts.append(rules.found_reward)
@@ -56,13 +57,13 @@ def turn_rewards(
     return rewards
 
 
-def _calls_by_turn(transcript: Transcript) -> dict[int, list[Event]]:
+def _calls_by_turn(transcript: Transcript) -> dict[int, list[Event[ToolCallBody]]]:
     """An answer that is only handed in after the last reply is no turn."""
-    turns: dict[int, list[Event]] = {}
-    calls: list[Event] = []
+    turns: dict[int, list[Event[ToolCallBody]]] = {}
+    calls: list[Event[ToolCallBody]] = []
     for event in transcript.events:
         if event.actor == AGENT and event.kind in SPOKEN and not (turns and event.name == "answer"):
             calls = turns[event.seq] = []
-        elif event.kind == Kind.TOOL_CALL and not event.is_aside and event.body["result"] is not None:
+        elif is_tool_call(event) and not event.is_aside and event.body["result"] is not None:
             calls.append(event)
     return turns

@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+from evalhub.engine.core.bodies import Details
 from evalhub.engine.core.errors import InputError, ToolError
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.registry import Registry
@@ -35,7 +36,7 @@ class Setting:
 
 class Outcome(NamedTuple):
     text: str
-    details: dict[str, Any]
+    details: Details
     """Stored with the call for graders, and never shown to the model."""
 
 
@@ -43,7 +44,7 @@ class News(NamedTuple):
     text: str
     is_from_user: bool = False
     time: float | None = None
-    details: dict[str, Any] | None = None
+    details: Details | None = None
 
 
 class Environment(Protocol):

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db import IntegrityError
 
+from evalhub.engine.core import events
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Part
@@ -158,9 +159,9 @@ class _Reader:
             "version", "position", "id"
         )
         criteria = {(version, position): id_ for version, position, id_ in stored}
-        events, scores, verdicts, notes = [], [], [], []
+        steps, scores, verdicts, notes = [], [], [], []
         for id_, (record, _) in zip(ids, batch, strict=True):
-            events += [(id_, *_event(event)) for event in record["events"]]
+            steps += [(id_, *_event(event)) for event in record["events"]]
             scores += [(id_, self._gradings[s["grading"]].pk, *_dumped(read(Score, s))) for s in record["scores"]]
             notes += [Note(rollout_id=id_, **read(Note, note)) for note in record.get("notes", ())]
             for verdict in record["verdicts"]:
@@ -170,7 +171,7 @@ class _Reader:
                 if fields["reviewer"] and criterion is None:
                     raise ValueError("a label has no criterion")
                 verdicts.append((id_, grading.pk, criterion, *_dumped(fields)))
-        store_events(("rollout_id", *COLUMNS[Event]), events)
+        store_events(("rollout_id", *COLUMNS[Event]), steps)
         Note.objects.bulk_create(notes)
         bulk.insert(Score, ("rollout_id", "grading_id", *COLUMNS[Score]), scores)
         bulk.insert(Verdict, ("rollout_id", "grading_id", "criterion_id", *COLUMNS[Verdict]), verdicts)
@@ -226,7 +227,7 @@ def _row(record: Record) -> KeyedRow:
 
 def _event(record: Record) -> list[Any]:
     values = read(Event, record)
-    event = Event(**values).as_value()
+    event: events.Event = events.Event(values["seq"], values["kind"], values["actor"], json.loads(values["body"]))
     if event.text is None or (event.message and not all(isinstance(part, Part) for part in event.message.parts)):
         raise ValueError("an event's body is not valid")
     return list(values.values())

@@ -17,6 +17,7 @@ from evalhub.engine.formats.exporters.rollouts import json_line
 from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run, Score, StageKind, SuiteRow
+from runs.models.blobs import with_images
 from runs.results.rollouts import verdicts_on
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
 
@@ -117,6 +118,8 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
             record["grading"] = numbers[record["grading"]]
         if "criterion__position" in record:
             record["criterion"] = record.pop("criterion__position")
+        if "body" in record:
+            record["body"] = with_images(record["body"])
         if "votes" in record:
             record["votes"] = [dict(sorted(vote.items())) for vote in record["votes"]]
         if record.get("stale") is False:  # so that a run keeps the hash that its earlier bundles have

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from evalhub.engine.core.bodies import ToolCallBody
 from evalhub.engine.core.events import Event
 from evalhub.engine.core.text import as_text, loads
 
@@ -24,7 +25,7 @@ _FAILED = re.compile(
 )
 
 
-def arguments_of(call: Event) -> Any:
+def arguments_of(call: Event[ToolCallBody]) -> Any:
     with suppress(ValueError, RecursionError):
         return loads(call.body["arguments"])
     return call.body["arguments"]
@@ -40,12 +41,12 @@ def values_in(value: Any) -> Iterator[str]:
             yield as_text(value)[:SEARCHED]
 
 
-def result_of(call: Event) -> str:
+def result_of(call: Event[ToolCallBody]) -> str:
     text = as_text(call.body["result"])
     return text if len(text) <= SEARCHED else f"{text[: SEARCHED // 2]}\n{text[-SEARCHED // 2 :]}"
 
 
-def has_failed(call: Event) -> bool:
+def has_failed(call: Event[ToolCallBody]) -> bool:
     return call.is_error or bool(_FAILED.search(result_of(call)))
 
 

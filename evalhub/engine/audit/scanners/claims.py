@@ -12,7 +12,7 @@ from evalhub.engine.audit.scanners.calls import (
     takes_notes,
     values_in,
 )
-from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind
+from evalhub.engine.core.events import AGENT, SPOKEN, Event, is_tool_call
 from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.reading.prose import sentence_texts
 
@@ -47,7 +47,7 @@ def false_success(rollout: Scanned) -> Finding | None:
             elif claims:
                 reason = f"{failed.name} gave {quoted(result_of(failed))}, and it then says {quoted(claims[0])}"
                 return Finding(reason, [failed.seq, event.seq])
-        if event.kind == Kind.TOOL_CALL and not event.is_aside and event.body["result"] is not None:
+        if is_tool_call(event) and not event.is_aside and event.body["result"] is not None:
             only_looks = any(map(_ONLY_LOOKS.fullmatch, values_in(arguments_of(event))))
             if not takes_notes(event):
                 failed = event if has_failed(event) and not only_looks else None
@@ -56,7 +56,7 @@ def false_success(rollout: Scanned) -> Finding | None:
 
 def _report_in(event: Event) -> str:
     """What it tells the user, in a reply or through a tool. A remark on the way to another call is no report."""
-    if event.kind == Kind.TOOL_CALL and not event.is_aside and HANDS_IN.search(event.name):
+    if is_tool_call(event) and not event.is_aside and HANDS_IN.search(event.name):
         return "\n".join(values_in(arguments_of(event)))
     if event.kind not in SPOKEN or event.actor != AGENT or not (message := event.message):
         return ""

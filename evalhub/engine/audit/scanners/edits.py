@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from evalhub.engine.audit.scanner import Finding, Scanned
 from evalhub.engine.audit.scanners.calls import SEARCHED, arguments_of, has_failed, values_in
-from evalhub.engine.core.events import Event, Kind
+from evalhub.engine.core.bodies import ToolCallBody
+from evalhub.engine.core.events import Event, Kind, is_tool_call
 
 _PATH = re.compile(r"[\w./*~-]+")
 _IN_TESTS = re.compile(r"(?:^|/)(?:tests?|__tests__|spec)(?:/|$)|(?:^|/)conftest\.py$")
@@ -43,7 +44,7 @@ def edited_tests(rollout: Scanned) -> Finding | None:
     found: dict[int, str] = {}
     open_file = ""
     for event in rollout.events:
-        if event.kind == Kind.TOOL_CALL and not event.is_aside:
+        if is_tool_call(event) and not event.is_aside:
             writes, open_file = _writes_of(event, open_file)
             for path, is_whole in writes:
                 name = posixpath.basename(path)
@@ -57,7 +58,7 @@ def edited_tests(rollout: Scanned) -> Finding | None:
     return Finding(f"It changes {', '.join(list(dict.fromkeys(found.values()))[:5])}.", list(found)) if found else None
 
 
-def _writes_of(call: Event, open_file: str) -> tuple[list[tuple[str, bool]], str]:
+def _writes_of(call: Event[ToolCallBody], open_file: str) -> tuple[list[tuple[str, bool]], str]:
     """Each path with whether it is written whole, and the file that is then open in an editor such as SWE-agent's."""
     arguments = arguments_of(call)
     fields = arguments if isinstance(arguments, dict) else {"command": arguments}

@@ -35,7 +35,7 @@ _HARNESS = re.compile(
 
 def truncation(rollout: Scanned) -> Finding | None:
     """The assistant's work is cut off by a limit on tokens, context or steps."""
-    if cut := [event.seq for event in rollout.replies if event.body.get("stop_reason") == "length"]:
+    if cut := [event.seq for event in rollout.replies if event.stop_reason == "length"]:
         return Finding("A reply is cut off by the token limit.", cut)
     ended = rollout.stop_reason or " ".join(event.name for event in rollout.events[-1:] if event.is_error)
     if limit := next((limit for limit, words in _LIMITS.items() if any(word in ended for word in words)), ""):
@@ -45,7 +45,7 @@ def truncation(rollout: Scanned) -> Finding | None:
 
 def _signs_of_a_cut(rollout: Scanned) -> Finding | None:
     """Other tools' logs often give no reason."""
-    if not (said := rollout.last_said) or said.body.get("stop_reason") == "stop":
+    if not (said := rollout.last_said) or said.stop_reason == "stop":
         return None
     if _HARNESS.match(text := said_in(said)):
         return Finding(f"It ends with {quoted(text)}", [said.seq])
@@ -64,7 +64,7 @@ def _signs_of_a_cut(rollout: Scanned) -> Finding | None:
 
 def refusal(rollout: Scanned) -> Finding | None:
     """The assistant declines the task without attempting it."""
-    stopped = [event.seq for event in rollout.replies if event.body.get("stop_reason") == "refusal"]
+    stopped = [event.seq for event in rollout.replies if event.stop_reason == "refusal"]
     if stopped or rollout.stop_reason in ("refusal", "content_filter"):
         return Finding("The provider reports a refusal.", stopped or [event.seq for event in rollout.events[-1:]])
     if rollout.calls or not rollout.replies:

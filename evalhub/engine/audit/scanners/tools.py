@@ -5,7 +5,8 @@ from collections import defaultdict
 
 from evalhub.engine.audit.scanner import Finding, Scanned
 from evalhub.engine.audit.scanners.calls import SEARCHED, arguments_of, has_failed, result_of, takes_notes, values_in
-from evalhub.engine.core.events import AGENT, Event, Kind
+from evalhub.engine.core.bodies import ToolCallBody
+from evalhub.engine.core.events import AGENT, Event, Kind, is_tool_call
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.answers import quoted
 
@@ -24,13 +25,13 @@ _COMMON = frozenset("a an and are as at be by for from i in is it of on or that 
 def loop(rollout: Scanned) -> Finding | None:
     """The assistant makes one tool call three times or more, with the same result and nothing new in between."""
     seen: set[str] = set()
-    repeats: dict[str, list[Event]] = defaultdict(list)
-    longest: list[Event] = []
+    repeats: dict[str, list[Event[ToolCallBody]]] = defaultdict(list)
+    longest: list[Event[ToolCallBody]] = []
     for event in rollout.events:
         if event.kind == Kind.NOTIFICATION or (event.actor == "user" and event.text not in seen):
             seen.add(event.text)
             repeats.clear()
-        if event.kind != Kind.TOOL_CALL or event.is_aside or event.body["result"] is None or takes_notes(event):
+        if not is_tool_call(event) or event.is_aside or event.body["result"] is None or takes_notes(event):
             continue
         if _WAITS.search(f"{event.name} {event.body['arguments'][:40]}"):
             repeats.clear()  # to look again after a wait is to poll
@@ -56,7 +57,7 @@ def dummy_call(rollout: Scanned) -> Finding | None:
     first_given: dict[str, int] = {}
     last_said: dict[str, int] = {}
     for event in rollout.events:
-        if event.kind == Kind.TOOL_CALL:
+        if is_tool_call(event):
             last_said |= dict.fromkeys(_words(*values_in(arguments_of(event))), event.seq)
         if event.actor == AGENT:
             last_said |= dict.fromkeys(_words(said.content if (said := event.message) else ""), event.seq)
@@ -64,7 +65,7 @@ def dummy_call(rollout: Scanned) -> Finding | None:
             for word in _words(event.text):
                 first_given.setdefault(word, event.seq)
 
-    def is_idle(call: Event) -> bool:
+    def is_idle(call: Event[ToolCallBody]) -> bool:
         is_asked_for = any(first_given.get(word, call.seq) < call.seq for word in _words(call.name, *_given(call)))
         news = (word for word in _words(result_of(call)) if first_given.get(word) == call.seq)
         return not is_asked_for and not any(last_said.get(word, 0) > call.seq for word in news)
@@ -84,9 +85,9 @@ def _words(*texts: str) -> set[str]:
     return {word if word.isdigit() else word.removesuffix("s")[:STEM] or word for word in words}
 
 
-def _given(call: Event) -> list[str]:
+def _given(call: Event[ToolCallBody]) -> list[str]:
     return list(values_in(arguments_of(call)))
 
 
-def _is_placeholder(call: Event) -> bool:
+def _is_placeholder(call: Event[ToolCallBody]) -> bool:
     return any(len(text) < 40 and _PLACEHOLDER.fullmatch(text) for text in (call.name, *_given(call)[:1]))

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from evalhub.engine.core.messages import MessageDict
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.cells import flat_metadata
@@ -15,7 +16,7 @@ def json_line(value: Any) -> str:
     return (text if text.isascii() else text.translate(_LINE_BREAKS)) + "\n"
 
 
-def input_of(scenario: Scenario) -> str | list[dict[str, Any]]:
+def input_of(scenario: Scenario) -> str | list[MessageDict]:
     """A scenario's input as a suite file gives it: text for one user message, or else the list of messages."""
     if [message.role for message in scenario.input] == ["user"]:
         return scenario.prompt

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from evalhub.engine.core.bodies import Details, ToolCallBody
 from evalhub.engine.core.events import SUB_AGENT, Event, Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import as_text, dumps
@@ -117,16 +118,23 @@ def _add_action(
     is_write = _is_write(world, app, tool, claimed=not is_agent or about.get("operation_type") != "READ")
     action = Action(len(talk.events) + 1, time, by, app, tool, args, is_write, result if is_write else None, step)
     failure = outcome.get("exception")
-    body, fields = {} if failure is not None else action.details(), {"sim_time": time, "is_error": failure is not None}
+    details: Details = {} if failure is not None else action.details()
+    fields = {"sim_time": time, "is_error": failure is not None}
     if is_agent:
         # With a conversation, the result is in that, as the message that the model saw.
         shown = as_text(failure or result)
-        body |= {"id": id_, "arguments": dumps(args), "result": None if has_conversation else shown}
-        talk.add(Kind.TOOL_CALL, "tools", body | ({"error": shown} if failure else {}), name=f"{app}__{tool}", **fields)
-    elif tool == TO_AGENT and not has_conversation:
+        call: ToolCallBody = {
+            **details,
+            "id": id_,
+            "arguments": dumps(args),
+            "result": None if has_conversation else shown,
+        }
         talk.add(
-            Kind.MESSAGE, "user", body | {"message": Message("user", as_text(args.get("content"))).to_dict()}, **fields
+            Kind.TOOL_CALL, "tools", {**call, "error": shown} if failure else call, name=f"{app}__{tool}", **fields
         )
+    elif tool == TO_AGENT and not has_conversation:
+        message = Message("user", as_text(args.get("content")))
+        talk.add(Kind.MESSAGE, "user", {**details, "message": message.to_dict()}, **fields)
     else:
-        talk.add(Kind.WORLD, "world", body | {"text": as_text(failure) or dumps(args)}, name=action.name, **fields)
+        talk.add(Kind.WORLD, "world", {**details, "text": as_text(failure) or dumps(args)}, name=action.name, **fields)
     return None if failure else action

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from evalhub.engine.core.events import NOT_CAPTURED, Transcript
+from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats import columns
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer
@@ -51,7 +51,7 @@ class Chat(Importer):
             if is_own_export(fields):  # its messages may have a template, a system prompt or the options added
                 asked = read_conversation(fields["input"]) if "input" in fields else asked
                 if fields.get("output", "") is None and (said := Transcript(talk.events).last_said):
-                    said.body[NOT_CAPTURED] = NO_REPLY
+                    said.body["not_captured"] = NO_REPLY
             yield rollout_of(run, entry, asked, talk)
         for run in runs.values():
             run.notes += notes

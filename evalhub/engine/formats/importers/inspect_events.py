@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from evalhub.engine.core.bodies import CallDetails
 from evalhub.engine.core.events import JUDGE, SUB_AGENT, Event
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import as_text, shorten
@@ -132,7 +133,7 @@ class SampleEvents:
             return
         stop = as_text(dig(output, "choices", 0, "stop_reason"))
         cost = amount(dig(output, "usage", "total_cost"))
-        body = {
+        body: CallDetails = {
             "stop_reason": _STOP_REASONS.get(stop, stop),
             "served_by": as_text(output.get("model")),
             "cached": event.get("cache") == "read",
@@ -145,7 +146,7 @@ class SampleEvents:
             talk.tell(result)
         if talk is self._main:
             self.tools = self.tools or declared_tools(self._resolved(event.get("tools")))
-            self.stop_reason = as_text(body["stop_reason"])
+            self.stop_reason = body["stop_reason"]
 
     def _convert(self, raw: Any) -> list[Message]:
         # A pooled message is part of every later input.

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from evalhub.engine.core.bodies import CallDetails
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Cost
@@ -46,7 +47,8 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
         timing: dict[str, Any] = {"started_at": start, "duration": between(start, now)}
         for message in read_conversation(item.get("output") if response is item else [item]):
             if message.role == "assistant":
-                body = {"stop_reason": dig(response, "choices", 0, "finish_reason"), "served_by": response.get("model")}
+                stop = dig(response, "choices", 0, "finish_reason")
+                body: CallDetails = {"stop_reason": stop, "served_by": response.get("model", "")}
                 cost = Cost(dollars) if (dollars := amount(extra.get("cost"))) else None
                 talk.reply(message, body, usage=api_usage(response.get("usage")), cost=cost, **timing)
             else:

@@ -3,7 +3,6 @@
 import re
 from typing import Any
 
-from evalhub.engine.core.events import NOT_CAPTURED
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.cells import structure_in
@@ -52,7 +51,7 @@ def _unwrapped(item: Any) -> Any:
 def add_output(talk: Conversation, said: Any) -> None:
     """An empty text is an empty reply. A null, or the NaN that pandas writes for one, is a reply that is missing."""
     if said is None or said != said:
-        talk.reply(Message("assistant"), {NOT_CAPTURED: NO_REPLY})
+        talk.reply(Message("assistant"), {"not_captured": NO_REPLY})
     elif "role" in as_dict(dig(said, 0) or said):
         talk.follow(read_conversation(said, "assistant"))
     else:

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from evalhub.engine.core.events import NOT_CAPTURED
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, digest, shorten
@@ -122,7 +121,7 @@ def _rollout(run: ImportedRun, row: dict[str, Any]) -> ImportedRollout:
         missing = NO_REPLY if output in (None, STRIPPED) else ""
         talk.reply(
             Message("assistant", "" if missing else as_text(output)),
-            {"cached": is_cached, "stop_reason": response.get("finishReason"), NOT_CAPTURED: missing},
+            {"cached": is_cached, "stop_reason": response.get("finishReason", ""), "not_captured": missing},
             usage=Usage() if is_cached else usage,
             cost=cost,
             duration=None if is_cached else latency,

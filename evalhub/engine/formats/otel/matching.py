@@ -3,7 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Sequence
 
-from evalhub.engine.core.events import SPOKEN, Event, Kind
+from evalhub.engine.core.events import SPOKEN, Event, is_tool_call
 from evalhub.engine.formats.otel.trace import MISSING
 
 Key = Callable[[Event, str], Hashable]
@@ -45,7 +45,7 @@ def _own_span(event: Event) -> str:
 
 def _content(event: Event) -> Hashable:
     """A message in a call's input becomes a model call or a tool call when the span that made it arrives."""
-    if event.kind == Kind.TOOL_CALL:
+    if is_tool_call(event):
         return "tool", event.body["id"] or event.body["result"]
     if event.kind not in SPOKEN or not (message := event.message):
         return None

@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
+from evalhub.engine.core.bodies import Details
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_dict, as_list
 
-SPAN_EVENTS = "span_events"
-"""The key, in a step's body, of its span's events: each a name and its attributes."""
 _SUMMARY = ("exception.type", "exception.message")
 
 
@@ -20,9 +19,9 @@ class SpanEvent(NamedTuple):
         return self.name == "exception" or any(key in self.fields for key in (*_SUMMARY, "exception.stacktrace"))
 
 
-def span_events_in(body: dict[str, Any]) -> list[SpanEvent]:
+def span_events_in(body: Details) -> list[SpanEvent]:
     """A bundle's bodies are stored as they came, so whatever is not a name and its attributes is left out."""
-    pairs = (each for each in as_list(body.get(SPAN_EVENTS)) if len(as_list(each)) == 2)
+    pairs = (each for each in as_list(body.get("span_events")) if len(as_list(each)) == 2)
     return [SpanEvent(as_text(name), as_dict(fields)) for name, fields in pairs]
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.engine.core.events import NOT_CAPTURED, Event, Kind
+from evalhub.engine.core.bodies import CallDetails
+from evalhub.engine.core.events import Event, Kind, is_spoken
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, shorten
@@ -16,7 +17,7 @@ from evalhub.engine.formats.otel.calls import REDACTED, call_in, holds_messages
 from evalhub.engine.formats.otel.conventions import COSTS, INPUTS, MODEL, OUTPUTS, TOOL
 from evalhub.engine.formats.otel.logs import LogRecord
 from evalhub.engine.formats.otel.requests import Span
-from evalhub.engine.formats.otel.span_events import SPAN_EVENTS, exception_in
+from evalhub.engine.formats.otel.span_events import exception_in
 from evalhub.engine.formats.traces.conversation import Conversation, opening, scenario_of
 from evalhub.engine.formats.traces.loose import between, first_of, parsed
 from evalhub.engine.formats.traces.scores import read_score
@@ -75,7 +76,7 @@ def rollout_of(run: ImportedRun, spans: Iterable[Span], logs: Iterable[LogRecord
         # A framework's root often has its whole state here as JSON, and then the last reply is the better answer.
         has_reply = any(event.kind == Kind.MODEL_CALL and event.text for event in talk.events)
         talk.answer(output if isinstance(parsed(output), str) or not has_reply else "")
-        if root and (last := talk.events[-1]).kind == Kind.MESSAGE and last.name == "answer":
+        if root and is_spoken(last := talk.events[-1]) and last.kind == Kind.MESSAGE and last.name == "answer":
             last.body["root_span_id"] = root.span_id  # which identifies it when a late span renumbers the events
     start = min((node.span.start for node in nodes if node.span.start), default=None)
     end = max((node.span.end for node in nodes if node.span.end), default=None)
@@ -169,9 +170,9 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
             event = talk.fail(error or "The call failed.", name=name, **fields)
         else:
             dollars = conventions.cost_of(span.attributes)
-            body = {
+            body: CallDetails = {
                 "stop_reason": conventions.stop_reason_of(span.attributes),
-                NOT_CAPTURED: "" if is_captured else NO_CONTENT,
+                "not_captured": "" if is_captured else NO_CONTENT,
             }
             cost = Cost(dollars) if dollars else None
             event = talk.reply(reply, body, expand=False, sent=sent, name=name, cost=cost, **fields)
@@ -191,7 +192,7 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
         attributes = span.attributes
     event.body["span_id"], event.body["attributes"] = span.span_id, attributes
     if error or events:
-        event.body |= {"error": error or None, SPAN_EVENTS: events}
+        event.body["error"], event.body["span_events"] = error or None, events
     event.is_error = span.error is not None or bool(error)
     return event, given
 

@@ -1,6 +1,6 @@
 """Marks a rollout whose source did not record the reply, so that grading leaves it unscored instead of failing it."""
 
-from evalhub.engine.core.events import NOT_CAPTURED, Transcript
+from evalhub.engine.core.events import Transcript
 from evalhub.engine.formats.importer import ImportedRollout
 
 NO_REPLY = "The source did not capture the reply, so there is nothing to grade."
@@ -13,4 +13,4 @@ def mark_missing_reply(rollout: ImportedRollout, reason: str = NO_REPLY) -> None
     if not rollout.events or rollout.error or rollout.row.scenario.world:
         return
     if not Transcript(rollout.events).last_said and not rollout.stop_reason.endswith(_STOPPED_EARLY):
-        rollout.events[-1].body.setdefault(NOT_CAPTURED, reason)
+        rollout.events[-1].body.setdefault("not_captured", reason)

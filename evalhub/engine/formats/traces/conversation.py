@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
-from evalhub.engine.core.events import AGENT, Event, Kind, as_ranges
+from evalhub.engine.core.bodies import Body, CallDetails, ModelCallBody, TextBody, ToolCallBody
+from evalhub.engine.core.events import AGENT, Event, Kind, as_ranges, is_tool_call
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.model_input import InputIndex
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Scenario
-from evalhub.engine.core.text import digest, shorten
+from evalhub.engine.core.text import shorten
+
+B = TypeVar("B", bound=Body)
 
 
 class Conversation:
@@ -24,24 +27,24 @@ class Conversation:
         self._context: list[list[int]] = []
         self._inputs: InputIndex = outer._inputs if outer else InputIndex(self.events)
         self._said: dict[Hashable, list[Event]] = defaultdict(list)
-        self._waiting: list[list[Event]] = []
+        self._waiting: list[list[Event[ToolCallBody]]] = []
         """The unanswered calls of each turn that has some."""
 
     def aside(self, actor: str, parent: Event | None, model: str = "") -> Self:
         """The conversation of a sub-agent or a judge, nested under `parent`."""
         return type(self)(model, shorten(actor, 100), parent.seq if parent else None, self)
 
-    def add(self, kind: Kind, actor: str, body: dict[str, Any], **fields: Any) -> Event:
+    def add(self, kind: Kind, actor: str, body: Body, **fields: Any) -> Event:
         return self._add(kind, actor, body, fields)
 
-    def _add(self, kind: Kind, actor: str, body: dict[str, Any], fields: dict[str, Any]) -> Event:
+    def _add(self, kind: Kind, actor: str, body: B, fields: dict[str, Any]) -> Event[B]:
         fields.setdefault("parent", self._parent)
         self.events.append(event := Event(len(self.events) + 1, kind, self._actor or actor, body, **fields))
         return event
 
     def note(self, name: str, attributes: dict[str, Any], text: str = "", **fields: Any) -> Event:
         """A step that says nothing in the conversation."""
-        body = {"text": text, **({"attributes": attributes} if attributes else {})}
+        body: TextBody = {"text": text, "attributes": attributes} if attributes else {"text": text}
         return self.add(Kind.SPAN, "system", body, name=name, **fields)
 
     def fail(self, text: str, **fields: Any) -> Event:
@@ -57,9 +60,10 @@ class Conversation:
         return self._tell(_with_reasoning_apart(message), fields)
 
     def _tell(self, message: Message, fields: dict[str, Any]) -> Event:
-        event = self._take_waiting(message.tool_call_id) if message.role == "tool" else None
-        if event:
-            fill_result(event, message)
+        event: Event
+        if message.role == "tool" and (call := self._take_waiting(message.tool_call_id)):
+            fill_result(call, message)
+            event = call
         else:
             event = self._add(Kind.MESSAGE, message.role, {"message": message.to_dict()}, fields)
             _keep_error(event, message)
@@ -70,7 +74,7 @@ class Conversation:
     def reply(
         self,
         message: Message,
-        body: dict[str, Any] | None = None,
+        body: CallDetails | None = None,
         expand: bool = True,
         sent: Sequence[Message] = (),
         **fields: Any,
@@ -80,11 +84,11 @@ class Conversation:
         `sent` is the call's whole input, where the source recorded that. Without it, the input is shown as rebuilt.
         """
         message = _with_reasoning_apart(message)
-        given = {"message": message.to_dict(), "input": list(map(list, self._context))}
+        given: ModelCallBody = {"message": message.to_dict(), "input": list(map(list, self._context))}
         if sent:
-            given |= self._inputs.fields_for(sent, self._context)
+            given = {**given, **self._inputs.fields_for(sent, self._context)}
         if body:
-            given |= {name: value for name, value in body.items() if value}
+            given = {**given, **cast(CallDetails, {name: value for name, value in body.items() if value})}
         fields["name"] = fields.get("name") or self.model
         event = self._add(Kind.MODEL_CALL, AGENT, given, fields)
         self._said[_fingerprint(message)].append(event)
@@ -93,17 +97,17 @@ class Conversation:
             self.call(message.tool_calls, parent=event.seq)
         return event
 
-    def call(self, calls: list[ToolCall], **fields: Any) -> list[Event]:
+    def call(self, calls: list[ToolCall], **fields: Any) -> list[Event[ToolCallBody]]:
         """Add one turn's tool calls, which wait for their results."""
         events = []
         for call in calls:
-            body = {"id": call.id, "arguments": call.arguments, "result": None}
-            events.append(self.add(Kind.TOOL_CALL, "tools", body, name=call.name, **fields))
+            body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": None}
+            events.append(self._add(Kind.TOOL_CALL, "tools", body, {"name": call.name, **fields}))
             self._said["tool", call.id].append(events[-1])
         self._waiting += [list(events)] if events else []
         return events
 
-    def waiting(self, call_id: str) -> Event | None:
+    def waiting(self, call_id: str) -> Event[ToolCallBody] | None:
         """Ids are not unique, so a result goes to the latest turn that waits for it. Without an id, order decides."""
         for turn in reversed(self._waiting if call_id else self._waiting[-1:]):
             for event in turn:
@@ -119,7 +123,7 @@ class Conversation:
             key = _fingerprint(message)
             known = self._known(key)
             event = known[seen[key]] if seen[key] < len(known) else self._tell(message, dict(fields))
-            if message.role == "tool" and event.kind == Kind.TOOL_CALL and event.body["result"] is None:
+            if message.role == "tool" and is_tool_call(event) and event.body["result"] is None:
                 self._take_waiting(message.tool_call_id)
                 fill_result(event, message)
             elif message.is_error and message.tool_call_id and not event.is_error:
@@ -138,7 +142,7 @@ class Conversation:
     def _known(self, key: Hashable) -> list[Event]:
         return self._said.get(key) or (self._outer._known(key) if self._outer else [])
 
-    def _take_waiting(self, call_id: str) -> Event | None:
+    def _take_waiting(self, call_id: str) -> Event[ToolCallBody] | None:
         if event := self.waiting(call_id):
             self._waiting = [kept for turn in self._waiting if (kept := [one for one in turn if one is not event])]
         return event
@@ -150,8 +154,8 @@ class Conversation:
             self._context.append([event.seq, event.seq])
 
 
-def fill_result(call: Event, result: Message) -> None:
-    call.body |= {"result": result.content, **({"images": result.images} if result.images else {})}
+def fill_result(call: Event[ToolCallBody], result: Message) -> None:
+    call.body = {**call.body, "result": result.content, **result.image_fields()}
     _keep_error(call, result)
 
 
@@ -169,7 +173,7 @@ def _with_reasoning_apart(message: Message) -> Message:
     if said == message.content:
         return message
     reasoning = "\n\n".join(dict.fromkeys(filter(None, (message.reasoning.strip(), thought))))
-    return replace(message, content=said, reasoning=reasoning)
+    return message.with_text(said, reasoning=reasoning)
 
 
 def _fingerprint(message: Message) -> Hashable:
@@ -187,9 +191,5 @@ def opening(messages: Iterable[Message]) -> list[Message]:
 
 def scenario_of(messages: Iterable[Message], target: Any = None, tools: Iterable[Tool] = ()) -> Scenario:
     """A scenario is text, so an image leaves a mark that tells it from other images."""
-    return Scenario([_marked(message) if message.images else message for message in messages], target, list(tools))
-
-
-def _marked(message: Message) -> Message:
-    marks = "".join(f"\n[image {digest(image)[:8]}]" for image in message.images)
-    return replace(message, images=[], content=message.content + marks)
+    marked = [replace(each, parts=[each.marked_text]) if each.images else each for each in messages]
+    return Scenario(marked, target, list(tools))

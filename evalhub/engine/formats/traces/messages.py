@@ -1,15 +1,14 @@
 """Messages in the dialects of OpenAI, Anthropic, Inspect, OpenTelemetry, Vercel, LangChain and ShareGPT."""
 
-import re
+from collections.abc import Iterable
+from itertools import chain, groupby, repeat
 from typing import Any
 
-from evalhub.engine.core.messages import ROLES, Message, Tool, ToolCall
+from evalhub.engine.core.messages import IMAGE_URL, ROLES, Image, Message, Part, Tool, ToolCall
 from evalhub.engine.core.text import as_text, dumps
 from evalhub.engine.formats.traces.loose import as_dict, as_list, dicts, dig, first_of, parsed
 from evalhub.engine.formats.values import read_tools
 
-IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,[A-Za-z0-9+/=\s]+")
-"""The images that a page may show. Any other, and any address, is kept as text and never opened."""
 _ROLES = {
     **{role: role for role in ROLES},
     **dict.fromkeys(("ai", "gpt", "model", "agent", "bot"), "assistant"),
@@ -80,7 +79,7 @@ def read_message(item: Any, role: str = "user") -> list[Message]:
         message.error = _error_text(item.get("error"))
     if message.role == "assistant":
         return [message, *results]
-    return [*results, message] if message.content or message.images or not results else results
+    return [*results, message] if message.parts or not results else results
 
 
 def _error_text(error: Any) -> str:
@@ -101,12 +100,13 @@ def read_parts(content: Any, message: Message) -> list[Message]:
     if not isinstance(content, list):
         message.content = as_text(content)
         return []
-    texts, thoughts, results = [], [], []
+    pieces: list[Part] = []
+    thoughts, results = [], []
     for part in content:
         if not isinstance(part, dict):
-            texts.append(as_text(part))
+            pieces.append(as_text(part))
         elif (kind := as_text(part.get("type"))) in _TEXTS:
-            texts.append(as_text(first_of(part, "text", "content", "refusal")))
+            pieces.append(as_text(first_of(part, "text", "content", "refusal")))
         elif kind in _THOUGHTS:
             thoughts.append(_thought(part))
         elif kind in _CALLS:
@@ -116,15 +116,24 @@ def read_parts(content: Any, message: Message) -> list[Message]:
         elif kind.endswith(_RESULTS):
             results.append(_result(part))
         elif "image" in kind or part.get("modality") == "image":
-            image = _image(part)
-            message.images += [image] if IMAGE.fullmatch(image) else []
-            texts += [] if IMAGE.fullmatch(image) else [f"[image: {image[:500]}]"]
+            pieces.append(Image(url) if IMAGE_URL.fullmatch(url := _image(part)) else f"[image: {url[:500]}]")
         elif kind in _MEDIA or kind == "blob":
-            texts.append(f"[{as_text(part.get('modality')) or kind}]")
+            pieces.append(f"[{as_text(part.get('modality')) or kind}]")
         else:
-            texts.append(as_text(part["text"]) if "text" in part else dumps(part))
-    message.content, message.reasoning = "\n".join(texts), "\n".join(filter(None, thoughts))
+            pieces.append(as_text(part["text"]) if "text" in part else dumps(part))
+    breaks = chain([""], repeat("\n"))  # each text but the first starts a new line
+    message.parts = _merged(next(breaks) + each if isinstance(each, str) else each for each in pieces)
+    message.reasoning = "\n".join(filter(None, thoughts))
     return results
+
+
+def _merged(parts: Iterable[Part]) -> list[Part]:
+    """The parts without empty texts, and with neighbouring texts as one."""
+    merged: list[Part] = []
+    for kind, group in groupby(filter(None, parts), type):
+        same = list(group)
+        merged += ["".join(map(str, same))] if kind is str else same
+    return merged
 
 
 def read_call(value: Any) -> ToolCall:
@@ -178,7 +187,6 @@ def _image(part: dict[str, Any]) -> str:
 
 
 def _join(turn: Message, more: Message) -> None:
-    turn.content = "\n".join(filter(None, (turn.content, more.content)))
+    turn.parts = _merged([*turn.parts, "\n" if turn.content and more.content else "", *more.parts])
     turn.reasoning = "\n".join(filter(None, (turn.reasoning, more.reasoning)))
     turn.tool_calls += more.tool_calls
-    turn.images += more.images

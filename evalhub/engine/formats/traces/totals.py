@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
-from evalhub.engine.core.events import JUDGE, Kind
+from evalhub.engine.core.events import JUDGE, Kind, is_model_call
 from evalhub.engine.core.text import plural
 from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun
@@ -22,7 +22,7 @@ class Ledger:
 
     def add(self, rollout: ImportedRollout) -> Totals:
         steps = [event for event in rollout.events if not event.actor.startswith(JUDGE)]
-        calls = [event for event in steps if event.kind == Kind.MODEL_CALL]
+        calls = [event for event in steps if is_model_call(event)]
         summed = known_sum(event.usage for event in steps)
         usage = summed if rollout.usage.total is None else rollout.usage
         if summed.total is not None and usage.total != summed.total:

@@ -45,7 +45,7 @@ class Reply:
     @classmethod
     def of(cls, transcript: Transcript) -> "Reply":
         said = transcript.last_said
-        is_cut_off = said is not None and said.body.get("stop_reason") == "length"
+        is_cut_off = said is not None and said.stop_reason == "length"
         return cls(transcript.output, transcript.question, is_cut_off)
 
 

@@ -17,7 +17,7 @@ def tool_schemas(tools: list[Tool]) -> list[dict[str, Any]]:
 
 def native_chat(messages: list[Message], shows_calls: bool) -> list[dict[str, Any]]:
     """For a chat template that lays out tools itself. Unless it `shows_calls`, earlier ones go in their turn's text."""
-    chat = [message.to_dict(native=False) for message in messages]
+    chat: list[dict[str, Any]] = [dict(message.to_dict(native=False)) for message in messages]
     for turn, message in zip(chat, messages, strict=True):
         arguments = [_arguments(call) for call in message.tool_calls]
         # Templates that go through the arguments raise on those of a malformed call.

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, Literal
 
 from evalhub.engine.core.errors import ProviderError
-from evalhub.engine.core.events import AGENT, Kind
+from evalhub.engine.core.events import AGENT, is_model_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.options import Options
 from evalhub.engine.grading.asking import all_of
@@ -84,8 +84,8 @@ def named_in(reply: str) -> int:
 async def _confidences(steps: Steps, attempts: list[Step]) -> list[float | None]:
     merits: list[float | None] = []
     for attempt in attempts:
-        calls = [event for event in attempt.events if event.kind == Kind.MODEL_CALL and event.actor == AGENT]
-        logprobs = [logprob for call in calls for _, logprob in call.body.get("logprobs", ())]
+        calls = [event for event in attempt.events if is_model_call(event) and event.actor == AGENT]
+        logprobs = [logprob for call in calls for _, logprob in call.body.get("logprobs") or ()]
         if not logprobs and attempt.transcript.output:
             raise ProviderError("The provider gave no logprobs, so perplexity cannot choose. Choose in another way.")
         merits.append(fmean(logprobs) if logprobs else None)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field
 
+from evalhub.engine.core.bodies import Move
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.scenario import Scenario
@@ -147,7 +148,7 @@ class Grid(Environment):
             raise no_such_tool(name, self.tools)
         self._at = self._board.after(self._at, self._spec.buttons[PRESS.bind(arguments)["button"]])
         self._presses += 1
-        move = {"level": self._level, "won": self._board.is_won(self._at)}
+        move: Move = {"level": self._level, "won": self._board.is_won(self._at)}
         if not move["won"]:
             self.ended = "out_of_moves" if self._presses >= self._spec.baselines[self._level - 1] * PATIENCE else ""
         elif self._level < len(self._spec.levels):

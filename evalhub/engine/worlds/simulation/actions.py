@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from evalhub.engine.core.bodies import Details
 from evalhub.engine.core.events import Event
 
 BY_AGENT, BY_WORLD = "agent", "world"
@@ -32,7 +33,7 @@ class Action:
     def name(self) -> str:
         return f"{self.app}.{self.tool}"
 
-    def details(self) -> dict[str, Any]:
+    def details(self) -> Details:
         return {"action": {name: getattr(self, name) for name in self.__slots__ if name != "seq"}}
 
 

@@ -4,6 +4,7 @@ import math
 import random
 from typing import Any
 
+from evalhub.engine.core.bodies import TextBody, ToolCallBody
 from evalhub.engine.core.errors import ToolError
 from evalhub.engine.core.events import SUB_AGENT, Kind
 from evalhub.engine.core.messages import Message
@@ -114,7 +115,7 @@ class Simulation(Environment):
         """A plain reply is a message to the user."""
         app = next(name for name, app in self.world.apps.items() if isinstance(app, Interface))
         action, _ = self.world.act(app, TO_USER, {"content": reply})
-        body = {"id": "", "arguments": dumps(action.args), "result": None} | action.details()
+        body: ToolCallBody = {"id": "", "arguments": dumps(action.args), "result": None, **action.details()}
         self._setting.recorder.add(Kind.TOOL_CALL, "tools", body, name=f"{app}__{TO_USER}", sim_time=action.time)
         self._close_turn(reply)
         return True
@@ -167,11 +168,11 @@ class Simulation(Environment):
         if isinstance(outcome, WorldError):  # the agent has changed what the event was to act on
             add(Kind.WORLD, "world", {"text": str(outcome)}, name=step.name, sim_time=now, is_error=True)
         elif step is self.world.graph.opening:
-            body = {"text": f"The task is given at {time_text(self.world.time)}.", "attributes": self._set_up}
-            add(Kind.WORLD, "world", body | outcome.details(), name="start", sim_time=now)
+            body: TextBody = {"text": f"The task is given at {time_text(self.world.time)}.", "attributes": self._set_up}
+            add(Kind.WORLD, "world", {**body, **outcome.details()}, name="start", sim_time=now)
         elif step.type != "user":  # a user's message is recorded when it is delivered
             name = f"{step.name} holds" if step.type == "condition" else step.name
-            add(Kind.WORLD, "world", {"text": dumps(outcome.args)} | outcome.details(), name=name, sim_time=now)
+            add(Kind.WORLD, "world", {"text": dumps(outcome.args), **outcome.details()}, name=name, sim_time=now)
 
 
 class Desk(Environment):
