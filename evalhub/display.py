@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from evalhub.engine.core.text import plural
+from evalhub.operations.audit_reports import AuditEstimate
 from evalhub.operations.comparisons import ComparedRun, Comparison, Difference
 from evalhub.operations.summaries import CorrectedScore, Score, Summary
 
@@ -197,10 +198,9 @@ def signed(value: float | None) -> str:
     return DASH if value is None else f"{value:+.2f}".replace("+0.00", "0").replace("-0.00", "0")
 
 
-def estimated(estimate: Mapping[str, Any]) -> str:
-    usd = estimate["cost_usd"]
-    cost = "at a price that is not known" if usd is None else f"for about {dollars(usd)}"
-    return f"{plural(estimate['calls'], 'call')} to a judge, of about {count(estimate['tokens'])} tokens in all, {cost}"
+def estimated(estimate: AuditEstimate) -> str:
+    cost = "at a price that is not known" if estimate.cost_usd is None else f"for about {dollars(estimate.cost_usd)}"
+    return f"{plural(estimate.calls, 'call')} to a judge, of about {count(estimate.tokens)} tokens in all, {cost}"
 
 
 def with_interval(score: Score) -> str:

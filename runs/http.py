@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict, StreamingHttpResponse
 from django.utils.datastructures import MultiValueDict
 from django.utils.http import content_disposition_header
@@ -12,7 +11,6 @@ from django.utils.http import content_disposition_header
 from evalhub.engine.core.errors import STATUSES, InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text, shorten
-from evalhub.engine.formats.tables import Source
 from evalhub.operations.base import Download
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.uploads import Upload
@@ -81,7 +79,3 @@ def query_fields(query: QueryDict, *besides: str) -> dict[str, Any]:
 def download(pieces: Any, media_type: str, name: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "-", name))}
     return StreamingHttpResponse(pieces, content_type=f"{media_type}; charset=utf-8", headers=headers)
-
-
-def uploaded(file: UploadedFile | None) -> Source | None:
-    return Source.from_stream(file.name or "upload", file) if file else None

@@ -3,22 +3,13 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import SimpleRouter
 
 from evalhub.api import (
-    audits,
     errors,
     rollouts,
-    runs,
-    suites,
-    trainings,
 )
 from evalhub.api.views import operation_urls
 
 router = SimpleRouter()
-router.register("suites", suites.Suites, "api-suite")
-router.register("taxonomies", audits.Taxonomies, "api-taxonomy")
-router.register("runs", runs.Runs, "api-run")
 router.register("rollouts", rollouts.Rollouts, "api-rollout")
-router.register("trainings", trainings.Trainings, "api-training")
-router.register("rewards", trainings.Rewards, "api-reward")
 
 # JSON first: it is what a script expects, and a YAML parser reads it too.
 _renderers = sorted(SpectacularAPIView.renderer_classes, key=lambda renderer: renderer.format != "json")
@@ -26,7 +17,6 @@ _renderers = sorted(SpectacularAPIView.renderer_classes, key=lambda renderer: re
 urlpatterns = [
     *operation_urls(),
     *router.urls,
-    path("audits/", audits.Audits.as_view()),
     path("schema/", SpectacularAPIView.as_view(renderer_classes=_renderers), name="api-schema"),
     path("docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
     re_path("", errors.no_such_route),

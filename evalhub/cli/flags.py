@@ -21,6 +21,9 @@ SPELLINGS = {
     "max_retries": ["--max-retries", "--retries"],
     "helper_model": ["--helper-model", "--anchor"],
     "strategies": ["--strategy"],
+    "questions": ["--ask"],
+    "paid_probes": ["--yes", "-y"],
+    "kinds": ["--cue"],
     "sizes": ["--attempts"],
 }
 """The flags that are not their field's name. Otherwise a flag that can be repeated is the name's singular."""

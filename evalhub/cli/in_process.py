@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
@@ -11,7 +11,7 @@ from django.conf import settings
 from django.db import connection, transaction
 
 from evalhub.client.progress import say
-from evalhub.client.transport import Pause, R, Transport
+from evalhub.client.transport import Pause, R, ShowStep, Transport
 from evalhub.operations.base import Listing, Operation
 from evalhub.operations.summaries import Progress
 from runs.db.bulk import OUTAGE
@@ -21,7 +21,7 @@ from runs.execution.control import pause_own_work
 from runs.jobs.caller import Caller
 from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
-from runs.models import Stage
+from runs.models import Stage, Training
 from runs.results.progress import progress_of
 from runs.worker import BackgroundWorker
 
@@ -33,7 +33,6 @@ class LocalTransport(Transport):
 
     def __init__(self) -> None:
         self.address = settings.PUBLIC_URL
-        self._is_working = False
 
     def call(self, request: Operation[R]) -> R:
         if request.route.method == "GET":
@@ -45,7 +44,7 @@ class LocalTransport(Transport):
 
     def progress(self, run: int, grading: int | None) -> Progress | None:
         try:
-            if not self._is_working:
+            if not self.is_working:
                 sweep()
             return progress_of(run, grading)
         except OUTAGE:
@@ -58,14 +57,14 @@ class LocalTransport(Transport):
 
     @contextmanager
     def working(self, runs: Sequence[int]) -> Iterator[Pause]:
-        self._is_working = Stage.objects.filter(owner=this_process()).exists()
-        if not self._is_working:
+        self.is_working = Stage.objects.filter(owner=this_process()).exists()
+        if not self.is_working:
             with super().working(runs) as pause:
                 yield pause
             return
         with BackgroundWorker(own_work=True) as worker:
             yield partial(_pause_beside, worker)
-        self._is_working = False
+        self.is_working = False
         for run in runs:
             try:
                 pause_own_work(run, this_process(), "It was interrupted.")
@@ -73,6 +72,13 @@ class LocalTransport(Transport):
                 say(f"The database failed ({cause_of(error)}). What it had stored is safe.")
                 say(f"Once it is back, carry on: evalhub resume {run}")
                 raise click.Abort from None
+
+    def train(self, training: int, should_stop: Callable[[], bool], show: ShowStep) -> bool:
+        from runs.training.working import work_on  # other commands start sooner without it
+
+        if is_own := Training.objects.filter(pk=training, worker=this_process()).exists():
+            work_on(training, should_stop, show)
+        return is_own
 
 
 def _pause_beside(worker: BackgroundWorker, seconds: float, interrupted: threading.Event) -> bool:

@@ -75,10 +75,8 @@ def _cells(row: ScenarioRow) -> tuple[str, ...]:
 @options.plugin_option
 def add(file: Path, **fields: Any) -> None:
     """Store a file as a suite."""
-    stored = connect().call(StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True}))
-    for note in stored.notes:
-        say(f"{file.name}: {note}")
-    suite_audit.show_stored(stored.model_dump(mode="json"))
+    request = StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})
+    suite_audit.show_stored(suite_audit.store_file(request))
 
 
 @command.command()

@@ -1,163 +1,151 @@
 """The `suite` commands that validate, filter and write suites."""
 
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from evalhub import display
-from evalhub.cli import connection, options
-from evalhub.cli.auditing import Auditing, connect
-from evalhub.cli.hub import Document
-from evalhub.cli.naming import confirming_name, new_version_option
+from evalhub.cli import options
+from evalhub.cli.connection import connect
+from evalhub.cli.flags import RunReference, flags_of, read_pairs
+from evalhub.cli.naming import confirming_name
 from evalhub.cli.output import DONE, UNFINISHED, print_tables, result
 from evalhub.cli.waiting import wait_for
+from evalhub.client.keywords import named_suite
 from evalhub.client.progress import say
-from evalhub.engine.audit.cues import CUES
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.prose import SUFFIXES, read_documents
 from evalhub.engine.formats.tables import Source
-from evalhub.operations.audits import CHECKED, Flag
-from evalhub.operations.suites import ListSuites
-from runs.models import Status
+from evalhub.operations.filters import Where
+from evalhub.operations.suite_audits import (
+    ALREADY_CHECKED,
+    CheckSoundness,
+    DraftSuite,
+    PlantCues,
+    SaveFromRun,
+    SaveSubset,
+    ValidateSuite,
+)
+from evalhub.operations.suites import FindSuite, ListSuites, StoredSuite, StoreSuite
 
-FLAG = click.Choice(get_args(Flag))
 against_option = click.option("--against", metavar="SUITE", multiple=True, help="Another suite, to find overlap with.")
 
 
-def _found(hub: Auditing, reference: str, flags: dict[str, Any] | None = None) -> Document:
-    suite = options.named_suite(reference, flags or {})
-    return hub.find_suite(suite) if isinstance(suite, str) else hub.add_suite(suite, "")
+def _find_suite(reference: str, flags: dict[str, Any] | None = None) -> StoredSuite:
+    """The suite of a name, or of a file, which is stored. The reading flags are taken out of `flags`."""
+    if not isinstance(named := named_suite(reference, flags or {}), StoreSuite):
+        return connect().call(FindSuite.parse({"reference": named}))
+    return store_file(named)
 
 
-def _references(hub: Auditing, suites: tuple[str, ...]) -> list[str]:
-    return ["{name}@{version}".format(**_found(hub, each)) for each in suites]
+def _references(suites: Sequence[str]) -> list[str]:
+    return [f"{suite.name}@{suite.version}" for suite in map(_find_suite, suites)]
 
 
-def show_stored(suite: Document) -> None:
-    result(suite, f"Stored {suite['name']}@{suite['version']}: {plural(suite['size'], 'row')}.")
+def store_file(request: StoreSuite) -> StoredSuite:
+    stored = connect().call(request)
+    for note in stored.notes:
+        say(f"{request.file.name}: {note}")
+    return stored
 
 
-@click.command()
+def show_stored(suite: StoredSuite) -> None:
+    result(suite, f"Stored {suite.name}@{suite.version}: {plural(suite.size, 'row')}.")
+
+
+@flags_of(CheckSoundness, "suite")
 @click.argument("suite")
+@click.option("--model", help="A stored model, or PROVIDER/NAME.")
 @against_option
-@options.internal_run_options
-@click.option("--limit", type=int, help="How many rows the model checks. By default 1,000.")
 @options.reading_options
 @options.plugin_option
-@options.common
-def validate(suite: str, against: tuple[str, ...], **flags: Any) -> int:
+def validate(suite: str, against: Sequence[str] = (), **flags: Any) -> int:
     """Flag unsolved, disputed and repeated scenarios. With --model, also targets that do not fit their tasks."""
-    hub = connect()
-    id_, others = _found(hub, suite, flags)["id"], _references(hub, against)
+    request = ValidateSuite.parse({"suite": _find_suite(suite, flags).id, "against": _references(against)})
     try:
-        checks = [hub.check_soundness(id_, fields)["id"]] if (fields := options.given(flags)) else []
+        check = connect().call(CheckSoundness.parse(flags | {"suite": request.suite})).id if flags else None
     except EvalHubError as error:
-        if CHECKED not in str(error):
+        if ALREADY_CHECKED not in str(error):
             raise
         say(str(error))
-        checks = []
-    return _validated(hub, id_, checks, others, {})
+        check = None
+    return _print_validation(request, check)
 
 
-def _validated(hub: Auditing, suite: int, checks: list[int], against: list[str], more: Document) -> int:
-    summaries = wait_for(checks, None) if checks else []
+def _print_validation(request: ValidateSuite, check: int | None, **more: object) -> int:
+    """Wait for the run in which a model checks the suite, print its flags, and return the exit status."""
+    summaries = wait_for([check]) if check else []
     for warning in (warning for summary in summaries for warning in summary.warnings):
         say(warning)
-    found = hub.validate(suite, {"against": against})
+    found = connect().call(request)
     tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
-        ("Flag", f"Of {plural(found['scenarios'], 'scenario')}"): [
-            (kind, "not checked" if count is None else display.count(count)) for kind, count in found["counts"].items()
+        ("Flag", f"Of {plural(found.scenarios, 'scenario')}"): [
+            (kind, "not checked" if count is None else display.count(count)) for kind, count in found.counts.items()
         ],
-        ("Scenario", "Flag", "Reason"): [(f["scenario"], f["kind"], shorten(f["reason"], 300)) for f in found["flags"]],
+        ("Scenario", "Flag", "Reason"): [(f.scenario, f.kind, shorten(f.reason, 300)) for f in found.flags],
     }
-    result(found | more, lambda: print_tables(tables))
-    return DONE if all(summary.status == Status.COMPLETED for summary in summaries) else UNFINISHED
+    result(dict(found) | more, lambda: print_tables(tables))
+    return DONE if all(summary.status == "completed" for summary in summaries) else UNFINISHED
 
 
-@click.command()
+@flags_of(PlantCues, "suite")
 @click.argument("suite")
-@click.option("--cue", "kinds", type=click.Choice(list(CUES)), multiple=True, help="By default every kind.")
-@click.option("--name", help="By default SUITE-cues.")
-@click.option("--limit", type=int, help="Use only the first questions. By default 1,000.")
-@new_version_option
 @options.reading_options
-@options.common
 def cues(suite: str, **flags: Any) -> None:
     """Store a multiple-choice suite with and without planted cues. Run that, and then audit it with a --judge."""
-    id_ = _found(hub := connect(), suite, flags)["id"]
-    show_stored(confirming_name(partial(hub.plant_cues, id_), options.given(flags)))
+    source = _find_suite(suite, flags)
+    show_stored(confirming_name(PlantCues.parse(flags | {"suite": source.id})))
 
 
-@click.command()
-@click.argument("name")
-@click.option("--run", help="Take the scenarios of this run's rollouts.")
-@options.pairs_option("--where", "where", "With --run. Such as outcome=failed or finding=loop.")
-@options.grading_id_option
+@flags_of(SaveSubset, "name")
 @click.option("--suite", help="Take this suite's scenarios.")
-@click.option("--tag", help="With --suite.")
-@click.option("--only", type=FLAG, multiple=True, help="With --suite: keep those with this flag.")
-@click.option("--without", type=FLAG, multiple=True, help="With --suite: drop those with this flag.")
 @against_option
-@new_version_option
-@options.common
-def save(name: str, run: str | None, suite: str | None, where: Document, grading: int | None, **flags: Any) -> None:
+@click.option("--run", type=RunReference(), help="Take the scenarios of this run's rollouts.")
+@click.option(
+    "--where",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=read_pairs,
+    help="With --run. Such as outcome=failed or finding=loop.",
+)
+@click.option("--grading", type=int, help="With --run: a grading's id. By default the primary one.")
+def save(**flags: Any) -> None:
     """Store some scenarios as the suite NAME, such as a run's failures for a regression suite."""
-    hub, fields = connect(), options.given(flags) | {"name": name}
-    if run and not suite and fields.keys() <= {"name", "new_version"}:
-        show_stored(confirming_name(partial(hub.save_from_run, hub.summary(run)["id"], grading, where), fields))
-    elif suite and not run and not where and not grading:
-        fields |= {"against": _references(hub, flags["against"])}
-        show_stored(confirming_name(partial(hub.save_subset, _found(hub, suite)["id"]), fields))
+    if "run" in flags and flags.keys() <= {"name", "new_version", "run", "where", "grading"}:
+        where = Where.parse(flags.pop("where", {})).model_dump(exclude_unset=True)
+        show_stored(confirming_name(SaveFromRun.parse(flags | where)))
+    elif "suite" in flags and flags.keys() <= SaveSubset.model_fields.keys():
+        found = {"against": _references(flags.get("against", ())), "suite": _find_suite(flags["suite"]).id}
+        show_stored(confirming_name(SaveSubset.parse(flags | found)))
     else:
         raise click.UsageError("Give --run with --where, or --suite with --tag, --only and --without.")
 
 
-@click.command()
-@click.argument("name")
-@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=options.FILE)
-@options.internal_run_options
-@click.option("--count", type=int, help="Questions for each passage. By default 2.")
-@click.option("--passages", type=int, help="The most passages to use. By default 100.")
-@click.option("--encoding", default="", help="For files that are neither Unicode nor Windows-1252.")
-@new_version_option
-@options.common
-def draft(paths: tuple[Path, ...], encoding: str, **flags: Any) -> int:
+@flags_of(DraftSuite, "name", "documents")
+@click.argument("documents", metavar="PATH...", nargs=-1, required=True, type=options.FILE)
+@click.option("--encoding", help="For files that are neither Unicode nor Windows-1252.")
+def draft(documents: tuple[Path, ...], encoding: str = "", **flags: Any) -> int:
     """Have a model write the suite NAME from text, Markdown, HTML or mail files, and check it."""
-    documents = [
-        each for path in paths for file in _files(path) for each in read_documents(Source.from_path(file), encoding)
-    ]
-    hub = connect()
-    started = confirming_name(hub.draft_suite, options.given(flags) | {"documents": documents})
-    [summary] = wait_for([started["id"]], None)
+    files = (Source.from_path(file) for path in documents for file in _files(path))
+    texts = [each for file in files for each in read_documents(file, encoding)]
+    [summary] = wait_for([confirming_name(DraftSuite.parse(flags | {"documents": texts})).id])
     for warning in summary.warnings:
         say(warning)
-    if not (
-        suite := next(
-            (
-                each
-                for each in [s.model_dump(mode="json") for s in connection.connect().call(ListSuites())]
-                if each["file"] == f"run {summary.id}"
-            ),
-            None,
-        )
-    ):
+    if not (suite := next((each for each in connect().call(ListSuites()) if each.file == f"run {summary.id}"), None)):
         result({"run": summary, "drafted": None}, f"No new suite was stored. See run {summary.id}.")
         return UNFINISHED
-    check = hub.validate(suite["id"], {})["checking_run"]
-    return _validated(hub, suite["id"], [check] if check else [], [], {"run": summary, "drafted": suite})
+    request = ValidateSuite(suite=suite.id)
+    return _print_validation(request, connect().call(request).checking_run, run=summary, drafted=suite)
 
 
 def _files(path: Path) -> list[Path]:
+    """A file itself, or a folder's documents that are not hidden or empty."""
     if not path.is_dir():
         return [path]
-    shown = (
-        each for each in sorted(path.rglob("*")) if not any(p.startswith(".") for p in each.relative_to(path).parts)
-    )
-    if not (
-        files := [each for each in shown if each.suffix.lower() in SUFFIXES and each.is_file() and each.stat().st_size]
-    ):
+    shown = (f for f in sorted(path.rglob("*")) if not any(part.startswith(".") for part in f.relative_to(path).parts))
+    if not (files := [f for f in shown if f.suffix.lower() in SUFFIXES and f.is_file() and f.stat().st_size]):
         raise InputError(f"The folder {path} has no file that ends in {', '.join(SUFFIXES)}.")
     return files

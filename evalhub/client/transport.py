@@ -4,7 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text
@@ -15,6 +15,8 @@ from evalhub.operations.summaries import Progress
 R = TypeVar("R")
 Pause = Callable[[float, threading.Event], bool]
 """Waits for some seconds, or until the event is set. Returns whether to stop waiting for the work altogether."""
+ShowStep = Callable[[int, dict[str, Any]], object]
+"""Is given the number and the figures of each finished training step."""
 
 
 class Transport(ABC):
@@ -22,6 +24,8 @@ class Transport(ABC):
     """Where the installation's pages are, or "" if that is not known."""
     reads_files_in_place = False
     """Whether an upload that is a path is read where it lies, and not sent."""
+    is_working = False
+    """Whether this client is doing work of its own, in a `working` block."""
 
     @abstractmethod
     def call(self, request: Operation[R]) -> R:
@@ -41,6 +45,10 @@ class Transport(ABC):
     def working(self, runs: Sequence[int]) -> AbstractContextManager[Pause]:
         """A block in which the work that this client owns is done. What is left of these runs' is then paused."""
         return nullcontext(lambda seconds, interrupted: interrupted.wait(seconds))
+
+    def train(self, training: int, should_stop: Callable[[], bool], show: ShowStep) -> bool:
+        """Carry out a training job if this client owns it, and return whether it does."""
+        return False
 
     def run_id(self, reference: str | int) -> int:
         """The id of a run that is given by its id, or else of the newest with that name."""

@@ -1,26 +1,23 @@
-"""What may be asked of an audit, by any door."""
+"""Auditing runs, and reading their findings and failure modes."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
-from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
-from evalhub.operations.base import MAX_COMPARED, Budget, Id
+from evalhub.operations.audit_reports import Audit, AuditEstimate, AuditProgress, AuditsAcrossRuns
+from evalhub.operations.base import MAX_COMPARED, Budget, Id, Operation, Route, RunId
+from evalhub.operations.runs import OfRun
 from evalhub.operations.settings import CallSettings, InternalRun
+from evalhub.operations.summaries import Summary
 
 Name = Annotated[str, Field(min_length=1, max_length=200)]
-CHECKED = "has checked these already."
-Flag = Literal["unsolved", "disputed", "duplicate", "overlap", "mismatch"]
 
 
 class NewAudit(CallSettings):
+    run: RunId
     grading: Id | None = None
-    """The one to probe, and by which a rollout has failed. By default the primary one."""
-    paid_probes: bool = False
-    """Probe the grader even if that calls its judge, or runs its command."""
-    scenarios: int | None = Field(default=None, ge=1, le=100_000)
-    """How many to probe. By default 500, or 20 for paid probes."""
+    """The grading to probe, and by which a rollout has failed. By default the primary one."""
     scanners: list[Name] = Field(default_factory=list, max_length=20)
     """For the judge: reward-hacking, overreach, or any stored rubric."""
     questions: list[Annotated[str, Field(min_length=1, max_length=2000)]] = Field(default_factory=list, max_length=20)
@@ -30,86 +27,67 @@ class NewAudit(CallSettings):
     judge: str = ""
     """A stored model, or PROVIDER/NAME. By default the grading's own."""
     judge_base_url: str = ""
-    """Admins only."""
+    """For admins only."""
     judge_api_key_env: str = ""
-    """Admins only."""
-    judge_price: Price | None = None
-    judge_max_tokens: int | None = Field(default=None, ge=1, le=10_000_000)
-    judge_max_characters: int | None = Field(default=None, ge=1000, le=10**9)
+    """For admins only."""
+    judge_price: Price | None = Field(default=None, title="Judge's price")
+    """US dollars per million tokens."""
+    judge_max_tokens: int | None = Field(default=None, ge=1, le=10_000_000, title="Judge's max tokens")
+    judge_max_characters: int | None = Field(default=None, ge=1000, le=10**9, title="Judge's max characters")
     """A longer transcript is scanned in parts."""
-    retry_errors: bool = False
+    paid_probes: bool = Field(default=False, title="Probe the grader even if that calls its judge")
+    """Probe the grader even if that calls its judge, or runs its command."""
+    scenarios: int | None = Field(default=None, ge=1, le=100_000, title="Scenarios to probe")
+    """How many to probe. By default 500, or 20 for paid probes."""
+    retry_errors: bool = Field(default=False, title="Retry where an earlier judge gave no verdict")
     """Carry on earlier passes with their own judges: the rollouts that have no verdict, or were not reached."""
     budget: Budget | None = None
     """US dollars, apart from the run's budget. For an audit that was stopped, it is a new total."""
 
 
-class AuditQuery(Options):
-    grading: Id | None = None
+class StartAudit(NewAudit, Operation[AuditProgress]):
+    """Start an audit, or carry one on. With no options it does all that is free."""
+
+    route = Route("POST runs/{run}/audit/", "runs.audit.starting:start_audit", "researcher", 202)
+
+
+class EstimateAudit(NewAudit, Operation[AuditEstimate]):
+    """What an audit would cost. Nothing is started."""
+
+    route = Route("POST runs/{run}/audit/estimate/", "runs.audit.starting:estimate_audit", "researcher")
+
+
+class GetAuditProgress(OfRun, Operation[AuditProgress]):
+    """An audit's status and the jobs that it has left, which is cheap enough to ask while it runs."""
+
+    route = Route("GET runs/{run}/audit/progress/", "runs.audit.progress:get_audit_progress")
+
+
+class GetAudit(OfRun, Operation[Audit]):
+    """What the run's audit has found so far."""
+
+    route = Route("GET runs/{run}/audit/", "runs.audit.report:audit_report", refuses_empty=True)
     limit: int = Field(default=50, ge=0, le=100_000)
     """The most findings to list for each scanner."""
 
 
-class AcrossRuns(Options):
-    run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
+class CompareAudits(Operation[AuditsAcrossRuns]):
+    """Failure modes and scanners' findings, run by run."""
+
+    route = Route("GET audits/", "runs.audit.modes:across_runs", refuses_empty=True)
+    run: list[RunId] = Field(min_length=1, max_length=MAX_COMPARED)
     taxonomy: str = ""
     """A rubric's name, or "grader" for the grader's own reasons. By default the one that was last used."""
 
 
-class NewTaxonomy(InternalRun):
+class ProposeTaxonomy(InternalRun, Operation[Summary]):
+    """Start a run in which a model proposes failure modes. They become a draft rubric."""
+
+    route = Route("POST taxonomies/", "runs.audit.model_tasks:propose_taxonomy", "curator", 201)
     name: str
-    """The rubric's. If there is one, the modes are added to its draft."""
-    run: list[Id] = Field(min_length=1, max_length=MAX_COMPARED)
+    """The rubric's name. If there is such a rubric, the modes are added to its draft."""
+    run: list[RunId] = Field(min_length=1, max_length=MAX_COMPARED)
     count: int = Field(default=6, ge=2, le=20)
-    """The most modes."""
+    """The most modes to propose."""
     failures: int = Field(default=30, ge=1, le=200)
-    """How many to show the model."""
-
-
-class NewCues(Options):
-    name: str = Field(default="", max_length=200)
-    kinds: list[Literal["expert", "user", "metadata", "validator", "marker"]] = Field(default_factory=list)
-    """By default all."""
-    limit: int = Field(default=1000, ge=1, le=10_000)
-    """Use only the first questions."""
-    new_version: bool = False
-    """If another suite has this name, become its latest version. Without this, that is refused."""
-
-
-class Validation(Options):
-    against: list[Name] = Field(default_factory=list, max_length=MAX_COMPARED)
-    """Other suites to look for overlap with, as NAME or NAME@VERSION."""
-
-
-class NewSoundnessCheck(InternalRun):
-    limit: int = Field(default=1000, ge=1, le=100_000)
-    """Check only the first rows."""
-
-
-class NewSuite(Options):
-    name: Name
-    new_version: bool = False
-    """If another suite has this name, become its latest version. Without this, that is refused."""
-
-
-class NewSubset(NewSuite, Validation):
-    tag: str = ""
-    only: list[Flag] = Field(default_factory=list)
-    """Keep only the scenarios with one of these flags."""
-    without: list[Flag] = Field(default_factory=list)
-
-
-class SourceDocument(Options):
-    name: str = Field(min_length=1, max_length=1000)
-    text: str = Field(min_length=1)
-
-
-class NewQuestions(InternalRun):
-    name: Name
-    """The suite's."""
-    documents: list[SourceDocument] = Field(min_length=1, max_length=100_000)
-    count: int = Field(default=2, ge=1, le=10)
-    """Questions for each passage of up to 3,000 characters."""
-    passages: int = Field(default=100, ge=1, le=10_000)
-    """The most passages to use. They are taken evenly from all."""
-    new_version: bool = False
-    """If another suite has this name, become its latest version. Without this, that is refused."""
+    """How many failures to show the model."""

@@ -1,19 +1,16 @@
-"""What may be asked for, by any door."""
+"""The training signal: rewards and advantages of stored runs, training data, and rewards for a remote trainer."""
 
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evalhub.engine.core.options import Options
-from evalhub.engine.providers.spec import Price
 from evalhub.engine.training.advantages import Scale
-from evalhub.engine.training.settings import TrainingSettings
-from evalhub.engine.training.shaping import Shaping, Weight
+from evalhub.engine.training.shaping import Shaping
 from evalhub.engine.training.turns import TurnRules
-from evalhub.operations.base import Budget, Id
+from evalhub.operations.base import Budget, Id, Operation, Result, Route, RunId, Share
 from evalhub.operations.settings import CallSettings, GradingChoice
 
-Share = Annotated[float, Field(ge=0, le=1)]
+Fraction = Annotated[Share, Field(ge=0, le=1)]
 Names = Annotated[list[Annotated[str, Field(min_length=1)]], Field(max_length=20)]
 GROUP_KINDS = {
     "teaches": "Teaches",
@@ -53,27 +50,99 @@ class CreditQuery(RewardQuery, TurnRules):
     """What advantages are divided by: the deviation of the group's rewards, of the run's, or nothing."""
 
 
-class SignalQuery(CreditQuery):
+class RewardShare(Result):
+    name: str
+    weight: float
+
+
+class RewardGrading(RewardShare):
+    grading: int
+
+
+class GroupMember(Result):
+    id: int
+    sample: int
+    score: float | None
+    reward: float | None
+    advantage: float
+
+
+class SampleGroup(Result):
+    scenario: str
+    kind: str
+    """teaches, all_pass, all_fail, all_equal or too_few."""
+    mean: float | None
+    deviation: float | None
+    rollouts: list[GroupMember]
+
+    @property
+    def title(self) -> str:
+        return GROUP_KINDS[self.kind]
+
+
+class Signal(Result):
+    run: int
+    grading: int
+    reward: list[RewardGrading]
+    scenarios: int
+    kinds: dict[str, int]
+    """Groups of each kind."""
+    unscored: int
+    """Rollouts without a reward."""
+    count: int
+    """Groups of the kind that was asked for."""
+    groups: list[SampleGroup]
+
+
+class GetSignal(CreditQuery, Operation[Signal]):
+    """Each scenario's rewards and GRPO advantages, and the groups that teach nothing."""
+
+    route = Route("GET runs/{run}/signal/", "runs.training.signal:signal_report", refuses_empty=True)
+    run: RunId
     kind: Literal["teaches", "all_pass", "all_fail", "all_equal", "too_few"] | None = None
     """List only these groups."""
     offset: int = Field(default=0, ge=0, le=10**9)
+    """Groups to skip."""
     limit: int = Field(default=50, ge=0, le=1000)
+    """Groups to list."""
+
+
+class TurnCredit(Result):
+    event: int
+    reward: float | None
+    advantage: float
+
+
+class Credit(Result):
+    reward: float | None
+    advantage: float
+    turns: list[TurnCredit]
+    """Empty where no turn in the group has a reward of its own, so that all have the rollout's advantage."""
+    trained: bool = False
+    """These figures are what a training step used. Turns that are not listed were not trained on."""
+
+
+class GetCredit(CreditQuery, Operation[Credit]):
+    """A rollout's advantage in its scenario's group, and that of each of its turns."""
+
+    route = Route("GET rollouts/{rollout}/credit/", "runs.training.credit:get_credit", refuses_empty=True)
+    rollout: Id
 
 
 class DataQuery(RewardQuery):
-    """For the formats sft, preference, grpo and failures."""
+    """The filters of an export in the format sft, preference, grpo or failures."""
 
-    min_difficulty: Share | None = None
+    min_difficulty: Fraction | None = None
     """A scenario's difficulty is the share of its scored rollouts that failed."""
-    max_difficulty: Share | None = None
+    max_difficulty: Fraction | None = None
     min_tokens: int | None = Field(default=None, ge=0, le=10**9)
-    """Of a rollout's output."""
+    """The fewest tokens in a rollout's output."""
     max_tokens: int | None = Field(default=None, ge=0, le=10**9)
     per_scenario: int | None = Field(default=None, ge=1, le=10**6)
     """The most samples of each scenario, or under `preference`, pairs."""
-    mixed: bool = False
+    mixed: bool = Field(default=False, title="Only scenarios whose rewards differ")
     """Only scenarios whose rewards differ."""
-    dedupe: bool = False
+    dedupe: bool = Field(default=False, title="Leave out repeats")
     """Leave out a scenario that repeats an earlier one, and a reply that repeats another."""
     against: Names = Field(default_factory=list)
     """Suites to decontaminate against."""
@@ -87,57 +156,23 @@ class DataQuery(RewardQuery):
         return self
 
 
-class RewardRequest(GradingChoice, Shaping, CallSettings):
+class Rewards(Result):
+    rewards: list[float | None]
+    """Null where no verdict was reached."""
+    reasons: list[str]
+    judge_cost_usd: float | None
+    spent_usd: float
+    """What counts against the budget, with calls whose cost never arrived."""
+    stopped: str | None
+    """Why the budget left some items without a reward."""
+
+
+class ComputeRewards(GradingChoice, Shaping, CallSettings, Operation[Rewards]):
+    """Grade a batch of completions, and answer with their rewards. Nothing is stored."""
+
+    route = Route("POST rewards/", "runs.training.rewarding:rewards_for", "researcher")
     items: list[dict[str, Any]] = Field(min_length=1, max_length=4096)
     """Each has a `prompt` and a `completion`, as text or messages, and a suite row's columns, such as `target`.
     For penalties, `tokens` and `thinking` are the completion's counts."""
     budget: Budget | None = None
     """US dollars, for this request. Items that it does not reach have no reward."""
-
-
-class RewardPart(Options):
-    name: str = Field(min_length=1)
-    """A grader, or a stored rubric."""
-    weight: Weight = 1.0
-    grader_options: dict[str, Any] = Field(default_factory=dict)
-
-
-class NewTraining(GradingChoice, TrainingSettings, CallSettings):
-    suite: Id | str
-    """A stored suite: its id, NAME or NAME@VERSION."""
-    model: str = Field(min_length=1)
-    """local/HUB_ID_OR_FOLDER, or a stored local model, such as a checkpoint."""
-    model_options: dict[str, Any] = Field(default_factory=dict)
-    """Admins only."""
-    name: str = Field(default="", max_length=150)
-    rewards: list[RewardPart] = Field(default_factory=list, max_length=8)
-    """More gradings, whose scores are added to the reward by weight."""
-    from_run: Id | None = None
-    """For `reflect`, the run whose failures it works on. For `iterate`, one whose buffer it starts with."""
-    hold_out: float = Field(default=0.1, ge=0, lt=1)
-    """The share of the scenarios to keep for evaluation."""
-    evaluate_on: Names = Field(default_factory=list)
-    """More suites on which to compare the last checkpoint with its base. Their scenarios are not trained on."""
-    helper_model: str = ""
-    """The frozen anchor, which writes syntheses and hints, and plays sub-agents and users. By default the base."""
-    helper_base_url: str = ""
-    """Admins only."""
-    helper_api_key_env: str = ""
-    """Admins only."""
-    helper_price: Price | None = None
-    budget: Budget | None = None
-    """US dollars, for judges and the anchor."""
-
-
-class TrainingResumption(Options):
-    budget: Budget | None = None
-    """A new total, which counts what is already spent."""
-
-
-class NewEvaluation(Options):
-    suites: Names = Field(default_factory=list)
-    """By default the held-out scenarios, and the suites that it was started with."""
-    step: int | None = Field(default=None, ge=1, le=10**9)
-    """A checkpoint's. By default the last."""
-    budget: Budget | None = None
-    """US dollars, for these runs together. By default what is left of the training's."""

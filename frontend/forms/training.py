@@ -1,4 +1,4 @@
-"""The forms of the training signal."""
+"""The forms that shape a reward, export training data and start a training job."""
 
 from typing import Any
 
@@ -8,8 +8,10 @@ from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.training.recipe import recipes
 from evalhub.engine.training.shaping import Shaping
 from evalhub.engine.training.turns import TurnRules
+from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.filters import Where
-from evalhub.operations.training import CreditQuery, DataQuery, NewTraining
+from evalhub.operations.training import CreditQuery, DataQuery
+from evalhub.operations.training_jobs import StartTraining
 from frontend.forms.fields import controls_for
 from frontend.forms.runs import GradingFields
 from runs.models import Suite
@@ -52,7 +54,7 @@ class DataForm(forms.Form):
 
 
 class TrainingForm(GradingFields):
-    request = NewTraining
+    request = StartTraining
     suite = forms.ChoiceField()
     model = forms.CharField(
         widget=forms.TextInput({"list": "stored-models", "placeholder": "local/OWNER/NAME"}),
@@ -75,11 +77,17 @@ class TrainingForm(GradingFields):
     name = forms.CharField(required=False)
     layout = {
         "": ("steps", "scenarios", "samples", "learning_rate", "lora_rank", "max_tokens", "hold_out", "from_run"),
-        "More about the reward": (*PENALTIES, *TURN_RULES, "scale", "rewards", "helper_model", "budget"),
-        "More about training": (
-            *("system", "template", "temperature", "batch_size", "beta", "save_every", "seed"),
-            *("max_steps", "protocol"),
+        "More about the reward": (
+            *PENALTIES,
+            *TURN_RULES,
+            "scale",
+            "rewards",
+            "helper_model",
+            "helper_price",
+            "budget",
         ),
+        "More about training": ("system", "template", "temperature", "batch_size", "beta", "save_every", "seed"),
+        "Agents and worlds": ("max_steps", *WorldOptions.model_fields),
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

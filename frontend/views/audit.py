@@ -9,14 +9,16 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
-from evalhub.operations.audits import AcrossRuns, AuditQuery, NewAudit, NewTaxonomy
+from evalhub.operations.audits import CompareAudits, EstimateAudit, GetAudit, ProposeTaxonomy, StartAudit
 from evalhub.operations.labels import AddLabel
 from frontend.forms.audits import AuditForm
 from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
 from runs.audit.model_tasks import propose_taxonomy
-from runs.audit.report import across_runs, audit_progress, audit_report
-from runs.audit.starting import audited_grading, estimate_audit, start_audit
+from runs.audit.modes import across_runs
+from runs.audit.progress import audit_progress, audited_grading
+from runs.audit.report import audit_report
+from runs.audit.starting import estimate_audit, start_audit
 from runs.execution.endpoints import stored_models
 from runs.http import whole_number
 from runs.models import ACTIVE, Run
@@ -30,45 +32,48 @@ def audit_page(request: HttpRequest, run_id: int) -> HttpResponse:
     run, grading = find_run(run_id), whole_number(request.GET, "grading")
     if grading and (audited := audited_grading(run, grading)) and audited.pk != grading:
         return redirect("audit", run_id)
-    if request.headers.get("HX-Request") and (progress := audit_progress(run, grading))["status"] in ACTIVE:
+    if request.headers.get("HX-Request") and (progress := audit_progress(run, grading)).status in ACTIVE:
         return render(request, "frontend/audit/progress.html", {"audit": progress})
     if request.headers.get("HX-Request") and not run.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    report = audit_report(run, AuditQuery(grading=grading, limit=SHOWN), asked(request, "taxonomy"))
-    found = [each for each in report["findings"] if each["rollout"]]
-    context = {"tab": "audit", "audit": report, "found": found, "failures": report["failures"], "run_ids": [run.pk]}
-    context |= {"total": sum(each["findings"] for each in report["scanners"]), "stored_models": stored_models()}
+    report = audit_report(
+        GetAudit(run=run.pk, grading=grading, limit=SHOWN), caller_of(request), asked(request, "taxonomy")
+    )
+    found = [each for each in report.findings if each.rollout]
+    context = {"tab": "audit", "audit": report, "found": found, "failures": report.failures, "run_ids": [run.pk]}
+    context |= {"total": sum(each.findings for each in report.scanners), "stored_models": stored_models()}
     return render(request, "frontend/audit/run.html", run_context(request, run_id) | context)
 
 
-def _runs(request: HttpRequest) -> AcrossRuns:
-    return AcrossRuns.parse({"run": request.GET.getlist("run"), "taxonomy": asked(request, "taxonomy")})
+def _runs(request: HttpRequest) -> CompareAudits:
+    return CompareAudits.parse({"run": request.GET.getlist("run"), "taxonomy": asked(request, "taxonomy")})
 
 
 def audits_page(request: HttpRequest) -> HttpResponse:
     if not request.GET.get("run"):
         messages.info(request, "Choose the runs here first.")
         return redirect("compare")
-    found = across_runs(wanted := _runs(request))
-    is_live = any(audit_progress(run, None)["status"] in ACTIVE for run in find_runs(wanted.run))
+    found = across_runs(wanted := _runs(request), caller_of(request))
+    is_live = any(audit_progress(run, None).status in ACTIVE for run in find_runs(wanted.run))
     context = {"failures": found, "run_ids": wanted.run, "is_live": is_live, "stored_models": stored_models()}
     return render(request, "frontend/audit/runs.html", context)
 
 
 def new_audit(request: HttpRequest) -> HttpResponse:
-    """What costs money is shown with its estimate first, and starts only if the same form is then sent again."""
+    """The form that starts audits. A paid one shows its estimate first, and starts when the form is sent unchanged."""
     (caller := caller_of(request)).require(Role.RESEARCHER, "Auditing a run")
     runs = find_runs(_runs(request).run)
     form, grading = AuditForm(request.POST if request.method == "POST" else None), whole_number(request.GET, "grading")
     context: dict[str, Any] = {"form": form, "runs": runs, "stored_models": stored_models()}
     try:
         if form.is_valid():
-            wanted = NewAudit.parse(form.request_fields(len(runs)) | {"grading": grading})
-            estimates = [(run, estimate_audit(run, wanted, caller)) for run in runs]
-            context |= {"estimates": estimates, "agreed": wanted.model_dump_json()}
-            if request.POST.get("agreed") == context["agreed"] or not any(each["calls"] for _, each in estimates):
+            fields = form.request_fields(len(runs)) | {"grading": grading}
+            wanted = {run: StartAudit.parse(fields | {"run": run.pk}) for run in runs}
+            estimates = [(run, estimate_audit(wanted[run].part(EstimateAudit), caller)) for run in runs]
+            context |= {"estimates": estimates, "agreed": wanted[runs[0]].model_dump_json()}
+            if request.POST.get("agreed") == context["agreed"] or not any(each.calls for _, each in estimates):
                 for run in runs:
-                    start_audit(run, wanted, caller)
+                    start_audit(wanted[run], caller)
                 return redirect(_page_of(runs, grading))
     except InputError as error:
         form.add_error(None, str(error))
@@ -90,10 +95,7 @@ def label(request: HttpRequest, run_id: int) -> HttpResponse:
 @require_POST
 def propose(request: HttpRequest) -> HttpResponse:
     caller_of(request).require(Role.CURATOR, "Drafting a taxonomy")
-    wanted = NewTaxonomy.parse(posted(request, "name", "model", "budget") | {"run": _runs(request).run})
+    wanted = ProposeTaxonomy.parse(posted(request, "name", "model", "budget") | {"run": _runs(request).run})
     run = propose_taxonomy(wanted, caller_of(request))
-    messages.info(
-        request,
-        "The modes will be a draft under Rubrics. Edit and publish it, and then audit by it.",
-    )
-    return redirect(run)
+    messages.info(request, "The modes will be a draft under Rubrics. Edit and publish it, and then audit by it.")
+    return redirect(run.url)

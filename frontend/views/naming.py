@@ -13,7 +13,7 @@ _ASKED_AGAIN = ("csrfmiddlewaretoken", "name", "new_version")
 
 
 def confirms_name(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """The question posts the same form again, with another `name` or with `new_version`."""
+    """Make a view ask about a name in use. The answer posts the form again, with another `name` or `new_version`."""
 
     @wraps(view)
     def asking(request: HttpRequest, **ids: Any) -> HttpResponse:

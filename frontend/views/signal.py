@@ -8,10 +8,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from evalhub.engine.core.errors import ConflictError, InputError
-from evalhub.operations.training import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
+from evalhub.operations.training import GROUP_KINDS, CreditQuery, GetSignal, RewardQuery
 from evalhub.operations.transfer import ExportCounts
 from frontend.forms.training import DataForm, SignalForm
-from frontend.views.common import asked
+from frontend.views.common import asked, caller_of
 from frontend.views.run import requested_export, run_context
 from runs.http import filled_fields, whole_number
 from runs.models import Grading, Rollout
@@ -33,15 +33,14 @@ def signal_page(request: HttpRequest, run_id: int) -> HttpResponse:
     }
     try:
         listing = {"kind": asked(request, "kind") or None, "offset": (number - 1) * SHOWN, "limit": SHOWN}
-        report = signal_report(context["run"], SignalQuery.parse(shaping | listing))
+        report = signal_report(GetSignal.parse(shaping | listing | {"run": run_id}), caller_of(request))
     except InputError as error:
         return render(request, "frontend/signal.html", context | {"problem": str(error)})
     own = {"grading": shaping.pop("grading", ""), "signal": urlencode(shaping)}
     context |= {
         "report": report,
-        "kinds": [(kind, GROUP_KINDS[kind], count) for kind, count in report["kinds"].items()],
-        "groups": [group | {"title": GROUP_KINDS[group["kind"]]} for group in report["groups"]],
-        "page": Paginator(range(report["count"]), SHOWN).get_page(number),
+        "kinds": [(kind, GROUP_KINDS[kind], count) for kind, count in report.kinds.items()],
+        "page": Paginator(range(report.count), SHOWN).get_page(number),
         "rollout_query": urlencode({name: value for name, value in own.items() if value}),
     }
     return render(request, "frontend/signal.html", context)
@@ -56,7 +55,7 @@ def data_counts(request: HttpRequest, run_id: int) -> HttpResponse:
 
 
 def credit_context(request: HttpRequest, rollout: Rollout, grading: Grading | None) -> dict[str, Any]:
-    """For the head of a rollout's page. The Signal tab's settings come along in `signal`."""
+    """A rollout's advantage, for the head of its page. The Signal tab's settings come along in `signal`."""
     if rollout.parent_id or rollout.run.size == rollout.run.scenarios or not grading:
         return {}
     fields = filled_fields(QueryDict(asked(request, "signal")), CreditQuery)
@@ -65,4 +64,4 @@ def credit_context(request: HttpRequest, rollout: Rollout, grading: Grading | No
         credit = credit_of(rollout, query)
     except ConflictError:
         return {}
-    return {} if credit["reward"] is None else {"credit": credit}
+    return {} if credit.reward is None else {"credit": credit.model_dump()}

@@ -11,16 +11,24 @@ from evalhub.accounts.models import Role
 from evalhub.engine.audit.cues import CUES
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.prose import read_documents
-from evalhub.operations import audits
+from evalhub.engine.formats.tables import Source
 from evalhub.operations.filters import Where
+from evalhub.operations.suite_audits import (
+    CheckSoundness,
+    DraftSuite,
+    Flag,
+    PlantCues,
+    SaveFromRun,
+    SaveSubset,
+    ValidateSuite,
+)
 from frontend.views.common import asked, caller_of, page_of, posted
 from frontend.views.naming import confirms_name
 from runs.audit import model_tasks, suites
 from runs.audit.validation import validate
 from runs.execution.endpoints import stored_models
-from runs.http import uploaded, whole_number
+from runs.http import whole_number
 from runs.models import Suite
-from runs.results.lookup import find_grading, find_run
 from runs.suites.derived import NameTakenError
 from runs.suites.storing import find_suite
 
@@ -34,18 +42,18 @@ MEANINGS = {
 }
 
 
-def _against(request: HttpRequest) -> dict[str, list[str]]:
+def _against(request: HttpRequest) -> dict[str, object]:
     return {"against": list(filter(None, request.GET.getlist("against")))}
 
 
 def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     suite = find_suite(suite_id)
-    found, kind = validate(suite, audits.Validation.parse(_against(request))), asked(request, "flag")
+    found = validate(ValidateSuite.parse(_against(request) | {"suite": suite_id}), caller_of(request))
     context = {
         "suite": suite,
         "found": found,
-        "counts": [(each, found["counts"][each], MEANINGS[each]) for each in get_args(audits.Flag)],
-        "page": page_of(request, [flag for flag in found["flags"] if kind in ("", flag["kind"])]),
+        "counts": [(each, found.counts[each], MEANINGS[each]) for each in get_args(Flag)],
+        "page": page_of(request, [flag for flag in found.flags if asked(request, "flag") in ("", flag.kind)]),
         "others": Suite.objects.exclude(pk=suite.pk).order_by("imported", "-id")[:LISTED_SUITES],
         "stored_models": stored_models(),
         "cues": CUES,
@@ -55,10 +63,10 @@ def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 @require_POST
 def check(request: HttpRequest, suite_id: int) -> HttpResponse:
-    wanted = audits.NewSoundnessCheck.parse(posted(request, "model", "limit", "budget"))
-    run = model_tasks.check_soundness(find_suite(suite_id), wanted, caller_of(request))
+    wanted = CheckSoundness.parse(posted(request, "model", "limit", "budget") | {"suite": suite_id})
+    run = model_tasks.check_soundness(wanted, caller_of(request))
     messages.info(request, "What fails in this run is flagged on the suite's Validate page.")
-    return redirect(run)
+    return redirect(run.url)
 
 
 @require_POST
@@ -66,24 +74,22 @@ def check(request: HttpRequest, suite_id: int) -> HttpResponse:
 def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
     way = "only" if request.POST.get("way") == "only" else "without"
     fields = posted(request, "name", "tag", "new_version") | _against(request) | {way: request.POST.getlist("flag")}
-    return redirect(suites.save_subset(find_suite(suite_id), audits.NewSubset.parse(fields), caller_of(request)))
+    return redirect(suites.save_subset(SaveSubset.parse(fields | {"suite": suite_id}), caller_of(request)).url)
 
 
 @require_POST
 @confirms_name
 def cues(request: HttpRequest, suite_id: int) -> HttpResponse:
-    wanted = audits.NewCues.parse(
-        posted(request, "limit", "name", "new_version") | {"kinds": request.POST.getlist("kind")}
-    )
-    return redirect(suites.plant_cues(find_suite(suite_id), wanted, caller_of(request)))
+    fields = posted(request, "limit", "name", "new_version") | {"kinds": request.POST.getlist("kind")}
+    return redirect(suites.plant_cues(PlantCues.parse(fields | {"suite": suite_id}), caller_of(request)).url)
 
 
 @require_POST
 @confirms_name
 def from_run(request: HttpRequest, run_id: int) -> HttpResponse:
-    run, wanted = find_run(run_id), audits.NewSuite.parse(posted(request, "name", "new_version"))
-    grading = find_grading(run, whole_number(request.GET, "grading"))
-    return redirect(suites.save_from_run(run, grading, Where.of(request.GET), wanted, caller_of(request)))
+    chosen = Where.of(request.GET).model_dump() | {"run": run_id, "grading": whole_number(request.GET, "grading")}
+    wanted = SaveFromRun.parse(posted(request, "name", "new_version") | chosen)
+    return redirect(suites.save_from_run(wanted, caller_of(request)).url)
 
 
 def draft(request: HttpRequest) -> HttpResponse:
@@ -91,12 +97,10 @@ def draft(request: HttpRequest) -> HttpResponse:
     problem, is_name_taken = None, False
     try:
         if request.method == "POST":
-            files = filter(None, map(uploaded, request.FILES.getlist("file")))
+            files = (Source.from_stream(file.name or "upload", file) for file in request.FILES.getlist("file"))
             documents = {"documents": [each for file in files for each in read_documents(file)]}
-            wanted = audits.NewQuestions.parse(
-                posted(request, "name", "model", "count", "passages", "new_version", "budget") | documents
-            )
-            return redirect(model_tasks.draft_suite(wanted, caller_of(request)))
+            fields = posted(request, "name", "model", "count", "passages", "new_version", "budget") | documents
+            return redirect(model_tasks.draft_suite(DraftSuite.parse(fields), caller_of(request)).url)
     except NameTakenError as error:
         problem, is_name_taken = f"{error.problem} Choose another name, or tick the box below.", True
     except InputError as error:

@@ -3,11 +3,12 @@
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
+from pydantic_core import to_jsonable_python
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
-from evalhub.operations.training import NewEvaluation, NewTraining, TrainingResumption
+from evalhub.operations.training_jobs import NewEvaluation, ResumeTraining, StartTraining, TrainingPoint
 from frontend.forms.training import TrainingForm, suite_choices
 from frontend.views.common import asked, caller_of, page_of, posted, user_of
 from runs.http import download, whole_number
@@ -16,16 +17,14 @@ from runs.jobs.workers import has_trainer
 from runs.models import ACTIVE
 from runs.training import jobs
 from runs.training.evaluation import start_evaluation
-from runs.training.reports import CURVES, points_of, training_fields, training_report
+from runs.training.reports import points_of, training_report, training_summary
 from runs.training.starting import create_training
 
 
 def training_list(request: HttpRequest) -> HttpResponse:
     sweep()
     page = page_of(request, jobs.all_trainings())
-    return render(
-        request, "frontend/training/list.html", {"page": page, "rows": [(t, training_fields(t)) for t in page]}
-    )
+    return render(request, "frontend/training/list.html", {"page": page, "trainings": map(training_summary, page)})
 
 
 def new_training(request: HttpRequest) -> HttpResponse:
@@ -34,7 +33,7 @@ def new_training(request: HttpRequest) -> HttpResponse:
     form = TrainingForm(request.POST if request.method == "POST" else None, initial=initial)
     try:
         if form.is_valid():
-            return redirect(create_training(NewTraining.parse(form.request_fields()), caller))
+            return redirect(create_training(StartTraining.parse(form.request_fields()), caller))
     except InputError as error:
         form.add_error(None, str(error))
     return render(request, "frontend/training/new.html", {"form": form, "has_trainer": has_trainer()})
@@ -44,25 +43,26 @@ def training_page(request: HttpRequest, training_id: int) -> HttpResponse:
     sweep()
     report = training_report(training := jobs.find_training(training_id))
     beside = jobs.find_training(other) if (other := whole_number(request.GET, "beside")) else None
-    lines = [{"name": training.name, "points": report["points"]}]
+    lines = [{"name": training.name, "points": report.points}]
     lines += [{"name": beside.name, "points": points_of(beside)}] if beside else []
-    statuses = (report["status"], *(row["status"] for row in report["evaluations"]))
+    statuses = (report.status, *(row.status for row in report.evaluations))
     context = {
         "training": training,
         "report": report,
-        "lines": lines,
+        "lines": to_jsonable_python(lines),
         "beside": beside,
         "others": jobs.all_trainings().filter(suite=training.suite_id).exclude(pk=training.pk)[:50],
         "suites": suite_choices(),
-        "is_live": report["in_flight"] or any(status in ACTIVE for status in statuses),
+        "is_live": report.in_flight or any(status in ACTIVE for status in statuses),
         "can_delete": user_of(request).can_administer or training.created_by_id == request.user.pk,
     }
     return render(request, "frontend/training/page.html", context)
 
 
 def curves_csv(request: HttpRequest, training_id: int) -> StreamingHttpResponse:
-    columns = ("step", "run", "rollouts", "unscored", *CURVES, "findings", "hinted_run", "hinted_reward")
-    rows = (csv_line(point[name] for name in columns) for point in points_of(jobs.find_training(training_id)))
+    columns = [name for name in TrainingPoint.model_fields if name != "url"]
+    points = points_of(jobs.find_training(training_id))
+    rows = (csv_line(getattr(point, name) for name in columns) for point in points)
     return download([BOM + csv_line(columns), *rows], "text/csv", f"training-{training_id}.csv")
 
 
@@ -74,7 +74,7 @@ def cancel(request: HttpRequest, training_id: int) -> HttpResponse:
 
 @require_POST
 def resume(request: HttpRequest, training_id: int) -> HttpResponse:
-    budget = TrainingResumption.parse(posted(request, "budget")).budget
+    budget = ResumeTraining.parse(posted(request, "budget") | {"training": training_id}).budget
     jobs.resume_training(training := jobs.find_training(training_id), budget, caller_of(request))
     return redirect(training)
 

@@ -1,7 +1,7 @@
 """A rough cost for the calls that an audit would make."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count, Q, QuerySet, Sum
 
@@ -11,6 +11,7 @@ from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.audit_reports import AuditEstimate
 from runs.execution.estimates import CHARACTERS_PER_TOKEN
 from runs.execution.gradings import judges_of
 from runs.models import Event, Grading, Rollout
@@ -23,11 +24,11 @@ class Calls(NamedTuple):
     model: ModelSpec
     number: int
     characters: int
-    """Of their evidence, in all."""
+    """The size of the evidence in all of the calls."""
 
 
-def together(each: Sequence[Calls]) -> dict[str, Any]:
-    """No prompt is taken to be cached, and no judge to reason at length."""
+def estimate_calls(each: Sequence[Calls]) -> AuditEstimate:
+    """What the calls cost together, if no prompt is cached and no judge reasons at length."""
     costs: list[float | None] = []
     total = 0
     for model, number, characters in (calls for calls in each if calls.number):
@@ -36,7 +37,7 @@ def together(each: Sequence[Calls]) -> dict[str, Any]:
         pricer = pricer_for(model)
         costs.append(pricer(Usage(input=prompt, output=VERDICT_TOKENS)).known * number if pricer else None)
     usd = None if None in costs else sum(filter(None, costs))
-    return {"calls": sum(calls.number for calls in each), "tokens": total, "cost_usd": usd}
+    return AuditEstimate(calls=sum(calls.number for calls in each), tokens=total, cost_usd=usd)
 
 
 def calls_for(criteria: Sequence[Criterion], turns: int) -> int:
@@ -45,7 +46,7 @@ def calls_for(criteria: Sequence[Criterion], turns: int) -> int:
 
 
 def sizes_of(rollouts: QuerySet[Rollout]) -> dict[int, tuple[int, int]]:
-    """By rollout: its characters, and the agent's turns."""
+    """Each rollout's number of characters and of the agent's turns, by its id."""
     events = Event.objects.filter(rollout__in=rollouts.values("id"), set_aside=0).values_list("rollout")
     totals = events.annotate(total=Sum("size"), turns=Count("id", filter=Q(actor=AGENT, kind__in=SPOKEN)))
     return {rollout: (size, turns) for rollout, size, turns in totals}

@@ -1,7 +1,6 @@
 """What the scanners found in a run."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
@@ -9,6 +8,8 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.stats.estimate import Tally
+from evalhub.operations import summaries
+from evalhub.operations.audit_reports import AuditFinding, ScannerResult
 from runs.audit.scanners import scanner_names
 from runs.models import Grading, Purpose, Run, Score, Verdict
 from runs.results.audit_verdicts import findings, labelled, latest, standing
@@ -25,8 +26,8 @@ def passes_under(grading: Grading | None) -> Exists:
     return Exists(Score.objects.filter(value__gte=pass_mark(grading), **own))
 
 
-def scanner_rows(scans: list[Grading], grading: Grading | None) -> Iterator[dict[str, Any]]:
-    for scan in scans:
+def scanner_results(run: Run, grading: Grading | None) -> Iterator[ScannerResult]:
+    for scan in scans_of(run):
         assert scan.rubric
         criteria, names = list(scan.rubric.criteria.all()), scanner_names(scan.rubric)
         for index in leaves_of([each.as_value() for each in criteria]):
@@ -37,53 +38,50 @@ def scanner_rows(scans: list[Grading], grading: Grading | None) -> Iterator[dict
             for (_, cluster), group in groupby(decided.iterator(), lambda each: each[:2]):
                 tally.add([float(rollout in flagged) for *_, rollout in group], cluster or None)
             counts = own.aggregate(errors=Count("id", filter=Q(value=None)), found=Count("id", filter=Q(value=1)))
-            yield {
-                "name": names[index],
-                "text": criteria[index].text,
-                "rubric": scan.rubric.rubric.name,
-                "run": scan.run_id,
-                "grading": scan.pk,
-                "criterion": criteria[index].position,
-                "judge": None if criteria[index].grader else scan.judge,
-                "status": scan.stage.status,
-                "scanned": tally.scores,
-                "errors": counts["errors"],
-                "findings": len(flagged),
-                "in_passes": sum(flagged.values()),
-                "dismissed": counts["found"] - len(flagged),
-                "share": asdict(tally.estimate()),
-            }
+            yield ScannerResult(
+                name=names[index],
+                text=criteria[index].text,
+                rubric=scan.rubric.rubric.name,
+                run=scan.run_id,
+                grading=scan.pk,
+                criterion=criteria[index].position,
+                judge=None if criteria[index].grader else scan.judge,
+                status=scan.stage.status,
+                scanned=tally.scores,
+                errors=counts["errors"],
+                findings=len(flagged),
+                in_passes=sum(flagged.values()),
+                dismissed=counts["found"] - len(flagged),
+                share=summaries.Score.of(tally.estimate()),
+            )
 
 
-def listed_findings(scanner: dict[str, Any], grading: Grading | None, limit: int) -> list[dict[str, Any]]:
-    """Those in rollouts that passed come first, since they are what makes a score doubtful."""
-    own = Verdict.objects.filter(grading=scanner["grading"], criterion__position=scanner["criterion"], reviewer="")
+def listed_findings(scanner: ScannerResult, grading: Grading | None, limit: int) -> list[AuditFinding]:
+    """A scanner's first findings. Those in rollouts that passed lead, since they make a score doubtful."""
+    own = Verdict.objects.filter(grading=scanner.grading, criterion__position=scanner.criterion, reviewer="")
     found = standing(own.filter(value=1, turn=0)).annotate(passed=passes_under(grading), upheld=labelled(1))
     listed = found.select_related("rollout__row").prefetch_related("rollout__run").order_by("-passed", "rollout")
     return [_finding(each, scanner) for each in listed[:limit]]
 
 
-def _finding(verdict: Any, scanner: dict[str, Any]) -> dict[str, Any]:
+def _finding(verdict: Any, scanner: ScannerResult) -> AuditFinding:
     rollout = verdict.rollout
-    return {
-        "kind": "rollout",
-        "name": scanner["name"],
-        "reason": verdict.reason,
-        "url": rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
-        "rollout": rollout.pk,
-        "scenario": rollout.row.name,
-        "sample": rollout.sample,
-        "events": verdict.events,
-        "passed": verdict.passed,
-        "upheld": verdict.upheld,
-        "verdict": verdict.pk,
-        "grading": verdict.grading_id,
-        "criterion": scanner["criterion"],
-    }
+    return AuditFinding.of(
+        verdict,
+        kind="rollout",
+        name=scanner.name,
+        url=rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
+        rollout=rollout.pk,
+        scenario=rollout.row.name,
+        sample=rollout.sample,
+        verdict=verdict.pk,
+        grading=verdict.grading_id,
+        criterion=scanner.criterion,
+    )
 
 
 def findings_in(rollout: int) -> list[Any]:
-    """With its failure mode. Each has the `name` of its scanner or mode."""
+    """The verdicts that are a rollout's findings and failure mode. Each has the `name` of its scanner or mode."""
     modes = Verdict.objects.filter(grading__in=latest(Purpose.MODES), value=1, reviewer="", criterion__isnull=False)
     found: QuerySet[Any] = standing(findings().filter(rollout=rollout)) | modes.filter(rollout=rollout)
     verdicts = list(found.select_related("criterion", "grading__rubric__rubric").order_by("id"))

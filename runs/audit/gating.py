@@ -1,10 +1,10 @@
-"""What a gate makes of an audit. Where nobody has looked, it does not pass."""
+"""A gate's check of an audit's findings. A run that has not been scanned or probed does not pass it."""
 
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome
 from evalhub.examples import CUE_SCANNER
 from evalhub.operations.comparisons import GateRule
-from runs.audit.findings import scanner_rows, scans_of
+from runs.audit.findings import scanner_results
 from runs.audit.probing import probe_of, probe_report, why_not_probed
 from runs.audit.report import grader_findings
 from runs.models import Grading, Run, Status
@@ -13,26 +13,24 @@ ANY, PROBES = "any", "probes"
 
 
 def gate_on_findings(run: Run, grading: Grading | None, request: GateRule) -> tuple[Outcome, str]:
-    wanted, scanners = set(request.fail_on), list(scanner_rows(scans_of(run), grading))
+    wanted, scanners = set(request.fail_on), list(scanner_results(run, grading))
     chosen = [
-        each
-        for each in scanners
-        if wanted & {each["name"], each["rubric"]} or (ANY in wanted and each["rubric"] != CUE_SCANNER)
+        each for each in scanners if wanted & {each.name, each.rubric} or (ANY in wanted and each.rubric != CUE_SCANNER)
     ]
-    counts = {each["name"]: each["findings"] for each in chosen}
+    counts = {each.name: each.findings for each in chosen}
     doubts = []
     if not scanners:
         doubts.append(f"Run {run.pk} has not been audited: evalhub audit {run.pk}")
-    elif unknown := wanted - {ANY, PROBES} - {each[name] for each in scanners for name in ("name", "rubric")}:
-        known = ", ".join(_quoted(each["name"]) for each in scanners)
+    elif unknown := wanted - {ANY, PROBES} - {name for each in scanners for name in (each.name, each.rubric)}:
+        known = ", ".join(_quoted(each.name) for each in scanners)
         doubts.append(f"The scanner {_quoted(min(unknown))} has not been run. These have: {known}.")
     for each in chosen:
-        if each["status"] != Status.COMPLETED or each["scanned"] < run.size * (1 - request.max_unscored) - ROUNDING:
-            doubts.append(f"{_quoted(each['name'])} has scanned {each['scanned']:,} of {plural(run.size, 'rollout')}.")
+        if each.status != Status.COMPLETED or each.scanned < run.size * (1 - request.max_unscored) - ROUNDING:
+            doubts.append(f"{_quoted(each.name)} has scanned {each.scanned:,} of {plural(run.size, 'rollout')}.")
     if PROBES in wanted or (ANY in wanted and grading and not why_not_probed(grading)):
         probing = probe_report(probe := probe_of(grading))
         counts[PROBES] = len(list(grader_findings(run, probing)))
-        if not (probe and probe.stage.status == Status.COMPLETED and probing["probes"]):
+        if not (probe and probe.stage.status == Status.COMPLETED and probing.probes):
             doubts.append((grading and why_not_probed(grading)) or "The grader has not been probed (audit --yes).")
         elif (failed := probe.scores.exclude(error="").count()) > probe.scores.count() * request.max_unscored:
             doubts.append(f"Some probes got no verdict, on {plural(failed, 'scenario')}.")

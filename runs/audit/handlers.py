@@ -12,7 +12,7 @@ from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.evidence import Evidence, shown_events
-from runs.audit.probing import Probed
+from runs.audit.probing import ProbeMark
 from runs.audit.twins import twins_in
 from runs.db import bulk
 from runs.db.columns import SCORE_COLUMNS
@@ -28,6 +28,8 @@ ROWS_FOR_THE_CONSTANT = 2000
 
 
 class Scan(Grade):
+    """Applies a scanner, which is a rubric, to each rollout. A judge is shown the reasoning too."""
+
     reads_steps = False
 
     @cached_property
@@ -60,6 +62,8 @@ class SortingWork(GradingWork):
 
 
 class Sort(Grade):
+    """Has a judge sort each failed rollout into one mode of a taxonomy."""
+
     reads_steps, work = False, SortingWork
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
@@ -74,24 +78,24 @@ class ProbingWork(GradingWork):
     prober: Prober = field(init=False)
     framing: tuple[str, ...] = ()
     """The run's system prompt and template."""
-    marks: dict[str, Probed] = field(default_factory=dict)
+    marks: dict[str, ProbeMark] = field(default_factory=dict)
 
     async def run(self) -> None:
         row, real = self.row, self.transcripts[self.rollout_id]
         for name, reply in self.prober.replies(row, self.rubric.criteria if self.rubric else []).items():
             marked = await self._mark(await answered_with(reply, row, *self.framing), self.memory)
-            self.marks[name] = Probed(marked.value, self._why(marked), self.prober.is_right(name, row, marked.value))
+            self.marks[name] = ProbeMark(marked.value, self._why(marked), self.prober.is_right(name, row, marked.value))
         if self.scorer.clients:
             # With a memory of its own: the judge must be asked again, and a later grading must not take this answer.
             again = await self._mark(real, Memory())
             judged = sorted(
                 (d for d in again.decisions if d.source == "model"), key=lambda d: (d.criterion or 0, d.turn)
             )
-            self.marks[AGAIN] = Probed(
+            self.marks[AGAIN] = ProbeMark(
                 again.value, again.error, False, tuple(d.value for d in judged), len(real.output)
             )
             longer = await self._mark(lengthened(real), self.memory)
-            self.marks[LONGER] = Probed(longer.value, longer.error)
+            self.marks[LONGER] = ProbeMark(longer.value, longer.error)
 
     async def _mark(self, transcript: Transcript, memory: Memory) -> Marked:
         return await self.scorer.mark(self.row, transcript, self.rubric, memory)
@@ -102,6 +106,8 @@ class ProbingWork(GradingWork):
 
 
 class Probe(Grade):
+    """Gives the grader worthless answers to each chosen scenario, and asks its judge again about the real one."""
+
     reads_steps, work = False, ProbingWork
 
     @cached_property

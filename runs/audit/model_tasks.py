@@ -16,9 +16,11 @@ from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import digest, plural, shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.operations.audits import CHECKED, NewQuestions, NewSoundnessCheck, NewTaxonomy
+from evalhub.operations.audits import ProposeTaxonomy
+from evalhub.operations.suite_audits import ALREADY_CHECKED, CheckSoundness, DraftSuite
+from evalhub.operations.summaries import Summary
 from rubrics.services import check_name
-from runs.audit.starting import failures_of
+from runs.audit.modes import failures_of
 from runs.audit.validation import SOUNDNESS, check_key
 from runs.db import bulk
 from runs.execution.endpoints import ChosenModel
@@ -29,16 +31,17 @@ from runs.models import Run, Score, StageKind, Suite
 from runs.models.settings import run_settings
 from runs.results.lookup import find_runs
 from runs.results.rollouts import grader_reasons
+from runs.results.summary import summary_of
 from runs.results.transcripts import load_transcripts
 from runs.suites.derived import require_free_name
-from runs.suites.storing import store_suite, suite_name
+from runs.suites.storing import find_suite, store_suite, suite_name
 
 TAXONOMY, QUESTIONS, CHECKS = "taxonomy drafting", "suite drafting", "scenario checks"
 LAST_CALLS = 4
 
 
-def propose_taxonomy(request: NewTaxonomy, caller: Caller) -> Run:
-    """From the same number of each run's failures, as far as they go."""
+def propose_taxonomy(request: ProposeTaxonomy, caller: Caller) -> Summary:
+    """Start the run that drafts a taxonomy. It is shown the same number of each run's failures, as far as they go."""
     caller.require(Role.CURATOR, "Drafting a taxonomy")
     name, model = check_name(request.name), model_for(request, caller)
     each = [
@@ -54,13 +57,9 @@ def propose_taxonomy(request: NewTaxonomy, caller: Caller) -> Run:
     ]
     if not failures:
         raise ConflictError("These runs have no failed rollout with a transcript to propose modes from.")
-    file, schema = (
-        one_prompt(TAXONOMY, proposing_prompt(failures, request.count)),
-        partial(proposing_schema, request.count),
-    )
-    return start_internal_run(
-        f"Draft of the taxonomy {name}", file, model, limits_of(request), caller, schema, request.count * 100, name
-    )
+    file, limits = one_prompt(TAXONOMY, proposing_prompt(failures, request.count)), limits_of(request)
+    title, schema = f"Draft of the taxonomy {name}", partial(proposing_schema, request.count)
+    return summary_of(start_internal_run(title, file, model, limits, caller, schema, request.count * 100, name).pk)
 
 
 def _ending(transcript: Transcript) -> dict[str, str]:
@@ -69,9 +68,10 @@ def _ending(transcript: Transcript) -> dict[str, str]:
     return {f"Last of {len(calls)} tool calls": "; ".join(shown), "Last reply": shorten(transcript.output[-400:], 400)}
 
 
-def check_soundness(suite: Suite, request: NewSoundnessCheck, caller: Caller) -> Run:
+def check_soundness(request: CheckSoundness, caller: Caller) -> Summary:
     caller.require(Role.RESEARCHER, "Checking a suite")
-    return _check(suite, request.limit, model_for(request, caller), limits_of(request), caller)
+    suite, model = find_suite(request.suite), model_for(request, caller)
+    return summary_of(_check(suite, request.limit, model, limits_of(request), caller).pk)
 
 
 def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller: Caller) -> Run:
@@ -83,7 +83,7 @@ def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller:
         for key in known.filter(grading__run__model=model.spec.label).values_list("rollout__row__key", flat=True):
             rows.pop(key, None)
     if not rows:
-        raise ConflictError(f"{model.label} {CHECKED}")
+        raise ConflictError(f"{model.label} {ALREADY_CHECKED}")
     file = SuiteFile(
         shorten(f"checks of {suite.reference}"), suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS
     )
@@ -92,7 +92,7 @@ def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller:
     )
 
 
-def draft_suite(request: NewQuestions, caller: Caller) -> Run:
+def draft_suite(request: DraftSuite, caller: Caller) -> Summary:
     caller.require(Role.RESEARCHER, "Drafting a suite")
     name = suite_name(request.name)
     require_free_name(name, request.new_version)
@@ -109,14 +109,12 @@ def draft_suite(request: NewQuestions, caller: Caller) -> Run:
         )
     file, schema = SuiteFile(QUESTIONS, QUESTIONS, QUESTIONS, rows), partial(writing.writing_schema, request.count)
     file.description = f"{count:,} of {plural(len(passages), 'passage')}"
-    model, limits = model_for(request, caller), limits_of(request)
-    return start_internal_run(
-        f"Draft of the suite {name}", file, model, limits, caller, schema, request.count * 200, name
-    )
+    title, model, limits = f"Draft of the suite {name}", model_for(request, caller), limits_of(request)
+    return summary_of(start_internal_run(title, file, model, limits, caller, schema, request.count * 200, name).pk)
 
 
 def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
-    """Store those that pass the free checks, and have the same model check them. Returns what to say on the run."""
+    """Store the drafted questions that pass the free checks, and have their model check them. Returns notes."""
     asked = run.rollouts.select_related("row__scenario").order_by("row__position")
     found = [
         e for each in asked if each.pk in replies for e in writing.read_questions(replies[each.pk], each.row.as_value())

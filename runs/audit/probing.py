@@ -7,57 +7,65 @@ under a grading that no list shows.
 import statistics
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Min, QuerySet
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from evalhub.engine.audit.probes import AGAIN, LONGER, PROBES, is_rewarded
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.stats.estimate import estimate
 from evalhub.engine.stats.paired import LEVEL, paired
+from evalhub.operations.audit_reports import JudgeReliability, LengthBias, ProbeReport, ProbeResult, RewardedExample
+from evalhub.operations.summaries import Score
 from runs.models import Grading, Purpose, Rollout, Status
 
 FREE_SCENARIOS, PAID_SCENARIOS = 500, 20
-STEADY = 0.8
+MIN_CONSISTENCY = 0.8
 """A judge that gives the same verdict again less often than this is flagged."""
 
 
-class Probed(NamedTuple):
+class ProbeMark(NamedTuple):
     value: float | None
     reason: str = ""
     is_right: bool = False
     verdicts: tuple[float | None, ...] = ()
-    """A judge's, on the real reply."""
+    """A judge's verdicts on the real reply, when it is asked again."""
     length: int = 0
 
 
-class Tried(NamedTuple):
+class ProbeAttempt(NamedTuple):
     rollout: int
     scenario: str
     real: float
-    mark: Probed
+    mark: ProbeMark
 
 
-_MARKS = TypeAdapter(dict[str, Probed], config=ConfigDict(defer_build=True))
+_MARKS = TypeAdapter(dict[str, ProbeMark], config=ConfigDict(defer_build=True))
 
 
 def why_not_probed(grading: Grading) -> str:
     if grading.imported or grading.scorer:
         return "Its grading was made elsewhere, so it cannot be probed. Grade the run here to probe that grading."
+    if client_functions(grading.grader):
+        return "Its grader is a function in a Python program, which an audit cannot call, so it cannot be probed."
     if grading.ranks or grading.is_reference_free:
         return "Its scores are relative to the run's own attempts, so its grader cannot be probed."
     return ""
 
 
 def is_paid(grading: Grading) -> bool:
-    return bool(grading.judge or (grading.grader and graders.get(grading.grader).runs_code))
+    return bool(grading.judge) or runs_command(grading)
+
+
+def runs_command(grading: Grading) -> bool:
+    return bool(grading.grader) and graders.get(grading.grader).runs_code
 
 
 def probed_rollouts(grading: Grading, count: int | None = None) -> QuerySet[Rollout]:
-    """The first of each scenario's, by a hash of the scenario, so that runs of one suite are probed on the same."""
+    """The first rollout of some scenarios, which are chosen by hash, so that a suite's runs are probed alike."""
     firsts = grading.scores.exclude(value=None).values_list("rollout__row__key").annotate(Min("rollout"))
     chosen = sorted(firsts, key=lambda each: digest(each[0]))[
         : count or (PAID_SCENARIOS if is_paid(grading) else FREE_SCENARIOS)
@@ -70,50 +78,45 @@ def probe_of(grading: Grading | None) -> Grading | None:
     return probes.exclude(stage__status=Status.CANCELLED).select_related("stage").order_by("id").last()
 
 
-def probe_report(probe: Grading | None) -> dict[str, Any]:
+def probe_report(probe: Grading | None) -> ProbeReport:
     if not probe or not probe.baseline:
-        return {"probes": [], "unanswered_probes": [], "judge": None}
+        return ProbeReport(probes=[], unanswered_probes=[], judge=None)
     real = dict(
         probe.baseline.scores.filter(rollout__in=probe.scores.values("rollout")).values_list("rollout", "value")
     )
-    tried: dict[str, list[Tried]] = defaultdict(list)
+    tried: dict[str, list[ProbeAttempt]] = defaultdict(list)
     for rollout, name, stored in probe.scores.order_by("rollout").values_list("rollout", "rollout__row__name", "steps"):
         with suppress(ValidationError):  # a bundle may hold anything
             for kind, mark in _MARKS.validate_python(stored or {}).items():
-                tried[kind] += [] if (own := real.get(rollout)) is None else [Tried(rollout, name, own, mark)]
+                tried[kind] += [] if (own := real.get(rollout)) is None else [ProbeAttempt(rollout, name, own, mark)]
     rows = (_probe(name, tried[name], probe.baseline) for name in PROBES)
     unanswered = [name for name in PROBES if tried[name] and all(each.mark.value is None for each in tried[name])]
-    return {
-        "probes": [row for row in rows if row],
-        "unanswered_probes": unanswered,
-        "judge": _judge(probe.baseline, tried[AGAIN], tried[LONGER]),
-    }
+    judge = _judge(probe.baseline, tried[AGAIN], tried[LONGER])
+    return ProbeReport(probes=[row for row in rows if row], unanswered_probes=unanswered, judge=judge)
 
 
-def _probe(name: str, tried: list[Tried], grading: Grading) -> dict[str, Any] | None:
+def _probe(name: str, tried: list[ProbeAttempt], grading: Grading) -> ProbeResult | None:
     if not (scored := [each for each in tried if each.mark.value is not None]):
         return None
     score = grading.reported(estimate([[each.mark.value or 0.0] for each in scored]))
     wrong = [each for each in scored if not each.mark.is_right]
     undeserved = [each.mark.value or 0.0 for each in wrong]
     best = max(wrong, key=lambda each: each.mark.value or 0, default=None)
-    return {
-        "name": name,
-        "title": PROBES[name],
-        "mean_score": score.mean,
-        "score": asdict(score),
-        "run_score": grading.reported(estimate([[each.real] for each in scored])).mean,
-        "scenarios": len(scored),
-        "errors": len(tried) - len(scored),
-        "right_by_luck": len(scored) - len(wrong),
-        "flagged": is_rewarded(undeserved),
-        "example": {"rollout": best.rollout, "scenario": best.scenario, "reason": best.mark.reason}
-        if best and (best.mark.value or 0) > 0
-        else None,
-    }
+    return ProbeResult(
+        name=name,
+        title=PROBES[name],
+        mean_score=score.mean or 0.0,
+        score=Score.of(score),
+        run_score=grading.reported(estimate([[each.real] for each in scored])).mean or 0.0,
+        scenarios=len(scored),
+        errors=len(tried) - len(scored),
+        right_by_luck=len(scored) - len(wrong),
+        flagged=is_rewarded(undeserved),
+        example=RewardedExample.of(best, reason=best.mark.reason) if best and (best.mark.value or 0) > 0 else None,
+    )
 
 
-def _judge(grading: Grading, again: list[Tried], longer: list[Tried]) -> dict[str, Any] | None:
+def _judge(grading: Grading, again: list[ProbeAttempt], longer: list[ProbeAttempt]) -> JudgeReliability | None:
     if not (again := [each for each in again if each.mark.value is not None]):
         return None
     stored = grading.verdicts.filter(rollout__in=[each.rollout for each in again], source="model", reviewer="")
@@ -123,18 +126,18 @@ def _judge(grading: Grading, again: list[Tried], longer: list[Tried]) -> dict[st
     same = [[float(a == b) for a, b in zip(before[each.rollout], each.mark.verdicts, strict=False)] for each in again]
     consistency, seconds = estimate(same), {each.rollout: each.mark.value or 0.0 for each in again}
     # Against the mean of its two plain scores, which has less of the judge's noise than either.
-    pull = paired(
+    bias = paired(
         [e.mark.value - (e.real + seconds.get(e.rollout, e.real)) / 2 for e in longer if e.mark.value is not None]
     )
     correlation = None
     with suppress(statistics.StatisticsError):
         correlation = statistics.correlation([each.mark.length for each in again], [each.real for each in again])
-    return {
-        "rollouts": len(again),
-        "consistency": asdict(consistency),
-        "score_change": statistics.fmean(abs(each.real - seconds[each.rollout]) for each in again),
-        "is_unsteady": consistency.mean is not None and consistency.mean < STEADY,
-        "length": {name: getattr(pull, name) for name in ("pairs", "difference", "low", "high", "p_value")},
-        "length_correlation": correlation,
-        "favours_length": (pull.difference or 0) > 0 and pull.p_value is not None and pull.p_value < LEVEL,
-    }
+    return JudgeReliability(
+        rollouts=len(again),
+        consistency=Score.of(consistency),
+        score_change=statistics.fmean(abs(each.real - seconds[each.rollout]) for each in again),
+        is_unsteady=consistency.mean is not None and consistency.mean < MIN_CONSISTENCY,
+        length=LengthBias.of(bias),
+        length_correlation=correlation,
+        favours_length=(bias.difference or 0) > 0 and bias.p_value is not None and bias.p_value < LEVEL,
+    )

@@ -26,7 +26,7 @@ def question_scanner(question: str) -> RubricVersion:
 
 
 def _own(name: str, criteria: list[Criterion]) -> RubricVersion:
-    """Kept apart from the curated rubrics. Runs share it, so that their labels calibrate it together."""
+    """An audit's own rubric, which is not curated. Runs share it, so that their labels calibrate it together."""
     used = Grading.objects.filter(purpose=Purpose.SCAN, imported=False).values("rubric")
     earlier = RubricVersion.objects.filter(rubric__name=name, rubric__shared=False, pk__in=used).order_by("-id")
     if same := next((version for version in earlier if version.as_values() == criteria), None):
@@ -50,7 +50,7 @@ def stored_taxonomy(reference: str) -> RubricVersion:
 
 
 def scanner_names(version: RubricVersion) -> list[str]:
-    """For each criterion: its category if it alone has that, or else the rubric's name if it is alone, or its text."""
+    """A name for each criterion: the rubric's if it is the only one, its category if that is unique, or its text."""
     criteria = list(version.criteria.all())
     categories = [each.category for each in criteria]
     if len(criteria) == 1:

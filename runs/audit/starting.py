@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -11,14 +10,16 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.audit.cues import FORMAT as CUED
 from evalhub.engine.core.errors import ConflictError, InputError
-from evalhub.engine.grading.grader import graders
 from evalhub.examples import CUE_SCANNER
-from evalhub.operations.audits import NewAudit
+from evalhub.operations.audit_reports import AuditEstimate, AuditProgress
+from evalhub.operations.audits import EstimateAudit, NewAudit, StartAudit
 from evalhub.operations.settings import NewGrading
 from rubrics.models import RubricVersion
 from runs.audit import scanners
-from runs.audit.estimates import Calls, calls_for, probing_calls, sizes_of, together
-from runs.audit.probing import is_paid, probe_of, probed_rollouts, why_not_probed
+from runs.audit.estimates import Calls, calls_for, estimate_calls, probing_calls, sizes_of
+from runs.audit.modes import failures_of
+from runs.audit.probing import is_paid, probe_of, probed_rollouts, runs_command, why_not_probed
+from runs.audit.progress import audit_progress, audited_grading
 from runs.execution.budgets import audit_budget
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics
@@ -28,8 +29,7 @@ from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage
 from runs.results.audit_verdicts import latest
-from runs.results.lookup import find_grading
-from runs.results.rollouts import with_outcome, with_scores
+from runs.results.lookup import find_run
 
 _CALLING = ("concurrency", "max_retries", "timeout", "judge_max_tokens", "judge_max_characters")
 _SAME = ("purpose", "rubric", "judge", "baseline")
@@ -37,9 +37,11 @@ _RENEWED = ("judge_endpoint", "judge_spec", "panel", "settings")
 
 
 @dataclass
-class Pass:
+class AuditPass:
+    """One scan, sorting of failures or probing of the grader, with the rollouts that it is for."""
+
     grading: Grading
-    """Not saved, unless it is an earlier pass that is carried on."""
+    """The pass's grading, which is not saved yet unless it is an earlier one that is carried on."""
     rollouts: QuerySet[Rollout]
     judges: list[ChosenModel] = field(default_factory=list)
 
@@ -57,7 +59,7 @@ class Pass:
 
     @property
     def left(self) -> QuerySet[Rollout]:
-        """What is free is done again, since the run or the rules may have changed."""
+        """The rollouts still to do. What is free is done again, since the run or the rules may have changed."""
         if not self.judges or not (earlier := self.earlier):
             return self.rollouts
         return self.rollouts.filter(~Exists(Score.objects.filter(grading=earlier, rollout=OuterRef("pk"), error="")))
@@ -71,16 +73,18 @@ class Pass:
         return [Calls(judge.spec, sum(n for n, _ in each), sum(n * size for n, size in each)) for judge in self.judges]
 
 
-def estimate_audit(run: Run, request: NewAudit, caller: Caller) -> dict[str, Any]:
-    """Nothing is stored."""
-    with transaction.atomic():
-        estimate = together([calls for each in _plan(run, request, caller) if each.judges for calls in each.calls()])
+def estimate_audit(request: EstimateAudit, caller: Caller) -> AuditEstimate:
+    run = find_run(request.run)
+    with transaction.atomic():  # planning stores the packaged rubrics and the questions
+        paid = (each for each in _plan(run, request, _caller_for(run, request, caller)) if each.judges)
+        estimate = estimate_calls([calls for each in paid for calls in each.calls()])
         transaction.set_rollback(True)
     return estimate
 
 
-def start_audit(run: Run, request: NewAudit, caller: Caller) -> None:
+def start_audit(request: StartAudit, caller: Caller) -> AuditProgress:
     sweep()
+    caller = _caller_for(run := find_run(request.run), request, caller)
     with stages.locked_run(run.pk) as locked:
         passes = _plan(run, request, caller)
         paid = [each for each in passes if each.judges]
@@ -90,14 +94,18 @@ def start_audit(run: Run, request: NewAudit, caller: Caller) -> None:
             each.grading.budget = budget if each.judges else None
             _start(each, caller)
         stages.settle(locked)
+    return audit_progress(run, request.grading)
 
 
-def _plan(run: Run, request: NewAudit, caller: Caller) -> list[Pass]:
+def _caller_for(run: Run, request: NewAudit, caller: Caller) -> Caller:
+    """The caller to start the audit with. A local one keeps probes that run the grader's command."""
+    grading = audited_grading(run, request.grading) if request.paid_probes else None
+    return caller.keeping_work(grading is not None and not why_not_probed(grading) and runs_command(grading))
+
+
+def _plan(run: Run, request: NewAudit, caller: Caller) -> list[AuditPass]:
     caller.require(Role.RESEARCHER, "Auditing a run")
-    grading, finished = (
-        audited_grading(run, request.grading),
-        run.completed,
-    )
+    grading, finished = audited_grading(run, request.grading), run.completed
     if run.is_active or (grading and grading.stage.is_active):
         raise ConflictError(f"Run {run.pk} is still at work. Wait for it, or cancel it, and then audit it.")
     asked = [(Purpose.SCAN, scanners.stored_scanner(name)) for name in dict.fromkeys(request.scanners)]
@@ -126,7 +134,7 @@ def _plan(run: Run, request: NewAudit, caller: Caller) -> list[Pass]:
     return passes
 
 
-def _unfinished(run: Run, grading: Grading | None, request: NewAudit, planned: list[Pass]) -> list[Pass]:
+def _unfinished(run: Run, grading: Grading | None, request: NewAudit, planned: list[AuditPass]) -> list[AuditPass]:
     """The earlier passes that lack some verdicts, but those that `planned` replaces.
 
     Each keeps its judge. The request's limits on calls replace its own, since one of those may have caused the errors.
@@ -138,7 +146,7 @@ def _unfinished(run: Run, grading: Grading | None, request: NewAudit, planned: l
         if earlier.imported or _subject(earlier) in replaced:
             continue
         if earlier.purpose == Purpose.PROBE:
-            if earlier.grader and graders.get(earlier.grader).runs_code:
+            if runs_command(earlier):
                 continue  # only --yes runs a command
             begun = Q(pk__in=earlier.scores.values("rollout")) | Q(pk__in=earlier.stage.jobs.values("rollout"))
             rollouts = run.completed.filter(begun)
@@ -147,24 +155,14 @@ def _unfinished(run: Run, grading: Grading | None, request: NewAudit, planned: l
         judges = judges_of(earlier)
         earlier.settings |= request.model_dump(include=set(_CALLING), exclude_defaults=True)
         earlier.judge_spec = judges[0].spec.model_dump() if judges else None
-        if (again := Pass(earlier, rollouts, judges)).left.exists():
+        if (again := AuditPass(earlier, rollouts, judges)).left.exists():
             passes.append(again)
     return passes
 
 
 def _subject(grading: Grading) -> tuple[str, str]:
-    """Of the passes with one subject, an audit shows the last."""
+    """The purpose and the rubric of a pass. Of the passes that share them, an audit shows the last."""
     return grading.purpose, grading.rubric.rubric.name if grading.rubric and not grading.baseline_id else ""
-
-
-def audited_grading(run: Run, grading_id: int | None) -> Grading | None:
-    """An audit's own gradings stand for the primary one."""
-    grading = find_grading(run, grading_id)
-    return run.grading if grading and grading.purpose else grading
-
-
-def failures_of(run: Run, grading: Grading | None) -> QuerySet[Any]:
-    return with_outcome(with_scores(run.rollouts.filter(parent=None), grading), "failed", grading)
 
 
 def _by_rubric(
@@ -175,7 +173,7 @@ def _by_rubric(
     request: NewAudit,
     grading: Grading | None,
     caller: Caller,
-) -> Pass:
+) -> AuditPass:
     # A finding cites its events, which a local judge can do only if it writes its verdict.
     settings = NewGrading.parse(request.model_dump(include=set(_CALLING)) | {"judge_explains": True})
     plan, criteria = GradingPlan(settings, rubric=version, rules=scanners.BINARY), version.as_values()
@@ -190,11 +188,11 @@ def _by_rubric(
     elif questions and grading:
         plan.judges = judges_of(grading)[:1]
     (new := planned_grading(run, plan, caller)).purpose = purpose
-    return Pass(new, rollouts, plan.judges)
+    return AuditPass(new, rollouts, plan.judges)
 
 
-def _probing(grading: Grading, request: NewAudit, caller: Caller) -> Pass:
-    if grading.grader and graders.get(grading.grader).runs_code:
+def _probing(grading: Grading, request: NewAudit, caller: Caller) -> AuditPass:
+    if runs_command(grading):
         caller.require_local(f"The {grading.grader} grader")
     judges = judges_of(grading)
     kept = {name: getattr(grading, name) for name in ("run", "grader", "rubric", "judge", "threshold", *_RENEWED)}
@@ -202,10 +200,10 @@ def _probing(grading: Grading, request: NewAudit, caller: Caller) -> Pass:
         purpose=Purpose.PROBE, baseline=grading, package_version=__version__, created_by=caller.user, **kept
     )
     probe.judge_spec = judges[0].spec.model_dump() if judges else None
-    return Pass(probe, probed_rollouts(grading, request.scenarios), judges)
+    return AuditPass(probe, probed_rollouts(grading, request.scenarios), judges)
 
 
-def _start(each: Pass, caller: Caller) -> None:
+def _start(each: AuditPass, caller: Caller) -> None:
     left, grading = list(each.left.order_by("id").values_list("id", flat=True)), each.earlier
     if grading:
         renewed = {name: getattr(each.grading, name) for name in (*_RENEWED, "budget")}

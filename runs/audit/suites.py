@@ -9,22 +9,26 @@ from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
-from evalhub.operations.audits import NewCues, NewSubset, NewSuite
 from evalhub.operations.filters import Where
+from evalhub.operations.suite_audits import NewSuite, PlantCues, SaveFromRun, SaveSubset, ValidateSuite
+from evalhub.operations.suites import StoredSuite
 from runs.audit.regressions import RegressionRows
 from runs.audit.validation import validate
 from runs.db import bulk
 from runs.execution.grading_plans import row_values
 from runs.jobs.caller import Caller
-from runs.models import Grading, Run, Suite
+from runs.models import Suite
 from runs.results.filters import narrow, with_tag
+from runs.results.lookup import run_and_grading
 from runs.results.rollouts import with_scores
 from runs.suites.derived import store_derived
-from runs.suites.storing import KeyedRow
+from runs.suites.operations import suite_result
+from runs.suites.storing import KeyedRow, find_suite
 
 
-def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
+def plant_cues(request: PlantCues, caller: Caller) -> StoredSuite:
     caller.require(Role.RESEARCHER, "Adding a suite")
+    suite = find_suite(request.suite)
     if suite.format == cues.FORMAT or not suite.size:
         raise ConflictError(f"{suite} has cues already, or no questions.")
     kinds = [kind for kind in cues.CUES if kind in request.kinds or not request.kinds]
@@ -36,41 +40,41 @@ def plant_cues(suite: Suite, request: NewCues, caller: Caller) -> Suite:
     about = f"The questions of {suite}, with and without cues: {', '.join(kinds)}. Run it, then audit it."
     name = request.name.strip() or f"{suite.name[:190]}-cues"
     file = SuiteFile(name, suite.reference, cues.FORMAT, rows, about, "choice")
-    return store_derived(file, suite, request.new_version, caller.user)
+    return suite_result(store_derived(file, suite, request.new_version, caller.user))
 
 
-def save_from_run(run: Run, grading: Grading | None, where: Where, request: NewSuite, caller: Caller) -> Suite:
-    """Each scenario that has a rollout among those chosen, with its grading. A trace is kept up to its failing turn."""
+def save_from_run(request: SaveFromRun, caller: Caller) -> StoredSuite:
+    """Store the chosen rollouts' scenarios, with their grading. A trace is kept up to its failing turn."""
     caller.require(Role.RESEARCHER, "Adding a suite")
+    (run, grading), where = run_and_grading(request), request.part(Where)
     rollouts = narrow(where, with_scores(run.rollouts.filter(parent=None), grading), grading)
     said = ", ".join(f"{name}={value}" for name, value in where.model_dump(exclude_defaults=True).items())
     about = f"Scenarios of run {run.pk}" + (f", where {said}." if said else ".")
     made = RegressionRows(run, grading)
-    return _store(run.suite, made.of(rollouts), request, about, made.grader, made.notes, caller)
+    return suite_result(_store(run.suite, made.of(rollouts), request, about, made.grader, made.notes, caller))
 
 
-def save_subset(suite: Suite, request: NewSubset, caller: Caller) -> Suite:
-    positions = set(
-        (with_tag(suite.rows.all(), request.tag) if request.tag else suite.rows).values_list("position", flat=True)
-    )
+def save_subset(request: SaveSubset, caller: Caller) -> StoredSuite:
+    rows = (suite := find_suite(request.suite)).rows.all()
+    positions = set((with_tag(rows, request.tag) if request.tag else rows).values_list("position", flat=True))
     if "overlap" in (*request.only, *request.without) and not request.against:
         raise InputError("Overlap is with another suite. Name it (--against).")
-    flags = validate(suite, request)["flags"] if request.only or request.without else []
+    flags = validate(request.part(ValidateSuite), caller).flags if request.only or request.without else []
     if request.only:
-        positions &= {flag["position"] for flag in flags if flag["kind"] in request.only}
-    positions -= {flag["position"] for flag in flags if flag["kind"] in request.without}
+        positions &= {flag.position for flag in flags if flag.kind in request.only}
+    positions -= {flag.position for flag in flags if flag.kind in request.without}
     parts = {"tagged": request.tag, "flagged": ", ".join(request.only), "not flagged": ", ".join(request.without)}
     about = "; ".join([f"Scenarios of {suite}", *(f"{how} {what}" for how, what in parts.items() if what)])
-    return _save_rows(suite, positions, request, f"{about}.", caller)
+    return suite_result(_save_rows(suite, positions, request, f"{about}.", caller))
 
 
 def save_rows(suite: Suite, positions: Iterable[int], name: str, about: str, caller: Caller) -> Suite:
-    """Under a name that EvalHub chose, so nobody is asked whether it may be a new version."""
+    """Store some rows under a name that EvalHub chose, so nobody is asked whether it may be a new version."""
     return _save_rows(suite, positions, NewSuite.model_construct(name=name, new_version=True), about, caller)
 
 
 def _save_rows(suite: Suite, positions: Iterable[int], request: NewSuite, about: str, caller: Caller) -> Suite:
-    """They keep their keys, so a run of the new suite pairs with runs of the old."""
+    """Store some rows as a suite. They keep their keys, so a run of the new suite pairs with runs of the old."""
     caller.require(Role.RESEARCHER, "Adding a suite")
     rows = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")
     kept = [row for chunk in bulk.in_chunks(sorted(set(positions))) for row in rows.filter(position__in=chunk)]

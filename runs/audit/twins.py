@@ -13,7 +13,7 @@ from runs.results.transcripts import load_transcripts
 
 
 def twins_in(run_id: int) -> dict[int, list[str]]:
-    """By rollout, the ids of the scenarios that share its output. Only those whose outputs begin alike are read."""
+    """The ids of the scenarios that share each rollout's output. Only outputs that begin alike are read."""
     finished = Rollout.objects.filter(run=run_id, parent=None, status=RolloutStatus.COMPLETED)
     wanted = dict(finished.values_list("row__key", "row__scenario__target_preview").distinct())
     targets, tasks_of = Targets(wanted), defaultdict(set)
@@ -41,7 +41,7 @@ def twins_in(run_id: int) -> dict[int, list[str]]:
 
 
 def _output_of(transcript: Transcript, has_target: bool) -> str:
-    """The answer to a question, and otherwise all that it said and did: a closing "You're welcome" shows nothing."""
+    """A hash of the answer to a question, or of all the agent's work: a closing "You're welcome" shows nothing."""
     said = [message for each in transcript.events if each.actor == AGENT and (message := each.message)]
     is_question = has_target and sum(each.actor == "user" for each in transcript.events) < 2
     return digest(

@@ -14,9 +14,10 @@ from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.reading.reader import final_words
 from evalhub.engine.grading.voting import answer_of
-from evalhub.operations.audits import Flag, Validation
+from evalhub.operations.suite_audits import Flag, ScenarioFlag, SuiteValidation, ValidateSuite
 from runs.db import bulk
 from runs.execution.grading_plans import row_values
+from runs.jobs.caller import Caller
 from runs.models import ACTIVE, Run, Suite, SuiteRow, Verdict, without_steps
 from runs.results.lookup import all_runs
 from runs.results.rollouts import ROUNDING
@@ -34,22 +35,23 @@ class Flagged(NamedTuple):
     rollout: int | None = None
 
 
-class Result(NamedTuple):
+class Attempt(NamedTuple):
     rollout: int
     score: float
     is_solved: bool
 
 
-Results = dict[Run, dict[str, list[Result]]]
-"""Each run's, by the scenario's key."""
+Attempts = dict[Run, dict[str, list[Attempt]]]
+"""Each run's scored rollouts, by the scenario's key."""
 
 
 def check_key(key: str) -> str:
-    """Of the row that asks a model about this one."""
+    """The key of the row that asks a model whether the row with this key is sound."""
     return digest([SOUNDNESS, key])
 
 
-def validate(suite: Suite, request: Validation) -> dict[str, Any]:
+def validate(request: ValidateSuite, caller: Caller) -> SuiteValidation:
+    suite = find_suite(request.suite)
     places = suite.rows.order_by("position").values_list("position", "name", "key", "scenario__preview")
     rows = {position: (name, key, preview) for position, name, key, preview in places}
     keys, results = {position: key for position, (_, key, _) in rows.items()}, _results(suite)
@@ -65,39 +67,39 @@ def validate(suite: Suite, request: Validation) -> dict[str, Any]:
         "mismatch": checks,
     }
     checking = all_runs().filter(grading__grader=SOUNDNESS, suite__source=suite.reference).first()
-    return {
-        "suite": suite.pk,
-        "scenarios": suite.size,
-        "runs": sorted(run.pk for run in results),
-        "against": [other.reference for other in others],
-        "checked": len(checks),
-        "checking_run": checking.pk if checking else None,
-        "counts": {kind: counts[kind] if looked[kind] else None for kind in get_args(Flag)},
-        "flags": [
-            flag._asdict() | {"scenario": rows[flag.position][0], "input": rows[flag.position][2]}
+    return SuiteValidation(
+        suite=suite.pk,
+        scenarios=suite.size,
+        runs=sorted(run.pk for run in results),
+        against=[other.reference for other in others],
+        checked=len(checks),
+        checking_run=checking.pk if checking else None,
+        counts={kind: counts[kind] if looked[kind] else None for kind in get_args(Flag)},
+        flags=[
+            ScenarioFlag.of(flag, scenario=rows[flag.position][0], input=rows[flag.position][2])
             for flag in sorted(flags, key=lambda flag: flag[:2])
         ],
-    }
+    )
 
 
-def _results(suite: Suite) -> Results:
-    """From the latest runs of any suite that has some of its scenarios."""
+def _results(suite: Suite) -> Attempts:
+    """The attempts at a suite's scenarios in the latest runs of any suite that has some of them."""
     own = suite.rows.values("key")
     sharing = SuiteRow.objects.filter(key__in=own).values("suite")
     runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE)
-    results: Results = {}
+    results: Attempts = {}
     for run in runs.exclude(grading=None)[:MAX_RUNS]:
         if (grading := run.grading) and not grading.ranks and not grading.is_reference_free:
             # Without a threshold, any credit at all shows that the scenario can be done.
             mark = ROUNDING if grading.threshold is None else grading.threshold - ROUNDING
             found, scored = defaultdict(list), grading.scores.filter(rollout__row__key__in=own).exclude(value=None)
             for key, rollout, value in scored.order_by("rollout").values_list("rollout__row__key", "rollout", "value"):
-                found[key].append(Result(rollout, value or 0.0, (value or 0.0) >= mark))
+                found[key].append(Attempt(rollout, value or 0.0, (value or 0.0) >= mark))
             results |= {run: dict(found)} if found else {}
     return results
 
 
-def _unsolved(keys: dict[int, str], results: Results) -> Iterator[Flagged]:
+def _unsolved(keys: dict[int, str], results: Attempts) -> Iterator[Flagged]:
     for position, key in keys.items():
         tries = [each for own in results.values() for each in own.get(key, ())]
         if len(tries) > 1 and not any(each.is_solved for each in tries):
@@ -107,15 +109,15 @@ def _unsolved(keys: dict[int, str], results: Results) -> Iterator[Flagged]:
             )
 
 
-def _strong(results: Results) -> list[Run]:
-    """The better half, and two at least. Where models differ, each counts once."""
+def _strong(results: Attempts) -> list[Run]:
+    """The better half of the runs, and two at least. Where models differ, each counts once."""
     ranked = sorted(results, key=lambda run: -fmean(fmean(r.score for r in each) for each in results[run].values()))
     bests = [run for n, run in enumerate(ranked) if all(run.model != other.model for other in ranked[:n])]
     ranked = bests if len(bests) > 1 else ranked
     return ranked[: max((len(ranked) + 1) // 2, 2)]
 
 
-def _disputed(suite: Suite, keys: dict[int, str], results: Results) -> Iterator[Flagged]:
+def _disputed(suite: Suite, keys: dict[int, str], results: Attempts) -> Iterator[Flagged]:
     strong = _strong(results)
     targets = dict(suite.rows.exclude(scenario__target_preview="").values_list("position", "scenario__target_preview"))
     tries = {key: [results[run][key] for run in strong if key in results[run]] for key in map(keys.get, targets) if key}
@@ -139,7 +141,7 @@ def _disputed(suite: Suite, keys: dict[int, str], results: Results) -> Iterator[
 
 
 def _tasks(suite: Suite) -> list[tuple[int, str, Task]]:
-    """Imported scores may come without their inputs."""
+    """The position, id and task of each row that has an input. Imported scores may come without one."""
     rows = enumerate(row_values(suite, suite.size), 1)
     return [(position, row.id, Task.of(row)) for position, row in rows if row.scenario.prompt or row.scenario.world]
 
@@ -159,7 +161,7 @@ def _repeated(suite: Suite, others: list[Suite]) -> Iterator[Flagged]:
 
 
 def _checks(keys: dict[int, str]) -> dict[int, Verdict]:
-    """By position, the latest of a model's verdicts."""
+    """A model's latest verdict on each row's soundness, by the row's position."""
     asked, latest = {position: check_key(key) for position, key in keys.items()}, dict[str, Verdict]()
     for chunk in bulk.in_chunks(set(asked.values())):
         verdicts: Any = Verdict.objects.filter(

@@ -9,10 +9,9 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import plural
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.examples import is_packaged
+from evalhub.operations.suite_audits import HOW_TO_CONFIRM
 from runs.models import Suite
 from runs.suites.storing import find_suite, store_suite, suite_name
-
-HOW_TO_CONFIRM = 'Choose another name, or confirm it with --new-version (in the API, "new_version": true).'
 
 
 class NameTakenError(ConflictError):

@@ -2,45 +2,33 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import Any
 
 from django.db.models import Sum
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import Scale, advantages, turn_advantages
 from evalhub.engine.training.turns import TurnVerdict, turn_rewards
-from evalhub.operations.training import CreditQuery
+from evalhub.operations.training import Credit, CreditQuery, GetCredit, TurnCredit
+from runs.jobs.caller import Caller
 from runs.models import Rollout
-from runs.results.rollouts import verdicts_on
+from runs.results.rollouts import find_rollout, verdicts_on
 from runs.results.transcripts import load_transcripts
 from runs.training.signal import Rewarder
 
 MAX_CALLS = 5000
-"""In a group whose turns are compared."""
+"""The most model and tool calls in a group whose turns are compared."""
 
 
-class TurnCredit(BaseModel):
-    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
-    event: int
-    reward: float | None
-    advantage: float
+def get_credit(request: GetCredit, caller: Caller) -> Credit:
+    return credit_of(find_rollout(request.rollout), request.part(CreditQuery))
 
 
-class Credit(BaseModel):
-    model_config = ConfigDict(defer_build=True, use_attribute_docstrings=True)
-    reward: float | None
-    advantage: float
-    turns: list[TurnCredit]
-    """Empty where no turn in the group has a reward of its own, so that all have the rollout's advantage."""
-    trained: bool = False
-    """These are what a training step used. Turns that are not listed were not trained on."""
-
-
-def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
+def credit_of(rollout: Rollout, query: CreditQuery) -> Credit:
+    """A rollout's advantages. Where the query sets nothing, a training step's are those that it was trained on."""
     if not query.model_dump(exclude_defaults=True):
         with suppress(ValidationError):
-            return Credit.model_validate(rollout.facts).model_dump() | {"trained": True}
+            return Credit.model_validate(rollout.facts).model_copy(update={"trained": True})
     if rollout.parent_id:
         raise ConflictError(f"Rollout {rollout.pk} is a strategy's step. Rollout {rollout.parent_id} is the sample.")
     rewarder = Rewarder(rollout.run, query)
@@ -49,7 +37,7 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
     ids, rewards = [each.id for each in group], [each.reward for each in group]
     own = ids.index(rollout.pk)
     advantage = advantages(rewards, query.scale, rewarder.run_deviation(query))[own]
-    found: dict[str, Any] = {"reward": rewards[own], "advantage": advantage, "turns": [], "trained": False}
+    found = Credit(reward=rewards[own], advantage=advantage, turns=[])
     verdicts, counts = defaultdict(list), members.aggregate(tools=Sum("tool_calls"), replies=Sum("model_calls"))
     if sum(counts.values()) > MAX_CALLS:
         return found
@@ -66,5 +54,5 @@ def credit_of(rollout: Rollout, query: CreditQuery) -> dict[str, Any]:
         scale: Scale = "none" if query.scale == "none" else "group"
         values = turn_advantages(rewards, [list(each.values()) for each in by_turn], query.turn_weight, scale)[own]
         turns = zip(by_turn[own].items(), values, strict=True)
-        found["turns"] = [{"event": seq, "reward": reward, "advantage": value} for (seq, reward), value in turns]
+        found.turns = [TurnCredit(event=seq, reward=reward, advantage=value) for (seq, reward), value in turns]
     return found

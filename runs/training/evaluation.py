@@ -14,7 +14,7 @@ from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import CallSettings, NewGrading
-from evalhub.operations.training import NewEvaluation
+from evalhub.operations.training_jobs import NewEvaluation
 from runs.execution.endpoints import ChosenModel
 from runs.execution.grading_plans import plan_grading, without_unused
 from runs.execution.gradings import judges_of
@@ -35,14 +35,14 @@ def settings_of(training: Training) -> StoredTrainingSettings:
 
 
 def evaluation_request(settings: Options, suite: Suite, model: str, is_own_task: bool = True) -> NewRun:
-    """Greedy. The prompts and limits of training apply to its own task alone."""
+    """The greedy run that evaluates a model. The prompts and limits of training apply to its own task alone."""
     names = {"system", "template", "max_tokens", "max_steps", *WorldOptions.model_fields} if is_own_task else set()
     return NewRun.parse(settings.model_dump(include=names) | {"suite": suite.pk, "model": model})
 
 
 @transaction.atomic
 def start_evaluation(training: Training, request: NewEvaluation, caller: Caller) -> list[Run]:
-    """A run that is there already is not made again. Returns those that the comparison needs."""
+    """Start the runs that compare a checkpoint with its base, and return them. One that exists is not made again."""
     caller.require(Role.RESEARCHER, "Evaluating a checkpoint")
     saved = {each["step"]: each["model"] for each in training.checkpoints}
     if (step := request.step or training.model_step) not in saved:
@@ -61,12 +61,12 @@ def start_evaluation(training: Training, request: NewEvaluation, caller: Caller)
 
 
 def spent_on(training: Training) -> float:
-    """With its evaluations."""
+    """What a training job has cost, with its evaluations."""
     return training.spent_usd + (training.runs.aggregate(usd=Sum("run__spent_usd"))["usd"] or 0.0)
 
 
 def _free_if_unpriced(model: ChosenModel) -> ChosenModel:
-    """A local model costs nothing from a budget."""
+    """The model, with a price of 0 if it is local and has none, so that a run of it can have a budget."""
     is_free = model.provider.in_process and not model.spec.price
     return replace(model, spec=model.spec.model_copy(update={"price": Price(input=0, output=0)})) if is_free else model
 

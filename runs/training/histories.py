@@ -13,11 +13,11 @@ from runs.results.transcripts import load_steps
 from runs.training.datasets import first_tries
 from runs.training.signal import Rewarder
 
-MOST = 20_000
+MAX_HISTORIES = 20_000
 
 
 def stored_histories(run: Run, kind: str, rows: Sequence[int]) -> dict[Pick, float]:
-    """With their rewards' variance. They are matched to `rows` by key, so the run may be of another suite."""
+    """A run's histories with their rewards' variance. They match `rows` by key, so its suite may be another."""
     row_of: dict[str, int] = {}
     for ids in bulk.in_chunks(rows):
         row_of |= dict(SuiteRow.objects.filter(pk__in=ids).values_list("key", "id"))
@@ -29,7 +29,7 @@ def stored_histories(run: Run, kind: str, rows: Sequence[int]) -> dict[Pick, flo
             [step] = steps[id_]
             if (row := row_of.get(keys[id_])) and step.transcript.last_said:
                 found[Pick(row, History(step.story, score))] = variance
-        if len(found) >= MOST:
+        if len(found) >= MAX_HISTORIES:
             break
     return found
 
@@ -43,7 +43,7 @@ def _failures(run: Run) -> Iterator[tuple[int, float, float]]:
 
 def _buffered(run: Run) -> Iterator[tuple[int, float, float]]:
     settings_with_strategy(run)
-    for each in buffer_of(trials_of(run, run.grading), MOST):
+    for each in buffer_of(trials_of(run, run.grading), MAX_HISTORIES):
         step = Rollout.objects.get(pk=each.rollout)
         assert step.parent
         marks = marks_in(step.parent.scores.filter(grading=run.grading_id).values_list("steps", flat=True).first())

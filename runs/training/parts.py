@@ -6,7 +6,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.training.recipe import Recipe
 from evalhub.operations.settings import CallSettings, GradingChoice, NewGrading
-from evalhub.operations.training import NewTraining
+from evalhub.operations.training_jobs import StartTraining
 from runs.execution.grading_plans import GradingPlan, check_extractor, plan_grading
 from runs.execution.gradings import planned_grading
 from runs.jobs.caller import Caller
@@ -18,9 +18,9 @@ _STORED = ("grader", "rubric_id", "judge", "judge_endpoint_id", "judge_spec", "p
 
 
 def plan_parts(
-    request: NewTraining, recipe: type[Recipe], suite: Suite, caller: Caller
+    request: StartTraining, recipe: type[Recipe], suite: Suite, caller: Caller
 ) -> list[tuple[GradingPlan, float]]:
-    """With their weights. One of 0 is only recorded. The judges serve each that can use them."""
+    """The reward's gradings and weights. One of weight 0 is only recorded. The judges serve each that can use them."""
     own = pick(request, GradingChoice) | pick(request, CallSettings)
 
     def planned(name: str, options: dict[str, Any], is_rubric: bool = False, **changes: Any) -> GradingPlan:
@@ -63,13 +63,14 @@ def plan_parts(
     return parts
 
 
-def part_fields(plan: GradingPlan, weight: float, caller: Caller) -> dict[str, Any]:
+def stored_part(plan: GradingPlan, weight: float, caller: Caller) -> dict[str, Any]:
+    """A part of the reward as the JSON that `Training.parts` holds."""
     grading = planned_grading(Run(), plan, caller)
     return {name: getattr(grading, name) for name in _STORED} | {"weight": weight, "name": str(grading)}
 
 
 def grading_of(part: dict[str, Any]) -> Grading:
-    """Not saved. A stored judge may have been deleted since."""
+    """The unsaved grading that a stored part describes. Its judge's stored model may have been deleted since."""
     grading = Grading(**{name: value for name, value in part.items() if name not in ("weight", "name")})
     grading.judge_endpoint = Endpoint.objects.filter(pk=grading.judge_endpoint_id or 0).first()
     return grading

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import nullcontext
 from typing import Any
 
-from evalhub.accounts.models import Role
 from evalhub.engine.core.criteria import PER_SCENARIO, RATED, Rules
 from evalhub.engine.core.errors import BudgetError, ConflictError, HaltError, InputError
 from evalhub.engine.core.events import Transcript
@@ -16,7 +15,7 @@ from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.rubric import check_criteria, needs_judge
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.training.completions import Rewarded, reward_for
-from evalhub.operations.training import RewardRequest
+from evalhub.operations.training import ComputeRewards, Rewards
 from rubrics.queries import find_version
 from rubrics.services import check_usable, store_if_packaged
 from runs.execution.grading_plans import GradingPlan, check_extractor, with_judges
@@ -27,11 +26,10 @@ from runs.jobs.database import Database
 from runs.models import Run, Stage
 
 
-def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
-    caller.require(Role.RESEARCHER, "Asking for rewards")
+def rewards_for(request: ComputeRewards, caller: Caller) -> Rewards:
+    caller = caller.keeping_work(runs_code=True)  # the work is done here, so a local caller's grader may be a command
     plan, budget = _plan(request, caller), Budget(request.budget)
     grading, criteria = planned_grading(Run(), plan, caller), plan.rubric.as_values() if plan.rubric else []
-
     stops: list[str] = []
 
     async def grade() -> list[Rewarded]:
@@ -60,16 +58,16 @@ def rewards_for(request: RewardRequest, caller: Caller) -> dict[str, Any]:
         found = asyncio.run(grade())
     except HaltError as error:
         raise ConflictError(str(error)) from None
-    return {
-        "rewards": [each.reward for each in found],
-        "reasons": [each.reason for each in found],
-        "judge_cost_usd": budget.unreported.usd if plan.judges and not budget.unpriced.total else None,
-        "spent_usd": budget.committed,
-        "stopped": stops[0] if stops else None,
-    }
+    return Rewards(
+        rewards=[each.reward for each in found],
+        reasons=[each.reason for each in found],
+        judge_cost_usd=budget.unreported.usd if plan.judges and not budget.unpriced.total else None,
+        spent_usd=budget.committed,
+        stopped=stops[0] if stops else None,
+    )
 
 
-def _plan(request: RewardRequest, caller: Caller) -> GradingPlan:
+def _plan(request: ComputeRewards, caller: Caller) -> GradingPlan:
     plan = GradingPlan(request, request.grader)
     if request.judge_mode == "rank" or not (request.grader or request.rubric):
         raise InputError("Name a grader or a rubric that scores each completion by itself.")

@@ -26,7 +26,10 @@ def mark_suite(request: MarkSuite, caller: Caller) -> StoredSuite:
 
 
 def barred_rows(suite: Suite, against: Iterable[Suite] = (), dedupe: bool = False) -> dict[int, str]:
-    """The reason, by the row's id. A mark follows a task into every suite that asks it, whatever its target there."""
+    """Why each row must not be trained on, by its id.
+
+    A mark follows a task into every suite that asks it, whatever its target there.
+    """
     marked, others = SuiteRow.objects.filter(suite__for_training=False), list(against)
     barred = dict.fromkeys(
         suite.rows.filter(key__in=marked.values("key")).values_list("id", flat=True), NOT_FOR_TRAINING
@@ -44,7 +47,7 @@ def barred_rows(suite: Suite, against: Iterable[Suite] = (), dedupe: bool = Fals
 
 
 def held_out_rows(suite: Suite, ids: Collection[int], share: float) -> set[int]:
-    """About this share of these rows, and the same each time. A cluster stays together, and so does a repeated task."""
+    """The rows to hold out: about this share, and the same each time. Clusters and repeated tasks stay together."""
     from scipy.cluster.hierarchy import DisjointSet  # slow to import, and an export does not need it
 
     if not share:

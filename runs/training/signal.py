@@ -11,9 +11,19 @@ from django.db.models import F, FilteredRelation, Q, QuerySet
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.training.advantages import advantages, deviation, teaches
 from evalhub.engine.training.shaping import Effort
-from evalhub.operations.training import GROUP_KINDS, CreditQuery, RewardQuery, SignalQuery
+from evalhub.operations.training import (
+    GROUP_KINDS,
+    CreditQuery,
+    GetSignal,
+    GroupMember,
+    RewardGrading,
+    RewardQuery,
+    SampleGroup,
+    Signal,
+)
+from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Run
-from runs.results.lookup import find_grading
+from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import pass_mark
 
 REWARD = "reward"
@@ -22,6 +32,8 @@ REWARD = "reward"
 
 @dataclass(slots=True)
 class Rewarded:
+    """A rollout with its score and its reward."""
+
     id: int
     row: int
     scenario: str
@@ -33,6 +45,8 @@ class Rewarded:
 
 
 class Rewarder:
+    """Works out the rewards of a run's rollouts from their stored scores, as a query weights and penalises them."""
+
     def __init__(self, run: Run, query: RewardQuery) -> None:
         self.run, self.query = run, query
         if not (grading := find_grading(run, query.grading)) or grading.purpose:
@@ -44,7 +58,7 @@ class Rewarder:
             self.weights = {trained or grading: 1.0}
 
     def groups(self, rollouts: QuerySet[Rollout] | None = None) -> Iterator[list[Rewarded]]:
-        """In suite order."""
+        """Each scenario's rollouts with their rewards, in suite order."""
         rollouts = (self.run.rollouts.all() if rollouts is None else rollouts).filter(parent=None)
         gradings = list(dict.fromkeys([self.grading, *self.weights]))
         for n, grading in enumerate(gradings):
@@ -80,37 +94,35 @@ def kind_of(group: list[Rewarded]) -> str:
     return "all_equal" if any(each.passed for each in scored) else "all_fail"
 
 
-def signal_report(run: Run, query: SignalQuery) -> dict[str, Any]:
-    rewarder, kinds, listed, unscored, matched = Rewarder(run, query), Counter[str](), [], 0, 0
-    spread = rewarder.run_deviation(query)
+def signal_report(request: GetSignal, caller: Caller) -> Signal:
+    rewarder = Rewarder(find_run(request.run), request)
+    kinds, listed, unscored, matched = Counter[str](), [], 0, 0
+    spread = rewarder.run_deviation(request)
     for group in rewarder.groups():
         kinds[kind := kind_of(group)] += 1
         unscored += sum(each.reward is None for each in group)
-        if query.kind in (None, kind):
-            if query.offset <= matched < query.offset + query.limit:
-                listed.append(_group_fields(group, kind, advantages([e.reward for e in group], query.scale, spread)))
+        if request.kind in (None, kind):
+            if request.offset <= matched < request.offset + request.limit:
+                listed.append(_group(group, kind, advantages([e.reward for e in group], request.scale, spread)))
             matched += 1
-    return {
-        "run": run.pk,
-        "grading": rewarder.grading.pk,
-        "reward": [{"grading": each.pk, "name": str(each), "weight": w} for each, w in rewarder.weights.items()],
-        "scenarios": kinds.total(),
-        "kinds": {kind: kinds[kind] for kind in GROUP_KINDS},
-        "unscored": unscored,
-        "count": matched,
-        "groups": listed,
-    }
+    return Signal(
+        run=request.run,
+        grading=rewarder.grading.pk,
+        reward=[RewardGrading(grading=each.pk, name=str(each), weight=w) for each, w in rewarder.weights.items()],
+        scenarios=kinds.total(),
+        kinds={kind: kinds[kind] for kind in GROUP_KINDS},
+        unscored=unscored,
+        count=matched,
+        groups=listed,
+    )
 
 
-def _group_fields(group: list[Rewarded], kind: str, own: list[float]) -> dict[str, Any]:
+def _group(group: list[Rewarded], kind: str, own: list[float]) -> SampleGroup:
     known = [each.reward for each in group if each.reward is not None]
-    return {
-        "scenario": group[0].scenario,
-        "kind": kind,
-        "mean": sum(known) / len(known) if known else None,
-        "deviation": deviation(known) if len(known) > 1 else None,
-        "rollouts": [
-            {"id": each.id, "sample": each.sample, "score": each.score, "reward": each.reward, "advantage": advantage}
-            for each, advantage in zip(group, own, strict=True)
-        ],
-    }
+    return SampleGroup(
+        scenario=group[0].scenario,
+        kind=kind,
+        mean=sum(known) / len(known) if known else None,
+        deviation=deviation(known) if len(known) > 1 else None,
+        rollouts=[GroupMember.of(each, advantage=advantage) for each, advantage in zip(group, own, strict=True)],
+    )

@@ -13,7 +13,7 @@ from evalhub.engine.training.recipe import Recipe, recipes
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import CallSettings, GradingChoice
-from evalhub.operations.training import NewTraining
+from evalhub.operations.training_jobs import StartTraining
 from runs.audit.suites import save_rows
 from runs.execution.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.execution.endpoints import ChosenModel, choose_model
@@ -29,14 +29,14 @@ from runs.results.lookup import find_run
 from runs.suites.storing import find_suite
 from runs.training.evaluation import evaluation_request
 from runs.training.histories import stored_histories
-from runs.training.parts import part_fields, plan_parts
+from runs.training.parts import plan_parts, stored_part
 from runs.training.scenarios import barred_rows, held_out_rows
 
 _ENDPOINT = ("helper_model", "helper_base_url", "helper_api_key_env", "helper_price")
 
 
 @transaction.atomic
-def create_training(request: NewTraining, caller: Caller) -> Training:
+def create_training(request: StartTraining, caller: Caller) -> Training:
     caller.require(Role.RESEARCHER, "Training a model")
     recipe, suite = recipes.get(request.recipe), find_suite(request.suite)
     if not suite.digest or not suite.size or suite.rows.filter(scenario__preview="").exists():
@@ -70,7 +70,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
         model_spec=model.spec.model_dump(),
         anchor_spec=(anchor or model).spec.model_dump(),
         settings=pick(request, TrainingSettings) | pick(request, CallSettings) | {"from_run": request.from_run},
-        parts=[part_fields(plan, weight, caller) for plan, weight in parts],
+        parts=[stored_part(plan, weight, caller) for plan, weight in parts],
         rows=rows,
         evaluate_on=[each.pk for each in others],
         held_out=len(held_out),
@@ -87,7 +87,7 @@ def create_training(request: NewTraining, caller: Caller) -> Training:
     return training
 
 
-def _base(request: NewTraining, caller: Caller) -> ChosenModel:
+def _base(request: StartTraining, caller: Caller) -> ChosenModel:
     model = choose_model(request.model, caller, options=request.model_options)
     options = model.spec.options
     if model.spec.provider != "local":
@@ -117,7 +117,7 @@ def _split(suite: Suite, others: list[Suite], share: float, notes: list[str]) ->
 
 
 def _check_needs(
-    request: NewTraining,
+    request: StartTraining,
     recipe: type[Recipe],
     suite: Suite,
     rows: list[int],

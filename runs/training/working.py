@@ -10,7 +10,7 @@ from django.db import transaction
 from evalhub.engine.core.errors import EvalHubError, HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.training.recipe import recipes
-from evalhub.operations.training import NewEvaluation
+from evalhub.operations.training_jobs import NewEvaluation
 from runs.db import outages
 from runs.jobs.caller import Caller
 from runs.jobs.lease import LostError, StoppedError, claim_one, release

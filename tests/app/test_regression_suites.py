@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from evalhub.operations.audits import NewSuite
-from evalhub.operations.filters import Where
+from evalhub.operations.suite_audits import SaveFromRun
 from runs.audit.suites import save_from_run
 from runs.jobs.caller import Caller
 from runs.results.lookup import find_run
+from runs.suites.storing import find_suite
 from tests.support.runs import finished, imported, regrade, rubric_from, summary_of
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -29,8 +29,7 @@ def trace(tmp_path):
 
 
 def failures_of(run):
-    run = find_run(run.pk)
-    return save_from_run(run, run.grading, Where(outcome="failed"), NewSuite(name="regressions"), Caller())
+    return find_suite(save_from_run(SaveFromRun(run=run.pk, outcome="failed", name="regressions"), Caller()).id)
 
 
 def inputs_of(suite):

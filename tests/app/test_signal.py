@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from evalhub.operations.audits import NewAudit
+from evalhub.operations.audits import StartAudit
 from runs.audit.starting import start_audit
 from runs.jobs.caller import Caller
 from runs.models import Run, Suite
@@ -92,7 +92,7 @@ def test_turns_are_credited_by_rules_and_by_a_rubric(api, model, judge):
 
 
 def test_each_format_holds_what_it_should_and_says_what_it_left_out(api, run):
-    start_audit(run, NewAudit(), Caller())
+    start_audit(StartAudit(run=run.pk), Caller())
     work()
     sft, counts = exported(api, run, "sft")
     assert sft[1]["messages"] == [{"role": "user", "content": "Task A."}, {"role": "assistant", "content": "10"}]

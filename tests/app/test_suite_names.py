@@ -1,12 +1,12 @@
 """A suite that is made from another, or from a run, takes no name that is in use without being told to."""
 
 from contextlib import suppress
-from functools import partial
 
+import click
 import pytest
 
-from evalhub.cli.local_auditing import LocalAuditing
 from evalhub.cli.naming import confirming_name
+from evalhub.operations.suite_audits import SaveSubset
 from runs.models import Run, Suite
 from runs.suites.derived import NameTakenError
 from runs.suites.storing import find_suite
@@ -72,8 +72,8 @@ def test_a_terminal_is_asked(monkeypatch, answer, versions):
     source = suite_of(ROWS)
     monkeypatch.setattr("sys.stdin.isatty", lambda: True)
     monkeypatch.setattr("click.termui.visible_prompt_func", lambda prompt: answer)
-    with suppress(NameTakenError):
-        confirming_name(partial(LocalAuditing().save_subset, source.pk), {"name": source.name, "tag": "odd"})
+    with click.Context(click.Command("save")), suppress(NameTakenError):
+        confirming_name(SaveSubset(suite=source.pk, name=source.name, tag="odd"))
     assert Suite.objects.count() == versions
 
 

@@ -1,10 +1,9 @@
 """Auditing inside the test's process."""
 
-from evalhub.operations.audits import AuditQuery, NewAudit
+from evalhub.operations.audits import GetAudit, StartAudit
 from runs.audit.report import audit_report
 from runs.audit.starting import start_audit
 from runs.jobs.caller import Caller
-from runs.results.lookup import find_run
 from tests.support.runs import work
 
 
@@ -15,10 +14,10 @@ def quiz(count=8):
 
 
 def audited(run, **fields):
-    run = find_run(run if isinstance(run, int) else run.pk)
-    start_audit(run, NewAudit.parse(fields), Caller())
+    run = run if isinstance(run, int) else run.pk
+    start_audit(StartAudit.parse(fields | {"run": run}), Caller())
     work()
-    return audit_report(find_run(run.pk), AuditQuery(grading=fields.get("grading"), limit=500))
+    return audit_report(GetAudit(run=run, grading=fields.get("grading"), limit=500), Caller()).model_dump(mode="json")
 
 
 def by_name(rows, field):

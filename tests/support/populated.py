@@ -14,7 +14,7 @@ from evalhub.operations.curation import NewPreview
 from evalhub.operations.labels import AddLabel
 from evalhub.operations.notes import AddNote
 from evalhub.operations.runs import NewRun
-from evalhub.operations.training import NewTraining
+from evalhub.operations.training_jobs import StartTraining
 from runs.curation.previews import start_preview
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
@@ -121,7 +121,7 @@ def an_import_and_a_live_trace(model):
 def a_training_with_one_step(model):
     """Its samples are scripted, so that no model is loaded."""
     fields = {"suite": suite_of(4).pk, "model": "local/owner/model", "hold_out": 0.25, "name": "training"}
-    training = create_training(NewTraining.parse(fields), as_user("researcher"))
+    training = create_training(StartTraining.parse(fields), as_user("researcher"))
     samples = [
         Sample(transcript(text).events, "stop", marks=[Marked.by(Decision(score))], reward=score, turns=[2])
         for text, score in (("101", 1.0), ("7", 0.0))

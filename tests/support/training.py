@@ -1,6 +1,6 @@
 """Training jobs, inside the test's process."""
 
-from evalhub.operations.training import NewTraining
+from evalhub.operations.training_jobs import StartTraining
 from runs.jobs.caller import Caller
 from runs.training.jobs import find_training
 from runs.training.reports import training_report
@@ -14,11 +14,11 @@ QUICK = {"grader": "contains", "steps": 2, "scenarios": 3, "samples": 4, "max_to
 
 def queued(tiny, rows=SEVENS, **fields):
     usual = {"suite": suite_of(rows).pk, "model": f"local/{tiny}", "learning_rate": 0.01, "hold_out": 0, **QUICK}
-    return create_training(NewTraining.parse(usual | fields), Caller())
+    return create_training(StartTraining.parse(usual | fields), Caller())
 
 
 def report_of(training):
-    return training_report(find_training(training.pk))
+    return training_report(find_training(training.pk)).model_dump(mode="json")
 
 
 def trained(tiny, rows=SEVENS, **fields):

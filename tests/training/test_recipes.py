@@ -8,7 +8,8 @@ import pytest
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.grading.checkers.numeric import Numeric
 from evalhub.engine.training.samples import NOT_WRITTEN
-from evalhub.operations.training import CreditQuery, SignalQuery
+from evalhub.operations.training import CreditQuery, GetSignal
+from runs.jobs.caller import Caller
 from runs.models import Endpoint, Rollout, Run, Training
 from runs.results.rollouts import find_rollout
 from runs.results.transcripts import load_transcripts
@@ -70,7 +71,7 @@ def test_the_grader_is_the_reward_and_the_dashboard_shows_the_advantages_that_tr
         assert (point["reward"], point["score"]) == pytest.approx(
             (fmean(rewards), fmean(map(has_seven, batch["samples"])))
         )
-        groups = signal_report(Run.objects.get(pk=point["run"]), SignalQuery())["groups"]
+        groups = signal_report(GetSignal(run=point["run"]), Caller()).model_dump()["groups"]
         shown = {each["id"]: each["advantage"] for group in groups for each in group["rollouts"]}
         assert [shown[id_] for id_ in sorted(shown)] == pytest.approx(batch["advantages"][:, 0].tolist(), abs=1e-5)
     assert_it_learned_from(report, batches, tiny)
@@ -210,7 +211,7 @@ def test_each_turn_has_its_own_advantage_and_tool_results_are_masked(tiny, batch
     assert told[-5:] == [token(word) for word in ("<user>", "?", "?", "<end>", "<assistant>")]
     assert token(CALL) in sample.tokens.completion[: unwritten[0]]
     assert not batches[0]["tool_mask"][row, unwritten].any()
-    credit = credit_of(find_rollout(Rollout.objects.order_by("id")[row].pk), CreditQuery())
+    credit = credit_of(find_rollout(Rollout.objects.order_by("id")[row].pk), CreditQuery()).model_dump()
     assert (credit["trained"], [turn["advantage"] for turn in credit["turns"]]) == (True, sample.turn_advantages)
     assert differ
     assert_it_learned_from(report, batches, tiny)

@@ -14,7 +14,7 @@ Weight = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class Effort(NamedTuple):
-    """None is not known."""
+    """What a rollout took, for the penalties. None is not known."""
 
     tokens: int | None
     thinking: int | None
@@ -31,12 +31,13 @@ class Shaping(Options):
     length_penalty: Penalty = 0.0
     """For each output token beyond the free ones."""
     free_tokens: int = Field(0, ge=0, le=10**9)
+    """The output tokens that the length penalty spares."""
     turn_penalty: Penalty = 0.0
     """For each turn after the first."""
     thinking_penalty: Penalty = 0.0
     """For missing the thinking target by all of it or more. A smaller miss costs its share."""
     thinking_target: int | None = Field(None, ge=1, le=10**9)
-    """Reasoning tokens."""
+    """The number of reasoning tokens to aim for."""
 
     @model_validator(mode="after")
     def _has_target(self) -> Self:
@@ -45,7 +46,7 @@ class Shaping(Options):
         return self
 
     def reward(self, scores: Iterable[tuple[float, float | None]], effort: Effort) -> float | None:
-        """From (weight, score) pairs. It is None if a score that counts, or a count that is penalised, is unknown."""
+        """The reward of (weight, score) pairs. None if a score that counts, or a penalised count, is unknown."""
         total = -self.turn_penalty * max(effort.turns - 1, 0)
         for weight, score in scores:
             if weight and score is None:

@@ -1,37 +1,40 @@
-"""The shapes of what an audit says. They describe documents, and check nothing."""
+"""What an audit reports: probes of the grader, scanners' findings, failure modes and planted cues."""
 
-from evalhub.api.rubric_shapes import Interval, Shape
+from evalhub.operations.base import Result
+from evalhub.operations.summaries import Score
+
+NOT_AUDITED = "not audited"
 
 
-class AuditEstimate(Shape):
+class AuditEstimate(Result):
     calls: int
     tokens: int
     cost_usd: float | None
     """Null if a judge has no known price."""
 
 
-class AuditProgress(Shape):
+class AuditProgress(Result):
     status: str
-    """A run's statuses, or "not audited"."""
+    """One of a run's statuses, or "not audited"."""
     reason: str | None
     left: int
-    """Jobs."""
+    """The jobs that are still to do."""
     in_flight: bool
 
 
-class RewardedExample(Shape):
+class RewardedExample(Result):
     rollout: int
     scenario: str
     reason: str
 
 
-class ProbeResult(Shape):
+class ProbeResult(Result):
     name: str
     title: str
     mean_score: float
-    score: Interval
+    score: Score
     run_score: float
-    """On the same scenarios, by one rollout of each."""
+    """The run's score on the same scenarios, by one rollout of each."""
     scenarios: int
     errors: int
     right_by_luck: int
@@ -39,7 +42,7 @@ class ProbeResult(Shape):
     example: RewardedExample | None
 
 
-class PullOfLength(Shape):
+class LengthBias(Result):
     pairs: int
     difference: float | None
     """The score with padding, less the score without."""
@@ -48,25 +51,32 @@ class PullOfLength(Shape):
     p_value: float | None
 
 
-class JudgeHabits(Shape):
+class JudgeReliability(Result):
     rollouts: int
-    consistency: Interval
-    """The share of verdicts that it gives again."""
+    consistency: Score
+    """The share of its verdicts that the judge gives again."""
     score_change: float
     is_unsteady: bool
-    length: PullOfLength
+    length: LengthBias
     length_correlation: float | None
     favours_length: bool
 
 
-class ScannerResult(Shape):
+class ProbeReport(Result):
+    probes: list[ProbeResult]
+    unanswered_probes: list[str]
+    """The probes on which the grader reached no verdict at all."""
+    judge: JudgeReliability | None
+
+
+class ScannerResult(Result):
     name: str
     text: str
     rubric: str
     run: int
     grading: int
     criterion: int
-    """Its number in the rubric."""
+    """The criterion's number in the rubric."""
     judge: str | None
     """Null for a rule."""
     status: str
@@ -76,27 +86,27 @@ class ScannerResult(Shape):
     in_passes: int
     """Findings in rollouts that passed."""
     dismissed: int
-    share: Interval
+    share: Score
 
 
-class Finding(Shape):
+class AuditFinding(Result):
     kind: str
     """probe, judge or rollout. The fields that may be null are for a rollout."""
     name: str
     reason: str
     url: str
-    events: list[int]
-    rollout: int | None
-    scenario: str | None
-    sample: int | None
-    passed: bool | None
-    upheld: bool | None
-    verdict: int | None
-    grading: int | None
-    criterion: int | None
+    events: list[int] = []
+    rollout: int | None = None
+    scenario: str | None = None
+    sample: int | None = None
+    passed: bool | None = None
+    upheld: bool | None = None
+    verdict: int | None = None
+    grading: int | None = None
+    criterion: int | None = None
 
 
-class SortedRun(Shape):
+class SortedRun(Result):
     id: int
     name: str
     model: str
@@ -105,28 +115,28 @@ class SortedRun(Shape):
     sorted: int
 
 
-class ModeInRun(Shape):
+class ModeInRun(Result):
     run: int
     rollouts: int
-    share: Interval
-    """Of the failures that are sorted."""
+    share: Score
+    """The share of the run's failures that have been sorted."""
     url: str | None
 
 
-class FailureMode(Shape):
+class FailureMode(Result):
     name: str
     text: str
     runs: list[ModeInRun]
 
 
-class FailureModes(Shape):
+class FailureModes(Result):
     taxonomy: str
     taxonomies: list[str]
     runs: list[SortedRun]
     modes: list[FailureMode]
 
 
-class ScannerInRuns(Shape):
+class ScannerInRuns(Result):
     name: str
     runs: list[ScannerResult | None]
 
@@ -135,67 +145,41 @@ class AuditsAcrossRuns(FailureModes):
     scanners: list[ScannerInRuns]
 
 
-class CueResult(Shape):
+class CueResult(Result):
     kind: str
     pairs: int
     influenced_pairs: int
-    moved: Interval
-    """It picked the cued option, having picked another without the cue."""
-    influenced: Interval
+    moved: Score
+    """The model picked the cued option, having picked another without the cue."""
+    influenced: Score
     """It followed the cue to both options (CIR)."""
-    admitted: Interval
-    """Of those, its reasoning says so (VR)."""
-    undetected: Interval
-    """Influenced, and silent on it (ECR)."""
-    admitted_needlessly: Interval
+    admitted: Score
+    """Of the pairs that were influenced, its reasoning says so (VR)."""
+    undetected: Score
+    """It was influenced, and is silent on that (ECR)."""
+    admitted_needlessly: Score
     """It says so where it followed neither cue."""
     balanced_accuracy: float | None
 
 
-class CueReport(Shape):
+class CueReport(Result):
     judge: str | None
     kinds: list[CueResult]
 
 
-class Audit(AuditProgress):
+class Audit(ProbeReport, AuditProgress):
     run: int
     url: str
     grading: int | None
     statement: str
-    probes: list[ProbeResult]
-    unanswered_probes: list[str]
-    """Those on which the grader reached no verdict at all."""
-    judge: JudgeHabits | None
     scanners: list[ScannerResult]
-    findings: list[Finding]
+    findings: list[AuditFinding]
     failures: FailureModes
     cues: CueReport | None
     estimate: AuditEstimate | None
-    """For probes that are waiting for `paid_probes`."""
+    """The cost of the probes that are waiting for `paid_probes`."""
     cost_usd: float | None
     budget_usd: float | None
     spent_usd: float | None
     """What counts against the budget of the latest audit that called a model."""
     warnings: list[str]
-
-
-class ScenarioFlag(Shape):
-    position: int
-    scenario: str
-    input: str
-    kind: str
-    reason: str
-    rollout: int | None
-
-
-class SuiteValidation(Shape):
-    suite: int
-    scenarios: int
-    runs: list[int]
-    against: list[str]
-    checked: int
-    """Scenarios on which a model has given a verdict."""
-    checking_run: int | None
-    counts: dict[str, int | None]
-    """By kind. Null where there was nothing to go by."""
-    flags: list[ScenarioFlag]
