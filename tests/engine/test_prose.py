@@ -46,3 +46,10 @@ def test_mail_keeps_its_text_whatever_its_headers_and_lines():
     assert texts("a.eml", mail.encode("cp1252")) == [mail]
     parts = "--b\nContent-Type: text/plain\n\n\n--b\nContent-Type: text/html\n\n<dt>Price<dd>40\n--b--"
     assert texts("a.eml", f"Content-Type: multipart/alternative; boundary=b\n\n{parts}".encode()) == ["Price\n40"]
+
+
+def test_a_mail_in_an_unnamed_encoding_is_refused_until_it_is_named():
+    mail = Source("a.eml", "Subject: Hours\n\nМы открываемся в девять".encode("cp1251"))
+    with pytest.raises(InputError, match=r"a\.eml, message 1: .*--encoding"):
+        read_documents(mail)
+    assert read_documents(mail, "cp1251")[0]["text"].endswith("Мы открываемся в девять")

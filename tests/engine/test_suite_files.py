@@ -96,6 +96,10 @@ BROKEN = {
     "either.csv": ("question,prompt\na,b\n", 'both "question" and "prompt" could be the input'),
     "ids.csv": ("id,input\n1,a\n1,b\n", 'row 3: the id "1" is also that of row 2'),
     "cyrillic.csv": ("input\nПривет\n".encode("cp1251"), "line 2: .*--encoding"),
+    "one-greek-row.csv": (
+        ("input\n" + "Sum?\n" * 999 + "Καλημέρα\n" + "Sum?\n" * 1500).encode("cp1253"),
+        "line 1001: ",
+    ),
     "mixed.csv": ("input\ncafé\n".encode() + "thé\n".encode("cp1252"), "line 3: .*mixes"),
     "cut.jsonl": ('{"input": "a"}\n{"input": "b', "line 2: the JSON is cut short"),
     "open.jsonl": ('{"input": "a"}\n{"input": "b"\n{"input": "c"}\n', "line 2: .*not closed"),

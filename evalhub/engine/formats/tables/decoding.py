@@ -8,7 +8,7 @@ import zlib
 
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MIB, TableError
 
-_MARKS = (
+_BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
     (codecs.BOM_UTF8, "utf-8-sig"),
@@ -28,18 +28,13 @@ _OTHER_FORMATS = {
 }
 _SPACE = re.compile(r"\s*")
 _FENCED = re.compile(r"\A(\s*+)```[\w-]*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
-_NOT_WESTERN = re.compile(
-    rb"""[\x81\x8d\x8f\x90\x9d]                  # bytes that Windows-1252 does not use
-    |\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]         # UTF-8's accented letters and punctuation
-    |[\xc0-\xff]{4}|[\x80-\x9f\xa1-\xff]{5}      # whole words of another alphabet
-    |[\x80-\xff][\x83\x86-\x89\xa4\xa6\xa8\xac\xaf\xb8]  # halves of two-byte characters
-    |[\x83\x88\xa4\xa6\xa8\xac\xaf\xb8][\x80-\xff]""",
-    re.VERBOSE,
-)
+_UTF8_SEQUENCE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x84][\x80-\xbf]")
+"""UTF-8's accented letters and punctuation. In a file that is not UTF-8, they show that two files were joined."""
 _SAVE_AS = "Save it as UTF-8, or name its encoding (--encoding)."
 
 
 def unpack(data: bytes) -> bytes:
+    """The data without gzip. A file of a kind that EvalHub does not read is refused."""
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
@@ -69,7 +64,7 @@ def decode(data: bytes, encoding: str, notes: list[str]) -> str:
             raise TableError(_line(before), f"it is not valid {known} here. {_SAVE_AS}") from None
     else:
         text = _utf8_or_windows(data, notes)
-    # Marks inside the text are left where files were joined end to end.
+    # Byte-order marks inside the text are what is left of files that were joined end to end.
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\n\ufeff", "\n").lstrip("\ufeff").rstrip("\x1a\x00")
 
 
@@ -89,7 +84,8 @@ def _line(before: str) -> str:
 
 
 def unicode_encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS:
+    """The encoding that a byte-order mark or UTF-16's zero bytes show, or "". The start of a stream is enough."""
+    for mark, encoding in _BYTE_ORDER_MARKS:
         if data.startswith(mark):
             return encoding
     start = data[:16]
@@ -100,12 +96,16 @@ def unicode_encoding(data: bytes) -> str:
 
 
 def _utf8_or_windows(data: bytes, notes: list[str]) -> str:
+    """Valid UTF-8 is never guessed at. Any other text is Windows-1252 if charset_normalizer agrees, or is refused."""
     try:
         return data.decode()
     except UnicodeDecodeError as error:
         place = _line(data[: error.start].decode())
-    # Windows-1252 reads almost any bytes, so it is taken only if the result looks like a Western language.
-    if _NOT_WESTERN.search(data):
-        raise TableError(place, f"the text is neither UTF-8 nor Windows-1252, or mixes the two. {_SAVE_AS}")
+    from charset_normalizer import from_bytes
+
+    # It judges by samples, and would miss a few rows in another alphabet among many in plain ASCII.
+    unclear = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    if _UTF8_SEQUENCE.search(unclear) or not from_bytes(unclear, cp_isolation=["cp1252"]):
+        raise TableError(place, f"the text is neither UTF-8 nor plainly Windows-1252, or mixes the two. {_SAVE_AS}")
     notes.append("The file is not UTF-8, and was read as Windows-1252.")
     return data.decode("cp1252")

@@ -12,6 +12,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.grading.answers import same_json, structured
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
+from evalhub.engine.grading.matching import best_matching
 from evalhub.engine.grading.reading.calls import written_calls
 from evalhub.engine.grading.reading.reply import own_part
 
@@ -102,28 +103,17 @@ def _calls(transcript: Transcript) -> list[ToolCall]:
 
 
 def _unmatched(expected: list[Expected], given: list[tuple[str, Arguments]]) -> tuple[Expected, Arguments] | None:
-    """Pair the calls by augmenting paths: taking the first fit can starve a call that has only that one."""
+    """An expected call that the best pairing leaves over, with the arguments of a spare call of its name."""
     fits = [
         [index for index, (name, arguments) in enumerate(given) if name == call.name and not call.objection(arguments)]
         for call in expected
     ]
-    holder: dict[int, int] = {}
-
-    def place(call: int, tried: set[int]) -> bool:
-        for index in fits[call]:
-            if index not in tried:
-                tried.add(index)
-                if index not in holder or place(holder[index], tried):
-                    holder[index] = call
-                    return True
-        return False
-
-    for call in [call for number, call in enumerate(expected) if not place(number, set())]:
-        spare = (
-            arguments for index, (name, arguments) in enumerate(given) if name == call.name and index not in holder
-        )
-        return call, next(spare)
-    return None
+    paired = best_matching(fits)
+    if None not in paired:
+        return None
+    call = expected[paired.index(None)]
+    spare = (arguments for index, (name, arguments) in enumerate(given) if name == call.name and index not in paired)
+    return call, next(spare)
 
 
 def _loosely(text: str) -> str:

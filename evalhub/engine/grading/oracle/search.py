@@ -8,6 +8,7 @@ interchangeable only one is tried.
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from evalhub.engine.core.errors import GradingError
+from evalhub.engine.grading.matching import best_matching
 from evalhub.engine.worlds.simulation.actions import Action
 from evalhub.engine.worlds.simulation.graph import Graph
 from evalhub.engine.worlds.simulation.spec import Step
@@ -43,18 +44,8 @@ class Search:
         return self._bound if self._has_matching() and self._extend(0) else None
 
     def _has_matching(self) -> bool:
-        holder: dict[str, int] = {}
-
-        def place(index: int, seen: set[str]) -> bool:
-            for step in sorted(self._log[index][1], key=lambda step: step.id in holder):
-                if step.id not in seen:
-                    seen.add(step.id)
-                    if step.id not in holder or place(holder[step.id], seen):
-                        holder[step.id] = index
-                        return True
-            return False
-
-        return all(place(index, set()) for index in range(len(self._log)))
+        numbers = {id_: number for number, id_ in enumerate(self._takers)}
+        return None not in best_matching([[numbers[step.id] for step in steps] for _, steps in self._log])
 
     def _extend(self, index: int) -> bool:
         if index == len(self._log):
@@ -101,7 +92,7 @@ class Search:
         )
 
     def _shape(self, id_: str) -> int:
-        """Equal for two events that can change places, each with all that depends on it alone."""
+        """A number that is equal for two events that can change places, each with all that depends on it alone."""
         if id_ not in self._shapes:
             graph, below = self._graph, []
             for follower in graph.followers[id_]:

@@ -1,4 +1,4 @@
-import re
+from email.utils import parseaddr
 from typing import Annotated, Any, Self
 
 from pydantic import field_serializer, field_validator, model_validator
@@ -10,6 +10,7 @@ from evalhub.engine.worlds.apps.files import attach, download
 from evalhub.engine.worlds.apps.records import Record, Time, found, keyed_by, mentions, page
 
 FOLDERS = ("INBOX", "SENT", "DRAFT", "TRASH")
+MAX_ADDRESS = 254
 ARRIVED = "An email from {sender} has arrived. Its id is {result}."
 
 
@@ -60,7 +61,8 @@ def _addresses(addresses: list[str] | None, needed: bool = False) -> list[str]:
     if needed and not addresses:
         raise ToolError("An email needs at least one recipient.")
     for address in addresses or ():
-        if not re.fullmatch(r"[^@\s]+@[^@\s]+", address.strip()):
+        bare = address.strip()
+        if len(bare) > MAX_ADDRESS or parseaddr(bare)[1] != bare or not all(bare.partition("@")):
             raise ToolError(f'"{address}" is not an email address.')
     return list(addresses or ())
 
