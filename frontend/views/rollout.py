@@ -11,6 +11,7 @@ from django.shortcuts import redirect, render
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.text import dumps
+from evalhub.operations.inspection import WorldAction
 from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
 from frontend.marked_answer import marked_answer
@@ -27,9 +28,8 @@ from runs.models import ACTIVE, Event, Grading, RolloutStatus
 from runs.models.settings import run_settings
 from runs.results.events import body_of, folded
 from runs.results.links import present_seq
-from runs.results.lookup import find_grading
 from runs.results.outline import edition_of, events_of, having_text, outline_of
-from runs.results.rollouts import find_rollout, pass_mark, verdicts_of
+from runs.results.rollouts import find_rollout, pass_mark, rollout_and_grading, verdicts_of
 
 FIRST_STEPS, MAX_STEPS = 50, 250
 SHORT = 8
@@ -125,9 +125,7 @@ def _json(document: Any) -> HttpResponse:
 
 
 def _scored(request: HttpRequest, rollout_id: int) -> tuple[Any, Grading | None]:
-    rollout = find_rollout(rollout_id)
-    grading = find_grading(rollout.run, whole_number(request.GET, "grading"))
-    return rollout if grading == rollout.run.grading else find_rollout(rollout_id, grading), grading
+    return rollout_and_grading(rollout_id, whole_number(request.GET, "grading"))
 
 
 def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None]]:
@@ -159,12 +157,8 @@ def _may_change(rollout: Any) -> bool:
 
 def _oracle_lane(rollout: Any, grading: Grading | None) -> list[dict[str, Any]]:
     """The oracle's actions that have a window or a match, and so a place on the clock."""
-    actions = (each for each in graph_of(rollout, grading)["events"] if each["type"] == "oracle")
-    return [
-        {name: each[name] for name in ("name", "status", "event", "time", "window", "reason")} | look_of(each["status"])
-        for each in actions
-        if each["window"] or each["event"]
-    ]
+    actions = (each for each in graph_of(rollout, grading).events if each.type == "oracle")
+    return [dict(WorldAction.of(each)) | look_of(each.status) for each in actions if each.window or each.event]
 
 
 def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[str, Any]:
