@@ -40,7 +40,7 @@ Migrations = set[tuple[str, str]]
 
 
 def restore(file: IO[bytes], name: str, replace: bool) -> Counter[str]:
-    """Returns the number of rows by table. The word index is left to `indexing.catch_up`."""
+    """Restore a backup, and return the number of rows by table. The word index is left to `indexing.catch_up`."""
     stream = io.BufferedReader(ZstdFile(file))
     migrations = _read_header(stream, name)
     try:
@@ -143,7 +143,7 @@ def _latest_of(migrations: Migrations) -> list[tuple[str, str]]:
 
 
 def _drop_tables() -> None:
-    """By prefix, since they may be those of any release."""
+    """Drop EvalHub's tables. They are found by prefix, since they may be those of any release."""
     present = set(connection.introspection.table_names())
     prefixes = tuple(f"{label}_" for label in bootstrap.own_apps())
     known = {*tables.all_tables(present_apps), "django_migrations"}
@@ -188,7 +188,7 @@ def _insert(model: tables.Table, columns: list[str], rows: Iterator[list[Any]]) 
 
 
 def _reader(field: Any) -> Callable[[Any], Any] | None:
-    """None where JSON's value is the database's."""
+    """The function that turns a field's JSON value into the database's, or None if they are the same."""
     target = field.target_field if field.is_relation else field
     if isinstance(target, models.CharField | models.TextField | models.IntegerField | models.FloatField):
         return None

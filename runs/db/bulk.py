@@ -23,7 +23,7 @@ sqlite3.register_adapter(bool, int)
 def insert(
     model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], skip_conflicts: bool = True
 ) -> None:
-    """Rows that would break a unique constraint are skipped, so a commit whose outcome was lost can be repeated."""
+    """Insert rows. Those that break a unique constraint are skipped, so a commit in doubt can be repeated."""
     quote = connection.ops.quote_name
     head = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
     places, tail = f"({', '.join(['%s'] * len(columns))})", " ON CONFLICT DO NOTHING" * skip_conflicts
@@ -64,7 +64,7 @@ def in_chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
 
 
 def update(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Each row has the columns' values, and then the id."""
+    """Update rows by id. Each has the columns' values, and then the id."""
     quote = connection.ops.quote_name
     assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
     _execute(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)

@@ -24,7 +24,7 @@ def database_bytes() -> int:
 
 
 def give_back() -> None:
-    """It works in short transactions, so runs go on writing."""
+    """Shrink the SQLite file, in short transactions so that runs go on writing."""
     if connection.vendor != "sqlite" or connection.in_atomic_block:
         return
     connection.ensure_connection()
@@ -63,10 +63,10 @@ def _merge_word_indexes(database: sqlite3.Connection) -> None:
 
 
 def _empty_log(database: sqlite3.Connection) -> None:
-    """The file shrinks at a checkpoint. One holds writers up while it waits for readers, so it waits little."""
-    patience = _pragma(database, "busy_timeout")
+    """Make a WAL checkpoint, which shrinks the file. It holds writers up while it waits, so it waits little."""
+    busy_timeout = _pragma(database, "busy_timeout")
     database.execute("PRAGMA busy_timeout=500")
     try:
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
     finally:
-        database.execute(f"PRAGMA busy_timeout={patience}")
+        database.execute(f"PRAGMA busy_timeout={busy_timeout}")

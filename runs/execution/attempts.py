@@ -223,7 +223,7 @@ class StrategyRollouts:
         for work in (work for work in done if work.facts.get("criteria")):
             work.facts["rubric"] = _store_draft(run, work)
         bulk.update(Rollout, ("facts",), ((dumps(work.facts), work.rollout_id) for work in done))
-        notes = [note for _, step in steps for event in step.events for note in event.body.get("notes", ())]
+        notes = [note for _, step in steps for event in step.events for note in event.notes]
         return notes + [work.facts["note"] for work in done if "note" in work.facts]
 
     async def aclose(self) -> None:

@@ -14,6 +14,7 @@ from rubrics.models import Rubric
 from runs.jobs.lease import Lease, LostError, lease_end
 from runs.jobs.processes import this_process
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
+from runs.models.blobs import delete_unused_blobs
 from runs.suites.storing import save_version
 
 CHUNK = 500
@@ -77,6 +78,10 @@ def _delete_run(lease: Lease[Import], run: Run) -> None:
     while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
         with lease.write():
             Rollout.objects.filter(pk__in=ids).only("id").delete()
+    has_more = True
+    while has_more:
+        with lease.write():
+            has_more = delete_unused_blobs(CHUNK) == CHUNK
     rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
     with lease.write():
         run.delete()

@@ -16,7 +16,7 @@ from evalhub.engine.core import events
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.grading.answer import Answer
-from evalhub.engine.rollouts.resume import RESUMABLE, Log, Past
+from evalhub.engine.rollouts.resume import Log, Past
 from runs.db import bulk
 from runs.jobs.handler import Progress
 from runs.jobs.outbox import Outbox
@@ -157,7 +157,7 @@ def load_pasts(starts: dict[int, int]) -> dict[int, Past]:
         own = stored[rollout_id]
         is_retry = bool(own) and (own[-1].kind, own[-1].actor) == (events.Kind.ERROR, "system")
         if is_retry:
-            if not (goes_on := own[-1].body.get(RESUMABLE)):
+            if not (goes_on := own[-1].body.get("resumable")):
                 Checkpoint.objects.filter(rollout=rollout_id, part__startswith=STEP).delete()
             own = own[:-1] if goes_on else []
             _set_aside(rollout_id, count, after=len(own))

@@ -53,7 +53,7 @@ def _connect() -> None:
 
 
 class StoredResponses:
-    """The response cache's store. It is an economy, so an outage only makes it miss."""
+    """The response cache's table. The cache only saves money, so an outage just makes it miss."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -78,7 +78,7 @@ class SharedPace:
         self._interval = 60 / per_minute
 
     async def next_slot(self) -> float:
-        """While the database is down, calls wait for it: that is no failure of the model's."""
+        """Book a call, and return the seconds until its turn. An outage only delays it, and uses up no retry."""
         while True:
             with suppress(*OUTAGE):
                 return max(await self._database(self._book) - time.time(), 0.0)

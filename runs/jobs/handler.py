@@ -3,7 +3,8 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from pkgutil import resolve_name
+from typing import Any, NamedTuple, Protocol
 
 from evalhub.engine.core.errors import EvalHubError
 from evalhub.engine.core.text import clean_text
@@ -12,10 +13,28 @@ from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.settings import CallSettings
 from runs.jobs.database import Database, SharedPace, StoredResponses
-from runs.models import Run, Stage
+from runs.models import Run, Stage, StageKind
 
 logger = logging.getLogger(__name__)
 MAX_NOTES = 20
+HANDLERS: dict[str, str] = {
+    StageKind.GENERATE: "runs.execution.generate:Generation",
+    StageKind.GRADE: "runs.execution.grade:Grade",
+    StageKind.SCAN: "runs.audit.handlers:Scan",
+    StageKind.MODES: "runs.audit.handlers:Sort",
+    StageKind.PROBE: "runs.audit.handlers:Probe",
+    "draft": "runs.curation.drafted:Drafting",
+    "preview": "runs.curation.preview_handler:Preview",
+}
+"""The handler of each kind of stage. Each is imported when it is first needed, so that `evalhub run` starts fast."""
+
+
+class Wait(NamedTuple):
+    """What a job returns to give up its slot and its lease while something outside is at work."""
+
+    handle: str
+    """The name of that thing, such as a provider's batch or a container. It must not be empty or hold a key."""
+    seconds: float
 
 
 class Work(Protocol):
@@ -25,20 +44,22 @@ class Work(Protocol):
 
     @property
     def produced(self) -> list[Any]:
-        """Events or a judge's answers, in the order made. They are stored as they come."""
+        """The events or judge's answers that the job has made so far, in order. They are stored as they come."""
 
-    async def run(self) -> None:
-        """Raise only `HaltError`, which frees the job. Other failures are part of the result."""
+    async def run(self) -> Wait | None:
+        """Do the job. Raise only `HaltError`, which frees it: other failures are part of the result."""
 
 
 @dataclass(slots=True)
 class Progress:
+    """What one job has to store in an exchange."""
+
     work: Any
     fresh: list[Any]
     """The part of `work.produced` that is not stored yet."""
     finished: bool
     is_paid: bool = False
-    """Some of `fresh` is a model's reply, so the job is further on than it was."""
+    """Whether `fresh` has a model's reply, so that the job is further on than it was."""
 
 
 class Handler(Protocol):
@@ -58,6 +79,28 @@ class Handler(Protocol):
     async def aclose(self) -> None: ...
 
 
+class WaitingHandler(Handler, Protocol):
+    """A handler whose jobs may return a `Wait`.
+
+    A worker can die after it has started something, and before the handle is stored. So that nothing starts twice,
+    `run` should choose a name and return `Wait(name, 0)`, and `collect` start the thing if none has that name.
+    """
+
+    async def collect(self, work: Any, handle: str) -> Wait | None:
+        """Go on with a job whose wait is over. Any worker may call it, on the event loop, in place of `work.run`."""
+
+    @staticmethod
+    def release(stage: Stage, handle: str) -> None:
+        """Stop what a cancelled job waits on, or raise to say why not. It must be quick, and safe to repeat."""
+
+
+def handler_of(stage: Stage) -> Any:
+    """The class of a stage's handler."""
+    if stage.kind == StageKind.GRADE and stage.grading and stage.grading.baseline_id:
+        return resolve_name(HANDLERS["preview"])
+    return resolve_name(HANDLERS["draft" if stage.kind == StageKind.GENERATE and stage.run.drafts else stage.kind])
+
+
 def make_client(
     spec: ModelSpec, calls: CallSettings, concurrency: int, database: Database, budget: Budget, cache: bool = False
 ) -> ModelClient:
@@ -74,7 +117,7 @@ def make_client(
 
 
 def failure_text(error: Exception, rollout_id: int) -> str:
-    """Call it while handling the error. One that is not expected is logged too."""
+    """The text to store for an error. Call it while handling the error, since an unexpected one is also logged."""
     if isinstance(error, EvalHubError):
         return clean_text(str(error))
     logger.exception("Rollout %s failed", rollout_id)

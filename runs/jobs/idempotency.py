@@ -35,7 +35,7 @@ def find(key: str, caller: Caller, request: Options) -> IdempotencyKey | None:
 
 @contextmanager
 def held(key: str, caller: Caller, request: Options, run_id: int | None = None) -> Iterator[IdempotencyKey]:
-    """A transaction in which to fill the record in, unless it is. A request with the same key waits for it."""
+    """A transaction that yields the key's record, to fill in if it is new. A request with the same key waits."""
     record = new = _new(key, caller, request, run_id)
     with transaction.atomic():
         if key:

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from evalhub.engine.core.errors import NotFoundError
 from runs.db import bulk, outages
 from runs.jobs import lease, stages
+from runs.jobs.handles import note_unreleased
 from runs.jobs.processes import Liveness, liveness
 from runs.jobs.spending import charge_lost_workers
 from runs.models import ACTIVE, Import, Job, Rollout, RolloutStatus, Run, Score, Stage, StageKind, Status, Training
@@ -62,7 +63,10 @@ def release_jobs(run: Run, stage: Stage, jobs: QuerySet[Job], fault: str = "") -
 
 
 def _give_up(run: Run, stage: Stage, rollout_ids: list[int], error: str) -> None:
-    stage.jobs.filter(rollout__in=rollout_ids).delete()
+    jobs = stage.jobs.filter(rollout__in=rollout_ids)
+    if handles := set(jobs.exclude(handle="").values_list("handle", flat=True)):
+        note_unreleased(run, handles, error)
+    jobs.delete()
     if stage.kind == StageKind.GENERATE:
         Rollout.objects.filter(pk__in=rollout_ids).update(status=RolloutStatus.ERROR, error=error)
     else:

@@ -23,14 +23,14 @@ NOTABLE_CHANGE = 0.05
 
 
 def payer_of(run: Run, stage: Stage) -> Payer | None:
-    """Whose money a stage spends, locked. An audit never spends the run's."""
+    """Lock and return the budget that a stage spends from. An audit never spends from the run's."""
     separate = SeparateBudget.objects.select_for_update(no_key=True, of=["self"])
     own = separate.filter(gradings=stage.grading_id).first() if stage.grading_id else None
     return own or (None if stage.is_audit else run)
 
 
 def count_spend(payer: Payer | None, stage: Stage, priced: Cost, unpriced: Unpriced) -> None:
-    """It is not fenced: money that a late worker spent is spent all the same."""
+    """Add to a budget's and a grading's spend. It is not fenced: what a late worker spent is spent all the same."""
     if payer and (priced.known or unpriced != Unpriced()):
         payer.spent_usd = max(payer.spent_usd + priced.known + unpriced.estimated, 0.0)
         payer.estimated_usd = _tidy(payer.estimated_usd + unpriced.estimated)
@@ -44,7 +44,7 @@ def count_spend(payer: Payer | None, stage: Stage, priced: Cost, unpriced: Unpri
 
 
 def _tidy(usd: float) -> float:
-    """A refund must not leave a rounding error to be shown as an estimate."""
+    """Drop the rounding error that a refund leaves, which would be shown as an estimate."""
     return usd if usd > 1e-12 else 0.0
 
 
@@ -104,7 +104,7 @@ def _note_costs(stage: Stage, seen: CallCosts) -> CallCosts:
 
 
 def _judging(run: Run) -> Judging:
-    """Generating holds this back, or it would spend the whole budget on rollouts that nobody scores."""
+    """The judging that is still to be paid for. Generation leaves money for it, so that its rollouts get scores."""
     gradings = list(run.gradings.filter(stage__status__in=ACTIVE, budget=None, purpose="").exclude(judge=""))
     waiting = max((Job.objects.filter(stage__grading=grading).count() for grading in gradings), default=0)
     scored = [grading.scores.count() for grading in gradings]

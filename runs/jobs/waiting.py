@@ -1,4 +1,4 @@
-"""Holds a request until some work is over."""
+"""Long polling: holds an HTTP request until some work is over."""
 
 import threading
 import time
@@ -7,7 +7,7 @@ from collections.abc import Callable
 MAX_SECONDS = 60
 POLL_SECONDS = 0.25
 MAX_WAITING = 8
-"""Each takes one of the server's threads. Past this, a request is answered at once, and its sender asks again."""
+"""How many requests may wait, each on a server thread. Any more are answered at once, and their senders ask again."""
 _places = threading.Semaphore(MAX_WAITING)
 
 

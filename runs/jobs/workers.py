@@ -20,7 +20,7 @@ from runs.operations.models import Heartbeat
 FORGET_AFTER_SECONDS = 3600
 
 
-def beat(queues: Collection[str]) -> None:
+def send_heartbeat(queues: Collection[str]) -> None:
     """Say that this process serves these queues. It writes three times a lease, however often it is called."""
     now, own = time.time(), Heartbeat.objects.filter(process=this_process())
     if own.filter(seen_at__gt=now - settings.LEASE_SECONDS / 3).exists():
@@ -55,14 +55,14 @@ def has_trainer() -> bool:
 
 
 def unattended_stages() -> QuerySet[Stage]:
-    """Those with work to do on a queue that nobody serves. One that a command owns needs no worker."""
+    """The stages with work on a queue that no worker serves. One that a command owns needs no worker."""
     served = {queue for worker in live_workers() for queue in worker.queues}
     has_jobs = Exists(Job.objects.filter(stage=OuterRef("pk")))
     return Stage.objects.filter(has_jobs, status__in=ACTIVE, owner="").exclude(queue__in=served)
 
 
 def missing_worker(run_id: int, grading_id: int | None) -> str:
-    """Why the run cannot go on under this grading, or nothing."""
+    """A message if the run or this grading waits on a queue that no worker serves, or else ""."""
     stages = unattended_stages().filter(Q(grading=None) | Q(grading=grading_id), run=run_id)
     queues = set(stages.values_list("queue", flat=True))
     return no_worker_on(queues) if queues else ""

@@ -83,10 +83,12 @@ class Job(Leased):
 
     stage = models.ForeignKey(Stage, models.CASCADE, related_name="jobs", db_index=False)
     rollout = models.ForeignKey("runs.Rollout", models.CASCADE, related_name="jobs")
+    handle = models.TextField(default="", db_default="", help_text="What it waits on outside, such as a batch's id.")
+    not_before = models.FloatField(default=0, db_default=0, help_text="The end of that wait.")
 
     class Meta:
         indexes = [
-            models.Index(fields=["stage", "worker", "id"], name="job_next"),
+            models.Index(fields=["stage", "worker", "not_before", "id"], name="job_next"),
             models.Index(fields=["lease_until"], condition=models.Q(lease_until__isnull=False), name="job_leased"),
         ]
         constraints = [models.UniqueConstraint(fields=["stage", "rollout"], name="job_is_unique")]

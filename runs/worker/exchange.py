@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import Enum
+from typing import TypeVar
 from uuid import UUID, uuid4
 
 from django.db import DataError, connection
@@ -19,16 +20,19 @@ from evalhub.engine.core.errors import HaltError, NotFoundError, PostponeError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.spend import Funds, Reading, Unpriced
 from runs.jobs import lease, spending, stages
-from runs.jobs.handler import Handler, Progress, Work
+from runs.jobs.handler import Handler, Progress, Wait, Work
 from runs.jobs.lease import Claim
 from runs.jobs.recovery import release_jobs
 from runs.models import Job, Run, Stage, Status
 
+T = TypeVar("T")
 MAX_POSTPONEMENTS = 5
 UNSTORED = "Results are waiting, because the database cannot store them"
 
 
-class Order(Enum):
+class Directive(Enum):
+    """What an exchange tells the runner to do next."""
+
     WORK = "work"
     WIND_DOWN = "wind down"
     """Start no new call, and hand in those in flight."""
@@ -36,7 +40,9 @@ class Order(Enum):
 
 
 @dataclass(slots=True)
-class Report:
+class ExchangeRequest:
+    """What a stage's runner hands in, and how many more jobs it wants."""
+
     stage_id: int
     run_id: int
     epoch: int
@@ -44,6 +50,8 @@ class Report:
     progress: dict[Claim, Progress] = field(default_factory=dict)
     released: dict[Claim, str] = field(default_factory=dict)
     """Jobs given back, each with the fault to count against it, or ""."""
+    waiting: dict[Claim, Wait] = field(default_factory=dict)
+    """Jobs given back until something outside is ready."""
     renew: list[Claim] = field(default_factory=list)
     heartbeat: bool = False
     want: int = 0
@@ -54,8 +62,8 @@ class Report:
     free_slots: int = 0
     """How many of the jobs that it claims will start at once."""
     halt: HaltError | None = None
-    trouble: str = ""
-    """Why the results that it has could not be stored."""
+    storage_error: str = ""
+    """Why the runner's results could not be stored."""
     transaction: str = ""
     """PostgreSQL's id for the transaction that counted `spent`, which the exchange fills in."""
 
@@ -65,54 +73,57 @@ class Report:
 
 
 @dataclass(slots=True)
-class Answer:
-    order: Order
+class ExchangeResponse:
+    directive: Directive
     claimed: list[tuple[Claim, Work]] = field(default_factory=list)
+    handles: dict[Claim, str] = field(default_factory=dict)
+    """For each claimed job, what it has waited on, or ""."""
     lost: set[Claim] = field(default_factory=set)
     funds: Funds | None = None
 
 
-def exchange(report: Report, handler: Handler) -> Answer:
-    with stages.locked_run(report.run_id) as run:
-        if not (stage := Stage.objects.filter(pk=report.stage_id).first()):
+def exchange(request: ExchangeRequest, handler: Handler) -> ExchangeResponse:
+    with stages.locked_run(request.run_id) as run:
+        if not (stage := Stage.objects.filter(pk=request.stage_id).first()):
             raise NotFoundError("The preview has been replaced.")
-        has_spent = report.spent != Cost() or report.unpriced != Unpriced()
-        payer = spending.payer_of(run, stage) if has_spent or report.reading else None
+        has_spent = request.spent != Cost() or request.unpriced != Unpriced()
+        payer = spending.payer_of(run, stage) if has_spent or request.reading else None
         if has_spent:
-            spending.count_spend(payer, stage, report.spent, report.unpriced)
-            report.transaction = _transaction_id()
-        mentioned = {*report.progress, *report.released, *report.renew}
+            spending.count_spend(payer, stage, request.spent, request.unpriced)
+            request.transaction = _transaction_id()
+        mentioned = {*request.progress, *request.released, *request.waiting, *request.renew}
         held = lease.still_held(mentioned)
-        finished = _store(run, stage, handler, {c: p for c, p in report.progress.items() if c in held})
-        _give_back(run, stage, {claim: fault for claim, fault in report.released.items() if claim in held})
-        if report.heartbeat:
-            spending.extend_share(report.share)
-            _renew(stage, report.worker, [claim for claim in report.renew if claim in held])
+        finished = _store(run, stage, handler, {c: p for c, p in request.progress.items() if c in held})
+        for fault, claims in _by_value(request.released, held).items():
+            release_jobs(run, stage, _jobs(claims), fault)
+        for wait, claims in _by_value(request.waiting, held).items():  # a wait is progress, so it clears the losses
+            lease.release(_jobs(claims), handle=wait.handle, not_before=time.time() + wait.seconds, losses=0)
+        if request.heartbeat:
+            spending.extend_share(request.share)
+            _renew(stage, request.worker, [claim for claim in request.renew if claim in held])
 
-        is_current = stage.epoch == report.epoch
-        if report.halt and is_current and stage.is_active and stage.not_before <= time.time():
-            _halt(run, stage, report.halt)
+        is_current = stage.epoch == request.epoch
+        if request.halt and is_current and stage.is_active and stage.not_before <= time.time():
+            _halt(run, stage, request.halt)
             stage.refresh_from_db()
-        if stage.status == Status.CANCELLED:
-            order = Order.ABORT
-        else:
-            is_open = is_current and stage.is_active and stage.not_before <= time.time()
-            order = Order.WORK if is_open else Order.WIND_DOWN
-        claimed = _claim(stage, handler, report.worker, report.want) if order is Order.WORK and report.want else []
+        is_open = is_current and stage.is_active and stage.not_before <= time.time()
+        closing = Directive.ABORT if stage.status == Status.CANCELLED else Directive.WIND_DOWN
+        response = ExchangeResponse(Directive.WORK if is_open else closing, lost=mentioned - held)
+        if is_open and request.want:
+            _claim(stage, handler, request, response)
 
-        starting = bool(claimed) and (stage.status == Status.QUEUED or bool(stage.reason))
+        starting = bool(response.claimed) and (stage.status == Status.QUEUED or bool(stage.reason))
         if starting:
             Stage.objects.filter(pk=stage.pk).update(status=Status.RUNNING, reason="")
-        ran_dry = not claimed and (finished or report.released or report.heartbeat)
-        if _show_trouble(stage, report) or starting or ran_dry or report.halt:
+        ran_dry = not response.claimed and (finished or request.released or request.waiting or request.heartbeat)
+        if _show_storage_error(stage, request) or starting or ran_dry or request.halt:
             stages.settle(run)
-        answer = Answer(order, claimed, mentioned - held)
-        if report.reading:
-            new_jobs = min(len(claimed), report.free_slots)
-            answer.funds = spending.renew_share(
-                run, stage, payer, report.share, report.worker, report.reading, new_jobs
+        if request.reading:
+            new_jobs = min(len(response.claimed), request.free_slots)
+            response.funds = spending.renew_share(
+                run, stage, payer, request.share, request.worker, request.reading, new_jobs
             )
-        return answer
+        return response
 
 
 def _transaction_id() -> str:
@@ -123,18 +134,18 @@ def _transaction_id() -> str:
         return str(cursor.fetchone()[0])
 
 
-def was_committed(report: Report) -> bool:
-    """For an exchange that failed. A connection can break after the commit, and before word of it arrives."""
+def was_committed(request: ExchangeRequest) -> bool:
+    """Whether an exchange that failed was committed all the same: a connection can break just after the commit."""
     with suppress(DataError), connection.cursor() as cursor:  # a server that crashed may never have heard of it
-        cursor.execute("SELECT pg_xact_status(%s::xid8)", [report.transaction])
+        cursor.execute("SELECT pg_xact_status(%s::xid8)", [request.transaction])
         return bool(cursor.fetchone()[0] == "committed")
     return False
 
 
-def _show_trouble(stage: Stage, report: Report) -> bool:
-    """Returns whether the stage's reason changed."""
-    is_over = bool(report.progress) and stage.reason.startswith(UNSTORED)
-    reason = f"{UNSTORED} ({report.trouble})." if report.trouble else "" if is_over else stage.reason
+def _show_storage_error(stage: Stage, request: ExchangeRequest) -> bool:
+    """Give a failure to store results as the stage's reason, or clear it. Returns whether the reason changed."""
+    is_over = bool(request.progress) and stage.reason.startswith(UNSTORED)
+    reason = f"{UNSTORED} ({request.storage_error})." if request.storage_error else "" if is_over else stage.reason
     if reason == stage.reason or not stage.is_active:
         return False
     Stage.objects.filter(pk=stage.pk).update(reason=reason)
@@ -162,12 +173,12 @@ def _store(run: Run, stage: Stage, handler: Handler, progress: dict[Claim, Progr
     return finished
 
 
-def _give_back(run: Run, stage: Stage, released: dict[Claim, str]) -> None:
-    by_fault = defaultdict(list)
-    for claim, fault in released.items():
-        by_fault[fault].append(claim)
-    for fault, claims in by_fault.items():
-        release_jobs(run, stage, _jobs(claims), fault)
+def _by_value(values: dict[Claim, T], held: set[Claim]) -> dict[T, list[Claim]]:
+    """Group the claims that still hold by their values, so that one statement serves each group."""
+    groups = defaultdict(list)
+    for claim in values.keys() & held:
+        groups[values[claim]].append(claim)
+    return groups
 
 
 def _renew(stage: Stage, worker: str, claims: list[Claim]) -> None:
@@ -191,11 +202,11 @@ def _halt(run: Run, stage: Stage, halt: HaltError) -> None:
         )
 
 
-def _claim(stage: Stage, handler: Handler, worker: str, count: int) -> list[tuple[Claim, Work]]:
+def _claim(stage: Stage, handler: Handler, request: ExchangeRequest, response: ExchangeResponse) -> None:
     # The run's lock keeps other workers out, so these rows need none of their own.
-    free = list(stage.jobs.filter(worker="").order_by("id").values_list("id", "claim", "rollout_id")[:count])
-    if not free:
-        return []
-    lease.claim(Job.objects.filter(pk__in=[job_id for job_id, _, _ in free]), worker)
-    works = handler.load([rollout_id for _, _, rollout_id in free])
-    return [(Claim(job_id, number + 1), work) for (job_id, number, _), work in zip(free, works, strict=True)]
+    due = stage.jobs.filter(worker="", not_before__lte=time.time()).order_by("not_before", "id")
+    if free := list(due.values_list("id", "claim", "rollout_id", "handle")[: request.want]):
+        response.handles = {Claim(job_id, number + 1): handle for job_id, number, _, handle in free}
+        lease.claim(_jobs(response.handles), request.worker)
+        works = handler.load([rollout_id for _, _, rollout_id, _ in free])
+        response.claimed = list(zip(response.handles, works, strict=True))

@@ -1,13 +1,13 @@
 """Finds stages with work, and keeps a runner going for each."""
 
 import asyncio
-import dataclasses
 import logging
 import math
 import threading
 import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from dataclasses import replace
 
 from django.conf import settings
 from django.db.models import Exists, OuterRef, QuerySet
@@ -16,20 +16,18 @@ from evalhub.engine.core.errors import EvalHubError, NotFoundError
 from evalhub.engine.providers.budget import Budget
 from runs.db import outages
 from runs.db.bulk import OUTAGE
-from runs.execution.generate import Generation
-from runs.execution.grade import Grade
 from runs.jobs import stages
 from runs.jobs.database import Database
-from runs.jobs.handler import Handler
+from runs.jobs.handler import handler_of
+from runs.jobs.handles import release_handles
 from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
-from runs.jobs.workers import beat
-from runs.models import ACTIVE, Job, Queue, Stage, StageKind
-from runs.worker.exchange import Answer, Order, Report, exchange, was_committed
+from runs.jobs.workers import send_heartbeat
+from runs.models import ACTIVE, Job, Queue, Stage
+from runs.worker.exchange import Directive, ExchangeRequest, ExchangeResponse, exchange, was_committed
 from runs.worker.stage_runner import StageRunner
 
 logger = logging.getLogger(__name__)
-HANDLERS: dict[str, type[Handler]] = {StageKind.GENERATE: Generation, StageKind.GRADE: Grade}
 POLL_SECONDS = 0.2
 MAINTENANCE_SECONDS = 0.5
 SWEEP_SECONDS = 2.0
@@ -38,24 +36,8 @@ LAST_TRIES_SECONDS = 10.0
 """How long a stopping worker waits for a database that is down."""
 
 
-def _handler_of(stage: Stage) -> type[Handler]:
-    if stage.kind == StageKind.GRADE and stage.grading and stage.grading.baseline_id:
-        from runs.curation.preview_handler import Preview
-
-        return Preview
-    if stage.kind == StageKind.GENERATE and stage.run.drafts:
-        from runs.curation.drafted import Drafting
-
-        return Drafting
-    if not stage.is_audit:
-        return HANDLERS[stage.kind]
-    from runs.audit import handlers  # `evalhub run` starts faster without it
-
-    return handlers.HANDLERS[stage.kind]
-
-
 def claimable_stages(queues: Collection[str], owner: str = "") -> QuerySet[Stage]:
-    free = Job.objects.filter(stage=OuterRef("pk"), worker="")
+    free = Job.objects.filter(stage=OuterRef("pk"), worker="", not_before__lte=time.time())
     return (
         Stage.objects.filter(
             Exists(free), status__in=ACTIVE, owner=owner, queue__in=queues, not_before__lte=time.time()
@@ -93,7 +75,7 @@ class Worker:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._news = asyncio.Event()
         self.ran_out = threading.Event()
-        """Set whenever it has run out of work. Whoever waits for that clears it."""
+        """Set whenever the worker has run out of work. Whoever waits for that clears it."""
         self._maintenance = None
         if not own_work:
             from runs.worker.maintenance import Maintenance  # `evalhub run` starts faster without the importers
@@ -104,7 +86,7 @@ class Worker:
         asyncio.run(self._run())
 
     def wake(self) -> None:
-        """From any thread, have it ask `should_stop` now."""
+        """Have the worker ask `should_stop` now. Any thread may call it."""
         if self._loop:
             with suppress(RuntimeError):  # it has stopped already
                 self._loop.call_soon_threadsafe(self._news.set)
@@ -153,9 +135,9 @@ class Worker:
                 return
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._news.wait(), POLL_SECONDS)
-                await self._gather()
+                await self._let_results_collect()
 
-    async def _gather(self) -> None:
+    async def _let_results_collect(self) -> None:
         """Let results collect for a moment, and longer the more are coming: one commit then serves many."""
         runners = self._runners.values()
         until = time.monotonic() + min(sum(len(runner.held) for runner in runners) / 1000, MAX_COMMIT_DELAY)
@@ -172,11 +154,11 @@ class Worker:
                 self._runners[runner.stage.pk, runner.stage.epoch] = runner
         if claiming and self._maintenance and now - self._maintenance_at >= MAINTENANCE_SECONDS:
             self._maintenance_at = now
-            await self._database(self._maintenance.look)
+            await self._database(self._maintenance.start_due)
         failure, was_holding = None, self._is_holding
         for key, runner in list(self._runners.items()):
             if runner.has_news or now - runner.exchanged_at >= POLL_SECONDS:
-                failure = await self._hand_in(runner, claiming) or failure
+                failure = await self._flush(runner, claiming) or failure
             if runner.is_done:
                 del self._runners[key]
                 await runner.handler.aclose()
@@ -185,7 +167,7 @@ class Worker:
             self._swept_at = now
             await self._database(sweep)
             if not self._owner:
-                await self._database(beat, self._queues)
+                await self._database(send_heartbeat, self._queues)
         if failure:
             raise failure
         if claiming and was_holding and not self._is_holding:  # one stage's end is often another's start
@@ -198,46 +180,50 @@ class Worker:
     def _is_holding(self) -> bool:
         return any(runner.held for runner in self._runners.values())
 
-    async def _hand_in(self, runner: StageRunner, claiming: bool) -> Exception | None:
-        """Returns the failure, if the database would not take this runner's results. It may still take the others'."""
+    async def _flush(self, runner: StageRunner, claiming: bool) -> Exception | None:
+        """Make a runner's exchange. An outage is returned, not raised, since other runners' may still go through."""
         if runner.in_doubt:
             runner.resolve_doubt(await self._database(was_committed, runner.in_doubt))
-        report = runner.report(claiming)
+        request = runner.next_request(claiming)
         try:
-            await self._exchange(runner, report)
+            await self._exchange(runner, request)
         except OUTAGE as error:
-            runner.in_doubt, runner.has_news = report if report.transaction else None, True
+            runner.in_doubt, runner.has_news = request if request.transaction else None, True
             # Or its jobs would be swept, and paid for again and again, for as long as the disk is full.
             with suppress(*OUTAGE):
-                await self._exchange(runner, runner.holding_on(outages.cause_of(error) if report.progress else ""))
+                await self._exchange(
+                    runner, runner.renewal_request(outages.cause_of(error) if request.progress else "")
+                )
             return error
         return None
 
-    async def _exchange(self, runner: StageRunner, report: Report) -> None:
+    async def _exchange(self, runner: StageRunner, request: ExchangeRequest) -> None:
         try:
-            answer = await self._database(exchange, report, runner.handler)
+            response = await self._database(exchange, request, runner.handler)
         except OUTAGE:
             raise
         except NotFoundError:  # the run or the stage was deleted
-            answer = Answer(Order.ABORT, lost=set(runner.held))
+            response = ExchangeResponse(Directive.ABORT, lost=set(runner.held))
         except Exception as error:
-            logger.exception("An exchange for run %s failed", report.run_id)
-            await self._isolate(runner, report, error)
+            logger.exception("An exchange for run %s failed", request.run_id)
+            await self._isolate(runner, request, error)
             return
-        runner.apply(report, answer)
+        runner.apply(request, response)
+        if request.waiting and response.directive is Directive.ABORT:  # these handles came too late for the cancel
+            with suppress(*OUTAGE):
+                await self._database(release_handles, request.run_id)
 
-    async def _isolate(self, runner: StageRunner, report: Report, error: Exception) -> None:
+    async def _isolate(self, runner: StageRunner, request: ExchangeRequest, error: Exception) -> None:
         """Find the result that cannot be stored, so that it does not take the others with it."""
-        if len(report.progress) > 1 or (report.progress and report.want):
-            for claim, progress in report.progress.items():
-                alone = Report(report.stage_id, report.run_id, report.epoch, report.worker, {claim: progress})
-                await self._exchange(runner, alone)
+        if len(request.progress) > 1 or (request.progress and request.want):
+            for claim, progress in request.progress.items():
+                await self._exchange(runner, replace(runner.empty_request(), progress={claim: progress}))
             runner.has_news = True
-        elif report.progress:
-            runner.fault(list(report.progress), error)
+        elif request.progress:
+            runner.fault(list(request.progress), error)
         else:
             await self._database(_pause, runner.stage, f"The worker failed: {error!r}")
-            runner.apply(dataclasses.replace(report, released={}), Answer(Order.ABORT, lost=set(runner.held)))
+            runner.apply(replace(request, released={}), ExchangeResponse(Directive.ABORT, lost=set(runner.held)))
 
     def _new_runners(self) -> list[StageRunner]:
         runners = []
@@ -246,7 +232,7 @@ class Worker:
                 continue
             budget = Budget()
             try:
-                handler = _handler_of(stage)(stage, self._database, budget)
+                handler = handler_of(stage)(stage, self._database, budget)
             except OUTAGE:
                 raise
             except Exception as error:  # such as an extension that is not installed on this worker
@@ -280,7 +266,7 @@ class BackgroundWorker:
         self._thread.join()
 
     def runs_out_within(self, seconds: float) -> bool:
-        """Whether it has run out of work since this last said so."""
+        """Wait for the worker to run out of work. Returns whether it has done so since this last returned True."""
         if has_run_out := self._worker.ran_out.wait(seconds):
             self._worker.ran_out.clear()
         return has_run_out

@@ -1,4 +1,4 @@
-"""Imports, large live traces, indexing, snapshots and training. Each is heavy, so has a thread and a connection."""
+"""A worker's heavy work, each kind on its own thread: imports, large live traces, indexing, snapshots and training."""
 
 import logging
 import threading
@@ -32,7 +32,7 @@ class Maintenance:
     def is_busy(self) -> bool:
         return any(thread.is_alive() for thread in self._threads.values())
 
-    def look(self) -> None:
+    def start_due(self) -> None:
         """Start what is waiting. A long import does not hold the live traces up."""
         if Queue.GPU in self._queues and self._is_free("training") and (job := trainings.claimable()):
             self._start("training", lambda: trainings.supervise(job, self._should_stop))

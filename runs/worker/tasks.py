@@ -15,7 +15,7 @@ from runs.db import outages
 from runs.db.bulk import OUTAGE
 from runs.jobs.recovery import sweep
 from runs.jobs.stages import DRAIN_TASK, wake
-from runs.jobs.workers import beat
+from runs.jobs.workers import send_heartbeat
 from runs.worker import Worker
 from runs.worker.loop import SWEEP_SECONDS, claimable_stages
 from runs.worker.maintenance import queue_with_maintenance
@@ -50,16 +50,16 @@ def drain() -> None:
 
 
 @signals.worker_ready.connect
-def _start_patrol(**_: Any) -> None:
-    threading.Thread(target=_patrol, name="patrol", daemon=True).start()
+def _start_polling(**_: Any) -> None:
+    threading.Thread(target=_poll, name="polling", daemon=True).start()
 
 
-def _patrol() -> None:
+def _poll() -> None:
     """While this worker is idle, look for work that no message announced: freed, postponed, or more than one can do."""
     while True:
         try:
             if not _draining.is_set():
-                beat(_queues())
+                send_heartbeat(_queues())
                 sweep()
                 if stage := claimable_stages(_queues()).first():
                     wake(stage.queue)

@@ -14,7 +14,7 @@ from evalhub.engine.providers.spend import CallCosts, Reading
 from runs.execution.generate import Generation
 from runs.jobs.recovery import sweep
 from runs.models import ACTIVE, BudgetShare, Run
-from runs.worker.exchange import Report, exchange
+from runs.worker.exchange import ExchangeRequest, exchange
 from runs.worker.loop import BackgroundWorker
 from tests.support.billing import PRICE, Biller, dearer, uneven
 from tests.support.needs import eventually
@@ -113,7 +113,7 @@ class Remote:
     def report(self, spent=0.0, calls=10):
         reading = Reading(costs=CallCosts(0.01, 0.01), in_flight=calls * 0.01, wanted=calls * 0.05, is_bounded=True)
         fields = {"spent": Cost(spent), "reading": reading, "share": self.share}
-        report = Report(self.stage.pk, self.stage.run_id, self.stage.epoch, "remote", **fields)
+        report = ExchangeRequest(self.stage.pk, self.stage.run_id, self.stage.epoch, "remote", **fields)
         return exchange(report, Generation(self.stage, None, Budget())).funds
 
 

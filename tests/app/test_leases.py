@@ -14,7 +14,7 @@ from runs.jobs.recovery import sweep
 from runs.models import Event, Job, Rollout, Score
 from runs.models.jobs import MAX_LOSSES
 from runs.worker import BackgroundWorker, loop
-from runs.worker.exchange import Report, exchange
+from runs.worker.exchange import ExchangeRequest, exchange
 from tests.support.needs import eventually
 from tests.support.runs import finished, start, subset, summary_of, work
 from tests.support.scripted import add_up
@@ -36,7 +36,9 @@ class RemoteWorker:
         self.handler = Generation(self.stage, None, Budget())
 
     def exchange(self, **fields):
-        return exchange(Report(self.stage.pk, self.stage.run_id, self.stage.epoch, self.name, **fields), self.handler)
+        return exchange(
+            ExchangeRequest(self.stage.pk, self.stage.run_id, self.stage.epoch, self.name, **fields), self.handler
+        )
 
 
 def expire_leases():
