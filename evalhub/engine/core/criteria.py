@@ -1,4 +1,4 @@
-"""What a rubric is made of.
+"""Criteria and scoring rules, which make up a rubric.
 
 A rubric is a list of criteria. A tree is that list in reading order: a criterion that deeper ones follow is a group.
 """
@@ -13,7 +13,7 @@ Verdicts = Literal["three-way", "binary"]
 ABOUTS, SCORINGS, VERDICTS = get_args(About), get_args(Scoring), get_args(Verdicts)
 WITHOUT_CRITERIA = ("direct-likert", "reference-likert")
 RATED = ("rar-implicit", *WITHOUT_CRITERIA)
-"""The judge gives one rating, and no verdict on any criterion."""
+"""The scorings under which a judge gives one rating, and no verdict on any criterion."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,19 +26,19 @@ class Criterion:
     must_pass: bool = False
     about: str = "trajectory"
     grader: str = ""
-    """The program that decides it. Empty for a judge."""
+    """The grader that decides this criterion, or empty for a judge."""
     grader_options: dict[str, Any] = field(default_factory=dict)
     target: Any = None
-    """For its grader, in place of the row's."""
+    """The target that its grader is given, in place of the row's."""
     depth: int = 0
 
     @property
     def is_pitfall(self) -> bool:
-        """Rubrics as Rewards words these as the fault or as its avoidance, so the question put to a judge differs."""
+        """Whether it is a Rubrics as Rewards pitfall, which may be worded as the fault or as its avoidance."""
         return self.weight < 0 and self.category.casefold() == "pitfall"
 
     def to_dict(self) -> dict[str, Any]:
-        """Without the fields that have their default, so that adding a field changes no stored hash."""
+        """The fields that differ from their defaults, so that adding a field changes no stored hash."""
         fields = {name: getattr(self, name) for name in self.__slots__ if getattr(self, name) != getattr(_PLAIN, name)}
         return {"text": self.text, "weight": self.weight} | fields | ({"tags": list(self.tags)} if self.tags else {})
 
@@ -67,13 +67,13 @@ def parents_of(criteria: Sequence[Criterion]) -> list[int | None]:
 
 
 def leaves_of(criteria: Sequence[Criterion]) -> list[int]:
-    """The indexes of those that get a verdict."""
+    """The indexes of the criteria that get a verdict: all but the groups."""
     groups = set(parents_of(criteria))
     return [index for index in range(len(criteria)) if index not in groups]
 
 
 def paths_of(criteria: Sequence[Criterion]) -> list[tuple[str, ...]]:
-    """The texts of the groups that each is in, outermost first."""
+    """For each criterion, the texts of the groups that it is in, outermost first."""
     paths: list[tuple[str, ...]] = []
     for parent in parents_of(criteria):
         paths.append(() if parent is None else (*paths[parent], criteria[parent].text))
@@ -81,4 +81,4 @@ def paths_of(criteria: Sequence[Criterion]) -> list[tuple[str, ...]]:
 
 
 PER_SCENARIO = "scenario"
-"""In place of a rubric's name: each scenario's own."""
+"""Given as a rubric's name, this means each scenario's own rubric."""

@@ -38,11 +38,11 @@ class ContextOverflowError(ProviderError):
 
 
 class GaveUpError(ProviderError):
-    """A call failed at each attempt in a way that may pass, so a retry of its rollout goes on from that call."""
+    """Every attempt at a call met a transient error, so a retry of its rollout goes on from that call."""
 
 
 class TransientError(ProviderError):
-    """A model call failed in a way that may pass."""
+    """A model call failed, and may succeed if it is retried."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -70,15 +70,15 @@ class HaltError(EvalHubError):
 
 
 class BudgetError(HaltError):
-    """What is left of the budget cannot pay for the next call."""
+    """The remaining budget cannot pay for the next call."""
 
 
 class DeniedError(HaltError):
-    """A refusal that may be of the key, or of one prompt alone. The other calls tell which."""
+    """The provider refused either the key or this one prompt. Whether other calls succeed tells which."""
 
 
 class PostponeError(HaltError):
-    """The provider named a wait too long to sit out while holding work."""
+    """The provider asked for a wait that is too long for a worker to hold its jobs through."""
 
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)

@@ -56,7 +56,7 @@ class Tool:
     description: str = ""
     parameters: dict[str, Any] = field(default_factory=lambda: {"type": "object", "properties": {}})
     result: str | None = None
-    """What every call returns. A tool without one is only declared: calling it is the answer."""
+    """The text that every call returns. A tool without one is only declared: calling it is the answer."""
 
     def to_dict(self) -> dict[str, Any]:
         data = {"name": self.name, "description": self.description, "parameters": self.parameters}
@@ -68,7 +68,7 @@ class ToolCall:
     id: str
     name: str
     arguments: str
-    """Exactly as the model wrote them, which may not be JSON."""
+    """The arguments exactly as the model wrote them, which may not be JSON."""
     fault: str = ""
     """Why the call cannot be used even if its arguments parse: it was cut off, or the server rejected it."""
 

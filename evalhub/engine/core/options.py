@@ -1,4 +1,4 @@
-"""Validated settings, with errors that read the same at every door."""
+"""Validated settings, with the same error messages in the CLI, the API and the pages."""
 
 from collections.abc import Collection, Iterable
 from typing import Any, Self, TypeVar

@@ -11,7 +11,7 @@ T = TypeVar("T")
 
 @cache
 def _installed() -> Any:
-    """Every group at once: each scan reads the metadata of every installed package."""
+    """The entry points of all groups, read once, since each scan reads the metadata of every installed package."""
     return entry_points()
 
 

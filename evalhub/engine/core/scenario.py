@@ -1,4 +1,4 @@
-"""A task, and its row in a suite."""
+"""A scenario, which is one task, and its row in a suite."""
 
 import re
 from collections.abc import Sequence
@@ -74,11 +74,11 @@ class Row:
     id: str
     scenario: Scenario
     place: str = ""
-    """Where it stood in its file ("row 14"), for messages."""
+    """The row's place in its file ("row 14"), for error messages."""
     tags: list[str] = field(default_factory=list)
     cluster: str = ""
     rubric: list[Criterion] = field(default_factory=list)
     hint: str = ""
     metadata: dict[str, Any] = field(default_factory=dict)
     rules: Rules = field(default_factory=Rules)
-    """Its rubric's."""
+    """The scoring rules of the row's rubric."""

@@ -30,7 +30,7 @@ NO_USAGE = Usage()
 
 
 def add_usages(usages: Iterable[Usage]) -> Usage:
-    """The sum over some calls. It is unknown if any call's count is."""
+    """The total usage of these calls. It is unknown if any call's count is."""
     listed = list(usages)
     if len(listed) == 1:
         return listed[0]

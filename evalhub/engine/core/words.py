@@ -48,7 +48,7 @@ _GROUP_BREAKS = (re.compile(r"\B(?=(?:\d{3})+$)"), re.compile(r"\B(?=(?:\d\d)*\d
 
 
 class Term(NamedTuple):
-    """Words that must stand together, in this order."""
+    """A search term: words that must stand together, in this order."""
 
     words: tuple[str, ...]
     is_prefix: bool = False
@@ -73,7 +73,7 @@ def _with_ascii_digits(text: str) -> str:
 
 
 def without_digit_groups(text: str) -> str:
-    """With 1250.75 in place of 1,250.75."""
+    """The text with digit separators removed: 1,250.75 becomes 1250.75."""
     return _GROUPED.sub(lambda number: re.sub(r"\D", "", number[0]), text)
 
 
@@ -93,12 +93,12 @@ def _pattern(text: str) -> Any:
 
 
 def words_of(text: str) -> list[str]:
-    """Without case or accents. Any sign parts two words, an underscore too."""
+    """A text's words, without case or accents. Any punctuation separates two words, an underscore too."""
     return spaced_words(text).split()
 
 
 def spaced_words(text: str) -> str:
-    """The same words in one text, with one space or more between them. For ASCII, that is far quicker than a list."""
+    """A text's words as one string, with one space or more between them. For ASCII, it is far quicker than a list."""
     if text.isascii():
         plain = text.encode().translate(_ASCII_FOLDED)
         if _TOO_LONG in plain.translate(_ASCII_SHAPE):
@@ -108,7 +108,7 @@ def spaced_words(text: str) -> str:
 
 
 def terms_of(query: str) -> list[Term]:
-    """Quotes make a phrase, and a star at the end a prefix. Nothing else is syntax."""
+    """Parse a search query. Quotes make a phrase, and a star at the end a prefix. Nothing else is syntax."""
     found = ((quoted or bare, bool(star) or bare.endswith("*")) for quoted, star, bare in _TERM.findall(query))
     return list(dict.fromkeys(_term(text, is_prefix) for text, is_prefix in found if words_of(text)))
 

@@ -14,12 +14,12 @@ from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.rollouts import react
-from evalhub.engine.rollouts.episode import Episode, problem_with
+from evalhub.engine.rollouts.episode import Episode, call_error
 from evalhub.engine.rollouts.recorder import OVERFLOW, Recorder
 from evalhub.engine.worlds.environment import Environment, Helper, Setting
 from evalhub.engine.worlds.options import WorldOptions
 
-USUAL_OPTIONS = WorldOptions()
+DEFAULT_OPTIONS = WorldOptions()
 MALFORMED_SIBLING = "Not run, because another call in this turn was malformed. Send them all again."
 CUT_OFF = "this call was cut off by the token limit, so it was not run"
 CALLS_REPLAYED = "Its environment is an extension, and was brought back to its state by making the earlier calls again."
@@ -34,13 +34,13 @@ class Model(Protocol):
 
 
 def helper_params(params: Params, is_same_model: bool) -> Params:
-    """A run's settings were chosen for its own model, and its schema and stop words for its own answers."""
+    """The sampling settings of a helper's calls. A run's own suit only its model, and its schema only its answers."""
     if is_same_model:
         return params.model_copy(update={"json_schema": None, "stop": None, "logprobs": False})
     return Params(max_tokens=None if params.thinking_budget else params.max_tokens)
 
 
-async def _seen_through(calls: Awaitable[bool]) -> bool:
+async def _with_grace_period(calls: Awaitable[bool]) -> bool:
     """Await tool calls, and when cancelled give them a little longer to end and be recorded."""
     task = asyncio.ensure_future(calls)
     try:
@@ -53,7 +53,7 @@ async def _seen_through(calls: Awaitable[bool]) -> bool:
 
 @dataclass
 class Agent:
-    """One conversation. What the model does wrong ends it with a stop reason; what the provider does wrong raises."""
+    """Runs one conversation. A model's mistake ends it with a stop reason, and a provider's failure raises."""
 
     client: Model
     params: Params
@@ -61,17 +61,17 @@ class Agent:
     recorder: Recorder
     sample: int = 1
     max_steps: int | None = None
-    """By default the environment's."""
-    options: WorldOptions = USUAL_OPTIONS
+    """The most model calls that it may make. By default, the environment's limit."""
+    options: WorldOptions = DEFAULT_OPTIONS
     helper: Model | None = None
-    """For sub-agents and a simulated user. By default its own model."""
+    """The model of sub-agents and of a simulated user. By default, the agent's own."""
     supplied: Sequence[Environment] = ()
     repeat: int = 0
     """How many earlier rows of the suite have this row's prompt."""
     actor: str = ""
     parent: int | None = None
     said: str = ""
-    """Its last reply without a tool call."""
+    """The text of the agent's last reply that had no tool call."""
     _messages: list[Message] = field(default_factory=list)
     _seqs: list[int] = field(default_factory=list)
 
@@ -85,8 +85,8 @@ class Agent:
                 await environment.open(setting)
                 stack.push_async_callback(environment.aclose)
             episode = Episode(self.environment, self.recorder, self.actor, self.parent, supplied=self.supplied)
-            episode.in_text = self._speaks_react and bool(episode.tools)
-            self._keep(episode.tell(messages, is_first=not self._messages))
+            episode.in_text = self._uses_react and bool(episode.tools)
+            self._add_to_context(episode.tell(messages, is_first=not self._messages))
             stop_reason = await self._loop(episode)
             answer = self.environment.answer or (self.said if episode.in_text else "")
             if answer and not self.actor and answer != Transcript(self.recorder.events).output:
@@ -94,13 +94,13 @@ class Agent:
             return stop_reason
 
     @property
-    def _speaks_react(self) -> bool:
+    def _uses_react(self) -> bool:
         return self.options.protocol == "react"
 
     async def _loop(self, episode: Episode) -> str:
         environment, steps = self.environment, 0
         while True:
-            self._keep(await episode.news())
+            self._add_to_context(await episode.news())
             last_step = self.max_steps or environment.max_steps
             if environment.ended or steps == last_step:
                 return environment.ended or "step_limit"
@@ -125,7 +125,7 @@ class Agent:
             if calls:
                 self.said = ""
                 running = self._run_tools(episode, calls, step)
-                if await (_seen_through(running) if episode.has_effects else running):
+                if await (_with_grace_period(running) if episode.has_effects else running):
                     return "tool_call"
             elif reply.stop_reason != "pause" and not environment.ended:
                 self.said = react.answer_in(text) if episode.in_text else text
@@ -143,7 +143,7 @@ class Agent:
 
         return converse
 
-    def _keep(self, events: list[Event]) -> None:
+    def _add_to_context(self, events: list[Event]) -> None:
         for event in events:
             if message := event.message:
                 self._messages.append(message)
@@ -175,10 +175,10 @@ class Agent:
         return event
 
     async def _run_tools(self, episode: Episode, calls: list[ToolCall], step: Event) -> bool:
-        """Returns whether these calls are the answer."""
+        """Run one turn's tool calls, and return whether they are the final answer."""
         is_final = episode.is_final
-        is_answer = any(is_final(call.name) for call in calls) and not any(map(problem_with, calls))
+        is_answer = any(is_final(call.name) for call in calls) and not any(map(call_error, calls))
         for call in calls:
             refusal = MALFORMED_SIBLING if is_final(call.name) and not is_answer else ""
-            self._keep([await episode.call(call, step.seq, refusal, runs=not is_final(call.name))])
+            self._add_to_context([await episode.call(call, step.seq, refusal, runs=not is_final(call.name))])
         return is_answer

@@ -8,12 +8,12 @@ from difflib import SequenceMatcher
 from evalhub.engine.core.text import shared_start
 
 WINDOW = 250
-"""How many items of each are given to difflib at once, since it takes up to cubic time."""
+"""How many items of each sequence are given to difflib at once, since it takes up to cubic time."""
 Match = tuple[int, int]
 
 
 def matches(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
-    """The indexes of equal items, rising on both sides. All that the two start with is among them."""
+    """The index pairs of equal items, rising on both sides. They include the sequences' whole common prefix."""
     start = shared_start(left, right)
     found = [(index, index) for index in range(start)]
     is_long = max(len(left), len(right)) - start > WINDOW

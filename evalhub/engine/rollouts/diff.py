@@ -16,7 +16,7 @@ from evalhub.engine.core.text import shared_start
 from evalhub.engine.rollouts.alignment import Match, matches
 
 MAX_WORDS = 3000
-"""Aligning takes quadratic time, so past this, what two texts do not share at either end is one change."""
+"""The most words to align, which takes quadratic time. Past it, all between the shared ends is one change."""
 _WORDS = re.compile(r"\s+|\w+|[^\w\s]")
 
 
@@ -34,7 +34,7 @@ class Step(NamedTuple):
 
     @property
     def key(self) -> Hashable:
-        """What the step did, without what came of it."""
+        """The step's identity for alignment: what it did, without its result."""
         return self.label, self.is_action, self.content
 
 
@@ -50,13 +50,13 @@ class Pair:
 
     @property
     def differs_in_action(self) -> bool:
-        """One called a tool that the other did not, or with other arguments."""
+        """Whether one side called a tool that the other did not, or with other arguments."""
         left, right = (step.key if step and step.is_action else None for step in (self.left, self.right))
         return left != right
 
 
 def steps_of(transcript: Transcript) -> list[Step]:
-    """The agent's own conversation. A tool call is told by its own event, or by its reply if it has none."""
+    """The steps of the agent's own conversation. A tool call comes from its event, or else from its reply."""
     run = transcript.calls
     ids, names = {event.body["id"] for event in run}, {event.name for event in run}
     return [step for event in transcript.events if not event.is_aside for step in _steps(event, ids, names)]
@@ -92,7 +92,7 @@ def _action(seq: int, name: str, arguments: str, result: str, is_error: bool) ->
 
 
 def _exact(number: str) -> Fraction | str:
-    """A huge exponent would take long to work out."""
+    """A JSON number as an exact value. One with a huge exponent stays text, since it would be slow to expand."""
     return number if re.search(r"[eE][-+]?\d{4}", number) else Fraction(number)
 
 
@@ -147,7 +147,7 @@ def _by_tool(left: Sequence[Step], right: Sequence[Step]) -> Iterator[Pair]:
 
 
 def _by_speaker(left: Sequence[Step], right: Sequence[Step]) -> Iterator[Pair]:
-    """From the start, since a conversation that has just parted is most alike there."""
+    """Pair steps by speaker from the start, where two conversations that have just diverged are most alike."""
     a, b = deque(left), deque(right)
     while a or b:
         if a and b and a[0][1:3] == b[0][1:3]:

@@ -1,4 +1,4 @@
-"""One agent's dealings with its environment, recorded as events. Our own loop and outside agents both use it."""
+"""Records an agent's interaction with its environment as events, for the built-in loop and for outside agents."""
 
 import time
 from collections.abc import Sequence
@@ -21,12 +21,12 @@ class Episode:
     environment: Environment
     recorder: Recorder
     actor: str = ""
-    """For an aside, the actor of all its events."""
+    """For a sub-agent or a simulated user, the actor of all its events."""
     parent: int | None = None
     in_text: bool = False
-    """Tools are called in the ReAct protocol."""
+    """Whether tools are called in the ReAct protocol."""
     supplied: Sequence[Environment] = ()
-    """More tools, which take the place of any of the same name."""
+    """The user's own tools, which replace any of the environment's with the same name."""
 
     @cached_property
     def _suppliers(self) -> dict[str, Environment]:
@@ -57,7 +57,7 @@ class Episode:
         return self.recorder.add(kind, self.actor or actor, body, **fields)
 
     def tell(self, messages: list[Message], is_first: bool) -> list[Event]:
-        """The first are joined by what the environment and the protocol have to say."""
+        """Record messages to the agent. The first ones get the environment's and the protocol's instructions."""
         told = self.environment.instructions if is_first else ""
         if is_first and self.in_text:
             told = f"{told}\n\n{react.instructions(self.tools)}".lstrip()
@@ -78,7 +78,7 @@ class Episode:
         return events
 
     def elapse(self, latency: float | None) -> dict[str, Any]:
-        """Charge the agent's thinking to the clock. Returns the fields that place it there."""
+        """Advance the simulated clock by a model call's latency, and return the event's fields for that time."""
         began = self.environment.now()
         self.environment.elapse(latency)
         return self._since(began)
@@ -88,8 +88,8 @@ class Episode:
         return {} if began is None or now is None else {"sim_time": began, "sim_duration": round(now - began, 6)}
 
     async def call(self, call: ToolCall, step: int | None, refusal: str = "", runs: bool = True) -> Event[ToolCallBody]:
-        """A failure becomes the call's result."""
-        refusal = problem_with(call) or refusal or ("Not run: it is all over." if self.environment.ended else "")
+        """Run a tool call and record it. A failure becomes the call's result."""
+        refusal = call_error(call) or refusal or ("Not run: it is all over." if self.environment.ended else "")
         supplier = self._suppliers.get(call.name, self.environment)
         is_run = runs and not refusal
         if is_run and (stored := await self.recorder.before_tool_call(call.name, supplier.has_effects)):
@@ -101,7 +101,7 @@ class Episode:
             len(self.recorder.events),
         )
         body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": None}
-        failed = False
+        failed, seconds = False, None
         try:
             if refusal:
                 raise ToolError(refusal)
@@ -109,11 +109,11 @@ class Episode:
                 if self.supplied and all(tool.name != call.name for tool in self.tools):
                     raise no_such_tool(call.name, self.tools)
                 outcome = await supplier.call(call.name, call.parse_arguments())
-                text, details = outcome if isinstance(outcome, Outcome) else (outcome, {})
+                text, details, seconds = outcome if isinstance(outcome, Outcome) else (outcome, {}, None)
                 body |= clean(details) | {"result": clean_text(text)}
         except ToolError as error:
             body["result"], failed = clean_text(f"Error: {error}"), True
-        seconds = time.monotonic() - began
+        seconds = time.monotonic() - began if seconds is None else seconds
         if is_run and supplier.has_effects:
             body["effects"] = STATE if supplier.has_state() else OUTSIDE
         if self.in_text:
@@ -139,7 +139,8 @@ class Episode:
         self.add(Kind.MESSAGE, AGENT, {"message": Message("assistant", clean_text(answer)).to_dict()}, name="answer")
 
 
-def problem_with(call: ToolCall) -> str:
+def call_error(call: ToolCall) -> str:
+    """What to tell the model about a malformed call, or "" if the call is well formed."""
     if not call.name and not call.fault:
         return f"That is not an action. Write one JSON object: {react.FORM}"
     try:

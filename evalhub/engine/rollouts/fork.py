@@ -27,12 +27,12 @@ class Fork(Options):
 
 
 def is_editable(event: Event) -> bool:
-    """Only what a model sees is."""
+    """Whether a fork can change this event's text, which it can only if a model sees it."""
     return event.message is not None and (event.kind, event.name) != (Kind.MESSAGE, "answer")
 
 
 class ForkRecorder(ResumingRecorder):
-    """`earlier` are the first rollout's events, up to and with the fork's. `past` is the fork's own."""
+    """Records a fork. `earlier` are the original's events, through the forked one. `past` is the fork's own."""
 
     def __init__(self, fork: Fork, earlier: Sequence[Event], log: Log, past: Past) -> None:
         self._earlier = earlier

@@ -26,7 +26,7 @@ Answer: what you have to say"""
 
 
 def call_in(text: str, call_id: str) -> ToolCall | None:
-    """The first action. Whatever follows it is a result that the model has made up. One without a name is malformed."""
+    """A reply's first action, without a name if it is malformed. What follows is a result that the model made up."""
     if not (marked := _ACTION.search(text)):
         return None
     found = next(iter(json_values(text[marked.start() :], openers="{")), None)

@@ -14,7 +14,7 @@ T = TypeVar("T")
 OVERFLOW = "context_overflow"
 """The name of the error event that stands for a model call whose input was too long."""
 OUTSIDE, STATE = "outside", "outside and in memory"
-"""Where a tool call may have had `effects`."""
+"""The values of a tool call's `effects`: it may have acted outside the rollout, and may also keep state."""
 
 
 @dataclass(slots=True)
@@ -40,7 +40,7 @@ class Recorder:
         self.events: list[Event] = []
 
     async def run(self, conversation: Callable[[], Awaitable[T]]) -> T:
-        """Carry out what adds this recorder's events. `conversation` may be called again, to start over."""
+        """Run the conversation that adds this recorder's events. `conversation` may be called again, to start over."""
         return await conversation()
 
     async def before_model_call(self) -> Reply | None:
@@ -58,7 +58,7 @@ class Recorder:
         """Return once the events so far are stored."""
 
     def note_replay(self, text: str) -> None:
-        """Tell the user this, if the conversation is being resumed after tool calls."""
+        """Add this note to the run, if the conversation is being resumed after tool calls."""
 
     def add(self, kind: Kind, actor: str, body: Body, **fields: Any) -> Event:
         fields.setdefault("started_at", time.time())

@@ -35,7 +35,7 @@ STARTED_OVER = (
 
 
 class NeedsConsentError(EvalHubError):
-    """Going on would run the user's own code a second time, which only an explicit retry does."""
+    """Resuming would run the user's own code a second time, which only an explicit retry does."""
 
 
 class DivergedError(EvalHubError):
@@ -51,21 +51,21 @@ class Log(Protocol):
     def add(self, event: Event) -> None: ...
 
     def hurry(self) -> None:
-        """Have what was added stored at once."""
+        """Start storing the added events now."""
 
     async def wait(self) -> None:
-        """Return once what was hurried is stored."""
+        """Return once the events that `hurry` started on are stored."""
 
     def note(self, text: str) -> None:
-        """Tell the user what came of an interruption."""
+        """Add a note to the run about how an interruption was handled."""
 
     def start_over(self) -> None:
-        """Put the stored events aside."""
+        """Set the stored events aside, so that the conversation can start again."""
 
 
 @dataclass(slots=True)
 class Past:
-    """What earlier tries at a conversation have left."""
+    """The stored events of an interrupted conversation, and how it may be resumed."""
 
     events: Sequence[Event] = ()
     is_retry: bool = False
@@ -79,7 +79,7 @@ def error_body(error: Exception, text: str) -> ErrorBody:
 
 
 def replies_in(events: Sequence[Event]) -> list[Reply | ContextOverflowError]:
-    """What each model call among these events came to. The agent and its helpers take turns, so one list serves all."""
+    """The outcome of each model call in these events. An agent and its helpers take turns, so one list serves all."""
     return [
         _reply(event) if is_model_call(event) else ContextOverflowError(event.text)
         for event in events
@@ -96,7 +96,7 @@ def _reply(event: Event[ModelCallBody]) -> Reply:
     )
 
 
-def _as_seen(event: Event) -> tuple[str, str, str]:
+def _replay_key(event: Event) -> tuple[str, str, str]:
     """What must be the same in a replay: the kind of step, who took it, and what a model is told of it."""
     message = None if event.kind == Kind.MODEL_CALL else event.message
     return event.kind, event.actor, dumps(message and message.to_dict())
@@ -145,7 +145,7 @@ class ResumingRecorder(Recorder):
     def add(self, kind: Kind, actor: str, body: Body, **fields: Any) -> Event:
         if self.is_replaying:
             stored = self._stored[len(self.events)]
-            if _as_seen(Event(stored.seq, kind, actor, body, **fields)) != _as_seen(stored):
+            if _replay_key(Event(stored.seq, kind, actor, body, **fields)) != _replay_key(stored):
                 raise DivergedError(stored.seq)
             self.events.append(stored)
             return stored

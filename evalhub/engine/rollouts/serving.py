@@ -51,7 +51,7 @@ def server_for(task: Task, on_call: Callable[[], object]) -> Server[Any]:
 
 
 async def over_stdio(task: Task, on_call: Callable[[], object]) -> None:
-    """Until the client leaves."""
+    """Serve a task over standard input and output until the client disconnects."""
     server = server_for(task, on_call)
     async with stdio_server() as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
@@ -59,7 +59,7 @@ async def over_stdio(task: Task, on_call: Callable[[], object]) -> None:
 
 @asynccontextmanager
 async def over_http(task: Task, port: int = 0, on_call: Callable[[], object] = bool) -> AsyncIterator[str]:
-    """Gives the address. It is on loopback, and its path is a secret, so other users of the machine cannot call it."""
+    """Serve a task over HTTP and yield its address: on loopback, with a secret path that other users cannot guess."""
     path = f"/{secrets.token_urlsafe(16)}/mcp"
     app = server_for(task, on_call).streamable_http_app(
         streamable_http_path=path, json_response=True, stateless_http=True

@@ -23,13 +23,13 @@ from evalhub.engine.providers.provider import Request
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.rollouts.agent import Agent, helper_params
 from evalhub.engine.rollouts.recorder import Recorder
-from evalhub.engine.rollouts.steps import StepModels, said_as_answer
+from evalhub.engine.rollouts.steps import StepModels, answer_transcript
 from evalhub.engine.worlds.declared import DeclaredTools
 
 NO_MODEL = "Beside your own agent, this strategy needs a model for its other steps. Name one (--helper-model)."
 _EVERYWHERE = re.compile(r"(?i)[a-z]|yes|no|true|false")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-Marking = Callable[[Row, Transcript], Awaitable[Marked]]
+GradeFunction = Callable[[Row, Transcript], Awaitable[Marked]]
 
 
 @dataclass
@@ -37,13 +37,13 @@ class RowStepModels(StepModels):
     row: Row
     new_agent: Callable[[Recorder, int], Agent]
     model: ModelClient | None
-    """The run's own, or beside an outside agent its helper."""
+    """The run's model, or the helper model if the run has an outside agent."""
     helper: ModelClient | None
     params: Params
     voter: Grader | None = None
-    grade: Marking | None = None
+    grade: GradeFunction | None = None
     pass_mark: float = 1.0
-    select: Marking | None = None
+    select: GradeFunction | None = None
     repeat: int = 0
     """How many earlier rows of the suite have this row's prompt."""
 
@@ -62,13 +62,13 @@ class RowStepModels(StepModels):
 
     async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
         assert self.grade
-        value = await _recorded(self.grade, self.row, transcript, recorder)
+        value = await _grade_and_record(self.grade, self.row, transcript, recorder)
         return None if value is None else value >= self.pass_mark
 
     async def rate(self, transcript: Transcript, recorder: Recorder) -> float | None:
         assert self.select
         blind = replace(self.row, scenario=replace(self.row.scenario, target=None))
-        return await _recorded(self.select, blind, transcript, recorder)
+        return await _grade_and_record(self.select, blind, transcript, recorder)
 
     async def predict(self, messages: list[Message], answer: str, recorder: Recorder) -> float | None:
         assert self.model
@@ -88,7 +88,7 @@ class RowStepModels(StepModels):
         return await classes_of(transcripts, self.voter and self.voter.reader_for(self.row))
 
     @property
-    def own_hint(self) -> str:
+    def row_hint(self) -> str:
         return self.row.hint
 
     @property
@@ -99,8 +99,8 @@ class RowStepModels(StepModels):
         return as_text(self.row.scenario.target)
 
     async def gives_away(self, hint: str) -> bool:
-        """It has the target's text, or the run's grader would take it for a right answer."""
-        said, target = said_as_answer([], Message("assistant", hint)), self.row.scenario.target
+        """Whether a hint has the target's text, or the run's grader would take it for a right answer."""
+        said, target = answer_transcript([], Message("assistant", hint)), self.row.scenario.target
         texts = [as_text(each) for each in (target if isinstance(target, list) else [target])]
         # A letter or a "no" is in any sentence, so it counts only where it is given as the answer.
         plain = [text for text in texts if _EVERYWHERE.fullmatch(text)]
@@ -108,13 +108,15 @@ class RowStepModels(StepModels):
             return True
         # Countdown's target is the number to reach, which the task gives.
         telling = [] if isinstance(self.voter, Countdown) else [_THOUSANDS.sub("", t) for t in texts if t not in plain]
-        if (await Contains().grade(telling, said_as_answer([], Message("assistant", _THOUSANDS.sub("", hint))))).value:
+        if (
+            await Contains().grade(telling, answer_transcript([], Message("assistant", _THOUSANDS.sub("", hint))))
+        ).value:
             return True
         return bool(self.voter and self.grade and await self.check(said, Recorder()))
 
 
-async def _recorded(mark: Marking, row: Row, transcript: Transcript, recorder: Recorder) -> float | None:
-    """A judge's calls are a part of what the strategy costs. They are recorded as one."""
+async def _grade_and_record(mark: GradeFunction, row: Row, transcript: Transcript, recorder: Recorder) -> float | None:
+    """Grade a transcript, and record any judge's calls as one event, since they are part of the strategy's cost."""
     marked = await mark(row, transcript)
     if paid := [each for each in marked.decisions if each.source == "model" and each.cost and not each.reused]:
         said = Message("assistant", "\n".join(decision.reason for decision in paid))

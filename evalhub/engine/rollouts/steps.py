@@ -1,4 +1,4 @@
-"""What a strategy works with. Each step is a conversation of its own, and is stored as a child rollout."""
+"""The steps of a strategy. Each step is a conversation of its own, and is stored as a child rollout."""
 
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -17,7 +17,7 @@ from evalhub.engine.rollouts.strategy_prompts import filled, quoted
 ATTEMPT, RETRY, REVISION, DIVERGENCE, HINTED = ANSWERS = ("attempt", "retry", "revision", "divergence", "hinted")
 """The roles of steps that try the task, and are graded."""
 SYNTHESIS, CRITERIA, REFLECTION = "synthesis", "criteria", "reflection"
-DRAWS_APART = 1_000_000
+SAMPLE_STRIDE = 1_000_000
 """Keeps the sample numbers of later steps apart from those of independent attempts, for seeds and the cache."""
 
 
@@ -39,7 +39,7 @@ class Step:
 
     @property
     def text(self) -> str:
-        """Its answer, in words or as tool calls."""
+        """The step's answer, in words or as tool calls."""
         transcript = self.transcript
         calls = [f'{{"name": {dumps(c.name)}, "arguments": {c.arguments or "{}"}}}' for c in transcript.final_calls]
         return "\n".join(filter(None, [transcript.output, *calls]))
@@ -53,15 +53,15 @@ class Step:
         return Transcript(list(takewhile(lambda event: event.actor != AGENT, self.events))).messages
 
     def as_answer_to(self, messages: Sequence[Message]) -> Transcript:
-        """What a grader reads. It is the task as it was set, so that no earlier answer or hint can earn credit."""
+        """The transcript to grade: the original task and this answer, so no earlier answer or hint earns credit."""
         transcript = self.transcript
         if self.role == ATTEMPT or self.has_acted or not transcript.last_said:
             return transcript
-        return said_as_answer(messages, Message("assistant", transcript.output, transcript.final_calls))
+        return answer_transcript(messages, Message("assistant", transcript.output, transcript.final_calls))
 
     @property
     def story(self) -> str:
-        """Its answer, and where it used tools, all that it did."""
+        """The step as a later prompt quotes it: its answer, or its whole trajectory if it used tools."""
         if not self.has_acted:
             return quoted("attempt", self.text)
         first = next((event.seq for event in self.events if event.actor == AGENT), 1)
@@ -70,7 +70,7 @@ class Step:
         )
 
 
-def said_as_answer(messages: Sequence[Message], answer: Message) -> Transcript:
+def answer_transcript(messages: Sequence[Message], answer: Message) -> Transcript:
     """An answer that was not a reply to these messages, laid out as one so that any grader can read it."""
     events: list[Event] = [Event(n, Kind.MESSAGE, m.role, {"message": m.to_dict()}) for n, m in enumerate(messages, 1)]
     events.append(Event(len(events) + 1, Kind.MESSAGE, AGENT, {"message": answer.to_dict(native=False)}, name="answer"))
@@ -93,37 +93,37 @@ def task_text(messages: Sequence[Message], tools: Sequence[Tool]) -> str:
 
 
 def draws_of(sample: int, samples: int, count: int) -> range:
-    """The samples of a plain run that a rollout's attempts equal. Its first is the same whatever their number."""
+    """The sample numbers, in a plain run, of a rollout's attempts. The first does not depend on their count."""
     return range(sample, samples * count + 1, samples)
 
 
 class StepModels(Protocol):
-    """The models and the grader. It alone knows the target."""
+    """The models and the grader that a strategy's steps call. Only this object knows the target."""
 
     async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
         """Have the agent try the task, in a fresh environment. Returns why it stopped."""
 
     async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
-        """One call without tools."""
+        """Make one model call without tools, and return why it stopped."""
 
     async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
-        """Whether the run's grader passes it, or None if it could not tell. A judge's spend goes to the recorder."""
+        """Whether the run's grader passes a transcript, or None if it cannot tell. A judge's spend is recorded."""
 
     async def rate(self, transcript: Transcript, recorder: Recorder) -> float | None:
-        """Its score under the rubric that selects, which is not shown the target."""
+        """A transcript's score under the selection rubric, which is not shown the target."""
 
     async def predict(self, messages: list[Message], answer: str, recorder: Recorder) -> float | None:
         """The mean log probability of an answer, after these messages. None if they are too long."""
 
     async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
-        """For each, the index of the first with an equivalent answer, or None if it has no answer."""
+        """For each transcript, the index of the first with an equivalent answer, or None if it has no answer."""
 
     @property
-    def own_hint(self) -> str: ...
+    def row_hint(self) -> str: ...
 
     @property
     def tools(self) -> list[Tool]:
-        """Those that the row declares."""
+        """The tools that the row declares."""
 
     def reference(self) -> str:
         """The target. Only the writing of a hint may use it."""
@@ -132,7 +132,7 @@ class StepModels(Protocol):
 
 
 class Steps:
-    """Methods that make a step number it when they are called, and not when they are awaited."""
+    """Makes one rollout's steps. A step is numbered when its method is called, and not when it is awaited."""
 
     def __init__(
         self,
@@ -154,18 +154,18 @@ class Steps:
         self._recorder_for = recorder_for
 
     def prompt(self, name: str, **values: str) -> str:
-        """To stand in place of the user's last message."""
+        """A filled-in prompt that takes the place of the user's last message."""
         return filled(name, self._prompts, task=self.messages[_last_from_user(self.messages)].content, **values)
 
     def prompt_alone(self, name: str, **values: str) -> str:
-        """For a call that sees nothing else, so its task is the whole conversation, with the tools."""
+        """A filled-in prompt for a call that sees nothing else. Its task is the whole conversation, with the tools."""
         return filled(name, self._prompts, task=task_text(self.messages, self.step_models.tools), **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
         return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))
 
     async def draw(self, count: int) -> list[Step]:
-        """Independent attempts."""
+        """Make `count` independent attempts at the task."""
         draws = draws_of(self.sample, self._samples, count)
         return await all_of([self._drawn(draw, k) for k, draw in enumerate(draws, 1)])
 
@@ -215,7 +215,7 @@ class Steps:
         return outcome(self.make("check", [attempt], attempt.facts["needed_from"] + 1, check))
 
     def sample_for(self, step: Step) -> int:
-        return DRAWS_APART * self.sample + step.number
+        return SAMPLE_STRIDE * self.sample + step.number
 
     def make(
         self,
@@ -225,7 +225,7 @@ class Steps:
         work: Callable[[Step, Recorder], Awaitable[None]],
         **facts: Any,
     ) -> Awaitable[Step]:
-        """A step that records nothing, such as a check by a program, is free, and is not stored."""
+        """Make a step from `work`. One that records nothing, such as a check by a program, is free and not stored."""
         self._count += 1
         step = Step(
             self._count, role, [], "", {"after": [each.number for each in after], "needed_from": needed_from} | facts

@@ -1,4 +1,4 @@
-"""What a strategy must do."""
+"""The protocol of a test-time strategy, and its registry."""
 
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol, get_args
@@ -13,9 +13,9 @@ SINGLE = "single"
 @dataclass(slots=True)
 class Choice:
     picks: dict[int, Step]
-    """The answer that it would have given with this many attempts. The last is its answer."""
+    """The strategy's answer at each number of attempts. The last is its final answer."""
     facts: dict[str, Any] = field(default_factory=dict)
-    """Stored with the rollout."""
+    """Facts about the choice, which are stored with the rollout."""
 
     @property
     def answer(self) -> Step:
@@ -23,7 +23,7 @@ class Choice:
 
 
 class Strategy(Protocol):
-    """Its docstring's first line describes it to users.
+    """A way to spend several attempts on one task. The first line of its docstring describes it to users.
 
     It must ask for its steps in the same order each time: after a crash it is run again, and is given those that were
     finished. One that was under way goes on from its last stored reply.
@@ -32,11 +32,11 @@ class Strategy(Protocol):
     Settings: ClassVar[type[Options]] = Options
     usual_attempts: ClassVar[int] = 4
     uses_feedback: ClassVar[bool] = False
-    """The grader tells it whether an attempt passed."""
+    """Whether the grader tells it if an attempt passed."""
     compares_text: bool = False
-    """It works on answers alone, so it is of no use where the task is to act."""
+    """Whether it works on answers alone, and so is of no use where the task is to act."""
     calls_models: bool = False
-    """Besides having the task tried."""
+    """Whether it makes model calls other than attempts at the task."""
     settings: Any
     attempts: int
 
@@ -45,7 +45,7 @@ class Strategy(Protocol):
 
     @classmethod
     def ways(cls, name: str) -> list[str]:
-        """Its name, or where it has a setting `by`, NAME:WAY for each."""
+        """The names by which to choose this strategy: NAME, or NAME:WAY for each value of its setting `by`."""
         by = cls.Settings.model_fields.get("by")
         return [f"{name}:{way}" for way in get_args(by.annotation)] if by else [name]
 
@@ -56,7 +56,7 @@ class Strategy(Protocol):
 
     @property
     def variant(self) -> str:
-        """What tells it from the same strategy with other settings."""
+        """A label that tells it from the same strategy with other settings."""
         return ""
 
     async def run(self, steps: Steps) -> Choice: ...

@@ -76,7 +76,7 @@ _KNOWN = {name for text in PROMPTS.values() for name in _PLACEHOLDER.findall(tex
 
 
 def check_prompts(own: Mapping[str, str]) -> None:
-    """A prompt has only the placeholders of the one that it replaces, so none can be made to show the target."""
+    """Refuse a prompt with a placeholder that the one it replaces lacks, so that none can show the target."""
     for name, text in own.items():
         if name not in PROMPTS:
             raise InputError(f'There is no prompt "{name}". The prompts are: {", ".join(PROMPTS)}.')
@@ -89,11 +89,11 @@ def check_prompts(own: Mapping[str, str]) -> None:
 
 
 def filled(name: str, own: Mapping[str, str], **values: str) -> str:
-    """Other braces are text, and what is filled in is never read as a template."""
+    """Fill in a prompt's placeholders. Other braces are text, and what is filled in is never read as a template."""
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), own.get(name) or PROMPTS[name])
 
 
 def quoted(tag: str, text: str) -> str:
-    """Nothing in it can close the tag. A judge's fence will not do here: small models give its hash as their answer."""
+    """Wrap text in a tag that it cannot close. A judge's fence will not do: small models answer with its hash."""
     inner = re.sub(rf"<(?=/?{tag}\b)", "< ", defused(text), flags=re.IGNORECASE)
     return f"<{tag}>\n{inner}\n</{tag}>"

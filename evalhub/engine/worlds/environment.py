@@ -38,6 +38,8 @@ class Outcome(NamedTuple):
     text: str
     details: Details
     """Stored with the call for graders, and never shown to the model."""
+    seconds: float | None = None
+    """The call's duration, for a tool that ran in another process and timed itself."""
 
 
 class News(NamedTuple):

@@ -49,22 +49,22 @@ class BestOf(Strategy):
         attempts = await steps.draw(self.attempts)
         if self.settings.by == "self":
             return await _by_itself(steps, attempts)
-        merits = await {"rubric": _ratings, "perplexity": _confidences, "predictability": _predictions}[
+        scores = await {"rubric": _ratings, "perplexity": _confidences, "predictability": _predictions}[
             self.settings.by
         ](steps, attempts)
         # How well the others predict an answer depends on how many there are, so fewer attempts would need other calls.
         sizes = (1, len(attempts)) if self.settings.by == "predictability" else range(1, len(attempts) + 1)
         picks = {
-            k: attempts[max(range(k), key=lambda n: -math.inf if merits[n] is None else merits[n] or 0.0)]
+            k: attempts[max(range(k), key=lambda n: -math.inf if scores[n] is None else scores[n] or 0.0)]
             for k in sizes
         }
-        remarks = {attempt.number: self._remark(merit) for attempt, merit in zip(attempts, merits, strict=True)}
-        return Choice(picks, {"remarks": remarks} | ({"note": UNREAD} if set(merits) == {None} else {}))
+        remarks = {attempt.number: self._remark(score) for attempt, score in zip(attempts, scores, strict=True)}
+        return Choice(picks, {"remarks": remarks} | ({"note": UNREAD} if set(scores) == {None} else {}))
 
-    def _remark(self, merit: float | None) -> str:
-        if merit is None:
+    def _remark(self, score: float | None) -> str:
+        if score is None:
             return "not rated"
-        return f"rated {merit:.2f}" if self.settings.by == "rubric" else f"perplexity {math.exp(min(-merit, 700)):.3g}"
+        return f"rated {score:.2f}" if self.settings.by == "rubric" else f"perplexity {math.exp(min(-score, 700)):.3g}"
 
 
 async def _by_itself(steps: Steps, attempts: list[Step]) -> Choice:
@@ -77,22 +77,22 @@ async def _by_itself(steps: Steps, attempts: list[Step]) -> Choice:
 
 
 def named_in(reply: str) -> int:
-    """The number of the attempt that it chooses, or 0."""
+    """The number of the attempt that a reply chooses, or 0."""
     return next((int(found[-1]) for pattern in _NAMED if (found := pattern.findall(reply))), 0)
 
 
 async def _confidences(steps: Steps, attempts: list[Step]) -> list[float | None]:
-    merits: list[float | None] = []
+    scores: list[float | None] = []
     for attempt in attempts:
         calls = [event for event in attempt.events if is_model_call(event) and event.actor == AGENT]
         logprobs = [logprob for call in calls for _, logprob in call.body.get("logprobs") or ()]
         if not logprobs and attempt.transcript.output:
             raise ProviderError("The provider gave no logprobs, so perplexity cannot choose. Choose in another way.")
-        merits.append(fmean(logprobs) if logprobs else None)
-    return merits
+        scores.append(fmean(logprobs) if logprobs else None)
+    return scores
 
 
-async def _merits(
+async def _scores(
     steps: Steps,
     role: str,
     attempts: list[Step],
@@ -109,7 +109,7 @@ async def _merits(
 
 
 async def _ratings(steps: Steps, attempts: list[Step]) -> list[float | None]:
-    return await _merits(
+    return await _scores(
         steps, "rating", attempts, lambda one, recorder: steps.step_models.rate(one.transcript, recorder), False
     )
 
@@ -124,7 +124,7 @@ async def _predictions(steps: Steps, attempts: list[Step]) -> list[float | None]
             else None
         )
 
-    return await _merits(steps, "prediction", attempts, predict, True)
+    return await _scores(steps, "prediction", attempts, predict, True)
 
 
 def _answered(messages: list[Message], attempts: Sequence[Step]) -> list[Message]:

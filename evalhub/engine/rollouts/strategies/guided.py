@@ -1,4 +1,4 @@
-"""Guide."""
+"""The guided strategy, after "Guide": hints for the tasks at which every attempt fails."""
 
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.rollouts.steps import HINTED, Step, Steps
@@ -19,7 +19,7 @@ class Guided(Strategy):
         picks = {1: attempts[0]}
         if any(passed is not False for passed in await all_of([steps.passes(attempt) for attempt in attempts])):
             return Choice(picks)
-        hint, after = steps.step_models.own_hint, attempts
+        hint, after = steps.step_models.row_hint, attempts
         if not hint and (written := await self._write_hint(steps, attempts)):
             hint, after = written.text, [written]
         if not hint:

@@ -1,4 +1,4 @@
-"""Exploratory Iteration."""
+"""The iterate strategy, after "Exploratory Iteration"."""
 
 import random
 

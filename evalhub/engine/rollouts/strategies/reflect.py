@@ -1,4 +1,4 @@
-"""Reflect, Retry, Reward, and its control."""
+"""The reflect strategy, after "Reflect, Retry, Reward", and retry, which is its control."""
 
 from evalhub.engine.rollouts.steps import REFLECTION, RETRY, Step, Steps
 from evalhub.engine.rollouts.strategy import Choice, Strategy

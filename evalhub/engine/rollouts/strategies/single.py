@@ -8,5 +8,5 @@ class Single(Strategy):
     usual_attempts = 1
 
     async def run(self, steps: Steps) -> Choice:
-        """Only for an attempt that is taken from another run. Otherwise the rollout is its own attempt."""
+        """Called only for an attempt that is taken from another run. Otherwise the rollout is its own attempt."""
         return Choice({1: (await steps.draw(1))[0]})

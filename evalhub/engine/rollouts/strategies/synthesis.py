@@ -1,4 +1,4 @@
-"""Compute as Teacher."""
+"""The synthesis strategy, after "Compute as Teacher"."""
 
 from typing import Any
 
