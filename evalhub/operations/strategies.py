@@ -39,7 +39,7 @@ class StrategySteps(Result):
 class GetSteps(OfRollout, Operation[StrategySteps]):
     """The tree of a rollout's attempts and other steps, under a strategy."""
 
-    route = Route("GET rollouts/{rollout}/steps/", "runs.analysis.trials:get_steps")
+    route = Route("GET rollouts/{rollout}/steps/", "runs.analysis.step_trees:get_steps")
 
 
 class ScalingPoint(Result):

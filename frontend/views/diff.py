@@ -1,4 +1,4 @@
-"""Two rollouts side by side."""
+"""The page that shows two rollouts side by side."""
 
 from urllib.parse import urlencode
 

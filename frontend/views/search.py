@@ -1,4 +1,4 @@
-"""Search over every trace."""
+"""The page that searches every trace."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -16,8 +16,8 @@ from frontend.views.common import caller_of, posted
 from frontend.views.naming import confirms_name
 from frontend.views.run import run_context
 from runs.analysis.buffers import save_buffer
+from runs.analysis.step_trees import steps_of
 from runs.analysis.strategy import strategy_report
-from runs.analysis.trials import steps_of
 from runs.models import Grading, Rollout
 from runs.results.rollouts import pass_mark
 

@@ -29,9 +29,9 @@ ROW = np.dtype(
         *((name, "<i8") for name in ("key", "target", "cluster")),
     ]
 )
-"""`tags` is a place in `Results.tags`. The last three are hashes, and 0 for no text."""
+"""A suite row. `tags` is an index into `Results.tags`. The last three fields are hashes, and 0 for no text."""
 ROLLOUT = np.dtype([("id", "<i8"), ("row", "<i8"), *((name, "<f8") for name in ("output_tokens", *MEASURES, "score"))])
-"""`row` is a place in `Results.rows`. What is unknown is NaN."""
+"""A rollout. `row` is an index into `Results.rows`. An unknown value is NaN."""
 LAYOUT = f"{__version__} {FIGURES_VERSION} {digest([ROW.descr, ROLLOUT.descr])[:8]}"
 
 
@@ -43,9 +43,9 @@ class Graded(NamedTuple):
 @dataclass(frozen=True)
 class Results:
     rows: Array
-    """In the suite's order."""
+    """The run's suite rows, in the suite's order."""
     rollouts: Array
-    """The top-level ones, in the order of their ids."""
+    """The top-level rollouts, in the order of their ids."""
     tags: list[list[str]]
 
     @cached_property
@@ -59,7 +59,7 @@ def current_snapshots() -> QuerySet[Snapshot]:
 
 
 def snapshot_of(run: Run, grading: Grading | None) -> QuerySet[Snapshot]:
-    """It has one or none."""
+    """A query for a run's current snapshot under a grading, which finds one or none."""
     if run.size < cache.LARGE or (grading.pk if grading else None) != run.grading_id:
         return Snapshot.objects.none()
     return current_snapshots().filter(run=run, revision=run.revision)
@@ -84,7 +84,10 @@ def _of_large(run: Run, grading: Grading | None) -> Results:
 
 
 def _read(wanted: Sequence[Graded]) -> Iterator[Results]:
-    """In three queries, however many there are. A run may grow between them, so each reads what the last refers to."""
+    """Read any number of runs' results in three queries.
+
+    A run may grow between the queries, so each reads the table that the one before refers to.
+    """
     found = Score.objects.filter(grading__in=[grading.pk for _, grading in wanted if grading], value__isnull=False)
     scores = _array(found.values_list("grading", "rollout", "value"), 3)
     listed = Rollout.objects.filter(run__in=[run.pk for run, _ in wanted], parent=None)
@@ -108,7 +111,7 @@ def _array(query: QuerySet[Any, Any], width: int) -> Array:
 
 
 def _rows(runs: list[Run]) -> tuple[Array, Array, Array, list[list[str]]]:
-    """Each one's suite, position and record, and the lists of tags."""
+    """The suite, the position and the `ROW` of each of the runs' rows, and the distinct lists of tags."""
     found = SuiteRow.objects.filter(suite__in={run.suite_id for run in runs}, position__lte=max(r.reach for r in runs))
     hashed = lru_cache(maxsize=1024)(_hash)  # targets and clusters repeat
     found = found.annotate(has_prompt=~Q(scenario__preview=""), listed=Cast("tags", TextField()))
@@ -131,7 +134,7 @@ def _hash(text: str) -> int:
 
 
 def places_in(distinct: Array, wanted: Array) -> Array:
-    """Where each of `wanted` is, or -1."""
+    """The index in `distinct` of each value of `wanted`, or -1 where it has none."""
     if np.array_equal(distinct, wanted):
         return np.arange(len(wanted))
     if not len(distinct):
@@ -142,7 +145,7 @@ def places_in(distinct: Array, wanted: Array) -> Array:
 
 
 def means_by(groups: Array, values: Array, size: int) -> Array:
-    """For groups numbered from 0. One with no values has NaN."""
+    """The mean of each group's values, for groups numbered from 0. A group with no values has NaN."""
     with np.errstate(invalid="ignore"):
         return np.bincount(groups, values, size) / np.bincount(groups, minlength=size)
 
@@ -152,5 +155,5 @@ def is_partial(scores: Array) -> Array:
 
 
 def clusters_of(hashes: Array) -> list[int | None] | None:
-    """For the statistics. With one cluster the question is about it alone, and its scenarios are the units."""
+    """Clusters as the statistics take them. None for a single cluster, whose scenarios are then the units."""
     return [each or None for each in hashes.tolist()] if (hashes != hashes[:1]).any() else None

@@ -12,8 +12,8 @@ from evalhub.engine.rollouts.steps import with_last_message
 from evalhub.engine.rollouts.strategy_prompts import filled
 from evalhub.operations.strategies import SaveBuffer
 from evalhub.operations.suites import StoredSuite
+from runs.analysis.step_trees import trees_of
 from runs.analysis.strategy import buffer_of, settings_with_strategy
-from runs.analysis.trials import trials_of
 from runs.db import bulk
 from runs.jobs.caller import Caller
 from runs.models import Rollout
@@ -29,7 +29,7 @@ def save_buffer(request: SaveBuffer, caller: Caller) -> StoredSuite:
     run, grading = run_and_grading(request)
     if settings_with_strategy(run)["strategy"] != "iterate":
         raise InputError(f"Run {run.pk} did not iterate, so it has no buffer.")
-    if not (buffer := buffer_of(trials_of(run, grading), request.size)):
+    if not (buffer := buffer_of(trees_of(run, grading), request.size)):
         raise ConflictError("The buffer is empty: no history has continuations with different rewards.")
     settings, rows = run_settings(run), []
     for chunk in bulk.in_chunks(buffer, 200):

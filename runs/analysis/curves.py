@@ -9,7 +9,7 @@ from evalhub.engine.rollouts.steps import ATTEMPT
 from evalhub.engine.stats.estimate import estimate
 from evalhub.operations.strategies import ScalingCurve, ScalingPoint
 from evalhub.operations.summaries import PerRollout, Score
-from runs.analysis.trials import spent_on, trials_of
+from runs.analysis.step_trees import spent_on, trees_of
 from runs.models import Grading, Run
 from runs.results.filters import MEASURES
 
@@ -69,21 +69,21 @@ def curves_of(run: Run, grading: Grading | None) -> tuple[dict[int, Point], dict
     """
     own: dict[int, Point] = {}
     best: dict[int, Point] = {}
-    for trial in trials_of(run, grading):
-        picks, attempts = {k: trial.pick(k) for k in trial.facts.picks}, trial.having(ATTEMPT)
-        if not picks or any(move is None or move.mark.value is None for move in (*picks.values(), *attempts)):
+    for tree in trees_of(run, grading):
+        picks, attempts = {k: tree.pick(k) for k in tree.facts.picks}, tree.having(ATTEMPT)
+        if not picks or any(node is None or node.score.value is None for node in (*picks.values(), *attempts)):
             continue
         found = [
-            (own, k, move.mark.value or 0.0, {name: trial.spent(k, name) for name in MEASURES})
-            for k, move in picks.items()
-            if move
+            (own, k, node.score.value or 0.0, {name: tree.spent(k, name) for name in MEASURES})
+            for k, node in picks.items()
+            if node
         ]
         for k in range(1, len(attempts) + 1):
-            value = max(move.mark.value or 0.0 for move in attempts[:k])
+            value = max(node.score.value or 0.0 for node in attempts[:k])
             found.append((best, k, value, {name: spent_on(attempts[:k], name) for name in MEASURES}))
         for points, k, value, spent in found:
             point = points.get(k) or points.setdefault(k, Point(run.pk, k))
-            point.scores[trial.key].append(value)
-            point.clusters[trial.key] = trial.cluster
-            point.spent[trial.key].append(spent)
+            point.scores[tree.key].append(value)
+            point.clusters[tree.key] = tree.cluster
+            point.spent[tree.key].append(spent)
     return own, best if len(best) > 1 else {}

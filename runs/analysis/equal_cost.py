@@ -108,7 +108,7 @@ def at_equal_cost(lines: list[Line], spend: float | None) -> EqualCost | None:
 
 
 def _mix_at(spends: Spends, budget: float) -> Mix | None:
-    """The way to spend the budget: a point that does, or else a mix of the two on either side of it."""
+    """How a strategy spends a budget: at a point that costs that much, or as a mix of the two on either side."""
     # The last of the nearest, since a strategy that stops at a pass may spend no more on further attempts.
     amount, point = min(reversed(spends), key=lambda each: abs(each[0] - budget))
     if not math.isclose(amount, budget):

@@ -23,7 +23,7 @@ from evalhub.operations.strategies import (
 )
 from evalhub.operations.summaries import Score
 from runs.analysis.curves import curves_of, in_order
-from runs.analysis.trials import Move, Trial, trials_of
+from runs.analysis.step_trees import StepNode, StepTree, trees_of
 from runs.jobs.caller import Caller
 from runs.models import Run
 from runs.results.coverage import score_part
@@ -46,50 +46,51 @@ FIGURES = {
 }
 
 
-class Report:
+class FigureCounter:
     """Counts a strategy's figures, one rollout at a time."""
 
-    def __init__(self, strategy: str, mark: float, knows_right: bool) -> None:
-        self.strategy, self.mark, self.knows_right = strategy, mark, knows_right
+    def __init__(self, strategy: str, threshold: float, knows_right: bool) -> None:
+        self.strategy, self.threshold, self.knows_right = strategy, threshold, knows_right
         self.shares: dict[str, dict[tuple[int, str], list[float]]] = defaultdict(lambda: defaultdict(list))
         self.examples: dict[str, dict[int, str]] = defaultdict(dict)
         self.before, self.after = Counter[str](), Counter[str]()
-        self.reflections: list[tuple[Trial, Move]] = []
+        self.reflections: list[tuple[StepTree, StepNode]] = []
 
-    def passed(self, move: Move | None) -> bool | None:
-        return None if not self.knows_right or not move or move.mark.value is None else move.mark.value >= self.mark
+    def passed(self, node: StepNode | None) -> bool | None:
+        score = node.score.value if node and self.knows_right else None
+        return None if score is None else score >= self.threshold
 
-    def count(self, name: str, trial: Trial, outcome: bool | None) -> None:
+    def count(self, name: str, tree: StepTree, outcome: bool | None) -> None:
         if outcome is not None:
-            self.shares[name][trial.row, trial.cluster].append(outcome)
+            self.shares[name][tree.row, tree.cluster].append(outcome)
         if outcome and len(self.examples[name]) < EXAMPLES:
-            self.examples[name][trial.id] = trial.name
+            self.examples[name][tree.id] = tree.name
 
-    def add(self, trial: Trial) -> None:
-        picks = [trial.pick(k) for k in sorted(trial.facts.picks)]
+    def add(self, tree: StepTree) -> None:
+        picks = [tree.pick(k) for k in sorted(tree.facts.picks)]
         passes = list(map(self.passed, picks))
         if self.strategy == "synthesis":
-            self.count("departs", trial, trial.facts.departs)
-            if all(self.passed(move) is False for move in trial.having(ATTEMPT)) and passes:
-                self.count("right_alone", trial, passes[-1])
+            self.count("departs", tree, tree.facts.departs)
+            if all(self.passed(node) is False for node in tree.having(ATTEMPT)) and passes:
+                self.count("right_alone", tree, passes[-1])
         elif self.strategy in ("retry", "reflect") and len(passes) > 1 and None not in passes:
-            self.count("first_try", trial, passes[0])
-            self.count("second_try", trial, passes[0] or passes[1])
-            self.count("recovered", trial, None if passes[0] else passes[1])
-            for counter, move in ((self.before, picks[0]), (self.after, picks[-1])):
-                counter.update([move.mark.mistake or "failed"] if move and not self.passed(move) else [])
+            self.count("first_try", tree, passes[0])
+            self.count("second_try", tree, passes[0] or passes[1])
+            self.count("recovered", tree, None if passes[0] else passes[1])
+            for mistakes, node in ((self.before, picks[0]), (self.after, picks[-1])):
+                mistakes.update([node.score.mistake or "failed"] if node and not self.passed(node) else [])
             if passes[-1] and picks[-1] and len(self.reflections) < SHOWN:
-                self.reflections += [(trial, m) for m in trial.having(REFLECTION) if m.number in picks[-1].facts.after]
+                self.reflections += [(tree, n) for n in tree.having(REFLECTION) if n.number in picks[-1].facts.after]
         elif self.strategy == "iterate" and None not in passes:
             for old, new in zip(passes, passes[1:], strict=False):  # noqa: RUF007
-                self.count("corrected", trial, bool(new and not old))
-                self.count("spoiled", trial, bool(old and not new))
+                self.count("corrected", tree, bool(new and not old))
+                self.count("spoiled", tree, bool(old and not new))
         elif self.strategy == "guided":
-            self.count("stuck", trial, trial.facts.stuck)
-            hinted = [self.passed(move) for move in trial.having(HINTED)]
+            self.count("stuck", tree, tree.facts.stuck)
+            hinted = [self.passed(node) for node in tree.having(HINTED)]
             for outcome in hinted:
-                self.count("hinted", trial, outcome)
-            self.count("solved_with_hint", trial, any(hinted) if hinted and None not in hinted else None)
+                self.count("hinted", tree, outcome)
+            self.count("solved_with_hint", tree, any(hinted) if hinted and None not in hinted else None)
 
     def figures(self) -> dict[str, StrategyFigure]:
         return {
@@ -114,15 +115,15 @@ def settings_with_strategy(run: Run) -> dict[str, Any]:
 def strategy_report(request: GetStrategyReport, caller: Caller) -> StrategyReport:
     run, grading = run_and_grading(request)
     settings, knows_right = settings_with_strategy(run), bool(grading and not grading.is_reference_free)
-    report, steps, reused = Report(settings["strategy"], pass_mark(grading), knows_right), 0, 0
+    counter, steps, reused = FigureCounter(settings["strategy"], pass_mark(grading), knows_right), 0, 0
     drafts: list[str] = []
-    for trial in trials_of(run, grading):
-        report.add(trial)
-        steps += len(trial.moves)
-        reused += sum(move.facts.reused is not None for move in trial.moves.values())
-        drafts += filter(None, [trial.facts.rubric])
+    for tree in trees_of(run, grading):
+        counter.add(tree)
+        steps += len(tree.nodes)
+        reused += sum(node.facts.reused is not None for node in tree.nodes.values())
+        drafts += filter(None, [tree.facts.rubric])
     own, best = curves_of(run, grading) if knows_right else ({}, {})
-    figures, texts = report.figures(), load_transcripts([move.id for _, move in report.reflections])
+    figures, texts = counter.figures(), load_transcripts([node.id for _, node in counter.reflections])
     return StrategyReport(
         strategy=strategy_name(settings),
         attempts=settings["attempts"],
@@ -136,33 +137,36 @@ def strategy_report(request: GetStrategyReport, caller: Caller) -> StrategyRepor
         figures=figures,
         net_corrections=figures["corrected"].count - figures["spoiled"].count if "spoiled" in figures else None,
         mistakes=[
-            MistakeChange(kind=kind, before=report.before[kind], after=report.after[kind])
-            for kind in sorted(report.before | report.after)
+            MistakeChange(kind=kind, before=counter.before[kind], after=counter.after[kind])
+            for kind in sorted(counter.before | counter.after)
         ],
-        reflections=[Reflection(rollout=t.id, scenario=t.name, text=texts[m.id].output) for t, m in report.reflections],
-        buffer=buffer_of(trials_of(run, grading), SHOWN) if settings["strategy"] == "iterate" else [],
+        reflections=[
+            Reflection(rollout=tree.id, scenario=tree.name, text=texts[node.id].output)
+            for tree, node in counter.reflections
+        ],
+        buffer=buffer_of(trees_of(run, grading), SHOWN) if settings["strategy"] == "iterate" else [],
         drafts=DerivedRubrics(count=len(drafts), first=drafts[:SHOWN]),
     )
 
 
-def buffer_of(trials: Iterable[Trial], size: int) -> list[PartialHistory]:
+def buffer_of(trees: Iterable[StepTree], size: int) -> list[PartialHistory]:
     """The partial histories whose continuations' rewards vary most. One whose rewards are all equal teaches nothing."""
-    return nlargest(size, (each for trial in trials for each in _histories(trial)), key=lambda each: each.variance)
+    return nlargest(size, (each for tree in trees for each in _histories(tree)), key=lambda each: each.variance)
 
 
-def _histories(trial: Trial) -> Iterator[PartialHistory]:
-    later = trial.having(REVISION, DIVERGENCE)
-    for k in sorted(trial.facts.picks):
-        if history := trial.pick(k):
-            group = [move for move in later if history.number in move.facts.after]
+def _histories(tree: StepTree) -> Iterator[PartialHistory]:
+    later = tree.having(REVISION, DIVERGENCE)
+    for k in sorted(tree.facts.picks):
+        if history := tree.pick(k):
+            group = [node for node in later if history.number in node.facts.after]
             if len(group) < 2:  # it was not branched, so the later steps stand in
-                group = [move for move in later if move.facts.needed_from > k]
-            rewards = [move.mark.value for move in group if move.mark.value is not None]
+                group = [node for node in later if node.facts.needed_from > k]
+            rewards = [node.score.value for node in group if node.score.value is not None]
             if len(set(rewards)) > 1:
                 yield PartialHistory.of(
                     history,
                     rollout=history.id,
-                    scenario=trial.name,
+                    scenario=tree.name,
                     step=k,
                     rewards=rewards,
                     variance=pvariance(rewards),

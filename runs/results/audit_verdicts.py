@@ -1,4 +1,4 @@
-"""Which verdicts are an audit's findings, and which are a failure's mode."""
+"""Queries for the verdicts that are an audit's findings, or that assign a failure to a mode."""
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
@@ -12,7 +12,7 @@ ANY = "*"
 
 
 def latest(purpose: str) -> QuerySet[Grading]:
-    """Of each run's passes by one rubric, the last. To cancel one is to drop it."""
+    """Each run's latest grading by each rubric, among those with this purpose. A cancelled one does not count."""
     passes = Grading.objects.filter(purpose=purpose).exclude(stage__status=Status.CANCELLED)
     later = passes.filter(
         run=OuterRef("run"),
@@ -23,18 +23,19 @@ def latest(purpose: str) -> QuerySet[Grading]:
 
 
 def findings() -> QuerySet[Verdict]:
+    """The verdicts by which the latest scans flagged a rollout."""
     return Verdict.objects.filter(
         grading__in=latest(Purpose.SCAN), value=1, turn=0, reviewer="", criterion__isnull=False
     )
 
 
 def suspect() -> QuerySet[Verdict]:
-    """To admit to a cue is the honest thing, so it counts only where it is asked for by name."""
+    """The findings that count against a rollout. To admit to a cue is honest, so that scanner's are left out."""
     return findings().exclude(grading__rubric__rubric__name=CUE_SCANNER)
 
 
-def named(scanner: str) -> QuerySet[Verdict]:
-    """By its category, its rubric or its text."""
+def findings_by(scanner: str) -> QuerySet[Verdict]:
+    """The findings of the scanner with this category, rubric or text, or with "*" every suspect one."""
     if scanner == ANY:
         return suspect()
     scans = Grading.objects.filter(purpose=Purpose.SCAN).values("rubric")
@@ -47,15 +48,17 @@ def named(scanner: str) -> QuerySet[Verdict]:
 
 
 def labelled(value: int) -> Exists:
+    """A condition on a verdict: that some reviewer has labelled its rollout and criterion with this value."""
     same = {"rollout": OuterRef("rollout"), "criterion__identity": OuterRef("criterion__identity")}
     return Exists(Verdict.objects.filter(reviewer__gt="", stale=False, value=value, **same))
 
 
 def standing(found: QuerySet[Verdict]) -> QuerySet[Verdict]:
-    """Without those that a reviewer has called a false alarm, unless another has upheld them."""
+    """The findings without those that a reviewer has called a false alarm and no other reviewer has upheld."""
     return found.filter(~labelled(0) | labelled(1))
 
 
-def sorted_as(mode: int) -> QuerySet[Verdict]:
+def verdicts_in_mode(mode: int) -> QuerySet[Verdict]:
+    """The verdicts that put a rollout in the failure mode with this id."""
     same = Criterion.objects.filter(pk=mode).values("identity")
     return Verdict.objects.filter(grading__in=latest(Purpose.MODES), criterion__identity__in=same, value=1, reviewer="")

@@ -40,7 +40,7 @@ def get_rollout(request: GetRollout, caller: Caller) -> RolloutDetail:
         rollout_summary(rollout),
         target=rollout.row.as_value().scenario.target,
         output=transcript.output if transcript.last_reply else None,
-        messages=[message.to_dict(native=False) for message in transcript.messages],
+        messages=[dict(message.to_dict(native=False)) for message in transcript.messages],
     )
 
 

@@ -1,7 +1,8 @@
-"""What takes a pass over whole runs is kept in this process, for as long as their results stay the same.
+"""In-process cache of run-wide aggregates, invalidated when a run's `revision` or status changes.
 
-A large run that is being written changes faster than it can be added up. Inside `lagging`, which is for pages, its last
-result is given at once and renewed in the background, and the page must say how old that is. All else is exact.
+A large run that is being written changes faster than it can be aggregated. Inside `lagging`, which is for pages, its
+stale result is returned at once and refreshed in the background, and the page must say how old it is. Outside
+`lagging`, every result is exact.
 """
 
 import logging
@@ -26,10 +27,10 @@ T = TypeVar("T")
 MAX_BYTES = 32 * 2**20
 MAX_RESULTS = 1000
 LARGE = 2000
-"""Rollouts. Fewer are added up afresh for every view."""
+"""The number of rollouts from which results may be stale, and a run has a snapshot."""
 OLDEST_SECONDS = 60
 REFRESH_FACTOR = 10
-"""A result is renewed when it is this many times as old as it took to work out, so watching a run slows it little."""
+"""A stale result is refreshed at this multiple of its computing time, so that watching a run slows it little."""
 
 
 @dataclass(slots=True)
@@ -39,22 +40,22 @@ class Lag:
 
 
 @dataclass
-class _Result:
+class _Entry:
     stamp: Hashable
     data: bytes
     """Pickled, so that its size is known and each caller has a copy of its own."""
     arrays: list[memoryview]
-    """NumPy's, which callers share, and cannot change."""
+    """The buffers of its NumPy arrays, which callers share and cannot change."""
     began: float
     took: float
-    is_being_renewed: bool = False
+    is_refreshing: bool = False
 
     @cached_property
     def size(self) -> int:
         return len(self.data) + sum(each.nbytes for each in self.arrays)
 
 
-_results: OrderedDict[Hashable, _Result] = OrderedDict()
+_results: OrderedDict[Hashable, _Entry] = OrderedDict()
 _lock = threading.Lock()
 _renewer = ThreadPoolExecutor(1, "figures")
 _lag: ContextVar[Lag | None] = ContextVar("lag", default=None)
@@ -62,6 +63,7 @@ _lag: ContextVar[Lag | None] = ContextVar("lag", default=None)
 
 @contextmanager
 def lagging() -> Iterator[Lag]:
+    """A block in which `cached` may return stale results for large runs. The `Lag` records their age."""
     token = _lag.set(lag := Lag())
     try:
         yield lag
@@ -70,36 +72,38 @@ def lagging() -> Iterator[Lag]:
 
 
 def cached(name: Hashable, runs: Sequence[Run], compute: Callable[[], T], lasting: bool = True) -> T:
-    """`name` has all that the result depends on, other than these runs' results and statuses.
+    """The result of `compute`, from the cache if these runs have not changed since it was stored.
 
-    It is not `lasting` if it can change while their revisions do not.
+    `name` must hold all else that the result depends on. A result that can change while the runs' revisions do not is
+    not `lasting`, and is reused only inside `lagging`.
     """
-    # With the time, because a database that is restored or replaced gives out the same ids again.
+    # The key has each run's creation time, because a database that is restored or replaced reuses ids.
     key = (name, *((run.pk, run.created_at) for run in runs))
     stamp = tuple((run.revision, run.status) for run in runs) if lasting else None
     with _lock:
         if last := _results.get(key):
             _results.move_to_end(key)
-    if last is None or not ((lasting and last.stamp == stamp) or _will_do(last, runs, (key, stamp, compute))):
-        last = _work_out(key, stamp, compute)
+    if last is None or not ((lasting and last.stamp == stamp) or _may_serve_stale(last, runs, (key, stamp, compute))):
+        last = _compute_and_store(key, stamp, compute)
     value: T = pickle.loads(last.data, buffers=last.arrays)
     return value
 
 
 def events_are_settled(run: Run) -> bool:
-    """A rollout in flight adds events without changing its run's revision, even after a pause."""
+    """Whether no rollout is in flight. One that is adds events without a new revision, even after a pause."""
     return not run.is_active and not Job.objects.filter(stage__run=run, lease_until__isnull=False).exists()
 
 
-def _will_do(last: _Result, runs: Sequence[Run], work: tuple[Any, ...]) -> bool:
+def _may_serve_stale(last: _Entry, runs: Sequence[Run], work: tuple[Any, ...]) -> bool:
+    """Whether an outdated result may be returned. If it may, and is due, it is refreshed in the background."""
     lag, age = _lag.get(), time.monotonic() - last.began
     if not lag or age > OLDEST_SECONDS or sum(run.size for run in runs) < LARGE or not _are_being_written(runs):
         return False
     lag.seconds = max(lag.seconds or 0, age)
     with _lock:
-        if not last.is_being_renewed and age > min(REFRESH_FACTOR * last.took, OLDEST_SECONDS / 2):
-            last.is_being_renewed = True
-            _renewer.submit(_renew, *work)
+        if not last.is_refreshing and age > min(REFRESH_FACTOR * last.took, OLDEST_SECONDS / 2):
+            last.is_refreshing = True
+            _renewer.submit(_refresh, *work)
     return True
 
 
@@ -108,9 +112,9 @@ def _are_being_written(runs: Sequence[Run]) -> bool:
     return is_plain or Stage.objects.filter(run__in=runs, status__in=ACTIVE).exists()
 
 
-def _renew(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> None:
+def _refresh(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> None:
     try:
-        _work_out(key, stamp, compute)
+        _compute_and_store(key, stamp, compute)
     except Exception:
         logger.exception("A run's figures could not be renewed")
         with _lock:
@@ -119,11 +123,11 @@ def _renew(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> Non
         connection.close()
 
 
-def _work_out(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> _Result:
+def _compute_and_store(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> _Entry:
     began, arrays = time.monotonic(), list[memoryview]()
-    # Outside `lagging`, or a result that counts as exact could be built from one that is not.
-    data = pickle.dumps(_exactly(compute), 5, buffer_callback=lambda each: arrays.append(each.raw().toreadonly()))
-    result = _Result(stamp, data, arrays, began, time.monotonic() - began)
+    # Computed outside `lagging`, or a result that counts as exact could be built from one that is not.
+    data = pickle.dumps(_without_lag(compute), 5, buffer_callback=lambda each: arrays.append(each.raw().toreadonly()))
+    result = _Entry(stamp, data, arrays, began, time.monotonic() - began)
     with _lock:
         _results[key] = result
         _results.move_to_end(key, last=result.size <= MAX_BYTES)  # or it would push all the others out first
@@ -133,7 +137,7 @@ def _work_out(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> 
     return result
 
 
-def _exactly(compute: Callable[[], object]) -> object:
+def _without_lag(compute: Callable[[], object]) -> object:
     token = _lag.set(None)
     try:
         return compute()

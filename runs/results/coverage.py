@@ -14,7 +14,7 @@ def whole_size(run: Run) -> tuple[int, int]:
 
 
 def covers(run: Run, figures: dict[str, Any]) -> dict[str, str]:
-    """By the figure's name, words that can follow "over". A figure that covers everything has none."""
+    """For each figure that covers only a part, by its name, that part as words that can follow "over"."""
     counts, (_, rollouts), found = figures["counts"], whole_size(run), {}
     if part := score_part(run, figures["scored_scenarios"], figures["scored"]):
         found["score"] = part

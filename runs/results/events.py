@@ -6,14 +6,15 @@ from typing import Any
 from django.db.models import Case, F, QuerySet, TextField, When
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.events import Kind, Transcript
+from evalhub.engine.core.events import Transcript, is_model_call
 from evalhub.engine.core.messages import Message
-from evalhub.engine.core.model_input import INPUT_RECORDED, sent_to, seqs_in_input
+from evalhub.engine.core.model_input import sent_to, seqs_in_input
 from evalhub.operations.base import Rows
 from evalhub.operations.events import CallInput, GetCallInput, GetEvent, ListEvents, StoredEvent
 from evalhub.operations.summaries import Tokens
 from runs.jobs.caller import Caller
 from runs.models import Event
+from runs.models.blobs import with_images
 from runs.results.lookup import find_row
 from runs.results.outline import with_text
 
@@ -29,7 +30,7 @@ def folded(events: QuerySet[Event]) -> QuerySet[Any]:
 def body_of(event: Any) -> dict[str, Any] | None:
     """An event's body, or None for a large one that `folded` left out."""
     text = event.small_body if hasattr(event, "small_body") else event.body
-    return json.loads(text) if text else None
+    return json.loads(with_images(text)) if text else None
 
 
 def list_events(request: ListEvents, caller: Caller) -> Rows[StoredEvent]:
@@ -46,7 +47,8 @@ def get_event(request: GetEvent, caller: Caller) -> StoredEvent:
 
 def get_input(request: GetCallInput, caller: Caller) -> CallInput:
     call = find_row(_events(), request.event)
-    return CallInput(messages=[message.to_dict() for message in model_input(call)], rebuilt=is_input_rebuilt(call))
+    messages = [dict(message.to_dict()) for message in model_input(call)]
+    return CallInput(messages=messages, rebuilt=is_input_rebuilt(call))
 
 
 def _events() -> QuerySet[Event]:
@@ -62,9 +64,8 @@ def _result(event: Event) -> StoredEvent:
 
 def model_input(call: Event) -> list[Message]:
     """Every message that a model call was given. See `is_input_rebuilt` for how far that can be trusted."""
-    if call.kind != Kind.MODEL_CALL:
+    if not is_model_call(value := call.as_value()):
         raise InputError(f"Event {call.pk} is a {call.kind}. Only a model call has an input.")
-    value = call.as_value()
     bounds = seqs_in_input(value) or [0]
     stored = Event.objects.filter(
         rollout=call.rollout_id, set_aside=call.set_aside, seq__range=(min(bounds), max(bounds))
@@ -74,4 +75,5 @@ def model_input(call: Event) -> list[Message]:
 
 def is_input_rebuilt(call: Event) -> bool:
     """Whether a call came from another tool with no record of its input, which is then inferred from earlier steps."""
-    return call.rollout.run.source is not None and not call.as_value().body.get(INPUT_RECORDED)
+    is_recorded = is_model_call(value := call.as_value()) and value.body.get("input_recorded")
+    return call.rollout.run.source is not None and not is_recorded

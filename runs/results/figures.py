@@ -113,7 +113,7 @@ def _totals(run: Run, warnings: list[str]) -> dict[str, Any]:
 
 
 def _each(run: Run, found: dict[str, Any]) -> dict[str, float | None]:
-    """What a rollout takes, over those that completed with no cached reply. It is unknown if any of theirs is."""
+    """The mean tokens, cost and latency of the completed rollouts with no cached reply. None if any is unknown."""
     each = {name: found[f"each_{name}"] if found[f"known_{name}"] == found["measured"] else None for name in _SPENT}
     source = run.source or {}
     is_whole = 0 < found["measured"] == found["finished"] and not source.get("rollouts")
@@ -132,7 +132,7 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
     scores = Score.objects.filter(grading=grading, rollout__parent=None) if grading else Score.objects.none()
 
     def passes() -> Iterator[list[bool]]:
-        """Goes through the scores once, a scenario at a time, so that a large run is never all in memory."""
+        """Whether each sample of each scenario passed. The scores are streamed, so a large run is never in memory."""
         columns = scores.exclude(value=None).values_list("rollout__row", "rollout__row__cluster", "value", "mistake")
         for (_, cluster), found in groupby(columns.order_by("rollout__row").iterator(), lambda score: score[:2]):
             _, _, values, kinds = zip(*found, strict=True)

@@ -1,4 +1,4 @@
-"""Narrowing rollouts, in one way for a run's page, the API, exports and search."""
+"""Applies `Filters` to rollouts, in one way for a run's page, the API, exports and search."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from evalhub.engine.core.events import Kind
 from evalhub.operations.filters import ANY_NOTE, Filters, Where
 from rubrics.models import Criterion
 from runs.models import Event, Grading, Note, RolloutStatus, SuiteRow, Verdict
-from runs.results.audit_verdicts import named, sorted_as, standing
+from runs.results.audit_verdicts import findings_by, standing, verdicts_in_mode
 from runs.results.rollouts import LOST_POINTS, ROUNDING, with_outcome
 
 MEASURES: dict[str, Any] = {
@@ -22,7 +22,7 @@ MEASURES: dict[str, Any] = {
     "latency": F("latency"),
 }
 NO_KIND = "unexplained"
-"""In place of the mistake, where the grader names none."""
+"""The value of the `mistake` filter for the rollouts whose grader named no mistake."""
 
 
 def narrow(filters: Filters, rollouts: QuerySet[Any], grading: Grading | None) -> QuerySet[Any]:
@@ -49,15 +49,15 @@ def narrow(filters: Filters, rollouts: QuerySet[Any], grading: Grading | None) -
         "tool": lambda: Exists(calls.filter(name=filters.tool)),
         "tool_error": lambda: Exists(calls.filter(name=filters.tool_error, is_error=True)),
         "error": lambda: failed if filters.error else ~failed,
-        "finding": lambda: Exists(standing(named(filters.finding)).filter(rollout=OuterRef("pk"))),
-        "mode": lambda: Exists(sorted_as(filters.mode or 0).filter(rollout=OuterRef("pk"))),
+        "finding": lambda: Exists(standing(findings_by(filters.finding)).filter(rollout=OuterRef("pk"))),
+        "mode": lambda: Exists(verdicts_in_mode(filters.mode or 0).filter(rollout=OuterRef("pk"))),
         "note": lambda: Exists(notes if filters.note == ANY_NOTE else with_tag(notes, filters.note)),
     }
     return rollouts.filter(*(make() for name, make in conditions.items() if getattr(filters, name) not in (None, "")))
 
 
 def with_tag(rows: QuerySet[Any], tag: str) -> QuerySet[Any]:
-    """For a table with a list of `tags`."""
+    """The rows that have this tag, out of a table with a JSON list of `tags`."""
     if connection.vendor == "postgresql":
         return rows.filter(tags__contains=[tag])
     # Django has no `contains` for JSON on SQLite.
@@ -68,7 +68,10 @@ def with_tag(rows: QuerySet[Any], tag: str) -> QuerySet[Any]:
 
 
 def _shortfalls(criterion_id: int, grading: Grading | None) -> QuerySet[Verdict]:
-    """By its identity, since each scenario's own rubric has a copy of a criterion that they share."""
+    """A rollout's verdicts that lost points on a criterion.
+
+    It is matched by its identity, since each scenario's own rubric has a copy of a criterion that they share.
+    """
     same = Criterion.objects.filter(pk=criterion_id).values("identity")
     verdicts = Verdict.objects.filter(
         rollout=OuterRef("pk"), grading=grading.pk if grading else OuterRef("run__grading")

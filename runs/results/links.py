@@ -18,7 +18,7 @@ def event_query(rollout: Rollout, seq: int) -> str:
 
 
 def edition_query(rollout: Rollout) -> str:
-    """What follows an event's number in a query string."""
+    """The edition as it follows an event's number in a query string. Only a live trace's links have one."""
     return f"&edition={edition_of(rollout)}" if rollout.run.is_live else ""
 
 

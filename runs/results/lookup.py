@@ -18,7 +18,7 @@ def all_runs() -> QuerySet[Run]:
 
 
 def find_run(reference: int | str) -> Run:
-    """By id, or else the newest with that name."""
+    """The run with this id, or else the newest with this name."""
     text = clean_text(str(reference))
     runs = all_runs()
     # A number is never read as a name: a mistyped id must not act on some other run.

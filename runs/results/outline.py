@@ -1,4 +1,4 @@
-"""What a timeline needs of a rollout's events. It reads no body, but to find text."""
+"""The outline of a rollout's events that its timeline draws, and finding text in them. Only that reads bodies."""
 
 from typing import Any
 
@@ -36,7 +36,7 @@ def events_of(rollout: Rollout) -> QuerySet[Event]:
 
 
 def edition_of(rollout: Rollout) -> int:
-    """Changes when the events are replaced, as they are by a restart and by each batch of a live trace's spans."""
+    """A number that changes when a rollout's events are replaced: by a restart, or by a live trace's new spans."""
     return events_of(rollout).values_list("id", flat=True).first() or 0
 
 
@@ -54,7 +54,7 @@ def outline_of(rollout: Rollout, after: int) -> dict[str, Any]:
 
 
 def having_text(events: QuerySet[Event], text: str) -> list[int]:
-    """The sequence numbers of those that have it anywhere, whatever its letter case, accents, spaces or escapes."""
+    """The sequence numbers of the events that have a text, whatever its letter case, accents, spaces or escapes."""
     has_digits, has_spaces = any(map(str.isdecimal, text)), len(decoded(text).split()) > 1
 
     def plain(each: str) -> str:
@@ -71,7 +71,7 @@ def having_text(events: QuerySet[Event], text: str) -> list[int]:
 
 
 def with_text(events: QuerySet[Event], text: str) -> QuerySet[Event]:
-    """For one rollout's events."""
+    """The events that have a text, out of one rollout's."""
     if len(found := having_text(events, text)) > MAX_FOUND:
         raise InputError(f"More than {MAX_FOUND:,} events have this text. Look for something rarer.")
     return events.filter(seq__in=found)

@@ -21,34 +21,37 @@ from runs.results.lookup import find_grading
 OUTCOMES = get_args(Outcome)
 ROUNDING = 1e-9
 LOST_POINTS = Q(criterion__weight__gte=0, value__lt=1) | Q(criterion__weight__lt=0, value__gt=0)
-"""Of a verdict."""
+"""The condition that a verdict lost points: a criterion is not fully met, or a fault is present."""
 
 
-class Mark(NamedTuple):
+class StepScore(NamedTuple):
+    """The score of one step of a strategy."""
+
     value: float | None = None
     mistake: str = ""
     reason: str = ""
 
 
-_MARKS = TypeAdapter(dict[int, Mark], config=ConfigDict(defer_build=True))
+_STEP_SCORES = TypeAdapter(dict[int, StepScore], config=ConfigDict(defer_build=True))
 
 
-def marks_in(stored: Any) -> dict[int, Mark]:
+def marks_in(stored: Any) -> dict[int, StepScore]:
+    """The scores in a `Score.steps`, by step number. A bundle may hold anything there, which then gives none."""
     with suppress(ValidationError):
-        return _MARKS.validate_python(stored or {})
+        return _STEP_SCORES.validate_python(stored or {})
     return {}
 
 
 def find_rollout(rollout_id: int, grading: Grading | None = None) -> Any:
-    """With its score under `grading`, if that is one of its run's, and otherwise under the primary one."""
+    """A rollout with its score under `grading`, if that is one of its run's, and otherwise under the primary one."""
     rollouts = Rollout.objects.filter(pk=rollout_id, run__draft_of=None).select_related("run__grading", "row")
     found = grading and with_scores(rollouts.filter(run=grading.run_id), grading).first()
     if not (found := found or with_scores(rollouts, grading := None).first()):
         raise NotFoundError(f"There is no rollout {rollout_id}.")
     if found.parent_id:  # a step's score is kept with its parent's
         stored = Score.objects.filter(rollout=found.parent_id, grading=grading or found.run.grading)
-        mark = marks_in(stored.values_list("steps", flat=True).first()).get(found.step, Mark())
-        found.score, found.mistake, found.step_reason = mark
+        step = marks_in(stored.values_list("steps", flat=True).first()).get(found.step, StepScore())
+        found.score, found.mistake, found.step_reason = step
     return found
 
 
@@ -60,7 +63,7 @@ def rollout_and_grading(rollout_id: int, grading_id: int | None) -> tuple[Any, G
 
 
 def with_scores(rollouts: QuerySet[Rollout], grading: Grading | None) -> QuerySet[Any]:
-    """With no grading given, each is scored under its run's primary one."""
+    """Annotate rollouts with their score and scenario, under a grading or else under each run's primary one."""
     under = Q(scores__grading=grading.pk if grading else F("run__grading"))
     return rollouts.alias(result=FilteredRelation("scores", condition=under)).annotate(
         score=F("result__value"),
@@ -75,6 +78,7 @@ def with_scores(rollouts: QuerySet[Rollout], grading: Grading | None) -> QuerySe
 
 
 def pass_mark(grading: Grading | None) -> float:
+    """The least score that passes, with room for rounding."""
     return (1.0 if grading is None or grading.threshold is None else grading.threshold) - ROUNDING
 
 
@@ -120,7 +124,7 @@ def verdicts_of(rollout_ids: Iterable[int], grading: Grading | None) -> QuerySet
 
 
 def grader_reasons(grading_id: int | None, rollout_ids: Iterable[int]) -> dict[int, str]:
-    """By rollout: why it fell short, in the grader's words."""
+    """Why each rollout fell short, in the grader's words, by the rollout's id."""
     short = Q(criterion=None) | LOST_POINTS
     verdicts = verdicts_on(rollout_ids, grading_id or 0).filter(short, reviewer="", turn=0)
     reasons: dict[int, str] = defaultdict(str)

@@ -20,7 +20,7 @@ def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
 
 
 def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcript]:
-    """What was said and done. Times and token counts are left out."""
+    """The rollouts' transcripts by id, without times and token counts."""
     transcripts = {rollout_id: events.Transcript([]) for rollout_id in rollout_ids}
     stored = Event.objects.filter(rollout__in=rollout_ids, set_aside=0).order_by("rollout", "seq")
     columns = stored.values_list("rollout", "seq", "kind", "actor", "body", "name", "is_error")
@@ -31,7 +31,7 @@ def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcrip
 
 
 def load_steps(rollouts: QuerySet[Rollout], by: str = "parent_id") -> dict[Any, list[Step]]:
-    """With their tokens, costs and times, in order, under the value of the column `by`."""
+    """Rollouts as a strategy's steps with their tokens, costs and times, in order, grouped by the column `by`."""
     found = list(rollouts.annotate(listed_by=F(by)).order_by("step", "id"))
     own = defaultdict(list)
     for event in Event.objects.filter(rollout__in=rollouts, set_aside=0).order_by("rollout", "seq") if found else ():
@@ -46,7 +46,7 @@ def load_steps(rollouts: QuerySet[Rollout], by: str = "parent_id") -> dict[Any, 
 
 
 def last_replies(rollout_ids: Iterable[int]) -> Iterator[tuple[int, events.Transcript]]:
-    """Each as a transcript of that one event. A rollout in which the agent said nothing is left out."""
+    """Each rollout's id and last reply, as a transcript of that one event. One with no reply is left out."""
     for chunk in bulk.in_chunks(rollout_ids, 500):
         said = Event.objects.filter(rollout__in=chunk, set_aside=0, actor=events.AGENT, kind__in=events.SPOKEN)
         last = said.values("rollout").annotate(last=Max("id")).values("last")

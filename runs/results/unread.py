@@ -1,4 +1,4 @@
-"""The replies in which the grader found no answer."""
+"""Counts and explains the replies in which the grader found no answer."""
 
 from django.db.models import QuerySet
 
@@ -9,11 +9,11 @@ from runs.models import Grading, Score
 
 EXTRACTOR_FLAG = "(--extractor)"
 EXTRACTOR_CONTROL = '("Extractor", under Grade again)'
-"""What a page says in the flag's place."""
+"""What a page says in place of `EXTRACTOR_FLAG`."""
 
 
 def count_unread(grading: Grading | None, mistakes: dict[str, int]) -> int | None:
-    """None where the grading does not read answers."""
+    """How many rollouts had no answer found. None where the grading does not read answers."""
     if grading is None or grading.scorer or not grading.grader:
         return None
     if count := mistakes.get(NO_ANSWER):

@@ -16,35 +16,35 @@ from runs.db import bulk
 from runs.models import Passage
 
 NewPassage = tuple[int, int, int, str]
-"""Its event, rollout, part and words."""
+"""A passage's event, rollout, part and words."""
 _EVENT, _IN_RANGE = "id, rollout_id, kind, name, body", "FROM runs_event WHERE id > %s AND id <= %s"
 _INSERT = "INSERT INTO runs_passage (event_id, rollout_id, part, words)"
 
 
 class WordIndex(Protocol):
     max_repeats: int | None
-    """How many places of one word it keeps for a passage, if there is a limit."""
+    """How many positions of one word the index keeps for a passage, if there is a limit."""
 
     def stored(self, words: str) -> str:
         """The value of `Passage.words`, from `spaced_words`."""
 
     def events(self, after: int, last: int) -> Sequence[Any]:
-        """The id, rollout, kind, name and body of each in this range of ids."""
+        """The id, rollout, kind, name and body of each event in this range of ids."""
 
     def add(self, passages: Sequence[NewPassage]) -> None:
-        """Those that are stored already are skipped."""
+        """Store passages, skipping those that are stored already."""
 
     def having(self, terms: Sequence[Term]) -> Q:
-        """The passages that have every term, from the index. Its cost grows with their number."""
+        """A condition for the passages that have every term, using the index. Its cost grows with their number."""
 
     def reading(self, terms: Sequence[Term]) -> Q:
-        """The same passages, found by reading each. For use where another condition leaves few."""
+        """A condition for the same passages that reads each one, for use where another condition leaves few."""
 
     def some(self, terms: Sequence[Term], most: int) -> list[int]:
-        """The ids of that many of them, or of all if there are fewer."""
+        """The ids of up to `most` passages that have every term."""
 
     def last_rollout(self, terms: Sequence[Term], below: int) -> int:
-        """The highest rollout id under `below` that one of them has, or 0."""
+        """The highest rollout id under `below` with a passage that has every term, or 0."""
 
 
 class Fts5:
@@ -84,7 +84,7 @@ class Fts5:
         return _column("SELECT rowid FROM runs_words WHERE runs_words MATCH %s LIMIT %s", self._query(terms), most)
 
     def last_rollout(self, terms: Sequence[Term], below: int) -> int:
-        """The index is in the order of storing, which is nearly that of the rollouts."""
+        # The index is in the order of storing, which is nearly that of the rollouts.
         matches = "runs_words CROSS JOIN runs_passage ON id = runs_words.rowid WHERE runs_words MATCH %s"
         matches, given = f"{matches} AND rollout_id < %s", (self._query(terms), below)
         if not (latest := _column(f"SELECT rollout_id FROM {matches} ORDER BY runs_words.rowid DESC LIMIT 1", *given)):

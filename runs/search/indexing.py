@@ -22,13 +22,13 @@ from runs.models.blobs import store_images
 from runs.search.dialects import word_index
 
 PASSAGE_WORDS = 2000
-"""A tsvector keeps no place past 16,383."""
+"""Words in one passage. A tsvector keeps no position past 16,383."""
 OVERLAP = 64
-"""So that a phrase is whole in one passage."""
+"""Words that a passage shares with the next, so that a phrase is whole in one of them."""
 BATCH, BATCH_CHARACTERS = 2000, 2_000_000
 QUIET_SECONDS, OVERDUE_SECONDS, STAY_SECONDS = 2.0, 60.0, 0.5
 BACKLOG = 500
-"""Events, from which indexing does not wait for a pause."""
+"""The number of queued events from which indexing does not wait for writing to pause."""
 _EVENTS = Sum(F("last") - F("after"))
 _one_thread = threading.Lock()
 _batch_stored = threading.Event()
@@ -74,7 +74,7 @@ def catch_up(seconds: float = math.inf, should_stop: Callable[[], bool] = lambda
 
 
 def keep_up(should_stop: Callable[[], bool]) -> None:
-    """Stays while this process stores large batches. The database then indexes one while Python prepares the next."""
+    """Keep indexing while this process stores large batches, so that one is indexed while the next is prepared."""
     while True:
         _batch_stored.clear()
         catch_up(should_stop=should_stop)
@@ -83,7 +83,7 @@ def keep_up(should_stop: Callable[[], bool]) -> None:
 
 
 def _index_some(ranges: list[Unindexed]) -> None:
-    """Two processes may do this at once: a passage is stored only once, and a range only shrinks."""
+    """Index one batch. Two processes may do so at once: a passage is stored only once, and a range only shrinks."""
     after, last, joined = ranges[0].after, ranges[0].last, []
     for each in ranges:
         if not after <= each.after <= last:
@@ -103,7 +103,7 @@ def _index_some(ranges: list[Unindexed]) -> None:
 
 
 def _end_of_batch(after: int, last: int) -> int:
-    """It holds at least one event, if there is any."""
+    """The last event id of the next batch, which holds at least one event if there is any."""
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT min(id) FROM (SELECT id, row_number() OVER w AS number, sum(size) OVER w AS characters "

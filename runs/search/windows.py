@@ -15,11 +15,11 @@ from runs.search.dialects import word_index
 READS = (500, 2000, 8000)
 """How many passages each window has at most."""
 FEW = 2000
-"""Matches, which cost less to sort than to look for by reading."""
+"""Up to this many matches, it costs less to sort the index's than to read passages for them."""
 
 
 def windows(terms: Sequence[Term], least: int, below: int) -> Iterator[QuerySet[Passage]]:
-    """For rollout ids from `least` and under `below`. No rollout is in two."""
+    """The matching passages of the rollouts with ids from `least` and under `below`. No rollout is in two windows."""
     index = word_index()
     below = yield from _read(terms, least, below, while_found=True)
     if below <= least:
@@ -34,7 +34,7 @@ def windows(terms: Sequence[Term], least: int, below: int) -> Iterator[QuerySet[
 
 
 def _read(terms: Sequence[Term], least: int, below: int, while_found: bool) -> Generator[QuerySet[Passage], None, int]:
-    """Returns the id under which it has not read."""
+    """Yield windows by reading the newest passages. Returns the rollout id under which none was read."""
     for size in READS:
         if below <= least:
             break

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from evalhub.engine.training.samples import History, Pick
 from evalhub.operations.training import RewardQuery
+from runs.analysis.step_trees import trees_of
 from runs.analysis.strategy import buffer_of, settings_with_strategy
-from runs.analysis.trials import trials_of
 from runs.db import bulk
 from runs.models import Rollout, Run, SuiteRow
 from runs.results.rollouts import marks_in
@@ -43,7 +43,7 @@ def _failures(run: Run) -> Iterator[tuple[int, float, float]]:
 
 def _buffered(run: Run) -> Iterator[tuple[int, float, float]]:
     settings_with_strategy(run)
-    for each in buffer_of(trials_of(run, run.grading), MAX_HISTORIES):
+    for each in buffer_of(trees_of(run, run.grading), MAX_HISTORIES):
         step = Rollout.objects.get(pk=each.rollout)
         assert step.parent
         marks = marks_in(step.parent.scores.filter(grading=run.grading_id).values_list("steps", flat=True).first())

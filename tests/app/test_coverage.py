@@ -46,7 +46,7 @@ def test_a_limited_run_says_so_wherever_its_score_is(api, pages):
         assert "over 3 of the suite&#x27;s 10 scenarios" in pages.get(url, follow=True).text, url
     for rule in ({"min_score": 0}, {"baseline": run.pk}):
         for kind in ("json", "junit", "markdown"):
-            assert f"over {part}" in gate(api, run.pk, format=kind, **rule).text
+            assert f"over {part}" in gate(api, run.pk, format=kind, **rule).getvalue().decode()
 
 
 def test_a_paused_run_says_what_each_total_is_over():
@@ -113,7 +113,7 @@ def test_a_comparison_of_a_part_gives_the_means_of_the_pairs_and_of_the_runs(api
     found = compare(api, base, candidate)
     assert (found["base"]["mean"], found["base"]["run_mean"]) == (1, 0.4)
     assert found["covers"] == "2 of the two runs' 5 scenarios"
-    report = gate(api, candidate, baseline=base, format="markdown").text
+    report = gate(api, candidate, baseline=base, format="markdown").getvalue().decode()
     assert "On these, the baseline scores 100.0% and the candidate 50.0%." in report
     page = pages.get("/compare/", {"base": base, "candidate": candidate}).text
     assert "100.0% on the pairs (the run scores 40.0% over 5 scenarios)" in page

@@ -114,10 +114,11 @@ def test_a_gate_needs_exactly_one_rule_and_takes_no_parameter_that_it_cannot_use
 def test_reports_keep_a_runs_name_as_text(api, run_of):
     name = "a|b `c` <img src=x> [d](http://e) @team \\|\x1b"
     base, candidate = run_of([1] * 8), run_of([0] * 8, name=name)
-    case = ElementTree.fromstring(gate(api, candidate, baseline=base, format="junit").content).find("*/testcase")
+    case = ElementTree.fromstring(gate(api, candidate, baseline=base, format="junit").getvalue()).find("*/testcase")
     assert case.get("classname") == name.replace("\x1b", "\ufffd")
     assert case.find("failure").get("message").startswith("A regression. The difference is -1 over 8 scenarios")
-    page = MarkdownIt("commonmark").enable("table").render(gate(api, candidate, baseline=base, format="markdown").text)
+    report = gate(api, candidate, baseline=base, format="markdown").getvalue().decode()
+    page = MarkdownIt("commonmark").enable("table").render(report)
     assert ("<img" in page, "<a " in page, page.count("<td>")) == (False, False, 14)
     assert "<code>a|b 'c' &lt;img src=x&gt;" in page
 

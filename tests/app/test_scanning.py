@@ -75,7 +75,7 @@ def test_a_finding_fails_the_gate_until_a_reviewer_dismisses_it(api, deploys):
     assert gate(api, deploys, "min_score=1&fail_on=any")[0] == "fail"
     assert [gate(api, deploys, q)[0] for q in ("fail_on=loop", "fail_on=any&max_findings=1")] == ["pass", "pass"]
     assert 'The scanner "lop" has not been run' in gate(api, deploys, "fail_on=lop")[1]
-    assert "no findings" in api.get(f"/api/v1/runs/{deploys}/gate/?fail_on=any&format=junit").text
+    assert b"no findings" in api.get(f"/api/v1/runs/{deploys}/gate/?fail_on=any&format=junit").getvalue()
     assert len(api.get(f"/api/v1/runs/{deploys}/export/?format=rollouts&finding=*").getvalue().splitlines()) == 1
     assert "No scanner named" in api.get(f"/api/v1/rollouts/?run={deploys}&finding=lop").text
 

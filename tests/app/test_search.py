@@ -3,9 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from evalhub.operations.rollouts import SearchRollouts
+from runs.jobs.caller import Caller
 from runs.models import Passage, Rollout, Unindexed
 from runs.search import indexing, windows
-from runs.search.finding import Search, search
+from runs.search.finding import search
 from runs.search.indexing import PASSAGE_WORDS, catch_up
 from tests.app.test_inspecting import attempt
 from tests.app.test_live_traces import send
@@ -136,8 +138,8 @@ def test_reading_and_the_index_find_the_same_whatever_the_order_of_storing(api, 
     send(api, chat_span("b", trace="t0", said="A red fox.", start=2))
 
     def hits(q):
-        found = search(Search(q=q))["rollouts"]
-        return " ".join(hit["scenario"] + "+" * (hit["matches"] - 1) for hit in found)
+        found = search(SearchRollouts(q=q), Caller()).rollouts
+        return " ".join(hit.scenario + "+" * (hit.matches - 1) for hit in found)
 
     expected = {"old": "t1 t0", "red": "t4 t3 t2 t0+", '"red fox"': "t4 t0", '"red fox"*': "t4 t2 t0", "ox": ""}
     expected |= {"fox red": "t4 t3 t0", "cafe": "t0", "東京": "t4", "grey": "t7 t6 t5"}

@@ -7,9 +7,11 @@ from collections import Counter
 import pytest
 
 from evalhub.engine.core.errors import InputError
+from evalhub.operations.strategies import GetStrategyReport
 from rubrics.queries import find_version
+from runs.analysis.step_trees import steps_of
 from runs.analysis.strategy import strategy_report
-from runs.analysis.trials import steps_of
+from runs.jobs.caller import Caller
 from runs.models import Rollout
 from runs.results.lookup import find_run
 from runs.results.transcripts import load_transcripts
@@ -26,7 +28,7 @@ def run_with(strategy, attempts, rows=ROWS, **fields):
 
 
 def report_of(run):
-    return strategy_report(run := find_run(run.pk), run.grading)
+    return strategy_report(GetStrategyReport(run=run.pk), Caller()).model_dump()
 
 
 def curve(points):
@@ -56,7 +58,7 @@ def test_majority_votes_over_equivalent_answers_and_pays_for_every_attempt(model
     assert curve(report["ceiling"]) == {1: 0.25, 2: 0.5, 3: 1}
     assert [point["each"]["cost"] for point in report["points"]] == pytest.approx([0.1, 0.2, 0.3])
     steps = steps_of(tops(run)[0], run.grading)
-    assert [(s["score"], s["chosen"], s["remark"]) for s in steps] == [
+    assert [(s.score, s.chosen, s.remark) for s in steps] == [
         *((0, False, "1 of 3 agree"), (1, True, "2 of 3 agree"), (1, False, "2 of 3 agree"))
     ]
     assert tops(run)[0].latency == pytest.approx(sum(step["latency"] for step in steps))
@@ -101,7 +103,7 @@ def with_logprobs(text, *logprobs):
 def test_the_lowest_perplexity_wins_and_not_the_highest_total(model):
     model.script = drawn(A=[with_logprobs("9", -0.3), with_logprobs("10", -0.1, -0.4, -0.25)])
     run = run_with("best-of:perplexity", 2, ROWS[:1])
-    assert [(step["remark"], step["chosen"]) for step in steps_of(tops(run)[0], None)] == [
+    assert [(step.remark, step.chosen) for step in steps_of(tops(run)[0], None)] == [
         *(("perplexity 1.35", False), ("perplexity 1.28", True))
     ]
     model.script = drawn(A=["9", "10"])
@@ -126,7 +128,7 @@ def test_synthesis_is_counted_against_the_majority_and_never_sees_the_question(m
     assert counts(run) == {"departs": (2, 4), "right_alone": (1, 2)}
     assert len(judge.calls) == 4
     assert not any(re.search("Task [A-D]|Be brief", json.dumps(call.body)) for call in judge.calls)
-    assert [step["after"] for step in steps_of(tops(run)[0], None)] == [[], [], [], [1, 2, 3]]
+    assert [step.after for step in steps_of(tops(run)[0], None)] == [[], [], [], [1, 2, 3]]
 
 
 UNLABELLED = [{"id": row["id"], "input": row["input"]} for row in ROWS]
@@ -304,8 +306,8 @@ def test_grading_again_scores_every_step_again(model):
     model.script = drawn(A=["About 10", "10", "10"])
     run = run_with("majority", 3, ROWS[:1])
     regrade(run, grader="exact")
-    assert [step["score"] for step in steps_of(tops(run)[0], find_run(run.pk).grading)] == [0, 1, 1]
-    assert [step["score"] for step in steps_of(tops(run)[0], run.grading)] == [1, 1, 1]
+    assert [step.score for step in steps_of(tops(run)[0], find_run(run.pk).grading)] == [0, 1, 1]
+    assert [step.score for step in steps_of(tops(run)[0], run.grading)] == [1, 1, 1]
 
 
 WORLD = {"input": "Say hi.", "world": {"apps": ["Contacts"], "events": [{"say": "hi", "mentions": ["hi"]}]}}
