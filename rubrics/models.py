@@ -1,3 +1,5 @@
+"""The tables of rubrics, their versions and criteria, and their history."""
+
 from typing import Any
 
 from django.conf import settings
@@ -34,11 +36,14 @@ class VersionStatus(models.TextChoices):
     PUBLISHED = "published"
     RETIRED = "retired"
     PREVIEW = "preview"
-    """Version 0: the draft as it stood when it was last previewed."""
+    """The status of version 0, a copy of the draft as it stood when it was last previewed."""
 
 
 class RubricVersion(models.Model):
-    """Only a draft can change, and only a published one can grade. A rubric's draft is its last version."""
+    """One version of a rubric. Only a draft can change, and only a published version can grade.
+
+    A rubric's draft is always its last version.
+    """
 
     rubric = models.ForeignKey(Rubric, models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()

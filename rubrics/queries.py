@@ -1,3 +1,5 @@
+"""Finding and loading versions of rubrics."""
+
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -10,20 +12,21 @@ from evalhub.engine.core.text import clean_text
 from rubrics.models import Criterion, Rubric, RubricVersion, VersionStatus
 
 DRAFT, LATEST = "draft", "latest"
-"""In place of a version's number."""
+"""The words that a reference may have in place of a version's number."""
 
 
 def curated(versions: Any) -> QuerySet[RubricVersion]:
-    """Newest first, without the copy that a preview uses."""
+    """These versions by name and then newest first, without the copy of the draft that a preview uses."""
     return versions.exclude(status=VersionStatus.PREVIEW).select_related("rubric").order_by("rubric__name", "-number")
 
 
 def shared_versions() -> QuerySet[RubricVersion]:
+    """The versions of every named rubric, as opposed to a scenario's or a bundle's own."""
     return curated(RubricVersion.objects.filter(rubric__shared=True)).prefetch_related("criteria")
 
 
 def find_version(reference: str) -> RubricVersion:
-    """NAME@2, NAME@draft or NAME@latest. NAME alone is the newest that is published, if any is."""
+    """The version named NAME@2, NAME@draft or NAME@latest. NAME alone is the newest published one, if any is."""
     name, _, number = clean_text(reference).partition("@")
     versions = found = curated(RubricVersion.objects.filter(rubric__name=name, rubric__shared=True))
     if number == DRAFT:
@@ -39,7 +42,7 @@ def find_version(reference: str) -> RubricVersion:
 
 
 class Loaded(NamedTuple):
-    """A version's criteria, in order: as they are stored, and as the engine takes them."""
+    """A version's criteria in order, both as database rows and as the engine's values."""
 
     rows: list[Criterion]
     criteria: list[values.Criterion]

@@ -32,7 +32,7 @@ def check_name(name: str) -> str:
 
 
 def named_rubric(name: str, description: str = "") -> Rubric:
-    """Locked. Call it in a transaction."""
+    """Get or create the rubric with this name, and lock it. Call it in a transaction."""
     rubric, _ = Rubric.objects.get_or_create(name=check_name(name), shared=True, defaults={"description": description})
     lock(rubric)
     return rubric
@@ -43,18 +43,18 @@ def lock(rubric: Rubric) -> None:
 
 
 def stamp_of(version: RubricVersion | None) -> str:
-    """Changes when its content does."""
+    """A hash of a version's rules and criteria."""
     return digest([asdict(version.rules), [each.to_dict() for each in version.as_values()]]) if version else ""
 
 
 def page_stamp(rubric_id: int) -> str:
-    """Of all that a rubric's page can change, as it is stored now."""
+    """A hash of all that a rubric's edit page can change, to detect a form that is out of date."""
     rubric = Rubric.objects.get(pk=rubric_id)
     return digest([rubric.name, rubric.description, stamp_of(curated(rubric.versions).first())])
 
 
 def _require_own_draft(rubric: Rubric, user: User | None) -> None:
-    """The rubric must be locked."""
+    """Refuse to destroy a draft that somebody else edited last. The rubric must be locked."""
     draft = rubric.versions.filter(status=VersionStatus.DRAFT).select_related("created_by").first()
     if draft and draft.created_by != user:
         editor = draft.created_by.username if draft.created_by else "somebody else"
@@ -64,7 +64,7 @@ def _require_own_draft(rubric: Rubric, user: User | None) -> None:
         )
 
 
-def _holds(version: RubricVersion, criteria: Criteria, rules: Rules) -> bool:
+def _has_content(version: RubricVersion, criteria: Criteria, rules: Rules) -> bool:
     return version.rules == rules and version.as_values() == list(criteria)
 
 
@@ -80,7 +80,7 @@ def store_rubric(
     rubric = named_rubric(file.name, file.description)
     if draft:
         latest = curated(rubric.versions).first()
-        if not force and not (latest and _holds(latest, file.criteria, file.rules)):
+        if not force and not (latest and _has_content(latest, file.criteria, file.rules)):
             _require_own_draft(rubric, user)
         version = save_draft(rubric, file.criteria, file.rules, user, action="Imported a file as the draft")
     else:
@@ -97,7 +97,7 @@ def _publish_file(rubric: Rubric, file: RubricFile, user: User | None, reuse: bo
     versions = list(curated(rubric.versions).prefetch_related("criteria"))
     newest = next((version for version in versions if version.status == VersionStatus.PUBLISHED), None)
     usable = (v for v in versions if reuse or v == newest or v.status == VersionStatus.DRAFT)
-    if same := next((version for version in usable if _holds(version, file.criteria, file.rules)), None):
+    if same := next((version for version in usable if _has_content(version, file.criteria, file.rules)), None):
         return publish(same, user) if same.status == VersionStatus.DRAFT else same
     number = versions[0].number + 1 if versions else 1
     if versions and versions[0].status == VersionStatus.DRAFT:  # somebody's draft is kept, and stays the last
@@ -108,7 +108,7 @@ def _publish_file(rubric: Rubric, file: RubricFile, user: User | None, reuse: bo
 
 
 def store_if_packaged(name: str) -> None:
-    """On its first use. From then on it is curated like any other."""
+    """Store a rubric that ships with EvalHub, on its first use. From then on it is curated like any other."""
     if name in RUBRICS and not Rubric.objects.filter(name=name, shared=True).exists():
         store_rubric(read_rubric(Source.from_path(RUBRICS[name])))
 
@@ -121,10 +121,10 @@ def save_draft(
     user: User | None = None,
     action: str = "Edited the draft",
 ) -> RubricVersion:
-    """Returns the latest version as it is if nothing differs."""
+    """Store criteria and rules as the rubric's draft. If they equal its latest version, return that unchanged."""
     lock(rubric)
     latest = curated(rubric.versions).first()
-    if latest and _holds(latest, criteria, rules):
+    if latest and _has_content(latest, criteria, rules):
         return latest
     if latest and latest.status == VersionStatus.DRAFT:
         return _write(latest, latest, criteria, rules, user, action)
@@ -150,13 +150,15 @@ def _write(
 
 
 def record(rubric: Rubric, number: int, action: str, user: User | None, details: Sequence[str] = ()) -> None:
+    """Add an entry to the rubric's history."""
     kept = [*details[:MAX_DETAILS], *([f"And {len(details) - MAX_DETAILS:,} more."] * (len(details) > MAX_DETAILS))]
     RubricChange.objects.create(
         rubric=rubric, number=number, action=action, details=kept, author=user.username if user else ""
     )
 
 
-def _status_now(version: RubricVersion) -> str:
+def _locked_status(version: RubricVersion) -> str:
+    """Lock the version's rubric, refresh the version's status and number, and return the status."""
     lock(version.rubric)
     if not (found := RubricVersion.objects.filter(pk=version.pk).values_list("status", "number").first()):
         raise NotFoundError(f"{version} has been discarded.")
@@ -166,8 +168,8 @@ def _status_now(version: RubricVersion) -> str:
 
 @transaction.atomic
 def publish(version: RubricVersion, user: User | None = None) -> RubricVersion:
-    """A draft, or a retired version again."""
-    if (status := _status_now(version)) != VersionStatus.PUBLISHED:
+    """Publish a draft, or a retired version again."""
+    if (status := _locked_status(version)) != VersionStatus.PUBLISHED:
         version.status = VersionStatus.PUBLISHED
         version.save(update_fields=["status"])
         record(version.rubric, version.number, "Published" + " again" * (status == VersionStatus.RETIRED), user)
@@ -176,8 +178,8 @@ def publish(version: RubricVersion, user: User | None = None) -> RubricVersion:
 
 @transaction.atomic
 def retire(version: RubricVersion, user: User | None = None) -> RubricVersion:
-    """No new grading can use it. Those that have stay as they are."""
-    if (status := _status_now(version)) == VersionStatus.DRAFT:
+    """Keep new gradings from using a version. Those that have used it stay as they are."""
+    if (status := _locked_status(version)) == VersionStatus.DRAFT:
         raise ConflictError(f"{version} is a draft, so it can be discarded, but not retired.")
     if status == VersionStatus.PUBLISHED:
         version.status = VersionStatus.RETIRED
@@ -188,8 +190,8 @@ def retire(version: RubricVersion, user: User | None = None) -> RubricVersion:
 
 @transaction.atomic
 def discard(version: RubricVersion, user: User | None = None, force: bool = False) -> None:
-    """A rubric that has never been published goes with its draft. Another's last edit needs `force`."""
-    if _status_now(version) != VersionStatus.DRAFT:
+    """Delete a draft, and its rubric too if that was never published. Another user's draft needs `force`."""
+    if _locked_status(version) != VersionStatus.DRAFT:
         raise ConflictError(f"{version} has been published, so it can be retired, but not discarded.")
     rubric = version.rubric
     if not force:
@@ -207,14 +209,14 @@ def check_usable(version: RubricVersion) -> None:
 
 
 def fixed_version(rubric: Rubric, number: int, criteria: Criteria, rules: Rules, status: str) -> RubricVersion:
-    """One that has no history."""
+    """Store a version that will never be edited, with no entry in the history."""
     version = RubricVersion.objects.create(rubric=rubric, number=number, status=status, **asdict(rules))
     Criterion.objects.bulk_create(_rows(version, criteria))
     return version
 
 
 def store_scenario_rubrics(named: Sequence[tuple[str, Criteria, Rules]]) -> list[RubricVersion]:
-    """One published version for each of a suite's rows."""
+    """Store an unshared rubric with one published version for each of a suite's rows."""
     rubrics = Rubric.objects.bulk_create(Rubric(name=shorten(name), shared=False) for name, _, _ in named)
     versions = RubricVersion.objects.bulk_create(
         RubricVersion(rubric=rubric, number=1, **asdict(rules))
@@ -228,9 +230,9 @@ def store_scenario_rubrics(named: Sequence[tuple[str, Criteria, Rules]]) -> list
 
 
 def store_foreign_version(name: str, description: str, number: int, criteria: Criteria, rules: Rules) -> RubricVersion:
-    """A version from another installation. Unless it is here already, it is kept apart from the curated rubrics."""
+    """Store a version from another installation as an unshared rubric, unless it is here already."""
     own = curated(RubricVersion.objects.filter(rubric__name=name, rubric__shared=True, number=number)).first()
-    if own and own.status != VersionStatus.DRAFT and _holds(own, criteria, rules):
+    if own and own.status != VersionStatus.DRAFT and _has_content(own, criteria, rules):
         return own
     rubric = Rubric.objects.create(name=name, description=description, shared=False)
     return fixed_version(rubric, number, criteria, rules, VersionStatus.PUBLISHED)

@@ -1,4 +1,4 @@
-"""The admin's other pages on a rubric. Only curators get into the admin."""
+"""The admin's pages that import, draft, preview and compare a rubric's versions. Only curators get into the admin."""
 
 from typing import Any
 
@@ -37,14 +37,14 @@ def _rubric(rubric_id: int) -> Rubric:
 
 
 def runs_behind(newest: RubricVersion) -> list[Grading]:
-    """The primary gradings that are by an earlier version."""
+    """The latest runs' primary gradings that used a version before this one."""
     older = Grading.objects.filter(rubric__rubric=newest.rubric_id, rubric__number__lt=newest.number, imported=False)
     primary = older.filter(run__grading=F("pk"), run__draft_of=None).select_related("run", "rubric")
     return list(primary.order_by("-run")[:LISTED_RUNS])
 
 
 def _require_current_page(request: HttpRequest, rubric: Rubric) -> None:
-    """For a form that destroys the draft. It locks the rubric, so call it in the transaction that does so."""
+    """Refuse a form that would destroy a draft which has since changed. Call it in that transaction, for it locks."""
     services.lock(rubric)
     if request.POST.get("page") != services.page_stamp(rubric.pk):
         last = rubric.changes.order_by("id").last()
@@ -56,7 +56,7 @@ def _require_current_page(request: HttpRequest, rubric: Rubric) -> None:
 
 @require_POST
 def import_file(request: HttpRequest) -> HttpResponse:
-    """As the draft of the rubric that the form names, or else of the one that the file names."""
+    """Store an uploaded file as the draft of the rubric that the form names, or else that the file names."""
     back = _rubric(id_) if (id_ := whole_number(request.POST, "rubric")) else None
     try:
         if not (upload := request.FILES.get("file")):
@@ -130,7 +130,7 @@ def history(request: HttpRequest, rubric_id: int) -> HttpResponse:
 
 
 def version(request: HttpRequest, rubric_id: int, number: int) -> HttpResponse:
-    """Its diff, or with a post, a change of its status."""
+    """Show a version's diff, or on a POST change its status."""
     rubric = _rubric(rubric_id)
     if request.method != "POST":
         shown = get_object_or_404(versions := curated(rubric.versions), number=number)

@@ -1,4 +1,4 @@
-"""A rubric's page in the admin: its draft, its versions and its history. It is laid out as the dashboard is."""
+"""A rubric's edit page in the admin, with its draft, versions and history, in the dashboard's layout."""
 
 from typing import Any
 

@@ -32,7 +32,7 @@ Cells = dict[str, Any]
 
 
 def cells_of(criterion: Criterion) -> Cells:
-    """Text that would be read back as something else is shown as JSON."""
+    """A criterion as the values of its controls. Text that would be read back as something else is shown as JSON."""
     tags, target = criterion.tags, criterion.target
     return {name: getattr(criterion, name) for name in (*_COLUMNS, "must_pass")} | {
         "weight": repr(float(criterion.weight)).removesuffix(".0"),

@@ -18,7 +18,7 @@ from frontend.views.run import run_context
 from runs.analysis.criteria import criteria_report
 from runs.http import form_fields, respond_with
 from runs.models import Grading, Rollout
-from runs.results.marks import rubrics_of
+from runs.results.credits import rubrics_of
 from runs.results.rollouts import verdicts_of, with_scores
 
 MAP_CELLS, MAP_ROWS = 1500, 40

@@ -96,7 +96,7 @@ def _undo(label_id: int, grading: Grading, caller: Caller) -> tuple[ReviewItem |
 
 
 def _evidence(grading: Grading, item: ReviewItem) -> dict[str, Any]:
-    """What the judge was shown."""
+    """The template context that shows a reviewer what the judge was shown."""
     rollout = Rollout.objects.select_related("row__scenario").get(pk=item.rollout)
     events = shown_events(load_transcripts([rollout.pk])[rollout.pk], item.about, item.turn)
     events = list(map(with_reasoning, events)) if grading.purpose else events

@@ -1,4 +1,4 @@
-"""Rubrics, to read. They are curated in the admin."""
+"""The read-only list of rubrics. They are edited in the admin."""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render

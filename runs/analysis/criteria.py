@@ -19,8 +19,8 @@ from rubrics.models import Criterion
 from rubrics.queries import Loaded
 from runs.jobs.caller import Caller
 from runs.models import Grading
+from runs.results.credits import RolloutCredits, credits_of
 from runs.results.lookup import run_and_grading
-from runs.results.marks import Mark, marks_of
 
 MAX_ROWS = 200
 
@@ -43,12 +43,12 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
         )
     axes: dict[str, Tally] = defaultdict(Tally)
     totals: dict[str, _Totals] = {}
-    layouts, scenarios, sizes = _Layouts(grading.rules), 0, set[int]()
-    for _, group in groupby(marks_of(grading), lambda mark: mark.row):
+    layouts, scenarios, sizes = _LayoutCache(grading.rules), 0, set[int]()
+    for _, group in groupby(credits_of(grading), lambda sample: sample.row):
         samples, scenarios = list(group), scenarios + 1
         sizes.add(len(samples))
         worth, members = layouts.of(samples[0].rubric)
-        losses = [_losses(mark, worth) for mark in samples]
+        losses = [_losses(sample, worth) for sample in samples]
         for axis, indexes in members.items():
             if best := math.fsum(worth[index].best for index in indexes):
                 axes[axis].add([1 - math.fsum(lost[index] for index in indexes) / best for lost in losses])
@@ -56,7 +56,7 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
             row = samples[0].rubric.rows[index]
             total = totals.setdefault(row.identity, _Totals(row))
             total.rollouts += len(samples)
-            total.credits.append(fmean(mark.credits[index] for mark in samples))
+            total.credits.append(fmean(sample.credits[index] for sample in samples))
             total.lost += fmean(lost[index] for lost in losses)
     criteria = (
         CriterionResult.of(
@@ -69,7 +69,7 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
         **asdict(grading.rules),
         axes=_axes(axes, grading),
         criteria=sorted(criteria, key=lambda each: (-each.lost, each.number))[:MAX_ROWS],
-        worst_of_k=_worst(grading),
+        worst_of_k=_worst_of_k(grading),
         fewest_samples=min(sizes, default=0),
         **grading.verdicts.filter(source="model", reviewer="").aggregate(
             judged=Count("id"),
@@ -79,8 +79,8 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
     )
 
 
-class _Layouts:
-    """Keeps the last rubric's, which under a shared rubric is every row's."""
+class _LayoutCache:
+    """Caches the last rubric's stakes and axes. Under a shared rubric, they are computed only once."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -92,8 +92,9 @@ class _Layouts:
         return self._layout
 
 
-def _losses(mark: Mark, worth: dict[int, Stake]) -> dict[int, float]:
-    return {i: stake.risk * (1 - goodness(mark.rubric.criteria[i], mark.credits[i])) for i, stake in worth.items()}
+def _losses(sample: RolloutCredits, worth: dict[int, Stake]) -> dict[int, float]:
+    """By criterion index, how much of one rollout's score each criterion cost."""
+    return {i: stake.risk * (1 - goodness(sample.rubric.criteria[i], sample.credits[i])) for i, stake in worth.items()}
 
 
 def _axes(tallies: dict[str, Tally], grading: Grading) -> list[AxisScore]:
@@ -104,7 +105,7 @@ def _axes(tallies: dict[str, Tally], grading: Grading) -> list[AxisScore]:
     ]
 
 
-def _worst(grading: Grading) -> dict[str, float]:
+def _worst_of_k(grading: Grading) -> dict[str, float]:
     scores = grading.scores.exclude(value=None).order_by("rollout__row").values_list("rollout__row", "value")
     curve = worst_of_k([value or 0.0 for _, value in found] for _, found in groupby(scores.iterator(), lambda s: s[0]))
     return {k: min(max(value, 0.0), 1.0) if grading.clips_means else value for k, value in curve.items()}

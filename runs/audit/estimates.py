@@ -15,7 +15,7 @@ from evalhub.operations.audit_reports import AuditEstimate
 from runs.execution.estimates import CHARACTERS_PER_TOKEN
 from runs.execution.gradings import judges_of
 from runs.models import Event, Grading, Rollout
-from runs.results.marks import rubrics_of
+from runs.results.credits import rubrics_of
 
 INSTRUCTION_TOKENS, VERDICT_TOKENS = 300, 150
 

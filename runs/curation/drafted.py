@@ -31,7 +31,7 @@ class Drafting(Generation):
 
 
 def _take_criteria(run: Run, drafted: list[Criterion]) -> str:
-    """Add them to the rubric's draft, which keeps those that it has."""
+    """Append drafted criteria to the rubric's draft, and return a note for the run that says what happened."""
     if not drafted:
         return "The model's reply has no criteria that can be read, so the rubric is unchanged. Try another model."
     try:

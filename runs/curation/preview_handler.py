@@ -1,4 +1,4 @@
-"""A preview's work on a rollout: marking it by the draft and by the version before, and telling flips from noise."""
+"""A preview's job handler: grades a rollout by the draft and by the version before, and tells flips from noise."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -23,21 +23,21 @@ REPEATS = 2
 
 
 class Side(NamedTuple):
-    """One of the two versions. Its first marker shares the answers of real gradings, and the others are for repeats."""
+    """One of the two versions. Its first scorer shares the answers of real gradings, and the others ask again."""
 
     criteria: list[Criterion]
-    markers: list[RubricScorer]
+    scorers: list[RubricScorer]
 
 
 class Comparison(NamedTuple):
     old: Side
     new: Side
     pairs: dict[int, int]
-    """From a criterion's index in the draft to its index in the version before."""
+    """Maps a criterion's index in the draft to its index in the version before."""
 
 
-def _whole(decisions: list[Decision]) -> dict[int, Decision]:
-    """By criterion, without the verdicts on single turns."""
+def _by_criterion(decisions: list[Decision]) -> dict[int, Decision]:
+    """The verdicts on the whole rollout by criterion index, without those on single turns."""
     return {each.criterion: each for each in decisions if each.criterion is not None and not each.turn}
 
 
@@ -50,17 +50,17 @@ class PreviewWork(GradingWork):
         old, new, pairs = self.comparison
         transcript = self.transcripts[self.rollout_id]
         # One after the other, so that what both ask is answered once, and cannot differ.
-        after = await new.markers[0].mark(new.criteria, self.row, transcript, self.memory)
+        after = await new.scorers[0].mark(new.criteria, self.row, transcript, self.memory)
         before = after
         if after.value is not None:
-            before = await old.markers[0].mark(old.criteria, self.row, transcript, self.memory)
+            before = await old.scorers[0].mark(old.criteria, self.row, transcript, self.memory)
         if before.value is None:
             self.results = {self.rollout_id: replace(after, value=None, error=before.error)}
             return
-        now, earlier = _whole(after.decisions), _whole(before.decisions)
+        now, earlier = _by_criterion(after.decisions), _by_criterion(before.decisions)
         was = {index: earlier[pairs[index]] for index in now if pairs.get(index) in earlier}
         differing = [index for index in was if was[index].label != now[index].label]
-        steady, error = await self._repeated(differing, was, now)
+        steady, error = await self._steady_flips(differing, was, now)
         if noise := [index for index in differing if index not in steady]:
             after = self._without_noise(after, {index: was[index] for index in noise})
         self.found = {
@@ -70,30 +70,30 @@ class PreviewWork(GradingWork):
         }
         self.results = {self.rollout_id: replace(after, value=None, error=error) if error else after}
 
-    async def _repeated(
+    async def _steady_flips(
         self, indexes: list[int], was: dict[int, Decision], now: dict[int, Decision]
     ) -> tuple[list[int], str]:
-        """Those that flip in the same way every time, and the error of a repeat that had no verdict."""
+        """Ask again. Return the criteria that flip the same way every time, and the error of a failed repeat."""
         old, new, pairs = self.comparison
         about = (self.row, self.transcripts[self.rollout_id], self.memory)
-        for old_marker, new_marker in zip(old.markers[1:], new.markers[1:], strict=True):
+        for old_scorer, new_scorer in zip(old.scorers[1:], new.scorers[1:], strict=True):
             asked = [
-                old_marker.decide(old.criteria, [pairs[index] for index in indexes], *about),
-                new_marker.decide(new.criteria, indexes, *about),
+                old_scorer.decide(old.criteria, [pairs[index] for index in indexes], *about),
+                new_scorer.decide(new.criteria, indexes, *about),
             ]
-            first, second = map(_whole, await all_of(asked))
+            first, second = map(_by_criterion, await all_of(asked))
             if failed := next((each for each in (*first.values(), *second.values()) if each.value is None), None):
                 return [], failed.reason
             indexes = [i for i in indexes if (first[pairs[i]].label, second[i].label) == (was[i].label, now[i].label)]
         return indexes, ""
 
     def _without_noise(self, after: Marked, unsteady: dict[int, Decision]) -> Marked:
-        """The draft's score, with these verdicts as they were before."""
-        criteria, [marker, *_] = self.comparison.new
-        credits = {index: each.value or 0.0 for index, each in (_whole(after.decisions) | unsteady).items()}
-        if marker.rules.is_binary:
+        """The draft's result, scored with the unsteady verdicts as they were under the version before."""
+        criteria, [scorer, *_] = self.comparison.new
+        credits = {index: each.value or 0.0 for index, each in (_by_criterion(after.decisions) | unsteady).items()}
+        if scorer.rules.is_binary:
             credits |= {index: float(math.floor(credits[index])) for index in unsteady}
-        return replace(after, value=rubric_score(criteria, credits, marker.rules))
+        return replace(after, value=rubric_score(criteria, credits, scorer.rules))
 
     def steps_column(self) -> str | None:
         return dumps(self.found) if self.found else None
@@ -104,7 +104,7 @@ class Preview(Grade):
 
     def __init__(self, stage: Stage, database: Database, budget: Budget) -> None:
         super().__init__(stage, database, budget)
-        self._markers: list[RubricScorer] = []
+        self._scorers: list[RubricScorer] = []
 
     @cached_property
     def _comparison(self) -> Comparison:
@@ -118,11 +118,11 @@ class Preview(Grade):
     def _side(self, criteria: list[Criterion], rules: Rules) -> Side:
         askers, settings = self.scorer.askers, self.scorer.settings
         panels = [askers, *([asker.repeating(n) for asker in askers] for n in range(REPEATS if askers else 0))]
-        markers = [
+        scorers = [
             RubricScorer(each, rules, settings.judge_mode == "together", settings.judge_explains) for each in panels
         ]
-        self._markers += markers
-        return Side(criteria, markers)
+        self._scorers += scorers
+        return Side(criteria, scorers)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         works = super().load(rollout_ids)
@@ -131,6 +131,6 @@ class Preview(Grade):
         return works
 
     async def aclose(self) -> None:
-        for marker in self._markers:
-            await marker.aclose()
+        for scorer in self._scorers:
+            await scorer.aclose()
         await super().aclose()

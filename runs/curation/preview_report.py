@@ -88,7 +88,7 @@ def _rank(mean: float | None, means: list[float | None]) -> int | None:
 
 
 def _scores(preview: Grading) -> PreviewRun:
-    """Both means are over the same rollouts."""
+    """One run's mean before and after the draft. Both means are over the same rollouts."""
     assert preview.baseline
     scored = preview.scores.filter(value__isnull=False, steps__isnull=False)
     pairs: dict[int, list[Any]] = defaultdict(list)

@@ -1,7 +1,7 @@
 """Trying a draft on a sample of the runs that earlier versions graded.
 
 A preview is a hidden grading of each run, by a copy of the draft. Its judges' answers are kept like any others, so a
-regrading after the draft is published does not pay for them again. `runs.worker.preview` does the marking.
+regrading after the draft is published does not pay for them again. `preview_handler` does the grading.
 """
 
 from dataclasses import asdict
@@ -66,7 +66,7 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
 
 
 def version_before(baseline: Grading) -> RubricVersion:
-    """What the draft is set against: the version that it edits, even where a run was last graded by an older one."""
+    """The version to compare the draft with: the one that it edits, even if an older one graded the run."""
     assert baseline.rubric
     latest = curated(baseline.rubric.rubric.versions).exclude(status=VersionStatus.DRAFT)[0]
     lacks_judge = not baseline.judge and (needs_judge(latest.as_values()) or latest.scoring in RATED)
@@ -74,13 +74,15 @@ def version_before(baseline: Grading) -> RubricVersion:
 
 
 def rules_for(version: RubricVersion, baseline: Grading) -> Rules:
-    """The version's, except where the grading had set its rubric's aside."""
+    """The version's rules, with any that the baseline grading overrode."""
     assert baseline.rubric
     used, own = asdict(baseline.rules), asdict(baseline.rubric.rules)
     return Rules(**asdict(version.rules) | {name: value for name, value in used.items() if value != own[name]})
 
 
 def _asks_nothing_new(draft: RubricVersion, baseline: Grading, rules: Rules) -> bool:
+    """Whether the baseline's judge has already been asked all that this version would ask."""
+
     def asked(version: RubricVersion, under: Rules) -> set[object]:
         criteria = version.as_values()
         pairs = zip(criteria, questions_of(criteria), strict=True)

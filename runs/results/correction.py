@@ -15,34 +15,36 @@ from evalhub.engine.stats.correction import prediction_powered
 from evalhub.engine.stats.estimate import Estimate
 from evalhub.operations.summaries import CorrectedScore
 from runs.models import Grading, Rollout, Sampling
-from runs.results.labels import ITEM_COLUMNS, Item, Label, judged, labels_of, labels_on, under
-from runs.results.marks import marks_of
+from runs.results.credits import credits_of
+from runs.results.labels import ITEM_COLUMNS, Item, Label, judged, label_under, labels_of, latest_labels
 
-LEAST_ROLLOUTS = 30
-"""With fewer, the interval's own width is too uncertain."""
-GROWTH = 0.02
+MIN_ROLLOUTS = 30
+"""The fewest labelled rollouts for a correction. With fewer, the interval's own width is too uncertain."""
+MAX_GROWTH = 0.02
+"""The share by which a run may grow before an earlier draw stops counting as a sample of all of it."""
 
 
 def consensus(grading: Grading, labels: list[Label]) -> float | None:
-    return statistics.median(under(grading, label).value for label in labels) if labels else None
+    """The median credit of the reviewers' labels on one item."""
+    return statistics.median(label_under(grading, label).value for label in labels) if labels else None
 
 
 def _sample(grading: Grading) -> set[int]:
     """The labelled rollouts that are a random sample of the run as it is now.
 
-    One that was drawn while the run was smaller is a sample only of its start. It counts again once the labelling has
-    reached it in the order of the whole run.
+    A rollout that was drawn while the run was smaller is a sample only of the run's start. It counts again once the
+    labelling has reached it in the order of the whole run.
     """
     drawn = labels_of([grading.run_id]).filter(sampling=Sampling.RANDOM).values_list("rollout")
     among = dict(drawn.annotate(among=Min("drawn_from")))
     scored = grading.scores.exclude(value=None).count()
-    sample = {rollout for rollout, count in among.items() if (count or 0) >= scored * (1 - GROWTH)}
+    sample = {rollout for rollout, count in among.items() if (count or 0) >= scored * (1 - MAX_GROWTH)}
     return sample if len(sample) == len(among) else sample | set(takewhile(among.__contains__, random_order(grading)))
 
 
 def people_scores(grading: Grading) -> dict[int, float]:
-    """By rollout, for those of the random sample that have a label on every judged verdict."""
-    if not (labels := labels_on([grading.run_id], only_random=True)):
+    """Each rollout's score by people's labels, for those in the random sample with every judged verdict labelled."""
+    if not (labels := latest_labels([grading.run_id], only_random=True)):
         return {}
     drawn = Rollout.objects.filter(
         pk__in=labels_of([grading.run_id]).filter(sampling=Sampling.RANDOM).values("rollout")
@@ -52,7 +54,7 @@ def people_scores(grading: Grading) -> dict[int, float]:
     for position, *key in judged(grading).filter(rollout__in=drawn).values_list("criterion__position", *ITEM_COLUMNS):
         said[key[0]][position - 1].append(consensus(grading, labels.get(Item(*key), [])))
     scores = {}
-    for rollout, _, (_, criteria), credits in marks_of(grading, drawn):
+    for rollout, _, (_, criteria), credits in credits_of(grading, drawn):
         if rollout in sample and all(None not in turns for turns in said[rollout].values()):
             theirs = {index: over_turns(criteria[index], turns) for index, turns in said[rollout].items()}
             scores[rollout] = rubric_score(criteria, credits | theirs, grading.rules)
@@ -62,12 +64,12 @@ def people_scores(grading: Grading) -> dict[int, float]:
 def labelling_progress(grading: Grading, theirs: dict[int, float] | None = None) -> CorrectedScore:
     """A corrected score's counts, without its figures. A small run needs all its rollouts labelled."""
     labelled = len(people_scores(grading) if theirs is None else theirs)
-    least = min(LEAST_ROLLOUTS, max(grading.scores.exclude(value=None).count(), 1))
+    least = min(MIN_ROLLOUTS, max(grading.scores.exclude(value=None).count(), 1))
     return CorrectedScore(labelled=labelled, needed=max(least - labelled, 0))
 
 
 def corrected_score(grading: Grading | None) -> CorrectedScore | None:
-    """None if no judge gave verdicts on criteria. Its figures are null while `needed` is above 0."""
+    """The corrected score, with null figures while `needed` is above 0. None if no judge gave verdicts on criteria."""
     if grading is None or not grading.is_reviewable:
         return None
     theirs, scored, estimate = people_scores(grading), grading.scores.exclude(value=None), Estimate()

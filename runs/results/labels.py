@@ -1,4 +1,7 @@
-"""Reading labels. One is on a rollout and on what a criterion asks, so it serves every grading that asks the same."""
+"""Reading labels.
+
+A label belongs to a rollout and a criterion's identity, so it serves every grading that asks the same question.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -14,7 +17,7 @@ _FALLIBLE = Q(source=VerdictSource.MODEL) | Q(grading__purpose=Purpose.SCAN, rev
 
 
 class Item(NamedTuple):
-    """What a judge and a reviewer are both asked."""
+    """One question that a judge and a reviewer are both asked: a criterion, on a rollout or on one of its turns."""
 
     rollout: int
     identity: str
@@ -44,23 +47,23 @@ def all_labels() -> QuerySet[Verdict]:
 
 
 def labels_of(run_ids: Collection[int], stale: bool = False) -> QuerySet[Verdict]:
-    """Those that count, or else the stale ones, which were given before a live trace changed."""
+    """The labels on these runs that count. With `stale`, those given before their live trace changed."""
     return all_labels().filter(grading__in=Grading.objects.filter(run__in=run_ids).values("id"), stale=stale)
 
 
-def fallible() -> QuerySet[Verdict]:
-    """A scanner's rule can be as wrong as a judge. Any other program is taken to be right."""
+def fallible_verdicts() -> QuerySet[Verdict]:
+    """The verdicts that may be wrong: judges' and scanners'. Any other program is taken to be right."""
     return Verdict.objects.filter(_FALLIBLE)
 
 
 def judged(grading: Grading, rollout_id: int | None = None) -> QuerySet[Verdict]:
-    """The verdicts that can be reviewed, or one rollout's."""
+    """A grading's verdicts that can be reviewed, optionally for one rollout only."""
     own = Verdict.objects.filter(grading=grading) if rollout_id is None else verdicts_on([rollout_id], grading.pk)
     return own.filter(_FALLIBLE, criterion__isnull=False, value__isnull=False)
 
 
-def labels_on(run_ids: Collection[int], only_random: bool = False) -> Labels:
-    """Each reviewer's latest on each item, without skips."""
+def latest_labels(run_ids: Collection[int], only_random: bool = False) -> Labels:
+    """Each reviewer's latest label on each item of these runs, without skips."""
     latest: dict[Item, dict[str, Label]] = defaultdict(dict)
     stored = labels_of(run_ids).exclude(value=None).filter(**{"sampling": Sampling.RANDOM} if only_random else {})
     rows = stored.order_by("labelled_at").values_list(*ITEM_COLUMNS, "reviewer", "label", "value", "sampling")
@@ -69,21 +72,21 @@ def labels_on(run_ids: Collection[int], only_random: bool = False) -> Labels:
     return {item: list(labels.values()) for item, labels in latest.items()}
 
 
-def under(grading: Grading, label: Label) -> Label:
-    """A label from a three-way version counts under a binary one as a judge's partial does."""
+def label_under(grading: Grading, label: Label) -> Label:
+    """A label as it counts under a grading. A binary one reads partial as not met, as it does from a judge."""
     is_cut = grading.rules.is_binary and label.value < 1
     return label._replace(word="not_met", value=0.0) if is_cut else label
 
 
 def paired_with(gradings: Collection[Grading], labels: Labels) -> Iterator[tuple[Item, str, Label]]:
-    """Each label, with what the judge said. No majority of people is taken."""
+    """Each label with its item and the judge's verdict. Reviewers count one by one, and not as a majority."""
     by_id = {grading.pk: grading for grading in gradings}
     labelled = labels_of([grading.run_id for grading in gradings]).values("rollout")
-    verdicts = fallible().filter(grading__in=by_id, rollout__in=labelled)
+    verdicts = fallible_verdicts().filter(grading__in=by_id, rollout__in=labelled)
     for grading, said, *key in (
         verdicts.exclude(value=None).order_by("id").values_list("grading", "label", *ITEM_COLUMNS)
     ):
         item = Item(*key)
         if said == "partial" and by_id[grading].rules.is_binary:
             continue  # an evenly split panel, which no label could agree with
-        yield from ((item, said, under(by_id[grading], label)) for label in labels.get(item, ()))
+        yield from ((item, said, label_under(by_id[grading], label)) for label in labels.get(item, ()))

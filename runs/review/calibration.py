@@ -21,7 +21,17 @@ from evalhub.operations.labels import (
 from runs.jobs.caller import Caller
 from runs.models import Grading, Verdict
 from runs.results.correction import consensus, corrected_score
-from runs.results.labels import SKIPPED, Item, Label, fallible, item_of, judged, labels_of, labels_on, paired_with
+from runs.results.labels import (
+    SKIPPED,
+    Item,
+    Label,
+    fallible_verdicts,
+    item_of,
+    judged,
+    labels_of,
+    latest_labels,
+    paired_with,
+)
 from runs.results.links import event_query
 from runs.results.lookup import run_and_grading
 from runs.review.labelling import reviewable
@@ -29,33 +39,37 @@ from runs.review.labelling import reviewable
 MAX_RUNS, MAX_ROWS = 50, 200
 MIN_LABELS_EACH_WAY = 10
 """How many labels must say met, and how many must not, to estimate the judge's error rate on each."""
-_JUDGING = ("scoring", "verdicts", "judge_mode", "judge_explains", "judge_temperature", "judge_reasoning_effort")
+_JUDGE_SETTINGS = ("scoring", "verdicts", "judge_mode", "judge_explains", "judge_temperature", "judge_reasoning_effort")
 Pairs = Counter[tuple[str, str]]
 Labelled = dict[Item, tuple[str, list[Label]]]
 """For each item that has labels: the judge's verdict, and the labels."""
 
 
-def peers_of(grading: Grading) -> list[Grading]:
-    """It, and the latest grading of each other run by the same judge, rubric version and way of judging."""
+def _comparable_gradings(grading: Grading) -> list[Grading]:
+    """This grading, and each other run's latest by the same judge, rubric version and judge settings."""
     alike = Grading.objects.filter(
         judge=grading.judge, purpose=grading.purpose, rubric=grading.rubric, run__draft_of=None
     ).exclude(run=grading.run_id)
     if grading.rubric is None:
         alike = alike.filter(run__suite=grading.run.suite_id)
     same = (
-        g for g in alike.order_by("id") if all(g.settings.get(name) == grading.settings.get(name) for name in _JUDGING)
+        g
+        for g in alike.order_by("id")
+        if all(g.settings.get(name) == grading.settings.get(name) for name in _JUDGE_SETTINGS)
     )
     return [grading, *list({each.run_id: each for each in same}.values())[-MAX_RUNS:]]
 
 
 def calibration(request: GetCalibration, caller: Caller) -> Calibration:
     grading = reviewable(run_and_grading(request)[1])
-    peers = peers_of(grading)
-    labels = labels_on([peer.run_id for peer in peers], request.sampling == "random")
+    peers = _comparable_gradings(grading)
+    labels = latest_labels([peer.run_id for peer in peers], request.sampling == "random")
     items: Labelled = {}
     for item, said, label in paired_with(peers, labels):
         items.setdefault(item, (said, []))[1].append(label)
-    verdicts = fallible().filter(grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout"))
+    verdicts = fallible_verdicts().filter(
+        grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout")
+    )
     stored = (
         verdicts.exclude(criterion=None).select_related("criterion", "rollout__row").prefetch_related("rollout__run")
     )
@@ -127,8 +141,8 @@ def _agreement(pairs: Pairs) -> Agreement:
 
 
 def _corrected_rates(grading: Grading, peers: list[Grading]) -> dict[str, CorrectedRate]:
-    """By criterion: how often it is met in this run. The judge's error rates may come from its other runs too."""
-    labels = labels_on([peer.run_id for peer in peers], only_random=True)
+    """How often each criterion is met in this run, by identity. The judge's error rates come from all `peers`."""
+    labels = latest_labels([peer.run_id for peer in peers], only_random=True)
     counts: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
     for item, said in {item: said for item, said, _ in paired_with(peers, labels)}.items():
         if (truth := consensus(grading, labels[item])) is not None:

@@ -14,7 +14,7 @@ SHEET_SECONDS = 7 * 24 * 3600
 
 
 def _rubric_id(grading: Grading) -> int:
-    """Gradings by one rubric share their labels, and so their holds."""
+    """The key of a grading's holds. Gradings by one rubric share their labels, and so their holds."""
     return grading.rubric.rubric_id if grading.rubric else 0
 
 
@@ -29,7 +29,7 @@ def held_by_others(grading: Grading, reviewer: str) -> set[int]:
 
 @transaction.atomic
 def hold(grading: Grading, rollout_id: int, reviewer: str, on_sheet: bool) -> bool:
-    """False if somebody else was first."""
+    """Hold a rollout for a reviewer. Return False if somebody else holds it."""
     now = time.time()
     expires_at = now + (SHEET_SECONDS if on_sheet else ITEM_SECONDS)
     stored = ReviewHold.objects.filter(rollout=rollout_id, rubric=_rubric_id(grading))
@@ -42,11 +42,11 @@ def hold(grading: Grading, rollout_id: int, reviewer: str, on_sheet: bool) -> bo
 
 
 def release_open(grading: Grading, reviewer: str, keep: int | None) -> None:
-    """A reviewer has one rollout open at a time."""
+    """Release the rollouts that a reviewer has open, except `keep`: a reviewer has one open at a time."""
     _holds_on(grading).filter(reviewer=reviewer, on_sheet=False).exclude(rollout=keep or 0).delete()
 
 
 def release_sheet(grading: Grading, rollout_ids: set[int]) -> None:
-    """For rollouts whose sheet has come back, whatever name it was filled in under."""
+    """Release the rollouts of a sheet that has come back, whatever name it was filled in under."""
     for chunk in bulk.in_chunks(rollout_ids):
         _holds_on(grading).filter(on_sheet=True, rollout__in=chunk).delete()

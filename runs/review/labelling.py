@@ -18,7 +18,7 @@ from runs.jobs.caller import Caller
 from runs.models import Grading, Sampling, Verdict, VerdictSource, VerdictStatus
 from runs.results.labels import all_labels, judged
 from runs.results.lookup import find_row
-from runs.review.seen import Shown
+from runs.review.fingerprints import Fingerprinter
 
 COMMAND_LINE = "command line"
 
@@ -39,9 +39,9 @@ def reviewable(grading: Grading | int | None) -> Grading:
 
 
 def add_labels(grading: Grading, requests: Sequence[tuple[str, AddLabel]], caller: Caller) -> list[Verdict]:
-    """All or none. Each comes with its place in a file, or "".
+    """Store all of these labels or none. Each comes with its place in a file, for error messages, or "".
 
-    A reviewer's new label replaces their old one, except that a blind, random one is kept beside a second thought.
+    A reviewer's new label replaces their old one, except that a random one and a non-random one are both kept.
     """
     caller.require(Role.RESEARCHER, "Labelling")
     with stages.locked_run(grading.run_id) as run:
@@ -59,9 +59,9 @@ def add_label(request: AddLabel, caller: Caller) -> StoredLabel:
     return _result(add_labels(reviewable(request.grading), [("", request)], caller)[0])
 
 
-def _labelled(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool]:
-    """The label's criterion and turn, and whether it is stale."""
-    if request.seen and (found := _as_seen(grading, request)):
+def _locate(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool]:
+    """Find a label's criterion and turn, and say whether the label is stale."""
+    if request.seen and (found := _locate_by_fingerprint(grading, request)):
         return found
     verdicts = judged(grading, request.rollout).filter(criterion__position=request.criterion)
     if not (verdict := verdicts.filter(turn=request.turn).select_related("criterion").first()):
@@ -74,14 +74,17 @@ def _labelled(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool
     return verdict.criterion, request.turn, False
 
 
-def _as_seen(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool] | None:
-    """Late spans may have renumbered the turn that the reviewer saw, or changed it and taken its verdict away."""
+def _locate_by_fingerprint(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool] | None:
+    """Find the criterion and turn that the reviewer saw in a live trace, by the label's fingerprint.
+
+    Late spans may have renumbered that turn, or changed it and taken its verdict away.
+    """
     if not (rollout := grading.run.rollouts.filter(pk=request.rollout).select_related("row__scenario").first()):
         return None
     criteria = Criterion.objects.filter(version=grading.rubric_id or rollout.row.rubric_id or 0)
     if not (criterion := criteria.filter(position=request.criterion).first()):
         return None
-    shown = Shown.of(rollout)
+    shown = Fingerprinter.of(rollout)
     turns = [request.turn, *turns_of(shown.transcript)] if request.turn else [0]
     same = (turn for turn in turns if shown.fingerprint(grading, criterion, turn) == request.seen.lower())
     turn = next(same, None)
@@ -89,7 +92,7 @@ def _as_seen(grading: Grading, request: AddLabel) -> tuple[Criterion, int, bool]
 
 
 def _store(grading: Grading, request: AddLabel, scored: int, caller: Caller) -> Verdict:
-    criterion, turn, is_stale = _labelled(grading, request)
+    criterion, turn, is_stale = _locate(grading, request)
     if request.verdict == "partial" and grading.rules.is_binary:
         raise InputError("This rubric is binary, so a label is met or not_met.")
     about = {"rollout_id": request.rollout, "turn": turn, "reviewer": reviewer_of(caller, request.reviewer)}

@@ -1,4 +1,4 @@
-"""Which verdict a reviewer gets next. Nothing that it returns tells what the judge said."""
+"""The review queue: which verdict a reviewer gets next. No item in it tells what the judge said."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,10 +15,10 @@ from runs.models import Grading, Sampling, Verdict, VerdictSource
 from runs.results.correction import random_order
 from runs.results.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
 from runs.review import holds
+from runs.review.fingerprints import Fingerprinter
 from runs.review.labelling import reviewable, reviewer_of
-from runs.review.seen import Shown
 
-UNSURE = 0.65
+LOW_CONFIDENCE = 0.65
 
 
 def _same_item(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
@@ -32,7 +32,10 @@ def _in_order(verdicts: QuerySet[Verdict]) -> QuerySet[Verdict]:
 
 
 def at_random(grading: Grading, reviewer: str, overlap: bool) -> Iterator[Verdict]:
-    """A rollout at a time, since only a whole one can correct the score. What another left half done comes last."""
+    """The random queue. It goes a rollout at a time, since only a fully labelled one can correct the score.
+
+    What another reviewer left half done comes last.
+    """
     drawn = labels_of([grading.run_id]).filter(sampling=Sampling.RANDOM)
     labellers: dict[Item, set[str]] = defaultdict(set)
     begun: dict[int, set[str]] = defaultdict(set)
@@ -59,7 +62,7 @@ def at_random(grading: Grading, reviewer: str, overlap: bool) -> Iterator[Verdic
 
 
 def by_disagreement(grading: Grading, reviewer: str, overlap: bool) -> QuerySet[Verdict]:
-    """A panel split, another grading or a reviewer said otherwise, the judge was unsure, or it is a finding."""
+    """The verdicts in doubt: a panel split, a grading or reviewer differs, the judge was unsure, or it is a finding."""
     settled = Q() if overlap else Q(sampling=Sampling.DISAGREEMENT, value__isnull=False)
     labels = labels_of([grading.run_id]).filter(Q(reviewer=reviewer) | settled)
     others = Verdict.objects.filter(
@@ -67,15 +70,17 @@ def by_disagreement(grading: Grading, reviewer: str, overlap: bool) -> QuerySet[
     )
     differing = _same_item(others.filter(Q(value__lt=OuterRef("value")) | Q(value__gt=OuterRef("value"))))
     is_finding = Q(value=1) if grading.purpose else Q()
-    doubted = judged(grading).filter(Q(disagreement__gt=0) | Q(confidence__lt=UNSURE) | is_finding | Exists(differing))
+    doubted = judged(grading).filter(
+        Q(disagreement__gt=0) | Q(confidence__lt=LOW_CONFIDENCE) | is_finding | Exists(differing)
+    )
     unlabelled = doubted.exclude(Exists(_same_item(labels)))
     return unlabelled.order_by(F("disagreement").desc(nulls_last=True), F("confidence").asc(nulls_last=True), "id")
 
 
 def queue_for(grading: Grading, request: ReviewQueue, caller: Caller, sheet_size: int = 0) -> Iterator[Verdict]:
-    """Each rollout is held for the reviewer as it is reached. A viewer cannot label, and so holds nothing.
+    """A reviewer's queue, with each rollout held for them as it is reached. A viewer cannot label, and holds nothing.
 
-    For a sheet, the queue ends before the first rollout past `sheet_size`.
+    For a sheet, the queue ends after `sheet_size` rollouts.
     """
     reviewer, overlap = reviewer_of(caller, request.reviewer), request.overlap
     is_random, can_hold = request.by == Sampling.RANDOM, not caller.user or caller.user.can_run
@@ -92,15 +97,15 @@ def queue_for(grading: Grading, request: ReviewQueue, caller: Caller, sheet_size
 
 
 def _in_batches(grading: Grading, reviewer: str, overlap: bool) -> Iterator[Verdict]:
-    """The queue by disagreement. No cursor stays open, since SQLite cannot write from a read that has fallen behind."""
+    """Read the queue by disagreement in batches: SQLite cannot write beside a cursor that has fallen behind."""
     ids = list(by_disagreement(grading, reviewer, overlap).values_list("id", flat=True))
     for chunk in bulk.in_chunks(ids, 100):
         found = Verdict.objects.select_related("criterion").in_bulk(chunk)
         yield from (found[id_] for id_ in chunk if id_ in found)
 
 
-def review_item(grading: Grading, verdict: Verdict, sampling: str, shown: Shown | None = None) -> ReviewItem:
-    """`shown` is the verdict's rollout, if the caller has loaded it."""
+def review_item(grading: Grading, verdict: Verdict, sampling: str, shown: Fingerprinter | None = None) -> ReviewItem:
+    """A verdict as a question for a reviewer. `shown` is its rollout's, if the caller has loaded that."""
     assert verdict.criterion
     criteria = load_versions([verdict.criterion.version_id])[verdict.criterion.version_id].criteria
     return ReviewItem(
@@ -113,15 +118,15 @@ def review_item(grading: Grading, verdict: Verdict, sampling: str, shown: Shown 
         context=questions_of(criteria)[verdict.criterion.position - 1].context,
         about=verdict.criterion.about,
         choices=words_for(grading.rules.is_binary),
-        seen=seen_of(grading, verdict, shown),
+        seen=fingerprint_of(grading, verdict, shown),
     )
 
 
-def seen_of(grading: Grading, verdict: Verdict, shown: Shown | None = None) -> str:
-    """Empty but for a live trace, since no other rollout can change."""
+def fingerprint_of(grading: Grading, verdict: Verdict, shown: Fingerprinter | None = None) -> str:
+    """The fingerprint of what a verdict rests on. It is empty except for a live trace, as no other can change."""
     if not grading.run.is_live:
         return ""
-    return (shown or Shown.of(verdict.rollout)).fingerprint(grading, verdict.criterion, verdict.turn)
+    return (shown or Fingerprinter.of(verdict.rollout)).fingerprint(grading, verdict.criterion, verdict.turn)
 
 
 def next_to_review(request: GetNextToReview, caller: Caller) -> NextToReview:

@@ -19,16 +19,16 @@ from evalhub.operations.base import Download
 from evalhub.operations.labels import AddLabel, ExportLabels, GetLabelSheet, ImportLabels, LabelsImported
 from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Verdict
+from runs.results.credits import rubrics_of
 from runs.results.labels import item_of, judged, labels_of
-from runs.results.marks import rubrics_of
 from runs.review import holds
+from runs.review.fingerprints import STALE, Fingerprinter
 from runs.review.labelling import add_labels, reviewable
-from runs.review.queue import queue_for, review_item, seen_of
-from runs.review.seen import STALE, Shown
+from runs.review.queue import fingerprint_of, queue_for, review_item
 
 MAX_LABELS = 50_000
-CELL = 30_000
-"""Excel cuts a cell at 32,767 characters."""
+MAX_CELL = 30_000
+"""The most characters of a transcript in one cell. Excel cuts a cell at 32,767."""
 _COLUMNS = ("rollout", "scenario", "sample", "criterion", "turn", "sampling", "verdict", "reviewer", "comment")
 _NUMBER = re.compile(r"[0-9]{1,12}([.,]0{1,2}|(\.[0-9]+)?e\+0[0-9])?")
 _ALIASES = {"rollout_id": "rollout", "label": "verdict", "criteria_met": "verdict", "met": "verdict"}
@@ -55,27 +55,27 @@ def export_labels(request: ExportLabels, caller: Caller) -> Download:
 
 
 def _blank_lines(grading: Grading, request: GetLabelSheet, caller: Caller) -> Iterator[str]:
-    """The head of a reviewer's queue, without the judge's verdicts."""
+    """CSV lines for the head of a reviewer's queue, without the judge's verdicts."""
     has_seen = grading.run.is_live
     yield BOM + csv_line([*_COLUMNS, "criterion_text", "context", "transcript", *["seen"] * has_seen])
     queue = queue_for(grading, request, caller, request.rollouts)
     for rollout_id, verdicts in groupby(queue, lambda verdict: verdict.rollout_id):
         rollout = Rollout.objects.select_related("row__scenario").get(pk=rollout_id)
-        shown = Shown.of(rollout)
+        shown = Fingerprinter.of(rollout)
         reference = as_text(reference_for(rollout.row.as_value(), grading.rules))
         for verdict in verdicts:
             assert verdict.criterion
             item = review_item(grading, verdict, request.by, shown)
             text = Evidence.of(shown_events(shown.transcript, verdict.criterion.about, verdict.turn)).body
             text += f"\n\nReference answer:\n{reference}" * bool(reference)
-            if len(text) > CELL:
-                text = f"Too long for a cell: read it with evalhub events {rollout_id}\n\n{text[:CELL]}…"
+            if len(text) > MAX_CELL:
+                text = f"Too long for a cell: read it with evalhub events {rollout_id}\n\n{text[:MAX_CELL]}…"
             cells = [request.by, "", request.reviewer, "", item.text, item.context, text]
             yield csv_line([*_place(verdict, rollout), *cells, *[item.seen] * has_seen])
 
 
 def _filled_lines(grading: Grading) -> Iterator[str]:
-    """The labels that bear on this grading, under whichever they were given, with its numbers for their criteria."""
+    """CSV lines for the labels that bear on a grading, whichever they were given under, in its own numbering."""
     has_seen = grading.run.is_live
     yield BOM + csv_line([*_COLUMNS, "criterion_text", *["seen"] * has_seen])
     labels = labels_of([grading.run_id]).select_related("criterion").order_by("id")
@@ -84,7 +84,7 @@ def _filled_lines(grading: Grading) -> Iterator[str]:
     for label in labels:
         if verdict := verdict_of.get(item_of(label)):
             said = (label.sampling, label.label, label.reviewer, label.reason)
-            seen = [seen_of(grading, verdict)] * has_seen
+            seen = [fingerprint_of(grading, verdict)] * has_seen
             yield csv_line([*_place(verdict, verdict.rollout), *said, verdict.criterion, *seen])
     stale = labels_of([grading.run_id], stale=True).filter(
         criterion__version=grading.rubric_id or F("rollout__row__rubric")
@@ -100,7 +100,7 @@ def import_labels(request: ImportLabels, caller: Caller) -> LabelsImported:
     table = read_table(source, known={*_COLUMNS, *_ALIASES, "seen"})
     if len(table.records) > MAX_LABELS:
         raise InputError(f"{source.name} has over {MAX_LABELS:,} rows. Split it.")
-    finder, blank = _Finder(grading), 0
+    reader, blank = _RowReader(grading), 0
     requests: dict[tuple[Any, ...], tuple[str, AddLabel]] = {}
     for record in table.records:
         place = f"{source.name}, {record.place}"
@@ -108,7 +108,7 @@ def import_labels(request: ImportLabels, caller: Caller) -> LabelsImported:
             if not (cells := _cells(record.values))["verdict"]:
                 blank += 1
                 continue
-            label = finder.label(defaults | {name: text for name, text in cells.items() if text})
+            label = reader.label(defaults | {name: text for name, text in cells.items() if text})
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
         key = (label.rollout, label.criterion, label.turn, label.reviewer, label.sampling == "random", label.seen)
@@ -133,18 +133,18 @@ def _cells(values: Any) -> dict[str, str]:
     return cells
 
 
-def _plain(text: str) -> str:
+def _normalised(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def _whole(text: str, name: str) -> int:
-    if not _NUMBER.fullmatch(plain := _plain(text)) or not (number := float(plain.replace(",", "."))).is_integer():
+def _whole_number(text: str, name: str) -> int:
+    if not _NUMBER.fullmatch(plain := _normalised(text)) or not (number := float(plain.replace(",", "."))).is_integer():
         raise InputError(f'the {name} "{shorten(text, 40)}" should be a whole number.')
     return int(number)
 
 
-class _Finder:
-    """From what a row calls a rollout and a criterion to their numbers."""
+class _RowReader:
+    """Turns a sheet's row into a label, resolving the ids, names or texts of its rollout and its criterion."""
 
     def __init__(self, grading: Grading) -> None:
         self._grading, self._rubrics = grading, rubrics_of(grading)
@@ -163,14 +163,14 @@ class _Finder:
         numbers = {
             "rollout": rollout,
             "criterion": self._criterion(rollout, cells),
-            "turn": _whole(cells.get("turn", "0"), "turn"),
+            "turn": _whole_number(cells.get("turn", "0"), "turn"),
         }
-        how = {"grading": self._grading.pk, "verdict": word, "sampling": _plain(cells["sampling"])}
+        how = {"grading": self._grading.pk, "verdict": word, "sampling": _normalised(cells["sampling"])}
         return AddLabel.parse(fields | numbers | how)
 
     def _rollout(self, cells: dict[str, str]) -> int:
         if "rollout" in cells:
-            id_ = _whole(cells["rollout"], "rollout")
+            id_ = _whole_number(cells["rollout"], "rollout")
             if id_ not in self._rollouts:
                 raise InputError(f"rollout {id_} is not one of run {self._grading.run_id}. Or give only its scenario.")
             # A spreadsheet may have turned the id 007 into 7, so only another scenario's name is a contradiction.
@@ -180,7 +180,7 @@ class _Finder:
         if "scenario" not in cells:
             raise InputError('it needs a "rollout", or a "scenario" and its "sample".')
         samples = self._samples.get(cells["scenario"], [])
-        found = [id_ for n, id_ in samples if "sample" not in cells or n == _whole(cells["sample"], "sample")]
+        found = [id_ for n, id_ in samples if "sample" not in cells or n == _whole_number(cells["sample"], "sample")]
         if len(found) != 1:
             cause = 'several rollouts. Give the "sample" or the "rollout"' if found else "no such rollout"
             raise InputError(f'for the scenario "{shorten(cells["scenario"], 60)}", the run has {cause}.')
@@ -189,15 +189,17 @@ class _Finder:
     def _criterion(self, rollout: int, cells: dict[str, str]) -> int:
         criteria = self._rubrics[self._rollouts[rollout][1]].criteria
         given, text = cells.get("criterion", ""), cells.get("criterion_text", "")
-        if _NUMBER.fullmatch(_plain(given)):
-            number = _whole(given, "criterion")
-            if text and number <= len(criteria) and _plain(criteria[number - 1].text) != _plain(text):
+        if _NUMBER.fullmatch(_normalised(given)):
+            number = _whole_number(given, "criterion")
+            if text and number <= len(criteria) and _normalised(criteria[number - 1].text) != _normalised(text):
                 raise InputError(
                     f"criterion {number} has another text in this grading. Name the sheet's own (--grading)."
                 )
             return number
         found = [
-            n for n, each in enumerate(criteria, 1) if not (given or text) or _plain(each.text) == _plain(given or text)
+            n
+            for n, each in enumerate(criteria, 1)
+            if not (given or text) or _normalised(each.text) == _normalised(given or text)
         ]
         if len(found) != 1:
             raise InputError(

@@ -24,7 +24,7 @@ from runs.jobs.recovery import release_jobs
 from runs.models import Event, Grading, Job, JudgeAnswer, Note, Rollout, Run, Scenario, Score, Trace, Verdict
 from runs.results.links import renumbering_line
 from runs.results.transcripts import load_transcripts
-from runs.review.seen import Shown
+from runs.review.fingerprints import Fingerprinter
 from runs.transfer.imports.writer import Prepared
 
 SET_ASIDE = 2**30
@@ -37,8 +37,8 @@ _outline_of = itemgetter(*(EVENT_COLUMNS.index(name) - 1 for name in _OUTLINE))
 class Change:
     """A rollout before and after a rebuild. `moves` maps its events' old numbers to their new ones."""
 
-    before: Shown
-    after: Shown
+    before: Fingerprinter
+    after: Fingerprinter
     moves: dict[int, int]
 
     @property
@@ -73,14 +73,18 @@ def carrying_over(run: Run, replacements: Mapping[int, Prepared]) -> Iterator[No
     for id_, old in transcripts.items():
         (row, scenario), (new_row, new_scenario) = rows[id_], new_rows[id_]
         was, now = targets[scenario], targets[new_scenario]
-        change = Change(Shown(old, was), Shown(rebuilt[id_], now), match_events(old.events, rebuilt[id_].events))
+        change = Change(
+            Fingerprinter(old, was), Fingerprinter(rebuilt[id_], now), match_events(old.events, rebuilt[id_].events)
+        )
         changes[id_] = change
         if change.is_renumbered:
             _renumber(id_, editions[id_], change)
         if row == new_row and was != now:  # the scenario's other samples were graded against the old target too
             others = Rollout.objects.filter(run=run, row=row).exclude(pk__in=rollout_ids).values_list("id", flat=True)
             for other, same in load_transcripts(list(others)).items():
-                changes[other] = Change(Shown(same, was), Shown(same, now), {e.seq: e.seq for e in same.events})
+                changes[other] = Change(
+                    Fingerprinter(same, was), Fingerprinter(same, now), {e.seq: e.seq for e in same.events}
+                )
     if gradings:
         _carry_verdicts(gradings, changes)
         _restart_jobs(run, gradings, changes)

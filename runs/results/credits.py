@@ -1,4 +1,4 @@
-"""A grading's verdicts, a rollout at a time, with the rubric that they are on."""
+"""The credit that each criterion earned in each rollout of a grading, with the rubric that it belongs to."""
 
 from collections.abc import Iterator
 from itertools import groupby
@@ -10,26 +10,26 @@ from rubrics.queries import Loaded, load_versions
 from runs.models import Grading, Verdict
 
 
-class Mark(NamedTuple):
+class RolloutCredits(NamedTuple):
     rollout: int
     row: int
     rubric: Loaded
     credits: dict[int, float]
-    """By the criterion's index."""
+    """Each verdict's value, by its criterion's index."""
 
 
 def rubrics_of(grading: Grading, rollouts: QuerySet[Any] | None = None) -> dict[int, Loaded]:
-    """By version. For rows' own rubrics, `rollouts` says which are needed."""
+    """The rubrics that a grading uses, by version id. Where rows have their own, only those of `rollouts`."""
     own = (grading.run.rollouts if rollouts is None else rollouts).values("row__rubric")
     return load_versions([grading.rubric_id] if grading.rubric_id else own)
 
 
-def marks_of(grading: Grading, rollouts: QuerySet[Any] | None = None) -> Iterator[Mark]:
-    """Those that have a score, a scenario's samples together."""
+def credits_of(grading: Grading, rollouts: QuerySet[Any] | None = None) -> Iterator[RolloutCredits]:
+    """The credits of each scored rollout, with a scenario's samples next to each other."""
     rubrics = rubrics_of(grading, rollouts)
     scored = grading.scores.exclude(value=None).filter(**{} if rollouts is None else {"rollout__in": rollouts})
     verdicts = Verdict.objects.filter(grading=grading, rollout__in=scored.values("rollout"), reviewer="", turn=0)
     columns = ("rollout", "rollout__row", "criterion__version", "criterion__position", "value")
     rows = verdicts.exclude(criterion=None).order_by("rollout__row", "rollout").values_list(*columns)
     for (rollout, row, version), found in groupby(rows.iterator(), lambda values: values[:3]):
-        yield Mark(rollout, row, rubrics[version], {position - 1: value for *_, position, value in found})
+        yield RolloutCredits(rollout, row, rubrics[version], {position - 1: value for *_, position, value in found})

@@ -13,34 +13,34 @@ from runs.models import Grading, Rollout
 from runs.results.transcripts import load_transcripts
 
 STALE = "stale"
-"""In place of a fingerprint, for a label that is known to be out of date."""
+"""What a sheet has in place of a fingerprint, for a label that is known to be out of date."""
 
 
 @dataclass
-class Shown:
-    """One state of a rollout. No fingerprint depends on the events' numbers, or on spans that say nothing."""
+class Fingerprinter:
+    """Hashes views of one state of a rollout. No hash depends on events' numbers, or on spans that say nothing."""
 
     transcript: Transcript
     target: Any
-    _known: dict[tuple[Any, ...], str] = field(default_factory=dict)
+    _cache: dict[tuple[Any, ...], str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, rollout: Rollout) -> Self:
         return cls(load_transcripts([rollout.pk])[rollout.pk], rollout.row.as_value().scenario.target)
 
     def fingerprint(self, grading: Grading, criterion: Criterion | None = None, turn: int = 0) -> str:
-        """Of what one verdict rests on. Without a criterion, of what a score does."""
+        """A hash of what a verdict on this criterion rests on, or without a criterion of what a score rests on."""
         about = criterion.about if criterion else "trajectory"
         if not criterion and grading.settings.get("scoring") and not (grading.is_by_criterion or grading.ranks):
             about = "answer"  # a rating
         is_program = bool(grading.grader or (criterion and criterion.grader))
         view = (about, turn, is_program or bool(grading.purpose), is_program or reference_is_shown(grading.rules))
-        if view not in self._known:
-            self._known[view] = self._fingerprint(*view)
-        return self._known[view]
+        if view not in self._cache:
+            self._cache[view] = self._fingerprint(*view)
+        return self._cache[view]
 
     def _fingerprint(self, about: str, turn: int, reads_more: bool, has_target: bool) -> str:
-        """Programs and audits read more than a judge: the reasoning, the calls that were asked for, and what failed."""
+        """Hash one view. With `reads_more`, as for programs and audits, it has reasoning, calls and failures too."""
         events = shown_events(self.transcript, about, turn)
         entries = Evidence.of(map(with_reasoning, events) if reads_more else events).entries
         more = [[event.is_error, event.body.get("message")] for event in events] if reads_more else []
