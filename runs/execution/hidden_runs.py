@@ -11,6 +11,7 @@ from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
 from rubrics.models import Rubric
+from runs.jobs.handles import release_handles
 from runs.jobs.lease import Lease, LostError, lease_end
 from runs.jobs.processes import this_process
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
@@ -75,6 +76,7 @@ def delete_hidden(job: Import) -> None:
 
 
 def _delete_run(lease: Lease[Import], run: Run) -> None:
+    release_handles(run.pk)
     while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
         with lease.write():
             Rollout.objects.filter(pk__in=ids).only("id").delete()

@@ -40,7 +40,7 @@ def add_jobs(stage: Stage, rollouts: Iterable[int] | QuerySet[Rollout]) -> None:
 
 
 def add_grading_jobs(grading: Grading, rollouts: QuerySet[Rollout]) -> None:
-    """For those that are completed. A ranking has one job for a scenario's samples, once they are all over."""
+    """Add a job for each completed rollout. A ranking gets one for a scenario's samples, once all are over."""
     if not grading.ranks:
         add_jobs(grading.stage, rollouts.filter(status=RolloutStatus.COMPLETED))
         return
@@ -52,11 +52,12 @@ def add_grading_jobs(grading: Grading, rollouts: QuerySet[Rollout]) -> None:
 
 
 def start(stage: Stage, owner: str) -> None:
-    """Open a stage to `owner`, or to any worker."""
+    """Open a stage to `owner`, or to any worker. Its waits end, and its jobs' losses are forgotten."""
     stage.status, stage.reason, stage.owner, stage.owner_seen_at = Status.QUEUED, "", owner, time.time()
     stage.not_before = stage.postponements = 0
     stage.epoch += 1
     stage.save()
+    stage.jobs.exclude(losses=0, not_before=0).update(losses=0, not_before=0)
     if not owner:
         transaction.on_commit(lambda: wake(stage.queue))
 
@@ -66,7 +67,7 @@ def stop(stages: QuerySet[Stage], status: Status, reason: str) -> None:
 
 
 def pause(run: Run, stage: Stage, reason: str) -> None:
-    """A paused generation leaves its grading to finish. A paused primary grading stops the generation too."""
+    """Pause a stage. Gradings go on without their generation, but pausing the primary one pauses that too."""
     stages = run.stages.filter(pk=stage.pk)
     if stage.grading_id and stage.grading_id == run.grading_id:
         stages |= run.stages.filter(kind=StageKind.GENERATE)
