@@ -64,7 +64,7 @@ def _print(report: StrategyReport) -> None:
                 for point in report.points
             ],
             ("", "Count", "Share", "95% interval"): [
-                (f.title, f"{f.count:,} of {f.of:,}", display.percent(f.share.mean), display.interval(f.share))
+                (f.title, f"{f.count:,} of {f.total:,}", display.percent(f.share.mean), display.interval(f.share))
                 for f in report.figures.values()
             ],
             ("Mistake", "First try", "Last try"): [

@@ -1,6 +1,6 @@
 """What test-time strategies did: a run's report and buffer, a rollout's steps, and strategies side by side."""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from evalhub.operations.base import Operation, Result, Route
 from evalhub.operations.rollouts import OfRollout
@@ -106,9 +106,10 @@ class RolloutExample(Result):
 
 
 class StrategyFigure(Result):
+    model_config = ConfigDict(serialize_by_alias=True)
     title: str
     count: int
-    of: int
+    total: int = Field(alias="of")  # `of` is the name of a method of `Result`
     examples: list[RolloutExample]
     """The first eight rollouts that count."""
     share: Score
