@@ -4,10 +4,11 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, InterfaceError, connection
 
 from evalhub.engine.core.text import shorten
 from runs.db.bulk import OUTAGE
@@ -25,8 +26,10 @@ def cause_of(error: Exception) -> str:
 
 
 def note(error: Exception) -> None:
-    """Remember a failure, and log each cause once a minute."""
+    """Remember a failure, log each cause once a minute, and close this thread's connection. Its next use reconnects."""
     global _failed_at
+    with suppress(DatabaseError, InterfaceError):
+        connection.close()
     _failed_at, cause = time.monotonic(), cause_of(error)
     for earlier, at in list(_logged_at.items()):
         if _failed_at - at > REMIND_SECONDS:
@@ -50,5 +53,4 @@ def retry(work: Callable[[], T], should_stop: Callable[[], bool]) -> T:
             if should_stop():
                 raise
             note(error)
-            connection.close()
             time.sleep(RETRY_SECONDS)

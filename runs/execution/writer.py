@@ -6,12 +6,13 @@ Call it in a transaction. It takes column values (`runs/db/columns.py`), which c
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
+from evalhub import __version__
 from evalhub.engine.core.text import clean_text, dumps
 from evalhub.engine.grading.decision import Marked
 from rubrics.models import Criterion
 from runs.db import bulk
 from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, SCORE_COLUMNS, VERDICT_COLUMNS, Values, verdict_values
-from runs.models import Rollout, Run, Score, Verdict
+from runs.models import Grading, Queue, Rollout, Run, Score, Stage, StageKind, Status, Verdict
 from runs.search.indexing import store_events
 
 _ROLLOUT_COLUMNS = ("run_id", "row_id", "sample", "parent_id", "step", "role", "starts", "facts", *RESULT_COLUMNS)
@@ -75,3 +76,17 @@ def add_scores(scores: Sequence[NewScore]) -> None:
         for grading, rollout, marked, _, steps in scores
     )
     bulk.insert(Score, (*SCORE_COLUMNS, "steps"), rows)
+
+
+def finished_stage(run: Run, grading: Grading | None, status: str = Status.COMPLETED, reason: str = "") -> Stage:
+    """Add the stage of a generation or grading that was done elsewhere, and is stored whole."""
+    kind = (grading.purpose or StageKind.GRADE) if grading else StageKind.GENERATE
+    queue = Queue.GRADING if grading else Queue.DEFAULT
+    return Stage.objects.create(run=run, grading=grading, kind=kind, queue=queue, status=status, reason=reason)
+
+
+def finished_grading(run: Run, grading: Grading) -> Grading:
+    grading.run, grading.package_version = run, __version__
+    grading.save()
+    finished_stage(run, grading)
+    return grading

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from django.conf import settings
-from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db import connection, transaction
 
 from evalhub.engine.core.text import digest
 from evalhub.engine.providers.spec import ModelSpec
@@ -35,8 +35,6 @@ class Database:
             return function(*args)
         except OUTAGE as error:
             outages.note(error)
-            with suppress(DatabaseError, InterfaceError):
-                connection.close()  # the next use reconnects
             raise
 
     async def close(self) -> None:

@@ -10,11 +10,8 @@ from typing import Any, TypeVar
 from django.utils.text import slugify
 
 from evalhub.engine.core.errors import HaltError
-from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.asking import all_of
-from evalhub.engine.grading.decision import Marked
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
@@ -27,9 +24,9 @@ from runs.execution.endpoints import store_model
 from runs.execution.grading_plans import GradingPlan
 from runs.execution.gradings import planned_grading
 from runs.execution.stored_scorer import StoredScorer, loaded_rubrics
+from runs.execution.writer import finished_grading
 from runs.jobs.caller import Caller
 from runs.jobs.database import Database
-from runs.jobs.finished import finished_grading
 from runs.jobs.handler import Progress, make_client
 from runs.jobs.stages import results_changed
 from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
@@ -81,7 +78,7 @@ class StoredHost(ExitStack):
         parts = []
         for scorer, stored, rubrics in zip(self._scorers, self._training.parts, self._rubrics, strict=True):
             criteria = rubrics[row].criteria if rubrics else []
-            mark = partial(_mark, scorer, criteria, Memory())
+            mark = partial(scorer.score, criteria=criteria, memory=Memory())
             parts.append(Part(mark, stored["weight"], criteria, scorer.grader, pass_mark(scorer.grading)))
         return parts
 
@@ -129,7 +126,3 @@ class StoredHost(ExitStack):
 
     def _retrying(self, work: Callable[[], T]) -> T:
         return outages.retry(work, self._lease.should_stop)
-
-
-async def _mark(scorer: StoredScorer, criteria: Any, memory: Memory, row: Row, transcript: Transcript) -> Marked:
-    return await scorer.score(row, transcript, criteria, memory)

@@ -52,5 +52,4 @@ class TrainingLease(Lease[Training]):
                 self._status = self.held.values_list("status", flat=True).first()
             except OUTAGE as error:
                 outages.note(error)
-                connection.close()
         connection.close()

@@ -16,8 +16,7 @@ from evalhub.engine.training.advantages import teaches
 from evalhub.engine.training.samples import NOT_WRITTEN, Group, Sample
 from rubrics.queries import Loaded
 from runs.db.columns import event_values, result_values, totals_of
-from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores
-from runs.jobs.finished import finished_grading, finished_stage
+from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores, finished_grading, finished_stage
 from runs.models import Grading, Run, Status, Training, TrainingRole, TrainingRun
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.runs import TRAINING

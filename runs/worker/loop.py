@@ -122,7 +122,7 @@ class Worker:
             except Exception:  # nothing restarts the worker inside `evalhub serve`
                 logger.exception("The worker failed, and carries on")
                 await asyncio.sleep(1)
-            has_maintenance = self._maintenance is not None and self._maintenance.is_busy
+            has_maintenance = bool(self._maintenance and self._maintenance.busy_with)
             is_busy = has_maintenance or any(runner.held or runner.has_news for runner in self._runners.values())
             if was_busy and not is_busy:
                 self.ran_out.set()

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable, Collection
 from contextlib import suppress
+from typing import Any, NamedTuple
 
 from django.db import connection
 
@@ -17,10 +18,25 @@ from runs.transfer.imports import jobs, live
 logger = logging.getLogger(__name__)
 
 
+class Task(NamedTuple):
+    queue: Queue
+    find: Callable[[], Any]
+    """Returns what is due, or something false."""
+    run: Callable[[Any, Callable[[], bool]], object]
+    """Takes what was found, and `should_stop`."""
+
+
+TASKS = {
+    "imports": Task(Queue.DEFAULT, jobs.claimable, lambda free, should_stop: jobs.work_on(free[0], should_stop)),
+    "traces": Task(Queue.DEFAULT, live.stale_traces, lambda stale, _: live.rebuild(stale)),
+    "index": Task(Queue.DEFAULT, indexing.is_due, lambda _, should_stop: indexing.keep_up(should_stop)),
+    "snapshots": Task(Queue.DEFAULT, snapshots.due, lambda run_id, _: snapshots.take(run_id)),
+    "training": Task(Queue.GPU, trainings.claimable, trainings.supervise),
+}
+
+
 def queue_with_maintenance(queues: Collection[str]) -> str | None:
-    if Queue.DEFAULT in queues and (jobs.claimable() or live.stale_traces() or indexing.is_due() or snapshots.due()):
-        return Queue.DEFAULT
-    return Queue.GPU if Queue.GPU in queues and trainings.claimable() else None
+    return next((task.queue for task in TASKS.values() if task.queue in queues and task.find()), None)
 
 
 class Maintenance:
@@ -29,36 +45,20 @@ class Maintenance:
         self._threads: dict[str, threading.Thread] = {}
 
     @property
-    def is_busy(self) -> bool:
-        return any(thread.is_alive() for thread in self._threads.values())
+    def busy_with(self) -> set[str]:
+        return {name for name, thread in self._threads.items() if thread.is_alive()}
 
     def start_due(self) -> None:
-        """Start what is waiting. A long import does not hold the live traces up."""
-        if Queue.GPU in self._queues and self._is_free("training") and (job := trainings.claimable()):
-            self._start("training", lambda: trainings.supervise(job, self._should_stop))
-        if Queue.DEFAULT not in self._queues:
-            return
-        if self._is_free("imports") and (free := jobs.claimable()):
-            self._start("imports", lambda: jobs.work_on(free[0], self._should_stop))
-        if self._is_free("traces") and (stale := live.stale_traces()):
-            self._start("traces", lambda: live.rebuild(stale))
-        if self._is_free("index") and indexing.is_due():
-            self._start("index", lambda: indexing.keep_up(self._should_stop))
-        if self._is_free("snapshots") and (run_id := snapshots.due()):
-            self._start("snapshots", lambda: snapshots.take(run_id))
+        for name, task in TASKS.items():
+            if task.queue in self._queues and name not in self.busy_with and (found := task.find()):
+                self._threads[name] = threading.Thread(target=self._run, args=(name, found), name=name, daemon=True)
+                self._threads[name].start()
 
-    def _is_free(self, name: str) -> bool:
-        return name not in self._threads or not self._threads[name].is_alive()
-
-    def _start(self, name: str, work: Callable[[], object]) -> None:
-        def run() -> None:
-            try:
-                with suppress(NotFoundError):
-                    work()
-            except Exception:
-                logger.exception("Work on %s failed", name)
-            finally:
-                connection.close()
-
-        self._threads[name] = threading.Thread(target=run, name=name, daemon=True)
-        self._threads[name].start()
+    def _run(self, name: str, found: object) -> None:
+        try:
+            with suppress(NotFoundError):
+                TASKS[name].run(found, self._should_stop)
+        except Exception:
+            logger.exception("Work on %s failed", name)
+        finally:
+            connection.close()

@@ -67,7 +67,6 @@ def _poll() -> None:
                     wake(queue)
         except OUTAGE as error:
             outages.note(error)
-            connection.close()
         except Exception as error:
             logger.warning("Looking for work failed: %s", error)
             connection.close()

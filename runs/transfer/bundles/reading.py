@@ -22,7 +22,7 @@ from rubrics import models as rubrics
 from rubrics.services import store_foreign_version
 from runs.db import bulk
 from runs.execution.hidden_runs import new_hidden_run
-from runs.jobs.finished import finished_stage
+from runs.execution.writer import finished_stage
 from runs.jobs.lease import Lease
 from runs.jobs.stages import add_jobs
 from runs.models import (

@@ -20,10 +20,9 @@ from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import zstd
 from evalhub.engine.formats.traces.totals import Ledger
 from runs.db import bulk
-from runs.execution.writer import add_events, update_results
+from runs.execution.writer import add_events, finished_stage, update_results
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.jobs.finished import finished_stage
 from runs.models import (
     Event,
     LogBatch,

@@ -12,7 +12,7 @@ from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.totals import Ledger, mean_warning
 from evalhub.operations.transfer import ImportOptions
 from runs.execution.hidden_runs import new_hidden_run
-from runs.jobs.finished import finished_stage
+from runs.execution.writer import finished_stage
 from runs.jobs.lease import Lease
 from runs.models import Import, Run, Status
 from runs.results.figures import score_figures

@@ -15,8 +15,7 @@ from evalhub.engine.grading.decision import Decision, Marked
 from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.db.columns import EVENT_COLUMNS, Values, event_values, result_values
-from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores
-from runs.jobs.finished import finished_grading
+from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores, finished_grading
 from runs.models import Grading, Rollout, Run, SuiteRow
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 
