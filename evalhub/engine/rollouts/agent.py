@@ -85,8 +85,8 @@ class Agent:
                 await environment.open(setting)
                 stack.push_async_callback(environment.aclose)
             episode = Episode(self.environment, self.recorder, self.actor, self.parent, supplied=self.supplied)
-            episode.in_text = self._uses_react and bool(episode.tools)
-            self._add_to_context(episode.tell(messages, is_first=not self._messages))
+            episode.in_text = self._speaks_react and bool(episode.tools)
+            self._keep(episode.tell(messages, is_first=not self._messages))
             stop_reason = await self._loop(episode)
             answer = self.environment.answer or (self.said if episode.in_text else "")
             if answer and not self.actor and answer != Transcript(self.recorder.events).output:
@@ -94,13 +94,13 @@ class Agent:
             return stop_reason
 
     @property
-    def _uses_react(self) -> bool:
+    def _speaks_react(self) -> bool:
         return self.options.protocol == "react"
 
     async def _loop(self, episode: Episode) -> str:
         environment, steps = self.environment, 0
         while True:
-            self._add_to_context(await episode.news())
+            self._keep(await episode.news())
             last_step = self.max_steps or environment.max_steps
             if environment.ended or steps == last_step:
                 return environment.ended or "step_limit"
@@ -143,7 +143,7 @@ class Agent:
 
         return converse
 
-    def _add_to_context(self, events: list[Event]) -> None:
+    def _keep(self, events: list[Event]) -> None:
         for event in events:
             if message := event.message:
                 self._messages.append(message)
@@ -180,5 +180,5 @@ class Agent:
         is_answer = any(is_final(call.name) for call in calls) and not any(map(call_error, calls))
         for call in calls:
             refusal = MALFORMED_SIBLING if is_final(call.name) and not is_answer else ""
-            self._add_to_context([await episode.call(call, step.seq, refusal, runs=not is_final(call.name))])
+            self._keep([await episode.call(call, step.seq, refusal, runs=not is_final(call.name))])
         return is_answer

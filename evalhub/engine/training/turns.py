@@ -21,7 +21,7 @@ class TurnRules(Options):
     rubric_reward: Weight = 1.0
     """For a turn, times its score on the criteria that are about each turn."""
     turn_weight: Weight = 1.0
-    """Of the turns' advantages, beside the outcome's."""
+    """The weight of the turns' advantages, beside the outcome's."""
 
 
 class TurnVerdict(NamedTuple):
