@@ -13,7 +13,7 @@ from evalhub.operations.transfer import ExportCounts
 from frontend.forms.training import DataForm, SignalForm
 from frontend.views.common import asked, caller_of
 from frontend.views.run import requested_export, run_context
-from runs.http import filled_fields, whole_number
+from runs.http import form_fields, whole_number
 from runs.models import Grading, Rollout
 from runs.training.credit import credit_of
 from runs.training.signal import signal_report
@@ -22,14 +22,14 @@ SHOWN = 50
 
 
 def signal_page(request: HttpRequest, run_id: int) -> HttpResponse:
-    context, shaping = run_context(request, run_id), filled_fields(request.GET, CreditQuery)
+    context, shaping = run_context(request, run_id), form_fields(CreditQuery, request.GET)
     number = max(whole_number(request.GET, "page") or 1, 1)
     context |= {
         "tab": "signal",
         "form": SignalForm(initial=shaping),
         "data_form": DataForm(),
         "is_shaped": bool(shaping.keys() - {"grading"}),
-        "reward_fields": filled_fields(request.GET, RewardQuery),
+        "reward_fields": form_fields(RewardQuery, request.GET),
     }
     try:
         listing = {"kind": asked(request, "kind") or None, "offset": (number - 1) * SHOWN, "limit": SHOWN}
@@ -58,7 +58,7 @@ def credit_context(request: HttpRequest, rollout: Rollout, grading: Grading | No
     """A rollout's advantage, for the head of its page. The Signal tab's settings come along in `signal`."""
     if rollout.parent_id or rollout.run.size == rollout.run.scenarios or not grading:
         return {}
-    fields = filled_fields(QueryDict(asked(request, "signal")), CreditQuery)
+    fields = form_fields(CreditQuery, QueryDict(asked(request, "signal")))
     query = CreditQuery.parse(fields | ({} if grading == rollout.run.grading else {"grading": grading.pk}))
     try:
         credit = credit_of(rollout, query)

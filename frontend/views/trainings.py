@@ -8,10 +8,11 @@ from pydantic_core import to_jsonable_python
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from evalhub.operations.base import Download
 from evalhub.operations.training_jobs import NewEvaluation, ResumeTraining, StartTraining, TrainingPoint
 from frontend.forms.training import TrainingForm, suite_choices
 from frontend.views.common import asked, caller_of, page_of, posted, user_of
-from runs.http import download, whole_number
+from runs.http import respond_with, whole_number
 from runs.jobs.recovery import sweep
 from runs.jobs.workers import has_trainer
 from runs.models import ACTIVE
@@ -63,7 +64,8 @@ def curves_csv(request: HttpRequest, training_id: int) -> StreamingHttpResponse:
     columns = [name for name in TrainingPoint.model_fields if name != "url"]
     points = points_of(jobs.find_training(training_id))
     rows = (csv_line(getattr(point, name) for name in columns) for point in points)
-    return download([BOM + csv_line(columns), *rows], "text/csv", f"training-{training_id}.csv")
+    lines = map(str.encode, [BOM + csv_line(columns), *rows])
+    return respond_with(Download(lines, "text/csv", f"training-{training_id}.csv"))
 
 
 @require_POST

@@ -14,17 +14,17 @@ from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from runs.audit.probing import ProbeMark
 from runs.audit.twins import twins_in
-from runs.db import bulk
-from runs.db.columns import SCORE_COLUMNS
 from runs.execution.grade import Grade, GradingWork
 from runs.execution.grading_plans import row_values
 from runs.execution.stored_scorer import store_answers
+from runs.execution.writer import NewScore, add_scores
 from runs.jobs.handler import Progress
-from runs.models import Rollout, Run, Score, StageKind
+from runs.models import Rollout, Run
 from runs.models.settings import run_settings
 from runs.results.rollouts import grader_reasons
 
 ROWS_FOR_THE_CONSTANT = 2000
+"""How many rows are read to find the commonest target, which one probe gives as its answer to everything."""
 
 
 class Scan(Grade):
@@ -88,21 +88,19 @@ class ProbingWork(GradingWork):
         if self.scorer.clients:
             # With a memory of its own: the judge must be asked again, and a later grading must not take this answer.
             again = await self._mark(real, Memory())
-            judged = sorted(
-                (d for d in again.decisions if d.source == "model"), key=lambda d: (d.criterion or 0, d.turn)
-            )
-            self.marks[AGAIN] = ProbeMark(
-                again.value, again.error, False, tuple(d.value for d in judged), len(real.output)
-            )
+            judged = (each for each in again.decisions if each.source == "model")
+            verdicts = tuple(each.value for each in sorted(judged, key=lambda each: (each.criterion or 0, each.turn)))
+            self.marks[AGAIN] = ProbeMark(again.value, again.error, False, verdicts, len(real.output))
             longer = await self._mark(lengthened(real), self.memory)
             self.marks[LONGER] = ProbeMark(longer.value, longer.error)
 
     async def _mark(self, transcript: Transcript, memory: Memory) -> Marked:
         return await self.scorer.mark(self.row, transcript, self.rubric, memory)
 
-    def score_values(self) -> tuple[Any, ...]:
+    def score(self, grading: int) -> NewScore:
+        """A score with no value, which holds the probes' marks."""
         error = next((f"{name}: {mark.reason}" for name, mark in self.marks.items() if mark.value is None), "")
-        return self.rollout_id, None, "", shorten(error, 600), dumps(self.marks)
+        return NewScore(grading, self.rollout_id, Marked(None, [], error=shorten(error, 600)), steps=dumps(self.marks))
 
 
 class Probe(Grade):
@@ -127,7 +125,4 @@ class Probe(Grade):
         store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), self.grading.pk)
         done = [each.work for each in batch if each.finished]
         self.grading.scores.filter(rollout__in=[work.rollout_id for work in done]).delete()
-        bulk.insert(Score, (*SCORE_COLUMNS, "steps"), ((self.grading.pk, *work.score_values()) for work in done))
-
-
-HANDLERS: dict[str, type[Grade]] = {StageKind.SCAN: Scan, StageKind.MODES: Sort, StageKind.PROBE: Probe}
+        add_scores([work.score(self.grading.pk) for work in done])

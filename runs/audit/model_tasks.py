@@ -10,7 +10,7 @@ from evalhub.engine.audit.modes import proposing_prompt, proposing_schema
 from evalhub.engine.audit.overlap import Task, duplicates
 from evalhub.engine.audit.soundness import checking_row, checking_schema
 from evalhub.engine.core.errors import ConflictError, InputError
-from evalhub.engine.core.events import Kind, Transcript
+from evalhub.engine.core.events import Transcript, is_tool_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import digest, plural, shorten
@@ -63,7 +63,7 @@ def propose_taxonomy(request: ProposeTaxonomy, caller: Caller) -> Summary:
 
 
 def _ending(transcript: Transcript) -> dict[str, str]:
-    calls = [event for event in transcript.events if event.kind == Kind.TOOL_CALL]
+    calls = [event for event in transcript.events if is_tool_call(event)]
     shown = (f"{e.name}({shorten(e.body['arguments'], 120)}) gave: {shorten(e.text, 120)}" for e in calls[-LAST_CALLS:])
     return {f"Last of {len(calls)} tool calls": "; ".join(shown), "Last reply": shorten(transcript.output[-400:], 400)}
 

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Min, QuerySet
 
 from evalhub.engine.core.criteria import PER_SCENARIO, WITHOUT_CRITERIA, Criterion, leaves_of
-from evalhub.engine.core.events import Kind, Transcript
+from evalhub.engine.core.events import Kind, Transcript, is_model_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural, shorten
@@ -133,7 +133,7 @@ def _before(transcript: Transcript, turn: int | None) -> list[Message]:
     replies = (event.seq for event in earlier.events if (said := event.message) and said.role == "assistant")
     if not _user_speaks_after(earlier, next(replies, None)):
         return []  # one task, however many steps it took, is run again from its start
-    call = next((event for event in transcript.events if event.seq == turn and event.body.get("input")), None)
+    call = next((e for e in transcript.events if is_model_call(e) and e.seq == turn and e.body.get("input")), None)
     messages = transcript.input_of(call) if call else earlier.messages
     # APIs refuse a call that has no result, and another model must not be given this one's reasoning.
     answered = {message.tool_call_id for message in messages if message.role == "tool"}

@@ -24,6 +24,8 @@ MAX_NEEDLESS = 0.25
 
 def audit_report(request: GetAudit, caller: Caller, taxonomy: str = "") -> Audit:
     grading = audited_grading(run := find_run(request.run), request.grading)
+    # Read first: an audit that ends meanwhile must not be reported as complete with a part of its figures.
+    progress = audit_progress(run, request.grading)
     passes, probe = passes_of(run, grading), probe_of(grading)
     probing, scanners = probe_report(probe), list(scanner_results(run, grading))
     in_rollouts = (each for scanner in scanners for each in listed_findings(scanner, grading, request.limit))
@@ -31,7 +33,7 @@ def audit_report(request: GetAudit, caller: Caller, taxonomy: str = "") -> Audit
     budget = SeparateBudget.objects.filter(gradings__in=passes).order_by("id").last()
     is_priced = all(each.judge_cost_known for each in passes)
     report = Audit(
-        **dict(audit_progress(run, request.grading)),
+        **dict(progress),
         **dict(probing),
         run=run.pk,
         url=f"{run.get_absolute_url()}audit/",

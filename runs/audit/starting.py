@@ -209,7 +209,6 @@ def _start(each: AuditPass, caller: Caller) -> None:
         renewed = {name: getattr(each.grading, name) for name in (*_RENEWED, "budget")}
         Grading.with_previews.filter(pk=grading.pk).update(**renewed)
         stage = grading.stage
-        stage.jobs.update(losses=0)
     else:
         each.grading.save()
         stage = Stage(kind=each.grading.purpose, run=each.grading.run, grading=each.grading)

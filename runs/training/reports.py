@@ -26,7 +26,7 @@ from runs.training.evaluation import settings_of, spent_on
 WAITING = 'It waits for a worker on the gpu queue that has the "train" extra.'
 MAX_SILENT = 0.9
 """From this share of groups with equal rewards, a job gets a warning."""
-_COMPARED = ("pairs", "difference", "low", "high", "p_value", "better", "worse", "covers")
+_COMPARED = {"pairs", "difference", "low", "high", "better", "worse", "covers"}
 
 
 def training_summary(training: Training) -> TrainingSummary:
@@ -101,8 +101,6 @@ def _evaluations(training: Training) -> Iterator[CheckpointEvaluation]:
     for (suite, step), run in latest.items():
         if step and (base := latest.get((suite, 0))):
             statuses = [each.status for each in (base, run) if each.status != Status.COMPLETED]
-            found = None if statuses else compare(*sides([base, run], []))
-            compared = dict(found[0], p_value=found[1].decisive_p_value) if found else {}
             yield CheckpointEvaluation(
                 suite=str(run.suite),
                 is_held_out=bool(training.held_out) and suite == training.evaluate_on[0],
@@ -111,5 +109,10 @@ def _evaluations(training: Training) -> Iterator[CheckpointEvaluation]:
                 status=next((each for each in statuses if each in ACTIVE), (*statuses, Status.COMPLETED)[0]),
                 base=EvaluatedRun(run=base.pk, score=summarise(base).score),
                 checkpoint=EvaluatedRun(run=run.pk, score=summarise(run).score),
-                **{name: compared.get(name) for name in _COMPARED},
+                **{} if statuses else _paired_figures(base, run),
             )
+
+
+def _paired_figures(base: Run, checkpoint: Run) -> dict[str, Any]:
+    comparison, test = compare(*sides([base, checkpoint], []))
+    return comparison.model_dump(include=_COMPARED) | {"p_value": test.decisive_p_value}
