@@ -21,6 +21,7 @@ from evalhub.engine.formats.traces.limits import check_density
 from evalhub.operations.base import IDEMPOTENCY_KEY, Download, Listing, Operation, Rows, declared
 from runs.dispatch import dispatch
 from runs.http import form_fields, require_known, respond_with
+from runs.jobs.caller import Caller
 
 
 class AnyAccept(DefaultContentNegotiation):
@@ -44,6 +45,9 @@ class OperationView(APIView):
     def least_role(self) -> str | None:
         return self.operation.route.least_role if self.operation else None
 
+    def caller(self) -> Caller:
+        return caller_of(self.request)
+
     def get_parsers(self) -> list[BaseParser]:
         if not self.operation or not self.operation.uploads():
             return [JSONParser()]
@@ -55,7 +59,7 @@ class OperationView(APIView):
         fields = _body(kind, request) | _query(kind, request) | dict.fromkeys(kind.fields_in("path"), id)
         if IDEMPOTENCY_KEY in kind.model_fields and (key := request.headers.get("Idempotency-Key", "").strip()):
             fields[IDEMPOTENCY_KEY] = key
-        result = dispatch(kind.parse(fields), caller_of(request))
+        result = dispatch(kind.parse(fields), self.caller())
         if isinstance(result, Download):
             return respond_with(result)
         if isinstance(result, Rows):
@@ -90,7 +94,7 @@ def _body(kind: type[Operation[Any]], request: Request) -> dict[str, Any]:
     return body
 
 
-def operation_urls() -> list[URLPattern]:
+def operation_urls(base: type[OperationView] = OperationView) -> list[URLPattern]:
     """A URL for each path that some operation declares."""
     by_path: dict[str, dict[str, type[Operation[Any]]]] = defaultdict(dict)
     for kind in declared():
@@ -98,6 +102,6 @@ def operation_urls() -> list[URLPattern]:
     urls = []
     for pattern, operations in by_path.items():
         methods = {method.lower(): OperationView.perform for method in operations}
-        view: Any = type("View", (OperationView,), {"operations": operations, **methods})
+        view: Any = type("View", (base,), {"operations": operations, **methods})
         urls.append(re_path(f"^{pattern}$", view.as_view()))
     return urls

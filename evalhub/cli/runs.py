@@ -33,7 +33,7 @@ def wait(run: int, grading: int | None = None) -> int:
     return see_through(run, grading)
 
 
-@flags_of(ResumeRun, "run")
+@flags_of(ResumeRun, "run", without=["functions"])
 @options.plugin_option
 def resume(**fields: Any) -> int:
     request = ResumeRun.parse(fields)

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import parse_qs, urlsplit
@@ -31,7 +32,8 @@ class UnavailableError(EvalHubError):
 
 
 class HttpTransport(Transport):
-    def __init__(self, server: str, token: str) -> None:
+    def __init__(self, server: str, token: str, is_direct: bool = False) -> None:
+        """With `is_direct`, requests pass through no proxy, and leave no lines in the program's own log."""
         self.address = server.strip().rstrip("/").removesuffix("/api/v1")
         token = token.strip()
         try:
@@ -45,9 +47,11 @@ class HttpTransport(Transport):
             raise InputError("--server needs a token, in EVALHUB_TOKEN or --token. Make one: evalhub token create NAME")
         headers = {"Authorization": f"Bearer {token}", "User-Agent": f"evalhub/{__version__}"}
         # Redirects are not followed, so the token goes to this address alone.
+        timeout = httpx2.Timeout(600, connect=10)
         self._http = httpx2.Client(
-            base_url=f"{self.address}/api/v1/", headers=headers, timeout=httpx2.Timeout(600, connect=10)
+            base_url=f"{self.address}/api/v1/", headers=headers, timeout=timeout, trust_env=not is_direct
         )
+        self._open = httpx2.HTTPTransport().handle_request if is_direct else partial(self._http.send, stream=True)
         self._misses = 0
 
     def call(self, request: Operation[R]) -> R:
@@ -109,10 +113,12 @@ class HttpTransport(Transport):
 
     def _answer(self, request: httpx2.Request, stream: bool) -> httpx2.Response:
         with self._failures():
-            response = self._http.send(request, stream=stream)
+            response = self._open(request)
+            if not (stream and response.is_success):
+                with closing(response):
+                    response.read()
             if response.is_success:
                 return response
-            response.read()
         try:
             message = str(response.json()["error"]["message"])
         except (KeyError, TypeError, ValueError):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,15 @@ from evalhub.client.transport import Transport
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import loads
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.suites import answers_beside
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
+from evalhub.operations.runs import ResumeRun
+from evalhub.operations.shapes import shape_of
 from evalhub.operations.suites import StoreSuite
 from evalhub.operations.uploads import Upload
 
@@ -53,6 +56,28 @@ def _text_of(rubric: str | Path) -> dict[str, str]:
     return {"rubric": str(rubric)} if rubric else {}
 
 
+def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
+    """A function's keywords in the forms that flags have. None is not given, and one value may stand for a list."""
+    fields: dict[str, Any] = {}
+    for name, value in keywords.items():
+        if value is None:
+            continue
+        if name in ("column", "plugin") or f"{name}s" in kind.model_fields or (name, kind) == ("grader", ResumeRun):
+            name += "s"  # a flag that can be repeated is singular
+        if name in fields:
+            raise InputError(f"Give {name} or {name[:-1]}, but not both.")
+        if name in ("graders", "plugins") or (name in kind.model_fields and shape_of(kind.model_fields[name]).is_list):
+            value = [*value] if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
+        elif name == "prompts" and isinstance(value, Mapping):
+            value = {key: read_text(each) if isinstance(each, Path) else each for key, each in value.items()}
+        elif name == "json_schema" and isinstance(value, str):
+            value = Path(value)
+        elif name in ("tools", "agent", "model") and isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        fields[name] = value
+    return fields
+
+
 def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
     """The keywords with their shorthands spelled out, and with the texts of the files that they name."""
     fields = dict(keywords)
@@ -75,7 +100,7 @@ def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
         except ValueError as error:
             raise InputError(f"{path} is not valid JSON: {error}.") from None
     # Paths are made absolute, because the run may be resumed from another folder.
-    if isinstance(path := fields.get("tools"), str | Path) and path:
+    if isinstance(path := fields.get("tools"), str | Path) and path and not client_functions(str(path)):
         fields["tools"] = str(Path(path).resolve())
     if found := re.fullmatch(r"(.+\.py):(\w+)", str(fields.get("agent"))):
         fields["agent"] = f"{Path(found[1]).resolve()}:{found[2]}"

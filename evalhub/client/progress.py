@@ -1,7 +1,8 @@
-"""Messages and progress on standard error: a bar in a terminal, and a line now and then in a log."""
+"""Messages and progress on standard error: a bar in a terminal or a notebook, and a line now and then in a log."""
 
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 LOG_SECONDS = 10
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_terminal = threading.Lock()
+"""Held while a bar is drawn. Other runs that are waited for at the same time write lines."""
 
 
 def inert(text: str) -> str:
@@ -25,11 +28,14 @@ def say(message: str) -> None:
 
 @contextmanager
 def run_progress() -> Iterator[Callable[["Progress"], None]]:
-    if not sys.stderr.isatty():
-        log = now_and_then()
-        yield lambda p: log(f"{p.finished:,} of {p.rollouts:,} rollouts finished, {p.graded:,} graded")
+    if "ipykernel" in sys.modules and (shell := sys.modules["IPython"].get_ipython()) and hasattr(shell, "kernel"):
+        yield _notebook_bar()
         return
-    with _bar(counted=True) as bar:
+    if not sys.stderr.isatty() or _terminal.locked():
+        log = now_and_then()
+        yield lambda progress: log(_counts(progress))
+        return
+    with _terminal, _bar(counted=True) as bar:
         rollouts, graded = bar.add_task("Rollouts"), bar.add_task("Graded")
 
         def show(progress: "Progress") -> None:
@@ -38,6 +44,21 @@ def run_progress() -> Iterator[Callable[["Progress"], None]]:
             bar.update(graded, completed=progress.graded, total=progress.rollouts - progress.errors)
 
         yield show
+
+
+def _counts(progress: "Progress") -> str:
+    return f"{progress.finished:,} of {progress.rollouts:,} rollouts finished, {progress.graded:,} graded"
+
+
+def _notebook_bar() -> Callable[["Progress"], None]:
+    """A bar in a cell's output. It is plain HTML, so it needs no widgets."""
+    output = sys.modules["IPython.display"].display({"text/plain": ""}, raw=True, display_id=True)
+
+    def show(progress: "Progress") -> None:
+        bar = f'<progress value="{progress.finished}" max="{progress.rollouts}"></progress> {_counts(progress)}'
+        output.update({"text/plain": _counts(progress), "text/html": bar}, raw=True)
+
+    return show
 
 
 @contextmanager

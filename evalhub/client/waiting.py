@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from evalhub.client.progress import run_progress, say
 from evalhub.client.transport import Transport
@@ -13,11 +14,11 @@ POLL_SECONDS = 0.2
 
 
 def wait_for_runs(
-    transport: Transport, runs: Sequence[int], grading: int | None, interrupted: threading.Event
+    transport: Transport, runs: Sequence[int], grading: int | None, interrupted: threading.Event, is_shown: bool = True
 ) -> list[Summary]:
     """The runs' summaries, once all are over or `interrupted` is set."""
     reason = ""
-    with transport.working(runs) as pause, run_progress() as show:
+    with transport.working(runs) as pause, run_progress() if is_shown else nullcontext(lambda progress: None) as show:
         while True:
             began = time.monotonic()
             if progress := _together([transport.progress(run, grading) for run in runs]):

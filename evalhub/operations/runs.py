@@ -167,6 +167,8 @@ class Resumption(Options):
     """The variable that holds the key, if it was wrong or missing. For admins only."""
     judge_api_key_env: str = ""
     """For admins only."""
+    functions: list[str] = Field(default_factory=list)
+    """The names of the functions that the client has, for a run that was started with some."""
 
 
 class ResumeRun(Resumption, Operation[Summary]):
@@ -174,6 +176,14 @@ class ResumeRun(Resumption, Operation[Summary]):
 
     route = Route("POST runs/{run}/resume/", "runs.execution.operations:resume", "researcher")
     run: RunId
+
+
+class PauseRun(OfRun, Operation[None]):
+    """Start no more calls until the run is resumed. The results of those in flight are still stored."""
+
+    route = Route("POST runs/{run}/pause/", "runs.execution.control:pause_run", "researcher", 204)
+    only_grading: bool = False
+    """Pause the grading, and let the rollouts go on."""
 
 
 class CancelRun(Operation[Summary]):

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from evalhub.engine.core.criteria import WITHOUT_CRITERIA, Scoring, Verdicts
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, Effort, Params, Price
 from evalhub.engine.worlds.options import WorldOptions
@@ -85,6 +86,12 @@ class RunSettings(CallSettings, Params, WorldOptions):
 
     @property
     def runs_code(self) -> bool:
+        """Whether the worker's own process runs code of the user's."""
+        return bool(self.mcp_server) or any(each and not client_functions(each) for each in (self.agent, self.tools))
+
+    @property
+    def uses_own_code(self) -> bool:
+        """Whether it has an agent or tools of the user's, in the worker's process or in a client's."""
         return bool(self.agent or self.tools or self.mcp_server)
 
 

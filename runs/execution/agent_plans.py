@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.programs import USE_PASS_ENV
+from evalhub.engine.core.programs import USE_PASS_ENV, client_functions
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
@@ -36,7 +36,7 @@ def check_own_code(request: NewRun, caller: Caller) -> None:
     from evalhub.engine.worlds.supplied import supplied_tools
 
     supplied_tools(request.tools, request.mcp_server, request.timeout)
-    if request.agent:
+    if request.agent and not client_functions(request.agent):
         solver_for(request.agent)
 
 

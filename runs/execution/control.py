@@ -12,7 +12,7 @@ from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.operations.runs import Resumption
+from evalhub.operations.runs import PauseRun, Resumption
 from runs.db import space
 from runs.execution.endpoints import ChosenModel, refreshed
 from runs.execution.grading_plans import require_price
@@ -38,6 +38,8 @@ from runs.models import (
 from runs.models.settings import run_settings
 from runs.results.lookup import find_grading
 
+INTERRUPTED = "It was interrupted."
+
 
 def cancel_run(run_id: int, caller: Caller) -> None:
     """Stop at once. What is finished stays, and `resume_run` does the rest. A finished run is left as it is."""
@@ -51,13 +53,13 @@ def cancel_run(run_id: int, caller: Caller) -> None:
         stages.settle(run)
 
 
-def pause_run(run_id: int, grading_id: int | None) -> None:
-    """Pause a run's generation and primary grading, or else one grading. Calls in flight are still stored."""
-    with stages.locked_run(run_id) as run:
+def pause_run(request: PauseRun, caller: Caller) -> None:
+    with stages.locked_run(request.run) as run:
         stages.settle(run)
-        found = stages.under(stages.stages_of(run_id), grading_id or run.grading_id)
-        paused = [stage.pk for stage in found if stage.grading_id or not grading_id]
-        stages.stop(run.stages.filter(pk__in=paused), Status.PAUSED, stages.INTERRUPTED)
+        grading = find_grading(run, request.grading)
+        found = stages.under(stages.stages_of(run.pk), grading.pk if grading else None)
+        paused = [stage.pk for stage in found if stage.grading_id or not request.only_grading]
+        stages.stop(run.stages.filter(pk__in=paused), Status.PAUSED, INTERRUPTED)
         stages.settle(run)
 
 

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.fork import Fork, is_editable
@@ -29,7 +30,7 @@ def why_not_forkable(rollout: Rollout) -> str:
         return "The weights that wrote it have changed since, so it cannot be replayed. Run its suite on a checkpoint."
     if rollout.run.is_imported:
         return "An imported rollout was not made by this installation, so it cannot be replayed. Run its suite here."
-    if run_settings(rollout.run).runs_code:
+    if run_settings(rollout.run).uses_own_code:
         return "This rollout ran your own code, and a replay would repeat whatever that did."
     if run_settings(rollout.run).has_steps and rollout.role != ATTEMPT:
         return "Of a strategy's rollouts, only the independent attempts can be forked."
@@ -75,6 +76,7 @@ def _grading_like(grading: Grading | None) -> GradingPlan | None:
         not grading
         or grading.ranks
         or grading.is_reference_free
+        or client_functions(grading.grader)
         or (grading.grader and graders.get(grading.grader).runs_code)
     ):
         return None

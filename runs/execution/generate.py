@@ -9,6 +9,7 @@ from django.db.models import F
 
 from evalhub.engine.core import events
 from evalhub.engine.core.errors import ForbiddenError, HaltError, NotFoundError
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import digest
 from evalhub.engine.providers.budget import Budget
@@ -98,6 +99,11 @@ class Generation(Handler):
         )
         self.clients = [client for client in (self.client, self.helper) if client]
         self._repeats = repeated_prompts(stage.run, settings) if settings.cache else {}
+        self._functions = None
+        if client_functions(settings.agent, settings.tools):
+            from runs.execution.client_functions import RunFunctions
+
+            self._functions = RunFunctions(stage, settings, database)
         self._strategies = None
         if settings.has_steps:
             from runs.execution.attempts import StrategyRollouts
@@ -106,7 +112,7 @@ class Generation(Handler):
             self._strategies = StrategyRollouts(stage, settings, models, self.new_agent, database, budget)
             self.clients += self._strategies.clients
         # Stopping the user's own code may lose its state, and no other worker could take the job meanwhile.
-        for client in self.clients if settings.runs_code else ():
+        for client in self.clients if settings.uses_own_code else ():
             client.longest_wait_in_place = LONGEST_WAIT
         self._earlier: list[events.Event] = []
         if fork := settings.fork:
@@ -120,23 +126,27 @@ class Generation(Handler):
         model, helper = self.client, self.helper
         environment = environment_for(scenario, settings.environment)(scenario)
         given = (self.params, environment, recorder, sample, settings.max_steps, settings, helper)
-        if not settings.runs_code:
+        if not settings.uses_own_code:
             assert model
             return Agent(model, *given, repeat=repeat)
         from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
         from evalhub.engine.worlds.supplied import supplied_tools
 
         supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout, settings.pass_env)
+        supplied += self._functions.tools if self._functions else []
         if model:
             return Agent(model, *given, supplied, repeat)
-        return OutsideAgent(
-            NoModel(), *given, supplied, repeat, solver=solver_for(settings.agent), seconds=settings.timeout
-        )
+        in_client = self._functions.new_solver() if self._functions else None
+        solver, seconds = (in_client, None) if in_client else (solver_for(settings.agent), settings.timeout)
+        return OutsideAgent(NoModel(), *given, supplied, repeat, solver=solver, seconds=seconds)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         rollouts = Rollout.objects.filter(pk__in=rollout_ids)
         found = {values[0]: values[1:] for values in rollouts.values_list("id", "row_id", "sample", "starts")}
         pasts = load_pasts({id_: starts for id_, (_, _, starts) in found.items() if starts})
+        # A client's functions were given again to resume the run, which is the go-ahead to call them again.
+        for past in pasts.values() if self._functions and not self.settings.runs_code else ():
+            past.is_retry = True
         rollouts.update(status=RolloutStatus.RUNNING, starts=F("starts") + 1)
         rows = load_rows({row_id for row_id, _, _ in found.values()})
         if self._strategies:

@@ -11,7 +11,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answer import Answer, Memory
 from evalhub.engine.grading.asking import Asker
 from evalhub.engine.grading.decision import Marked
-from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.grader import ClientGrader, graders
 from evalhub.engine.grading.scorer import Scorer
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
@@ -31,6 +31,10 @@ class StoredScorer(Scorer):
         if grading.grader and graders.get(grading.grader).runs_code and not stage.owner:
             raise ForbiddenError(LOCAL_ONLY.format(f"The {grading.grader} grader"))
         grader = graders.get(grading.grader)(settings.grader_options) if grading.grader else None
+        if isinstance(grader, ClientGrader) and stage.pk:
+            from runs.execution.client_functions import FunctionGrader
+
+            grader = FunctionGrader(grading.grader, stage, settings, database)
         specs = [ModelSpec.parse(spec) for spec in (grading.judge_spec, *grading.panel) if spec]
         self.limits = [settings.in_flight(providers.get(spec.provider).in_process) for spec in specs]
         self.clients = [

@@ -2,6 +2,7 @@ from runs.models.blobs import Blob
 from runs.models.budgets import BudgetShare, SeparateBudget
 from runs.models.checkpoints import Checkpoint
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit
+from runs.models.function_calls import FunctionCall
 from runs.models.gradings import Grading, JudgeAnswer, Purpose, Sampling, Score, Verdict, VerdictSource, VerdictStatus
 from runs.models.imports import Import, LogBatch, SpanBatch, Trace
 from runs.models.jobs import Job, Queue, Stage, StageKind
@@ -21,6 +22,7 @@ __all__ = [
     "Checkpoint",
     "Endpoint",
     "Event",
+    "FunctionCall",
     "Grading",
     "IdempotencyKey",
     "Import",

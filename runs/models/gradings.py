@@ -4,6 +4,7 @@ from django.conf import settings as django_settings
 from django.db import models
 
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Rules
+from evalhub.engine.core.programs import IN_CLIENT
 from evalhub.engine.stats.estimate import Estimate
 from runs.models.metered import Metered
 
@@ -69,7 +70,7 @@ class Grading(models.Model):
         if self.is_reference_free:
             return f"{self.grader} (reference-free)"
         if self.scorer or self.grader:
-            return self.scorer or self.grader
+            return self.name
         if self.ranks:
             return f"ranking by {self.judge}"
         name, scoring = str(self.rubric or "scenario rubrics"), self.rules.scoring
@@ -80,7 +81,8 @@ class Grading(models.Model):
     @property
     def name(self) -> str:
         """The key of its score in a summary's `scores`."""
-        return self.scorer or self.grader or (self.rubric.rubric.name if self.rubric else str(self))
+        grader = self.grader.removeprefix(IN_CLIENT)
+        return self.scorer or grader or (self.rubric.rubric.name if self.rubric else str(self))
 
     @property
     def with_followers(self) -> list["Grading"]:

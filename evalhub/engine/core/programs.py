@@ -1,6 +1,7 @@
 """Runs the user's own programs and functions, which only the local command line may name. This is no sandbox."""
 
 import asyncio
+import inspect
 import os
 import shlex
 import shutil
@@ -30,6 +31,14 @@ ALLOWED_VARIABLES = frozenset(
     }
 )
 USE_PASS_ENV = "Put it in an environment variable, and have the program read that (--pass-env VAR)."
+IN_CLIENT = "python:"
+"""Starts a grader, an agent or a list of tools that are functions in a client's process, as in python:find,book."""
+
+
+def client_functions(*references: str) -> list[str]:
+    """The names of the client's functions among these graders, agents and tools."""
+    listed = (each.removeprefix(IN_CLIENT) for each in references if each.startswith(IN_CLIENT))
+    return [name for names in listed for name in names.split(",")]
 
 
 class Ending(NamedTuple):
@@ -91,8 +100,8 @@ def _end_of(stream: IO[bytes]) -> str:
     return without_keys(clean_text(stream.read().decode(errors="replace"))).strip()
 
 
-async def in_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
-    """On a thread of its own, which neither waits for a pool nor, if the function hangs, keeps the process alive."""
+def start_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+    """Call a function on a thread of its own, which waits for no pool and, if it hangs, keeps no process alive."""
     done: Future[Any] = Future()
 
     def run() -> None:
@@ -104,4 +113,18 @@ async def in_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
                 done.set_exception(error if is_plain else RuntimeError(repr(error)))
 
     threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(done)
+    return done
+
+
+async def in_thread(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    return await asyncio.wrap_future(start_thread(function, *args, **kwargs))
+
+
+async def call_function(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call a user's function, async or plain, without blocking the event loop or letting it exit the process."""
+    is_async = inspect.iscoroutinefunction(function)
+    result = function(*args, **kwargs) if is_async else await in_thread(function, *args, **kwargs)
+    try:
+        return await result if inspect.isawaitable(result) else result
+    except SystemExit as error:
+        raise RuntimeError(repr(error)) from None

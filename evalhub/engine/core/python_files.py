@@ -1,8 +1,8 @@
 """Running the user's Python files. Each copy of a file has its own module variables, so rollouts share no state."""
 
 import builtins
-import inspect
 import itertools
+import runpy
 import sys
 import threading
 import weakref
@@ -15,7 +15,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.programs import in_thread
+from evalhub.engine.core.programs import call_function, in_thread
 
 _numbers = itertools.count(1)
 _redirecting = threading.RLock()  # standard output is the process's, so two threads must not swap it at once
@@ -97,6 +97,20 @@ def load_python(path: str) -> dict[str, Any]:
     return _first_copy(path).names
 
 
+def forget_files() -> None:
+    """Have each file read again at its next use, for a process that outlasts the user's edits."""
+    _compiled.cache_clear()
+    _first_copy.cache_clear()
+
+
+def load_plugin(path: Path) -> None:
+    """Run a file that registers extensions."""
+    try:
+        runpy.run_path(str(path), run_name=f"evalhub_plugin_{path.stem}")
+    except Exception as error:
+        raise InputError(f"The plugin {path} failed to load: {error!r}") from None
+
+
 def function_in_new_copy(path: str, name: str) -> Callable[..., Awaitable[Any]]:
     """A file's function, sync or async, in a copy of the file that is made at its first call and kept for the rest."""
     copy: PythonFile | None = None
@@ -104,10 +118,6 @@ def function_in_new_copy(path: str, name: str) -> Callable[..., Awaitable[Any]]:
     async def call(*arguments: Any) -> Any:
         nonlocal copy
         copy = copy or await in_thread(PythonFile, path)
-        function = copy.names[name]
-        result = (
-            function(*arguments) if inspect.iscoroutinefunction(function) else await in_thread(function, *arguments)
-        )
-        return await result if inspect.isawaitable(result) else result
+        return await call_function(copy.names[name], *arguments)
 
     return call

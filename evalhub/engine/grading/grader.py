@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
+from evalhub.engine.core.errors import GradingError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.programs import IN_CLIENT
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 
@@ -86,7 +88,21 @@ class Grader(Protocol):
         return
 
 
-graders: Registry[type[Grader]] = Registry("grader", "evalhub.graders")
+class ClientGrader(Grader):
+    """A function in a client's process, named python:NAME. Only a worker can reach it."""
+
+    needs_target = False
+
+    async def grade(self, expected: Any, transcript: Transcript) -> Result:
+        raise GradingError("A function grades only through evalhub.run and Run.grade, in Python.")
+
+
+class _Graders(Registry[type[Grader]]):
+    def get(self, name: str) -> type[Grader]:
+        return ClientGrader if name.startswith(IN_CLIENT) else super().get(name)
+
+
+graders = _Graders("grader", "evalhub.graders")
 
 
 def passed(reason: str) -> Result:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evalhub.engine.core.criteria import ABOUTS, SCORINGS, VERDICTS, Criterion, Rules, leaves_of, parents_of, paths_of
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import digest
-from evalhub.engine.grading.grader import Grader, graders
+from evalhub.engine.grading.grader import ClientGrader, Grader, graders
 
 CREDIT = {"met": 1.0, "partial": 0.5, "not_met": 0.0}
 CATEGORY_WEIGHTS = {"essential": 1.0, "important": 0.7, "optional": 0.3, "pitfall": 0.9}
@@ -74,7 +74,7 @@ def _fault_of(criterion: Criterion, rules: Rules, deepest: int, is_leaf: bool) -
 
 
 def grader_of(criterion: Criterion) -> Grader:
-    if (grader := graders.get(criterion.grader)).runs_code:
+    if (grader := graders.get(criterion.grader)).runs_code or grader is ClientGrader:
         raise InputError(f"The {criterion.grader} grader runs a program, and a rubric is data, so it cannot name it.")
     if grader.reference_free:
         raise InputError(f"The {criterion.grader} grader grades a run's attempts, and cannot decide a criterion.")

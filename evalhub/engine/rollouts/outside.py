@@ -1,7 +1,6 @@
 """The user's own agent, a Python function or a command, in place of our loop."""
 
 import asyncio
-import inspect
 import re
 import tempfile
 from collections.abc import Callable
@@ -13,7 +12,7 @@ from typing import Any
 
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.core.messages import Message
-from evalhub.engine.core.programs import in_thread, run_program, words_of
+from evalhub.engine.core.programs import call_function, run_program, words_of
 from evalhub.engine.core.python_files import function_in_new_copy, load_python
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.text import as_text, dumps, shorten
@@ -25,13 +24,13 @@ from evalhub.engine.rollouts.task import Task
 from evalhub.engine.worlds.environment import NO_HELPER
 
 Solver = Callable[[Task], Any]
-"""Returns its answer, or None to stop without one. It is called again for each further turn."""
+"""An agent, which returns its answer, or None to stop without one. It is called again for each further turn."""
 agents: Registry[Solver] = Registry("agent", "evalhub.agents")
 _PYTHON = re.compile(r"(.+\.py):(\w+)")
 
 
 def solver_for(reference: str) -> Solver:
-    """A registered name, FILE.py:FUNCTION, or a command."""
+    """The agent that a registered name, FILE.py:FUNCTION or a command stands for."""
     if reference in agents.names():
         return agents.get(reference)
     if found := _PYTHON.fullmatch(reference):
@@ -69,7 +68,8 @@ class NoModel:
 @dataclass
 class OutsideAgent(Agent):
     solver: Solver = str
-    seconds: float = 600
+    seconds: float | None = 600
+    """The time limit of a rollout, or None if the solver keeps it."""
 
     async def run(self, messages: list[Message]) -> str:
         self.recorder.before_outside_agent()
@@ -86,7 +86,7 @@ class OutsideAgent(Agent):
         limit = asyncio.timeout(self.seconds)
         try:
             async with limit:
-                while not task.is_over and (answer := await self._solve(task)) is not None:
+                while not task.is_over and (answer := await call_function(self.solver, task)) is not None:
                     await task.answer(as_text(answer))
         except Exception as error:
             if limit.expired():
@@ -99,10 +99,3 @@ class OutsideAgent(Agent):
         if task.failure:
             raise task.failure
         return task.stop_reason
-
-    async def _solve(self, task: Task) -> Any:
-        answer = self.solver(task) if inspect.iscoroutinefunction(self.solver) else await in_thread(self.solver, task)
-        try:
-            return await answer if inspect.isawaitable(answer) else answer
-        except SystemExit as error:
-            raise RuntimeError(repr(error)) from None

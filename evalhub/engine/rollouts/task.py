@@ -2,35 +2,31 @@
 
 import asyncio
 import time
+from abc import ABC, abstractmethod
 from typing import Any
 
 from evalhub.engine.core.events import AGENT, Event, Kind
-from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.messages import Message, MessageDict, ToolCall
 from evalhub.engine.core.text import dumps
 from evalhub.engine.rollouts.episode import Episode
 
 OVER = "The scenario is over."
 
 
-class Task:
-    """It has no target, and nothing of the oracle. Its calls run one at a time."""
+class AgentTask(ABC):
+    """What an agent function is given. It has no target, and nothing of the oracle. Its calls run one at a time."""
 
-    def __init__(self, episode: Episode, told: list[Message], max_calls: int) -> None:
-        self.messages: list[dict[str, Any]] = [message.to_dict() for message in told]
-        """In the shape of Chat Completions. The agent's answers and what follows each are added."""
-        self.tools: list[dict[str, Any]] = [
-            {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
-            for tool in episode.tools
-        ]
+    def __init__(self, messages: list[MessageDict], tools: list[dict[str, Any]]) -> None:
+        self.messages = messages
+        """The conversation, in the shape of Chat Completions. The agent's answers and what follows each are added."""
+        self.tools = tools
+        """The name, description and parameters of each tool."""
         self.stop_reason = ""
-        self.failure: Exception | None = None
-        """One of EvalHub's own, which the agent may have caught."""
-        self._episode, self._left, self._calls = episode, max_calls, 0
-        self._loop, self._turn, self._since = asyncio.get_running_loop(), asyncio.Lock(), time.monotonic()
+        self._loop, self._turn = asyncio.get_running_loop(), asyncio.Lock()
 
     @property
     def prompt(self) -> str:
-        """All that it has been told since its last answer, without the system prompt."""
+        """All that the agent has been told since its last answer, without the system prompt."""
         last = max((n for n, message in enumerate(self.messages) if message["role"] != "user"), default=-1)
         return "\n\n".join(message["content"] for message in self.messages[last + 1 :])
 
@@ -41,10 +37,6 @@ class Task:
     @property
     def is_over(self) -> bool:
         return bool(self.stop_reason)
-
-    def start_clock(self) -> None:
-        """The time before this is not the agent's."""
-        self._since = time.monotonic()
 
     def call(self, tool: str, /, **arguments: Any) -> str:
         """Use a tool, from a plain function. The result is followed by any notifications, and an error is text too."""
@@ -62,13 +54,32 @@ class Task:
         return (await self.use(tool, arguments))[0]
 
     async def use(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
-        """From any event loop. Returns the text, and whether the call failed."""
+        """Use a tool, from any event loop. Returns the text, and whether the call failed."""
         if self.is_over:
             return OVER, True
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._use(tool, arguments), self._loop))
 
+    @abstractmethod
+    async def _use(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
+        """Do what `use` does, on the task's own loop."""
+
+
+class Task(AgentTask):
+    """A task in the worker's process, whose tool calls and answers are recorded in an episode."""
+
+    def __init__(self, episode: Episode, told: list[Message], max_calls: int) -> None:
+        tools = [{"name": t.name, "description": t.description, "parameters": t.parameters} for t in episode.tools]
+        super().__init__([message.to_dict() for message in told], tools)
+        self.failure: Exception | None = None
+        """An error of EvalHub's own, which the agent may have caught."""
+        self._episode, self._left, self._calls, self._since = episode, max_calls, 0, time.monotonic()
+
+    def start_clock(self, seconds_ago: float = 0) -> None:
+        """Count the agent's time from now, or from a little earlier."""
+        self._since = time.monotonic() - seconds_ago
+
     async def answer(self, text: str) -> str:
-        """From any event loop. Returns what the agent is told next."""
+        """Hand in an answer, from any event loop. Returns what the agent is told next."""
         if self.is_over:
             return OVER
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._answer(text), self._loop))

@@ -4,7 +4,7 @@ import inspect
 import json
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple, get_type_hints
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
@@ -45,21 +45,34 @@ def _typed(annotation: Any) -> tuple[TypeAdapter[Any], dict[str, Any]]:
 
 
 class Function:
+    """A function, a method, a partial or a callable object."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
-        self.description = " ".join((inspect.getdoc(function) or "").split())
+        self.defined, self._given = (
+            (function.func, function.keywords) if isinstance(function, partial) else (function, {})
+        )
+        self.description = " ".join((inspect.getdoc(self.defined) or "").split())
+
+    @cached_property
+    def open_parameters(self) -> dict[str, inspect.Parameter]:
+        """The named parameters that a caller is to fill in, which those that a partial has filled in are not."""
+        found = inspect.signature(self.function).parameters
+        return {
+            name: each for name, each in found.items() if name not in ("self", *self._given) and each.kind not in _MANY
+        }
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        hints = get_type_hints(self.function, include_extras=True)
+        annotated = self.defined if hasattr(self.defined, "__name__") else type(self.defined).__call__
+        hints = get_type_hints(annotated, include_extras=True)
         return {
             name: Parameter(*_typed(hints.get(name, Any)), parameter.default)
-            for name, parameter in inspect.signature(self.function).parameters.items()
-            if name != "self" and parameter.kind not in _MANY
+            for name, parameter in self.open_parameters.items()
         }
 
     def as_tool(self, name: str, spelled: Mapping[str, str] | None = None, description: str = "") -> Tool:
-        """`spelled` has other names for its parameters."""
+        """The function's schema, as a model is shown it. `spelled` has other names for its parameters."""
         properties, required, definitions = {}, [], dict[str, Any]()
         for own, (_, schema, default) in self.parameters.items():
             shown = (spelled or {}).get(own, own)

@@ -12,7 +12,7 @@ from typing import Any
 from evalhub.engine.core.credentials import MIN_KEY_LENGTH, without_keys
 from evalhub.engine.core.errors import HaltError, InputError, ToolError
 from evalhub.engine.core.messages import Tool
-from evalhub.engine.core.programs import in_thread, restricted_environment, words_of
+from evalhub.engine.core.programs import call_function, client_functions, in_thread, restricted_environment, words_of
 from evalhub.engine.core.python_files import PythonFile, load_python
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.worlds.environment import Environment, Setting
@@ -64,10 +64,10 @@ class PythonTools(Environment):
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str:
         function = self._functions[name]
-        bound, run = function.bind(arguments), function.function
+        bound = function.bind(arguments)
         try:
             async with asyncio.timeout(self._timeout):
-                result = await (run(**bound) if inspect.iscoroutinefunction(run) else in_thread(run, **bound))
+                result = await call_function(function.function, **bound)
             return without_keys(result_text(result))
         except ToolError:
             raise
@@ -76,7 +76,7 @@ class PythonTools(Environment):
 
 
 class McpTools(Environment):
-    """A command is started anew for each rollout, so that none sees what another did."""
+    """The tools of an MCP server. A command is started for each rollout, so that none sees what another did."""
 
     has_effects = True
 
@@ -161,5 +161,5 @@ def _named_in(address: str) -> dict[str, str]:
 
 
 def supplied_tools(path: str, server: str, timeout: float, pass_env: Sequence[str] = ()) -> list[Environment]:
-    tools: list[Environment] = [PythonTools(path, timeout)] if path else []
+    tools: list[Environment] = [PythonTools(path, timeout)] if path and not client_functions(path) else []
     return [*tools, McpTools(server, timeout, pass_env)] if server else tools

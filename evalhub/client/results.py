@@ -1,0 +1,103 @@
+"""What the Python API returns: the operations' results, which here print as tables, and a run's own methods."""
+
+import json
+from html import escape
+from io import BytesIO
+from typing import Any
+
+from pydantic import PrivateAttr
+
+from evalhub.client.installation import Installation
+from evalhub.client.progress import inert
+from evalhub.client.signatures import GradeKeywords, ResumeKeywords, keywords_of
+from evalhub.client.tables import comparison_lines, summary_lines
+from evalhub.client.work import Work
+from evalhub.engine.core.errors import InputError
+from evalhub.operations import comparisons
+from evalhub.operations.gradings import ListGradings
+from evalhub.operations.runs import GradeRun, ResumeRun
+from evalhub.operations.summaries import Summary
+from evalhub.operations.transfer import ExportRun
+
+
+class Printed:
+    """Shows a result as a table of labels and values, in a terminal and in a notebook."""
+
+    def _lines(self) -> list[tuple[str, str]]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        width = max(len(label) for label, _ in self._lines())
+        return inert("\n".join(f"{label:<{width}}  {value}" for label, value in self._lines()))
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        rows = []
+        for label, value in self._lines():
+            is_link = label == "Page" and value.startswith(("http://", "https://"))
+            cell = f'<a href="{escape(value)}">{escape(value)}</a>' if is_link else escape(value)
+            rows.append(
+                f'<tr><th style="text-align:left">{escape(label)}</th><td style="text-align:left">{cell}</td></tr>'
+            )
+        # The classes keep a notebook from reading what stands between two dollar signs as a formula.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(rows)}</table>'
+
+
+class Run(Printed, Summary):
+    """A run's summary as it stood when it was read, with the ways to go on from it."""
+
+    _installation: Installation = PrivateAttr()
+
+    @classmethod
+    def at(cls, installation: Installation, summary: Summary, pages: str) -> "Run":
+        run = cls.of(summary, url=pages + summary.url)
+        run._installation = installation
+        return run
+
+    def to_pandas(self, grader: str = "") -> Any:
+        """A frame with a row for each rollout. Its scores are this summary's, or those of another of its graders."""
+        try:
+            import pandas
+        except ImportError:
+            raise ImportError("to_pandas needs pandas. Install it: pip install pandas") from None
+        transport, grading = self._installation.connect(), self.grading
+        if grader:
+            ids = {each.name: each.id for each in transport.call(ListGradings(run=self.id))}
+            if not (grading := ids.get(grader)):
+                raise InputError(f'Run {self.id} has no grader "{grader}". It has: {"; ".join(ids) or "none"}.')
+        export = transport.call(ExportRun(run=self.id, grading=grading, format="rollouts"))
+        return pandas.DataFrame(map(json.loads, BytesIO(b"".join(export.pieces))))
+
+    @keywords_of(ResumeKeywords)
+    def resume(self, **keywords: Any) -> "Run":
+        """Carry on with what is unfinished, and wait. Give the run's functions again, as `run` was given them."""
+        return self._after(ResumeRun, {"grading": self.grading} | keywords)
+
+    @keywords_of(GradeKeywords)
+    def grade(self, graders: Any = None, **keywords: Any) -> "Run":
+        """Grade the stored rollouts again, without calling the model, and wait. Earlier gradings stay."""
+        return self._after(GradeRun, keywords | {"graders": graders})
+
+    def _after(self, kind: type[GradeRun | ResumeRun], keywords: dict[str, Any]) -> "Run":
+        return Run.at(self._installation, *Work(self._installation, kind, keywords | {"run": self.id}).wait())
+
+    def _lines(self) -> list[tuple[str, str]]:
+        return summary_lines(self) + [("Reason", self.reason or "")] * bool(self.reason)
+
+
+class Comparison(Printed, comparisons.Comparison):
+    """Two runs, paired on the scenarios that both have scored."""
+
+    def _lines(self) -> list[tuple[str, str]]:
+        return comparison_lines(self)
+
+
+class GateVerdict(Printed, comparisons.GateVerdict):
+    """A gate's answer. It is true only if the outcome is "pass", so a test can assert it."""
+
+    def __bool__(self) -> bool:
+        return self.outcome == "pass"
+
+    def _lines(self) -> list[tuple[str, str]]:
+        return [("Outcome", self.outcome), ("Reason", self.reason), *(("Warning", each) for each in self.warnings)]

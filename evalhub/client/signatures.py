@@ -1,0 +1,86 @@
+"""The Python API's keywords, for type checkers. They are the requests' fields, and here are only those that differ."""
+# mypy: disable-error-code="assignment"
+
+from collections.abc import Callable, Mapping, Sequence
+from os import PathLike
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from evalhub.engine.core.options import Options
+from evalhub.engine.providers.spec import Price
+from evalhub.operations.comparisons import GateRule
+from evalhub.operations.runs import Idempotent, NewRun, Resumption
+from evalhub.operations.settings import NewGrading
+from evalhub.operations.summaries import Summary
+
+P = ParamSpec("P")
+First, Second, Returned = TypeVar("First"), TypeVar("Second"), TypeVar("Returned")
+Function = Callable[..., Any]
+File = str | PathLike[str]
+RunReference = Summary | int | str
+AnyPrice = Price | Sequence[float | None] | str | None
+
+
+def keywords_of(
+    fields: Callable[P, Any],
+) -> Callable[[Callable[Concatenate[First, ...], Returned]], Callable[Concatenate[First, P], Returned]]:
+    """Tell type checkers that a method's keywords are a class's fields."""
+    return lambda method: method
+
+
+def one_and_keywords_of(
+    fields: Callable[P, Any],
+) -> Callable[[Callable[Concatenate[First, Second, ...], Returned]], Callable[Concatenate[First, Second, P], Returned]]:
+    """As `keywords_of`, for a method that takes one argument before its keywords."""
+    return lambda method: method
+
+
+class _Waiting(Options):
+    graders: Sequence[str | Function] = ()
+    plugin: File | Sequence[File] = ()
+    progress: bool = True
+
+
+class _OwnCode(_Waiting):
+    agent: str | Function = ""
+    tools: File | Sequence[Function] = ""
+
+
+class _Grading(_Waiting):
+    grader: str | Function = ""
+    rubric: File = ""
+    judge: str | Sequence[str] = ""
+    judge_price: AnyPrice = None
+    extractor_price: AnyPrice = None
+    pass_env: str | Sequence[str] = ()
+
+
+class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent):
+    suite: None = None
+    price: AnyPrice = None
+    helper_price: AnyPrice = None
+    stop: str | Sequence[str] | None = None
+    latency: str | float = ""
+    attempts_from: RunReference | None = None
+    json_schema: File | Mapping[str, Any] | None = None
+    prompts: Mapping[str, File] = {}
+    system_file: File = ""
+    template_file: File = ""
+    answers: File = ""
+    columns: Mapping[str, str] = {}
+    target_is: str = ""
+    sheet: str = ""
+    encoding: str = ""
+
+
+class GradeKeywords(_Grading, NewGrading, Idempotent):
+    pass
+
+
+class ResumeKeywords(_OwnCode, Resumption):
+    pass
+
+
+class GateKeywords(GateRule):
+    baseline: RunReference | None = None
+    fail_on: str | Sequence[str] = ()
+    grading: int | Sequence[int] = ()

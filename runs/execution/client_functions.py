@@ -1,0 +1,104 @@
+"""A client's functions as the engine's graders, tools and agents. `evalhub/client/functions.py` is their other end."""
+
+import asyncio
+from typing import Any
+from uuid import uuid4
+
+from evalhub.engine.core.errors import EvalHubError, GradingError, ToolError
+from evalhub.engine.core.events import Transcript
+from evalhub.engine.core.messages import Tool
+from evalhub.engine.core.programs import client_functions
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.formats.cells import flat_metadata
+from evalhub.engine.formats.exporters.rollouts import input_of
+from evalhub.engine.grading.grader import ClientGrader, Result
+from evalhub.engine.rollouts.outside import Solver
+from evalhub.engine.rollouts.task import Task
+from evalhub.engine.worlds.environment import Environment, Outcome, Setting
+from evalhub.operations.settings import CallSettings, RunSettings
+from runs.execution.function_calls import CallQueue
+from runs.jobs.database import Database
+from runs.models import Stage
+
+
+class FunctionGrader(ClientGrader):
+    def __init__(self, reference: str, stage: Stage, calls: CallSettings, database: Database) -> None:
+        super().__init__()
+        self._name, self._queue = client_functions(reference)[0], CallQueue(stage, calls, database)
+
+    def expect(self, row: Row) -> Row:
+        return row
+
+    async def grade(self, expected: Row, transcript: Transcript) -> Result:
+        rollout = {
+            "input": input_of(expected.scenario),
+            "output": transcript.output,
+            "target": expected.scenario.target,
+            "choices": expected.scenario.choices,
+            "metadata": flat_metadata(expected.metadata),
+            "messages": [message.to_dict(native=False) for message in transcript.messages],
+        }
+        result = await self._queue.call(self._name, "grade", rollout)
+        if result.error:
+            raise GradingError(f"The grader {self._name} failed. {result.error}")
+        return Result(result.value["score"], str(result.value["reason"]))
+
+
+class RunFunctions:
+    """The tools and the agent that a run's settings name in a client."""
+
+    def __init__(self, stage: Stage, settings: RunSettings, database: Database) -> None:
+        self._agents, self._queue = client_functions(settings.agent), CallQueue(stage, settings, database)
+        self.tools = [FunctionTools(names, self._queue)] if (names := client_functions(settings.tools)) else []
+
+    def new_solver(self) -> Solver | None:
+        return FunctionAgent(self._agents[0], self._queue).solve if self._agents else None
+
+
+class FunctionTools(Environment):
+    """A run's tools. One instance serves all of its rollouts, since whatever state they have is in the client."""
+
+    has_effects = True
+
+    def __init__(self, names: list[str], queue: CallQueue) -> None:
+        self._names, self._queue, self._opening = names, queue, asyncio.Lock()
+        self.tools = []
+
+    async def open(self, setting: Setting) -> None:
+        async with self._opening:
+            if not self.tools:
+                results = await asyncio.gather(*(self._queue.call(name, "describe_tool", {}) for name in self._names))
+                self.tools = [Tool(**result.value) for result in results]
+
+    def has_state(self) -> bool:
+        return False
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> Outcome:
+        result = await self._queue.call(name, "use_tool", arguments)
+        if result.error:
+            raise ToolError(result.error)
+        return Outcome(str(result.value), {}, result.seconds)
+
+
+class FunctionAgent:
+    """The solver of one conversation. Each call runs the client's function until it uses a tool or answers."""
+
+    def __init__(self, name: str, queue: CallQueue) -> None:
+        self._name, self._queue = name, queue
+        self._conversation, self._spent = uuid4().hex, 0.0
+
+    async def solve(self, task: Task) -> Any:
+        told: dict[str, Any] = {"messages": task.messages, "tools": task.tools}
+        while True:
+            arguments = told | {"conversation": self._conversation, "stop_reason": task.stop_reason}
+            result = await self._queue.call(self._name, "run_agent", arguments, self._spent)
+            self._spent += result.seconds
+            task.start_clock(result.seconds)
+            if result.timed_out:
+                task.stop_reason = task.stop_reason or "timeout"
+                return None
+            if result.error:
+                raise EvalHubError(f"The agent raised {result.error}")
+            if "tool" not in result.value:
+                return result.value["answer"]
+            told = {"result": await task.use(result.value["tool"], result.value["arguments"])}
