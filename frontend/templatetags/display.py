@@ -14,8 +14,9 @@ from django.utils.timesince import timesince
 
 from evalhub import display
 from evalhub.engine.core.escapes import decoded, is_json, unescaped
-from evalhub.engine.core.messages import IMAGE_URL, ImageFields, Part, parts_of
+from evalhub.engine.core.messages import IMAGE_URL, Part, parts_of
 from evalhub.engine.core.text import as_text
+from evalhub.engine.formats.traces.loose import as_dict, dig
 from evalhub.engine.grading.rubric import word_for
 from evalhub.engine.grading.rubric_diff import shown
 from frontend.colours import series
@@ -101,9 +102,9 @@ def pretty(value: Any) -> str:
 
 
 @register.filter
-def parts(stored: ImageFields, text: str | None) -> list[Part]:
+def parts(stored: Any, text_key: str = "content") -> list[Part]:
     """The text and the images of a stored message or tool result, in order."""
-    return parts_of(text, stored)
+    return parts_of(as_text(dig(stored, text_key)), stored) if as_dict(stored) else []
 
 
 @register.filter

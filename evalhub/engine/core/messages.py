@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from typing import Any, NotRequired, Required, Self, TypedDict
 
 from evalhub.engine.core.text import as_text, digest, loads
@@ -130,15 +131,20 @@ class Message:
         """The text of all its parts. Setting it keeps the images, after the new text."""
         if len(parts := self.parts) == 1 and type(text := parts[0]) is str:
             return text
-        return "".join([part for part in parts if not isinstance(part, Image)])
+        return "".join([part for part in parts if not isinstance(part, Image)]) if parts else ""
 
     @content.setter
     def content(self, text: str) -> None:
         self.parts = [text, *self.images] if text else [*self.images]
 
     @property
+    def _is_text(self) -> bool:
+        """A quick test for the usual message, which has one text or none."""
+        return not (parts := self.parts) or (len(parts) == 1 and type(parts[0]) is str)
+
+    @property
     def images(self) -> list[Image]:
-        return [part for part in self.parts if isinstance(part, Image)]
+        return [] if self._is_text else [part for part in self.parts if isinstance(part, Image)]
 
     @property
     def marked_text(self) -> str:
@@ -163,7 +169,7 @@ class Message:
         return {"images": urls} if offsets[0] == length else {"images": urls, "image_offsets": offsets}
 
     def to_dict(self, native: bool = True) -> MessageDict:
-        data: MessageDict = {"role": self.role, "content": (text := self.content)}
+        data: MessageDict = {"role": self.role, "content": self.content}
         if self.tool_calls:
             data["tool_calls"] = [call.to_dict() for call in self.tool_calls]
         if self.tool_call_id:
@@ -172,7 +178,7 @@ class Message:
             data["is_error"] = True
         if self.reasoning:
             data["reasoning"] = self.reasoning
-        if len(self.parts) > 1 or not text:
+        if not self._is_text:
             data.update(self.image_fields())
         if native and self.native:
             data["native"] = self.native
@@ -207,9 +213,9 @@ def parts_of(text: str | None, stored: ImageFields) -> list[Part]:
     if not isinstance(urls := stored.get("images"), list):  # a bundle's bodies are stored as they came
         return [text] if text else []
     parts: list[Part] = []
-    text, start, offsets = text or "", 0, iter(stored.get("image_offsets", ()))
-    for url in urls:
-        end = max(start, next(offsets, len(text)))
+    text, start, offsets = text or "", 0, stored.get("image_offsets")
+    for url, offset in zip_longest(urls, offsets[: len(urls)] if isinstance(offsets, list) else ()):
+        end = max(start, offset if isinstance(offset, int) else len(text))
         parts += [text[start:end], Image(as_text(url))]
         start = end
     return [part for part in (*parts, text[start:]) if part]

@@ -10,8 +10,6 @@ from evalhub.engine.core.bodies import CallDetails, InputRef, ModelCallBody
 from evalhub.engine.core.events import Event, Kind, Transcript, is_model_call, is_spoken
 from evalhub.engine.core.messages import Message, MessageDict
 
-INPUT_RECORDED = "input_recorded"
-
 
 class InputIndex:
     """Finds the event that holds each message of a recorded input. `events` may grow between calls."""

@@ -21,7 +21,6 @@ from evalhub.engine.providers.provider import Reply
 from evalhub.engine.rollouts.recorder import OUTSIDE, OVERFLOW, STATE, Recorder
 
 T = TypeVar("T")
-RESUMABLE = "resumable"
 _REPLAYED = ("sent", "served_by", "logprobs", "cached", "refusal", "tier")
 RETRY = "evalhub resume RUN --retry-errors"
 RESULTS_REUSED = "Its earlier tool calls were not made again: the model was given their stored results."

@@ -155,7 +155,8 @@ class Conversation:
 
 
 def fill_result(call: Event[ToolCallBody], result: Message) -> None:
-    call.body = {**call.body, "result": result.content, **result.image_fields()}
+    call.body["result"] = result.content
+    call.body.update(result.image_fields())
     _keep_error(call, result)
 
 
@@ -181,7 +182,7 @@ def _fingerprint(message: Message) -> Hashable:
     if message.role == "tool":
         return "tool", message.tool_call_id
     calls = tuple([(call.id, call.name) for call in message.tool_calls]) if message.tool_calls else ()
-    return message.role, message.content, calls, tuple(message.images)
+    return message.role, message.content, calls, *message.images
 
 
 def opening(messages: Iterable[Message]) -> list[Message]:
