@@ -27,8 +27,6 @@ def percent(share: float | None) -> str:
 
 
 def interval(score: Score) -> str:
-    if isinstance(score, dict):  # TEMPORARY: until every result is typed
-        score = Score(**score)
     if score.low is None or score.high is None:
         return DASH
     is_share = 0 <= (score.mean or 0) <= 1
@@ -204,6 +202,4 @@ def estimated(estimate: AuditEstimate) -> str:
 
 
 def with_interval(score: Score) -> str:
-    if isinstance(score, dict):  # TEMPORARY: until every result is typed
-        score = Score(**score)
     return percent(score.mean) + ("" if score.low is None else f" ({interval(score)})")

@@ -61,21 +61,6 @@ def respond_with(download: Download) -> StreamingHttpResponse:
     return StreamingHttpResponse(download.pieces, content_type=f"{download.media_type}; charset=utf-8", headers=headers)
 
 
-def filled_fields(query: QueryDict, kind: type[Options]) -> dict[str, Any]:
-    """Those of `kind`, without the ones that a form sends empty."""
-    given = {name: list(filter(None, map(str.strip, query.getlist(name)))) for name in kind.model_fields}
-    return {name: texts if name == "against" else texts[-1] for name, texts in given.items() if texts}
-
-
-def query_fields(query: QueryDict, *besides: str) -> dict[str, Any]:
-    """All of them, so that one which is mistyped or empty is refused, and cannot turn a strict gate into a lax one."""
-    return {
-        name: query.getlist(name) if name in ("grading", "run", "fail_on", "against") else query[name]
-        for name in query
-        if name not in besides
-    }
-
-
 def download(pieces: Any, media_type: str, name: str) -> StreamingHttpResponse:
     headers = {"Content-Disposition": content_disposition_header(True, re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "-", name))}
     return StreamingHttpResponse(pieces, content_type=f"{media_type}; charset=utf-8", headers=headers)

@@ -8,12 +8,11 @@ from typing import Any, TypeVar, get_args
 import click
 
 from evalhub.cli.connection import connect
-from evalhub.cli.flags import read_json_pairs, read_pairs
+from evalhub.cli.flags import read_pairs
 from evalhub.cli.shared_flags import json_option, server_option, token_option
 from evalhub.client.keywords import name_or_file, read_text
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import share_in
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.engine.worlds.options import Verbosity
 from evalhub.operations.uploads import Upload
@@ -40,24 +39,6 @@ def _load_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...
             raise InputError(f"The plugin {path} failed to load: {error!r}") from None
 
 
-def share(ctx: click.Context, parameter: click.Parameter, text: str | None) -> float | None:
-    try:
-        return None if text is None else share_in(text)
-    except InputError as error:
-        raise click.BadParameter(str(error)) from None
-
-
-def pairs_option(flag: str, name: str, text: str, metavar: str = "KEY=VALUE") -> Callable[[F], F]:
-    return click.option(
-        flag,
-        name,
-        metavar=metavar,
-        multiple=True,
-        callback=read_pairs if name in ("columns", "where", "prompts") else read_json_pairs,
-        help=text,
-    )
-
-
 common = together(json_option, server_option, token_option)
 plugin_option = click.option(
     "--plugin",
@@ -69,16 +50,19 @@ plugin_option = click.option(
 )
 output_option = click.option("--output", "-o", type=FILE, help="By default standard output.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
-grading_id_option = click.option("--grading", type=int, help="A grading's id. By default the primary one.")
-gradings_option = click.option(
-    "--grading", type=int, multiple=True, help="A grading to read in place of its run's primary one."
-)
 notifications_option = click.option(
     "--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."
 )
 reading_options = together(
     click.option("--answers", type=FILE, help="A second file, with each id's target."),
-    pairs_option("--column", "columns", "Such as target=label, context=text or choices=none.", metavar="FIELD=COLUMN"),
+    click.option(
+        "--column",
+        "columns",
+        metavar="FIELD=COLUMN",
+        multiple=True,
+        callback=read_pairs,
+        help="Such as target=label, context=text or choices=none.",
+    ),
     click.option(
         "--target-is", type=click.Choice(list(FORMS)), help="How targets name options, where the file does not show it."
     ),
@@ -122,10 +106,6 @@ run_shorthands = together(
     plugin_option,
 )
 """The flags of a run that `client.keywords` turns into its fields."""
-
-
-def given(flags: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in flags.items() if value not in (None, (), {})}
 
 
 def stored_rubric(reference: str, reuse: bool = True) -> str:
