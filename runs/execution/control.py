@@ -21,6 +21,7 @@ from runs.execution.hidden_runs import delete_hidden, hide_run
 from runs.jobs import stages
 from runs.jobs.budgets import budget_in_force
 from runs.jobs.caller import Caller
+from runs.jobs.handles import release_handles
 from runs.jobs.recovery import sweep
 from runs.models import (
     ACTIVE,
@@ -51,6 +52,7 @@ def cancel_run(run_id: int, caller: Caller) -> None:
         )
         stages.results_changed(run)
         stages.settle(run)
+    release_handles(run_id)
 
 
 def pause_run(request: PauseRun, caller: Caller) -> None:
@@ -183,7 +185,6 @@ def _corrected(run: Run, stored: dict[str, Any], endpoint: Endpoint | None, api_
 def _restart(stage: Stage, model: ChosenModel | None, caller: Caller) -> None:
     if model and caller.owner:
         model.provider.check_ready()
-    stage.jobs.exclude(losses=0).update(losses=0)
     stages.start(stage, caller.owner)
 
 
@@ -210,7 +211,8 @@ def delete_run(run_id: int, caller: Caller) -> None:
     with stages.locked_run(run_id) as run:
         is_own = caller.user is not None and run.created_by_id == caller.user.pk
         caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this run")
-        if run.stages.filter(status__in=ACTIVE).exists():
+        is_waiting = Job.objects.filter(stage__run=run, stage__status=Status.PAUSED).exclude(handle="").exists()
+        if is_waiting or run.stages.filter(status__in=ACTIVE).exists():
             raise ConflictError(f"Run {run_id} is still at work. Cancel it first.")
         job = hide_run(run)
     delete_hidden(job)

@@ -19,7 +19,7 @@ from runs.models import BudgetShare, Import, Job, Status, Training
 from runs.models.jobs import Leased
 
 Held = TypeVar("Held", bound=Leased | BudgetShare)
-LongJob = TypeVar("LongJob", Import, Training)
+Long = TypeVar("Long", Import, Training)
 
 
 class LostError(EvalHubError):
@@ -72,22 +72,22 @@ def still_held(claims: set[Claim]) -> set[Claim]:
 
 
 @transaction.atomic
-def claim_one(kind: type[LongJob], pk: int) -> LongJob | None:
+def claim_one(kind: type[Long], pk: int) -> Long | None:
     """Claim a queued import or training for this process. None if another process has it."""
     row = kind.objects.filter(pk=pk)
     free = row.filter(status=Status.QUEUED, worker__in=("", this_process()))
     return row.get() if claim(free, this_process(), status=Status.RUNNING) else None
 
 
-class Lease(Generic[LongJob]):
+class Lease(Generic[Long]):
     """This process's hold on one import or training. It has no run to lock, so its own row is the fence."""
 
-    def __init__(self, job: LongJob, should_stop: Callable[[], bool] = bool) -> None:
-        self.job: LongJob = job
+    def __init__(self, job: Long, should_stop: Callable[[], bool] = bool) -> None:
+        self.job: Long = job
         self.should_stop = should_stop
 
     @property
-    def held(self) -> QuerySet[LongJob]:
+    def held(self) -> QuerySet[Long]:
         """The job's row, for as long as this claim holds."""
         return type(self.job).objects.filter(pk=self.job.pk, claim=self.job.claim)
 

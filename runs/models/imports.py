@@ -3,24 +3,21 @@ from pathlib import Path
 from django.conf import settings
 from django.db import models
 
-from runs.models.jobs import Leased
-from runs.models.runs import ACTIVE, Status
+from runs.models.jobs import LongJob
+from runs.models.runs import ACTIVE
 
 
-class Import(Leased):
+class Import(LongJob):
     """Some files that are being imported. Each is stored whole or not at all."""
 
     LEASE_FACTOR = 10  # parsing one large document cannot be interrupted to renew the lease
     HELD = models.Q(status__in=ACTIVE) & ~models.Q(worker="")
     KEPT_IF_SUSPENDED = models.Q(upload="")  # no other process can read a command's files
 
-    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
     upload = models.CharField(max_length=40, blank=True, help_text="Its folder of uploads. Empty for local files.")
     files = models.JSONField(help_text="Each one's name and size, and once it is read, its outcome.")
     options = models.JSONField(default=dict)
     progress = models.FloatField(default=0)
-    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"Import {self.pk}"
@@ -29,16 +26,8 @@ class Import(Leased):
         return f"/imports/{self.pk}/"
 
     @property
-    def is_active(self) -> bool:
-        return self.status in ACTIVE
-
-    @property
     def folder(self) -> Path:
         return Path(settings.HOME) / "uploads" / self.upload
-
-    def after_loss(self) -> dict[str, str]:
-        """The fields to set when its holder is lost. To give it up also takes a claim, to delete what it wrote."""
-        return {"status": Status.QUEUED}
 
 
 class Trace(models.Model):

@@ -1,5 +1,6 @@
 from typing import ClassVar
 
+from django.conf import settings
 from django.db import models
 
 from runs.models.runs import ACTIVE, Status
@@ -76,6 +77,25 @@ class Leased(models.Model):
 
     class Meta:
         abstract = True
+
+
+class LongJob(Leased):
+    """An import or a training: work with a status of its own, whose row stays when it is done."""
+
+    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    def after_loss(self) -> dict[str, str]:
+        """The fields to set when its holder is lost."""
+        return {"status": Status.QUEUED} if self.is_active else {}
 
 
 class Job(Leased):

@@ -4,15 +4,15 @@ from typing import Any, TypeVar
 from django.conf import settings as django_settings
 from django.db import models
 
-from runs.models.jobs import MAX_LOSSES, ORPHANED, Leased
-from runs.models.runs import ACTIVE, Run, Status
+from runs.models.jobs import MAX_LOSSES, ORPHANED, LongJob
+from runs.models.runs import Run, Status
 
 HELD_OUT = " held out"
 """The suffix of the name of a training's held-out suite."""
 Runs = TypeVar("Runs", bound=models.QuerySet[Run, Any])
 
 
-class Training(Leased):
+class Training(LongJob):
     """A training job. What it samples, and what is measured of its checkpoints, are runs."""
 
     LEASE_FACTOR = 2
@@ -31,7 +31,6 @@ class Training(Leased):
     held_out = models.PositiveIntegerField(default=0, help_text="Scenarios.")
     notes = models.JSONField(default=list)
 
-    status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
     reason = models.TextField(blank=True)
     is_owned = models.BooleanField(default=False, help_text="It belongs to the command that started it.")
     step = models.PositiveIntegerField(default=0, help_text="The last that is stored.")
@@ -40,18 +39,12 @@ class Training(Leased):
     token = models.CharField(max_length=16, help_text="Keeps its folder apart from another installation's.")
     budget_usd = models.FloatField(null=True)
     spent_usd = models.FloatField(default=0, help_text="On judges and the anchor, as far as their prices are known.")
-    created_by = models.ForeignKey(django_settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return f"/trainings/{self.pk}/"
-
-    @property
-    def is_active(self) -> bool:
-        return self.status in ACTIVE
 
     @property
     def folder(self) -> Path:
@@ -62,14 +55,12 @@ class Training(Leased):
         return int(self.checkpoints[-1]["step"]) if self.checkpoints else 0
 
     def after_loss(self) -> dict[str, str]:
-        """The fields to set when its holder is lost. A worker's is queued again, and a command's is paused."""
-        if not self.is_active:
-            return {}
-        if self.is_owned:
+        """A command's training is paused, and so is one that keeps losing its workers."""
+        if self.is_active and self.is_owned:
             return {"status": Status.PAUSED, "reason": ORPHANED}
-        if self.losses + 1 >= MAX_LOSSES:
+        if self.is_active and self.losses + 1 >= MAX_LOSSES:
             return {"status": Status.PAUSED, "reason": f"Its process ended {MAX_LOSSES} times. Is it short of memory?"}
-        return {"status": Status.QUEUED}
+        return super().after_loss()
 
 
 class TrainingRole(models.TextChoices):

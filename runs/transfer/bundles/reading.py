@@ -1,4 +1,4 @@
-"""Stores a bundle as a draft run. A bundle is an upload like any other, so nothing in it is taken on trust."""
+"""Stores a bundle as a hidden run. A bundle is an upload like any other, so nothing in it is taken on trust."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -21,8 +21,9 @@ from evalhub.operations.transfer import ImportOptions
 from rubrics import models as rubrics
 from rubrics.services import store_foreign_version
 from runs.db import bulk
+from runs.db.columns import RESULT_COLUMNS, Values
 from runs.execution.hidden_runs import new_hidden_run
-from runs.execution.writer import finished_stage
+from runs.execution.writer import NewRollout, add_rollouts, finished_stage
 from runs.jobs.lease import Lease
 from runs.jobs.stages import add_jobs
 from runs.models import (
@@ -43,7 +44,6 @@ from runs.models import (
     Verdict,
 )
 from runs.models.settings import StoredRunSettings
-from runs.search.indexing import store_events
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
 from runs.transfer.bundles.writing import ContentHash, Record, records_of
@@ -58,7 +58,7 @@ def is_bundle(file: TraceFile) -> bool:
 
 
 def read_bundle(file: TraceFile, lease: Lease[Import], options: ImportOptions) -> Run:
-    """A draft, or else the stored run that the bundle was made from."""
+    """Read a bundle into a hidden run. If the run that it was made from is stored here, that is returned instead."""
     version = file.head.get("version")
     if type(version) is not int or not 1 <= version <= VERSION:
         raise InputError(
@@ -152,16 +152,15 @@ class _Reader:
         """Each comes with its parent's id."""
         found = self._run.suite.rows.filter(position__in={record["row"] for record, _ in batch})
         rows = {position: rest for position, *rest in found.values_list("position", "id", "rubric")}
-        values = [(self._run.pk, rows[r["row"]][0], parent, *_dumped(read(Rollout, r))) for r, parent in batch]
-        ids = bulk.insert_new(Rollout, ("run_id", "row_id", "parent_id", *COLUMNS[Rollout]), values)
+        rollouts = [_rollout(record, rows[record["row"]][0], parent) for record, parent in batch]
+        ids = add_rollouts(self._run, rollouts, ("rollout_id", *COLUMNS[Event]))
         versions = {rubric for _, rubric in rows.values()} | {grading.rubric_id for grading in self._gradings}
         stored = rubrics.Criterion.objects.filter(version__in=versions - {None}).values_list(
             "version", "position", "id"
         )
         criteria = {(version, position): id_ for version, position, id_ in stored}
-        steps, scores, verdicts, notes = [], [], [], []
+        scores, verdicts, notes = [], [], []
         for id_, (record, _) in zip(ids, batch, strict=True):
-            steps += [(id_, *_event(event)) for event in record["events"]]
             scores += [(id_, self._gradings[s["grading"]].pk, *_dumped(read(Score, s))) for s in record["scores"]]
             notes += [Note(rollout_id=id_, **read(Note, note)) for note in record.get("notes", ())]
             for verdict in record["verdicts"]:
@@ -171,7 +170,6 @@ class _Reader:
                 if fields["reviewer"] and criterion is None:
                     raise ValueError("a label has no criterion")
                 verdicts.append((id_, grading.pk, criterion, *_dumped(fields)))
-        store_events(("rollout_id", *COLUMNS[Event]), steps)
         Note.objects.bulk_create(notes)
         bulk.insert(Score, ("rollout_id", "grading_id", *COLUMNS[Score]), scores)
         bulk.insert(Verdict, ("rollout_id", "grading_id", "criterion_id", *COLUMNS[Verdict]), verdicts)
@@ -225,9 +223,15 @@ def _row(record: Record) -> KeyedRow:
     return KeyedRow.of(row, stored.key)
 
 
-def _event(record: Record) -> list[Any]:
+def _rollout(record: Record, row: int, parent: int | None) -> NewRollout:
+    fields = read(Rollout, record)
+    result = tuple(fields.pop(name) for name in RESULT_COLUMNS)
+    return NewRollout(row, parent=parent, result=result, events=list(map(_event, record["events"])), **fields)
+
+
+def _event(record: Record) -> Values:
     values = read(Event, record)
     event: events.Event = events.Event(values["seq"], values["kind"], values["actor"], json.loads(values["body"]))
     if event.text is None or (event.message and not all(isinstance(part, Part) for part in event.message.parts)):
         raise ValueError("an event's body is not valid")
-    return list(values.values())
+    return tuple(values.values())
