@@ -41,15 +41,15 @@ def find_version(reference: str) -> RubricVersion:
     raise NotFoundError(f'"{reference}" is neither a file nor a stored rubric. Stored: {stored or "none"}.')
 
 
-class Loaded(NamedTuple):
+class LoadedVersion(NamedTuple):
     """A version's criteria in order, both as database rows and as the engine's values."""
 
     rows: list[Criterion]
     criteria: list[values.Criterion]
 
 
-def load_versions(ids: Collection[int] | QuerySet[Any]) -> dict[int, Loaded]:
-    loaded: dict[int, Loaded] = defaultdict(lambda: Loaded([], []))
+def load_versions(ids: Collection[int] | QuerySet[Any]) -> dict[int, LoadedVersion]:
+    loaded: dict[int, LoadedVersion] = defaultdict(lambda: LoadedVersion([], []))
     for row in Criterion.objects.filter(version__in=ids).iterator():
         loaded[row.version_id].rows.append(row)
         loaded[row.version_id].criteria.append(row.as_value())

@@ -16,7 +16,7 @@ from evalhub.engine.stats.passes import worst_of_k
 from evalhub.operations.curation import AxisScore, CriteriaReport, CriterionResult, GetCriteria
 from evalhub.operations.summaries import Score
 from rubrics.models import Criterion
-from rubrics.queries import Loaded
+from rubrics.queries import LoadedVersion
 from runs.jobs.caller import Caller
 from runs.models import Grading
 from runs.results.credits import RolloutCredits, credits_of
@@ -84,9 +84,9 @@ class _LayoutCache:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._rubric: Loaded | None = None
+        self._rubric: LoadedVersion | None = None
 
-    def of(self, rubric: Loaded) -> tuple[dict[int, Stake], dict[str, list[int]]]:
+    def of(self, rubric: LoadedVersion) -> tuple[dict[int, Stake], dict[str, list[int]]]:
         if rubric is not self._rubric:
             self._rubric, self._layout = rubric, (stakes(rubric.criteria, self._rules), axes_of(rubric.criteria))
         return self._layout

@@ -26,7 +26,7 @@ from evalhub.engine.rollouts.resume import Past, ResumingRecorder, error_body
 from evalhub.engine.rollouts.step_models import RowStepModels
 from evalhub.engine.rollouts.steps import ATTEMPT, Step, Steps, draws_of
 from rubrics.models import RubricVersion
-from rubrics.queries import Loaded
+from rubrics.queries import LoadedVersion
 from rubrics.services import named_rubric, save_draft
 from runs.db import bulk
 from runs.db.columns import Values, event_values, result_values, totals_of
@@ -203,12 +203,14 @@ class StrategyRollouts:
         by_row = load_steps(attempts, by="row_id")
         return {id_: {step.facts["draw"]: step for step in by_row[row]} for id_, row in rows.items()}
 
-    async def _grade(self, work: StrategyWork, rubric: Loaded | None, row: Row, transcript: Transcript) -> Marked:
+    async def _grade(
+        self, work: StrategyWork, rubric: LoadedVersion | None, row: Row, transcript: Transcript
+    ) -> Marked:
         assert self._scorer
         return await work.marked("check", transcript, partial(self._scorer.mark, row, transcript, rubric))
 
     async def _select(
-        self, work: StrategyWork, rubric: Loaded, rules: Rules, row: Row, transcript: Transcript
+        self, work: StrategyWork, rubric: LoadedVersion, rules: Rules, row: Row, transcript: Transcript
     ) -> Marked:
         marker = self._markers.setdefault(rules, RubricScorer(self._selectors, rules))
         return await work.marked("rating", transcript, partial(marker.mark, rubric.criteria, row, transcript))

@@ -14,7 +14,7 @@ from evalhub.engine.grading.decision import Decision, Marked
 from evalhub.engine.grading.reference_free import Synthesised
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.rollouts.steps import ANSWERS, Step
-from rubrics.queries import Loaded
+from rubrics.queries import LoadedVersion
 from runs.execution.stored_scorer import StoredScorer, memories_of, store_answers
 from runs.execution.writer import NewScore, add_scores
 from runs.jobs.database import Database
@@ -33,7 +33,7 @@ class GradingWork:
     row: Row
     transcripts: dict[int, Transcript]
     """By rollout id, the transcript to grade, or for a ranking those of its whole group."""
-    rubric: Loaded | None
+    rubric: LoadedVersion | None
     memory: Memory
     facts: dict[str, Any] | None
     answers: list[Step]

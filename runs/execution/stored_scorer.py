@@ -16,7 +16,7 @@ from evalhub.engine.grading.scorer import Scorer
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
-from rubrics.queries import Loaded, load_versions
+from rubrics.queries import LoadedVersion, load_versions
 from runs.db import bulk
 from runs.jobs.caller import LOCAL_ONLY
 from runs.jobs.database import Database
@@ -43,19 +43,19 @@ class StoredScorer(Scorer):
         askers = [Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients]
         super().__init__(grader, askers, grading.rules, settings.judge_mode == "together", settings.judge_explains)
 
-    async def mark(self, row: Row, transcript: Transcript, rubric: Loaded | None, memory: Memory) -> Marked:
+    async def mark(self, row: Row, transcript: Transcript, rubric: LoadedVersion | None, memory: Memory) -> Marked:
         return await self.score(row, transcript, rubric.criteria if rubric else (), memory)
 
-    def rubrics(self, rollout_ids: list[int]) -> dict[int, Loaded]:
+    def rubrics(self, rollout_ids: list[int]) -> dict[int, LoadedVersion]:
         """Each rollout's rubric, by its id. It is empty if the grading has a grader."""
         return {} if self.grader else rubrics_for(rollout_ids, self.grading.rubric_id)
 
 
-def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, Loaded]:
+def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, LoadedVersion]:
     return loaded_rubrics(Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row__rubric_id"), shared)
 
 
-def loaded_rubrics(own: Iterable[tuple[int, int | None]], shared: int | None) -> dict[int, Loaded]:
+def loaded_rubrics(own: Iterable[tuple[int, int | None]], shared: int | None) -> dict[int, LoadedVersion]:
     """Load a rubric for each id in `own`: the `shared` version if there is one, or else the version beside the id."""
     version_of = {id_: shared or version or 0 for id_, version in own}
     versions = load_versions(set(version_of.values()))

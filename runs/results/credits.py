@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from rubrics.queries import Loaded, load_versions
+from rubrics.queries import LoadedVersion, load_versions
 from runs.models import Grading, Verdict
 
 
 class RolloutCredits(NamedTuple):
     rollout: int
     row: int
-    rubric: Loaded
+    rubric: LoadedVersion
     credits: dict[int, float]
     """Each verdict's value, by its criterion's index."""
 
 
-def rubrics_of(grading: Grading, rollouts: QuerySet[Any] | None = None) -> dict[int, Loaded]:
+def rubrics_of(grading: Grading, rollouts: QuerySet[Any] | None = None) -> dict[int, LoadedVersion]:
     """The rubrics that a grading uses, by version id. Where rows have their own, only those of `rollouts`."""
     own = (grading.run.rollouts if rollouts is None else rollouts).values("row__rubric")
     return load_versions([grading.rubric_id] if grading.rubric_id else own)

@@ -16,7 +16,7 @@ from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
 from evalhub.operations.settings import NewGrading
-from rubrics.queries import Loaded
+from rubrics.queries import LoadedVersion
 from runs.audit import scanners
 from runs.audit.handlers import Scan
 from runs.db import outages
@@ -53,7 +53,7 @@ class StoredHost(ExitStack):
         self._scorers = [StoredScorer(grading_of(part), stage, self._database, self._budget) for part in training.parts]
         anchor = ModelSpec.parse(training.anchor_spec)
         self.anchor = make_client(anchor, settings, settings.in_flight(True), self._database, self._budget)
-        self._rubrics: list[dict[int, Loaded]] = []
+        self._rubrics: list[dict[int, LoadedVersion]] = []
         for each in (self._database.close, self.anchor.aclose, *(scorer.aclose for scorer in self._scorers)):
             self.callback(lambda close=each: self.loop.run(close()))  # type: ignore[misc]
         lease.spend = lambda: self._budget.committed + self._budget.in_flight_usd

@@ -14,7 +14,7 @@ from evalhub.engine.core.usage import Cost
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.training.advantages import teaches
 from evalhub.engine.training.samples import NOT_WRITTEN, Group, Sample
-from rubrics.queries import Loaded
+from rubrics.queries import LoadedVersion
 from runs.db.columns import event_values, result_values, totals_of
 from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores, finished_grading, finished_stage
 from runs.models import Grading, Run, Status, Training, TrainingRole, TrainingRun
@@ -24,7 +24,7 @@ from runs.training.evaluation import settings_of
 from runs.training.parts import grading_of
 from runs.training.signal import REWARD
 
-Rubrics = Sequence[dict[int, Loaded]]
+Rubrics = Sequence[dict[int, LoadedVersion]]
 """For each part of the reward, the rubric of each suite row. It is empty for a part with a grader."""
 
 
@@ -105,7 +105,7 @@ def _reward(sample: Sample) -> Marked:
 
 
 def _store_part(
-    run: Run, grading: Grading, part: int, done: list[tuple[int, int, Sample]], rubrics: dict[int, Loaded]
+    run: Run, grading: Grading, part: int, done: list[tuple[int, int, Sample]], rubrics: dict[int, LoadedVersion]
 ) -> Grading:
     marks = [(id_, row, sample.marks[part]) for id_, row, sample in done]
     cost = sum((each.cost for _, _, marked in marks for each in marked.decisions if each.cost), Cost())
