@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from evalhub import display
 from evalhub.engine.core.text import shorten
 from evalhub.operations.summaries import Summary
 from frontend.colours import distinct_series
@@ -57,6 +58,7 @@ def _point(summary: Summary, is_current: bool) -> dict[str, Any]:
     return {
         **summary.model_dump(include={"id", "name", "model", "status", "url", "reference_free", "covers"}),
         **summary.score.model_dump(exclude={"stderr"}),
+        "interval": display.interval(summary.score),
         "scenarios": summary.scored_scenarios,
         "current": is_current,
         **summary.each.model_dump(),

@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import share_in
 from evalhub.operations.shapes import shape_of
@@ -23,10 +24,18 @@ IDEMPOTENCY_KEY = "idempotency_key"
 """The field that a REST request may send as the header Idempotency-Key."""
 MAX_COMPARED = 16
 
+
+def _read_share(given: Any) -> Any:
+    try:
+        return share_in(given) if isinstance(given, str) else given
+    except InputError as error:
+        raise ValueError(str(error)) from None  # to which pydantic adds the field's name
+
+
 Id = Annotated[int, Field(ge=1, lt=2**63)]
 RunId = Annotated[Id, RUN]
 Budget = Annotated[float, Field(gt=0, le=1e9)]
-Share = Annotated[float, BeforeValidator(lambda given: share_in(given) if isinstance(given, str) else given)]
+Share = Annotated[float, BeforeValidator(_read_share)]
 """A number that may also be written as a percentage: 0.02, or "2%"."""
 Time = Annotated[
     datetime,

@@ -36,9 +36,9 @@ def test_a_second_view_reads_no_scores_in_bulk_and_a_change_shows_at_once(pages,
     def shown():
         compare, breakdown, run = (pages.get(url).context for url in urls)
         return (
-            compare["verdict"]["comparison"]["difference"],
-            [entry["id"] for entry in compare["board"]["runs"]],
-            breakdown["tags"][0]["score"]["mean"],
+            compare["verdict"].comparison.difference,
+            [entry.id for entry in compare["board"].runs],
+            breakdown["tags"][0].score.mean,
             len(run["page"]),
         )
 
@@ -98,7 +98,7 @@ def test_a_small_run_or_an_old_result_does_not_lag(api, pages, monkeypatch, limi
         monkeypatch.setattr(cache, name, value)
     for name, score, mean in (("t1", 1, 1), ("t2", 0, 0.5)):
         trace(api, name, score)
-        assert pages.get("/runs/").context["rows"][0][1]["score"]["mean"] == mean
+        assert pages.get("/runs/").context["rows"][0][1].score.mean == mean
 
 
 def test_runs_and_rollouts_sort_with_unknown_figures_last(pages, two, tmp_path, monkeypatch):

@@ -160,9 +160,9 @@ def test_the_compare_page_gates_the_newer_run_whichever_is_better(pages, run_of)
     old, new = run_of([1] * 20), run_of([0] * 10 + [1] * 10)
     for runs in ([old, new], [new, old]):
         page = pages.get("/compare/", {"run": runs})
-        assert (page.context["base"], page.context["verdict"]["outcome"]) == (old, "fail")
+        assert (page.context["base"], page.context["verdict"].outcome) == (old, "fail")
     assert "-0.5 (50.0 points worse)" in page.text
-    assert pages.get("/compare/", {"run": runs, "max_drop": "90%"}).context["verdict"]["outcome"] == "pass"
+    assert pages.get("/compare/", {"run": runs, "max_drop": "90%"}).context["verdict"].outcome == "pass"
     assert "For 90 points, write 0.9" in pages.get("/compare/", {"run": runs, "max_drop": "90"}).text
 
 
@@ -173,5 +173,5 @@ def test_the_leaderboard_and_its_page_read_the_gradings_that_are_named(api, page
     query = {"run": [run.pk for run in runs], "grading": other["grading"]}
     board, page = api.get("/api/v1/leaderboard/", query).json(), pages.get("/compare/", query).context
     assert [entry["score"]["mean"] for entry in board["runs"]] == [1, 0]
-    assert (page["board"]["url"], page["verdict"]["comparison"]["difference"]) == (board["url"], 1)
+    assert (page["board"].url, page["verdict"].comparison.difference) == (board["url"], 1)
     assert list(pages.get("/compare/", query | {"run": runs[1].pk}).context["entries"]) == [runs[1].pk]

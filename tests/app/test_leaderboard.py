@@ -80,7 +80,7 @@ def test_the_page_and_its_csv_show_the_board_with_queries_that_do_not_grow_with_
 def test_runs_of_one_name_go_by_their_ids_and_tied_pairs_claim_no_certainty(pages, runs):
     Run.objects.update(name="same", model="m")
     page = pages.get(f"/compare/?run={runs['best']}&run={runs['near']}")
-    assert [entry["short"] for entry in page.context["entries"].values()] == ["", ""]
+    assert [entry.short for entry in page.context["entries"].values()] == ["", ""]
     assert f"Run {runs['near']} " in page.text
     assert page.text.count("-0.278 to +0.278") == 1  # the early tag's ten pairs are all equal
 
@@ -103,7 +103,7 @@ def test_runs_that_share_no_scenario_get_no_rank_and_two_is_not_taken_for_two_po
     ids = [imported(saved(tmp_path, each))["id"] for each in rows]
     assert [entry["rank"] for entry in api.get("/api/v1/leaderboard/", {"run": ids}).json()["runs"]] == [None, None]
     assert "Two points is 0.02" in api.get("/api/v1/leaderboard/", {"run": ids, "within": 2}).json()["error"]["message"]
-    assert pages.get("/compare/", {"run": ids, "points": 5}).context["board"]["cheapest"]["within"] == 0.05
+    assert pages.get("/compare/", {"run": ids, "points": 5}).context["board"].cheapest.within == 0.05
 
 
 def test_a_sweep_warns_only_of_a_setting_that_none_of_its_strategies_uses(api, stored):

@@ -61,7 +61,7 @@ def test_majority_votes_over_equivalent_answers_and_pays_for_every_attempt(model
     assert [(s.score, s.chosen, s.remark) for s in steps] == [
         *((0, False, "1 of 3 agree"), (1, True, "2 of 3 agree"), (1, False, "2 of 3 agree"))
     ]
-    assert tops(run)[0].latency == pytest.approx(sum(step["latency"] for step in steps))
+    assert tops(run)[0].latency == pytest.approx(sum(step.latency for step in steps))
 
 
 def test_majority_knows_equal_maths_and_equal_calls(model):
