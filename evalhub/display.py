@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from evalhub.engine.core.text import plural
-from evalhub.operations.audit_reports import AuditEstimate
 from evalhub.operations.comparisons import ComparedRun, Comparison, Difference
 from evalhub.operations.summaries import CorrectedScore, Score, Summary
 
 if TYPE_CHECKING:  # `evalhub run` starts sooner without these
+    from evalhub.operations.analysis import RankedRun
+    from evalhub.operations.audit_reports import AuditEstimate
     from evalhub.operations.curation import CriteriaReport
     from evalhub.operations.labels import CorrectedRate, LabelsImported
 
@@ -45,10 +46,9 @@ def scenarios_covered(summary: Summary) -> str:
     return str(summary.covers.get("score") or plural(summary.scored_scenarios, "scenario"))
 
 
-def over(summary: Any, name: str) -> str:
+def over(summary: "Summary | RankedRun", name: str) -> str:
     """Words to put after a figure that covers only a part. Empty for one that covers all."""
-    covers = summary["covers"] if isinstance(summary, dict) else summary.covers  # TEMPORARY
-    return f" over {part}" if (part := covers.get(name)) else ""
+    return f" over {part}" if (part := summary.covers.get(name)) else ""
 
 
 def pass_rate(summary: Summary, curve: str, k: str) -> str:
@@ -186,9 +186,7 @@ def strategy_label(settings: dict[str, Any]) -> str:
     return strategy_name(settings) + (f" with {size} attempts" if (size := settings.get("attempts")) else "")
 
 
-def labelled_score(summary: Any) -> str:
-    if isinstance(summary, dict):  # TEMPORARY
-        return percent(summary["score"]["mean"]) + " (reference-free)" * bool(summary.get("reference_free"))
+def labelled_score(summary: "Summary | RankedRun") -> str:
     return percent(summary.score.mean) + " (reference-free)" * bool(summary.reference_free)
 
 
@@ -196,7 +194,7 @@ def signed(value: float | None) -> str:
     return DASH if value is None else f"{value:+.2f}".replace("+0.00", "0").replace("-0.00", "0")
 
 
-def estimated(estimate: AuditEstimate) -> str:
+def estimated(estimate: "AuditEstimate") -> str:
     cost = "at a price that is not known" if estimate.cost_usd is None else f"for about {dollars(estimate.cost_usd)}"
     return f"{plural(estimate.calls, 'call')} to a judge, of about {count(estimate.tokens)} tokens in all, {cost}"
 

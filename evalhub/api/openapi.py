@@ -81,8 +81,10 @@ def _described(kind: type[Operation[Any]], schemas: dict[str, Schema]) -> Schema
     if body := kind.fields_in("body"):
         needed = [name for name in required if name in body]
         schemas[kind.__name__] = own | {"properties": {name: fields[name] for name in body}, "required": needed}
-        forms = {"multipart/form-data": kind, "application/json": kind.json_body}
-        types = forms if kind.uploads() else {"application/json": kind}
+        types = {
+            "multipart/form-data": kind if kind.uploads() or kind.route.takes_form else None,
+            "application/json": kind.json_body if kind.uploads() else kind,
+        }
         content = {name: {"schema": _reference(model)} for name, model in types.items() if model}
         described["requestBody"] = {"content": content, "required": bool(needed)}
     return described

@@ -50,7 +50,7 @@ class OperationView(APIView):
 
     def get_parsers(self) -> list[BaseParser]:
         if not self.operation or not self.operation.uploads():
-            return [JSONParser()]
+            return [JSONParser(), *[MultiPartParser()] * bool(self.operation and self.operation.route.takes_form)]
         return [MultiPartParser(), *([JSONParser()] if self.operation.json_body else [])]
 
     def perform(self, request: Request, id: str = "") -> HttpResponseBase:

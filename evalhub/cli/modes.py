@@ -3,6 +3,7 @@ from typing import Any
 import click
 
 from evalhub import display
+from evalhub.cli import options
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
 from evalhub.cli.output import DONE, print_tables, result
@@ -14,7 +15,7 @@ from evalhub.operations.audits import CompareAudits, ProposeTaxonomy
 
 @flags_of(ProposeTaxonomy, "run")
 @click.option("--propose", "name", metavar="NAME", help="Have --model propose modes, as the draft of this rubric.")
-@click.option("--model", help="A stored model, or PROVIDER/NAME.")
+@options.model_option
 @click.option("--taxonomy", help='One that `audit` has sorted by, or "grader". By default the last.')
 def command(run: tuple[int, ...], taxonomy: str = "", **fields: Any) -> int:
     """Print the failure modes of each RUN, and what its scanners found."""

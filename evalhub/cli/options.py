@@ -49,6 +49,7 @@ plugin_option = click.option(
     help="A Python file that registers extensions.",
 )
 output_option = click.option("--output", "-o", type=FILE, help="By default standard output.")
+model_option = click.option("--model", help="A stored model, or PROVIDER/NAME.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 notifications_option = click.option(
     "--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."

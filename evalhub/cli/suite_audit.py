@@ -58,7 +58,7 @@ def show_stored(suite: StoredSuite) -> None:
 
 @flags_of(CheckSoundness, "suite")
 @click.argument("suite")
-@click.option("--model", help="A stored model, or PROVIDER/NAME.")
+@options.model_option
 @against_option
 @options.reading_options
 @options.plugin_option
@@ -126,6 +126,7 @@ def save(**flags: Any) -> None:
 
 @flags_of(DraftSuite, "name", "documents")
 @click.argument("documents", metavar="PATH...", nargs=-1, required=True, type=options.FILE)
+@options.model_option
 @click.option("--encoding", help="For files that are neither Unicode nor Windows-1252.")
 def draft(documents: tuple[Path, ...], encoding: str = "", **flags: Any) -> int:
     """Have a model write the suite NAME from text, Markdown, HTML or mail files, and check it."""

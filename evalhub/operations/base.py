@@ -74,6 +74,8 @@ class Route:
     """The fields that are sent in the query string although the request has a body."""
     media_types: Collection[str] = ()
     """Those of the `Download` that the handler returns, always or when it is asked for one."""
+    takes_form: bool = False
+    """The body may be a multipart form in place of JSON, although it has no file."""
     refuses_empty: bool = False
     """An empty parameter is an error. By default it counts as not given, as a form's empty field does."""
     sends_location: bool = False

@@ -57,7 +57,9 @@ class ValidateSuite(Validation, Operation[SuiteValidation]):
 class CheckSoundness(InternalRun, Operation[Summary]):
     """Start a run in which a model says whether each task and its target mean the same."""
 
-    route = Route("POST suites/{suite}/check/", "runs.audit.model_tasks:check_soundness", "researcher", 201)
+    route = Route(
+        "POST suites/{suite}/check/", "runs.audit.model_tasks:check_soundness", "researcher", 201, takes_form=True
+    )
     suite: Id
     limit: int = Field(default=1000, ge=1, le=100_000)
     """Have the model check only the first rows."""
@@ -74,7 +76,7 @@ class NewSuite(Options):
 class SaveSubset(NewSuite, Validation, Operation[StoredSuite]):
     """Store some of a suite's scenarios as a suite."""
 
-    route = Route("POST suites/{suite}/subset/", "runs.audit.suites:save_subset", "researcher", 201)
+    route = Route("POST suites/{suite}/subset/", "runs.audit.suites:save_subset", "researcher", 201, takes_form=True)
     tag: str = ""
     """Keep only the suite's scenarios with this tag."""
     only: list[Flag] = Field(default_factory=list)
@@ -99,7 +101,7 @@ class SaveFromRun(NewSuite, Where, OfRun, Operation[StoredSuite]):
 class PlantCues(NewSuite, Operation[StoredSuite]):
     """Store a suite of a suite's multiple-choice questions, with and without planted cues."""
 
-    route = Route("POST suites/{suite}/cues/", "runs.audit.suites:plant_cues", "researcher", 201)
+    route = Route("POST suites/{suite}/cues/", "runs.audit.suites:plant_cues", "researcher", 201, takes_form=True)
     suite: Id
     name: str = Field(default="", max_length=200)
     """By default SUITE-cues."""

@@ -159,3 +159,9 @@ def test_each_form_that_makes_a_suite_or_asks_a_model_works(pages, judge):
         ("/suites/draft/", {"name": "ferry", "model": "judge", "file": document}, "Draft of the suite ferry"),
     ]:
         assert heading in pages.post(route, form, follow=True).text, route
+
+
+def test_a_subset_can_be_asked_for_with_a_form(api):
+    suite = suite_of([{"input": "a", "tags": ["kept"]}, {"input": "b"}])
+    stored = api.post(f"/api/v1/suites/{suite.pk}/subset/", {"name": "part", "tag": "kept"})
+    assert (stored.status_code, stored.json()["size"]) == (201, 1)
