@@ -75,7 +75,8 @@ def read_message(item: Any, role: str = "user") -> list[Message]:
     if message.role == "tool":
         message.tool_call_id = as_text(item.get("tool_call_id") or dig(item, "tool_call_ids", 0))
         message.is_error = bool(item.get("is_error") or item.get("error"))
-        message.content = message.content or as_text(dig(item, "error", "message"))
+        if not message.content:
+            message.content = as_text(dig(item, "error", "message"))
         message.error = _error_text(item.get("error"))
     if message.role == "assistant":
         return [message, *results]
