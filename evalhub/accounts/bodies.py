@@ -1,4 +1,4 @@
-"""Refuses a stranger's large request at its headers.
+"""Refuses a large request with no valid token or session, as soon as its headers have come.
 
 waitress stores a whole body on disk before Django sees any of it, and an import's may be gigabytes.
 """
@@ -18,11 +18,11 @@ from waitress.utilities import Error
 
 from evalhub.accounts.services import find_token
 
-STRANGER_BYTES = 2**20
+MAX_ANONYMOUS_BYTES = 2**20
 
 
 class Refusal(Error):
-    """In the API's shape."""
+    """An error response of waitress, with the body that the REST API gives its errors."""
 
     def __init__(self, code: int, reason: str, name: str, message: str) -> None:
         super().__init__(json.dumps({"error": {"code": name, "message": message}}))
@@ -38,7 +38,10 @@ class Parser(HTTPRequestParser):
     def received(self, data: bytes) -> int:
         consumed = super().received(data)
         # A chunked body declares no length, so it is checked once that much has come.
-        if not (self.error or self.is_checked) and max(self.content_length, self.body_bytes_received) > STRANGER_BYTES:
+        if (
+            not (self.error or self.is_checked)
+            and max(self.content_length, self.body_bytes_received) > MAX_ANONYMOUS_BYTES
+        ):
             self.is_checked = True
             if refusal := self._refusal():
                 self.error, self.completed, self.expect_continue = refusal, True, False

@@ -17,5 +17,5 @@ class SignInForm(AuthenticationForm):
 
 class ChangePasswordForm(PasswordChangeForm):
     def clean_old_password(self) -> str:
-        with throttle.guess({f"session {self.user.pk}": throttle.TRIES_A_USER}):
+        with throttle.guess({f"session {self.user.pk}": throttle.MAX_TRIES_PER_USER}):
             return super().clean_old_password()

@@ -71,7 +71,7 @@ class Token(models.Model):
 
 
 class SignInLink(models.Model):
-    """Signs its user in once. Only a hash is kept."""
+    """A link that signs its user in once. Only a hash is kept."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, unique=True)

@@ -19,7 +19,7 @@ from evalhub.accounts.models import FailedSignIn, User
 from evalhub.engine.core.text import clean_text, plural
 
 WINDOW = timedelta(minutes=15)
-TRIES_A_USER, TRIES_AN_ADDRESS = 10, 50
+MAX_TRIES_PER_USER, MAX_TRIES_PER_ADDRESS = 10, 50
 THROTTLED = "throttled"
 COOKIE, COOKIE_LIFETIME = "evalhub_browser", timedelta(days=365)
 Limits = dict[str, int]
@@ -39,21 +39,21 @@ def remember_browser(response: HttpResponse, user: User) -> None:
 
 def sign_in_limits(request: HttpRequest, username: str) -> Limits:
     if request.get_signed_cookie(COOKIE, default=None, max_age=COOKIE_LIFETIME) == _hashed(username):
-        return {f"browser {username}": TRIES_A_USER}
-    return {f"user {username}": TRIES_A_USER, f"address {request.META.get('REMOTE_ADDR')}": TRIES_AN_ADDRESS}
+        return {f"browser {username}": MAX_TRIES_PER_USER}
+    return {f"user {username}": MAX_TRIES_PER_USER, f"address {request.META.get('REMOTE_ADDR')}": MAX_TRIES_PER_ADDRESS}
 
 
 @contextmanager
 def guess(limits: Limits) -> Iterator[None]:
-    """Check a password inside. It counts against the limits unless the block ends without an error."""
+    """A block that checks a password. The try counts against the limits unless the block ends without an error."""
     now, keys = timezone.now(), {_hashed(name): most for name, most in limits.items()}
-    _require_room(keys)  # so that a flood of refused tries writes nothing
+    _require_tries_left(keys)  # so that a flood of refused tries writes nothing
     FailedSignIn.objects.filter(at__lte=now - WINDOW).delete()
     # Stored first and counted again, so that tries made at the same moment cannot all slip under the limit.
     made = FailedSignIn.objects.bulk_create(FailedSignIn(limit=key, at=now) for key in keys)
     own = FailedSignIn.objects.filter(pk__in=[row.pk for row in made])
     try:
-        _require_room({key: most + 1 for key, most in keys.items()})
+        _require_tries_left({key: most + 1 for key, most in keys.items()})
     except ValidationError:
         own.delete()
         raise
@@ -61,7 +61,7 @@ def guess(limits: Limits) -> Iterator[None]:
     own.delete()
 
 
-def _require_room(keys: Limits) -> None:
+def _require_tries_left(keys: Limits) -> None:
     since = timezone.now() - WINDOW
     for key, most in keys.items():
         recent = FailedSignIn.objects.filter(limit=key, at__gt=since).order_by("-at")

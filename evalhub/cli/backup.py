@@ -61,7 +61,7 @@ def command(file: Path, replace: bool) -> None:
 
 
 def _pipe(pieces: Iterable[bytes]) -> None:
-    """Elsewhere a reader that stops early is no failure. Here it has half a backup."""
+    """Write a backup to standard output. A reader that stops early is an error here, since it has half a backup."""
     try:
         with open(sys.stdout.fileno(), "wb", closefd=False) as output:
             # A file that the shell made for "> FILE" has the shell's umask.

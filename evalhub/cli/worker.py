@@ -54,7 +54,7 @@ def command(queues: str | None) -> int:
 
 
 def _wait_for_postgres() -> None:
-    """Until the server takes connections. A wrong password or database name is no reason to wait, and fails later."""
+    """Wait until the server takes connections. A wrong password or database name does not wait, and fails later."""
     from psycopg.conninfo import make_conninfo
     from psycopg.pq import PGconn, Ping
 

@@ -25,7 +25,7 @@ class StuckRun(Result):
 class QueueHealth(Result):
     name: str
     waiting: int
-    """Jobs: rollouts to generate or to grade. Those of paused runs are not counted."""
+    """The jobs that wait: rollouts to generate or to grade. Those of paused runs are not counted."""
     running: int
     workers: int
     stuck_runs: list[StuckRun]

@@ -95,9 +95,9 @@ class StartImport(ImportOptions, Operation[ImportJob]):
     route = Route(
         "POST imports/", "runs.transfer.imports.operations:import_uploads", "researcher", 202, sends_location=True
     )
-    file: list[File]
+    file: list[File] = Field(min_length=1)
     path: list[str] = []
-    """Each file's, in its folder, since a form drops the folders from a file's name."""
+    """Each file's path in its folder, since a form drops the folders from a file's name."""
     _on_progress: Callable[[float], object] = bool
 
     @model_validator(mode="after")

@@ -23,7 +23,7 @@ from frontend.views.common import user_of
 from runs.http import whole_number
 
 BY_LINK = "by_link"
-"""Whoever signs in by a link may have forgotten their password, and can set another, once."""
+"""A session key, set for whoever signs in by a link. They may have forgotten their password, and can set one once."""
 
 
 @login_not_required
@@ -70,7 +70,7 @@ def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def admin_sign_in(request: HttpRequest) -> HttpResponse:
-    """The admin sends here whomever it does not let in. There is one sign-in page, so say what is missing."""
+    """The admin site's login, where it sends whomever it does not let in. It says which role is missing."""
     user_of(request).require(Role.CURATOR, "The admin")
     return redirect("admin:index")
 

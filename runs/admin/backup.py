@@ -23,7 +23,7 @@ ROWS_AT_ONCE = 200
 class Backup:
     def __init__(self) -> None:
         self.rows: Counter[str] = Counter()
-        """By table, so far."""
+        """The number of rows written so far, by table."""
 
     def pieces(self) -> Generator[bytes]:
         compressor = ZstdCompressor(options={CompressionParameter.checksum_flag: 1})
@@ -53,5 +53,5 @@ class Backup:
 
 
 def _plain(value: object) -> str:
-    """As the field's `to_python` reads it."""
+    """A value that JSON lacks, as the text that its field's `to_python` reads."""
     return b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)

@@ -14,8 +14,8 @@ LEFT_OUT = {
     # The word index differs between the databases, and is built again from the events.
     *("runs.Passage", "runs.Unindexed"),
     "runs.Snapshot",  # a worker takes them again
-    # These say who is here now.
-    *("operations.Heartbeat", "sessions.Session", "accounts.FailedSignIn"),
+    # These describe the processes and sessions of the moment.
+    *("operations.Heartbeat", "sessions.Session", "accounts.FailedSignIn", "runs.FunctionCall"),
 }
 
 
@@ -38,7 +38,7 @@ def applied_migrations() -> set[tuple[str, str]]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """Every read inside sees one moment, and no writer waits."""
+    """A read-only transaction in which every read sees the same moment, and for which no writer waits."""
     if connection.vendor == "postgresql":
         with transaction.atomic():
             execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
@@ -53,7 +53,7 @@ def snapshot() -> Iterator[None]:
 
 
 def execute(sql: str, *values: Any) -> Any:
-    """The first value that it returns, if any."""
+    """Run a statement, and return its first value, if any."""
     with connection.cursor() as cursor:
         cursor.execute(sql, values or None)
         row = cursor.fetchone() if cursor.description else None
@@ -61,7 +61,7 @@ def execute(sql: str, *values: Any) -> Any:
 
 
 def last_id_given(model: Table) -> int | None:
-    """It may be that of a deleted row, and a link to that must never come to mean another."""
+    """The last id that a table gave out. It may be a deleted row's, a link to which must never come to mean another."""
     if not (key := model._meta.auto_field):
         return None
     if connection.vendor == "postgresql":
@@ -71,6 +71,7 @@ def last_id_given(model: Table) -> int | None:
 
 
 def give_ids_after(model: Table, last: int) -> None:
+    """Set a table's sequence so that new ids come after `last`, and after those of its rows."""
     table, key = model._meta.db_table, model._meta.pk.column
     last = max(last, model._base_manager.aggregate(last=models.Max("pk"))["last"] or 0)
     if not last:

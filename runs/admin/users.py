@@ -54,7 +54,7 @@ def save_change(user: User) -> None:
 
 @transaction.atomic
 def delete_users(ids: Collection[int]) -> None:
-    """Their labels and notes stay, under their names."""
+    """Delete users. Their labels and notes stay, under their names."""
     require_another_admin(ids)
     User.objects.filter(pk__in=ids).delete()
 

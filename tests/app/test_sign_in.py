@@ -12,8 +12,8 @@ PASSWORD = "a long enough phrase"
 @pytest.fixture(autouse=True)
 def ana(settings, monkeypatch, database):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # the real one is slow on purpose
-    monkeypatch.setattr(throttle, "TRIES_A_USER", 2)
-    monkeypatch.setattr(throttle, "TRIES_AN_ADDRESS", 3)
+    monkeypatch.setattr(throttle, "MAX_TRIES_PER_USER", 2)
+    monkeypatch.setattr(throttle, "MAX_TRIES_PER_ADDRESS", 3)
     user = add_user("ana", "admin")
     user.set_password(PASSWORD)
     user.save()
