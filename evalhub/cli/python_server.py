@@ -10,11 +10,12 @@ import secrets
 import socket
 import sys
 import threading
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
+from django.db import DatabaseError, connection
 
 from evalhub import bootstrap
 from evalhub.engine.core.errors import InputError
@@ -27,7 +28,10 @@ def main(plugins: list[str]) -> None:
     with os.fdopen(os.dup(1), "w") as parent:
         os.dup2(2, 1)  # what plugins and tools print is not for the parent to read
         try:
-            _open_installation()
+            bootstrap.setup()
+            if os.environ.get("DATABASE_URL"):
+                _refuse_foreign_database()
+            bootstrap.start()
             for path in plugins:
                 load_plugin(Path(path))
             greeting = _serve()
@@ -38,16 +42,16 @@ def main(plugins: list[str]) -> None:
         _work_for_parent()
 
 
-def _open_installation() -> None:
-    bootstrap.setup()
-    with bootstrap.migrating():
-        tables = connection.introspection.table_names()
-        if os.environ.get("DATABASE_URL") and tables and "runs_run" not in tables:
+def _refuse_foreign_database() -> None:
+    """DATABASE_URL is a common name, and the user's program may have set it for itself."""
+    probe = connection.copy()
+    probe.settings_dict["OPTIONS"].pop("init_command", None)  # it would change a SQLite file's journal mode
+    with suppress(DatabaseError), closing(probe):
+        if (tables := probe.introspection.table_names()) and "runs_run" not in tables:
             raise InputError(
                 "DATABASE_URL names another program's database. Name one for EvalHub in EVALHUB_DATABASE_URL, "
                 "or set that to nothing to use the data folder."
             )
-        bootstrap.migrate()
 
 
 def _serve() -> dict[str, str]:

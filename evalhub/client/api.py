@@ -44,7 +44,7 @@ class Client:
 
     @one_and_keywords_of(RunKeywords)
     async def arun(self, rows: Rows, **keywords: Any) -> Run:
-        """As `run`, without blocking the event loop, on which async functions then run. Cancelling it pauses the run."""
+        """As `run`, without blocking the event loop, on which async functions run. Cancelling it pauses the run."""
         installation = self._installation
         return Run.at(installation, *await (await in_thread(self._work, installation, rows, keywords)).await_())
 

@@ -19,7 +19,6 @@ from evalhub.engine.formats.suites import answers_beside
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
-from evalhub.operations.runs import ResumeRun
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.suites import StoreSuite
 from evalhub.operations.uploads import Upload
@@ -58,15 +57,17 @@ def _text_of(rubric: str | Path) -> dict[str, str]:
 
 def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:
     """A function's keywords in the forms that flags have. None is not given, and one value may stand for a list."""
+    shapes = {name: shape_of(info) for name, info in kind.model_fields.items()}
+    lists = {"graders", "plugins", *(name for name, shape in shapes.items() if shape.is_list)}
+    repeated = {"columns", *lists, *(name for name, shape in shapes.items() if shape.kind is dict)}
     fields: dict[str, Any] = {}
     for name, value in keywords.items():
         if value is None:
             continue
-        if name in ("column", "plugin") or f"{name}s" in kind.model_fields or (name, kind) == ("grader", ResumeRun):
-            name += "s"  # a flag that can be repeated is singular
+        name += "s" * (f"{name}s" in repeated)  # a flag that can be repeated is singular
         if name in fields:
             raise InputError(f"Give {name} or {name[:-1]}, but not both.")
-        if name in ("graders", "plugins") or (name in kind.model_fields and shape_of(kind.model_fields[name]).is_list):
+        if name in lists:
             value = [*value] if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
         elif name == "prompts" and isinstance(value, Mapping):
             value = {key: read_text(each) if isinstance(each, Path) else each for key, each in value.items()}

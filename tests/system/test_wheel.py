@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.support.hub import Hub
 from tests.support.needs import ROOT
+from tests.support.python_api import as_openai, examples_in, start_script
 
 
 def test_the_wheel_runs_and_serves_from_an_empty_folder(tmp_path, model):
@@ -32,5 +33,11 @@ def test_the_wheel_runs_and_serves_from_an_empty_folder(tmp_path, model):
         for asset in assets:
             with urllib.request.urlopen(hub.url + asset) as response:
                 assert response.read()
+
+        hub.environment |= as_openai(model)
+        output = hub.finish(start_script(hub, examples_in("README.md")[0], tmp_path / "venv/bin/python"))[0]
+        assert re.search(r"By answer +75.0%.*\nBy brief +100.0%", output)
+        assert f"{hub.url}/runs/2/" in output
+        assert (packages / "evalhub/py.typed").exists()
     finally:
         hub.close()
