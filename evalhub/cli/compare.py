@@ -4,7 +4,7 @@ from evalhub import display
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result
-from evalhub.engine.core.text import plural
+from evalhub.client.tables import comparison_lines
 from evalhub.operations.comparisons import CompareRuns, Comparison
 
 
@@ -17,21 +17,7 @@ def command(**fields: Any) -> int:
 
 
 def _print(found: Comparison) -> None:
-    sides = {"Base": found.base, "Candidate": found.candidate}
-    lines = [(role, f"{side.id}  {side.name}  {display.paired_mean(side)}") for role, side in sides.items()]
-    method = f" ({found.test})" if found.test and not found.clusters else ""
-    lines += [
-        ("Pairs", f"{found.covers or display.count(found.pairs)}: {found.better:,} better, {found.worse:,} worse"),
-        ("Difference", display.difference(found)),
-        ("95% interval", display.change_interval(found.low, found.high)),
-        ("Standard error", display.figure(found.clustered_stderr if found.clusters else found.stderr)),
-        ("Sign-flip test", display.paired_test(found) + method),
-        ("Smallest detectable", display.figure(found.detectable)),
-    ]
-    if found.clusters:
-        error, test = display.figure(found.stderr), display.p_value(found.p_value)
-        lines.append((f"Without the {plural(found.clusters, 'cluster')}", f"standard error {error}, {test}"))
-    print_table(None, lines + [("Warning", warning) for warning in found.warnings])
+    print_table(None, comparison_lines(found))
     if found.slices:
         print()
         cells = (

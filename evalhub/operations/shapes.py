@@ -36,7 +36,7 @@ def shape_of(info: FieldInfo) -> FieldShape:
     if origin is Literal:
         shape.choices = get_args(kind)
     elif isinstance(kind, EnumType):
-        shape.choices = tuple(map(str, kind))
+        shape.choices = tuple(map(str, kind.__members__.values()))
     else:
         shape.kind = origin or kind
     if type(info.default) in (int, float) or (isinstance(info.default, str) and info.default):

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.events import is_tool_call
 from evalhub.engine.rollouts.fork import is_editable
 from evalhub.operations.inspection import GetWorldState
 from evalhub.operations.runs import ForkRollout
@@ -45,7 +46,7 @@ def fork(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
         raise ConflictError(reason)
     event = get_object_or_404(events_of(rollout), seq=seq).as_value()
     message = event.message if is_editable(event) else None
-    text = None if message is None else event.body.get("result", message.content)
+    text = None if message is None else event.body["result"] if is_tool_call(event) else message.content
     form = ForkForm(request.POST if request.method == "POST" else None, text)
     if form.is_valid():
         try:
