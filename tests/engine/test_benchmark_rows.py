@@ -218,7 +218,6 @@ def test_mgsm_loads_as_published(language):
     ]
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "size", "recorded"),
     [

@@ -3,107 +3,38 @@
 It starts from the database that release 0.1.0 froze, so every later release holds the same rows under the same ids.
 """
 
-import gc
-import importlib
 import json
-import multiprocessing
 import os
 import shlex
 import shutil
-import signal
 import sqlite3
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import click
 import httpx2
 
 from evalhub.engine.formats.traces.zstd import decompress
 from tests.released.inputs import FIXTURES, answer, write_files
-from tests.support.forking import LIBRARIES, run_command
-from tests.support.needs import eventually
+from tests.support.forking import LAUNCHER, Forked, Launcher
 from tests.support.scripted import ScriptedModel
 from tests.support.tiny import save_tiny_model
 
 FROZEN = FIXTURES / "frozen" / "0.1.0"
 TOKEN = json.loads((FROZEN / "expected.json").read_text())["token"]
-
-
-class Launcher:
-    """A process that has loaded every command for one home, and forks for each. A fork costs a tenth of a start."""
-
-    def __init__(self, home):
-        self.home = home
-        spawn = multiprocessing.get_context("spawn")
-        self._pool = ProcessPoolExecutor(1, spawn, initializer=_load, initargs=(home,))
-
-    def call(self, function, *arguments):
-        return self._pool.submit(function, *arguments).result()
-
-    def start(self, arguments, folder, streams):
-        """Start a command, which writes to the two files in `streams`, and return its process id."""
-        for path in streams:
-            path.write_text("")
-        return self.call(_fork, arguments, folder, streams)
-
-    def wait(self, pid):
-        return self.call(_wait, pid)
-
-    def close(self):
-        self._pool.shutdown()
-
-
-def _load(home):
-    for name in ("DATABASE_URL", "REDIS_URL"):
-        os.environ.pop(name, None)
-    os.environ |= {"EVALHUB_HOME": str(home), "HF_HUB_OFFLINE": "1"}
-    from evalhub.cli.app import evalhub
-
-    context = click.Context(evalhub)
-    for name in evalhub.list_commands(context):
-        evalhub.get_command(context, name)
-    _import(*LIBRARIES, "evalhub.urls")
-
-
-def _import(*modules):
-    for name in modules:
-        importlib.import_module(name)
-    gc.freeze()  # or the collector copies every page in each fork
-
-
-def _fork(arguments, folder, streams):
-    def command():
-        os.setpgid(0, 0)  # so that a server can be ended together with the trainers that it starts
-        run_command(arguments, folder, dict(os.environ), streams)
-
-    process = multiprocessing.get_context("fork").Process(target=command)
-    process.start()
-    _processes[process.pid] = process
-    return process.pid
-
-
-_processes = {}
-
-
-def _wait(pid):
-    process = _processes.pop(pid)
-    process.join(300)
-    process.kill()
-    return process.exitcode
+WITH_TRAINER = Launcher("trl.trainer.grpo_trainer")
 
 
 class Installation:
     def __init__(self, folder):
         self.folder, self.work, self.url = folder, folder / "work", None
         self.model = ScriptedModel()
-        self._here, self._client = Launcher(folder / "home"), Launcher(folder / "client")
+        self._home, self._client_home = folder / "home", folder / "client"
         self._template = folder / "template"
         self._template.mkdir()
         self._thaw(self._template / "evalhub.sqlite3")
         self.reset()
         assert (migrated := self.command("list"))["status"] == 0, migrated["messages"]
-        shutil.copytree(self._here.home, self._template, dirs_exist_ok=True)
+        shutil.copytree(self._home, self._template, dirs_exist_ok=True)
 
     def _thaw(self, path):
         """Write the frozen database, with this session's models in place of its own and a shorter training."""
@@ -123,46 +54,52 @@ class Installation:
 
     def reset(self):
         """Put the home, the working folder and the scripted model back as they began."""
-        for folder in (self._here.home, self.work):
+        for folder in (self._home, self.work):
             shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(self._template, self._here.home)
+        shutil.copytree(self._template, self._home)
         write_files(self.work)
         self.model.script = answer
         self.model.calls.clear()
+        self._launcher = LAUNCHER
 
     def prepare_training(self):
-        """Save the model that `{tiny}` names, and load the trainer once for all local commands."""
+        """Save the model that `{tiny}` names, and until the next reset start commands with the trainer loaded."""
+        self._launcher = WITH_TRAINER
         if not (self.folder / "tiny").exists():
-            self._here.call(save_tiny_model, self.folder / "tiny")
-            self._here.call(_import, "trl.trainer.grpo_trainer")
+            WITH_TRAINER.call(save_tiny_model, self.folder / "tiny")
 
     def filled(self, text):
         """The text with `{model}` as the scripted model's address, and `{tiny}` as a local model."""
         return text.replace("{model}", self.model.url).replace("{tiny}", f"local/{self.folder / 'tiny'}")
 
+    def _start(self, line, home, log=None):
+        environment = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "REDIS_URL")}
+        environment["EVALHUB_HOME"] = str(home)
+        return Forked(shlex.split(self.filled(line)), self.work, environment, log, self._launcher)
+
     def command(self, line, remote=False):
         """Run a command line here, or with `--server` on a machine that has no database."""
-        launcher = self._client if remote else self._here
-        arguments = shlex.split(self.filled(line)) + (["--server", self.url, "--token", TOKEN] if remote else [])
-        streams = [self.folder / "output", self.folder / "messages"]
-        status = launcher.wait(launcher.start(arguments, self.work, streams))
-        assert not list(self._client.home.glob("*.sqlite3")), f"With --server, `{line}` opened a local database."
-        return {"status": status} | {path.name: path.read_text("utf-8") for path in streams}
+        if remote:
+            process = self._start(f"{line} --server {self.url} --token {TOKEN}", self._client_home)
+        else:
+            process = self._start(line, self._home)
+        output, messages = process.communicate()
+        assert not list(self._client_home.glob("*.sqlite3")), f"With --server, `{line}` opened a local database."
+        return {"status": process.returncode, "output": output, "messages": messages}
 
     @contextmanager
     def serving(self):
-        output, log = streams = [self.folder / "served", self.folder / "log"]
-        pid = self._here.start(["serve", "--port", "0", "--no-demo", "--json"], self.work, streams)
+        server = self._start("serve --port 0 --no-demo --json", self._home, log := self.folder / "log")
         try:
-            eventually(lambda: output.read_text().endswith("\n") or "Error" in log.read_text())
-            assert output.read_text(), log.read_text()
-            self.url = json.loads(output.read_text())["url"]
+            line = server.stdout.readline()
+            assert line, log.read_text()
+            self.url = json.loads(line)["url"]
             headers = {"Authorization": f"Bearer {TOKEN}"}
             with httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=300) as self.http:
                 yield
         finally:
-            os.killpg(pid, signal.SIGKILL)
-            self._here.wait(pid)
+            server.kill()
+            server.communicate()
 
     def request(self, method, path, body=None, files=None):
         """Send `body` as JSON, or as a form beside `files`, which names a file of the working folder for each field."""
@@ -177,6 +114,4 @@ class Installation:
             return self.request("GET", "schema/").json()
 
     def close(self):
-        self._here.close()
-        self._client.close()
         self.model.close()

@@ -9,9 +9,9 @@ from tests.released.stories import NEED_TORCH, Command
 
 def play(installation, name, steps, remote=False):
     """Each step's outcome, by its text. With `remote`, commands go through `--server`."""
+    installation.reset()
     if name in NEED_TORCH:
         installation.prepare_training()
-    installation.reset()
     outcomes = {}
     is_served = remote or not all(isinstance(step, Command) for step in steps)
     with installation.serving() if is_served else nullcontext():

@@ -5,12 +5,12 @@ It writes a folder named after the release. Those of earlier releases stay as th
 
 import gzip
 import json
-import os
 import shutil
 import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import tests.support.early  # noqa: F401  (a throwaway home, and no real keys)
 from evalhub import __version__
 from tests.released import surface
 from tests.released.installation import Installation
@@ -37,17 +37,13 @@ def _answers(installation, stories):
 
 
 def main():
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.pop("REDIS_URL", None)
-        os.environ["EVALHUB_HOME"] = f"{scratch}/recorder"
-        with closing(Installation(Path(scratch))) as installation:
-            parts = {
-                "commands": surface.commands(),
-                "schema": installation.schema(),
-                "command-answers": _answers(installation, COMMANDS | LOCAL_COMMANDS),
-                "route-answers": _answers(installation, ROUTES),
-            }
+    with tempfile.TemporaryDirectory() as scratch, closing(Installation(Path(scratch))) as installation:
+        parts = {
+            "commands": surface.commands(),
+            "schema": installation.schema(),
+            "command-answers": _answers(installation, COMMANDS | LOCAL_COMMANDS),
+            "route-answers": _answers(installation, ROUTES),
+        }
     folder = RECORDS / __version__
     folder.mkdir(parents=True, exist_ok=True)
     for name, part in parts.items():

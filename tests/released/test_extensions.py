@@ -1,4 +1,4 @@
-"""The examples in a release's docs/extending.md run unchanged, each as a `--plugin` file."""
+"""A release's documented imports work, and the examples in its docs/extending.md run unchanged as `--plugin` files."""
 
 import json
 import re
@@ -33,6 +33,13 @@ def evalhub(installation, examples):
         return json.loads(ended["output"]) if "--json" in line else ended["output"]
 
     return run
+
+
+def test_every_documented_import_works(release):
+    lines = (RECORDS / release / "imports.txt").read_text().splitlines()
+    assert lines
+    for line in lines:
+        exec(line, {})
 
 
 def test_a_grader_a_strategy_and_two_formats(evalhub, installation):

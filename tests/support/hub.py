@@ -8,7 +8,7 @@ import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-from tests.support.forking import run_forked
+from tests.support.forking import Forked
 from tests.support.scripted import sums
 
 
@@ -23,29 +23,33 @@ class Hub:
 
     def start(self, *arguments, log=False):
         """With `log`, its messages go to a file, which cannot fill up as a pipe can."""
-        process = subprocess.Popen(
-            [self.program, *map(str, arguments)],
-            cwd=self.folder,
-            env=self.environment,
-            stdout=subprocess.PIPE,
-            stderr=(self.folder / "log").open("w") if log else subprocess.PIPE,
-            encoding="utf-8",
-        )
+        arguments = list(map(str, arguments))
+        if self._is_elsewhere:
+            process = subprocess.Popen(
+                [self.program, *arguments],
+                cwd=self.folder,
+                env=self.environment,
+                stdout=subprocess.PIPE,
+                stderr=(self.folder / "log").open("w") if log else subprocess.PIPE,
+                encoding="utf-8",
+            )
+        else:
+            process = Forked(arguments, self.folder, self.environment, self.folder / "log" if log else None)
         self._started.append(process)
         return process
 
     def text(self, *arguments, status=0):
         """(standard output, standard error)"""
-        if self._is_elsewhere:
-            return self.finish(self.start(*arguments), status)
-        return _checked(status, *run_forked(list(map(str, arguments)), self.folder, self.environment))
+        return self.finish(self.start(*arguments), status)
 
     def json(self, *arguments, status=0):
         return json.loads(self.text(*arguments, "--json", status=status)[0], parse_constant=_refuse)
 
     def finish(self, process, status=0):
         output, messages = process.communicate(timeout=300)
-        return _checked(status, process.returncode, output, messages)
+        assert process.returncode == status, messages
+        assert "Traceback" not in messages, messages
+        return output, messages
 
     def suite(self, rows, name="suite.jsonl"):
         rows = sums(rows) if isinstance(rows, int) else rows
@@ -84,12 +88,6 @@ class Hub:
             if process.poll() is None:
                 process.kill()
                 process.communicate()
-
-
-def _checked(expected, status, output, messages):
-    assert status == expected, messages
-    assert "Traceback" not in messages, messages
-    return output, messages
 
 
 def _refuse(constant):

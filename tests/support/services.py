@@ -54,9 +54,10 @@ class Postgres:
         self.stop()
         shutil.rmtree(self._folder)
 
-    def new_database(self):
-        name = f"hub{next(self._numbers)}"
-        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "evalhub", name)
+    def new_database(self, like="template1"):
+        """Its URL. It is empty, or a copy of the database whose name or URL is `like`."""
+        name, template = f"hub{next(self._numbers)}", like.rpartition("/")[2]
+        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "evalhub", "-T", template, name)
         return f"postgresql://evalhub@127.0.0.1:{self.port}/{name}"
 
 

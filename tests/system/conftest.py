@@ -2,6 +2,8 @@
 
 import shutil
 import signal
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -15,10 +17,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 @pytest.fixture(scope="session")
 def migrated(tmp_path_factory):
-    """An empty database to copy, which spares each test a second or two of migrations."""
+    """An empty database to copy, which spares each test several seconds of migrations."""
     installation = Hub(tmp_path_factory.mktemp("migrated"))
     installation.text("list")
-    return installation.folder / "home" / "evalhub.sqlite3"
+    with closing(sqlite3.connect(path := installation.folder / "home" / "evalhub.sqlite3")) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the tables are in the log, which is not copied
+    return path
 
 
 @pytest.fixture
@@ -39,12 +43,24 @@ def postgres():
     server.remove()
 
 
+@pytest.fixture(scope="session")
+def migrated_postgres(postgres, tmp_path_factory):
+    """The URL of an empty database to copy."""
+    url = postgres.new_database()
+    Hub(tmp_path_factory.mktemp("migrated"), DATABASE_URL=url).text("list")
+    return url
+
+
 @pytest.fixture
-def cluster(postgres, tmp_path):
+def cluster(request, postgres, tmp_path):
     """An installation on PostgreSQL and Redis, with no worker yet."""
     need(shutil.which("redis-server"), "redis-server")
     redis = Redis(tmp_path)
-    installation = Hub(tmp_path / "cluster", DATABASE_URL=postgres.new_database(), REDIS_URL=redis.url)
+    if request.node.get_closest_marker("new_home"):
+        database = postgres.new_database()
+    else:
+        database = postgres.new_database(like=request.getfixturevalue("migrated_postgres"))
+    installation = Hub(tmp_path / "cluster", DATABASE_URL=database, REDIS_URL=redis.url)
     yield installation
     installation.close()
     redis.stop()
@@ -54,7 +70,7 @@ def cluster(postgres, tmp_path):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")  # the lightest first
     program = need(next(filter(None, map(shutil.which, names)), None), "Chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-quic"])

@@ -5,7 +5,6 @@ import json
 import shlex
 import sys
 
-import pytest
 from mcp import Client, StdioServerParameters
 from playwright.sync_api import expect
 
@@ -83,7 +82,6 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.thorough
 def test_the_users_own_agent_is_a_function_or_a_command(hub):
     write(hub, "agents.py", AGENTS)
     rows = [TWO_TURNS, *(scenario(deleting("c1"), task=task) for task in ("crash", "hang"))]
@@ -121,7 +119,6 @@ def test_a_command_grades_under_a_time_limit_and_no_text_reaches_a_shell(hub):
     assert (summary["mistakes"], (hub.folder / "planted").exists()) == ({"command_failed": 1, "timeout": 1}, False)
 
 
-@pytest.mark.thorough
 def test_python_functions_and_an_mcp_server_are_tools(hub, model):
     tools = write(hub, "tools.py", 'def halve(number: int) -> float:\n    """Halves."""\n    return 1 / (2 / number)\n')
     server = "from mcp.server import MCPServer\nserver = MCPServer('s')\n@server.tool()\ndef shout(text: str) -> str:\n"
@@ -151,7 +148,6 @@ def test_check_lists_every_fault_and_python_scenarios_become_a_file(hub):
     assert hub.json("check", "story.json", "story.py", "words") == {"scenarios": 52, "problems": []}
 
 
-@pytest.mark.thorough
 def test_a_real_local_model_plays_a_world(hub):
     flags = ("--model", f"local/{small_model()}", "--max-tokens", 24, "--max-steps", 2)
     summary = hub.json(

@@ -1,7 +1,6 @@
 import json
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.scanners import as_chat
@@ -50,7 +49,6 @@ def test_from_a_finding_to_its_event(hub, judge, page):
     expect(page.locator("#scanners")).to_contain_text("1 dismissed")
 
 
-@pytest.mark.thorough
 def test_the_commands_give_the_same_here_and_through_a_server(hub, model):
     model.replies("A, B, C or D")
     hub.json(*hub.run_on(model, quiz(), "--grader", "contains"))

@@ -72,7 +72,6 @@ def test_markup_in_any_field_stays_text(hub, model, page):
 
 
 @pytest.mark.new_home
-@pytest.mark.thorough
 def test_first_start_runs_the_starter_suite_on_real_models_and_only_once(hub, page):
     small_model()
     server, link = hub.serve()

@@ -11,10 +11,11 @@ VARYING = ("latency_s", "created_at")
 
 def results(hub, summary):
     lines = [(line["scenario"], line["sample"], line["score"], line["messages"]) for line in hub.export(summary["id"])]
-    return {name: value for name, value in summary.items() if name not in VARYING}, lines
+    steady = {name: value for name, value in summary.items() if name not in VARYING}
+    return steady | {"each": summary["each"] | {"latency": None}}, lines
 
 
-@pytest.mark.thorough
+@pytest.mark.new_home
 def test_a_run_gives_the_same_result_through_celery_as_embedded(hub, cluster, model, judge):
     cluster.start("worker", "--queues", "default")
     cluster.start("worker", "--queues", "grading")
@@ -32,7 +33,6 @@ def test_a_run_gives_the_same_result_through_celery_as_embedded(hub, cluster, mo
     assert (found[1][0][0]["score"]["mean"], found[1][1], len(model.calls)) == (0.75, 24, 48)
 
 
-@pytest.mark.thorough
 def test_the_real_local_model_gives_the_same_result_on_the_gpu_queue(hub, cluster):
     arguments = ("run", "starter", "--model", f"local/{small_model()}", "--limit", 4, "--max-tokens", 16)
     cluster.start("worker")
@@ -41,7 +41,6 @@ def test_the_real_local_model_gives_the_same_result_on_the_gpu_queue(hub, cluste
     assert "Tokyo" in queued[1][0][3][-1]["content"]
 
 
-@pytest.mark.thorough
 def test_a_killed_workers_jobs_go_to_another_machine_when_their_leases_expire(cluster, model):
     cluster.environment["EVALHUB_LEASE_SECONDS"] = "3"
     model.hold_after(3)

@@ -91,7 +91,6 @@ def test_cancel_from_another_terminal_ends_the_waiting_command(hub, model):
 
 
 @pytest.mark.new_home
-@pytest.mark.thorough
 def test_a_server_leaves_a_commands_run_alone_and_all_share_one_new_database(hub, model):
     hub.environment["MY_KEY"] = "only-the-commands"
     arguments = hub.run_on(model, 200, "--api-key-env", "MY_KEY", "--json")
@@ -104,7 +103,6 @@ def test_a_server_leaves_a_commands_run_alone_and_all_share_one_new_database(hub
     hub.finish(server)
 
 
-@pytest.mark.thorough
 def test_a_killed_server_carries_on_when_it_is_started_again(hub, model):
     hub.environment["EVALHUB_LEASE_SECONDS"] = "100000"
     server, _ = hub.serve("--no-demo")

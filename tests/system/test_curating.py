@@ -3,7 +3,6 @@
 import csv
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import MARKUP, serious_violations
@@ -80,7 +79,6 @@ def test_write_a_rubric_edit_preview_publish_regrade_label_and_read_the_calibrat
     assert (hub.api("runs/1/?grading=2")["score"], hub.api("verdicts/?grading=2")) == (first[0]["score"], first[1])
 
 
-@pytest.mark.thorough
 def test_the_same_from_a_command_line_against_a_server(hub, model, judge, tmp_path):
     hub.serve("--no-demo")
     ci = Hub(tmp_path / "ci", EVALHUB_SERVER=hub.url, EVALHUB_TOKEN=hub.token)

@@ -26,6 +26,7 @@ def thawed(release, folder):
     return hub
 
 
+@pytest.mark.new_home
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 def test_a_frozen_sqlite_file_opens_whole_and_moves_to_postgresql(release, tmp_path, cluster):
     old, file = thawed(release, tmp_path / "old"), tmp_path / "move.backup"

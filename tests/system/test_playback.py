@@ -16,7 +16,6 @@ def squeezed(text):
     return "".join(unicodedata.normalize("NFC", text).split())
 
 
-@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "question", "reply", "published"),
     [

@@ -182,7 +182,6 @@ def test_the_example_runs_in_a_jupyter_kernel_whose_stop_button_pauses_a_run(hub
         manager.shutdown_kernel(now=True)
 
 
-@pytest.mark.thorough
 def test_a_type_checker_knows_the_keywords_and_the_results(tmp_path):
     (tmp_path / "script.py").write_text(
         examples_in("README.md")[0]

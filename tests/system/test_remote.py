@@ -58,7 +58,6 @@ def test_folders_are_imported_and_bundles_come_back(hub, ci):
     assert len(hub.json("list")["runs"]) == 1
 
 
-@pytest.mark.thorough
 def test_stored_things_are_managed_as_they_are_locally(hub, ci):
     ci.json("model", "add", "mine", "openai-compatible/a", "--base-url", "http://127.0.0.1:1/v1", "--price", "1,,2")
     ci.json("model", "add", "mine", "openai-compatible/b", "--base-url", "http://127.0.0.1:1/v1")
@@ -91,7 +90,6 @@ def test_a_local_gate_exits_with_its_outcome(hub):
     assert "Difference" in hub.text("compare", "base", "worse")[0]
 
 
-@pytest.mark.thorough
 def test_a_sweep_runs_every_level_here_and_on_a_server(hub, ci, model):
     for machine in (hub, ci):
         levels = ("--reasoning-effort", "low", "--reasoning-effort", "high")

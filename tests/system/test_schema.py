@@ -12,7 +12,7 @@ from tests.support.traces import FIXTURES
 PROGRAMS = Path(sys.executable).parent
 
 
-@pytest.mark.parametrize("installation", [pytest.param("hub", marks=pytest.mark.thorough), "cluster"])
+@pytest.mark.parametrize("installation", ["hub", "cluster"])
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(request, installation):
     hub = request.getfixturevalue(installation)
     hub.json("import", FIXTURES / "bundles", *FIXTURES.glob("inspect/*.eval"))

@@ -61,7 +61,6 @@ def test_train_on_the_gpu_queue_and_go_from_a_curve_to_a_turns_advantage(cluster
     assert "sevens held out" in cluster.text("training", "show", 1)[0]
 
 
-@pytest.mark.thorough
 def test_the_command_trains_and_evaluates_in_its_own_process(hub, tiny):
     rows = [{"input": f"Task {n}", "target": "7"} for n in range(10)]
     flags = ["--model", f"local/{tiny}", "--grader", "contains", "--steps", 2, "--max-tokens", 6]

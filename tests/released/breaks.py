@@ -1,13 +1,8 @@
-"""A program that was written for a release still works: its commands, flags, routes, fields and imports are there."""
+"""Finds what would break a program that was written for a release, from its record and today's description."""
 
 import re
 
-import pytest
-
 from tests.released import surface
-from tests.released.record import RECORDS, recorded
-from tests.released.stories import COMMANDS, LOCAL_COMMANDS, ROUTES, Request
-from tests.support.needs import ROOT
 
 CHANGED_ON_PURPOSE = {
     r"GET /api/v1/leaderboard/: .*\.at_equal_cost\.budget may now be null": "and `budget` null",
@@ -26,16 +21,7 @@ def assert_none(breaks):
     assert not unannounced, "\n".join(["These would break a program that was written for the release:", *unannounced])
 
 
-def test_each_break_that_is_let_through_has_its_upgrade_step():
-    changelog = (ROOT / "CHANGELOG.md").read_text()
-    assert [words for words in CHANGED_ON_PURPOSE.values() if words not in changelog] == []
-
-
-def test_every_flag_and_argument_is_still_taken(release):
-    assert_none(_command_breaks(recorded(release, "commands"), surface.commands()))
-
-
-def _command_breaks(before, now):
+def command_breaks(before, now):
     yield from (f"evalhub {command} is gone" for command in before.keys() - now.keys())
     for command in sorted(before.keys() & now.keys()):
         yield from (f"evalhub {command}: {name} is gone" for name in before[command].keys() - now[command].keys())
@@ -53,11 +39,7 @@ def _command_breaks(before, now):
                 yield f"{place} no longer takes {', '.join(sorted(lost))}"
 
 
-def test_the_served_schema_has_every_route_with_its_parameters_and_fields(release, installation):
-    assert_none(_schema_breaks(surface.routes(recorded(release, "schema")), surface.routes(installation.schema())))
-
-
-def _schema_breaks(before, now):
+def schema_breaks(before, now):
     yield from (f"{route} is gone" for route in before.keys() - now.keys())
     for route in sorted(before.keys() & now.keys()):
         old_fields, new_fields = before[route], now[route]
@@ -93,17 +75,7 @@ def _widened(old, new, path):
         yield f"may now be {' or '.join(gained)}"
 
 
-@pytest.mark.parametrize("story", COMMANDS | LOCAL_COMMANDS)
-def test_commands_print_the_same_fields(release, story, played_locally):
-    assert_none(_answer_breaks(recorded(release, "command-answers").get(story, {}), played_locally(story)))
-
-
-@pytest.mark.parametrize("story", ROUTES)
-def test_routes_answer_with_the_same_fields(release, story, played):
-    assert_none(_answer_breaks(recorded(release, "route-answers").get(story, {}), played(story, ROUTES[story])))
-
-
-def _answer_breaks(before, outcomes):
+def answer_breaks(before, outcomes):
     for step, old in before.items():
         new = surface.answer(outcomes[step])
         for name in ("status", "media_type"):
@@ -114,20 +86,3 @@ def _answer_breaks(before, outcomes):
                 yield f"{step}: {path} is gone"
             elif types != "null" and not set(new["fields"][path].split("|")) <= set(types.split("|")):
                 yield f"{step}: {path} was {types}, and is {new['fields'][path]}"
-
-
-def test_the_stories_still_have_what_was_recorded_and_ask_every_route(release):
-    assert recorded(release, "command-answers").keys() <= (COMMANDS | LOCAL_COMMANDS).keys()
-    answers, asked = recorded(release, "route-answers"), set()
-    for name in answers:
-        for step in (each for each in ROUTES[name] if isinstance(each, Request) and str(each) in answers[name]):
-            method, path = re.sub(r"/\d+/", "/{}/", step.line.partition("?")[0]).split()
-            asked.add(surface.route_name(method, path if path.startswith("/") else f"/api/v1/{path}"))
-    assert surface.routes(recorded(release, "schema")).keys() - asked == set()
-
-
-def test_every_documented_import_works(release):
-    lines = (RECORDS / release / "imports.txt").read_text().splitlines()
-    assert lines
-    for line in lines:
-        exec(line, {})

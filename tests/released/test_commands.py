@@ -1,10 +1,12 @@
-"""Every command gives the same result locally and with `--server`, on twin installations."""
+"""Commands still take a release's flags and print its fields, and give the same locally and with `--server`."""
 
 import pytest
 
 from tests.released import surface
+from tests.released.breaks import answer_breaks, assert_none, command_breaks
 from tests.released.comparing import differences
-from tests.released.stories import COMMANDS
+from tests.released.record import recorded
+from tests.released.stories import COMMANDS, LOCAL_COMMANDS
 
 LOCAL_ONLY = {
     "serve": "It is the server.",
@@ -29,6 +31,19 @@ BY_DOOR = {
     "show 99": (r"error\.message", ""),
 }
 """What differs for a reason, by the start of a command: a pattern of JSON fields, and one of printed text."""
+
+
+def test_every_flag_and_argument_is_still_taken(release):
+    assert_none(command_breaks(recorded(release, "commands"), surface.commands()))
+
+
+def test_no_recorded_story_is_gone(release):
+    assert recorded(release, "command-answers").keys() <= (COMMANDS | LOCAL_COMMANDS).keys()
+
+
+@pytest.mark.parametrize("story", COMMANDS | LOCAL_COMMANDS)
+def test_commands_print_the_same_fields(release, story, played_locally):
+    assert_none(answer_breaks(recorded(release, "command-answers").get(story, {}), played_locally(story)))
 
 
 def test_every_command_is_compared_or_is_local_for_a_reason():
