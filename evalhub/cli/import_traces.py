@@ -12,7 +12,7 @@ from evalhub.cli.summaries import print_runs, print_summary
 from evalhub.client.importing import import_paths
 from evalhub.client.progress import say
 from evalhub.engine.core.text import plural
-from evalhub.operations.transfer import PART_OF_JOB, READ_WITH_OTHERS, ImportJob, ImportOptions
+from evalhub.operations.imports import PART_OF_JOB, READ_WITH_OTHERS, ImportJob, ImportOptions
 
 MANY_RUNS = 10
 

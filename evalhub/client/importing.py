@@ -14,7 +14,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.importers.harbor_layout import RESULT, TRAJECTORY, jobs_among
 from evalhub.engine.formats.traces.file import companion_of, family_of
-from evalhub.operations.transfer import ImportJob, ImportOptions, StartImport, WaitForImport
+from evalhub.operations.imports import ImportJob, ImportOptions, StartImport, WaitForImport
 from evalhub.operations.uploads import Upload
 
 MAX_BATCH_FILES = 100

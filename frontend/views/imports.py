@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.engine.core.errors import InputError
-from evalhub.operations.transfer import PART_OF_JOB, StartImport
+from evalhub.operations.imports import PART_OF_JOB, StartImport
 from frontend.views.common import caller_of, page_of
 from runs.http import form_fields, status_of
 from runs.transfer.imports.operations import all_imports, import_result, import_uploads

@@ -11,6 +11,7 @@ from django.http import StreamingHttpResponse
 from waitress import wasyncore
 
 from evalhub.cli import web_server
+from evalhub.operations.base import Download
 from tests.support.routes import every_route, on_one_database
 
 pytestmark = on_one_database
@@ -64,9 +65,10 @@ def test_stalled_downloads_hold_up_neither_pages_nor_other_downloads_and_are_the
 
 def test_every_route_that_streams_is_served_as_a_download():
     def streams(view):
-        handlers = [getattr(view.cls, name) for name in view.actions.values()] if hasattr(view, "actions") else [view]
-        return any(getattr(each, "__annotations__", {}).get("return") is StreamingHttpResponse for each in handlers)
+        if operations := getattr(getattr(view, "cls", None), "operations", None):
+            return any(each.result_type() is Download for each in operations.values())
+        return getattr(view, "__annotations__", {}).get("return") is StreamingHttpResponse
 
     routes = [route.replace("{}", "1") for route, view in every_route() if streams(view)]
-    assert {"/runs/1/export/", "/api/v1/labels/sheet/", "/compare.csv"} < set(routes)
+    assert {"/runs/1/export/", "/api/v1/runs/1/export/", "/api/v1/labels/sheet/", "/compare.csv"} < set(routes)
     assert [route for route in routes if not web_server.DOWNLOAD_PATH.fullmatch(route)] == []

@@ -6,7 +6,7 @@ import tarfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.imports import ImportOptions
 from runs.models import Event, Rollout
 from runs.transfer.imports.jobs import LocalFile, claimable, import_local, work_on
 from runs.transfer.imports.operations import import_result

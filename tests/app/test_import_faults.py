@@ -1,7 +1,7 @@
 import pytest
 from django.db import OperationalError
 
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.imports import ImportOptions
 from runs.db import outages
 from runs.execution.hidden_runs import delete_hidden, new_hidden_run
 from runs.jobs.caller import Caller

@@ -6,7 +6,7 @@ from itertools import islice
 
 import pytest
 
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.imports import ImportOptions
 from runs.models import Run, SuiteRow
 from runs.transfer.imports import files, runs
 from runs.transfer.imports.jobs import LocalFile, import_local

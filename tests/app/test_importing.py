@@ -4,8 +4,8 @@ import pytest
 from django.apps import apps
 
 from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.operations.imports import ImportOptions
 from evalhub.operations.runs import NewRun
-from evalhub.operations.transfer import ImportOptions
 from runs.execution.control import delete_run
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller

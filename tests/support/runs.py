@@ -5,9 +5,10 @@ import json
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
+from evalhub.operations.imports import ImportOptions
 from evalhub.operations.runs import NewRun, Resumption
 from evalhub.operations.settings import NewGrading
-from evalhub.operations.transfer import ExportRun, ImportOptions
+from evalhub.operations.transfer import ExportRun
 from rubrics.services import store_rubric
 from runs.execution.control import resume_run
 from runs.execution.gradings import grade_run

@@ -71,6 +71,7 @@ def test_stored_things_are_managed_as_they_are_locally(hub, ci):
     for noun in ("model", "suite", "rubric", "token"):
         assert ci.json(noun, "list") == hub.json(noun, "list")
     assert "This token is read-only" in ci.text("cache", "clear", "--token", token, status=2)[1]
+    assert "There is no token" in ci.text("token", "revoke", " ", status=2)[1]
     ci.json("token", "revoke", "dashboard")
     assert "unknown or revoked" in ci.text("--token", token, "list", status=2)[1]
     assert ci.json("model", "remove", "mine") == {"removed": "mine"}

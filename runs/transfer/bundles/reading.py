@@ -17,7 +17,7 @@ from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import count, number
 from evalhub.engine.grading.rubric import check_criteria, check_rules
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.imports import ImportOptions
 from rubrics import models as rubrics
 from rubrics.services import store_foreign_version
 from runs.db import bulk

@@ -18,7 +18,7 @@ from evalhub.engine.formats.importers.otlp import OnlyLogsError
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import limits
 from evalhub.engine.formats.traces.file import TraceFile, family_of
-from evalhub.operations.transfer import READ_WITH_OTHERS, ImportOptions
+from evalhub.operations.imports import READ_WITH_OTHERS, ImportOptions
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import delete_hidden, publish_run
 from runs.jobs.lease import Lease, LostError, StoppedError

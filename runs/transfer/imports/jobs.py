@@ -14,7 +14,7 @@ from django.db import connection, transaction
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.files import sync_file, sync_folder
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.imports import ImportOptions
 from runs.db import outages
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import delete_hidden, new_claimed_import

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.db.models import QuerySet
 
 from evalhub.operations.base import Rows
-from evalhub.operations.transfer import GetImport, ImportJob, ImportOptions, ListImports, StartImport, WaitForImport
+from evalhub.operations.imports import GetImport, ImportJob, ImportOptions, ListImports, StartImport, WaitForImport
 from runs.db.bulk import in_chunks
 from runs.jobs.caller import Caller
 from runs.jobs.waiting import wait_until

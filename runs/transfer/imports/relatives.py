@@ -6,7 +6,7 @@ from pathlib import Path
 from evalhub.engine.formats.importers.harbor_layout import jobs_among
 from evalhub.engine.formats.importers.otlp import begins_with_logs
 from evalhub.engine.formats.traces.file import companion_of
-from evalhub.operations.transfer import PART_OF_JOB, READ_WITH_OTHERS
+from evalhub.operations.imports import PART_OF_JOB, READ_WITH_OTHERS
 
 
 class RelatedFiles:

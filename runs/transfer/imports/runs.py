@@ -10,7 +10,7 @@ from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, detect
 from evalhub.engine.formats.traces import limits
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.totals import Ledger, mean_warning
-from evalhub.operations.transfer import ImportOptions
+from evalhub.operations.imports import ImportOptions
 from runs.execution.hidden_runs import new_hidden_run
 from runs.execution.writer import finished_stage
 from runs.jobs.lease import Lease
