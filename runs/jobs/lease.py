@@ -11,7 +11,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Min, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from evalhub.engine.core.errors import EvalHubError, HaltError
 from runs.jobs.processes import Liveness, liveness, this_process
@@ -56,10 +56,10 @@ def release(held: QuerySet[Leased], is_loss: bool = False, **fields: Any) -> int
 
 def lost(held: QuerySet[Held], now: float, kept_if_suspended: Q = Leased.KEPT_IF_SUSPENDED) -> QuerySet[Held]:
     """The held rows whose process has died, or whose lease ended before `now`. Usually none, found in one query."""
-    ends = dict(held.values_list("worker").annotate(Min("lease_until", default=0.0)))
-    states = {worker: liveness(worker) for worker in ends}
+    leases = list(held.values_list("worker", "lease_until").distinct())
+    states = {worker: liveness(worker) for worker in dict(leases)}
     dead, alive = ([w for w in states if states[w] is state] for state in (Liveness.DEAD, Liveness.ALIVE))
-    if not dead and all(end >= now for end in ends.values()):
+    if not dead and all((end or 0) >= now for _, end in leases):
         return held.none()
     has_ended = Q(lease_until__lt=now) | Q(lease_until=None)
     return held.filter(Q(worker__in=dead) | (has_ended & ~(kept_if_suspended & Q(worker__in=alive))))
