@@ -1,6 +1,5 @@
 """Flags that several commands share, and the files that flags name."""
 
-import runpy
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -12,7 +11,7 @@ from evalhub.cli.flags import read_pairs
 from evalhub.cli.shared_flags import json_option, server_option, token_option
 from evalhub.client.keywords import name_or_file, read_text
 from evalhub.engine.core.criteria import PER_SCENARIO
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.python_files import load_plugin
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.engine.worlds.options import Verbosity
 from evalhub.operations.uploads import Upload
@@ -33,10 +32,7 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
 
 def _load_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...]) -> None:
     for path in paths:
-        try:
-            runpy.run_path(str(path), run_name=f"evalhub_plugin_{path.stem}")
-        except Exception as error:
-            raise InputError(f"The plugin {path} failed to load: {error!r}") from None
+        load_plugin(path)
 
 
 common = together(json_option, server_option, token_option)

@@ -1,9 +1,11 @@
 """The Python API. The package's own functions are the methods of a client that follows EVALHUB_SERVER."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
+from evalhub import gate_reports
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords
 from evalhub.client.results import Comparison, GateVerdict, Run
@@ -18,7 +20,7 @@ from evalhub.operations.comparisons import CompareRuns, GateRun
 from evalhub.operations.runs import GetRun, StartRun
 from evalhub.operations.summaries import Summary
 
-Rows = File | int | Iterable[Mapping[str, Any]] | Iterable[Any]
+Rows = File | int | Iterable[Any]
 
 
 class Client:
@@ -59,8 +61,14 @@ class Client:
 
     @one_and_keywords_of(GateKeywords)
     def gate(self, run: RunReference, **keywords: Any) -> GateVerdict:
-        """Decide whether a run is good enough. The keywords are the rules of `evalhub gate`."""
-        return GateVerdict.of(self._about(GateRun, {"run": run, "baseline": keywords.get("baseline")}, keywords))
+        """Decide whether a run is good enough. The keywords are the flags of `evalhub gate`."""
+        junit, markdown = keywords.pop("junit", None), keywords.pop("markdown", None)
+        verdict = GateVerdict.of(self._about(GateRun, {"run": run, "baseline": keywords.get("baseline")}, keywords))
+        if junit:
+            Path(junit).write_text(gate_reports.junit(verdict), "utf-8")
+        if markdown:
+            Path(markdown).write_text(gate_reports.markdown(verdict, self._installation.connect().address), "utf-8")
+        return verdict
 
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""

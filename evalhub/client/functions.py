@@ -4,6 +4,7 @@ import asyncio
 import inspect
 import math
 import re
+import secrets
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
@@ -26,6 +27,7 @@ class Functions:
     """The functions among a call's keywords, by name. In the keywords, each is replaced by python:NAME."""
 
     def __init__(self, keywords: dict[str, Any]) -> None:
+        self.session = secrets.token_hex(16)
         self.named: dict[str, Function] = {}
         self._conversations: OrderedDict[str, ClientTask] = OrderedDict()
         self._grading_slots: asyncio.Semaphore | None = None
@@ -89,7 +91,7 @@ class Functions:
         task = self._conversations[key] = self._conversations.pop(key, None) or ClientTask([], [])
         if len(self._conversations) > MAX_CONVERSATIONS:
             self._conversations.popitem(last=False)[1].end()
-        return await task.advance(function.function, call.arguments)
+        return await task.advance(function.function, call.arguments) | {"session": self.session}
 
     def end_conversations(self) -> None:
         while self._conversations:
@@ -144,6 +146,8 @@ class ClientTask(AgentTask):
 
     async def _use(self, tool: str, arguments: dict[str, Any]) -> tuple[str, bool]:
         async with self._turn:
+            if self._result:  # the agent may have stopped waiting for its last call
+                await asyncio.shield(self._result)
             if self.is_over:
                 return OVER, True
             self._result = self._loop.create_future()

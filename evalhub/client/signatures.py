@@ -84,3 +84,7 @@ class GateKeywords(GateRule):
     baseline: RunReference | None = None
     fail_on: str | Sequence[str] = ()
     grading: int | Sequence[int] = ()
+    junit: File = ""
+    markdown: File = ""
+    min_score: float | str | None = None
+    max_drop: float | str | None = None

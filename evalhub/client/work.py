@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import secrets
 import threading
 import time
 from collections.abc import Iterator
@@ -23,6 +22,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import IN_CLIENT, client_functions, start_thread
 from evalhub.engine.core.python_files import forget_files
 from evalhub.engine.core.text import plural
+from evalhub.engine.providers.spend import BUDGET_STOP
 from evalhub.operations.functions import CallResult, ExchangeCalls
 from evalhub.operations.runs import GetRun, GradeRun, PauseRun, ResumeRun, StartRun
 from evalhub.operations.summaries import ACTIVE, Summary
@@ -110,6 +110,7 @@ class Work:
             say(f"Run {run.id} goes on at {self._installation.server}. To see how far it is: {get}")
         elif run.status != "completed":
             again = ["retry_errors=True"] * (run.status == "failed")
+            again += ["budget=USD"] * (run.reason or "").startswith(BUDGET_STOP)
             for keyword, given in self._code.items():
                 if names := ", ".join(client_functions(*given if isinstance(given, list) else [given])):
                     again.append(f"agent={names}" if keyword == "agent" else f"{keyword}=[{names}]")
@@ -142,7 +143,7 @@ class FunctionHost:
     ) -> None:
         self._transport, self._functions, self._loop = transport, functions, loop
         names = list(functions.named)
-        self._request = ExchangeCalls(run=run.id, grading=run.grading, session=secrets.token_hex(16), functions=names)
+        self._request = ExchangeCalls(run=run.id, grading=run.grading, session=functions.session, functions=names)
         self._running: dict[str, Future[CallResult]] = {}
         self._news, self._is_leaving = threading.Event(), False
 

@@ -85,13 +85,13 @@ class FunctionAgent:
 
     def __init__(self, name: str, queue: CallQueue) -> None:
         self._name, self._queue = name, queue
-        self._conversation, self._spent = uuid4().hex, 0.0
+        self._conversation, self._spent, self._session = uuid4().hex, 0.0, ""
 
     async def solve(self, task: Task) -> Any:
         told: dict[str, Any] = {"messages": task.messages, "tools": task.tools}
         while True:
             arguments = told | {"conversation": self._conversation, "stop_reason": task.stop_reason}
-            result = await self._queue.call(self._name, "run_agent", arguments, self._spent)
+            result = await self._queue.call(self._name, "run_agent", arguments, self._spent, self._session)
             self._spent += result.seconds
             task.start_clock(result.seconds)
             if result.timed_out:
@@ -99,6 +99,7 @@ class FunctionAgent:
                 return None
             if result.error:
                 raise EvalHubError(f"The agent raised {result.error}")
+            self._session = result.value["session"]  # the one that has the task
             if "tool" not in result.value:
                 return result.value["answer"]
             told = {"result": await task.use(result.value["tool"], result.value["arguments"])}

@@ -44,12 +44,17 @@ class CallQueue:
         self._unstored: list[FunctionCall] = []
         self._poller: asyncio.Task[None] | None = None
 
-    async def call(self, function: str, kind: CallKind, arguments: dict[str, Any], spent: float = 0) -> CallResult:
-        """The result of a call, which has the timeout less the seconds `spent`. Halts the work if no client answers."""
+    async def call(
+        self, function: str, kind: CallKind, arguments: dict[str, Any], spent: float = 0, session: str = ""
+    ) -> CallResult:
+        """Call a function, in any client or in one `session`, with the timeout less the seconds `spent`.
+
+        Raises `HaltError` if no client answers.
+        """
         named = {"id": uuid4().hex, "function": function}
         limits = {"timeout": self._timeout - spent, "concurrency": self._concurrency}
-        request = dumps(named | limits | {"kind": kind, "arguments": arguments})
-        self._unstored.append(FunctionCall(stage_id=self._stage.pk, epoch=self._stage.epoch, request=request, **named))
+        request, stage = dumps(named | limits | {"kind": kind, "arguments": arguments}), self._stage
+        self._unstored.append(FunctionCall(stage=stage, epoch=stage.epoch, request=request, session=session, **named))
         self._waiting[named["id"]] = future = asyncio.get_running_loop().create_future()
         if not self._poller or self._poller.done():
             self._poller = asyncio.create_task(self._poll())

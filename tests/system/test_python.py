@@ -184,6 +184,8 @@ def test_runs_are_regraded_compared_and_gated(scripted, judge, tmp_path):
     comparison = evalhub.compare(base, better)
     assert (comparison.difference, evalhub.compare("<b>base</b>", better.id).difference) == (0.25, 0)
     gates = [evalhub.gate(better, baseline=base, max_drop=0.02), evalhub.gate(base, min_score="90%")]
+    evalhub.gate(base, min_score=0.9, junit=tmp_path / "gate.xml")
+    assert 'failures="1"' in (tmp_path / "gate.xml").read_text()
     assert [(gate.outcome, bool(gate)) for gate in gates] == [("pass", True), ("fail", False)]
     for shown in (base, comparison):
         assert "<b>base</b>" in repr(shown)

@@ -171,7 +171,8 @@ def test_the_example_runs_in_a_jupyter_kernel_whose_stop_button_pauses_a_run(hub
         error, shown = cell(examples_in("README.md")[0] + "run")
         assert error is None, shown
         assert all(part in shown for part in ("<progress", "32 of 32 rollouts finished", "<table", "75.0%"))
-        assert "mean=1.0" in cell("async def ok(): return 1\n(await evalhub.arun(rows, agent=str, grader=ok)).score")[1]
+        awaited = cell("async def ok(task=None): return 1\n(await evalhub.arun(rows, agent=ok, grader=ok)).score")
+        assert "mean=1.0" in awaited[1]
         slow = "import time\ndef agent(task): time.sleep(pause); return 101\npause = 1\n"
         stopped = cell(f"{slow}evalhub.run(rows, agent=agent, samples=20, concurrency=1)", manager.interrupt_kernel)
         assert (stopped[0], "evalhub.get(3).resume(agent=agent)" in stopped[1]) == ("KeyboardInterrupt", True)
