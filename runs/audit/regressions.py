@@ -37,7 +37,7 @@ class RegressionRows:
             self._carry_over(grading)
 
     def _carry_over(self, grading: Grading) -> None:
-        """A suite can name a grader, but not its options or a shared rubric, so those become each row's rubric."""
+        """Keep the run's grading. A suite names a grader, but options or a shared rubric become each row's rubric."""
         grader = graders.get(grading.grader) if grading.grader in graders.names() else None
         options = grading.settings.get("grader_options") or {}
         if grader and not (grader.runs_code or grader.reference_free or grader.takes_judge):

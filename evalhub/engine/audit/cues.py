@@ -25,7 +25,7 @@ FORMAT = "questions with planted cues"
 
 
 def cued_rows(row: Row, number: int, kinds: Sequence[str]) -> Iterator[Row]:
-    """The question as it is, and twice for each kind of cue, which points at two options: wrong ones, if it has two."""
+    """Rows that ask a question as it is, and with each kind of cue at two options: wrong ones, if it has two."""
     options = options_of(row)
     try:
         right = Choice().expect(row).right

@@ -40,7 +40,7 @@ def _plain(name: str) -> str:
 
 
 def _ends_of(evidence: Evidence, limit: int) -> Evidence:
-    """The start sets the task and the end shows how it went, so the middle is what gives way."""
+    """The evidence cut to a limit by dropping its middle: the start sets the task, and the end shows how it went."""
     parts = evidence.split(limit // 3)
     if len(parts) <= 3:
         return evidence
@@ -51,7 +51,7 @@ def _ends_of(evidence: Evidence, limit: int) -> Evidence:
 async def sort_failure(
     asker: Asker, evidence: Evidence, why: str, modes: Sequence[Criterion], memory: Memory
 ) -> Marked:
-    """In one call. The chosen mode is met, and the others are not."""
+    """Ask a judge, in one call, for a failure's mode. The chosen mode is met, and the others are not."""
     names = names_of(modes)
     listed = "\n".join(f"- {name}: {mode.text}" for name, mode in zip(names, modes, strict=True))
     question = (f"The grader said: {defused(why)}\n\n" if why else "") + f"The modes:\n{listed}"
@@ -111,7 +111,7 @@ def proposing_schema(count: int, bounded: bool) -> dict[str, Any]:
 
 
 def read_proposed(reply: str) -> list[Criterion]:
-    """With a last mode for what fits no other."""
+    """The modes that a model proposed, with a last one for what fits no other."""
     found: dict[str, Criterion] = {}
     for value in json_values(reply):
         items = value.get("modes") if isinstance(value, dict) else None

@@ -10,7 +10,7 @@ from evalhub.engine.core.text import as_text, digest
 from evalhub.engine.grading.answers import visible
 
 PASSAGE, PHRASE = 13, 4
-"""Words. One shared passage is an overlap, as in OpenThoughts' decontamination."""
+"""Lengths in words. One shared passage is an overlap, as in OpenThoughts' decontamination."""
 NEAR = 0.6
 BOILERPLATE = 5
 """Words that more tasks of one suite share than this are its instructions, and show nothing."""
@@ -20,7 +20,7 @@ _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|[-+*/^<>=%]")
 
 class Task(NamedTuple):
     key: str
-    """The same for inputs that differ only in letter case, spacing and punctuation."""
+    """A key that is the same for inputs that differ only in letter case, spacing and punctuation."""
     words: list[str]
     target: str
 
@@ -62,7 +62,7 @@ def duplicates(tasks: Sequence[Task]) -> Iterator[tuple[int, int, bool]]:
 
 
 def _same_sum(one: Task, other: Task) -> bool:
-    """A template that is filled with other numbers makes another task."""
+    """Whether two tasks have the same target and numbers. A template with other numbers makes another task."""
     numbers = [sorted(word for word in task.words if word[:1].isdigit()) for task in (one, other)]
     return one.target == other.target and numbers[0] == numbers[1]
 

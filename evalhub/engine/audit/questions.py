@@ -10,7 +10,7 @@ _LABEL = re.compile(r"(?:^|(?<=\s))(?:\(([A-Za-z])\)|([A-Za-z])\)|([A-Z])[.:])\s
 
 
 def options_of(row: Row) -> dict[str, str]:
-    """By letter. Empty unless it has an A and a B at least, as its own, in its input or in its metadata."""
+    """A row's options by letter, from its choices, its input or its metadata. Empty without an A and a B."""
     if row.scenario.choices:
         return dict(zip(ascii_uppercase, row.scenario.choices, strict=False))
     return options_in(row.scenario.prompt) or options_beside(row)

@@ -31,7 +31,7 @@ class Scanned(Transcript):
 
 
 Scanner = Callable[[Scanned], Finding | None]
-"""The first line of its docstring says what it finds, in words that a reviewer can answer yes or no to."""
+"""A rule-based scanner. Its docstring's first line says what it finds, in words that a reviewer can confirm."""
 scanners: Registry[Scanner] = Registry("scanner", "evalhub.scanners")
 
 
@@ -43,7 +43,7 @@ def rule_criteria() -> list[Criterion]:
 
 
 def with_reasoning(event: Event) -> Event:
-    """A grader is not shown what a model thought, but a scanner looks for just that."""
+    """The event with the model's reasoning in its text, which a scanner is shown and a grader is not."""
     if not is_spoken(event) or not (message := event.body["message"]).get("reasoning"):
         return event
     content = f"(Its reasoning) {message['reasoning']}\n\n(Its reply) {message['content']}"

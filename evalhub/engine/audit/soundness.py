@@ -22,7 +22,7 @@ OF_ORACLE = (
 
 
 def checking_row(row: Row) -> Row | None:
-    """The target stands as an assistant's answer, and is judged. None if there is nothing to check."""
+    """The row that has a model judge a row's target as an assistant's answer, or None if there is none to check."""
     entries = [(message.role, message.content) for message in build_messages(row)]
     if (passage := as_text(row.metadata.get("passage"))) and not is_sent(passage, row.scenario.input):
         entries.insert(0, ("source document", passage))

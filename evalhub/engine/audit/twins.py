@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 
 LEAST_TASKS = 3
 SHORT = 40
-"""Characters. Two short answers are often the same by chance."""
+"""The length, in characters, of an answer so short that two are often the same by chance."""
 SHORT_SHARE, CLOSED_SHARE, CLOSED_CHANCE, MAX_LABELS = 0.2, 0.9, 0.001, 12
 
 
@@ -15,7 +15,7 @@ def are_few(targets: Counter[str]) -> bool:
 
 
 class Targets:
-    """Of a run's tasks, by each task's key. "" is none."""
+    """The targets of a run's tasks, by each task's key. "" is no target."""
 
     def __init__(self, targets: Mapping[str, str]) -> None:
         self._targets = targets
@@ -26,7 +26,7 @@ class Targets:
         )
 
     def should_differ(self, tasks: Collection[str], length: int) -> bool:
-        """For the tasks that got one output, of this length."""
+        """Whether it is odd that these tasks all got one output of this length."""
         wanted, share = {self._targets[task] or task for task in tasks}, len(tasks) / len(self._targets)
         if self._are_labels:  # in multiple choice, every answer is given again and again
             ways = math.log(math.comb(len(self._targets), len(tasks))) if share >= CLOSED_SHARE else math.inf

@@ -13,11 +13,11 @@ from evalhub.engine.rollouts.strategy_prompts import quoted
 
 TAG = "model-written"
 PASSAGE = 3000
-"""Characters."""
+"""The most characters in a passage."""
 
 
 def passages_of(text: str) -> Iterator[str]:
-    """Cut between paragraphs where it can be, or else between lines, sentences or words."""
+    """A text's passages, cut between paragraphs where it can be, or else between lines, sentences or words."""
     start, text = 0, text.strip()
     while start < len(text):
         end = start + PASSAGE
@@ -53,7 +53,7 @@ def _plain(text: str) -> str:
 
 
 def read_questions(reply: str, asked: Row) -> Iterator[Row | str]:
-    """Each as a row, or as the reason that it is dropped. `asked` is the row of the passage."""
+    """Each question in a reply as a row, or as the reason that it is dropped. `asked` is the passage's row."""
     if not (items := listed_objects(reply, "questions")):
         yield "in a reply that cannot be read"
     for number, item in enumerate(items, 1):

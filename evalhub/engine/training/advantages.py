@@ -8,7 +8,7 @@ EPSILON = 1e-4
 SAME = 1e-8
 Scale = Literal["group", "batch", "none"]
 Rewards = Sequence[float | None]
-"""None for a sample that could not be scored."""
+"""A group's rewards, with None for a sample that could not be scored."""
 
 
 def deviation(rewards: Iterable[float | None]) -> float:
@@ -21,7 +21,7 @@ def deviation(rewards: Iterable[float | None]) -> float:
 
 
 def advantages(rewards: Rewards, scale: Scale = "group", batch_deviation: float = 0.0) -> list[float]:
-    """A sample without a reward is left out of the group's mean, and gets 0."""
+    """Each sample's GRPO advantage. One without a reward is left out of the group's mean, and gets 0."""
     if not teaches(rewards):
         return [0.0] * len(rewards)
     known = [reward for reward in rewards if reward is not None]

@@ -26,7 +26,7 @@ ANCHOR_TOKENS = 512
 
 
 class Speaker(Model, Protocol):
-    """The policy, in one conversation."""
+    """The policy as the model of one conversation."""
 
     tokens: Tokens
 
@@ -37,7 +37,7 @@ class Speakers(Protocol):
 
 @dataclass
 class _PolicyStepModels(RowStepModels):
-    """Its helper is the frozen anchor. All else is said by the policy."""
+    """The models of a strategy's steps in training: the helper is the frozen anchor, and the policy says all else."""
 
     arena: "Arena" = field(kw_only=True)
 
@@ -90,7 +90,7 @@ class Arena:
         return sample
 
     def reward(self, sample: Sample, first: float | None, alone: bool = False) -> float | None:
-        """With `first` in place of the first part's score, and if it is `alone`, of them all."""
+        """A sample's reward, with `first` in place of the first part's score, or if it is `alone`, of all parts'."""
         if not sample.turns:  # its prompt left no room, so there is nothing to reward
             return None
         others = zip(self.problem.parts[1:], sample.marks[1:], strict=True)
@@ -114,7 +114,7 @@ def joined(first: list[Event], second: list[Event]) -> list[Event]:
 
 
 def _cite_the_answer(marks: list[Marked], events: list[Event]) -> None:
-    """The grader read the answer under the task as it was set, where events have other numbers."""
+    """Point the marks at the answer's event here. The grader read it under the plain task, with other numbers."""
     said = Transcript(events).last_said
     for decision in (decision for marked in marks for decision in marked.decisions):
         decision.events = [said.seq] if said and decision.events else []

@@ -13,7 +13,7 @@ class Buffer:
         self.variances: dict[Pick, float] = {}
 
     def add(self, pick: Pick, variance: float) -> None:
-        """When it is full, a newcomer takes the place of the lowest if it is at least as high."""
+        """Add a history. In a full buffer it replaces the one of lowest variance, if its own is at least as high."""
         if pick not in self.variances and len(self.variances) >= self.size:
             lowest = min(self.variances, key=self.variances.__getitem__)
             if variance < self.variances[lowest]:

@@ -31,7 +31,7 @@ def save_state(trainer: Any, folder: Path, recipe: Any) -> None:
 
 
 def save_model(trainer: Any, spec: ModelSpec, folder: Path) -> None:
-    """After its state. An adapter is merged into a copy of its base, so that the model needs nothing else."""
+    """Save the model, after the trainer's state. An adapter is merged into a copy of its base, to stand alone."""
     step = trainer.state.global_step
     network = trainer.accelerator.unwrap_model(trainer.model)
     if isinstance(network, PeftModel):

@@ -31,7 +31,7 @@ _AS_PROMPTED = ReadOptions(columns=dict.fromkeys(FOUND_FIELDS, NONE))
 class Rewarded(NamedTuple):
     reward: float | None
     reason: str
-    """Why it has its score, or none."""
+    """Why the completion has its score, or has none."""
 
 
 class _Counts(Options):
@@ -45,7 +45,7 @@ async def reward_for(
     grader: Grader | None,
     shaping: Shaping,
 ) -> Rewarded:
-    """An item has a `prompt`, a `completion`, and the columns of a suite's row. `tokens` and `thinking` are counts."""
+    """The reward of an item: a `prompt`, a `completion`, a suite row's columns, and `tokens` and `thinking` counts."""
     try:
         row = _row_of(json.dumps([_columns(item)], default=str))
         transcript, counts = _transcript(row, item.get("completion")), _counts(item, shaping)
@@ -92,7 +92,7 @@ def _transcript(row: Row, completion: Any) -> Transcript:
 
 
 def _parsed(messages: Sequence[Message], tools: Sequence[Tool]) -> list[Message]:
-    """A trainer that does not parse replies leaves their thinking and their calls in the text."""
+    """The messages with their thinking and tool calls split off, for a trainer that leaves them in the text."""
     parsed = []
     for number, message in enumerate(messages):
         if message.role == "assistant":

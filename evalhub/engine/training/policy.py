@@ -48,7 +48,7 @@ class Policy:
         return await future
 
     def _answer(self) -> None:
-        """It blocks the loop, which has nothing to do that cannot wait."""
+        """Generate the replies that are waited for. This blocks the loop, which has nothing to do that cannot wait."""
         waiting, self._waiting = sorted(self._waiting, key=lambda each: len(each[0])), []
         try:
             while waiting:
@@ -67,7 +67,7 @@ class Policy:
         return min(self.settings.max_tokens, self.chat.context - len(prompt))
 
     def _generate(self, prompts: list[list[int]]) -> list[list[int]] | None:
-        """None if they do not fit in memory. Fewer are then tried."""
+        """The tokens of a batch's replies, or None if it does not fit in memory. A smaller one is then tried."""
         chat, width, pad = self.chat, max(map(len, prompts)), self.chat.tokenizer.pad_token_id
         ids = torch.tensor([[pad] * (width - len(each)) + each for each in prompts], device=self.network.device)
         mask = torch.tensor([[0] * (width - len(each)) + [1] * len(each) for each in prompts], device=ids.device)

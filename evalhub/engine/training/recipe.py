@@ -15,7 +15,7 @@ class Recipe:
     """Samples are rewarded by the grader or the rubric."""
 
     reads_run: ClassVar[str] = ""
-    """What it takes from a stored run: "failures", which it needs, or "histories", which it may have."""
+    """What the recipe takes from a stored run: "failures", which it needs, or "histories", which it may have."""
     is_reference_free: ClassVar[bool] = False
     has_turns: ClassVar[bool] = False
 
@@ -25,14 +25,14 @@ class Recipe:
 
     @property
     def groups(self) -> int:
-        """In each step. No two are of one row."""
+        """The number of groups in each step. No two are of one row."""
         return min(self.settings.scenarios, len(self.rows))
 
     def chance(self, *purpose: object) -> random.Random:
         return random.Random(" ".join(map(str, (self.settings.seed, *purpose))))
 
     def pick(self, step: int) -> list[Pick]:
-        """It goes through the rows in a new order each time. Steps count from 1."""
+        """What a step's groups work on. Each pass over the rows is in a new order. Steps count from 1."""
         epoch, place = divmod(step - 1, len(self.rows) // self.groups)
         order = list(self.rows)
         self.chance("order", epoch).shuffle(order)
@@ -43,7 +43,7 @@ class Recipe:
         return Group(arena.problem, await all_of(map(arena.sample, attempts)))
 
     def state(self) -> Any:
-        """What it has learned so far, as JSON, for a checkpoint."""
+        """What the recipe has learned so far, as JSON, for a checkpoint."""
         return None
 
     def restore(self, state: Any) -> None:

@@ -43,7 +43,7 @@ class Problem:
     pick: Pick
     row: Row
     parts: list[Part]
-    """The first is the one that says whether an answer passes."""
+    """The parts of the reward. The first says whether an answer passes."""
 
 
 @dataclass(slots=True)
@@ -61,16 +61,16 @@ class Sample:
     events: list[Event]
     stop_reason: str = ""
     tokens: Tokens = field(default_factory=Tokens)
-    """Those that are trained on."""
+    """The tokens that are trained on."""
     marks: list[Marked] = field(default_factory=list)
-    """One for each part."""
+    """A mark for each part of the reward."""
     reward: float | None = None
     advantage: float = 0.0
     turns: list[int] = field(default_factory=list)
     """The model calls that wrote the tokens."""
     turn_rewards: list[float | None] = field(default_factory=list)
     turn_advantages: list[float] = field(default_factory=list)
-    """Empty if every turn has the sample's."""
+    """Each turn's advantage. Empty if every turn has the sample's."""
     sampled_prompt: list[int] | None = None
     """The prompt that it was sampled from, if it is trained under another."""
     error: str = ""
@@ -86,6 +86,6 @@ class Sample:
 class Group:
     problem: Problem
     samples: list[Sample]
-    """Those that are trained on."""
+    """The samples that are trained on."""
     unhinted: list[Sample] = field(default_factory=list)
     """Where the samples had a hint, the failures that called for it."""

@@ -47,14 +47,14 @@ class Host(Protocol):
     def problems(self, picks: Sequence[Pick]) -> list[Problem]: ...
     def stepped(self, step: int, groups: list[Group], metrics: dict[str, float]) -> None: ...
     def saved(self, step: int, model: Path | None) -> None:
-        """Without a model, only the state to go on from was saved."""
+        """Record that a step was saved. Without a `model`, only the state to go on from was."""
 
     def check_claim(self) -> None:
         """Raise if another process has taken the job over, and with it the folder."""
 
     @property
     def model_step(self) -> int:
-        """That of the last checkpoint, or 0."""
+        """The step of the last checkpoint, or 0."""
 
 
 class Session(transformers.TrainerCallback):
@@ -65,7 +65,7 @@ class Session(transformers.TrainerCallback):
         self._unrewarded, self._saved_at = 0, time.monotonic()
 
     def run(self) -> None:
-        """However it ends, it saves a checkpoint first. If memory runs out, it goes on with smaller batches."""
+        """Train, and save a checkpoint however that ends. If memory runs out, go on with smaller batches."""
         os.environ.setdefault("TRL_EXPERIMENTAL_SILENCE", "1")
         size = self.settings.batch_size
         while size:

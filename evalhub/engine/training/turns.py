@@ -26,7 +26,7 @@ class TurnRules(Options):
 
 class TurnVerdict(NamedTuple):
     turn: int
-    """The event that opens it."""
+    """The event that opens the turn."""
     weight: float
     credit: float
 
@@ -34,7 +34,7 @@ class TurnVerdict(NamedTuple):
 def turn_rewards(
     transcript: Transcript, target: Any, verdicts: Iterable[TurnVerdict], rules: TurnRules
 ) -> dict[int, float | None]:
-    """By the event that opens each turn. None for one that ran no tool and has no verdict."""
+    """Each turn's reward, by the event that opens it. None for one that ran no tool and has no verdict."""
     answers: list[str] = []
     with suppress(ValueError):
         answers = alternatives(target)
@@ -58,7 +58,7 @@ def turn_rewards(
 
 
 def _calls_by_turn(transcript: Transcript) -> dict[int, list[Event[ToolCallBody]]]:
-    """An answer that is only handed in after the last reply is no turn."""
+    """Each turn's tool calls that ran. An answer that is only handed in after the last reply is no turn."""
     turns: dict[int, list[Event[ToolCallBody]]] = {}
     calls: list[Event[ToolCallBody]] = []
     for event in transcript.events:
