@@ -119,6 +119,7 @@ def health(rubric: str) -> None:
 
 
 @flags_of(DraftRubric, "name", group=command)
+@click.option("--model", help=DraftRubric.model_fields["model"].description)
 @click.option("--reference", help=DraftRubric.model_fields["reference"].description)
 @click.option("--reference-file", type=options.FILE)
 def draft(**flags: Any) -> int:

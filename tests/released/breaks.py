@@ -11,7 +11,7 @@ CHANGED_ON_PURPOSE = {
         "the strategies that cannot spend that much, or that little"
     ),
     r"GET leaderboard/\S+: \S+\.score\.stderr was number, and is null\|number": "No interval has zero width",
-    r"GET rubrics/2/preview/: \S+(before|after|ranking_changed) was \w+, and is null": "Run stored previews again",
+    r"GET rubrics/2/preview/: \S*(before|after|ranking_changed) was \w+, and is null": "Run stored previews again",
 }
 """Patterns of the breaks that users gain from, each with the words that announce it in CHANGELOG.md."""
 
