@@ -134,7 +134,7 @@ class SearchHit(RolloutSummary):
     actor: str | None
     snippet: str
     """Plain text."""
-    marks: list[tuple[int, int]]
+    marks: list[list[int]]
     """The start and end of each match in the snippet, in code points."""
 
 

@@ -30,7 +30,7 @@ def search_page(request: HttpRequest) -> HttpResponse:
     return render(request, "frontend/search.html", context)
 
 
-def _pieces(snippet: str, marks: list[tuple[int, int]]) -> Iterator[tuple[str, str]]:
+def _pieces(snippet: str, marks: list[list[int]]) -> Iterator[tuple[str, str]]:
     """A snippet as pairs of some plain text and the match after it."""
     shown = 0
     for start, end in marks:

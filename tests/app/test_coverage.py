@@ -5,6 +5,7 @@ import json
 import pytest
 
 from evalhub.client.tables import summary_lines
+from evalhub.operations.summaries import Summary
 from runs.analysis.arrays import current_snapshots
 from runs.jobs.stages import results_changed
 from runs.models import Rollout, Run, Score, Snapshot
@@ -24,7 +25,7 @@ def summary(api, run):
 
 
 def printed(found):
-    return " ".join(" ".join(f"{label} {text}" for label, text in summary_lines(found)).split())
+    return " ".join(" ".join(f"{label} {text}" for label, text in summary_lines(Summary(**found))).split())
 
 
 def test_three_equal_pairs_leave_the_gate_inconclusive(api, run_of):
