@@ -169,7 +169,7 @@ class Generation(Handler):
         active = run.gradings.filter(stage__status__in=ACTIVE, purpose="").select_related("stage")
         for grading in active if finished else ():
             add_grading_jobs(grading, Rollout.objects.filter(pk__in=[work.rollout_id for work in finished]))
-        said += [note for _, event in fresh for note in event.body.get("notes", ())]
+        said += [note for _, event in fresh for note in event.notes]
         said += self.after_finishing(run) if finished else []
         notes = merged_notes(run.notes, said)
         if notes != run.notes:
