@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from evalhub import gate_reports
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords
 from evalhub.client.results import Comparison, GateVerdict, Run
@@ -62,6 +61,8 @@ class Client:
     @one_and_keywords_of(GateKeywords)
     def gate(self, run: RunReference, **keywords: Any) -> GateVerdict:
         """Decide whether a run is good enough. The keywords are the flags of `evalhub gate`."""
+        from evalhub import gate_reports  # it loads SciPy, which a run does not need
+
         junit, markdown = keywords.pop("junit", None), keywords.pop("markdown", None)
         verdict = GateVerdict.of(self._about(GateRun, {"run": run, "baseline": keywords.get("baseline")}, keywords))
         if junit:

@@ -13,7 +13,9 @@ from evalhub.operations.settings import NewGrading
 from evalhub.operations.summaries import Summary
 
 P = ParamSpec("P")
-First, Second, Returned = TypeVar("First"), TypeVar("Second"), TypeVar("Returned")
+First = TypeVar("First")
+Second = TypeVar("Second")
+Returned = TypeVar("Returned")
 Function = Callable[..., Any]
 File = str | PathLike[str]
 RunReference = Summary | int | str

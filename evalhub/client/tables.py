@@ -1,9 +1,13 @@
 """A summary and a comparison as labelled lines, which the command line and the Python API both show."""
 
+from typing import TYPE_CHECKING
+
 from evalhub import display
 from evalhub.engine.core.text import plural
-from evalhub.operations.comparisons import Comparison
 from evalhub.operations.summaries import Summary
+
+if TYPE_CHECKING:
+    from evalhub.operations.comparisons import Comparison
 
 
 def summary_lines(summary: Summary) -> list[tuple[str, str]]:
@@ -63,7 +67,7 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
     return lines + [("Warning", warning) for warning in summary.warnings]
 
 
-def comparison_lines(found: Comparison) -> list[tuple[str, str]]:
+def comparison_lines(found: "Comparison") -> list[tuple[str, str]]:
     sides = {"Base": found.base, "Candidate": found.candidate}
     lines = [(role, f"{side.id}  {side.name}  {display.paired_mean(side)}") for role, side in sides.items()]
     method = f" ({found.test})" if found.test and not found.clusters else ""
