@@ -22,7 +22,7 @@ JOBS = """architect baker cellist dentist electrician florist geologist historia
 notary optician pilot translator""".split()
 STREETS = (
     "Alder Row",
-    "Brook StageRunner",
+    "Brook Lane",
     "Cedar Walk",
     "Dock Street",
     "Elm Parade",
