@@ -14,10 +14,16 @@ CHANGED_ON_PURPOSE = {
     r"GET rubrics/2/preview/: \S*(before|after|ranking_changed) was \w+, and is null": "Run stored previews again",
 }
 """Patterns of the breaks that users gain from, each with the words that announce it in CHANGELOG.md."""
+MISDESCRIBED = {
+    "POST /api/v1/rewards/: 201 is gone",  # it answered 200
+    "GET /api/v1/rubrics/{}/export/: 200 application/yaml may now be string",  # it answered with a file
+}
+"""Where a release's schema did not say what the release did."""
 
 
 def assert_none(breaks):
-    unannounced = [each for each in breaks if not any(re.fullmatch(known, each) for known in CHANGED_ON_PURPOSE)]
+    real = (each for each in breaks if each not in MISDESCRIBED)
+    unannounced = [each for each in real if not any(re.fullmatch(known, each) for known in CHANGED_ON_PURPOSE)]
     assert not unannounced, "\n".join(["These would break a program that was written for the release:", *unannounced])
 
 
@@ -47,7 +53,8 @@ def schema_breaks(before, now):
             place, old, new = f"{route}: {path.strip()}", old_fields.get(path), new_fields.get(path)
             is_sent, parent = not path[0].isdigit(), re.sub(r"(\[\]|\.[^. ]+|[^. ]+)$", "", path)
             if new is None:
-                if parent not in old_fields or parent in new_fields:
+                has_named_keys = path.endswith(".*") and any(each.startswith(path[:-1]) for each in new_fields)
+                if (parent not in old_fields or parent in new_fields) and (is_sent or not has_named_keys):
                     yield f"{place} is gone"
             elif is_sent and new["required"] == {True} and not (old and True in old["required"]):
                 if parent in old_fields or parent not in new_fields:

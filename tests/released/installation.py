@@ -16,6 +16,7 @@ import httpx2
 from evalhub.engine.formats.traces.zstd import decompress
 from tests.released.inputs import FIXTURES, answer, write_files
 from tests.support.forking import LAUNCHER, Forked, Launcher
+from tests.support.needs import eventually
 from tests.support.scripted import ScriptedModel
 from tests.support.tiny import save_tiny_model
 
@@ -96,6 +97,7 @@ class Installation:
             self.url = json.loads(line)["url"]
             headers = {"Authorization": f"Bearer {TOKEN}"}
             with httpx2.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=300) as self.http:
+                eventually(lambda: self.request("GET", "status/").json()["workers"])
                 yield
         finally:
             server.kill()

@@ -73,12 +73,14 @@ def _describe(schema, node, path, fields, within=()):
     choices = node.get("enum", [node["const"]] if "const" in node else [])
     types = node.get("type") or [JSON_TYPES.get(type(each), "null") for each in choices] or ([] if branches else "any")
     field["types"] |= {types} if isinstance(types, str) else set(types)
+    field["types"] |= {"null"} if node.get("nullable") else set()
     field["choices"] |= set(choices) - {None, ""}
     for name, each in node.get("properties", {}).items():
         inner = path + name if path.endswith(" ") else f"{path}.{name}"
         _describe(schema, each, inner, fields, within)
         fields[inner]["required"].add(name in node.get("required", ()))
-    for suffix, each in (("[]", node.get("items")), (".*", node.get("additionalProperties"))):
+    items = [("[]", each) for each in (node.get("items"), *node.get("prefixItems", ()))]
+    for suffix, each in (*items, (".*", node.get("additionalProperties"))):
         if each and isinstance(each, dict):
             _describe(schema, each, path + suffix, fields, within)
 
