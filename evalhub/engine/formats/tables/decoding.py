@@ -30,6 +30,8 @@ _SPACE = re.compile(r"\s*")
 _FENCED = re.compile(r"\A(\s*+)```[\w-]*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
 _UTF8_SEQUENCE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x84][\x80-\xbf]")
 """UTF-8's accented letters and punctuation. In a file that is not UTF-8, they show that two files were joined."""
+_NO_SYMBOL = re.compile(rb"[\xc0-\xd6\xd8-\xf6\xf8-\xff\x81\x8d\x8f\x90\x9d]")
+"""The bytes that Windows-1252 has as accented letters, or lacks. A symbol, as in £5, is no sign of an alphabet."""
 _SAVE_AS = "Save it as UTF-8, or name its encoding (--encoding)."
 
 
@@ -104,8 +106,9 @@ def _utf8_or_windows(data: bytes, notes: list[str]) -> str:
     from charset_normalizer import from_bytes
 
     # It judges by samples, and would miss a few rows in another alphabet among many in plain ASCII.
-    unclear = b"\n".join(line for line in data.splitlines() if not line.isascii())
-    if _UTF8_SEQUENCE.search(unclear) or not from_bytes(unclear, cp_isolation=["cp1252"]):
+    # Its usual threshold refuses short rows with much punctuation.
+    unclear = b"\n".join(filter(_NO_SYMBOL.search, data.splitlines()))
+    if _UTF8_SEQUENCE.search(unclear) or not from_bytes(unclear, cp_isolation=["cp1252"], threshold=0.5):
         raise TableError(place, f"the text is neither UTF-8 nor plainly Windows-1252, or mixes the two. {_SAVE_AS}")
     notes.append("The file is not UTF-8, and was read as Windows-1252.")
     return data.decode("cp1252")
