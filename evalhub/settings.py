@@ -109,11 +109,8 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["evalhub.api.access.HasRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PAGINATION_CLASS": "evalhub.api.pagination.Cursor",
-    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
-    "DEFAULT_SCHEMA_CLASS": "evalhub.api.schema.Schema",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "evalhub.api.errors.handle",
-    "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S+00:00",
     "URL_FORMAT_OVERRIDE": None,  # ?format= names an export's format
 }
 SPECTACULAR_SETTINGS = {
@@ -127,20 +124,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
     "SWAGGER_UI_SETTINGS": {"validatorUrl": None, "deepLinking": True},
-    "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": [
-        "drf_spectacular.hooks.postprocess_schema_enums",
-        "evalhub.api.schema.tidy",
-        "evalhub.api.openapi.add_operations",
-    ],
-    "ENUM_NAME_OVERRIDES": {
-        "RunStatus": "runs.models.Status",
-        "RolloutStatus": "runs.models.RolloutStatus",
-        "Role": "evalhub.accounts.models.Role",
-        "Sampling": "runs.models.Sampling",
-        "ScenarioFlagKind": ["unsolved", "disputed", "duplicate", "overlap", "mismatch"],
-        "VerdictStatus": "runs.models.VerdictStatus",
-    },
+    "POSTPROCESSING_HOOKS": ["evalhub.api.openapi.add_operations"],
 }
 
 LOGGING = {

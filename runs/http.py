@@ -10,7 +10,7 @@ from django.utils.http import content_disposition_header
 
 from evalhub.engine.core.errors import STATUSES, InputError
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.text import clean_text, shorten
+from evalhub.engine.core.text import clean_text
 from evalhub.operations.base import Download
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.uploads import Upload
@@ -25,12 +25,6 @@ def whole_number(fields: Mapping[str, Any], name: str) -> int | None:
     if text and not (text.isascii() and text.isdecimal() and len(text) <= 18):
         raise InputError(f'"{name}" should be a whole number.')
     return int(text) if text else None
-
-
-def require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:
-    if unknown := set(given).difference(known):
-        choices = ", ".join(known) or "none"
-        raise InputError(f'"{shorten(min(unknown), 60)}" is not a {noun} of this route. It takes: {choices}.')
 
 
 def form_fields(
@@ -61,6 +55,5 @@ def respond_with(download: Download) -> StreamingHttpResponse:
     return StreamingHttpResponse(download.pieces, content_type=f"{download.media_type}; charset=utf-8", headers=headers)
 
 
-def download(pieces: Any, media_type: str, name: str) -> StreamingHttpResponse:
-    headers = {"Content-Disposition": content_disposition_header(True, re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "-", name))}
-    return StreamingHttpResponse(pieces, content_type=f"{media_type}; charset=utf-8", headers=headers)
+def download(pieces: Iterable[str], media_type: str, name: str) -> StreamingHttpResponse:
+    return respond_with(Download(map(str.encode, pieces), media_type, name))

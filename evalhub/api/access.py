@@ -27,19 +27,14 @@ class BearerToken(BaseAuthentication):
 
 
 class HasRole(BasePermission):
-    """Reading needs the view's `read_role`, by default viewer, and writing its `write_role`, by default admin."""
+    """A request needs its view's `least_role`. A read-only token may only read."""
 
     def has_permission(self, request: Request, view: Any) -> bool:
         if not isinstance(request.user, User):
             return False
-        request.user.require(getattr(view, "read_role", Role.VIEWER))
-        if hasattr(view, "least_role"):
-            view.write_role = view.least_role or Role.ADMIN
-            request.user.require(view.least_role or Role.VIEWER)
-        if request.method not in SAFE_METHODS:
-            if isinstance(request.auth, Token) and request.auth.read_only:
-                raise ForbiddenError("This token is read-only.")
-            request.user.require(getattr(view, "write_role", Role.ADMIN))
+        if request.method not in SAFE_METHODS and isinstance(request.auth, Token) and request.auth.read_only:
+            raise ForbiddenError("This token is read-only.")
+        request.user.require(getattr(view, "least_role", Role.VIEWER))
         return True
 
 

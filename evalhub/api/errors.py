@@ -6,7 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import HttpRequest, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.response import Response
@@ -49,23 +49,14 @@ def handle(error: Exception, context: dict[str, Any]) -> Response:
     elif isinstance(error, RecursionError):
         response, message = Response(status=400), "The body is nested too deeply."
     elif handled := exception_handler(error, context):
-        response, message = handled, _flatten(handled.data)
+        response, message = handled, str(handled.data["detail"])
         if isinstance(error, NotAuthenticated):
             message = "Send a token as `Authorization: Bearer TOKEN`. Make one with: evalhub token create NAME"
-        elif isinstance(error, Http404):
-            message = f"There is nothing at {context['request'].path}."
     else:
         logger.error("%s failed", context["request"].path, exc_info=error)
         response, message = Response(status=500), "EvalHub failed. The cause is in the server's log."
     response.data = _body(response.status_code, message)
     return response
-
-
-def _flatten(detail: Any) -> str:
-    if isinstance(detail, dict):
-        unnamed = ("detail", "non_field_errors")
-        return " ".join(("" if key in unnamed else f"{key}: ") + _flatten(item) for key, item in detail.items())
-    return " ".join(map(_flatten, detail)) if isinstance(detail, list) else str(detail)
 
 
 @login_not_required

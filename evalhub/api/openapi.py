@@ -52,6 +52,10 @@ def add_operations(result: Schema, **_: Any) -> Schema:
     for kind in declared():
         path = "/api/v1/" + re.sub(r"\{\w+\}", "{id}", kind.route.path)
         result["paths"].setdefault(path, {})[kind.route.method.lower()] = _described(kind, schemas)
+    refusal = {"description": Error.__doc__, "content": {"application/json": {"schema": _reference(Error)}}}
+    for methods in result["paths"].values():
+        for described in methods.values():
+            described["responses"]["4XX"] = refusal
     result["paths"] = dict(sorted(result["paths"].items()))
     result["components"].setdefault("schemas", {}).update(schemas)
     return result
@@ -73,10 +77,7 @@ def _described(kind: type[Operation[Any]], schemas: dict[str, Schema]) -> Schema
         "tags": words[:1],
         "parameters": parameters,
         "security": [{"token": []}, {"cookieAuth": []}],
-        "responses": {
-            str(route.status): {"description": "", "content": _content(kind)},
-            "4XX": {"description": Error.__doc__, "content": {"application/json": {"schema": _reference(Error)}}},
-        },
+        "responses": {str(route.status): {"description": "", "content": _content(kind)}},
     }
     if body := kind.fields_in("body"):
         needed = [name for name in required if name in body]

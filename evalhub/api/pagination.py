@@ -17,18 +17,13 @@ class Cursor(CursorPagination):
     page_size_query_param = "limit"
     max_page_size = 1000
 
-    def __init__(self, order: str = "") -> None:
-        self.order = order
-
     def page_of(self, rows: Rows[Any], request: Request) -> Response:
+        self.ordering = rows.order
         page: list[Any] = self.paginate_queryset(rows.queryset, request) or []
         return self.get_paginated_response(to_jsonable_python(list(map(rows.result_of, page))))
 
     def get_page_size(self, request: Request) -> int:
         return min(whole_number(request.query_params, "limit") or self.page_size, self.max_page_size)
-
-    def get_ordering(self, request: Request, queryset: Any, view: Any) -> tuple[str, ...]:
-        return (self.order or view.order,)
 
     def decode_cursor(self, request: Request) -> Any:
         cursor = super().decode_cursor(request)

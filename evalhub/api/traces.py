@@ -35,7 +35,7 @@ _schema = extend_schema(
 
 
 class OtlpView(APIView):
-    write_role = Role.RESEARCHER
+    least_role = Role.RESEARCHER
     content_negotiation_class = AnyAccept
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:

@@ -1,6 +1,7 @@
 from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+import evalhub.api.openapi  # noqa: F401 (it registers the token scheme)
 from evalhub.api import errors
 from evalhub.api.views import operation_urls
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.http.response import HttpResponseBase
@@ -16,11 +17,12 @@ from rest_framework.views import APIView
 from evalhub.api.access import caller_of
 from evalhub.api.pagination import Cursor
 from evalhub.engine.core.errors import InputError, TooLargeError
+from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.traces.limits import check_density
 from evalhub.operations.base import IDEMPOTENCY_KEY, Download, Listing, Operation, Rows, declared
 from runs.dispatch import dispatch
-from runs.http import form_fields, require_known, respond_with
+from runs.http import form_fields, respond_with
 from runs.jobs.caller import Caller
 
 
@@ -42,8 +44,8 @@ class OperationView(APIView):
         return self.operations.get("GET" if self.request.method == "HEAD" else str(self.request.method))
 
     @property
-    def least_role(self) -> str | None:
-        return self.operation.route.least_role if self.operation else None
+    def least_role(self) -> str:
+        return self.operation.route.least_role if self.operation else "viewer"
 
     def caller(self) -> Caller:
         return caller_of(self.request)
@@ -63,7 +65,7 @@ class OperationView(APIView):
         if isinstance(result, Download):
             return respond_with(result)
         if isinstance(result, Rows):
-            return Cursor(result.order).page_of(result, request)
+            return Cursor().page_of(result, request)
         headers = {"Location": f"{request.path}{result.id}/"} if kind.route.sends_location else None
         return Response(to_jsonable_python(result), kind.route.status, headers=headers)
 
@@ -105,3 +107,9 @@ def operation_urls(base: type[OperationView] = OperationView) -> list[URLPattern
         view: Any = type("View", (base,), {"operations": operations, **methods})
         urls.append(re_path(f"^{pattern}$", view.as_view()))
     return urls
+
+
+def require_known(given: Iterable[str], known: Collection[str], noun: str) -> None:
+    if unknown := set(given).difference(known):
+        choices = ", ".join(known) or "none"
+        raise InputError(f'"{shorten(min(unknown), 60)}" is not a {noun} of this route. It takes: {choices}.')

@@ -1,4 +1,4 @@
-"""Finds the subcommand, starts Django for it, and turns errors into exit statuses."""
+"""Finds the subcommand, and turns errors into exit statuses."""
 
 import gc
 import io
@@ -28,42 +28,44 @@ COMMANDS = {
     "wait": ("runs:wait", "Wait for a run to end."),
     "cancel": ("runs:cancel", "Stop a run. What is finished stays."),
     "show": ("runs:show", "Print a run's summary."),
-    "breakdown": ("breakdown", "Print a run's scores by tag, its tools, and why rollouts ended."),
+    "breakdown": ("scores:breakdown", "Print a run's scores by tag, its tools, and why rollouts ended."),
     "strategy": ("strategy", "Print what a run's strategy did, or one rollout's steps."),
-    "events": ("events", "Print a rollout's steps, or one step in full."),
-    "search": ("search", "Find rollouts by the words in their traces."),
+    "events": ("rollouts:events", "Print a rollout's steps, or one step in full."),
+    "search": ("rollouts:search", "Find rollouts by the words in their traces."),
     "note": ("note", "Add, list and remove notes and tags on rollouts."),
-    "diff": ("diff", "Show where two rollouts part."),
-    "world": ("world", "Print a rollout's event graph, or its apps' states."),
+    "diff": ("rollouts:diff", "Show where two rollouts part."),
+    "world": ("rollouts:world", "Print a rollout's event graph, or its apps' states."),
     "fork": ("starting:fork", "Change a rollout at one event, and run on from there."),
     "list": ("runs:list_runs", "List runs, newest first."),
     "grade": ("starting:grade", "Grade a run's stored rollouts again."),
     "import": ("import_traces", "Import other tools' traces, or bundles."),
     "export": ("export", "Write a run to a file."),
-    "compare": ("compare", "Print the paired difference between two runs."),
-    "leaderboard": ("leaderboard", "Rank runs, and show what their scores cost."),
+    "compare": ("comparing:compare", "Print the paired difference between two runs."),
+    "leaderboard": ("comparing:leaderboard", "Rank runs, and show what their scores cost."),
     "audit": ("audit", "Probe a run's grader and scan its rollouts: can its score be believed?"),
     "modes": ("modes", "Print what runs' failures are made of, or have a model propose a taxonomy."),
     "signal": ("signal", "Print a run's rewards and advantages, and the groups that teach nothing."),
     "reward": ("reward", "Print the rewards of a file's completions."),
     "train": ("train", "Train a local model on a suite, with its grader or rubric as the reward."),
     "training": ("training", "List, show, cancel, resume, evaluate and delete training jobs."),
-    "gate": ("gate", "Pass or fail a run, for CI."),
+    "gate": ("comparing:gate", "Pass or fail a run, for CI."),
     "delete": ("runs:delete", "Delete a run."),
     "suite": ("suite", "Preview, store, validate, filter and draft suites."),
     "rubric": ("rubric", "Store, draft, preview, publish and export rubrics."),
-    "criteria": ("criteria", "Print a run's scores by axis, and the criteria that lose most."),
+    "criteria": ("scores:criteria", "Print a run's scores by axis, and the criteria that lose most."),
     "review": ("review", "Label a judge's verdicts, here or in a spreadsheet."),
-    "calibration": ("calibration", "Print how far a run's judge agrees with people."),
+    "calibration": ("scores:calibration", "Print how far a run's judge agrees with people."),
     "model": ("model", "Store and list models."),
-    "token": ("token", "Create, list and revoke API tokens."),
-    "user": ("user", "Add users, and print sign-in links."),
-    "cache": ("cache", "Empty the response cache."),
-    "status": ("status", "Print the health of the database, broker, workers and queues."),
-    "backup": ("backup", "Write the whole database to a file."),
-    "restore": ("restore", "Read a backup into SQLite or PostgreSQL."),
+    "token": ("accounts:token_group", "Create, list and revoke API tokens."),
+    "user": ("accounts:user_group", "Add users, and print sign-in links."),
+    "cache": ("installation:cache_group", "Empty the response cache."),
+    "status": ("installation:status", "Print the health of the database, broker, workers and queues."),
+    "backup": ("backups:back_up", "Write the whole database to a file."),
+    "restore": ("backups:restore_backup", "Read a backup into SQLite or PostgreSQL."),
 }
 """Each command's summary, and where it is: MODULE:NAME, or a module that calls it `command`."""
+LOCAL_COMMANDS = ("serve", "worker", "check", "mcp", "backup", "restore")
+"""Those whose modules need Django. The others start it only if they act on this machine's installation."""
 
 
 def refuse_repeated_options(ctx: click.Context, args: list[str]) -> None:
@@ -100,9 +102,10 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        from evalhub import bootstrap
+        if cmd_name in LOCAL_COMMANDS:
+            from evalhub import bootstrap
 
-        bootstrap.setup()
+            bootstrap.setup()
         place, summary = COMMANDS[cmd_name]
         command: click.Command = resolve_name(f"evalhub.cli.{place}" + ":command" * (":" not in place))
         command.help = command.help or summary

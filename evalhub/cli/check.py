@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -17,10 +17,10 @@ from runs.suites.operations import problems_of
 
 @click.command()
 @click.argument("suites", nargs=-1, required=True)
-@options.notifications_option
+@click.option("--notifications", type=click.Choice(get_args(Verbosity)), default="medium", show_default=True)
 @options.plugin_option
 @json_option
-def command(suites: tuple[str, ...], notifications: Verbosity | None) -> int:
+def command(suites: tuple[str, ...], notifications: Verbosity) -> int:
     """Find what is wrong with the worlds in SUITES, which are files, folders or packaged suites.
 
     It looks for cycles, unknown apps, tools and arguments, and plays each oracle. Nothing is stored.
@@ -34,9 +34,7 @@ def command(suites: tuple[str, ...], notifications: Verbosity | None) -> int:
             problems.append({"file": reference, "id": None, "place": None, "problem": str(error)})
         else:
             scenarios += len(file.rows)
-            problems += [
-                {"file": reference} | each.model_dump() for each in problems_of(file, notifications or "medium")
-            ]
+            problems += [{"file": reference} | each.model_dump() for each in problems_of(file, notifications)]
     lines = ["{file}, {place} ({id}): {problem}".format(**each) if each["id"] else each["problem"] for each in problems]
     total = f"{plural(scenarios, 'scenario')}, {plural(len(problems), 'problem')}."
     result({"scenarios": scenarios, "problems": problems}, "\n".join([*lines, total]))

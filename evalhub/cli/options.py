@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import click
 
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import read_pairs
-from evalhub.cli.shared_flags import json_option, server_option, token_option
 from evalhub.client.keywords import name_or_file, read_text
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.python_files import load_plugin
 from evalhub.engine.formats.answer_key import FORMS
-from evalhub.engine.worlds.options import Verbosity
 from evalhub.operations.uploads import Upload
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,7 +33,6 @@ def _load_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...
         load_plugin(path)
 
 
-common = together(json_option, server_option, token_option)
 plugin_option = click.option(
     "--plugin",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -47,9 +44,6 @@ plugin_option = click.option(
 output_option = click.option("--output", "-o", type=FILE, help="By default standard output.")
 model_option = click.option("--model", help="A stored model, or PROVIDER/NAME.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
-notifications_option = click.option(
-    "--notifications", type=click.Choice(get_args(Verbosity)), help="By default medium."
-)
 reading_options = together(
     click.option("--answers", type=FILE, help="A second file, with each id's target."),
     click.option(

@@ -89,10 +89,9 @@ def write(suite: str, output: Path | None) -> None:
     write_out(output, [json.dumps(suite_document(read_named(suite)), indent=1).encode(), b"\n"])
 
 
-@command.command()
+@flags_of(MarkSuite, "suite", group=command)
 @click.argument("suite")
 @click.option("--for-training/--not-for-training", required=True, default=None)
-@options.common
 def mark(suite: str, for_training: bool) -> None:
     """Say whether a stored suite's scenarios may be in training data."""
     found = connect().call(FindSuite.parse({"reference": suite}))

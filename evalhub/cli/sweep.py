@@ -1,9 +1,9 @@
 from typing import Any
 
 from evalhub.cli import options
+from evalhub.cli.comparing import print_board
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
-from evalhub.cli.leaderboard import print_board
 from evalhub.cli.output import DONE, UNFINISHED, result
 from evalhub.cli.waiting import wait_for
 from evalhub.client.keywords import storing

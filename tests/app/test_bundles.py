@@ -42,7 +42,7 @@ LOCAL = {
         "dearest_call_usd",
         "after",
     },
-    "Grading": {"budget", "run", "rubric", "judge_endpoint", "imported", "baseline"},
+    "Grading": {"lead", "budget", "run", "rubric", "judge_endpoint", "imported", "baseline"},
     "Rollout": {"run", "row", "parent"},
     "Event": {"rollout"},
     "Note": {"rollout"},

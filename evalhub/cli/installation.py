@@ -1,12 +1,17 @@
+"""The commands that print an installation's health and empty its response cache."""
+
+import click
+
 from evalhub.cli.connection import connect
-from evalhub.cli.flags import flags_of
+from evalhub.cli.flags import flags_of, presents
 from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result
 from evalhub.display import count, seconds
-from evalhub.operations.installation import GetStatus, Health, QueueHealth, WorkerHealth
+from evalhub.engine.core.text import plural
+from evalhub.operations.installation import ClearCache, ClearedCache, GetStatus, Health, QueueHealth, WorkerHealth
 
 
 @flags_of(GetStatus)
-def command() -> int:
+def status() -> int:
     """Print the health of the database, the broker and the workers, and the depth of each queue.
 
     The exit status is 3 if something needs attention, and 2 if the database or the server cannot be reached.
@@ -50,3 +55,11 @@ def _queue(queue: QueueHealth) -> tuple[object, ...]:
 def _worker(worker: WorkerHealth) -> tuple[object, ...]:
     state, heard = "alive" if worker.alive else "lost", f"{seconds(worker.silent_s)} ago"
     return worker.host, worker.pid, state, count(worker.jobs), heard, ", ".join(worker.queues)
+
+
+cache_group = click.Group()
+
+
+@presents(ClearCache, group=cache_group)
+def clear(cache: ClearedCache) -> str:
+    return f"Removed {plural(cache.cleared, 'cached response')}."

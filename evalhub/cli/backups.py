@@ -1,3 +1,5 @@
+"""The commands that back the whole database up, and restore it."""
+
 import os
 import stat
 import sys
@@ -5,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import IO
 
 import click
 from django.conf import settings
@@ -18,17 +21,19 @@ from evalhub.cli.shared_flags import json_option
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.files import sync_file
-from evalhub.engine.core.text import plural, shorten
+from evalhub.engine.core.text import clean_text, plural, shorten
 from rubrics.models import Rubric
 from runs.admin.backup import Backup
-from runs.models import Endpoint, Rollout, Run, Suite
+from runs.admin.restore import RESTORED, restore
+from runs.models import Endpoint, Rollout, Run, Stage, Suite, Training
+from runs.search import indexing
 
 
 @click.command()
 @click.argument("file", type=options.FILE)
 @click.option("--replace", is_flag=True, help="Write over FILE if it is there.")
 @json_option
-def command(file: Path, replace: bool) -> None:
+def back_up(file: Path, replace: bool) -> None:
     """Write the whole database to FILE, or with "-" to standard output. Runs may go on meanwhile.
 
     It holds every trace, and the hashes of passwords and tokens. `evalhub restore` reads it into either database.
@@ -83,3 +88,31 @@ def require_local(name: str) -> None:
 def contents(rows: Counter[str]) -> str:
     runs, rollouts = plural(rows[Run._meta.db_table], "run"), plural(rows[Rollout._meta.db_table], "rollout")
     return f"{runs} and {rollouts} ({plural(rows.total(), 'row')} in all)"
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"))
+@click.option("--replace", is_flag=True, help="Delete all that this installation holds, to make room.")
+@json_option
+def restore_backup(file: IO[bytes], replace: bool) -> None:
+    """Read what `evalhub backup` wrote from FILE, or with "-" from standard input. It is all restored, or nothing is.
+
+    The backup may come from either database, and from any earlier release.
+    """
+    require_local("restore")
+    rows = restore(file, clean_text(str(file.name)), replace)
+    say("The data is in. Indexing it for search, which a worker finishes if this is interrupted.")
+    indexing.catch_up()
+    stages = list(Stage.objects.filter(reason=RESTORED).select_related("run").order_by("id"))
+    trainings = Training.objects.filter(reason=RESTORED).values_list("id", flat=True)
+    commands = dict.fromkeys([*map(_command_for, stages), *(f"training resume {id_}" for id_ in trainings)])
+    advice = " What was at work is paused. To carry it on:" + "".join(f"\n  evalhub {each}" for each in commands)
+    paused = sorted({stage.run_id for stage in stages})
+    result({"rows": rows, "paused": paused}, f"Restored {contents(rows)}.{advice * bool(commands)}")
+
+
+def _command_for(stage: Stage) -> str:
+    if stage.is_audit:
+        return f"audit {stage.run_id}"
+    is_primary = stage.grading_id in (None, stage.run.grading_id)
+    return f"resume {stage.run_id}" + ("" if is_primary else f" --grading {stage.grading_id}")

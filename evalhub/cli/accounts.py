@@ -1,0 +1,77 @@
+"""The commands that manage API tokens and users."""
+
+from typing import Any
+
+import click
+
+from evalhub.cli.connection import connect
+from evalhub.cli.flags import flags_of, presents
+from evalhub.cli.output import print_table, result
+from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.text import plural
+from evalhub.operations.accounts import (
+    AddUser,
+    CreateLink,
+    CreateToken,
+    ListTokens,
+    ListUsers,
+    RevokeToken,
+    StoredToken,
+    StoredUser,
+)
+
+token_group = click.Group()
+
+
+@flags_of(CreateToken, "name", group=token_group)
+def create(**fields: Any) -> None:
+    """Print a new token. It is stored only as a hash, so it cannot be shown again."""
+    secret = connect().call(CreateToken.parse(fields)).token
+    result({"token": secret}, secret)
+
+
+@presents(ListTokens, key="tokens", only=(), group=token_group, name="list")
+def list_tokens(tokens: list[StoredToken]) -> None:
+    cells = ((t.name, t.user, "yes" if t.read_only else "no", t.created_at.isoformat()) for t in tokens)
+    print_table(("Name", "User", "Read-only", "Created"), cells)
+
+
+@flags_of(ListTokens, only=(), group=token_group)
+@click.argument("name")
+def revoke(name: str) -> None:
+    """Revoke every token of this name."""
+    wanted = ListTokens.parse({"name": name})
+    # Compared again, since a blank name lists every token.
+    if not (tokens := [token for token in connect().call(wanted) if token.name == wanted.name]):
+        raise NotFoundError(f'There is no token "{name}". See: evalhub token list')
+    for token in reversed(tokens):
+        connect().call(RevokeToken(token=token.id))
+    result({"revoked": len(tokens)}, f"Revoked {plural(len(tokens), 'token')}.")
+
+
+user_group = click.Group()
+url_option = click.option("--url", help="Where the dashboard is. By default EVALHUB_URL, or where it last was.")
+
+
+@flags_of(AddUser, "name", group=user_group)
+@url_option
+def add(url: str = "", **fields: Any) -> None:
+    """Add a user, and print their one-time sign-in link. They can set a password once in."""
+    _print_link(connect().call(AddUser.parse(fields)), url)
+
+
+@flags_of(ListUsers, "name", only=(), group=user_group)
+@url_option
+def link(name: str = "", url: str = "") -> None:
+    """Print a one-time sign-in link, by default for the first admin."""
+    users = connect().call(ListUsers.parse({"name": name} if name else {"role": "admin"}))
+    # Compared again, since a blank name lists every user.
+    if not (found := [user for user in users if user.is_active and name in ("", user.name)]):
+        raise NotFoundError(f'There is no user "{name}". Add one with: evalhub user add NAME')
+    _print_link(found[0], url)
+
+
+def _print_link(user: StoredUser, url: str) -> None:
+    served_at, route, secret = connect().call(CreateLink(user=user.id)).sign_in.rpartition("/sign-in/")
+    link = (url or connect().address or served_at or "http://127.0.0.1:8000").rstrip("/") + route + secret
+    result({"user": user.name, "role": user.role, "sign_in": link}, f"Sign in: {link}")
