@@ -3,44 +3,27 @@
     run = evalhub.run("questions.csv", model="openai/gpt-5-mini", samples=4)
     print(run.score.mean)
 
-The functions act on the server that EVALHUB_SERVER names, or else on this machine's installation. The names are
-imported on first use, since every module of the package imports this one.
+The functions act on the server that EVALHUB_SERVER names, or else on this machine's installation. Each name is
+imported on first use, since every module of the package imports this one. `__init__.pyi` gives their types.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from evalhub.client.api import Client, arun, compare, gate, get, run
-    from evalhub.client.results import Comparison, GateVerdict, Run
-    from evalhub.engine.core.errors import EvalHubError, InputError
-    from evalhub.engine.rollouts.task import AgentTask
-else:
-
-    def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module 'evalhub' has no attribute {name!r}")
-        return getattr(import_module(_MODULES.get(name, "evalhub.client.api")), name)
-
-    def __dir__() -> list[str]:
-        return [*__all__, "__version__"]
-
 
 __version__ = "0.1.0"
-__all__ = [
-    "AgentTask",
-    "Client",
-    "Comparison",
-    "EvalHubError",
-    "GateVerdict",
-    "InputError",
-    "Run",
-    "arun",
-    "compare",
-    "gate",
-    "get",
-    "run",
-]
-_MODULES = {"AgentTask": "evalhub.engine.rollouts.task"} | dict.fromkeys(
-    ["EvalHubError", "InputError"], "evalhub.engine.core.errors"
-)
+_MODULES = {
+    **dict.fromkeys(["Client", "arun", "compare", "gate", "get", "run"], "evalhub.client.api"),
+    **dict.fromkeys(["Comparison", "GateVerdict", "Run"], "evalhub.client.results"),
+    **dict.fromkeys(["EvalHubError", "InputError"], "evalhub.engine.core.errors"),
+    "AgentTask": "evalhub.engine.rollouts.task",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'evalhub' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*_MODULES, "__version__"]

@@ -8,7 +8,7 @@ import secrets
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, SupportsFloat
 
 from evalhub.engine.core.credentials import without_keys
 from evalhub.engine.core.errors import GradingError, InputError, ToolError
@@ -88,7 +88,8 @@ class Functions:
                     result_text(await call_function(function.function, **function.bind(call.arguments)))
                 )
         key = call.arguments["conversation"]
-        task = self._conversations[key] = self._conversations.pop(key, None) or ClientTask([], [])
+        task = self._conversations.setdefault(key, ClientTask([], []))
+        self._conversations.move_to_end(key)
         if len(self._conversations) > MAX_CONVERSATIONS:
             self._conversations.popitem(last=False)[1].end()
         return await task.advance(function.function, call.arguments) | {"session": self.session}
@@ -117,7 +118,7 @@ async def _grade(function: Function, rollout: dict[str, Any]) -> dict[str, Any]:
     bound = inspect.BoundArguments(signature, OrderedDict(given))
     result = await call_function(function.function, *bound.args, **bound.kwargs)
     score, reason = (result.get("score"), result.get("reason")) if isinstance(result, Mapping) else (result, None)
-    if isinstance(score, str) or not hasattr(score, "__float__") or not math.isfinite(score):
+    if isinstance(score, str) or not isinstance(score, SupportsFloat) or not math.isfinite(score):
         raise GradingError(f'It returned {shorten(repr(result))}, and should give a bool, a number or a "score".')
     return {"score": float(score), "reason": without_keys(as_text(plain(reason)))}
 

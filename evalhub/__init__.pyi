@@ -1,0 +1,20 @@
+from evalhub.client.api import Client, arun, compare, gate, get, run
+from evalhub.client.results import Comparison, GateVerdict, Run
+from evalhub.engine.core.errors import EvalHubError, InputError
+from evalhub.engine.rollouts.task import AgentTask
+
+__version__: str
+__all__ = [
+    "AgentTask",
+    "Client",
+    "Comparison",
+    "EvalHubError",
+    "GateVerdict",
+    "InputError",
+    "Run",
+    "arun",
+    "compare",
+    "gate",
+    "get",
+    "run",
+]
