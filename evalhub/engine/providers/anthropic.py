@@ -154,10 +154,7 @@ class AnthropicProvider(HostedProvider):
             output["effort"] = params.reasoning_effort
         if params.json_schema is not None and NO_SCHEMA not in self.adjustments:
             output["format"] = {"type": "json_schema", "schema": params.json_schema}
-        tools = [
-            {"name": names.sent(tool.name), "description": tool.description, "input_schema": tool.parameters}
-            for tool in request.tools
-        ]
+        tools = [names.declared(tool, "input_schema") for tool in request.tools]
         turns = _write_turns(request.messages, names)
         if turns and _CACHE not in self.adjustments:
             _mark_for_cache(turns[-1]["content"], request)

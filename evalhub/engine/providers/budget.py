@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from evalhub.engine.core.errors import BudgetError, HaltError
 from evalhub.engine.core.usage import Cost
@@ -26,11 +25,6 @@ class Reservation:
     usd: float = 0.0
 
 
-class _Waiter(NamedTuple):
-    reservation: Reservation
-    turn: asyncio.Future[None]
-
-
 class Budget:
     """One process's meter. Alone it may spend the whole limit. After `sync`, only the share that it was given.
 
@@ -48,7 +42,7 @@ class Budget:
         self._funds = Funds(limit, spent)
         self._share = max((limit or 0.0) - spent, 0.0)
         self._in_flight: set[Reservation] = set()
-        self._waiting: deque[_Waiter] = deque()
+        self._waiting: deque[tuple[Reservation, asyncio.Future[None]]] = deque()
         self._pacer = JobPacer(self._can_pay)
         self._reserved = self._last_reserved = 0.0
         self._answered = self._longest_prompt = 0
@@ -105,7 +99,7 @@ class Budget:
         self._is_bounded |= quote.worst is not None
         if not self._answered:
             self._pacer.expect(self.costs.dearest or quote.usual)
-        self._waiting.append(_Waiter(reservation, turn := asyncio.get_running_loop().create_future()))
+        self._waiting.append((reservation, turn := asyncio.get_running_loop().create_future()))
         self._admit()
         if not turn.done():
             self.on_shortage()
@@ -155,7 +149,7 @@ class Budget:
 
         `between_calls` jobs will make their next call as soon as this reading is stored.
         """
-        costs, waiting = self.costs, [each.reservation.quote for each in self._waiting if not each.turn.done()]
+        costs, waiting = self.costs, [reservation.quote for reservation, turn in self._waiting if not turn.done()]
         calls = len(self._in_flight) + min(between_calls, max(self._pacer.under_way - len(self._in_flight), 0))
         in_flight = costs.mean * calls or sum(each.quote.usual for each in self._in_flight)
         if self.limit is None:
@@ -176,10 +170,8 @@ class Budget:
         self.unreported = Cost(left, self.unreported.complete or not priced.complete)
         self.unpriced -= unpriced
         self._share -= priced.known + unpriced.total
-        spent, withheld = (
-            self._funds.spent + priced.known + unpriced.estimated,
-            self._funds.withheld + unpriced.withheld,
-        )
+        spent = self._funds.spent + priced.known + unpriced.estimated
+        withheld = self._funds.withheld + unpriced.withheld
         self._funds = Funds(self.limit, spent, withheld, costs=self._funds.costs)
 
     def sync(self, funds: Funds) -> None:

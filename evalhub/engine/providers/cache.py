@@ -29,16 +29,9 @@ class ResponseCache:
     async def through(self, request: Request, call: Callable[[Request], Awaitable[Reply]]) -> Reply:
         # Rows with one prompt are independent samples, unless the temperature is 0. Unset, it is the server's own.
         repeat = [request.repeat] if request.repeat and request.params.temperature != 0 else []
-        key = digest(
-            [
-                self._model,
-                [message.to_dict() for message in request.messages],
-                [tool.to_dict() for tool in request.tools],
-                request.params.model_dump(exclude_defaults=True),
-                request.sample,
-                *repeat,
-            ]
-        )
+        messages, tools = [each.to_dict() for each in request.messages], [each.to_dict() for each in request.tools]
+        params = request.params.model_dump(exclude_defaults=True)
+        key = digest([self._model, messages, tools, params, request.sample, *repeat])
         while pending := self._pending.get(key):
             await pending.wait()
         self._pending[key] = asyncio.Event()

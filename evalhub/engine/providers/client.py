@@ -193,11 +193,10 @@ class ModelClient:
         sent_at = time.monotonic()
         try:
             reply = await self.provider.complete(request)
-        except TransientError as error:
-            if isinstance(error, RateLimitError):
-                self.gate.throttled(sent_at)
-                pause = min(error.retry_after or 0.0, self.longest_wait_in_place)
-                self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
+        except RateLimitError as error:
+            self.gate.throttled(sent_at)
+            pause = min(error.retry_after or 0.0, self.longest_wait_in_place)
+            self._quiet_until = max(self._quiet_until, time.monotonic() + pause)
             raise
         if reply.latency is None:
             reply.latency = time.monotonic() - sent_at

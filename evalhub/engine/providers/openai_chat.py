@@ -80,17 +80,7 @@ class ChatProvider(OpenAIProvider):
             "logprobs": params.logprobs or None,
         }
         if request.tools:
-            body["tools"] = [
-                {
-                    "type": "function",
-                    "function": {
-                        "name": names.sent(tool.name),
-                        "description": tool.description,
-                        "parameters": tool.parameters,
-                    },
-                }
-                for tool in request.tools
-            ]
+            body["tools"] = [{"type": "function", "function": names.declared(tool)} for tool in request.tools]
         if schema := self.schema_format(request):
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if self.streams(params):

@@ -94,16 +94,8 @@ class ResponsesProvider(OpenAIProvider):
             if params.reasoning_effort != "none" and _SUMMARY not in self.adjustments:
                 body["reasoning"]["summary"] = "auto"
         if request.tools:
-            body["tools"] = [
-                {
-                    "type": "function",
-                    "name": names.sent(tool.name),
-                    "description": tool.description,
-                    "parameters": tool.parameters,
-                    "strict": False,  # strict mode would make every optional argument required
-                }
-                for tool in request.tools
-            ]
+            # Strict mode would make every optional argument required.
+            body["tools"] = [{"type": "function", **names.declared(tool), "strict": False} for tool in request.tools]
         if schema := self.schema_format(request):
             body["text"] = {"format": {"type": "json_schema", **schema}}
         return body
@@ -123,16 +115,9 @@ class ResponsesProvider(OpenAIProvider):
             for part in item.get("content") or item.get("summary") or ()
         ]
         inline, answer = split_thinking("".join(part.get("text") or part.get("refusal") or "" for part in parts))
-        message = Message(
-            "assistant",
-            answer,
-            [
-                ToolCall(item["call_id"], names.own(item["name"]), as_text(item.get("arguments")))
-                for item in items
-                if item["type"] == "function_call"
-            ],
-            reasoning="\n\n".join(filter(None, [*thoughts, inline])),
-        )
+        called = [item for item in items if item["type"] == "function_call"]
+        calls = [ToolCall(item["call_id"], names.own(item["name"]), as_text(item.get("arguments"))) for item in called]
+        message = Message("assistant", answer, calls, reasoning="\n\n".join(filter(None, [*thoughts, inline])))
         if inline or any(item["type"] == "reasoning" or item.get("phase") for item in items):
             message.native = {"responses": items}
         written, limit = count(payload, "usage", "output_tokens"), request.params.max_tokens

@@ -6,9 +6,7 @@ from urllib.parse import urlsplit
 from pydantic import Field, field_validator, model_validator
 
 from evalhub.engine.core.credentials import NOT_A_VARIABLE, VARIABLE
-from evalhub.engine.core.errors import (
-    InputError,
-)
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import shorten
 
@@ -126,5 +124,4 @@ class Params(Options):
 
 
 DEFAULT_RETRIES = 5
-
 DEFAULT_TIMEOUT = 600.0

@@ -6,6 +6,7 @@ streamed request with plain JSON.
 
 import json
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -50,10 +51,8 @@ class BodyReader:
 
     def close(self) -> None:
         """Take a last event that no blank line followed."""
-        try:
+        with suppress(ValueError):  # it is half an event, so the stream broke off
             self.feed(b"\n\n")
-        except ValueError:  # it is half an event, so the stream broke off
-            return
 
     @property
     def text(self) -> str:

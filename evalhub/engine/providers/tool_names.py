@@ -1,6 +1,7 @@
 """Hosted APIs allow only [A-Za-z0-9_-] in a tool's name; suites such as BFCL use dots."""
 
 import re
+from typing import Any
 
 from evalhub.engine.core.messages import Tool
 
@@ -30,3 +31,7 @@ class ToolNames:
 
     def own(self, name: str) -> str:
         return self._own.get(name, name)
+
+    def declared(self, tool: Tool, schema_key: str = "parameters") -> dict[str, Any]:
+        """A tool as a request declares it. The APIs differ in the key that holds its schema."""
+        return {"name": self.sent(tool.name), "description": tool.description, schema_key: tool.parameters}

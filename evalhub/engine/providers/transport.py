@@ -7,7 +7,7 @@ converting values, and reject what compatible servers leave out.
 import asyncio
 import importlib
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from evalhub.engine.core.errors import CutShortError, EvalHubError, SilenceError, TransientError, UnreachableError
 from evalhub.engine.core.text import clean_text, dumps, loads, shorten
@@ -19,12 +19,6 @@ CONNECT_SECONDS = 10
 DRAIN_SECONDS = 1.0
 """How long to wait for the end of a body after its last event. A connection can be reused only after that end."""
 NO_KEY = "no-key"
-
-
-class Received(NamedTuple):
-    payload: Any
-    headers: Mapping[str, str]
-    was_streamed: bool
 
 
 class Transport:
@@ -52,7 +46,8 @@ class Transport:
     async def aclose(self) -> None:
         await self._client.close()
 
-    async def post(self, path: str, body: dict[str, Any], assembler: Assembler) -> Received:
+    async def post(self, path: str, body: dict[str, Any], assembler: Assembler) -> tuple[Any, Mapping[str, str], bool]:
+        """Returns the reply's payload, its headers, and whether it was streamed."""
         sdk, http, reader = self._sdk, self._http, BodyReader(assembler)
         try:
             # With a relative path the SDK joins the URL anew for every call, which is slow.
@@ -72,7 +67,7 @@ class Transport:
             raise CutShortError(f"The reply from {self._label} broke off before its end.")
         text = self._keyless(dumps(payload) if reader.is_stream else reader.text)
         try:
-            return Received(loads(text), response.headers, reader.is_stream)
+            return loads(text), response.headers, reader.is_stream
         except ValueError:
             raise self.unreadable(text) from None
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import torch
 
+from evalhub.engine.core.text import shared_start
+
 
 class Chooser:
     """Keeps the last prompt's KV cache. Prompts about one transcript differ only in their last few tokens."""
@@ -29,8 +31,7 @@ class Chooser:
         return [float(chances[self._openers(choice)].sum()) for choice in choices], reused
 
     def _rewound(self, prompt: list[int]) -> tuple[Any, int]:
-        pairs = zip(self._tokens, prompt[:-1], strict=False)
-        shared = next((n for n, (old, new) in enumerate(pairs) if old != new), min(len(self._tokens), len(prompt) - 1))
+        shared = shared_start(self._tokens, prompt[:-1])
         if not shared or not self._cache.is_croppable:
             return None, 0
         try:
