@@ -94,12 +94,8 @@ class Episode:
         is_run = runs and not refusal
         if is_run and (stored := await self.recorder.before_tool_call(call.name, supplier.has_effects)):
             return stored
-        started_at, began, on_clock, count = (
-            time.time(),
-            time.monotonic(),
-            self.environment.now(),
-            len(self.recorder.events),
-        )
+        started_at, began = time.time(), time.monotonic()
+        on_clock, count = self.environment.now(), len(self.recorder.events)
         body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": None}
         failed, seconds = False, None
         try:

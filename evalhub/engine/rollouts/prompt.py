@@ -101,11 +101,8 @@ def _filled(template: str, row: Row) -> str:
         name: lettered(scenario.choices) if _are_options(value, row) else as_text(value)
         for name, value in placed.items()
     }
-    options = (
-        f"\n\n{lettered(scenario.choices)}"
-        if scenario.has_unlisted_options and not _has_options(texts.values(), row)
-        else ""
-    )
+    lacks_options = scenario.has_unlisted_options and not _has_options(texts.values(), row)
+    options = f"\n\n{lettered(scenario.choices)}" if lacks_options else ""
     has_input = any(name in names and name not in texts for name in _INPUT_NAMES)
     texts = dict.fromkeys(_INPUT_NAMES, question + options) | texts
     filled = _PLACEHOLDER.sub(lambda found: texts.get((found[1] or found[2]).casefold(), found[0]), template)

@@ -9,7 +9,7 @@ from typing import Any
 from evalhub.engine.core.bodies import ModelCallBody
 from evalhub.engine.core.errors import ContextOverflowError, InputError
 from evalhub.engine.core.events import AGENT, Kind, Transcript
-from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Cost, add_usages
@@ -23,7 +23,7 @@ from evalhub.engine.providers.provider import Request
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.rollouts.agent import Agent, helper_params
 from evalhub.engine.rollouts.recorder import Recorder
-from evalhub.engine.rollouts.steps import StepModels, answer_transcript
+from evalhub.engine.rollouts.steps import answer_transcript
 from evalhub.engine.worlds.declared import DeclaredTools
 
 NO_MODEL = "Beside your own agent, this strategy needs a model for its other steps. Name one (--helper-model)."
@@ -33,7 +33,9 @@ GradeFunction = Callable[[Row, Transcript], Awaitable[Marked]]
 
 
 @dataclass
-class RowStepModels(StepModels):
+class RowStepModels:
+    """What a strategy's steps call. Only this object knows the target, which only the writing of a hint may use."""
+
     row: Row
     new_agent: Callable[[Recorder, int], Agent]
     model: ModelClient | None
@@ -48,9 +50,11 @@ class RowStepModels(StepModels):
     """How many earlier rows of the suite have this row's prompt."""
 
     async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
+        """Have the agent try the task, in a fresh environment. Returns why it stopped."""
         return await self.new_agent(recorder, sample).run(messages)
 
     async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
+        """Make one model call without tools, and return why it stopped."""
         if not self.model:
             raise InputError(NO_MODEL)
         model = self.helper if by_helper and self.helper else self.model
@@ -61,16 +65,19 @@ class RowStepModels(StepModels):
         return await agent.run([Message("user", prompt)])
 
     async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
+        """Whether the run's grader passes a transcript, or None if it cannot tell. A judge's spend is recorded."""
         assert self.grade
         value = await _grade_and_record(self.grade, self.row, transcript, recorder)
         return None if value is None else value >= self.pass_mark
 
     async def rate(self, transcript: Transcript, recorder: Recorder) -> float | None:
+        """A transcript's score under the selection rubric, which is not shown the target."""
         assert self.select
         blind = replace(self.row, scenario=replace(self.row.scenario, target=None))
         return await _grade_and_record(self.select, blind, transcript, recorder)
 
     async def predict(self, messages: list[Message], answer: str, recorder: Recorder) -> float | None:
+        """The mean log probability of an answer, after these messages. None if they are too long."""
         assert self.model
         try:
             reply = await self.model.complete(Request(messages, Params(), continuation=answer))
@@ -85,18 +92,8 @@ class RowStepModels(StepModels):
         return fmean(logprob for _, logprob in reply.logprobs) if reply.logprobs else None
 
     async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
+        """For each transcript, the index of the first with an equivalent answer, or None if it has no answer."""
         return await classes_of(transcripts, self.voter and self.voter.reader_for(self.row))
-
-    @property
-    def row_hint(self) -> str:
-        return self.row.hint
-
-    @property
-    def tools(self) -> list[Tool]:
-        return self.row.scenario.tools
-
-    def reference(self) -> str:
-        return as_text(self.row.scenario.target)
 
     async def gives_away(self, hint: str) -> bool:
         """Whether a hint has the target's text, or the run's grader would take it for a right answer."""
@@ -108,9 +105,8 @@ class RowStepModels(StepModels):
             return True
         # Countdown's target is the number to reach, which the task gives.
         telling = [] if isinstance(self.voter, Countdown) else [_THOUSANDS.sub("", t) for t in texts if t not in plain]
-        if (
-            await Contains().grade(telling, answer_transcript([], Message("assistant", _THOUSANDS.sub("", hint))))
-        ).value:
+        without_commas = answer_transcript([], Message("assistant", _THOUSANDS.sub("", hint)))
+        if (await Contains().grade(telling, without_commas)).value:
             return True
         return bool(self.voter and self.grade and await self.check(said, Recorder()))
 

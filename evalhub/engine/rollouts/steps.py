@@ -4,7 +4,7 @@ import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.messages import Message, Tool
@@ -13,6 +13,9 @@ from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.strategy_prompts import filled, quoted
+
+if TYPE_CHECKING:
+    from evalhub.engine.rollouts.step_models import RowStepModels
 
 ATTEMPT, RETRY, REVISION, DIVERGENCE, HINTED = ANSWERS = ("attempt", "retry", "revision", "divergence", "hinted")
 """The roles of steps that try the task, and are graded."""
@@ -65,9 +68,8 @@ class Step:
         if not self.has_acted:
             return quoted("attempt", self.text)
         first = next((event.seq for event in self.events if event.actor == AGENT), 1)
-        return quoted(
-            "attempt", Evidence.of(e for e in shown_events(self.transcript, "trajectory") if e.seq >= first).body
-        )
+        shown = (event for event in shown_events(self.transcript, "trajectory") if event.seq >= first)
+        return quoted("attempt", Evidence.of(shown).body)
 
 
 def answer_transcript(messages: Sequence[Message], answer: Message) -> Transcript:
@@ -97,47 +99,13 @@ def draws_of(sample: int, samples: int, count: int) -> range:
     return range(sample, samples * count + 1, samples)
 
 
-class StepModels(Protocol):
-    """The models and the grader that a strategy's steps call. Only this object knows the target."""
-
-    async def act(self, messages: list[Message], recorder: Recorder, sample: int) -> str:
-        """Have the agent try the task, in a fresh environment. Returns why it stopped."""
-
-    async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
-        """Make one model call without tools, and return why it stopped."""
-
-    async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
-        """Whether the run's grader passes a transcript, or None if it cannot tell. A judge's spend is recorded."""
-
-    async def rate(self, transcript: Transcript, recorder: Recorder) -> float | None:
-        """A transcript's score under the selection rubric, which is not shown the target."""
-
-    async def predict(self, messages: list[Message], answer: str, recorder: Recorder) -> float | None:
-        """The mean log probability of an answer, after these messages. None if they are too long."""
-
-    async def classes(self, transcripts: Sequence[Transcript]) -> list[int | None]:
-        """For each transcript, the index of the first with an equivalent answer, or None if it has no answer."""
-
-    @property
-    def row_hint(self) -> str: ...
-
-    @property
-    def tools(self) -> list[Tool]:
-        """The tools that the row declares."""
-
-    def reference(self) -> str:
-        """The target. Only the writing of a hint may use it."""
-
-    async def gives_away(self, hint: str) -> bool: ...
-
-
 class Steps:
     """Makes one rollout's steps. A step is numbered when its method is called, and not when it is awaited."""
 
     def __init__(
         self,
         messages: list[Message],
-        step_models: StepModels,
+        step_models: "RowStepModels",
         sample: int = 1,
         prompts: Mapping[str, str] | None = None,
         finished: Mapping[int, Step] | None = None,
@@ -159,7 +127,7 @@ class Steps:
 
     def prompt_alone(self, name: str, **values: str) -> str:
         """A filled-in prompt for a call that sees nothing else. Its task is the whole conversation, with the tools."""
-        return filled(name, self._prompts, task=task_text(self.messages, self.step_models.tools), **values)
+        return filled(name, self._prompts, task=task_text(self.messages, self.step_models.row.scenario.tools), **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
         return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))
@@ -227,9 +195,8 @@ class Steps:
     ) -> Awaitable[Step]:
         """Make a step from `work`. One that records nothing, such as a check by a program, is free and not stored."""
         self._count += 1
-        step = Step(
-            self._count, role, [], "", {"after": [each.number for each in after], "needed_from": needed_from} | facts
-        )
+        facts = {"after": [each.number for each in after], "needed_from": needed_from} | facts
+        step = Step(self._count, role, [], facts=facts)
 
         async def made() -> Step:
             if known := self._finished.get(step.number):

@@ -83,9 +83,8 @@ def check_prompts(own: Mapping[str, str]) -> None:
         allowed, used = set(_PLACEHOLDER.findall(PROMPTS[name])), set(_PLACEHOLDER.findall(text)) & _KNOWN
         if (extra := used - allowed) or (missing := allowed - used - {"task", "count"}):
             fault = f"cannot have {{{min(extra)}}}" if extra else f"needs {{{min(missing)}}}"
-            raise InputError(
-                f'The prompt "{name}" {fault}. It takes: {", ".join(f"{{{n}}}" for n in sorted(allowed))}.'
-            )
+            takes = ", ".join(f"{{{each}}}" for each in sorted(allowed))
+            raise InputError(f'The prompt "{name}" {fault}. It takes: {takes}.')
 
 
 def filled(name: str, own: Mapping[str, str], **values: str) -> str:

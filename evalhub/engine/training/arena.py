@@ -1,6 +1,6 @@
 """One group's surroundings: the steps that a strategy would use, with the policy in training as the model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -31,10 +31,6 @@ class Speaker(Model, Protocol):
     tokens: Tokens
 
 
-class Speakers(Protocol):
-    def conversation(self) -> Speaker: ...
-
-
 @dataclass
 class _PolicyStepModels(RowStepModels):
     """The models of a strategy's steps in training: the helper is the frozen anchor, and the policy says all else."""
@@ -50,8 +46,14 @@ class _PolicyStepModels(RowStepModels):
 
 class Arena:
     def __init__(
-        self, problem: Problem, settings: TrainingSettings, policy: Speakers, anchor: ModelClient, step: int
+        self,
+        problem: Problem,
+        settings: TrainingSettings,
+        policy: Callable[[], Speaker],
+        anchor: ModelClient,
+        step: int,
     ) -> None:
+        """`policy` begins a conversation with the model in training."""
         self.problem, self.settings, self._policy, self._anchor = problem, settings, policy, anchor
         self._tokens: dict[int, Tokens] = {}
         self.params = settings.params.model_copy(update={"seed": (settings.seed + step) % 2**31})
@@ -65,8 +67,12 @@ class Arena:
             build_messages(row, settings.system, settings.template), step_models, prompts=settings.prompts
         )
 
+    def steps_in(self, role: str) -> list[Step]:
+        """The steps with this role, in the order in which they were asked for."""
+        return sorted((step for step in self.steps.all if step.role == role), key=lambda step: step.number)
+
     def speaker(self, recorder: Recorder) -> Speaker:
-        speaker = self._policy.conversation()
+        speaker = self._policy()
         self._tokens[id(recorder.events)] = speaker.tokens  # a step keeps its recorder's list
         return speaker
 

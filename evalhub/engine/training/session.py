@@ -142,7 +142,8 @@ class Session(transformers.TrainerCallback):
 
     async def _play(self, problem: Problem, step: int) -> Group:
         try:
-            return await self.recipe.play(Arena(problem, self.settings, self._policy, self.host.anchor, step), step)
+            arena = Arena(problem, self.settings, self._policy.conversation, self.host.anchor, step)
+            return await self.recipe.play(arena, step)
         except ProviderError as error:
             failure: Event = Event(1, Kind.ERROR, "system", {"text": str(error)}, is_error=True)
             return Group(problem, [Sample([failure], error=str(error)) for _ in range(self.settings.samples)])

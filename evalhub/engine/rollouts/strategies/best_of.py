@@ -25,6 +25,8 @@ _NAMED = [  # surest first. In "the best answer is 4", 4 may be the answer itsel
     )
 ]
 UNREAD = "Some choices could not be read, and the first attempt stood."
+Measure = Callable[[Step, Recorder], Awaitable[float | None]]
+Scores = list[float | None]
 
 
 class BestOf(Strategy):
@@ -49,15 +51,12 @@ class BestOf(Strategy):
         attempts = await steps.draw(self.attempts)
         if self.settings.by == "self":
             return await _by_itself(steps, attempts)
-        scores = await {"rubric": _ratings, "perplexity": _confidences, "predictability": _predictions}[
-            self.settings.by
-        ](steps, attempts)
+        measure = {"rubric": _ratings, "perplexity": _confidences, "predictability": _predictions}[self.settings.by]
+        scores = await measure(steps, attempts)
         # How well the others predict an answer depends on how many there are, so fewer attempts would need other calls.
         sizes = (1, len(attempts)) if self.settings.by == "predictability" else range(1, len(attempts) + 1)
-        picks = {
-            k: attempts[max(range(k), key=lambda n: -math.inf if scores[n] is None else scores[n] or 0.0)]
-            for k in sizes
-        }
+        merits = [-math.inf if score is None else score for score in scores]
+        picks = {k: attempts[max(range(k), key=merits.__getitem__)] for k in sizes}
         remarks = {attempt.number: self._remark(score) for attempt, score in zip(attempts, scores, strict=True)}
         return Choice(picks, {"remarks": remarks} | ({"note": UNREAD} if set(scores) == {None} else {}))
 
@@ -68,9 +67,8 @@ class BestOf(Strategy):
 
 
 async def _by_itself(steps: Steps, attempts: list[Step]) -> Choice:
-    selection = await steps.ask(
-        "selection", attempts, len(attempts), steps.prompt_alone("select", attempts=steps.numbered(attempts))
-    )
+    prompt = steps.prompt_alone("select", attempts=steps.numbered(attempts))
+    selection = await steps.ask("selection", attempts, len(attempts), prompt)
     if 1 <= (named := named_in(selection.text)) <= len(attempts):
         return Choice({1: attempts[0], len(attempts): attempts[named - 1]})
     return Choice({1: attempts[0], len(attempts): attempts[0]}, {"note": UNREAD})
@@ -81,8 +79,8 @@ def named_in(reply: str) -> int:
     return next((int(found[-1]) for pattern in _NAMED if (found := pattern.findall(reply))), 0)
 
 
-async def _confidences(steps: Steps, attempts: list[Step]) -> list[float | None]:
-    scores: list[float | None] = []
+async def _confidences(steps: Steps, attempts: list[Step]) -> Scores:
+    scores: Scores = []
     for attempt in attempts:
         calls = [event for event in attempt.events if is_model_call(event) and event.actor == AGENT]
         logprobs = [logprob for call in calls for _, logprob in call.body.get("logprobs") or ()]
@@ -92,13 +90,7 @@ async def _confidences(steps: Steps, attempts: list[Step]) -> list[float | None]
     return scores
 
 
-async def _scores(
-    steps: Steps,
-    role: str,
-    attempts: list[Step],
-    measure: Callable[[Step, Recorder], Awaitable[float | None]],
-    sees_all: bool,
-) -> list[float | None]:
+async def _scores(steps: Steps, role: str, attempts: list[Step], measure: Measure, sees_all: bool) -> Scores:
     def of(attempt: Step) -> Awaitable[Step]:
         async def work(step: Step, recorder: Recorder) -> None:
             step.facts["merit"] = await measure(attempt, recorder)
@@ -108,21 +100,19 @@ async def _scores(
     return [step.facts["merit"] for step in await all_of([of(attempt) for attempt in attempts])]
 
 
-async def _ratings(steps: Steps, attempts: list[Step]) -> list[float | None]:
+async def _ratings(steps: Steps, attempts: list[Step]) -> Scores:
     return await _scores(
         steps, "rating", attempts, lambda one, recorder: steps.step_models.rate(one.transcript, recorder), False
     )
 
 
-async def _predictions(steps: Steps, attempts: list[Step]) -> list[float | None]:
+async def _predictions(steps: Steps, attempts: list[Step]) -> Scores:
     async def predict(attempt: Step, recorder: Recorder) -> float | None:
+        if not attempt.text:
+            return None
         others = [each for each in attempts if each is not attempt]
         random.Random(f"{steps.sample} {attempt.number}").shuffle(others)
-        return (
-            await steps.step_models.predict(_answered(steps.messages, others), attempt.text, recorder)
-            if attempt.text
-            else None
-        )
+        return await steps.step_models.predict(_answered(steps.messages, others), attempt.text, recorder)
 
     return await _scores(steps, "prediction", attempts, predict, True)
 

@@ -1,5 +1,6 @@
 """The guided strategy, after "Guide": hints for the tasks at which every attempt fails."""
 
+from evalhub.engine.core.text import as_text
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.rollouts.steps import HINTED, Step, Steps
 from evalhub.engine.rollouts.strategy import Choice, Strategy
@@ -19,7 +20,7 @@ class Guided(Strategy):
         picks = {1: attempts[0]}
         if any(passed is not False for passed in await all_of([steps.passes(attempt) for attempt in attempts])):
             return Choice(picks)
-        hint, after = steps.step_models.row_hint, attempts
+        hint, after = steps.step_models.row.hint, attempts
         if not hint and (written := await self._write_hint(steps, attempts)):
             hint, after = written.text, [written]
         if not hint:
@@ -28,7 +29,7 @@ class Guided(Strategy):
         return Choice(picks, {"stuck": True})
 
     async def _write_hint(self, steps: Steps, attempts: list[Step]) -> Step | None:
-        reference = steps.step_models.reference()
+        reference = as_text(steps.step_models.row.scenario.target)
         for _ in range(TRIES if reference else 0):
             prompt = steps.prompt_alone("write_hint", reference=quoted("reference", reference))
             written = await steps.ask("hint", attempts, len(attempts), prompt, by_helper=True)

@@ -5,7 +5,7 @@ from evalhub.engine.rollouts.steps import ATTEMPT, HINTED
 from evalhub.engine.rollouts.strategies.guided import Guided
 from evalhub.engine.training.arena import Arena
 from evalhub.engine.training.recipe import Recipe
-from evalhub.engine.training.samples import Group, Sample
+from evalhub.engine.training.samples import Group
 
 
 class Hinted(Recipe):
@@ -13,13 +13,10 @@ class Hinted(Recipe):
 
     async def play(self, arena: Arena, step: int) -> Group:
         await Guided(self.settings.samples).run(arena.steps)
-        plain, hinted = await self._samples(arena, ATTEMPT), await self._samples(arena, HINTED)
+        plain = await all_of(map(arena.sample, arena.steps_in(ATTEMPT)))
+        hinted = await all_of(map(arena.sample, arena.steps_in(HINTED)))
         if not hinted:
             return Group(arena.problem, plain)
         for sample, failure in zip(hinted, plain, strict=True):
             sample.sampled_prompt, sample.tokens.prompt = sample.tokens.prompt, failure.tokens.prompt
         return Group(arena.problem, hinted, plain)
-
-    async def _samples(self, arena: Arena, role: str) -> list[Sample]:
-        steps = sorted((each for each in arena.steps.all if each.role == role), key=lambda each: each.number)
-        return await all_of(map(arena.sample, steps))

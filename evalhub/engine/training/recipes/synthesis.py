@@ -23,8 +23,7 @@ class FromSynthesis(Recipe):
         choice = await strategy.run(arena.steps)
         reference = Synthesised(choice.answer.transcript, choice.facts.get("criteria", []))
         blind = replace(row, scenario=replace(row.scenario, target=reference))
-        attempts = sorted((each for each in arena.steps.all if each.role == ATTEMPT), key=lambda each: each.number)
-        samples = await all_of(arena.sample(attempt, rows=[blind]) for attempt in attempts)
+        samples = await all_of(arena.sample(attempt, rows=[blind]) for attempt in arena.steps_in(ATTEMPT))
         for anchor in (each for each in arena.steps.all if each.role != ATTEMPT):
             asides = [replace(event, actor=f"{JUDGE}anchor") for event in anchor.events]
             samples[0].events = joined(samples[0].events, asides)
