@@ -26,12 +26,12 @@ from runs.results.rollouts import marks_in, with_scores
 from runs.results.transcripts import load_rows, load_transcripts
 from runs.suites.storing import find_suite
 from runs.training.scenarios import barred_rows
-from runs.training.signal import Rewarded, Rewarder
+from runs.training.signal import Rewarder, RolloutReward
 
 GROUPS_AT_ONCE = 25
 
 
-def first_tries(rewarder: Rewarder, groups: list[list[Rewarded]]) -> list[list[Rewarded]]:
+def first_tries(rewarder: Rewarder, groups: list[list[RolloutReward]]) -> list[list[RolloutReward]]:
     """The groups with each rollout of a strategy replaced by its first attempt, which has its own score."""
     ids = [each.id for group in groups for each in group]
     if not (firsts := {step.parent_id: step for step in Rollout.objects.filter(parent__in=ids, step=1)}):
@@ -42,7 +42,7 @@ def first_tries(rewarder: Rewarder, groups: list[list[Rewarded]]) -> list[list[R
         if mark := marks_in(score.steps).get(1):
             scores[score.rollout_id][gradings[score.grading_id]] = mark.value
 
-    def first(whole: Rewarded) -> Rewarded:
+    def first(whole: RolloutReward) -> RolloutReward:
         if not (step := firsts.get(whole.id)):
             return whole
         effort = Effort(step.output_tokens, step.reasoning_tokens, step.model_calls)
@@ -93,7 +93,7 @@ class TrainingData:
             audit_probes=sum(len(steps or ()) for steps in probes.values_list("steps", flat=True).iterator()),
         )
 
-    def _filtered(self, whole: list[Rewarded], group: list[Rewarded]) -> list[Rewarded]:
+    def _filtered(self, whole: list[RolloutReward], group: list[RolloutReward]) -> list[RolloutReward]:
         scored = [each for each in group if each.reward is not None and each.score is not None]
         barred = self._barred.get(group[0].row)
         difficulty, query = sum(not each.passed for each in scored) / max(len(scored), 1), self._query
@@ -116,7 +116,7 @@ class TrainingData:
                 kept.append(each)
         return kept
 
-    def _examples(self, row: Row, group: list[Rewarded], transcripts: dict[int, Transcript]) -> list[Example]:
+    def _examples(self, row: Row, group: list[RolloutReward], transcripts: dict[int, Transcript]) -> list[Example]:
         examples = [
             Example(each.id, transcripts[each.id], each.reward or 0.0, each.passed, self._tools(row, each.sample))
             for each in group

@@ -31,7 +31,7 @@ REWARD = "reward"
 
 
 @dataclass(slots=True)
-class Rewarded:
+class RolloutReward:
     """A rollout with its score and its reward."""
 
     id: int
@@ -57,7 +57,7 @@ class Rewarder:
             trained = None if query.grading else run.gradings.filter(scorer=REWARD, run__training__isnull=False).first()
             self.weights = {trained or grading: 1.0}
 
-    def groups(self, rollouts: QuerySet[Rollout] | None = None) -> Iterator[list[Rewarded]]:
+    def groups(self, rollouts: QuerySet[Rollout] | None = None) -> Iterator[list[RolloutReward]]:
         """Each scenario's rollouts with their rewards, in suite order."""
         rollouts = (self.run.rollouts.all() if rollouts is None else rollouts).filter(parent=None)
         gradings = list(dict.fromkeys([self.grading, *self.weights]))
@@ -74,16 +74,18 @@ class Rewarder:
                 for values in group
             ]
 
-    def rewarded(self, about: tuple[int, int, str, int], effort: Effort, scores: dict[Grading, Any]) -> Rewarded:
+    def rewarded(self, about: tuple[int, int, str, int], effort: Effort, scores: dict[Grading, Any]) -> RolloutReward:
         score = scores[self.grading]
         reward = self.query.reward(((weight, scores[each]) for each, weight in self.weights.items()), effort)
-        return Rewarded(*about, effort.tokens, score, reward, score is not None and score >= pass_mark(self.grading))
+        return RolloutReward(
+            *about, effort.tokens, score, reward, score is not None and score >= pass_mark(self.grading)
+        )
 
     def run_deviation(self, query: CreditQuery) -> float:
         return deviation(each.reward for group in self.groups() for each in group) if query.scale == "batch" else 0.0
 
 
-def kind_of(group: list[Rewarded]) -> str:
+def kind_of(group: list[RolloutReward]) -> str:
     scored = [each for each in group if each.reward is not None]
     if len(scored) < 2:
         return "too_few"
@@ -117,7 +119,7 @@ def signal_report(request: GetSignal, caller: Caller) -> Signal:
     )
 
 
-def _group(group: list[Rewarded], kind: str, own: list[float]) -> SampleGroup:
+def _group(group: list[RolloutReward], kind: str, own: list[float]) -> SampleGroup:
     known = [each.reward for each in group if each.reward is not None]
     return SampleGroup(
         scenario=group[0].scenario,
