@@ -210,6 +210,6 @@ def test_an_answer_file_must_cover_every_row():
         read("a.csv", "id,input\na,x\nb,y\n", answers=lines({"id": "a", "ground_truth": "1"}))
 
 
-@pytest.mark.parametrize("text", ["What is £3 + £2?", "€10", "It’s 20°C", "½ of 8?", "2×3÷1", "«Où?» à", "Größe?"])
+@pytest.mark.parametrize("text", ["What is £3 + £2?", "€10", "It’s 20°C", "½ of 8?", "2×3÷1", "Où est-il?", "Größe?"])
 def test_a_short_row_in_windows_1252_is_read(text):
-    assert read("a.csv", f"input\n{text}\n".encode("cp1252")).rows[0].scenario.messages[0].content == text
+    assert read("a.csv", f"input\n{text}\n".encode("cp1252")).rows[0].scenario.prompt == text

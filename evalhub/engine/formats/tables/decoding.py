@@ -106,9 +106,9 @@ def _utf8_or_windows(data: bytes, notes: list[str]) -> str:
     from charset_normalizer import from_bytes
 
     # It judges by samples, and would miss a few rows in another alphabet among many in plain ASCII.
-    # Its usual threshold refuses short rows with much punctuation.
+    # Its usual threshold refuses short rows with much punctuation, and one Cyrillic word alone scores 1/3.
     unclear = b"\n".join(filter(_NO_SYMBOL.search, data.splitlines()))
-    if _UTF8_SEQUENCE.search(unclear) or not from_bytes(unclear, cp_isolation=["cp1252"], threshold=0.5):
+    if _UTF8_SEQUENCE.search(unclear) or not from_bytes(unclear, cp_isolation=["cp1252"], threshold=0.33):
         raise TableError(place, f"the text is neither UTF-8 nor plainly Windows-1252, or mixes the two. {_SAVE_AS}")
     notes.append("The file is not UTF-8, and was read as Windows-1252.")
     return data.decode("cp1252")
