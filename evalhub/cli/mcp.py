@@ -25,7 +25,6 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.rollouts.outside import agents
 from evalhub.engine.rollouts.serving import over_http, over_stdio
 from evalhub.engine.rollouts.task import Task
-from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.runs import DeleteRun, GetRun, StartRun
 from evalhub.operations.settings import GradingChoice
 from runs.models import ACTIVE, Suite
@@ -103,13 +102,13 @@ def _one_row(whole: Suite, row_id: str) -> Suite:
     return store_alone(row) if whole.size > 1 else whole
 
 
-_FIELDS = ("name", "seed", "max_steps", *WorldOptions.model_fields, *GradingChoice.model_fields)
+_FIELDS = ("name", "seed", "max_steps", "latency", "notifications", "noise", "delegate", *GradingChoice.model_fields)
 
 
 @flags_of(
     StartRun,
     only=[name for name in StartRun.model_fields if name in _FIELDS or name.startswith("helper_")],
-    without=(*options.SPELLED_OTHERWISE, "protocol"),
+    without=options.SPELLED_OTHERWISE,
     remote=False,
 )
 @click.argument("scenario")

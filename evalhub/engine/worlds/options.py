@@ -1,4 +1,4 @@
-"""A run's settings for the worlds in its suite."""
+"""A run's settings for the agent loop, and for the worlds in its suite."""
 
 from typing import Literal
 
