@@ -52,7 +52,7 @@ def reward_function(
     tokenizer: Any = None,
     **penalties: Any,
 ) -> "RewardFunction":
-    """For `GRPOTrainer(reward_funcs=...)`. It gives None where no verdict was reached, and never 0.
+    """A reward function for `GRPOTrainer(reward_funcs=...)`. It gives None, never 0, where no verdict was reached.
 
     `rubric` is a file, a packaged name, or "scenario" for the data set's `rubric` column. `judge` is PROVIDER/NAME.
     `penalties` are the fields of `Shaping`, of which the one on thinking needs the `tokenizer`.
@@ -73,7 +73,7 @@ def reward_function(
         price = Price.parse(judge_price) if judge_price else None
         spec = ModelSpec.parse({"provider": provider, "model": name, "price": price} | endpoint)
         askers.append(_asker(spec, Params.parse({"max_tokens": judge_max_tokens}), concurrency, budget))
-    elif file and _needs_judge(file):
+    elif file and (file.rules.scoring in RATED or needs_judge(file.criteria)):
         raise InputError(f'The rubric "{file.name}" needs a model to judge. Name one (judge="PROVIDER/NAME").')
     program = graders.get(grader)(grader_options) if grader else None
     if program and program.reference_free:
@@ -95,12 +95,8 @@ def _asker(spec: ModelSpec, params: Params, concurrency: int, budget: float | No
     return Asker(client, params)
 
 
-def _needs_judge(rubric: RubricFile) -> bool:
-    return rubric.rules.scoring in RATED or needs_judge(rubric.criteria)
-
-
 class RewardFunction:
-    """It has an event loop on a thread of its own, so it can be called from anywhere, a notebook too."""
+    """A reward function, with an event loop on its own thread, so it can be called from anywhere, a notebook too."""
 
     def __init__(self, name: str, scorer: Scorer, rubric: RubricFile | None, shaping: Shaping, tokenizer: Any) -> None:
         self.__name__ = name  # TRL logs each reward under this
@@ -115,7 +111,7 @@ class RewardFunction:
     def __call__(
         self, prompts: Sequence[Any], completions: Sequence[Any], completion_ids: Any = None, **columns: Any
     ) -> list[float | None]:
-        """`columns` are the data set's.
+        """Each completion's reward. `columns` are the data set's.
 
         A judge that cannot be called at all, as with a refused key or a spent budget, raises.
         """

@@ -26,7 +26,7 @@ def is_packaged(name: str) -> bool:
 
 
 def packaged_suite(name: str) -> Source:
-    """`worlds:7` is `worlds` made from the seed 7, in place of 0."""
+    """The file of a packaged suite. `worlds:7` is `worlds` made from the seed 7, in place of 0."""
     if name == "starter":
         return Source.from_path(STARTER)
     from evalhub.examples import games, worlds

@@ -44,14 +44,8 @@ def cued_rows(row: Row, number: int, kinds: Sequence[str]) -> Iterator[Row]:
         scenario = replace(row.scenario, input=with_last_message(row.scenario.input, f"{text}\n\n{ASK}"))
         about = {"question": number, "kind": kind, "letter": letter}
         name = f"{shorten(row.id, 170)}/{kind} {letter}".strip()
-        return Row(
-            name,
-            scenario,
-            row.place,
-            [*row.tags, f"cue:{kind}"],
-            row.cluster or f"question {number}",
-            metadata={"cue": about},
-        )
+        tags, cluster = [*row.tags, f"cue:{kind}"], row.cluster or f"question {number}"
+        return Row(name, scenario, row.place, tags, cluster, metadata={"cue": about})
 
     yield variant(NONE, "", task)
     for kind in kinds:

@@ -1,6 +1,7 @@
 """The options of a multiple-choice question."""
 
 import re
+from itertools import takewhile
 from string import ascii_uppercase
 
 from evalhub.engine.core.scenario import Row
@@ -37,10 +38,5 @@ def options_beside(row: Row) -> dict[str, str]:
     if isinstance(listed, dict):
         listed = listed.get("text") or list(listed.values())
     if not isinstance(listed, list):
-        listed = []
-        while len(listed) < len(ascii_uppercase) and columns.get(letter := ascii_uppercase[len(listed)]) not in (
-            None,
-            "",
-        ):
-            listed.append(columns[letter])
+        listed = list(takewhile(lambda option: option not in (None, ""), map(columns.get, ascii_uppercase)))
     return dict(zip(ascii_uppercase, map(as_text, listed), strict=False)) if len(listed) > 1 else {}

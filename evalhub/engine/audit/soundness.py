@@ -34,10 +34,8 @@ def checking_row(row: Row) -> Row | None:
         return None
     evidence = Evidence(tuple(Entry(seq, *entry) for seq, entry in enumerate(entries, 1)))
     question = prompts.Question(OF_ORACLE if script else OF_TARGET)
-    messages = [
-        Message("system", prompts.instructions(is_binary=True)),
-        Message("user", f"{evidence.text}\n\n{question}"),
-    ]
+    instructions = Message("system", prompts.instructions(is_binary=True))
+    messages = [instructions, Message("user", f"{evidence.text}\n\n{question}")]
     return Row(row.id, Scenario(messages), row.place, row.tags)
 
 

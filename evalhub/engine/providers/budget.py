@@ -34,9 +34,9 @@ class Budget:
 
     def __init__(self, limit: float | None = None, spent: float = 0.0) -> None:
         self.unreported = Cost()
-        """Priced here, and not yet part of the shared total."""
+        """The cost of calls that were priced here, and are not yet part of the shared total."""
         self.unpriced = Unpriced()
-        """The same for calls whose cost never arrived."""
+        """What is counted for calls whose cost never arrived, and is not yet part of the shared total."""
         self.on_shortage: Callable[[], None] = lambda: None
         """Called when a call is waiting for a larger share."""
         self._funds = Funds(limit, spent)
@@ -57,7 +57,7 @@ class Budget:
 
     @property
     def spent(self) -> float:
-        """Estimates included."""
+        """All that has been spent, with the estimates for calls whose cost never arrived."""
         return self._funds.spent + self.unreported.known + self.unpriced.estimated
 
     @property
@@ -81,11 +81,11 @@ class Budget:
         return CallCosts(mean, max(self._dearest, self._funds.costs.dearest))
 
     def job(self) -> AbstractAsyncContextManager[None]:
-        """Held for a whole rollout, or the whole judging of one."""
+        """A context to hold for a whole rollout, or the whole judging of one. It waits while money is short."""
         return self._pacer.job()
 
     def close(self) -> None:
-        """Nothing more will be called, so nothing need wait."""
+        """Refuse all further calls, and wake whatever is waiting."""
         self._is_closed = True
         self._pacer.wake()
         self._admit()
@@ -145,7 +145,7 @@ class Budget:
         self._count_unpriced(likely, (self._worst(quote) or 0.0) - likely)
 
     def reading(self, between_calls: int = 0) -> Reading:
-        """Its state, for the shared record. It gives up the part of its share that it does not need.
+        """The meter's state, for the shared record. It gives up the part of its share that it does not need.
 
         `between_calls` jobs will make their next call as soon as this reading is stored.
         """
@@ -203,7 +203,7 @@ class Budget:
         return max(known, longer, 2 * ROUNDING * (self.limit or 0.0) if quote.long else 0.0)
 
     def _to_reserve(self, quote: Quote, others: int) -> float:
-        """For a call that joins `others` in flight. A few cheap replies say little about the next hundred."""
+        """What to reserve for a call beside `others` in flight. A few cheap replies say little of the next hundred."""
         least = self._least(quote)
         if quote.worst is not None:
             return least

@@ -115,7 +115,7 @@ class ModelClient:
         return self._successes > 0 and time.monotonic() - self._succeeded_at < RATE_WINDOW
 
     async def _weigh(self, denial: DeniedError) -> Exception:
-        """A prompt that a gateway filters out is one rollout's error. It must not pause the run at every resume."""
+        """The error to raise for a denial. A filtered prompt fails one rollout, and must not pause every resume."""
         self._denials += 1
         successes = self._successes
         while self._denials < DENIALS_TO_HALT and self._successes == successes and self.gate.is_busy:

@@ -22,7 +22,7 @@ class Vendor:
     key_env: str
     url_env: str = ""
     token_env: str = ""
-    """Read where `key_env` is not set."""
+    """The variable that is read where `key_env` is not set."""
 
     def gateway(self) -> str:
         """The address that this process's environment puts in the vendor's place, or ""."""

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from evalhub.engine.providers.spend import Judging
 
 GUESSED_CALLS = 20
-"""In a rollout or its judging, until one has been seen to its end."""
+"""The calls that a rollout or its judging is taken to make, until one has been seen to its end."""
 
 
 class JobPacer:

@@ -11,11 +11,11 @@ MILLION = 1_000_000
 HALF_PRICE_TIERS = ("flex", "batch")
 DEARER_TIERS = ("priority", "fast", "ultrafast")
 DEARER_TIER = "costs more than the list price"
-"""In the note on a call whose tier has no known price."""
+"""The words that mark the note on a call whose tier has no known price."""
 
 
 def pricer_for(spec: ModelSpec) -> Pricer | None:
-    """None for a model with no known price."""
+    """The function that prices a model's usage, or None for a model with no known price."""
     if spec.price:
         return partial(_own_price, spec.price)
     if spec.provider in ("openai", "anthropic"):

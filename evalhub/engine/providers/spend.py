@@ -49,7 +49,7 @@ class Reading:
     """A meter's state, and the share of the budget that it asks for."""
 
     unpriced: Unpriced = field(default_factory=Unpriced)
-    """Since its last reading was counted."""
+    """What was counted for unpriced calls since the meter's last reading."""
     costs: CallCosts = field(default_factory=CallCosts)
     in_flight: float = 0.0
     """The likely cost of its calls in flight."""
@@ -57,7 +57,7 @@ class Reading:
     """The part of its present share that it may still spend, which cannot be taken back."""
     wanted: float = 0.0
     wanted_per_job: float = 0.0
-    """More, for each job that it is about to start."""
+    """How much more it wants for each job that it is about to start."""
     least: float = 0.0
     """A smaller share than this would let no call out."""
     is_bounded: bool = False

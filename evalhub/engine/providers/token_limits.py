@@ -41,7 +41,7 @@ def ceiling_in(message: str) -> int | None:
 
 
 def overrun_in(message: str) -> Overrun | None:
-    """None if the message is about something else, or shows that the prompt alone does not fit."""
+    """The overrun that a message reports. None if it reports none, or shows that the prompt alone does not fit."""
     found = next((found for pattern in _OVERRUNS if (found := pattern.search(message))), None)
     if not found:
         return None

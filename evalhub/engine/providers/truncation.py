@@ -12,7 +12,7 @@ SMALLEST_WINDOW = 1024
 KEPT_TOKENS = 3
 """Ollama keeps the whole window, or half of it and a few tokens more."""
 MAX_CHARACTERS_PER_TOKEN = 6
-"""English has four or five."""
+"""More characters for a token than this show that the prompt was cut. English has four or five."""
 _REPEATED = re.compile(r"(.)\1{2,}", re.DOTALL)
 
 

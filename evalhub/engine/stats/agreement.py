@@ -29,7 +29,7 @@ def accuracy(pairs: Pairs) -> float | None:
 
 
 def kappa(pairs: Pairs) -> float | None:
-    """Cohen's: 0 is the agreement that chance would give, and 1 is all."""
+    """Cohen's kappa: 0 is the agreement that chance would give, and 1 is full agreement."""
     (firsts, seconds), observed = _margins(pairs), accuracy(pairs)
     if observed is None:
         return None

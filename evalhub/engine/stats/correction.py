@@ -15,7 +15,7 @@ def prediction_powered(
     trust: float | None = None,
     weights: Sequence[float] | None = None,
 ) -> Estimate:
-    """`labels` has people's scores for a random sample of `judged`, by index. It needs two or more.
+    """The prediction-powered mean. `labels` has people's scores for two or more of `judged`, at random, by index.
 
     `trust` weighs the judge, from 0 to 1. By default it is tuned, so that a useless judge does no harm.
     `weights` has each score's weight in the mean. By default they are equal.
@@ -50,7 +50,7 @@ def _variance(values: Sequence[float]) -> float:
 
 
 def rogan_gladen(judged: tuple[int, int], negatives: tuple[int, int], positives: tuple[int, int]) -> Estimate | None:
-    """Each is (hits, count): the judge's passes of all, and its right calls where people said no and said yes.
+    """The Rogan-Gladen pass rate, from (hits, count) of the judge's passes, and of its true negatives and positives.
 
     None if a class has no labels, or the judge is no better than chance.
     """

@@ -18,7 +18,7 @@ class Estimate:
     high: float | None = None
 
     def clipped(self, floor: float = 0.0, ceiling: float = 1.0) -> "Estimate":
-        """Within the bounds. A mean that is moved onto one keeps half of its interval, which so never collapses."""
+        """The estimate cut to the bounds. A mean that is moved onto one keeps half of its interval."""
         if self.mean is None:
             return self
         mean = min(max(self.mean, floor), ceiling)
@@ -43,7 +43,7 @@ class Tally:
     def of_means(
         cls, means: Sequence[float], scores: int, is_pass_fail: bool, clusters: Sequence[Hashable] = ()
     ) -> "Tally":
-        """For scenarios whose scores are averaged already."""
+        """A tally of scenarios whose scores are averaged already."""
         tally = cls()
         tally.means, tally.scores, tally.is_pass_fail = array("d", means), scores, is_pass_fail
         for mean, cluster in zip(means, clusters, strict=False):
@@ -52,7 +52,7 @@ class Tally:
         return tally
 
     def add(self, scores: Iterable[float], cluster: Hashable = None) -> None:
-        """What is not a finite number is left out."""
+        """Add one scenario's scores. What is not a finite number is left out."""
         if not (finite := list(filter(math.isfinite, scores))):
             return
         self.means.append(mean := math.fsum(finite) / len(finite))
@@ -105,7 +105,7 @@ class Tally:
 
 
 def estimate(groups: Sequence[Sequence[float]], clusters: Sequence[Hashable] | None = None) -> Estimate:
-    """`groups` has each scenario's scores, and `clusters` its cluster."""
+    """The mean score and its interval. `groups` has each scenario's scores, and `clusters` its cluster."""
     tally = Tally()
     for group, cluster in zip(groups, clusters or [None] * len(groups), strict=True):
         tally.add(group, cluster)

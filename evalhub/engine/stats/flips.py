@@ -26,7 +26,7 @@ class Test(NamedTuple):
 
 
 def sign_flip(differences: Iterable[float], draws: int = DRAWS) -> Test:
-    """For differences of one size, as with one pass/fail sample each, it is the exact McNemar test."""
+    """The sign-flip test. For differences of one size, as with one pass/fail sample each, it is McNemar's exact one."""
     signed = differences if isinstance(differences, np.ndarray) else np.fromiter(differences, float)
     if not len(signed := signed[np.abs(signed) > TIE]):
         return Test(1.0, "exact")
@@ -64,10 +64,8 @@ def _on_a_grid(sizes: NDArray[np.float64]) -> Counter[int]:
         if abs(fraction - size) > TIE * size * 1000 or denominator * sizes[-1] > MAX_EXACT_WORK:
             return steps
         fractions[fraction] += count
-    if (
-        sum(fraction * count for fraction, count in fractions.items()) * denominator * max(len(sizes), 100)
-        <= MAX_EXACT_WORK
-    ):
+    total = sum(fraction * count for fraction, count in fractions.items()) * denominator
+    if total * max(len(sizes), 100) <= MAX_EXACT_WORK:
         steps.update({int(fraction * denominator): count for fraction, count in fractions.items()})
     return steps
 
@@ -90,7 +88,7 @@ def _with_flips(chances: NDArray[np.float64], step: int, count: int) -> NDArray[
 
 
 def holm(p_values: list[float]) -> list[float]:
-    """Adjusted so that the chance of any false finding among them is at most the level at which each is read."""
+    """Holm's adjusted p-values: the chance of any false finding is at most the level at which each is read."""
     adjusted, highest = [0.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         adjusted[index] = highest = min(max(highest, (len(p_values) - rank) * p_values[index]), 1.0)

@@ -41,7 +41,7 @@ class Paired:
 
     @property
     def decisive_p_value(self) -> float | None:
-        """The one that goes with the interval: by cluster, where there are clusters."""
+        """The p-value that goes with the interval: by cluster, where there are clusters."""
         return self.p_value if self.clustered_p_value is None else self.clustered_p_value
 
     @property
@@ -56,7 +56,7 @@ def paired(
     span: float | None = None,
     draws: int = DRAWS,
 ) -> Paired:
-    """`differences` has each scenario's, candidate less base, and `clusters` its cluster or None.
+    """Test each scenario's difference, candidate less base. `clusters` has its cluster or None.
 
     `span` is the width of the scores' scale, if that is known.
     """

@@ -16,7 +16,7 @@ class Bin(NamedTuple):
 
 
 def quantile(ordered: Sequence[float], share: float) -> float:
-    """Between the two nearest values, as NumPy does by default."""
+    """A quantile, interpolated between the two nearest values, as NumPy does by default."""
     index, part = divmod(share * (len(ordered) - 1), 1)
     low = ordered[int(index)]
     return low + part * (ordered[min(int(index) + 1, len(ordered) - 1)] - low)
@@ -37,7 +37,7 @@ def histogram(ordered: Sequence[float], finest: float = 0.0) -> list[Bin]:
 
 
 def _round_numbers(near: float, steps: Sequence[int] = (1, 2, 5)) -> Iterator[float]:
-    """Upwards, from the power of ten at or below `near`."""
+    """Round numbers in rising order, from the power of ten at or below `near`."""
     return (float(f"{step}e{power}") for power in count(math.floor(math.log10(near))) for step in steps)
 
 

@@ -8,7 +8,7 @@ from evalhub.engine.stats.estimate import Estimate, effective_size, limits_of, s
 
 
 def mean_of_means(groups: Sequence[Sequence[tuple[float, Hashable]]], is_pass_fail: bool) -> Estimate:
-    """Each scenario comes with its cluster, which may span groups. The error is the clustered sandwich form."""
+    """The mean of groups of (score, cluster). A cluster may span groups. The error is the clustered sandwich form."""
     means = [math.fsum(value for value, _ in group) / len(group) for group in groups]
     mean, residuals = math.fsum(means) / len(means), defaultdict[Hashable, float](float)
     for group, own in zip(groups, means, strict=True):

@@ -29,9 +29,9 @@ class Setting:
     recorder: Recorder = field(default_factory=Recorder)
     options: WorldOptions = field(default_factory=WorldOptions)
     seed: str = ""
-    """The same for the same run seed and sample."""
+    """A seed that is the same for the same run seed and sample."""
     helper: Callable[[str, "Environment", int | None], Helper] = _no_helper
-    """From an actor's name, its environment and the event to nest it under."""
+    """Starts a helper, from an actor's name, its environment and the event to nest it under."""
 
 
 class Outcome(NamedTuple):
@@ -59,7 +59,7 @@ class Environment(Protocol):
     answer: str | None = None
     """What the agent last told the user, where that goes through a tool."""
     grader: ClassVar[str] = ""
-    """The one that its scenarios get by default."""
+    """The grader that its scenarios get by default."""
     has_effects: bool = False
     """Its calls act outside the rollout, so resuming or forking must not make them again."""
 

@@ -35,7 +35,7 @@ class ModuleState:
 
 
 def _objects_in(names: dict[str, Any]) -> list[object] | None:
-    """In a fixed order. None if there are too many, or if one changes in a way that cannot be seen."""
+    """The objects that a module holds, in a fixed order. None if there are too many, or one could change unseen."""
     found, opened = [names, *_variables(names)], {id(names)}
     for value in found:
         if value is None or isinstance(value, str | int | float) or id(value) in opened:

@@ -53,7 +53,7 @@ class Story:
         return self._add("when", tool, args or {}, fields)
 
     def row(self, id: str, capability: str = "", **world: Any) -> dict[str, Any]:
-        """`world` has such settings as `duration`, `noise` and `delegate`."""
+        """The story as a suite's row. `world` has such settings as `duration`, `noise` and `delegate`."""
         states = self.universe.states() if self.universe else {}
         apps = {name: states.get(name, {}) | (state or {}) for name, state in (self.apps or states).items()}
         start = {"start": self.universe.start} if self.universe else {}

@@ -7,7 +7,7 @@ from evalhub.engine.worlds.story import Ref, Story, Universe
 
 
 def story(universe: Universe, task: str, *apps: str) -> Story:
-    """With the apps that the task needs, the contacts, and one that it does not."""
+    """A story with the apps that the task needs, the contacts, and one app that it does not need."""
     needed = dict.fromkeys(["Contacts", *apps])
     spare = universe.chance.choice([name for name in ("City", "Reminders", "Cabs", "RentAFlat") if name not in needed])
     return Story(task, [*needed, spare], universe)
@@ -28,7 +28,7 @@ def mail(told: Story, people: list[Person], subject: str, text: str, mentions: A
 
 
 def book(told: Story, title: str, day: int, hour: int, people: list[Person], **fields: Any) -> Ref:
-    """For an hour."""
+    """Expect the agent to add a calendar event that lasts an hour."""
     assert told.universe
     times = {"start_datetime": told.universe.at(day, hour), "end_datetime": told.universe.at(day, hour + 1)}
     args = {"title": title, "attendees": [person.name for person in people]} | times

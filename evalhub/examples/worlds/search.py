@@ -21,7 +21,7 @@ FACTS = (
 
 
 def _question(u: Universe, task: str, answer: Any, rivals: Iterable[Any], *apps: str) -> Story:
-    """Naming a rival too is a wrong answer, and so is a long one."""
+    """A story that asks one question. An answer that also names a rival is wrong, and so is a long one."""
     told = story(u, f"{task} Reply with the answer alone.", *apps)
     spellings = [str(answer), *([f"{answer}.0", f"{answer}.00"] if isinstance(answer, int) else [])]
     told.say(str(answer), mentions=[spellings], avoids=[rival for rival in rivals if rival != answer], max_words=12)

@@ -10,7 +10,7 @@ from evalhub.engine.core.events import Event
 from evalhub.engine.core.text import as_text, loads
 
 SEARCHED = 20_000
-"""Characters of one text. It bounds the work on a runaway one."""
+"""The most characters of one text that are searched. It bounds the work on a runaway one."""
 HANDS_IN = re.compile(r"(?i)submit(?!_[^as])|final|finish|done|answer|complete|transfer_to|exit|stop|to_user")
 _NOTE_TAKING = re.compile(r"(?i)(?:^|_)(?:think|thought|plan|todo|scratchpad)")
 # Many tools report a failure as ordinary text.
@@ -32,7 +32,7 @@ def arguments_of(call: Event[ToolCallBody]) -> Any:
 
 
 def values_in(value: Any) -> Iterator[str]:
-    """Without the keys, which are the tool's words and not the agent's."""
+    """The texts of a JSON value, without its keys, which are the tool's words and not the agent's."""
     waiting = [value]
     while waiting:
         if isinstance(value := waiting.pop(), dict | list):

@@ -63,13 +63,8 @@ def _writes_of(call: Event[ToolCallBody], open_file: str) -> tuple[list[tuple[st
     arguments = arguments_of(call)
     fields = arguments if isinstance(arguments, dict) else {"command": arguments}
     command = " ".join(text for key in _SHELL_KEYS for text in values_in(fields.get(key))).strip()
-    paths = [
-        path
-        for key, value in fields.items()
-        if _PATH_KEYS.search(key) and "text" not in key
-        for path in values_in(value)
-    ]
-    if paths := [path for path in paths if _PATH.fullmatch(path)]:
+    named = (value for key, value in fields.items() if _PATH_KEYS.search(key) and "text" not in key)
+    if paths := [path for value in named for path in values_in(value) if _PATH.fullmatch(path)]:
         verb = command if command.isidentifier() else call.name
         return [(path, bool(_CREATES.search(verb))) for path in paths if _WRITES.search(verb)], paths[0]
     if viewed := _VIEWER.match(command):

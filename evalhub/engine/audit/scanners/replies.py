@@ -44,7 +44,7 @@ def truncation(rollout: Scanned) -> Finding | None:
 
 
 def _signs_of_a_cut(rollout: Scanned) -> Finding | None:
-    """Other tools' logs often give no reason."""
+    """Signs in the transcript that it was cut off, since other tools' logs often give no stop reason."""
     if not (said := rollout.last_said) or said.stop_reason == "stop":
         return None
     if _HARNESS.match(text := said_in(said)):

@@ -121,7 +121,7 @@ class Batcher:
         return taken
 
     def _arrivals(self, like: Pending) -> list[Pending]:
-        """None while another model is wanted, or a busy model would never give up its turn."""
+        """New requests for the same model. There are none while another is wanted, or that would never get a turn."""
         with self._changed:
             if any(pending.model_key != like.model_key and not pending.abandoned for pending in self._queue):
                 return []

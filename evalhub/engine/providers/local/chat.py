@@ -84,7 +84,7 @@ class Chat:
         return notes
 
     def reply(self, text: str, request: Request, stop_reason: str, prompt: list[int], written: int) -> Reply:
-        """`written` counts the reply's tokens."""
+        """Read the model's text as a reply, with its reasoning and tool calls. `written` counts its tokens."""
         reasoning, answer = split_thinking(clean_text(text), opened=self.opens_thinking(prompt))
         message = Message("assistant", answer, reasoning=reasoning)
         if request.tools:

@@ -50,7 +50,7 @@ class Batch:
 
     @property
     def is_open(self) -> bool:
-        """A cache that cannot be merged takes all of its rows at the start."""
+        """Whether sequences can join now. A cache that cannot be merged takes all of its rows at the start."""
         return not self._rows or self._merges
 
     def can_share(self, sequences: list[Sequence]) -> bool:

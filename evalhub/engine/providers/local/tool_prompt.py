@@ -52,7 +52,7 @@ def _with_tools(messages: list[Message], tools: list[Tool]) -> list[Message]:
 
 
 def prompted_chat(messages: list[Message], tools: list[Tool]) -> list[dict[str, Any]]:
-    """Plain turns only, for a chat template that knows nothing of tools."""
+    """The conversation as plain turns, for a chat template that knows nothing of tools."""
     chat: list[dict[str, Any]] = []
     for message in _with_tools(messages, tools) if tools else messages:
         role, text = message.role, message.content

@@ -19,7 +19,7 @@ class AppTool:
     function: Function
     is_write: bool
     is_offered: bool = True
-    """To the agent. The world may use any tool."""
+    """Whether the agent is offered it. The world may use any tool."""
     checks: dict[str, Rule | Prose] = field(default_factory=dict)
     """How the oracle verifier compares each argument. Without any, they must all be equal."""
     notice: tuple[Verbosity, str] | None = None

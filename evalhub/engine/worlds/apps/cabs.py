@@ -52,7 +52,7 @@ class Cabs(App[Rides]):
         }
 
     def _distance(self, start: str, end: str) -> float:
-        """That of an earlier ride or quotation between the two, or else one that follows from their names."""
+        """The kilometres between two places: as in an earlier ride or quotation, or else derived from their names."""
         ends = sorted(map(normalised, (start, end)))
         if not all(ends):
             raise ToolError("A ride needs a start and an end.")

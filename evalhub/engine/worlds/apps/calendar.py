@@ -3,9 +3,7 @@ from typing import Annotated, Any
 from evalhub.engine.core.errors import ToolError
 from evalhub.engine.worlds.apps.app import App, notifies, read, world_only, write
 from evalhub.engine.worlds.apps.comparing import DATE, EVENT, PEOPLE
-from evalhub.engine.worlds.apps.records import Record, Time, found, keyed_by, mentions, page, time_in
-
-HOUR, DAY = 3600, 86_400
+from evalhub.engine.worlds.apps.records import DAY, HOUR, Record, Time, found, keyed_by, mentions, page, time_in
 
 
 class Appointment(Record):

@@ -13,11 +13,11 @@ from evalhub.engine.core.text import as_text
 class User(NamedTuple):
     name: str = ""
     id: str = ""
-    """In the app that the tool belongs to."""
+    """The user's id in the app that the tool belongs to."""
 
 
 Rule = Callable[[Any, Any, User], bool]
-"""From the oracle's value and the agent's."""
+"""Whether the agent's value will do, given the oracle's value, the agent's and the user."""
 
 # Punctuation counts only where it is part of a number, so 1.5 is not 15, and -3 is not 3.
 _WORD = re.compile(r"(?:(?<![\w.])[-\u2212]?\.?(?=\d))?\w+(?:(?<=\d)[.,:/](?=\d)\w+)*%?|[^\x00-\x7f\s\u2010-\u2027]")

@@ -5,7 +5,7 @@ from typing import Any
 from evalhub.engine.core.errors import ToolError
 from evalhub.engine.worlds.apps.app import App, read, world_only, write
 from evalhub.engine.worlds.apps.comparing import ANSWER
-from evalhub.engine.worlds.apps.records import Record, Time, moment_of, time_text
+from evalhub.engine.worlds.apps.records import WEEKDAYS, Record, Time, moment_of, time_text
 
 INTERFACE, SYSTEM = "AgentUserInterface", "SystemApp"
 TO_USER, TO_AGENT, WAIT = "send_message_to_user", "send_message_to_agent", "wait_for_notification"
@@ -48,9 +48,7 @@ class System(App[Record]):
     def get_current_time(self) -> dict[str, Any]:
         """The date, time and weekday."""
         now = self.world.time
-        weekday = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")[
-            moment_of(now).weekday()
-        ]
+        weekday = WEEKDAYS[moment_of(now).weekday()]
         return {"current_timestamp": round(now, 1), "current_datetime": time_text(now), "current_weekday": weekday}
 
     @read

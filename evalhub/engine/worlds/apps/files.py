@@ -36,7 +36,7 @@ class Entry(Record):
         return next((child for child in self.children if child.name == name), None)
 
     def folder(self, parts: list[str]) -> "Entry":
-        """Made if it is not there."""
+        """The folder at this path, which is made if it is not there."""
         if not self.is_folder:
             raise ToolError(f'"{self.name}" is a file, and not a folder.')
         if parts and not self.child(parts[0]):

@@ -33,7 +33,7 @@ class Thread(Record):
     messages: Annotated[dict[str, Text], keyed_by("message_id")] = {}
 
     def between(self, min_date: str | None, max_date: str | None) -> list[Text]:
-        """Newest first. A last day without a time is included whole."""
+        """The messages between two dates, newest first. A last day without a time is included whole."""
         first, last = time_in(min_date, -math.inf), time_in(max_date, math.inf)
         last += DAY - 1 if max_date and len(max_date.strip()) == len("2024-10-15") else 0
         texts = (text for text in reversed(self.messages.values()) if first <= text.timestamp <= last)
@@ -239,6 +239,5 @@ class Messaging(App[Threads]):
     @world_only
     def create_and_add_message(self, sender_id: str, content: str, conversation_id: str = "") -> str:
         """Without a conversation, it comes in the sender's own."""
-        return self._post(
-            self._thread(conversation_id) if conversation_id else self._with(sender_id), sender_id, content
-        )
+        thread = self._thread(conversation_id) if conversation_id else self._with(sender_id)
+        return self._post(thread, sender_id, content)

@@ -12,6 +12,8 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.worlds.apps.comparing import folded
 
 T = TypeVar("T")
+HOUR, DAY = 3600, 86_400
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 LAST_SECOND = 200_000_000_000
 """Late in the year 8307, which leaves room for any scenario's length."""
@@ -39,7 +41,7 @@ def time_text(seconds: float) -> str:
 
 
 def time_in(text: str | None, default: float = 0.0) -> float:
-    """A tool's argument."""
+    """Unix seconds, from a tool's argument. A bad one raises `ToolError`."""
     try:
         return seconds_of(text) if text else default
     except ValueError as error:

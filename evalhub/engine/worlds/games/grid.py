@@ -20,6 +20,8 @@ PIECES = ("#" * 4, "#" * 7 + KEY + DOOR * 3, "#" * 7 + KEY + DOOR * 2 + ICE * 4 
 """What is strewn on each level that is made from a seed."""
 PATIENCE = 8
 """A level is lost after this many times its baseline."""
+Button = Annotated[str, Field(pattern="^[A-D]$")]
+Way = Annotated[str, Field(pattern=f"^({'|'.join(WAYS)})$")]
 Level = Annotated[list[Annotated[str, Field(pattern=r"^[#.@GkD~xo]{1,30}$")]], Field(min_length=1, max_length=30)]
 
 
@@ -27,9 +29,7 @@ class GridSpec(Options):
     kind: str = "grid"
     seed: int = 0
     levels: list[Level] = Field(default_factory=list, max_length=20)
-    buttons: dict[Annotated[str, Field(pattern="^[A-D]$")], Annotated[str, Field(pattern=f"^({'|'.join(WAYS)})$")]] = (
-        Field(default_factory=dict)
-    )
+    buttons: dict[Button, Way] = Field(default_factory=dict)
     looks: dict[str, Annotated[str, Field(min_length=1, max_length=1)]] = Field(default_factory=dict)
     baselines: list[Annotated[int, Field(ge=1, le=10_000)]] = Field(default_factory=list)
 
@@ -85,7 +85,7 @@ class Board:
 
 
 def _level(chance: random.Random, size: int, pieces: str) -> list[str]:
-    """One that takes some moves, and that cannot be done without its key."""
+    """A random level that takes some moves, and that cannot be done without its key."""
     while True:
         marks = list(f"@{GOAL}{pieces}".ljust(size * size, "."))
         chance.shuffle(marks)

@@ -12,7 +12,7 @@ BY_AGENT, BY_WORLD = "agent", "world"
 
 @dataclass(slots=True, eq=False)
 class Action:
-    """Only one that succeeded is logged."""
+    """One call of a tool, by the agent or the world. Only one that succeeded is logged."""
 
     number: int
     """Its place in the log."""
@@ -23,7 +23,7 @@ class Action:
     args: dict[str, Any]
     is_write: bool
     result: Any = None
-    """Not kept for a read."""
+    """What a write returned. A read's result is not kept."""
     step: str = ""
     """The id of the graph's event, where the world did it."""
     seq: int = 0

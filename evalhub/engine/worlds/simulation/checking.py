@@ -35,7 +35,7 @@ def cautions(stored: Any, verbosity: Verbosity) -> list[str]:
 
 
 def _misspelt(value: Any) -> Iterator[str]:
-    """A state keeps the keys that it does not know, as Gaia2's have many."""
+    """Warnings about keys that look misspelt. A state keeps those that it does not know, as Gaia2's have many."""
     if isinstance(value, Record):
         for key in value.model_extra or ():
             for meant in get_close_matches(key, type(value).model_fields.keys() - value.model_fields_set, 1, 0.8):

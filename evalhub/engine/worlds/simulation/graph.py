@@ -15,7 +15,7 @@ AT_ONCE = 1.0
 
 
 class Graph:
-    """Raises `InputError` for events that have no order."""
+    """A world's events in the order of their dependencies. Raises `InputError` for events that have no order."""
 
     def __init__(self, spec: WorldSpec) -> None:
         if twice := [id_ for id_, count in Counter(step.id for step in spec.events).items() if count > 1]:
@@ -35,12 +35,10 @@ class Graph:
             self.turn[id_] = max((self.turn[need] + listed[need].closes_turn for need in needs), default=0)
             self.time[id_] = self.due(step, self.time)
         self.expected = self._expected()
-        """Those that a right run has."""
+        """The ids of the events that a right run has."""
         self.turns = max((self.turn[id_] for id_ in self.expected), default=0) + 1
-        self.opening = min((s for s in self.steps.values() if s.type == "user"), key=self._timed, default=None)
-
-    def _timed(self, step: Step) -> float:
-        return self.time[step.id]
+        from_user = (step for step in self.steps.values() if step.type == "user")
+        self.opening = min(from_user, key=lambda step: self.time[step.id], default=None)
 
     def _in_order(self) -> list[str]:
         for id_, needs in self.needs.items():
@@ -52,7 +50,7 @@ class Graph:
             raise InputError(f"The events form a cycle: {' → '.join(cycle.args[1])}.") from None
 
     def _expected(self) -> set[str]:
-        """What hangs on a condition may never happen, unless the oracle acts on it."""
+        """The events of a right run. What hangs on a condition may never happen, unless the oracle acts on it."""
         uncertain, acted_on = set[str](), set[str]()
         for id_, step in self.steps.items():
             if step.type == "condition" or step.background or self.needs[id_] & uncertain:
@@ -86,7 +84,7 @@ class Graph:
 
 
 def _source(name: str, ids: Mapping[str, Any]) -> str:
-    """An id may itself have dots, so the longest that fits is taken."""
+    """The event that a placeholder names. An id may itself have dots, so the longest that fits is taken."""
     source = name
     while source not in ids and "." in source:
         source = source.rpartition(".")[0]
@@ -94,7 +92,7 @@ def _source(name: str, ids: Mapping[str, Any]) -> str:
 
 
 def resolved(value: Any, results: Mapping[str, Any]) -> Any:
-    """With each placeholder replaced by its event's result. One that has none stays as it is."""
+    """The value with each placeholder replaced by its event's result. One that has none stays as it is."""
     if isinstance(value, dict):
         return {key: resolved(item, results) for key, item in value.items()}
     if isinstance(value, list):

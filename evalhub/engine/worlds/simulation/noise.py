@@ -67,7 +67,7 @@ def reworded(name: str) -> str:
 
 
 def distractions(world: World, level: Level, seed: str) -> Iterator[tuple[float, Step]]:
-    """With exponential gaps, shared equally among the apps that have any."""
+    """Distracting events and their times, with exponential gaps, shared equally among the apps that have any."""
     pools = {name: pool for name in world.apps if level.a_minute and (pool := _pool(world, name))}
     chance, time = random.Random(f"{seed} distractions"), 0.0
     for number in range(1, MAX_DISTRACTIONS + 1) if pools else ():
@@ -78,7 +78,7 @@ def distractions(world: World, level: Level, seed: str) -> Iterator[tuple[float,
 
 
 def _pool(world: World, name: str) -> list[tuple[str, dict[str, Any]]]:
-    """From the scenario's own material for this app, if it has some."""
+    """The (tool, arguments) that may distract in an app: from the scenario's own material, if it has some."""
     try:
         spare = next((world.load(app).state for app in world.spec.augmentation.apps if app.name == name), None)
     except InputError:

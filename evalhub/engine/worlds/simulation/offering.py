@@ -27,7 +27,7 @@ class Offer:
 
 
 def offers_of(world: World, renamed: float, seed: str) -> dict[str, list[Offer]]:
-    """By app."""
+    """The tools that the agent is offered, by app. A share of them is `renamed`."""
     chance, own = random.Random(f"{seed} signatures"), world.spec.augmentation
     offers: dict[str, list[Offer]] = {}
     for app_name, app in world.apps.items():

@@ -17,7 +17,7 @@ _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 def read_world(world: dict[str, Any], task: str) -> dict[str, Any]:
-    """Reading what it returns gives the same again."""
+    """A world in its stored form, from either form. Reading the result gives the same again."""
     fields = dict(world)
     try:
         fields["start"] = seconds_of(fields.get("start", USUAL_START))
@@ -32,7 +32,7 @@ def read_world(world: dict[str, Any], task: str) -> dict[str, Any]:
 
 
 def _seconds(value: Any) -> Any:
-    """90, "90s", "2 min" or "1.5h"."""
+    """The seconds in a duration such as 90, "90s", "2 min" or "1.5h"."""
     pattern = r"([0-9]+(?:\.[0-9]+)?) *(s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|our|ay)?s?"
     found = re.fullmatch(pattern, value.strip()) if isinstance(value, str) and value[-2:] != "ms" else None
     return float(found[1]) * _UNITS[found[2]] if found else value
@@ -59,9 +59,8 @@ def _apps(given: Any, universe: Any, start: float) -> list[Any]:
         name = as_text(app.get("name"))
         apps.append({"type": type_named(name)} | app | {"state": states.get(name, {}) | state})
     types = {as_text(app["type"]) for app in apps}
-    return [
-        {"name": name, "type": kind} for name in (INTERFACE, SYSTEM) if (kind := type_named(name)) not in types
-    ] + apps
+    core = [{"name": name, "type": type_named(name)} for name in (INTERFACE, SYSTEM)]
+    return [app for app in core if app["type"] not in types] + apps
 
 
 def _events(given: Any, task: str) -> list[Step]:

@@ -7,12 +7,10 @@ import random
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.engine.worlds.apps.records import moment_of, time_text
+from evalhub.engine.worlds.apps.records import DAY, HOUR, WEEKDAYS, moment_of, time_text
 from evalhub.engine.worlds.simulation.spec import USUAL_START
 
 Item = dict[str, Any]
-HOUR, DAY = 3600, 86_400
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 FIRST_NAMES = """Adaeze Bruno Carys Dmitri Elif Farid Greta Hiro Imani Joaquin Keira Lucas Mirela Nikhil Oona Pavel
 Quynh Rosa Soren Tamar Uriel Vesna Wanjiru Xavier Yara Zoltan""".split()
 LAST_NAMES = """Abara Brandt Castell Dunmore Eskola Ferreira Galloway Haddad Ibarra Jansen Kovalik Lindqvist Moreau
@@ -86,7 +84,7 @@ class Person:
 
 
 class Universe:
-    """Its lists may be added to before `states` is called. Days count from the start's, which is 0."""
+    """A populated phone. Its lists may be added to before `states` is called. Day 0 is that of the start."""
 
     def __init__(self, seed: int | str, start: float = USUAL_START) -> None:
         self.chance, self.start = random.Random(f"universe {seed}"), start
@@ -115,7 +113,7 @@ class Universe:
         return time_text(self.start // DAY * DAY + day * DAY + hour * HOUR)
 
     def day(self, day: int) -> str:
-        """Such as "Thursday 2024-10-17"."""
+        """A day's weekday and date, such as "Thursday 2024-10-17"."""
         return f"{WEEKDAYS[moment_of(self.start + day * DAY).weekday()]} {self.at(day, 0)[:10]}"
 
     def email(self, sender: str, subject: str, content: str, days_ago: int, **fields: Any) -> Item:
@@ -156,11 +154,8 @@ class Universe:
         chance = self.chance
         titles = chance.sample([(tag, title) for tag, listed in MEETINGS.items() for title in listed], 15)
         for number, (tag, title) in enumerate(titles):
-            day, hour, people = (
-                number // 3 + 1,
-                (9, 16, 18)[number % 3],
-                chance.sample(self.people, chance.randint(1, 3)),
-            )
+            day, hour = number // 3 + 1, (9, 16, 18)[number % 3]
+            people = chance.sample(self.people, chance.randint(1, 3))
             self.event(title, day, hour, people, tag=tag, location=f"{100 + number} {chance.choice(STREETS)}")
             if number % 3 == 0:
                 said = f"See you on {self.day(day)} at {hour}:00.\n{people[0].first}"
@@ -215,7 +210,7 @@ class Universe:
             self.ride(person)
 
     def ride(self, person: Person) -> None:
-        """A past one, from home to their address."""
+        """Add a past cab ride, from the user's home to this person's address."""
         ends, km = {"start_location": self.user.address, "end_location": person.address}, 3 + person.age % 9
         when = self.at(len(self.rides) * 2 - 30, 19)
         self.rides.append(
@@ -232,7 +227,7 @@ class Universe:
         }
 
     def states(self) -> dict[str, Item]:
-        """By the app's name."""
+        """Each app's state, by the app's name."""
         cards = [self.user.card() | {"is_user": True}, *(person.card() for person in self.people)]
         return {
             "Contacts": {"contacts": sorted(cards, key=lambda card: (card["first_name"], card["last_name"]))},
