@@ -11604,6 +11604,14 @@ components:
           - react
           title: Tool calls
           type: string
+        rollout_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: End a rollout once its model calls have used this many tokens
+            in all.
         latency:
           default: measured
           description: What a model call costs on the simulated clock. Waits on rate
@@ -12080,6 +12088,14 @@ components:
           - react
           title: Tool calls
           type: string
+        rollout_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: End a rollout once its model calls have used this many tokens
+            in all.
         latency:
           default: measured
           description: What a model call costs on the simulated clock. Waits on rate
@@ -13718,6 +13734,14 @@ components:
           - react
           title: Tool calls
           type: string
+        rollout_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: End a rollout once its model calls have used this many tokens
+            in all.
         latency:
           default: instant
           description: What a step costs on a world's clock.

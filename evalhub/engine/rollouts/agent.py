@@ -104,6 +104,8 @@ class Agent:
             last_step = self.max_steps or environment.max_steps
             if environment.ended or steps == last_step:
                 return environment.ended or "step_limit"
+            if (limit := self.options.rollout_tokens) and (self.recorder.totals().usage.total or 0) >= limit:
+                return "token_limit"
             steps += 1
             request = Request(list(self._messages), self.params, [] if episode.in_text else episode.tools, self.sample)
             request.repeat = self.repeat

@@ -13,6 +13,8 @@ NoiseLevel = Literal["none", "low", "medium", "high"]
 class WorldOptions(Options):
     protocol: Literal["native", "react"] = Field(default="native", title="Tool calls")
     """How the model calls tools: with the provider's own tool calls, or in text."""
+    rollout_tokens: int | None = Field(default=None, ge=1)
+    """End a rollout once its model calls have used this many tokens in all."""
     latency: Literal["measured", "fixed", "instant"] = Field(default="measured", title="A step costs")
     """What a model call costs on the simulated clock. Waits on rate limits never count."""
     latency_seconds: float = Field(default=1.0, ge=0, le=3600, title="Fixed time (s)")
