@@ -138,9 +138,8 @@ def _write(
 ) -> RubricVersion:
     check_criteria(criteria, rules)
     check_graders(criteria)
-    changes = diff_rules(base.rules if base else Rules(), rules) + diff_criteria(
-        base.as_values() if base else [], criteria
-    )
+    changes = diff_rules(base.rules if base else Rules(), rules)
+    changes += diff_criteria(base.as_values() if base else [], criteria)
     version.scoring, version.verdicts, version.created_by = rules.scoring, rules.verdicts, user
     version.save()
     version.criteria.all().delete()

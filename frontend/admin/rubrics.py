@@ -11,14 +11,14 @@ from django.urls import URLPattern, path
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
-from evalhub.operations.curation import NewPreview
+from evalhub.operations.curation import GetRubricHealth, NewPreview
 from frontend.admin import curation
 from frontend.forms.rubrics import RubricForm, cells_of
 from frontend.views.common import caller_of, user_of
 from rubrics.models import Rubric, VersionStatus
 from rubrics.queries import curated
 from rubrics.services import publish, record, save_draft
-from runs.curation.criterion_health import health_of
+from runs.curation.criterion_health import get_health
 from runs.curation.operations import history_of
 from runs.curation.previews import start_preview
 from runs.http import form_fields
@@ -69,7 +69,8 @@ class Rubrics(admin.ModelAdmin):
         form = context["adminform"].form
         context |= {"form": form, "blank": cells_of(Criterion("")), "graders": graders.names()}
         if latest := form.latest:
-            health = {(each.number, each.text): each for each in health_of(latest)}
+            found = get_health(GetRubricHealth(rubric=latest.pk), caller_of(request))
+            health = {(each.number, each.text): each for each in found.criteria}
             for number, row in enumerate(form.rows, 1):
                 row["health"] = health.get((number, row["text"]))
             versions = list(curated(latest.rubric.versions))

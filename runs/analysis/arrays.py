@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from django.db.models import F, Q, QuerySet, TextField
@@ -33,11 +33,7 @@ ROW = np.dtype(
 ROLLOUT = np.dtype([("id", "<i8"), ("row", "<i8"), *((name, "<f8") for name in ("output_tokens", *MEASURES, "score"))])
 """A rollout. `row` is an index into `Results.rows`. An unknown value is NaN."""
 LAYOUT = f"{__version__} {FIGURES_VERSION} {digest([ROW.descr, ROLLOUT.descr])[:8]}"
-
-
-class Graded(NamedTuple):
-    run: Run
-    grading: Grading | None
+Graded = tuple[Run, Grading | None]
 
 
 @dataclass(frozen=True)
@@ -72,13 +68,13 @@ def stored_results(run: Run, grading: Grading | None) -> Results | None:
 
 
 def results_of(wanted: Sequence[Graded]) -> list[Results]:
-    small = _read([each for each in wanted if each.run.size < cache.LARGE])
-    return [next(small) if each.run.size < cache.LARGE else _of_large(*each) for each in wanted]
+    small = _read([(run, grading) for run, grading in wanted if run.size < cache.LARGE])
+    return [next(small) if run.size < cache.LARGE else _of_large(run, grading) for run, grading in wanted]
 
 
 def _of_large(run: Run, grading: Grading | None) -> Results:
     def load() -> Results:
-        return stored_results(run, grading) or next(_read([Graded(run, grading)]))
+        return stored_results(run, grading) or next(_read([(run, grading)]))
 
     return cache.cached(("results", grading and grading.pk), [run], load)
 

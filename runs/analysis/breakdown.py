@@ -18,7 +18,7 @@ from evalhub.operations.analysis import (
     HistogramBin,
     ToolUsage,
 )
-from runs.analysis.arrays import Graded, Results, results_of, snapshot_of
+from runs.analysis.arrays import Results, results_of, snapshot_of
 from runs.analysis.tags import tag_scores
 from runs.jobs.caller import Caller
 from runs.models import Event, Grading, RolloutStatus, Run
@@ -42,7 +42,7 @@ def breakdown(run: Run, grading: Grading | None) -> Breakdown:
     def compute() -> Breakdown:
         if is_settled and (stored := snapshot_of(run, grading).values_list("breakdown", flat=True).first()):
             return Breakdown.model_validate_json(stored)
-        return compute_breakdown(run, grading, *results_of([Graded(run, grading)]))
+        return compute_breakdown(run, grading, *results_of([(run, grading)]))
 
     return cached(("breakdown", grading and grading.pk), [run], compute, is_settled)
 
@@ -102,7 +102,7 @@ def scenario_rows(run: Run, grading: Grading | None, mixed: bool) -> Sequence[in
     """The ids of the run's suite rows, in order. With `mixed`, those that passed only sometimes."""
 
     def compute() -> Sequence[int]:
-        [results] = results_of([Graded(run, grading)])
+        [results] = results_of([(run, grading)])
         rows, scores, mark = results.rollouts["row"], results.rollouts["score"], pass_mark(grading)
         kinds = [rows[scores >= mark], rows[scores < mark]] if mixed else [rows]
         shown = np.all([np.bincount(each, minlength=len(results.rows)) for each in kinds], axis=0)

@@ -8,7 +8,6 @@ from statistics import fmean
 
 from django.db.models import Count, Q
 
-from evalhub.engine.core.criteria import Rules
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.grading.rubric import Stake, axes_of, goodness, stakes
 from evalhub.engine.stats.estimate import Tally
@@ -16,7 +15,6 @@ from evalhub.engine.stats.passes import worst_of_k
 from evalhub.operations.curation import AxisScore, CriteriaReport, CriterionResult, GetCriteria
 from evalhub.operations.summaries import Score
 from rubrics.models import Criterion
-from rubrics.queries import LoadedVersion
 from runs.jobs.caller import Caller
 from runs.models import Grading
 from runs.results.credits import RolloutCredits, credits_of
@@ -43,11 +41,13 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
         )
     axes: dict[str, Tally] = defaultdict(Tally)
     totals: dict[str, _Totals] = {}
-    layouts, scenarios, sizes = _LayoutCache(grading.rules), 0, set[int]()
+    rubric, scenarios, sizes = None, 0, set[int]()
     for _, group in groupby(credits_of(grading), lambda sample: sample.row):
         samples, scenarios = list(group), scenarios + 1
         sizes.add(len(samples))
-        worth, members = layouts.of(samples[0].rubric)
+        if samples[0].rubric is not rubric:  # a shared rubric's stakes and axes are computed only once
+            rubric = samples[0].rubric
+            worth, members = stakes(rubric.criteria, grading.rules), axes_of(rubric.criteria)
         losses = [_losses(sample, worth) for sample in samples]
         for axis, indexes in members.items():
             if best := math.fsum(worth[index].best for index in indexes):
@@ -77,19 +77,6 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
             split=Count("id", filter=Q(disagreement__gt=0)),
         ),
     )
-
-
-class _LayoutCache:
-    """Caches the last rubric's stakes and axes. Under a shared rubric, they are computed only once."""
-
-    def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._rubric: LoadedVersion | None = None
-
-    def of(self, rubric: LoadedVersion) -> tuple[dict[int, Stake], dict[str, list[int]]]:
-        if rubric is not self._rubric:
-            self._rubric, self._layout = rubric, (stakes(rubric.criteria, self._rules), axes_of(rubric.criteria))
-        return self._layout
 
 
 def _losses(sample: RolloutCredits, worth: dict[int, Stake]) -> dict[int, float]:

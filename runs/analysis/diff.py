@@ -93,12 +93,7 @@ def align_rollouts(rollout_id: int, other_id: int | None, grading_id: int | None
 
 
 def _diff_pair(pair: Pair) -> DiffPair:
-    left, right = (
-        step and DiffStep.of(step, text=text, result=result, is_cut=_is_cut(step))
-        for step, text, result in zip(
-            (pair.left, pair.right), _pieces(pair, "text"), _pieces(pair, "result"), strict=True
-        )
-    )
+    left, right = map(_diff_step, (pair.left, pair.right), _pieces(pair, "text"), _pieces(pair, "result"))
     return DiffPair(
         status="same" if pair.is_same else "changed" if left and right else "left_only" if left else "right_only",
         left=left,
@@ -106,22 +101,20 @@ def _diff_pair(pair: Pair) -> DiffPair:
     )
 
 
-def _is_cut(step: Step) -> bool:
-    return max(len(step.text), len(step.result)) > MAX_CHARACTERS
+def _diff_step(step: Step | None, text: list[TextPiece], result: list[TextPiece]) -> DiffStep | None:
+    if step is None:
+        return None
+    return DiffStep.of(step, text=text, result=result, is_cut=max(len(step.text), len(step.result)) > MAX_CHARACTERS)
 
 
 def _pieces(pair: Pair, part: str) -> list[list[TextPiece]]:
     """Each step's "text" or "result", in pieces that differ or do not. A long one is cut at its first difference."""
     texts = [getattr(step, part) if step else "" for step in (pair.left, pair.right)]
-    if _differs(pair, part):
+    compared = "content" if part == "text" else part
+    if pair.left and pair.right and getattr(pair.left, compared) != getattr(pair.right, compared):
         same = shared_start(*texts)
         start = same - LEAD if same > MAX_CHARACTERS - LEAD else 0
         sides = list(word_changes(*("…" * bool(start) + text[start : start + MAX_CHARACTERS] for text in texts)))
     else:
         sides = [[(text[:MAX_CHARACTERS], False)] if text else [] for text in texts]
     return [[TextPiece(text=text, changed=changed) for text, changed in side] for side in sides]
-
-
-def _differs(pair: Pair, part: str) -> bool:
-    compared = "content" if part == "text" else part
-    return bool(pair.left and pair.right and getattr(pair.left, compared) != getattr(pair.right, compared))

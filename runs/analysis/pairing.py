@@ -8,7 +8,7 @@ import numpy as np
 from evalhub.engine.core.errors import ConflictError, NotFoundError
 from evalhub.operations.comparisons import UnpairedScenarios
 from evalhub.operations.summaries import Summary
-from runs.analysis.arrays import Array, Graded, Results, means_by, places_in, results_of
+from runs.analysis.arrays import Array, Results, means_by, places_in, results_of
 from runs.models import Grading, Run
 from runs.results.summary import summarise
 
@@ -94,7 +94,7 @@ def grading_method(grading: Grading) -> list[Any]:
 
 
 def tasks_of(everyone: Sequence[Side]) -> list[Tasks]:
-    found = results_of([Graded(side.run, side.grading) for side in everyone])
+    found = results_of([(side.run, side.grading) for side in everyone])
     return [_tasks(results, side.run) for results, side in zip(found, everyone, strict=True)]
 
 

@@ -28,10 +28,8 @@ def scaling(everyone: Sequence[Side], spend: float | None = None) -> Scaling | N
             [base, *map(settings.get, ("strategy", "strategy_options", "prompts", "helper"))], sort_keys=True
         )
         if own and settings["strategy"] != "guided":  # its hinted answers are reported apart, and it has no others
-            line = Line(
-                display.strategy_name(settings), run.model, bool(settings.get("uses_feedback")), first=best.get(1)
-            )
-            line = lines.setdefault(way, line)
+            name, uses_feedback = display.strategy_name(settings), bool(settings.get("uses_feedback"))
+            line = lines.setdefault(way, Line(name, run.model, uses_feedback, first=best.get(1)))
             line.points = own | line.points
         if best:
             ceilings.setdefault(base, Line("pass@k", run.model, True, best))

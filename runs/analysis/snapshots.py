@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef
 
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import dumps
-from runs.analysis.arrays import LAYOUT, Graded, current_snapshots, results_of
+from runs.analysis.arrays import LAYOUT, current_snapshots, results_of
 from runs.analysis.breakdown import compute_breakdown
 from runs.jobs import stages
 from runs.models import ACTIVE, Job, Run, Snapshot
@@ -35,7 +35,7 @@ def take(run_id: int) -> None:
         # First, so that a failure is tried again after a rest, and does not keep the other runs waiting.
         Run.objects.filter(pk=run_id).update(revised_at=time.time())
         summarise(run)  # which stores its figures
-        [results] = results_of([Graded(run, run.grading)])
+        [results] = results_of([(run, run.grading)])
         values = {
             "revision": run.revision,
             "status": run.status,

@@ -88,8 +88,7 @@ def spent_on(nodes: list[StepNode], measure: str) -> float | None:
 
 def trees_of(run: Run, grading: Grading | None) -> Iterator[StepTree]:
     """The trees of a run's completed rollouts, with each scenario's together."""
-    finished = run.completed
-    for ids in bulk.in_chunks(finished.order_by("row", "sample").values_list("id", flat=True), 500):
+    for ids in bulk.in_chunks(run.completed.order_by("row", "sample").values_list("id", flat=True), 500):
         yield from trees_in(Rollout.objects.filter(pk__in=ids), grading)
 
 

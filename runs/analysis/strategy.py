@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from heapq import nlargest
+from itertools import pairwise
 from statistics import pvariance
 from typing import Any
 
@@ -82,7 +83,7 @@ class FigureCounter:
             if passes[-1] and picks[-1] and len(self.reflections) < SHOWN:
                 self.reflections += [(tree, n) for n in tree.having(REFLECTION) if n.number in picks[-1].facts.after]
         elif self.strategy == "iterate" and None not in passes:
-            for old, new in zip(passes, passes[1:], strict=False):  # noqa: RUF007
+            for old, new in pairwise(passes):
                 self.count("corrected", tree, bool(new and not old))
                 self.count("spoiled", tree, bool(old and not new))
         elif self.strategy == "guided":

@@ -11,7 +11,6 @@ from evalhub.engine.grading.rubric import goodness, stakes
 from evalhub.engine.grading.rubric_diff import likeness
 from evalhub.engine.stats.agreement import accuracy, kappa
 from evalhub.operations.curation import CriterionHealth, GetRubricHealth, RubricHealth
-from rubrics.models import RubricVersion
 from rubrics.queries import load_versions
 from runs.curation.operations import shared_version
 from runs.jobs.caller import Caller
@@ -25,18 +24,13 @@ ALIKE_IN_WORDS, ALIKE_IN_VERDICTS, MIN_ROLLOUTS_FOR_DUPLICATE = 0.8, 0.9, 20
 
 
 def get_health(request: GetRubricHealth, caller: Caller) -> RubricHealth:
-    return RubricHealth(criteria=health_of(shared_version(request)))
-
-
-def health_of(version: RubricVersion) -> list[CriterionHealth]:
     """Each criterion's statistics, from the latest grading by this rubric in each of the latest runs."""
+    version = shared_version(request)
     rows, criteria = load_versions([version.pk])[version.pk]
     leaves = leaves_of(criteria)
     used = Grading.objects.filter(rubric__rubric=version.rubric_id, run__draft_of=None, scores__isnull=False)
-    latest = list(
-        used.values("run").annotate(last=Max("id")).order_by("-last").values_list("last", flat=True)[:MAX_RUNS]
-    )
-    gradings = list(Grading.objects.filter(pk__in=latest))
+    latest = used.values("run").annotate(last=Max("id")).order_by("-last").values_list("last", flat=True)
+    gradings = list(Grading.objects.filter(pk__in=list(latest[:MAX_RUNS])))
     column = {rows[index].identity: place for place, index in enumerate(leaves)}
     credits = _credits(gradings, column)
     good = np.array([goodness(criteria[index], credits[:, place]) for place, index in enumerate(leaves)]).T
@@ -67,7 +61,7 @@ def health_of(version: RubricVersion) -> list[CriterionHealth]:
                 kappa=kappa(pairs),
             )
         )
-    return found
+    return RubricHealth(criteria=found)
 
 
 def _credits(gradings: list[Grading], column: dict[str, int]) -> Any:

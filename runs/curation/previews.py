@@ -53,13 +53,13 @@ def start_preview(draft: RubricVersion, request: NewPreview, caller: Caller) -> 
         old.delete()
         draft.rubric.versions.filter(status=VersionStatus.PREVIEW).delete()
         copy = fixed_version(draft.rubric, 0, draft.as_values(), draft.rules, VersionStatus.PREVIEW)
-        rules = [rules_for(copy, baseline) for baseline in baselines]
-        is_free = all(_asks_nothing_new(copy, *pair) for pair in zip(baselines, rules, strict=True))
+        is_free = all(
+            _asks_nothing_new(version, baseline)
+            for baseline in baselines
+            for version in (copy, version_before(baseline))
+        )
         for baseline in baselines:
-            before = version_before(baseline)
-            is_free = is_free and _asks_nothing_new(before, baseline, rules_for(before, baseline))
-        for baseline, its_rules in zip(baselines, rules, strict=True):
-            _start(copy, baseline, its_rules, None if is_free else request.scenarios, caller)
+            _start(copy, baseline, None if is_free else request.scenarios, caller)
         if request.budget is not None:
             judges = [judge for baseline in baselines for judge in judges_of(baseline)]
             Grading.with_previews.filter(rubric=copy).update(budget=new_budget(request.budget, judges))
@@ -80,7 +80,7 @@ def rules_for(version: RubricVersion, baseline: Grading) -> Rules:
     return Rules(**asdict(version.rules) | {name: value for name, value in used.items() if value != own[name]})
 
 
-def _asks_nothing_new(draft: RubricVersion, baseline: Grading, rules: Rules) -> bool:
+def _asks_nothing_new(draft: RubricVersion, baseline: Grading) -> bool:
     """Whether the baseline's judge has already been asked all that this version would ask."""
 
     def asked(version: RubricVersion, under: Rules) -> set[object]:
@@ -93,12 +93,13 @@ def _asks_nothing_new(draft: RubricVersion, baseline: Grading, rules: Rules) -> 
         }
 
     assert baseline.rubric
+    rules = rules_for(draft, baseline)
     is_rated = rules.scoring in RATED or baseline.rules.scoring in RATED
     return not is_rated and asked(draft, rules) <= asked(baseline.rubric, baseline.rules)
 
 
-def _start(copy: RubricVersion, baseline: Grading, rules: Rules, scenarios: int | None, caller: Caller) -> None:
-    run = baseline.run
+def _start(copy: RubricVersion, baseline: Grading, scenarios: int | None, caller: Caller) -> None:
+    run, rules = baseline.run, rules_for(copy, baseline)
     check_rubrics(copy, rules, run.suite, run.reach)
     if not baseline.judge and (needs_judge(copy.as_values()) or rules.scoring in RATED):
         raise ConflictError(f"The draft needs a judge, and run {run.pk} was graded without one. Publish it, and grade.")
@@ -120,8 +121,7 @@ def _start(copy: RubricVersion, baseline: Grading, rules: Rules, scenarios: int 
         ids = [firsts[key] for key in sorted(firsts, key=digest)[:scenarios]]
     else:
         ids = [id_ for id_, _, _ in rollouts]
-    stages.start(
-        stage := Stage(kind=StageKind.GRADE, run=run, grading=preview, queue=baseline.stage.queue), caller.owner
-    )
+    stage = Stage(kind=StageKind.GRADE, run=run, grading=preview, queue=baseline.stage.queue)
+    stages.start(stage, caller.owner)
     stages.add_jobs(stage, ids)
     stages.settle(run)

@@ -46,9 +46,8 @@ def people_scores(grading: Grading) -> dict[int, float]:
     """Each rollout's score by people's labels, for those in the random sample with every judged verdict labelled."""
     if not (labels := latest_labels([grading.run_id], only_random=True)):
         return {}
-    drawn = Rollout.objects.filter(
-        pk__in=labels_of([grading.run_id]).filter(sampling=Sampling.RANDOM).values("rollout")
-    )
+    random_labels = labels_of([grading.run_id]).filter(sampling=Sampling.RANDOM)
+    drawn = Rollout.objects.filter(pk__in=random_labels.values("rollout"))
     sample = _sample(grading)
     said: dict[int, dict[int, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for position, *key in judged(grading).filter(rollout__in=drawn).values_list("criterion__position", *ITEM_COLUMNS):

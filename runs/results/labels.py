@@ -82,10 +82,8 @@ def paired_with(gradings: Collection[Grading], labels: Labels) -> Iterator[tuple
     """Each label with its item and the judge's verdict. Reviewers count one by one, and not as a majority."""
     by_id = {grading.pk: grading for grading in gradings}
     labelled = labels_of([grading.run_id for grading in gradings]).values("rollout")
-    verdicts = fallible_verdicts().filter(grading__in=by_id, rollout__in=labelled)
-    for grading, said, *key in (
-        verdicts.exclude(value=None).order_by("id").values_list("grading", "label", *ITEM_COLUMNS)
-    ):
+    verdicts = fallible_verdicts().filter(grading__in=by_id, rollout__in=labelled).exclude(value=None)
+    for grading, said, *key in verdicts.order_by("id").values_list("grading", "label", *ITEM_COLUMNS):
         item = Item(*key)
         if said == "partial" and by_id[grading].rules.is_binary:
             continue  # an evenly split panel, which no label could agree with

@@ -44,9 +44,8 @@ def outline_of(rollout: Rollout, after: int) -> dict[str, Any]:
     """The next events after a sequence number, as columns. `names` spells out the numbers in kind, actor and name."""
     stored = events_of(rollout).filter(seq__gt=after).annotate(tokens=MEASURES["tokens"])
     rows = list(stored.values_list(*_COLUMNS.values())[:CHUNK])
-    columns: dict[str, Any] = dict(
-        zip(_COLUMNS, zip(*rows, strict=True) if rows else [()] * len(_COLUMNS), strict=True)
-    )
+    values = zip(*rows, strict=True) if rows else [()] * len(_COLUMNS)
+    columns: dict[str, Any] = dict(zip(_COLUMNS, values, strict=True))
     names: dict[str, int] = {}
     for column in ("kind", "actor", "name"):
         columns[column] = [names.setdefault(name, len(names)) for name in columns[column]]

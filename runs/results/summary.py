@@ -53,7 +53,8 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
             role = "extractor" if grading.settings.get("extractor") else "judge"
             warnings.append(f"The {role}'s cost is incomplete. It is at least ${grading.judge_spent_usd:.6g}.")
     payer = budget_in_force(run, grading)
-    is_spend_known = payer.spent_usd or payer is not run or _nothing_spent(run, figures)
+    nothing_spent = run.budget_usd and (figures["cost_usd"] == 0 or not figures["model_calls"])
+    is_spend_known = payer.spent_usd or payer is not run or nothing_spent
     warnings += estimate_warnings(run) + (estimate_warnings(grading.budget) if grading and grading.budget else [])
     return Summary(
         id=run.pk,
@@ -85,12 +86,8 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
     )
 
 
-def _nothing_spent(run: Run, figures: dict[str, Any]) -> bool:
-    return bool(run.budget_usd) and (figures["cost_usd"] == 0 or not figures["model_calls"])
-
-
 def _figures(run: Run, grading: Grading | None) -> dict[str, Any]:
-    """Those of the primary grading are stored with the run too, so that they outlast the process."""
+    """A run's cached figures. The primary grading's are stored with the run too, so that they outlast the process."""
     is_primary = (grading.pk if grading else None) == run.grading_id
     if is_primary and (stored := _stored(run.figures, run.revision)):
         return stored
@@ -106,7 +103,7 @@ def _figures(run: Run, grading: Grading | None) -> dict[str, Any]:
 
 
 def figures_of(runs: QuerySet[Run]) -> dict[int, dict[str, Any]]:
-    """By id, in their order. A run is loaded only if its stored figures are out of date."""
+    """The runs' figures by id, in their order. A run is loaded only if its stored figures are out of date."""
     stored = {id_: _stored(text, revision) for id_, text, revision in runs.values_list("id", "figures", "revision")}
     others = all_runs().in_bulk([id_ for id_, figures in stored.items() if not figures])
     found = stored | {id_: _figures(run, run.grading) for id_, run in others.items()}

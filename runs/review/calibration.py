@@ -52,28 +52,22 @@ def _comparable_gradings(grading: Grading) -> list[Grading]:
     ).exclude(run=grading.run_id)
     if grading.rubric is None:
         alike = alike.filter(run__suite=grading.run.suite_id)
-    same = (
-        g
-        for g in alike.order_by("id")
-        if all(g.settings.get(name) == grading.settings.get(name) for name in _JUDGE_SETTINGS)
-    )
+    settings = list(map(grading.settings.get, _JUDGE_SETTINGS))
+    same = (each for each in alike.order_by("id") if list(map(each.settings.get, _JUDGE_SETTINGS)) == settings)
     return [grading, *list({each.run_id: each for each in same}.values())[-MAX_RUNS:]]
 
 
 def calibration(request: GetCalibration, caller: Caller) -> Calibration:
     grading = reviewable(run_and_grading(request)[1])
     peers = _comparable_gradings(grading)
-    labels = latest_labels([peer.run_id for peer in peers], request.sampling == "random")
+    run_ids = [peer.run_id for peer in peers]
+    labels = latest_labels(run_ids, request.sampling == "random")
     items: Labelled = {}
     for item, said, label in paired_with(peers, labels):
         items.setdefault(item, (said, []))[1].append(label)
-    verdicts = fallible_verdicts().filter(
-        grading__in=peers, rollout__in=labels_of([p.run_id for p in peers]).values("rollout")
-    )
-    stored = (
-        verdicts.exclude(criterion=None).select_related("criterion", "rollout__row").prefetch_related("rollout__run")
-    )
-    verdict_of = {item_of(verdict): verdict for verdict in stored}
+    verdicts = fallible_verdicts().filter(grading__in=peers, rollout__in=labels_of(run_ids).values("rollout"))
+    stored = verdicts.exclude(criterion=None).select_related("criterion", "rollout__row")
+    verdict_of = {item_of(verdict): verdict for verdict in stored.prefetch_related("rollout__run")}
     of_criterion: dict[str, Labelled] = defaultdict(dict)
     for item, both in items.items():
         of_criterion[item.identity][item] = both
@@ -88,17 +82,14 @@ def calibration(request: GetCalibration, caller: Caller) -> Calibration:
             items = own
     pairs, drawn = _with_judge(items), sum(label.is_random for _, each in items.values() for label in each)
     words = [w for w in CREDIT if w in words_for(grading.rules.is_binary) or any(w in pair for pair in pairs)]
-    skipped = labels_of([peer.run_id for peer in peers]).filter(label=SKIPPED).count()
     warnings = []
-    if drawn < pairs.total():
-        warnings.append(
-            f"{pairs.total() - drawn:,} of these labels were not drawn at random, which can skew the figures."
-        )
+    if chosen := pairs.total() - drawn:
+        warnings.append(f"{chosen:,} of these labels were not drawn at random, which can skew the figures.")
     if grading.rules.is_binary and (ties := sum(each.label == "partial" for each in verdict_of.values())):
         warnings.append(f"Verdicts on which the panel split evenly are left out of the agreement: {ties:,}.")
-    if stale := labels_of([peer.run_id for peer in peers], stale=True).count():
+    if stale := labels_of(run_ids, stale=True).count():
         warnings.append(f"Stale labels, left out because their traces have changed since they were given: {stale:,}.")
-    if skipped:
+    if skipped := labels_of(run_ids).filter(label=SKIPPED).count():
         warnings.append(
             f"Skipped verdicts: {skipped:,}. Their rollouts are left out of the correction, which favours easy cases."
         )
@@ -107,7 +98,7 @@ def calibration(request: GetCalibration, caller: Caller) -> Calibration:
         grading=grading.pk,
         judge=grading.judge or "the rules",
         rubric=str(grading.rubric or "scenario rubrics"),
-        runs=sorted(peer.run_id for peer in peers),
+        runs=sorted(run_ids),
         reviewers=dict(Counter(label.reviewer for _, each in items.values() for label in each).most_common()),
         confusion={said: {word: pairs[said, word] for word in words} for said in words},
         criteria=sorted(sorted(rows, key=lambda row: -row.labels)[:MAX_ROWS], key=lambda row: row.number),

@@ -196,13 +196,8 @@ class _RowReader:
                     f"criterion {number} has another text in this grading. Name the sheet's own (--grading)."
                 )
             return number
-        found = [
-            n
-            for n, each in enumerate(criteria, 1)
-            if not (given or text) or _normalised(each.text) == _normalised(given or text)
-        ]
+        name = given or text
+        found = [n for n, each in enumerate(criteria, 1) if not name or _normalised(each.text) == _normalised(name)]
         if len(found) != 1:
-            raise InputError(
-                f'"{shorten(given or text, 60)}" does not name one criterion. Give its number as "criterion".'
-            )
+            raise InputError(f'"{shorten(name, 60)}" does not name one criterion. Give its number as "criterion".')
         return found[0]

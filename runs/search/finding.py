@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
@@ -12,7 +13,7 @@ from django.db.models.functions import Coalesce
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.text import plural
-from evalhub.engine.core.words import Term, snippet_of, terms_of
+from evalhub.engine.core.words import Term, has_terms, snippet_of, terms_of
 from evalhub.operations.rollouts import SearchHit, SearchResults, SearchRollouts
 from runs.db import bulk
 from runs.jobs.caller import Caller
@@ -23,7 +24,6 @@ from runs.results.lookup import find_run
 from runs.results.rollouts import ROUNDING, find_rollout, pass_mark, rollout_summary, with_scores
 from runs.search.dialects import word_index
 from runs.search.indexing import OVERLAP, catch_up
-from runs.search.notes import matching_notes, text_of_note
 from runs.search.windows import windows
 
 CATCH_UP_SECONDS = 10.0
@@ -59,9 +59,8 @@ def search(request: SearchRollouts, caller: Caller) -> SearchResults:
     if sum(len(term.words) for term in terms) > OVERLAP:
         raise InputError(f"A search can have {OVERLAP} words at most. Leave some out.")
     if request.q and not terms:
-        return SearchResults(
-            rollouts=[], next_before=None, warnings=["Search finds letters and digits, and not signs."]
-        )
+        warnings.append("Search finds letters and digits, and not signs.")
+        return SearchResults(rollouts=[], next_before=None, warnings=warnings)
     if terms and (left := catch_up(CATCH_UP_SECONDS if caller.user else math.inf)):
         warnings.append(f"About {plural(left, 'new event')} were not searched. Try again when they are indexed.")
     hits = _hits(terms, request)
@@ -102,7 +101,7 @@ def _hits(terms: list[Term], request: SearchRollouts) -> dict[int, Hit]:
 
 
 def _noted(terms: list[Term], least: int, below: int, rollouts: QuerySet[Any]) -> Iterator[tuple[int, list[int]]]:
-    for chunk in bulk.in_chunks(matching_notes(terms, least, below), CHECKED_AT_ONCE):
+    for chunk in bulk.in_chunks(_matching_notes(terms, least, below), CHECKED_AT_ONCE):
         listed = set(rollouts.filter(pk__in=dict(chunk)).values_list("id", flat=True))
         yield from (each for each in chunk if each[0] in listed)
 
@@ -138,7 +137,7 @@ def _step(event: Event, terms: list[Term], is_live: bool) -> Excerpt:
 
 
 def _note(note: Note, terms: list[Term]) -> Excerpt:
-    snippet, marks = snippet_of(terms, text_of_note(note.text, note.tags))
+    snippet, marks = snippet_of(terms, _text_of_note(note.text, note.tags))
     event = f"{event_query(note.rollout, note.seq)}&" if note.seq else ""
     url = f"/rollouts/{note.rollout_id}/?{event}notes=open"
     return Excerpt(url, snippet, marks, note.seq, NOTE, note.author or None)
@@ -156,3 +155,16 @@ def _result(rollout: Any, excerpt: Excerpt | None, matches: int) -> SearchHit:
         threshold=round(pass_mark(rollout.run.grading) + ROUNDING, 9),
         **(excerpt or Excerpt(rollout.get_absolute_url(), rollout.preview or rollout.task))._asdict(),
     )
+
+
+def _text_of_note(text: str, tags: Sequence[str]) -> str:
+    return " ".join([text, *tags])
+
+
+def _matching_notes(terms: Sequence[Term], least: int, below: int) -> Iterator[tuple[int, list[int]]]:
+    """Each rollout id from `least` and under `below`, newest first, with the ids of its notes that have every term."""
+    # Notes are few beside events, so they are read and have no index.
+    notes = Note.objects.filter(rollout__gte=least, rollout__lt=below).order_by("-rollout", "id")
+    rows = notes.values_list("rollout", "id", "text", "tags")
+    found = ((rollout, id_) for rollout, id_, text, tags in rows if has_terms(terms, _text_of_note(text, tags)))
+    return ((rollout, [id_ for _, id_ in group]) for rollout, group in groupby(found, itemgetter(0)))

@@ -45,15 +45,11 @@ def store_events(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
 
 
 def is_due() -> bool:
-    queued, now = (
-        Unindexed.objects.aggregate(oldest=Min("queued_at"), newest=Max("queued_at"), events=_EVENTS),
-        time.time(),
-    )
+    queued = Unindexed.objects.aggregate(oldest=Min("queued_at"), newest=Max("queued_at"), events=_EVENTS)
     if not queued["oldest"]:
         return False
-    return bool(
-        queued["newest"] < now - QUIET_SECONDS or queued["oldest"] < now - OVERDUE_SECONDS or queued["events"] > BACKLOG
-    )
+    is_quiet = queued["newest"] < time.time() - QUIET_SECONDS
+    return bool(is_quiet or queued["oldest"] < time.time() - OVERDUE_SECONDS or queued["events"] > BACKLOG)
 
 
 def catch_up(seconds: float = math.inf, should_stop: Callable[[], bool] = lambda: False) -> int:

@@ -27,7 +27,7 @@ class NameTakenError(ConflictError):
 
 
 def require_free_name(name: str, new_version: bool) -> None:
-    """For a suite whose rows are still to be paid for."""
+    """Refuse a name that is in use, before a suite's rows are paid for."""
     if not new_version and (versions := _versions_of(name)):
         raise NameTakenError(versions[0])
 
@@ -36,7 +36,7 @@ def require_free_name(name: str, new_version: bool) -> None:
 def store_derived(
     file: SuiteFile, source: Suite, new_version: bool, user: User | None, keys: Sequence[str] = ()
 ) -> Suite:
-    """Without `new_version`, the only suite that it may succeed is the one that this user last made in the same way."""
+    """Store a derived suite. Without `new_version`, it may succeed only one that this user last made in this way."""
     known = {each.pk for each in _versions_of(file.name)}
     stored = store_suite(file, user=user, keys=keys, as_latest=True)
     # Looked up after storing, so that of two requests for one new name, the second sees the first.
@@ -49,7 +49,7 @@ def store_derived(
 
 
 def _versions_of(name: str) -> list[Suite]:
-    """Latest first. A packaged suite is stored on first use, and has its name before that."""
+    """A name's versions, latest first. A packaged suite is stored on first use, and has its name before that."""
     if is_packaged(name := suite_name(name)):
         find_suite(name)
     return list(Suite.objects.filter(name=name).order_by("-version"))

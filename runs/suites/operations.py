@@ -23,7 +23,7 @@ from evalhub.operations.suites import (
     WorldProblem,
 )
 from runs.jobs.caller import Caller
-from runs.models import Suite, SuiteRow
+from runs.models import Suite
 from runs.suites.storing import default_grader, find_suite, store_suite
 
 
@@ -51,11 +51,7 @@ def look_up_suite(request: FindSuite, caller: Caller) -> StoredSuite:
 
 def list_rows(request: ListRows, caller: Caller) -> Rows[ScenarioRow]:
     rows = find_suite(request.suite).rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria")
-    return Rows(rows, _stored_row, "position")
-
-
-def _stored_row(stored: SuiteRow) -> ScenarioRow:
-    return ScenarioRow(key=stored.key, **row_document(stored.as_whole_value()))
+    return Rows(rows, lambda row: ScenarioRow(key=row.key, **row_document(row.as_whole_value())), "position")
 
 
 def preview_suite(request: PreviewSuite, caller: Caller) -> SuitePreview:

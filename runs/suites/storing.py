@@ -64,7 +64,7 @@ def _suits(grader: str, row: Row) -> bool:
 class KeyedRow(NamedTuple):
     row: Row
     digest: str
-    """Its scenario's."""
+    """The hash of the row's scenario."""
     key: str
 
     @classmethod
@@ -74,7 +74,7 @@ class KeyedRow(NamedTuple):
 
 
 class SuiteDigest:
-    """What makes two suites the same, taken a row at a time."""
+    """The hash that tells whether two suites are the same, computed a row at a time."""
 
     def __init__(self, grader: str = "") -> None:
         self._hash = hashlib.sha256(grader.encode())
@@ -100,7 +100,7 @@ def suite_name(name: str) -> str:
 def store_suite(
     file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = (), *, as_latest: bool = False
 ) -> Suite:
-    """Rows that equal those of a stored version of this name are that version. `keys` replace their own.
+    """Store a suite, or return the version of its name that has the same rows. `keys` replace the rows' own.
 
     With `as_latest`, rows that equal only an earlier version make a new one, so that the name stands for them.
     """
@@ -130,7 +130,7 @@ def store_suite(
 
 
 def allow_training(suite: Suite, is_allowed: bool) -> None:
-    """For every version of its name, later ones too."""
+    """Allow or forbid training on every version of a suite's name, later ones too."""
     Suite.objects.filter(name=suite.name).update(for_training=is_allowed)
     suite.for_training = is_allowed
 
@@ -149,7 +149,7 @@ def store_alone(row: SuiteRow) -> Suite:
 
 
 def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> Suite:
-    """Save it as the next version of its name, or as `wanted` if that is later. Or else return the same suite."""
+    """Save a suite as its name's next version, or as `wanted` if that is later. Return an equal one if there is one."""
     versions = Suite.objects.filter(name=suite.name).exclude(pk=suite.pk).order_by("-version")
     while True:
         latest = versions.first()
@@ -168,13 +168,13 @@ def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> S
 
 
 def store_scenarios(rows: Sequence[KeyedRow]) -> dict[str, int]:
-    """Their ids, by digest."""
+    """Store the rows' scenarios, and return their ids by digest."""
     _insert_scenarios(rows)
     return _scenario_ids(rows)
 
 
 def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
-    """In digest order, so that two uploads that share scenarios wait for each other and do not deadlock."""
+    """Insert scenarios in digest order, so that two uploads that share some wait for each other and do not deadlock."""
     shelves = defaultdict[str, Spool[tuple[str, ...]]](lambda: Spool(loose=200))
     for row, key, _ in rows:
         task = row.scenario
@@ -215,7 +215,7 @@ def _insert_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str)
 
 
 def find_suite(reference: int | str) -> Suite:
-    """An id, NAME for the latest version, or NAME@2 for the second. A packaged suite is stored on first use."""
+    """The suite with an id, a NAME (its latest version) or NAME@2. A packaged suite is stored on first use."""
     if isinstance(reference, int):
         suites = Suite.objects.filter(pk=reference)
     else:
