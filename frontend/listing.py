@@ -13,9 +13,8 @@ from evalhub.operations.filters import Where
 from runs.analysis.arrays import Array, stored_results
 from runs.models import Grading, Rollout, Run
 from runs.results.cache import cached, events_are_settled, lagging
-from runs.results.filters import narrow
+from runs.results.filters import SORTS, narrow, sorted_by
 from runs.results.rollouts import pass_mark, with_scores
-from runs.results.sorting import SORTS, sorted_by
 
 PAGE = 50
 _BY_RESULTS = {"outcome", "min_score", "max_score", "scenario", "tag", "mistake", "missed", "ended", "q"}
@@ -30,7 +29,7 @@ def listed_rollouts(run: Run, grading: Grading | None, query: Mapping[str, Any])
 
 
 def _listed_ids(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> Sequence[int] | None:
-    """None if they are all listed, in the order of their ids."""
+    """The ids that the table lists, or None if it lists all the rollouts in the order of their ids."""
     narrowed, sort = Where.of(query).model_dump(exclude_defaults=True), query.get("sort", "")
     if not narrowed and sort.removeprefix("-") not in SORTS:
         return None
@@ -47,7 +46,7 @@ def _listed_ids(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> 
 
 
 def _ids_in(rollouts: Array, mark: float, outcome: str | None, sort: str) -> Sequence[int]:
-    """What `listed_rollouts` would give."""
+    """The ids that `listed_rollouts` would give, read from a snapshot's array."""
     if outcome:
         rollouts = rollouts.compress(rollouts["score"] >= mark if outcome == "passed" else rollouts["score"] < mark)
     ids = rollouts["id"]
@@ -71,7 +70,7 @@ def listed_page(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> 
     return page
 
 
-def rollout_query(run: Run, grading: Grading | None, listing: str) -> str:
+def rollout_query(run: Run, grading: Grading | None, listing: str = "") -> str:
     fields = {"grading": grading.pk if grading and grading.pk != run.grading_id else "", "list": listing}
     return f"?{query}" if (query := urlencode({name: value for name, value in fields.items() if value})) else ""
 

@@ -6,22 +6,27 @@ files is the same submission, and a changed or reloaded form is a new one. A vie
 """
 
 import hashlib
+import time
 from typing import Any
 
 from django.contrib import messages
 from django.contrib.messages.storage.base import BaseStorage
+from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
-from frontend import submissions
 from frontend.middleware import View, error_page, needs_researcher
+from runs.models import IdempotencyKey
 
+KEEP_SECONDS = 24 * 3600
+WAIT_SECONDS = 120
+POLL_SECONDS = 0.05
 REPEATED = "This form was sent more than once, and was carried out once. To repeat it, reload the form first."
 
 
 class SubmitOnce:
-    """It must come after the middleware for CSRF, sign-in and messages."""
+    """This middleware must come after those for CSRF, sign-in and messages."""
 
     def __init__(self, get_response: View) -> None:
         self.get_response = get_response
@@ -31,9 +36,9 @@ class SubmitOnce:
         if claimed := getattr(request, "submission", None):
             key, earlier_messages = claimed
             if outcome := _outcome(request, response, earlier_messages):
-                submissions.finish(key, outcome)
-            else:
-                submissions.release(key)
+                IdempotencyKey.objects.filter(pk=key).update(response=outcome)
+            else:  # it was refused, so the same form can be sent again
+                IdempotencyKey.objects.filter(pk=key).delete()
         return response
 
     def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
@@ -44,7 +49,7 @@ class SubmitOnce:
             return None
         key = _key(request, token)
         try:
-            outcome = submissions.claim(key)
+            outcome = _claim(key)
         except ConflictError as error:
             return error_page(request, error)
         if outcome:
@@ -92,3 +97,36 @@ def _replay(request: HttpRequest, outcome: dict[str, Any]) -> HttpResponse:
         if message not in waiting:
             messages.add_message(request, *message)
     return HttpResponseRedirect(outcome["location"], **outcome["response"])
+
+
+def _claim(key: str) -> dict[str, Any] | None:
+    """Claim a submission. Returns None if the caller is to carry the form out, and then record its outcome.
+
+    Otherwise returns the first submission's response, and waits for that if need be. No transaction is held
+    meanwhile, so a slow form does not keep SQLite's write lock.
+    """
+    while True:
+        record = IdempotencyKey.objects.filter(pk=key).first()
+        if record is None:
+            if _insert(key):
+                return None
+        elif record.response is not None:
+            return dict(record.response)
+        elif time.time() - (record.sent_at or 0) > WAIT_SECONDS:
+            raise ConflictError(
+                "This form was sent before, and that request has not ended. It may have been carried out, so look at "
+                "the runs first. To send it again, reload the form."
+            )
+        else:
+            time.sleep(POLL_SECONDS)
+
+
+def _insert(key: str) -> bool:
+    now = time.time()
+    try:
+        with transaction.atomic():
+            IdempotencyKey.objects.create(digest=key, sent_at=now)
+            IdempotencyKey.objects.filter(sent_at__lt=now - KEEP_SECONDS).delete()
+    except IntegrityError:
+        return False
+    return True

@@ -1,7 +1,7 @@
 """What the pages and the API share in reading requests and writing responses."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.http import QueryDict, StreamingHttpResponse
@@ -53,7 +53,3 @@ def respond_with(download: Download) -> StreamingHttpResponse:
     if name := re.sub(r'[\\/:*?"<>|\x00-\x1f\x7f]', "-", download.name):
         headers["Content-Disposition"] = content_disposition_header(True, name) or ""
     return StreamingHttpResponse(download.pieces, content_type=f"{download.media_type}; charset=utf-8", headers=headers)
-
-
-def download(pieces: Iterable[str], media_type: str, name: str) -> StreamingHttpResponse:
-    return respond_with(Download(map(str.encode, pieces), media_type, name))

@@ -1,4 +1,4 @@
-"""Limits guesses at passwords, across all the processes that share the database.
+"""The forms that check a password, and their limits on guesses, across all the processes that share the database.
 
 A stranger cannot lock a user out: a browser that has signed in before has a limit of its own, a sign-in link has
 none, and a try that is refused does not make the wait longer.
@@ -8,8 +8,10 @@ import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.forms import AuthenticationForm, PasswordChangeForm
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.utils import timezone
@@ -72,3 +74,17 @@ def _require_tries_left(keys: Limits) -> None:
 
 def _hashed(text: str) -> str:
     return salted_hmac(__name__, clean_text(text), algorithm="sha256").hexdigest()
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        if self.errors or self.request is None:  # a field is missing, so no password is checked
+            return self.cleaned_data
+        with guess(sign_in_limits(self.request, self.cleaned_data["username"])):
+            return super().clean()
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    def clean_old_password(self) -> str:
+        with guess({f"session {self.user.pk}": MAX_TRIES_PER_USER}):
+            return super().clean_old_password()

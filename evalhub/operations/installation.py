@@ -67,4 +67,4 @@ class ClearedCache(Result):
 class ClearCache(Operation[ClearedCache]):
     """Forget every reply stored by runs with --cache. The runs themselves stay."""
 
-    route = Route("DELETE cache/", "runs.admin.cache:clear_cache")
+    route = Route("DELETE cache/", "runs.admin.health:clear_cache")

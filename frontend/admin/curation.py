@@ -72,13 +72,10 @@ def import_file(request: HttpRequest) -> HttpResponse:
     except InputError as error:
         messages.error(request, str(error))
         return redirect(back or "rubrics")
-    is_new = stored.status == VersionStatus.DRAFT
-    messages.success(
-        request,
-        f"{source.name} is the draft, {stored}. Publish it to grade by it."
-        if is_new
-        else f"{source.name} is the same as {stored}.",
-    )
+    if stored.status == VersionStatus.DRAFT:
+        messages.success(request, f"{source.name} is the draft, {stored}. Publish it to grade by it.")
+    else:
+        messages.success(request, f"{source.name} is the same as {stored}.")
     if file.description not in ("", stored.rubric.description):
         messages.info(request, f"The rubric keeps its description. The file's is: {shorten(file.description, 500)}")
     return redirect(stored.rubric)
@@ -87,11 +84,9 @@ def import_file(request: HttpRequest) -> HttpResponse:
 def draft_with_model(request: HttpRequest) -> HttpResponse:
     form = DraftingForm(request.POST or None, initial={"name": request.GET.get("name", "")})
     if form.is_valid():
-        try:
+        with form.showing_errors():
             started = start_draft(DraftRubric.parse(form.request_fields()), caller_of(request))
             return redirect("admin:rubric-drafting", started.id)
-        except InputError as error:
-            form.add_error(None, str(error))
     return render(request, "admin/rubrics/draft.html", {"form": form})
 
 
@@ -124,9 +119,8 @@ def preview(request: HttpRequest, rubric_id: int) -> HttpResponse:
 
 
 def history(request: HttpRequest, rubric_id: int) -> HttpResponse:
-    return render(
-        request, "admin/rubrics/history.html", {"rubric": (rubric := _rubric(rubric_id)), "changes": history_of(rubric)}
-    )
+    rubric = _rubric(rubric_id)
+    return render(request, "admin/rubrics/history.html", {"rubric": rubric, "changes": history_of(rubric)})
 
 
 def version(request: HttpRequest, rubric_id: int, number: int) -> HttpResponse:
@@ -156,10 +150,8 @@ def _change_status(request: HttpRequest, rubric: Rubric, number: int) -> None:
                 raise ConflictError(
                     "The draft has changed since that page was opened. Look at it again before you publish it."
                 )
-            messages.success(
-                request,
-                f"{services.publish(shown, user_of(request))} is published. Earlier gradings keep their version.",
-            )
+            published = services.publish(shown, user_of(request))
+            messages.success(request, f"{published} is published. Earlier gradings keep their version.")
         case "retire":
             messages.success(request, f"{services.retire(shown, user_of(request))} is retired.")
         case "discard":

@@ -1,17 +1,20 @@
 """Builds a form's controls from the fields of a request. A form only collects: the request holds the rules."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from django import forms
 from pydantic.fields import FieldInfo
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import loads
 from evalhub.engine.providers.spec import Price
 from evalhub.operations.shapes import shape_of
 
 MODEL_HELP = "openai/NAME, anthropic/NAME or local/OWNER/NAME."
+_EXAMPLES = {Price: "IN,CACHED,OUT", dict: '{"name": "value"}'}
 _MULTILINE = ("system", "template", "json_schema")
 _MODEL_NAMES = ("model", "judge", "extractor", "helper_model")
 _NOT_ON_FORMS = ("base_url", "api_key_env", "model_options", "agent", "tools", "mcp_server", "pass_env")
@@ -47,7 +50,7 @@ def control_for(name: str, info: FieldInfo) -> forms.Field:
     """The control for a request's field, with its docstring as the help and its default as the placeholder."""
     shape, help_text = shape_of(info), (info.description or "").replace("`", "")
     given: dict[str, Any] = {"required": False, "label": "Budget ($)" if name == "budget" else info.title}
-    given["help_text"], attributes = help_text, {"placeholder": shape.default or ""}
+    given["help_text"], attributes = help_text, {"placeholder": _EXAMPLES.get(shape.kind, shape.default or "")}
     if shape.kind is bool:
         return forms.BooleanField(**given)
     if shape.choices and shape.is_list:
@@ -64,9 +67,6 @@ def control_for(name: str, info: FieldInfo) -> forms.Field:
         least = next((mark.ge for mark in shape.marks if hasattr(mark, "ge")), None)
         number = forms.IntegerField if shape.kind is int else forms.FloatField
         return number(min_value=least, widget=forms.NumberInput(attributes), **given)
-    attributes |= {Price: {"placeholder": "IN,CACHED,OUT"}, dict: {"placeholder": '{"name": "value"}'}}.get(
-        shape.kind, {}
-    )
     attributes |= {"list": "stored-models"} if name in _MODEL_NAMES else {}
     widget = text_area() if name in _MULTILINE else forms.TextInput(attributes)
     return (JsonTextField if shape.kind is dict else forms.CharField)(widget=widget, **given)
@@ -104,6 +104,14 @@ class RequestForm(forms.Form):
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = choices
+
+    @contextmanager
+    def showing_errors(self) -> Iterator[None]:
+        """A block whose `InputError` is caught, and becomes an error of the form."""
+        try:
+            yield
+        except InputError as error:
+            self.add_error(None, str(error))
 
     def request_fields(self) -> dict[str, Any]:
         """What was filled in. Browsers send line breaks as CRLF."""

@@ -17,7 +17,6 @@ from frontend.forms.fields import RequestForm
 from rubrics.models import Rubric
 from rubrics.queries import curated
 from rubrics.services import check_name, lock, page_stamp
-from runs.execution.endpoints import stored_models
 
 _COLUMNS = ("text", "weight", "depth", "category", "tags", "about", "grader", "grader_options", "target")
 _SCORING_LABELS = {
@@ -127,7 +126,6 @@ class DraftingForm(RequestForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.stored_models = stored_models()
         for name, field in self.fields.items():
             field.required = self.request.model_fields[name].is_required()
         for name, rows in (("task", 3), ("reference", 8)):

@@ -31,7 +31,6 @@ class GradingFields(RequestForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._rest = [name for name in self._rest if name not in SeveralGraders.model_fields]
-        self.stored_models = stored_models()
         published = shared_versions().filter(status=VersionStatus.PUBLISHED).prefetch_related(None)
         rubrics = [(f"rubric:{version}", str(version)) for version in published]
         self.grader_notes = {
@@ -103,6 +102,7 @@ class NewRunForm(GradingFields):
             "suite", [(s.pk, f"{s} ({plural(s.size, 'row')}, {s.grader or 'no grading'})") for s in self.suites]
         )
         self.choose("grading", [("", "The suite's default"), *self.grading_choices])
+        self.stored_models = stored_models()
         self.choose("models", [(name, name) for name in self.stored_models])
         ways = [way for name in strategies.names() for way in strategies.get(name).ways(name)]
         self.choose("strategies", [(way, way) for way in sorted(ways, key=lambda way: way != SINGLE)])
@@ -129,7 +129,6 @@ class ForkForm(RequestForm):
         """`text` is the event's, if it has one that can be changed."""
         super().__init__(data, initial={"text": text})
         self.original = text
-        self.stored_models = stored_models()
 
     def request_fields(self) -> dict[str, Any]:
         text = _unix(self.cleaned_data["text"])

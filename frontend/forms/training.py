@@ -25,10 +25,8 @@ def _described(registry: Any, first: str) -> dict[str, str]:
 
 
 def suite_choices() -> list[tuple[str, str]]:
-    return [
-        (suite.reference, str(suite))
-        for suite in Suite.objects.exclude(digest="").order_by("imported", "name", "-version")[:500]
-    ]
+    suites = Suite.objects.exclude(digest="").order_by("imported", "name", "-version")
+    return [(suite.reference, str(suite)) for suite in suites[:500]]
 
 
 class SignalForm(forms.Form):

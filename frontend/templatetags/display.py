@@ -22,6 +22,7 @@ from evalhub.engine.grading.rubric_diff import shown
 from frontend.colours import series
 from frontend.markup import as_html
 from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
+from runs.execution.endpoints import stored_models
 from runs.models.blobs import REFERENCE
 from runs.results.links import edition_query
 
@@ -39,6 +40,7 @@ register.filter("text", as_text)
 register.filter("edition_query", edition_query)
 register.filter("series", series)
 register.filter("setting", shown)
+register.simple_tag(stored_models)
 
 
 @register.filter

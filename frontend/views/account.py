@@ -8,18 +8,18 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import LoginView, LogoutView
 from django.core.exceptions import NON_FIELD_ERRORS
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
-from evalhub.accounts.forms import ChangePasswordForm, SignInForm
 from evalhub.accounts.models import Role
 from evalhub.accounts.services import create_token, redeem_link
-from evalhub.accounts.throttle import THROTTLED, remember_browser
+from evalhub.accounts.throttle import THROTTLED, ChangePasswordForm, SignInForm, remember_browser
 from frontend.middleware import viewers_may_post
 from frontend.views.common import user_of
+from runs.admin.tables import execute
 from runs.http import whole_number
 
 BY_LINK = "by_link"
@@ -29,8 +29,7 @@ BY_LINK = "by_link"
 @login_not_required
 def health(request: HttpRequest) -> JsonResponse:
     try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
+        execute("SELECT 1")
     except DatabaseError:
         return JsonResponse({"status": "the database cannot be reached"}, status=503)
     return JsonResponse({"status": "ok"})
@@ -80,9 +79,8 @@ def admin_sign_in(request: HttpRequest) -> HttpResponse:
 def account(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     action = request.POST.get("action")
-    form_class = (
-        ChangePasswordForm if user.has_usable_password() and not request.session.get(BY_LINK) else SetPasswordForm
-    )
+    must_know_old = user.has_usable_password() and not request.session.get(BY_LINK)
+    form_class = ChangePasswordForm if must_know_old else SetPasswordForm
     form = form_class(user, request.POST if action == "password" else None)
     for field in form.fields.values():
         field.help_text = ""

@@ -6,7 +6,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.errors import InputError
 from evalhub.operations.runs import Resumption
 from evalhub.operations.settings import NewGrading
 from frontend.forms.runs import GradingForm
@@ -51,10 +50,8 @@ def grade(request: HttpRequest, run_id: int) -> HttpResponse:
     caller.require(Role.RESEARCHER, "Grading a run")
     form = GradingForm(request.POST if request.method == "POST" else None, initial={"grading": "grader:answer"})
     if form.is_valid():
-        try:
+        with form.showing_errors():
             return _back_to(run_id, grade_run(run, NewGrading.parse(form.request_fields()), caller).pk)
-        except InputError as error:
-            form.add_error(None, str(error))
     return render(request, "frontend/grade.html", {"run": run, "form": form})
 
 

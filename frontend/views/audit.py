@@ -8,7 +8,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.errors import InputError
 from evalhub.operations.audits import CompareAudits, EstimateAudit, GetAudit, ProposeTaxonomy, StartAudit
 from evalhub.operations.labels import AddLabel
 from frontend.forms.audits import AuditForm
@@ -19,7 +18,6 @@ from runs.audit.modes import across_runs
 from runs.audit.progress import audit_progress, audited_grading
 from runs.audit.report import audit_report
 from runs.audit.starting import estimate_audit, start_audit
-from runs.execution.endpoints import stored_models
 from runs.http import whole_number
 from runs.models import ACTIVE, Run
 from runs.results.lookup import find_run, find_runs
@@ -36,12 +34,11 @@ def audit_page(request: HttpRequest, run_id: int) -> HttpResponse:
         return render(request, "frontend/audit/progress.html", {"audit": progress})
     if request.headers.get("HX-Request") and not run.is_active:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    report = audit_report(
-        GetAudit(run=run.pk, grading=grading, limit=SHOWN), caller_of(request), asked(request, "taxonomy")
-    )
+    wanted = GetAudit(run=run.pk, grading=grading, limit=SHOWN)
+    report = audit_report(wanted, caller_of(request), asked(request, "taxonomy"))
     found = [each for each in report.findings if each.rollout]
     context = {"tab": "audit", "audit": report, "found": found, "failures": report.failures, "run_ids": [run.pk]}
-    context |= {"total": sum(each.findings for each in report.scanners), "stored_models": stored_models()}
+    context["total"] = sum(each.findings for each in report.scanners)
     return render(request, "frontend/audit/run.html", run_context(request, run_id) | context)
 
 
@@ -55,7 +52,7 @@ def audits_page(request: HttpRequest) -> HttpResponse:
         return redirect("compare")
     found = across_runs(wanted := _runs(request), caller_of(request))
     is_live = any(audit_progress(run, None).status in ACTIVE for run in find_runs(wanted.run))
-    context = {"failures": found, "run_ids": wanted.run, "is_live": is_live, "stored_models": stored_models()}
+    context = {"failures": found, "run_ids": wanted.run, "is_live": is_live}
     return render(request, "frontend/audit/runs.html", context)
 
 
@@ -64,8 +61,8 @@ def new_audit(request: HttpRequest) -> HttpResponse:
     (caller := caller_of(request)).require(Role.RESEARCHER, "Auditing a run")
     runs = find_runs(_runs(request).run)
     form, grading = AuditForm(request.POST if request.method == "POST" else None), whole_number(request.GET, "grading")
-    context: dict[str, Any] = {"form": form, "runs": runs, "stored_models": stored_models()}
-    try:
+    context: dict[str, Any] = {"form": form, "runs": runs}
+    with form.showing_errors():
         if form.is_valid():
             fields = form.request_fields(len(runs)) | {"grading": grading}
             wanted = {run: StartAudit.parse(fields | {"run": run.pk}) for run in runs}
@@ -75,8 +72,6 @@ def new_audit(request: HttpRequest) -> HttpResponse:
                 for run in runs:
                     start_audit(wanted[run], caller)
                 return redirect(_page_of(runs, grading))
-    except InputError as error:
-        form.add_error(None, str(error))
     return render(request, "frontend/audit/new.html", context)
 
 

@@ -8,13 +8,11 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from evalhub import display
-from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.operations.analysis import Breakdown, Distribution
 from evalhub.operations.summaries import Summary
-from frontend.views.common import page_of
+from frontend.views.common import csv_response, page_of
 from frontend.views.run import run_context
 from runs.analysis.breakdown import breakdown, scenario_rows
-from runs.http import download
 from runs.results.cache import lagging
 from runs.results.rollouts import with_scores
 
@@ -77,7 +75,7 @@ def _curves(summary: Summary) -> list[dict[str, Any]]:
 def breakdown_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
     context = run_context(request, run_id)
     rows = _rows(breakdown(context["run"], context["grading"]), context["summary"])
-    return download([BOM, *map(csv_line, rows)], "text/csv", f"run-{run_id}-breakdown.csv")
+    return csv_response(f"run-{run_id}-breakdown.csv", rows)
 
 
 def _rows(found: Breakdown, summary: Summary) -> Iterator[list[Any]]:

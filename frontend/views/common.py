@@ -1,10 +1,14 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest
+from django.http import HttpRequest, StreamingHttpResponse
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.text import clean_text
+from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
+from evalhub.operations.base import Download
+from runs.http import respond_with
 from runs.jobs.caller import Caller
 
 
@@ -26,5 +30,10 @@ def page_of(request: HttpRequest, rows: Any, size: int = 50) -> Page:
 
 
 def posted(request: HttpRequest, *names: str) -> dict[str, Any]:
-    """Those of these fields that are filled in."""
+    """The posted form's fields with these names, without the empty ones."""
     return {name: text for name in names if (text := request.POST.get(name, "").strip())}
+
+
+def csv_response(name: str, rows: Iterable[Iterable[Any]]) -> StreamingHttpResponse:
+    lines = [BOM, *map(csv_line, rows)]
+    return respond_with(Download(map(str.encode, lines), "text/csv", name))

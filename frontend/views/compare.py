@@ -10,15 +10,14 @@ from pydantic_core import to_jsonable_python
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import share_in, shorten
-from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.operations.analysis import Leaderboard, RankedRun, RankRuns
 from evalhub.operations.comparisons import GateRun
 from evalhub.operations.strategies import Scaling
 from frontend.charts import looks_of
-from frontend.views.common import caller_of
+from frontend.views.common import caller_of, csv_response
 from runs.analysis.gate import UNSCORED_FLAG, gate
 from runs.analysis.leaderboard import rank_runs
-from runs.http import download, whole_number
+from runs.http import whole_number
 from runs.models import ACTIVE, Grading, without_steps
 from runs.results.cache import lagging
 from runs.results.lookup import all_runs
@@ -123,7 +122,7 @@ def compare_csv(request: HttpRequest) -> StreamingHttpResponse:
     rows = [["run", "name", "table", "x", "value"]]
     if board := _board(request):
         rows += [*_rows(board.runs), *_scaling_rows(board.scaling)]
-    return download([BOM, *map(csv_line, rows)], "text/csv", "compare.csv")
+    return csv_response("compare.csv", rows)
 
 
 def _rows(entries: list[RankedRun]) -> Iterator[list[Any]]:

@@ -4,19 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 
 from evalhub import display
 from evalhub.engine.core.criteria import leaves_of
-from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
-from evalhub.operations.base import Download
 from evalhub.operations.curation import CriteriaReport, GetCriteria
-from frontend.views.common import caller_of, page_of
+from frontend.views.common import caller_of, csv_response, page_of
 from frontend.views.run import run_context
 from runs.analysis.criteria import criteria_report
-from runs.http import form_fields, respond_with
+from runs.http import form_fields
 from runs.models import Grading, Rollout
 from runs.results.credits import rubrics_of
 from runs.results.rollouts import verdicts_of, with_scores
@@ -34,7 +31,8 @@ def criteria_page(request: HttpRequest, run_id: int) -> HttpResponse:
     grading = context["grading"]
     rollouts = with_scores(context["run"].rollouts.filter(parent=None), grading)
     width = grading.rubric.criteria.count() if grading.rubric else MAP_CELLS // MAP_ROWS
-    page = page_of(request, _ordered(rollouts), max(min(MAP_CELLS // width, MAP_ROWS), 3))
+    graded = rollouts.exclude(score=None, grading_error=None).order_by("score", "id")
+    page = page_of(request, graded, max(min(MAP_CELLS // width, MAP_ROWS), 3))
     worst = report.worst_of_k
     context |= {"tab": "criteria", "report": report, "page": page, "map": list(_map(grading, list(page)))}
     context["worst"] = (
@@ -42,10 +40,6 @@ def criteria_page(request: HttpRequest, run_id: int) -> HttpResponse:
     )
     context["most_lost"] = max((each.lost for each in report.criteria), default=0) or 1
     return render(request, "frontend/criteria.html", context)
-
-
-def _ordered(rollouts: QuerySet[Any]) -> QuerySet[Any]:
-    return rollouts.exclude(score=None, grading_error=None).order_by("score", "id")
 
 
 def _map(grading: Grading, rollouts: list[Any]) -> Iterator[tuple[Any, list[tuple[Any, Any]]]]:
@@ -69,5 +63,4 @@ def criteria_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
         *(["axis", a.axis, *pair] for a in report.axes for pair in [("scenarios", a.scenarios), *a.score]),
         *(["k", k, "worst_of_k", value] for k, value in report.worst_of_k.items()),
     ]
-    lines = [BOM, *map(csv_line, rows)]
-    return respond_with(Download(map(str.encode, lines), "text/csv", f"run-{run_id}-criteria.csv"))
+    return csv_response(f"run-{run_id}-criteria.csv", rows)

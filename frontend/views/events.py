@@ -52,13 +52,8 @@ def _concerns(verdict: Verdict, seq: int) -> bool:
 def event_detail(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     rollout = find_rollout(rollout_id)
     verdicts = verdicts_of([rollout.pk], find_grading(rollout.run, whole_number(request.GET, "grading")))
-    context = detail_context(
-        rollout,
-        get_object_or_404(events_of(rollout), seq=seq),
-        verdicts,
-        findings_in(rollout.pk),
-        "whole" in request.GET,
-    )
+    event = get_object_or_404(events_of(rollout), seq=seq)
+    context = detail_context(rollout, event, verdicts, findings_in(rollout.pk), "whole" in request.GET)
     return render(request, "frontend/rollout/event.html", context)
 
 

@@ -5,7 +5,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.errors import InputError
 from evalhub.operations.runs import StartSweep
 from frontend.forms.runs import NewRunForm
 from frontend.views.common import asked, caller_of
@@ -17,12 +16,11 @@ from runs.results.links import compare_url
 
 
 def _plans(form: NewRunForm, caller: Caller) -> list[RunPlan]:
-    """Empty if the form is at fault, and then the form says why."""
-    try:
-        return plan_sweep(StartSweep.parse(form.request_fields()), caller) if form.is_valid() else []
-    except InputError as error:
-        form.add_error(None, str(error))
-        return []
+    """The runs that the form asks for. There are none if the form is at fault, and then it says why."""
+    if form.is_valid():
+        with form.showing_errors():
+            return plan_sweep(StartSweep.parse(form.request_fields()), caller)
+    return []
 
 
 def new_run(request: HttpRequest) -> HttpResponse:

@@ -36,13 +36,8 @@ _ITEM = ("rollout", "criterion", "turn", "sampling", "seen")
 def review_list(request: HttpRequest) -> HttpResponse:
     gradings = Grading.objects.filter(run__draft_of=None, settings__has_key="judge_mode").exclude(judge="", purpose="")
     gradings = gradings.exclude(settings__judge_mode="rank").exclude(settings__scoring__in=RATED)
-    counted = (
-        all_labels()
-        .filter(grading__run=OuterRef("run"))
-        .exclude(value=None)
-        .values("grading__run")
-        .annotate(n=Count("id"))
-    )
+    labels = all_labels().filter(grading__run=OuterRef("run")).exclude(value=None)
+    counted = labels.values("grading__run").annotate(n=Count("id"))
     listed = gradings.annotate(labels=Subquery(counted.values("n"))).select_related("run", "rubric__rubric")
     return render(request, "frontend/review/list.html", {"page": page_of(request, listed.order_by("-id"))})
 
@@ -50,9 +45,8 @@ def review_list(request: HttpRequest) -> HttpResponse:
 def review(request: HttpRequest, grading_id: int) -> HttpResponse:
     caller, grading = caller_of(request), reviewable(grading_id)
     caller.require(Role.RESEARCHER, "Labelling")
-    queue = GetNextToReview.parse(
-        form_fields(GetNextToReview, request.GET, names=["by", "overlap"]) | {"grading": grading_id}
-    )
+    fields = form_fields(GetNextToReview, request.GET, names=["by", "overlap"])
+    queue = GetNextToReview.parse(fields | {"grading": grading_id})
     reviewer = reviewer_of(caller)
     item, comment, problem = None, "", ""
     try:

@@ -70,9 +70,7 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
     shown = _steps(events.filter(seq__gt=selected.seq - FIRST_STEPS // 2 if selected else 0)[:FIRST_STEPS])
     is_short = not events.filter(seq__gt=SHORT).exists()
     if not selected:
-        selected = (
-            events.filter(seq=context["answer"].seq).first() if is_short and context["answer"] else events.first()
-        )
+        selected = (events.filter(seq=context["answer"].seq) if is_short and context["answer"] else events).first()
     context |= detail_context(rollout, selected, context["verdicts"], context["findings"]) | notes_context(rollout)
     context |= {
         "steps": shown,
@@ -133,17 +131,10 @@ def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None]]:
 
 
 def _state(rollout: Any) -> str:
-    """Changes when the head of the page does."""
+    """A text that changes when the head of the page does."""
     steps = rollout.attempts.count() if rollout.status in ACTIVE else ""
-    parts = (
-        rollout.status,
-        rollout.score,
-        bool(rollout.grading_error),
-        rollout.finished_at,
-        rollout.model_calls,
-        steps,
-    )
-    return " ".join(map(str, parts))
+    outcome = f"{rollout.status} {rollout.score} {bool(rollout.grading_error)}"
+    return f"{outcome} {rollout.finished_at} {rollout.model_calls} {steps}"
 
 
 def _may_change(rollout: Any) -> bool:
@@ -169,29 +160,26 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
     reply = body.get("message")
     in_apps = (row.scenario.world or {}).get("kind") == "apps"
     previous_id, next_id = neighbours(rollout, grading, listing := asked(request, "list"))
-    return (
-        tree_context(rollout, grading)
-        | credit_context(request, rollout, grading)
-        | {
-            "run": run,
-            "rollout": rollout,
-            "row": row,
-            "in_apps": in_apps,
-            "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
-            "fork": None if run.is_imported else run_settings(run).fork,
-            "grading": grading,
-            "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
-            "pass_mark": pass_mark(grading),
-            "answer": answer,
-            "reply": reply,
-            "marked": marked_answer(reply.get("content") or "", verdicts) if reply else None,
-            "not_captured": body.get("not_captured"),
-            "verdicts": verdicts,
-            "findings": findings_in(rollout.pk),
-            "counterpart": counterpart(rollout, grading),
-            "previous_id": previous_id,
-            "next_id": next_id,
-            "rollout_query": rollout_query(run, grading, listing),
-            "is_at_work": is_at_work,
-        }
-    )
+    context = tree_context(rollout, grading) | credit_context(request, rollout, grading)
+    return context | {
+        "run": run,
+        "rollout": rollout,
+        "row": row,
+        "in_apps": in_apps,
+        "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
+        "fork": None if run.is_imported else run_settings(run).fork,
+        "grading": grading,
+        "grading_query": rollout_query(run, grading),
+        "pass_mark": pass_mark(grading),
+        "answer": answer,
+        "reply": reply,
+        "marked": marked_answer(reply.get("content") or "", verdicts) if reply else None,
+        "not_captured": body.get("not_captured"),
+        "verdicts": verdicts,
+        "findings": findings_in(rollout.pk),
+        "counterpart": counterpart(rollout, grading),
+        "previous_id": previous_id,
+        "next_id": next_id,
+        "rollout_query": rollout_query(run, grading, listing),
+        "is_at_work": is_at_work,
+    }

@@ -11,15 +11,14 @@ from django.shortcuts import render
 from evalhub import display
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.dataset import datasets
-from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.base import Download
 from evalhub.operations.filters import Where
 from evalhub.operations.transfer import ExportRun
 from frontend.charts import chart_points
 from frontend.listing import listed_page, rollout_query
-from frontend.views.common import asked, caller_of, user_of
-from runs.http import download, form_fields, respond_with, whole_number
+from frontend.views.common import asked, caller_of, csv_response, user_of
+from runs.http import form_fields, respond_with, whole_number
 from runs.models import ACTIVE, Grading, Run
 from runs.models.settings import run_settings
 from runs.results.cache import lagging
@@ -29,20 +28,8 @@ from runs.results.summary import summarise
 from runs.results.unread import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 from runs.transfer.exports import export_run
 
-_CHART_COLUMNS = (
-    "id",
-    "name",
-    "model",
-    "status",
-    "scenarios",
-    "mean",
-    "low",
-    "high",
-    "reference_free",
-    "cost",
-    "latency",
-    "tokens",
-)
+_CHART_COLUMNS = ("id", "name", "model", "status", "scenarios", "mean", "low", "high", "reference_free")
+_CHART_MEASURES = {"cost": "cost_usd_per_rollout", "latency": "latency_s_per_rollout", "tokens": "tokens_per_rollout"}
 
 
 def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
@@ -54,7 +41,7 @@ def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
     return {
         "run": run,
         "grading": grading,
-        "grading_query": f"?grading={grading.pk}" if grading and grading.pk != run.grading_id else "",
+        "grading_query": rollout_query(run, grading),
         "summary": summary,
         "is_live": summary.status in ACTIVE,
         "gradings": gradings.select_related("rubric__rubric").order_by("id"),
@@ -99,7 +86,7 @@ def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
 
 
 def _settings(run: Run, grading: Grading | None) -> dict[str, Any]:
-    """What differs from the defaults."""
+    """The run's and the grading's settings that differ from the defaults."""
     shown: dict[str, Any] = {"suite": run.suite.reference}
     if run.source:
         shown |= json.loads(run.settings)
@@ -118,12 +105,10 @@ def _settings(run: Run, grading: Grading | None) -> dict[str, Any]:
 
 
 def chart_csv(request: HttpRequest, run_id: int) -> StreamingHttpResponse:
-    run = find_run(run_id)
-    grading = find_grading(run, whole_number(request.GET, "grading"))
-    points = chart_points(run, grading, summarise(run, grading))
-    header = (*_CHART_COLUMNS[:-3], "cost_usd_per_rollout", "latency_s_per_rollout", "tokens_per_rollout")
-    lines = [BOM + csv_line(header), *(csv_line(point[name] for name in _CHART_COLUMNS) for point in points)]
-    return download(lines, "text/csv", f"run-{run.pk}-chart.csv")
+    context = run_context(request, run_id)
+    points = chart_points(context["run"], context["grading"], context["summary"])
+    rows = ([point[name] for name in (*_CHART_COLUMNS, *_CHART_MEASURES)] for point in points)
+    return csv_response(f"run-{run_id}-chart.csv", [[*_CHART_COLUMNS, *_CHART_MEASURES.values()], *rows])
 
 
 def export(request: HttpRequest, run_id: int) -> StreamingHttpResponse:

@@ -40,13 +40,12 @@ def run_list(request: HttpRequest) -> HttpResponse:
         # A quiet list is refreshed too, more slowly: a run may be started from the command line at any time.
         "every": 2 if Run.objects.filter(status__in=ACTIVE).exists() else 10,
     }
-    return render(
-        request, "frontend/parts/run_rows.html" if request.headers.get("HX-Request") else "frontend/runs.html", context
-    )
+    template = "frontend/parts/run_rows.html" if request.headers.get("HX-Request") else "frontend/runs.html"
+    return render(request, template, context)
 
 
 def _sorted(runs: QuerySet[Run], sort: str) -> QuerySet[Run, int] | list[int]:
-    """Their ids. An unknown figure comes last, either way."""
+    """The runs' ids in this order. An unknown figure comes last, in both directions."""
     name = sort.removeprefix("-")
     values: dict[int, Any]
     if name in FIGURES:

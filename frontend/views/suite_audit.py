@@ -26,7 +26,6 @@ from frontend.views.common import asked, caller_of, page_of, posted
 from frontend.views.naming import confirms_name
 from runs.audit import model_tasks, suites
 from runs.audit.validation import validate
-from runs.execution.endpoints import stored_models
 from runs.http import whole_number
 from runs.models import Suite
 from runs.suites.derived import NameTakenError
@@ -55,7 +54,6 @@ def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
         "counts": [(each, found.counts[each], MEANINGS[each]) for each in get_args(Flag)],
         "page": page_of(request, [flag for flag in found.flags if asked(request, "flag") in ("", flag.kind)]),
         "others": Suite.objects.exclude(pk=suite.pk).order_by("imported", "-id")[:LISTED_SUITES],
-        "stored_models": stored_models(),
         "cues": CUES,
     }
     return render(request, "frontend/audit/suite.html", context)
@@ -105,5 +103,5 @@ def draft(request: HttpRequest) -> HttpResponse:
         problem, is_name_taken = f"{error.problem} Choose another name, or tick the box below.", True
     except InputError as error:
         problem = str(error)
-    context = {"problem": problem, "is_name_taken": is_name_taken, "stored_models": stored_models()}
+    context = {"problem": problem, "is_name_taken": is_name_taken}
     return render(request, "frontend/audit/draft.html", context, status=400 if problem else 200)

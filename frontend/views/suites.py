@@ -22,9 +22,8 @@ from runs.training.scenarios import mark_suite
 
 def suite_list(request: HttpRequest) -> HttpResponse:
     suites = Suite.objects.annotate(run_count=Count("runs")).order_by("imported", "-id")
-    return render(
-        request, "frontend/suites.html", {"page": page_of(request, suites), "packaged": [*GENERATED, "starter"]}
-    )
+    context = {"page": page_of(request, suites), "packaged": [*GENERATED, "starter"]}
+    return render(request, "frontend/suites.html", context)
 
 
 @require_POST
@@ -36,10 +35,11 @@ def add_packaged(request: HttpRequest) -> HttpResponse:
 
 def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=suite_id)
-    page = page_of(
-        request, suite.rows.select_related("scenario").defer("scenario__body", "metadata").order_by("position")
-    )
-    choices = choices_by_scenario([row.scenario_id for row in page])
+    stored = suite.rows.select_related("scenario").defer("scenario__body", "metadata")
+    page = page_of(request, stored.order_by("position"))
+    # Only the bodies that have options are loaded. Others may hold whole worlds.
+    with_choices = Scenario.objects.filter(pk__in=[row.scenario_id for row in page], body__contains='"choices":[')
+    choices = {pk: json.loads(body).get("choices", []) for pk, body in with_choices.values_list("id", "body")}
     rows = [(row, choices.get(row.scenario_id)) for row in page]
     return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows})
 
@@ -77,9 +77,3 @@ def preview(request: HttpRequest) -> HttpResponse:
     except InputError as error:
         context = {"problem": str(error)}
     return render(request, "frontend/parts/preview.html", context)
-
-
-def choices_by_scenario(ids: list[int]) -> dict[int, list[str]]:
-    """The options of those stored scenarios that have some. Other bodies, which may hold worlds, are not loaded."""
-    bodies = Scenario.objects.filter(pk__in=ids, body__contains='"choices":[').values_list("id", "body")
-    return {pk: json.loads(body).get("choices", []) for pk, body in bodies}

@@ -6,13 +6,10 @@ from django.views.decorators.http import require_POST
 from pydantic_core import to_jsonable_python
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.errors import InputError
-from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
-from evalhub.operations.base import Download
 from evalhub.operations.training_jobs import NewEvaluation, ResumeTraining, StartTraining, TrainingPoint
 from frontend.forms.training import TrainingForm, suite_choices
-from frontend.views.common import asked, caller_of, page_of, posted, user_of
-from runs.http import respond_with, whole_number
+from frontend.views.common import asked, caller_of, csv_response, page_of, posted, user_of
+from runs.http import whole_number
 from runs.jobs.recovery import sweep
 from runs.jobs.workers import has_trainer
 from runs.models import ACTIVE
@@ -32,11 +29,9 @@ def new_training(request: HttpRequest) -> HttpResponse:
     (caller := caller_of(request)).require(Role.RESEARCHER, "Training a model")
     initial = {name: text for name in ("suite", "from_run", "recipe") if (text := asked(request, name))}
     form = TrainingForm(request.POST if request.method == "POST" else None, initial=initial)
-    try:
-        if form.is_valid():
+    if form.is_valid():
+        with form.showing_errors():
             return redirect(create_training(StartTraining.parse(form.request_fields()), caller))
-    except InputError as error:
-        form.add_error(None, str(error))
     return render(request, "frontend/training/new.html", {"form": form, "has_trainer": has_trainer()})
 
 
@@ -63,9 +58,8 @@ def training_page(request: HttpRequest, training_id: int) -> HttpResponse:
 def curves_csv(request: HttpRequest, training_id: int) -> StreamingHttpResponse:
     columns = [name for name in TrainingPoint.model_fields if name != "url"]
     points = points_of(jobs.find_training(training_id))
-    rows = (csv_line(getattr(point, name) for name in columns) for point in points)
-    lines = map(str.encode, [BOM + csv_line(columns), *rows])
-    return respond_with(Download(lines, "text/csv", f"training-{training_id}.csv"))
+    rows = ([getattr(point, name) for name in columns] for point in points)
+    return csv_response(f"training-{training_id}.csv", [columns, *rows])
 
 
 @require_POST
@@ -83,9 +77,8 @@ def resume(request: HttpRequest, training_id: int) -> HttpResponse:
 
 @require_POST
 def evaluate(request: HttpRequest, training_id: int) -> HttpResponse:
-    wanted = NewEvaluation.parse(
-        posted(request, "step", "budget") | {"suites": list(posted(request, "suite").values())}
-    )
+    suites = list(posted(request, "suite").values())
+    wanted = NewEvaluation.parse(posted(request, "step", "budget") | {"suites": suites})
     start_evaluation(training := jobs.find_training(training_id), wanted, caller_of(request))
     return redirect(training)
 

@@ -4,7 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.errors import ConflictError, InputError
+from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.events import is_tool_call
 from evalhub.engine.rollouts.fork import is_editable
 from evalhub.operations.inspection import GetWorldState
@@ -49,9 +49,7 @@ def fork(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     text = None if message is None else event.body["result"] if is_tool_call(event) else message.content
     form = ForkForm(request.POST if request.method == "POST" else None, text)
     if form.is_valid():
-        try:
+        with form.showing_errors():
             wanted = ForkRollout.parse(form.request_fields() | {"rollout": rollout_id, "event": seq})
             return redirect(fork_rollout(wanted, caller).url)
-        except InputError as error:
-            form.add_error(None, str(error))
     return render(request, "frontend/fork.html", {"rollout": rollout, "event": event, "form": form})

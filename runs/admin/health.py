@@ -1,4 +1,4 @@
-"""The state of an installation: the one document that the status page, its route and `evalhub status` show."""
+"""An installation's health, as the status page, its route and `evalhub status` show it, and its response cache."""
 
 import shutil
 import time
@@ -14,6 +14,8 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.training.extra import NO_EXTRA
 from evalhub.operations.installation import (
     BrokerHealth,
+    ClearCache,
+    ClearedCache,
     DatabaseHealth,
     GetStatus,
     Health,
@@ -21,10 +23,11 @@ from evalhub.operations.installation import (
     StuckRun,
     WorkerHealth,
 )
+from runs.admin.tables import execute
 from runs.db import space
 from runs.jobs.caller import Caller
 from runs.jobs.workers import has_trainer, is_alive, no_worker_on, unattended_stages
-from runs.models import ACTIVE, Import, Job, Queue, Run, Stage, Status, Training
+from runs.models import ACTIVE, CachedResponse, Import, Job, Queue, Run, Stage, Status, Training
 from runs.operations.models import Heartbeat
 
 BROKER_SECONDS = 2
@@ -63,8 +66,7 @@ def health(request: GetStatus, caller: Caller) -> Health:
 def _database() -> DatabaseHealth:
     connection.ensure_connection()
     began = time.monotonic()
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT 1")
+    execute("SELECT 1")
     latency = time.monotonic() - began
     is_file = connection.vendor == "sqlite"
     return DatabaseHealth(
@@ -126,3 +128,7 @@ def _queues(workers: list[WorkerHealth]) -> list[QueueHealth]:
 
 def _runs(ids: list[int]) -> list[StuckRun]:
     return list(map(StuckRun.of, Run.objects.filter(pk__in=ids).order_by("id").only("name")[:RUNS_NAMED]))
+
+
+def clear_cache(request: ClearCache, caller: Caller) -> ClearedCache:
+    return ClearedCache(cleared=CachedResponse.objects.all().delete()[0])

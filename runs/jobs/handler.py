@@ -23,7 +23,7 @@ HANDLERS: dict[str, str] = {
     StageKind.SCAN: "runs.audit.handlers:Scan",
     StageKind.MODES: "runs.audit.handlers:Sort",
     StageKind.PROBE: "runs.audit.handlers:Probe",
-    "draft": "runs.curation.drafting_handler:Drafting",
+    "draft": "runs.curation.drafting:Drafting",
     "preview": "runs.curation.preview_handler:Preview",
 }
 """The handler of each kind of stage. Each is imported when it is first needed, so that `evalhub run` starts fast."""

@@ -1,4 +1,4 @@
-"""Applies `Filters` to rollouts, in one way for a run's page, the API, exports and search."""
+"""Filters and sorts rollouts, in one way for a run's page, the API, exports and search."""
 
 from typing import Any
 
@@ -6,7 +6,9 @@ from django.db import connection
 from django.db.models import BooleanField, Exists, F, Func, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Kind
+from evalhub.engine.core.text import shorten
 from evalhub.operations.filters import ANY_NOTE, Filters, Where
 from rubrics.models import Criterion
 from runs.models import Event, Grading, Note, RolloutStatus, SuiteRow, Verdict
@@ -21,6 +23,8 @@ MEASURES: dict[str, Any] = {
     "cost": F("cost_usd"),
     "latency": F("latency"),
 }
+SORTS = {"score": "score", "tokens": "output_tokens", "cost": "cost_usd", "latency": "latency"}
+SORT_HELP = f"id, or {', '.join(SORTS)}, which a minus sign turns to highest first, as in -cost"
 NO_KIND = "unexplained"
 """The value of the `mistake` filter for the rollouts whose grader named no mistake."""
 
@@ -83,3 +87,17 @@ def _ended(reason: str) -> Q:
     if reason == "error":
         return Q(status=RolloutStatus.ERROR)
     return Q(status=RolloutStatus.COMPLETED, stop_reason="" if reason == "unknown" else reason)
+
+
+def check_sort(sort: str) -> str:
+    if sort not in ("", "id") and sort.removeprefix("-") not in SORTS:
+        raise InputError(f'Rollouts cannot be sorted by "{shorten(sort)}". Choose from: {SORT_HELP}.')
+    return sort
+
+
+def sorted_by(rollouts: QuerySet[Any], sort: str) -> QuerySet[Any]:
+    """Order rollouts from `with_scores` by a key of SORTS, with unknown values last, and then by id."""
+    if column := SORTS.get(sort.removeprefix("-")):
+        order = F(column).desc if sort.startswith("-") else F(column).asc
+        return rollouts.order_by(order(nulls_last=True), "id")
+    return rollouts.order_by("id")

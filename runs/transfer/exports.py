@@ -18,10 +18,9 @@ from evalhub.operations.training import DataQuery
 from evalhub.operations.transfer import COUNTS_HEADER, ExportRun
 from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, RolloutStatus, Run, SuiteRow
-from runs.results.filters import narrow
+from runs.results.filters import check_sort, narrow, sorted_by
 from runs.results.lookup import run_and_grading
 from runs.results.rollouts import rollout_summary, verdicts_of, with_scores
-from runs.results.sorting import check_sort, sorted_by
 from runs.results.transcripts import load_rows, load_transcripts
 from runs.training.datasets import TrainingData
 from runs.transfer.bundles.writing import write_bundle

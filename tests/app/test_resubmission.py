@@ -11,7 +11,7 @@ from django.db import connection
 from django.test import Client
 
 from evalhub.accounts.services import add_user
-from frontend import submissions
+from frontend import resubmission
 from frontend.resubmission import REPEATED
 from frontend.views import new_run
 from runs.models import Endpoint, Event, Grading, IdempotencyKey, Import, Run, Suite
@@ -72,8 +72,8 @@ def test_concurrent_posts_of_one_form_start_one_thing_and_all_land_on_it(browser
 
 def test_a_repeat_waits_for_the_first_post_to_end(browser, monkeypatch):
     is_waiting, start_all = threading.Event(), new_run.start_all
-    clock = SimpleNamespace(time=submissions.time.time, sleep=lambda _: is_waiting.set())
-    monkeypatch.setattr(submissions, "time", clock)
+    clock = SimpleNamespace(time=resubmission.time.time, sleep=lambda _: is_waiting.set())
+    monkeypatch.setattr(resubmission, "time", clock)
     monkeypatch.setattr(new_run, "start_all", lambda *given: is_waiting.wait(60) and start_all(*given))
     responses = at_once(browser, "/runs/new/", run_form(browser), times=2)
     assert [each["Location"] for each in responses] == [Run.objects.get().get_absolute_url()] * 2
@@ -133,7 +133,7 @@ def test_the_import_pages_script_gets_the_same_import_twice(browser):
 def test_a_post_whose_server_died_is_not_carried_out_again_blindly(browser):
     fields = run_form(browser)
     browser.post("/runs/new/", fields)
-    IdempotencyKey.objects.update(response=None, sent_at=submissions.time.time() - submissions.WAIT_SECONDS - 1)
+    IdempotencyKey.objects.update(response=None, sent_at=resubmission.time.time() - resubmission.WAIT_SECONDS - 1)
     again = browser.post("/runs/new/", fields)
     assert (again.status_code, "reload the form" in again.text, Run.objects.count()) == (409, True, 1)
 
