@@ -22,7 +22,7 @@ from runs.jobs.caller import Caller
 from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
 from runs.models import Stage, Training
-from runs.results.operations import progress_of
+from runs.results.progress import progress_of
 from runs.worker import BackgroundWorker
 
 POLL_SECONDS = 0.05

@@ -1,21 +1,18 @@
 """The handlers of the operations that read a run."""
 
 import json
-from typing import cast
 
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
-from evalhub.engine.core.errors import NotFoundError
 from evalhub.operations.base import Rows
 from evalhub.operations.runs import GetProgress, GetRecord, GetRun, ListRuns, RunRecord, WaitForRun
-from evalhub.operations.summaries import Progress, RunStatus, Summary
+from evalhub.operations.summaries import Progress, Summary
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
-from runs.jobs.stages import combine, stages_of, under
 from runs.jobs.waiting import wait_until
-from runs.jobs.workers import missing_worker
-from runs.models import ACTIVE, Job, Rollout, RolloutStatus, Run, Score, without_steps
+from runs.models import ACTIVE, Run, without_steps
 from runs.results.lookup import all_runs, find_run, run_and_grading
+from runs.results.progress import progress_of
 from runs.results.summary import status_under, summarise, summary_of
 
 
@@ -60,26 +57,4 @@ def get_record(request: GetRecord, caller: Caller) -> RunRecord:
         model=run.model_spec or None,
         settings=json.loads(run.settings),
         package_version=run.package_version,
-    )
-
-
-def progress_of(run_id: int, grading_id: int | None) -> Progress:
-    """How far a run is, cheaply enough to ask several times a second."""
-    if not (run := Run.with_drafts.filter(pk=run_id).only("size", "grading").first()):
-        raise NotFoundError(f"Run {run_id} has been deleted.")
-    grading_id = grading_id or run.grading_id
-    stages = under(stages_of(run_id), grading_id)
-    status, reason = combine(stages)
-    if status in ACTIVE and any(not stage.owner for stage in stages):
-        reason = missing_worker(run_id, grading_id) or reason
-    counts = dict(Rollout.objects.filter(run=run_id, parent=None).values_list("status").annotate(Count("id")))
-    errors = counts.get(RolloutStatus.ERROR, 0)
-    return Progress(
-        status=cast(RunStatus, str(status)),
-        reason=reason or None,
-        rollouts=run.size,
-        finished=counts.get(RolloutStatus.COMPLETED, 0) + errors,
-        errors=errors,
-        graded=min((Score.objects.filter(grading=s.grading_id).count() for s in stages if s.grading_id), default=0),
-        in_flight=Job.objects.filter(stage__in=stages, lease_until__isnull=False).exists(),
     )

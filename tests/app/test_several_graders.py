@@ -9,7 +9,7 @@ from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.models import Run, Stage, Status
 from runs.results.lookup import find_run
-from runs.results.operations import progress_of
+from runs.results.progress import progress_of
 from tests.support.runs import finished, regrade, resume, start, suite_of, summary_of, work
 
 pytestmark = pytest.mark.usefixtures("stored")

@@ -9,7 +9,7 @@ from runs.jobs.caller import Caller
 from runs.jobs.workers import live_workers
 from runs.models import Training
 from runs.operations.models import Heartbeat
-from runs.results.operations import progress_of
+from runs.results.progress import progress_of
 from runs.search.indexing import catch_up
 from runs.worker import Worker
 from tests.support.runs import imported, start, suite_of, summary_of, work
