@@ -17,7 +17,7 @@ from evalhub.engine.grading.asking import Asker
 from evalhub.engine.grading.oracle import search
 from evalhub.engine.grading.oracle.grader import Oracle
 from evalhub.engine.grading.oracle.verifier import Verifier
-from evalhub.engine.grading.panel import Panel
+from evalhub.engine.grading.scorer import Panel
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.worlds.apps.app import apps, type_named
 from evalhub.engine.worlds.apps.comparing import normalised

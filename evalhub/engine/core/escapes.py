@@ -3,7 +3,7 @@
 import json
 import re
 
-from evalhub.engine.core.text import clean_text
+from evalhub.engine.core.text import clean_text, maybe_json
 
 _JSON_ESCAPES = re.compile(r'(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+')
 _PRINTED_ESCAPES = re.compile(
@@ -18,13 +18,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 def is_json(text: str) -> bool:
     """Whether the text is one JSON object, array or string."""
-    if not text.lstrip().startswith(("{", "[", '"')):
-        return False
-    try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
+    return text.lstrip().startswith(("{", "[", '"')) and maybe_json(text) is not text
 
 
 def unescaped(text: str) -> str:

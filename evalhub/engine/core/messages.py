@@ -85,11 +85,8 @@ class ToolCall:
         return value
 
     def to_dict(self) -> CallDict:
-        data: CallDict = {
-            "id": self.id,
-            "type": "function",
-            "function": {"name": self.name, "arguments": self.arguments},
-        }
+        function = {"name": self.name, "arguments": self.arguments}
+        data: CallDict = {"id": self.id, "type": "function", "function": function}
         return {**data, "fault": self.fault} if self.fault else data
 
 

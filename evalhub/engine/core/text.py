@@ -56,11 +56,16 @@ def _as_list(value: Any) -> list[Any]:
 def loads(text: str) -> Any:
     """Parse JSON from outside, and clean it."""
     value = json.loads(text)
-    return (
-        clean(value)
-        if ("\\u" in text and _SUSPECT_ESCAPE.search(text)) or "NaN" in text or "Infinity" in text
-        else value
-    )
+    may_be_unstorable = ("\\u" in text and _SUSPECT_ESCAPE.search(text)) or "NaN" in text or "Infinity" in text
+    return clean(value) if may_be_unstorable else value
+
+
+def maybe_json(value: Any) -> Any:
+    """The value that a text holds as JSON, or else what was given."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def digest(value: Any) -> str:

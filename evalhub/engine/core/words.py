@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import regex
 
@@ -88,10 +88,6 @@ def _folded_beyond_ascii(word: str) -> str:
     return _ARABIC_ARTICLE.sub("", plain)[:LONGEST_WORD] or word[:LONGEST_WORD]
 
 
-def _pattern(text: str) -> Any:
-    return _ASCII_WORD if text.isascii() else _WORD
-
-
 def words_of(text: str) -> list[str]:
     """A text's words, without case or accents. Any punctuation separates two words, an underscore too."""
     return spaced_words(text).split()
@@ -138,7 +134,7 @@ def places_of(terms: Sequence[Term], text: str) -> Iterator[tuple[int, int]]:
     longest = max((len(wanted) for wanted, _ in spellings), default=0)
     words: list[str] = []
     starts: list[int] = []
-    for match in _pattern(text).finditer(text):
+    for match in (_ASCII_WORD if text.isascii() else _WORD).finditer(text):
         words.append(_folded(match[0]))
         starts.append(match.start())
         del words[:-longest], starts[:-longest]

@@ -182,11 +182,8 @@ def _readings(choices: Choices, answer: Any) -> Readings:
     if readings and _INDEX_COLUMN.fullmatch(choices.key):
         return readings
     # A letter names by its text only an option that is as short, which spares comparing every long one.
-    texts = (
-        [text if len(text) < 3 else "" for text in choices.texts]
-        if "letter" in readings and len(written) == 1
-        else choices.texts
-    )
+    is_one_letter = "letter" in readings and len(written) == 1
+    texts = [text if len(text) < 3 else "" for text in choices.texts] if is_one_letter else choices.texts
     if same := _same_text(texts, written):
         readings["text"] = same
     label = whole[1] if whole else column_key(written.strip("()."))

@@ -19,6 +19,7 @@ TIME_LIMIT, TIME_LIMIT_FOR_TIME = 1800, 420
 _GATE = re.compile(r"condition_turn_(\d+)")
 _POLL = re.compile(r"-CHECK_\d+$")
 _TIMINGS = {"EQUAL": "near", "LESS_THAN": "by", "GREATER_THAN": "from"}
+_STEP_TYPES = {"USER": "world", "ENV": "world", "AGENT": "oracle", "CONDITION": "condition"}
 Document = dict[str, Any]
 
 
@@ -97,29 +98,22 @@ def world_of(document: Document) -> Document:
 
 def task_of(world: Document) -> str:
     said = [step for step in world["events"] if step["type"] == "user"]
-    return (
-        as_text(min(said, key=lambda step: (bool(step["after"]), step["delay"]))["args"].get("content")) if said else ""
-    )
+    first = min(said, key=lambda step: (bool(step["after"]), step["delay"]), default=None)
+    return as_text(first["args"].get("content")) if first else ""
 
 
 def _apps(document: Document) -> list[Document]:
-    return [
-        {
-            "name": name,
-            "type": type_named(as_text(app.get("class_name")) or name),
-            "state": as_dict(app.get("app_state")),
-        }
-        for app in dicts(document.get("apps"))
-        if (name := as_text(app.get("name")))
-    ]
+    apps = []
+    for app in dicts(document.get("apps")):
+        if name := as_text(app.get("name")):
+            kind = type_named(as_text(app.get("class_name")) or name)
+            apps.append({"name": name, "type": kind, "state": as_dict(app.get("app_state"))})
+    return apps
 
 
 def _step(event: Document, start: float) -> Document:
     action, id_ = as_dict(event.get("action")), event_id(event.get("event_id"))
-    kind = {"USER": "world", "ENV": "world", "AGENT": "oracle", "CONDITION": "condition"}.get(
-        as_text(event.get("event_type"))
-    )
-    if kind is None:
+    if (kind := _STEP_TYPES.get(as_text(event.get("event_type")))) is None:
         raise ValueError(f'the event "{id_}" is of the type {event.get("event_type")}, which cannot be loaded')
     delay, time = number(event.get("event_relative_time")), number(event.get("event_time"))
     return {

@@ -120,9 +120,8 @@ def _are_letters(answer: Any, texts: list[str]) -> bool:
     """Whether an answer is like "A, C" or "AC", and is no option's text."""
     if not isinstance(answer, str) or not _SEVERAL_LETTERS.fullmatch(answer.strip()) or answer.strip() in texts:
         return False
-    return max(letters := re.findall("[A-Z]", answer)) <= ascii_uppercase[len(texts) - 1] and letters == sorted(
-        set(letters)
-    )
+    letters = re.findall("[A-Z]", answer)
+    return max(letters) <= ascii_uppercase[len(texts) - 1] and letters == sorted(set(letters))
 
 
 def _answers_as_options(values: Values, target: str) -> str:

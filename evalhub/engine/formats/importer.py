@@ -1,4 +1,4 @@
-"""What a reader of another tool's traces must do."""
+"""What a reader of another tool's traces must do, and the runs, rollouts and scores that it yields."""
 
 import json
 from collections.abc import Iterator
@@ -6,18 +6,25 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.events import Event
+from evalhub.engine.core.events import Event, Transcript
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import shorten
+from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import Cost, Usage
+from evalhub.engine.formats import numbers
 from evalhub.engine.formats.tables.table import MAX_RECORD_BYTES, TableError, too_large
 from evalhub.engine.formats.traces.file import TraceFile
-from evalhub.engine.formats.traces.loose import dig
+from evalhub.engine.formats.traces.loose import dig, number
 from evalhub.engine.grading.decision import Decision
 
 MAX_NOTES = 10
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str).encode
+_SCORE_WORDS = dict.fromkeys(("true", "yes", "pass", "passed", "correct"), 1.0) | dict.fromkeys(
+    ("false", "no", "fail", "failed", "incorrect"), 0.0
+)
+NO_REPLY = "The source did not capture the reply, so there is nothing to grade."
+_STOPPED_EARLY = ("_limit", "length", "context_overflow", "prompt_too_long", "refusal", "content_filter")
+"""The endings of the stop reasons which show that the model really gave no reply."""
 
 
 @dataclass(slots=True, eq=False)
@@ -60,6 +67,18 @@ class ImportedScore:
     """The verdicts on the criteria of its row's rubric, if it comes from those."""
 
 
+def read_score(value: Any, reason: str = "") -> ImportedScore:
+    """A score as people and tools write it: a number, a percentage or a word."""
+    found = number(value)
+    if isinstance(value, str) and found is None:
+        text = value.strip().casefold()
+        digits = text.removesuffix("%").strip()
+        found = number(numbers.with_point(digits) if numbers.decimal_comma_in([digits]) else digits)
+        found = _SCORE_WORDS.get(text) if found is None else found / (100 if text.endswith("%") else 1)
+    problem = f'The score "{shorten(as_text(value), 80)}" is not a number.' if found is None else ""
+    return ImportedScore(found, problem or reason)
+
+
 @dataclass(slots=True)
 class ImportedRollout:
     run: ImportedRun
@@ -82,6 +101,17 @@ class ImportedRollout:
     """A failure of the infrastructure. It keeps the rollout out of the score."""
     columns: dict[str, Any] = field(default_factory=dict)
     """The record's extra columns. Those on which all of a scenario's samples agree join its row's metadata."""
+
+
+def mark_missing_reply(rollout: ImportedRollout, reason: str = NO_REPLY) -> None:
+    """Mark a rollout whose source did not record the reply, so that grading leaves it unscored instead of failing it.
+
+    In a world, the agent's actions are graded, and need no reply.
+    """
+    if not rollout.events or rollout.error or rollout.row.scenario.world:
+        return
+    if not Transcript(rollout.events).last_said and not rollout.stop_reason.endswith(_STOPPED_EARLY):
+        rollout.events[-1].body.setdefault("not_captured", reason)
 
 
 class Importer(Protocol):

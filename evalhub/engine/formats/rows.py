@@ -7,7 +7,7 @@ from typing import Any
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row, Scenario
-from evalhub.engine.core.text import as_text, shorten
+from evalhub.engine.core.text import as_text, maybe_json, shorten
 from evalhub.engine.formats import columns, layout, targets
 from evalhub.engine.formats.answer_key import FLAG, AnswerKey, points_at_options, seem_not_options
 from evalhub.engine.formats.cells import structure_in
@@ -23,7 +23,6 @@ from evalhub.engine.formats.values import (
     is_blank,
     is_world,
     label,
-    maybe_json,
     read_input,
     read_tags,
     read_target,
@@ -148,9 +147,8 @@ class RowReader:
         if is_world(world):
             scenario.world = read_world(world, scenario.prompt)
         else:
-            scenario.input = with_passages(
-                scenario.input, [layout.LEAD_INS.get(unasked, ""), *self._passages(values, assigned)]
-            )
+            passages = [layout.LEAD_INS.get(unasked, ""), *self._passages(values, assigned)]
+            scenario.input = with_passages(scenario.input, passages)
         return Row(read.pop("id", str(len(self._rows) + 1)), scenario, record.place, metadata=metadata, **read), choices
 
     def _find_choices(self, values: Values, assigned: Mapping[str, str], unasked: str) -> Choices | None:
@@ -158,12 +156,8 @@ class RowReader:
             return None
         taken = [column for name, column in assigned.items() if name != "target"]
         question = values.get(assigned.get("input", unasked))
-        return find_choices(
-            without(values, *taken),
-            question.strip() if isinstance(question, str) else "",
-            assigned.get("target", ""),
-            self._option_columns or (),
-        )
+        asked = question.strip() if isinstance(question, str) else ""
+        return find_choices(without(values, *taken), asked, assigned.get("target", ""), self._option_columns or ())
 
     def _passages(self, values: Values, assigned: Mapping[str, str]) -> list[str]:
         if self._context_columns is None:

@@ -27,6 +27,7 @@ _PUBLISHED = {
     "PaperBench": Rules("points", "binary"),
     "Rubrics as Rewards": Rules("rar-explicit", "binary"),
 }
+_TOTAL = re.compile(r"((grand|sub) ?)?(total|sum)s?( points| weight)?:?", re.IGNORECASE)
 _RAR_CATEGORY = re.compile(r"\W*(Essential|Important|Optional|Pitfall) Criteri(?:a|on)\W*:", re.IGNORECASE)
 
 
@@ -53,9 +54,7 @@ def read_rubric(source: Source) -> RubricFile:
     for record in table.records:
         try:
             criteria += _with_members(record.values, 0, decimal_comma)
-            if not table.head and re.fullmatch(
-                r"((grand|sub) ?)?(total|sum)s?( points| weight)?:?", criteria[-1].text, re.IGNORECASE
-            ):
+            if not table.head and _TOTAL.fullmatch(criteria[-1].text):
                 raise ValueError(f'"{criteria[-1].text}" looks like a row of totals. Remove it')
         except ValueError as error:
             raise InputError(f"{source.name}, {record.place}: the criterion {error}.") from None

@@ -50,15 +50,8 @@ def _joined(folder: Path, files: list[SuiteFile]) -> SuiteFile:
         raise InputError(f"The files in {folder} name different graders: {', '.join(sorted(graders))}.")
     name, notes = folder.resolve().name, list(dict.fromkeys(note for file in files for note in file.notes))
     sent = {column for file in files for column in file.sent_columns}
-    return SuiteFile(
-        name,
-        name,
-        f"folder of {files[0].format}",
-        rows,
-        grader=min(graders, default=""),
-        notes=notes,
-        sent_columns=sent,
-    )
+    format_name = f"folder of {files[0].format}"
+    return SuiteFile(name, name, format_name, rows, grader=min(graders, default=""), notes=notes, sent_columns=sent)
 
 
 def row_document(row: Row) -> dict[str, Any]:

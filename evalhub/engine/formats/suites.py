@@ -8,7 +8,7 @@ from typing import Any
 from evalhub.engine.core.criteria import Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import as_text, plural, shorten
+from evalhub.engine.core.text import as_text, maybe_json, plural, shorten
 from evalhub.engine.formats import columns, layout, numbers, targets
 from evalhub.engine.formats.passages import gives_answer_away
 from evalhub.engine.formats.read_options import ReadOptions
@@ -17,7 +17,7 @@ from evalhub.engine.formats.rubrics import categorised, published_rules, read_ru
 from evalhub.engine.formats.shape import Shape, Values, shapes
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables import Source, Table, column_key, read_table
-from evalhub.engine.formats.values import label, maybe_json, read_target
+from evalhub.engine.formats.values import label, read_target
 from evalhub.engine.grading.rubric import check_criteria, check_graders
 
 __all__ = ["ReadOptions", "SuiteFile", "answers_beside", "read_suite"]

@@ -52,9 +52,8 @@ def _drop_answer(answer: dict[str, Any]) -> list[str]:
         return [as_text(answer["number"])]
     if spans := _distinct(answer["spans"] if isinstance(answer.get("spans"), list) else []):
         orders = list(permutations(spans)) if len(spans) <= _MAX_SPANS_IN_ANY_ORDER else [tuple(spans)]
-        return [
-            f"{', '.join(rest)}{link}{last}" if rest else last for *rest, last in orders for link in (", ", " and ")
-        ]
+        links = (", ", " and ")
+        return [f"{', '.join(rest)}{link}{last}" if rest else last for *rest, last in orders for link in links]
     date = answer["date"] if isinstance(answer.get("date"), dict) else {}
     day, month, year = (as_text(date.get(part)).strip() for part in ("day", "month", "year"))
     return [" ".join(filter(None, parts)) for parts in ((day, month, year), (month, day, year))]

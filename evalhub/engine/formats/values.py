@@ -3,7 +3,6 @@
 Each function raises `ValueError` with a phrase that follows the column's name.
 """
 
-import json
 import re
 from typing import Any
 
@@ -166,14 +165,6 @@ def json_schema(schema: Any) -> Any:
     if "items" in schema or schema.get("type") == "array":
         schema["items"] = json_schema(schema.get("items", {}))
     return schema
-
-
-def maybe_json(value: Any) -> Any:
-    """Like `unpacked`, for a value that is only being probed."""
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except (ValueError, RecursionError):
-        return value
 
 
 def is_world(value: Any) -> bool:

@@ -27,10 +27,7 @@ class Answer:
     """In the model, without waits. It is not stored."""
 
     def charge(self, reply: Reply) -> None:
-        self.usages.append(reply.usage)
-        self.cost += reply.cost
-        self.seconds += reply.latency or 0.0
-        self.notes = list(dict.fromkeys([*self.notes, *reply.notes]))
+        self.absorb([Answer(usages=[reply.usage], cost=reply.cost, seconds=reply.latency or 0.0, notes=reply.notes)])
 
     def absorb(self, others: Iterable["Answer"]) -> None:
         """Take on what was spent on the way to it."""

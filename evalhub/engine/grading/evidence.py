@@ -44,9 +44,8 @@ class Evidence:
     @classmethod
     def of(cls, events: Iterable[Event], target: Any = None) -> "Evidence":
         shown = list(events)
-        return cls(
-            tuple(map(_entry, shown)), as_text(target), is_traced=any(_SPAN_IDS & each.body.keys() for each in shown)
-        )
+        is_traced = any(_SPAN_IDS & each.body.keys() for each in shown)
+        return cls(tuple(map(_entry, shown)), as_text(target), is_traced=is_traced)
 
     @cached_property
     def body(self) -> str:

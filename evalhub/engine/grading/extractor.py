@@ -75,10 +75,6 @@ def _ends(text: str) -> str:
 
 
 def _as_reply(text: str, transcript: Transcript) -> Transcript:
-    asked, said = Message("user", transcript.question), Message("assistant", text)
-    return Transcript(
-        [
-            Event(1, Kind.MESSAGE, "user", {"message": asked.to_dict()}),
-            Event(2, Kind.MESSAGE, AGENT, {"message": said.to_dict()}),
-        ]
-    )
+    asked: Event = Event(1, Kind.MESSAGE, "user", {"message": Message("user", transcript.question).to_dict()})
+    said: Event = Event(2, Kind.MESSAGE, AGENT, {"message": Message("assistant", text).to_dict()})
+    return Transcript([asked, said])

@@ -45,18 +45,16 @@ class Judge:
             answers |= await self._together(evidence, missing, memory)
         elif missing:
             # A provider can reuse a prompt only once it has answered it, so one call goes ahead of the others.
-            shared = (
-                len(missing) > 1 and len(evidence.text) >= CACHED_FROM and not self.asker.client.provider.in_process
-            )
+            is_hosted = not self.asker.client.provider.in_process
+            shared = is_hosted and len(missing) > 1 and len(evidence.text) >= CACHED_FROM
             first = [await self._whole(evidence, missing[0], memory, shared)] if shared else []
             rest = await all_of(self._whole(evidence, question, memory, shared) for question in missing[len(first) :])
             answers.update(zip(missing, first + rest, strict=True))
         return [answers[question] for question in questions]
 
     def _key(self, evidence: Evidence, question: Question) -> str:
-        told = (
-            prompts.WEIGHING + prompts.YES_OR_NO if self.weighs else prompts.instructions(self.is_binary, self.together)
-        )
+        weighing = prompts.WEIGHING + prompts.YES_OR_NO
+        told = weighing if self.weighs else prompts.instructions(self.is_binary, self.together)
         asked = question.unnumbered() if evidence.is_traced else question
         return self.asker.key(told, evidence.digest, asked, self.asker.limit_on(evidence.body))
 

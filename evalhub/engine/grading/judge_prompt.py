@@ -117,6 +117,5 @@ def schema(bounded: bool, key: str = "", cites: bool = True, **outcome: Any) -> 
 
 
 def list_schema(name: str, item: dict[str, Any], count: int | None) -> dict[str, Any]:
-    return record(
-        **{name: {"type": "array", "items": item} | ({"minItems": count, "maxItems": count} if count else {})}
-    )
+    limits = {"minItems": count, "maxItems": count} if count else {}
+    return record(**{name: {"type": "array", "items": item} | limits})

@@ -71,9 +71,8 @@ class RubricScorer:
         decisions = await self.decide(criteria, leaves_of(criteria), row, transcript, memory)
         whole = [decision for decision in decisions if not decision.turn]
         if missing := [decision for decision in whole if decision.value is None]:
-            return Marked(
-                None, decisions, "", f"No verdict on {len(missing)} of {len(whole)} criteria. {missing[0].reason}"
-            )
+            error = f"No verdict on {len(missing)} of {len(whole)} criteria. {missing[0].reason}"
+            return Marked(None, decisions, error=error)
         credits = {decision.criterion or 0: decision.value or 0.0 for decision in whole}
         mistake = MUST_PASS if unmet_musts(criteria, credits) else ""
         return Marked(rubric_score(criteria, credits, self.rules), decisions, mistake)

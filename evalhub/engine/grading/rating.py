@@ -78,16 +78,13 @@ async def _score(asker: Asker, group: list[Evidence], criteria: Sequence[Criteri
 
     score = {"type": "number"} | ({"enum": [tenths / 10 for tenths in range(11)]} if asker.is_bounded else {})
     item = prompts.schema(asker.is_bounded, "attempt", cites=False, score=score)
+    prompt = (prompts.RANKING, evidence, f"{_guide(criteria)}Score all {len(group)} attempts.")
+    schema = prompts.list_schema("scores", item, asker.is_bounded * len(group))
     try:
         asker.check_length(evidence)
-        prompt = (prompts.RANKING, evidence, f"{_guide(criteria)}Score all {len(group)} attempts.")
-        read, spent = await asker.ask(
-            prompt, prompts.list_schema("scores", item, asker.is_bounded * len(group)), read_all
-        )
+        read, spent = await asker.ask(prompt, schema, read_all)
     except ContextOverflowError as overflow:
         read, spent = None, Answer(reason=f"{TOO_LONG} {overflow}")
-    answers = (
-        [Answer(each.value, each.reason) for each in read] if read else [Answer(reason=spent.reason) for _ in group]
-    )
+    answers = [Answer(each.value, each.reason) for each in read or ()] or [Answer(reason=spent.reason) for _ in group]
     answers[0].absorb([spent])
     return answers

@@ -55,9 +55,8 @@ class SynthesisAnswer(Grader):
             raise GradingError("The synthesis gives no answer to compare with.")
         if own == reference:
             return passed("It gives the synthesised answer.")
-        return failed(
-            "disagrees", f"It does not give the synthesised answer, {quoted(synthesis.answer.output[-120:])}."
-        )
+        shown = quoted(synthesis.answer.output[-120:])
+        return failed("disagrees", f"It does not give the synthesised answer, {shown}.")
 
     async def aclose(self) -> None:
         if self._reader:
@@ -85,6 +84,5 @@ class SynthesisRubric(Grader):
             raise GradingError(unread[0])
         missed = [criterion for criterion, (value, _) in zip(criteria, verdicts, strict=True) if not value]
         reason = f"It meets {len(criteria) - len(missed)} of {len(criteria)} criteria."
-        return Result(
-            fmean(value or 0 for value, _ in verdicts), f"{reason} Not met: {' '.join(missed)}" if missed else reason
-        )
+        value = fmean(value or 0 for value, _ in verdicts)
+        return Result(value, f"{reason} Not met: {' '.join(missed)}" if missed else reason)

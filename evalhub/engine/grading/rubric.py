@@ -67,9 +67,8 @@ def _fault_of(criterion: Criterion, rules: Rules, deepest: int, is_leaf: bool) -
         needed = f"needs one of these categories for rar-explicit: {', '.join(map(str.capitalize, CATEGORY_WEIGHTS))}"
         faults[needed] = criterion.category.casefold() not in CATEGORY_WEIGHTS
     if rules.scoring == "rar-implicit":
-        faults["has a grader or must-pass, which one overall rating cannot heed"] = (
-            criterion.grader or criterion.must_pass
-        )
+        unheeded = "has a grader or must-pass, which one overall rating cannot heed"
+        faults[unheeded] = criterion.grader or criterion.must_pass
     return next((fault for fault, is_present in faults.items() if is_present), "")
 
 

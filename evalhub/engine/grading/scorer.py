@@ -6,13 +6,16 @@ from evalhub.engine.core.criteria import RATED, Criterion, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.grading.answer import Memory
-from evalhub.engine.grading.asking import Asker
-from evalhub.engine.grading.decision import Decision, Marked, by_program
+from evalhub.engine.core.usage import add_usages
+from evalhub.engine.grading.answer import Answer, Memory
+from evalhub.engine.grading.asking import Asker, all_of
+from evalhub.engine.grading.decision import Decision, Marked, by_panel, by_program
+from evalhub.engine.grading.evidence import Evidence
 from evalhub.engine.grading.extractor import with_extractor
 from evalhub.engine.grading.grader import Grader
+from evalhub.engine.grading.judge import Judge
+from evalhub.engine.grading.judge_prompt import Question
 from evalhub.engine.grading.marking import RubricScorer
-from evalhub.engine.grading.panel import Panel
 from evalhub.engine.grading.rubric import needs_judge
 
 
@@ -27,7 +30,7 @@ class Scorer:
     ) -> None:
         self.grader, self.askers, self._together, self._explains = grader, askers, together, explains
         self.rubric_scorer = RubricScorer(askers, rules, together, explains)
-        self._markers = {rules: self.rubric_scorer}
+        self._by_rules = {rules: self.rubric_scorer}
 
     async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
         if missing := transcript.not_captured:
@@ -45,12 +48,36 @@ class Scorer:
             raise InputError('It has no "rubric".')
         if not self.askers and (row.rules.scoring in RATED or needs_judge(row.rubric)):
             raise InputError("Its rubric needs a model to judge. Name one.")
-        rubric_scorer = self._markers.setdefault(
-            row.rules, RubricScorer(self.askers, row.rules, self._together, self._explains)
-        )
-        return await rubric_scorer.mark(row.rubric, row, transcript, Memory())
+        if row.rules not in self._by_rules:
+            self._by_rules[row.rules] = RubricScorer(self.askers, row.rules, self._together, self._explains)
+        return await self._by_rules[row.rules].mark(row.rubric, row, transcript, Memory())
 
     async def aclose(self) -> None:
-        for each in (self.grader, *self._markers.values(), *(asker.client for asker in self.askers)):
+        for each in (self.grader, *self._by_rules.values(), *(asker.client for asker in self.askers)):
             if each:
                 await each.aclose()
+
+
+class Panel:
+    """A grading's judges for one rollout, at the service of a program that decides most things by itself."""
+
+    def __init__(self, askers: Sequence[Asker], memory: Memory, explains: bool = False) -> None:
+        self._judges = {asker.client.spec.label: Judge(asker, is_binary=True, explains=explains) for asker in askers}
+        self.memory = memory
+        self._answers: dict[int, Answer] = {}
+
+    async def ask(self, evidence: Evidence, question: Question) -> tuple[float | None, str]:
+        panel = await all_of(judge.decide(evidence, [question], self.memory) for judge in self._judges.values())
+        self._answers |= {id(answer): answer for [answer] in panel}  # one that is remembered was paid for once
+        decision = by_panel({name: answer for name, [answer] in zip(self._judges, panel, strict=True)})
+        return decision.value, decision.reason
+
+    async def decide(self, grader: Grader, row: Row, transcript: Transcript) -> Decision:
+        decision = await by_program(grader, row, transcript, self)
+        if answers := list(self._answers.values()):
+            spent = Answer()
+            spent.absorb(answers)
+            decision.source, decision.reused = "model", all(answer.reused for answer in answers)
+            decision.usage, decision.cost, decision.notes = add_usages(spent.usages), spent.cost, spent.notes
+            decision.seconds = spent.seconds
+        return decision

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 from django.db.models import F, Max
 
 from evalhub.engine.core.text import digest, dumps, shorten
-from evalhub.engine.formats.importer import ImportedRollout, ImportedScore
-from evalhub.engine.formats.traces.capture import mark_missing_reply
+from evalhub.engine.formats.importer import ImportedRollout, ImportedScore, mark_missing_reply
 from evalhub.engine.formats.traces.totals import Ledger
 from evalhub.engine.grading.decision import Decision, Marked
 from rubrics.models import RubricVersion

@@ -67,10 +67,8 @@ def _histories(lite: dict[str, Any]) -> Iterator[tuple[float, Line]]:
         for each in dicts(histories[agent]):
             role, time = as_text(each.get("role")), max(number(each.get("timestamp")) or 0, time)
             message = Message(role if role in ("system", "assistant") else "user", as_text(each.get("content")))
-            yield (
-                time,
-                _line(agent, message, {name: dig(stats, name, calls) for name in stats}, role == "tool-response"),
-            )
+            own = {name: dig(stats, name, calls) for name in stats}
+            yield time, _line(agent, message, own, role == "tool-response")
             calls += role == "assistant"
 
 
@@ -78,10 +76,8 @@ def _logs(entries: list[dict[str, Any]]) -> Iterator[tuple[float, Line]]:
     for entry in entries:
         if role := _ROLES.get(as_text(entry.get("log_type"))):
             message = Message(role, as_text(entry.get("content")))
-            yield (
-                number(entry.get("timestamp")) or 0.0,
-                _line(as_text(entry.get("agent_id")), message, entry, entry["log_type"] == "observation"),
-            )
+            line = _line(as_text(entry.get("agent_id")), message, entry, entry["log_type"] == "observation")
+            yield number(entry.get("timestamp")) or 0.0, line
         yield from _logs(dicts(list(map(parsed, entry.get("children") or ()))))
 
 
@@ -104,11 +100,8 @@ def _is_write(world: dict[str, Any], app: str, tool: str, claimed: bool) -> bool
 def _add_action(
     talk: Conversation, event: dict[str, Any], time: float, world: dict[str, Any], has_conversation: bool
 ) -> Action | None:
-    about, outcome, id_ = (
-        as_dict(event.get("action")),
-        as_dict(event.get("metadata")),
-        are.event_id(event.get("event_id")),
-    )
+    about, outcome = as_dict(event.get("action")), as_dict(event.get("metadata"))
+    id_ = are.event_id(event.get("event_id"))
     app, tool, args = as_text(about.get("app")), as_text(about.get("function")), are.arguments_of(about)
     is_agent, result = event.get("event_type") == "AGENT", outcome.get("return_value")
     if are.is_gate(id_) or (event.get("event_type") == "CONDITION" and not result):
@@ -123,15 +116,12 @@ def _add_action(
     if is_agent:
         # With a conversation, the result is in that, as the message that the model saw.
         shown = as_text(failure or result)
-        call: ToolCallBody = {
-            **details,
-            "id": id_,
-            "arguments": dumps(args),
-            "result": None if has_conversation else shown,
-        }
-        talk.add(
-            Kind.TOOL_CALL, "tools", {**call, "error": shown} if failure else call, name=f"{app}__{tool}", **fields
-        )
+        call: ToolCallBody = {**details, "id": id_, "arguments": dumps(args), "result": None}
+        if not has_conversation:
+            call["result"] = shown
+        if failure:
+            call["error"] = shown
+        talk.add(Kind.TOOL_CALL, "tools", call, name=f"{app}__{tool}", **fields)
     elif tool == TO_AGENT and not has_conversation:
         message = Message("user", as_text(args.get("content")))
         talk.add(Kind.MESSAGE, "user", {**details, "message": message.to_dict()}, **fields)

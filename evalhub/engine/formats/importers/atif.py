@@ -45,12 +45,10 @@ def rollout_of(run: ImportedRun, parts: list[dict[str, Any]], talk: Conversation
     asked = [_message("user", first.get("message"))] if first else []
     times = [event.started_at for event in talk.events if event.started_at]
     totals = as_dict(record.get("final_metrics")) if len(parts) == 1 else {}
+    tools = declared_tools(dig(record, "agent", "tool_definitions"))
     return ImportedRollout(
         run,
-        Row(
-            as_text(first_of(record, "session_id", "trajectory_id")),
-            scenario_of(asked, None, declared_tools(dig(record, "agent", "tool_definitions"))),
-        ),
+        Row(as_text(first_of(record, "session_id", "trajectory_id")), scenario_of(asked, None, tools)),
         None,
         talk.events,
         usage=split_usage(*(totals.get(f"total_{name}_tokens") for name in ("prompt", "completion", "cached"))),
@@ -123,6 +121,5 @@ def _add_result(result: dict[str, Any], talk: Conversation, step: Event) -> Even
 
 def _add_sub_agent(trajectory: dict[str, Any], talk: Conversation, parent: Event | None, run: ImportedRun) -> None:
     agent = as_dict(trajectory.get("agent"))
-    _follow(
-        trajectory, talk.aside(SUB_AGENT + as_text(agent.get("name")), parent, as_text(agent.get("model_name"))), run
-    )
+    aside = talk.aside(SUB_AGENT + as_text(agent.get("name")), parent, as_text(agent.get("model_name")))
+    _follow(trajectory, aside, run)

@@ -6,10 +6,9 @@ from typing import Any
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats import columns
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer
+from evalhub.engine.formats.importer import NO_REPLY, ImportedRollout, ImportedRun, Importer
 from evalhub.engine.formats.importers.options import with_options
 from evalhub.engine.formats.importers.records import Entry, is_own_export, keyed, rollout_of, run_of
-from evalhub.engine.formats.traces.capture import NO_REPLY
 from evalhub.engine.formats.traces.conversation import Conversation, opening
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import as_dict, dig, first_of
@@ -39,9 +38,8 @@ class Chat(Importer):
                 replies = read_conversation(said, "assistant")
                 last = next((message for message in reversed(messages) if message.role == "assistant"), None)
                 # It may only repeat the last reply, as `output` does in EvalHub's own exports.
-                if "url" not in fields and not (
-                    replies and last and last is messages[-1] and last.content == replies[-1].content
-                ):
+                is_repeat = replies and last and last is messages[-1] and last.content == replies[-1].content
+                if "url" not in fields and not is_repeat:
                     messages += replies
                 entry.fields = _envelope(as_dict(response)) | fields
             has_replies = has_replies or any(message.role == "assistant" for message in messages)

@@ -5,7 +5,7 @@ from typing import Any
 
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, plural, shorten
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer, UnknownFormatError
+from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer, UnknownFormatError, read_score
 from evalhub.engine.formats.importers import atif
 from evalhub.engine.formats.importers.harbor_layout import (
     RESULT,
@@ -17,12 +17,10 @@ from evalhub.engine.formats.importers.harbor_layout import (
     trials_among,
 )
 from evalhub.engine.formats.tables.table import TableError
-from evalhub.engine.formats.traces.archive import Archive
+from evalhub.engine.formats.traces.archive import Archive, Folder
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.formats.traces.file import TraceFile
-from evalhub.engine.formats.traces.folder import Folder
 from evalhub.engine.formats.traces.loose import amount, as_dict, between, chosen, count, dicts, dig, moment, number
-from evalhub.engine.formats.traces.scores import read_score
 from evalhub.engine.formats.traces.usage import split_usage
 
 BENCHMARK, REWARD = "Harbor", "reward"
@@ -47,12 +45,11 @@ class Harbor(Importer):
         bare: dict[ImportedRun, int] = {}
         for folder, result, trajectories in self._in_folders(file) if self._trials else _in_file(file):
             runs = jobs.setdefault((folder, as_text(dig(result, "config", "job_id"))), {})
-            if "agent_info" in result or not (
-                known := next((j for (f, _), j in jobs.items() if f == folder and j), {})
-            ):
-                run = runs.setdefault(_column(result, trajectories), _run(folder, result, trajectories))
-            else:  # an unfinished trial does not say whose it is
+            known = {} if "agent_info" in result else next((j for (f, _), j in jobs.items() if f == folder and j), {})
+            if known:  # an unfinished trial does not say whose it is
                 run = next(iter(known.values()))
+            else:
+                run = runs.setdefault(_column(result, trajectories), _run(folder, result, trajectories))
             bare[run] = bare.get(run, 0) + (not trajectories)
             yield _rollout(run, result, trajectories)
         for run, number_ in bare.items():
@@ -107,10 +104,8 @@ def _in_file(file: TraceFile) -> Iterator[Trial]:
 
 def _column(result: dict[str, Any], trajectories: list[dict[str, Any]]) -> tuple[str, str, str]:
     """The agent, the model and the data set. A job makes a run for each of their combinations."""
-    agent, info = (
-        as_dict(result.get("agent_info") or dig(trajectories, 0, "agent")),
-        dig(result, "agent_info", "model_info"),
-    )
+    agent = as_dict(result.get("agent_info") or dig(trajectories, 0, "agent"))
+    info = dig(result, "agent_info", "model_info")
     listed = "/".join(map(as_text, chosen(as_dict(info), "provider", "name").values()))
     model = dig(result, "config", "agent", "model_name") or listed or agent.get("model_name")
     return as_text(agent.get("name")), as_text(model), as_text(result.get("source"))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.tables.table import TableError
-from evalhub.engine.formats.traces.folder import Folder
+from evalhub.engine.formats.traces.archive import Folder
 from evalhub.engine.formats.traces.loose import as_dict
 
 RESULT, TRAJECTORY = "result.json", "agent/trajectory.json"
@@ -72,9 +72,8 @@ def jobs_among(files: Sequence[tuple[str, Path]]) -> list[Job]:
             own = [places[home + name] for name in _JOB_FILES[not has_summary :] if home + name in places]
             jobs[home] = Job({summary: places[summary]} if has_summary else {}, own + ([] if home else loose))
         wanted = [RESULT] if RESULT in inside else [name for name in (*REWARDS, "config.json") if name in inside]
-        jobs[home].read.update(
-            {trial + n: places[trial + n] for n in (*wanted, *filter(TRAJECTORIES.fullmatch, inside))}
-        )
+        wanted += filter(TRAJECTORIES.fullmatch, inside)
+        jobs[home].read.update({trial + name: places[trial + name] for name in wanted})
         jobs[home].members.extend(places[trial + name] for name in inside)
     return list(jobs.values())
 

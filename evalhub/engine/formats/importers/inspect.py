@@ -112,10 +112,8 @@ def _run(header: dict[str, Any]) -> ImportedRun:
         claimed_rollouts=count(results.get("total_samples")),
         claimed_scenarios=count(dig(about, "dataset", "samples")),
     )
-    first_version = (
-        [as_dict(results.get("scorer")) | {"metrics": results.get("metrics")}] if "scorer" in results else []
-    )
-    for score in dicts(results.get("scores")) or first_version:
+    first_version = as_dict(results.get("scorer")) | {"metrics": results.get("metrics")}
+    for score in dicts(results.get("scores")) or ([first_version] if "scorer" in results else []):
         name, scorer = as_text(score.get("name")), as_text(score.get("scorer"))
         name = name if scorer in ("", name) else f"{scorer}/{name}"
         means = (number(dig(score, "metrics", metric, "value")) for metric in ("accuracy", "mean"))
@@ -142,17 +140,15 @@ def _rollout(run: ImportedRun, sample: dict[str, Any]) -> ImportedRollout:
     choices = list(map(as_text, as_list(sample.get("choices"))))
     letters = target if isinstance(target, list) else [target]
     # Several letters must all be chosen in Inspect, where here any one of them would do.
-    if (
-        len(choices) <= len(ascii_uppercase)
-        and len(letters) == 1
-        and letters[0] in list(ascii_uppercase[: len(choices)])
-    ):
+    has_letters = len(choices) <= len(ascii_uppercase)
+    if has_letters and len(letters) == 1 and letters[0] in list(ascii_uppercase[: len(choices)]):
         scenario.choices, scenario.target = choices, letters[0]
     costs = [amount(as_dict(usage).get("total_cost")) for usage in as_dict(sample.get("model_usage")).values()]
     judging_cost = sum(event.cost.known for event in judges if event.cost)
     judging_time = sum(event.duration or 0.0 for event in judges)
     time = amount(sample.get("working_time") or sample.get("total_time"))
-    scores = dict(_scores(as_dict(sample.get("scores")) or _first_version_score(run, sample)))
+    first_version = {next(iter(run.scorers), "score"): sample["score"]} if sample.get("score") else {}
+    scores = dict(_scores(as_dict(sample.get("scores")) or first_version))
     for scorer, score in {key.partition("/")[0]: score for key, score in reversed(scores.items())}.items():
         calls = [event for event in judges if event.actor == JUDGE + scorer and event.usage.total]
         score.usage = known_sum(call.usage for call in calls)
@@ -175,10 +171,6 @@ def _rollout(run: ImportedRun, sample: dict[str, Any]) -> ImportedRollout:
         # A sample that was scored in spite of an error counts in Inspect's mean, and so it does here.
         error="" if scores else as_text(dig(sample, "error", "message")),
     )
-
-
-def _first_version_score(run: ImportedRun, sample: dict[str, Any]) -> dict[str, Any]:
-    return {next(iter(run.scorers), "score"): sample["score"]} if sample.get("score") else {}
 
 
 def _scores(by_scorer: dict[str, Any]) -> Iterator[tuple[str, ImportedScore]]:

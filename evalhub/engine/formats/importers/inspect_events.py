@@ -123,10 +123,8 @@ class SampleEvents:
         talk.see(given := [message for raw in pooled or as_list(event.get("input")) for message in self._convert(raw)])
         # Each provider words a tool's error for the model in its own way, which the log does not show.
         sent = [] if any(message.error for message in given) else given
-        timing: dict[str, Any] = {
-            "started_at": started_at,
-            "duration": between(started_at, moment(event.get("completed"))),
-        }
+        duration = between(started_at, moment(event.get("completed")))
+        timing: dict[str, Any] = {"started_at": started_at, "duration": duration}
         output, name = as_dict(event.get("output")), as_text(event.get("model"))
         if problem := event.get("error") or not dig(output, "choices", 0, "message"):
             talk.fail(as_text(self._resolved(problem)) if event.get("error") else "No reply.", name=name, **timing)

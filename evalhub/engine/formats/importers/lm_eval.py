@@ -8,9 +8,8 @@ from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, digest
 from evalhub.engine.formats.cells import structure_in
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore, Importer
+from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore, Importer, mark_missing_reply
 from evalhub.engine.formats.shapes.gsm8k import Gsm8k
-from evalhub.engine.formats.traces.capture import mark_missing_reply
 from evalhub.engine.formats.traces.conversation import Conversation, scenario_of
 from evalhub.engine.formats.traces.file import LM_EVAL_SAMPLES, TraceFile
 from evalhub.engine.formats.traces.groups import Groups
@@ -50,9 +49,8 @@ def _run(task: str, results: dict[str, Any]) -> ImportedRun:
     config = as_dict(dig(results, "configs", task))
     run.settings = chosen(as_dict(config.get("generation_kwargs")), "temperature", "top_p", "max_gen_toks")
     run.settings |= chosen(config, "num_fewshot", "output_type")
-    run.claimed_rollouts, run.claimed_scenarios = (
-        count(dig(results, "n-samples", task, n)) for n in ("effective", "original")
-    )
+    run.claimed_rollouts = count(dig(results, "n-samples", task, "effective"))
+    run.claimed_scenarios = count(dig(results, "n-samples", task, "original"))
     for name, value in as_dict(dig(results, "results", task)).items():
         if (mean := number(value)) is not None and "," in name and "_stderr" not in name:
             run.claimed_means[name.removesuffix(",none")] = mean
@@ -159,9 +157,8 @@ def _scores(run: ImportedRun, line: dict[str, Any]) -> Iterator[tuple[str, Impor
     """Named as in lm-eval's results: "exact_match,strict-match", or the metric alone where there is no filter."""
     listed = as_list(line.get("metrics")) or [n for n in line if n not in _FIELDS and not n.endswith("_hash")]
     filtered = dig(line, "filtered_resps", 0)
-    reason = (
-        f'lm-eval read the answer as "{filtered}".' if isinstance(filtered, str) and _filter(line) != "none" else ""
-    )
+    is_filtered = isinstance(filtered, str) and _filter(line) != "none"
+    reason = f'lm-eval read the answer as "{filtered}".' if is_filtered else ""
     for metric in map(as_text, listed):
         name = f"{metric},{_filter(line)}".removesuffix(",none")
         if isinstance(line.get(metric), list | dict) or metric in _NOT_SCORES:

@@ -22,9 +22,8 @@ class MiniSweAgent(Importer):
     label = "mini-swe-agent"
 
     def detect(self, file: TraceFile) -> bool:
-        return "trajectory_format" in file.head or (
-            "messages" in file.head and "model_stats" in as_dict(file.head.get("info"))
-        )
+        has_stats = "model_stats" in as_dict(file.head.get("info"))
+        return "trajectory_format" in file.head or ("messages" in file.head and has_stats)
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         model = as_dict(dig(file.head, "info", "config", "model"))

@@ -13,11 +13,11 @@ from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.answer_key import AnswerKey, points_at_options
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.choices import Choices, find_choices
+from evalhub.engine.formats.importer import read_score
 from evalhub.engine.formats.importers.records import SCORES, Entry, is_own_export
 from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.traces.loose import as_list
-from evalhub.engine.formats.traces.scores import read_score
 from evalhub.engine.formats.values import is_blank
 
 NO_SUCH_OPTION = "Some answers name none of their row's options, so those rows have no options here."

@@ -37,11 +37,10 @@ class PaperBench(Importer):
                 raise file.fault(str(error)) from None
             decisions = [_decision(nodes[index], index) for index in leaves_of(row.rubric)]
             credits = {each.criterion or 0: each.value for each in decisions if each.value is not None}
-            score = ImportedScore(
-                None, f"No valid score on {len(decisions) - len(credits)} leaves.", decisions=decisions
-            )
-            if len(credits) == len(decisions):
-                score.value, score.reason = rubric_score(row.rubric, credits), ""
+            if unscored := len(decisions) - len(credits):
+                score = ImportedScore(None, f"No valid score on {unscored} leaves.", decisions=decisions)
+            else:
+                score = ImportedScore(rubric_score(row.rubric, credits), decisions=decisions)
             yield ImportedRollout(run, row, [BENCHMARK, tree["requirements"]], [], {SCORER: score})
 
 

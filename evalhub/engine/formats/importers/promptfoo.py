@@ -7,8 +7,7 @@ from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, digest, shorten
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore, Importer
-from evalhub.engine.formats.traces.capture import NO_REPLY
+from evalhub.engine.formats.importer import NO_REPLY, ImportedRollout, ImportedRun, ImportedScore, Importer
 from evalhub.engine.formats.traces.conversation import Conversation, scenario_of
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.groups import Groups
@@ -31,9 +30,8 @@ class Promptfoo(Importer):
 
     def detect(self, file: TraceFile) -> bool:
         results = _results(file.head)
-        return _is_result(file.head) or (
-            isinstance(results.get("results"), list) and isinstance(results.get("stats"), dict)
-        )
+        is_document = isinstance(results.get("results"), list) and isinstance(results.get("stats"), dict)
+        return is_document or _is_result(file.head)
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         if _is_result(file.head):  # --output x.jsonl writes a result a line, with nothing around them

@@ -8,7 +8,7 @@ from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import BUCKETS, Usage
 from evalhub.engine.formats.cells import structure_in
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun
+from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, read_score
 from evalhub.engine.formats.passages import passages_in, with_passages
 from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.tables import column_key
@@ -16,7 +16,6 @@ from evalhub.engine.formats.targets import accepted_answers, in_cell
 from evalhub.engine.formats.traces.conversation import Conversation, scenario_of
 from evalhub.engine.formats.traces.loose import amount, as_dict, count, dig, first_of
 from evalhub.engine.formats.traces.messages import declared_tools
-from evalhub.engine.formats.traces.scores import read_score
 from evalhub.engine.formats.traces.usage import api_usage
 from evalhub.engine.formats.values import is_blank, label, read_tags, read_target
 
@@ -126,13 +125,11 @@ def rollout_of(run: ImportedRun, entry: Entry, asked: list[Message], talk: Conve
     )
     taken = set(columns.values())
     extra = {name: value for name, value in fields.items() if name not in _READ and name not in taken}
-    rollout.columns = _exported_metadata(entry) if is_own_export(fields) else extra
-    # They may differ from one sample to the next, so the rollout has them all.
-    if (
-        details := without(extra, "input", "choices", "seconds")
-        if is_own_export(fields)
-        else extra | _unread(entry, rollout)
-    ):
+    if is_own_export(fields):
+        rollout.columns, details = _exported_metadata(entry), without(extra, "input", "choices", "seconds")
+    else:
+        rollout.columns, details = extra, extra | _unread(entry, rollout)
+    if details:  # they may differ from one sample to the next, so the rollout has them all
         talk.note("details", details)
     if error:
         talk.fail(error)
@@ -162,9 +159,8 @@ def _exported_metadata(entry: Entry) -> dict[str, Any]:
     """In EvalHub's own CSV, each column after "choices" is a key of the row's metadata."""
     names = list(entry.fields)
     last = names[names.index("choices") + 1 :] if entry.has_cells and "choices" in names else []
-    return {
-        name.removeprefix("metadata."): entry.fields[name] for name in last if name != "metadata" and entry.fields[name]
-    }
+    filled = (name for name in last if name != "metadata" and entry.fields[name])
+    return {name.removeprefix("metadata."): entry.fields[name] for name in filled}
 
 
 def _unread(entry: Entry, rollout: ImportedRollout) -> dict[str, Any]:

@@ -7,21 +7,22 @@ from dataclasses import replace
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import shorten
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats import columns, numbers
 from evalhub.engine.formats.cells import structure_in
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer
+from evalhub.engine.formats.importer import NO_REPLY, ImportedRollout, ImportedRun, Importer
 from evalhub.engine.formats.importers.options import with_options
-from evalhub.engine.formats.importers.outputs import OUTPUTS, add_output, samples_in
 from evalhub.engine.formats.importers.records import SCORES, Entry, error_of, keyed, rollout_of, run_of
 from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.tables import Source, read_table
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, Table
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.formats.traces.file import TraceFile
-from evalhub.engine.formats.traces.loose import as_dict, dicts
-from evalhub.engine.formats.values import is_blank, read_input
+from evalhub.engine.formats.traces.loose import as_dict, dicts, dig
+from evalhub.engine.formats.traces.messages import read_conversation
+from evalhub.engine.formats.values import is_blank, read_input, scalar_text
 
 _OTHER_INPUTS = ("user_input",)
 _OTHER_TARGETS = ("reference", "references", "ground_truths", "gold_answer", "correct_answer")
@@ -29,10 +30,18 @@ _REFERENCES = {"ground_truth", "expected", "expected_output", "expected_answer",
 """Beside one of these and no output, "answer" is the model's, as in Ragas."""
 _FIGURES = (*SCORES, "cost_usd", "latency_s")
 _PER_SAMPLE = (*_FIGURES, "reason", "error", "stop_reason", "usage", "tokens")
-_KNOWN = columns.KNOWN | {*OUTPUTS, *SCORES, *_OTHER_INPUTS, *_OTHER_TARGETS}
 _INPUTS = {*_OTHER_INPUTS, *(name for names in columns.NAMES["input"] for name in names)}
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".yaml", ".yml")
 _SCIENTIFIC = re.compile(r"-?\d,\d+[eE][-+]?\d+")
+_LISTS = ("outputs", "responses", "completions", "predictions", "generations", "model_outputs")
+OUTPUTS = (
+    *("output", "response", "completion", "prediction", "model_output", "model_answer", "actual_output", "actual"),
+    *("generated_text", "generated_answer", "generation", "model_response", "predicted_answer", *_LISTS),
+)
+"""The names of an output's column, in order of preference."""
+_KNOWN = columns.KNOWN | {*OUTPUTS, *SCORES, *_OTHER_INPUTS, *_OTHER_TARGETS}
+_LISTED = re.compile(r"\[.*\]|(?:[^, ]+, ){2,}[^, ]+|\d+, \d+")
+_TEXT_KEYS = ("text", "generated_text")
 
 
 def _output_column(fields: dict[str, Any]) -> str:
@@ -153,7 +162,7 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
     except ValueError as error:
         raise ValueError(f'"{found["input"]}" {error}') from None
     run = run_of(fields, runs)
-    outputs = samples_in(fields, found["output"], fields.get(found.get("target", "")))
+    outputs = _samples_in(fields, found["output"], fields.get(found.get("target", "")))
     listed = _per_sample(entry, len(outputs))
     for index, said in enumerate(outputs):
         own = replace(entry, fields=fields | {name: each[index] for name, each in listed.items()}) if listed else entry
@@ -161,7 +170,7 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
         for message in asked:
             talk.tell(message)
         if not (is_blank(said) and error_of(own.fields)):
-            add_output(talk, said)
+            _add_output(talk, said)
         rollout = rollout_of(run, own, asked, talk)
         if len(outputs) > 1:
             _share_totals(rollout, index, len(outputs), set(listed))
@@ -188,3 +197,39 @@ def _share_totals(rollout: ImportedRollout, index: int, samples: int, listed: se
         rollout.usage = Usage(*(None if n is None else n // samples + (index < n % samples) for n in rollout.usage))
     if rollout.scores.keys() - listed:
         rollout.run.note("Where a row has one score and several outputs, each output was given that score.")
+
+
+def _samples_in(fields: dict[str, Any], column: str, target: Any) -> list[Any]:
+    """Each sample's output. A list is several, unless it is a conversation or a structured reply, such as calls.
+
+    A cell that spells a list may be what the model wrote, so it counts as one only under a plural name.
+    """
+    said = structure_in(fields.get(column)) if column in _LISTS else fields.get(column)
+    if not isinstance(said, list) or "role" in as_dict(dig(said, 0)):
+        return [said]
+    if not said:
+        return [said if fields.get("tools") or isinstance(target, list) else None]
+    if column not in _LISTS and isinstance(target, str) and _LISTED.fullmatch(target) and "," not in str(said[0]):
+        return [said]  # the task's answer is a list
+    items = [_unwrapped(item) for item in said]
+    if all(item is None or isinstance(item, str) or "role" in as_dict(dig(item, 0)) for item in items):
+        return items
+    are_scalars = not any(isinstance(item, dict | list) for item in items)
+    return items if column in _LISTS or (are_scalars and not isinstance(target, list)) else [said]
+
+
+def _unwrapped(item: Any) -> Any:
+    """The reply in an API's choice, or in a pipeline's result."""
+    if "role" in as_dict(message := dig(item, "message")):
+        return [message]
+    return next((text for key in _TEXT_KEYS if isinstance(text := dig(item, key), str) and "type" not in item), item)
+
+
+def _add_output(talk: Conversation, said: Any) -> None:
+    """An empty text is an empty reply. A null, or the NaN that pandas writes for one, is a reply that is missing."""
+    if said is None or said != said:
+        talk.reply(Message("assistant"), {"not_captured": NO_REPLY})
+    elif "role" in as_dict(dig(said, 0) or said):
+        talk.follow(read_conversation(said, "assistant"))
+    else:
+        talk.reply(Message("assistant", as_text(said) if isinstance(said, dict | list) else scalar_text(said)))

@@ -6,6 +6,7 @@ from typing import Any
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore, Importer
+from evalhub.engine.formats.shape import without
 from evalhub.engine.formats.traces.conversation import Conversation, scenario_of
 from evalhub.engine.formats.traces.file import COMPANION, TraceFile
 from evalhub.engine.formats.traces.loose import amount, as_dict, chosen, count, dig, first_of, number, parsed
@@ -45,10 +46,8 @@ def _rollout(run: ImportedRun, record: dict[str, Any]) -> ImportedRollout:
     for message in prompt:
         talk.tell(message)
     talk.follow(read_conversation(record.get("completion"), "assistant"))
-    metrics = {
-        name: value for name, value in record.items() if type(value) in (int, float) and name not in _NOT_METRICS
-    }
-    metrics |= as_dict(record.get("metrics"))
+    figures = {name: value for name, value in record.items() if type(value) in (int, float)}
+    metrics = without(figures, *_NOT_METRICS) | as_dict(record.get("metrics"))
     info = dict(as_dict(parsed(record.get("info"))))
     tools = declared_tools(info.pop("oai_tools", None) or first_of(record, "tool_defs", "oai_tools"))
     name, task = as_text(first_of(record, "example_id", "id")), as_text(record.get("task"))

@@ -22,10 +22,8 @@ class VerifiersV1(Importer):
     label = "verifiers"
 
     def detect(self, file: TraceFile) -> bool:
-        head = file.head
-        return {"traces", "env"} <= head.keys() or {"nodes", "rewards"} <= (dicts(head.get("traces")) or [head])[
-            0
-        ].keys()
+        trace = next(iter(dicts(file.head.get("traces"))), file.head)
+        return {"traces", "env"} <= file.head.keys() or {"nodes", "rewards"} <= trace.keys()
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         run = ImportedRun(as_text(dig(file.head, "env", "id")))

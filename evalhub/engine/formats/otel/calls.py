@@ -68,9 +68,8 @@ def call_in(span: Span, usage: Usage) -> Call:
     if reply is None or reply.content == REDACTED:
         return Call(inputs, Message("assistant"), wrote_nothing, sent if is_whole else [])
     has_text = bool(reply.content) or any(call.arguments for call in reply.tool_calls)
-    return Call(
-        inputs, reply, has_text or has_input or wrote_nothing or _has_content_field(said), sent if is_whole else []
-    )
+    is_captured = has_text or has_input or wrote_nothing or _has_content_field(said)
+    return Call(inputs, reply, is_captured, sent if is_whole else [])
 
 
 def _is_whole(given: Any, inputs: list[Message], attributes: dict[str, Any]) -> bool:

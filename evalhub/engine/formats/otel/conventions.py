@@ -22,10 +22,7 @@ _COUNTS = (
     ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
     ("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
     (
-        *(
-            f"gen_ai.usage.{name}"
-            for name in ("cache_read.input_tokens", "cache_read_input_tokens", "cache_read_tokens")
-        ),
+        *(f"gen_ai.usage.cache_{name}" for name in ("read.input_tokens", "read_input_tokens", "read_tokens")),
         *("gen_ai.usage.cached_tokens", "llm.token_count.prompt_details.cache_read"),
     ),
     (
@@ -106,12 +103,10 @@ def stop_reason_of(attributes: dict[str, Any]) -> str:
 def call_of(span: Span) -> tuple[ToolCall, str | None]:
     """A tool span's call, and its result if it gives one."""
     attributes = span.attributes
-    name = (
-        first_of(attributes, "gen_ai.tool.name", "tool.name", "traceloop.entity.name", "ai.toolCall.name") or span.name
-    )
+    name = first_of(attributes, "gen_ai.tool.name", "tool.name", "traceloop.entity.name", "ai.toolCall.name")
     identifier = first_of(attributes, "gen_ai.tool.call.id", "tool_call.id", "tool.id", "ai.toolCall.id")
     arguments = first_of(attributes, *_ARGUMENTS, vercel.ARGUMENTS) or langfuse.arguments_of(attributes)
     result = first_of(attributes, *_RESULTS, langfuse.OUTPUT)
     result = vercel.result_of(attributes) if result is None else result
-    call = ToolCall(as_text(identifier), as_text(name), as_text(arguments))
+    call = ToolCall(as_text(identifier), as_text(name or span.name), as_text(arguments))
     return call, None if result is None else as_text(result)

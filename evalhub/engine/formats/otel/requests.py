@@ -39,23 +39,20 @@ def spans_in_json(request: dict[str, Any]) -> Iterator[Span]:
             for span in dicts(scope.get("spans")):
                 status = as_dict(span.get("status"))
                 failed = as_text(status.get("code")) in (str(_STATUS_ERROR), "STATUS_CODE_ERROR", "ERROR")
-                yield _checked(
-                    Span(
-                        json_id(first_of(span, "traceId", "trace_id")),
-                        json_id(first_of(span, "spanId", "span_id")),
-                        json_id(first_of(span, "parentSpanId", "parent_span_id")),
-                        as_text(span.get("name")),
-                        _seconds(first_of(span, "startTimeUnixNano", "start_time_unix_nano")),
-                        _seconds(first_of(span, "endTimeUnixNano", "end_time_unix_nano")),
-                        json_attributes(span.get("attributes")),
-                        [
-                            (as_text(e.get("name")), json_attributes(e.get("attributes")))
-                            for e in dicts(span.get("events"))
-                        ],
-                        as_text(status.get("message")) if failed else None,
-                        resource,
-                    )
+                events = dicts(span.get("events"))
+                read = Span(
+                    json_id(first_of(span, "traceId", "trace_id")),
+                    json_id(first_of(span, "spanId", "span_id")),
+                    json_id(first_of(span, "parentSpanId", "parent_span_id")),
+                    as_text(span.get("name")),
+                    _seconds(first_of(span, "startTimeUnixNano", "start_time_unix_nano")),
+                    _seconds(first_of(span, "endTimeUnixNano", "end_time_unix_nano")),
+                    json_attributes(span.get("attributes")),
+                    [(as_text(event.get("name")), json_attributes(event.get("attributes"))) for event in events],
+                    as_text(status.get("message")) if failed else None,
+                    resource,
                 )
+                yield _checked(read)
 
 
 def spans_in_protobuf(data: bytes) -> Iterator[Span]:

@@ -11,7 +11,7 @@ from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore
+from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore, read_score
 from evalhub.engine.formats.otel import conventions, langfuse
 from evalhub.engine.formats.otel.calls import REDACTED, call_in, holds_messages
 from evalhub.engine.formats.otel.conventions import COSTS, INPUTS, MODEL, OUTPUTS, TOOL
@@ -20,7 +20,6 @@ from evalhub.engine.formats.otel.requests import Span
 from evalhub.engine.formats.otel.span_events import exception_in
 from evalhub.engine.formats.traces.conversation import Conversation, opening, scenario_of
 from evalhub.engine.formats.traces.loose import between, first_of, parsed
-from evalhub.engine.formats.traces.scores import read_score
 
 MISSING = "missing span"
 NO_CONTENT = (
@@ -66,9 +65,8 @@ def rollout_of(run: ImportedRun, spans: Iterable[Span], logs: Iterable[LogRecord
     run.model = run.model or next((event.name for event in talk.events if event.kind == Kind.MODEL_CALL), "")
 
     root = next((node.span for node in nodes if not node.span.parent_id), None)
-    labels = {
-        key: node.span.attributes[key] for node in reversed(nodes) for key in LABELS if key in node.span.attributes
-    }
+    attributes = [node.span.attributes for node in reversed(nodes)]
+    labels = {key: each[key] for each in attributes for key in LABELS if key in each}
     if root and not asked and (task := first_of(root.attributes, *INPUTS)) is not None:
         asked = [Message("user", as_text(task))]
     output = as_text(first_of(root.attributes, *OUTPUTS)) if root and conventions.role_of(root) != MODEL else ""
@@ -153,12 +151,8 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
     span, events = node.span, node.span.events
     error = span.error or (exception_in(events) if events else "") or as_text(span.attributes.get("error.type"))
     given: list[Message] = []
-    fields = {
-        "parent": parent,
-        "started_at": span.start,
-        "duration": between(span.start, span.end),
-        "usage": node.usage,
-    }
+    duration = between(span.start, span.end)
+    fields = {"parent": parent, "started_at": span.start, "duration": duration, "usage": node.usage}
     attributes = {key: value for key, value in span.attributes.items() if not conventions.is_content(key)}
     if node.role == MODEL:
         given, reply, is_captured, sent = call_in(span, node.usage)
@@ -178,9 +172,8 @@ def _add(node: Node, talk: Conversation, parent: int | None, requested: list[Too
             event = talk.reply(reply, body, expand=False, sent=sent, name=name, cost=cost, **fields)
     elif node.role == TOOL:
         call, result = conventions.call_of(span)
-        if wanted := next(
-            (each for each in requested if (each.id == call.id if call.id else each.name == call.name)), None
-        ):
+        matching = (each for each in requested if (each.id == call.id if call.id else each.name == call.name))
+        if wanted := next(matching, None):
             requested.remove(wanted)
             call.id, call.arguments = call.id or wanted.id, call.arguments or wanted.arguments
         [event] = talk.call([call], **fields)

@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from evalhub.engine.core.text import as_text
+from evalhub.engine.core.text import as_text, maybe_json
 from evalhub.engine.formats.traces.loose import as_list, first_of, parsed
-from evalhub.engine.formats.values import maybe_json
 
 OPERATION = "ai.operationId"
 INPUT, ARGUMENTS, RESULT = "ai.prompt.messages", "ai.toolCall.args", "ai.toolCall.result"
@@ -42,7 +41,5 @@ def result_of(attributes: dict[str, Any]) -> Any:
 
 def leaves_cache_out(attributes: dict[str, Any]) -> bool:
     """Before version 6, the input count is the provider's own, and Anthropic's has no cached tokens in it."""
-    is_normalised = "ai.usage.inputTokenDetails.noCacheTokens" in attributes
-    return (
-        as_text(attributes.get("ai.model.provider")).startswith(("anthropic", "amazon-bedrock")) and not is_normalised
-    )
+    is_anthropic = as_text(attributes.get("ai.model.provider")).startswith(("anthropic", "amazon-bedrock"))
+    return is_anthropic and "ai.usage.inputTokenDetails.noCacheTokens" not in attributes

@@ -1,6 +1,5 @@
-from evalhub.engine.core.text import as_text
+from evalhub.engine.core.text import as_text, maybe_json
 from evalhub.engine.formats.shape import Shape, Values, without
-from evalhub.engine.formats.values import maybe_json
 
 
 class Bfcl(Shape):

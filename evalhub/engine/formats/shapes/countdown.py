@@ -1,9 +1,8 @@
 import re
 from typing import Any
 
-from evalhub.engine.core.text import as_text
+from evalhub.engine.core.text import as_text, maybe_json
 from evalhub.engine.formats.shape import Shape, Values, without
-from evalhub.engine.formats.values import maybe_json
 
 PROMPT = (
     "Make {target} from the numbers {numbers}. Use each number exactly once, with only + - * / and brackets. "

@@ -62,10 +62,8 @@ def _start(text: str, separator: str) -> list[GridRow]:
     """The rows among which a header may be, as far as they can be read."""
     rows: list[GridRow] = []
     with suppress(TableError):
-        for row in _rows(text, separator, sample=MIB, strict=False):
+        for row in islice(_rows(text, separator, sample=MIB, strict=False), HEADER_SEARCH_ROWS):
             rows.append(row)
-            if len(rows) == HEADER_SEARCH_ROWS:
-                break
     return rows
 
 

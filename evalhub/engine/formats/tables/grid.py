@@ -27,9 +27,8 @@ def to_records(rows: Sequence[GridRow], known: Collection[str], notes: list[str]
     at, recognised = find_header(rows, known)
     number, header = rows[at][0], [cell.strip() for cell in rows[at][1]]
     if at:
-        notes.append(
-            f"The header is in row {number}; {plural(at, 'row')} above it {'was' if at == 1 else 'were'} skipped."
-        )
+        verb = "was" if at == 1 else "were"
+        notes.append(f"The header is in row {number}; {plural(at, 'row')} above it {verb} skipped.")
     keys = [column_key(name) for name in header if name]
     if recognised and (twice := [key for key, count in Counter(keys).items() if count > 1]):
         raise TableError(f"row {number}", f'two columns are named "{twice[0]}". Rename or remove one.')

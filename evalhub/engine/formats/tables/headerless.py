@@ -15,11 +15,8 @@ _MAX_NAME_LENGTH = 30
 def column_names(rows: Sequence[GridRow], known: Collection[str]) -> list[str]:
     """Names for a question and its answer, or for a question, its options and a letter. Empty if it is neither."""
     first = _trimmed(rows[0][1]) if rows else []
-    if (
-        len(first) < 2
-        or column_key(first[0][:100]) in known
-        or any(len(_trimmed(cells)) != len(first) for _, cells in rows)
-    ):
+    may_be_question = len(first) > 1 and column_key(first[0][:100]) not in known
+    if not may_be_question or any(len(_trimmed(cells)) != len(first) for _, cells in rows):
         return []
     letters = list(ascii_uppercase[: len(first) - 2])
     if len(letters) > 1 and all(_trimmed(cells)[-1].strip() in letters for _, cells in rows):

@@ -103,11 +103,9 @@ def _read_sheet(results: Any, formulas: Any) -> Sheet:
                     texts += [""] * (column + 1 - len(texts))
                     texts[column] = text
             rows.append((number, texts))
-            above |= {
-                column: (merged[number, column], text)
-                for column, text in enumerate(texts)
-                if (number, column) in merged
-            }
+            for column, text in enumerate(texts):
+                if (number, column) in merged:
+                    above[column] = merged[number, column], text
     return rows, faults
 
 

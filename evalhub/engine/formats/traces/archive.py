@@ -1,4 +1,4 @@
-"""A zip or tar archive of JSON members. No name in it is ever used as a path."""
+"""JSON files by name: the members of a zip or tar archive, whose names are never used as paths, or loose files."""
 
 import io
 import shutil
@@ -6,6 +6,8 @@ import struct
 import tarfile
 import zipfile
 import zlib
+from collections.abc import Mapping
+from pathlib import Path
 from typing import IO, Any, cast
 
 from evalhub.engine.core.text import clean_text, shorten
@@ -79,3 +81,18 @@ class Archive:
         except (*_DAMAGE, NotImplementedError) as error:
             raise TableError(place, f"this part of the archive is damaged ({shorten(str(error))}).") from None
         return data
+
+
+class Folder:
+    """Files that were given together, read by name as the members of an `Archive` are."""
+
+    def __init__(self, paths: Mapping[str, Path]) -> None:
+        self.names = paths
+
+    def load(self, name: str) -> Any:
+        try:
+            if self.names[name].stat().st_size > limits.MAX_DOCUMENT_BYTES:
+                raise limits.too_large(shorten(name))
+            return first_document(self.names[name].read_bytes(), shorten(name))
+        except OSError as error:
+            raise TableError(shorten(name), f"it cannot be read: {error.strerror}.") from None

@@ -42,7 +42,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytearray]]:
     number, unpacked, blank, held = 1, 0, 0, bytearray()
     while data := stream.read(MIB):
         limits.check_unpacked(unpacked := unpacked + len(data))
-        blank = blank + len(data) if _is_blank(data) else 0
+        blank = blank + len(data) if _BLANKS.fullmatch(data) else 0
         ended, newline, rest = data.rpartition(b"\n")
         if newline:
             held += ended + newline
@@ -53,10 +53,6 @@ def _blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytearray]]:
         if max(len(held), blank) > limits.MAX_DOCUMENT_BYTES:
             raise limits.too_large(f"line {number}")
     yield number, held
-
-
-def _is_blank(data: bytes | bytearray) -> bool:
-    return _BLANKS.fullmatch(data) is not None
 
 
 def _lines(block: bytearray, number: int) -> Iterator[tuple[int, bytearray]]:
@@ -128,9 +124,8 @@ def _invalid(error: json.JSONDecodeError, first_line: int) -> TableError:
         return _cut_short(line)
     if rest.startswith(("]", "}")) and error.doc[: error.pos].rstrip().endswith(","):
         return TableError(f"line {line}", "this is not valid JSON (a comma follows the last item).")
-    return TableError(
-        f"line {line}", f"this is not valid JSON ({error.msg.removesuffix(' at')}, column {error.colno})."
-    )
+    cause = f"{error.msg.removesuffix(' at')}, column {error.colno}"
+    return TableError(f"line {line}", f"this is not valid JSON ({cause}).")
 
 
 def _cut_short(line: int) -> TableError:

@@ -110,12 +110,10 @@ class TraceFile:
             stream.seek(0)
         self.first_line = start.decode("utf-8-sig", "replace").strip().partition("\n")[0]
         if _JSON_START.match(start):
-            found = False
-            for pair in values(stream):
-                found = True
-                yield pair
-            if not found:
+            if not (first := next(pairs := values(stream), None)):
                 raise TableError("", "the file is empty.")
+            yield first
+            yield from pairs
 
     def _guarded(self, pairs: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
         try:

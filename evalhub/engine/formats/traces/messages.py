@@ -1,6 +1,7 @@
 """Messages in the dialects of OpenAI, Anthropic, Inspect, OpenTelemetry, Vercel, LangChain and ShareGPT."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, groupby, repeat
 from typing import Any
 
@@ -150,10 +151,8 @@ def declared_tools(value: Any) -> list[Tool]:
     """The tools that were on offer. One that is not a plain function, such as a provider's own, is left out."""
     tools: dict[str, Tool] = {}
     for item in as_list(parsed(value)):
-        try:
+        with suppress(ValueError):
             tools |= {tool.name: tool for tool in read_tools([parsed(item)])}
-        except ValueError:
-            continue
     return list(tools.values())
 
 

@@ -12,34 +12,24 @@ from evalhub.engine.grading.checkers.choice import Choice, letter_of
 from evalhub.engine.grading.checkers.final_answer import READ
 from evalhub.engine.grading.checkers.function_call import FunctionCall
 from evalhub.engine.grading.checkers.json_value import JsonValue
-from evalhub.engine.grading.checkers.maths import Math, NotMathsError
+from evalhub.engine.grading.checkers.maths import ASKS_FOR_LIST, Math, NotMathsError, Sequence, is_ordered
 from evalhub.engine.grading.checkers.numeric import Numeric, number_target
-from evalhub.engine.grading.checkers.sequence import ASKS_FOR_LIST, Sequence, is_ordered
 from evalhub.engine.grading.checkers.short_text import Boolean, ShortText
 from evalhub.engine.grading.grader import NO_ANSWER, Grader, Result
 from evalhub.engine.grading.reading.phrases import polarity_of
 
-KINDS = {
-    "choice": "the option picked",
-    "number": "a number",
-    "expression": "a mathematical expression",
-    "sequence": "values in order",
-    "boolean": "a yes or no",
-    "text": "a short text",
-    "json": "JSON",
-    "calls": "tool calls",
+_GRADERS: dict[str, tuple[type[Grader], str]] = {
+    "choice": (Choice, "the option picked"),
+    "number": (Numeric, "a number"),
+    "expression": (Math, "a mathematical expression"),
+    "sequence": (Sequence, "values in order"),
+    "boolean": (Boolean, "a yes or no"),
+    "text": (ShortText, "a short text"),
+    "json": (JsonValue, "JSON"),
+    "calls": (FunctionCall, "tool calls"),
 }
+KINDS = {kind: words for kind, (_, words) in _GRADERS.items()}
 """What a row's reply is graded as, in words, by the kind of its target."""
-_GRADERS: dict[str, type[Grader]] = {
-    "choice": Choice,
-    "number": Numeric,
-    "expression": Math,
-    "sequence": Sequence,
-    "boolean": Boolean,
-    "text": ShortText,
-    "json": JsonValue,
-    "calls": FunctionCall,
-}
 _LETTER = re.compile(r"\([A-Za-z]\)|[A-Z]\)?")
 _UNIT = re.compile(r"\.?|%|\u00b0 ?[CF]?|\s?[a-z][a-z/\u00b2\u00b3]*(?: [a-z]+)?\.?| \([a-z ]+\)| [A-Z][A-Za-z]?")
 _NOT_A_UNIT = re.compile(r"(?:st|nd|rd|th) \w.*|s| ?[abcijnrtxyz]|pac")
@@ -124,7 +114,7 @@ class ByTarget(Grader):
         own = self.settings.model_dump()
         self._graders = {
             kind: grader({name: own[name] for name in grader.Settings.model_fields})
-            for kind, grader in _GRADERS.items()
+            for kind, (grader, _) in _GRADERS.items()
         }
 
     def expect(self, row: Row) -> list[tuple[Grader, Any]]:
@@ -146,9 +136,8 @@ class ByTarget(Grader):
         results = [await self._graded_by(grader, wanted, transcript) for grader, wanted in expected]
         if len(results) > 1 and isinstance(expected[-1][0], JsonValue) and not results[-1].value:
             results.pop()  # a list of accepted answers was tried as one answer too
-        if not any(result.value for result in results) and (
-            other := _second_reading(*expected[0], results[0], transcript.question)
-        ):
+        has_failed = not any(result.value for result in results)
+        if has_failed and (other := _second_reading(*expected[0], results[0], transcript.question)):
             results.append(await self._graders[other[0]].grade(other[1], transcript))
         return max(results, key=lambda result: (result.value or 0, result.mistake != NO_ANSWER))
 

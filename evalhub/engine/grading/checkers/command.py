@@ -1,5 +1,4 @@
 import asyncio
-import json
 import os
 import tempfile
 from pathlib import Path
@@ -12,7 +11,7 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import Ending, restricted_environment, run_program, words_of
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import as_text, clean_text, dumps
+from evalhub.engine.core.text import as_text, clean_text, dumps, maybe_json
 from evalhub.engine.grading.grader import Grader, Result, failed, passed
 
 NOT_RUN = (126, 127)
@@ -67,10 +66,7 @@ class Command(Grader):
             raise GradingError(f"The command could not be run (exit status {ending.status}). {said}".strip())
         if ending.status:
             return failed("command_failed", f"Exit status {ending.status}. {said}".strip())
-        try:
-            last = json.loads(ending.output.rpartition("\n")[2])
-        except (ValueError, RecursionError):
-            last = None
+        last = maybe_json(ending.output.rpartition("\n")[2])
         if not isinstance(last, dict) or "score" not in last:
             return passed(f"Exit status 0. {said}".strip())
         if not isinstance(last["score"], int | float):

@@ -22,12 +22,9 @@ class JsonValue(Grader):
         return structured(row.scenario.target)
 
     def answer_in(self, transcript: Transcript) -> str | None:
-        values = list(json_values(_said(transcript)))
-        return (
-            json.dumps(max(reversed(values), key=lambda value: isinstance(value, dict)), sort_keys=True)
-            if values
-            else None
-        )
+        if not (values := list(json_values(_said(transcript)))):
+            return None
+        return json.dumps(max(reversed(values), key=lambda value: isinstance(value, dict)), sort_keys=True)
 
     async def alike(self, one: str, other: str) -> bool:
         return same_json(json.loads(one), json.loads(other))

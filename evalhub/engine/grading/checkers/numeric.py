@@ -64,9 +64,8 @@ class Numeric(FinalAnswerGrader):
             # 0.25 is the target 25%. A reply's own 25% is read as both 25 and 0.25.
             is_share = target.suffix.startswith("%") and len(number.values) == 1
             for wanted in (target.value, target.value / 100) if is_share else (target.value,):
-                if wanted in number.values or any(
-                    abs(value - wanted) <= self._tolerance(wanted) for value in number.values
-                ):
+                gaps = (abs(value - wanted) for value in number.values)
+                if wanted in number.values or any(gap <= self._tolerance(wanted) for gap in gaps):
                     return passed(f"The answer is {reading.shown}.")
         unit = f" {number.unit}" if number.unit and any(each.unit for each in expected) else ""
         shown = either([each.shown for each in expected])

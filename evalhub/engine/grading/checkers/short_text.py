@@ -10,6 +10,8 @@ from evalhub.engine.grading.reading.span import Reading
 
 
 class ShortText(FinalAnswerGrader, TextGrader):
+    """The reply's answer is the target's word or few words, such as a name or a term."""
+
     def kind(self, expected: list[str] | None, reply: Reply) -> AnswerKind:
         return Phrases(expected or (), reply.question, self.settings.case_sensitive)
 
@@ -17,9 +19,8 @@ class ShortText(FinalAnswerGrader, TextGrader):
         return " ".join(reading.value)
 
     async def compare(self, expected: list[str], reading: Reading) -> Result:
-        return _verdict(
-            reading.value in Phrases(expected, "", self.settings.case_sensitive).accepted, expected, reading
-        )
+        accepted = Phrases(expected, "", self.settings.case_sensitive).accepted
+        return _verdict(reading.value in accepted, expected, reading)
 
 
 class Boolean(FinalAnswerGrader, TextGrader):

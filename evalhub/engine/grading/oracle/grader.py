@@ -1,3 +1,6 @@
+"""The `oracle` grader, and the report that it stores with each verdict."""
+
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +11,6 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.grader import Grader, Judges, Result
 from evalhub.engine.grading.oracle import inbox, prose
-from evalhub.engine.grading.oracle.report import nodes_of
 from evalhub.engine.grading.oracle.verifier import Ruling, Verifier
 from evalhub.engine.worlds.simulation.actions import Action, actions_in
 from evalhub.engine.worlds.simulation.graph import Graph
@@ -38,49 +40,38 @@ class Oracle(Grader):
             raise GradingError("The scenario came without its oracle.")
         if not (log := actions_in(transcript.events)):
             raise GradingError("The rollout has no log of a world, so it cannot be verified.")
-        verifier, unreadable = Verifier(spec, graph), dict[tuple[str, int], str]()
-        ruling = verifier.by_rules(log)
-        while judges and ruling.open and not any((s.id, a.number) in unreadable for s, a in ruling.open):
-            await all_of(_judge(verifier, log, step, action, judges, unreadable) for step, action in ruling.open)
-            ruling = verifier.by_rules(log, unreadable)
-        result = Result(None, details=nodes_of(graph, ruling))
+        verifier = Verifier(spec, graph)
+        ruling, unjudged = verifier.by_rules(log), verifier.pairs.unjudged
+        while judges and ruling.open and not any((s.id, a.number) in unjudged for s, a in ruling.open):
+            await all_of(_judge(verifier, log, step, action, judges) for step, action in ruling.open)
+            ruling = verifier.by_rules(log)
+        result = Result(None, details=_nodes_of(graph, ruling))
         if ruling.open:
-            step, action = next(
-                (pair for pair in ruling.open if (pair[0].id, pair[1].number) in unreadable), ruling.open[0]
-            )
-            cause = unreadable.get((step.id, action.number), "Grade it again with one (--judge).")
+            step, action = next(((s, a) for s, a in ruling.open if (s.id, a.number) in unjudged), ruling.open[0])
+            cause = unjudged.get((step.id, action.number), "Grade it again with one (--judge).")
             reason = f"Every rule is met, but the wording of {action.name} takes a judge to compare. {cause}"
             return replace(result, reason=reason, events=[action.seq for _, action in ruling.open])
         return _decided(result, spec, graph, ruling, log)
 
 
-async def _judge(
-    verifier: Verifier,
-    log: list[Action],
-    step: Step,
-    action: Action,
-    judges: Judges,
-    unreadable: dict[tuple[str, int], str],
-) -> None:
-    pairs, key, steps = verifier.pairs, (step.id, action.number), verifier.graph.steps
-    said = [
-        each for each in log if each.number < action.number and each.step in steps and steps[each.step].type == "user"
-    ]
+async def _judge(verifier: Verifier, log: list[Action], step: Step, action: Action, judges: Judges) -> None:
+    pairs, key = verifier.pairs, (step.id, action.number)
+    from_user = {id_ for id_, each in verifier.graph.steps.items() if each.type == "user"}
+    said = [each for each in log if each.number < action.number and each.step in from_user]
     expected = {name: value for name, value in pairs.worded(step, step).items() if value}
     for evidence, question in prose.for_judge(pairs.prose_kind(step), said, action, expected, pairs.user):
         value, reason = await judges.ask(evidence, question)
         if value is None:
-            unreadable[key] = reason
+            pairs.unjudged[key] = reason
         elif value < 1:
-            unreadable.pop(key, None)
+            pairs.unjudged.pop(key, None)
             given = pairs.worded(step, action)
-            values = [
-                prose.difference(name, each, given[name]) for name, each in expected.items() if each != given[name]
-            ]
+            differing = [name for name in expected if expected[name] != given[name]]
+            values = [prose.difference(name, expected[name], given[name]) for name in differing]
             both = f": {'; '.join(values)}" if values and evidence.reference else ""
             pairs.judged[key] = f"the judge does not accept its {' and '.join(expected)}{both}. {reason}"
             return
-    if key not in unreadable:
+    if key not in pairs.unjudged:
         pairs.judged[key] = ""
 
 
@@ -101,3 +92,34 @@ def _decided(result: Result, spec: WorldSpec, graph: Graph, ruling: Ruling, log:
     told = [f"Turn {ruling.turn + 1} of {graph.turns}."] * (graph.turns > 1) + [f.text for f in findings[:MAX_TOLD]]
     told += [f"And {len(findings) - MAX_TOLD} more."] * (len(findings) > MAX_TOLD)
     return replace(result, value=0.0, reason=" ".join(told), mistake=findings[0].mistake, events=cited)
+
+
+def _nodes_of(graph: Graph, ruling: Ruling) -> dict[str, Any]:
+    """The graph with what became of each event, as the dashboard draws it."""
+    times = {id_: action.time for id_, action in ruling.bound.items()}
+    undecided = {step.id for step, _ in ruling.open}
+    nodes = {}
+    for id_, step in graph.steps.items():
+        action, own = ruling.bound.get(id_), [finding for finding in ruling.findings if finding.step is step]
+        if own:
+            status = own[0].mistake
+        elif step.type == "oracle":
+            status = "undecided" if id_ in undecided else "matched" if action else "not_reached"
+        else:
+            status = "happened" if action else "not_reached"
+        window = None
+        if graph.is_timed(step) and graph.turn[id_] <= ruling.turn and all(a in times for a in graph.anchors(step)):
+            window = [round(edge, 6) if math.isfinite(edge) else None for edge in graph.window(step, times)]
+        nodes[id_] = {
+            "status": status,
+            "event": action and action.seq,
+            "time": action and action.time,
+            "window": window,
+            "reason": " ".join(finding.text for finding in own),
+        }
+    extra = [
+        {"name": action.name, "event": action.seq, "time": action.time, "reason": text}
+        for _, text, step, action in ruling.findings
+        if action and not step
+    ]
+    return {"nodes": nodes, "extra": extra}

@@ -23,7 +23,7 @@ def tool_key(done: Step | Action) -> tuple[str, str]:
 
 
 class Pairs:
-    """`judged` takes the judge's word on a pair: why it is wrong, or "" if it is right."""
+    """By pair, `judged` has why a judge rejects it, or "" if it is right, and `unjudged` why no verdict came."""
 
     def __init__(self, spec: WorldSpec) -> None:
         self._spec = spec
@@ -31,6 +31,7 @@ class Pairs:
         self._filled: dict[Any, dict[str, Any]] = {}
         self._by_rule: dict[tuple[str, int], str | None] = {}
         self.judged: dict[tuple[str, int], str] = {}
+        self.unjudged: dict[tuple[str, int], str] = {}
 
     @cached_property
     def user(self) -> str:

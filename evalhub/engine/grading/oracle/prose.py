@@ -66,9 +66,8 @@ def fault_in(step: Step, expected: dict[str, Any], actual: dict[str, Any]) -> st
         if fault := _by_phrases(step, given):
             return fault
         if step.mentions is not None:
-            others = [
-                n for n in differing if isinstance(expected[n], dict) and set(expected[n]) != set(actual[n] or ())
-            ]
+            objects = (name for name in differing if isinstance(expected[name], dict))
+            others = [name for name in objects if set(expected[name]) != set(actual[name] or ())]
             return f"{others[0]} should have only {', '.join(expected[others[0]])}" if others else ""
     for name in differing:
         numbers = [float(text) for each in (wanted, given) if _NUMBER.fullmatch(text := normalised(each[name]))]

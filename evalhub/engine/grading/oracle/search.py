@@ -5,12 +5,13 @@ bipartite matching refuses hopeless ones at once, dead ends are remembered, and 
 interchangeable only one is tried.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 
 from evalhub.engine.core.errors import GradingError
 from evalhub.engine.grading.matching import best_matching
+from evalhub.engine.grading.oracle.pairs import Pairs
+from evalhub.engine.grading.oracle.turns import Turns
 from evalhub.engine.worlds.simulation.actions import Action
-from evalhub.engine.worlds.simulation.graph import Graph
 from evalhub.engine.worlds.simulation.spec import Step
 
 MAX_WORK = 3_000_000
@@ -20,16 +21,9 @@ Assignment = dict[str, Action]
 
 
 class Search:
-    def __init__(
-        self,
-        graph: Graph,
-        happened: Assignment,
-        candidates: Mapping[Action, Sequence[Step]],
-        fits: Callable[[Step, Action, Assignment], bool],
-        keeps_time: bool = True,
-    ) -> None:
-        """`happened` has the world's events. `fits` checks the arguments that are placeholders."""
-        self._graph, self._bound, self._fits, self._keeps_time = graph, dict(happened), fits, keeps_time
+    def __init__(self, turns: Turns, pairs: Pairs, candidates: Mapping[Action, list[Step]], keeps_time: bool) -> None:
+        """`candidates` has, for each of the agent's writes, the oracle's actions that it could be."""
+        self._graph, self._bound, self._pairs, self._keeps_time = turns.graph, dict(turns.happened), pairs, keeps_time
         self._log = list(candidates.items())
         self._takers: dict[str, list[int]] = {}
         for action, steps in self._log:
@@ -72,7 +66,8 @@ class Search:
         bound, needs = self._bound, self._graph.needs[step.id]
         if not all(need in bound and bound[need].number < action.number for need in needs):
             return None
-        if self._graph.uses[step.id] and not self._fits(step, action, bound):
+        used = self._graph.uses[step.id]  # the events whose results fill its placeholders
+        if used and self._pairs.hard_faults(step, action, {id_: bound[id_].result for id_ in used}):
             return None
         if not self._keeps_time:
             return ()

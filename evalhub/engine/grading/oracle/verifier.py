@@ -39,12 +39,12 @@ class Verifier:
         except GradingError:
             return closest(turns, self.pairs, count - 1, turns.happened)
 
-    def by_rules(self, log: Sequence[Action], avoiding: Collection[tuple[str, int]] = ()) -> Ruling:
-        """A pair that is to be avoided stays open only if there is no way without it."""
+    def by_rules(self, log: Sequence[Action]) -> Ruling:
+        """A pair on which a judge reached no verdict stays open only if there is no way without it."""
         turns, count = Turns(self.graph, log), self.graph.turns
         bound = self._assign(turns, count, takes_open=False)
-        if bound is None and avoiding:
-            bound = self._assign(turns, count, without=avoiding)
+        if bound is None and self.pairs.unjudged:
+            bound = self._assign(turns, count, without=self.pairs.unjudged)
         if bound is not None or (bound := self._assign(turns, count)) is not None:
             steps = [step for listed in turns.steps for step in listed]
             undecided = [(s, bound[s.id]) for s in steps if self.pairs.soft_fault(s, bound[s.id]) is None]
@@ -66,19 +66,14 @@ class Verifier:
         if not all(map(turns.add_up, range(count))):
             return None
         pairs, candidates = self.pairs, {}
+        accepted = ("", None) if takes_open else ("",)
         for turn in range(count):
             for action in turns.writes[turn]:
-                alike = (step for step in turns.steps[turn] if tool_key(step) == tool_key(action))
-                steps = [
-                    s for s in alike if (s.id, action.number) not in without and not pairs.hard_faults(s, action, {})
-                ]
-                steps = [
-                    s for s in steps if (fault := pairs.soft_fault(s, action)) == "" or (fault is None and takes_open)
-                ]
+                steps = [step for step in turns.steps[turn] if tool_key(step) == tool_key(action)]
+                steps = [step for step in steps if (step.id, action.number) not in without]
+                steps = [step for step in steps if not pairs.hard_faults(step, action, {})]
+                steps = [step for step in steps if pairs.soft_fault(step, action) in accepted]
                 if len(steps) > 1:
                     steps.sort(key=lambda step: -pairs.likeness(step, action))
                 candidates[action] = steps
-        return Search(self.graph, turns.happened, candidates, self._fits, keeps_time).run()
-
-    def _fits(self, step: Step, action: Action, bound: Assignment) -> bool:
-        return not self.pairs.hard_faults(step, action, {id_: bound[id_].result for id_ in self.graph.uses[step.id]})
+        return Search(turns, pairs, candidates, keeps_time).run()

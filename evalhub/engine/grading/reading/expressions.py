@@ -15,6 +15,7 @@ _MAX_BOXES = 20
 _DELIMITED = re.compile(r"\$\$([^$]+)\$\$|(?<!\\)\$([^$]+)(?<!\\)\$(?!\d)|\\\((.+?)\\\)|\\\[(.+?)\\\]", re.DOTALL)
 _FUNCTIONS = "sqrt|arcsin|arccos|arctan|sin|cos|tan|cot|sec|csc|log|ln|exp"
 _WORD = re.compile(rf"(?<!\S)(?!(?:and|or|pi|{_FUNCTIONS})\b)[^\W\d_][^\W\d_']+(?:'[a-z]+)?[:,]?(?!\S)(?![^{{]*\}})")
+_MATHEMATICAL = re.compile(r"[\d\\+=π∞√¼-¾]|\bpi\b|\w ?[-/^] ?\w\b")
 _LISTING = re.compile(r"[\s*]*(?:,|,? ?(?:and|or))[\s*]*")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", "0123456789-+n")
 _COMMANDS = "pi infty pm le ge ne theta times cdot cup in".split()
@@ -142,9 +143,7 @@ def _in_sentence(sentence: Span, is_marked: bool) -> Reading | None:
     text = claim.text.strip("*` ")
     if len(text) > _MAX_BARE:
         return None
-    parts = [
-        part.strip("*`,: ") for part in _WORD.split(text) if re.search(r"[\d\\+=π∞√¼-¾]|\bpi\b|\w ?[-/^] ?\w\b", part)
-    ]
+    parts = [part.strip("*`,: ") for part in _WORD.split(text) if _MATHEMATICAL.search(part)]
     parts = [re.sub(r"^(?:and|or|a|I) (?=[^-+*/=^])| (?:and|or|a|I)$", "", part) for part in parts]
     if parts:
         part = parts[0] if is_marked and text.startswith(parts[0]) else parts[-1]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from string import ascii_uppercase
 
 from evalhub.engine.grading.reading import vocabulary as words
@@ -82,13 +83,10 @@ class Letters(AnswerKind):
 
     def __init__(self, options: Mapping[str, str], question: str = "") -> None:
         self._options, self._question = options, question
-        self._cached: dict[str, tuple[str, ...]] | None = None
 
-    @property
+    @cached_property
     def _phrases(self) -> dict[str, tuple[str, ...]]:
-        if self._cached is None:
-            self._cached = {letter: phrase_of(plain(text)) for letter, text in self._options.items()}
-        return self._cached
+        return {letter: phrase_of(plain(text)) for letter, text in self._options.items()}
 
     def is_literal(self, passage: Span) -> bool:
         text = _clean(passage)
@@ -287,18 +285,14 @@ def _is_pick(text: str, cue: str) -> bool:
     """After words as weak as "so" or "it is", a letter is a pick only where it is no variable, unit or subject."""
     if not _WEAK_CUE.match(cue):
         return True
-    is_named = re.match(rf"{_NOUN}|[(\[][A-Z][)\]]|[A-Z]\) ", text) and not re.match(
-        rf"{_ANY} (?:is|means|says)\b", text
-    )
-    return bool(
-        is_named or re.match(r"[A-Z](?:[.!\u3002]|,? (?:because|since|or|and)\b|, [a-z]| \([^)]*\)\W*$|\W*$)", text)
-    )
+    if re.match(rf"{_NOUN}|[(\[][A-Z][)\]]|[A-Z]\) ", text) and not re.match(rf"{_ANY} (?:is|means|says)\b", text):
+        return True
+    return bool(re.match(r"[A-Z](?:[.!\u3002]|,? (?:because|since|or|and)\b|, [a-z]| \([^)]*\)\W*$|\W*$)", text))
 
 
 def _offers_letters(clause: Span) -> bool:
-    return bool(
-        re.search(rf"{_ANY}\W{{0,2}}(?:, ?| ?/ ?| (?:{words.OR}|and) )\W{{0,2}}{_ANY}(?! [a-z]{{3}})", clause.text)
-    )
+    link = rf"\W{{0,2}}(?:, ?| ?/ ?| (?:{words.OR}|and) )\W{{0,2}}"
+    return bool(re.search(rf"{_ANY}{link}{_ANY}(?! [a-z]{{3}})", clause.text))
 
 
 def _number_in(option: str) -> tuple[object, ...]:

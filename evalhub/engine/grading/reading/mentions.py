@@ -135,9 +135,8 @@ def _is_whole(before: str, place: str, after: str, question: str) -> bool:
         return not _JOINS_UNSPACED.match(before[-1:]) and not _JOINS_UNSPACED.match(after[:1])
     if not any(map(str.isalnum, place)):
         return False
-    is_sentence = (
-        bool(_VERB.search(before + " " + after)) or len(content_words(before + after) & content_words(question)) > 1
-    )
+    has_verb = bool(_VERB.search(before + " " + after))
+    is_sentence = has_verb or len(content_words(before + after) & content_words(question)) > 1
     is_name = place[0].isupper()
     if previous := re.search(r"([^\W_]+) [*_\"']{0,3}$", before):
         word, is_emphasised = previous[1], not before.endswith(" ")
@@ -152,9 +151,8 @@ def _is_whole(before: str, place: str, after: str, question: str) -> bool:
             return word != "City"
         if word[0].isupper() or word[0].isdigit():
             return (word == "I" and not is_name) or (word == "I" and bool(re.match(r" I(?:'| [a-z]{3})", after)))
-        is_verb = (
-            word.endswith("ed") or word in _IRREGULAR_VERBS or (is_sentence and word[:5] in content_words(question))
-        )
+        is_asked = is_sentence and word[:5] in content_words(question)
+        is_verb = word.endswith("ed") or word in _IRREGULAR_VERBS or is_asked
         # A capital may only start the sentence: "Sodium chloride", "Carbon monoxide is".
         is_compound = not before.strip(" *_\"'") and re.match(r"\W*$| (?:is|was)\b", after[following.end() :])
         return _is_plain(word) or is_verb or (is_name and not is_compound) or bool(re.fullmatch(words.COPULAS, word))

@@ -153,9 +153,8 @@ class Numbers(AnswerKind):
             end = len(re.split(r"[,;] (?!so )| \(", sentence)[0])
             terms = [term for term in terms if term.start() < end] or terms
             return next((term for term in terms if term.start() > sentence.rfind("=", 0, end)), terms[0])
-        bold = [
-            term for term in terms if any(each.start() < term.start() < each.end() for each in _BOLD.finditer(sentence))
-        ]
+        bold_spans = [each.span() for each in _BOLD.finditer(sentence)]
+        bold = [term for term in terms if any(start < term.start() < end for start, end in bold_spans)]
         if len(bold) == 1:
             return bold[0]
         if equated := [term for term in terms if term.start() > max(map(sentence.rfind, "=≈")) >= 0]:
@@ -226,9 +225,9 @@ def _with_number_words(said: list[Span]) -> list[Span]:
 
 
 def _is_bare(sentence: Span) -> bool:
-    return bool(re.fullmatch(r"\W*\d[\d.,/ ]*(?:%| ?[^\W\d]{1,12})?\W*", sentence.text[:60])) and not re.match(
-        r"\W*\d{1,2}[.)]\W* \W*\w", sentence.text + sentence.after(4).text.partition("\n")[0]
-    )
+    if not re.fullmatch(r"\W*\d[\d.,/ ]*(?:%| ?[^\W\d]{1,12})?\W*", sentence.text[:60]):
+        return False
+    return not re.match(r"\W*\d{1,2}[.)]\W* \W*\w", sentence.text + sentence.after(4).text.partition("\n")[0])
 
 
 def _follows(pattern: re.Pattern[str], term: re.Match[str]) -> bool:

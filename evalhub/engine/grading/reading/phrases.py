@@ -112,9 +112,8 @@ def _is_one_of_a_list(clause: Span) -> bool:
         return False
     around = clause.before(60).text + clause.text + clause.after(60).text
     is_item = re.match(_BULLET, clause.text) or re.search(rf"(?:\A|\n){_BULLET}\Z", clause.before(8).text)
-    return bool(is_item and len(re.findall(rf"(?m)^{_BULLET}", around)) > 1) or bool(
-        re.match(r"; ?[A-Z]\w+(?: \w+)?(?:;|\W*\Z)", clause.after(60).text)
-    )
+    is_bulleted = is_item and len(re.findall(rf"(?m)^{_BULLET}", around)) > 1
+    return bool(is_bulleted or re.match(r"; ?[A-Z]\w+(?: \w+)?(?:;|\W*\Z)", clause.after(60).text))
 
 
 def polarity_of(text: str) -> bool | None:

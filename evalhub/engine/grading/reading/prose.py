@@ -62,6 +62,7 @@ _CLAUSE_BREAK = re.compile(
 )
 _IS_ASIDE = re.compile(rf"\W*(?:{_ASIDE}|than|with|and its?)\b", re.IGNORECASE)
 _LEADING_ASIDE = re.compile(r"\W*(?:although|though|even though|while|whereas|unlike|despite|since|not)\b[^,]*, ", re.I)
+_IDENTIFIES = re.compile(r"\b(?:it|that|this)(?:'s| is| was| would be| must be)\b|\bis \W*[A-Z\d]")
 FUNCTION_WORDS = frozenset(
     "a an the of in on at to for from by with as into about over under after before during and or but if so that this "
     "these those it its he she they his her their we you i is are was were be been being am has have had do does did "
@@ -82,7 +83,7 @@ def ends_of(reply: Span) -> list[Span]:
     """A reply's sentences, leaving out the middle of a very long one."""
     if len(reply) <= 2 * MAX_PROSE:
         return sentences(reply)
-    return sentences(reply.part(0, MAX_PROSE))[:-1] + sentences(reply.tail(MAX_PROSE))
+    return sentences(reply.part(0, MAX_PROSE))[:-1] + sentences(reply.part(len(reply) - MAX_PROSE))
 
 
 def without_reason(sentence: str) -> str:
@@ -142,9 +143,7 @@ def answering_clause(
                 continue
             concludes = bool(CONCLUSION.match(clause.text)) and sentence in said[-2:]
             is_bare = sentence in (said[0], said[-1]) and _is_bare(sentence)
-            identifies = bool(
-                re.search(r"\b(?:it|that|this)(?:'s| is| was| would be| must be)\b|\bis \W*[A-Z\d]", clause.text)
-            )
+            identifies = bool(_IDENTIFIES.search(clause.text))
             turns = bool(CONTRAST.match(clause.text)) or (is_after_denial and not ranked)
             overlap = len(asked & content_words(clause.text))
             describes = bool(re.search(r"\w (?:is|was) an? ", clause.text))

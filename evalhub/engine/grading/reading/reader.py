@@ -130,8 +130,7 @@ def _is_hedged(found: Reading, kind: AnswerKind) -> bool:
     # The answer may itself be the alternative: "It might be 12, or maybe 15."
     links = [link for link in _OR_ELSE.finditer(before.text) if len(before) - link.end() <= 10]
     if links and (earlier := sentences(before.part(0, links[-1].start()))):
-        is_weighed = "or" in links[-1][0].lower() or re.search(
-            rf"(?i)\b(?:{_MODAL}|{_MAYBE}|probably|either)\b", earlier[-1].text
-        )
-        readings += [kind.in_prose(earlier[-1:])] if is_weighed or "also" in links[-1][0] else []
+        is_tentative = re.search(rf"(?i)\b(?:{_MODAL}|{_MAYBE}|probably|either)\b", earlier[-1].text)
+        is_weighed = is_tentative or "or" in links[-1][0].lower() or "also" in links[-1][0]
+        readings += [kind.in_prose(earlier[-1:])] if is_weighed else []
     return any(other and (other.value is None or not kind.agree(found, other)) for other in readings)

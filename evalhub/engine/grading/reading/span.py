@@ -42,9 +42,6 @@ class Span:
         last = self.end if end is None else min(self.start + end, self.end)
         return Span(self.whole, min(self.start + start, last), last, self.offset)
 
-    def tail(self, length: int) -> "Span":
-        return self.part(max(len(self) - length, 0))
-
     def strip(self, characters: str = " \t\r\n") -> "Span":
         text = self.text
         return self.part(len(text) - len(text.lstrip(characters)), len(text.rstrip(characters)))
