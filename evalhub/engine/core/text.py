@@ -99,7 +99,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def share_in(text: str) -> float:
-    """As people type one: 0.02, or 2%."""
+    """Parse a share as people type one: 0.02, or 2%."""
     try:
         return float(text.strip().removesuffix("%")) / (100 if text.strip().endswith("%") else 1)
     except ValueError:

@@ -28,7 +28,7 @@ def definition_of(document: Document) -> Document:
 
 
 def event_id(raw: Any) -> str:
-    """Each poll of a condition has an id of its own."""
+    """An event's id, without the suffix that ARE gives to each poll of a condition."""
     return _POLL.sub("", as_text(raw))
 
 
@@ -45,7 +45,7 @@ def arguments_of(action: Document) -> Document:
 
 
 def _decoded(argument: Document) -> Any:
-    """What cannot be decoded stays text. A tool's own types are applied later."""
+    """An argument's value. What cannot be decoded stays text, and a tool's own types are applied later."""
     value, kind = argument.get("value"), as_text(argument.get("value_type"))
     base = re.match(r"(?:Optional\[)?(\w*)", kind)[1].lower()  # type: ignore[index]
     if not isinstance(value, str) or placeholder_in(value):

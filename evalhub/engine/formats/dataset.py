@@ -34,7 +34,7 @@ class Example:
 
     @property
     def messages(self) -> list[Line]:
-        """Up to the model's last turn. An answer that was only handed in is none of its turns."""
+        """The conversation up to the model's last turn. An answer that was only handed in is none of its turns."""
         events = self.transcript.events
         if any(event.kind == Kind.MODEL_CALL and event.actor == AGENT for event in events):
             events = [e for e in events if not (e.kind == Kind.MESSAGE and e.actor == AGENT and e.name == "answer")]
@@ -43,7 +43,7 @@ class Example:
 
 
 def _with_every_call(events: list[Event]) -> Iterator[Event]:
-    """Some logs have a tool's result, but not the reply that called it."""
+    """The events, with a reply added before each tool result whose log lacks the reply that called it."""
     called: set[str] = set()
     for event in events:
         if is_spoken(event):
@@ -57,11 +57,11 @@ def _with_every_call(events: list[Event]) -> Iterator[Event]:
 @dataclass
 class Choosing:
     most: int | None = None
-    """For each scenario."""
+    """The most rollouts to take from each scenario."""
     by_score: bool = False
     """The user has chosen rollouts by their score."""
     left_out: Counter[str] = field(default_factory=Counter)
-    """Rollouts, by the reason."""
+    """How many rollouts were left out, by the reason."""
 
     def keep(self, examples: Sequence[Example], kept: Sequence[Example], reason: str) -> list[Example]:
         self.left_out[reason] += len(examples) - len(kept)
@@ -72,7 +72,7 @@ class Choosing:
 
 
 class Dataset(Protocol):
-    """Its docstring's first line describes it to users."""
+    """A format of training data. Its docstring's first line describes it to users."""
 
     first_tries: ClassVar[bool] = False
     """Under a strategy it is given each rollout's first attempt, and not its answer."""
@@ -80,14 +80,14 @@ class Dataset(Protocol):
     """Equal replies are all wanted, even when duplicates are to go."""
 
     def lines(self, row: Row, group: list[Example], choosing: Choosing) -> Iterator[Line]:
-        """Of one scenario's rollouts. Those that it passes over are to be counted in `choosing`."""
+        """The lines made from one scenario's rollouts. Count those that are passed over in `choosing`."""
 
 
 datasets: Registry[type[Dataset]] = Registry("data set format", "evalhub.datasets")
 
 
 def trl_messages(messages: Sequence[Message]) -> list[Line]:
-    """A call's arguments are an object, and a result names its tool."""
+    """Messages in TRL's shape, in which a call's arguments are an object, and a result names its tool."""
     names, lines = {}, []
     for message in messages:
         line: Line = {"role": message.role, "content": message.content}

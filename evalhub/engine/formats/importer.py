@@ -29,7 +29,7 @@ _STOPPED_EARLY = ("_limit", "length", "context_overflow", "prompt_too_long", "re
 
 @dataclass(slots=True, eq=False)
 class ImportedRun:
-    """It is read again after the last rollout, so an importer may fill it in as it goes."""
+    """A run in a trace file. It is read again after the last rollout, so an importer may fill it in as it goes."""
 
     benchmark: str = ""
     """Empty where the file does not say, as are `model` and `name`."""

@@ -12,7 +12,7 @@ def is_comma_style(text: str) -> bool:
 
 
 def is_ambiguous(text: str) -> bool:
-    """1,250 is a thousand times more in one country than in the next."""
+    """Whether a number is like 1,250, which is a thousand times more in one country than in the next."""
     return bool(_EITHER_WAY.fullmatch(text))
 
 

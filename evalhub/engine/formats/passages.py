@@ -62,7 +62,7 @@ def passage_text(value: Any) -> str:
 
 
 def _paragraphs(value: Any) -> list[str]:
-    """Empty for a value that is not text, which is then sent whole, as JSON."""
+    """A value's paragraphs. Empty for a value that is not text, which is then sent whole, as JSON."""
     if isinstance(value, str):
         return [value.strip()]
     if isinstance(value, list):

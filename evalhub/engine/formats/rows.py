@@ -75,7 +75,7 @@ def with_target(row: Row, target: Any) -> Row:
 
 
 class RowReader:
-    """Give it each record with `add`, then take the rows from `finish`."""
+    """Reads a suite's rows: give it each record with `add`, then take the rows from `finish`."""
 
     def __init__(self, source: Source, table: Table, options: ReadOptions, shape: Shape | None = None) -> None:
         self.notes: dict[str, None] = dict.fromkeys(table.notes)

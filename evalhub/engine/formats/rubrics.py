@@ -70,7 +70,7 @@ def read_rubric(source: Source) -> RubricFile:
 
 
 def published_rules(items: Any, column: str) -> Rules:
-    """Those of the benchmark whose layout these criteria have."""
+    """The scoring rules of the benchmark whose layout these criteria have."""
     listed = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
     if listed and "sub_tasks" in listed[0]:
         return _PUBLISHED["PaperBench"]
@@ -89,7 +89,7 @@ def read_rules(head: dict[str, Any], usual: Rules) -> Rules:
 
 
 def _refuse_misspelt(fields: dict[str, Any], names: Sequence[str], error: type[Exception]) -> None:
-    """Other keys are passed over, as a spreadsheet's column of remarks should be."""
+    """Refuse a key that is nearly one of `names`. Others are passed over, as a column of remarks should be."""
     for key in fields.keys() - {*names, "task_category"}:
         if meant := get_close_matches(key, [name for name in names if name not in fields], 1, 0.82):
             lead, end = ("has", "") if error is ValueError else ("It has", ".")
@@ -146,7 +146,7 @@ def _with_members(item: Any, depth: int, decimal_comma: bool = False) -> Iterato
 
 
 def read_criterion(fields: dict[str, Any], depth: int = 0, decimal_comma: bool = False) -> Criterion:
-    """Its keys are as `column_key` gives them. Raises `ValueError`."""
+    """Read one criterion from fields that are keyed by `column_key`. Raises `ValueError`."""
     text = next((fields[key] for key in _TEXT if not is_blank(fields.get(key))), None)
     if text is None and fields.keys() & _TEXT:
         raise ValueError("has no text. Fill it in, or remove it")
@@ -191,7 +191,7 @@ def _weight(value: Any, decimal_comma: bool) -> float:
 
 
 def write_yaml(rubric: RubricFile) -> str:
-    """One key a line and no wrapping, so that a change of one thing is a change of one line."""
+    """A rubric as YAML, with one key a line and no wrapping, so that a change of one thing changes one line."""
     top: dict[str, Any] = {"name": rubric.name, **({"description": rubric.description} if rubric.description else {})}
     top |= {"scoring": rubric.rules.scoring, "verdicts": rubric.rules.verdicts}
     nodes: list[dict[str, Any]] = []

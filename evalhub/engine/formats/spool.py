@@ -12,7 +12,7 @@ LOOSE = 2000
 
 
 class Spool(Sequence[T]):
-    """All but its last items are kept pickled and compressed. So never change an item: make another spool."""
+    """A list that keeps all but its last items pickled and compressed. Never change an item: make another spool."""
 
     def __init__(self, items: Iterable[T] = (), loose: int = 0) -> None:
         self._packed: list[bytes | list[T]] = []

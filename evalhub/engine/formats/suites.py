@@ -153,7 +153,7 @@ def _answers_in(source: Source) -> Callable[[Row], Any]:
 
 
 def _count_repeats(source: Source, rows: Sequence[Row]) -> int:
-    """Of an earlier row's task. It refuses an id that two tasks have."""
+    """Count the rows that repeat an earlier row's task, and refuse an id that two tasks have."""
     tasks: dict[str, int] = {}
     for row in rows:
         if tasks.setdefault(row.id, task := hash(row.scenario.digest)) != task:

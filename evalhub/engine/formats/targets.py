@@ -47,7 +47,7 @@ def _records(value: Any) -> list[dict[str, Any]]:
 
 
 def _drop_answer(answer: dict[str, Any]) -> list[str]:
-    """Its number, else all of its spans, else its date."""
+    """The spellings of an answer in DROP: its number, else all of its spans, else its date."""
     if not is_blank(answer.get("number")):
         return [as_text(answer["number"])]
     if spans := _distinct(answer["spans"] if isinstance(answer.get("spans"), list) else []):

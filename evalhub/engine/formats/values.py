@@ -168,7 +168,7 @@ def json_schema(schema: Any) -> Any:
 
 
 def is_world(value: Any) -> bool:
-    """A column named "world" that holds anything else is metadata."""
+    """Whether a value describes a world. A column named "world" that holds anything else is metadata."""
     return isinstance(value, dict) and bool(value.keys() & {"kind", "apps", "events", "universe"})
 
 

@@ -11,7 +11,7 @@ from evalhub.engine.providers.provider import Reply
 
 @dataclass(slots=True)
 class Answer:
-    """With no `value` it is a grading error, and `reason` says why."""
+    """A judge's answer and its cost. With no `value` it is a grading error, and `reason` says why."""
 
     value: float | None = None
     reason: str = ""
@@ -24,13 +24,13 @@ class Answer:
     reused: bool = False
     """Another grading paid for it."""
     seconds: float = 0.0
-    """In the model, without waits. It is not stored."""
+    """Time spent in the model, without waits. It is not stored."""
 
     def charge(self, reply: Reply) -> None:
         self.absorb([Answer(usages=[reply.usage], cost=reply.cost, seconds=reply.latency or 0.0, notes=reply.notes)])
 
     def absorb(self, others: Iterable["Answer"]) -> None:
-        """Take on what was spent on the way to it."""
+        """Add what was spent on other answers on the way to this one."""
         for other in others:
             self.usages += other.usages
             self.cost += other.cost
@@ -55,7 +55,7 @@ class Memory:
 
     known: dict[str, Answer] = field(default_factory=dict)
     learned: list[tuple[str, Answer]] = field(default_factory=list)
-    """For the caller to store."""
+    """The new answers, for the caller to store."""
 
     def keep(self, key: str, answer: Answer) -> Answer:
         if answer.value is not None:

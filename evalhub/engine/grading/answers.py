@@ -26,7 +26,7 @@ def quoted(value: Any) -> str:
 
 
 def alternatives(target: Any) -> list[str]:
-    """A list as target means that any of its items is right."""
+    """The accepted answers. A list as target means that any of its items is right."""
     items = target if isinstance(target, list) else [target]
     if any(isinstance(item, dict | list) or not as_text(item).strip() for item in items):
         raise ValueError("should be text, or a list of accepted texts")

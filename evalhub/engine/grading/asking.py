@@ -20,7 +20,7 @@ ATTEMPTS = 3
 
 
 async def all_of(calls: Iterable[Awaitable[T]]) -> list[T]:
-    """Unlike a plain gather, it sees the others through when one fails, so that what they cost is kept."""
+    """Gather calls. Unlike a plain gather, it sees the others through when one fails, so that their cost is kept."""
     results = []
     for outcome in await asyncio.gather(*calls, return_exceptions=True):
         if isinstance(outcome, BaseException):
@@ -42,13 +42,13 @@ class Asker:
         return digest([self._who, *asked])[:40]
 
     def repeating(self, number: int) -> "Asker":
-        """One whose answers are remembered apart, so that it asks what has been answered once more."""
+        """A copy whose answers are remembered apart, so that it asks again what has been answered."""
         again = copy.copy(self)
         again._who = [*self._who, f"repeat {number}"]
         return again
 
     def limit_on(self, text: str) -> int | None:
-        """It belongs in a key: an answer from before the limit was set may be of a text that the server cut."""
+        """The limit that a text exceeds, if any. Keys include it, as an earlier answer may be of a cut text."""
         return self.max_characters if self.max_characters and len(text) > self.max_characters else None
 
     def check_length(self, text: str) -> None:

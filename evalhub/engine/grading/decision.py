@@ -19,14 +19,14 @@ logger = logging.getLogger(__name__)
 
 @dataclass(slots=True)
 class Decision:
-    """With no value it is a grading error."""
+    """One verdict, by a program or by judges. With no value it is a grading error."""
 
     value: float | None
     reason: str = ""
     label: str = ""
     source: str = "program"
     criterion: int | None = None
-    """An index."""
+    """The index of the criterion that it decides."""
     turn: int = 0
     """The event that opens the turn that it is about, or 0 for the whole rollout."""
     events: list[int] = field(default_factory=list)

@@ -58,7 +58,7 @@ class Evidence:
 
     @cached_property
     def digest(self) -> str:
-        """The same for evidence that a judge need not be asked about again."""
+        """A hash that stays the same for evidence that a judge need not be asked about again."""
         return digest([[each[1:] for each in self.entries], self.reference] if self.is_traced else self.text)
 
     @cached_property

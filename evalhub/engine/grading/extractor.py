@@ -27,7 +27,7 @@ Write one line: "Answer:" and then that answer alone. Where the question has let
 Write a number in digits. If the reply declines, breaks off before it answers, or leaves several answers open, write \
 "Answer: NO ANSWER"."""
 MAX_CHARACTERS = 12_000
-"""Of the question and of the reply. The middle of a longer one is left out."""
+"""The limit on the question and on the reply. The middle of a longer one is left out."""
 _NOTHING = re.compile(r"\W*(?:no answer\b.*)?", re.IGNORECASE | re.DOTALL)
 _NULL = re.compile(r"\W*(?:none|null|n/a|unknown)\W*", re.IGNORECASE)
 

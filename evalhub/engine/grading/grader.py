@@ -37,7 +37,7 @@ class Judges(Protocol):
 
 
 class Grader(Protocol):
-    """Its docstring's first line describes it to users."""
+    """Scores a rollout. Its docstring's first line describes it to users."""
 
     Settings: ClassVar[type[Options]] = Options
     needs_target: ClassVar[bool] = True

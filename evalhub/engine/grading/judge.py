@@ -17,7 +17,7 @@ from evalhub.engine.grading.rubric import word_for
 from evalhub.engine.providers.provider import Request
 
 CACHED_FROM = 2000
-"""Characters. No provider caches a prompt much shorter."""
+"""The length in characters from which evidence is shared. No provider caches a prompt much shorter."""
 LEAST_CHANCE = 0.01
 """Below this for yes and no together, a judge was about to say something else."""
 SMALLEST_PART, MAX_PARTS = 400, 64
@@ -86,7 +86,7 @@ class Judge:
         return self._fill(answer, read, cites or evidence)
 
     async def _weigh(self, evidence: Evidence, question: Question) -> Answer:
-        """It is not offered "partly": with that in the question, small models say no to nearly everything."""
+        """Read the judge's odds of yes and no. Offered "partly" too, small models say no to nearly everything."""
         asked = f"{evidence.text}\n\n{question}\n\n{prompts.YES_OR_NO}"
         messages, answer = [Message("system", prompts.WEIGHING), Message("user", asked)], Answer()
         try:
@@ -105,7 +105,7 @@ class Judge:
         return answer
 
     async def _together(self, evidence: Evidence, questions: list[Question], memory: Memory) -> dict[Question, Answer]:
-        """Those that a reply leaves out are asked again. A call's cost goes to the first criterion that it answers."""
+        """Ask all questions in one call, and again those left out. A call's cost goes to the first that it answers."""
         answers: dict[Question, Answer] = {}
         reader = partial(read_many, name="verdicts", key="criterion", scale=VERDICT, planted=evidence.planted)
         failure = Answer(reason=f"The judge left this criterion out of its reply. Tried {ATTEMPTS} times.")
@@ -132,7 +132,7 @@ class Judge:
         return answers | {q: Answer(reason=failure.reason) if n else failure for n, q in enumerate(questions)}
 
     async def _in_parts(self, evidence: Evidence, question: Question, memory: Memory, cause: Exception) -> Answer:
-        """The parts are halved until the judge can take them."""
+        """Judge evidence that is too long in parts, which are halved until the judge can take them."""
         limit = min(len(evidence.body) * 2 // 3, self.asker.max_characters or len(evidence.body))
         while limit >= SMALLEST_PART and len(parts := evidence.split(limit)) <= MAX_PARTS:
             try:

@@ -70,7 +70,7 @@ class Question(NamedTuple):
         return self.within(f"{_ONLY_THE_TURN} {seq}." if seq else "")
 
     def unnumbered(self) -> "Question":
-        """Without its turn's number. The evidence ends with that turn, so it says which is meant."""
+        """The question without its turn's number. The evidence ends with that turn, so it says which is meant."""
         return self._replace(context=re.sub(rf"(?<={_ONLY_THE_TURN}) \d+", "", self.context))
 
 

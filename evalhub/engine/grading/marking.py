@@ -47,7 +47,7 @@ def row_for(criterion: Criterion, row: Row) -> Row:
 
 
 def over_turns(criterion: Criterion, credits: Sequence[float]) -> float:
-    """The mean, or for a must-pass the worst turn's."""
+    """A criterion's credit over all turns: the mean, or for a must-pass the worst turn's."""
     return (max if criterion.weight < 0 else min)(credits) if criterion.must_pass else statistics.fmean(credits)
 
 

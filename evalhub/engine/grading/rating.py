@@ -45,7 +45,7 @@ async def rate(asker: Asker, evidence: Evidence, criteria: Sequence[Criterion], 
 
 
 async def rank(asker: Asker, group: Sequence[Evidence], criteria: Sequence[Criterion], memory: Memory) -> list[Answer]:
-    """One answer for each. Equal transcripts are shown once, in an order that their hashes decide."""
+    """Score each of a group against the others. Equal transcripts are shown once, in an order set by their hashes."""
     if len(group) < 2:
         return [Answer(reason="No other rollout of its scenario finished, so it cannot be ranked.") for _ in group]
     distinct = sorted({each.digest: each for each in group}.values(), key=lambda each: each.digest)

@@ -20,7 +20,7 @@ WARNING = "These scores are reference-free: they show agreement with a model's s
 
 
 class Synthesised(NamedTuple):
-    """It stands in for the row's target."""
+    """The anchor's answer and criteria, which stand in for the row's target."""
 
     answer: Transcript
     criteria: list[str]

@@ -34,7 +34,7 @@ SCORE = Scale("score", lambda text: _number(text, 0, 1))
 
 
 def objects_in(text: str) -> list[Fields]:
-    """With their keys in lower case. A key that is given twice, with two values, has neither."""
+    """A text's JSON objects, with their keys in lower case. A key that is given two values has neither."""
 
     def keyed(pairs: list[tuple[str, Any]]) -> Fields:
         fields: Fields = {}
@@ -53,7 +53,7 @@ def is_one_object(text: str) -> bool:
 
 
 def read_one(text: str, scale: Scale, planted: Collection[Fields] = ()) -> Reading | None:
-    """None if the text has no answer, or has two that disagree."""
+    """The verdict in a judge's reply, or None if it has none, or has two that disagree."""
     return _agreed((fields for fields in objects_in(text) if fields not in planted), scale)
 
 

@@ -81,7 +81,7 @@ def grader_of(criterion: Criterion) -> Grader:
 
 
 def check_graders(criteria: Sequence[Criterion]) -> None:
-    """Apart from the other checks, since a rubric from elsewhere may name an extension that is not installed."""
+    """Check the criteria's graders. It is a separate check, as a rubric from elsewhere may name a missing extension."""
     for number, criterion in enumerate(criteria, 1):
         try:
             if criterion.grader:
@@ -95,7 +95,7 @@ def needs_judge(criteria: Sequence[Criterion]) -> bool:
 
 
 def identities(criteria: Sequence[Criterion]) -> list[str]:
-    """What stays the same from version to version while a criterion asks the same thing, whatever its weight."""
+    """An id for each criterion that lasts from version to version while it asks the same thing, whatever its weight."""
     seen, found = Counter[str](), []
     for path, each in zip(paths_of(criteria), criteria, strict=True):
         asked = digest([path, each.text, each.is_pitfall, each.about, each.grader, each.grader_options, each.target])
@@ -121,7 +121,7 @@ def unmet_musts(criteria: Sequence[Criterion], credits: Credits) -> list[int]:
 
 
 def rubric_score(criteria: Sequence[Criterion], credits: Credits, rules: Rules = Rules()) -> float:
-    """Penalties can take it below 0, and it is never clipped. A failed must-pass leaves it no higher than 0."""
+    """A rubric's score, never clipped: penalties can take it below 0. A failed must-pass leaves it no higher than 0."""
     families = _families(criteria)
 
     def score_of(parent: int | None) -> float:

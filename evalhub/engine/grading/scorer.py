@@ -43,7 +43,7 @@ class Scorer:
         return Marked.by(await decide(self.grader, row, transcript))
 
     async def by_own_rubric(self, row: Row, transcript: Transcript) -> Marked:
-        """For a row that no plan has checked."""
+        """Grade by the row's own rubric, which no plan has checked."""
         if not row.rubric:
             raise InputError('It has no "rubric".')
         if not self.askers and (row.rules.scoring in RATED or needs_judge(row.rubric)):

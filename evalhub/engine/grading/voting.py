@@ -20,12 +20,12 @@ def _plain_answer(transcript: Transcript) -> str | None:
 
 
 def answer_of(transcript: Transcript, reader: Grader | None) -> str | None:
-    """`reader` is what `Grader.reader_for` gave."""
+    """A reply's answer as a vote counts it. `reader` is what `Grader.reader_for` gave."""
     return reader.answer_in(transcript) if reader else _plain_answer(transcript)
 
 
 async def classes_of(transcripts: Sequence[Transcript], reader: Grader | None) -> list[int | None]:
-    """For each, the index of the first that agrees with it, or None if it gives no answer."""
+    """For each transcript, the index of the first that agrees with it, or None if it gives no answer."""
     answers = [answer_of(each, reader) for each in transcripts]
     firsts: dict[str, int] = {}
     classes: list[int | None] = []

@@ -68,7 +68,7 @@ def _rollout(run: ImportedRun, trace: dict[str, Any], lite: dict[str, Any]) -> I
 
 
 def _restore_placeholders(world: dict[str, Any], trace: dict[str, Any]) -> None:
-    """ARE fills in the world's events as it goes. The scenario is the same for every run only without that."""
+    """Put back the placeholders that ARE filled in as it ran, so that the scenario is the same for every run."""
     oracle = {step["id"] for step in world["events"] if step["type"] == "oracle"}
     made = {
         as_text(dig(event, "metadata", "return_value")): event["event_id"]

@@ -60,7 +60,7 @@ def events_of(trace: dict[str, Any], lite: dict[str, Any], world: dict[str, Any]
 
 
 def _histories(lite: dict[str, Any]) -> Iterator[tuple[float, Line]]:
-    """The main agent's first: it is the one that begins."""
+    """Each agent's messages with their times. The main agent, which is the one that begins, comes first."""
     histories = as_dict(lite.get("per_agent_interaction_histories"))
     for agent in sorted(histories, key=lambda agent: number(dig(histories, agent, 0, "timestamp")) or 0):
         stats, calls, time = as_dict(dig(lite, "per_agent_llm_usage_stats", agent)), 0, 0.0
@@ -82,7 +82,7 @@ def _logs(entries: list[dict[str, Any]]) -> Iterator[tuple[float, Line]]:
 
 
 def _line(agent: str, message: Message, stats: dict[str, Any], is_result: bool) -> Line:
-    """ARE writes 0 for what it does not know."""
+    """A message with its call's usage and duration. ARE writes 0 for what it does not know."""
     if message.role != "assistant":
         return Line(agent, message, is_result=is_result)
     usage = split_usage(count(stats.get("prompt_tokens")) or None, count(stats.get("completion_tokens")) or None)
@@ -90,7 +90,7 @@ def _line(agent: str, message: Message, stats: dict[str, Any], is_result: bool) 
 
 
 def _is_write(world: dict[str, Any], app: str, tool: str, claimed: bool) -> bool:
-    """ARE's own word is the last resort: it calls a quotation a write, and some of an oracle's actions reads."""
+    """Whether a tool writes. ARE's claim comes last: it calls a quotation a write, and some oracle actions reads."""
     kind = next((each["type"] for each in world["apps"] if each["name"] == app), "")
     if kind in apps.names() and (own := apps.get(kind).tools.get(tool)):
         return own.is_write

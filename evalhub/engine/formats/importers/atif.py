@@ -34,7 +34,7 @@ class Atif(Importer):
 
 
 def rollout_of(run: ImportedRun, parts: list[dict[str, Any]], talk: Conversation) -> ImportedRollout:
-    """One trajectory, or several that each go on from the one before."""
+    """The rollout of one trajectory, or of several that each go on from the one before."""
     for part in parts:
         _follow(part, talk, run)
     if parts[-1].get("continued_trajectory_ref"):

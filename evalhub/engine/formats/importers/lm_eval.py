@@ -58,7 +58,7 @@ def _run(task: str, results: dict[str, Any]) -> ImportedRun:
 
 
 def _rollout(run: ImportedRun, lines: list[dict[str, Any]]) -> ImportedRollout:
-    """`lines` are one document's, a line for each filter."""
+    """The rollout of one document, from its `lines`, of which there is one for each filter."""
     line, talk = lines[0], Conversation(run.model)
     requests, replies = _requests(line), [as_list(each) or [each] for each in as_list(line.get("resps"))]
     replies = replies or [[each] for each in as_list(line.get("filtered_resps"))]

@@ -76,7 +76,7 @@ def run_of(fields: dict[str, Any], runs: dict[str, ImportedRun]) -> ImportedRun:
 
 
 def error_of(fields: dict[str, Any]) -> str:
-    """Tables fill an empty error column with NaN, False and the like."""
+    """A record's error, or "". Tables fill an empty error column with NaN, False and the like."""
     text = as_text(fields.get("error") or "")
     return "" if text.strip().casefold() in _NO_ERROR else text
 
@@ -137,7 +137,7 @@ def rollout_of(run: ImportedRun, entry: Entry, asked: list[Message], talk: Conve
 
 
 def _add_passages(scenario: Scenario, entry: Entry) -> None:
-    """As a suite does, so that the two pair. What a system retrieved is its own work, and no part of the task."""
+    """Add the row's passages as a suite does, so that the two pair. What a system retrieved is no part of the task."""
     given = without(entry.fields, *entry.columns.values(), *_RETRIEVED)
     if any(message.role == "user" for message in scenario.input):
         scenario.input = with_passages(scenario.input, list(passages_in(given, scenario.target).values()))

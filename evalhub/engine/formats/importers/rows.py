@@ -155,7 +155,7 @@ def _entry(place: str, fields: dict[str, Any], has_cells: bool = False) -> Entry
 
 
 def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRollout]:
-    """One for each of the row's outputs."""
+    """A rollout for each of the row's outputs."""
     fields, found = entry.fields, entry.columns
     try:
         asked = read_input(fields[found["input"]])
@@ -226,7 +226,7 @@ def _unwrapped(item: Any) -> Any:
 
 
 def _add_output(talk: Conversation, said: Any) -> None:
-    """An empty text is an empty reply. A null, or the NaN that pandas writes for one, is a reply that is missing."""
+    """Add a row's output. An empty text is an empty reply, and a null or pandas' NaN is a missing one."""
     if said is None or said != said:
         talk.reply(Message("assistant"), {"not_captured": NO_REPLY})
     elif "role" in as_dict(dig(said, 0) or said):

@@ -64,12 +64,12 @@ _CONTENT = (
 
 @lru_cache(maxsize=4096)
 def is_content(key: str) -> bool:
-    """The attribute becomes a message, and so is not kept a second time."""
+    """Whether an attribute becomes a message, and so is not kept a second time."""
     return key.startswith(_CONTENT)
 
 
 def role_of(span: Span) -> str:
-    """MODEL, TOOL, AGENT, "" if it does not say, or another word."""
+    """A span's role: MODEL, TOOL, AGENT, another word, or "" if the span does not say."""
     attributes = span.attributes
     named = as_text(first_of(attributes, *_ROLE_KEYS)).casefold()
     named = named or vercel.operation_of(attributes) or langfuse.operation_of(attributes)

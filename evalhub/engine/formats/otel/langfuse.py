@@ -25,7 +25,7 @@ def error_of(attributes: dict[str, Any]) -> str | None:
 
 
 def usage_of(attributes: dict[str, Any]) -> Usage:
-    """From a provider's own usage object, or from Langfuse's buckets, which do not overlap."""
+    """A generation's usage, from a provider's own usage object or from Langfuse's buckets, which do not overlap."""
     details = as_dict(parsed(attributes.get(USAGE)))
     if not details.keys() & {"input", "output"}:
         return api_usage(details)

@@ -13,7 +13,7 @@ _TIMES = ("timeUnixNano", "time_unix_nano", "observedTimeUnixNano", "observed_ti
 
 
 class LogRecord(NamedTuple):
-    """Live records are stored as this list of fields, so a new one goes last and needs a default."""
+    """A GenAI log record. Live ones are stored as this list of fields, so a new field goes last, with a default."""
 
     trace_id: str
     span_id: str

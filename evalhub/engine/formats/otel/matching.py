@@ -38,7 +38,7 @@ def _with_spans(events: Sequence[Event]) -> dict[int, tuple[Event, str]]:
 
 
 def _own_span(event: Event) -> str:
-    """A placeholder stands for the span that has not arrived."""
+    """The id of the span that an event was made from. A placeholder stands for the span that has not arrived."""
     is_placeholder = event.name == MISSING and "span_id" not in event.body
     return str((event.body.get("attributes", {}) if is_placeholder else event.body).get("span_id", ""))
 

@@ -13,7 +13,7 @@ _STATUS_ERROR = 2
 
 
 class Span(NamedTuple):
-    """Live spans are stored as this list of fields, so a new one goes last and needs a default."""
+    """A span. Live ones are stored as this list of fields, so a new field goes last and needs a default."""
 
     trace_id: str
     span_id: str

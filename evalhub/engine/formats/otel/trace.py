@@ -39,7 +39,7 @@ class Node:
 
 
 def run_name(spans: Iterable[Span]) -> str:
-    """A trace may cross services. One that names a run decides, and after that the root's."""
+    """The name of a trace's run. A trace may cross services: one that names a run decides, or else the root's."""
     span = min(spans, key=lambda each: ("evalhub.run" not in each.resource, bool(each.parent_id)))
     return shorten(as_text(first_of(span.resource, "evalhub.run", "service.name")), 150) or "traces"
 
@@ -104,7 +104,7 @@ def _node(span: Span, logs: list[LogRecord] | None) -> Node:
 
 
 def _in_order(by_id: dict[str, Node]) -> list[Node]:
-    """By start, but never a child before its parent, whatever the clocks say."""
+    """The spans in order of their starts, but never a child before its parent, whatever the clocks say."""
     timed = sorted(by_id.values(), key=lambda node: (node.span.start or 0.0, node.span.span_id))
     ordered: list[Node] = []
     placed: set[str] = set()

@@ -14,7 +14,7 @@ _HEX = re.compile(r"[0-9a-fA-F]+")
 
 
 def json_id(value: Any) -> str:
-    """OTLP's JSON has hex, and protobuf's own JSON has base64."""
+    """A trace's or span's id in hex. OTLP's JSON has hex, and protobuf's own JSON has base64."""
     text = as_text(value)
     if _HEX.fullmatch(text):
         return text.lower()

@@ -17,7 +17,7 @@ _COMMENT = re.compile(r"(?://|#).*")
 
 
 def read_json(text: str, known: Collection[str]) -> Table:
-    """One document or one value a line: the content decides, because .json files hold both."""
+    """Read one JSON document, or one value a line. The content decides, because .json files hold both."""
     return _Reader(text, known).read()
 
 

@@ -15,7 +15,7 @@ from evalhub.engine.formats.tables.headerless import column_names, named_records
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MAX_RECORD_BYTES, MIB, Table, TableError, too_large
 
 MAX_SHEET_ROWS = 2**20
-"""As in Excel."""
+"""Excel's own limit."""
 _BLANK_ROW = re.compile(rb'<row r="\d+"[^<>]*(?:/>|>(?:<c [^<>]*/>|<c [^<>]*></c>)*</row>)')
 _ROW_OR_TEXT = re.compile(rb"<(?:\w+:)?(?:row|si)[\s/>]")
 
@@ -60,7 +60,7 @@ def _check_row_sizes(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:
 
 
 Sheet = tuple[list[GridRow], list[tuple[int, str]]]
-"""Its rows, and the faults in them."""
+"""A sheet's rows, and the faults in them."""
 
 
 def _load(data: bytes) -> dict[str, Sheet]:

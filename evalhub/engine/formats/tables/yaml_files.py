@@ -136,7 +136,7 @@ def _yaml_error(text: str, error: yaml.MarkedYAMLError) -> TableError:
 
 
 def _check_aliases(root: yaml.Node, limit: int) -> None:
-    """A few lines of aliases can stand for gigabytes."""
+    """Refuse a document whose aliases expand past `limit`. A few lines of them can stand for gigabytes."""
     sizes: dict[int, int] = {}
 
     def size(node: yaml.Node) -> int:

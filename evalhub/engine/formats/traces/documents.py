@@ -19,7 +19,7 @@ _BLANKS = re.compile(f"[{_BLANK}]*".encode())
 
 
 def values(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
-    """(place, value). NaN is left in, so that an importer can tell a score that is no number from none."""
+    """Each value with its place. NaN is left in, so that an importer can tell a score that is no number from none."""
     blocks, is_one_a_line = _blocks(stream), False
     for first_number, block in blocks:
         for number, line in _lines(block, first_number):
@@ -56,7 +56,7 @@ def _blocks(stream: IO[bytes]) -> Iterator[tuple[int, bytearray]]:
 
 
 def _lines(block: bytearray, number: int) -> Iterator[tuple[int, bytearray]]:
-    """Those that are not blank, with their numbers."""
+    """A block's lines that are not blank, with their numbers."""
     start = 0
     while (first := _BLANKS.match(block, start).end()) < len(block):  # type: ignore[union-attr]
         number += block.count(b"\n", start, first)

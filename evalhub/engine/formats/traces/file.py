@@ -51,7 +51,7 @@ def family_of(name: str) -> str:
 
 
 class TraceFile:
-    """A context manager. Its records can be read once."""
+    """An open trace file, as a context manager. Its records can be read once."""
 
     def __init__(
         self, path: Path, name: str = "", companion: Path | None = None, on_progress: Callable[[float], object] = bool

@@ -15,7 +15,7 @@ MAX_DOCUMENT_VALUES = 32_000_000
 """These two bound the memory that a parsed document takes. Its size does not: each `{}` becomes 72 bytes."""
 MAX_DEPTH = 128
 MAX_RUNS = 1000
-"""In one file."""
+"""The most runs in one file."""
 TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels."
 
 

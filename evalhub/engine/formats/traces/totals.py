@@ -14,7 +14,7 @@ from evalhub.engine.rollouts.recorder import Totals
 
 @dataclass(slots=True)
 class Ledger:
-    """One run's."""
+    """The running totals of one imported run."""
 
     usage: Usage = field(default_factory=Usage)
     _counts: Counter[str] = field(default_factory=Counter)

@@ -20,7 +20,7 @@ _NORMALISATION = NormalizationConfig(basic_latex=True, units=False, malformed_op
 
 
 def parse(latex: str) -> Any:
-    """None unless all of it is one expression."""
+    """The expression in some LaTeX, or None unless all of it is one expression."""
     signs = [re.sub(r"\\pm(?![a-z])", sign, latex) for sign in "+-"] if latex.count("\\pm") == 1 else []
     if signs and not re.search(r"[,=]", latex):
         both = [parse(each.lstrip("+ ")) for each in signs]
@@ -72,7 +72,7 @@ def _is_name(side: Any) -> bool:
 
 
 def _items(value: Any) -> list[Any] | None:
-    """Of a list, a tuple, or an open interval, which is written like a pair."""
+    """The items of a list, a tuple, or an open interval, which is written like a pair."""
     if isinstance(value, sympy.Interval):
         return [value.start, value.end] if value.is_open else None
     if isinstance(value, sympy.FiniteSet | sympy.Tuple):

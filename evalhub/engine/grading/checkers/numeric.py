@@ -26,7 +26,7 @@ class Target(NamedTuple):
 
 
 def number_target(text: str) -> Target | None:
-    """None unless the text is one number, with a unit at most."""
+    """The number in a target, or None unless the text is one number, with a unit at most."""
     if re.fullmatch(r"-?[0-9]{1,100}", text):
         return Target(text, Fraction(int(text)), "")
     written = re.sub(r"^\+", "", respelled(plain(text[:500])).strip())

@@ -11,7 +11,7 @@ from evalhub.engine.worlds.simulation.actions import Action
 from evalhub.engine.worlds.simulation.spec import Step
 
 MISTAKES = ("missing", "extra", "wrong_argument", "out_of_order", "too_late", "too_early", "ended_early")
-"""In the order in which they are told."""
+"""The kinds of mistake, in the order in which a verdict lists them."""
 
 
 class Finding(NamedTuple):

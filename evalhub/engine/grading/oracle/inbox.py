@@ -23,7 +23,7 @@ def email_ids(spec: WorldSpec) -> set[str]:
 
 
 def credit(spec: WorldSpec, step: Step, answer: Action, log: Sequence[Action]) -> tuple[float, str, str]:
-    """For a right answer: its value, the reason, and the kind of mistake."""
+    """The value of a right answer, the reason for it, and the kind of mistake."""
     wanted, text = set(step.sources or ()), as_text(answer.args.get("content"))
     known = wanted | email_ids(spec)
     cited = {id_ for id_ in known if re.search(rf"(?<![\w-]){re.escape(id_)}(?![\w-])", text)}

@@ -46,14 +46,14 @@ class Pairs:
         return User(self.user, as_text(next(ids, "")))
 
     def _tool(self, done: Step | Action) -> AppTool | None:
-        """None for one of an imported trace that has no counterpart here."""
+        """The tool that was called, or None for an imported trace's tool that has no counterpart here."""
         try:
             return apps.get(self._types.get(done.app, "")).tools.get(done.tool)
         except InputError:
             return None
 
     def arguments(self, done: Step | Action) -> dict[str, Any]:
-        """In their own types, with defaults filled in."""
+        """An action's arguments in their own types, with defaults filled in."""
         key = done.id if isinstance(done, Step) else done.number
         if key not in self._filled:
             self._filled[key] = values = dict(done.args)
@@ -68,7 +68,7 @@ class Pairs:
         return tool.checks if tool and tool.checks else dict.fromkeys(self.arguments(step), SAME)
 
     def hard_faults(self, step: Step, action: Action, results: Mapping[str, Any]) -> list[str]:
-        """An argument whose placeholder is not among the `results` is passed over."""
+        """The arguments that break a rule. One whose placeholder is not among the `results` is passed over."""
         expected, actual, faults = self.arguments(step), self.arguments(action), []
         for name, check in self._checks(step).items():
             wanted = resolved(expected.get(name), results)

@@ -103,7 +103,7 @@ def _by_phrases(step: Step, given: dict[str, str]) -> str:
 
 
 def difference(name: str, expected: Any, actual: Any) -> str:
-    """Both values. Long ones are cut to the part around their first difference."""
+    """A sentence that gives both values of an argument. Long ones are cut to the part around their first difference."""
     given, wanted = (json.dumps(value, ensure_ascii=False, sort_keys=True) for value in (actual, expected))
     if max(len(given), len(wanted)) <= MAX_SHOWN:
         return f"{name} is {given}, and should be {wanted}"

@@ -42,6 +42,6 @@ class Turns:
         ]
 
     def add_up(self, turn: int) -> bool:
-        """Whether it has as many of each thing as the oracle's."""
+        """Whether a turn has as many writes with each tool as the oracle's, and lacks none of the world's events."""
         is_even = Counter(map(tool_key, self.steps[turn])) == Counter(map(tool_key, self.writes[turn]))
         return is_even and not self.overdue(turn) and not (self.afterwards and turn == self.graph.turns - 1)

@@ -15,24 +15,24 @@ from evalhub.engine.worlds.simulation.spec import Step, WorldSpec
 
 @dataclass
 class Ruling:
-    """With no findings and nothing open, it is a pass."""
+    """The outcome of verifying a log. With no findings and nothing open, it is a pass."""
 
     bound: Assignment
     turn: int
-    """The one that failed, or else the last."""
+    """The turn that failed, or else the last."""
     findings: list[Finding] = field(default_factory=list)
     open: list[tuple[Step, Action]] = field(default_factory=list)
     """Pairs whose wording a judge has to accept for it to pass."""
 
 
 class Verifier:
-    """For one log, which may grow."""
+    """Verifies one log, which may grow."""
 
     def __init__(self, spec: WorldSpec, graph: Graph) -> None:
         self.graph, self.pairs = graph, Pairs(spec)
 
     def provisional(self, log: Sequence[Action], count: int) -> Assignment | None:
-        """For the first turns of a rollout that is still going. None if no judge could let them pass."""
+        """An assignment for the first turns of a rollout that is still going. None if no judge could let them pass."""
         turns = Turns(self.graph, log)
         try:
             return self._assign(turns, count)

@@ -54,7 +54,7 @@ def _is_named(call: ast.Call) -> bool:
 
 
 def _arguments(call: ast.Call) -> str:
-    """As JSON, or else as they were written, which the grader reports as a bad format."""
+    """A call's arguments as JSON, or else as they were written, which the grader reports as a bad format."""
     try:
         return ast.unparse(call) if call.args else dumps({each.arg: _literal(each.value) for each in call.keywords})
     except (ValueError, TypeError, RecursionError):

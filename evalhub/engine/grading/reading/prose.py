@@ -119,7 +119,7 @@ def main_clauses(sentence: Span) -> list[Span]:
 
 
 def content_words(text: str) -> set[str]:
-    """Cut to five letters, so that "invented" meets "inventor"."""
+    """A text's words but for function words, cut to five letters so that "invented" meets "inventor"."""
     return {word[:5] for word in re.findall(r"\w+", text.casefold()) if word not in FUNCTION_WORDS}
 
 

@@ -53,10 +53,10 @@ class AnswerKind(Protocol):
     """How to find an option, a number, an expression or a phrase. None means that there is none to be found."""
 
     def in_marked(self, passage: Span) -> Reading | None:
-        """In a passage that the reply marks as its answer."""
+        """Find the answer in a passage that the reply marks as its answer."""
 
     def in_prose(self, said: list[Span]) -> Reading | None:
-        """In the sentences of a reply that marks none."""
+        """Find the answer in the sentences of a reply that marks none."""
 
     def agree(self, one: Reading, other: Reading) -> bool:
         """Whether two readings give one answer, so that offering both is no hedge."""
@@ -68,7 +68,7 @@ class AnswerKind(Protocol):
 
 
 def find_answer(reply: Reply, kind: AnswerKind) -> Reading | None:
-    """None if the reply gives no answer, declines, denies or hedges."""
+    """A reply's final answer, or None if it gives none, declines, denies or hedges."""
     whole = answering_part(reply.text, reply.question)
     if (said := json_answer(whole)) is not None:
         found = _in_marked(said, kind) or _in_passage(said.strip(), kind) or kind.in_prose(sentences(said))

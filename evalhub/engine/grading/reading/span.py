@@ -12,7 +12,7 @@ _ENDS_WORD = re.compile(r"(?![A-Za-z\d]|[.,]\d)")
 
 
 def lowered(text: str) -> str:
-    """In lower case, at the same positions. A long pattern searches this far sooner than it ignores case."""
+    """The text in lower case, at the same positions. A long pattern searches this far sooner than it ignores case."""
     return text.replace("\u0130", "I").lower()
 
 

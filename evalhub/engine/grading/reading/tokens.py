@@ -49,7 +49,7 @@ def _folded(word: str, case_sensitive: bool) -> str:
 
 
 def phrase_of(text: str, case_sensitive: bool = False) -> tuple[str, ...]:
-    """Equal for two spellings of one phrase. Text with no word in it, such as "] )", is compared sign by sign."""
+    """A phrase's words, equal for two spellings of it. Text with no word, such as "] )", is compared sign by sign."""
     if not any(map(str.isalnum, regex.sub(r"\\(?:text\w*|boxed)", "", text))):
         signs = _SYMBOL_DECORATION.sub(r"\1", text.strip()).replace(" ", "")
         return (signs,) if signs else ()
