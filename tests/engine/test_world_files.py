@@ -79,7 +79,7 @@ def test_checking_finds(events, problem):
         ({"events": "Done"}, "events: should be a list"),
         ({"events": [{"do": "x"}]}, "event 1: it should have exactly one of"),
         ({"events": [{"oracle": "delete"}]}, "should be APP.TOOL"),
-        ({"events": [DONE | {"delay": "soon"}]}, "delay: should be a valid number"),
+        ({"events": [DONE | {"delay": "soon"}]}, "delay: should be a number"),
         ({"events": [DONE | {"dealy": 3}]}, '"dealy" is not an option'),
         ({"events": [DONE], "start": "Monday"}, "start: should be a time"),
         ({"apps": {"Emails": 3}}, "state should be an object"),
