@@ -12,7 +12,7 @@ REFERENCE_FREE = ("synthesis-answer", "synthesis-rubric")
 
 
 class Purpose(models.TextChoices):
-    """Of a grading that is a part of an audit, and never the run's score. It is its stage's kind too."""
+    """The part that a grading plays in an audit, and its stage's kind. Such a grading is never the run's score."""
 
     SCAN = "scan"
     MODES = "modes"
@@ -110,7 +110,7 @@ class Grading(models.Model):
 
     @property
     def is_by_criterion(self) -> bool:
-        """Its scores come from a verdict on each of a rubric's criteria."""
+        """Whether its scores come from a verdict on each of a rubric's criteria."""
         return bool(self.settings.get("scoring")) and self.rules.scoring not in RATED and not self.ranks
 
     @property
@@ -157,7 +157,7 @@ class Sampling(models.TextChoices):
 
 
 class Verdict(Metered):
-    """One with a `reviewer` is a label: it checks the judge, and is no part of a score."""
+    """One decision on a rollout. With a `reviewer` it is a label, which checks the judge and is in no score."""
 
     grading = models.ForeignKey(Grading, models.CASCADE, related_name="verdicts")
     rollout = models.ForeignKey("runs.Rollout", models.CASCADE, related_name="verdicts")

@@ -1,7 +1,9 @@
 import json
 from dataclasses import replace
 
+from django.conf import settings
 from django.db import models
+from django.utils import timezone
 
 from evalhub.engine.core import events
 from evalhub.engine.core.usage import Cost
@@ -97,3 +99,36 @@ class Event(Metered):
         cost = None if self.cost_floor_usd is None else Cost(self.cost_floor_usd, self.cost_usd is not None)
         timing = {name: getattr(self, name) for name in ("started_at", "duration", "sim_time", "sim_duration")}
         return replace(self.as_value(), parent=self.parent_seq, usage=self.usage, cost=cost, **timing)
+
+
+class Checkpoint(models.Model):
+    """An event or a judge's answer in a strategy's unfinished step. It is deleted when the step is stored."""
+
+    rollout = models.ForeignKey("runs.Rollout", models.CASCADE, related_name="checkpoints", db_index=False)
+    part = models.CharField(max_length=80, help_text="The step, or the judging of a transcript, that it belongs to.")
+    key = models.CharField(max_length=80, help_text="The event's sequence number, or the answer's key.")
+    body = models.TextField(help_text="JSON.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["rollout", "part", "key"], name="checkpoint_is_unique")]
+
+    def __str__(self) -> str:
+        return f"Checkpoint {self.key} of rollout {self.rollout_id}, {self.part}"
+
+
+class Note(models.Model):
+    """Someone's remark on a rollout, or on one of its events: some text, some tags, or both."""
+
+    rollout = models.ForeignKey("runs.Rollout", models.CASCADE, related_name="notes")
+    seq = models.PositiveIntegerField(null=True, help_text="The event that it is about.")
+    text = models.TextField(blank=True)
+    tags = models.JSONField(default=list)
+    author = models.CharField(max_length=150, blank=True, help_text="A name, which outlasts its account.")
+    created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Note {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return f"/rollouts/{self.rollout_id}/" + (f"?event={self.seq}" if self.seq else "")

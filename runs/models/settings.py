@@ -22,7 +22,7 @@ class StoredRunSettings(RunSettings):
 
     @property
     def has_steps(self) -> bool:
-        """Its rollouts have child rollouts."""
+        """Whether the run's rollouts have child rollouts."""
         return self.strategy != "single" or self.attempts_from is not None
 
 
@@ -36,5 +36,5 @@ def pick(request: Options, part: type[Options]) -> dict[str, Any]:
 
 
 def run_settings(run: Any) -> StoredRunSettings:
-    """Of a run that was made by EvalHub."""
+    """The settings of a run that EvalHub made. Those of another tool's run cannot be parsed."""
     return StoredRunSettings.parse(json.loads(run.settings))

@@ -77,7 +77,7 @@ class SuiteRow(models.Model):
         return self.name
 
     def as_value(self) -> values.Row:
-        """Without its rubric, which is a query of its own."""
+        """The row as the engine takes it, without its rubric, which is a query of its own."""
         body = json.loads(self.scenario.body)
         task = values.Scenario(
             input=[Message.from_dict(message) for message in body["input"]],
