@@ -1,3 +1,5 @@
+"""The commands that audit runs, and print their failure modes."""
+
 from typing import Any
 
 import click
@@ -6,14 +8,21 @@ from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import RunReference, flags_of
-from evalhub.cli.modes import mode_table
 from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result
+from evalhub.cli.rubric import see_drafted
 from evalhub.cli.waiting import wait_while
 from evalhub.client.progress import now_and_then, say
 from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spend import BUDGET_STOP
-from evalhub.operations.audit_reports import NOT_AUDITED, Audit, AuditEstimate, JudgeReliability
-from evalhub.operations.audits import EstimateAudit, GetAudit, GetAuditProgress, StartAudit
+from evalhub.operations.audit_reports import NOT_AUDITED, Audit, AuditEstimate, FailureModes, JudgeReliability
+from evalhub.operations.audits import (
+    CompareAudits,
+    EstimateAudit,
+    GetAudit,
+    GetAuditProgress,
+    ProposeTaxonomy,
+    StartAudit,
+)
 from evalhub.operations.summaries import ACTIVE
 
 PRINTED = 10
@@ -94,7 +103,7 @@ def _print_all(reports: list[Audit], limit: int) -> None:
         about += [("Audit's cost", display.dollars(report.cost_usd))] * (report.cost_usd != 0)
         print_table(None, [*about, *(("Warning", warning) for warning in report.warnings)])
         print()
-        print_tables(_tables(report, limit) | mode_table(report.failures))
+        print_tables(_tables(report, limit) | _mode_table(report.failures))
 
 
 def _judge_rows(judge: JudgeReliability | None) -> list[tuple[str, str]]:
@@ -137,4 +146,34 @@ def _tables(report: Audit, limit: int) -> dict[tuple[str, ...], list[tuple[objec
             (each.kind, each.pairs, *(display.with_interval(getattr(each, name)) for name in cues))
             for each in (report.cues.kinds if report.cues else ())
         ],
+    }
+
+
+@flags_of(ProposeTaxonomy, "run")
+@click.option("--propose", "name", metavar="NAME", help="Have --model propose modes, as the draft of this rubric.")
+@options.model_option
+@click.option("--taxonomy", help='One that `audit` has sorted by, or "grader". By default the last.')
+def modes(run: tuple[int, ...], taxonomy: str = "", **fields: Any) -> int:
+    """Print the failure modes of each RUN, and what its scanners found."""
+    if fields and ("name" not in fields or taxonomy):
+        raise click.UsageError("Give --taxonomy to read modes, or --propose NAME --model M to draft some.")
+    if fields:
+        return see_drafted(connect().call(ProposeTaxonomy.parse(fields | {"run": run})).id, fields["name"].strip())
+    found = connect().call(CompareAudits.parse({"run": run, "taxonomy": taxonomy}))
+    scanners: list[tuple[object, ...]] = [
+        (shorten(row.name, 60), *(f"{s.findings:,} of {s.scanned:,}" if s else display.DASH for s in row.runs))
+        for row in found.scanners
+    ]
+    tables = _mode_table(found) | {("Scanner", *(f"Run {each.id}" for each in found.runs)): scanners}
+    result(found, (lambda: print_tables(tables)) if any(tables.values()) else "These runs have no failures.")
+    return DONE
+
+
+def _mode_table(found: FailureModes) -> dict[tuple[str, ...], list[tuple[object, ...]]]:
+    columns = (f"Run {run.id}: {run.sorted:,} of {run.failed:,} sorted" for run in found.runs)
+    return {
+        (f"Failures, by {found.taxonomy}", *columns): [
+            (shorten(mode.name, 60), *(f"{c.rollouts:,} ({display.percent(c.share.mean)})" for c in mode.runs))
+            for mode in found.modes
+        ]
     }

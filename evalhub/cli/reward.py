@@ -48,10 +48,8 @@ def _read_items(source: Source) -> list[dict[str, Any]]:
 
 def _in_batches(fields: dict[str, Any], items: list[dict[str, Any]]) -> Rewards:
     """The rewards of all the items. Each request gets what those before it have left of the budget."""
-    total, budget = (
-        Rewards(rewards=[], reasons=[], judge_cost_usd=0.0, spent_usd=0.0, stopped=None),
-        fields.get("budget"),
-    )
+    total = Rewards(rewards=[], reasons=[], judge_cost_usd=0.0, spent_usd=0.0, stopped=None)
+    budget = fields.get("budget")
     for start in range(0, len(items), AT_ONCE):
         left = budget and budget - total.spent_usd
         if start and budget and (total.stopped or left <= budget * ROUNDING):

@@ -1,4 +1,4 @@
-"""The commands on training jobs that have been started."""
+"""The `train` command, and the `training` commands on jobs that have been started."""
 
 import sys
 import threading
@@ -12,10 +12,13 @@ import click
 from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.connection import connect
-from evalhub.cli.flags import flags_of, presents
+from evalhub.cli.flags import flags_of, presents, read_json_pairs
 from evalhub.cli.output import DONE, UNFINISHED, confirm, print_table, print_tables, result
 from evalhub.cli.waiting import interruption, wait_for
+from evalhub.client.keywords import storing
 from evalhub.client.progress import say
+from evalhub.engine.core.text import plural
+from evalhub.engine.grading.grader import graders
 from evalhub.operations.summaries import ACTIVE
 from evalhub.operations.training_jobs import (
     CancelTraining,
@@ -25,12 +28,15 @@ from evalhub.operations.training_jobs import (
     GetTraining,
     ListTrainings,
     ResumeTraining,
+    StartTraining,
     TrainingReport,
     TrainingSummary,
 )
 
 POLL_SECONDS = 2.0
 STEPS_SHOWN = 10
+STEP_COLUMNS = ("Step", "Run", "Reward", "Score", "Tokens", "Findings")
+EVALUATION_COLUMNS = ("Evaluated on", "Step", "Base", "Checkpoint", "Change", "95% interval", "Test")
 command = click.Group()
 
 
@@ -51,9 +57,8 @@ def see_through(training: TrainingReport) -> int:
 
 def _see_evaluated(training: TrainingReport) -> int:
     """Wait for a job's evaluations. Prints it, and returns the exit status."""
-    if runs := [
-        side.run for row in training.evaluations if row.status in ACTIVE for side in (row.base, row.checkpoint)
-    ]:
+    unfinished = (row for row in training.evaluations if row.status in ACTIVE)
+    if runs := [side.run for row in unfinished for side in (row.base, row.checkpoint)]:
         say("Evaluating the checkpoint and its base")
         wait_for(list(dict.fromkeys(runs)))
         training = connect().call(GetTraining(training=training.id))
@@ -91,17 +96,12 @@ def _print(training: TrainingReport) -> None:
         say(warning)
     print()
     points = training.points[:: -max(len(training.points) // STEPS_SHOWN, 1)][::-1]
-    print_tables(
-        {
-            ("Step", "Run", "Reward", "Score", "Tokens", "Findings"): [
-                (each.step, each.run, *map(display.figure, (each.reward, each.score, each.tokens)), each.findings)
-                for each in points
-            ],
-            ("Evaluated on", "Step", "Base", "Checkpoint", "Change", "95% interval", "Test"): list(
-                map(_evaluation_cells, training.evaluations)
-            ),
-        }
-    )
+    steps: list[tuple[object, ...]] = [
+        (each.step, each.run, *map(display.figure, (each.reward, each.score, each.tokens)), each.findings)
+        for each in points
+    ]
+    evaluations = list(map(_evaluation_cells, training.evaluations))
+    print_tables({STEP_COLUMNS: steps, EVALUATION_COLUMNS: evaluations})
 
 
 def _evaluation_cells(row: CheckpointEvaluation) -> tuple[object, ...]:
@@ -153,3 +153,30 @@ def delete(training: int, yes: bool) -> None:
         confirm(f'Delete training {training}, "{name}", with its steps and checkpoints?')
     connect().call(request)
     result({"deleted": training}, f"Deleted training {training}.")
+
+
+@flags_of(StartTraining, "suite", without=options.SPELLED_OTHERWISE)
+@click.option(
+    "--reward",
+    "rewards",
+    metavar="NAME=WEIGHT",
+    multiple=True,
+    callback=read_json_pairs,
+    help="Add a grader's or a rubric's score to the reward.",
+)
+@options.grading_shorthands
+@options.latency_option
+@options.prompt_files
+@options.prompts_option
+@options.reading_options
+@options.plugin_option
+def train(**flags: Any) -> int:
+    """Train a local model on SUITE with GRPO. Waits, and then compares it with its base on held-out scenarios."""
+    flags["rewards"] = [
+        {"name": name if name in graders.names() else options.stored_rubric(name), "weight": weight}
+        for name, weight in flags.get("rewards", {}).items()
+    ]
+    with storing(connect(), StartTraining, flags) as fields:
+        job = connect().call(StartTraining.parse(fields))
+    say(f"Training {job.id}: {plural(job.steps, 'step')} of {job.model} on {job.suite}, recipe {job.recipe}")
+    return see_through(job)
