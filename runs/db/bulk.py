@@ -1,7 +1,7 @@
 """Many rows in one call, without building a model instance for each."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -63,6 +63,19 @@ def in_chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
         yield chunk
 
 
+def in_batches(items: Iterable[T], size_of: Callable[[T], int], limit: int, count: int = CHUNK) -> Iterator[list[T]]:
+    """Lists of up to `count` items, each of which ends early once its items' sizes reach `limit`."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if size >= limit or len(batch) >= count:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
 def update(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Update rows by id. Each has the columns' values, and then the id."""
     quote = connection.ops.quote_name
@@ -76,18 +89,7 @@ def _execute(sql: str, rows: Iterable[Sequence[Any]]) -> None:
             if connection.vendor == "postgresql":
                 # psycopg's executemany is a pipeline. A process that froze inside one would keep its locks for ever,
                 # since the server does not count that as idle.
-                for statements in _joined(cursor.mogrify(sql, row) for row in chunk):
-                    cursor.execute(statements)
+                for statements in in_batches((cursor.mogrify(sql, row) for row in chunk), len, BATCH_CHARACTERS):
+                    cursor.execute(";".join(statements))
             else:
                 cursor.executemany(sql, chunk)
-
-
-def _joined(statements: Iterable[str]) -> Iterator[str]:
-    batch, size = [], 0
-    for statement in statements:
-        batch.append(statement)
-        if (size := size + len(statement)) > BATCH_CHARACTERS:
-            yield ";".join(batch)
-            batch, size = [], 0
-    if batch:
-        yield ";".join(batch)

@@ -6,9 +6,10 @@ import tarfile
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from evalhub.operations.imports import ImportOptions
+from evalhub.operations.imports import StartImport
+from evalhub.operations.uploads import Upload
 from runs.models import Event, Rollout
-from runs.transfer.imports.jobs import LocalFile, claimable, import_local, work_on
+from runs.transfer.imports.jobs import claimable, import_local, work_on
 from runs.transfer.imports.operations import import_result
 from tests.support.needs import public_data
 from tests.support.runs import import_files, subset
@@ -17,8 +18,8 @@ from tests.support.traces import harbor_trajectory, harbor_trial, saved
 
 def import_folder(folder):
     files = sorted(path for path in folder.rglob("*") if path.is_file())
-    named = [LocalFile(path, path.relative_to(folder.parent).as_posix()) for path in files]
-    return import_result(import_local(named, ImportOptions())).model_dump(mode="json")
+    named = [Upload(path.relative_to(folder.parent).as_posix(), path) for path in files]
+    return import_result(import_local(StartImport(file=named))).model_dump(mode="json")
 
 
 def figures(job):

@@ -1,14 +1,15 @@
 import pytest
 from django.db import OperationalError
 
-from evalhub.operations.imports import ImportOptions
+from evalhub.operations.imports import StartImport
+from evalhub.operations.uploads import Upload
 from runs.db import outages
 from runs.execution.hidden_runs import delete_hidden, new_hidden_run
 from runs.jobs.caller import Caller
 from runs.models import Import, Run
 from runs.models.jobs import MAX_LOSSES
 from runs.transfer.imports import runs
-from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on
+from runs.transfer.imports.jobs import claimable, start_import, work_on
 from tests.support.runs import import_files
 from tests.support.traces import saved, scored_rows
 
@@ -21,7 +22,7 @@ def trace(tmp_path):
 @pytest.fixture
 def job(trace):
     with trace.open("rb") as stream:
-        return start_import([Upload(stream, trace.name)], ImportOptions(), Caller())
+        return start_import(StartImport(file=[Upload(trace.name, stream)]), Caller())
 
 
 @pytest.fixture

@@ -6,10 +6,11 @@ from itertools import islice
 
 import pytest
 
-from evalhub.operations.imports import ImportOptions
+from evalhub.operations.imports import StartImport
+from evalhub.operations.uploads import Upload
 from runs.models import Run, SuiteRow
 from runs.transfer.imports import files, runs
-from runs.transfer.imports.jobs import LocalFile, import_local
+from runs.transfer.imports.jobs import import_local
 from runs.transfer.imports.operations import import_result
 from tests.support.needs import public_data
 from tests.support.runs import import_files, imported, regrade, subset
@@ -68,8 +69,8 @@ def test_published_replies_import_as_rows_with_outputs(tmp_path, api, name, outp
 
 
 def test_lm_evals_results_name_the_model_and_agree_with_its_samples():
-    named = [LocalFile(path, f"out/{path.name}") for path in sorted(FILES.glob("lm_eval/*"))]
-    job = import_result(import_local(named, ImportOptions())).model_dump(mode="json")
+    named = [Upload(f"out/{path.name}", path) for path in sorted(FILES.glob("lm_eval/*"))]
+    job = import_result(import_local(StartImport(file=named))).model_dump(mode="json")
     assert [(run["name"], run["grader"], run["score"]["mean"]) for run in job["runs"] if run["scored"]] == [
         ("capitals on tiny", "acc", 0.5),
         ("last_word on tiny", "acc", 0.5),

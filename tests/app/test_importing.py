@@ -4,8 +4,9 @@ import pytest
 from django.apps import apps
 
 from evalhub.engine.core.errors import ConflictError, InputError
-from evalhub.operations.imports import ImportOptions
+from evalhub.operations.imports import StartImport
 from evalhub.operations.runs import NewRun
+from evalhub.operations.uploads import Upload
 from runs.execution.control import delete_run
 from runs.execution.starting import create_run
 from runs.jobs.caller import Caller
@@ -13,7 +14,7 @@ from runs.jobs.recovery import sweep
 from runs.models import Import, Rollout, Run, Suite, Unindexed
 from runs.results.lookup import all_runs, find_run
 from runs.transfer.imports import jobs, runs
-from runs.transfer.imports.jobs import Upload, claimable, start_import, work_on
+from runs.transfer.imports.jobs import claimable, start_import, work_on
 from runs.worker import Worker
 from tests.support.runs import import_files, imported, regrade, resume, subset, suite_of
 from tests.support.traces import FIXTURES, saved, scored_rows
@@ -29,7 +30,7 @@ def stored():
 
 def uploaded(path):
     with path.open("rb") as stream:
-        return start_import([Upload(stream, path.name)], ImportOptions(), Caller())
+        return start_import(StartImport(file=[Upload(path.name, stream)]), Caller())
 
 
 def test_an_inspect_log_becomes_a_run_with_a_grading_for_each_scorer():
@@ -73,7 +74,7 @@ def test_a_run_is_seen_by_nobody_until_it_is_whole(tmp_path, monkeypatch, api):
         )
 
     path = saved(tmp_path, f"[{saved(tmp_path, scored_rows([1] * 5)).read_text().strip().replace(chr(10), ',')}]")
-    jobs.import_local([jobs.LocalFile(path, path.name)], ImportOptions(), look)
+    jobs.import_local(StartImport(file=[Upload.at(path)]).reporting_to(look))
     assert (4, []) in seen[:-1]
     assert all(rows == [] for _, rows in seen[:-1])
 

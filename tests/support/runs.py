@@ -5,10 +5,11 @@ import json
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
-from evalhub.operations.imports import ImportOptions
+from evalhub.operations.imports import StartImport
 from evalhub.operations.runs import NewRun, Resumption
 from evalhub.operations.settings import NewGrading
 from evalhub.operations.transfer import ExportRun
+from evalhub.operations.uploads import Upload
 from rubrics.services import store_rubric
 from runs.execution.control import resume_run
 from runs.execution.gradings import grade_run
@@ -18,7 +19,7 @@ from runs.results.lookup import find_run
 from runs.results.summary import summarise
 from runs.suites.storing import store_suite
 from runs.transfer.exports import export_run
-from runs.transfer.imports.jobs import LocalFile, import_local
+from runs.transfer.imports.jobs import import_local
 from runs.transfer.imports.operations import import_result
 from runs.worker import Worker
 from runs.worker.loop import claimable_stages
@@ -79,8 +80,8 @@ def subset(summary, *names):
 def import_files(*paths, **options):
     """The finished job. A metadata.json beside a file goes with it."""
     beside = [each for path in paths for each in (path, path.with_name("metadata.json")) if each.exists()]
-    files = [LocalFile(path, f"./{path.parent.name}/{path.name}") for path in dict.fromkeys(beside)]
-    return import_result(import_local(files, ImportOptions(**options))).model_dump(mode="json")
+    files = [Upload(f"./{path.parent.name}/{path.name}", path) for path in dict.fromkeys(beside)]
+    return import_result(import_local(StartImport(file=files, **options))).model_dump(mode="json")
 
 
 def imported(path, **options):

@@ -6,6 +6,7 @@ later needs a default, for the bundles that lack it.
 
 import json
 import math
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
@@ -17,29 +18,14 @@ from runs.models import Event, Grading, Note, Rollout, Run, Score, Stage, Suite,
 
 FORMAT = "evalhub-bundle"
 VERSION = 1
-COLUMNS: dict[type[models.Model], tuple[str, ...]] = {
-    Run: (
-        *("name", "model", "model_spec", "settings", "scenarios", "size", "package_version", "status", "reason"),
-        *("notes", "budget_usd", "spent_usd", "estimated_usd", "withheld_usd", "source"),
-        *("created_at", "started_at", "finished_at"),
-    ),
+COLUMNS: dict[type[models.Model], Sequence[str]] = {
+    Run: """name model model_spec settings scenarios size package_version status reason notes budget_usd spent_usd
+        estimated_usd withheld_usd source created_at started_at finished_at""".split(),
     Suite: ("name", "version", "description", "source", "format", "grader", "size", "notes", "for_training"),
     SuiteRow: ("name", "key", "place", "tags", "cluster", "hint", "metadata"),
     Stage: ("status", "reason"),
-    Grading: (
-        *(
-            "grader",
-            "scorer",
-            "judge",
-            "judge_spec",
-            "panel",
-            "settings",
-            "threshold",
-            "judge_spent_usd",
-            "judge_cost_known",
-        ),
-        *("notes", "purpose", "package_version", "created_at"),
-    ),
+    Grading: """grader scorer judge judge_spec panel settings threshold judge_spent_usd judge_cost_known notes purpose
+        package_version created_at""".split(),
     Rollout: ("sample", "step", "role", "facts", "starts", *RESULT_COLUMNS),
     Event: ("set_aside", *EVENT_COLUMNS[1:]),
     Note: ("seq", "text", "tags", "author", "created_at"),
@@ -60,7 +46,7 @@ def plain(value: Any) -> Any:
 
 
 def read(model: type[models.Model], record: Any) -> dict[str, Any]:
-    """Raises `ValueError` for a value that the column could not hold, or a page could not show."""
+    """A record's columns. Raises `ValueError` for a value that its column could not hold, or a page not show."""
     values = {}
     for name in COLUMNS[model]:
         field: Any = model._meta.get_field(name)
@@ -82,9 +68,8 @@ def _fits(field: Any, value: Any) -> bool:
     if isinstance(field, models.BooleanField):
         return isinstance(value, bool)
     if isinstance(field, models.IntegerField):
-        return type(value) is int and 0 <= value < (
-            MAX_COUNT * 10 if isinstance(field, models.BigIntegerField) else 2**31
-        )
+        ceiling: float = MAX_COUNT * 10 if isinstance(field, models.BigIntegerField) else 2**31
+        return type(value) is int and 0 <= value < ceiling
     if isinstance(field, models.FloatField):
         floor = -math.inf if field.name in ("value", "threshold", "sim_time") else 0
         ceiling = 2**63 if type(value) is int else MAX_NUMBER  # SQLite is handed a whole number as one

@@ -85,7 +85,7 @@ class _Reader:
             self._run = run = self._begin(head)
         suite_digest, counts, end = SuiteDigest(run.suite.grader), {"rows": 0, "rollouts": 0}, None
         for kind, group in groupby(records, lambda record: next(iter(record))):
-            for batch in _batches(record[kind] for record in group):
+            for batch in bulk.in_batches((record[kind] for record in group), _characters_in, BATCH_CHARACTERS, BATCH):
                 with self._lease.write():
                     if kind == "row":
                         rows = [_row(record) for record in batch]
@@ -149,18 +149,17 @@ class _Reader:
         return run
 
     def _add_rollouts(self, batch: Sequence[tuple[Record, int | None]]) -> None:
-        """Each comes with its parent's id."""
+        """Store rollouts, each given with its parent's id, and then their attempts."""
         found = self._run.suite.rows.filter(position__in={record["row"] for record, _ in batch})
         rows = {position: rest for position, *rest in found.values_list("position", "id", "rubric")}
         rollouts = [_rollout(record, rows[record["row"]][0], parent) for record, parent in batch]
         ids = add_rollouts(self._run, rollouts, ("rollout_id", *COLUMNS[Event]))
         versions = {rubric for _, rubric in rows.values()} | {grading.rubric_id for grading in self._gradings}
-        stored = rubrics.Criterion.objects.filter(version__in=versions - {None}).values_list(
-            "version", "position", "id"
-        )
-        criteria = {(version, position): id_ for version, position, id_ in stored}
-        scores, verdicts, notes = [], [], []
+        stored = rubrics.Criterion.objects.filter(version__in=versions - {None})
+        criteria = {(version, place): id_ for version, place, id_ in stored.values_list("version", "position", "id")}
+        scores, verdicts, notes, attempts = [], [], [], []
         for id_, (record, _) in zip(ids, batch, strict=True):
+            attempts += [(attempt, id_) for attempt in record["attempts"]]
             scores += [(id_, self._gradings[s["grading"]].pk, *_dumped(read(Score, s))) for s in record["scores"]]
             notes += [Note(rollout_id=id_, **read(Note, note)) for note in record.get("notes", ())]
             for verdict in record["verdicts"]:
@@ -173,9 +172,7 @@ class _Reader:
         Note.objects.bulk_create(notes)
         bulk.insert(Score, ("rollout_id", "grading_id", *COLUMNS[Score]), scores)
         bulk.insert(Verdict, ("rollout_id", "grading_id", "criterion_id", *COLUMNS[Verdict]), verdicts)
-        if attempts := [
-            (each, id_) for id_, (record, _) in zip(ids, batch, strict=True) for each in record["attempts"]
-        ]:
+        if attempts:
             self._add_rollouts(attempts)
 
 
@@ -183,24 +180,15 @@ def _dumped(fields: Record) -> list[Any]:
     return [json.dumps(v, allow_nan=False) if isinstance(v, dict | list) else v for v in fields.values()]
 
 
-def _batches(records: Iterator[Record]) -> Iterator[list[Record]]:
-    batch, size = [], 0
-    for record in records:
-        batch.append(record)
-        size += len(record.get("scenario", "")) + sum(len(event["body"]) for event in record.get("events", ()))
-        if len(batch) >= BATCH or size >= BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _characters_in(record: Record) -> int:
+    return len(record.get("scenario", "")) + sum(len(event["body"]) for event in record.get("events", ()))
 
 
 def _criteria(record: Record, name: str) -> tuple[list[Criterion], Rules]:
     criteria, rules = [], Rules(**record.get("rules", {}))
     for fields in record[name]:
-        criterion = Criterion(
-            **fields | {"weight": number(fields["weight"]) or 0.0, "tags": tuple(map(str, fields.get("tags", ())))}
-        )
+        converted = {"weight": number(fields["weight"]) or 0.0, "tags": tuple(map(str, fields.get("tags", ())))}
+        criterion = Criterion(**fields | converted)
         if any(type(getattr(criterion, key)) is not type(usual) for key, usual in _USUAL.items()):
             raise ValueError("a criterion is not valid")
         criteria.append(criterion)

@@ -1,7 +1,6 @@
 """Streams a run as a bundle."""
 
 import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -10,7 +9,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from evalhub import __version__
-from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
 from evalhub.engine.formats.exporters.rollouts import json_line
@@ -66,12 +64,7 @@ def records_of(run: Run) -> Iterator[Record]:
 
 
 def _criteria(version: RubricVersion | None) -> list[Record]:
-    return [_plain_criterion(criterion) for criterion in version.as_values()] if version else []
-
-
-def _plain_criterion(criterion: Criterion) -> Record:
-    """PostgreSQL keeps the keys of a JSON column in an order of its own."""
-    return dict(json.loads(json.dumps(criterion.to_dict(), sort_keys=True)))
+    return [plain(criterion.to_dict()) for criterion in version.as_values()] if version else []
 
 
 def _rules(version: RubricVersion | None) -> Record:
@@ -87,10 +80,9 @@ def _grading(grading: Grading) -> Record:
 
 
 def _rollouts(which: Q, numbers: dict[int, int]) -> dict[tuple[int | None, int], Record]:
-    """By parent and id."""
-    found = list(
-        Rollout.objects.filter(which).order_by("id").values("id", "parent", "row__position", *COLUMNS[Rollout])
-    )
+    """The records of some rollouts, with all that belongs to them, by parent and id."""
+    rollouts = Rollout.objects.filter(which).order_by("id")
+    found = list(rollouts.values("id", "parent", "row__position", *COLUMNS[Rollout]))
     ids = [record["id"] for record in found]
     verdicts = verdicts_on(ids, *numbers)
     parts: dict[str, dict[int, list[Record]]] = {
@@ -130,7 +122,7 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
 
 
 class ContentHash:
-    """The same for one run in any installation, where its suite may have another version number."""
+    """A hash of a bundle that is the same in any installation, where its suite may have another version number."""
 
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self._hash = hashlib.sha256()

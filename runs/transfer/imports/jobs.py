@@ -4,17 +4,18 @@ import logging
 import secrets
 import shutil
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import cast
 
 from django.db import connection, transaction
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.files import sync_file, sync_folder
-from evalhub.operations.imports import ImportOptions
+from evalhub.operations.imports import ImportOptions, StartImport
 from runs.db import outages
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import delete_hidden, new_claimed_import
@@ -24,36 +25,24 @@ from runs.jobs.recovery import sweep
 from runs.jobs.stages import wake
 from runs.models import ACTIVE, Import, Queue, Status
 from runs.models.jobs import MAX_LOSSES
+from runs.models.settings import pick
 from runs.transfer.imports.files import IMPORTED, KNOWN, REFUSED, WAITING, FileImporter, entry
 
 logger = logging.getLogger(__name__)
 UNCLAIMED_SECONDS = 24 * 3600
 
 
-class LocalFile(NamedTuple):
-    path: Path
-    name: str
-
-    @property
-    def size(self) -> int:
-        return self.path.stat().st_size if self.path.is_file() else 0
-
-
-class Upload(NamedTuple):
-    stream: IO[bytes]
-    name: str
-    """The file's name, which is never used as a path. Folders in it only say which files belong together."""
-
-
-def import_local(files: Sequence[LocalFile], options: ImportOptions, show: Callable[[float], object] = bool) -> Import:
-    """Import files of this machine, in this process."""
+def import_local(request: StartImport) -> Import:
+    """Import files of this machine, which the request gives as paths, in this process."""
     sweep()
     for abandoned in claimable(uploads=False):
         work_on(abandoned)
-    entries = [entry(file.name, file.size) for file in files]
-    lease = Lease(new_claimed_import(files=entries, options=options.model_dump()))
+    paths = [cast(Path, file.content) for file in request.file]
+    sizes = [path.stat().st_size if path.is_file() else 0 for path in paths]
+    entries = list(map(entry, request.names, sizes))
+    lease = Lease(new_claimed_import(files=entries, options=pick(request, ImportOptions)))
     try:
-        FileImporter(lease, [file.path for file in files], show).import_all()
+        FileImporter(lease, paths, request.report_progress).import_all()
     except KeyboardInterrupt:
         _finish(lease, "the import was interrupted.")
         raise
@@ -65,17 +54,19 @@ def import_local(files: Sequence[LocalFile], options: ImportOptions, show: Calla
     return _finish(lease)
 
 
-def start_import(uploads: Iterable[Upload], options: ImportOptions, caller: Caller) -> Import:
+def start_import(request: StartImport, caller: Caller) -> Import:
     """Queue an import. Its files are kept in the data folder, for any worker that can see it."""
     caller.require(Role.RESEARCHER, "Importing")
-    job = Import(upload=secrets.token_hex(16), files=[], options=options.model_dump(), created_by=caller.user)
+    job = Import(upload=secrets.token_hex(16), files=[], options=pick(request, ImportOptions), created_by=caller.user)
     job.folder.mkdir(parents=True)
     try:
-        for index, upload in enumerate(uploads):
+        # A file's name is never used as a path. Folders in it only say which files belong together.
+        for index, (name, file) in enumerate(zip(request.names, request.file, strict=True)):
+            assert not isinstance(file.content, Path)
             with (job.folder / str(index)).open("wb") as kept:
-                shutil.copyfileobj(upload.stream, kept)
+                shutil.copyfileobj(BytesIO(file.content) if isinstance(file.content, bytes) else file.content, kept)
                 sync_file(kept)
-                job.files.append(entry(upload.name, kept.tell()))
+                job.files.append(entry(name, kept.tell()))
         for folder in (job.folder, job.folder.parent):
             sync_folder(folder)
         job.save()

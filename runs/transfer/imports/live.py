@@ -123,9 +123,8 @@ def _run_named(name: str, caller: Caller) -> int:
 @transaction.atomic
 def _new_run(name: str, origin: str, caller: Caller) -> Run:
     about = {"size": 0, "created_by": caller.user}
-    suite = save_version(
-        Suite(name=f"{name.replace('@', '-')} (live)", format="OTLP", source=name, imported=True, **about)
-    )
+    suite_name = f"{name.replace('@', '-')} (live)"
+    suite = save_version(Suite(name=suite_name, format="OTLP", source=name, imported=True, **about))
     run = Run(name=name, suite=suite, model=UNKNOWN_MODEL, model_spec={}, settings="{}", scenarios=0, **about)
     run.status, run.origin, run.source = Status.COMPLETED, origin, {"format": "OTLP", "live": True}
     run.package_version = __version__

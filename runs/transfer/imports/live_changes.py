@@ -73,18 +73,15 @@ def carrying_over(run: Run, replacements: Mapping[int, Prepared]) -> Iterator[No
     for id_, old in transcripts.items():
         (row, scenario), (new_row, new_scenario) = rows[id_], new_rows[id_]
         was, now = targets[scenario], targets[new_scenario]
-        change = Change(
-            Fingerprinter(old, was), Fingerprinter(rebuilt[id_], now), match_events(old.events, rebuilt[id_].events)
-        )
-        changes[id_] = change
+        moves = match_events(old.events, rebuilt[id_].events)
+        changes[id_] = change = Change(Fingerprinter(old, was), Fingerprinter(rebuilt[id_], now), moves)
         if change.is_renumbered:
             _renumber(id_, editions[id_], change)
         if row == new_row and was != now:  # the scenario's other samples were graded against the old target too
             others = Rollout.objects.filter(run=run, row=row).exclude(pk__in=rollout_ids).values_list("id", flat=True)
             for other, same in load_transcripts(list(others)).items():
-                changes[other] = Change(
-                    Fingerprinter(same, was), Fingerprinter(same, now), {e.seq: e.seq for e in same.events}
-                )
+                unmoved = {event.seq: event.seq for event in same.events}
+                changes[other] = Change(Fingerprinter(same, was), Fingerprinter(same, now), unmoved)
     if gradings:
         _carry_verdicts(gradings, changes)
         _restart_jobs(run, gradings, changes)

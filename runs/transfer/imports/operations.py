@@ -1,19 +1,18 @@
 """The handlers of the operations on import jobs."""
 
-from io import BytesIO
 from pathlib import Path
 
 from django.db.models import QuerySet
 
 from evalhub.operations.base import Rows
-from evalhub.operations.imports import GetImport, ImportJob, ImportOptions, ListImports, StartImport, WaitForImport
+from evalhub.operations.imports import GetImport, ImportJob, ListImports, StartImport, WaitForImport
 from runs.db.bulk import in_chunks
 from runs.jobs.caller import Caller
 from runs.jobs.waiting import wait_until
 from runs.models import ACTIVE, Import
 from runs.results.lookup import all_runs, find_row
 from runs.results.summary import summarise
-from runs.transfer.imports.jobs import LocalFile, Upload, import_local, start_import
+from runs.transfer.imports.jobs import import_local, start_import
 
 
 def all_imports() -> QuerySet[Import]:
@@ -23,15 +22,8 @@ def all_imports() -> QuerySet[Import]:
 
 def import_uploads(request: StartImport, caller: Caller) -> ImportJob:
     """Read this machine's own files in place and at once, or else keep the uploads for a worker."""
-    options, local, uploads = request.part(ImportOptions), [], []
-    for name, file in zip(request.names, request.file, strict=True):
-        if isinstance(content := file.content, Path):
-            local.append(LocalFile(content, name))
-        else:
-            uploads.append(Upload(BytesIO(content) if isinstance(content, bytes) else content, name))
-    assert not (local and uploads)
-    job = import_local(local, options, request.report_progress) if local else start_import(uploads, options, caller)
-    return import_result(job)
+    is_local = all(isinstance(file.content, Path) for file in request.file)
+    return import_result(import_local(request) if is_local else start_import(request, caller))
 
 
 def list_imports(request: ListImports, caller: Caller) -> Rows[ImportJob]:
