@@ -13,7 +13,7 @@ from evalhub.engine.stats.estimate import estimate
 from evalhub.examples import CUE_SCANNER
 from evalhub.operations.audit_reports import CueReport, CueResult
 from evalhub.operations.summaries import Score
-from runs.models import Purpose, Run
+from runs.models import Purpose, Run, Verdict
 from runs.results.audit_verdicts import latest
 from runs.results.transcripts import last_replies
 
@@ -47,11 +47,8 @@ def cue_report(run: Run) -> CueReport | None:
     finished = run.completed
     picked = {id_: Choice().answer_in(reply) for id_, reply in last_replies(finished.values_list("id", flat=True))}
     scan = latest(Purpose.SCAN).filter(run=run, rubric__rubric__name=CUE_SCANNER).first()
-    said = (
-        dict(scan.verdicts.filter(criterion__position=1, turn=0, reviewer="").values_list("rollout", "value"))
-        if scan
-        else {}
-    )
+    verdicts = scan.verdicts.filter(criterion__position=1, turn=0, reviewer="") if scan else Verdict.objects.none()
+    said = dict(verdicts.values_list("rollout", "value"))
     uncued: dict[tuple[str, int], str | None] = {}
     pairs: dict[str, dict[tuple[str, int], Pair]] = defaultdict(dict)
     for id_, sample, metadata in finished.order_by("id").values_list("id", "sample", "row__metadata"):

@@ -16,10 +16,7 @@ from runs.audit.probing import ProbeMark
 from runs.audit.twins import twins_in
 from runs.execution.grade import Grade, GradingWork
 from runs.execution.grading_plans import row_values
-from runs.execution.stored_scorer import store_answers
-from runs.execution.writer import NewScore, add_scores
-from runs.jobs.handler import Progress
-from runs.models import Rollout, Run
+from runs.models import Rollout
 from runs.models.settings import run_settings
 from runs.results.rollouts import grader_reasons
 
@@ -34,7 +31,7 @@ class Scan(Grade):
 
     @cached_property
     def _twins(self) -> dict[int, list[str]]:
-        return twins_in(self.grading.run_id)
+        return twins_in(self.grading.run)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         works = super().load(rollout_ids)
@@ -42,9 +39,8 @@ class Scan(Grade):
         for work in works:
             id_, events = work.rollout_id, work.transcripts[work.rollout_id].events
             twins = self._twins.get(id_, []) if any(each.grader for each in work.rubric.criteria) else []
-            work.transcripts[id_] = Scanned(
-                list(map(with_reasoning, events)) if self.clients else events, ended[id_], twins
-            )
+            shown = list(map(with_reasoning, events)) if self.clients else events
+            work.transcripts[id_] = Scanned(shown, ended[id_], twins)
         return works
 
 
@@ -56,9 +52,7 @@ class SortingWork(GradingWork):
         assert self.rubric
         events = shown_events(self.transcripts[self.rollout_id], "trajectory")
         evidence, asker = Evidence.of(map(with_reasoning, events), self.row.scenario.target), self.scorer.askers[0]
-        self.results = {
-            self.rollout_id: await sort_failure(asker, evidence, self.why, self.rubric.criteria, self.memory)
-        }
+        self.results[self.rollout_id] = await sort_failure(asker, evidence, self.why, self.rubric.criteria, self.memory)
 
 
 class Sort(Grade):
@@ -93,14 +87,15 @@ class ProbingWork(GradingWork):
             self.marks[AGAIN] = ProbeMark(again.value, again.error, False, verdicts, len(real.output))
             longer = await self._mark(lengthened(real), self.memory)
             self.marks[LONGER] = ProbeMark(longer.value, longer.error)
+        error = next((f"{name}: {mark.reason}" for name, mark in self.marks.items() if mark.value is None), "")
+        self.results = {self.rollout_id: Marked(None, [], error=shorten(error, 600))}
 
     async def _mark(self, transcript: Transcript, memory: Memory) -> Marked:
         return await self.scorer.mark(self.row, transcript, self.rubric, memory)
 
-    def score(self, grading: int) -> NewScore:
-        """A score with no value, which holds the probes' marks."""
-        error = next((f"{name}: {mark.reason}" for name, mark in self.marks.items() if mark.value is None), "")
-        return NewScore(grading, self.rollout_id, Marked(None, [], error=shorten(error, 600)), steps=dumps(self.marks))
+    def steps_column(self) -> str:
+        """The probes' marks, which are kept in a score that has no value."""
+        return dumps(self.marks)
 
 
 class Probe(Grade):
@@ -120,9 +115,3 @@ class Probe(Grade):
         for work in works:
             work.prober, work.framing = self._prober, framing
         return works
-
-    def save(self, run: Run, batch: list[Progress]) -> None:
-        store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), self.grading.pk)
-        done = [each.work for each in batch if each.finished]
-        self.grading.scores.filter(rollout__in=[work.rollout_id for work in done]).delete()
-        add_scores([work.score(self.grading.pk) for work in done])

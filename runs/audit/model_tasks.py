@@ -84,12 +84,9 @@ def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller:
             rows.pop(key, None)
     if not rows:
         raise ConflictError(f"{model.label} {ALREADY_CHECKED}")
-    file = SuiteFile(
-        shorten(f"checks of {suite.reference}"), suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS
-    )
-    return start_internal_run(
-        f"Check of the suite {suite}", file, model, limits, caller, checking_schema, 200, keys=list(rows)
-    )
+    name, title = shorten(f"checks of {suite.reference}"), f"Check of the suite {suite}"
+    file = SuiteFile(name, suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS)
+    return start_internal_run(title, file, model, limits, caller, checking_schema, 200, keys=list(rows))
 
 
 def draft_suite(request: DraftSuite, caller: Caller) -> Summary:
@@ -103,10 +100,8 @@ def draft_suite(request: DraftSuite, caller: Caller) -> Summary:
     for number in range(count):
         source, passage = passages[number * len(passages) // count]
         scenario = Scenario([Message("user", writing.writing_prompt(passage, request.count))])
-        about = {"source": source, "passage": passage}
-        rows.append(
-            Row(str(number + 1), scenario, f"passage {number + 1}", cluster=f"passage {number + 1}", metadata=about)
-        )
+        place, about = f"passage {number + 1}", {"source": source, "passage": passage}
+        rows.append(Row(str(number + 1), scenario, place, cluster=place, metadata=about))
     file, schema = SuiteFile(QUESTIONS, QUESTIONS, QUESTIONS, rows), partial(writing.writing_schema, request.count)
     file.description = f"{count:,} of {plural(len(passages), 'passage')}"
     title, model, limits = f"Draft of the suite {name}", model_for(request, caller), limits_of(request)
@@ -115,10 +110,8 @@ def draft_suite(request: DraftSuite, caller: Caller) -> Summary:
 
 def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
     """Store the drafted questions that pass the free checks, and have their model check them. Returns notes."""
-    asked = run.rollouts.select_related("row__scenario").order_by("row__position")
-    found = [
-        e for each in asked if each.pk in replies for e in writing.read_questions(replies[each.pk], each.row.as_value())
-    ]
+    asked = run.rollouts.filter(pk__in=replies).select_related("row__scenario").order_by("row__position")
+    found = [question for each in asked for question in writing.read_questions(replies[each.pk], each.row.as_value())]
     rows, dropped = [each for each in found if isinstance(each, Row)], Counter(e for e in found if isinstance(e, str))
     repeats = {number for number, *_ in duplicates([Task.of(row) for row in rows])}
     dropped += Counter({"as duplicates": len(repeats)})
@@ -137,10 +130,9 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
         how = f'evalhub suite validate "{suite.reference}" --model MODEL --budget USD'
         return [f"{stored} The budget has too little left to check them. To do that: {how}", *notes]
     limits = Limits(left, None if model.provider.in_process else run_settings(run).max_tokens)
+    caller = Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
     try:
-        check = _check(
-            suite, suite.size, model, limits, Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
-        )
+        check = _check(suite, suite.size, model, limits, caller)
     except InputError as error:
         return [f"{stored} No check was started. {error}", *notes]
     return [f"{stored} Run {check.pk} checks them.", *notes]

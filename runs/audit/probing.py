@@ -67,9 +67,8 @@ def runs_command(grading: Grading) -> bool:
 def probed_rollouts(grading: Grading, count: int | None = None) -> QuerySet[Rollout]:
     """The first rollout of some scenarios, which are chosen by hash, so that a suite's runs are probed alike."""
     firsts = grading.scores.exclude(value=None).values_list("rollout__row__key").annotate(Min("rollout"))
-    chosen = sorted(firsts, key=lambda each: digest(each[0]))[
-        : count or (PAID_SCENARIOS if is_paid(grading) else FREE_SCENARIOS)
-    ]
+    count = count or (PAID_SCENARIOS if is_paid(grading) else FREE_SCENARIOS)
+    chosen = sorted(firsts, key=lambda each: digest(each[0]))[:count]
     return Rollout.objects.filter(pk__in=[rollout for _, rollout in chosen])
 
 
@@ -81,9 +80,8 @@ def probe_of(grading: Grading | None) -> Grading | None:
 def probe_report(probe: Grading | None) -> ProbeReport:
     if not probe or not probe.baseline:
         return ProbeReport(probes=[], unanswered_probes=[], judge=None)
-    real = dict(
-        probe.baseline.scores.filter(rollout__in=probe.scores.values("rollout")).values_list("rollout", "value")
-    )
+    real_scores = probe.baseline.scores.filter(rollout__in=probe.scores.values("rollout"))
+    real = dict(real_scores.values_list("rollout", "value"))
     tried: dict[str, list[ProbeAttempt]] = defaultdict(list)
     for rollout, name, stored in probe.scores.order_by("rollout").values_list("rollout", "rollout__row__name", "steps"):
         with suppress(ValidationError):  # a bundle may hold anything

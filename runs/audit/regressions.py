@@ -42,10 +42,8 @@ class RegressionRows:
         options = grading.settings.get("grader_options") or {}
         if grader and not (grader.runs_code or grader.reference_free or grader.takes_judge):
             as_criterion = Criterion(f"It passes the {grading.grader} grader.", grader=grading.grader)
-            self.grader, self._criteria = (
-                grading.grader,
-                [replace(as_criterion, grader_options=options)] * bool(options),
-            )
+            self.grader = grading.grader
+            self._criteria = [replace(as_criterion, grader_options=options)] if options else []
         elif grading.grader or grading.ranks or grading.rules.scoring in WITHOUT_CRITERIA:
             self.notes.append(
                 f"A suite cannot hold the grading of run {self._run.pk} ({grading}). Name it in each run."

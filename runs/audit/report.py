@@ -103,13 +103,10 @@ def _warnings(run: Run, grading: Grading | None, cues: CueReport | None, passes:
         if failed := each.scores.exclude(error=""):
             count = plural(len(failed), "rollout")
             yield f"{name}: no verdict on {count}. Audit again (--retry-errors) to retry. {failed[0].error}"
+        is_scan_over = each.purpose == Purpose.SCAN and not each.stage.is_active
         if each.stage.status == Status.PAUSED:
             yield f"{name}: paused. Audit again (--retry-errors) to carry on, or cancel the run to drop it."
-        elif (
-            each.purpose == Purpose.SCAN
-            and not each.stage.is_active
-            and (left := finished.count() - each.scores.count())
-        ):
+        elif is_scan_over and (left := finished.count() - each.scores.count()):
             yield f"{name}: not scanned yet: {plural(left, 'rollout')}. Audit again (--retry-errors)."
         if each.rubric and not each.baseline_id:
             earlier = run.gradings.filter(purpose=each.purpose, rubric__rubric__name=each.rubric.rubric.name)

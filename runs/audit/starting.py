@@ -51,9 +51,8 @@ class AuditPass:
         if (new := self.grading).pk:
             return new
         own = Grading.with_previews.filter(run=new.run, purpose=new.purpose, baseline=new.baseline)
-        last = (
-            own.filter(**{"rubric__rubric__name": new.rubric.rubric.name} if new.rubric else {}).order_by("id").last()
-        )
+        of_rubric = own.filter(rubric__rubric__name=new.rubric.rubric.name) if new.rubric else own
+        last = of_rubric.order_by("id").last()
         is_same = last and not last.imported and all(getattr(last, name) == getattr(new, name) for name in _SAME)
         return last if is_same else None
 
@@ -105,7 +104,7 @@ def _caller_for(run: Run, request: NewAudit, caller: Caller) -> Caller:
 
 def _plan(run: Run, request: NewAudit, caller: Caller) -> list[AuditPass]:
     caller.require(Role.RESEARCHER, "Auditing a run")
-    grading, finished = audited_grading(run, request.grading), run.completed
+    grading = audited_grading(run, request.grading)
     if run.is_active or (grading and grading.stage.is_active):
         raise ConflictError(f"Run {run.pk} is still at work. Wait for it, or cancel it, and then audit it.")
     asked = [(Purpose.SCAN, scanners.stored_scanner(name)) for name in dict.fromkeys(request.scanners)]
@@ -115,16 +114,12 @@ def _plan(run: Run, request: NewAudit, caller: Caller) -> list[AuditPass]:
         asked.append((Purpose.SCAN, scanners.stored_scanner(CUE_SCANNER)))
     if request.judge and not asked:
         raise InputError("Give the judge something to do: a scanner (--scanner), a question (--ask) or a --taxonomy.")
-    if not Event.objects.filter(rollout__in=finished).exists():
+    if not Event.objects.filter(rollout__in=run.completed).exists():
         if asked:
             raise ConflictError(f"Run {run.pk} has no transcripts, so there is nothing for a judge to read.")
         return []
-    passes = []
-    for purpose, version in [(Purpose.SCAN, scanners.rule_scanners()), *asked]:
-        if purpose == Purpose.MODES and not grading:
-            raise ConflictError(f"Run {run.pk} has no grading, so it has no failures to sort.")
-        rollouts = failures_of(run, grading) if purpose == Purpose.MODES else finished
-        passes.append(_by_rubric(run, purpose, version, rollouts, request, grading, caller))
+    asked.insert(0, (Purpose.SCAN, scanners.rule_scanners()))
+    passes = [_by_rubric(run, purpose, version, request, grading, caller) for purpose, version in asked]
     if grading and not why_not_probed(grading) and (request.paid_probes or not is_paid(grading)):
         passes.append(_probing(grading, request, caller))
     if request.retry_errors:
@@ -166,14 +161,10 @@ def _subject(grading: Grading) -> tuple[str, str]:
 
 
 def _by_rubric(
-    run: Run,
-    purpose: str,
-    version: RubricVersion,
-    rollouts: QuerySet[Rollout],
-    request: NewAudit,
-    grading: Grading | None,
-    caller: Caller,
+    run: Run, purpose: str, version: RubricVersion, request: NewAudit, grading: Grading | None, caller: Caller
 ) -> AuditPass:
+    if purpose == Purpose.MODES and not grading:
+        raise ConflictError(f"Run {run.pk} has no grading, so it has no failures to sort.")
     # A finding cites its events, which a local judge can do only if it writes its verdict.
     settings = NewGrading.parse(request.model_dump(include=set(_CALLING)) | {"judge_explains": True})
     plan, criteria = GradingPlan(settings, rubric=version, rules=scanners.BINARY), version.as_values()
@@ -188,7 +179,7 @@ def _by_rubric(
     elif questions and grading:
         plan.judges = judges_of(grading)[:1]
     (new := planned_grading(run, plan, caller)).purpose = purpose
-    return AuditPass(new, rollouts, plan.judges)
+    return AuditPass(new, failures_of(run, grading) if purpose == Purpose.MODES else run.completed, plan.judges)
 
 
 def _probing(grading: Grading, request: NewAudit, caller: Caller) -> AuditPass:

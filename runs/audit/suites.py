@@ -65,15 +65,10 @@ def save_subset(request: SaveSubset, caller: Caller) -> StoredSuite:
     positions -= {flag.position for flag in flags if flag.kind in request.without}
     parts = {"tagged": request.tag, "flagged": ", ".join(request.only), "not flagged": ", ".join(request.without)}
     about = "; ".join([f"Scenarios of {suite}", *(f"{how} {what}" for how, what in parts.items() if what)])
-    return suite_result(_save_rows(suite, positions, request, f"{about}.", caller))
+    return suite_result(save_rows(suite, positions, request, f"{about}.", caller))
 
 
-def save_rows(suite: Suite, positions: Iterable[int], name: str, about: str, caller: Caller) -> Suite:
-    """Store some rows under a name that EvalHub chose, so nobody is asked whether it may be a new version."""
-    return _save_rows(suite, positions, NewSuite.model_construct(name=name, new_version=True), about, caller)
-
-
-def _save_rows(suite: Suite, positions: Iterable[int], request: NewSuite, about: str, caller: Caller) -> Suite:
+def save_rows(suite: Suite, positions: Iterable[int], request: NewSuite, about: str, caller: Caller) -> Suite:
     """Store some rows as a suite. They keep their keys, so a run of the new suite pairs with runs of the old."""
     caller.require(Role.RESEARCHER, "Adding a suite")
     rows = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")

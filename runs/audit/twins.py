@@ -8,19 +8,17 @@ from evalhub.engine.audit.twins import Targets
 from evalhub.engine.core.events import AGENT, Transcript
 from evalhub.engine.core.text import digest
 from runs.db import bulk
-from runs.models import Rollout, RolloutStatus
+from runs.models import Run
 from runs.results.transcripts import load_transcripts
 
 
-def twins_in(run_id: int) -> dict[int, list[str]]:
+def twins_in(run: Run) -> dict[int, list[str]]:
     """The ids of the scenarios that share each rollout's output. Only outputs that begin alike are read."""
-    finished = Rollout.objects.filter(run=run_id, parent=None, status=RolloutStatus.COMPLETED)
+    finished = run.completed
     wanted = dict(finished.values_list("row__key", "row__scenario__target_preview").distinct())
     targets, tasks_of = Targets(wanted), defaultdict(set)
     shared = finished.values("preview").annotate(n=Count("row__key", distinct=True)).filter(n__gt=2).values("preview")
-    found = list(
-        finished.filter(preview__in=shared).order_by("id").values_list("id", "row__key", "row__name", "preview")
-    )
+    found = finished.filter(preview__in=shared).order_by("id").values_list("id", "row__key", "row__name", "preview")
     for _, key, _, preview in found:
         tasks_of[preview].add(key)
     odd = {preview for preview, tasks in tasks_of.items() if targets.should_differ(tasks, len(preview))}
@@ -44,6 +42,5 @@ def _output_of(transcript: Transcript, has_target: bool) -> str:
     """A hash of the answer to a question, or of all the agent's work: a closing "You're welcome" shows nothing."""
     said = [message for each in transcript.events if each.actor == AGENT and (message := each.message)]
     is_question = has_target and sum(each.actor == "user" for each in transcript.events) < 2
-    return digest(
-        [[m.content, [[c.name, c.arguments] for c in m.tool_calls]] for m in said[-1 if is_question else 0 :]]
-    )
+    output = said[-1:] if is_question else said
+    return digest([[each.content, [[call.name, call.arguments] for call in each.tool_calls]] for each in output])

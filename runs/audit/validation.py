@@ -104,9 +104,8 @@ def _unsolved(keys: dict[int, str], results: Attempts) -> Iterator[Flagged]:
         tries = [each for own in results.values() for each in own.get(key, ())]
         if len(tries) > 1 and not any(each.is_solved for each in tries):
             runs = plural(sum(key in own for own in results.values()), "run")
-            yield Flagged(
-                position, "unsolved", f"None of {len(tries):,} rollouts in {runs} solved it.", tries[0].rollout
-            )
+            reason = f"None of {len(tries):,} rollouts in {runs} solved it."
+            yield Flagged(position, "unsolved", reason, tries[0].rollout)
 
 
 def _strong(results: Attempts) -> list[Run]:
@@ -163,10 +162,8 @@ def _repeated(suite: Suite, others: list[Suite]) -> Iterator[Flagged]:
 def _checks(keys: dict[int, str]) -> dict[int, Verdict]:
     """A model's latest verdict on each row's soundness, by the row's position."""
     asked, latest = {position: check_key(key) for position, key in keys.items()}, dict[str, Verdict]()
+    verdicts: Any = Verdict.objects.filter(grading__grader=SOUNDNESS, grading__baseline=None, value__isnull=False)
     for chunk in bulk.in_chunks(set(asked.values())):
-        verdicts: Any = Verdict.objects.filter(
-            rollout__row__key__in=chunk, grading__grader=SOUNDNESS, grading__baseline=None
-        )
-        found = verdicts.filter(grading__run__draft_of=None).exclude(value=None).annotate(key=F("rollout__row__key"))
-        latest |= {verdict.key: verdict for verdict in found.order_by("id")}
+        found = verdicts.filter(rollout__row__key__in=chunk, grading__run__draft_of=None)
+        latest |= {verdict.key: verdict for verdict in found.annotate(key=F("rollout__row__key")).order_by("id")}
     return {position: latest[key] for position, key in asked.items() if key in latest}

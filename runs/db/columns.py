@@ -19,7 +19,6 @@ RESULT_COLUMNS = (
     *("status", "stop_reason", "error", "preview", "model_calls", "cached_calls", "tool_calls"),
     *("latency", "waited", "started_at", "finished_at", *METER_COLUMNS),
 )
-SCORE_COLUMNS = ("grading_id", "rollout_id", "value", "mistake", "error")
 VERDICT_COLUMNS = (
     *("grading_id", "rollout_id", "criterion_id", "source", "status", "value", "label", "reason", "events", "turn"),
     *("confidence", "votes", "disagreement", "reused", "details", *METER_COLUMNS),
@@ -30,31 +29,17 @@ def verdict_values(decision: Decision) -> Values:
     """A decision as `VERDICT_COLUMNS`, without the three ids."""
     d, status = decision, VerdictStatus.ERROR if decision.value is None else VerdictStatus.OK
     said = (d.source, status.value, d.value, d.label, clean_text(d.reason), dumps(d.events), d.turn)
-    return (
-        *said,
-        d.confidence,
-        dumps(d.votes),
-        d.disagreement,
-        d.reused,
-        dumps(d.details) if d.details else None,
-        *meter_values(d.usage, d.cost),
-    )
+    support = (d.confidence, dumps(d.votes), d.disagreement, d.reused, dumps(d.details) if d.details else None)
+    return said + support + meter_values(d.usage, d.cost)
 
 
 def event_values(event: Event) -> Values:
     """An event as `EVENT_COLUMNS`, without the rollout's id."""
     body, name = dumps(event.body), event.name and clean_text(event.name)
-    head = (event.seq, event.parent, str(event.kind), event.actor, name, event.started_at, event.duration)
-    tail = (
-        event.body.get("waited"),
-        event.sim_time,
-        event.sim_duration,
-        event.is_error,
-        len(body),
-        shorten(event.text),
-        body,
-    )
-    return head + tail + meter_values(event.usage, event.cost)
+    head = (event.seq, event.parent, str(event.kind), event.actor, name)
+    timing = (event.started_at, event.duration, event.body.get("waited"), event.sim_time, event.sim_duration)
+    content = (event.is_error, len(body), shorten(event.text), body)
+    return head + timing + content + meter_values(event.usage, event.cost)
 
 
 def result_values(

@@ -41,7 +41,7 @@ def check_own_code(request: NewRun, caller: Caller) -> None:
 
 
 def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) -> ChosenModel | None:
-    """The run's own address and key serve one that is written out under the same provider."""
+    """The helper model, if any. One that is written out under the run's provider gets the run's address and key."""
     if not request.helper_model:
         if request.helper_base_url or request.helper_api_key_env or request.helper_price:
             raise InputError("The helper's address, key and price need a helper. Name one (--helper-model).")
@@ -53,7 +53,7 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
 
 
 def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | None = None) -> list[str]:
-    """Returns warnings. `asked` is what the request was made from, if that has defaults of its own."""
+    """Check the rows' worlds, and return warnings. `asked` is what `request` came from, if that has own defaults."""
     has_apps, has_clock, has_worlds, cautioned = False, False, False, []
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"

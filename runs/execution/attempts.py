@@ -73,10 +73,8 @@ class StrategyWork:
             choice = await self.strategies.strategy.run(self.steps)
             self.events = choice.answer.as_answer_to(self.steps.messages).events
             picks = {str(k): step.number for k, step in choice.picks.items()}
-            self.stop_reason, self.facts = (
-                choice.answer.stop_reason,
-                choice.facts | {"picks": picks, "chosen": choice.answer.number},
-            )
+            self.stop_reason = choice.answer.stop_reason
+            self.facts = choice.facts | {"picks": picks, "chosen": choice.answer.number}
         except HaltError:
             raise
         except Exception as error:

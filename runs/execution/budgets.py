@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from runs.execution.endpoints import ChosenModel
-from runs.execution.grading_plans import require_price
 from runs.models import Grading, SeparateBudget, Status
 
 
@@ -28,4 +27,4 @@ def audit_budget(usd: float | None, judges: Sequence[ChosenModel], earlier: Iter
 
 def _require_prices(usd: float | None, judges: Iterable[ChosenModel]) -> None:
     for judge in judges if usd is not None else ():
-        require_price(judge, "--judge-price, or evalhub model add --price")
+        judge.require_price("--judge-price, or evalhub model add --price")

@@ -15,7 +15,6 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.runs import PauseRun, Resumption
 from runs.db import space
 from runs.execution.endpoints import ChosenModel, refreshed
-from runs.execution.grading_plans import require_price
 from runs.execution.gradings import judges_of
 from runs.execution.hidden_runs import delete_hidden, hide_run
 from runs.jobs import stages
@@ -23,19 +22,7 @@ from runs.jobs.budgets import budget_in_force
 from runs.jobs.caller import Caller
 from runs.jobs.handles import release_handles
 from runs.jobs.recovery import sweep
-from runs.models import (
-    ACTIVE,
-    Endpoint,
-    Grading,
-    Job,
-    RolloutStatus,
-    Run,
-    Score,
-    Stage,
-    StageKind,
-    Status,
-    VerdictStatus,
-)
+from runs.models import ACTIVE, Endpoint, Grading, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
 from runs.models.settings import run_settings
 from runs.results.lookup import find_grading
 
@@ -47,9 +34,7 @@ def cancel_run(run_id: int, caller: Caller) -> None:
     caller.require(Role.RESEARCHER, "Cancelling a run")
     with stages.locked_run(run_id) as run:
         run.stages.filter(status__in=(*ACTIVE, Status.PAUSED)).update(status=Status.CANCELLED, reason="")
-        run.rollouts.filter(status__in=(RolloutStatus.QUEUED, RolloutStatus.RUNNING)).update(
-            status=RolloutStatus.CANCELLED
-        )
+        run.rollouts.filter(status__in=ACTIVE).update(status=RolloutStatus.CANCELLED)
         stages.results_changed(run)
         stages.settle(run)
     release_handles(run_id)
@@ -122,12 +107,12 @@ def _top_up(run: Run, grading: Grading | None, model: ChosenModel | None, usd: f
     """Set a new total for the budget in force, once every model that spends from it is known to have a price."""
     payer = budget_in_force(run, grading)
     if model and payer is run:
-        require_price(model, "at the start, with --price")
+        model.require_price("at the start, with --price")
     if helper := payer is run and not run.is_imported and run_settings(run).helper:
-        require_price(ChosenModel(helper.label, helper, None), "at the start, with --helper-price")
+        ChosenModel(helper.label, helper, None).require_price("at the start, with --helper-price")
     for each in grading.with_followers if grading else ():
         for number, judge in enumerate(judges_of(each)):
-            require_price(judge, "at the start, with " + ("a stored model's --price" if number else "--judge-price"))
+            judge.require_price("at the start, with " + ("a stored model's --price" if number else "--judge-price"))
     payer.budget_usd = usd
     payer.save(update_fields=["budget_usd"])
 
@@ -137,7 +122,9 @@ def _resume_grading(run: Run, grading: Grading, request: Resumption, generating:
         grading.settings["concurrency"] = request.concurrency
     if _requeue_scores(grading, request.retry_errors) or generating or grading.stage.status != Status.COMPLETED:
         _require_functions(run, grading, request, caller)
-        _correct_judges(run, grading, request.judge_api_key_env)
+        if grading.judge_spec:
+            grading.judge_spec = _corrected(run, grading.judge_spec, grading.judge_endpoint, request.judge_api_key_env)
+        grading.panel = [_corrected(run, member, None) for member in grading.panel]
         spec = ModelSpec.parse(grading.judge_spec) if grading.judge_spec else None
         _restart(grading.stage, ChosenModel(grading.judge, spec, None) if spec else None, caller)
     grading.save(update_fields=["judge_spec", "panel", "settings"])
@@ -164,12 +151,6 @@ def _correct_models(run: Run, api_key_env: str) -> None:
         run.model_spec = _corrected(run, run.model_spec, run.endpoint, api_key_env)
     if helper := (settings := json.loads(run.settings)).get("helper"):
         run.settings = dumps(settings | {"helper": _corrected(run, helper, None)})
-
-
-def _correct_judges(run: Run, grading: Grading, api_key_env: str) -> None:
-    if grading.judge_spec:
-        grading.judge_spec = _corrected(run, grading.judge_spec, grading.judge_endpoint, api_key_env)
-    grading.panel = [_corrected(run, member, None) for member in grading.panel]
 
 
 def _corrected(run: Run, stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str = "") -> dict[str, Any]:
@@ -204,14 +185,14 @@ def _requeue_scores(grading: Grading, retry_errors: bool) -> bool:
     scored = Score.objects.filter(grading=grading, rollout=OuterRef("pk"))
     unscored = grading.run.completed.filter(~Exists(scored))
     stages.add_grading_jobs(grading, unscored)
-    return Job.objects.filter(stage=grading.stage).exists()
+    return grading.stage.jobs.exists()
 
 
 def delete_run(run_id: int, caller: Caller) -> None:
     with stages.locked_run(run_id) as run:
         is_own = caller.user is not None and run.created_by_id == caller.user.pk
         caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this run")
-        is_waiting = Job.objects.filter(stage__run=run, stage__status=Status.PAUSED).exclude(handle="").exists()
+        is_waiting = run.stages.filter(status=Status.PAUSED, jobs__handle__gt="").exists()
         if is_waiting or run.stages.filter(status__in=ACTIVE).exists():
             raise ConflictError(f"Run {run_id} is still at work. Cancel it first.")
         job = hide_run(run)

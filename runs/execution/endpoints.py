@@ -12,8 +12,10 @@ from evalhub.engine.core.credentials import require_variable_name
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.keys import refuse_pasted_keys, with_gateway
+from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.providers.provider import Provider, providers
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.operations.settings import ModelAccess, ModelSettings
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Queue
 
@@ -30,6 +32,11 @@ class ChosenModel:
     def provider(self) -> Provider:
         return providers.get(self.spec.provider)(self.spec, 1.0)
 
+    def require_price(self, flag: str, budget: str = "a budget") -> None:
+        if not pricer_for(self.spec):
+            way_out = f"Give one ({flag} IN,CACHED,OUT)."
+            raise InputError(f"{self.label} has no known price, so {budget} cannot be kept. {way_out}")
+
 
 def queue_for(models: list[ChosenModel], hosted: Queue) -> Queue:
     return Queue.GPU if any(model.provider.in_process for model in models) else hosted
@@ -43,6 +50,12 @@ def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenMode
     """`reference` is PROVIDER/NAME or a stored model's name. `overrides` are fields of `ModelSpec`."""
     spec, endpoint = described_model(reference, caller, **overrides)
     return ChosenModel(endpoint.name if endpoint else spec.label, with_gateway(spec), endpoint)
+
+
+def access_of(request: ModelAccess) -> dict[str, Any]:
+    """What a request says of how to reach its model, as the `overrides` of `choose_model`."""
+    overrides = request.model_dump(include={"base_url", "api_key_env", "price", "requests_per_minute"})
+    return overrides | ({"options": request.model_options} if isinstance(request, ModelSettings) else {})
 
 
 def described_model(reference: str, caller: Caller, **overrides: Any) -> tuple[ModelSpec, Endpoint | None]:

@@ -11,7 +11,7 @@ from evalhub.engine.rollouts.fork import Fork, is_editable
 from evalhub.engine.rollouts.steps import ATTEMPT
 from evalhub.operations.runs import ForkRollout, NewRun, StartedFork
 from evalhub.operations.settings import NewGrading, RunSettings
-from runs.execution.endpoints import ChosenModel, choose_model, refreshed
+from runs.execution.endpoints import ChosenModel, access_of, choose_model, refreshed
 from runs.execution.grading_plans import GradingPlan
 from runs.execution.gradings import judges_of
 from runs.execution.starting import RunPlan, checked, start_run
@@ -49,7 +49,7 @@ def fork_rollout(request: ForkRollout, caller: Caller) -> StartedFork:
         raise InputError(f"Event {event.seq} is not a part of what a model sees, so it has no text to change.")
     run, settings = rollout.run, run_settings(rollout.run)
     own = ChosenModel(run.model, refreshed(run.model_spec, run.endpoint, ""), run.endpoint)
-    endpoint = request.model_dump(include={"base_url", "api_key_env", "price"})
+    endpoint = access_of(request)
     if not request.model and any(endpoint.values()):
         raise InputError("An address, a key or a price is for another model. Name it (--model).")
     model = choose_model(request.model, caller, **endpoint) if request.model else own
@@ -72,13 +72,9 @@ def fork_rollout(request: ForkRollout, caller: Caller) -> StartedFork:
 
 def _grading_like(grading: Grading | None) -> GradingPlan | None:
     """The fork's grading, if any: a ranking needs several samples, and a program needs the user's command line."""
-    if (
-        not grading
-        or grading.ranks
-        or grading.is_reference_free
-        or client_functions(grading.grader)
-        or (grading.grader and graders.get(grading.grader).runs_code)
-    ):
+    if not grading or grading.ranks or grading.is_reference_free:
+        return None
+    if client_functions(grading.grader) or (grading.grader and graders.get(grading.grader).runs_code):
         return None
     request = NewGrading.parse(grading.settings | {"threshold": grading.threshold})
     return GradingPlan(request, grading.grader, grading.rubric, None, judges_of(grading))

@@ -109,9 +109,8 @@ class Grade(Handler):
         rows, groups, rubrics = load_rows(set(row_of.values())), self._groups(row_of), self.scorer.rubrics(rollout_ids)
         transcripts = load_transcripts([member for group in groups.values() for member in group])
         stored = JudgeAnswer.objects.filter(rollout__in=rollout_ids if self.clients else [])
-        memories = memories_of(
-            stored.filter(paid_by=grading.pk) if self.scorer.settings.judge_afresh else stored, grading.pk
-        )
+        usable = stored.filter(paid_by=grading.pk) if self.scorer.settings.judge_afresh else stored
+        memories = memories_of(usable, grading.pk)
         parents = [] if grading.ranks or grading.baseline_id or not self.reads_steps else list(facts)
         steps = load_steps(Rollout.objects.filter(parent__in=parents, role__in=ANSWERS))
         return [
@@ -136,7 +135,7 @@ class Grade(Handler):
         grading = self.grading
         store_answers(((each.work.rollout_id, *answer) for each in batch for answer in each.fresh), grading.pk)
         done = [(each.work, *result) for each in batch if each.finished for result in each.work.results.items()]
-        if not self.scorer.grader:  # a retry, or a group that has grown, replaces what was stored
+        if grading.purpose or not self.scorer.grader:  # an audit, a retry or a grown group replaces what was stored
             grading.scores.filter(rollout__in=[id_ for _, id_, _ in done]).delete()
             verdicts_on([id_ for _, id_, _ in done], grading.pk).filter(reviewer="").delete()
         add_scores([work.new_score(grading.pk, id_, marked) for work, id_, marked in done])

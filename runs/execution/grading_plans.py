@@ -16,7 +16,6 @@ from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import Grader, graders
 from evalhub.engine.grading.marking import row_for
 from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
-from evalhub.engine.providers.pricing import pricer_for
 from evalhub.operations.settings import GradingChoice, SeveralGraders
 from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
@@ -46,7 +45,7 @@ class GradingPlan:
     def require_prices(self, budget: str = "a budget") -> None:
         for number, judge in enumerate(self.judges):
             first = "--extractor-price" if self.request.extractor else "--judge-price"
-            require_price(judge, "evalhub model add --price" if number else first, budget)
+            judge.require_price("evalhub model add --price" if number else first, budget)
         for follower in self.followers:
             follower.require_prices(budget)
 
@@ -68,13 +67,6 @@ def rows_of(suite: Suite, count: int) -> QuerySet[SuiteRow]:
 
 def row_values(suite: Suite, count: int) -> Iterator[Row]:
     return (row.as_value() for row in rows_of(suite, count).select_related("scenario").iterator(500))
-
-
-def require_price(model: ChosenModel, flag: str, budget: str = "a budget") -> None:
-    if not pricer_for(model.spec):
-        raise InputError(
-            f"{model.label} has no known price, so {budget} cannot be kept. Give one ({flag} IN,CACHED,OUT)."
-        )
 
 
 def plan_graders(

@@ -11,7 +11,7 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import InternalRun
-from runs.execution.endpoints import ChosenModel, choose_model
+from runs.execution.endpoints import ChosenModel, access_of, choose_model
 from runs.execution.grading_plans import GradingPlan
 from runs.execution.starting import RunPlan, checked, start_run
 from runs.jobs.caller import Caller
@@ -31,7 +31,7 @@ def limits_of(request: InternalRun) -> Limits:
 
 
 def model_for(request: InternalRun, caller: Caller) -> ChosenModel:
-    return choose_model(request.model, caller, **request.model_dump(include={"base_url", "api_key_env", "price"}))
+    return choose_model(request.model, caller, **access_of(request))
 
 
 def one_prompt(kind: str, prompt: str) -> SuiteFile:
@@ -50,7 +50,7 @@ def start_internal_run(
     drafts: str = "",
     keys: Sequence[str] = (),
 ) -> Run:
-    """`schema` is told whether the model is a local one, which needs limits so as not to ramble."""
+    """Start a run of `file`. `schema` is told whether the model is local, and so needs limits not to ramble."""
     suite, is_local = store_suite(file, user=caller.user, keys=keys), model.provider.in_process
     Suite.objects.filter(pk=suite.pk).update(imported=True)  # so that it is deleted with the run
     settings = {"json_schema": schema(is_local), "budget": limits.budget}

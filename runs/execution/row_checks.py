@@ -66,9 +66,8 @@ def _option_notes(row: Row, template: str, grader: str) -> list[str]:
             f'The targets are options\' letters, which the grader "{grader}" does not pick out of a reply such as '
             '"Answer: B". Use --grader answer.'
         )
-    if template and not any(
-        lists_options(each.content, row.scenario.choices) for each in build_messages(row, "", template)
-    ):
+    sent = build_messages(row, "", template) if template else []
+    if template and not any(lists_options(each.content, row.scenario.choices) for each in sent):
         notes.append(
             "The template places the options without their letters, but the targets are letters. Use {choices}."
         )

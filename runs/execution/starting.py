@@ -15,8 +15,8 @@ from evalhub.operations.settings import RunSettings
 from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.execution.agent_plans import check_own_code, check_worlds, choose_helper
-from runs.execution.endpoints import ChosenModel, choose_model, queue_for
-from runs.execution.grading_plans import GradingPlan, plan_graders, require_price, rows_of, unused
+from runs.execution.endpoints import ChosenModel, access_of, choose_model, queue_for
+from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unused
 from runs.execution.gradings import add_grading
 from runs.execution.row_checks import check_rows
 from runs.execution.strategy_plans import (
@@ -77,7 +77,7 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     if count * request.samples > MAX_ROLLOUTS:
         raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
     request = spelled_out(request, suite)
-    model = None if request.agent else _choose_model(request, caller)
+    model = None if request.agent else choose_model(request.model, caller, **access_of(request))
     request = with_sampling(request, model)
     helper = choose_helper(request, model, caller)
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
@@ -104,24 +104,12 @@ def checked(plan: RunPlan, caller: Caller) -> RunPlan:
     """The plan, after checking that its budget can be kept and its models called."""
     for model in plan.models:
         if plan.request.budget is not None:
-            require_price(model, "--price" if model is plan.model else "--helper-price")
+            model.require_price("--price" if model is plan.model else "--helper-price")
         if caller.owner:
             model.provider.check_ready()
     if plan.request.budget is not None and plan.grading:
         plan.grading.require_prices()
     return plan
-
-
-def _choose_model(request: NewRun, caller: Caller) -> ChosenModel:
-    return choose_model(
-        request.model,
-        caller,
-        base_url=request.base_url,
-        api_key_env=request.api_key_env,
-        price=request.price,
-        requests_per_minute=request.requests_per_minute,
-        options=request.model_options,
-    )
 
 
 @transaction.atomic
@@ -150,9 +138,8 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
     bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))
-    generation = Stage(
-        kind=StageKind.GENERATE, run=run, queue=queue_for(plan.models + plan.judges_in_loop, Queue.DEFAULT)
-    )
+    queue = queue_for(plan.models + plan.judges_in_loop, Queue.DEFAULT)
+    generation = Stage(kind=StageKind.GENERATE, run=run, queue=queue)
     generation.after = Stage.objects.filter(run=request.attempts_from or 0, kind=StageKind.GENERATE).first()
     stages.start(generation, caller.owner)
     stages.add_jobs(generation, run.rollouts.all())
@@ -163,7 +150,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
 
 
 def create_run(request: NewRun, caller: Caller, key: str = "") -> Run:
-    """With an idempotency `key` that has been used, it returns the run that was started then."""
+    """Check and start a run. With an idempotency `key` that has been used, return the run that was started then."""
     if (earlier := idempotency.find(key, caller, request)) and earlier.run:
         return earlier.run
     plan = plan_run(request, caller)

@@ -13,7 +13,7 @@ from evalhub.operations.endpoints import (
     ReplaceModel,
     StoredModel,
 )
-from runs.execution.endpoints import described_model, store_model
+from runs.execution.endpoints import access_of, described_model, store_model
 from runs.jobs.caller import Caller
 from runs.models import Endpoint
 from runs.results.lookup import find_row
@@ -24,7 +24,7 @@ def list_models(request: ListModels, caller: Caller) -> Rows[StoredModel]:
 
 
 def get_model(request: GetModel, caller: Caller) -> StoredModel:
-    return _result(_find(request.id))
+    return _result(find_row(Endpoint.objects.all(), request.id))
 
 
 def add_model(request: AddModel, caller: Caller) -> StoredModel:
@@ -32,29 +32,24 @@ def add_model(request: AddModel, caller: Caller) -> StoredModel:
 
 
 def replace_model(request: ReplaceModel, caller: Caller) -> StoredModel:
-    return _save(request, _find(request.id))
+    return _save(request, find_row(Endpoint.objects.all(), request.id))
 
 
 def change_model(request: ChangeModel, caller: Caller) -> StoredModel:
-    endpoint = _find(request.id)
+    endpoint = find_row(Endpoint.objects.all(), request.id)
     changed = ReplaceModel.parse(_result(endpoint).model_dump() | request.model_dump(exclude_unset=True))
     return _save(changed, endpoint)
 
 
 def remove_model(request: RemoveModel, caller: Caller) -> None:
-    _find(request.id).delete()
-
-
-def _find(id_: int) -> Endpoint:
-    return find_row(Endpoint.objects.all(), id_)
+    find_row(Endpoint.objects.all(), request.id).delete()
 
 
 def _save(request: NewModel, endpoint: Endpoint) -> StoredModel:
     refuse_pasted_keys({"model": request.model})
     if "/" not in request.model:
         raise InputError(f'The model should be PROVIDER/NAME, and not "{request.model}".')
-    settings = request.model_dump(include={"base_url", "api_key_env", "price", "requests_per_minute"})
-    spec, _ = described_model(request.model, Caller(), options=request.model_options, **settings)
+    spec, _ = described_model(request.model, Caller(), **access_of(request))
     return _result(store_model(request.name, spec, endpoint))
 
 

@@ -33,6 +33,7 @@ BY_TEXT = (
     "This grading reads no answer out of a reply, so two agree only if they mark the same final answer, or are the "
     "same text. Ask for a marked answer (--template), or use a grader such as numeric or choice."
 )
+_OTHER_WAYS = "Use best-of:self or best-of:rubric."
 _SHAPE_A_REPLY = (
     *(Params.model_fields.keys() - {"logprobs"}),
     *WorldOptions.model_fields,
@@ -45,7 +46,7 @@ def strategy_of(settings: RunSettings) -> Strategy:
 
 
 def spelled_out(request: NewRun, suite: Suite) -> NewRun:
-    """With all that follows from its strategy written in."""
+    """The request, with all that follows from its strategy written in."""
     refuse_keys(request.strategy_options, "A strategy option", "Have the strategy read it from a variable.")
     name, _, way = request.strategy.partition(":")
     if way and request.strategy not in (ways := strategies.get(name).ways(name)):
@@ -56,11 +57,11 @@ def spelled_out(request: NewRun, suite: Suite) -> NewRun:
     if name == "synthesis" and changes.get("grader", request.grader) == "synthesis-rubric":
         options = {"criteria": FEWEST_CRITERIA} | options
     strategy = strategies.get(name)(request.attempts, options)
-    if (name == SINGLE) != (strategy.attempts == 1):
-        fault = (
-            "makes one attempt. For more, use --samples or another --strategy" if name == SINGLE else "needs 2 or more"
-        )
-        raise InputError(f"--attempts {strategy.attempts}: the strategy {name} {fault}.")
+    refused = f"--attempts {strategy.attempts}: the strategy {name}"
+    if name == SINGLE and strategy.attempts != 1:
+        raise InputError(f"{refused} makes one attempt. For more, use --samples or another --strategy.")
+    if name != SINGLE and strategy.attempts == 1:
+        raise InputError(f"{refused} needs 2 or more.")
     check_prompts(request.prompts)
     changes |= {"logprobs": True} if strategy.variant == "perplexity" else {}
     size = None if name == SINGLE else strategy.attempts
@@ -81,7 +82,7 @@ def with_sampling(request: NewRun, model: ChosenModel | None) -> NewRun:
 def check_strategy(
     request: NewRun, suite: Suite, count: int, model: ChosenModel | None, grading: GradingPlan | None
 ) -> list[str]:
-    """Returns notes for the run."""
+    """Refuse a strategy that cannot work with this model, suite or grading. Returns notes for the run."""
     strategy, name = strategy_of(request), request.strategy
     check_reference_free(grading, request)
     if strategy.compares_text and next(with_worlds(request, suite, count), None):
@@ -89,17 +90,10 @@ def check_strategy(
             f"The strategy {name} compares answers, and in {suite} the task is to act. "
             "Use retry, reflect, iterate, guided or best-of:rubric."
         )
-    if strategy.variant in ("perplexity", "predictability"):
-        is_able = model and (
-            model.provider.gives_logprobs if strategy.variant == "perplexity" else model.provider.scores_text
-        )
-        if not is_able:
-            needs = (
-                "a model that gives logprobs"
-                if strategy.variant == "perplexity"
-                else "a local/ model, to score given text"
-            )
-            raise InputError(f"Choosing by {strategy.variant} needs {needs}. Use best-of:self or best-of:rubric.")
+    if strategy.variant == "perplexity" and not (model and model.provider.gives_logprobs):
+        raise InputError(f"Choosing by perplexity needs a model that gives logprobs. {_OTHER_WAYS}")
+    if strategy.variant == "predictability" and not (model and model.provider.scores_text):
+        raise InputError(f"Choosing by predictability needs a local/ model, to score given text. {_OTHER_WAYS}")
     if strategy.calls_models and not model and not request.helper_model:
         raise InputError(NO_MODEL)
     if request.attempts_from:
@@ -117,7 +111,7 @@ def check_strategy(
 
 
 def check_reference_free(grading: GradingPlan | None, settings: RunSettings | None) -> None:
-    """`settings` are the run's, unless it was made by another tool."""
+    """Refuse a reference-free grader where there is no synthesis. `settings` is None for another tool's run."""
     for follower in grading.followers if grading else ():
         check_reference_free(follower, settings)
     if not grading or not grading.grader or not graders.get(grading.grader).reference_free:
@@ -136,7 +130,7 @@ def check_reference_free(grading: GradingPlan | None, settings: RunSettings | No
 
 
 def selecting_rubric(request: NewRun, suite: Suite, count: int, grading: GradingPlan | None) -> RubricVersion | None:
-    """For best-of:rubric. None stands for each row's own."""
+    """The rubric by which best-of:rubric chooses. None stands for each row's own."""
     if strategy_of(request).variant != "rubric":
         return None
     version = find_version(name) if (name := request.strategy_options.get("rubric")) else grading and grading.rubric

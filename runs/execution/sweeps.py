@@ -29,9 +29,7 @@ def start_sweep(request: StartSweep, caller: Caller) -> Sweep:
 def plan_sweep(request: StartSweep, caller: Caller) -> list[RunPlan]:
     """A run for each model, at each level of reasoning, with each strategy. All are checked before any is stored."""
     models, ways = list(dict.fromkeys(request.models)), _ways(request)
-    levels: dict[str, dict[str, object]] = {
-        f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts
-    }
+    levels: dict[str, Any] = {f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts}
     levels |= {f"thinking {each}": {"thinking_budget": each} for each in request.thinking_budgets}
     if len(models) > 1 and request.price:
         raise InputError("One price cannot serve several models. Start them one by one, or store their prices.")
@@ -69,7 +67,7 @@ def _ways(request: StartSweep) -> list[dict[str, Any]]:
 
 
 def _sharing(group: list[RunPlan]) -> list[RunPlan]:
-    """The one with the most independent attempts goes first, and the others take theirs from it."""
+    """Make plans share attempts: the one with the most independent ones goes first, and the others take from it."""
     first = max(group, key=lambda plan: strategy_of(plan.request).draws)
     if any(plan.request.logprobs for plan in group):
         first.request = first.request.model_copy(update={"logprobs": True})

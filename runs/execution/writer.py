@@ -11,7 +11,7 @@ from evalhub.engine.core.text import clean_text, dumps
 from evalhub.engine.grading.decision import Marked
 from rubrics.models import Criterion
 from runs.db import bulk
-from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, SCORE_COLUMNS, VERDICT_COLUMNS, Values, verdict_values
+from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS, Values, verdict_values
 from runs.models import Grading, Queue, Rollout, Run, Score, Stage, StageKind, Status, Verdict
 from runs.search.indexing import store_events
 
@@ -75,7 +75,7 @@ def add_scores(scores: Sequence[NewScore]) -> None:
         (grading, rollout, marked.value, marked.mistake, clean_text(marked.error), steps)
         for grading, rollout, marked, _, steps in scores
     )
-    bulk.insert(Score, (*SCORE_COLUMNS, "steps"), rows)
+    bulk.insert(Score, ("grading_id", "rollout_id", "value", "mistake", "error", "steps"), rows)
 
 
 def finished_stage(run: Run, grading: Grading | None, status: str = Status.COMPLETED, reason: str = "") -> Stage:

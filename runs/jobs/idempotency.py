@@ -39,9 +39,8 @@ def held(key: str, caller: Caller, request: Options, run_id: int | None = None) 
     record = new = _new(key, caller, request, run_id)
     with transaction.atomic():
         if key:
-            record = _same(
-                IdempotencyKey.objects.get_or_create(pk=new.pk, defaults={"request": new.request})[0], new, key
-            )
+            stored, _ = IdempotencyKey.objects.get_or_create(pk=new.pk, defaults={"request": new.request})
+            record = _same(stored, new, key)
         yield record
         if key:
             record.save()

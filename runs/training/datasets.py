@@ -142,9 +142,8 @@ class TrainingData:
 
         async def offered() -> list[Tool]:
             environment = environment_for(row.scenario, settings.environment)(row.scenario)
-            await environment.open(
-                Setting(options=settings, seed=f"{settings.seed or 0} {sample}", helper=_no_helper_model)
-            )
+            setting = Setting(options=settings, seed=f"{settings.seed or 0} {sample}", helper=_no_helper_model)
+            await environment.open(setting)
             await environment.aclose()
             return environment.tools
 

@@ -64,11 +64,10 @@ class StoredHost(ExitStack):
 
     def _problems(self, picks: Sequence[Pick]) -> list[Problem]:
         ids = [pick.row for pick in picks]
-        if SuiteRow.objects.filter(
-            suite__for_training=False, key__in=SuiteRow.objects.filter(pk__in=ids).values("key")
-        ):
+        picked = SuiteRow.objects.filter(pk__in=ids)
+        if SuiteRow.objects.filter(suite__for_training=False, key__in=picked.values("key")):
             raise HaltError("Some of its scenarios have since been marked as not for training.")
-        rows, own = load_rows(ids), SuiteRow.objects.filter(pk__in=ids).values_list("id", "rubric")
+        rows, own = load_rows(ids), picked.values_list("id", "rubric")
         self._rubrics = [
             {} if scorer.grader else loaded_rubrics(own, scorer.grading.rubric_id) for scorer in self._scorers
         ]

@@ -16,11 +16,11 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.extra import NO_EXTRA, is_installed
 from runs.execution.control import delete_run
 from runs.execution.endpoints import ChosenModel
-from runs.execution.grading_plans import require_price
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.jobs.stages import wake
 from runs.models import ACTIVE, Endpoint, Queue, Run, Status, Training, TrainingRole
+from runs.results.lookup import find_row
 
 
 def all_trainings() -> QuerySet[Training]:
@@ -29,9 +29,7 @@ def all_trainings() -> QuerySet[Training]:
 
 def find_training(reference: int) -> Training:
     sweep()
-    if training := all_trainings().filter(pk=reference).first():
-        return training
-    raise NotFoundError(f"There is no training {reference}.")
+    return find_row(all_trainings(), reference)
 
 
 def claimable() -> int | None:
@@ -67,7 +65,7 @@ def resume_training(training: Training, budget: float | None, caller: Caller) ->
     judges = [each for part in training.parts for each in (part["judge_spec"], *part["panel"]) if each]
     anchors = [training.anchor_spec] * (training.anchor_spec != training.model_spec)
     for spec in map(ModelSpec.parse, [*judges, *anchors] if budget else []):
-        require_price(ChosenModel(spec.label, spec, None), "at the start, with --judge-price or --helper-price")
+        ChosenModel(spec.label, spec, None).require_price("at the start, with --judge-price or --helper-price")
     stopped = Training.objects.filter(pk=training.pk, worker="").exclude(status=Status.COMPLETED)
     fields = {"budget_usd": budget or training.budget_usd, "is_owned": bool(caller.owner), "losses": 0}
     if not stopped.update(status=Status.QUEUED, reason="", worker=caller.owner, **fields):

@@ -31,9 +31,8 @@ def barred_rows(suite: Suite, against: Iterable[Suite] = (), dedupe: bool = Fals
     A mark follows a task into every suite that asks it, whatever its target there.
     """
     marked, others = SuiteRow.objects.filter(suite__for_training=False), list(against)
-    barred = dict.fromkeys(
-        suite.rows.filter(key__in=marked.values("key")).values_list("id", flat=True), NOT_FOR_TRAINING
-    )
+    same_key = suite.rows.filter(key__in=marked.values("key")).values_list("id", flat=True)
+    barred = dict.fromkeys(same_key, NOT_FOR_TRAINING)
     kept_out = {task.key for task in _tasks(marked.exclude(scenario__preview="")).values()}
     own = _tasks(suite.rows.all()) if kept_out or others or dedupe else {}
     ids, tasks = list(own), list(own.values())
@@ -63,6 +62,5 @@ def held_out_rows(suite: Suite, ids: Collection[int], share: float) -> set[int]:
 
 
 def _tasks(rows: QuerySet[SuiteRow]) -> dict[int, Task]:
-    return {
-        row.pk: Task.of(row.as_value()) for row in rows.select_related("scenario").order_by("position").iterator(500)
-    }
+    ordered = rows.select_related("scenario").order_by("position")
+    return {row.pk: Task.of(row.as_value()) for row in ordered.iterator(500)}

@@ -65,9 +65,8 @@ class Rewarder:
             own = FilteredRelation("scores", condition=Q(scores__grading=grading.pk))
             rollouts = rollouts.alias(**{f"under{n}": own}).annotate(**{f"score{n}": F(f"under{n}__value")})
         columns = ("id", "row", "row__name", "sample", "output_tokens", "reasoning_tokens", "model_calls")
-        found = rollouts.order_by("row__position", "sample").values_list(
-            *columns, *(f"score{n}" for n in range(len(gradings)))
-        )
+        scores = (f"score{n}" for n in range(len(gradings)))
+        found = rollouts.order_by("row__position", "sample").values_list(*columns, *scores)
         for _, group in groupby(found.iterator(2000), lambda values: values[1]):
             yield [
                 self.rewarded(values[:4], Effort(*values[4:7]), dict(zip(gradings, values[7:], strict=True)))
@@ -77,9 +76,8 @@ class Rewarder:
     def rewarded(self, about: tuple[int, int, str, int], effort: Effort, scores: dict[Grading, Any]) -> RolloutReward:
         score = scores[self.grading]
         reward = self.query.reward(((weight, scores[each]) for each, weight in self.weights.items()), effort)
-        return RolloutReward(
-            *about, effort.tokens, score, reward, score is not None and score >= pass_mark(self.grading)
-        )
+        passed = score is not None and score >= pass_mark(self.grading)
+        return RolloutReward(*about, effort.tokens, score, reward, passed)
 
     def run_deviation(self, query: CreditQuery) -> float:
         return deviation(each.reward for group in self.groups() for each in group) if query.scale == "batch" else 0.0

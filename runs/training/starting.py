@@ -9,15 +9,16 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.rollouts.strategy_prompts import check_prompts
 from evalhub.engine.training.extra import NO_EXTRA, is_installed
-from evalhub.engine.training.recipe import Recipe, recipes
+from evalhub.engine.training.recipe import recipes
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import CallSettings, GradingChoice
+from evalhub.operations.suite_audits import NewSuite
 from evalhub.operations.training_jobs import StartTraining
 from runs.audit.suites import save_rows
 from runs.execution.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.execution.endpoints import ChosenModel, choose_model
-from runs.execution.grading_plans import GradingPlan, plan_grading, require_price, row_values
+from runs.execution.grading_plans import plan_grading, row_values
 from runs.execution.row_checks import check_rows
 from runs.jobs.caller import Caller
 from runs.jobs.stages import wake
@@ -42,15 +43,14 @@ def create_training(request: StartTraining, caller: Caller) -> Training:
     if not suite.digest or not suite.size or suite.rows.filter(scenario__preview="").exists():
         raise InputError(f"{suite} cannot be trained on: it came with imported traces, and is not a list of inputs.")
     model, as_run = _base(request, caller), evaluation_request(request, suite, request.model)
-    anchor = choose_helper(
-        NewRun.parse(pick(as_run, NewRun) | request.model_dump(include=set(_ENDPOINT))), None, caller
-    )
+    with_anchor = NewRun.parse(pick(as_run, NewRun) | request.model_dump(include=set(_ENDPOINT)))
+    anchor = choose_helper(with_anchor, None, caller)
     check_prompts(request.prompts)
     notes = check_rows(suite, suite.size, request.template) + check_worlds(as_run, suite, suite.size, request)
     parts, others = plan_parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
     for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
         if each and request.budget is not None:
-            require_price(each, "--helper-price" if each is anchor else "--judge-price")
+            each.require_price("--helper-price" if each is anchor else "--judge-price")
         if each and caller.owner:
             each.provider.check_ready()
     for other in others:
@@ -58,11 +58,13 @@ def create_training(request: StartTraining, caller: Caller) -> Training:
             raise InputError(f"{other} has no targets or rubrics, so nothing can be measured on it.")
     is_measurable = any(plan.grader not in REFERENCE_FREE for plan, _ in parts)
     rows, held_out = _split(suite, others, request.hold_out * is_measurable, notes)
-    _check_needs(request, recipe, suite, rows, as_run, parts)
+    _check_needs(request, suite, rows, as_run, has_rubric=any(not plan.grader for plan, _ in parts))
     Suite.objects.filter(pk__in=[each.pk for each in (suite, *others)]).update(imported=False)
     if held_out:
         about = f"The {request.hold_out:.0%} of {suite} that training holds out."
-        others.insert(0, save_rows(suite, held_out, suite.name[:190] + HELD_OUT, about, caller))
+        # EvalHub chose this name, so nobody is asked whether it may be a new version.
+        named = NewSuite.model_construct(name=suite.name[:190] + HELD_OUT, new_version=True)
+        others.insert(0, save_rows(suite, held_out, named, about, caller))
     training = Training.objects.create(
         name=request.name.strip() or shorten(f"{suite} on {model.label.rpartition('/')[2]}, {request.recipe}", 150),
         suite=suite,
@@ -116,14 +118,8 @@ def _split(suite: Suite, others: list[Suite], share: float, notes: list[str]) ->
     return [id_ for id_ in positions if id_ not in kept], [positions[id_] for id_ in kept]
 
 
-def _check_needs(
-    request: StartTraining,
-    recipe: type[Recipe],
-    suite: Suite,
-    rows: list[int],
-    as_run: NewRun,
-    parts: list[tuple[GradingPlan, float]],
-) -> None:
+def _check_needs(request: StartTraining, suite: Suite, rows: list[int], as_run: NewRun, has_rubric: bool) -> None:
+    recipe = recipes.get(request.recipe)
     if request.from_run and not recipe.reads_run:
         raise InputError(f"The {request.recipe} recipe takes nothing from a run. Leave --from-run out.")
     if recipe.reads_run == "failures" and not request.from_run:
@@ -136,7 +132,7 @@ def _check_needs(
         raise InputError(f"The {request.recipe} recipe compares answers, and in {suite} the task is to act.")
     if recipe.has_turns and request.scale == "batch":
         raise InputError("Turns are compared within their group, so --scale should be group or none.")
-    if recipe.has_turns and all(plan.grader for plan, _ in parts) and not _has_tools(suite, as_run):
+    if recipe.has_turns and not has_rubric and not _has_tools(suite, as_run):
         raise InputError(f"{suite} has no tools that run, and no rubric is named, so no turn can have a reward.")
 
 

@@ -38,13 +38,8 @@ LAST_TRIES_SECONDS = 10.0
 
 def claimable_stages(queues: Collection[str], owner: str = "") -> QuerySet[Stage]:
     free = Job.objects.filter(stage=OuterRef("pk"), worker="", not_before__lte=time.time())
-    return (
-        Stage.objects.filter(
-            Exists(free), status__in=ACTIVE, owner=owner, queue__in=queues, not_before__lte=time.time()
-        )
-        .exclude(after__status__in=ACTIVE)
-        .order_by("id")
-    )
+    due = Stage.objects.filter(status__in=ACTIVE, owner=owner, queue__in=queues, not_before__lte=time.time())
+    return due.filter(Exists(free)).exclude(after__status__in=ACTIVE).order_by("id")
 
 
 class Worker:
@@ -189,11 +184,10 @@ class Worker:
             await self._exchange(runner, request)
         except OUTAGE as error:
             runner.in_doubt, runner.has_news = request if request.transaction else None, True
+            renewal = runner.renewal_request(outages.cause_of(error) if request.progress else "")
             # Or its jobs would be swept, and paid for again and again, for as long as the disk is full.
             with suppress(*OUTAGE):
-                await self._exchange(
-                    runner, runner.renewal_request(outages.cause_of(error) if request.progress else "")
-                )
+                await self._exchange(runner, renewal)
             return error
         return None
 
