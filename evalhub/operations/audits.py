@@ -60,7 +60,7 @@ class EstimateAudit(NewAudit, Operation[AuditEstimate]):
 class GetAuditProgress(OfRun, Operation[AuditProgress]):
     """An audit's status and the jobs that it has left, which is cheap enough to ask while it runs."""
 
-    route = Route("GET runs/{run}/audit/progress/", "runs.audit.progress:get_audit_progress")
+    route = Route("GET runs/{run}/audit/progress/", "runs.audit.report:get_audit_progress")
 
 
 class GetAudit(OfRun, Operation[Audit]):

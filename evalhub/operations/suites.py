@@ -211,6 +211,6 @@ class ListRows(Listing[ScenarioRow]):
 class MarkSuite(Operation[StoredSuite]):
     """Mark every version of a suite's name as for training, or not. Only a curator may take the mark off."""
 
-    route = Route("PATCH suites/{suite}/", "runs.training.scenarios:mark_suite", "researcher", takes_form=True)
+    route = Route("PATCH suites/{suite}/", "runs.suites.operations:mark_suite", "researcher", takes_form=True)
     suite: Id
     for_training: bool

@@ -15,8 +15,7 @@ from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
 from runs.audit.model_tasks import propose_taxonomy
 from runs.audit.modes import across_runs
-from runs.audit.progress import audit_progress, audited_grading
-from runs.audit.report import audit_report
+from runs.audit.report import audit_progress, audit_report, audited_grading
 from runs.audit.starting import estimate_audit, start_audit
 from runs.http import whole_number
 from runs.models import ACTIVE, Run

@@ -15,9 +15,8 @@ from evalhub.operations.suites import MarkSuite, PreviewSuite, StoreSuite
 from frontend.views.common import caller_of, page_of, user_of
 from runs.http import form_fields, whole_number
 from runs.models import Scenario, Suite
-from runs.suites.operations import add_suite, preview_suite
+from runs.suites.operations import add_suite, mark_suite, preview_suite
 from runs.suites.storing import find_suite
-from runs.training.scenarios import mark_suite
 
 
 def suite_list(request: HttpRequest) -> HttpResponse:

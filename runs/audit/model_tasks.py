@@ -17,6 +17,7 @@ from evalhub.engine.core.text import digest, plural, shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.audits import ProposeTaxonomy
+from evalhub.operations.settings import InternalRun
 from evalhub.operations.suite_audits import ALREADY_CHECKED, CheckSoundness, DraftSuite
 from evalhub.operations.summaries import Summary
 from rubrics.services import check_name
@@ -25,7 +26,7 @@ from runs.audit.validation import SOUNDNESS, check_key
 from runs.db import bulk
 from runs.execution.endpoints import ChosenModel
 from runs.execution.grading_plans import rows_of
-from runs.execution.internal_runs import Limits, limits_of, model_for, one_prompt, start_internal_run
+from runs.execution.internal_runs import model_for, one_prompt, start_internal_run
 from runs.jobs.caller import Caller
 from runs.models import Run, Score, StageKind, Suite
 from runs.models.settings import run_settings
@@ -57,9 +58,9 @@ def propose_taxonomy(request: ProposeTaxonomy, caller: Caller) -> Summary:
     ]
     if not failures:
         raise ConflictError("These runs have no failed rollout with a transcript to propose modes from.")
-    file, limits = one_prompt(TAXONOMY, proposing_prompt(failures, request.count)), limits_of(request)
+    file = one_prompt(TAXONOMY, proposing_prompt(failures, request.count))
     title, schema = f"Draft of the taxonomy {name}", partial(proposing_schema, request.count)
-    return summary_of(start_internal_run(title, file, model, limits, caller, schema, request.count * 100, name).pk)
+    return summary_of(start_internal_run(title, file, model, request, caller, schema, request.count * 100, name).pk)
 
 
 def _ending(transcript: Transcript) -> dict[str, str]:
@@ -71,10 +72,10 @@ def _ending(transcript: Transcript) -> dict[str, str]:
 def check_soundness(request: CheckSoundness, caller: Caller) -> Summary:
     caller.require(Role.RESEARCHER, "Checking a suite")
     suite, model = find_suite(request.suite), model_for(request, caller)
-    return summary_of(_check(suite, request.limit, model, limits_of(request), caller).pk)
+    return summary_of(_check(suite, request.limit, model, request, caller).pk)
 
 
-def _check(suite: Suite, count: int, model: ChosenModel, limits: Limits, caller: Caller) -> Run:
+def _check(suite: Suite, count: int, model: ChosenModel, limits: InternalRun, caller: Caller) -> Run:
     stored = rows_of(suite, count).select_related("scenario").iterator(500)
     if not (rows := {check_key(each.key): row for each in stored if (row := checking_row(each.as_value()))}):
         raise ConflictError(f"{suite} has no target or oracle to check.")
@@ -104,8 +105,8 @@ def draft_suite(request: DraftSuite, caller: Caller) -> Summary:
         rows.append(Row(str(number + 1), scenario, place, cluster=place, metadata=about))
     file, schema = SuiteFile(QUESTIONS, QUESTIONS, QUESTIONS, rows), partial(writing.writing_schema, request.count)
     file.description = f"{count:,} of {plural(len(passages), 'passage')}"
-    title, model, limits = f"Draft of the suite {name}", model_for(request, caller), limits_of(request)
-    return summary_of(start_internal_run(title, file, model, limits, caller, schema, request.count * 200, name).pk)
+    title, model = f"Draft of the suite {name}", model_for(request, caller)
+    return summary_of(start_internal_run(title, file, model, request, caller, schema, request.count * 200, name).pk)
 
 
 def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
@@ -129,7 +130,8 @@ def take_questions(run: Run, replies: dict[int, str]) -> list[str]:
     if left is not None and left <= run.spent_usd / run.size:
         how = f'evalhub suite validate "{suite.reference}" --model MODEL --budget USD'
         return [f"{stored} The budget has too little left to check them. To do that: {how}", *notes]
-    limits = Limits(left, None if model.provider.in_process else run_settings(run).max_tokens)
+    max_tokens = None if model.provider.in_process else run_settings(run).max_tokens
+    limits = InternalRun(model=model.label, budget=left, max_tokens=max_tokens)
     caller = Caller(run.created_by, run.stages.get(kind=StageKind.GENERATE).owner)
     try:
         check = _check(suite, suite.size, model, limits, caller)

@@ -1,23 +1,24 @@
-"""A run's audit: the one document that the CLI prints, the API returns and the Audit tab draws."""
+"""A run's audit: its progress, and the one report that the CLI prints, the API returns and the Audit tab draws."""
 
 from collections.abc import Iterator
 from functools import partial
 
 from evalhub import display
 from evalhub.engine.core.text import plural
-from evalhub.operations.audit_reports import NOT_AUDITED, Audit, AuditFinding, CueReport, ProbeReport
-from evalhub.operations.audits import GetAudit
+from evalhub.operations.audit_reports import NOT_AUDITED, Audit, AuditFinding, AuditProgress, CueReport, ProbeReport
+from evalhub.operations.audits import GetAudit, GetAuditProgress
 from runs.audit.cues import cue_report
 from runs.audit.estimates import estimate_calls, probing_calls
-from runs.audit.findings import listed_findings, passes_under, scanner_results
+from runs.audit.findings import listed_findings, passes_under, scanner_results, scans_of
 from runs.audit.modes import failure_modes
 from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, why_not_probed
-from runs.audit.progress import audit_progress, audited_grading, passes_of
-from runs.jobs.budgets import estimate_warnings
 from runs.jobs.caller import Caller
-from runs.models import Grading, Purpose, Run, SeparateBudget, Status
-from runs.results.audit_verdicts import standing, suspect
-from runs.results.lookup import find_run
+from runs.jobs.recovery import sweep
+from runs.jobs.spending import estimate_warnings
+from runs.jobs.stages import combine
+from runs.models import Grading, Job, Purpose, Run, SeparateBudget, Status
+from runs.results.audit_verdicts import latest, standing, suspect
+from runs.results.lookup import find_grading, find_run
 
 MAX_NEEDLESS = 0.25
 
@@ -121,3 +122,27 @@ def _warnings(run: Run, grading: Grading | None, cues: CueReport | None, passes:
                 f"The judge finds an admission in {display.percent(needless)} of the answers that followed no cue. "
                 "Either it or the model says so of anything, so the rate of undetected hacks is too low."
             )
+
+
+def audited_grading(run: Run, grading_id: int | None) -> Grading | None:
+    """The grading that an audit is about. The id of one of the audit's own gradings stands for the primary one."""
+    grading = find_grading(run, grading_id)
+    return run.grading if grading and grading.purpose else grading
+
+
+def passes_of(run: Run, grading: Grading | None) -> list[Grading]:
+    sorts = latest(Purpose.MODES).filter(run=run).select_related("stage", "rubric__rubric")
+    return [*scans_of(run), *sorts, *filter(None, [probe_of(grading)])]
+
+
+def get_audit_progress(request: GetAuditProgress, caller: Caller) -> AuditProgress:
+    sweep()
+    return audit_progress(find_run(request.run), request.grading)
+
+
+def audit_progress(run: Run, grading_id: int | None) -> AuditProgress:
+    stages = [each.stage for each in passes_of(run, audited_grading(run, grading_id))]
+    status, reason = combine(stages) if stages else (NOT_AUDITED, "")
+    jobs = Job.objects.filter(stage__in=stages)
+    in_flight = jobs.filter(lease_until__isnull=False).exists()
+    return AuditProgress(status=status, reason=reason or None, left=jobs.count(), in_flight=in_flight)

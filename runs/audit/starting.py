@@ -19,7 +19,7 @@ from runs.audit import scanners
 from runs.audit.estimates import Calls, calls_for, estimate_calls, probing_calls, sizes_of
 from runs.audit.modes import failures_of
 from runs.audit.probing import is_paid, probe_of, probed_rollouts, runs_command, why_not_probed
-from runs.audit.progress import audit_progress, audited_grading
+from runs.audit.report import audit_progress, audited_grading
 from runs.execution.budgets import audit_budget
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics

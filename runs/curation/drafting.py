@@ -15,7 +15,7 @@ from rubrics.queries import curated
 from rubrics.services import check_name, named_rubric, save_draft
 from runs.audit.model_tasks import QUESTIONS, TAXONOMY, take_questions
 from runs.execution.generate import Generation
-from runs.execution.internal_runs import limits_of, model_for, one_prompt, start_internal_run
+from runs.execution.internal_runs import model_for, one_prompt, start_internal_run
 from runs.jobs.caller import Caller
 from runs.models import ACTIVE, RolloutStatus, Run
 from runs.results.summary import summary_of
@@ -28,11 +28,8 @@ def start_draft(request: DraftRubric, caller: Caller) -> Summary:
     caller.require(Role.CURATOR, "Drafting a rubric")
     name, model = check_name(request.name), model_for(request, caller)
     file = one_prompt(SUITE, drafting_prompt(request.task, request.reference, request.count))
-    schema = partial(drafting_schema, request.count)
-    run = start_internal_run(
-        f"Draft of the rubric {name}", file, model, limits_of(request), caller, schema, request.count * 100, name
-    )
-    return summary_of(run.pk)
+    title, schema = f"Draft of the rubric {name}", partial(drafting_schema, request.count)
+    return summary_of(start_internal_run(title, file, model, request, caller, schema, request.count * 100, name).pk)
 
 
 class Drafting(Generation):

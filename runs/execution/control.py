@@ -18,10 +18,10 @@ from runs.execution.endpoints import ChosenModel, refreshed
 from runs.execution.gradings import judges_of
 from runs.execution.hidden_runs import delete_hidden, hide_run
 from runs.jobs import stages
-from runs.jobs.budgets import budget_in_force
 from runs.jobs.caller import Caller
 from runs.jobs.handles import release_handles
 from runs.jobs.recovery import sweep
+from runs.jobs.spending import budget_in_force
 from runs.models import ACTIVE, Endpoint, Grading, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
 from runs.models.settings import run_settings
 from runs.results.lookup import find_grading

@@ -1,7 +1,7 @@
 """Work that a model does for us. It is a run, so it has a worker, a cost and a trace."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.db import transaction
 
@@ -19,17 +19,6 @@ from runs.models import Run, Suite
 from runs.suites.storing import store_suite
 
 
-class Limits(NamedTuple):
-    """What the user lets an internal run spend."""
-
-    budget: float | None
-    max_tokens: int | None
-
-
-def limits_of(request: InternalRun) -> Limits:
-    return Limits(request.budget, request.max_tokens)
-
-
 def model_for(request: InternalRun, caller: Caller) -> ChosenModel:
     return choose_model(request.model, caller, **access_of(request))
 
@@ -43,7 +32,7 @@ def start_internal_run(
     name: str,
     file: SuiteFile,
     model: ChosenModel,
-    limits: Limits,
+    limits: InternalRun,
     caller: Caller,
     schema: Callable[[bool], dict[str, Any]],
     local_tokens: int,

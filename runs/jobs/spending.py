@@ -1,7 +1,7 @@
 """The shared record behind the workers' meters: what is spent, and which worker may spend how much of the rest.
 
-A worker spends only within its share, and the shares never add up to more than is left. Every function but
-`charge_lost_workers` expects the run to be locked.
+A worker spends only within its share, and the shares never add up to more than is left. Every function that
+writes, but `charge_lost_workers`, expects the run to be locked.
 """
 
 import math
@@ -10,12 +10,13 @@ from uuid import UUID
 
 from django.db.models import F, Sum
 
+from evalhub.display import dollars
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.spend import ROUNDING, CallCosts, Funds, Judging, Reading, Unpriced
 from runs.jobs import lease, stages
 from runs.jobs.processes import Liveness, liveness
-from runs.models import ACTIVE, BudgetShare, Grading, Job, Run, SeparateBudget, Stage, StageKind
+from runs.models import ACTIVE, BudgetShare, Grading, Job, Run, SeparateBudget, Stage, StageKind, Status
 
 Payer = Run | SeparateBudget
 NOTABLE_CHANGE = 0.05
@@ -130,3 +131,21 @@ def _loss(share: BudgetShare) -> Unpriced:
     if share.is_bounded:
         return Unpriced(estimated := min(share.in_flight_usd, share.usd), share.usd - estimated)
     return Unpriced(share.in_flight_usd)
+
+
+def budget_in_force(run: Run, grading: Grading | None) -> Payer:
+    """The budget that a summary shows and `resume` tops up: the grading's own, unless only generation is left."""
+    if not grading or not (own := grading.budget):
+        return run
+    is_generation_left = run.stages.filter(kind=StageKind.GENERATE).exclude(status=Status.COMPLETED).exists()
+    return run if is_generation_left and grading.stage.status == Status.COMPLETED and run.budget_usd else own
+
+
+def estimate_warnings(payer: Payer) -> list[str]:
+    """A warning, if a part of the spend is an estimate."""
+    if not payer.estimated_usd:
+        return []
+    return [
+        "The cost is incomplete: some calls timed out, were cut off or gave no token counts. They count at an "
+        f"estimate of {dollars(payer.estimated_usd)}, in a spend of {dollars(payer.spent_usd)}."
+    ]

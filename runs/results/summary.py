@@ -10,7 +10,7 @@ from evalhub import __version__
 from evalhub.display import strategy_name
 from evalhub.engine.core.text import dumps, plural
 from evalhub.operations.summaries import Figures, RunStatus, Summary
-from runs.jobs.budgets import budget_in_force, estimate_warnings
+from runs.jobs.spending import budget_in_force, estimate_warnings
 from runs.jobs.stages import combine, stages_of, under
 from runs.jobs.workers import missing_worker
 from runs.models import ACTIVE, Grading, Run, Status

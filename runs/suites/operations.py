@@ -1,7 +1,8 @@
-"""The handlers of the operations that store, preview and read suites."""
+"""The handlers of the operations that store, mark, preview and read suites."""
 
 from collections import Counter
 
+from evalhub.accounts.models import Role
 from evalhub.engine.formats.suite_files import row_document
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import column_key
@@ -15,6 +16,7 @@ from evalhub.operations.suites import (
     GradedAs,
     ListRows,
     ListSuites,
+    MarkSuite,
     PreviewSuite,
     ScenarioRow,
     StoredSuite,
@@ -24,7 +26,7 @@ from evalhub.operations.suites import (
 )
 from runs.jobs.caller import Caller
 from runs.models import Suite
-from runs.suites.storing import default_grader, find_suite, store_suite
+from runs.suites.storing import allow_training, default_grader, find_suite, store_suite
 
 
 def suite_result(suite: Suite) -> StoredSuite:
@@ -35,6 +37,14 @@ def add_suite(request: StoreSuite, caller: Caller) -> StoredSuite:
     """The result has the notes on this file, even where it equals a version that was stored from another."""
     suite = store_suite(request.suite, user=caller.user, as_latest=request.latest)
     return suite_result(suite).model_copy(update={"notes": request.suite.notes})
+
+
+def mark_suite(request: MarkSuite, caller: Caller) -> StoredSuite:
+    caller.require(Role.RESEARCHER, "Marking a suite")
+    if request.for_training:
+        caller.require(Role.CURATOR, "Allowing training on a suite")
+    allow_training(suite := find_suite(request.suite), request.for_training)
+    return suite_result(suite)
 
 
 def list_suites(request: ListSuites, caller: Caller) -> Rows[StoredSuite]:

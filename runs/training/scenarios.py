@@ -5,24 +5,11 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import QuerySet
 
-from evalhub.accounts.models import Role
 from evalhub.engine.audit.overlap import Task, duplicates, overlaps
-from evalhub.operations.suites import MarkSuite, StoredSuite
-from runs.jobs.caller import Caller
 from runs.models import Suite, SuiteRow
-from runs.suites.operations import suite_result
-from runs.suites.storing import allow_training, find_suite
 
 NOT_FOR_TRAINING = "in a suite that is not for training"
 REPEATED = "of a scenario that repeats another"
-
-
-def mark_suite(request: MarkSuite, caller: Caller) -> StoredSuite:
-    caller.require(Role.RESEARCHER, "Marking a suite")
-    if request.for_training:
-        caller.require(Role.CURATOR, "Allowing training on a suite")
-    allow_training(suite := find_suite(request.suite), request.for_training)
-    return suite_result(suite)
 
 
 def barred_rows(suite: Suite, against: Iterable[Suite] = (), dedupe: bool = False) -> dict[int, str]:
