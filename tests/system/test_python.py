@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import shutil
+import signal
 import threading
 import urllib.error
 import urllib.request
@@ -15,6 +16,7 @@ from evalhub.client.installation import Installation
 from evalhub.operations.audits import StartAudit
 from evalhub.operations.runs import ListRuns
 from evalhub.operations.transfer import ExportRun
+from tests.support.needs import eventually
 from tests.support.python_api import as_openai, examples_in
 from tests.support.scripted import calling, sums, verdict
 
@@ -238,6 +240,22 @@ async def test_cancelling_pauses_a_run_and_resuming_repeats_no_model_call(model,
         run.resume()
     finished = run.resume(tools=[slow])
     assert (finished.status, finished.scored, len(model.calls), len(calls)) == ("completed", 4, 8, 4)
+
+
+def test_ctrl_c_pauses_a_regrading_and_keeps_the_verdicts_that_were_on_their_way():
+    run, graded = evalhub.run(sums(3), agent=echo), []
+
+    def interrupting(input):
+        graded.append(input)
+        if len(graded) == 1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        eventually(lambda: evalhub.get(run).status == "paused")
+        return True
+
+    with pytest.raises(KeyboardInterrupt):
+        run.grade(graders=[interrupting])
+    assert evalhub.get(run).status == "paused"
+    assert (evalhub.get(run).resume(graders=[interrupting]).scored, len(graded)) == (3, 3)
 
 
 def test_it_runs_off_the_main_thread_and_can_be_quiet(capsys):

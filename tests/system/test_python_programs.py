@@ -6,6 +6,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import threading
 import urllib.request
 from contextlib import closing
 
@@ -73,7 +74,8 @@ def test_a_script_that_is_stopped_leaves_a_run_that_another_resumes(hub, model, 
     start = "import sys, evalhub\ndef brief(output): return True\n"
     keywords = f"model='openai-compatible/m', base_url='{model.url}', concurrency=1"
     script = start_script(hub, f"{start}evalhub.run({sums(8)}, graders=['answer', brief], {keywords})")
-    eventually(lambda: len(model.calls) == 4)
+    eventually(lambda: len(model.calls) >= 4 or script.poll() is not None)
+    assert script.poll() is None, script.stderr.read()
     os.killpg(script.pid, how)
     if how == signal.SIGINT:
         eventually(lambda: hub.json("show", 1)["status"] == "paused")
@@ -132,6 +134,19 @@ def test_a_researchers_functions_run_here_and_their_results_are_on_the_server(hu
     monkeypatch.setenv("EVALHUB_SERVER", hub.url)
     monkeypatch.setenv("EVALHUB_TOKEN", tokens["ada"])
     assert evalhub.get(abandoned).resume(agent=agent, tools=[process]).score.mean == 1
+
+    # With no function to lose, Ctrl-C stops only the waiting.
+    hub.json("model", "add", "stored", "openai-compatible/m", "--base-url", model.url)
+
+    def interrupting(call):
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        model.released.wait()
+        return "101"
+
+    model.script = interrupting
+    with pytest.raises(KeyboardInterrupt):
+        evalhub.run(sums(1), model="stored")
+    assert evalhub.get(3).status == "running"
 
 
 def test_celerys_workers_call_functions_too(cluster, model):
