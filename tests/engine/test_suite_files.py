@@ -213,3 +213,9 @@ def test_an_answer_file_must_cover_every_row():
 @pytest.mark.parametrize("text", ["What is £3 + £2?", "€10", "It’s 20°C", "½ of 8?", "2×3÷1", "Où est-il?", "Größe?"])
 def test_a_short_row_in_windows_1252_is_read(text):
     assert read("a.csv", f"input\n{text}\n".encode("cp1252")).rows[0].scenario.prompt == text
+
+
+def test_a_question_with_a_column_of_numbers_is_no_countdown_puzzle_unless_it_states_the_goal():
+    asked = read("a.jsonl", lines({"input": "What is the sum of 1 and 2?", "nums": [1, 2], "target": 3}))
+    assert (asked.grader, asked.rows[0].scenario.target, asked.rows[0].metadata) == ("", "3", {"nums": [1, 2]})
+    assert read("a.jsonl", lines({"input": "Make 3 from 1 and 2.", "nums": [1, 2], "target": 3})).grader == "countdown"

@@ -8,6 +8,7 @@ PROMPT = (
     "Make {target} from the numbers {numbers}. Use each number exactly once, with only + - * / and brackets. "
     "End your reply with the expression alone between <answer> and </answer>."
 )
+_QUESTIONS = {"input", "question", "prompt"}
 
 
 class Countdown(Shape):
@@ -17,14 +18,20 @@ class Countdown(Shape):
     grader = "countdown"
 
     def matches(self, values: Values) -> bool:
-        return _puzzle(values) is not None
+        """A row with a question of its own is a puzzle only if that states the number to make."""
+        if not (puzzle := _puzzle(values)):
+            return False
+        own = [as_text(values[name]) for name in values.keys() & _QUESTIONS - set(puzzle[2])]
+        return all(
+            re.search(rf"(?<![\d.]){puzzle[1]}(?!\.?\d)", re.sub(r"(?<=\d),(?=\d{3})", "", text)) for text in own
+        )
 
     def convert(self, values: Values) -> Values:
         if not (puzzle := _puzzle(values)):
             raise ValueError("a Countdown row needs a list of whole numbers and a whole number as its target")
         numbers, target, used = puzzle
         row = without(values, *used) | {"target": {"numbers": numbers, "target": target}}
-        if not row.keys() & {"input", "question", "prompt"}:
+        if not row.keys() & _QUESTIONS:
             row["input"] = PROMPT.format(target=target, numbers=", ".join(map(str, numbers)))
         return row
 
