@@ -10107,8 +10107,8 @@ components:
         scores:
           additionalProperties:
             $ref: '#/components/schemas/Score'
-          description: The score under each of the run's graders and rubrics, by name.
-            Of two with one name, the later counts.
+          description: Each of the run's graders and rubrics, by name. Of two with
+            one name, the fuller or later counts.
           type: object
         corrected:
           anyOf:
@@ -11996,7 +11996,6 @@ components:
           description: By default answer. Or exact, contains, choice, numeric, math,
             json and others. The first is the primary one.
           items:
-            minLength: 1
             type: string
           maxItems: 20
           type: array
@@ -12480,7 +12479,6 @@ components:
           description: By default answer. Or exact, contains, choice, numeric, math,
             json and others. The first is the primary one.
           items:
-            minLength: 1
             type: string
           maxItems: 20
           type: array
@@ -12776,7 +12774,6 @@ components:
           description: By default answer. Or exact, contains, choice, numeric, math,
             json and others. The first is the primary one.
           items:
-            minLength: 1
             type: string
           maxItems: 20
           type: array

@@ -38,7 +38,7 @@ def form_fields(
     fields = {}
     for name in kind.model_fields if names is None else names:
         shape = shape_of(kind.model_fields[name])
-        values: list[Any] = [text for text in texts.getlist(name) if text.strip() or keep_empty]
+        values: list[Any] = [text for text in texts.getlist(name) if text or keep_empty]
         if shape.kind is Upload:
             values = [Upload(clean_text(file.name), file) for file in (files.getlist(name) if files else ())]
             if not values and kind.model_fields[name].is_required():

@@ -74,7 +74,8 @@ def _query(kind: type[Operation[Any]], request: Request) -> dict[str, Any]:
     """A parameter that the operation lacks is refused, for a mistyped filter would otherwise give every row."""
     names = kind.fields_in("query")
     require_known(request.query_params, [*names, *["cursor"] * issubclass(kind, Listing)], "parameter")
-    return form_fields(kind, request.query_params, names=names, keep_empty=kind.route.refuses_empty)
+    fields = form_fields(kind, request.query_params, names=names, keep_empty=kind.route.refuses_empty)
+    return {name: value.strip() or value if isinstance(value, str) else value for name, value in fields.items()}
 
 
 def _body(kind: type[Operation[Any]], request: Request) -> dict[str, Any]:

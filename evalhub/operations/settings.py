@@ -4,7 +4,7 @@ A field that is added to `RunSettings` or `GradingSettings` is stored with the r
 a Python keyword and a control on the form. Its docstring is their help text.
 """
 
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -173,19 +173,21 @@ class GradingChoice(GradingSettings):
 class SeveralGraders(GradingChoice):
     """A choice of grading that may name several graders. `grader` is then the first of them."""
 
-    graders: list[Annotated[str, Field(min_length=1)]] = Field(default_factory=list, max_length=20)
+    graders: list[str] = Field(default_factory=list, max_length=20)
     """By default answer. Or exact, contains, choice, numeric, math, json and others. The first is the primary one."""
 
     @model_validator(mode="before")
     @classmethod
     def _first_is_primary(cls, given: Any) -> Any:
         names = given.get("graders") if isinstance(given, dict) else None
-        if not names or not isinstance(names, list) or not all(name and isinstance(name, str) for name in names):
+        if not names or not isinstance(names, list) or not all(isinstance(name, str) for name in names):
             return given
-        if given.get("grader") not in (None, "", names[0]):
+        first, *others = dict.fromkeys(names)
+        if others and "" in names:
+            raise ValueError("one of the graders has no name")
+        if given.get("grader") not in (None, "", first):
             raise ValueError('give one "grader" or several "graders", but not both')
-        distinct = list(dict.fromkeys(names))
-        return given | {"grader": names[0], "graders": distinct if len(distinct) > 1 else []}
+        return given | {"grader": first, "graders": [first, *others] if others else []}
 
     @property
     def grades_with_code(self) -> bool:

@@ -1,5 +1,7 @@
 """Forking a rollout: a run of one rollout, which replays it up to an event and goes on from there."""
 
+from dataclasses import replace
+
 from django.db import transaction
 
 from evalhub.accounts.models import Role
@@ -59,7 +61,7 @@ def fork_rollout(request: ForkRollout, caller: Caller) -> StartedFork:
     sample = settings.fork.sample if settings.fork else (rollout.facts or {}).get("draw", rollout.sample)
     plan = RunPlan(
         NewRun.parse(fields | {"suite": suite.pk, "model": model.label}),
-        *(suite, 1, model, _grading_like(run.grading)),
+        *(suite, 1, model, _gradings_like(run.grading)),
         notes=[REPLAYED, *model.provider.check(settings.params(), 1)],
         name=shorten(f"{rollout.row.name}, forked from rollout {rollout.pk} at event {event.seq}"),
         helper=ChosenModel(settings.helper.label, settings.helper, None) if settings.helper else None,
@@ -70,9 +72,15 @@ def fork_rollout(request: ForkRollout, caller: Caller) -> StartedFork:
     return StartedFork(run=fork.run_id, rollout=fork.pk, url=fork.get_absolute_url(), diff_url=diff_url)
 
 
-def _grading_like(grading: Grading | None) -> GradingPlan | None:
-    """The fork's grading, if any: a ranking needs several samples, and a program needs the user's command line."""
-    if not grading or grading.ranks or grading.is_reference_free:
+def _gradings_like(grading: Grading | None) -> GradingPlan | None:
+    """The plan of those of the run's graders that can grade a fork."""
+    plans = [plan for each in (grading.with_followers if grading else ()) if (plan := _grading_like(each))]
+    return replace(plans[0], followers=plans[1:]) if plans else None
+
+
+def _grading_like(grading: Grading) -> GradingPlan | None:
+    """None for a ranking, which needs several samples, and for the user's own code, which needs their process."""
+    if grading.ranks or grading.is_reference_free:
         return None
     if client_functions(grading.grader) or (grading.grader and graders.get(grading.grader).runs_code):
         return None

@@ -54,7 +54,7 @@ def spelled_out(request: NewRun, suite: Suite) -> NewRun:
     options, changes = request.strategy_options | ({"by": way} if way else {}), dict[str, Any]()
     if name == "synthesis" and not (request.grader or request.rubric or suite.grader) and request.needs_criteria:
         changes["grader"] = "synthesis-rubric" if request.judge else "synthesis-answer"
-    if name == "synthesis" and changes.get("grader", request.grader) == "synthesis-rubric":
+    if name == "synthesis" and "synthesis-rubric" in (changes.get("grader", request.grader), *request.graders):
         options = {"criteria": FEWEST_CRITERIA} | options
     strategy = strategies.get(name)(request.attempts, options)
     refused = f"--attempts {strategy.attempts}: the strategy {name}"

@@ -138,7 +138,8 @@ def budget_in_force(run: Run, grading: Grading | None) -> Payer:
     if not grading or not (own := grading.budget):
         return run
     is_generation_left = run.stages.filter(kind=StageKind.GENERATE).exclude(status=Status.COMPLETED).exists()
-    return run if is_generation_left and grading.stage.status == Status.COMPLETED and run.budget_usd else own
+    is_graded = all(each.stage.status == Status.COMPLETED for each in grading.with_followers)
+    return run if is_generation_left and is_graded and run.budget_usd else own
 
 
 def estimate_warnings(payer: Payer) -> list[str]:

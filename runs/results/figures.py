@@ -37,10 +37,13 @@ def compute_figures(run: Run, grading: Grading | None) -> dict[str, Any]:
 
 
 def _other_scores(run: Run, shown: Grading | None, warnings: list[str]) -> dict[str, dict[str, float | None]]:
-    """The score of the latest grading of each name, but for the name of the one that is shown."""
+    """For each name but that of the grading shown, the score of the latest of those that have scored the most."""
     gradings = run.gradings.filter(purpose="").select_related("rubric__rubric").order_by("id")
-    found = {}
-    for name, grading in {each.name: each for each in gradings if not shown or each.name != shown.name}.items():
+    # A ranking's mean says nothing of a run.
+    others = [each for each in gradings if not each.ranks and (not shown or each.name != shown.name)]
+    others.sort(key=lambda each: each.scores.count())
+    chosen, found = {each.name: each for each in others}, {}
+    for name, grading in sorted(chosen.items(), key=lambda item: item[1].pk):
         tally, scores = Tally(), grading.scores.filter(rollout__parent=None)
         columns = scores.exclude(value=None).values_list("rollout__row", "rollout__row__cluster", "value")
         for (_, cluster), own in groupby(columns.order_by("rollout__row").iterator(), lambda score: score[:2]):
@@ -48,6 +51,12 @@ def _other_scores(run: Run, shown: Grading | None, warnings: list[str]) -> dict[
         found[name] = asdict(grading.reported(tally.estimate()))
         if shown and grading.lead_id == shown.pk and scores.filter(value=None).exists():
             warnings.append(_commonest(scores.filter(value=None), f"grading error of {name}"))
+        if not run.is_active and not grading.scorer and tally.scores < (whole := run.completed.count()):
+            warnings.append(
+                f"The score by {name} covers only {tally.scores:,} of {plural(whole, 'completed rollout')}."
+            )
+        if grading.is_reference_free:
+            warnings.append(f"The score by {name} is reference-free: it shows agreement with a model's synthesis.")
     return found
 
 

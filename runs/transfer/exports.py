@@ -49,8 +49,11 @@ def export_run(request: ExportRun, caller: Caller) -> Download:
         choices = ", ".join(sorted([BUNDLE, *exporters.names(), *datasets.names()]))
         raise InputError(f'There is no export format "{name}". Choose from: {choices}.')
     exporter = exporters.get(name)()
-    rollouts = _rollouts(run, grading, where, request.sort)
-    return _download(run, exporter.write(rollouts), exporter.suffix, exporter.media_type)
+    # Narrowed here, so that a bad filter is refused before the download begins.
+    wanted = narrow(where, with_scores(run.rollouts.filter(parent=None), grading), grading)
+    return _download(
+        run, exporter.write(_rollouts(wanted, grading, request.sort)), exporter.suffix, exporter.media_type
+    )
 
 
 def _download(run: Run, texts: Iterator[str], suffix: str, media_type: str = "application/x-ndjson") -> Download:
@@ -64,8 +67,7 @@ def _metadata_keys(rollouts: QuerySet[Any]) -> list[str]:
     return list(dict.fromkeys(key for text in texts for key in flat_metadata(json.loads(text))))
 
 
-def _rollouts(run: Run, grading: Grading | None, where: Where, sort: str) -> Iterator[ExportedRollout]:
-    wanted = narrow(where, with_scores(run.rollouts.filter(parent=None), grading), grading)
+def _rollouts(wanted: QuerySet[Any], grading: Grading | None, sort: str) -> Iterator[ExportedRollout]:
     ordered = sorted_by(wanted, sort) if sort else wanted.order_by("row__position", "sample")
     ids, keys = list(ordered.values_list("id", flat=True)), _metadata_keys(wanted)
     for start in range(0, len(ids), CHUNK):

@@ -219,3 +219,12 @@ def test_an_upload_of_traces_is_a_job_that_says_what_became_of_each_file(api):
         job = api.get(f"{response['Location']}wait/").json()
     assert [each["outcome"] for each in job["files"]] == ["imported", "skipped", "refused"]
     assert (job["status"], job["runs"][0]["score"]["mean"]) == ("failed", 0.5)
+
+
+def test_a_blank_filter_never_widens_a_list_and_a_bad_one_is_refused_before_a_download(api):
+    run = start(2)
+    export = f"runs/{run.pk}/export/?format=csv"
+    for path in ("rollouts/?run=%20", "verdicts/?run=%20", f"{export}&outcome=%20", f"{export}&finding=nobody"):
+        assert api.get(f"/api/v1/{path}").status_code in (400, 404), path
+    assert api.get("/api/v1/runs/?name=%20").json()["results"] == []
+    assert len(api.get("/api/v1/rollouts/?scenario=%20s1%20").json()["results"]) == 1

@@ -3,11 +3,12 @@
 import pytest
 
 from evalhub.engine.core.errors import InputError
-from evalhub.operations.runs import NewRun
+from evalhub.operations.runs import ForkRollout, NewRun
 from runs.execution.control import cancel_run
+from runs.execution.forks import fork_rollout
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.models import Run, Stage, Status
+from runs.models import Run, Score, Stage, Status
 from runs.results.lookup import find_run
 from runs.results.progress import progress_of
 from tests.support.runs import finished, regrade, resume, start, suite_of, summary_of, work
@@ -71,7 +72,7 @@ def test_a_regrading_adds_its_graders_and_replaces_one_of_the_same_name():
         ({"graders": ["exact", "numeric"], "judge": "judge"}, "needs a rubric"),
         ({"graders": ["exact", "choice"]}, "choice grader"),
         ({"graders": ["exact", "numeric"], "grader": "json"}, "but not both"),
-        ({"graders": ["exact", ""]}, "graders.1"),
+        ({"graders": ["exact", ""]}, "has no name"),
     ],
 )
 def test_a_fault_of_any_grader_refuses_the_run(fields, cause):
@@ -93,3 +94,40 @@ def test_the_form_starts_several_graders_and_the_page_shows_each(pages):
     work()
     assert list(means(summary_of(find_run(Run.objects.get().pk)))) == ["numeric", "exact"]
     assert "exact 25.0%" in pages.get(page).content.decode()
+
+
+def test_an_empty_name_alone_means_the_suites_own_grader():
+    assert summary_of(finished(ROWS, graders=[""]))["grader"] == "answer"
+
+
+def test_a_partial_grading_says_so_and_does_not_hide_a_whole_one():
+    run = finished(ROWS, graders=["exact", "numeric"])
+    regrade(run, graders=["contains", "numeric"], grader_options={"tolerance": 0.5}, keep_primary=True)
+    Score.objects.filter(grading__in=run.gradings.order_by("-id")[:2], rollout__row__position__gt=2).delete()
+    stages.results_changed(run)
+    summary = summary_of(run)
+    assert means(summary) == {"exact": 0.25, "numeric": 0.25, "contains": 0.5}
+    assert summary["warnings"] == ["The score by contains covers only 2 of 4 completed rollouts."]
+
+
+def test_resuming_tops_up_the_budget_of_a_further_grader_that_has_run_out_and_not_the_runs(judge):
+    run = finished(ROWS, grader="exact", budget=0.25, concurrency=1)
+    fields = {"graders": ["contains", "answer"], "budget": 5}
+    grading = find_run(run.pk).gradings.get(pk=regrade(run, **fields)["grading"])
+    Stage.objects.filter(grading__lead=grading).update(status=Status.PAUSED)
+    resume(run, budget=7)
+    assert (find_run(run.pk).budget_usd, find_run(run.pk).grading.budget.budget_usd) == (0.25, 7)
+
+
+def test_a_further_reference_free_grader_is_labelled():
+    summary = summary_of(finished(ROWS, graders=["answer", "synthesis-answer"], strategy="synthesis", attempts=2))
+    assert any("by synthesis-answer is reference-free" in each for each in summary["warnings"])
+    run = start(ROWS, graders=["answer", "synthesis-rubric"], strategy="synthesis", attempts=2, judge="judge")
+    assert [each.grader for each in run.grading.with_followers] == ["answer", "synthesis-rubric"]
+
+
+def test_a_fork_has_all_its_runs_graders():
+    rollout = finished(ROWS, graders=["exact", "numeric"]).rollouts.order_by("id").first()
+    fork = fork_rollout(ForkRollout(rollout=rollout.pk, event=2), Caller())
+    work()
+    assert means(summary_of(find_run(fork.run))) == {"exact": 1, "numeric": 1}
