@@ -58,7 +58,7 @@ class OperationView(APIView):
     def perform(self, request: Request, id: str = "") -> HttpResponseBase:
         kind = self.operation
         assert kind
-        fields = _body(kind, request) | _query(kind, request) | dict.fromkeys(kind.fields_in("path"), id)
+        fields = _query(kind, request) | _body(kind, request) | dict.fromkeys(kind.fields_in("path"), id)
         if IDEMPOTENCY_KEY in kind.model_fields and (key := request.headers.get("Idempotency-Key", "").strip()):
             fields[IDEMPOTENCY_KEY] = key
         result = dispatch(kind.parse(fields), self.caller())
