@@ -47,12 +47,13 @@ class Client:
     async def arun(self, rows: Rows, **keywords: Any) -> Run:
         """As `run`, without blocking the event loop, on which async functions run. Cancelling it pauses the run."""
         installation = self._installation
-        return Run.at(installation, *await (await in_thread(self._work, installation, rows, keywords)).await_())
+        work = await in_thread(self._work, installation, rows, keywords)
+        return await in_thread(Run.at, installation, *await work.await_())
 
     def get(self, run: RunReference, grading: int | None = None) -> Run:
         """A run by its id or name, as it stands now, under its primary grading or the one with this id."""
         summary = self.call(GetRun.parse({"run": self._id_of(run), "grading": grading}))
-        return Run.at(self._installation, summary, self._installation.connect().address)
+        return Run.at(self._installation, summary, self._installation.connect())
 
     def compare(self, base: RunReference, candidate: RunReference, grading: int | Sequence[int] = ()) -> Comparison:
         """Pair two runs on the scenarios that both have scored. The difference is the candidate's less the base's."""

@@ -2,29 +2,29 @@
 
 import asyncio
 import inspect
-import math
 import re
 import secrets
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, SupportsFloat
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
+from types import CodeType
+from typing import Any
 
+from evalhub.client.graders import check_grader, grade
 from evalhub.engine.core.credentials import without_keys
 from evalhub.engine.core.errors import GradingError, InputError, ToolError
-from evalhub.engine.core.programs import IN_CLIENT, call_function
-from evalhub.engine.core.text import as_text, clean, shorten
+from evalhub.engine.core.programs import IN_CLIENT, call_function, in_thread
+from evalhub.engine.core.text import clean, digest, shorten
 from evalhub.engine.rollouts.task import OVER, AgentTask
 from evalhub.engine.worlds.functions import Function, plain, result_text
 from evalhub.operations.functions import CallResult, PendingCall
 
-GRADER_PARAMETERS = ("input", "output", "target", "metadata", "messages", "choices")
 MAX_CONVERSATIONS = 10_000
 """An agent's task is kept for its next turn, until this many others have been used since."""
 
 
 class Functions:
-    """The functions among a call's keywords, by name. In the keywords, each is replaced by python:NAME."""
+    """The functions among a call's keywords, by name. In the keywords, each is replaced by python:NAME#HASH."""
 
     def __init__(self, keywords: dict[str, Any]) -> None:
         self.session = secrets.token_hex(16)
@@ -33,19 +33,19 @@ class Functions:
         self._grading_slots: asyncio.Semaphore | None = None
         graders = keywords.get("graders", [])
         self._taken = {each for each in graders if isinstance(each, str)}
-        keywords["graders"] = [each if isinstance(each, str) else self._add([each], _check_grader) for each in graders]
+        keywords["graders"] = [each if isinstance(each, str) else self._add([each], check_grader) for each in graders]
         if not isinstance(tools := keywords.get("tools", ""), str):
             keywords["tools"] = self._add(tools if isinstance(tools, Iterable) else [tools], _check_tool)
         if not isinstance(agent := keywords.get("agent", ""), str):
             keywords["agent"] = self._add([agent], lambda function: inspect.signature(function.function).bind("task"))
+            keywords["agent"] = keywords["agent"].partition("#")[0]  # it is the only one, and this is its label
 
     def _add(self, given: Iterable[Any], check: Callable[[Function], object]) -> str:
         names = []
         for each in given:
             if not callable(each):
                 raise InputError(f"A grader, a tool or an agent should be a function, and not {shorten(repr(each))}.")
-            defined = (function := Function(each)).defined
-            name = stem = re.sub(r"[^\w-]", "", getattr(defined, "__name__", type(defined).__name__))[:60]
+            name = stem = _stem(function := Function(each))
             number = 1
             while name in self._taken or name in self.named:
                 name = f"{stem}_{(number := number + 1)}"
@@ -54,8 +54,20 @@ class Functions:
             except Exception as error:
                 raise InputError(f"The function {name} cannot be used: {shorten(str(error), 300)}") from None
             self.named[name] = function
-            names.append(name)
+            names.append(f"{name}#{_fingerprint(function)}")
         return IN_CLIENT + ",".join(names) if names else ""
+
+    def take_names(self, stored: Iterable[str]) -> None:
+        """Give the functions the names that a run has for them: by their fingerprints, or else in their order."""
+        wanted = [each.partition("#") for text in stored for each in text.removeprefix(IN_CLIENT).split(",")]
+        left, self.named = list(self.named.values()), {}
+        for by in ("fingerprint", "name", "order"):
+            for name, _, fingerprint in wanted:
+                for function in () if name in self.named else left:
+                    is_namesake = re.fullmatch(_stem(function) + r"(_\d+)?" * (by != "name"), name)
+                    if is_namesake and (by != "fingerprint" or _fingerprint(function) == fingerprint):
+                        self.named[name] = left.pop(left.index(function))
+                        break
 
     async def answer(self, call: PendingCall) -> CallResult:
         """Run a call. Whatever goes wrong in the user's function is the result."""
@@ -80,7 +92,7 @@ class Functions:
     async def _run(self, call: PendingCall, function: Function) -> Any:
         match call.kind:
             case "grade":
-                return await _grade(function, call.arguments)
+                return await grade(function, call.arguments)
             case "describe_tool":
                 return function.as_tool(call.function).to_dict()
             case "use_tool":
@@ -103,24 +115,38 @@ def _check_tool(function: Function) -> None:
     function.as_tool("")
 
 
-def _check_grader(function: Function) -> None:
-    for name, parameter in function.open_parameters.items():
-        if name not in GRADER_PARAMETERS and parameter.default is parameter.empty:
-            raise InputError(f'it has a parameter "{name}". A grader\'s are: {", ".join(GRADER_PARAMETERS)}.')
+def _stem(function: Function) -> str:
+    return re.sub(r"[^\w-]", "", getattr(function.defined, "__name__", type(function.defined).__name__))[:60]
 
 
-async def _grade(function: Function, rollout: dict[str, Any]) -> dict[str, Any]:
-    signature = inspect.signature(function.function)
-    given = {name: rollout.pop(name) for name in function.open_parameters if name in rollout}
-    for name, parameter in signature.parameters.items():
-        if parameter.kind is parameter.VAR_KEYWORD:
-            given[name] = {key: value for key, value in rollout.items() if key not in signature.parameters}
-    bound = inspect.BoundArguments(signature, OrderedDict(given))
-    result = await call_function(function.function, *bound.args, **bound.kwargs)
-    score, reason = (result.get("score"), result.get("reason")) if isinstance(result, Mapping) else (result, None)
-    if isinstance(score, str) or not isinstance(score, SupportsFloat) or not math.isfinite(score):
-        raise GradingError(f'It returned {shorten(repr(result))}, and should give a bool, a number or a "score".')
-    return {"score": float(score), "reason": without_keys(as_text(plain(reason)))}
+def _fingerprint(function: Function) -> str:
+    """A short hash that tells functions of one name apart, by their code and the plain values that they hold."""
+    own = inspect.unwrap(function.defined)
+    body = own if hasattr(own, "__code__") else type(own).__call__
+    given = [getattr(function.function, name, None) for name in ("args", "keywords")]
+    given += [getattr(body, name, None) for name in ("__code__", "__defaults__", "__kwdefaults__")]
+    held = [*inspect.getclosurevars(body).nonlocals.values()] if hasattr(body, "__code__") else []
+    held += getattr(getattr(own, "__self__", own), "__dict__", {}).values()
+    # A list or a dict in a closure or an object is often a log or a cache, which changes as the function is used.
+    return digest(_plain_parts([given, [each for each in held if not isinstance(each, list | dict | set)]]))[:8]
+
+
+def _plain_parts(value: Any) -> Any:
+    if isinstance(value, CodeType):
+        return [value.co_code.hex(), value.co_names, _plain_parts(value.co_consts)]
+    if isinstance(value, set | frozenset):
+        return sorted(map(_plain_parts, value), key=repr)
+    if isinstance(value, list | tuple | dict):
+        return [_plain_parts(each) for each in (value.items() if isinstance(value, dict) else value)]
+    return value if isinstance(value, str | int | float) else None
+
+
+async def _answer_of(agent: Callable[..., Any], task: AgentTask) -> Any:
+    """What an agent returns, or all that it yields, as a streaming one does."""
+    answer = await call_function(agent, task)
+    if isinstance(answer, AsyncIterator):
+        return "".join([piece async for piece in answer])
+    return await in_thread("".join, answer) if isinstance(answer, Iterator) else answer
 
 
 class ClientTask(AgentTask):
@@ -135,7 +161,7 @@ class ClientTask(AgentTask):
         self._step, self.stop_reason = self._loop.create_future(), told["stop_reason"]
         if "messages" in told:
             self.messages, self.tools = told["messages"], told["tools"]
-            self._solving = asyncio.create_task(call_function(agent, self))
+            self._solving = asyncio.create_task(_answer_of(agent, self))
         elif self._result and not self._result.done():
             self._result.set_result(tuple(told["result"]))
         try:

@@ -126,6 +126,8 @@ class HttpTransport(Transport):
             message = f"{self.address} answered HTTP {response.status_code}, and not as EvalHub does.{moved}"
         if response.status_code in (502, 503, 504):
             raise UnavailableError(message)
+        if response.is_server_error:
+            raise EvalHubError(message)
         raise next((kind for kind, status in STATUSES.items() if status == response.status_code), InputError)(message)
 
     def _pieces(self, response: httpx2.Response) -> Iterator[bytes]:

@@ -25,16 +25,22 @@ from evalhub.operations.uploads import Upload
 
 READING = ("answers", "columns", "target_is", "sheet", "encoding")
 """The keywords that say how to read a suite file."""
+_ALSO_SPELLED = {"retries": "max_retries", "anchor": "helper_model"}
 
 
 @contextmanager
-def storing(transport: Transport, kind: type[Options], keywords: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def storing(
+    transport: Transport, kind: type[Options], keywords: dict[str, Any], has_functions: bool = False
+) -> Iterator[dict[str, Any]]:
     """Store the suite and rubric files that keywords name, and give the fields of a request of this kind.
 
     The other fields are checked first. Where the transport has transactions, a request that is refused inside the
     block leaves neither file stored.
     """
     fields = request_fields(keywords)
+    named = client_functions(fields.get("agent", ""), str(fields.get("tools", "")), *fields.get("graders", ()))
+    if named and not has_functions:
+        raise InputError(f"python:{named[0]} stands for a function, which only the Python API can give: evalhub.run")
     suite = named_suite(fields["suite"], fields) if "suite" in fields else None
     rubric = name_or_file(fields.get("rubric", ""))
     kind.parse(fields | ({"suite": ""} if isinstance(suite, StoreSuite) else {}) | _text_of(rubric))
@@ -64,9 +70,10 @@ def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, 
     for name, value in keywords.items():
         if value is None:
             continue
+        name = _ALSO_SPELLED.get(name, name)
         name += "s" * (f"{name}s" in repeated)  # a flag that can be repeated is singular
         if name in fields:
-            raise InputError(f"Give {name} or {name[:-1]}, but not both.")
+            raise InputError(f"{name} is given twice, under two spellings.")
         if name in lists:
             value = [*value] if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
         elif name == "prompts" and isinstance(value, Mapping):

@@ -11,6 +11,7 @@ from evalhub.client.installation import Installation
 from evalhub.client.progress import inert
 from evalhub.client.signatures import GradeKeywords, ResumeKeywords, keywords_of
 from evalhub.client.tables import comparison_lines, summary_lines
+from evalhub.client.transport import Transport
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
 from evalhub.operations import comparisons
@@ -48,11 +49,16 @@ class Run(Printed, Summary):
     """A run's summary as it stood when it was read, with the ways to go on from it."""
 
     _installation: Installation = PrivateAttr()
+    _pages: str = PrivateAttr()
+    _gradings: dict[str, int | None] = PrivateAttr()
+    """The grading behind each of its scores, which a later one of the same name does not replace."""
 
     @classmethod
-    def at(cls, installation: Installation, summary: Summary, pages: str) -> "Run":
-        run = cls.of(summary, url=pages + summary.url)
-        run._installation = installation
+    def at(cls, installation: Installation, summary: Summary, transport: Transport) -> "Run":
+        run = cls.of(summary, url=transport.address + summary.url)
+        others = transport.call(ListGradings(run=run.id)) if len(run.scores) > 1 else []
+        run._gradings = {each.name: each.id for each in others if not each.purpose} | {run.grader or "": run.grading}
+        run._installation, run._pages = installation, transport.address
         return run
 
     def to_pandas(self, grader: str = "") -> Any:
@@ -61,13 +67,12 @@ class Run(Printed, Summary):
             import pandas
         except ImportError:
             raise ImportError("to_pandas needs pandas. Install it: pip install pandas") from None
-        transport, grading = self._installation.connect(), self.grading
-        if grader:
-            ids = {each.name: each.id for each in transport.call(ListGradings(run=self.id))}
-            if not (grading := ids.get(grader)):
-                raise InputError(f'Run {self.id} has no grader "{grader}". It has: {"; ".join(ids) or "none"}.')
-        export = transport.call(ExportRun(run=self.id, grading=grading, format="rollouts"))
-        return pandas.DataFrame(map(json.loads, BytesIO(b"".join(export.pieces))))
+        if grader and grader not in self._gradings:
+            raise InputError(f'Run {self.id} has no grader "{grader}". It has: {"; ".join(self._gradings) or "none"}.')
+        request = ExportRun(run=self.id, grading=self._gradings.get(grader, self.grading), format="rollouts")
+        lines = map(json.loads, BytesIO(b"".join(self._installation.connect().call(request).pieces)))
+        frame = pandas.DataFrame(line | {"url": self._pages + line["url"]} for line in lines)
+        return frame.astype({name: float for name in ("score", "cost_usd", "seconds") if name in frame})
 
     @keywords_of(ResumeKeywords)
     def resume(self, **keywords: Any) -> "Run":
@@ -76,7 +81,7 @@ class Run(Printed, Summary):
 
     @keywords_of(GradeKeywords)
     def grade(self, graders: Any = None, **keywords: Any) -> "Run":
-        """Grade the stored rollouts again, without calling the model, and wait. Earlier gradings stay."""
+        """Grade the stored rollouts again, without calling the model, and wait. The new grading is the primary one."""
         return self._after(GradeRun, keywords | {"graders": graders})
 
     def _after(self, kind: type[GradeRun | ResumeRun], keywords: dict[str, Any]) -> "Run":

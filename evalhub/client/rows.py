@@ -42,10 +42,11 @@ def _frame_rows(frame: Any) -> Iterator[dict[str, Any]]:
         yield dict(zip(map(str, frame.columns), values, strict=True))
 
 
-def _dataset_rows(rows: Iterable[Any], features: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+def _dataset_rows(rows: Any, features: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """A `datasets.Dataset`'s rows, with each ClassLabel's name in place of its number."""
     labels = {column: dict(enumerate(each.names)) for column, each in features.items() if hasattr(each, "int2str")}
-    for row in rows:
+    is_transformed = getattr(rows, "format", {}).get("type") == "custom"
+    for row in rows if is_transformed else rows.with_format(None):
         yield row | {column: names.get(row[column]) for column, names in labels.items() if column in row}
 
 

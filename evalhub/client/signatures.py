@@ -53,11 +53,13 @@ class _Grading(_Waiting):
     judge: str | Sequence[str] = ""
     judge_price: AnyPrice = None
     extractor_price: AnyPrice = None
+    retries: int = 5
     pass_env: str | Sequence[str] = ()
 
 
 class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent):
     suite: None = None
+    anchor: str = ""
     price: AnyPrice = None
     helper_price: AnyPrice = None
     stop: str | Sequence[str] | None = None

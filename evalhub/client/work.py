@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,8 @@ from evalhub.engine.core.python_files import forget_files
 from evalhub.engine.core.text import plural
 from evalhub.engine.providers.spend import BUDGET_STOP
 from evalhub.operations.functions import CallResult, ExchangeCalls
-from evalhub.operations.runs import GetRun, GradeRun, PauseRun, ResumeRun, StartRun
+from evalhub.operations.gradings import ListGradings
+from evalhub.operations.runs import GetRecord, GetRun, GradeRun, PauseRun, ResumeRun, StartRun
 from evalhub.operations.summaries import ACTIVE, Summary
 
 MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.005, 0.25
@@ -42,6 +43,19 @@ def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
     return loop
 
 
+def _stored_functions(transport: HttpTransport, request: ResumeRun) -> list[str]:
+    """The graders, tools and agent that a run names. Graders started with a grading come just after it."""
+    gradings = transport.call(ListGradings(run=request.run))
+    graders = {each.name: each.grader for each in reversed(gradings) if each.id >= (request.grading or 0)}
+    settings = transport.call(GetRecord(run=request.run)).settings
+    named = [
+        *(graders[name] for name in sorted(graders, key=lambda name: (len(name), name))),
+        settings.get("tools", ""),
+        settings.get("agent", ""),
+    ]
+    return [each for each in named if client_functions(each)]
+
+
 class Work:
     """One call of `run`, `grade` or `resume`. It is carried out on a thread, which Ctrl-C asks to stop."""
 
@@ -55,21 +69,26 @@ class Work:
         if self._plugins and installation.server:
             raise InputError("A plugin is loaded where the work is done. Start the server and its workers with it.")
         self._functions = Functions(keywords)
+        # The names that the user's program has too, which a lambda's or a partial's is not.
+        self._spelled = {n for n, each in self._functions.named.items() if getattr(each.function, "__name__", "") == n}
         self._code = {name: keywords[name] for name in _WITH_FUNCTIONS if keywords.get(name)}
         if kind is ResumeRun:
             self._keywords = {name: value for name, value in keywords.items() if name not in _WITH_FUNCTIONS}
-            self._keywords["functions"] = list(self._functions.named)
         self._interrupted = threading.Event()
 
-    def wait(self) -> tuple[Summary, str]:
-        done = start_thread(self._carry_out, _background_loop(os.getpid()))
+    def wait(self) -> tuple[Summary, HttpTransport]:
+        loop = _background_loop(os.getpid())
+        with suppress(RuntimeError):  # no loop is running here
+            if asyncio.get_running_loop() is loop:
+                raise InputError("In an async grader, tool or agent this would wait for ever. Use: await evalhub.arun")
+        done = start_thread(self._carry_out, loop)
         try:
             return done.result()
         finally:
             self._interrupted.set()
             wait([done])
 
-    async def await_(self) -> tuple[Summary, str]:
+    async def await_(self) -> tuple[Summary, HttpTransport]:
         done = asyncio.wrap_future(start_thread(self._carry_out, asyncio.get_running_loop()))
         try:
             return await asyncio.shield(done)
@@ -77,13 +96,15 @@ class Work:
             self._interrupted.set()
             await asyncio.wait([done])
 
-    def _carry_out(self, loop: asyncio.AbstractEventLoop) -> tuple[Summary, str]:
-        """Returns the summary, and the address of the installation's pages."""
+    def _carry_out(self, loop: asyncio.AbstractEventLoop) -> tuple[Summary, HttpTransport]:
         # A process reads a Python file once, and the user may have edited it since.
         has_files = any(not str(self._code.get(name, IN_CLIENT)).startswith(IN_CLIENT) for name in ("agent", "tools"))
         transport = self._installation.connect(self._plugins, afresh=has_files or bool(self._plugins))
         forget_files()
-        with storing(transport, self._kind, self._keywords) as fields:
+        if self._kind is ResumeRun and self._functions.named:
+            self._functions.take_names(_stored_functions(transport, ResumeRun.parse(self._keywords)))
+            self._keywords["functions"] = list(self._functions.named)
+        with storing(transport, self._kind, self._keywords, bool(self._functions.named)) as fields:
             if self._interrupted.is_set():
                 raise InputError("It was interrupted before it started.")
             started = transport.call(self._kind.parse(fields))
@@ -94,7 +115,7 @@ class Work:
             if summary.status in ACTIVE and (self._functions.named or not self._installation.server):
                 summary = self._pause(transport, summary)
         self._report(summary)
-        return summary, transport.address
+        return summary, transport
 
     def _pause(self, transport: HttpTransport, run: Summary) -> Summary:
         transport.call(PauseRun(run=run.id, grading=run.grading, only_grading=self._kind is GradeRun))
@@ -112,12 +133,16 @@ class Work:
             again = ["retry_errors=True"] * (run.status == "failed")
             again += ["budget=USD"] * (run.reason or "").startswith(BUDGET_STOP)
             for keyword, given in self._code.items():
-                if names := ", ".join(client_functions(*given if isinstance(given, list) else [given])):
+                found = client_functions(*given if isinstance(given, list) else [given])
+                if names := ", ".join(name if name in self._spelled else "..." for name in found):
                     again.append(f"agent={names}" if keyword == "agent" else f"{keyword}=[{names}]")
             say(f"Run {run.id} is {run.status}. {run.reason or ''}\nTo carry on: {get}.resume({', '.join(again)})")
         elif self._is_shown:
             score = display.with_interval(run.score)
             say(f"Run {run.id} is completed: {score}, with {run.scored:,} of {plural(run.rollouts, 'rollout')} scored")
+        for warning in run.warnings:
+            if warning.startswith("The commonest"):  # error, or grading error
+                say(f"Run {run.id}: {warning}")
 
     @contextmanager
     def _serving(self, transport: HttpTransport, run: Summary, loop: asyncio.AbstractEventLoop) -> Iterator[None]:

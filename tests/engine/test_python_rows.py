@@ -58,7 +58,8 @@ def test_a_class_label_gives_its_name():
     datasets = pytest.importorskip("datasets")
     rows = datasets.Dataset.from_dict({"input": ["Good", "Bad", "So-so"], "target": [1, 0, -1]})
     labelled = rows.cast_column("target", datasets.ClassLabel(names=["negative", "positive"]))
-    assert [row.scenario.target for row in read(labelled)] == ["positive", "negative", None]
+    for form in (None, "pandas", "numpy"):
+        assert [row.scenario.target for row in read(labelled.with_format(form))] == ["positive", "negative", None]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import json
 import shutil
 import signal
 import threading
@@ -9,16 +10,18 @@ import urllib.error
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import evalhub
 from evalhub.client.installation import Installation
 from evalhub.operations.audits import StartAudit
-from evalhub.operations.runs import ListRuns
+from evalhub.operations.runs import ListRuns, StartRun
 from evalhub.operations.transfer import ExportRun
 from tests.support.needs import eventually
 from tests.support.python_api import as_openai, examples_in
-from tests.support.scripted import calling, sums, verdict
+from tests.support.scripted import calling, error, sums, verdict
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -85,6 +88,86 @@ def test_a_graders_failure_is_a_grading_error_and_can_be_retried():
         return False
 
     assert run.resume(graders=[fragile], retry_errors=True).score.mean == pytest.approx(2 / 6)
+
+
+def test_a_number_or_a_bool_target_equals_its_value_and_its_text():
+    def typed(output, target: float):
+        return target + 1 == json.loads(output) + 1
+
+    graders = [lambda output, target: json.loads(output) == target, lambda output, target: output == target]
+    rows = [{"input": json.dumps(target), "target": target} for target in (7, 2.5, False)]
+    run = evalhub.run(rows, agent=echo, graders=[*graders, lambda target: bool(target)])
+    assert [run.scores[name].mean for name in ("lambda", "lambda_2", "lambda_3")] == [1, 1, pytest.approx(2 / 3)]
+    assert evalhub.run(rows[:2], agent=echo, grader=typed).score.mean == 1
+
+
+def test_functions_of_one_name_are_told_apart(model, scripted, capsys):
+    def constant(value):
+        return value
+
+    graders = [lambda: 0.1, lambda: 0.2, functools.partial(constant, 0.3), functools.partial(constant, value=0.4)]
+    paused = evalhub.run(sums(2), graders=graders, budget=1e-6, max_tokens=9, price=(2, 1, 8), retries=0, **scripted)
+    assert "resume(budget=USD, graders=[..., ..., ..., ...])" in capsys.readouterr().err
+    run = paused.resume(budget=1, graders=graders[::-1])
+    means = {name: score.mean for name, score in run.scores.items()}
+    assert means == {"lambda": 0.1, "lambda_2": 0.2, "constant": 0.3, "constant_2": 0.4}
+
+    same, other = (evalhub.run(sums(2), grader=grader, **scripted) for grader in graders[:2])
+    assert len(evalhub.compare(run, other).warnings) == len(evalhub.compare(run, same).warnings) + 1
+    run.grade(graders=[lambda: 0.8, lambda: 0.9])
+    frame = run.to_pandas("lambda_2")
+    assert (list(frame.score), frame.url[0].startswith("http://127.0.0.1:8000/rollouts/")) == ([0.2, 0.2], True)
+
+
+def test_grading_errors_are_reported_even_without_progress(capsys):
+    async def nested():
+        return evalhub.run(sums(1), agent=echo)
+
+    run = evalhub.run(sums(1), agent=echo, graders=[lambda: 1e308, nested], progress=False)
+    messages = capsys.readouterr().err
+    assert ("1e+308, which is not a score" in messages, "Use: await evalhub.arun" in messages) == (True, True)
+    assert (run.grading_errors, run.to_pandas().cost_usd.dtype) == (1, float)
+
+
+def test_a_streamed_answer_is_joined_and_a_tools_array_is_whole():
+    def count() -> np.ndarray:
+        return np.arange(2000)
+
+    def table():
+        return pd.DataFrame({"n": np.arange(100)})
+
+    def streaming(task):
+        yield "Last: "
+        yield str(json.loads(task.call("count"))[-1] + json.loads(task.call("table"))[-1]["n"])
+
+    async def streaming_async(task):
+        yield "a"
+        yield "b"
+
+    runs = [evalhub.run(sums(1), agent=agent, tools=[count, table]) for agent in (streaming, streaming_async)]
+    assert [run.to_pandas().output[0] for run in runs] == ["Last: 2098", "ab"]
+
+
+def test_a_function_cannot_be_named_where_no_program_has_it(hub, tmp_path):
+    for flag in ("--grader", "--tools"):
+        assert "only the Python API" in hub.text("run", "starter", "--model", "m", flag, "python:x", status=2)[1]
+    (suite := tmp_path / "own.json").write_text(json.dumps({"grader": "python:x", "rows": sums(1)}))
+    with pytest.raises(evalhub.InputError, match="a suite cannot name a Python function"):
+        evalhub.run(suite, agent=echo)
+    for fields in (
+        {"grader": "python:", "agent": "python:a"},
+        {"agent": "python:"},
+        {"model": "m", "tools": "python:"},
+    ):
+        with pytest.raises(evalhub.InputError, match="followed by the name of a function"):
+            evalhub.Client().call(StartRun(suite="starter", **fields))
+
+
+def test_a_servers_own_failure_is_not_the_users(model):
+    model.replies(error(500, "EvalHub failed."))
+    with pytest.raises(evalhub.EvalHubError, match="EvalHub failed") as raised:
+        evalhub.Client(model.url, "token").call(StartRun(suite="starter", model="m"))
+    assert not isinstance(raised.value, evalhub.InputError)
 
 
 def test_no_more_graders_run_at_once_than_the_concurrency():

@@ -32,13 +32,16 @@ ALLOWED_VARIABLES = frozenset(
 )
 USE_PASS_ENV = "Put it in an environment variable, and have the program read that (--pass-env VAR)."
 IN_CLIENT = "python:"
-"""Starts a grader, an agent or a list of tools that are functions in a client's process, as in python:find,book."""
+"""Starts a grader, an agent or a list of tools that are functions in a client's process, as in python:find,book.
+A name may be followed by # and a hash of the function, so that two functions of one name are different graders."""
 
 
 def client_functions(*references: str) -> list[str]:
     """The names of the client's functions among these graders, agents and tools."""
     listed = (each.removeprefix(IN_CLIENT) for each in references if each.startswith(IN_CLIENT))
-    return [name for names in listed for name in names.split(",")]
+    if not all(names := [each.partition("#")[0] for text in listed for each in text.split(",")]):
+        raise InputError(f'"{IN_CLIENT}" should be followed by the name of a function.')
+    return names
 
 
 class Ending(NamedTuple):

@@ -1,7 +1,6 @@
 """A verdict, however it was reached, and what a rollout's verdicts come to."""
 
 import logging
-import math
 import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +14,8 @@ from evalhub.engine.grading.answer import Answer
 from evalhub.engine.grading.grader import Grader, Judges, Result
 
 logger = logging.getLogger(__name__)
+MAX_SCORE = 1e15
+"""The statistics of far larger ones overflow."""
 
 
 @dataclass(slots=True)
@@ -61,7 +62,7 @@ async def by_program(grader: Grader, row: Row, transcript: Transcript, judges: J
         )
         if not isinstance(result, Result):
             raise GradingError(f"The grader returned a {type(result).__name__}, and should return a Result.")
-        if result.value is not None and not math.isfinite(result.value):
+        if result.value is not None and not abs(result.value) <= MAX_SCORE:
             raise GradingError(f"The grader gave {result.value}, which is not a score.")
         value = None if result.value is None else float(result.value)
         return Decision(value, result.reason, result.mistake, events=result.events, details=result.details)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 from evalhub.engine.core.errors import GradingError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.programs import IN_CLIENT
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 
@@ -99,7 +99,7 @@ class ClientGrader(Grader):
 
 class _Graders(Registry[type[Grader]]):
     def get(self, name: str) -> type[Grader]:
-        return ClientGrader if name.startswith(IN_CLIENT) else super().get(name)
+        return ClientGrader if client_functions(name) else super().get(name)
 
 
 graders = _Graders("grader", "evalhub.graders")

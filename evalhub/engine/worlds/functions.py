@@ -109,7 +109,14 @@ class Function:
 
 def plain(value: Any) -> Any:
     """What a tool returned, as JSON's types."""
-    return value if isinstance(value, str) else to_jsonable_python(value, exclude_none=True, fallback=str)
+    return value if isinstance(value, str) else to_jsonable_python(value, exclude_none=True, fallback=_unpacked)
+
+
+def _unpacked(value: Any) -> Any:
+    """A pandas frame or series, or a NumPy array, in full, which its text is not. Anything else is its text."""
+    if hasattr(value, "iloc"):
+        return value.to_dict("records") if hasattr(value, "columns") else value.to_dict()
+    return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
 def result_text(value: Any) -> str:
