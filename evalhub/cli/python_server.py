@@ -64,7 +64,6 @@ def _serve() -> dict[str, str]:
     from evalhub.api.views import OperationView, operation_urls
     from runs.admin.accounts import address_file
     from runs.jobs.caller import Caller
-    from runs.jobs.processes import this_process
     from runs.jobs.recovery import sweep
 
     secret = secrets.token_urlsafe(32)
@@ -83,7 +82,6 @@ def _serve() -> dict[str, str]:
 
     urlpatterns.append(path("api/v1/", include(operation_urls(ParentView))))
     settings.ROOT_URLCONF, settings.MIDDLEWARE, settings.ALLOWED_HOSTS = __name__, [], ["127.0.0.1"]
-    this_process()  # chosen now: the worker and a request that both asked first would each be given a name
     sweep()  # so that the parent's first look at a run whose process died finds it paused
     listener = socket.create_server(("127.0.0.1", 0))
     application: Any = WSGIHandler()

@@ -6,6 +6,7 @@ process id, the name is never reused.
 
 import atexit
 import secrets
+import threading
 import time
 from contextlib import suppress
 from enum import Enum
@@ -16,6 +17,7 @@ from django.conf import settings
 from filelock import BaseFileLock, FileLock, Timeout
 
 FORGET_AFTER_SECONDS = 24 * 3600
+_naming = threading.Lock()
 
 
 class Liveness(Enum):
@@ -43,7 +45,8 @@ def _held() -> tuple[str, BaseFileLock]:
 
 def this_process() -> str:
     """The name under which this process holds leases and owns stages."""
-    return _held()[0]
+    with _naming:  # two threads that both asked first would each be given a name
+        return _held()[0]
 
 
 def liveness(name: str) -> Liveness:

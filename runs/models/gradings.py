@@ -4,7 +4,7 @@ from django.conf import settings as django_settings
 from django.db import models
 
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Rules
-from evalhub.engine.core.programs import IN_CLIENT
+from evalhub.engine.core.programs import client_functions
 from evalhub.engine.stats.estimate import Estimate
 from runs.models.metered import Metered
 
@@ -81,7 +81,7 @@ class Grading(models.Model):
     @property
     def name(self) -> str:
         """The key of its score in a summary's `scores`."""
-        grader = self.grader.removeprefix(IN_CLIENT)
+        grader = next(iter(client_functions(self.grader)), self.grader)
         return self.scorer or grader or (self.rubric.rubric.name if self.rubric else str(self))
 
     @property

@@ -17,7 +17,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.suites import SuiteFile, read_suite
-from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.grader import ClientGrader, graders
 from evalhub.engine.worlds.environment import environment_for
 from evalhub.examples import SUITES, is_packaged, packaged_suite
 from rubrics.services import store_scenario_rubrics
@@ -42,7 +42,8 @@ def default_grader(file: SuiteFile) -> str:
             are_calls = are_calls and bool(row.scenario.tools) and _suits("function-call", row)
     if file.grader:
         try:
-            graders.get(file.grader)
+            if graders.get(file.grader) is ClientGrader:
+                raise InputError("a suite cannot name a Python function as its grader. Give it to evalhub.run.")
         except InputError as error:
             raise InputError(f"{file.source}: {error}") from None
         return file.grader
