@@ -81,11 +81,7 @@ def database(home: Path, lease_seconds: float) -> dict[str, Any]:
             config = {}
     if config.get("ENGINE") == SQLITE:
         # A transaction takes the write lock as it begins. One that upgraded later could not wait for it.
-        options = {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 60,
-            "init_command": SQLITE_PRAGMAS,
-        }
+        options = {"transaction_mode": "IMMEDIATE", "timeout": 60, "init_command": SQLITE_PRAGMAS}
     elif config.get("ENGINE") == "django.db.backends.postgresql":
         # A worker that freezes inside a transaction must not hold its run's lock for ever.
         idle_limit = max(lease_seconds * 2, 60) * 1000

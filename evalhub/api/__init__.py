@@ -1,1 +1,1 @@
-"""The REST API under /api/v1/. Views only translate: the work is in `runs.services` and `runs.queries`."""
+"""The REST API under /api/v1/. Its routes and their schema are made from `evalhub.operations`."""

@@ -11,6 +11,7 @@ from evalhub.cli.flags import RunReference, flags_of
 from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result
 from evalhub.cli.rubric import see_drafted
 from evalhub.cli.waiting import wait_while
+from evalhub.client.keywords import stored_rubric
 from evalhub.client.progress import now_and_then, say
 from evalhub.engine.core.text import shorten
 from evalhub.engine.providers.spend import BUDGET_STOP
@@ -71,8 +72,8 @@ def command(run: tuple[int, ...], estimate: bool, show: bool, limit: int | None 
 def _requests(ids: list[int], flags: dict[str, Any]) -> list[StartAudit]:
     """A request for each run, with its share of the budget. The rubric files that the flags name are stored."""
     fields = flags | {
-        "scanners": [options.stored_rubric(each, reuse=False) for each in flags.get("scanners", ())],
-        "taxonomy": options.stored_rubric(flags.get("taxonomy", ""), reuse=False),
+        "scanners": [stored_rubric(connect(), each, reuse=False) for each in flags.get("scanners", ())],
+        "taxonomy": stored_rubric(connect(), flags.get("taxonomy", ""), reuse=False),
         "budget": (budget := flags.get("budget")) and budget / len(ids),
     }
     return [StartAudit.parse(fields | {"run": run}) for run in ids]

@@ -1,11 +1,9 @@
 from pathlib import Path
 from typing import Any
 
-import click
-
 from evalhub.cli import options
 from evalhub.cli.connection import connect
-from evalhub.cli.flags import flags_of, read_pairs
+from evalhub.cli.flags import flags_of
 from evalhub.cli.output import write_out
 from evalhub.client.progress import say
 from evalhub.operations.filters import Where
@@ -14,13 +12,7 @@ from evalhub.operations.transfer import ExportCounts, ExportRun
 
 @flags_of(ExportRun, "run", without=Where.model_fields.keys() - {"min_score", "max_score"})
 @options.output_option
-@click.option(
-    "--where",
-    metavar="KEY=VALUE",
-    multiple=True,
-    callback=read_pairs,
-    help="Only some rollouts, such as outcome=failed or tag=algebra.",
-)
+@options.pairs_option("--where", metavar="KEY=VALUE", help="Only some rollouts, such as outcome=failed or tag=algebra.")
 @options.plugin_option
 def command(output: Path | None = None, **fields: Any) -> None:
     filters = Where.parse(fields.pop("where", {})).model_dump(exclude_unset=True)

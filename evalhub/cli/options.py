@@ -1,4 +1,4 @@
-"""Flags that several commands share, and the files that flags name."""
+"""Flags that several commands share."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,13 +6,11 @@ from typing import Any, TypeVar
 
 import click
 
-from evalhub.cli.connection import connect
 from evalhub.cli.flags import read_pairs
-from evalhub.client.keywords import name_or_file, read_text
+from evalhub.client.keywords import read_text
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.python_files import load_plugin
 from evalhub.engine.formats.answer_key import FORMS
-from evalhub.operations.uploads import Upload
 
 F = TypeVar("F", bound=Callable[..., Any])
 FILE = click.Path(path_type=Path)
@@ -26,6 +24,11 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
         return function
 
     return apply
+
+
+def pairs_option(*names: str, metavar: str, help: str, read: Callable[..., Any] = read_pairs) -> Callable[[F], F]:
+    """A flag that is given as KEY=VALUE, once for each key."""
+    return click.option(*names, metavar=metavar, multiple=True, callback=read, help=help)
 
 
 def _load_plugins(ctx: click.Context, _: click.Parameter, paths: tuple[Path, ...]) -> None:
@@ -46,13 +49,8 @@ model_option = click.option("--model", help="A stored model, or PROVIDER/NAME.")
 yes_option = click.option("--yes", is_flag=True, help="Do not ask first.")
 reading_options = together(
     click.option("--answers", type=FILE, help="A second file, with each id's target."),
-    click.option(
-        "--column",
-        "columns",
-        metavar="FIELD=COLUMN",
-        multiple=True,
-        callback=read_pairs,
-        help="Such as target=label, context=text or choices=none.",
+    pairs_option(
+        "--column", "columns", metavar="FIELD=COLUMN", help="Such as target=label, context=text or choices=none."
     ),
     click.option(
         "--target-is", type=click.Choice(list(FORMS)), help="How targets name options, where the file does not show it."
@@ -79,13 +77,8 @@ latency_option = click.option(
     "--latency", metavar="measured|instant|SECONDS", help="What a step costs on a world's clock."
 )
 prompt_files = together(click.option("--system-file", type=FILE), click.option("--template-file", type=FILE))
-prompts_option = click.option(
-    "--prompt",
-    "prompts",
-    metavar="NAME=FILE",
-    multiple=True,
-    callback=_read_prompts,
-    help="In place of one of a strategy's own.",
+prompts_option = pairs_option(
+    "--prompt", "prompts", metavar="NAME=FILE", read=_read_prompts, help="In place of one of a strategy's own."
 )
 run_shorthands = together(
     grading_shorthands,
@@ -97,12 +90,3 @@ run_shorthands = together(
     plugin_option,
 )
 """The flags of a run that `client.keywords` turns into its fields."""
-
-
-def stored_rubric(reference: str, reuse: bool = True) -> str:
-    """The name of a rubric, after storing it if the text names a file. `reuse` is that of `StoreRubric`."""
-    if not isinstance(path := name_or_file(reference), Path):
-        return reference
-    from evalhub.operations.rubrics import StoreRubric  # `evalhub run` starts sooner without it
-
-    return connect().call(StoreRubric(file=Upload.at(path), reuse=reuse)).reference

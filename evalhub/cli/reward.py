@@ -8,7 +8,7 @@ from evalhub.cli import options
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result
-from evalhub.client.keywords import request_fields
+from evalhub.client.keywords import request_fields, stored_rubric
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
@@ -26,7 +26,7 @@ AT_ONCE = 1000
 def command(file: Path, **flags: Any) -> int:
     """Print the reward of each row of FILE: a prompt, a completion and perhaps a target. Nothing is stored."""
     items, fields = _read_items(Source.from_path(file)), request_fields(flags)
-    found = _in_batches(fields | {"rubric": options.stored_rubric(fields.get("rubric", ""))}, items)
+    found = _in_batches(fields | {"rubric": stored_rubric(connect(), fields.get("rubric", ""))}, items)
     rows = zip(range(1, len(items) + 1), map(display.figure, found.rewards), map(shorten, found.reasons), strict=True)
     result(found, lambda: print_table(("Row", "Reward", "Why"), rows))
     if found.stopped:

@@ -44,8 +44,7 @@ def search(limit: int, text: tuple[str, ...] = (), **filters: Any) -> None:
         if not page.next_before or len(hits) >= limit:
             break
         filters["before"] = page.next_before
-    for warning in page.warnings:
-        say(warning)
+    say(*page.warnings)
     if page.next_before:
         say(f"These are the newest {limit}. Raise --limit for more.")
     result(page.model_copy(update={"rollouts": hits}), (lambda: _print_hits(hits)) if hits else "No rollout matches.")
@@ -103,8 +102,7 @@ CONTEXT, LEAD = 10, 40
 def diff(**fields: Any) -> None:
     """Align two rollouts, given by id. OTHER is by default one of the same scenario that went the other way."""
     found = connect().call(DiffRollouts.parse(fields))
-    for warning in found.warnings:
-        say(warning)
+    say(*found.warnings)
     result(found, lambda: _print_diff(found))
 
 
@@ -153,8 +151,7 @@ def world(changes: bool, grading: int | None = None, **fields: Any) -> None:
         result(graph, lambda: print_table(headers, map(_action_cells, [*graph.events, *graph.extra])))
         return
     state = connect().call(request)
-    for warning in state.warnings:
-        say(warning)
+    say(*state.warnings)
     rows = [
         ("/".join(each.path), shorten(as_text(each.before)), shorten(as_text(each.after))) for each in state.changes
     ]

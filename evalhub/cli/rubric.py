@@ -8,7 +8,7 @@ import click
 from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.connection import connect
-from evalhub.cli.flags import flags_of
+from evalhub.cli.flags import flags_of, presents
 from evalhub.cli.output import DONE, UNFINISHED, print_table, result, write_out
 from evalhub.cli.waiting import wait_for, wait_while
 from evalhub.client.keywords import request_fields
@@ -16,18 +16,29 @@ from evalhub.client.progress import say
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.operations import rubrics
-from evalhub.operations.curation import DraftRubric, GetPreview, GetRubricHealth, RubricPreview, StartPreview
+from evalhub.operations.curation import (
+    DraftRubric,
+    GetPreview,
+    GetRubricHealth,
+    RubricHealth,
+    RubricPreview,
+    StartPreview,
+)
 from evalhub.operations.summaries import ACTIVE
 from evalhub.operations.uploads import Upload
 
 command = click.Group()
-by_name = click.argument("rubric")
 
 
 def _find(reference: str, usual: str = "") -> rubrics.StoredRubric:
     """The version that a reference names. A bare name stands for the `usual` one, or else the latest published."""
     reference += f"@{usual}" if usual and "@" not in reference else ""
     return connect().call(rubrics.FindRubric.parse({"reference": reference}))
+
+
+def by_name(usual: str = "") -> Any:
+    """The argument RUBRIC, which is a reference, and becomes its version's id."""
+    return click.argument("rubric", callback=lambda ctx, parameter, reference: _find(reference, usual).id)
 
 
 @flags_of(rubrics.StoreRubric, "file", without=["reuse"], group=command)
@@ -47,31 +58,28 @@ def list_rubrics() -> None:
 
 
 @flags_of(rubrics.ExportRubric, "rubric", group=command)
-@by_name
+@by_name()
 @options.output_option
-def export(rubric: str, output: Path | None = None) -> None:
+def export(rubric: int, output: Path | None = None) -> None:
     """Write a version as YAML: NAME, NAME@2 or NAME@draft."""
-    write_out(output, connect().call(rubrics.ExportRubric(rubric=_find(rubric).id)).pieces)
+    write_out(output, connect().call(rubrics.ExportRubric(rubric=rubric)).pieces)
 
 
-@flags_of(rubrics.PublishRubric, "rubric", group=command)
-@by_name
-def publish(rubric: str) -> None:
+@presents(rubrics.PublishRubric, "rubric", group=command)
+@by_name("draft")
+def publish(version: rubrics.StoredRubric) -> str:
     """Publish the draft, or as NAME@2 a retired version again."""
-    version = connect().call(rubrics.PublishRubric(rubric=_find(rubric, "draft").id))
-    result(version, f"Published {version.reference}.")
+    return f"Published {version.reference}."
 
 
-@flags_of(rubrics.RetireRubric, "rubric", group=command)
-@by_name
-def retire(rubric: str) -> None:
-    """Keep new gradings from using a version. Those that have used it stay."""
-    version = connect().call(rubrics.RetireRubric(rubric=_find(rubric).id))
-    result(version, f"Retired {version.reference}.")
+@presents(rubrics.RetireRubric, "rubric", group=command)
+@by_name()
+def retire(version: rubrics.StoredRubric) -> str:
+    return f"Retired {version.reference}."
 
 
 @flags_of(rubrics.DiscardRubric, "rubric", group=command)
-@by_name
+@click.argument("rubric")
 def discard(rubric: str, **fields: Any) -> None:
     """Throw the draft away."""
     connect().call(rubrics.DiscardRubric(rubric=_find(rubric, "draft").id, **fields))
@@ -79,34 +87,30 @@ def discard(rubric: str, **fields: Any) -> None:
 
 
 @flags_of(rubrics.DiffRubric, "rubric", group=command)
-@by_name
+@by_name("latest")
 @click.option("--before", metavar="NAME@VERSION", help="By default the version before it.")
-def diff(rubric: str, before: str = "") -> None:
+def diff(rubric: int, before: str = "") -> None:
     """Print what a version changed, by default the latest."""
-    request = rubrics.DiffRubric(rubric=_find(rubric, "latest").id, before=_find(before).id if before else None)
-    found = connect().call(request)
+    found = connect().call(rubrics.DiffRubric(rubric=rubric, before=_find(before).id if before else None))
     lines = [change.summary for change in found.changes] or ["Nothing differs."]
     result(found, "\n".join([f"From {found.before or 'nothing'} to {found.after}:", *lines]))
 
 
-@flags_of(rubrics.GetRubricHistory, "rubric", group=command)
-@by_name
-def history(rubric: str) -> None:
+@presents(rubrics.GetRubricHistory, "rubric", group=command)
+@by_name("latest")
+def history(found: rubrics.RubricHistory) -> None:
     """Print who changed what, newest first."""
-    found = connect().call(rubrics.GetRubricHistory(rubric=_find(rubric, "latest").id))
     rows = (
         (c.created_at.isoformat(), c.author or "command line", c.version, "\n".join([c.action, *c.details]))
         for c in found.changes
     )
-    result(found, lambda: print_table(("When", "Who", "Version", "What"), rows))
+    print_table(("When", "Who", "Version", "What"), rows)
 
 
-@flags_of(GetRubricHealth, "rubric", group=command)
-@by_name
-def health(rubric: str) -> None:
+@presents(GetRubricHealth, "rubric", group=command)
+@by_name()
+def health(found: RubricHealth) -> None:
     """Print how often each criterion is met, separates, repeats another, and agrees with people."""
-    found = connect().call(GetRubricHealth(rubric=_find(rubric).id))
-    headers = ("#", "Criterion", "Rollouts", "Met", "Separation", "Like", "Labels", "Kappa")
     rows = (
         (
             *(c.number, shorten(c.text, 70), c.rollouts, display.percent(c.met), display.figure(c.separation)),
@@ -115,7 +119,7 @@ def health(rubric: str) -> None:
         )
         for c in found.criteria
     )
-    result(found, lambda: print_table(headers, rows))
+    print_table(("#", "Criterion", "Rollouts", "Met", "Separation", "Like", "Labels", "Kappa"), rows)
 
 
 @flags_of(DraftRubric, "name", group=command)
@@ -133,8 +137,7 @@ def draft(**flags: Any) -> int:
 def see_drafted(run: int, name: str) -> int:
     """Wait for a drafting run, print the rubric that it made, and return the exit status."""
     [summary] = wait_for([run])
-    for warning in summary.warnings:
-        say(warning)
+    say(*summary.warnings)
     latest = _find(name, "latest") if connect().call(rubrics.ListRubrics(name=name, limit=1)) else None
     changes = connect().call(rubrics.GetRubricHistory(rubric=latest.id)).changes if latest else []
     if not latest or not any(change.action.endswith(f"in run {run}") for change in changes):
@@ -146,16 +149,15 @@ def see_drafted(run: int, name: str) -> int:
 
 
 @flags_of(StartPreview, "rubric", group=command)
-@by_name
+@by_name("draft")
 @options.plugin_option
-def preview(rubric: str, **fields: Any) -> int:
+def preview(rubric: int, **fields: Any) -> int:
     """Try the draft on the runs that earlier versions graded, and print what changes."""
-    so_far = GetPreview(rubric=_find(rubric, "draft").id)
-    started = connect().call(StartPreview.parse(fields | {"rubric": so_far.rubric}))
+    so_far = GetPreview(rubric=rubric)
+    started = connect().call(StartPreview.parse(fields | {"rubric": rubric}))
     wait_while([run.id for run in started.runs], lambda: connect().call(so_far).status in ACTIVE)
     found = connect().call(so_far)
-    for warning in found.warnings:
-        say(warning)
+    say(*found.warnings)
     result(found, lambda: _print_preview(found))
     return DONE if found.status == "completed" else UNFINISHED
 

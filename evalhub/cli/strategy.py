@@ -5,8 +5,8 @@ import click
 from evalhub import display
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import RunReference, flags_of
-from evalhub.cli.naming import confirming_name
 from evalhub.cli.output import print_table, print_tables, result
+from evalhub.cli.suite_audit import confirming_name
 from evalhub.engine.core.text import plural, shorten
 from evalhub.operations.strategies import GetSteps, GetStrategyReport, SaveBuffer, StrategyReport, StrategyStep
 

@@ -10,7 +10,7 @@ from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of, presents
 from evalhub.cli.output import print_table, result, write_out
 from evalhub.cli.shared_flags import json_option
-from evalhub.client.keywords import request_fields, suite_upload
+from evalhub.client.keywords import request_fields, store_suite, suite_upload
 from evalhub.client.progress import inert, say
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.suite_files import suite_document
@@ -39,8 +39,7 @@ def preview(file: Path, **flags: Any) -> None:
     """Show how a file would be read, sent and graded. Nothing is stored."""
     fields = request_fields(flags)
     suite = connect().call(PreviewSuite.parse(suite_upload(Upload.at(file), fields) | fields))
-    for note in [*(f"{file.name}: {each}" for each in suite.notes), *suite.template_notes]:
-        say(note)
+    say(*(f"{file.name}: {each}" for each in suite.notes), *suite.template_notes)
     result(suite, lambda: _show_preview(suite))
 
 
@@ -76,7 +75,7 @@ def _cells(row: ScenarioRow) -> tuple[str, ...]:
 def add(file: Path, **fields: Any) -> None:
     """Store a file as a suite."""
     request = StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})
-    suite_audit.show_stored(suite_audit.store_file(request))
+    suite_audit.show_stored(store_suite(connect(), request))
 
 
 @command.command()

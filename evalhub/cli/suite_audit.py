@@ -1,5 +1,6 @@
 """The `suite` commands that validate, filter and write suites."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,19 +10,21 @@ import click
 from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.connection import connect
-from evalhub.cli.flags import RunReference, flags_of, read_pairs
-from evalhub.cli.naming import confirming_name
+from evalhub.cli.flags import RunReference, flags_of
 from evalhub.cli.output import DONE, UNFINISHED, print_tables, result
 from evalhub.cli.waiting import wait_for
-from evalhub.client.keywords import named_suite
-from evalhub.client.progress import say
+from evalhub.client.keywords import named_suite, store_suite
+from evalhub.client.progress import inert, say
+from evalhub.client.transport import R
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.prose import SUFFIXES, read_documents
 from evalhub.engine.formats.tables import Source
+from evalhub.operations.base import Operation
 from evalhub.operations.filters import Where
 from evalhub.operations.suite_audits import (
     ALREADY_CHECKED,
+    HOW_TO_CONFIRM,
     CheckSoundness,
     DraftSuite,
     PlantCues,
@@ -38,18 +41,11 @@ def _find_suite(reference: str, flags: dict[str, Any] | None = None) -> StoredSu
     """The suite of a name, or of a file, which is stored. The reading flags are taken out of `flags`."""
     if not isinstance(named := named_suite(reference, flags or {}), StoreSuite):
         return connect().call(FindSuite.parse({"reference": named}))
-    return store_file(named)
+    return store_suite(connect(), named)
 
 
 def _references(suites: Sequence[str]) -> list[str]:
     return [f"{suite.name}@{suite.version}" for suite in map(_find_suite, suites)]
-
-
-def store_file(request: StoreSuite) -> StoredSuite:
-    stored = connect().call(request)
-    for note in stored.notes:
-        say(f"{request.file.name}: {note}")
-    return stored
 
 
 def show_stored(suite: StoredSuite) -> None:
@@ -78,8 +74,8 @@ def validate(suite: str, against: Sequence[str] = (), **flags: Any) -> int:
 def _print_validation(request: ValidateSuite, check: int | None, **more: object) -> int:
     """Wait for the run in which a model checks the suite, print its flags, and return the exit status."""
     summaries = wait_for([check]) if check else []
-    for warning in (warning for summary in summaries for warning in summary.warnings):
-        say(warning)
+    for summary in summaries:
+        say(*summary.warnings)
     found = connect().call(request)
     tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
         ("Flag", f"Of {plural(found.scenarios, 'scenario')}"): [
@@ -104,13 +100,7 @@ def cues(suite: str, **flags: Any) -> None:
 @click.option("--suite", help="Take this suite's scenarios.")
 @against_option
 @click.option("--run", type=RunReference(), help="Take the scenarios of this run's rollouts.")
-@click.option(
-    "--where",
-    metavar="KEY=VALUE",
-    multiple=True,
-    callback=read_pairs,
-    help="With --run. Such as outcome=failed or finding=loop.",
-)
+@options.pairs_option("--where", metavar="KEY=VALUE", help="With --run. Such as outcome=failed or finding=loop.")
 @click.option("--grading", type=int, help="With --run: a grading's id. By default the primary one.")
 def save(**flags: Any) -> None:
     """Store some scenarios as the suite NAME, such as a run's failures for a regression suite."""
@@ -133,8 +123,7 @@ def draft(documents: tuple[Path, ...], encoding: str = "", **flags: Any) -> int:
     files = (Source.from_path(file) for path in documents for file in _files(path))
     texts = [each for file in files for each in read_documents(file, encoding)]
     [summary] = wait_for([confirming_name(DraftSuite.parse(flags | {"documents": texts})).id])
-    for warning in summary.warnings:
-        say(warning)
+    say(*summary.warnings)
     if not (suite := next((each for each in connect().call(ListSuites()) if each.file == f"run {summary.id}"), None)):
         result({"run": summary, "drafted": None}, f"No new suite was stored. See run {summary.id}.")
         return UNFINISHED
@@ -150,3 +139,14 @@ def _files(path: Path) -> list[Path]:
     if not (files := [f for f in shown if f.suffix.lower() in SUFFIXES and f.is_file() and f.stat().st_size]):
         raise InputError(f"The folder {path} has no file that ends in {', '.join(SUFFIXES)}.")
     return files
+
+
+def confirming_name(request: Operation[R]) -> R:
+    """Carry out a request that has `new_version`. If its name is refused, ask on the terminal, if there is one."""
+    try:
+        return connect().call(request)
+    except InputError as error:
+        problem, is_taken, _ = str(error).partition(HOW_TO_CONFIRM)
+        if not (is_taken and sys.stdin.isatty() and click.confirm(inert(f"{problem}Go ahead?"), err=True)):
+            raise
+    return connect().call(request.model_copy(update={"new_version": True}))

@@ -15,7 +15,7 @@ from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of, presents, read_json_pairs
 from evalhub.cli.output import DONE, UNFINISHED, confirm, print_table, print_tables, result
 from evalhub.cli.waiting import interruption, wait_for
-from evalhub.client.keywords import storing
+from evalhub.client.keywords import stored_rubric, storing
 from evalhub.client.progress import say
 from evalhub.engine.core.text import plural
 from evalhub.engine.grading.grader import graders
@@ -92,8 +92,7 @@ def _print(training: TrainingReport) -> None:
         "Spent": training.spent_usd and display.dollars(training.spent_usd),
     }
     print_table(None, ((name, value) for name, value in facts.items() if value))
-    for warning in training.warnings:
-        say(warning)
+    say(*training.warnings)
     print()
     points = training.points[:: -max(len(training.points) // STEPS_SHOWN, 1)][::-1]
     steps: list[tuple[object, ...]] = [
@@ -156,12 +155,11 @@ def delete(training: int, yes: bool) -> None:
 
 
 @flags_of(StartTraining, "suite", without=options.SPELLED_OTHERWISE)
-@click.option(
+@options.pairs_option(
     "--reward",
     "rewards",
     metavar="NAME=WEIGHT",
-    multiple=True,
-    callback=read_json_pairs,
+    read=read_json_pairs,
     help="Add a grader's or a rubric's score to the reward.",
 )
 @options.grading_shorthands
@@ -173,7 +171,7 @@ def delete(training: int, yes: bool) -> None:
 def train(**flags: Any) -> int:
     """Train a local model on SUITE with GRPO. Waits, and then compares it with its base on held-out scenarios."""
     flags["rewards"] = [
-        {"name": name if name in graders.names() else options.stored_rubric(name), "weight": weight}
+        {"name": name if name in graders.names() else stored_rubric(connect(), name), "weight": weight}
         for name, weight in flags.get("rewards", {}).items()
     ]
     with storing(connect(), StartTraining, flags) as fields:

@@ -20,7 +20,7 @@ from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.operations.shapes import shape_of
-from evalhub.operations.suites import StoreSuite
+from evalhub.operations.suites import StoredSuite, StoreSuite
 from evalhub.operations.uploads import Upload
 
 READING = ("answers", "columns", "target_is", "sheet", "encoding")
@@ -42,23 +42,30 @@ def storing(
     if named and not has_functions:
         raise InputError(f"python:{named[0]} stands for a function, which only the Python API can give: evalhub.run")
     suite = named_suite(fields["suite"], fields) if "suite" in fields else None
-    rubric = name_or_file(fields.get("rubric", ""))
-    kind.parse(fields | ({"suite": ""} if isinstance(suite, StoreSuite) else {}) | _text_of(rubric))
+    rubric = {"rubric": str(fields["rubric"])} if fields.get("rubric") else {}
+    kind.parse(fields | ({"suite": ""} if isinstance(suite, StoreSuite) else {}) | rubric)
     with transport.transaction(suite):
         if isinstance(suite, StoreSuite):
-            stored = transport.call(suite)
-            fields["suite"] = stored.id
-            for note in stored.notes:
-                say(f"{suite.file.name}: {note}")
-        if isinstance(rubric, Path):
-            from evalhub.operations.rubrics import StoreRubric
-
-            fields["rubric"] = transport.call(StoreRubric(file=Upload.at(rubric), reuse=True)).reference
+            fields["suite"] = store_suite(transport, suite).id
+        if rubric:
+            fields["rubric"] = stored_rubric(transport, fields["rubric"])
         yield fields
 
 
-def _text_of(rubric: str | Path) -> dict[str, str]:
-    return {"rubric": str(rubric)} if rubric else {}
+def store_suite(transport: Transport, request: StoreSuite) -> StoredSuite:
+    """Store a suite file, and say what its reader skipped or assumed."""
+    stored = transport.call(request)
+    say(*(f"{request.file.name}: {note}" for note in stored.notes))
+    return stored
+
+
+def stored_rubric(transport: Transport, reference: str | Path, reuse: bool = True) -> str:
+    """The name of a rubric, after storing it if the reference is a file. `reuse` is that of `StoreRubric`."""
+    if not isinstance(named := name_or_file(reference), Path):
+        return named
+    from evalhub.operations.rubrics import StoreRubric  # `evalhub run` starts sooner without it
+
+    return transport.call(StoreRubric(file=Upload.at(named), reuse=reuse)).reference
 
 
 def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:

@@ -22,8 +22,9 @@ def inert(text: str) -> str:
     return _CONTROL.sub("\ufffd", text)
 
 
-def say(message: str) -> None:
-    print(inert(message), file=sys.stderr, flush=True)
+def say(*messages: str) -> None:
+    for message in messages:
+        print(inert(message), file=sys.stderr, flush=True)
 
 
 @contextmanager
