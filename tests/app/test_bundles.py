@@ -102,6 +102,14 @@ def test_an_imported_run_comes_back_whole_too(tmp_path):
     assert (without_ids(arrived), bundle(arrived["id"])) == (without_ids(summary), text)
 
 
+def test_further_graders_still_follow_the_first_in_another_installation(model, tmp_path):
+    model.replies("10")
+    text = bundle(finished(2, graders=["exact", "numeric"]).pk)
+    arrived = find_run(elsewhere(tmp_path, text)["id"])
+    assert [grading.grader for grading in arrived.grading.with_followers] == ["exact", "numeric"]
+    assert bundle(arrived.pk) == text
+
+
 def test_a_bundle_of_a_run_that_is_here_adds_nothing(rich, tmp_path):
     rubrics = Rubric.objects.count()
     assert imported(saved(tmp_path, bundle(rich.pk)))["id"] == rich.pk

@@ -1,5 +1,6 @@
 """Stores a bundle as a hidden run. A bundle is an upload like any other, so nothing in it is taken on trust."""
 
+import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -12,7 +13,7 @@ from evalhub.engine.core import events
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Part
-from evalhub.engine.core.text import shorten
+from evalhub.engine.core.text import digest, shorten
 from evalhub.engine.formats.traces.file import TraceFile
 from evalhub.engine.formats.traces.loose import count, number
 from evalhub.engine.grading.rubric import check_criteria, check_rules
@@ -46,7 +47,7 @@ from runs.models import (
 from runs.models.settings import StoredRunSettings
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
-from runs.transfer.bundles.writing import ContentHash, Record, records_of
+from runs.transfer.bundles.writing import Record, records_of
 
 BATCH = 200
 BATCH_CHARACTERS = 4_000_000
@@ -75,7 +76,7 @@ def read_bundle(file: TraceFile, lease: Lease[Import], options: ImportOptions) -
 
 class _Reader:
     def __init__(self, file: TraceFile, lease: Lease) -> None:
-        self._file, self._lease, self._hash = file, lease, ContentHash()
+        self._file, self._lease, self._hash = file, lease, hashlib.sha256()
         self._gradings: list[Grading] = []
 
     def read(self, options: ImportOptions) -> Run:
@@ -101,10 +102,13 @@ class _Reader:
             raise self._file.fault("the bundle is cut short, or has lines missing. Export or copy it again.")
         if (run.size, run.suite.size) != (counts["rollouts"], counts["rows"]):
             raise ValueError("it holds more or fewer rows or rollouts than it says")
-        run.origin, run.suite.digest = str(self._hash), str(suite_digest)
+        run.origin, run.suite.digest = self._hash.hexdigest(), str(suite_digest)
         run.suite.name, run.suite.version = self._suite["name"].replace("@", "-"), self._suite["version"]
         for twin in Run.objects.filter(created_at=run.created_at, name=run.name):
-            if str(ContentHash(records_of(twin))) == run.origin:
+            stored = hashlib.sha256()
+            for record in records_of(twin):
+                stored.update(_content_of(record))
+            if stored.hexdigest() == run.origin:
                 return twin
         with self._lease.write():
             # A paused stage with nothing left to do would count as finished.
@@ -115,7 +119,7 @@ class _Reader:
 
     def _records(self) -> Iterator[Record]:
         for record in self._file.records():
-            self._hash.add(record)
+            self._hash.update(_content_of(record))
             yield record
 
     def _begin(self, head: Record) -> Run:
@@ -134,6 +138,8 @@ class _Reader:
         finished_stage(run, None, **stages[0])
         for record, stage in zip(head["gradings"], stages[1:], strict=True):
             values = read(Grading, record)
+            if "lead" in record:
+                values["lead"] = self._gradings[record["lead"]]
             if values["purpose"] == Purpose.PROBE:
                 values["baseline"] = self._gradings[record["probes"]]
             elif values["purpose"] and not record["rubric"]:
@@ -174,6 +180,11 @@ class _Reader:
         bulk.insert(Verdict, ("rollout_id", "grading_id", "criterion_id", *COLUMNS[Verdict]), verdicts)
         if attempts:
             self._add_rollouts(attempts)
+
+
+def _content_of(record: Record) -> bytes:
+    """A record's part of a bundle's hash. It is the same in any installation, whatever the suite's version there."""
+    return digest({name: value for name, value in record.items() if name not in ("suite", "written_by")}).encode()
 
 
 def _dumped(fields: Record) -> list[Any]:

@@ -1,8 +1,7 @@
 """Streams a run as a bundle."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +9,6 @@ from django.db.models import Q, QuerySet
 
 from evalhub import __version__
 from evalhub.engine.core.errors import ConflictError
-from evalhub.engine.core.text import digest
 from evalhub.engine.formats.exporters.rollouts import json_line
 from rubrics.models import RubricVersion
 from runs.db import bulk
@@ -21,7 +19,7 @@ from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, plain, writte
 
 CHUNK = 50
 _UNLESS_ZERO = ("estimated_usd", "withheld_usd")
-"""Left out when 0, so that a run from before these columns is still recognised in its own bundle."""
+"""Columns left out when 0, so that a run from before these columns is still recognised in its own bundle."""
 Record = dict[str, Any]
 
 
@@ -43,7 +41,7 @@ def records_of(run: Run) -> Iterator[Record]:
         "run": {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO},
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
         "suite": written(run.suite),
-        "gradings": [_grading(each) | {"probes": numbers.get(each.baseline_id or 0)} for each in gradings],
+        "gradings": [_grading(each, numbers) for each in gradings],
         "primary": numbers.get(run.grading_id or 0),
     }
     rows = rollouts = 0
@@ -53,8 +51,7 @@ def records_of(run: Run) -> Iterator[Record]:
         found = stored.in_bulk(chunk)
         for row in (found[id_] for id_ in chunk):
             rows += 1
-            rubric = {"rubric": _criteria(row.rubric)} | _rules(row.rubric)
-            yield {"row": written(row) | {"scenario": row.scenario.body} | rubric}
+            yield {"row": written(row) | {"scenario": row.scenario.body} | _rubric(row.rubric, "rubric")}
     ids = run.rollouts.filter(parent=None).order_by("id").values_list("id", flat=True)
     for chunk in bulk.in_chunks(list(ids), CHUNK):
         for record in _rollouts(Q(pk__in=chunk), numbers).values():
@@ -63,20 +60,22 @@ def records_of(run: Run) -> Iterator[Record]:
     yield {"end": {"rows": rows, "rollouts": rollouts}}
 
 
-def _criteria(version: RubricVersion | None) -> list[Record]:
-    return [plain(criterion.to_dict()) for criterion in version.as_values()] if version else []
+def _rubric(version: RubricVersion | None, name: str) -> Record:
+    """A rubric version's criteria, under `name`, and its rules."""
+    if not version:
+        return {name: []}
+    return {name: [plain(criterion.to_dict()) for criterion in version.as_values()], "rules": asdict(version.rules)}
 
 
-def _rules(version: RubricVersion | None) -> Record:
-    return {"rules": asdict(version.rules)} if version else {}
-
-
-def _grading(grading: Grading) -> Record:
+def _grading(grading: Grading, numbers: dict[int, int]) -> Record:
     rubric = None
     if version := grading.rubric:
         about = {"name": version.rubric.name, "description": version.rubric.description, "number": version.number}
-        rubric = about | {"criteria": _criteria(version)} | _rules(version)
-    return written(grading) | {"stage": written(grading.stage), "rubric": rubric}
+        rubric = about | _rubric(version, "criteria")
+    record = {"stage": written(grading.stage), "rubric": rubric, "probes": numbers.get(grading.baseline_id or 0)}
+    if grading.lead_id in numbers:  # otherwise left out, so that a run keeps the hash that its earlier bundles have
+        record["lead"] = numbers[grading.lead_id]
+    return written(grading) | record
 
 
 def _rollouts(which: Q, numbers: dict[int, int]) -> dict[tuple[int | None, int], Record]:
@@ -119,18 +118,3 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
         rollout = record.pop("rollout")
         grouped[rollout].append({name: plain(value) for name, value in record.items()})
     return grouped
-
-
-class ContentHash:
-    """A hash of a bundle that is the same in any installation, where its suite may have another version number."""
-
-    def __init__(self, records: Iterable[Record] = ()) -> None:
-        self._hash = hashlib.sha256()
-        for record in records:
-            self.add(record)
-
-    def add(self, record: Record) -> None:
-        self._hash.update(digest({k: v for k, v in record.items() if k not in ("suite", "written_by")}).encode())
-
-    def __str__(self) -> str:
-        return self._hash.hexdigest()
