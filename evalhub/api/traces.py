@@ -17,8 +17,7 @@ from evalhub.accounts.models import Role
 from evalhub.api.access import caller_of
 from evalhub.api.views import AnyAccept
 from evalhub.engine.core.errors import InputError, TooLargeError
-from evalhub.engine.formats.otel.logs import logs_in_json, logs_in_protobuf
-from evalhub.engine.formats.otel.requests import spans_in_json, spans_in_protobuf
+from evalhub.engine.formats.otel.requests import logs_in_json, logs_in_protobuf, spans_in_json, spans_in_protobuf
 from evalhub.engine.formats.tables.table import MIB, TableError
 from evalhub.engine.formats.traces.documents import values
 from runs.transfer.imports.live import receive, receive_logs

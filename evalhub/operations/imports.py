@@ -52,9 +52,7 @@ class ImportJob(Result):
 class StartImport(ImportOptions, Operation[ImportJob]):
     """Upload other tools' traces, or bundles. It returns once they are kept. Then ask the import's `wait`."""
 
-    route = Route(
-        "POST imports/", "runs.transfer.imports.operations:import_uploads", "researcher", 202, sends_location=True
-    )
+    route = Route("POST imports/", "runs.transfer.imports.jobs:import_uploads", "researcher", 202, sends_location=True)
     file: list[File] = Field(min_length=1)
     path: list[str] = []
     """Each file's path in its folder, since a form drops the folders from a file's name."""
@@ -85,15 +83,15 @@ class StartImport(ImportOptions, Operation[ImportJob]):
 class ListImports(Listing[ImportJob]):
     """Imports, newest first, without their runs' summaries."""
 
-    route = Route("GET imports/", "runs.transfer.imports.operations:list_imports")
+    route = Route("GET imports/", "runs.transfer.imports.jobs:list_imports")
 
 
 class GetImport(Operation[ImportJob]):
-    route = Route("GET imports/{job}/", "runs.transfer.imports.operations:get_import")
+    route = Route("GET imports/{job}/", "runs.transfer.imports.jobs:get_import")
     job: Id
 
 
 class WaitForImport(Waiting, GetImport):
     """The import, as soon as it is neither queued nor running, or when the time is up."""
 
-    route = Route("GET imports/{job}/wait/", "runs.transfer.imports.operations:wait_for_import")
+    route = Route("GET imports/{job}/wait/", "runs.transfer.imports.jobs:wait_for_import")

@@ -7,7 +7,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.operations.imports import PART_OF_JOB, StartImport
 from frontend.views.common import caller_of, page_of
 from runs.http import form_fields, status_of
-from runs.transfer.imports.operations import all_imports, import_result, import_uploads
+from runs.transfer.imports.jobs import all_imports, import_result, import_uploads
 
 
 def import_list(request: HttpRequest) -> HttpResponse:

@@ -97,10 +97,8 @@ def _broker() -> BrokerHealth | None:
 def _workers() -> list[WorkerHealth]:
     held = Counter(Job.objects.filter(lease_until__isnull=False).values_list("worker", flat=True))
     return [
-        WorkerHealth(
-            host=worker.host,
-            pid=worker.pid,
-            queues=worker.queues,
+        WorkerHealth.of(
+            worker,
             alive=is_alive(worker),
             silent_s=round(max(time.time() - worker.seen_at, 0), 1),
             jobs=held[worker.process],

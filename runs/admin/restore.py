@@ -46,7 +46,10 @@ def restore(file: IO[bytes], name: str, replace: bool) -> Counter[str]:
     try:
         with bootstrap.migrating():
             _require_room(replace)
-            with _one_transaction():
+            # SQLite changes a table only with its foreign keys off, and cannot turn them off inside a transaction.
+            with connection.constraint_checks_disabled(), transaction.atomic():
+                if connection.vendor == "postgresql":  # the disk or pipe may be slow
+                    tables.execute("SET LOCAL idle_in_transaction_session_timeout = 0")
                 apps = _empty_tables(migrations)
                 with _references_checked_after():
                     rows = _load(stream, apps)
@@ -103,15 +106,6 @@ def _require_room(replace: bool) -> None:
             "This installation already has data. Restore into a new EVALHUB_HOME or an empty database, "
             "or give --replace to delete all its runs, suites, rubrics and users."
         )
-
-
-@contextmanager
-def _one_transaction() -> Iterator[None]:
-    # SQLite changes a table only with its foreign keys off, and cannot turn them off inside a transaction.
-    with connection.constraint_checks_disabled(), transaction.atomic():
-        if connection.vendor == "postgresql":
-            tables.execute("SET LOCAL idle_in_transaction_session_timeout = 0")  # the disk or pipe may be slow
-        yield
 
 
 @contextmanager

@@ -101,7 +101,13 @@ def _hits(terms: list[Term], request: SearchRollouts) -> dict[int, Hit]:
 
 
 def _noted(terms: list[Term], least: int, below: int, rollouts: QuerySet[Any]) -> Iterator[tuple[int, list[int]]]:
-    for chunk in bulk.in_chunks(_matching_notes(terms, least, below), CHECKED_AT_ONCE):
+    """Each of the rollouts with an id from `least` and under `below`, newest first, with its matching notes' ids."""
+    # Notes are few beside events, so they are read and have no index.
+    notes = Note.objects.filter(rollout__gte=least, rollout__lt=below).order_by("-rollout", "id")
+    rows = notes.values_list("rollout", "id", "text", "tags")
+    found = ((rollout, id_) for rollout, id_, text, tags in rows if has_terms(terms, _text_of_note(text, tags)))
+    grouped = ((rollout, [id_ for _, id_ in group]) for rollout, group in groupby(found, itemgetter(0)))
+    for chunk in bulk.in_chunks(grouped, CHECKED_AT_ONCE):
         listed = set(rollouts.filter(pk__in=dict(chunk)).values_list("id", flat=True))
         yield from (each for each in chunk if each[0] in listed)
 
@@ -159,12 +165,3 @@ def _result(rollout: Any, excerpt: Excerpt | None, matches: int) -> SearchHit:
 
 def _text_of_note(text: str, tags: Sequence[str]) -> str:
     return " ".join([text, *tags])
-
-
-def _matching_notes(terms: Sequence[Term], least: int, below: int) -> Iterator[tuple[int, list[int]]]:
-    """Each rollout id from `least` and under `below`, newest first, with the ids of its notes that have every term."""
-    # Notes are few beside events, so they are read and have no index.
-    notes = Note.objects.filter(rollout__gte=least, rollout__lt=below).order_by("-rollout", "id")
-    rows = notes.values_list("rollout", "id", "text", "tags")
-    found = ((rollout, id_) for rollout, id_, text, tags in rows if has_terms(terms, _text_of_note(text, tags)))
-    return ((rollout, [id_ for _, id_ in group]) for rollout, group in groupby(found, itemgetter(0)))

@@ -9,8 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from evalhub.operations.imports import StartImport
 from evalhub.operations.uploads import Upload
 from runs.models import Event, Rollout
-from runs.transfer.imports.jobs import claimable, import_local, work_on
-from runs.transfer.imports.operations import import_result
+from runs.transfer.imports.jobs import claimable, import_local, import_result, work_on
 from tests.support.needs import public_data
 from tests.support.runs import import_files, subset
 from tests.support.traces import harbor_trajectory, harbor_trial, saved

@@ -10,8 +10,7 @@ from evalhub.operations.imports import StartImport
 from evalhub.operations.uploads import Upload
 from runs.models import Run, SuiteRow
 from runs.transfer.imports import files, runs
-from runs.transfer.imports.jobs import import_local
-from runs.transfer.imports.operations import import_result
+from runs.transfer.imports.jobs import import_local, import_result
 from tests.support.needs import public_data
 from tests.support.runs import import_files, imported, regrade, subset
 from tests.support.traces import FIXTURES, saved, scored_rows

@@ -19,8 +19,7 @@ from runs.results.lookup import find_run
 from runs.results.summary import summarise
 from runs.suites.storing import store_suite
 from runs.transfer.exports import export_run
-from runs.transfer.imports.jobs import import_local
-from runs.transfer.imports.operations import import_result
+from runs.transfer.imports.jobs import import_local, import_result
 from runs.worker import Worker
 from runs.worker.loop import claimable_stages
 from tests.support.scripted import sums

@@ -32,7 +32,7 @@ class ImportedRun:
     """A run in a trace file. It is read again after the last rollout, so an importer may fill it in as it goes."""
 
     benchmark: str = ""
-    """Empty where the file does not say, as are `model` and `name`."""
+    """The task's name. Like `model` and `name`, it is empty where the file does not say."""
     model: str = ""
     name: str = ""
     status: str = "completed"
@@ -43,9 +43,9 @@ class ImportedRun:
     finished_at: float | None = None
     notes: list[str] = field(default_factory=list)
     scorers: list[str] = field(default_factory=list)
-    """In order of importance. The first that has scores becomes the primary grading."""
+    """The scorers' names, in order of importance. The first that has scores becomes the primary grading."""
     claimed_means: dict[str, float] = field(default_factory=dict)
-    """By scorer. Like the next two, it is what the file says of itself, and is checked against its records."""
+    """The file's own mean for each scorer. Like the next two claims, it is checked against the file's records."""
     claimed_rollouts: int | None = None
     claimed_usage: Usage = field(default_factory=Usage)
     claimed_scenarios: int | None = None
@@ -83,7 +83,7 @@ def read_score(value: Any, reason: str = "") -> ImportedScore:
 class ImportedRollout:
     run: ImportedRun
     row: Row
-    """With an empty id, it is numbered by its place in the run."""
+    """A row with an empty id is numbered by its place in the run."""
     task: Any
     """What names its scenario in every run, such as [benchmark, task id]. None stands for the scenario's content."""
     events: list[Event]
@@ -120,7 +120,7 @@ class Importer(Protocol):
     """True if other formats may look like it, so that it is tried after them."""
 
     def detect(self, file: TraceFile) -> bool:
-        """Decide from `file.first`, `file.head` or `file.archive`."""
+        """Whether the file is in this format, judged from `file.first`, `file.head` or `file.archive`."""
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         """Yield each rollout as it is read, and a run by itself if it may have none. Fail with `file.fault`."""

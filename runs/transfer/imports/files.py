@@ -14,17 +14,17 @@ from django.db import IntegrityError
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.importer import UnknownFormatError
-from evalhub.engine.formats.importers.otlp import OnlyLogsError
+from evalhub.engine.formats.importers.harbor_layout import jobs_among
+from evalhub.engine.formats.importers.otlp import OnlyLogsError, begins_with_logs
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import limits
-from evalhub.engine.formats.traces.file import TraceFile, family_of
-from evalhub.operations.imports import READ_WITH_OTHERS, ImportOptions
+from evalhub.engine.formats.traces.file import TraceFile, companion_of, family_of
+from evalhub.operations.imports import PART_OF_JOB, READ_WITH_OTHERS, ImportOptions
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import delete_hidden, publish_run
 from runs.jobs.lease import Lease, LostError, StoppedError
 from runs.models import Import, Run
 from runs.transfer.bundles.reading import is_bundle, read_bundle
-from runs.transfer.imports.relatives import RelatedFiles
 from runs.transfer.imports.runs import RunBuilder
 
 logger = logging.getLogger(__name__)
@@ -45,6 +45,39 @@ def entry(path: str, size: int) -> dict[str, Any]:
     return about | {"outcome": WAITING, "message": "", "runs": []}
 
 
+class RelatedFiles:
+    """Which of an import job's files are read together with which others. Each is named by its index in the job."""
+
+    def __init__(self, names: Sequence[str], paths: Sequence[Path]) -> None:
+        self._names = names
+        self._by_name = {name: index for index, name in enumerate(names)}
+        jobs = jobs_among(list(zip(names, paths, strict=True)))
+        self._folders = {next(iter(job.read.values())): job.read for job in jobs}
+        companions = map(self.companion, range(len(names)))
+        self.skipped = {index: READ_WITH_OTHERS for index in companions if index is not None}
+        """The files that are never imported by themselves, each with the reason."""
+        self.skipped |= {index: PART_OF_JOB for job in jobs for index in job.members if index not in self._folders}
+        others = (index for index in range(len(names)) if index not in self.skipped and len(names) > 1)
+        self._logs = [index for index in others if begins_with_logs(paths[index])]
+
+    def companion(self, index: int) -> int | None:
+        found = self._by_name.get(companion_of(self._names[index]))
+        return None if found == index else found
+
+    def folder(self, index: int) -> dict[str, int]:
+        """The files of the Harbor job that this one stands for, by name."""
+        return self._folders.get(index, {})
+
+    def logs(self, index: int) -> list[int]:
+        """The other files of OTLP log records, any of which may belong to this one's spans."""
+        return [each for each in self._logs if each != index]
+
+    def read_with(self, index: int) -> list[int]:
+        """The file itself, and every other on which its runs may depend."""
+        found = (index, self.companion(index), *self.folder(index).values(), *self.logs(index))
+        return [each for each in dict.fromkeys(found) if each is not None]
+
+
 class FileImporter:
     def __init__(self, lease: Lease[Import], paths: Sequence[Path], show: Callable[[float], object] = bool) -> None:
         """`paths` has the place of each of the job's files, and `show` is told the progress, from 0 to 1."""
@@ -62,10 +95,9 @@ class FileImporter:
         for index in waiting:
             family = family_of(name := self._entries[index]["name"])
             families.setdefault(None if self._options.merge else index if family == name else family, []).append(index)
-        units = list(families.values())
-        for unit in units:
+        for unit in families.values():
             try:
-                runs, is_new = self._import(unit, has_other_runs=len(units) > 1)
+                runs, is_new = self._import(unit, has_other_runs=len(families) > 1)
                 outcome = {"outcome": IMPORTED if is_new else KNOWN, "runs": [run.pk for run in runs]}
             except InputError as error:
                 outcome = {"outcome": REFUSED, "message": str(error)}

@@ -13,8 +13,7 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.core.text import digest, dumps, shorten
 from evalhub.engine.formats.importer import ImportedRun
-from evalhub.engine.formats.otel.logs import LogRecord, distinct
-from evalhub.engine.formats.otel.requests import Span
+from evalhub.engine.formats.otel.requests import LogRecord, Span, distinct
 from evalhub.engine.formats.otel.trace import rollout_of, run_name
 from evalhub.engine.formats.tables.table import MIB
 from evalhub.engine.formats.traces import zstd
@@ -38,14 +37,14 @@ from runs.models import (
     Trace,
     Verdict,
 )
-from runs.suites.storing import save_version, store_scenarios
+from runs.suites.storing import save_version, store_scenario
 from runs.transfer.imports import live_logs
 from runs.transfer.imports.live_changes import carrying_over
 from runs.transfer.imports.runs import UNKNOWN_MODEL
 from runs.transfer.imports.writer import Prepared, RunWriter, prepare
 
 BUILD_AT_ONCE_BYTES = 4 * MIB
-"""A larger trace is rebuilt now and then by a worker, since doing so for every few spans takes quadratic time."""
+"""A trace over this size is rebuilt now and then by a worker: doing so for every few spans takes quadratic time."""
 STALE_SECONDS = 2.0
 Traces = dict[str, list[Span]]
 
@@ -248,7 +247,7 @@ class TraceBuilder:
                     self.run.suite.rows.filter(position=self.run.scenarios).update(position=unused.position)
                     self.run.scenarios -= 1
             elif sample == 1:
-                current = store_scenarios([prepared.row])[prepared.row.digest]
+                current = store_scenario(prepared.row)
                 row.update(scenario=current, metadata=dumps(prepared.row.row.metadata))
                 if current == scenario:
                     continue

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable
 from django.db import transaction
 
 from evalhub.engine.core.text import dumps
-from evalhub.engine.formats.otel.logs import LogRecord, by_trace
+from evalhub.engine.formats.otel.requests import LogRecord, by_trace
 from evalhub.engine.formats.traces import zstd
 from runs.db import bulk
 from runs.models import LogBatch, Trace

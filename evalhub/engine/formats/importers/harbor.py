@@ -1,5 +1,6 @@
 """Harbor's jobs. Each trial is a rollout, with the rewards of its result.json and the steps of its trajectory."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,10 +11,10 @@ from evalhub.engine.formats.importers import atif
 from evalhub.engine.formats.importers.harbor_layout import (
     RESULT,
     REWARDS,
-    TRAJECTORIES,
     is_summary,
     is_trial,
     parent_of,
+    trajectories_in,
     trials_among,
 )
 from evalhub.engine.formats.tables.table import TableError
@@ -25,7 +26,7 @@ from evalhub.engine.formats.traces.usage import split_usage
 
 BENCHMARK, REWARD = "Harbor", "reward"
 Trial = tuple[str, dict[str, Any], list[dict[str, Any]]]
-"""Its job's folder, its result and its trajectories."""
+"""A trial's job folder, result and trajectories."""
 
 
 class Harbor(Importer):
@@ -42,7 +43,7 @@ class Harbor(Importer):
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         jobs: dict[tuple[str, str], dict[tuple[str, str, str], ImportedRun]] = {}
-        bare: dict[ImportedRun, int] = {}
+        bare = Counter[ImportedRun]()
         for folder, result, trajectories in self._in_folders(file) if self._trials else _in_file(file):
             runs = jobs.setdefault((folder, as_text(dig(result, "config", "job_id"))), {})
             known = {} if "agent_info" in result else next((j for (f, _), j in jobs.items() if f == folder and j), {})
@@ -50,11 +51,11 @@ class Harbor(Importer):
                 run = next(iter(known.values()))
             else:
                 run = runs.setdefault(_column(result, trajectories), _run(folder, result, trajectories))
-            bare[run] = bare.get(run, 0) + (not trajectories)
+            if not trajectories:
+                bare[run] += 1
             yield _rollout(run, result, trajectories)
-        for run, number_ in bare.items():
-            if number_:
-                run.note(f"No trajectory came with {plural(number_, 'trial')}, so there are no steps to show or grade.")
+        for run, trials in bare.items():
+            run.note(f"No trajectory came with {plural(trials, 'trial')}, so there are no steps to show or grade.")
         for (folder, _), runs in jobs.items():
             for (agent, model, source), run in runs.items():
                 if len(runs) > 1:
@@ -69,17 +70,8 @@ class Harbor(Importer):
             result = self._members.load(folder + RESULT) if RESULT in inside else self._unfinished(folder, inside)
             if not is_trial(result):
                 raise TableError(shorten(folder + RESULT), 'it has no "task_name" and "trial_name", as a trial does.')
-            steps = [step.get("step_name") for step in dicts(result.get("step_results"))]
-            parts = sorted(
-                (
-                    steps.index(found[1]) if found[1] in steps else len(steps),
-                    found[1] or "",
-                    int(found[2] or 0),
-                    found[0],
-                )
-                for found in filter(None, map(TRAJECTORIES.fullmatch, inside))
-            )
-            yield parent_of(folder), result, [as_dict(self._members.load(folder + name)) for *_, name in parts]
+            parts = trajectories_in(inside, [step.get("step_name") for step in dicts(result.get("step_results"))])
+            yield parent_of(folder), result, [as_dict(self._members.load(folder + name)) for name in parts]
 
     def _unfinished(self, folder: str, inside: list[str]) -> dict[str, Any]:
         """The result of a trial that has no result.json, from its folder's name and its verifier's own file."""

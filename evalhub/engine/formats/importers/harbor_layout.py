@@ -15,18 +15,18 @@ from evalhub.engine.formats.traces.loose import as_dict
 RESULT, TRAJECTORY = "result.json", "agent/trajectory.json"
 REWARDS = ("verifier/reward.json", "verifier/reward.txt")
 TRAJECTORIES = re.compile(r"(?:steps/([^/]+)/)?agent/trajectory(?:\.cont-(\d{1,6}))?\.json")
-"""In a trial's folder. The groups are the step of a task that has several, and the number of a continuation."""
+"""A trajectory's name in a trial's folder. The groups are its step, if any, and its continuation's number."""
 _JOB_FILES = (RESULT, "config.json", "lock.json", "job.log")
 _LOOSE_FILES = (*_JOB_FILES, "trial.log", "exception.txt", "reward.txt", "reward.json", "ctrf.json", "manifest.json")
 
 
 class Job(NamedTuple):
-    """Some files, each as its index among those that were given."""
+    """A Harbor job's files, each as its index among those that were given."""
 
     read: dict[str, int]
-    """Those that an import reads, by name. The first stands for the job."""
+    """The files that an import reads, by name. The first stands for the job."""
     members: list[int]
-    """All of them, with logs and artifacts."""
+    """All the job's files, with logs and artifacts."""
 
 
 def is_trial(result: Any) -> bool:
@@ -60,8 +60,15 @@ def trials_among(names: Collection[str], load: Callable[[str], Any]) -> dict[str
     return dict(sorted(inside.items()))
 
 
+def trajectories_in(inside: list[str], steps: list[Any]) -> list[str]:
+    """The trajectories among a trial's files, in the order of its steps and then of their continuations."""
+    found = [(part[1], int(part[2] or 0), part[0]) for part in map(TRAJECTORIES.fullmatch, inside) if part]
+    ordered = sorted(([*steps, step].index(step), step or "", number, name) for step, number, name in found)
+    return [name for *_, name in ordered]
+
+
 def jobs_among(files: Sequence[tuple[str, Path]]) -> list[Job]:
-    """`files` has each one's name, with its folders, and its place."""
+    """The Harbor jobs among some files, each of which is given as its name, with its folders, and its path."""
     places, loose = _with_folders(files)
     folder = Folder({name: files[index][1] for name, index in places.items()})
     jobs: dict[str, Job] = {}

@@ -20,7 +20,7 @@ from evalhub.engine.formats.values import read_target
 NO_TEXT = "lm-eval scored this by the likelihood of a given text, so the model wrote no reply to grade."
 _FIELDS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 _NOT_SCORES = ("perplexity",)
-"""A sample holds its log-likelihood under this name."""
+"""Metrics under whose names a sample holds its log-likelihood, and no score."""
 
 
 class LmEval(Importer):
@@ -154,7 +154,7 @@ def _right_options(target: Any, options: list[str], names: list[str]) -> str | l
 
 
 def _scores(run: ImportedRun, line: dict[str, Any]) -> Iterator[tuple[str, ImportedScore]]:
-    """Named as in lm-eval's results: "exact_match,strict-match", or the metric alone where there is no filter."""
+    """A line's scores, named as in lm-eval's results: "exact_match,strict-match", or with no filter the metric."""
     listed = as_list(line.get("metrics")) or [n for n in line if n not in _FIELDS and not n.endswith("_hash")]
     filtered = dig(line, "filtered_resps", 0)
     is_filtered = isinstance(filtered, str) and _filter(line) != "none"

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer, UnknownFormatError
-from evalhub.engine.formats.otel import logs, requests
-from evalhub.engine.formats.otel.logs import LogRecord, distinct, logs_in_json
-from evalhub.engine.formats.otel.requests import Span, spans_in_json
+from evalhub.engine.formats.otel import requests
+from evalhub.engine.formats.otel.requests import LOG_ROOTS, SPAN_ROOTS, LogRecord, Span, distinct
 from evalhub.engine.formats.otel.trace import rollout_of, run_name
 from evalhub.engine.formats.traces.file import TraceFile, start_of
 from evalhub.engine.formats.traces.groups import Groups
@@ -17,14 +16,14 @@ class OnlyLogsError(UnknownFormatError):
 
 
 def begins_with_logs(path: Path) -> bool:
-    return start_of(path).lstrip("\ufeff[{ \t\r\n").startswith(tuple(f'"{root}"' for root in logs.ROOTS))
+    return start_of(path).lstrip("\ufeff[{ \t\r\n").startswith(tuple(f'"{root}"' for root in LOG_ROOTS))
 
 
 class Otlp(Importer):
     label = "OTLP"
 
     def detect(self, file: TraceFile) -> bool:
-        return any(isinstance(file.head.get(root), list) for root in (*requests.ROOTS, *logs.ROOTS))
+        return any(isinstance(file.head.get(root), list) for root in (*SPAN_ROOTS, *LOG_ROOTS))
 
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         run = ImportedRun()
@@ -50,12 +49,12 @@ def _gather(file: TraceFile, spans: Groups | None, records: Groups) -> bool:
     """Sort a file's spans and log records by trace. Returns whether it has a request of logs."""
     has_logs = False
     for request in file.records():
-        is_logs = not request.keys().isdisjoint(logs.ROOTS)
+        is_logs = not request.keys().isdisjoint(LOG_ROOTS)
         try:
-            if spans and (not is_logs or not request.keys().isdisjoint(requests.ROOTS)):
-                spans.add((span.trace_id, span) for span in spans_in_json(request))
+            if spans and (not is_logs or not request.keys().isdisjoint(SPAN_ROOTS)):
+                spans.add((span.trace_id, span) for span in requests.spans_in_json(request))
             if is_logs:
-                records.add(logs.by_trace(logs_in_json(request)).items())
+                records.add(requests.by_trace(requests.logs_in_json(request)).items())
         except ValueError as error:
             raise file.fault(f"{error}.") from None
         has_logs = has_logs or is_logs

@@ -24,7 +24,7 @@ _RAGAS = (
     *("answer_similarity", "semantic_similarity", "context_precision", "context_recall", "context_entity_recall"),
 )
 SCORES = ("score", "reward", "is_correct", "correct", "passed", "success", *_RAGAS)
-"""Each is a grading. The first that a file has is the primary one."""
+"""The columns that hold scores. Each makes a grading, and the first that a file has is the primary one."""
 _RETRIEVED = ("contexts", "retrieved_contexts", "retrieval_context")
 _EMPTY: tuple[Any, ...] = (None, "", {}, [])
 _NO_ERROR = ("", "nan", "false", "no", "none", "null", "0", "n/a", "na", "-")
@@ -59,7 +59,7 @@ def keyed(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def run_of(fields: dict[str, Any], runs: dict[str, ImportedRun]) -> ImportedRun:
-    """A file that names several models holds a run for each.
+    """The run that a record belongs to. A file that names several models holds a run for each.
 
     A call that failed often names none. It joins the run of the record before it, or its errors would be counted apart
     from the scores that they bear on.

@@ -27,7 +27,7 @@ from evalhub.engine.formats.values import is_blank, read_input, scalar_text
 _OTHER_INPUTS = ("user_input",)
 _OTHER_TARGETS = ("reference", "references", "ground_truths", "gold_answer", "correct_answer")
 _REFERENCES = {"ground_truth", "expected", "expected_output", "expected_answer", "reference_answer", *_OTHER_TARGETS}
-"""Beside one of these and no output, "answer" is the model's, as in Ragas."""
+"""Target columns beside which, in a row with no output, "answer" is the model's, as in Ragas."""
 _FIGURES = (*SCORES, "cost_usd", "latency_s")
 _PER_SAMPLE = (*_FIGURES, "reason", "error", "stop_reason", "usage", "tokens")
 _INPUTS = {*_OTHER_INPUTS, *(name for names in columns.NAMES["input"] for name in names)}

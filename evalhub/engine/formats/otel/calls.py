@@ -126,7 +126,7 @@ def _has_content_field(said: Any) -> bool:
 
 
 def _flattened(attributes: dict[str, Any], prefix: str) -> list[dict[str, Any]]:
-    """ "llm.input_messages.0.message.role" and its like, as a list of messages."""
+    """The messages in attributes with numbered keys, such as "llm.input_messages.0.message.role"."""
     tree: dict[str, Any] = {}
     for key, value in attributes.items():
         if key.startswith(prefix):

@@ -1,14 +1,16 @@
-"""What a span's attributes mean, under the GenAI conventions, OpenInference, and the dialects of other SDKs."""
+"""What a span's attributes and events mean, under the GenAI conventions, OpenInference and other SDKs' dialects."""
 
+from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
+from evalhub.engine.core.bodies import Details
 from evalhub.engine.core.messages import ToolCall
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats.otel import langfuse, vercel
 from evalhub.engine.formats.otel.requests import Span
-from evalhub.engine.formats.traces.loose import amount, dig, first_of, parsed
+from evalhub.engine.formats.traces.loose import amount, as_dict, as_list, dig, first_of, parsed
 from evalhub.engine.formats.traces.usage import split_usage
 
 MODEL, TOOL, AGENT = "model", "tool", "agent"
@@ -55,6 +57,7 @@ _MODELS = ("gen_ai.request.model", "llm.model_name", langfuse.MODEL, "ai.model.i
 _STOP_REASONS = ("gen_ai.response.finish_reasons", "gen_ai.completion.0.finish_reason", "ai.response.finishReason")
 _ARGUMENTS = ("gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "input.value", "traceloop.entity.input")
 _RESULTS = ("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "output.value", "traceloop.entity.output")
+_EXCEPTION = ("exception.type", "exception.message")
 _CONTENT = (
     *("gen_ai.input.messages", "gen_ai.output.messages", "gen_ai.system_instructions", "gen_ai.prompt"),
     *("gen_ai.completion", "llm.input_messages.", "llm.output_messages.", *_ARGUMENTS, *_RESULTS),
@@ -110,3 +113,26 @@ def call_of(span: Span) -> tuple[ToolCall, str | None]:
     result = vercel.result_of(attributes) if result is None else result
     call = ToolCall(as_text(identifier), as_text(name or span.name), as_text(arguments))
     return call, None if result is None else as_text(result)
+
+
+class SpanEvent(NamedTuple):
+    name: str
+    fields: dict[str, Any]
+
+    @property
+    def is_exception(self) -> bool:
+        return self.name == "exception" or any(key in self.fields for key in (*_EXCEPTION, "exception.stacktrace"))
+
+
+def span_events_in(body: Details) -> list[SpanEvent]:
+    """The span events in a body. A bundle's may be anything, so what is not a name with attributes is left out."""
+    pairs = (each for each in as_list(body.get("span_events")) if len(as_list(each)) == 2)
+    return [SpanEvent(as_text(name), as_dict(fields)) for name, fields in pairs]
+
+
+def exception_in(events: Iterable[tuple[str, dict[str, Any]]]) -> str:
+    """The type and message of the last exception, or "" if there is none."""
+    raised = [event for event in map(SpanEvent._make, events) if event.is_exception]
+    if not raised:
+        return ""
+    return ": ".join(filter(None, (as_text(raised[-1].fields.get(key)) for key in _EXCEPTION))) or "An exception."

@@ -7,7 +7,7 @@ from evalhub.engine.core.events import SPOKEN, Event, is_tool_call
 from evalhub.engine.formats.otel.trace import MISSING
 
 Key = Callable[[Event, str], Hashable]
-"""Takes an event and the id of the span that brought it. None matches nothing."""
+"""An event's identity, from the event and the id of the span that brought it. None matches nothing."""
 
 
 def match_events(old: Sequence[Event], new: Sequence[Event]) -> dict[int, int]:
@@ -29,7 +29,7 @@ def match_events(old: Sequence[Event], new: Sequence[Event]) -> dict[int, int]:
 
 
 def _with_spans(events: Sequence[Event]) -> dict[int, tuple[Event, str]]:
-    """By number, in order. A message has no span of its own, and comes just before the call that was sent it."""
+    """Each event with its span's id, by number. A message takes that of the next call, which was sent it."""
     found, span = [], ""
     for event in reversed(events):
         span = _own_span(event) or span
@@ -44,7 +44,7 @@ def _own_span(event: Event) -> str:
 
 
 def _content(event: Event) -> Hashable:
-    """A message in a call's input becomes a model call or a tool call when the span that made it arrives."""
+    """What an event says, whatever its kind: a message in an input becomes a call when its own span arrives."""
     if is_tool_call(event):
         return "tool", event.body["id"] or event.body["result"]
     if event.kind not in SPOKEN or not (message := event.message):
@@ -60,4 +60,4 @@ _KEYS: tuple[Key, ...] = (
     lambda event, span: (span, content) if (content := _content(event)) else None,
     lambda event, span: _content(event),
 )
-"""From the surest sign that two events are one to the least."""
+"""The signs that two events are the same, from the surest to the least sure."""

@@ -14,10 +14,8 @@ from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, ImportedScore, read_score
 from evalhub.engine.formats.otel import conventions, langfuse
 from evalhub.engine.formats.otel.calls import REDACTED, call_in, holds_messages
-from evalhub.engine.formats.otel.conventions import COSTS, INPUTS, MODEL, OUTPUTS, TOOL
-from evalhub.engine.formats.otel.logs import LogRecord
-from evalhub.engine.formats.otel.requests import Span
-from evalhub.engine.formats.otel.span_events import exception_in
+from evalhub.engine.formats.otel.conventions import COSTS, INPUTS, MODEL, OUTPUTS, TOOL, exception_in
+from evalhub.engine.formats.otel.requests import LogRecord, Span
 from evalhub.engine.formats.traces.conversation import Conversation, opening, scenario_of
 from evalhub.engine.formats.traces.loose import between, first_of, parsed
 
@@ -45,7 +43,7 @@ def run_name(spans: Iterable[Span]) -> str:
 
 
 def rollout_of(run: ImportedRun, spans: Iterable[Span], logs: Iterable[LogRecord] = ()) -> ImportedRollout:
-    """Of two spans with one id, the later counts. Each log record becomes an event of its span, if that has come."""
+    """A trace's rollout. Of two spans with one id, the later counts. A log record becomes an event of its span."""
     logged: dict[str, list[LogRecord]] = defaultdict(list)
     for record in logs:
         logged[record.span_id].append(record)

@@ -108,7 +108,7 @@ class Conversation:
         return events
 
     def waiting(self, call_id: str) -> Event[ToolCallBody] | None:
-        """Ids are not unique, so a result goes to the latest turn that waits for it. Without an id, order decides."""
+        """The call that a result answers. Ids are not unique, so the latest turn wins. Without an id, order decides."""
         for turn in reversed(self._waiting if call_id else self._waiting[-1:]):
             for event in turn:
                 if not call_id or event.body["id"] in (call_id, ""):
@@ -191,6 +191,6 @@ def opening(messages: Iterable[Message]) -> list[Message]:
 
 
 def scenario_of(messages: Iterable[Message], target: Any = None, tools: Iterable[Tool] = ()) -> Scenario:
-    """A scenario is text, so an image leaves a mark that tells it from other images."""
+    """The scenario of these messages. It is text, so an image leaves a mark that tells it from other images."""
     marked = [replace(each, parts=[each.marked_text]) if each.images else each for each in messages]
     return Scenario(marked, target, list(tools))

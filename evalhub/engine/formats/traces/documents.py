@@ -19,7 +19,7 @@ _BLANKS = re.compile(f"[{_BLANK}]*".encode())
 
 
 def values(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
-    """Each value with its place. NaN is left in, so that an importer can tell a score that is no number from none."""
+    """Each JSON value with its place. NaN is left in, so that an importer can tell such a score from a missing one."""
     blocks, is_one_a_line = _blocks(stream), False
     for first_number, block in blocks:
         for number, line in _lines(block, first_number):

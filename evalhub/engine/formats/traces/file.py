@@ -26,7 +26,7 @@ T = TypeVar("T")
 COMPANION = "metadata.json"
 """The file that describes a trace file, if the user gave it or it lies beside it. ARE and lm-eval name theirs apart."""
 LM_EVAL_SAMPLES = re.compile(r"(.*/)?samples_([^/]+)_(\d{4}-\d\d-\d\dT[\d:.-]*\d)\.jsonl(?:\.gz|\.zst)?")
-"""Its groups are the folder, the task and the time."""
+"""The name of lm-eval's samples file. The groups are the folder, the task and the time."""
 _ARE_TRACE = re.compile(r"(.*?)(?:(?:standard|agent2agent|noise)/\w+/)?(hf|lite)/([^/]+_[0-9a-f]{8}\.json)")
 _ARE_EXPORT = re.compile(r"(.*/)scenario_[^/]+_[0-9a-f]{8}\.json")
 _START = 4096
@@ -45,7 +45,7 @@ def companion_of(name: str) -> str:
 
 
 def family_of(name: str) -> str:
-    """Files of one family make one run, as the traces in a run folder of ARE do. Most are alone in theirs."""
+    """The key shared by files that make one run, such as ARE's traces in a run folder. For most, it is their name."""
     found = _ARE_TRACE.fullmatch(name) or _ARE_EXPORT.fullmatch(name)
     return f"{found[1]}/" if found else name
 
@@ -77,13 +77,11 @@ class TraceFile:
             self._raw = self._opened.enter_context(self.path.open("rb"))
         except OSError as error:
             raise InputError(f"{self.name} cannot be read: {error.strerror}.") from None
-        try:
+        with self._opened:  # which closes the file if its start cannot be read
             self._values = self._guarded(self._open())
             if first := next(self._values, None):
                 self.first, self._values = first[1], chain([first], self._values)
-        except BaseException:
-            self._opened.close()
-            raise
+            self._opened = self._opened.pop_all()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -9,7 +9,7 @@ GIB = 1024 * MIB
 MAX_FILE_BYTES = 8 * GIB
 MAX_UNPACKED_BYTES = 64 * GIB
 MAX_DOCUMENT_BYTES = 256 * MIB
-"""One line, one member of a zip archive, or a whole file that is a single JSON document."""
+"""The limit for one line, one member of a zip archive, or a whole file that is a single JSON document."""
 MAX_DOCUMENT_CONTAINERS = 8_000_000
 MAX_DOCUMENT_VALUES = 32_000_000
 """These two bound the memory that a parsed document takes. Its size does not: each `{}` becomes 72 bytes."""

@@ -59,7 +59,7 @@ def _plain_text(item: Any) -> Message | None:
 
 
 def read_message(item: Any, role: str = "user") -> list[Message]:
-    """Usually one. Anthropic's tool results, which are parts of a message there, become messages of their own."""
+    """An item's messages, usually one. Anthropic's tool results, which are parts there, become messages too."""
     if not isinstance(item, dict):
         return [Message(role, as_text(item))]
     if "role" not in item and item.get("type") in ("human", "ai", "system", "tool"):  # LangChain's

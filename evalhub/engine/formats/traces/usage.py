@@ -1,4 +1,4 @@
-"""Token counts, from the ways in which other tools overlap them to disjoint buckets."""
+"""Turns other tools' token counts, which overlap in various ways, into disjoint buckets."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +17,7 @@ def split_usage(
     *,
     cache_inside: bool = True,
 ) -> Usage:
-    """`cache_inside` says whether `input` usually includes the cache. A `total` that shows otherwise overrules it."""
+    """Counts as disjoint buckets. `cache_inside` says if `input` includes the cache, unless `total` shows otherwise."""
     given = (input, output, cache_read, cache_write, reasoning, total)
     fresh, written, read, stored, thought, whole = [None if each is None else count(each) for each in given]
     if not (fresh or written or read or stored):
