@@ -9,7 +9,7 @@ from evalhub.engine.audit.cues import cued_rows
 from evalhub.engine.audit.overlap import Task, duplicates
 from evalhub.engine.audit.soundness import checking_row
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.formats.suite_files import suite_document
+from evalhub.engine.formats.suite_files import read_path, suite_document
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.operations.runs import NewRun
 from runs.execution.row_checks import NO_OPTIONS
@@ -151,6 +151,14 @@ def test_a_suite_that_is_written_out_reads_back_as_the_same_tasks():
     file = read("a.jsonl", lines(*MIXED, shuffled, unanswerable))
     again = read("a.json", json.dumps(suite_document(file)))
     assert [row.scenario for row in again.rows] == [row.scenario for row in file.rows]
+
+
+def test_a_file_that_is_not_for_training_keeps_its_mark_in_a_folder_and_when_written_out(tmp_path):
+    (tmp_path / "open.json").write_text(json.dumps({"rows": [{"input": "1 + 1"}]}))
+    assert read_path(tmp_path).for_training
+    (tmp_path / "secret.json").write_text(json.dumps({"for_training": False, "rows": [{"input": "2 + 2"}]}))
+    assert not (folder := read_path(tmp_path)).for_training
+    assert not read("a.json", json.dumps(suite_document(folder))).for_training
 
 
 def test_audits_and_cues_see_the_options_once():

@@ -8,7 +8,8 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.python_files import load_python
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import dumps
-from evalhub.engine.formats.suites import ReadOptions, SuiteFile, read_suite
+from evalhub.engine.formats.read_options import ReadOptions
+from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
 
 ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
@@ -49,9 +50,16 @@ def _joined(folder: Path, files: list[SuiteFile]) -> SuiteFile:
     if len(graders := {file.grader for file in files} - {""}) > 1:
         raise InputError(f"The files in {folder} name different graders: {', '.join(sorted(graders))}.")
     name, notes = folder.resolve().name, list(dict.fromkeys(note for file in files for note in file.notes))
-    sent = {column for file in files for column in file.sent_columns}
-    format_name = f"folder of {files[0].format}"
-    return SuiteFile(name, name, format_name, rows, grader=min(graders, default=""), notes=notes, sent_columns=sent)
+    return SuiteFile(
+        name=name,
+        source=name,
+        format=f"folder of {files[0].format}",
+        rows=rows,
+        grader=min(graders, default=""),
+        notes=notes,
+        for_training=all(file.for_training for file in files),
+        sent_columns={column for file in files for column in file.sent_columns},
+    )
 
 
 def row_document(row: Row) -> dict[str, Any]:
@@ -76,4 +84,5 @@ def suite_document(file: SuiteFile) -> dict[str, Any]:
         for row in file.rows
     ]
     form = {"target_is": "letter"} if any(row.scenario.choices for row in file.rows) else {}
-    return {"name": file.name, "description": file.description, "grader": file.grader, **form, **rules, "rows": rows}
+    head = {"name": file.name, "description": file.description, "grader": file.grader, **form, **rules}
+    return head | ({} if file.for_training else {"for_training": False}) | {"rows": rows}
