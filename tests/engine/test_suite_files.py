@@ -7,7 +7,7 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats import spool
-from evalhub.engine.formats.tables import decoding, reader
+from evalhub.engine.formats.tables import decoding, table
 from tests.support.values import lines, read
 
 EXPECTED = [("007", "Café, or “tea”?", "no"), ("12345678901234567891", "Two\nlines", "1.10")]
@@ -147,7 +147,7 @@ def test_a_cell_merged_down_a_column_stands_in_each_of_its_rows():
 
 
 def test_sizes_over_the_limits_are_refused_with_the_limit_named(monkeypatch):
-    monkeypatch.setattr(reader, "MAX_RECORD_BYTES", 2**20)
+    monkeypatch.setattr(table, "MAX_RECORD_BYTES", 2**20)
     monkeypatch.setattr(decoding, "MAX_FILE_BYTES", 2**21)
     with pytest.raises(InputError, match=r"line 2: it is over the limit of \d+ MiB for one row"):
         read("a.jsonl", lines({"input": "a"}, {"input": "b" * 2**20}))

@@ -7,7 +7,7 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 
 MIN_KEY_LENGTH = 12
-"""A shorter value of a variable could be any word."""
+"""A variable's value that is shorter than this could be any word, so it is not taken for a key."""
 NOT_A_VARIABLE = "should be the name of an environment variable, such as MY_API_KEY, and not the key"
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 

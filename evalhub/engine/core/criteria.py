@@ -20,7 +20,7 @@ RATED = ("rar-implicit", *WITHOUT_CRITERIA)
 class Criterion:
     text: str
     weight: float = 1.0
-    """Negative for something that should not happen."""
+    """Its weight, which is negative for something that should not happen."""
     tags: tuple[str, ...] = ()
     category: str = ""
     must_pass: bool = False

@@ -177,7 +177,7 @@ class Transcript:
 
 
 def as_ranges(seqs: Iterable[int]) -> list[list[int]]:
-    """1, 2, 3, 7 -> [[1, 3], [7, 7]]."""
+    """Sequence numbers as inclusive ranges: 1, 2, 3, 7 -> [[1, 3], [7, 7]]."""
     ranges: list[list[int]] = []
     for seq in seqs:
         if ranges and ranges[-1][1] == seq - 1:

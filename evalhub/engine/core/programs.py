@@ -46,13 +46,13 @@ def client_functions(*references: str) -> list[str]:
 
 class Ending(NamedTuple):
     status: int | None
-    """None if it ran out of time."""
+    """The exit status, or None if the program ran out of time."""
     output: str
     errors: str
 
 
 def words_of(command: str) -> list[str]:
-    """No shell is involved, so no text of a task or an answer can become a part of the command."""
+    """Split a command into words. No shell is involved, so no text of a task or an answer can become a part of it."""
     try:
         words = shlex.split(command)
     except ValueError as error:

@@ -81,7 +81,7 @@ def _is_found_in(folder: Path, name: str) -> bool:
 
 @cache
 def _compiled(file: Path) -> CodeType:
-    """Read once, so that an edit during a run does not reach its later rollouts."""
+    """A file's code, read once, so that an edit during a run does not reach its later rollouts."""
     return compile(file.read_bytes(), str(file), "exec", dont_inherit=True)
 
 

@@ -2,17 +2,13 @@
 
 from functools import cache
 from importlib.metadata import entry_points
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from evalhub.engine.core.errors import InputError
 
 T = TypeVar("T")
-
-
-@cache
-def _installed() -> Any:
-    """The entry points of all groups, read once, since each scan reads the metadata of every installed package."""
-    return entry_points()
+_installed = cache(entry_points)
+"""The entry points of all groups, read once, since each scan reads the metadata of every installed package."""
 
 
 class Registry(Generic[T]):

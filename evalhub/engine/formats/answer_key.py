@@ -49,7 +49,7 @@ class _Evidence:
 
 
 class AnswerKey:
-    """Call `see` with every row, then `settle` once, then `target` for each row. Each raises `ValueError`."""
+    """A file's answers as letters: `see` every row, `settle` once, then take each `target`. All raise `ValueError`."""
 
     def __init__(self, form: str = "") -> None:
         """`form` is a key of `FORMS`, if the user has said which it is."""

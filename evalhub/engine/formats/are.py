@@ -15,7 +15,7 @@ from evalhub.engine.worlds.simulation.spec import CAPABILITIES, CAPABILITY_TAG, 
 VERSION = "are_simulation_v1"
 NOISE_MARK = "env_expansion"
 TIME_LIMIT, TIME_LIMIT_FOR_TIME = 1800, 420
-"""Gaia2 runs every scenario under these, whatever its file says."""
+"""The time limits, in seconds, under which Gaia2 runs every scenario, whatever its file says."""
 _GATE = re.compile(r"condition_turn_(\d+)")
 _POLL = re.compile(r"-CHECK_\d+$")
 _TIMINGS = {"EQUAL": "near", "LESS_THAN": "by", "GREATER_THAN": "from"}
@@ -130,7 +130,7 @@ def _step(event: Document, start: float) -> Document:
 
 
 def _without_gates(steps: list[Document]) -> list[Document]:
-    """In a trace, what followed a turn's closing message hangs on a gate. It is hung on that message again."""
+    """The steps without a trace's turn gates. What waited for a gate waits for that turn's closing message again."""
     steps = [step for step in steps if not is_gate(step["id"])]
     reached: set[str] = set()
     closings: list[str] = []

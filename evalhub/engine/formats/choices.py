@@ -51,7 +51,7 @@ class Choices:
 
     texts: list[str]
     columns: tuple[str, ...] = ()
-    """Where the options stood."""
+    """The columns that hold the options."""
     labels: list[str] = field(default_factory=list)
     """The file's own names for the options, if it has any: "A", "1" or "option_a"."""
     right: list[int] = field(default_factory=list)
@@ -60,7 +60,7 @@ class Choices:
     """The column that holds the answer."""
     answer: Any = None
     other_answers: list[Any] = field(default_factory=list)
-    """From further columns that give the answer in another form."""
+    """The values of further columns, which give the answer in another form."""
     usual_form: str = ""
     """How a number under these column names usually counts: "index0", "index1", or "" if there is no custom."""
     is_published: bool = False
@@ -107,7 +107,7 @@ def find_choices(values: Values, question: str, target: str = "", columns: Seque
             found.answer = listed
         elif _are_letters(answer, found.texts):
             found.answer, found.needs_all = re.findall("[A-Z]", as_text(answer)), True
-        found.usual_form, found.is_published = _custom(found, values)
+        found.usual_form, found.is_published = _usual_form(found, values)
     found.needs_all |= bool(_ASKS_FOR_SEVERAL.search(question))
     if found.right and not found.labels and not lists_options(question, found.texts):
         _shuffle(found, question)
@@ -258,7 +258,7 @@ def _shuffle(choices: Choices, question: str) -> None:
     choices.right = [position for position, text in enumerate(choices.texts) if text in right]
 
 
-def _custom(choices: Choices, values: Values) -> tuple[str, bool]:
+def _usual_form(choices: Choices, values: Values) -> tuple[str, bool]:
     """How a number usually counts under these column names, and whether they are a benchmark's."""
     first, key = choices.columns[0], choices.key
     if first.endswith("0") or (first, key) in (("endings", "label"), ("sol1", "label")):  # SWAG, HellaSwag, PIQA

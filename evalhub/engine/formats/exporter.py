@@ -12,7 +12,7 @@ from evalhub.engine.core.scenario import Row
 @dataclass(slots=True)
 class ExportedRollout:
     fields: dict[str, Any]
-    """As the REST API lists a rollout: id, url, scenario, sample, status, score and the rest."""
+    """Its fields as the REST API lists them: id, url, scenario, sample, status, score and the rest."""
     row: Row
     transcript: Transcript
     reason: str

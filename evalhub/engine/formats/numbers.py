@@ -22,5 +22,5 @@ def decimal_comma_in(column: Iterable[str]) -> str:
 
 
 def with_point(text: str) -> str:
-    """1.234,5 -> 1234.5. Other text is left as it is."""
+    """A number with a decimal point for its comma: 1.234,5 -> 1234.5. Other text is left as it is."""
     return re.sub(r"[^\d,-]", "", text).replace(",", ".") if is_comma_style(text) else text

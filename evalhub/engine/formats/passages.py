@@ -16,7 +16,7 @@ NAMES = (
     *("flores_passage", "para", "paragraph", "paragraphs", "excerpt", "context", "contexts", "retrieved_contexts"),
     *("retrieval_context", "table", "vignette", "dialogue", "premise", "hypothesis", "body"),
 )
-"""In the order in which they are sent."""
+"""The columns that hold a passage, in the order in which they are sent."""
 _TEXT_KEYS = ("contexts", "sentences", "text", "paragraph_text", "passage_text", "content", "page_content")
 _NUMBER_OR_FILE = re.compile(r"\d{1,9}|[\w./:-]{1,200}\.(?:pdf|txt|md|docx?|html?|json|csv|xlsx)")
 _GIVEAWAY = re.compile(

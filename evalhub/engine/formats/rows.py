@@ -8,7 +8,7 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, maybe_json, shorten
-from evalhub.engine.formats import columns, layout, targets
+from evalhub.engine.formats import columns, targets
 from evalhub.engine.formats.answer_key import FLAG, AnswerKey, points_at_options, seem_not_options
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.choices import ANSWER_LISTS, Choices, find_choices
@@ -89,21 +89,20 @@ class RowReader:
         self._option_columns, self._context_columns = options.columns_for("choices"), options.columns_for("context")
         self._has_cells = table.has_cells
         self._rows, self._choices = Spool[Row](), Spool[Choices | None]()
-        self._found_options = self._has_unanswerable = False
+        self._has_unanswerable = False
         self._cells: set[str] = set()
         """The sorts of target cell seen: "structure", "unsure" and "plain"."""
 
     def add(self, record: Record, values: Values) -> Row:
-        """Returns the row as far as its own record shows it."""
+        """Read a record, and return its row as far as that record alone shows it."""
         with naming(self._source, record.place):
             row, choices = self._read(record, self._shape.convert(values) if self._shape else values)
         self._rows.append(row)
         self._choices.append(choices)
-        self._found_options |= choices is not None
         return row
 
     def finish(self, answers: Callable[[Row], Any] | None = None) -> Spool[Row]:
-        """`answers` gives each row's target, if a second file has them."""
+        """The rows, with what the whole file shows. `answers` gives each row's target, if a second file has them."""
         rows, choices = self._rows, self._choices
         if answers:
             rows = Spool(with_target(row, answers(row)) for row in rows)
@@ -113,7 +112,7 @@ class RowReader:
             )
         if "unsure" in self._cells and not answers:
             rows = Spool(self._with_unsure_cell(row) for row in rows)
-        if self._found_options:
+        if any(choices):
             rows = self._with_options(rows, choices)
         if self._has_unanswerable:
             self.notes[f"Some questions have no answer, so each ends with: {targets.MAY_BE_UNANSWERABLE}"] = None
@@ -121,16 +120,16 @@ class RowReader:
         return rows
 
     def _read(self, record: Record, values: Values) -> tuple[Row, Choices | None]:
-        values, nested = layout.unnested(values)
+        values, nested = columns.unnested(values)
         self.nested.update(nested)
-        if "image" not in self._options.columns and (image := layout.image_column(values)):
+        if "image" not in self._options.columns and (image := columns.image_column(values)):
             raise ValueError(f'"{image}" {NO_IMAGES}. To send the text alone: --column image=none')
         if is_world(world := maybe_json(values.get("world"))):
             values = without(values, "world")
-        values = values if self._chosen else layout.with_published_quirks(values)
+        values = values if self._chosen else columns.with_published_quirks(values)
         assigned = columns.assign(values, self._chosen, self.notes)
-        layout.assign_others(values, assigned, self._chosen)
-        unasked = "" if "input" in assigned else next((name for name in layout.LEAD_INS if name in values), "")
+        columns.assign_others(values, assigned, self._chosen)
+        unasked = "" if "input" in assigned else next((name for name in columns.LEAD_INS if name in values), "")
         choices = None if is_world(world) else self._find_choices(values, assigned, unasked)
         if choices and unasked:
             assigned["input"] = unasked
@@ -147,7 +146,7 @@ class RowReader:
         if is_world(world):
             scenario.world = read_world(world, scenario.prompt)
         else:
-            passages = [layout.LEAD_INS.get(unasked, ""), *self._passages(values, assigned)]
+            passages = [columns.LEAD_INS.get(unasked, ""), *self._passages(values, assigned)]
             scenario.input = with_passages(scenario.input, passages)
         return Row(read.pop("id", str(len(self._rows) + 1)), scenario, record.place, metadata=metadata, **read), choices
 
@@ -202,7 +201,7 @@ class RowReader:
         return targets.without_units(target, values)
 
     def _with_unsure_cell(self, row: Row) -> Row:
-        """A cell such as [1, 2] is a list in a column of lists, and text in a column of texts."""
+        """The row with a target cell such as [1, 2] read as a list, unless its column holds plain texts."""
         text = row.scenario.target
         if not isinstance(text, str) or isinstance(value := targets.in_cell(text)[0], str) or not value:
             return row

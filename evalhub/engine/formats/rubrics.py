@@ -22,11 +22,6 @@ _WEIGHT = ("weight", "points")
 _MEMBERS = ("criteria", "sub_tasks", "children")
 _OTHERS = ("tags", "axis", "category", "must_pass", "about", "grader", "grader_options", "target", "depth")
 _YES, _NO = ("true", "yes", "y", "1", "x"), ("false", "no", "n", "0", "")
-_PUBLISHED = {
-    "HealthBench": Rules("healthbench", "binary"),
-    "PaperBench": Rules("points", "binary"),
-    "Rubrics as Rewards": Rules("rar-explicit", "binary"),
-}
 _TOTAL = re.compile(r"((grand|sub) ?)?(total|sum)s?( points| weight)?:?", re.IGNORECASE)
 _RAR_CATEGORY = re.compile(r"\W*(Essential|Important|Optional|Pitfall) Criteri(?:a|on)\W*:", re.IGNORECASE)
 
@@ -73,11 +68,11 @@ def published_rules(items: Any, column: str) -> Rules:
     """The scoring rules of the benchmark whose layout these criteria have."""
     listed = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
     if listed and "sub_tasks" in listed[0]:
-        return _PUBLISHED["PaperBench"]
+        return Rules("points", "binary")  # PaperBench
     if listed and column == "rubrics" and "points" in listed[0]:
-        return _PUBLISHED["HealthBench"]
+        return Rules("healthbench", "binary")
     if any(_RAR_CATEGORY.match(as_text(item.get("description"))) for item in listed):
-        return _PUBLISHED["Rubrics as Rewards"]
+        return Rules("rar-explicit", "binary")  # Rubrics as Rewards
     return Rules()
 
 
@@ -97,7 +92,7 @@ def _refuse_misspelt(fields: dict[str, Any], names: Sequence[str], error: type[E
 
 
 def categorised(criteria: list[Criterion], rules: Rules) -> list[Criterion]:
-    """Rubrics as Rewards opens each text with its category. Where one does not, the weight stands in."""
+    """The criteria with their Rubrics as Rewards categories. Each text opens with its own, or its weight stands in."""
     if not rules.scoring.startswith("rar-") or not any(_RAR_CATEGORY.match(each.text) for each in criteria):
         return criteria
 

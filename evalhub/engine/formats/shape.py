@@ -14,7 +14,7 @@ class Shape(Protocol):
     """The grader that suits it."""
 
     def matches(self, values: Values) -> bool:
-        """A file has this shape if its first row does, and most others."""
+        """Whether a row has this shape. A file has it if its first row does, and most others."""
 
     def convert(self, values: Values) -> Values:
         """The row under EvalHub's column names. Raise `ValueError` with the cause if it is broken."""

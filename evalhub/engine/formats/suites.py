@@ -9,7 +9,7 @@ from evalhub.engine.core.criteria import Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, maybe_json, plural, shorten
-from evalhub.engine.formats import columns, layout, numbers, targets
+from evalhub.engine.formats import columns, numbers, targets
 from evalhub.engine.formats.passages import gives_answer_away
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.rows import RowReader, found_columns, keyed, naming, with_target
@@ -19,8 +19,6 @@ from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables import Source, Table, column_key, read_table
 from evalhub.engine.formats.values import label, read_target
 from evalhub.engine.grading.rubric import check_criteria, check_graders
-
-__all__ = ["ReadOptions", "SuiteFile", "answers_beside", "read_suite"]
 
 _HEAD_KEYS = {"name", "description", "grader", "scoring", "verdicts", "for_training", "target_is"}
 _WORDS_OF_PROSE = 6
@@ -51,12 +49,12 @@ def answers_beside(path: Path) -> Path | None:
 def read_suite(source: Source, options: ReadOptions | None = None, answers: Source | None = None) -> SuiteFile:
     options = options or ReadOptions()
     named = [(name, key) for name in options.columns for key in options.columns_for(name) or ()]
-    known = layout.KNOWN | {key for _, key in named}
+    known = columns.KNOWN_IN_SUITES | {key for _, key in named}
     table = read_table(source, known, options.encoding, options.sheet, of_questions=True)
     if not table.records:
         raise InputError(f"{source.name} has no rows. It needs at least one, with an input.")
     for name, key in named:
-        if not any(key in values or key in layout.unnested(values)[0] for values in _all_keyed(source, table)):
+        if not any(key in values or key in columns.unnested(values)[0] for values in _all_keyed(source, table)):
             found = found_columns(table.records[0])
             raise InputError(f'{source.name} has no column "{key}" to use as the {name}. {found}')
     if "target_is" in table.head and not options.target_is:
@@ -117,7 +115,7 @@ def _published_rules(values: Values) -> Rules:
 
 
 def _scored_by(rules: Rules, source: Source, row: Row) -> Row:
-    """The rows' own rubrics are all scored in one way: as the file says, or as its benchmark does."""
+    """The row with its rubric checked, and under the rules that all rows share: the file's, or its benchmark's."""
     if not row.rubric:
         return row
     try:
@@ -166,7 +164,7 @@ def _count_repeats(source: Source, rows: Sequence[Row]) -> int:
 
 
 def _with_decimal_points(table: Table, rows: Spool[Row], notes: dict[str, None]) -> Spool[Row]:
-    """A spreadsheet separates cells with semicolons where it writes 3.5 as 3,5. Its TSV and xlsx may do that too."""
+    """The rows with a target such as 3,5 as 3.5. Spreadsheets write it so in CSV with semicolons, TSV and xlsx."""
 
     def texts() -> Iterator[str]:
         return (row.scenario.target for row in rows if isinstance(row.scenario.target, str))

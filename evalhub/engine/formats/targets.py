@@ -64,7 +64,7 @@ def _distinct(items: list[Any]) -> list[str]:
 
 
 def without_units(target: Any, values: Values) -> Any:
-    """ASDiv's "9 (apples)" as 9."""
+    """The target without its unit, in a row of ASDiv: "9 (apples)" becomes 9."""
     is_asdiv = "formula" in values or "solution_type" in values
     return _WITH_UNIT.sub("", target) if is_asdiv and isinstance(target, str) else target
 

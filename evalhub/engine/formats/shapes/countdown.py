@@ -18,7 +18,7 @@ class Countdown(Shape):
     grader = "countdown"
 
     def matches(self, values: Values) -> bool:
-        """A row with a question of its own is a puzzle only if that states the number to make."""
+        """Whether a row is a puzzle. One with a question of its own must state there the number to make."""
         if not (puzzle := _puzzle(values)):
             return False
         own = [as_text(values[name]) for name in values.keys() & _QUESTIONS - set(puzzle[2])]

@@ -2,7 +2,7 @@ from evalhub.engine.formats.shape import Shape, Values, without
 
 
 class Gsm8k(Shape):
-    """`answer` is a worked solution whose last line is "#### 18"."""
+    """GSM8K's rows, in which `answer` is a worked solution whose last line is "#### 18"."""
 
     title = "GSM8K"
     grader = "numeric"

@@ -26,7 +26,6 @@ _OTHER_FORMATS = {
     b"\xfd7zXZ": "compressed with xz",
     b"BZh91AY": "compressed with bzip2",
 }
-_SPACE = re.compile(r"\s*")
 _FENCED = re.compile(r"\A(\s*+)```[\w-]*[ \t]*(\n.*\n)```\s*\Z", re.DOTALL)
 _UTF8_SEQUENCE = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x84][\x80-\xbf]")
 """UTF-8's accented letters and punctuation. In a file that is not UTF-8, they show that two files were joined."""
@@ -73,12 +72,6 @@ def decode(data: bytes, encoding: str, notes: list[str]) -> str:
 def without_fence(text: str) -> str:
     """A table that was pasted from a chat, without the Markdown fence around it. Line numbers stay the same."""
     return fenced[1] + fenced[2] if (fenced := _FENCED.match(text)) else text
-
-
-def first_text(text: str, length: int) -> str:
-    """The first characters after any blank lines. Unlike `str.lstrip`, it does not copy the rest."""
-    start = _SPACE.match(text).end()  # type: ignore[union-attr]
-    return text[start : start + length]
 
 
 def _line(before: str) -> str:

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from evalhub.engine.formats.spool import Spool
-from evalhub.engine.formats.tables.grid import HEADER_SEARCH_ROWS, GridRow, find_header, to_records
-from evalhub.engine.formats.tables.headerless import column_names, named_records
+from evalhub.engine.formats.tables import grid
+from evalhub.engine.formats.tables.grid import GridRow
 from evalhub.engine.formats.tables.table import MAX_RECORD_BYTES, MIB, Table, TableError
 
 SEPARATORS = {",": "CSV", ";": "CSV with semicolons", "\t": "TSV", "|": "CSV with bars"}
@@ -27,18 +27,18 @@ def read_delimited(text: str, known: Collection[str], suffix: str, of_questions:
     table = Table([], SEPARATORS.get(separator, "CSV"))
     rows = _grid(text, separator, known, table.notes)
     advice = f"Put double quotes around a cell that contains {'a tab' if separator == chr(9) else repr(separator)}."
-    table.records = to_records(rows, known, table.notes, advice)
+    table.records = grid.to_records(rows, known, table.notes, advice)
     return table
 
 
 def _headerless(text: str, separators: list[str], known: Collection[str]) -> Table | None:
     # A question's own commas must not be taken for separators in a file that has others.
     for separator in sorted(separators, key=lambda option: option == ","):
-        if column_names(_start(text, separator)[:1], known):
+        if grid.column_names(_start(text, separator)[:1], known):
             table = Table([], SEPARATORS.get(separator, "CSV"))
             with suppress(TableError):
-                if names := column_names(rows := _grid(text, separator, known, table.notes), known):
-                    table.records = named_records(rows, names, table.notes)
+                if names := grid.column_names(rows := _grid(text, separator, known, table.notes), known):
+                    table.records = grid.named_records(rows, names, table.notes)
                     return table
     return None
 
@@ -52,7 +52,7 @@ def _grid(text: str, separator: str, known: Collection[str], notes: list[str]) -
         # Much TSV is written with no quoting at all, so a cell may just begin with a quotation mark.
         with suppress(TableError):
             rows = Spool(_rows(text, separator, quoting=csv.QUOTE_NONE, skipinitialspace=False))
-            if len({len(cells) for _, cells in islice(rows, find_header(rows, known)[0], None)}) <= 1:
+            if len({len(cells) for _, cells in islice(rows, grid.find_header(rows, known)[0], None)}) <= 1:
                 notes.append("Quotation marks were read as ordinary text, because they do not enclose whole cells.")
                 return rows
         raise error
@@ -62,50 +62,46 @@ def _start(text: str, separator: str) -> list[GridRow]:
     """The rows among which a header may be, as far as they can be read."""
     rows: list[GridRow] = []
     with suppress(TableError):
-        for row in islice(_rows(text, separator, sample=MIB, strict=False), HEADER_SEARCH_ROWS):
+        for row in islice(_rows(text, separator, sample=MIB, strict=False), grid.HEADER_SEARCH_ROWS):
             rows.append(row)
     return rows
 
 
 def _header_fit(text: str, separator: str, known: Collection[str]) -> tuple[int, int]:
-    at, recognised = find_header(rows := _start(text, separator), known)
+    at, recognised = grid.find_header(rows := _start(text, separator), known)
     return recognised, len(rows[at][1]) if rows else 0
 
 
-class _Lines:
-    """Feeds a CSV reader. It passes over blank rows in bulk, and refuses a row that is too long before it is split."""
+def _rows(text: str, separator: str, sample: int = 0, **dialect: Any) -> Iterator[GridRow]:
+    """The rows that are not blank. With a `sample`, it ends after that many characters, not counting blank rows."""
+    blank_rows = re.compile(rf"[\s{re.escape(separator)}]*\n")
+    number, is_between_rows = 0, True
 
-    def __init__(self, text: str, separator: str, sample: int) -> None:
-        """With a `sample`, it ends after that many characters, not counting blank rows."""
-        self._text, self._sample = text, sample
-        self._blank = re.compile(rf"[\s{re.escape(separator)}]*\n")
-        self.row, self.is_between_rows = 0, True
-
-    def __iter__(self) -> Iterator[str]:
-        text, position, row_start, left = self._text, 0, 0, self._sample or len(self._text)
+    def lines() -> Iterator[str]:
+        """Feed the CSV reader. Pass over blank rows in bulk, and refuse a row that is too long before it is split."""
+        nonlocal number, is_between_rows
+        position, row_start, left = 0, 0, sample or len(text)
         while position < len(text) and left:
-            if self.is_between_rows:
-                if blank := self._blank.match(text, position):
-                    self.row, position = self.row + text.count("\n", position, blank.end()), blank.end()
-                self.row, self.is_between_rows, row_start = self.row + 1, False, position
+            if is_between_rows:
+                if blank := blank_rows.match(text, position):
+                    number, position = number + text.count("\n", position, blank.end()), blank.end()
+                number, is_between_rows, row_start = number + 1, False, position
             end = min(text.find("\n", position) + 1 or len(text), position + left)
             if end - row_start > MAX_RECORD_BYTES:
                 cause = f"it is over the limit of {MAX_RECORD_BYTES // MIB} MiB for one row"
-                raise TableError(f"row {self.row}", f"{cause}, or a quotation mark is not closed.")
+                raise TableError(f"row {number}", f"{cause}, or a quotation mark is not closed.")
             yield text[position:end]
             position, left = end, left - (end - position)
 
-
-def _rows(text: str, separator: str, sample: int = 0, **dialect: Any) -> Iterator[GridRow]:
-    lines, dialect = _Lines(text, separator, sample), {"skipinitialspace": True, "strict": True, **dialect}
+    dialect = {"skipinitialspace": True, "strict": True, **dialect}
     try:
-        for cells in csv.reader(lines, delimiter=separator, **dialect):
+        for cells in csv.reader(lines(), delimiter=separator, **dialect):
             if any(cell.strip() for cell in cells):
-                yield lines.row, cells
-            lines.is_between_rows = True
+                yield number, cells
+            is_between_rows = True
     except csv.Error as error:
         if "end of data" in str(error):
             cause = "a quotation mark opens a cell and is never closed. The file may be cut short."
         else:
             cause = 'a quoted cell is not closed where it should be. Inside one, write a quotation mark twice ("").'
-        raise TableError(f"row {lines.row}", cause) from None
+        raise TableError(f"row {number}", cause) from None

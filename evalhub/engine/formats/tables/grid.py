@@ -1,14 +1,18 @@
-"""Rows of cells to records: finds the header under any title, and skips what is blank."""
+"""Rows of cells to records: finds the header under any title, or names the columns of questions that have none."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import islice
+from string import ascii_uppercase
 
 from evalhub.engine.core.text import plural
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.table import Record, TableError, column_key
 
 HEADER_SEARCH_ROWS = 50
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d")
+_MAX_NAME_LENGTH = 30
 GridRow = tuple[int, list[str]]
 """A row's number as a spreadsheet shows it, and its cells."""
 
@@ -21,7 +25,7 @@ def find_header(rows: Sequence[GridRow], known: Collection[str]) -> tuple[int, i
 
 
 def to_records(rows: Sequence[GridRow], known: Collection[str], notes: list[str], overflow: str) -> Sequence[Record]:
-    """`rows` has no blank row. `overflow` is the advice for a cell under no column name."""
+    """The records below the header, from rows that are not blank. `overflow` is the advice for a cell beyond it."""
     if not rows:
         return []
     at, recognised = find_header(rows, known)
@@ -49,3 +53,29 @@ def to_records(rows: Sequence[GridRow], known: Collection[str], notes: list[str]
         }
         records.append(Record(f"row {number}", values))
     return records
+
+
+def column_names(rows: Sequence[GridRow], known: Collection[str]) -> list[str]:
+    """Names for headerless rows: a question and its answer (MGSM), or its options and a letter (MMLU). Else empty."""
+    first = _trimmed(rows[0][1]) if rows else []
+    may_be_question = len(first) > 1 and column_key(first[0][:100]) not in known
+    if not may_be_question or any(len(_trimmed(cells)) != len(first) for _, cells in rows):
+        return []
+    letters = list(ascii_uppercase[: len(first) - 2])
+    if len(letters) > 1 and all(_trimmed(cells)[-1].strip() in letters for _, cells in rows):
+        return ["question", *letters, "answer"]
+    # An answer may be a word such as "target", but only a header below a title has such a name where the question is.
+    if len(first) > 2 or find_header([(number, cells[:1]) for number, cells in rows[:HEADER_SEARCH_ROWS]], known)[1]:
+        return []
+    question, answer = (cell.strip() for cell in first)
+    is_question = len(question) > _MAX_NAME_LENGTH or question.endswith(("?", "\uff1f", "\u061f", ".", "\u3002", "="))
+    return ["input", "target"] if _NUMBER.fullmatch(answer) or (is_question and column_key(answer) not in known) else []
+
+
+def named_records(rows: Sequence[GridRow], names: list[str], notes: list[str]) -> Sequence[Record]:
+    notes.append(f"The file has no header row, so its columns were read as: {', '.join(names)}.")
+    return Spool(Record(f"row {number}", dict(zip(names, cells, strict=False))) for number, cells in rows)
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max(index for index, cell in enumerate(cells) if cell.strip()) + 1]

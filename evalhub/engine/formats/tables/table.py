@@ -1,5 +1,6 @@
-"""A file's records, whatever its format."""
+"""A file's records, whatever its format, and the limits on them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -10,6 +11,7 @@ from typing import IO, Any, Self
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
+from evalhub.engine.formats.spool import Spool
 
 MIB = 1024 * 1024
 MAX_FILE_BYTES = 256 * MIB
@@ -96,5 +98,33 @@ class WrittenFloat(float):
 
 @lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
-    """ "Ground Truth " and "ground_truth" are one column."""
+    """A column's name in its normal form, in which "Ground Truth " and "ground_truth" are the same."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).strip(" \t\n\ufeff\u200b").casefold())
+
+
+class Cleaner:
+    """Makes one record storable, with its accents composed, and refuses one that is too large or too deep."""
+
+    def __init__(self, place: str) -> None:
+        self.place = place
+        self.size = 0
+
+    def clean(self, value: Any, depth: int = 0) -> Any:
+        if isinstance(value, str):
+            self.size += len(value) if value.isascii() else len(value.encode(errors="replace"))
+        self.size += 2  # the least that JSON needs for a value and its comma
+        if self.size > MAX_RECORD_BYTES:
+            raise too_large(self.place)
+        if depth > MAX_DEPTH:
+            raise TableError(self.place, f"it is nested deeper than the limit of {MAX_DEPTH} levels.")
+        if isinstance(value, str):
+            return unicodedata.normalize("NFC", clean_text(value))
+        if isinstance(value, dict):
+            return {self.clean(str(key)): self.clean(item, depth + 1) for key, item in value.items()}
+        if isinstance(value, list | Spool):
+            return [self.clean(item, depth + 1) for item in value]
+        if isinstance(value, float) and not math.isfinite(value):
+            return None
+        if value is None or isinstance(value, int | float):
+            return value
+        raise TableError(self.place, f"it holds a value of a type that JSON does not have ({type(value).__name__}).")

@@ -10,12 +10,11 @@ from decimal import Decimal
 from typing import Any
 
 from evalhub.engine.core.text import shorten
-from evalhub.engine.formats.tables.grid import GridRow, find_header, to_records
-from evalhub.engine.formats.tables.headerless import column_names, named_records
+from evalhub.engine.formats.tables.grid import GridRow, column_names, find_header, named_records, to_records
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MAX_RECORD_BYTES, MIB, Table, TableError, too_large
 
 MAX_SHEET_ROWS = 2**20
-"""Excel's own limit."""
+"""Excel's own limit on the rows of a sheet."""
 _BLANK_ROW = re.compile(rb'<row r="\d+"[^<>]*(?:/>|>(?:<c [^<>]*/>|<c [^<>]*></c>)*</row>)')
 _ROW_OR_TEXT = re.compile(rb"<(?:\w+:)?(?:row|si)[\s/>]")
 

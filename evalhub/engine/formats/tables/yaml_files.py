@@ -24,7 +24,7 @@ from evalhub.engine.formats.tables.table import (
 )
 
 MAX_RECORD_VALUES = 250_000
-"""Each is a node of some 300 bytes while the file is parsed."""
+"""The most values in one row. Each is a node of some 300 bytes while the file is parsed."""
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
@@ -64,7 +64,7 @@ class _Loader(Composer, SafeConstructor, BaseResolver):
         return node
 
     def _is_record(self, node: yaml.Node) -> bool:
-        """Other items add up, so that a long list inside a lone row, or millions of empty rows, are refused too."""
+        """Whether a node is a row. Others add up, so a lone row's long list, or millions of empty rows, are refused."""
         if self._depth < 2 or not isinstance(node, yaml.MappingNode):
             return self._depth < 2 and bool(node.value)
         return any(isinstance(key.value, str) and column_key(key.value) in self._known for key, _ in node.value)
