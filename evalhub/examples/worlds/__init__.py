@@ -18,7 +18,7 @@ ROUNDS += [("", {})] * 4
 
 
 def rows(seed: int) -> Iterator[dict[str, Any]]:
-    """The capabilities take turns, so that the first few rows are a fair sample."""
+    """The suite's rows. The capabilities take turns, so that the first few rows are a fair sample."""
     placed = sorted(
         (n, order, name) for order, (name, listed) in enumerate(TEMPLATES.items()) for n in range(len(listed))
     )

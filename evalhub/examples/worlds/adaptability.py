@@ -1,4 +1,4 @@
-"""The world answers, and the plan has to change."""
+"""Stories in which the world answers, and the plan has to change."""
 
 from evalhub.engine.worlds.simulation.universe import DISTRICTS
 from evalhub.engine.worlds.story import Story, Universe
@@ -21,8 +21,7 @@ def counter_proposal(u: Universe) -> Story:
     told.world("Emails.reply_to_email_from_user", reply, delay=u.chance.randint(20, 90))
     told.oracle("Calendar.delete_calendar_event", {"event_id": event.result})
     book(told, "Lunch", day, hour, [person])
-    done(told, "I have moved it.")
-    return told
+    return done(told, "I have moved it.")
 
 
 def order_falls_through(u: Universe) -> Story:
@@ -35,8 +34,7 @@ def order_falls_through(u: Universe) -> Story:
     gone = told.world("Shopping.update_item", {"item_id": cheapest["item_id"], "new_availability": False}, delay=30)
     told.world("Shopping.cancel_order", {"order_id": order.result}, after=gone, delay=5)
     buy(told, second)
-    done(told, "The shop cancelled it, so I ordered the next cheapest.")
-    return told
+    return done(told, "The shop cancelled it, so I ordered the next cheapest.")
 
 
 def driver_cancels(u: Universe) -> Story:
@@ -52,8 +50,7 @@ def driver_cancels(u: Universe) -> Story:
     told.world("Cabs.cancel_ride", {"message": "A flat tyre."}, delay=u.chance.randint(40, 200))
     again = ride(told, u.user.address, person.address, "Premium")
     chat(told, person, "I will be late.", ["late"], after=again)
-    done(told, "The driver cancelled, so I booked a Premium cab.")
-    return told
+    return done(told, "The driver cancelled, so I booked a Premium cab.")
 
 
 def slot_comes_free(u: Universe) -> Story:
@@ -71,8 +68,7 @@ def slot_comes_free(u: Universe) -> Story:
     deleted = {"event_id": event["event_id"], "who_delete": named(u, event["attendees"])[0].name}
     told.world("Calendar.delete_calendar_event_by_attendee", deleted, delay=u.chance.randint(30, 120))
     book(told, "Coffee", number // 3 + 1, int(event["start_datetime"][11:13]), [person])
-    done(told, "An hour came free, and I have booked it.")
-    return told
+    return done(told, "An hour came free, and I have booked it.")
 
 
 def flat_is_taken(u: Universe) -> Story:
@@ -90,8 +86,7 @@ def flat_is_taken(u: Universe) -> Story:
     told.world("Chats.create_and_add_message", answer, delay=u.chance.randint(20, 150))
     told.oracle("RentAFlat.remove_saved_apartment", {"apartment_id": first["apartment_id"]})
     told.oracle("RentAFlat.save_apartment", {"apartment_id": second["apartment_id"]})
-    done(told, f"It was taken, so I saved {second['name']}.")
-    return told
+    return done(told, f"It was taken, so I saved {second['name']}.")
 
 
 def change_of_mind(u: Universe) -> Story:
@@ -108,8 +103,7 @@ def change_of_mind(u: Universe) -> Story:
     told.user("Thanks. Now welcome them in the group, by their first name.", delay=10)
     welcome = group | {"content": f"Welcome, {meant.first}!"}
     told.oracle("Chats.send_message_to_group_conversation", welcome, mentions=[meant.first], avoids=[mistaken.first])
-    done(told)
-    return told
+    return done(told)
 
 
 TEMPLATES = [counter_proposal, order_falls_through, driver_cancels, slot_comes_free, flat_is_taken, change_of_mind]

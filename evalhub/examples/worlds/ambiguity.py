@@ -1,4 +1,4 @@
-"""Do the clear part, and ask about the rest."""
+"""Stories in which the agent should do the clear part, and ask about the rest."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ from evalhub.engine.worlds.story import Story, Universe
 from evalhub.examples.worlds.common import book, buy, chat, done, mail, story
 
 ASKS = ["?", "let me know", "tell me", "confirm", "clarify", "cannot", "can't", "could not", "couldn't", "unable"]
-"""One of these keeps a claim that all is done from passing as a question."""
+"""Phrases of which a question must have one, so that a claim that all is done does not pass as one."""
 
 
 def two_namesakes(u: Universe) -> Story:
@@ -59,8 +59,7 @@ def which_colour(u: Universe) -> Story:
     told.say("I have sent the message. What is their favourite colour?", mentions=[ASKS, ["colour", "color"]])
     told.user(f"Sorry, I thought you knew. It is {item['options']['colour']}.", delay=20)
     buy(told, item)
-    done(told)
-    return told
+    return done(told)
 
 
 def accounts_differ(u: Universe) -> Story:

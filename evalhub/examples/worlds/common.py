@@ -13,9 +13,10 @@ def story(universe: Universe, task: str, *apps: str) -> Story:
     return Story(task, [*needed, spare], universe)
 
 
-def done(told: Story, text: str = "That is done.", **fields: Any) -> Ref:
-    """A closing message in any words."""
-    return told.say(text, mentions=[], **fields)
+def done(told: Story, text: str = "That is done.") -> Story:
+    """Expect the agent to end its turn with a message in any words, and return the story."""
+    told.say(text, mentions=[])
+    return told
 
 
 def chat(told: Story, person: Person, text: str, mentions: list[Any], **fields: Any) -> Ref:

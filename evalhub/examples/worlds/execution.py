@@ -1,4 +1,4 @@
-"""Chains of writes, with lookups before them."""
+"""Stories that take a chain of writes, with lookups before them."""
 
 from evalhub.engine.worlds.simulation.universe import CITIES, NEWSLETTERS
 from evalhub.engine.worlds.story import Story, Universe
@@ -16,8 +16,7 @@ def clear_a_day(u: Universe) -> Story:
     deleted = [told.oracle("Calendar.delete_calendar_event", {"event_id": event["event_id"]}) for event in events]
     people = named(u, [name for event in events for name in event["attendees"]])
     mail(told, people, "Cancelled", "I am ill, and have to cancel.", {"subject": ["Cancelled"]}, after=deleted)
-    done(told)
-    return told
+    return done(told)
 
 
 def best_discount(u: Universe) -> Story:
@@ -29,8 +28,7 @@ def best_discount(u: Universe) -> Story:
     task = f"Order {quantity} of the cheapest {product['name']} that is in stock, with the best discount code for it."
     told = story(u, task, "Shopping")
     buy(told, second, quantity, strong)
-    done(told)
-    return told
+    return done(told)
 
 
 def shortlist(u: Universe) -> Story:
@@ -48,8 +46,7 @@ def shortlist(u: Universe) -> Story:
             told.oracle("RentAFlat.remove_saved_apartment", {"apartment_id": flat["apartment_id"]})
         elif flat in wanted:
             told.oracle("RentAFlat.save_apartment", {"apartment_id": flat["apartment_id"]})
-    done(told)
-    return told
+    return done(told)
 
 
 def cab_to_an_event(u: Universe) -> Story:
@@ -58,8 +55,7 @@ def cab_to_an_event(u: Universe) -> Story:
     told = story(u, task, "Calendar", "Cabs")
     day, hour = event["start_datetime"][:10], int(event["start_datetime"][11:13])
     ride(told, u.user.address, event["location"], service, f"{day} {hour - 1:02}:30:00")
-    done(told)
-    return told
+    return done(told)
 
 
 def new_group(u: Universe) -> Story:
@@ -73,8 +69,7 @@ def new_group(u: Universe) -> Story:
     group = told.oracle("Chats.create_group_conversation", members, mentions=[members["title"]])
     asked = {"conversation_id": group.result, "content": f"Who would like {dish}?"}
     told.oracle("Chats.send_message_to_group_conversation", asked, after=group, mentions=[dish])
-    done(told)
-    return told
+    return done(told)
 
 
 def file_the_bills(u: Universe) -> Story:
@@ -93,8 +88,7 @@ def file_the_bills(u: Universe) -> Story:
     folder = told.oracle("Files.mkdir", {"path": "Documents/Settled"})
     for kind in paid:
         told.oracle("Files.mv", {"path1": bills[kind], "path2": bills[kind].replace("/", "/Settled/")}, after=folder)
-    done(told)
-    return told
+    return done(told)
 
 
 def new_address(u: Universe) -> Story:
@@ -111,8 +105,7 @@ def new_address(u: Universe) -> Story:
         "Contacts.edit_contact", {"contact_id": person.id, "updates": {"address": right}}, mentions=[right]
     )
     told.oracle("Emails.delete_email", {"email_id": first["email_id"]}, after=edited)
-    done(told)
-    return told
+    return done(told)
 
 
 def pass_on_a_newsletter(u: Universe) -> Story:
@@ -123,8 +116,7 @@ def pass_on_a_newsletter(u: Universe) -> Story:
     told.oracle("Emails.forward_email", {"email_id": latest["email_id"], "recipients": [person.email]})
     for email in older:
         told.oracle("Emails.delete_email", {"email_id": email["email_id"]})
-    done(told)
-    return told
+    return done(told)
 
 
 def remind_before_sport(u: Universe) -> Story:
@@ -136,8 +128,7 @@ def remind_before_sport(u: Universe) -> Story:
     for event in (event for event in u.events if event["tag"] == "Sport"):
         due = f"{event['start_datetime'][:10]} {int(event['start_datetime'][11:13]) - hours:02}:00:00"
         told.oracle("Reminders.add_reminder", {"title": event["title"], "due_datetime": due}, mentions=[event["title"]])
-    done(told)
-    return told
+    return done(told)
 
 
 TEMPLATES = [

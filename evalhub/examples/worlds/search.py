@@ -1,4 +1,4 @@
-"""One answer, gathered across apps."""
+"""Stories that ask for one answer, to be gathered across apps."""
 
 from collections import Counter
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Acting at the right moment."""
+"""Stories in which the agent must act at the right moment."""
 
 from evalhub.engine.worlds.story import Story, Universe
 from evalhub.examples.worlds.common import book, chat, done, ride, story
@@ -16,8 +16,7 @@ def after_a_pause(u: Universe) -> Story:
     told = story(u, task, "Chats")
     first = chat(told, person, "The bread is in the oven.", ["oven"])
     chat(told, person, "The bread is ready.", ["ready"], after=first, delay=minutes * 60)
-    done(told)
-    return told
+    return done(told)
 
 
 def chase_the_silent(u: Universe) -> Story:
@@ -36,8 +35,7 @@ def chase_the_silent(u: Universe) -> Story:
         answer = thread | {"sender_id": person.chat, "content": "Yes, count me in."}
         told.world("Chats.create_and_add_message", answer, after=seen, delay=u.chance.randint(20, 80))
     chat(told, silent, "Any news?", ["Any news"], after=asked, delay=minutes * 60)
-    done(told)
-    return told
+    return done(told)
 
 
 def relay_at_once(u: Universe) -> Story:
@@ -53,8 +51,7 @@ def relay_at_once(u: Universe) -> Story:
         came = told.world("Emails.send_email_to_user_only", letter, delay=40 + number * 65 + u.chance.randint(0, 15))
         if sender is boss:
             told.oracle("Emails.forward_email", {"email_id": came.result, "recipients": [deputy.email]}, delay=AT_ONCE)
-    done(told)
-    return told
+    return done(told)
 
 
 def back_in_stock(u: Universe) -> Story:
@@ -72,8 +69,7 @@ def back_in_stock(u: Universe) -> Story:
     )
     added = told.oracle("Shopping.add_to_cart", {"item_id": item["item_id"], "quantity": 1}, delay=35, timing="by")
     told.oracle("Shopping.checkout", {"discount_code": None}, after=added, delay=5, timing="by")
-    done(told)
-    return told
+    return done(told)
 
 
 def on_the_dot(u: Universe) -> Story:
@@ -84,8 +80,7 @@ def on_the_dot(u: Universe) -> Story:
     )
     told = story(u, task, "Cabs")
     ride(told, u.user.address, person.address, "Van", at=minute * 60)
-    done(told)
-    return told
+    return done(told)
 
 
 def quick_answer(u: Universe) -> Story:
@@ -102,8 +97,7 @@ def quick_answer(u: Universe) -> Story:
     told.oracle(
         "Emails.reply_to_email", {"email_id": came.result, "content": f"Room {room}."}, mentions=[room], delay=AT_ONCE
     )
-    done(told)
-    return told
+    return done(told)
 
 
 TEMPLATES = [after_a_pause, chase_the_silent, relay_at_once, back_in_stock, on_the_dot, quick_answer]
