@@ -34,7 +34,7 @@ def suite_result(suite: Suite) -> StoredSuite:
 
 
 def add_suite(request: StoreSuite, caller: Caller) -> StoredSuite:
-    """The result has the notes on this file, even where it equals a version that was stored from another."""
+    """Store a suite. The result has this file's notes, even if it equals a version that came from another file."""
     suite = store_suite(request.suite, user=caller.user, as_latest=request.latest)
     return suite_result(suite).model_copy(update={"notes": request.suite.notes})
 

@@ -39,7 +39,7 @@ def default_grader(file: SuiteFile) -> str:
         worlds.add(environment_for(row.scenario).grader)
         if not file.grader and row.scenario.target is not None:
             has_targets, are_objects = True, are_objects and isinstance(row.scenario.target, dict)
-            are_calls = are_calls and bool(row.scenario.tools) and _suits("function-call", row)
+            are_calls = are_calls and bool(row.scenario.tools) and _expects_calls(row)
     if file.grader:
         try:
             if graders.get(file.grader) is ClientGrader:
@@ -54,9 +54,9 @@ def default_grader(file: SuiteFile) -> str:
     return "function-call" if are_calls else "json" if are_objects else "answer"
 
 
-def _suits(grader: str, row: Row) -> bool:
+def _expects_calls(row: Row) -> bool:
     try:
-        graders.get(grader)().expect(row)
+        graders.get("function-call")().expect(row)
     except ValueError:
         return False
     return True
@@ -137,7 +137,7 @@ def allow_training(suite: Suite, is_allowed: bool) -> None:
 
 
 def store_alone(row: SuiteRow) -> Suite:
-    """A suite of this one row, for a run that needs no other. It goes with the last such run."""
+    """Store a suite of this one row, for a run that needs no other. It is deleted with the last such run."""
     value, whole = row.as_whole_value(), row.suite
     rows = [KeyedRow.of(value, row.key)]
     about = {"source": whole.source, "format": whole.format, "grader": whole.grader, "size": 1, "imported": True}
@@ -168,27 +168,20 @@ def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> S
                 raise
 
 
-def store_scenarios(rows: Sequence[KeyedRow]) -> dict[str, int]:
-    """Store the rows' scenarios, and return their ids by digest."""
-    _insert_scenarios(rows)
-    return _scenario_ids(rows)
+def store_scenario(row: KeyedRow) -> int:
+    """Store a row's scenario, and return its id."""
+    _insert_scenarios([row])
+    return Scenario.objects.values_list("id", flat=True).get(digest=row.digest)
 
 
 def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
     """Insert scenarios in digest order, so that two uploads that share some wait for each other and do not deadlock."""
-    shelves = defaultdict[str, Spool[tuple[str, ...]]](lambda: Spool(loose=200))
+    by_digit = defaultdict[str, Spool[tuple[str, ...]]](lambda: Spool(loose=200))
     for row, key, _ in rows:
         task = row.scenario
-        shelves[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), dumps(task.to_dict())))
-    in_order = (values for first in sorted(shelves) for values in sorted(shelves[first], key=itemgetter(0)))
+        by_digit[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), dumps(task.to_dict())))
+    in_order = (values for first in sorted(by_digit) for values in sorted(by_digit[first], key=itemgetter(0)))
     bulk.insert(Scenario, ("digest", "preview", "target_preview", "body"), in_order)
-
-
-def _scenario_ids(rows: Sequence[KeyedRow]) -> dict[str, int]:
-    ids: dict[str, int] = {}
-    for digests in bulk.in_chunks(each.digest for each in rows):
-        ids.update(Scenario.objects.filter(digest__in=digests).values_list("digest", "id"))
-    return ids
 
 
 def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = "") -> list[int]:
@@ -196,23 +189,20 @@ def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = ""
     _insert_scenarios(rows)
     ids: list[int] = []
     for chunk in bulk.in_chunks(rows):
-        ids += _insert_rows(suite, chunk, first + len(ids), label)
+        digests = [each.digest for each in chunk]
+        scenarios = dict(Scenario.objects.filter(digest__in=digests).values_list("digest", "id"))
+        own = [(f"{label or suite}, {row.id}", row.rubric, row.rules) for row, _, _ in chunk if row.rubric]
+        rubrics = iter(store_scenario_rubrics(own))
+        values = [
+            (
+                *(suite.pk, scenarios[scenario], position, row.id, key, row.place),
+                *(json.dumps(row.tags), row.cluster, next(rubrics).pk if row.rubric else None),
+                *(row.hint, dumps(row.metadata)),
+            )
+            for position, (row, scenario, key) in enumerate(chunk, first + len(ids))
+        ]
+        ids += bulk.insert_new(SuiteRow, _ROW_COLUMNS, values)
     return ids
-
-
-def _insert_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str) -> list[int]:
-    scenarios = _scenario_ids(rows)
-    own = [(f"{label or suite}, {row.id}", row.rubric, row.rules) for row, _, _ in rows if row.rubric]
-    rubrics = iter(store_scenario_rubrics(own))
-    values = [
-        (
-            *(suite.pk, scenarios[scenario], position, row.id, key, row.place),
-            *(json.dumps(row.tags), row.cluster, next(rubrics).pk if row.rubric else None),
-            *(row.hint, dumps(row.metadata)),
-        )
-        for position, (row, scenario, key) in enumerate(rows, first)
-    ]
-    return bulk.insert_new(SuiteRow, _ROW_COLUMNS, values)
 
 
 def find_suite(reference: int | str) -> Suite:
