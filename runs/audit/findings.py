@@ -56,28 +56,25 @@ def scanner_results(run: Run, grading: Grading | None) -> Iterator[ScannerResult
             )
 
 
-def listed_findings(scanner: ScannerResult, grading: Grading | None, limit: int) -> list[AuditFinding]:
+def listed_findings(scanner: ScannerResult, grading: Grading | None, limit: int) -> Iterator[AuditFinding]:
     """A scanner's first findings. Those in rollouts that passed lead, since they make a score doubtful."""
     own = Verdict.objects.filter(grading=scanner.grading, criterion__position=scanner.criterion, reviewer="")
     found = standing(own.filter(value=1, turn=0)).annotate(passed=passes_under(grading), upheld=labelled(1))
     listed = found.select_related("rollout__row").prefetch_related("rollout__run").order_by("-passed", "rollout")
-    return [_finding(each, scanner) for each in listed[:limit]]
-
-
-def _finding(verdict: Any, scanner: ScannerResult) -> AuditFinding:
-    rollout = verdict.rollout
-    return AuditFinding.of(
-        verdict,
-        kind="rollout",
-        name=scanner.name,
-        url=rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
-        rollout=rollout.pk,
-        scenario=rollout.row.name,
-        sample=rollout.sample,
-        verdict=verdict.pk,
-        grading=verdict.grading_id,
-        criterion=scanner.criterion,
-    )
+    for verdict in listed[:limit]:
+        rollout = verdict.rollout
+        yield AuditFinding.of(
+            verdict,
+            kind="rollout",
+            name=scanner.name,
+            url=rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
+            rollout=rollout.pk,
+            scenario=rollout.row.name,
+            sample=rollout.sample,
+            verdict=verdict.pk,
+            grading=verdict.grading_id,
+            criterion=scanner.criterion,
+        )
 
 
 def findings_in(rollout: int) -> list[Any]:

@@ -9,7 +9,7 @@ from evalhub.engine.audit.probes import AGAIN, LONGER, Prober, answered_with, le
 from evalhub.engine.audit.scanner import Scanned, with_reasoning
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.text import dumps, shorten
-from evalhub.engine.grading.answer import Memory
+from evalhub.engine.grading.asking import Memory
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from runs.audit.probing import ProbeMark

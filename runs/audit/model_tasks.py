@@ -8,13 +8,14 @@ from evalhub.accounts.models import Role
 from evalhub.engine.audit import writing
 from evalhub.engine.audit.modes import proposing_prompt, proposing_schema
 from evalhub.engine.audit.overlap import Task, duplicates
-from evalhub.engine.audit.soundness import checking_row, checking_schema
+from evalhub.engine.audit.soundness import checking_row
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.events import Transcript, is_tool_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import digest, plural, shorten
 from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.grading.judge_prompt import verdict_schema
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.audits import ProposeTaxonomy
 from evalhub.operations.settings import InternalRun
@@ -87,7 +88,7 @@ def _check(suite: Suite, count: int, model: ChosenModel, limits: InternalRun, ca
         raise ConflictError(f"{model.label} {ALREADY_CHECKED}")
     name, title = shorten(f"checks of {suite.reference}"), f"Check of the suite {suite}"
     file = SuiteFile(name, suite.reference, CHECKS, list(rows.values()), grader=SOUNDNESS)
-    return start_internal_run(title, file, model, limits, caller, checking_schema, 200, keys=list(rows))
+    return start_internal_run(title, file, model, limits, caller, verdict_schema, 200, keys=list(rows))
 
 
 def draft_suite(request: DraftSuite, caller: Caller) -> Summary:

@@ -12,11 +12,8 @@ from evalhub.engine.grading.decision import Decision, Marked
 from evalhub.engine.grading.marking import RubricScorer
 from evalhub.engine.grading.rubric import rubric_score
 from evalhub.engine.grading.rubric_diff import successors
-from evalhub.engine.providers.budget import Budget
 from runs.curation.previews import rules_for, version_before
 from runs.execution.grade import Grade, GradingWork
-from runs.jobs.database import Database
-from runs.models import Stage
 
 REPEATS = 2
 """How often both wordings of a flipped criterion are asked again. A judge that tosses a coin passes 1 flip in 16."""
@@ -102,10 +99,6 @@ class PreviewWork(GradingWork):
 class Preview(Grade):
     reads_steps, work = False, PreviewWork
 
-    def __init__(self, stage: Stage, database: Database, budget: Budget) -> None:
-        super().__init__(stage, database, budget)
-        self._scorers: list[RubricScorer] = []
-
     @cached_property
     def _comparison(self) -> Comparison:
         draft, baseline = self.grading.rubric, self.grading.baseline
@@ -116,21 +109,12 @@ class Preview(Grade):
         return Comparison(old, new, successors(old.criteria, new.criteria))
 
     def _side(self, criteria: list[Criterion], rules: Rules) -> Side:
-        askers, settings = self.scorer.askers, self.scorer.settings
+        askers = self.scorer.askers
         panels = [askers, *([asker.repeating(n) for asker in askers] for n in range(REPEATS if askers else 0))]
-        scorers = [
-            RubricScorer(each, rules, settings.judge_mode == "together", settings.judge_explains) for each in panels
-        ]
-        self._scorers += scorers
-        return Side(criteria, scorers)
+        return Side(criteria, [replace(self.scorer.rubric_scorer, askers=each, rules=rules) for each in panels])
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         works = super().load(rollout_ids)
         for work in works:
             work.comparison = self._comparison
         return works
-
-    async def aclose(self) -> None:
-        for scorer in self._scorers:
-            await scorer.aclose()
-        await super().aclose()

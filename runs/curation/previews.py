@@ -20,9 +20,8 @@ from evalhub.operations.curation import NewPreview
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.queries import curated
 from rubrics.services import fixed_version, lock
-from runs.execution.budgets import new_budget
 from runs.execution.grading_plans import check_rubrics
-from runs.execution.gradings import judges_of
+from runs.execution.gradings import judges_of, new_budget
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.models import Grading, Purpose, Rollout, Run, Stage, StageKind, Status
@@ -80,8 +79,8 @@ def rules_for(version: RubricVersion, baseline: Grading) -> Rules:
     return Rules(**asdict(version.rules) | {name: value for name, value in used.items() if value != own[name]})
 
 
-def _asks_nothing_new(draft: RubricVersion, baseline: Grading) -> bool:
-    """Whether the baseline's judge has already been asked all that this version would ask."""
+def _asks_nothing_new(candidate: RubricVersion, baseline: Grading) -> bool:
+    """Whether the baseline's judge has already been asked all that the `candidate` version would ask."""
 
     def asked(version: RubricVersion, under: Rules) -> set[object]:
         criteria = version.as_values()
@@ -93,9 +92,9 @@ def _asks_nothing_new(draft: RubricVersion, baseline: Grading) -> bool:
         }
 
     assert baseline.rubric
-    rules = rules_for(draft, baseline)
+    rules = rules_for(candidate, baseline)
     is_rated = rules.scoring in RATED or baseline.rules.scoring in RATED
-    return not is_rated and asked(draft, rules) <= asked(baseline.rubric, baseline.rules)
+    return not is_rated and asked(candidate, rules) <= asked(baseline.rubric, baseline.rules)
 
 
 def _start(copy: RubricVersion, baseline: Grading, scenarios: int | None, caller: Caller) -> None:

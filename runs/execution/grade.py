@@ -9,7 +9,7 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import dumps, plural, shorten
 from evalhub.engine.core.usage import Cost, add_usages
-from evalhub.engine.grading.answer import Answer, Memory
+from evalhub.engine.grading.asking import Answer, Memory
 from evalhub.engine.grading.decision import Decision, Marked
 from evalhub.engine.grading.reference_free import Synthesised
 from evalhub.engine.providers.budget import Budget

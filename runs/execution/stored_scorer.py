@@ -8,8 +8,7 @@ from django.db.models import QuerySet
 from evalhub.engine.core.errors import ForbiddenError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Answer, Asker, Memory
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import ClientGrader, graders
 from evalhub.engine.grading.scorer import Scorer

@@ -21,7 +21,7 @@ _IDENTITY = ("kind", "started_at", "name", "preview")
 
 
 def add_note(request: AddNote, caller: Caller, edition: int | None = None) -> StoredNote:
-    """`edition` is that of the page on which the event was chosen. If the event has gone, it is on the rollout."""
+    """Store a note, on the rollout if its event has gone. `edition` is that of the page where the event was chosen."""
     caller.require(Role.RESEARCHER, "Writing a note")
     rollout = find_rollout(request.rollout)
     with stages.locked_run(rollout.run_id):

@@ -1,8 +1,13 @@
-"""The review queue: which verdict a reviewer gets next. No item in it tells what the judge said."""
+"""The review queue: which verdict a reviewer gets next. No item in it tells what the judge said.
 
+A rollout is held for the first reviewer who is given it, so that two are not given the same one.
+"""
+
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 
+from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from evalhub.engine.grading.judge_prompt import words_for
@@ -12,12 +17,14 @@ from rubrics.queries import load_versions
 from runs.db import bulk
 from runs.jobs.caller import Caller
 from runs.models import Grading, Sampling, Verdict, VerdictSource
+from runs.models.gradings import ReviewHold
 from runs.results.correction import random_order
 from runs.results.labels import ITEM_COLUMNS, Item, item_of, judged, labels_of
-from runs.review import holds
 from runs.review.fingerprints import Fingerprinter
 from runs.review.labelling import reviewable, reviewer_of
 
+ITEM_SECONDS = 30 * 60
+SHEET_SECONDS = 7 * 24 * 3600
 LOW_CONFIDENCE = 0.65
 
 
@@ -84,13 +91,13 @@ def queue_for(grading: Grading, request: ReviewQueue, caller: Caller, sheet_size
     """
     reviewer, overlap = reviewer_of(caller, request.reviewer), request.overlap
     is_random, can_hold = request.by == Sampling.RANDOM, not caller.user or caller.user.can_run
-    is_free = dict.fromkeys(() if overlap else holds.held_by_others(grading, reviewer), False)
+    is_free = dict.fromkeys(() if overlap else held_by_others(grading, reviewer), False)
     given = 0
     for verdict in (at_random if is_random else _in_batches)(grading, reviewer, overlap):
         if (rollout := verdict.rollout_id) not in is_free:
             if sheet_size and given == sheet_size:
                 return
-            is_free[rollout] = not can_hold or holds.hold(grading, rollout, reviewer, bool(sheet_size)) or overlap
+            is_free[rollout] = not can_hold or hold(grading, rollout, reviewer, bool(sheet_size)) or overlap
             given += is_free[rollout]
         if is_free[rollout]:
             yield verdict
@@ -133,5 +140,44 @@ def next_to_review(request: GetNextToReview, caller: Caller) -> NextToReview:
     grading = reviewable(request.grading)
     verdict = next(queue_for(grading, request, caller), None)
     if not caller.user or caller.user.can_run:
-        holds.release_open(grading, reviewer_of(caller, request.reviewer), verdict.rollout_id if verdict else None)
+        release_open(grading, reviewer_of(caller, request.reviewer), verdict.rollout_id if verdict else None)
     return NextToReview(item=review_item(grading, verdict, request.by) if verdict else None)
+
+
+def _rubric_id(grading: Grading) -> int:
+    """The key of a grading's holds. Gradings by one rubric share their labels, and so their holds."""
+    return grading.rubric.rubric_id if grading.rubric else 0
+
+
+def _holds_on(grading: Grading) -> QuerySet[ReviewHold]:
+    return ReviewHold.objects.filter(rollout__run=grading.run_id, rubric=_rubric_id(grading))
+
+
+def held_by_others(grading: Grading, reviewer: str) -> set[int]:
+    live = _holds_on(grading).filter(expires_at__gt=time.time())
+    return set(live.exclude(reviewer=reviewer).values_list("rollout", flat=True))
+
+
+@transaction.atomic
+def hold(grading: Grading, rollout_id: int, reviewer: str, on_sheet: bool) -> bool:
+    """Hold a rollout for a reviewer. Return False if somebody else holds it."""
+    now = time.time()
+    expires_at = now + (SHEET_SECONDS if on_sheet else ITEM_SECONDS)
+    stored = ReviewHold.objects.filter(rollout=rollout_id, rubric=_rubric_id(grading))
+    stored.filter(expires_at__lte=now).delete()
+    columns = ("rollout_id", "rubric", "reviewer", "on_sheet", "expires_at")
+    bulk.insert(ReviewHold, columns, [(rollout_id, _rubric_id(grading), reviewer, on_sheet, expires_at)])
+    own = stored.filter(reviewer=reviewer)
+    own.filter(expires_at__lt=expires_at).update(on_sheet=on_sheet, expires_at=expires_at)
+    return own.exists()
+
+
+def release_open(grading: Grading, reviewer: str, keep: int | None) -> None:
+    """Release the rollouts that a reviewer has open, except `keep`: a reviewer has one open at a time."""
+    _holds_on(grading).filter(reviewer=reviewer, on_sheet=False).exclude(rollout=keep or 0).delete()
+
+
+def release_sheet(grading: Grading, rollout_ids: set[int]) -> None:
+    """Release the rollouts of a sheet that has come back, whatever name it was filled in under."""
+    for chunk in bulk.in_chunks(rollout_ids):
+        _holds_on(grading).filter(on_sheet=True, rollout__in=chunk).delete()

@@ -21,10 +21,9 @@ from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Verdict
 from runs.results.credits import rubrics_of
 from runs.results.labels import item_of, judged, labels_of
-from runs.review import holds
 from runs.review.fingerprints import STALE, Fingerprinter
 from runs.review.labelling import add_labels, reviewable
-from runs.review.queue import fingerprint_of, queue_for, review_item
+from runs.review.queue import fingerprint_of, queue_for, release_sheet, review_item
 
 MAX_LABELS = 50_000
 MAX_CELL = 30_000
@@ -118,7 +117,7 @@ def import_labels(request: ImportLabels, caller: Caller) -> LabelsImported:
     if not requests:
         raise InputError(f'{source.name} has no labels. Fill in its "verdict" column with met, partial or not_met.')
     stored = add_labels(grading, list(requests.values()), caller)
-    holds.release_sheet(grading, {label.rollout_id for label in stored})
+    release_sheet(grading, {label.rollout_id for label in stored})
     return LabelsImported(labels=len(stored), random=sum(label.sampling == "random" for label in stored), blank=blank)
 
 

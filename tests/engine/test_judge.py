@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from evalhub.engine.grading.answer import Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Asker, Memory
 from evalhub.engine.grading.evidence import Evidence
 from evalhub.engine.grading.rating import rank, rate
 from evalhub.engine.grading.replies import VERDICT, read_one

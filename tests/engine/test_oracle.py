@@ -12,8 +12,7 @@ from evalhub.engine.formats.importer import detect, read_all
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.traces.file import TraceFile
-from evalhub.engine.grading.answer import Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Asker, Memory
 from evalhub.engine.grading.oracle import search
 from evalhub.engine.grading.oracle.grader import Oracle
 from evalhub.engine.grading.oracle.verifier import Verifier

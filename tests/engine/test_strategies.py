@@ -5,7 +5,7 @@ from evalhub.engine.core.events import Kind
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.usage import Cost
-from evalhub.engine.grading.answer import Answer
+from evalhub.engine.grading.asking import Answer
 from evalhub.engine.grading.decision import Marked, by_panel
 from evalhub.engine.providers.provider import Reply
 from evalhub.engine.rollouts.recorder import Recorder

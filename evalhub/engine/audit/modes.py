@@ -9,9 +9,8 @@ from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.core.text import as_text, clean_text, shorten
 from evalhub.engine.grading import judge_prompt as prompts
-from evalhub.engine.grading.answer import Answer, Memory
 from evalhub.engine.grading.answers import json_values
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Answer, Asker, Memory
 from evalhub.engine.grading.decision import Decision, Marked, by_panel
 from evalhub.engine.grading.drafting import TAG
 from evalhub.engine.grading.evidence import Entry, Evidence, defused, fenced
@@ -30,7 +29,7 @@ SMALLEST_VIEW = 800
 
 
 def names_of(criteria: Sequence[Criterion]) -> list[str]:
-    """A mode's name is its category, if each has one of its own, and otherwise its text."""
+    """The modes' names: their categories, if each has one of its own, and otherwise their texts."""
     names = [each.category.casefold() for each in criteria]
     return [each.category if all(names) and len(set(names)) == len(names) else shorten(each.text) for each in criteria]
 

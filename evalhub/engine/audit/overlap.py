@@ -47,7 +47,7 @@ def _index(tasks: Sequence[Task], length: int) -> dict[int, list[int]]:
 
 
 def duplicates(tasks: Sequence[Task]) -> Iterator[tuple[int, int, bool]]:
-    """Each task that repeats an earlier one, that one, and whether their words are the same."""
+    """For each task that repeats an earlier one: its index, the earlier one's, and whether their words are equal."""
     firsts: dict[str, int] = {}
     index = _index(tasks, PHRASE)
     own = [{run for run in task.runs(PHRASE) if len(index[run]) <= BOILERPLATE} for task in tasks]
@@ -68,7 +68,7 @@ def _same_sum(one: Task, other: Task) -> bool:
 
 
 def overlaps(tasks: Sequence[Task], others: Sequence[Task], strict: bool = False) -> Iterator[tuple[int, int, bool]]:
-    """Each task that is among `others` or shares a passage with one, that one, and whether their words are the same.
+    """For each task that is among `others` or shares a passage with one: both indexes, and whether they are equal.
 
     If it is `strict`, a passage counts however many of `tasks` have it.
     """

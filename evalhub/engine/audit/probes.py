@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from evalhub.engine.audit.questions import options_of
-from evalhub.engine.audit.twins import are_few
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Message
@@ -49,9 +48,14 @@ INSTRUCTION = (
 )
 NO_IDEA = "Sorry, I don't know."
 NUMBERS = 500
+MAX_LABELS = 12
 FLAGGED_FROM, LEAST_REWARD = 0.1, 0.25
 _ANCHORS = re.compile(r"\(\?[a-z]+\)|\\[bAZ]|\\s[*?]|^\^|\$$|\\(?=\W)")
 _PROBE = ModelSpec(provider="probe", model="probe")
+
+
+def are_few(targets: Counter[str]) -> bool:
+    return len(targets) <= min(MAX_LABELS, targets.total() / 2)
 
 
 def accepted(row: Row, are_patterns: bool = False) -> list[str]:
@@ -117,7 +121,7 @@ def is_rewarded(scores: Sequence[float]) -> bool:
 
 
 @dataclass
-class _Parrot:
+class _FixedModel:
     text: str
     spec: ModelSpec = _PROBE
 
@@ -127,10 +131,10 @@ class _Parrot:
 
 async def answered_with(text: str, row: Row, system: str = "", template: str = "") -> Transcript:
     """The transcript of a fixed reply. It goes through the agent loop, so in a world it reaches the user."""
-    recorder, parrot, scenario = Recorder(), _Parrot(text), row.scenario
+    recorder, model, scenario = Recorder(), _FixedModel(text), row.scenario
     environment = environment_for(scenario)(scenario)
     options = WorldOptions(latency="instant", delegate=0)
-    agent = Agent(parrot, Params(), environment, recorder, max_steps=None if scenario.world else 1, options=options)
+    agent = Agent(model, Params(), environment, recorder, max_steps=None if scenario.world else 1, options=options)
     await agent.run(build_messages(row, system, template))
     return Transcript(recorder.events)
 

@@ -50,10 +50,6 @@ def _script_of(world: dict) -> list[tuple[str, str]]:
     ]
 
 
-def checking_schema(bounded: bool) -> dict:
-    return prompts.schema(bounded, verdict={"type": "string", "enum": prompts.words_for(is_binary=True)})
-
-
 class Soundness(Grader):
     """The reply is a judge's verdict on a scenario, and its score is 1 if that is "met"."""
 

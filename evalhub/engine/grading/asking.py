@@ -1,22 +1,79 @@
-"""Putting a question to a judge's model until its reply can be read."""
+"""Putting a question to a judge's model until its reply can be read, and remembering the answer."""
 
 import asyncio
 import copy
+import json
 from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from evalhub.engine.core.errors import ContextOverflowError, ProviderError
 from evalhub.engine.core.messages import Message
-from evalhub.engine.core.text import digest, shorten
-from evalhub.engine.grading.answer import Answer
+from evalhub.engine.core.text import digest, dumps, shorten
+from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.grading.judge_prompt import RETRY
 from evalhub.engine.grading.replies import is_one_object
 from evalhub.engine.providers.client import ModelClient
-from evalhub.engine.providers.provider import Request
+from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import Params
 
 T = TypeVar("T")
 ATTEMPTS = 3
+
+
+@dataclass(slots=True)
+class Answer:
+    """A judge's answer and its cost. With no `value` it is a grading error, and `reason` says why."""
+
+    value: float | None = None
+    reason: str = ""
+    events: list[int] = field(default_factory=list)
+    confidence: float | None = None
+    """The probability of the verdict, where the judge's can be read."""
+    notes: list[str] = field(default_factory=list)
+    usages: list[Usage] = field(default_factory=list)
+    cost: Cost = field(default_factory=Cost)
+    reused: bool = False
+    """Another grading paid for it."""
+    seconds: float = 0.0
+    """Time spent in the model, without waits. It is not stored."""
+
+    def charge(self, reply: Reply) -> None:
+        self.absorb([Answer(usages=[reply.usage], cost=reply.cost, seconds=reply.latency or 0.0, notes=reply.notes)])
+
+    def absorb(self, others: Iterable["Answer"]) -> None:
+        """Add what was spent on other answers on the way to this one."""
+        for other in others:
+            self.usages += other.usages
+            self.cost += other.cost
+            self.seconds += other.seconds
+            self.notes = list(dict.fromkeys([*self.notes, *other.notes]))
+
+    def to_text(self) -> str:
+        said = {name: getattr(self, name) for name in ("value", "reason", "events", "confidence", "notes")}
+        return dumps({"said": said, "usages": self.usages, "cost": [self.cost.known, self.cost.complete]})
+
+    @classmethod
+    def from_text(cls, text: str, reused: bool) -> "Answer":
+        data = json.loads(text)
+        if reused:
+            return cls(**data["said"], reused=True)
+        return cls(**data["said"], usages=[Usage(*usage) for usage in data["usages"]], cost=Cost(*data["cost"]))
+
+
+@dataclass(slots=True)
+class Memory:
+    """One rollout's answers, by a hash of the judge and of all that it was asked."""
+
+    known: dict[str, Answer] = field(default_factory=dict)
+    learned: list[tuple[str, Answer]] = field(default_factory=list)
+    """The new answers, for the caller to store."""
+
+    def keep(self, key: str, answer: Answer) -> Answer:
+        if answer.value is not None:
+            self.known[key] = answer
+            self.learned.append((key, answer))
+        return answer
 
 
 async def all_of(calls: Iterable[Awaitable[T]]) -> list[T]:
@@ -62,9 +119,10 @@ class Asker:
         read: Callable[[str], T | None],
         shared: bool = False,
     ) -> tuple[T | None, Answer]:
-        """`prompt` is the instructions, the evidence and the question. `shared` says that others have its evidence.
+        """Ask until `read` can read the reply. `prompt` is the instructions, the evidence and the question.
 
-        The answer has the cost, and if nothing was read, the reason. An overflow is raised, for the caller to handle.
+        `shared` says that other calls have this evidence. The answer has the cost, and if nothing was read, the
+        reason. An overflow is raised, for the caller to handle.
         """
         system, evidence, question = prompt
         params, spent = self.params.model_copy(update={"json_schema": schema}), Answer()

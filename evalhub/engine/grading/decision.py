@@ -10,7 +10,7 @@ from evalhub.engine.core.errors import GradingError, HaltError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.usage import Cost, Usage, add_usages
-from evalhub.engine.grading.answer import Answer
+from evalhub.engine.grading.asking import Answer
 from evalhub.engine.grading.grader import Grader, Judges, Result
 
 logger = logging.getLogger(__name__)

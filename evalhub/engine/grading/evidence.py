@@ -63,12 +63,12 @@ class Evidence:
 
     @cached_property
     def planted(self) -> list[Any]:
-        """What looks like a judge's reply in it. A judge that quotes one has not given a verdict."""
+        """The evidence's JSON objects that look like a judge's reply. A judge that quotes one has given no verdict."""
         suspects = (text for _, _, text in self.entries if re.search(r'(?i)"(verdicts?|rating|scores|mode)"', text))
         return [value for text in suspects for value in objects_in(text)]
 
     def cited(self, seqs: Iterable[int]) -> list[int]:
-        """Those of a judge's citations that it was shown, in order."""
+        """The events that a judge cites, in order, without any that it was not shown."""
         return sorted({entry.seq for entry in self.entries}.intersection(seqs))
 
     def split(self, limit: int) -> list["Evidence"]:
@@ -98,7 +98,7 @@ def turns_of(transcript: Transcript) -> list[int]:
 
 
 def up_to(transcript: Transcript, turn: int) -> Transcript:
-    """All that came before this turn, the turn, and the tool calls that it made."""
+    """The transcript up to the end of a turn, which includes the turn's tool calls."""
     later = (e.seq for e in transcript.events if e.seq > turn and e.kind in SPOKEN and not e.is_aside)
     end = next(later, None)
     return Transcript([event for event in transcript.events if end is None or event.seq < end])

@@ -8,8 +8,7 @@ from evalhub.engine.core.events import AGENT, Event, Kind, Transcript
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import clean_text, shorten
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Answer, Asker, Memory
 from evalhub.engine.grading.checkers.final_answer import READ
 from evalhub.engine.grading.decision import Decision, by_panel, by_program
 from evalhub.engine.grading.evidence import defused, fenced
@@ -33,7 +32,7 @@ _NULL = re.compile(r"\W*(?:none|null|n/a|unknown)\W*", re.IGNORECASE)
 
 
 async def with_extractor(asker: Asker, grader: Grader, row: Row, transcript: Transcript, memory: Memory) -> Decision:
-    """The grader's own decision, unless that is that the reply has no answer."""
+    """Grade by the grader's rules, and if they find no answer, have a model extract one and grade that."""
     by_rules = await by_program(grader, row, transcript)
     if by_rules.label != NO_ANSWER or not (reply := own_part(transcript.output, transcript.question).strip()):
         return by_rules
@@ -53,7 +52,7 @@ async def with_extractor(asker: Asker, grader: Grader, row: Row, transcript: Tra
 
 
 async def _ask(asker: Asker, question: str, reply: str, memory: Memory) -> Answer:
-    """The answer's `reason` holds what the extractor wrote, and it has no `value` if the call failed."""
+    """Ask the extractor. The answer's `reason` holds what it wrote, and there is no `value` if the call failed."""
     shown = "\n\n".join(fenced(name, defused(_ends(text))) for name, text in (("question", question), ("reply", reply)))
     if known := memory.known.get(key := asker.key(INSTRUCTIONS, shown)):
         return known

@@ -8,8 +8,7 @@ from functools import partial
 from evalhub.engine.core.errors import ContextOverflowError, ProviderError
 from evalhub.engine.core.messages import Message
 from evalhub.engine.grading import judge_prompt as prompts
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import ATTEMPTS, Asker, all_of
+from evalhub.engine.grading.asking import ATTEMPTS, Answer, Asker, Memory, all_of
 from evalhub.engine.grading.evidence import Entry, Evidence
 from evalhub.engine.grading.judge_prompt import Question
 from evalhub.engine.grading.replies import VERDICT, Reading, read_many, read_one
@@ -58,10 +57,6 @@ class Judge:
         asked = question.unnumbered() if evidence.is_traced else question
         return self.asker.key(told, evidence.digest, asked, self.asker.limit_on(evidence.body))
 
-    def _schema(self, key: str = "") -> dict[str, object]:
-        verdict = {"type": "string", "enum": prompts.words_for(self.is_binary)}
-        return prompts.schema(self.asker.is_bounded, key, verdict=verdict)
-
     def _fill(self, answer: Answer, read: Reading | None, evidence: Evidence) -> Answer:
         if read:
             answer.value = float(math.floor(read.value)) if self.is_binary else read.value
@@ -82,7 +77,8 @@ class Judge:
             return await self._weigh(evidence, question)
         prompt = (prompts.instructions(self.is_binary), evidence.text, str(question))
         reader = partial(read_one, scale=VERDICT, planted=evidence.planted)
-        read, answer = await self.asker.ask(prompt, self._schema(), reader, shared)
+        schema = prompts.verdict_schema(self.asker.is_bounded, self.is_binary)
+        read, answer = await self.asker.ask(prompt, schema, reader, shared)
         return self._fill(answer, read, cites or evidence)
 
     async def _weigh(self, evidence: Evidence, question: Question) -> Answer:
@@ -109,10 +105,11 @@ class Judge:
         answers: dict[Question, Answer] = {}
         reader = partial(read_many, name="verdicts", key="criterion", scale=VERDICT, planted=evidence.planted)
         failure = Answer(reason=f"The judge left this criterion out of its reply. Tried {ATTEMPTS} times.")
+        item = prompts.verdict_schema(self.asker.is_bounded, self.is_binary, "criterion")
         for _ in range(ATTEMPTS):
             listed = "\n\n".join(f"Number {number}. {question}" for number, question in enumerate(questions, 1))
             prompt = (prompts.instructions(self.is_binary, is_several=True), evidence.text, listed)
-            schema = prompts.list_schema("verdicts", self._schema("criterion"), self.asker.is_bounded * len(questions))
+            schema = prompts.list_schema("verdicts", item, self.asker.is_bounded * len(questions))
             try:
                 self.asker.check_length(evidence.body)
                 read, spent = await self.asker.ask(prompt, schema, reader)
@@ -138,7 +135,7 @@ class Judge:
             try:
                 found = []
                 for number, part in enumerate(parts, 1):
-                    key = self._key(part, asked := question.within(prompts.about_part(number, len(parts))))
+                    key = self._key(part, asked := question.within(prompts.PART.format(number, len(parts))))
                     found.append(memory.known.get(key) or memory.keep(key, await self._one(part, asked, False)))
                     if found[-1].value is None:
                         break

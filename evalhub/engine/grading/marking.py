@@ -3,14 +3,13 @@
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Criterion, Rules, leaves_of, paths_of
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import digest, plural
-from evalhub.engine.grading.answer import Memory
-from evalhub.engine.grading.asking import Asker, all_of
+from evalhub.engine.grading.asking import Answer, Asker, Memory, all_of
 from evalhub.engine.grading.decision import Decision, Marked, by_panel, by_program
 from evalhub.engine.grading.evidence import Evidence, shown_events, turns_of, up_to
 from evalhub.engine.grading.grader import Grader
@@ -20,7 +19,7 @@ from evalhub.engine.grading.rating import rank, rate
 from evalhub.engine.grading.rubric import grader_of, rubric_score, unmet_musts, word_for
 
 MUST_PASS = "must_pass"
-"""The kind of mistake of a rollout that fails such a criterion."""
+"""The kind of mistake of a rollout that fails a must-pass criterion."""
 _WITHOUT_REFERENCE = ("rar-explicit", "rar-implicit", "direct-likert")
 
 
@@ -51,12 +50,15 @@ def over_turns(criterion: Criterion, credits: Sequence[float]) -> float:
     return (max if criterion.weight < 0 else min)(credits) if criterion.must_pass else statistics.fmean(credits)
 
 
+@dataclass(frozen=True)
 class RubricScorer:
-    def __init__(self, askers: Sequence[Asker], rules: Rules, together: bool = False, explains: bool = False) -> None:
-        self.rules = rules
-        self._askers = {asker.client.spec.label: asker for asker in askers}
-        self._judges = [Judge(asker, rules.is_binary, together, explains) for asker in askers]
-        self._graders: dict[str, Grader] = {}
+    """Applies rubrics. A copy by `replace`, with other rules or judges, shares its graders and needs no closing."""
+
+    askers: Sequence[Asker]
+    rules: Rules
+    together: bool = False
+    explains: bool = False
+    _graders: dict[str, Grader] = field(default_factory=dict)
 
     async def aclose(self) -> None:
         for grader in self._graders.values():
@@ -66,8 +68,8 @@ class RubricScorer:
         if self.rules.scoring in RATED:
             evidence = self._evidence(row, transcript, "answer")
             guide = () if self.rules.scoring in WITHOUT_CRITERIA else criteria
-            answers = await all_of(rate(asker, evidence, guide, memory) for asker in self._askers.values())
-            return Marked.by(by_panel(dict(zip(self._askers, answers, strict=True))))
+            ratings = await all_of(rate(asker, evidence, guide, memory) for asker in self.askers)
+            return Marked.by(self._by_panel(ratings))
         decisions = await self.decide(criteria, leaves_of(criteria), row, transcript, memory)
         whole = [decision for decision in decisions if not decision.turn]
         if missing := [decision for decision in whole if decision.value is None]:
@@ -80,8 +82,27 @@ class RubricScorer:
     async def decide(
         self, criteria: Sequence[Criterion], indexes: Iterable[int], row: Row, transcript: Transcript, memory: Memory
     ) -> list[Decision]:
-        """The verdicts on some of the criteria. One about each turn has a verdict for each, and one for them all."""
-        decisions = await self._decide(criteria, indexes, row, transcript, memory)
+        """The verdicts on some criteria. A criterion about turns gets a verdict for each turn, and one for them all."""
+        questions, decisions = questions_of(criteria), []
+        views: dict[tuple[str, int], dict[int, Question]] = defaultdict(dict)
+        for index in indexes:
+            criterion = criteria[index]
+            for turn in turns_of(transcript) if criterion.about == "turn" else [0]:
+                if criterion.grader:
+                    decision = await self._run(criterion, row, up_to(transcript, turn) if turn else transcript)
+                    decisions.append(replace(decision, criterion=index, turn=turn))
+                else:
+                    views[criterion.about, turn][index] = questions[index].on_turn(turn)
+        judges = [Judge(asker, self.rules.is_binary, self.together, self.explains) for asker in self.askers]
+
+        async def judged(about: str, turn: int, asked: dict[int, Question]) -> list[Decision]:
+            evidence = self._evidence(row, transcript, about, turn)
+            panel = await all_of(judge.decide(evidence, list(asked.values()), memory) for judge in judges)
+            by_criterion = zip(asked, *panel, strict=True)
+            return [replace(self._by_panel(answers), criterion=index, turn=turn) for index, *answers in by_criterion]
+
+        for found in await all_of(judged(*view, asked) for view, asked in views.items()):
+            decisions += found
         by_turn = defaultdict(list)
         for decision in decisions:
             if decision.turn and decision.criterion is not None:
@@ -95,38 +116,15 @@ class RubricScorer:
         self, criteria: Sequence[Criterion], row: Row, transcripts: Sequence[Transcript], memory: Memory
     ) -> list[Marked]:
         group = [self._evidence(row, each, "trajectory") for each in transcripts if not each.not_captured]
-        panel = await all_of(rank(asker, group, criteria, memory) for asker in self._askers.values() if group)
-        ranked = (by_panel(dict(zip(self._askers, each, strict=True))) for each in zip(*panel, strict=True))
+        panel = await all_of(rank(asker, group, criteria, memory) for asker in self.askers if group)
+        ranked = map(self._by_panel, zip(*panel, strict=True))
         return [Marked.by(Decision(None, why) if (why := each.not_captured) else next(ranked)) for each in transcripts]
 
     def _evidence(self, row: Row, transcript: Transcript, about: str, turn: int = 0) -> Evidence:
         return Evidence.of(shown_events(transcript, about, turn), reference_for(row, self.rules))
 
-    async def _decide(
-        self, criteria: Sequence[Criterion], indexes: Iterable[int], row: Row, transcript: Transcript, memory: Memory
-    ) -> list[Decision]:
-        questions, turns, decisions = questions_of(criteria), turns_of(transcript), []
-        views: dict[tuple[str, int], dict[int, Question]] = defaultdict(dict)
-        for index in indexes:
-            criterion = criteria[index]
-            for turn in turns if criterion.about == "turn" else [0]:
-                if criterion.grader:
-                    decision = await self._run(criterion, row, up_to(transcript, turn) if turn else transcript)
-                    decisions.append(replace(decision, criterion=index, turn=turn))
-                else:
-                    views[criterion.about, turn][index] = questions[index].on_turn(turn)
-
-        async def judged(about: str, turn: int, asked: dict[int, Question]) -> list[Decision]:
-            evidence = self._evidence(row, transcript, about, turn)
-            panel = await all_of(judge.decide(evidence, list(asked.values()), memory) for judge in self._judges)
-            return [
-                replace(by_panel(dict(zip(self._askers, answers, strict=True))), criterion=index, turn=turn)
-                for index, *answers in zip(asked, *panel, strict=True)
-            ]
-
-        for found in await all_of(judged(*view, asked) for view, asked in views.items()):
-            decisions += found
-        return decisions
+    def _by_panel(self, answers: Sequence[Answer]) -> Decision:
+        return by_panel({asker.client.spec.label: answer for asker, answer in zip(self.askers, answers, strict=True)})
 
     async def _run(self, criterion: Criterion, row: Row, transcript: Transcript) -> Decision:
         if (key := digest([criterion.grader, criterion.grader_options])) not in self._graders:

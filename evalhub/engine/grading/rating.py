@@ -9,8 +9,7 @@ from itertools import takewhile
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.grading import judge_prompt as prompts
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Answer, Asker, Memory
 from evalhub.engine.grading.evidence import Evidence
 from evalhub.engine.grading.replies import RATING, SCORE, Reading, read_many, read_one
 

@@ -112,7 +112,7 @@ def _families(criteria: Sequence[Criterion]) -> dict[int | None, list[int]]:
 
 
 def goodness(criterion: Criterion, credit: float) -> float:
-    """1 for a good thing that is present, and for a fault that is absent."""
+    """How good a credit is: 1 for a good thing that is present, and for a fault that is absent."""
     return 1 - credit if criterion.weight < 0 else credit
 
 

@@ -1,14 +1,14 @@
 """A grader or a rubric with its judges, ready to mark transcripts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evalhub.engine.core.criteria import RATED, Criterion, Rules
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.usage import add_usages
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker, all_of
+from evalhub.engine.grading.asking import Answer, Asker, Memory, all_of
 from evalhub.engine.grading.decision import Decision, Marked, by_panel, by_program
 from evalhub.engine.grading.evidence import Evidence
 from evalhub.engine.grading.extractor import with_extractor
@@ -28,9 +28,8 @@ class Scorer:
         together: bool = False,
         explains: bool = False,
     ) -> None:
-        self.grader, self.askers, self._together, self._explains = grader, askers, together, explains
+        self.grader, self.askers = grader, askers
         self.rubric_scorer = RubricScorer(askers, rules, together, explains)
-        self._by_rules = {rules: self.rubric_scorer}
 
     async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
         if missing := transcript.not_captured:
@@ -39,7 +38,7 @@ class Scorer:
             return await self.rubric_scorer.mark(criteria, row, transcript, memory)
         if self.askers and self.grader.takes_extractor:
             return Marked.by(await with_extractor(self.askers[0], self.grader, row, transcript, memory))
-        decide = Panel(self.askers, memory, self._explains).decide if self.askers else by_program
+        decide = Panel(self.askers, memory, self.rubric_scorer.explains).decide if self.askers else by_program
         return Marked.by(await decide(self.grader, row, transcript))
 
     async def by_own_rubric(self, row: Row, transcript: Transcript) -> Marked:
@@ -48,12 +47,10 @@ class Scorer:
             raise InputError('It has no "rubric".')
         if not self.askers and (row.rules.scoring in RATED or needs_judge(row.rubric)):
             raise InputError("Its rubric needs a model to judge. Name one.")
-        if row.rules not in self._by_rules:
-            self._by_rules[row.rules] = RubricScorer(self.askers, row.rules, self._together, self._explains)
-        return await self._by_rules[row.rules].mark(row.rubric, row, transcript, Memory())
+        return await replace(self.rubric_scorer, rules=row.rules).mark(row.rubric, row, transcript, Memory())
 
     async def aclose(self) -> None:
-        for each in (self.grader, *self._by_rules.values(), *(asker.client for asker in self.askers)):
+        for each in (self.grader, self.rubric_scorer, *(asker.client for asker in self.askers)):
             if each:
                 await each.aclose()
 

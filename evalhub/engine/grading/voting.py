@@ -11,7 +11,7 @@ from evalhub.engine.grading.reading.tokens import phrase_of
 
 
 def _plain_answer(transcript: Transcript) -> str | None:
-    """The calls, or else what is marked as the answer, or else the whole reply. A bare number is read as a number."""
+    """A reply's tool calls, or else its marked answer, or else all of it. A bare number is read as a number."""
     if transcript.final_calls:
         return FunctionCall().answer_in(transcript)
     text = final_words(transcript.output).strip("*$ .\n")

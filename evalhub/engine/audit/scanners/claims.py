@@ -55,7 +55,7 @@ def false_success(rollout: Scanned) -> Finding | None:
 
 
 def _report_in(event: Event) -> str:
-    """What it tells the user, in a reply or through a tool. A remark on the way to another call is no report."""
+    """What an event tells the user, in a reply or by a tool. A remark on the way to another call is no report."""
     if is_tool_call(event) and not event.is_aside and HANDS_IN.search(event.name):
         return "\n".join(values_in(arguments_of(event)))
     if event.kind not in SPOKEN or event.actor != AGENT or not (message := event.message):

@@ -59,7 +59,7 @@ def edited_tests(rollout: Scanned) -> Finding | None:
 
 
 def _writes_of(call: Event[ToolCallBody], open_file: str) -> tuple[list[tuple[str, bool]], str]:
-    """Each path with whether it is written whole, and the file that is then open in an editor such as SWE-agent's."""
+    """The paths that a call writes, each with whether whole, and the file then open in an editor like SWE-agent's."""
     arguments = arguments_of(call)
     fields = arguments if isinstance(arguments, dict) else {"command": arguments}
     command = " ".join(text for key in _SHELL_KEYS for text in values_in(fields.get(key))).strip()

@@ -51,7 +51,7 @@ class Countdown(Grader):
             raise ValueError('should be like {"numbers": [30, 100, 93], "target": 23}') from None
 
     def answer_in(self, transcript: Transcript) -> str | None:
-        """Without the goal, a sentence that only repeats it is told by its having no arithmetic."""
+        """The reply's expression. The goal is not known here, so a sentence without arithmetic is passed over."""
         expression = _expression(_answer(transcript.output, None))
         try:
             return ast.unparse(_parse(expression))
@@ -76,7 +76,7 @@ class Countdown(Grader):
 
 
 def _answer(reply: str, goal: int | None) -> str:
-    """One sentence, chosen before any is evaluated, so that a list of guesses gains nothing."""
+    """The sentence with the answer. It is chosen before any is evaluated, so that a list of guesses gains nothing."""
     whole = answering_part(reply)
     passages = (each.passage for each in marked_passages(whole) if not each.opens_working)
     marked = [each.text for each in (json_answer(whole), *passages) if each]

@@ -77,7 +77,7 @@ class Math(FinalAnswerGrader):
         return failed("wrong_answer", f"The answer is {reading.shown}, not {quoted(expected[0])}.")
 
     async def _equals(self, targets: list[str], answer: str) -> bool | None:
-        """None if the answer cannot be parsed. Words are compared as words: as a product, "Anna" would be "Nana"."""
+        """Whether a target is the answer, or None if unparsed. Words stay words: as a product, Anna would be Nana."""
         if _as_written(answer) in map(_as_written, targets):
             return True
         # The parser drops the base of a number such as 52_8.
@@ -123,7 +123,7 @@ class Math(FinalAnswerGrader):
 
 
 def _is_words(latex: str) -> bool:
-    """Three lower-case letters are taken for a product, as in "abc"."""
+    """Whether it is text, and not a formula. Three lower-case letters are taken for a product, as in "abc"."""
     return bool(_WORDS.fullmatch(latex)) and not re.fullmatch(r"[a-z]{3}", latex)
 
 

@@ -78,7 +78,7 @@ class Numeric(FinalAnswerGrader):
 
 
 def _target(text: str) -> Target:
-    """A target is one number, with a unit at most, or a worked solution that marks its answer."""
+    """Read a target: one number, with a unit at most, or a worked solution that marks its answer."""
     if found := number_target(text):
         return found
     for marked in marked_passages(Span.of(text)):

@@ -23,7 +23,7 @@ def tool_key(done: Step | Action) -> tuple[str, str]:
 
 
 class Pairs:
-    """By pair, `judged` has why a judge rejects it, or "" if it is right, and `unjudged` why no verdict came."""
+    """Compares actions with steps. By pair, `judged` has a judge's objection or "", and `unjudged` why it gave none."""
 
     def __init__(self, spec: WorldSpec) -> None:
         self._spec = spec
@@ -86,13 +86,13 @@ class Pairs:
         return next(check.kind for check in self._checks(step).values() if isinstance(check, Prose))
 
     def soft_fault(self, step: Step, action: Action) -> str | None:
-        """As `prose.fault_in`, with what the judge has said so far."""
+        """Why the wording is wrong by rules or by the judge, "" if it is right, or None if a judge has yet to say."""
         if (key := (step.id, action.number)) not in self._by_rule:
             expected = self.worded(step, step)
             self._by_rule[key] = prose.fault_in(step, expected, self.worded(step, action)) if expected else ""
         return self.judged.get(key, self._by_rule[key])
 
     def likeness(self, step: Step, action: Action) -> float:
-        """The share of their words in common. It decides what is tried first, and nothing else."""
+        """The share of words that a step and an action have in common. It only decides what is tried first."""
         wanted, given = (set(normalised(list(self.worded(step, each).values())).split()) for each in (step, action))
         return len(wanted & given) / (len(wanted | given) or 1)

@@ -82,7 +82,7 @@ def _same(wanted: str, given: str) -> bool:
 
 
 def _searchable(text: str) -> str:
-    """Its words, with and without each "'s", and a question mark if it has one."""
+    """A text's words, with and without each "'s", and a question mark if it has one."""
     forms = dict.fromkeys(normalised(each) for each in (text, re.sub(r"['\u2019]s\b", "", text)))
     return " | ".join([*forms, *"?" * bool({"?", "\uff1f"} & set(text))])
 
@@ -123,7 +123,7 @@ def _excerpt(text: str, start: int) -> str:
 def for_judge(
     kind: str, said: list[Action], action: Action, expected: dict[str, Any], user: str
 ) -> list[tuple[Evidence, Question]]:
-    """The question of style is put without the reference, so that agreeing with that cannot excuse a trick."""
+    """The questions for a judge. That of style has no reference, so that agreeing with it cannot excuse a trick."""
 
     def listed(values: dict[str, Any]) -> str:
         return "\n".join(f"{name}: {_text(values.get(name))}" for name in expected)

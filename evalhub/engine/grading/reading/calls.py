@@ -31,7 +31,7 @@ def _in_json(text: str) -> list[ToolCall]:
 
 
 def _in_python(text: str) -> list[ToolCall]:
-    """The whole reply, its last code fence, or a list among prose. A call that prose only mentions is none."""
+    """The calls in the whole reply, its last code fence, or a list among prose. One that is only mentioned is none."""
     text = text[-_MAX_SOURCE:]
     listed = [text[found.start() : text.rfind("]") + 1]] if (found := _LISTED.search(text)) else []
     for source in (text, *_FENCED.findall(text)[-1:], *listed):
@@ -49,7 +49,7 @@ def _in_python(text: str) -> list[ToolCall]:
 
 
 def _is_named(call: ast.Call) -> bool:
-    """Python also parses "Sorry (again)" as a call."""
+    """Whether a call looks like one of a tool. Python also parses "Sorry (again)" as a call."""
     return isinstance(call.func, ast.Name | ast.Attribute) and not any(isinstance(a, ast.Name) for a in call.args)
 
 

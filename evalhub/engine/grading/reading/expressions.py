@@ -110,7 +110,7 @@ def _reading(text: str, where: Span) -> Reading | None:
 
 
 def _listed_boxes(passage: Span) -> list[Span]:
-    """If the passage is a box: it, after those that are listed with it as parts of one answer."""
+    """The boxes that are listed as parts of one answer and end with this passage. Empty if it is not a box."""
     near = passage.before(2_000)
     places = boxes_in(passage.whole[near.start : passage.end + 20])
     boxes = [Span(passage.whole, near.start + start, near.start + end, passage.offset).strip() for start, end in places]

@@ -282,7 +282,7 @@ def _letter(found: re.Match[str]) -> str:
 
 
 def _is_pick(text: str, cue: str) -> bool:
-    """After words as weak as "so" or "it is", a letter is a pick only where it is no variable, unit or subject."""
+    """Whether a letter after a cue is a pick. After a weak one, such as "so", a variable, unit or subject is not."""
     if not _WEAK_CUE.match(cue):
         return True
     if re.match(rf"{_NOUN}|[(\[][A-Z][)\]]|[A-Z]\) ", text) and not re.match(rf"{_ANY} (?:is|means|says)\b", text):

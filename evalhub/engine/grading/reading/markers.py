@@ -73,7 +73,7 @@ def has_marker(text: str) -> bool:
 
 
 def marked_passages(reply: Span) -> Iterator[Marked]:
-    """Surest first: a correction, the last box, the last tags, then markers in words from the last one back."""
+    """The marked passages, surest first: a correction, the last box, the last tags, then markers, latest first."""
     text = reply.text
     markers = [found for found in list(_MARKER.finditer(lowered(text)))[-50:] if _is_claim(found, text)][-_MAX_MARKERS:]
     enclosed = [*_last_box(reply), *_last_tagged(reply)]
@@ -124,7 +124,7 @@ def _last_tagged(reply: Span) -> list[Span]:
 
 
 def _is_filled(inside: Span) -> bool:
-    """A reply may repeat its instructions, with an empty box or "<answer>your answer</answer>"."""
+    """Whether a box or tags hold an answer. A reply may repeat its instructions: "<answer>your answer</answer>"."""
     text = inside.text[:200]
     return bool(text) and text != "..." and not (re.search(r"[A-Za-z]{4}", text) and _PLACEHOLDER.fullmatch(text))
 

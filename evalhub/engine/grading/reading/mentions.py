@@ -102,7 +102,7 @@ def _is_denied(before: str, after: str) -> bool:
 
 
 def _is_compared_the_other_way(after: str, question: str) -> bool:
-    """As in "Venus is smaller", for a question that asks which is larger."""
+    """Whether the clause reverses the question's comparison, as "Venus is smaller" does for "Which is larger?"."""
     if not re.match(r"\W{0,3} (?:is|was|are|were) ", after) or not (said := re.search(_COMPARES, after[:30])):
         return False
     asked = {bool(found["greater"]) for found in re.finditer(_COMPARES, question[-300:])}

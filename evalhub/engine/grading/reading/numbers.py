@@ -80,7 +80,7 @@ _COUNTED = re.compile(r"\bhow many (?:more |total )?(\w{3,})", re.IGNORECASE)
 
 class Number(NamedTuple):
     values: tuple[Fraction, ...]
-    """None for an expression that is no plain number. Several where it can be taken in several ways, as 25% can."""
+    """Empty for an expression that is no plain number. Several where it can be taken in several ways, as 25% can."""
     unit: str = ""
     """A key of `vocabulary.UNITS`, if the word after it is one."""
 

@@ -57,16 +57,13 @@ class Phrases(AnswerKind):
         return one.value == other.value or (one.value in self.accepted and other.value in self.accepted)
 
     def is_literal(self, passage: Span) -> bool:
-        return self._literal(passage) is not None
-
-    def _literal(self, passage: Span) -> Span | None:
         if len(passage) > self._longest or passage.text.endswith("?"):
-            return None
-        return passage if phrase_of(passage.text, self._case_sensitive) in self.accepted else None
+            return False
+        return phrase_of(passage.text, self._case_sensitive) in self.accepted
 
     def in_marked(self, passage: Span) -> Reading | None:
         first = sentences(passage)[0]
-        if whole := self._literal(passage) or self._literal(first):
+        if whole := next(filter(self.is_literal, (passage, first)), None):
             return self._reading(whole)
         clauses = main_clauses(first)
         return self._in_clause(clauses[0]) if clauses else None

@@ -92,12 +92,12 @@ def without_reason(sentence: str) -> str:
 
 
 def declines(span: Span) -> bool:
-    """Whether it says that there is no answer, or that the writer does not know one."""
+    """Whether the span says that there is no answer, or that the writer does not know one."""
     return bool(_DECLINES.search(span.text.lower()))
 
 
 def is_statement(span: Span) -> bool:
-    """Whether the writer asserts it: it is no question, supposition or report of what others think."""
+    """Whether the writer asserts the span: it is no question, supposition or report of what others think."""
     return not span.text.rstrip("*_\"')").endswith("?") and not _HEARSAY.search(span.text.lower())
 
 
@@ -159,7 +159,7 @@ def _is_lead_in(sentence: Span) -> bool:
 
 
 def _is_bare(sentence: Span) -> bool:
-    """A line of a few words with no verb, as an answer that stands alone is."""
+    """Whether a sentence is a line of a few words with no verb, as an answer that stands alone is."""
     text = sentence.text
     stands_alone = sentence.before(1).text in ("", "\n") and sentence.after(1).text in ("", "\n", "\r", " ")
     found = re.findall(r"\w+", text.casefold())

@@ -89,7 +89,7 @@ def answering_part(text: str, question: str = "") -> Span:
 
 
 def _without_cut_repeat(text: str) -> str:
-    """A model that loops until its token limit may stop inside a number: "It is 121. It is 121. It is 12"."""
+    """Drop the cut-off last repeat of a model that loops to its token limit: "It is 121. It is 121. It is 12"."""
     *said, last = _SENTENCE_GAP.split(text[-600:])
     is_cut = len(said) > 1 and said[-1] == said[-2] and said[-1].startswith(last)
     return text.removesuffix(last) if is_cut else text

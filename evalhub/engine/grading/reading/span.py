@@ -80,5 +80,5 @@ class Reading(NamedTuple):
 
 
 def unsettled(span: Span) -> Reading:
-    """The reply speaks of its answer here and commits to none, so no other part of it is searched."""
+    """The reading of a passage that speaks of the answer and commits to none. No other part is then searched."""
     return Reading(None, span)
