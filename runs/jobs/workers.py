@@ -1,4 +1,4 @@
-"""Which workers there are, and which work waits for one."""
+"""Workers' heartbeats, and the work that waits on a queue with no live worker."""
 
 import atexit
 import os
@@ -62,9 +62,9 @@ def unattended_stages() -> QuerySet[Stage]:
 
 
 def missing_worker(run_id: int, grading_id: int | None) -> str:
-    """A message if the run or this grading waits on a queue that no worker serves, or else ""."""
-    stages = unattended_stages().filter(Q(grading=None) | Q(grading=grading_id), run=run_id)
-    queues = set(stages.values_list("queue", flat=True))
+    """A message if the run, this grading or a follower waits on a queue that no worker serves, or else ""."""
+    awaited = Q(grading=None) | Q(grading=grading_id) | Q(grading__lead=grading_id or 0)
+    queues = set(unattended_stages().filter(awaited, run=run_id).values_list("queue", flat=True))
     return no_worker_on(queues) if queues else ""
 
 

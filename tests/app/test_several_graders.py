@@ -8,6 +8,7 @@ from runs.execution.control import cancel_run
 from runs.execution.forks import fork_rollout
 from runs.jobs import stages
 from runs.jobs.caller import Caller
+from runs.jobs.workers import no_worker_on
 from runs.models import Run, Score, Stage, Status
 from runs.results.lookup import find_run
 from runs.results.progress import progress_of
@@ -44,6 +45,7 @@ def test_a_run_is_not_over_until_its_last_grader_is():
         4,
         0,
     )
+    assert summary_of(run)["reason"] == progress.reason == no_worker_on(["gpu"])
     with stages.locked_run(run.pk) as locked:
         stages.stop(last, Status.PAUSED, "Interrupted.")
         stages.settle(locked)
