@@ -67,7 +67,7 @@ class LocalTransport(Transport):
         self.is_working = False
         for run in runs:
             try:
-                pause_own_work(run, this_process(), "It was interrupted.")
+                pause_own_work(run, this_process())
             except OUTAGE as error:
                 say(f"The database failed ({cause_of(error)}). What it had stored is safe.")
                 say(f"Once it is back, carry on: evalhub resume {run}")

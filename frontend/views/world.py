@@ -15,8 +15,8 @@ from frontend.views.common import asked, caller_of
 from runs.analysis.world import get_state, graph_of
 from runs.execution.forks import fork_rollout, why_not_forkable
 from runs.http import whole_number
-from runs.results.outline import events_of
 from runs.results.rollouts import find_rollout, pass_mark, rollout_and_grading
+from runs.results.transcripts import events_of
 
 
 def world_page(request: HttpRequest, rollout_id: int) -> HttpResponse:

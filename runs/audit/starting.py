@@ -20,10 +20,9 @@ from runs.audit.estimates import Calls, calls_for, estimate_calls, probing_calls
 from runs.audit.modes import failures_of
 from runs.audit.probing import is_paid, probe_of, probed_rollouts, runs_command, why_not_probed
 from runs.audit.report import audit_progress, audited_grading
-from runs.execution.budgets import audit_budget
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics
-from runs.execution.gradings import judges_of, planned_grading
+from runs.execution.gradings import audit_budget, judges_of, planned_grading
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep

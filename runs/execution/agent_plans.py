@@ -21,8 +21,8 @@ CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothi
 _OF_A_CLOCK = ("latency", "latency_seconds", "notifications")
 _NO_WORLD = '"world":null}'
 MAX_REMEMBERED = 100_000
-_sound: dict[tuple[str, str, str], list[str]] = {}
-"""Scenarios never change, so one that has passed need not be played again. It has their cautions."""
+_checked_worlds: dict[tuple[str, str, str], list[str]] = {}
+"""The cautions of each scenario that has passed. Scenarios never change, so none need be played again."""
 
 
 def check_own_code(request: NewRun, caller: Caller) -> None:
@@ -57,12 +57,12 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
     has_apps, has_clock, has_worlds, cautioned = False, False, False, []
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
-        if (cautions := _sound.get(key := (digest, request.environment, request.notifications))) is None:
+        if (cautions := _checked_worlds.get(key := (digest, request.environment, request.notifications))) is None:
             if problems := environment.problems(row.scenario):
                 raise InputError(f'{place} ("{row.id}"): {problems[0]} To see every such fault: evalhub check')
             cautions = environment.cautions(row.scenario, request)
-        if len(_sound) < MAX_REMEMBERED:
-            _sound[key] = cautions
+        if len(_checked_worlds) < MAX_REMEMBERED:
+            _checked_worlds[key] = cautions
         cautioned += [f'"{row.id}": {caution}' for caution in cautions[:1]]
         if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')

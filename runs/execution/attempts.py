@@ -11,8 +11,7 @@ from evalhub.engine.core.errors import ConflictError, HaltError, InputError
 from evalhub.engine.core.events import Event, Kind, Transcript
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import digest, dumps, shorten
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Answer, Asker, Memory
 from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.drafting import TAG
 from evalhub.engine.grading.marking import RubricScorer
@@ -35,8 +34,7 @@ from runs.execution.stored_scorer import StoredScorer, memories_of, rubrics_for,
 from runs.execution.strategy_plans import strategy_of
 from runs.execution.writer import NewRollout, add_rollouts
 from runs.jobs.database import Database
-from runs.jobs.handler import Progress, failure_text
-from runs.jobs.outbox import Outbox
+from runs.jobs.handler import Outbox, Progress, failure_text
 from runs.models import JudgeAnswer, Rollout, RolloutStatus, Run, Stage, Status
 from runs.models.settings import StoredRunSettings, run_settings
 from runs.results.rollouts import pass_mark
@@ -139,7 +137,7 @@ class StrategyRollouts:
         self.clients = self._scorer.clients if self._scorer else []
         own = [Asker(client, Params()) for client in (self._helper, self._model) if client][:1]
         self._selectors = own if self._helper or not self.clients or not self._scorer else self._scorer.askers
-        self._markers: dict[Rules, RubricScorer] = {}
+        self._selection_scorers: dict[Rules, RubricScorer] = {}
 
     def load(
         self, found: dict[int, tuple[int, int]], rows: dict[int, Row], repeats: dict[int, int], pasts: dict[int, Past]
@@ -210,8 +208,8 @@ class StrategyRollouts:
     async def _select(
         self, work: StrategyWork, rubric: LoadedVersion, rules: Rules, row: Row, transcript: Transcript
     ) -> Marked:
-        marker = self._markers.setdefault(rules, RubricScorer(self._selectors, rules))
-        return await work.marked("rating", transcript, partial(marker.mark, rubric.criteria, row, transcript))
+        scorer = self._selection_scorers.setdefault(rules, RubricScorer(self._selectors, rules))
+        return await work.marked("rating", transcript, partial(scorer.mark, rubric.criteria, row, transcript))
 
     def save(self, run: Run, batch: list[Progress]) -> list[str]:
         """Store steps, judges' answers and facts. `Generation` stores the rest. Returns notes for the run."""
@@ -227,7 +225,7 @@ class StrategyRollouts:
         return notes + [work.facts["note"] for work in done if "note" in work.facts]
 
     async def aclose(self) -> None:
-        for each in (self._scorer, *self._markers.values()):
+        for each in (self._scorer, *self._selection_scorers.values()):
             if each:
                 await each.aclose()
 

@@ -19,8 +19,7 @@ from runs.execution.gradings import judges_of
 from runs.execution.hidden_runs import delete_hidden, hide_run
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.jobs.handles import release_handles
-from runs.jobs.recovery import sweep
+from runs.jobs.recovery import release_handles, sweep
 from runs.jobs.spending import budget_in_force
 from runs.models import ACTIVE, Endpoint, Grading, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
 from runs.models.settings import run_settings
@@ -50,10 +49,10 @@ def pause_run(request: PauseRun, caller: Caller) -> None:
         stages.settle(run)
 
 
-def pause_own_work(run_id: int, owner: str, reason: str) -> None:
+def pause_own_work(run_id: int, owner: str) -> None:
     with stages.locked_run(run_id) as run:
         stages.settle(run)
-        stages.stop(run.stages.filter(owner=owner), Status.PAUSED, reason)
+        stages.stop(run.stages.filter(owner=owner), Status.PAUSED, INTERRUPTED)
         stages.settle(run)
 
 

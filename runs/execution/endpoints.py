@@ -1,4 +1,4 @@
-"""From what a user calls a model to all that is needed to call it."""
+"""Resolves a model's name, as a user gives it, to the spec by which the model is called."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from typing import Any
 from django.core.exceptions import ValidationError
 
 from evalhub.accounts.models import Role
-from evalhub.engine.core.credentials import require_variable_name
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.keys import refuse_pasted_keys, with_gateway
@@ -47,7 +46,7 @@ def stored_models() -> list[str]:
 
 
 def choose_model(reference: str, caller: Caller, **overrides: Any) -> ChosenModel:
-    """`reference` is PROVIDER/NAME or a stored model's name. `overrides` are fields of `ModelSpec`."""
+    """Resolve PROVIDER/NAME or a stored model's name. `overrides` are fields of `ModelSpec`."""
     spec, endpoint = described_model(reference, caller, **overrides)
     return ChosenModel(endpoint.name if endpoint else spec.label, with_gateway(spec), endpoint)
 
@@ -100,7 +99,6 @@ def _local_name(name: str, caller: Caller) -> str:
 
 def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str) -> ModelSpec:
     """The spec to resume with. An admin may have corrected the stored model's address, key variable or rate limit."""
-    require_variable_name(api_key_env, "api_key_env")
     spec = ModelSpec.parse(stored | ({"api_key_env": api_key_env} if api_key_env else {}))
     endpoint = endpoint or Endpoint.objects.filter(name=spec.stored_model).first()
     if endpoint is None or (now := endpoint.spec()).label != spec.label:

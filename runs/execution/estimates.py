@@ -24,7 +24,7 @@ class CostEstimate:
 
 
 def estimate_cost(plan: RunPlan) -> CostEstimate:
-    """For one call an attempt, which uses all its tokens. The judge and a strategy's other steps are not included."""
+    """Price one call an attempt, which uses all its tokens. The judge and a strategy's other steps are left out."""
     request = plan.request
     sizes = [
         sum(len(message.content) for message in build_messages(row, request.system, request.template))

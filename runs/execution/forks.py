@@ -20,8 +20,8 @@ from runs.execution.starting import RunPlan, checked, start_run
 from runs.jobs.caller import Caller
 from runs.models import ACTIVE, Grading, Rollout
 from runs.models.settings import pick, run_settings
-from runs.results.outline import events_of
 from runs.results.rollouts import find_rollout
+from runs.results.transcripts import events_of
 from runs.suites.storing import store_alone
 
 REPLAYED = "Its tokens and cost include the steps that were replayed, which were not paid for again."
@@ -79,7 +79,7 @@ def _gradings_like(grading: Grading | None) -> GradingPlan | None:
 
 
 def _grading_like(grading: Grading) -> GradingPlan | None:
-    """None for a ranking, which needs several samples, and for the user's own code, which needs their process."""
+    """A grading's plan for a fork. None if it needs several samples, or the process with the user's own code."""
     if grading.ranks or grading.is_reference_free:
         return None
     if client_functions(grading.grader) or (grading.grader and graders.get(grading.grader).runs_code):

@@ -28,8 +28,7 @@ from runs.execution.resuming import RolloutLog, load_pasts, save_resume_items
 from runs.execution.writer import add_events, update_results
 from runs.jobs.caller import LOCAL_ONLY
 from runs.jobs.database import Database
-from runs.jobs.handler import Handler, Progress, failure_text, make_client, merged_notes
-from runs.jobs.outbox import Outbox
+from runs.jobs.handler import Handler, Outbox, Progress, failure_text, make_client, merged_notes
 from runs.jobs.stages import add_grading_jobs
 from runs.models import ACTIVE, Event, Rollout, RolloutStatus, Run, Stage
 from runs.models.settings import StoredRunSettings, run_settings

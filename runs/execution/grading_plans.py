@@ -155,7 +155,7 @@ def check_extractor(request: GradingChoice, grader: str) -> None:
 
 
 def with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller) -> GradingPlan:
-    """An extractor takes the judge's place, so that it is queued, paid for and resumed as a judge is."""
+    """Give a plan its judges. An extractor takes the judge's place, to be queued, paid for and resumed as one."""
     request = plan.request
     plan.judges = _choose_judges(request, caller) if request.judge else list(judges)
     if request.extractor and not judges:

@@ -1,5 +1,6 @@
-"""Starting gradings."""
+"""Starting gradings, and giving a regrading, an audit or a preview a budget of its own."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from django.db.models import Max
@@ -12,14 +13,13 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.settings import NewGrading
-from runs.execution.budgets import new_budget
 from runs.execution.endpoints import ChosenModel, queue_for, refreshed
 from runs.execution.grading_plans import GradingPlan, plan_graders, without_unused
 from runs.execution.strategy_plans import check_reference_free
 from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
-from runs.models import Event, Grading, Queue, Run, Stage, StageKind
+from runs.models import Event, Grading, Queue, Run, SeparateBudget, Stage, StageKind, Status
 from runs.models.settings import StoredGradingSettings, pick, run_settings
 from runs.results.lookup import find_grading
 
@@ -94,7 +94,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
 
 
 def _with_present_grader(request: NewGrading, run: Run) -> NewGrading:
-    """An extractor named alone joins the grader that the run has, or else the default one."""
+    """The request with a grader for an extractor that was named alone: the run's, or else the default one."""
     present = run.grading
     if not present or present.grader not in graders.names() or not graders.get(present.grader).takes_extractor:
         return request.model_copy(update={"grader": "answer"})
@@ -136,3 +136,27 @@ def _set_primary(run: Run, grading: Grading) -> None:
     run.grading = grading
     run.save(update_fields=["grading"])
     stages.results_changed(run)
+
+
+def new_budget(usd: float | None, judges: Iterable[ChosenModel]) -> SeparateBudget:
+    """Create a separate budget. Call it in the transaction that gives the budget to its gradings."""
+    _require_prices(usd, judges)
+    SeparateBudget.objects.filter(gradings=None).delete()
+    return SeparateBudget.objects.create(budget_usd=usd)
+
+
+def audit_budget(usd: float | None, judges: Sequence[ChosenModel], earlier: Iterable[Grading]) -> SeparateBudget:
+    """An audit's budget. If it carries on unfinished passes it keeps theirs, for which `usd` is a new total."""
+    unfinished = [each.budget_id for each in earlier if each.budget_id and each.stage.status != Status.COMPLETED]
+    if not unfinished:
+        return new_budget(usd, judges)
+    budget = SeparateBudget.objects.select_for_update(no_key=True).get(pk=max(unfinished))
+    budget.budget_usd = usd or budget.budget_usd
+    _require_prices(budget.budget_usd, judges)
+    budget.save(update_fields=["budget_usd"])
+    return budget
+
+
+def _require_prices(usd: float | None, judges: Iterable[ChosenModel]) -> None:
+    for judge in judges if usd is not None else ():
+        judge.require_price("--judge-price, or evalhub model add --price")

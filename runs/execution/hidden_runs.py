@@ -11,9 +11,9 @@ from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
 from rubrics.models import Rubric
-from runs.jobs.handles import release_handles
 from runs.jobs.lease import Lease, LostError, lease_end
 from runs.jobs.processes import this_process
+from runs.jobs.recovery import release_handles
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
 from runs.models.blobs import delete_unused_blobs
 from runs.suites.storing import save_version

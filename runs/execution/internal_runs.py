@@ -1,4 +1,4 @@
-"""Work that a model does for us. It is a run, so it has a worker, a cost and a trace."""
+"""Starts EvalHub's own tasks for a model, such as drafts, as runs: each has a worker, a cost and a trace."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

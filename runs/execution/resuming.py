@@ -15,11 +15,10 @@ from django.db.models import QuerySet
 from evalhub.engine.core import events
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.grading.answer import Answer
+from evalhub.engine.grading.asking import Answer
 from evalhub.engine.rollouts.resume import Log, Past
 from runs.db import bulk
-from runs.jobs.handler import Progress
-from runs.jobs.outbox import Outbox
+from runs.jobs.handler import Outbox, Progress
 from runs.models import Checkpoint, Event, Note
 from runs.models.jobs import MAX_LOSSES
 from runs.review.notes import keeping_notes
@@ -32,26 +31,10 @@ Parts = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True, slots=True)
-class NewNote:
-    """An outbox item: a note for the rollout and its run."""
-
-    text: str
-
-
-@dataclass(frozen=True, slots=True)
 class SetAside:
     """An outbox item: set the events from before this try aside, under this number."""
 
     number: int
-
-
-@dataclass(frozen=True, slots=True)
-class NewCheckpoint:
-    """An outbox item: a new checkpoint."""
-
-    part: str
-    key: str
-    body: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +63,7 @@ class RolloutLog(Log):
     def note(self, text: str) -> None:
         if text not in self._noted:
             self._noted.add(text)
-            self.outbox.append(NewNote(text))
+            self.outbox.append(Note(text=text))
 
     def start_over(self) -> None:
         self.outbox.append(SetAside(self._starts))
@@ -100,7 +83,8 @@ class StepLog(RolloutLog):
         self._unwritten.append(event)
 
     def hurry(self) -> None:
-        self.outbox += [NewCheckpoint(self._part, str(event.seq), _event_text(event)) for event in self._unwritten]
+        for event in self._unwritten:
+            self.outbox.append(Checkpoint(part=self._part, key=str(event.seq), body=_event_text(event)))
         self._has_rows, self._unwritten = self._has_rows or bool(self._unwritten), []
         self.outbox.flush()
 
@@ -123,7 +107,7 @@ class AnswerLog(list[tuple[str, Answer]]):
     def append(self, learned: tuple[str, Answer]) -> None:
         super().append(learned)
         key, answer = learned
-        self._outbox.append(NewCheckpoint(self._part, key, dumps([answer.to_text(), answer.seconds])))
+        self._outbox.append(Checkpoint(part=self._part, key=key, body=dumps([answer.to_text(), answer.seconds])))
         self._outbox.flush()
 
     def finish(self) -> None:
@@ -193,7 +177,7 @@ def save_resume_items(batch: list[Progress]) -> list[str]:
     for rollout_id, item in ((each.work.rollout_id, item) for each in batch for item in each.fresh):
         if isinstance(item, events.Event):
             continue
-        if isinstance(item, NewCheckpoint):
+        if isinstance(item, Checkpoint):
             saved[rollout_id, item.part].append((rollout_id, item.part, item.key, item.body))
         elif isinstance(item, ClearCheckpoints):
             saved.pop((rollout_id, item.part), None)
@@ -201,7 +185,7 @@ def save_resume_items(batch: list[Progress]) -> list[str]:
         elif isinstance(item, SetAside):
             if not Event.objects.filter(rollout=rollout_id, set_aside=item.number, seq=1).exists():
                 _set_aside(rollout_id, item.number)
-        elif isinstance(item, NewNote):
+        elif isinstance(item, Note):
             if not Note.objects.filter(rollout=rollout_id, text=item.text).exists():
                 Note.objects.create(rollout_id=rollout_id, text=item.text, author=AUTHOR, tags=[TAG])
             notes.append(f'A rollout was interrupted, and has a note with the tag "{TAG}". {item.text}')

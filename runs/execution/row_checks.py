@@ -8,7 +8,7 @@ from evalhub.engine.core.scenario import Row, lists_options
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.answer_key import FLAG, points_at_options, seem_not_options
 from evalhub.engine.formats.choices import find_choices
-from evalhub.engine.formats.layout import image_column
+from evalhub.engine.formats.columns import image_column
 from evalhub.engine.formats.passages import is_sent, passages_in
 from evalhub.engine.formats.rows import NOT_OPTIONS
 from evalhub.engine.formats.shape import Values
@@ -42,7 +42,7 @@ def check_rows(suite: Suite, count: int, template: str, grader: str = "") -> lis
 
 
 def _refuse_images(suite: Suite, count: int) -> None:
-    """An imported trace's task has a mark in the place of each image."""
+    """Refuse rows that had an image. An imported trace's task has a mark in the place of each."""
     marked = rows_of(suite, count).filter(scenario__body__contains="[image").select_related("scenario")
     for row in (each.as_value() for each in marked.iterator(100)):
         if any(_IMAGE_MARK.search(message.content) for message in row.scenario.input):

@@ -1,4 +1,4 @@
-"""Several models, levels of reasoning and strategies, started together."""
+"""Sweeps: runs of several models, levels of reasoning and strategies, started together."""
 
 from itertools import product
 from typing import Any

@@ -13,7 +13,7 @@ LOCAL_ONLY = "{} runs your own code, so only the local command line can start or
 
 @dataclass(frozen=True)
 class Caller:
-    """Who asks, and who is to do the work."""
+    """The user who asks for an operation, and the process that is to do its work."""
 
     user: User | None = None
     """None for the local command line, which may do anything."""

@@ -1,19 +1,25 @@
-"""The sweep, which takes work back from processes that died or stopped answering."""
+"""Cleans up abandoned work: the jobs of lost processes, and the batches and containers of cancelled runs."""
 
+import logging
 import time
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.conf import settings
 from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.text import clean_text, shorten
 from runs.db import bulk, outages
 from runs.jobs import lease, stages
-from runs.jobs.handles import note_unreleased
+from runs.jobs.handler import handler_of
 from runs.jobs.processes import Liveness, liveness
 from runs.jobs.spending import charge_lost_workers
 from runs.models import ACTIVE, Import, Job, Rollout, RolloutStatus, Run, Score, Stage, StageKind, Status, Training
 from runs.models.jobs import MAX_LOSSES, ORPHANED
+
+logger = logging.getLogger(__name__)
 
 
 def sweep() -> None:
@@ -65,7 +71,7 @@ def release_jobs(run: Run, stage: Stage, jobs: QuerySet[Job], fault: str = "") -
 def _give_up(run: Run, stage: Stage, rollout_ids: list[int], error: str) -> None:
     jobs = stage.jobs.filter(rollout__in=rollout_ids)
     if handles := set(jobs.exclude(handle="").values_list("handle", flat=True)):
-        note_unreleased(run, handles, error)
+        _note_unreleased(run, handles, error)
     jobs.delete()
     if stage.kind == StageKind.GENERATE:
         Rollout.objects.filter(pk__in=rollout_ids).update(status=RolloutStatus.ERROR, error=error)
@@ -73,3 +79,38 @@ def _give_up(run: Run, stage: Stage, rollout_ids: list[int], error: str) -> None
         columns = ("grading_id", "rollout_id", "mistake", "error")
         bulk.insert(Score, columns, ((stage.grading_id, rollout, "", error) for rollout in rollout_ids))
     stages.results_changed(run)
+
+
+def release_handles(run_id: int) -> None:
+    """Have the handlers release a cancelled run's handles. It calls outside services, so do not hold a lock.
+
+    A handle that cannot be released is kept, and named in the run's notes, or in the log if the run is being deleted.
+    """
+    waiting: dict[tuple[Stage, str], list[int]] = defaultdict(list)
+    jobs = Job.objects.filter(stage__run=run_id, stage__status=Status.CANCELLED).exclude(handle="")
+    for job in jobs.select_related("stage"):
+        waiting[job.stage, job.handle].append(job.pk)
+    failures = defaultdict(list)
+    for (stage, handle), job_ids in waiting.items():
+        try:
+            handler_of(stage).release(stage, handle)
+        except Exception as error:
+            failures[str(error)].append(handle)
+        else:
+            Job.objects.filter(pk__in=job_ids, handle=handle).update(handle="", not_before=0)
+    for cause, handles in failures.items():
+        try:
+            with stages.locked_run(run_id) as run:
+                _note_unreleased(run, handles, cause)
+        except NotFoundError:
+            logger.warning("%s", _unreleased_warning(handles, cause))
+
+
+def _note_unreleased(run: Run, handles: Iterable[str], cause: str) -> None:
+    run.notes = list(dict.fromkeys([*run.notes, _unreleased_warning(handles, cause)]))
+    run.save(update_fields=["notes"])
+
+
+def _unreleased_warning(handles: Iterable[str], cause: str) -> str:
+    names = shorten(", ".join(sorted(handles)), 1000)
+    return clean_text(f"Work outside EvalHub could not be stopped, and may still cost money: {names}. {cause}")

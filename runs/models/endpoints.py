@@ -13,7 +13,7 @@ _PLAIN_FIELDS = ("provider", "model", "base_url", "api_key_env", "requests_per_m
 
 
 class Endpoint(models.Model):
-    """What users know as a stored model."""
+    """A stored model: a name for a provider's model, with its address, key variable and price."""
 
     name = models.SlugField(max_length=100, unique=True, help_text="What --model and the run form call it.")
     provider = models.CharField(max_length=100)

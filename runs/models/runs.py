@@ -21,8 +21,8 @@ TRAINING = "training"
 """The format in a training step's `source`."""
 
 
-class Whole(models.Manager[Any]):
-    """Leaves out what an import has not finished storing."""
+class WithoutDrafts(models.Manager[Any]):
+    """A manager that leaves out hidden rows: those that are still being imported or deleted."""
 
     def get_queryset(self) -> models.QuerySet[Any]:
         return super().get_queryset().filter(draft_of=None)
@@ -66,7 +66,7 @@ class Run(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
-    objects: ClassVar[models.Manager["Run"]] = Whole()
+    objects: ClassVar[models.Manager["Run"]] = WithoutDrafts()
     with_drafts: ClassVar[models.Manager["Run"]] = models.Manager()
 
     class Meta:

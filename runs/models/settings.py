@@ -27,7 +27,7 @@ class StoredRunSettings(RunSettings):
 
 
 class StoredGradingSettings(GradingSettings, CallSettings):
-    pass
+    """What `Grading.settings` holds of its request."""
 
 
 def pick(request: Options, part: type[Options]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.db import models
 
 from evalhub.engine.core import scenario as values
 from evalhub.engine.core.messages import Message, Tool
-from runs.models.runs import Whole
+from runs.models.runs import WithoutDrafts
 
 
 class Suite(models.Model):
@@ -27,7 +27,7 @@ class Suite(models.Model):
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    objects: ClassVar[models.Manager["Suite"]] = Whole()
+    objects: ClassVar[models.Manager["Suite"]] = WithoutDrafts()
     with_drafts: ClassVar[models.Manager["Suite"]] = models.Manager()
 
     class Meta:

@@ -13,7 +13,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -126,7 +126,9 @@ def _refresh(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> N
 def _compute_and_store(key: Hashable, stamp: Hashable, compute: Callable[[], object]) -> _Entry:
     began, arrays = time.monotonic(), list[memoryview]()
     # Computed outside `lagging`, or a result that counts as exact could be built from one that is not.
-    data = pickle.dumps(_without_lag(compute), 5, buffer_callback=lambda each: arrays.append(each.raw().toreadonly()))
+    exact = copy_context()
+    exact.run(_lag.set, None)
+    data = pickle.dumps(exact.run(compute), 5, buffer_callback=lambda each: arrays.append(each.raw().toreadonly()))
     result = _Entry(stamp, data, arrays, began, time.monotonic() - began)
     with _lock:
         _results[key] = result
@@ -135,11 +137,3 @@ def _compute_and_store(key: Hashable, stamp: Hashable, compute: Callable[[], obj
         while size > MAX_BYTES or len(_results) > MAX_RESULTS:
             size -= _results.popitem(last=False)[1].size
     return result
-
-
-def _without_lag(compute: Callable[[], object]) -> object:
-    token = _lag.set(None)
-    try:
-        return compute()
-    finally:
-        _lag.reset(token)

@@ -8,8 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from evalhub.engine.stats.estimate import Tally
-from evalhub.engine.stats.strata import mean_of_means
+from evalhub.engine.stats.estimate import Tally, mean_of_means
 from runs.models import Grading, Score, SuiteRow
 
 TAG = "capability:"

@@ -8,8 +8,10 @@ from typing import Any
 
 from django.db.models import Avg, Count, F, Q, QuerySet, Sum
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.core.usage import BUCKETS, Usage
+from evalhub.engine.grading.grader import NO_ANSWER, graders
 from evalhub.engine.providers.pricing import DEARER_TIER
 from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.passes import pass_curves
@@ -19,11 +21,13 @@ from runs.results.capabilities import capability_figures
 from runs.results.correction import corrected_score
 from runs.results.filters import MEASURES
 from runs.results.rollouts import pass_mark
-from runs.results.unread import count_unread, unread_warning
 
 FIGURES_VERSION = 3
 """Raise it when a stored figure is worked out in a new way, so that `Run.figures` and snapshots are made again."""
 FEW_CLUSTERS = 20
+EXTRACTOR_FLAG = "(--extractor)"
+EXTRACTOR_CONTROL = '("Extractor", under Grade again)'
+"""What a page says in place of `EXTRACTOR_FLAG`."""
 _SPENT = ("tokens", "cost")
 
 
@@ -170,8 +174,8 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
             f"Each counts with those that it has, so above k = {min(sizes):,} pass@k is a lower bound, "
             "and pass^k an upper one."
         )
-    if (unread := count_unread(grading, mistakes)) and grading:
-        warnings.append(unread_warning(grading, scores, unread))
+    if (unread := _count_unread(grading, mistakes)) and grading:
+        warnings.append(_unread_warning(grading, scores, unread))
     if (capabilities := capability_figures(grading, scores)) and capabilities["missing"]:
         names = shorten(", ".join(capabilities["missing"]), 400)
         warnings.append(f"The capabilities' mean leaves out those with no score: {names}.")
@@ -193,3 +197,30 @@ def score_figures(grading: Grading | None, warnings: list[str]) -> dict[str, Any
 
 def few_clusters(count: int) -> str:
     return f"The scenarios form only {plural(count, 'cluster')}, so the interval is itself uncertain."
+
+
+def _count_unread(grading: Grading | None, mistakes: dict[str, int]) -> int | None:
+    """How many rollouts had no answer found. None where the grading does not read answers."""
+    if grading is None or grading.scorer or not grading.grader:
+        return None
+    if count := mistakes.get(NO_ANSWER):
+        return count
+    try:
+        return 0 if graders.get(grading.grader).reads_answers else None
+    except InputError:  # its plugin is not loaded here
+        return None
+
+
+def _unread_warning(grading: Grading, scores: QuerySet[Score], unread: int) -> str:
+    cut_off = scores.filter(mistake=NO_ANSWER, value__isnull=False, rollout__stop_reason="length").count()
+    said = [f"No answer was found in {plural(unread, 'rollout')}, which count{'s' * (unread == 1)} as 0."]
+    if cut_off:
+        said.append(f"The token limit cut off {cut_off:,} of them: run again with a higher one.")
+    if cut_off < unread:
+        which = "the others" if cut_off else "them"
+        said.append(
+            f"The extractor found none in {which} either."
+            if grading.settings.get("extractor")
+            else f"An extractor model may read {which}: grade again with one {EXTRACTOR_FLAG}."
+        )
+    return " ".join(said)

@@ -9,7 +9,12 @@ from collections.abc import Mapping
 
 from evalhub.engine.core.text import dumps
 from runs.models import Rollout, Trace
-from runs.results.outline import edition_of
+from runs.results.transcripts import events_of
+
+
+def edition_of(rollout: Rollout) -> int:
+    """A number that changes when a rollout's events are replaced: by a restart, or by a live trace's new spans."""
+    return events_of(rollout).values_list("id", flat=True).first() or 0
 
 
 def event_query(rollout: Rollout, seq: int) -> str:

@@ -15,6 +15,10 @@ from runs.models import Event, Rollout, SuiteRow
 from runs.models.blobs import with_images
 
 
+def events_of(rollout: Rollout) -> QuerySet[Event]:
+    return Event.objects.filter(rollout=rollout, set_aside=0).order_by("seq")
+
+
 def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
     return {row.pk: row.as_value() for row in SuiteRow.objects.filter(pk__in=row_ids).select_related("scenario")}
 

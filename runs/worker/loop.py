@@ -19,9 +19,8 @@ from runs.db.bulk import OUTAGE
 from runs.jobs import stages
 from runs.jobs.database import Database
 from runs.jobs.handler import handler_of
-from runs.jobs.handles import release_handles
 from runs.jobs.processes import this_process
-from runs.jobs.recovery import sweep
+from runs.jobs.recovery import release_handles, sweep
 from runs.jobs.workers import send_heartbeat
 from runs.models import ACTIVE, Job, Queue, Stage
 from runs.worker.exchange import Directive, ExchangeRequest, ExchangeResponse, exchange, was_committed

@@ -14,9 +14,8 @@ from django.conf import settings
 from evalhub.engine.core.errors import HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.providers.budget import Budget
-from runs.jobs.handler import Handler, Progress, Wait, WaitingHandler, Work
+from runs.jobs.handler import Handler, Outbox, Progress, Wait, WaitingHandler, Work
 from runs.jobs.lease import Claim
-from runs.jobs.outbox import Outbox
 from runs.models import Stage
 from runs.worker.exchange import Directive, ExchangeRequest, ExchangeResponse
 

@@ -99,7 +99,7 @@ def test_a_cancel_names_the_handles_that_it_cannot_release_and_a_resume_collects
 
 @pytest.mark.parametrize("refuses", [False, True])
 def test_a_waiting_run_is_deleted_only_after_a_cancel_and_its_handles_are_tried_again(run, service, caplog, refuses):
-    pause_own_work(run.pk, "", "It was interrupted.")
+    pause_own_work(run.pk, "")
     with pytest.raises(ConflictError, match="Cancel it first"):
         delete_run(run.pk, Caller())
     service.refuses_cancels = True
