@@ -5,8 +5,8 @@ from typing import Any
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.formats.traces.loose import as_dict, as_list, count, dicts, number
 from evalhub.engine.worlds.simulation.actions import actions_in
+from evalhub.engine.worlds.simulation.device import changes, states_at
 from evalhub.engine.worlds.simulation.graph import Graph
-from evalhub.engine.worlds.simulation.replay import changes, states_at
 from evalhub.engine.worlds.simulation.spec import KIND, WorldSpec
 from evalhub.operations.inspection import (
     EventGraph,

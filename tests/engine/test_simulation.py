@@ -9,7 +9,7 @@ from evalhub.engine.providers.spec import Params
 from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.worlds.simulation.actions import actions_in
-from evalhub.engine.worlds.simulation.replay import changes, states_at
+from evalhub.engine.worlds.simulation.device import changes, states_at
 from evalhub.engine.worlds.simulation.simulation import Simulation
 from tests.support.scripted import chat, error
 from tests.support.worlds import (

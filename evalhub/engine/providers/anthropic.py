@@ -11,7 +11,7 @@ from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import LimitTooHighError, NoRoomError, RejectedError
 from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
 from evalhub.engine.providers.keys import Vendor
-from evalhub.engine.providers.provider import Reply, Request
+from evalhub.engine.providers.provider import Reply, Request, arguments_or
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
@@ -116,7 +116,7 @@ class AnthropicProvider(HostedProvider):
         self.note("max_tokens", f"refused the default token limit, so {self._ceiling:,} was sent")
 
     def _adjust_thinking(self, complaint: str, thinking: dict[str, Any]) -> None:
-        """A refusal of one type of thinking names the others as ways out, so what was sent tells which it is."""
+        """Adjust to a refusal of the type of thinking that was sent. A complaint names other types too."""
         kind = thinking.get("type")
         if _DISPLAY in thinking and _DISPLAY in complaint:
             self.note(_DISPLAY, "refused to summarise its thinking, so no summary was asked for")
@@ -131,7 +131,7 @@ class AnthropicProvider(HostedProvider):
             )
 
     def limit_that_fits(self, rejection: NoRoomError, sent: dict[str, Any]) -> int:
-        """The API requires a limit. Where the server does not say how much is left, it is halved until it fits."""
+        """A lower token limit, since the API requires one: the room that the server names, or else half of the last."""
         room, limit = rejection.room, sent["max_tokens"]
         fitting: int = room if room and room < limit else limit // 2
         if fitting <= (sent.get("thinking") or {}).get("budget_tokens", 0):
@@ -191,7 +191,7 @@ class AnthropicProvider(HostedProvider):
             if block["type"] == "tool_use":
                 arguments = block.pop("partial_json", "") or as_text(block.get("input"))
                 call = ToolCall(block["id"], names.own(block["name"]), arguments)
-                block["input"] = _arguments(call)
+                block["input"] = arguments_or(call, {})
                 message.tool_calls.append(call)
         if inline or any(block["type"] not in ("text", "tool_use") for block in blocks):
             message.native = {"anthropic": blocks}
@@ -222,7 +222,7 @@ class AnthropicProvider(HostedProvider):
 
 
 def _mark_for_cache(blocks: list[dict[str, Any]], request: Request) -> None:
-    """A cache write costs more than plain input, so only what another call will begin with is marked.
+    """Mark for the prompt cache only what another call will begin with: a cache write costs more than plain input.
 
     The mark goes on a block: Bedrock and Vertex refuse it at the top of the request.
     """
@@ -234,15 +234,8 @@ def _mark_for_cache(blocks: list[dict[str, Any]], request: Request) -> None:
         blocks[-1] = blocks[-1] | _CACHE_MARK
 
 
-def _arguments(call: ToolCall) -> dict[str, Any]:
-    try:
-        return call.parse_arguments()
-    except ValueError:
-        return {}
-
-
 def _write_turns(messages: list[Message], names: ToolNames) -> list[dict[str, Any]]:
-    """Neighbours of one role are merged: the results of parallel calls must come in a single turn."""
+    """The messages as turns, with neighbours of one role merged: the results of parallel calls must share a turn."""
     turns: list[dict[str, Any]] = []
     for message in messages:
         if message.role == "system" or not (blocks := _write_blocks(message, names)):
@@ -263,13 +256,13 @@ def _write_blocks(message: Message, names: ToolNames) -> list[dict[str, Any]]:
         return [{"type": "tool_result", **result}]
     blocks: list[dict[str, Any]] = [{"type": "text", "text": message.content}] if message.content.strip() else []
     return blocks + [
-        {"type": "tool_use", "id": call.id, "name": names.sent(call.name), "input": _arguments(call)}
+        {"type": "tool_use", "id": call.id, "name": names.sent(call.name), "input": arguments_or(call, {})}
         for call in message.tool_calls
     ]
 
 
 def _sendable(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The API refuses a blank text block, and a turn that ends in thinking, as one that was cut off there does."""
+    """A stored turn's blocks as the API takes them: with no blank text, and not ending in thinking that was cut off."""
     kept = [block for block in blocks if block["type"] != "text" or block["text"].strip()]
     if all(block["type"] in _THINKING_BLOCKS for block in kept):
         return []

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from evalhub.engine.core.errors import BudgetError, HaltError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.pacing import JobPacer
+from evalhub.engine.providers.pricing import Quote
 from evalhub.engine.providers.provider import Reply
-from evalhub.engine.providers.quotes import Quote
 from evalhub.engine.providers.spend import BUDGET_STOP, ROUNDING, CallCosts, Funds, Reading, Unpriced
 
 MIN_MARGIN, MAX_MARGIN = 4, 50

@@ -37,20 +37,12 @@ class ResponseCache:
         self._pending[key] = asyncio.Event()
         try:
             if stored := await self._store.get(key):
-                return _read(stored)
+                data = json.loads(stored)
+                data |= {"message": Message.from_dict(data["message"]), "usage": Usage(*data["usage"])}
+                return Reply(**data, cost=Cost(), cached=True)
             reply = await call(request)
-            await self._store.put(key, _write(reply))
+            kept = {name: getattr(reply, name) for name in _STORED_FIELDS}
+            await self._store.put(key, dumps({"message": reply.message.to_dict(), **kept}))
             return reply
         finally:
             self._pending.pop(key).set()
-
-
-def _write(reply: Reply) -> str:
-    kept = {name: getattr(reply, name) for name in _STORED_FIELDS}
-    return dumps({"message": reply.message.to_dict(), **kept})
-
-
-def _read(stored: str) -> Reply:
-    data = json.loads(stored)
-    data |= {"message": Message.from_dict(data["message"]), "usage": Usage(*data["usage"])}
-    return Reply(**data, cost=Cost(), cached=True)

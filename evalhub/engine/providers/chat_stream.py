@@ -108,7 +108,7 @@ def _add_part(parts: list[dict[str, Any]], part: dict[str, Any]) -> None:
 
 
 def _merged_details(pieces: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """OpenRouter streams each block of reasoning in pieces, and its signature holds only for the whole block."""
+    """OpenRouter's reasoning blocks, joined from their streamed pieces: a signature holds only for a whole block."""
     blocks: list[dict[str, Any]] = []
     for piece in pieces:
         field = {"reasoning.text": "text", "reasoning.summary": "summary"}.get(piece.get("type", ""))

@@ -22,9 +22,8 @@ from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.cache import ResponseCache, Store
 from evalhub.engine.providers.gate import Gate
 from evalhub.engine.providers.keys import with_gateway
-from evalhub.engine.providers.pricing import Pricer, at_tier, pricer_for
+from evalhub.engine.providers.pricing import Pricer, Quote, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
-from evalhub.engine.providers.quotes import Quote
 from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, ModelSpec
 from evalhub.engine.providers.truncation import CutPromptError
 
@@ -91,7 +90,7 @@ class ModelClient:
             try:
                 reply = await self._attempt(request)
             except DeniedError as denial:
-                raise await self._weigh(denial) from None
+                raise await self._error_for(denial) from None
             except TransientError as error:
                 failures += 1
                 silences += isinstance(error, SilenceError)
@@ -114,7 +113,7 @@ class ModelClient:
     def _is_getting_through(self) -> bool:
         return self._successes > 0 and time.monotonic() - self._succeeded_at < RATE_WINDOW
 
-    async def _weigh(self, denial: DeniedError) -> Exception:
+    async def _error_for(self, denial: DeniedError) -> Exception:
         """The error to raise for a denial. A filtered prompt fails one rollout, and must not pause every resume."""
         self._denials += 1
         successes = self._successes
@@ -181,7 +180,7 @@ class ModelClient:
             self.budget.release(reservation)
 
     async def _unpriced_call(self, request: Request) -> Reply:
-        """A local model with no price takes nothing from a budget. A hosted one cannot be called under it."""
+        """Call a model with no price. A local one takes nothing from a budget, and a hosted one is refused under it."""
         if self.budget.limit is not None and not self.provider.in_process:
             raise HaltError(f"{self.spec.label} has no known price, so the budget cannot be kept. Give it one.")
         reply = await self._call(request)

@@ -74,7 +74,7 @@ def _wait_in(message: str, details: list[dict[str, Any]]) -> float | None:
 
 
 def _add_cause(error: ErrorBody, raw: Any, service: str) -> None:
-    """OpenRouter's own message says only that a provider failed. That provider's error body is in `raw`."""
+    """Add the error body `raw` of the provider behind OpenRouter, whose own message says only that one failed."""
     if isinstance(raw, str):
         with suppress(ValueError):
             raw = loads(raw)

@@ -14,7 +14,6 @@ from evalhub.engine.core.errors import (
     TransientError,
 )
 from evalhub.engine.providers.error_bodies import ErrorBody, retry_after
-from evalhub.engine.providers.token_limits import ceiling_in, overrun_in
 
 # Neither SDK has a class for these, and every server words them in its own way.
 _OVERFLOW = re.compile(
@@ -66,6 +65,31 @@ _STATUS_OF_TYPE = {
 }
 
 
+def _patterns(*wordings: str) -> list[re.Pattern[str]]:
+    """Each {name} in a wording stands for a number, which is captured under that name."""
+    return [re.compile(re.sub(r"\{([a-z]+)\}", r"(?P<\1>\\d{1,12})", each), re.IGNORECASE) for each in wordings]
+
+
+# Servers word an error about a reply's token limit much like a context overflow.
+_CEILINGS = _patterns(
+    r"cannot be greater than [a-z_= ]{0,60}{ceiling}",  # vLLM
+    r"max_tokens`?: \d+ > {ceiling}",  # Anthropic
+    r"maximum tokens you requested exceeds the model limit of {ceiling}",  # Bedrock
+    r"supports at most {ceiling} completion tokens",  # OpenAI
+    r"max_(?:completion_)?tokens\W* must be less than or equal to \W?{ceiling}",  # Groq
+)
+_WINDOW = r"maximum context length (?:is|of) {window} tokens"
+_OVERRUNS = _patterns(
+    _WINDOW
+    + r".{0,40}requested {reply} output tokens(?: and your prompt contains (?P<bound>at least )?{prompt} input)?",
+    _WINDOW
+    + r".{0,40}requested [a-z ]{0,12}{total} tokens.{0,200}?\b{reply} (?:tokens )?(?:in|for) the (?:compl|output)",
+    r"is too large: {reply}\. This model's " + _WINDOW + r"(?: and your request has {prompt} input)?",  # older vLLM
+    r"exceed context limit: {prompt} \+ {reply} > {window}",  # Anthropic
+    r"must be <= {window}\. Given: {prompt} `inputs` tokens and {reply} `max_new_tokens`",  # TGI
+)
+
+
 class RejectedError(ProviderError):
     """The server understood the request and will not take it."""
 
@@ -110,7 +134,7 @@ def classify(
     key_advice: str,
     quote: Callable[[str], str],
 ) -> EvalHubError:
-    """`quote` makes the server's words fit to store. The whole text is classified, and only its start is shown."""
+    """The failure that an error body stands for, judged by its whole text. `quote` shortens that for the message."""
     named = next((_STATUS_OF_TYPE[code] for code in error.codes if code in _STATUS_OF_TYPE), None)
     known_status = http_status if http_status >= 300 else error.status or named
     status = known_status or 500
@@ -161,11 +185,20 @@ def _is_quota_spent(error: ErrorBody, text: str, wait: float | None) -> bool:
 
 
 def _size_failure(label: str, text: str, detail: str) -> ProviderError | None:
+    """The failure, if any, of a token limit that is too high, or of a prompt that does not fit even alone."""
     message = f"The token limit is too high for {label} {detail} Lower --max-tokens (--judge-max-tokens for a judge)."
-    if ceiling := ceiling_in(text):
+    if ceiling := int(_first_match(_CEILINGS, text).get("ceiling", 0)):
         return LimitTooHighError(message, ceiling)
-    if overrun := overrun_in(text):
-        return NoRoomError(message, overrun.room)
+    if overrun := _first_match(_OVERRUNS, text):
+        sizes = {name: int(value) for name, value in overrun.items() if value and name != "bound"}
+        prompt = sizes["total"] - sizes["reply"] if "total" in sizes else sizes.get("prompt")
+        if sizes["reply"] and (prompt or 0) < sizes["window"]:
+            # "At least N" is only a bound on the prompt, so the room is not known.
+            return NoRoomError(message, None if prompt is None or overrun.get("bound") else sizes["window"] - prompt)
     if _OVERFLOW.search(text):
         return ContextOverflowError(f"The conversation does not fit the context of {label} {detail}")
     return None
+
+
+def _first_match(patterns: list[re.Pattern[str]], text: str) -> dict[str, str]:
+    return next((found.groupdict() for pattern in patterns if (found := pattern.search(text))), {})

@@ -8,7 +8,7 @@ PROBE_SECONDS = 1.0
 
 
 class Gate:
-    """With `probe`, one call goes first, so that a bad key costs one request and not a hundred.
+    """Limits the calls in flight. With `probe`, one goes first, so that a bad key costs one request and not a hundred.
 
     The others follow when it is answered, or after a second: refusals come quickly.
     """

@@ -78,7 +78,7 @@ class HostedProvider(Provider):
         return None
 
     def streams(self, params: Params) -> bool:
-        """A reply that may be long is streamed, so that the timeout measures silence and not the whole call."""
+        """Whether to stream a reply. One that may be long is, so that the timeout measures silence and not the call."""
         if self._chosen_stream is not None:
             return self._chosen_stream
         if NO_STREAM in self.adjustments:
@@ -107,34 +107,31 @@ class HostedProvider(Provider):
             await self.transport.aclose()
 
     async def complete(self, request: Request) -> Reply:
-        names, notes = ToolNames(request.tools), []
+        label, names, notes = self.spec.label, ToolNames(request.tools), []
         body = self._body(request, names)
         while True:
             try:
                 reply = await self._exchange(body, request, names)
                 break
-            except NoRoomError as error:
-                limit = {"max_tokens": self.limit_that_fits(error, body)}
-                request = replace(request, params=request.params.model_copy(update=limit))
-                notes = [
-                    f"The context window of {self.spec.label} had no room for the token limit, and took its place."
-                ]
-                rejection: RejectedError = error
             except RejectedError as error:
-                self.adjust(error, request, body)
-                rejection = error
-            rejected, body = body, self._body(request, names)
-            if body == rejected:
-                raise rejection
+                if isinstance(error, NoRoomError):
+                    limit = {"max_tokens": self.limit_that_fits(error, body)}
+                    request = replace(request, params=request.params.model_copy(update=limit))
+                    notes = [f"The context window of {label} had no room for the token limit, and took its place."]
+                else:
+                    self.adjust(error, request, body)
+                rejected, body = body, self._body(request, names)
+                if body == rejected:
+                    raise
         if self.spec.base_url and (kept := tokens_kept(request.messages, reply.usage)):
             raise CutPromptError(
-                f"{self.spec.label} read only {kept:,} tokens of a longer prompt, so its reply is not used. "
+                f"{label} read only {kept:,} tokens of a longer prompt, so its reply is not used. "
                 "Give the server a larger context window (for Ollama, OLLAMA_CONTEXT_LENGTH).",
                 reply,
             )
         if reply.refusal:
             reply.message.tool_calls, reply.message.native = [], None
-            notes.append(f"A content filter of {self.spec.label} stopped some calls, which count as refusals.")
+            notes.append(f"A content filter of {label} stopped some calls, which count as refusals.")
         reply.sent = {key: value for key, value in body.items() if key not in _CONTENT_FIELDS}
         reply.notes += [*notes, *self.adjustments.values()]
         return reply
@@ -144,7 +141,7 @@ class HostedProvider(Provider):
         return body | self.spec.options.extra_body
 
     async def _exchange(self, body: dict[str, Any], request: Request, names: ToolNames) -> Reply:
-        """One request. A failure that is the model's own doing comes back as a reply, so that it is graded."""
+        """Send one request. A failure that is the model's own doing comes back as a reply, so that it is graded."""
         payload: Any = {}
         try:
             payload, headers, was_streamed = await self.transport.post(self.path, body, self.assembler())
@@ -164,15 +161,11 @@ class HostedProvider(Provider):
         else:
             if reply.usage.total is None and reply.refusal:
                 reply.is_unmetered = True
-            elif reply.usage.total is None and was_streamed and body.get("stream"):
-                self._stop_streaming_for_usage(reply, request.params)
+            elif reply.usage.total is None and was_streamed and body.get("stream") and self._chosen_stream is None:
+                self.note(NO_STREAM_USAGE, "gives no token counts in a stream, so later replies were awaited whole")
+                reply.is_unmetered = not self.streams(request.params)
         reply.served_by, reply.tier = str(payload.get("model") or ""), self.read_tier(payload)
         return reply
-
-    def _stop_streaming_for_usage(self, reply: Reply, params: Params) -> None:
-        if self._chosen_stream is None:
-            self.note(NO_STREAM_USAGE, "gives no token counts in a stream, so later replies were awaited whole")
-            reply.is_unmetered = not self.streams(params)
 
     def _failed_reply(
         self, error: BlockedError | MalformedCallError, payload: dict[str, Any], request: Request, names: ToolNames

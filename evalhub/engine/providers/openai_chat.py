@@ -11,7 +11,7 @@ from evalhub.engine.providers.chat_stream import CALL_EXTRA, ChatAssembler
 from evalhub.engine.providers.failures import MalformedCallError, RejectedError
 from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count
 from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, usage_from
-from evalhub.engine.providers.provider import Reply, Request, refuse_settings
+from evalhub.engine.providers.provider import Reply, Request, arguments_or, refuse_settings
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.tool_names import ToolNames
 
@@ -60,7 +60,7 @@ class ChatProvider(OpenAIProvider):
             self.adjustments.pop(_OLD_LIMIT, None)
 
     def _check_limit_was_kept(self, written: int | None, limit: int | None) -> None:
-        """Ollama drops max_completion_tokens without a word. Both names cannot be sent: OpenAI refuses the old one."""
+        """Switch to max_tokens, which OpenAI refuses, once a server ignores max_completion_tokens, as Ollama does."""
         is_sent_by_old_name = _OLD_LIMIT in (*self.adjustments, self.spec.options.max_tokens_field)
         if limit and (written or 0) > limit and not is_sent_by_old_name and _OLD_LIMIT not in self._refused_fields:
             self.note(_OLD_LIMIT, "wrote past max_completion_tokens, so later calls sent max_tokens")
@@ -163,8 +163,4 @@ def _write_message(message: Message, names: ToolNames) -> dict[str, Any]:
 def _valid(call: ToolCall) -> str:
     # Servers that apply a chat template parse earlier calls, and fail the whole request on a malformed one.
     # The model still sees what it wrote: the tool's error quotes it.
-    try:
-        call.parse_arguments()
-    except ValueError:
-        return "{}"
-    return call.arguments or "{}"
+    return "{}" if arguments_or(call, None) is None else call.arguments or "{}"

@@ -31,7 +31,7 @@ class OpenAIProvider(HostedProvider):
 
 
 def _is_strict(schema: Any) -> bool:
-    """Strict mode takes only schemas in which every object is closed and has no optional property."""
+    """Whether strict mode takes a schema, which it does if every object is closed and has no optional property."""
     if isinstance(schema, list):
         return all(_is_strict(item) for item in schema)
     if not isinstance(schema, dict):

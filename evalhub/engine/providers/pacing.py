@@ -11,7 +11,7 @@ GUESSED_CALLS = 20
 
 
 class JobPacer:
-    """A job starts if what is left is likely to pay for it, for those under way, and for judging them."""
+    """Lets a job start if the money left is likely to pay for it, for those under way, and for judging them."""
 
     def __init__(self, can_pay: Callable[[float], bool]) -> None:
         self.under_way = 0

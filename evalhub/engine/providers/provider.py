@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.usage import UNKNOWN_COST, Cost, Usage
 from evalhub.engine.providers.spec import ModelSpec, Params
@@ -70,7 +70,7 @@ class Provider(Protocol):
     gives_logprobs: ClassVar[bool] = True
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
-        """Must be cheap: it is also built just to call the two checks."""
+        """Must be cheap: a provider is also built just to call `check` and `check_ready`."""
 
     def check(self, params: Params, samples: int) -> list[str]:
         """Raise `InputError` for settings that cannot work. Return warnings about those that will be ignored."""
@@ -97,3 +97,11 @@ def refuse_settings(spec: ModelSpec, params: Params, **way_out: str) -> None:
     for name, advice in way_out.items():
         if getattr(params, name):
             raise InputError(f"{spec.label} takes no {name.replace('_', ' ')} setting. {advice}")
+
+
+def arguments_or(call: ToolCall, fallback: Any) -> Any:
+    """A call's parsed arguments, or what to send in their place if it is malformed."""
+    try:
+        return call.parse_arguments()
+    except ValueError:
+        return fallback

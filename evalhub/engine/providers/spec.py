@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from evalhub.engine.core.credentials import NOT_A_VARIABLE, VARIABLE
 from evalhub.engine.core.errors import InputError
@@ -73,7 +73,7 @@ def checked_url(url: str) -> str:
 class ModelSpec(Options):
     provider: str
     model: str = Field(min_length=1, max_length=300)
-    base_url: str = ""
+    base_url: Annotated[str, AfterValidator(checked_url)] = ""
     base_url_env: str = ""
     """The variable from which `base_url` was read, if it is a gateway that the environment named."""
     api_key_env: str = ""
@@ -89,13 +89,8 @@ class ModelSpec(Options):
         return f"{self.provider}/{self.model}"
 
     def is_same_model(self, other: Self) -> bool:
-        """Whether they are equal, however each was named."""
+        """Whether two specs are equal but for the name of the stored model."""
         return self == other.model_copy(update={"stored_model": self.stored_model})
-
-    @field_validator("base_url")
-    @classmethod
-    def _check_url(cls, url: str) -> str:
-        return checked_url(url)
 
     @field_validator("api_key_env")
     @classmethod

@@ -86,7 +86,7 @@ class Transport:
         reader.close()
 
     def _keyless(self, reply: str) -> str:
-        """A gateway may report a refused key as the model's own words. A short key could be any word."""
+        """A reply without the key, which a gateway may report in the model's place. A short key could be any word."""
         return reply.replace(self._key, "[key]") if len(self._key) >= 20 else reply
 
     def failure(self, status: int, body: Any, headers: Mapping[str, str]) -> EvalHubError:

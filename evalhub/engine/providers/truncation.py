@@ -17,7 +17,7 @@ _REPEATED = re.compile(r"(.)\1{2,}", re.DOTALL)
 
 
 class CutPromptError(ContextOverflowError):
-    """The reply is not used, but it is billed."""
+    """The server cut the prompt short. Its reply is not used, but is billed."""
 
     def __init__(self, message: str, reply: Reply) -> None:
         super().__init__(message)

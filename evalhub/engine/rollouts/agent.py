@@ -5,7 +5,7 @@ import time
 from collections.abc import Awaitable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from evalhub.engine.core.bodies import ModelCallBody
 from evalhub.engine.core.errors import ContextOverflowError
@@ -55,6 +55,7 @@ async def _with_grace_period(calls: Awaitable[bool]) -> bool:
 class Agent:
     """Runs one conversation. A model's mistake ends it with a stop reason, and a provider's failure raises."""
 
+    may_use_react: ClassVar[bool] = True
     client: Model
     params: Params
     environment: Environment
@@ -85,17 +86,13 @@ class Agent:
                 await environment.open(setting)
                 stack.push_async_callback(environment.aclose)
             episode = Episode(self.environment, self.recorder, self.actor, self.parent, supplied=self.supplied)
-            episode.in_text = self._speaks_react and bool(episode.tools)
+            episode.in_text = self.may_use_react and self.options.protocol == "react" and bool(episode.tools)
             self._keep(episode.tell(messages, is_first=not self._messages))
             stop_reason = await self._loop(episode)
             answer = self.environment.answer or (self.said if episode.in_text else "")
             if answer and not self.actor and answer != Transcript(self.recorder.events).output:
                 episode.hand_in(answer)
             return stop_reason
-
-    @property
-    def _speaks_react(self) -> bool:
-        return self.options.protocol == "react"
 
     async def _loop(self, episode: Episode) -> str:
         environment, steps = self.environment, 0
@@ -104,7 +101,7 @@ class Agent:
             last_step = self.max_steps or environment.max_steps
             if environment.ended or steps == last_step:
                 return environment.ended or "step_limit"
-            if (limit := self.options.rollout_tokens) and (self.recorder.totals().usage.total or 0) >= limit:
+            if self._is_out_of_tokens():
                 return "token_limit"
             steps += 1
             request = Request(list(self._messages), self.params, [] if episode.in_text else episode.tools, self.sample)
@@ -133,6 +130,13 @@ class Agent:
                 self.said = react.answer_in(text) if episode.in_text else text
                 if not await environment.hear(self.said) or environment.ended == "stop":
                     return reply.stop_reason
+
+    def _is_out_of_tokens(self) -> bool:
+        """Whether the known token counts have reached `rollout_tokens`. A simulated user is outside that limit."""
+        if not (limit := self.options.rollout_tokens) or self.actor.startswith(SIMULATED_USER):
+            return False
+        own = (event for event in self.recorder.events if not event.actor.startswith(SIMULATED_USER))
+        return sum(event.usage.total or 0 for event in own) >= limit
 
     def _start_helper(self, actor: str, environment: Environment, parent: int | None) -> Helper:
         params = helper_params(self.params, self.helper is None or self.helper.spec.is_same_model(self.client.spec))

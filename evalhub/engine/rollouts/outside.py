@@ -67,6 +67,7 @@ class NoModel:
 
 @dataclass
 class OutsideAgent(Agent):
+    may_use_react = False
     solver: Solver = str
     seconds: float | None = 600
     """The time limit of a rollout, or None if the solver keeps it."""
@@ -74,10 +75,6 @@ class OutsideAgent(Agent):
     async def run(self, messages: list[Message]) -> str:
         self.recorder.before_outside_agent()
         return await super().run(messages)
-
-    @property
-    def _speaks_react(self) -> bool:
-        return False
 
     async def _loop(self, episode: Episode) -> str:
         self._keep(await episode.news())

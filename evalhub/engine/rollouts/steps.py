@@ -99,47 +99,43 @@ def draws_of(sample: int, samples: int, count: int) -> range:
     return range(sample, samples * count + 1, samples)
 
 
+@dataclass(eq=False)
 class Steps:
     """Makes one rollout's steps. A step is numbered when its method is called, and not when it is awaited."""
 
-    def __init__(
-        self,
-        messages: list[Message],
-        step_models: "RowStepModels",
-        sample: int = 1,
-        prompts: Mapping[str, str] | None = None,
-        finished: Mapping[int, Step] | None = None,
-        reusable: Mapping[int, Step] | None = None,
-        on_step: Callable[[Step], object] = bool,
-        samples: int = 1,
-        recorder_for: Callable[[int], Recorder] = lambda number: Recorder(),
-    ) -> None:
-        """`finished` are this rollout's own, by number. `reusable` are another run's attempts, by their draw."""
-        self.messages, self.step_models, self.sample = messages, step_models, sample
-        self.all: list[Step] = []
-        self._prompts, self._finished, self._reusable = prompts or {}, finished or {}, reusable or {}
-        self._on_step, self._count, self._samples = on_step, 0, samples
-        self._recorder_for = recorder_for
+    messages: list[Message]
+    step_models: "RowStepModels"
+    sample: int = 1
+    prompts: Mapping[str, str] = field(default_factory=dict)
+    finished: Mapping[int, Step] = field(default_factory=dict)
+    """The steps that this rollout had finished before an interruption, by number."""
+    reusable: Mapping[int, Step] | None = None
+    """Another run's attempts, by their draw."""
+    on_step: Callable[[Step], object] = bool
+    samples: int = 1
+    recorder_for: Callable[[int], Recorder] = lambda number: Recorder()
+    all: list[Step] = field(default_factory=list)
+    _count: int = 0
 
     def prompt(self, name: str, **values: str) -> str:
         """A filled-in prompt that takes the place of the user's last message."""
-        return filled(name, self._prompts, task=self.messages[_last_from_user(self.messages)].content, **values)
+        return filled(name, self.prompts, task=self.messages[_last_from_user(self.messages)].content, **values)
 
     def prompt_alone(self, name: str, **values: str) -> str:
         """A filled-in prompt for a call that sees nothing else. Its task is the whole conversation, with the tools."""
-        return filled(name, self._prompts, task=task_text(self.messages, self.step_models.row.scenario.tools), **values)
+        return filled(name, self.prompts, task=task_text(self.messages, self.step_models.row.scenario.tools), **values)
 
     def numbered(self, steps: Sequence[Step]) -> str:
         return "\n\n".join(f"Attempt {number}:\n{quoted('attempt', step.text)}" for number, step in enumerate(steps, 1))
 
     async def draw(self, count: int) -> list[Step]:
         """Make `count` independent attempts at the task."""
-        draws = draws_of(self.sample, self._samples, count)
+        draws = draws_of(self.sample, self.samples, count)
         return await all_of([self._drawn(draw, k) for k, draw in enumerate(draws, 1)])
 
     def _drawn(self, draw: int, needed_from: int) -> Awaitable[Step]:
         async def act(step: Step, recorder: Recorder) -> None:
-            if known := self._reusable.get(draw):
+            if known := self.reusable and self.reusable.get(draw):
                 recorder.events, step.stop_reason = list(known.events), known.stop_reason
                 step.facts["reused"] = known.stored_as
             else:
@@ -199,15 +195,15 @@ class Steps:
         step = Step(self._count, role, [], facts=facts)
 
         async def made() -> Step:
-            if known := self._finished.get(step.number):
+            if known := self.finished.get(step.number):
                 self.all.append(known)
                 return known
-            began, recorder = time.time(), self._recorder_for(step.number)
+            began, recorder = time.time(), self.recorder_for(step.number)
             await recorder.run(lambda: work(step, recorder))
             step.events, step.times = recorder.events, (recorder.first_began_at or began, time.time())
             if step.events:
                 self.all.append(step)
-                self._on_step(step)
+                self.on_step(step)
             return step
 
         return made()

@@ -37,6 +37,8 @@ class Strategy(Protocol):
     """Whether it works on answers alone, and so is of no use where the task is to act."""
     calls_models: bool = False
     """Whether it makes model calls other than attempts at the task."""
+    variant: str = ""
+    """A label that tells it from the same strategy with other settings."""
     settings: Any
     attempts: int
 
@@ -53,11 +55,6 @@ class Strategy(Protocol):
     def draws(self) -> int:
         """How many independent attempts it makes. Those can be taken from another run."""
         return self.attempts
-
-    @property
-    def variant(self) -> str:
-        """A label that tells it from the same strategy with other settings."""
-        return ""
 
     async def run(self, steps: Steps) -> Choice: ...
 

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from typing import Any
 
-from evalhub.engine.core.events import AGENT, Event, Kind
+from evalhub.engine.core.events import AGENT, Kind
 from evalhub.engine.core.messages import Message, MessageDict, ToolCall
 from evalhub.engine.core.text import dumps
 from evalhub.engine.rollouts.episode import Episode
@@ -88,7 +88,7 @@ class Task(AgentTask):
         async with self._turn:
             if self.is_over:
                 return OVER, True
-            self._thought()
+            self._record_own_work()
             self._calls += 1
             is_final = self._episode.is_final(tool)
             try:
@@ -104,7 +104,7 @@ class Task(AgentTask):
         async with self._turn:
             if self.is_over:
                 return OVER
-            self._thought()
+            self._record_own_work()
             self._episode.hand_in(text)
             self.messages.append(Message("assistant", text).to_dict())
             environment = self._episode.environment
@@ -118,10 +118,10 @@ class Task(AgentTask):
             self.messages.append(Message("user", told).to_dict())
             return told
 
-    def _thought(self) -> Event:
+    def _record_own_work(self) -> None:
         seconds = time.monotonic() - self._since
         timing = {"started_at": time.time() - seconds, "duration": seconds} | self._episode.elapse(seconds)
-        return self._episode.add(Kind.SPAN, AGENT, {"text": ""}, name="the agent's own work", **timing)
+        self._episode.add(Kind.SPAN, AGENT, {"text": ""}, name="the agent's own work", **timing)
 
     async def _news(self) -> str:
         events = await self._episode.news()

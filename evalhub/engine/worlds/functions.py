@@ -24,7 +24,7 @@ class Parameter(NamedTuple):
     default: Any
 
     def convert(self, value: Any) -> Any:
-        """Models and scenario files write an absent value as "", and a list or an object as JSON text."""
+        """Validate an argument. Models and scenarios write an absent value as "", and a list or object as JSON text."""
         if self.default is not REQUIRED and (value is None or (value == "" and self.default is None)):
             return self.default
         if isinstance(value, str) and self.schema.get("type") in ("array", "object"):

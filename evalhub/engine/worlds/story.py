@@ -19,7 +19,7 @@ class Ref(str):
 
 
 class Story:
-    """Each method adds an event. Its keywords are the event's fields, such as `after`, `delay` and `mentions`."""
+    """A scenario. Each method adds an event, and takes its fields as keywords, such as `after` and `mentions`."""
 
     def __init__(
         self, task: str, apps: Iterable[str] | Mapping[str, Any] = (), universe: Universe | None = None

@@ -6,7 +6,7 @@ from itertools import takewhile
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.formats.dataset import Choosing, Dataset, Example, Line, trl_messages
-from evalhub.engine.providers.local.tool_prompt import tool_schemas
+from evalhub.engine.providers.local.template import tool_schemas
 from evalhub.engine.rollouts.steps import ATTEMPT, Step, task_text
 from evalhub.engine.rollouts.strategy_prompts import filled
 from evalhub.engine.training.advantages import SAME, advantages

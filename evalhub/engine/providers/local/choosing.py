@@ -9,7 +9,7 @@ from evalhub.engine.core.text import shared_start
 
 
 class Chooser:
-    """Keeps the last prompt's KV cache. Prompts about one transcript differ only in their last few tokens."""
+    """Weighs one-word replies. It keeps the last KV cache: prompts about one transcript differ only at their end."""
 
     def __init__(self, network: Any, tokenizer: Any) -> None:
         self._network, self._tokenizer = network, tokenizer
@@ -41,7 +41,7 @@ class Chooser:
         return self._cache, shared
 
     def _openers(self, word: str) -> list[int]:
-        """The first token of each way to write it."""
+        """The first token of each way to write a word."""
         spellings = (lead + form for lead in ("", " ") for form in (word, word.lower(), word.upper()))
         firsts = {self._tokenizer(text, add_special_tokens=False)["input_ids"][0] for text in spellings}
         return [token for token in firsts if len(self._tokenizer.decode([token]).strip()) > 1]

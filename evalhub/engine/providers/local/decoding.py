@@ -29,7 +29,7 @@ def _of_like_length(sequences: list[Sequence]) -> Iterator[list[Sequence]]:
 
 
 class Batch:
-    """After an exception the cache is half written: `clear` it. The sequences are sound, and can join again."""
+    """Sequences decoded together. An exception leaves the cache half written: `clear` it, and they can join again."""
 
     def __init__(self, network: Any, tokenizer: Any, end_tokens: set[int]) -> None:
         self._network, self._tokenizer, self._end_tokens = network, tokenizer, end_tokens
@@ -54,14 +54,14 @@ class Batch:
         return not self._rows or self._merges
 
     def can_share(self, sequences: list[Sequence]) -> bool:
-        """Whether each would be written together as it would be alone."""
+        """Whether these sequences would come out the same in one batch as each would alone."""
         if limit := self._rescales_at:  # LongRoPE scales every row by the position of the longest
             return all(s.max_length <= limit for s in sequences) or all(s.length > limit for s in sequences)
         return self._takes_positions  # or padding may count as position
 
     @torch.inference_mode()
     def join(self, sequences: list[Sequence]) -> None:
-        """Read each one's prompt, and what it has written so far, and give it its next token."""
+        """Add sequences to the batch: read each one's prompt and tokens so far, and give it its next token."""
         for group in _of_like_length(sequences) if self._merges else [sequences]:
             if all(sequence.is_abandoned() for sequence in group):
                 continue

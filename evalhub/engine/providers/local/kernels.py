@@ -15,7 +15,7 @@ def _is_amd() -> bool:
 
 
 def tune_for_cpu(network: Any) -> None:
-    """torch's default there, MKL, takes about twice as long as its oneDNN for the few rows of a decoding step."""
+    """On AMD, run linear layers with oneDNN. torch's default, MKL, takes about twice as long for a decoding step."""
     if not (_is_amd() and torch.backends.mkldnn.is_available()):
         return
     for layer in network.modules():

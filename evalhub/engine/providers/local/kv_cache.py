@@ -8,7 +8,7 @@ SPARE_COLUMNS = 32
 
 
 def is_mergeable(cache: Any) -> bool:
-    """Whether it holds a key and a value for each token and nothing else, such as a recurrent state."""
+    """Whether a cache holds a key and a value for each token and nothing else, such as a recurrent state."""
     return type(cache) is DynamicCache and all(
         type(layer) in (DynamicLayer, DynamicSlidingWindowLayer) and layer.is_initialized and layer.keys.ndim == 4
         for layer in cache.layers
@@ -16,7 +16,7 @@ def is_mergeable(cache: Any) -> bool:
 
 
 class SharedLayer(DynamicLayer):
-    """Writes in place. transformers' layer copies itself whole at each step, which can cost more than the step."""
+    """A cache layer written in place. transformers' own is copied at each step, which can cost more than the step."""
 
     is_croppable = False
 
@@ -27,7 +27,7 @@ class SharedLayer(DynamicLayer):
         self._stores = [source.keys, source.values]
         self._rows, _, self._end, _ = source.keys.shape
         self._width: int = source.get_seq_length()
-        self._show()
+        self._update_views()
 
     @property
     def _held(self) -> int:
@@ -48,7 +48,7 @@ class SharedLayer(DynamicLayer):
         visible = self._last(self._held + added, self._end + added)
         self._end += added
         self._width += added
-        self._show()
+        self._update_views()
         return visible
 
     def add_rows(self, source: Any) -> None:
@@ -61,17 +61,17 @@ class SharedLayer(DynamicLayer):
             store[self._rows : rows, :, self._end - held : self._end - columns] = 0
             store[self._rows : rows, :, self._end - columns : self._end] = new
         self._rows, self._width = rows, max(self._width, source.get_seq_length())
-        self._show()
+        self._update_views()
 
     def keep_rows(self, rows: list[int], width: int) -> None:
-        """Each of `rows` stays where it is, or takes the place of one that is not kept."""
+        """Keep only `rows`. Each stays where it is, or takes the place of one that is not kept."""
         self._width = width
         for states in self._last(self._held, self._end):
             for place, row in enumerate(rows):
                 if place != row:
                     states[place] = states[row]
         self._rows = len(rows)
-        self._show()
+        self._update_views()
 
     def _reallocate(self, rows: int, held: int, added: int = 0) -> None:
         stores = []
@@ -85,5 +85,5 @@ class SharedLayer(DynamicLayer):
         keys, values = (store[: self._rows, :, end - columns : end] for store in self._stores)
         return keys, values
 
-    def _show(self) -> None:
+    def _update_views(self) -> None:
         self.keys, self.values = self._last(self._held, self._end)

@@ -23,7 +23,7 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def _size(sequences: list[Sequence]) -> int:
-    """The tokens that their cache may come to hold, padding included."""
+    """The tokens that these sequences' cache may come to hold, padding included."""
     return len(sequences) * max(sequence.max_length for sequence in sequences)
 
 

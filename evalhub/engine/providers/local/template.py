@@ -5,14 +5,18 @@ from typing import Any
 
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.reasoning import ends_in_thinking
+from evalhub.engine.core.text import as_text
 from evalhub.engine.providers.local.tool_calls import read_calls
-from evalhub.engine.providers.local.tool_prompt import native_chat, prompted_chat, tool_schemas
+from evalhub.engine.providers.provider import arguments_or
 
 Turns = list[dict[str, Any]]
 _HELLO = {"role": "user", "content": "Hello"}
 _SYSTEM = {"role": "system", "content": "probe_text"}
 _TOOL = Tool("probe_tool", "A probe.", {"type": "object", "properties": {"key": {"type": "string"}}})
 _CALL = ToolCall("probecall", _TOOL.name, '{"key": "probe_value"}')
+_INSTRUCTIONS = "To call a tool, reply with its name and arguments as JSON between <tool_call> tags, one pair a call."
+_EXAMPLE_TOOL = Tool("find_book", "Looks up a book.", {"type": "object", "properties": {"title": {"type": "string"}}})
+_EXAMPLE_CALL = ToolCall("example", "find_book", '{"title": "Middlemarch"}')
 
 
 class ChatTemplate:
@@ -35,8 +39,8 @@ class ChatTemplate:
 
     def _turns(self, messages: list[Message], tools: list[Tool]) -> Turns:
         if tools and self.takes_tools:
-            return native_chat(messages, self._shows_calls)
-        return prompted_chat(messages, tools)
+            return _native_chat(messages, self._shows_calls)
+        return _prompted_chat(messages, tools)
 
     def _fit_system(self, turns: Turns) -> Turns:
         """System text that the template would refuse or drop goes at the head of the user turn that follows it."""
@@ -77,7 +81,7 @@ class ChatTemplate:
     def _shows_calls(self) -> bool:
         """Whether it writes an earlier call in a form that `read_calls` reads."""
         called = [Message("assistant", tool_calls=[_CALL]), Message("tool", "Done", tool_call_id=_CALL.id)]
-        text = self._probe([_HELLO, *native_chat(called, True)], tools=tool_schemas([_TOOL]))
+        text = self._probe([_HELLO, *_native_chat(called, True)], tools=tool_schemas([_TOOL]))
         _, calls = read_calls(text.rpartition(_HELLO["content"])[2], "probe", [_TOOL])
         return any(call.name == _CALL.name and call.arguments.startswith("{") for call in calls)
 
@@ -101,3 +105,64 @@ class ChatTemplate:
     def takes_effort(self) -> bool:
         """Whether it reads the variable `reasoning_effort`."""
         return len({self._probe([_HELLO], reasoning_effort=each) for each in ("low", "high")}) > 1
+
+
+def tool_schemas(tools: list[Tool]) -> list[dict[str, Any]]:
+    described = ({"name": tool.name, "description": tool.description, "parameters": tool.parameters} for tool in tools)
+    return [{"type": "function", "function": function} for function in described]
+
+
+def _native_chat(messages: list[Message], shows_calls: bool) -> Turns:
+    """The turns for a template that lays out tools itself. Unless it `shows_calls`, calls go in their turn's text."""
+    chat: Turns = [dict(message.to_dict(native=False)) for message in messages]
+    for turn, message in zip(chat, messages, strict=True):
+        arguments = [arguments_or(call, call.arguments) for call in message.tool_calls]
+        # Templates that go through the arguments raise on those of a malformed call.
+        if shows_calls and all(isinstance(each, dict) for each in arguments):
+            for written, parsed in zip(turn.get("tool_calls", ()), arguments, strict=True):
+                written["function"]["arguments"] = parsed
+        elif turn.pop("tool_calls", None):
+            turn["content"] += _as_text(message.tool_calls)
+        if message.reasoning:
+            turn["reasoning_content"] = message.reasoning
+    return chat
+
+
+def _with_tools(messages: list[Message], tools: list[Tool]) -> list[Message]:
+    """The messages with the tools listed, after a worked exchange: small models ignore an example that is described."""
+
+    def offer(offered: list[Tool], text: str) -> Message:
+        listing = "\n".join(as_text(schema["function"]) for schema in tool_schemas(offered))
+        return Message("user", f"Tools:\n{listing}\n\n{text}")
+
+    opening = next(index for index, message in enumerate(messages) if message.role != "system")
+    asked = next(index for index, message in enumerate(messages) if message.role == "user")
+    return [
+        *messages[:opening],
+        Message("system", _INSTRUCTIONS),
+        offer([_EXAMPLE_TOOL], "Who wrote Middlemarch?"),
+        Message("assistant", tool_calls=[_EXAMPLE_CALL]),
+        *messages[opening:asked],
+        offer(tools, messages[asked].content),
+        *messages[asked + 1 :],
+    ]
+
+
+def _prompted_chat(messages: list[Message], tools: list[Tool]) -> Turns:
+    """The conversation as plain turns, for a chat template that knows nothing of tools."""
+    chat: Turns = []
+    for message in _with_tools(messages, tools) if tools else messages:
+        role, text = message.role, message.content
+        if role == "tool":
+            role, text = "user", f"<tool_response>{text}</tool_response>"
+        text += _as_text(message.tool_calls)
+        if chat and chat[-1]["role"] == role:  # many templates insist that roles alternate
+            chat[-1]["content"] += f"\n\n{text}"
+        else:
+            chat.append({"role": role, "content": text})
+    return chat
+
+
+def _as_text(calls: list[ToolCall]) -> str:
+    written = (as_text({"name": call.name, "arguments": arguments_or(call, call.arguments)}) for call in calls)
+    return "".join(f"<tool_call>{each}</tool_call>" for each in written)

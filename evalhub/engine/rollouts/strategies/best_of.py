@@ -1,7 +1,7 @@
 import math
 import random
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from statistics import fmean
 from typing import Any, Literal
 
@@ -41,11 +41,8 @@ class BestOf(Strategy):
 
     def __init__(self, attempts: int | None = None, settings: dict[str, Any] | None = None) -> None:
         super().__init__(attempts, settings)
-        self.compares_text = self.settings.by in ("self", "predictability")
-
-    @property
-    def variant(self) -> str:
-        return str(self.settings.by)
+        self.variant = self.settings.by
+        self.compares_text = self.variant in ("self", "predictability")
 
     async def run(self, steps: Steps) -> Choice:
         attempts = await steps.draw(self.attempts)
@@ -112,11 +109,8 @@ async def _predictions(steps: Steps, attempts: list[Step]) -> Scores:
             return None
         others = [each for each in attempts if each is not attempt]
         random.Random(f"{steps.sample} {attempt.number}").shuffle(others)
-        return await steps.step_models.predict(_answered(steps.messages, others), attempt.text, recorder)
+        # The task is asked again after each of the other answers.
+        turns = [turn for each in others for turn in (Message("assistant", each.text), steps.messages[-1])]
+        return await steps.step_models.predict([*steps.messages, *turns], attempt.text, recorder)
 
     return await _scores(steps, "prediction", attempts, predict, True)
-
-
-def _answered(messages: list[Message], attempts: Sequence[Step]) -> list[Message]:
-    """The task, asked again after each of these answers."""
-    return [*messages, *(message for each in attempts for message in (Message("assistant", each.text), messages[-1]))]

@@ -13,15 +13,13 @@ from evalhub.engine.rollouts.strategy import Choice, Strategy
 class Iterate(Strategy):
     """Each step improves on the last answer, or sets out to differ from it. No verdict is shown."""
 
+    draws = 1
+
     class Settings(Options):
         diverge: float = Field(0.2, ge=0, le=1)
         """The chance that a step asks for a different approach."""
         branches: int = Field(1, ge=1, le=64)
         """How often each step is sampled. It goes on from the first, and the others measure its reward's variance."""
-
-    @property
-    def draws(self) -> int:
-        return 1
 
     async def run(self, steps: Steps) -> Choice:
         [last] = await steps.draw(1)

@@ -10,10 +10,7 @@ class Retry(Strategy):
 
     usual_attempts = 2
     uses_feedback = True
-
-    @property
-    def draws(self) -> int:
-        return 1
+    draws = 1
 
     async def run(self, steps: Steps) -> Choice:
         [last] = await steps.draw(1)

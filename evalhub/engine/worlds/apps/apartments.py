@@ -31,8 +31,6 @@ class Listings(Record):
 class Apartments(App[Listings]):
     """Homes to rent, and those that the user has saved."""
 
-    State = Listings
-
     @read
     def list_all_apartments(self) -> list[Apartment]:
         """Every listing."""

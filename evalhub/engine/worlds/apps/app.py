@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar, get_args
 
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.worlds.apps.comparing import Prose, Rule
@@ -46,7 +46,7 @@ def world_only(method: F) -> F:
 
 
 def notifies(level: Verbosity, text: str) -> Callable[[F], F]:
-    """From which verbosity the agent is told when the world does this. `text` may name its arguments and {result}."""
+    """Tell the agent when the world uses this tool, from this verbosity up. `text` may name arguments and {result}."""
 
     def mark(method: F) -> F:
         vars(method)["tool"].notice = (level, text)
@@ -66,15 +66,19 @@ class Surroundings(Protocol):
 
 
 class App(Generic[S]):
-    """Its docstring's first line describes it to an agent. A tool raises `ToolError` before it changes anything."""
+    """An app, which its docstring describes to an agent. A tool raises `ToolError` before it changes anything."""
 
     State: ClassVar[type[Any]] = Record
+    """The class of its state: a nested class of this name, or else the one in `App[...]`."""
     is_core: ClassVar[bool] = False
     """It is in every world, and neither noise nor a sub-agent comes between it and the agent."""
 
     tools: ClassVar[dict[str, AppTool]] = {}
 
     def __init_subclass__(cls) -> None:
+        for state in (each for base in vars(cls).get("__orig_bases__", ()) for each in get_args(base)):
+            if "State" not in vars(cls) and isinstance(state, type) and issubclass(state, Record):
+                cls.State = state
         marked = {name: getattr(method, "tool", None) for name, method in vars(cls).items()}
         cls.tools = cls.tools | {name: tool for name, tool in marked.items() if isinstance(tool, AppTool)}
         super().__init_subclass__()
@@ -84,11 +88,11 @@ class App(Generic[S]):
         self.world = world
 
     def next_alarm(self) -> float | None:
-        """When it next has something to say by itself, in Unix seconds."""
+        """When the app next notifies by itself, in Unix seconds."""
         return None
 
     def ring(self) -> Iterator[str]:
-        """What is due now."""
+        """The texts of the notifications that are due now."""
         return iter(())
 
 

@@ -42,7 +42,6 @@ USUAL_SERVICES = {"Default": (4, 1.0, 5), "Premium": (4, 2.0, 3), "Van": (6, 1.5
 class Cabs(App[Rides]):
     """Taxi rides."""
 
-    State = Rides
     _current: Ride | None = None
 
     def _services(self) -> dict[str, Service]:

@@ -24,8 +24,6 @@ class Diary(Record):
 class Calendar(App[Diary]):
     """The user's calendar."""
 
-    State = Diary
-
     def _in_order(self) -> list[Appointment]:
         return sorted(self.state.events.values(), key=lambda event: event.start_datetime)
 

@@ -17,8 +17,6 @@ class Statistics(Record):
 class City(App[Statistics]):
     """Crime rates by zip code."""
 
-    State = Statistics
-
     @read
     def get_crime_rate(self, zip_code: str) -> Crime:
         """The violent and property crime rates of a zip code. Each call counts against a limit."""

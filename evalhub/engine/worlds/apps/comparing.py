@@ -73,7 +73,7 @@ def _people(expected: Any, actual: Any, user: User) -> bool:
 
 
 def _members(expected: Any, actual: Any, user: User) -> bool:
-    """The user is a member, named or not."""
+    """Whether two groups have the same members. The user is one, named or not."""
     return {*map(as_text, _items(expected)), user.id} == {*map(as_text, _items(actual)), user.id}
 
 

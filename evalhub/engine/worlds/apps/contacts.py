@@ -42,8 +42,6 @@ class AddressBook(Record):
 class Contacts(App[AddressBook]):
     """The people whom the user knows."""
 
-    State = AddressBook
-
     @read
     def get_contacts(self, offset: int = 0) -> dict[str, Any]:
         """A page of contacts."""

@@ -11,32 +11,31 @@ INTERFACE, SYSTEM = "AgentUserInterface", "SystemApp"
 TO_USER, TO_AGENT, WAIT = "send_message_to_user", "send_message_to_agent", "wait_for_notification"
 
 
-class Said(Record):
+class ChatMessage(Record):
     sender: str = "User"
     content: str = ""
     timestamp: Time = 0
 
 
-class Exchange(Record):
-    messages: list[Said] = []
+class Conversation(Record):
+    messages: list[ChatMessage] = []
 
 
-class Interface(App[Exchange]):
+class Interface(App[Conversation]):
     """Messages to and from the user."""
 
-    State = Exchange
     is_core = True
 
     @write(content=ANSWER)
     def send_message_to_user(self, content: str = "") -> None:
         """Tell or ask the user something. This ends your turn, so send it last, and send no progress reports."""
-        self.state.messages.append(Said(sender="Agent", content=content, timestamp=self.world.time))
+        self.state.messages.append(ChatMessage(sender="Agent", content=content, timestamp=self.world.time))
 
     @world_only
     def send_message_to_agent(
         self, content: str, attachments: Any = None, base64_utf8_encoded_attachment_contents: Any = None
     ) -> None:
-        self.state.messages.append(Said(content=content, timestamp=self.world.time))
+        self.state.messages.append(ChatMessage(content=content, timestamp=self.world.time))
 
 
 class System(App[Record]):

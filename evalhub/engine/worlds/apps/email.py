@@ -70,8 +70,6 @@ def _addresses(addresses: list[str] | None, needed: bool = False) -> list[str]:
 class Emails(App[Mailbox]):
     """The user's email."""
 
-    State = Mailbox
-
     def _folder(self, name: str) -> dict[str, Email]:
         if name.upper() not in self.state.folders:
             raise ToolError(f'There is no folder "{name}". The folders are: {", ".join(self.state.folders)}.')

@@ -63,7 +63,7 @@ class Disk(Record):
     @field_validator("files", mode="before")
     @classmethod
     def _from_paths(cls, files: Any) -> Any:
-        """It may be written as {path: text}, with null for an empty folder."""
+        """The files may be written as {path: text}, with null for an empty folder."""
         if not isinstance(files, dict) or "children" in files:
             return files
         root = Entry()
@@ -77,8 +77,6 @@ class Disk(Record):
 
 class Files(App[Disk]):
     """The user's files and folders."""
-
-    State = Disk
 
     def _find(self, path: str) -> Entry | None:
         entry: Entry | None = self.state.files

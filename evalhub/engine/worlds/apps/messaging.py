@@ -10,10 +10,9 @@ from evalhub.engine.core.errors import ToolError
 from evalhub.engine.worlds.apps.app import App, notifies, read, world_only, write
 from evalhub.engine.worlds.apps.comparing import MEANING, MEMBERS, MESSAGE, PATH, SAME, folded
 from evalhub.engine.worlds.apps.files import attach, download
-from evalhub.engine.worlds.apps.records import Record, Time, found, keyed_by, mentions, page, part_of, time_in
+from evalhub.engine.worlds.apps.records import DAY, Record, Time, found, keyed_by, mentions, page, part_of, time_in
 
 PATTERN_SECONDS = 0.2
-DAY = 86_400
 
 
 class Text(Record):
@@ -57,8 +56,6 @@ class Threads(Record):
 
 class Messaging(App[Threads]):
     """Conversations with people and groups."""
-
-    State = Threads
 
     def _thread(self, conversation_id: str) -> Thread:
         return found(self.state.conversations, conversation_id, "conversation")

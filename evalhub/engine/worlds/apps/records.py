@@ -52,7 +52,7 @@ Time = Annotated[float, BeforeValidator(seconds_of), PlainSerializer(time_text)]
 
 
 class Record(BaseModel):
-    """Fields that it does not know are kept, and a null stands for the default."""
+    """A part of an app's state. Fields that it does not know are kept, and a null stands for the default."""
 
     model_config = ConfigDict(extra="allow", defer_build=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
@@ -63,7 +63,7 @@ class Record(BaseModel):
 
 
 def keyed_by(key: str) -> BeforeValidator:
-    """A map by id may be written as a list, and its records need not repeat their ids."""
+    """A validator for a map by id, which may be written as a list, and whose records need not repeat their ids."""
 
     def keyed(value: Any) -> Any:
         if isinstance(value, list) and all(isinstance(item, dict) for item in value):

@@ -38,8 +38,6 @@ class Agenda(Record):
 class Reminders(App[Agenda]):
     """Reminders, which notify when they are due."""
 
-    State = Agenda
-
     def next_alarm(self) -> float | None:
         return min((due for each in self.state.reminders.values() if (due := each.next_due) is not None), default=None)
 

@@ -45,8 +45,6 @@ class Shop(Record):
 class Shopping(App[Shop]):
     """An online shop, with the user's cart and orders."""
 
-    State = Shop
-
     def _item(self, item_id: str) -> Item:
         for product in self.state.products.values():
             if item_id in product.variants:

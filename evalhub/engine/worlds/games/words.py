@@ -18,7 +18,7 @@ class WordsSpec(Options):
 
 
 def marks(secret: str, word: str) -> list[str]:
-    """A letter is "elsewhere" only as often as the secret has it to spare."""
+    """The mark of each letter of a guess. One is "elsewhere" only as often as the secret has it to spare."""
     spare = Counter(wanted for wanted, letter in zip(secret, word, strict=True) if wanted != letter)
     found = []
     for wanted, letter in zip(secret, word, strict=True):

@@ -65,7 +65,7 @@ class Graph:
         return max([planned, *(times[id_] for id_ in self.needs[step.id])])
 
     def anchors(self, step: Step) -> list[str]:
-        """The parents from which its delay is counted: the latest in the oracle's run."""
+        """The parents from which a step's delay is counted: the latest in the oracle's run."""
         latest = max((self.time[id_] for id_ in step.after), default=0)
         return [id_ for id_ in step.after if self.time[id_] == latest and step.at is None]
 

@@ -109,7 +109,7 @@ def _texts(value: Any) -> list[str]:
 
 
 def _usual_parents(kind: str, tool: str, before: list[Step]) -> list[str]:
-    """An action follows the latest event, a closing message its whole turn, and an event its turn's start."""
+    """A step's default `after`: the latest event for an action, the turn for a closing message, else its start."""
     closed = max((index for index, step in enumerate(before) if step.closes_turn), default=-1)
     turn = before[closed + 1 :]
     if kind != "oracle":

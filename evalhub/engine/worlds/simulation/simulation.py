@@ -40,16 +40,13 @@ DONE, OUT_OF_TIME, FAILED_TURN = "stop", "time_limit", "failed_turn"
 class Simulation(Environment):
     max_steps = 80
     grader = "oracle"
+    read_world = staticmethod(reading.read_world)
 
     def __init__(self, scenario: Scenario) -> None:
         self.spec = WorldSpec.model_validate(scenario.world)
         self.tools = []
         self._turn = 0
         self._is_between_turns = False
-
-    @classmethod
-    def read_world(cls, world: dict[str, Any], task: str) -> dict[str, Any]:
-        return reading.read_world(world, task)
 
     @classmethod
     def problems(cls, scenario: Scenario) -> list[str]:
@@ -93,11 +90,11 @@ class Simulation(Environment):
             self.ended = self.ended or OUT_OF_TIME
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str | Outcome:
-        if name not in self._offered:
-            raise no_such_tool(name, self.tools)
-        return await self.use(self._offered[name], arguments)
+        return await self.use(self._offered, name, arguments)
 
-    async def use(self, offer: Offer, arguments: dict[str, Any]) -> str | Outcome:
+    async def use(self, offered: dict[str, Offer], name: str, arguments: dict[str, Any]) -> str | Outcome:
+        if not (offer := offered.get(name)):
+            raise no_such_tool(name, (each.tool for each in offered.values()))
         world = self.world
         if offer.name == EXPERT:
             return await self._delegate(offer.app, ASKING.bind(arguments)["task"])
@@ -112,7 +109,7 @@ class Simulation(Environment):
         return Outcome(result_text(result), action.details())
 
     async def hear(self, reply: str) -> bool:
-        """A plain reply is a message to the user."""
+        """Take a plain reply as a message to the user."""
         app = next(name for name, app in self.world.apps.items() if isinstance(app, Interface))
         action, _ = self.world.act(app, TO_USER, {"content": reply})
         body: ToolCallBody = {"id": "", "arguments": dumps(action.args), "result": None, **action.details()}
@@ -145,7 +142,7 @@ class Simulation(Environment):
         return f"{what} {round(world.now - began, 1):g} seconds. It is now {time_text(world.time)}."
 
     def _close_turn(self, message: str) -> None:
-        """The next turn's events may name what the agent did, so it is matched now, as far as rules can tell."""
+        """End the turn, and match the agent's actions as far as rules can: the next turn's events may name them."""
         self._turn, self._is_between_turns, self.answer = self._turn + 1, True, message
         if self._turn >= self.world.graph.turns:
             self.ended = DONE
@@ -158,7 +155,8 @@ class Simulation(Environment):
     async def _delegate(self, app: str, task: str) -> str:
         actor = SUB_AGENT + app
         span = self._setting.recorder.add(Kind.SPAN, actor, {"text": task}, name=app, sim_time=self.now())
-        report, stop_reason = await self._setting.helper(actor, Desk(self, app), span.seq)([Message("user", task)])
+        converse = self._setting.helper(actor, SubAgentApp(self, app), span.seq)
+        report, stop_reason = await converse([Message("user", task)])
         if stop_reason != "stop":
             raise ToolError(f"The agent of {app} stopped early ({stop_reason}). It may have done a part. {report}")
         return report
@@ -175,8 +173,8 @@ class Simulation(Environment):
             add(Kind.WORLD, "world", {"text": dumps(outcome.args), **outcome.details()}, name=name, sim_time=now)
 
 
-class Desk(Environment):
-    """What a sub-agent has: one app, on the world's clock."""
+class SubAgentApp(Environment):
+    """A sub-agent's environment: one app, on the world's clock."""
 
     max_steps = 40
 
@@ -194,6 +192,4 @@ class Desk(Environment):
         self.ended = self._simulation.ended
 
     async def call(self, name: str, arguments: dict[str, Any]) -> str | Outcome:
-        if name not in self._offered:
-            raise no_such_tool(name, self.tools)
-        return await self._simulation.use(self._offered[name], arguments)
+        return await self._simulation.use(self._offered, name, arguments)

@@ -143,7 +143,7 @@ class World(Device):
         self.credit(step.id, action)
 
     def _test_conditions(self) -> None:
-        """A state changes only when something is done, so nothing needs to be polled.
+        """Fire the conditions that now hold. A state changes only when something is done, so nothing is polled.
 
         After an action of the agent they are tested before whatever comes next, so that the cause is recorded first.
         """
