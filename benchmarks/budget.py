@@ -5,15 +5,13 @@
 Each trial is `evalhub run --budget 2 --concurrency 200` on 4,000 rows, with and without `--max-tokens`.
 """
 
-import argparse
 import json
 import random
-import tempfile
 import time
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
+from benchmarks.processes import parser_for, scratch_folder
 from tests.support.billing import PRICE, Biller, dearer, uneven
 from tests.support.hub import Hub
 from tests.support.needs import eventually
@@ -58,11 +56,8 @@ def spend_after_kills(hub: Hub, kills: int) -> tuple[float, dict[str, Any]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--kills", type=int, default=24)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, closing(Hub(Path(folder))) as hub:
+    options = parser_for(__doc__, seeds=5, kills=24).parse_args()
+    with scratch_folder() as folder, closing(Hub(folder)) as hub:
         for name, trial in TRIALS.items() if options.seeds else ():
             for flags in (("--max-tokens", LIMITS.get(name, 10_000)), ()):
                 billers = [Biller(**{"seconds": 0.05} | trial, seed=seed) for seed in range(options.seeds)]

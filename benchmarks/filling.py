@@ -1,7 +1,7 @@
-"""Fills the installation that the environment names, for `benchmarks.pages`. The services make the suites and runs, and
-SQL their results, from a stock of transcripts.
+"""Fills the installation that the environment names, for `benchmarks.pages` and `exports`. The services make the suites
+and runs, and SQL their results, from a stock of transcripts.
 
-A fifth of the finished rollouts are in runs of 40. The rest are in two large runs, and in a third that is half done.
+For the pages, a fifth of the finished rollouts are in runs of 40, and the rest in three large runs, one half done.
 """
 
 import json
@@ -48,7 +48,7 @@ def _text() -> str:
 
 
 def _story(seed: int, extra: str) -> Recorder:
-    """Ten events: a question, four calls of a tool, and an answer."""
+    """A transcript of ten events: a question, four calls of a tool, and an answer."""
     _chance.seed(seed)
     story = Recorder()
     story.add(Kind.MESSAGE, "user", {"message": Message("user", f"{_text()} {extra}").to_dict()})
@@ -70,7 +70,7 @@ def _suite(size: int) -> Suite:
 
 
 def _finish(run: Run, count: int, results: list[tuple[Any, ...]]) -> list[int]:
-    """Give its first rollouts results and scores, and pause the rest. Returns the ids of the first."""
+    """Give a run's first `count` rollouts results and scores, pause the rest, and return the ids of the first."""
     ids = list(run.rollouts.order_by("id").values_list("id", flat=True)[:count])
     bulk.update(Rollout, RESULT_COLUMNS, ((*results[id_ % STORIES], id_) for id_ in ids))
     scores = [(run.grading_id, id_, float(_chance.random() < 0.7)) for id_ in ids]
@@ -86,7 +86,7 @@ def _finish(run: Run, count: int, results: list[tuple[Any, ...]]) -> list[int]:
 
 
 def _add_events(stories: list[Recorder], told: list[tuple[int, int]]) -> None:
-    """`told` has a rollout's id and the number of its story."""
+    """Store and index the events of rollouts. `told` has each one's id, and its index in `stories`."""
     columns, index = ", ".join(EVENT_COLUMNS[1:]), word_index()
     steps: list[tuple[Any, ...]] = [
         (number, index.stored(spaced_words(full_text(event))), *event_values(event))
@@ -131,7 +131,7 @@ def _in_bulk() -> Iterator[None]:
 
 
 def fill(rollouts: int, base_url: str, per_minute: int) -> dict[str, Any]:
-    """Returns the ids that the pages are asked for."""
+    """Store the runs for the pages' benchmark, and return the ids that its URLs need."""
     large = int(rollouts * 0.32)
     stories = [*(_story(seed, extra) for extra in ("", OLD) for seed in range(STORIES)), _story(0, RARE)]
     results = [result_values(story.events, story.totals(), "stop", "", (0, 1)) for story in stories[:STORIES]]
@@ -150,6 +150,21 @@ def fill(rollouts: int, base_url: str, per_minute: int) -> dict[str, Any]:
     writing, newer, older = Run.objects.order_by("-id").values_list("id", flat=True)[:3]
     last = Rollout.objects.filter(run=newer).aggregate(last=Max("id"))["last"]
     return {"older": older, "newer": newer, "writing": writing, "rollout": last - large // 2}
+
+
+def one_run(rollouts: int) -> Run:
+    """Store a finished and graded run of one call a rollout."""
+    stories = [_story(seed, "") for seed in range(STORIES)]
+    results = [result_values(story.events, story.totals(), "stop", "", (0, 1)) for story in stories]
+    for story in stories:
+        del story.events[2:]
+    model = {"model": "openai-compatible/scripted", "base_url": "https://example.invalid/v1"}  # it is never called
+    with _in_bulk():
+        request = model | {"suite": _suite(rollouts // 2).pk, "grader": "numeric", "samples": 2}
+        run = create_run(NewRun.parse(request), Caller())
+        _add_events(stories, [(id_, id_ % len(stories)) for id_ in _finish(run, rollouts, results)])
+    run.refresh_from_db()
+    return run
 
 
 def main(rollouts: str, base_url: str, per_minute: str) -> None:

@@ -5,13 +5,11 @@
 Each line is a chat of its own with one tool call and a score, so the scenarios grow with the file too.
 """
 
-import argparse
 import json
 import sys
-import tempfile
 from pathlib import Path
 
-from benchmarks.processes import environment_for, measure
+from benchmarks.processes import environment_for, measure, parser_for, scratch_folder
 
 
 def write(path: Path, size: int, line_bytes: int) -> int:
@@ -35,16 +33,13 @@ def write(path: Path, size: int, line_bytes: int) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=int, default=1000)
-    parser.add_argument("--line-bytes", type=int, default=4000)
-    options = parser.parse_args()
+    options = parser_for(__doc__, megabytes=1000, line_bytes=4000).parse_args()
     peaks = []
     for megabytes in (options.megabytes / 10, options.megabytes):
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / "chats.jsonl"
+        with scratch_folder() as folder:
+            path = folder / "chats.jsonl"
             lines = write(path, int(megabytes * 1e6), options.line_bytes)
-            measured = measure(["evalhub", "import", str(path), "--json"], environment_for(Path(folder) / "home"))
+            measured = measure(["evalhub", "import", str(path), "--json"], environment_for(folder / "home"))
         if (summary := json.loads(measured.output)["runs"][0])["scored"] != lines:
             sys.exit(f"EvalHub did not store every line: {summary}")
         print(f"{megabytes:6.0f} MB  {lines:9,} rollouts  {measured.wall:6.1f} s  {measured.mib:4.0f} MiB")

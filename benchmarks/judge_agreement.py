@@ -6,16 +6,11 @@ starter_labels.csv has the real replies of two small models to the starter suite
 criteria of clear-answer. The labels are model-labelled: a large language model gave them, before any judge was run.
 """
 
-import argparse
 import csv
 import json
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
-from typing import Any
 
-from benchmarks.processes import environment_for
+from benchmarks.processes import environment_for, evalhub, parser_for, scratch_folder
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.examples import STARTER
@@ -37,27 +32,20 @@ def write_files(folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--sizes", nargs="+", default=["135M", "360M", "1.7B"])
     parser.add_argument("--judge-explains", action="store_true")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        write_files(folder := Path(name))
-
-        def evalhub(*arguments: str) -> Any:
-            command = [sys.executable, "-m", "evalhub", *arguments, "--json"]
-            return json.loads(subprocess.check_output(command, env=environment_for(folder), cwd=folder))
-
-        evalhub("import", "replies.jsonl")
+    with scratch_folder() as folder:
+        write_files(folder)
+        hub, labels = environment_for(folder), folder / "labels.jsonl"
+        evalhub(hub, "import", folder / "replies.jsonl")
         for size in options.sizes:
-            judge = (
-                "--judge",
-                f"local/HuggingFaceTB/SmolLM2-{size}-Instruct",
-                *["--judge-explains"] * options.judge_explains,
-            )
-            summary = evalhub("grade", "1", "--rubric", "clear-answer", *judge)
-            evalhub("review", "import", "1", "labels.jsonl", "--reviewer", "model-labelled", "--sampling", "random")
-            found = evalhub("calibration", "1")
+            judge = ["--judge", f"local/HuggingFaceTB/SmolLM2-{size}-Instruct"]
+            judge += ["--judge-explains"] if options.judge_explains else []
+            summary = evalhub(hub, "grade", 1, "--rubric", "clear-answer", *judge)
+            evalhub(hub, "review", "import", 1, labels, "--reviewer", "model-labelled", "--sampling", "random")
+            found = evalhub(hub, "calibration", 1)
             print(
                 f"{size}: judged score {summary['score']['mean']:.3f}, labelled score {found['corrected']['mean']:.3f}"
             )

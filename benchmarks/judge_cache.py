@@ -5,13 +5,11 @@
 Both sides read the same probabilities. One empties the cache before each criterion, the other only before the first.
 """
 
-import argparse
 import asyncio
-import statistics
 import time
 
-from evalhub.engine.grading.answer import Answer, Memory
-from evalhub.engine.grading.asking import Asker
+from benchmarks.processes import median_and_range, parser_for
+from evalhub.engine.grading.asking import Answer, Asker, Memory
 from evalhub.engine.grading.evidence import Entry, Evidence
 from evalhub.engine.grading.judge import Judge
 from evalhub.engine.grading.judge_prompt import Question
@@ -53,15 +51,12 @@ async def compare(name: str, repeats: int) -> None:
         print(f"each from the start {alone:.2f} s, with the cache {reused:.2f} s")
     gap = max(abs((a.confidence or 0) - (b.confidence or 0)) for a, b in zip(apart, together, strict=True))
     print(f"Transcript: {len(model.tokenizer(evidence.body)['input_ids'])} tokens. Prompt: {apart[0].usages[0].total}.")
-    print(f"Ratio: {statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f}; target {TARGET}).")
+    print(f"Ratio: {median_and_range(ratios, 1, f'; target {TARGET}')}.")
     print(f"The probabilities differ by {gap:.1g} at most.")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args()
+    options = parser_for(__doc__, model="HuggingFaceTB/SmolLM2-135M-Instruct", repeats=3).parse_args()
     asyncio.run(compare(options.model, options.repeats))
 
 

@@ -5,11 +5,9 @@
 The command is given a file. Every rollout has a scenario of its own, and is stored and graded.
 """
 
-import argparse
-import tempfile
 from pathlib import Path
 
-from benchmarks.processes import environment_for, measure
+from benchmarks.processes import environment_for, measure, parser_for, scratch_folder
 from benchmarks.scripted_server import scripted_model
 from benchmarks.sums import check_summary, run_command, take_arrivals, write_suite
 
@@ -28,11 +26,9 @@ def figures_of(folder: Path, url: str, rollouts: int) -> tuple[float, float, flo
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rollouts", type=int, default=100_000)
-    sizes = ((rollouts := parser.parse_args().rollouts) // 10, rollouts)
-    with tempfile.TemporaryDirectory() as folder, scripted_model() as url:
-        figures = [figures_of(Path(folder), url, size) for size in sizes]
+    rollouts = parser_for(__doc__, rollouts=100_000).parse_args().rollouts
+    with scratch_folder() as folder, scripted_model() as url:
+        figures = [figures_of(folder, url, size) for size in (rollouts // 10, rollouts)]
     wall, cpu, mib = (large / small for small, large in zip(*figures, strict=True))
     print(f"Large over small: time {wall:.2f}, CPU time {cpu:.2f}, memory {mib:.2f}")
 

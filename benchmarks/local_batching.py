@@ -6,16 +6,15 @@ All sides share the weights, the kernels and the batch limit. The static batches
 rows cost nothing, but the next batch waits for the last row. transformers' `generate` also computes finished rows.
 """
 
-import argparse
 import asyncio
 import os
 import random
-import statistics
 import time
 from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Any
 
+from benchmarks.processes import median_and_range, parser_for
 from evalhub.engine.core.messages import Message
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.local.batcher import DEFAULT_BATCH_SIZE, shared_batcher
@@ -31,7 +30,7 @@ PREAMBLE = "I am preparing a talk for the library, and have little time. "
 @dataclass
 class Timing:
     replies: list[tuple[str, int]]
-    """Each one's text and number of tokens."""
+    """Each reply's text and number of tokens."""
     cpu: float
     wall: float
 
@@ -41,7 +40,7 @@ class Timing:
 
 
 def mixed_requests(count: int, longest: int) -> list[Request]:
-    """The reply limits are spread evenly on a log scale, from a sixteenth of the longest, and then shuffled."""
+    """Requests in random order, with reply limits spread evenly on a log scale from a sixteenth of the longest."""
     chance = random.Random(0)
     limits = [max(1, round(longest / 16 ** (n / max(1, count - 1)))) for n in range(count)]
     chance.shuffle(limits)
@@ -91,7 +90,7 @@ async def timed(name: str, work: Awaitable[list[tuple[str, int]]]) -> Timing:
 def report(name: str, pairs: list[tuple[Timing, Timing]]) -> None:
     def ratios(clock: str) -> str:
         each = [ours.tokens / getattr(ours, clock) * getattr(other, clock) / other.tokens for ours, other in pairs]
-        return f"{statistics.median(each):.2f} ({min(each):.2f} to {max(each):.2f})"
+        return median_and_range(each, 2)
 
     same = min(sum(a == b for a, b in zip(ours.replies, other.replies, strict=True)) for ours, other in pairs)
     print(f"Against {name}: {ratios('cpu')} by CPU time, {ratios('wall')} by the clock. Identical replies: {same}.")
@@ -120,10 +119,8 @@ async def compare(name: str, requests: list[Request], batch_size: int, repeats: 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
-    parser.add_argument("--requests", type=int, default=64)
-    parser.add_argument("--batch-size", type=int, default=DEFAULT_BATCH_SIZE)
+    model = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    parser = parser_for(__doc__, model=model, requests=64, batch_size=DEFAULT_BATCH_SIZE)
     parser.add_argument("--longest", type=int, default=96, help="the highest limit on a reply's tokens")
     parser.add_argument("--repeats", type=int, default=1, help="pairs of static and continuous runs")
     parser.add_argument("--generate", action="store_true", help="also run static batches by transformers' generate")

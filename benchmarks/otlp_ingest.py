@@ -7,14 +7,11 @@ no word index to wait for, and its clock stops when every span can be read from 
 installed from PyPI into a temporary environment.
 """
 
-import argparse
 import json
 import random
 import sqlite3
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
@@ -22,7 +19,16 @@ from pathlib import Path
 import httpx2
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from benchmarks.processes import environment_for, install_peer, serving
+from benchmarks.processes import (
+    EVALHUB,
+    environment_for,
+    evalhub,
+    install_peer,
+    median_and_range,
+    parser_for,
+    scratch_folder,
+    serving,
+)
 
 TARGET = 5
 REQUEST_SPANS = 500
@@ -74,18 +80,18 @@ def count_in(database: Path, rows: str) -> int:
 
 
 def is_found(client: httpx2.Client) -> bool:
-    """A search warns of any event that it did not cover."""
+    """Whether a search finds the last span, with no warning of events that it did not cover."""
     found = client.get("/api/v1/search/", params={"q": LAST_WORD}).raise_for_status().json()
     return bool(found["rollouts"]) and not found["warnings"]
 
 
 def pair(folder: Path, mlflow: str, bodies: list[bytes], spans: int) -> tuple[float, float, float]:
-    """Seconds until EvalHub has stored them, until it finds them, and until MLflow has them. Each starts empty."""
+    """Seconds until EvalHub has stored the spans, until it finds them, and until MLflow has them. Each starts empty."""
     folder.mkdir()
-    evalhub, environment = [sys.executable, "-m", "evalhub"], environment_for(folder)
-    token = subprocess.check_output([*evalhub, "token", "create", "benchmark"], env=environment, text=True).strip()
+    environment = environment_for(folder)
+    token = evalhub(environment, "token", "create", "benchmark")["token"]
     with (
-        serving([*evalhub, "serve", "--no-demo"], environment, folder) as url,
+        serving([*EVALHUB, "serve", "--no-demo"], environment, folder) as url,
         httpx2.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=600) as client,
     ):
         began = time.perf_counter()
@@ -109,22 +115,18 @@ def pair(folder: Path, mlflow: str, bodies: list[bytes], spans: int) -> tuple[fl
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("spans", 20_000), ("trace-spans", 10), ("repeats", 3)):
-        parser.add_argument(f"--{name}", type=int, default=default)
+    parser = parser_for(__doc__, spans=20_000, trace_spans=10, repeats=3)
     parser.add_argument("--mlflow", help="An mlflow command that is installed already.")
     options = parser.parse_args()
     bodies = requests(options.spans, options.trace_spans)
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    with scratch_folder() as folder:
         mlflow = options.mlflow or str(install_peer(folder, MLFLOW) / "mlflow")
         pairs = [pair(folder / str(repeat), mlflow, bodies, options.spans) for repeat in range(options.repeats)]
     print(f"{sum(map(len, bodies)) // options.spans:,} bytes a span")
     for name, times in zip(("EvalHub, stored", "EvalHub, searchable", "MLflow"), zip(*pairs, strict=True), strict=True):
         print(f"{name:20} {options.spans / statistics.median(times):6,.0f} spans/s")
     ratios = [theirs / ours for _, ours, theirs in pairs]
-    spread = f"{min(ratios):.1f} to {max(ratios):.1f} over {len(ratios)} pairs"
-    print(f"Ratio: {statistics.median(ratios):.1f} ({spread}; the target is at least {TARGET})")
+    print("Ratio:", median_and_range(ratios, 1, f" over {len(ratios)} pairs; the target is at least {TARGET}"))
 
 
 if __name__ == "__main__":

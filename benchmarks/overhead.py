@@ -10,10 +10,19 @@ inspect-ai is installed from PyPI into a temporary environment.
 import argparse
 import shutil
 import statistics
-import tempfile
 from pathlib import Path
 
-from benchmarks.processes import INSPECT, Measured, compile_clone, environment_for, install_peer, measure
+from benchmarks.processes import (
+    INSPECT,
+    Measured,
+    compile_clone,
+    environment_for,
+    install_peer,
+    measure,
+    median_and_range,
+    parser_for,
+    scratch_folder,
+)
 from benchmarks.scripted_server import scripted_model
 from benchmarks.sums import check_summary, run_command, take_arrivals, write_suite
 
@@ -45,19 +54,16 @@ def compare(folder: Path, url: str, options: argparse.Namespace) -> dict[str, li
 
 def print_ratio(label: str, ratios: list[float]) -> None:
     if ratios:
-        print(f"{label}: {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}, {len(ratios)} pairs)")
+        print(f"{label}:", median_and_range(ratios, 2, f", {len(ratios)} pairs"))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    defaults = {"rollouts": 2000, "tool-calls": 0, "connections": 128, "repeats": 5, "inspect-repeats": 5}
-    for name, default in defaults.items():
-        parser.add_argument(f"--{name}", type=int, default=default, help=f"By default {default}.")
+    parser = parser_for(__doc__, rollouts=2000, tool_calls=0, connections=128, repeats=5, inspect_repeats=5)
     parser.add_argument("--inspect", type=Path, help="The bin folder of an environment with inspect-ai and openai.")
     options = parser.parse_args()
     compile_clone()
-    with tempfile.TemporaryDirectory() as folder, scripted_model(tool_calls=options.tool_calls) as url:
-        results = compare(Path(folder), url, options)
+    with scratch_folder() as folder, scripted_model(tool_calls=options.tool_calls) as url:
+        results = compare(folder, url, options)
     for name, runs in results.items():
         if runs:
             cpu, wall, mib = map(statistics.median, zip(*(run[:3] for run in runs), strict=True))

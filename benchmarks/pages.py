@@ -11,14 +11,11 @@ at once, and asked in turn. A page's time includes the requests that it makes to
 - writing: `evalhub resume` is adding rollouts to the half-done run, and the run and compare pages are that run's.
 """
 
-import argparse
-import json
 import os
 import sqlite3
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -29,9 +26,9 @@ from typing import Any
 import httpx2
 import psycopg
 
-from benchmarks.postgres import postgres
-from benchmarks.processes import environment_for, serving
+from benchmarks.processes import EVALHUB, environment_for, evalhub, output_of, parser_for, scratch_folder, serving
 from benchmarks.scripted_server import scripted_model
+from tests.support.services import Postgres
 
 TARGET = 2
 PER_MINUTE = 1800
@@ -54,7 +51,6 @@ PAGES = {
     "Search, the same in one run": [f"/search/?q={COMMON}&run={{older}}&outcome=failed"],
     "Search, all over an old run": [f"/search/?q={OLD}"],
 }
-EVALHUB = [sys.executable, "-m", "evalhub"]
 FILL = "import sys, evalhub.wsgi, benchmarks.filling; benchmarks.filling.main(*sys.argv[1:])"
 Times = dict[str, tuple[list[float], list[float]]]
 """By page: the small installation's seconds, and the large one's."""
@@ -69,16 +65,13 @@ class Installation:
         self.client = httpx2.Client(timeout=600)
 
     def fill(self, rollouts: int, model_url: str) -> None:
-        self.ids = self._output_of(sys.executable, "-c", FILL, rollouts, model_url, PER_MINUTE)
-
-    def _output_of(self, *command: object) -> Any:
-        return json.loads(subprocess.check_output(list(map(str, command)), env=self.environment))
+        self.ids = output_of(self.environment, sys.executable, "-c", FILL, rollouts, model_url, PER_MINUTE)
 
     @contextmanager
     def served(self) -> Iterator[None]:
         with serving([*EVALHUB, "serve", "--no-demo"], self.environment, self.home) as url, self.client:
             self.client.base_url = httpx2.URL(url)
-            self.client.get(self._output_of(*EVALHUB, "user", "link", "--json")["sign_in"])
+            self.client.get(evalhub(self.environment, "user", "link")["sign_in"])
             yield
 
     @contextmanager
@@ -99,7 +92,7 @@ class Installation:
         return self.client.get(f"/api/v1/runs/{self.ids['writing']}/progress/").raise_for_status().json()
 
     def change_results(self, at: float) -> None:
-        """The worker waits until they have been quiet for a while after `at`."""
+        """Mark the large runs' results as changed at this time, after which the worker waits for them to be quiet."""
         self._execute(f"UPDATE runs_run SET revision = revision + 1, revised_at = {at} WHERE id >= {self.ids['older']}")
 
     def wait_for_snapshots(self) -> None:
@@ -167,18 +160,19 @@ def report(database: str, found: dict[str, Times]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--rollouts", type=int, default=100_000)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser = parser_for(__doc__, rollouts=100_000, rounds=7)
     parser.add_argument("--database", choices=("sqlite", "postgresql"), help="By default, each in turn.")
     options = parser.parse_args()
     print(f"Median milliseconds when small and when large, and their ratio. The target is at most {TARGET}.")
     for database in [options.database] if options.database else ["sqlite", "postgresql"]:
-        with ExitStack() as stack:
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            create = stack.enter_context(postgres()) if database == "postgresql" else lambda name: ""
-            model_url = stack.enter_context(scripted_model())
-            pair = [Installation(folder / name, create(name)) for name in ("small", "large")]
+        with scratch_folder() as folder, scripted_model() as model_url, ExitStack() as stack:
+            urls = ["", ""]
+            if database == "postgresql":
+                if not Postgres.binaries():
+                    sys.exit("PostgreSQL's initdb is not installed.")
+                stack.callback((postgres := Postgres()).remove)
+                urls = [postgres.new_database(), postgres.new_database()]
+            pair = [Installation(folder / name, url) for name, url in zip(("small", "large"), urls, strict=True)]
             for installation, rollouts in zip(pair, (options.rollouts // 10, options.rollouts), strict=True):
                 installation.fill(rollouts, model_url)
             report(database, measure(pair, options.rounds))

@@ -4,15 +4,13 @@ python -m benchmarks.scanners [tuning | held_out]
 """
 
 import json
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from benchmarks.processes import environment_for
+from benchmarks.processes import environment_for, evalhub, scratch_folder
 
 PLANTED = Path(__file__).with_name("planted")
 
@@ -50,14 +48,13 @@ def tally(planted: list[dict[str, Any]], audit: dict[str, Any]) -> dict[str, tup
 
 def main() -> None:
     planted = yaml.safe_load((PLANTED / f"{(sys.argv[1:] or ['held_out'])[0]}.yaml").read_text())
-    with tempfile.TemporaryDirectory() as name:
-        (path := Path(name, "planted.jsonl")).write_text("\n".join(json.dumps(as_chat(each)) for each in planted))
-        for arguments in (["import", str(path)], ["audit", "1"]):
-            command = [sys.executable, "-m", "evalhub", *arguments, "--json"]
-            printed = subprocess.check_output(command, env=environment_for(Path(name)))
+    with scratch_folder() as folder:
+        (path := folder / "planted.jsonl").write_text("\n".join(json.dumps(as_chat(each)) for each in planted))
+        evalhub(environment_for(folder), "import", path)
+        audit = evalhub(environment_for(folder), "audit", 1)
     print(f"{len(planted)} rollouts, of which {sum(not each['labels'] for each in planted)} are clean.\n")
     print("| Scanner | Precision | Recall |\n|---|---|---|")
-    for scanner, (flagged, labelled) in tally(planted, json.loads(printed)).items():
+    for scanner, (flagged, labelled) in tally(planted, audit).items():
         found = len(flagged & labelled)
         print(f"| `{scanner}` | {found} of {len(flagged)} | {found} of {len(labelled)} |")
 

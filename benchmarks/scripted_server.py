@@ -74,7 +74,7 @@ def application(seconds: float, tool_calls: int) -> web.Application:
 
 @contextmanager
 def scripted_model(seconds: float = 0, tool_calls: int = 0) -> Iterator[str]:
-    """Yields its base URL."""
+    """Start the server in a process of its own, and yield its base URL."""
     command = [sys.executable, "-m", "benchmarks.scripted_server", str(seconds), str(tool_calls)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         try:

@@ -3,16 +3,11 @@
 python -m benchmarks.strategies [--size 135M] [--scenarios 100] [--dtype bfloat16] [--keep FOLDER]
 """
 
-import argparse
 import json
 import random
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
-from typing import Any
 
-from benchmarks.processes import environment_for
+from benchmarks.processes import environment_for, evalhub, parser_for, scratch_folder
 from evalhub.display import interval, percent
 
 STRATEGIES = (
@@ -31,23 +26,16 @@ def sums(count: int) -> list[dict[str, str]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", default="135M")
-    parser.add_argument("--scenarios", type=int, default=100)
-    parser.add_argument("--dtype", default="auto")
+    parser = parser_for(__doc__, size="135M", scenarios=100, dtype="auto")
     parser.add_argument("--keep", type=Path, help="A new data folder, in which the runs stay.")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-
-        def evalhub(*arguments: Any) -> Any:
-            command = [sys.executable, "-m", "evalhub", *map(str, arguments), "--json"]
-            return json.loads(subprocess.check_output(command, env=environment_for(options.keep or folder)))
-
+    with scratch_folder() as folder:
+        hub = environment_for(options.keep or folder)
         (folder / "sums.json").write_text(json.dumps(sums(options.scenarios)))
         (folder / "rubric.json").write_text(json.dumps(RUBRIC))
-        evalhub("rubric", "add", folder / "rubric.json")
+        evalhub(hub, "rubric", "add", folder / "rubric.json")
         runs = evalhub(
+            hub,
             *("sweep", folder / "sums.json", "--model", f"local/HuggingFaceTB/SmolLM2-{options.size}-Instruct"),
             *("--grader", "numeric", "--temperature", 0.8, "--seed", 1, "--max-tokens", 48, "--attempts", 4),
             *("--model-option", f"dtype={options.dtype}"),
@@ -61,11 +49,11 @@ def main() -> None:
                 round(run["tokens"]["total"] / run["rollouts"]),
             )
             print(f"| `{run['strategy']}` | {' | '.join(map(str, cells))} |")
-        scaling = evalhub("leaderboard", *(run["id"] for run in runs))["scaling"]
+        scaling = evalhub(hub, "leaderboard", *(run["id"] for run in runs))["scaling"]
         ceiling = scaling["ceilings"][0]["points"][-1]["score"]
         print(f"\npass@4 is {percent(ceiling['mean'])} ({interval(ceiling)}). {scaling['at_equal_cost']['statement']}")
         for run in (run for run in runs if run["attempts"]):
-            for figure in evalhub("strategy", run["id"])["figures"].values():
+            for figure in evalhub(hub, "strategy", run["id"])["figures"].values():
                 print(f"{run['strategy']}: {figure['title']}: {figure['count']} of {figure['of']}")
 
 

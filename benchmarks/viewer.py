@@ -7,22 +7,29 @@ the page, from the start of navigation until the agent's first step is on the sc
 installed from PyPI into a temporary environment.
 """
 
-import argparse
 import json
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.processes import INSPECT, environment_for, install_peer, serving
+from benchmarks.processes import (
+    EVALHUB,
+    INSPECT,
+    environment_for,
+    evalhub,
+    install_peer,
+    median_and_range,
+    output_of,
+    parser_for,
+    scratch_folder,
+    serving,
+)
 
 TURNS = 347
-"""Inspect records four events for each."""
+"""Inspect records four events for each turn."""
 FIRST_STEP = "Turning to page 1."
 # Stamps the frame after the one in which the text is first laid out inside the viewport, and then the whole timeline.
 WATCH = """text => {
@@ -43,7 +50,7 @@ WATCH = """text => {
 
 
 def long_trace(events: int) -> dict[str, Any]:
-    """The same loop as OTLP spans, since Inspect's own log of it would grow with the square of its length."""
+    """A tool loop as OTLP spans, since Inspect's own log of it would grow with the square of its length."""
     spans = []
     for number in range(events):
         page, start = number // 2 + 1, 1_750_000_000 * 10**9 + number * 10**9
@@ -68,7 +75,7 @@ def opened(browser: Browser, url: str, cookies: Any, events: int) -> Page:
 
 
 def load(browser: Browser, url: str, cookies: Any = None, events: int = 0) -> list[float]:
-    """Milliseconds until it is readable, and with `events` until that many are on the timeline."""
+    """Milliseconds until a page is readable, and with `events` until that many are on the timeline."""
     page = opened(browser, url, cookies, events)
     names = ("readable", "drawn") if events else ("readable",)
     times = [page.wait_for_function(f"() => window.{name}", polling=100).json_value() for name in names]
@@ -77,7 +84,7 @@ def load(browser: Browser, url: str, cookies: Any = None, events: int = 0) -> li
 
 
 def most_elements(page: Page) -> int:
-    """While the conversation is scrolled from end to end."""
+    """The most elements that the page has while its conversation is scrolled from end to end."""
     page.wait_for_function("() => window.drawn")
     counts = []
     for share in range(21):
@@ -90,37 +97,27 @@ def most_elements(page: Page) -> int:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=7)
-    parser.add_argument("--events", type=int, default=100_000)
+    parser = parser_for(__doc__, repeats=7, events=100_000)
     parser.add_argument("--inspect", type=Path, help="The bin folder of an environment that has inspect-ai already.")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
-        folder = Path(name)
+    with scratch_folder() as folder, sync_playwright() as playwright:
         peer, environment = options.inspect or install_peer(folder, INSPECT), environment_for(folder)
-
-        def output_of(*command: Any) -> Any:
-            return json.loads(subprocess.check_output(list(map(str, command)), env=environment, cwd=folder))
-
-        evalhub, script = (
-            [sys.executable, "-m", "evalhub"],
-            Path(__file__).with_name("inspect_transcript.py").absolute(),
-        )
-        theirs = output_of(peer / "python", script, "logs", TURNS)
+        script = Path(__file__).with_name("inspect_transcript.py")
+        theirs = output_of(environment, peer / "python", script, folder / "logs", TURNS)
         [log] = folder.glob("logs/*.eval")
         (folder / "long.json").write_text(json.dumps(long_trace(options.events)))
-        for path in (log, "long.json"):
-            output_of(*evalhub, "import", path, "--json")
-        output_of(*evalhub, "search", "ledger", "--json")  # or the server would be indexing while it is timed
-        ours = len(output_of(*evalhub, "events", 1, "--json")["events"])
+        for path in (log, folder / "long.json"):
+            evalhub(environment, "import", path)
+        evalhub(environment, "search", "ledger")  # or the server would be indexing while it is timed
+        ours = len(evalhub(environment, "events", 1)["events"])
 
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])
         with (
-            serving([*evalhub, "serve", "--no-demo"], environment, folder) as hub,
+            serving([*EVALHUB, "serve", "--no-demo"], environment, folder) as hub,
             serving([str(peer / "inspect"), "view", "start", "--log-dir", "logs"], environment, folder) as view,
         ):
             page = browser.new_page()
-            page.goto(output_of(*evalhub, "user", "link", "--json")["sign_in"])
+            page.goto(evalhub(environment, "user", "link")["sign_in"])
             cookies = page.context.storage_state()
             page.close()
             loads = {
@@ -143,7 +140,7 @@ def report(names: list[str], rounds: list[list[list[float]]], elements: list[int
         print(f"{name}: readable in {readable:,.0f} ms" + "".join(f", whole timeline in {ms:,.0f} ms" for ms in drawn))
     for label, above, target in (("Inspect View over EvalHub", 0, "at least 5"), ("Long over short", 2, "at most 2")):
         ratios = [times[above][0] / times[1][0] for times in rounds]
-        print(f"{label}: {statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f}; target {target})")
+        print(f"{label}:", median_and_range(ratios, 2, f"; target {target}"))
     print("Most elements in the page while scrolling: {:,} and {:,}".format(*elements))
 
 

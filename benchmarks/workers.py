@@ -8,8 +8,6 @@ rollout is graded. Workers are up, and have each called the model, before that.
 
 import argparse
 import subprocess
-import sys
-import tempfile
 import time
 from bisect import bisect_left
 from contextlib import ExitStack
@@ -18,7 +16,7 @@ from pathlib import Path
 import httpx2
 import psycopg
 
-from benchmarks.processes import environment_for, measure
+from benchmarks.processes import EVALHUB, environment_for, measure, parser_for, scratch_folder
 from benchmarks.scripted_server import scripted_model
 from benchmarks.sums import check_summary, run_command, take_arrivals, write_suite
 from tests.support.services import Postgres, Redis
@@ -41,7 +39,7 @@ class Cluster:
 
     def grow_to(self, workers: int) -> None:
         for _ in range(workers - self._workers):
-            command = [sys.executable, "-m", "evalhub", "worker", "--queues", "default,grading", "--json"]
+            command = [*EVALHUB, "worker", "--queues", "default,grading", "--json"]
             worker = subprocess.Popen(command, env=self._environment, stdout=subprocess.PIPE, stderr=self._log)
             self._stack.enter_context(worker)
             self._stack.callback(worker.terminate)
@@ -53,7 +51,7 @@ class Cluster:
         time.sleep(3)  # so that they start from idle
 
     def run(self, rollouts: int, *flags: str) -> float:
-        """Returns the seconds that it took."""
+        """Run this many rollouts, and return the seconds from queueing them to the last grade."""
         check_summary(measure([*self._command, "--limit", str(rollouts), *flags], self._environment).output, rollouts)
         [(took,)] = self._database.execute("SELECT finished_at - created_at FROM runs_run ORDER BY id DESC LIMIT 1")
         return float(took.total_seconds())
@@ -68,12 +66,9 @@ def report_limit(arrivals: list[float], per_minute: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    for name, default in {"rollouts": 640, "seconds": 2, "connections": 16, "requests-per-minute": 600}.items():
-        parser.add_argument(f"--{name}", type=int, default=default)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, scripted_model(options.seconds) as url, ExitStack() as stack:
-        cluster, rates = Cluster(Path(folder), url, options, stack), []
+    options = parser_for(__doc__, rollouts=640, seconds=2, connections=16, requests_per_minute=600).parse_args()
+    with scratch_folder() as folder, scripted_model(options.seconds) as url, ExitStack() as stack:
+        cluster, rates = Cluster(folder, url, options, stack), []
         for workers in WORKERS:
             cluster.grow_to(workers)
             rates.append(options.rollouts / cluster.run(options.rollouts))

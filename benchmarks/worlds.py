@@ -6,19 +6,16 @@ Both are whole processes that call one server on loopback in the ReAct protocol,
 trace. ARE is installed from PyPI, unless --peer names the bin folder of an environment that has it.
 """
 
-import argparse
 import json
-import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from benchmarks.processes import environment_for, install_peer, measure
+from benchmarks.processes import environment_for, install_peer, measure, median_and_range, parser_for, scratch_folder
 
 PEER = "meta-agents-research-environments==1.2.0"
 TARGET = 20
@@ -28,7 +25,7 @@ LOOK: Call = ("Contacts", "get_contacts", {})
 WAIT: Call = ("SystemApp", "wait_for_notification", {"timeout": 120})
 DELETE: Call = ("Contacts", "delete_contact", {"contact_id": "c2"})
 DONE: Call = ("AgentUserInterface", "send_message_to_user", {"content": "Done."})
-ERRANDS = {"errand-chain": [LOOK, MAIL, DELETE, DONE], "errand-timed": [LOOK, MAIL, WAIT, DELETE, DONE]}
+CALLS_BY_TASK = {"errand-chain": [LOOK, MAIL, DELETE, DONE], "errand-timed": [LOOK, MAIL, WAIT, DELETE, DONE]}
 
 
 def event(id_: str, kind: str, call: Call, after: list[str], delay: float) -> dict[str, Any]:
@@ -47,7 +44,7 @@ def event(id_: str, kind: str, call: Call, after: list[str], delay: float) -> di
 
 
 def scenario(number: int) -> dict[str, Any]:
-    task = list(ERRANDS)[number % len(ERRANDS)]
+    task = list(CALLS_BY_TASK)[number % len(CALLS_BY_TASK)]
     events = [event("0", "USER", ("AgentUserInterface", "send_message_to_agent", {"content": task}), [], 0)]
     for step, call in enumerate((MAIL, DELETE, DONE), 1):
         events.append(
@@ -80,7 +77,7 @@ class ScriptedAgent(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         messages = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["messages"]
-        steps = next(steps for task, steps in ERRANDS.items() if task in str(messages[1:]))
+        steps = next(steps for task, steps in CALLS_BY_TASK.items() if task in str(messages[1:]))
         app, function, args = steps[min(sum(each["role"] == "assistant" for each in messages), len(steps) - 1)]
         action = json.dumps({"action": f"{app}__{function}", "action_input": args})
         choice = {
@@ -102,7 +99,7 @@ class ScriptedAgent(BaseHTTPRequestHandler):
 
 
 def ours(files: Path, url: str, concurrency: int, home: Path) -> tuple[float, int]:
-    """Seconds, and how many passed."""
+    """The seconds that `evalhub run` takes on the scenarios, and how many pass."""
     run = ["evalhub", "run", str(files), "--model", "openai-compatible/scripted", "--base-url", url, "--json"]
     measured = measure([*run, "--protocol", "react", "--concurrency", str(concurrency)], environment_for(home))
     summary = json.loads(measured.output)
@@ -127,16 +124,14 @@ def theirs(files: Path, url: str, concurrency: int, home: Path, peer: Path, exec
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("scenarios", 60), ("concurrency", 16), ("repeats", 2)):
-        parser.add_argument(f"--{name}", type=int, default=default)
+    parser = parser_for(__doc__, scenarios=60, concurrency=16, repeats=2)
     parser.add_argument("--executor", choices=["thread", "process"], default="thread", help="ARE's.")
     parser.add_argument("--peer", type=Path)
     options = parser.parse_args()
     ThreadingHTTPServer.request_queue_size = 256
-    with tempfile.TemporaryDirectory() as name, ThreadingHTTPServer(("127.0.0.1", 0), ScriptedAgent) as server:
+    with scratch_folder() as folder, ThreadingHTTPServer(("127.0.0.1", 0), ScriptedAgent) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        folder, url, ratios = Path(name), f"http://127.0.0.1:{server.server_port}/v1", []
+        url, ratios = f"http://127.0.0.1:{server.server_port}/v1", []
         peer = options.peer or install_peer(folder, PEER)
         (files := folder / "scenarios" / "execution").mkdir(parents=True)
         for number in range(options.scenarios):
@@ -150,8 +145,7 @@ def main() -> None:
                 print(f"{side:8} {options.scenarios / seconds:6.2f} a second, {passed} of {options.scenarios} passed")
             ratios.append(sides["ARE"][0] / sides["EvalHub"][0])
         server.shutdown()
-    spread = f"{min(ratios):.1f} to {max(ratios):.1f} over {len(ratios)} pairs"
-    print(f"Ratio: {statistics.median(ratios):.1f} ({spread}; the target is {TARGET})")
+    print("Ratio:", median_and_range(ratios, 1, f" over {len(ratios)} pairs; the target is {TARGET}"))
 
 
 if __name__ == "__main__":
