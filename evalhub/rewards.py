@@ -10,16 +10,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from evalhub.engine.core.credentials import require_variable_name
-from evalhub.engine.core.criteria import RATED, Rules
+from evalhub.engine.core.criteria import PER_SCENARIO, RATED, Rules
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.reasoning import split_thinking
-from evalhub.engine.core.scenario import Row
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
-from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.asking import Asker, all_of
-from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.rubric import check_graders, needs_judge
 from evalhub.engine.grading.scorer import Scorer
@@ -34,7 +30,6 @@ from evalhub.examples import RUBRICS
 __all__ = ["RewardFunction", "reward_function"]
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
-OWN_RUBRIC = "scenario"
 
 
 def reward_function(
@@ -63,7 +58,7 @@ def reward_function(
     shaping, file, askers = Shaping.parse(penalties), None, []
     if shaping.thinking_penalty and tokenizer is None:
         raise InputError("A thinking penalty needs the tokenizer, to count with.")
-    if rubric and rubric != OWN_RUBRIC:
+    if rubric and rubric != PER_SCENARIO:
         file = read_rubric(Source.from_path(RUBRICS.get(str(rubric)) or Path(rubric)))
         check_graders(file.criteria)
     if judge:
@@ -102,7 +97,8 @@ class RewardFunction:
         self.__name__ = name  # TRL logs each reward under this
         self.reasons: list[str] = []
         """For each completion of the last call, why it has its reward, or none."""
-        self._scorer, self._rubric, self._shaping, self._tokenizer = scorer, rubric, shaping, tokenizer
+        self._scorer, self._shaping, self._tokenizer = scorer, shaping, tokenizer
+        self._criteria = rubric.criteria if rubric else None
         self._loop = asyncio.new_event_loop()
         threading.Thread(target=self._loop.run_forever, name="rewards", daemon=True).start()
         self._is_open = True
@@ -127,7 +123,7 @@ class RewardFunction:
             | ({"tokens": len(completion_ids[n])} if completion_ids else {})
             for n, completion in enumerate(completions)
         ]
-        found = self._wait(all_of(reward_for(item, self._mark, self._scorer.grader, self._shaping) for item in items))
+        found = self._wait(all_of(reward_for(item, self._scorer, self._criteria, self._shaping) for item in items))
         self.reasons = [each.reason for each in found]
         if failed := [each.reason for each in found if each.reward is None]:
             logger.warning(
@@ -154,9 +150,3 @@ class RewardFunction:
             for turn in turns
         )
         return sum(len(self._tokenizer.encode(text, add_special_tokens=False)) for text in thoughts)
-
-    async def _mark(self, row: Row, transcript: Transcript) -> Marked:
-        scorer = self._scorer
-        if scorer.grader or self._rubric:
-            return await scorer.score(row, transcript, self._rubric.criteria if self._rubric else (), Memory())
-        return await scorer.by_own_rubric(row, transcript)

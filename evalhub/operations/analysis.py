@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from evalhub.engine.stats.spread import HistogramBin
 from evalhub.operations.base import MAX_COMPARED, Id, Operation, Result, Route, RunId, Share
 from evalhub.operations.runs import OfRun
 from evalhub.operations.strategies import Scaling
@@ -17,12 +18,6 @@ class GroupScore(Result):
 
 class TagScore(GroupScore):
     tag: str
-
-
-class HistogramBin(Result):
-    least: float
-    below: float
-    rollouts: int
 
 
 class Distribution(Result):

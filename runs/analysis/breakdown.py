@@ -9,15 +9,7 @@ from django.db.models import Avg, Count, Q, QuerySet
 
 from evalhub.engine.core.events import JUDGE, Kind
 from evalhub.engine.stats.spread import histogram, quantile
-from evalhub.operations.analysis import (
-    Breakdown,
-    Distribution,
-    Distributions,
-    Ending,
-    GetBreakdown,
-    HistogramBin,
-    ToolUsage,
-)
+from evalhub.operations.analysis import Breakdown, Distribution, Distributions, Ending, GetBreakdown, ToolUsage
 from runs.analysis.arrays import Results, results_of, snapshot_of
 from runs.analysis.tags import tag_scores
 from runs.jobs.caller import Caller
@@ -67,7 +59,7 @@ def _distribution(finished: QuerySet[Any], name: str) -> Distribution | None:
         median=quantile(values, 0.5),
         p95=quantile(values, 0.95),
         highest=values[-1],
-        bins=list(map(HistogramBin.of, histogram(values, FINEST[name]))),
+        bins=histogram(values, FINEST[name]),
     )
 
 

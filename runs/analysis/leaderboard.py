@@ -11,7 +11,6 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.stats.flips import holm, sign_flip
 from evalhub.engine.stats.gate import ROUNDING
 from evalhub.engine.stats.paired import LEVEL, cluster_sums
-from evalhub.engine.stats.tradeoffs import budget_curve, pareto
 from evalhub.operations.analysis import (
     CheapestRun,
     DifficultyBand,
@@ -34,6 +33,7 @@ from runs.results.lookup import find_runs
 from runs.results.rollouts import pass_mark
 
 MAX_TAGS = 24
+CURVE_POINTS = 60
 DRAWS = 10_000
 """Draws for a sign-flip test: fewer than for one comparison, since every pair of runs is tested."""
 DIFFICULTIES = 5
@@ -68,7 +68,7 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
             rank=1 if list(scored) == [id_] else _rank(id_, p_values),
             tied_with=[a if b == id_ else b for (a, b), p in p_values.items() if id_ in (a, b) and p >= LEVEL],
             comparable=id_ in comparable,
-            budget_curves={name: _curve(side, own.scored, name) for name in MEASURES},
+            budget_curves={name: _budget_curve(side, own.scored, name) for name in MEASURES},
             tags={row.tag: GroupScore.of(row) for row in tag_scores(own.results, side.grading)},
             effort=_effort(own, bands),
         )
@@ -109,8 +109,15 @@ def _warnings(everyone: list[Side], entries: list[RankedRun], comparable: list[i
 
 
 def _frontier(entries: list[RankedRun], measure: str) -> list[int]:
+    """The Pareto frontier, cheapest first: the runs that none beats in spend or score without losing in the other."""
     known = [entry for entry in entries if entry.comparable and getattr(entry.each, measure) is not None]
-    return pareto({entry.id: (getattr(entry.each, measure), entry.score.mean or 0) for entry in known})
+    points = {entry.id: (getattr(entry.each, measure), entry.score.mean or 0) for entry in known}
+    best = [
+        id_
+        for id_, (cost, score) in points.items()
+        if not any((c, s) != (cost, score) and c <= cost and s >= score for c, s in points.values())
+    ]
+    return sorted(best, key=points.__getitem__)
 
 
 def _setting(run: Run, runs: list[Run]) -> str:
@@ -123,12 +130,15 @@ def _setting(run: Run, runs: list[Run]) -> str:
     return ", ".join(said)
 
 
-def _curve(side: Side, scored: Array, name: str) -> list[tuple[float, float]] | None:
+def _budget_curve(side: Side, scored: Array, name: str) -> list[tuple[float, float]] | None:
+    """(budget, the share of all rollouts that passed within it). Each point is exact, and the last is the pass rate."""
     if not len(scored) or np.isnan(scored[name]).any() or side.summary.cached_calls:
         return None
     passing = np.sort(scored[name][scored["score"] >= pass_mark(side.grading)])
-    kind = int if name == "tokens" else float
-    return [(kind(budget), share) for budget, share in budget_curve(passing, len(scored))]
+    count = min(len(passing), CURVE_POINTS)
+    budgets = np.unique([passing[(len(passing) - 1) * n // max(count - 1, 1)] for n in range(count)])
+    shares = np.searchsorted(passing, budgets, "right") / len(scored)
+    return list(zip(budgets.astype(int if name == "tokens" else float).tolist(), shares.tolist(), strict=True))
 
 
 def _test_pairs(tasks: dict[int, Tasks]) -> tuple[PValues, Overlaps]:

@@ -94,26 +94,23 @@ def grading_method(grading: Grading) -> list[Any]:
 
 
 def tasks_of(everyone: Sequence[Side]) -> list[Tasks]:
-    found = results_of([(side.run, side.grading) for side in everyone])
-    return [_tasks(results, side.run) for results, side in zip(found, everyone, strict=True)]
+    tasks = []
+    for side, results in zip(everyone, results_of([(side.run, side.grading) for side in everyone]), strict=True):
+        rows, owners = results.rows, results.scored["row"]
+        if side.run.is_training_step:  # it has no scenarios but those that it drew
+            used, owners = np.unique(owners, return_inverse=True)
+            rows = rows[used]
+        tasks.append(_grouped(results, rows, owners))
+    return tasks
 
 
-def _tasks(results: Results, run: Run) -> Tasks:
-    rows, scored = results.rows, results.scored
-    owners = scored["row"]
-    if run.is_training_step:  # it has no scenarios but those that it drew
-        used, owners = np.unique(owners, return_inverse=True)
-        rows = rows[used]
-    return _grouped(results, rows, scored, owners)
-
-
-def _grouped(results: Results, rows: Array, scored: Array, owners: Array) -> Tasks:
+def _grouped(results: Results, rows: Array, owners: Array) -> Tasks:
     keys = rows["key"]
     if not np.diff(np.sort(keys)).all():
         _, firsts, groups = np.unique(keys, return_index=True, return_inverse=True)
         order = firsts.argsort()
         rows, owners = rows[firsts[order]], order.argsort()[groups[owners]]
-    return Tasks(results, rows, scored, owners, means_by(owners, scored["score"], len(rows)))
+    return Tasks(results, rows, results.scored, owners, means_by(owners, results.scored["score"], len(rows)))
 
 
 def pair_up(base: Tasks, candidate: Tasks) -> Pairing:
@@ -149,4 +146,4 @@ def _shared_contents(before: Array, after: Array, partners: Array) -> Array:
 def _pooled(tasks: Tasks, contents: Array) -> Tasks:
     rows = tasks.rows.copy()
     rows["key"] = np.where(np.isin(rows["scenario"], contents), rows["scenario"], rows["key"])
-    return _grouped(tasks.results, rows, tasks.scored, tasks.owners)
+    return _grouped(tasks.results, rows, tasks.owners)

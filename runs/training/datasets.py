@@ -1,7 +1,6 @@
 """A run as training data. It is streamed, a few scenarios at a time, and counts what it leaves out."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -13,42 +12,21 @@ from evalhub.engine.core.text import digest
 from evalhub.engine.formats.dataset import Choosing, Example, datasets
 from evalhub.engine.formats.exporters.rollouts import json_line
 from evalhub.engine.training.advantages import teaches
-from evalhub.engine.training.shaping import Effort
 from evalhub.engine.worlds.environment import Setting, environment_for
 from evalhub.operations.filters import Where
 from evalhub.operations.training import DataQuery
 from evalhub.operations.transfer import ExportCounts
 from runs.db import bulk
-from runs.models import Purpose, Rollout, Run, Score
+from runs.models import Purpose, Run, Score
 from runs.models.settings import run_settings
 from runs.results.filters import narrow
-from runs.results.rollouts import marks_in, with_scores
+from runs.results.rollouts import with_scores
 from runs.results.transcripts import load_rows, load_transcripts
 from runs.suites.storing import find_suite
 from runs.training.scenarios import barred_rows
 from runs.training.signal import Rewarder, RolloutReward
 
 GROUPS_AT_ONCE = 25
-
-
-def first_tries(rewarder: Rewarder, groups: list[list[RolloutReward]]) -> list[list[RolloutReward]]:
-    """The groups with each rollout of a strategy replaced by its first attempt, which has its own score."""
-    ids = [each.id for group in groups for each in group]
-    if not (firsts := {step.parent_id: step for step in Rollout.objects.filter(parent__in=ids, step=1)}):
-        return groups
-    gradings = {each.pk: each for each in (rewarder.grading, *rewarder.weights)}
-    scores: dict[int, dict[Any, float | None]] = defaultdict(lambda: dict.fromkeys(gradings.values()))
-    for score in Score.objects.filter(grading__in=gradings, rollout__in=firsts):
-        if mark := marks_in(score.steps).get(1):
-            scores[score.rollout_id][gradings[score.grading_id]] = mark.value
-
-    def first(whole: RolloutReward) -> RolloutReward:
-        if not (step := firsts.get(whole.id)):
-            return whole
-        effort = Effort(step.output_tokens, step.reasoning_tokens, step.model_calls)
-        return rewarder.rewarded((step.pk, whole.row, whole.scenario, whole.sample), effort, scores[whole.id])
-
-    return [list(map(first, group)) for group in groups]
 
 
 class TrainingData:
@@ -69,7 +47,7 @@ class TrainingData:
         self._choosing, self._lines = Choosing(self._query.per_scenario, self._by_score), 0
         # All are read first: a cursor must not stay open on SQLite while the reader takes its time.
         for chunk in bulk.in_chunks(list(self._rewarder.groups()), GROUPS_AT_ONCE):
-            tried = first_tries(self._rewarder, chunk) if self._format.first_tries else chunk
+            tried = self._rewarder.first_tries(chunk) if self._format.first_tries else chunk
             groups = [kept for whole, group in zip(chunk, tried, strict=True) if (kept := self._filtered(whole, group))]
             rows = load_rows([group[0].row for group in groups])
             transcripts = load_transcripts([each.id for group in groups for each in group])

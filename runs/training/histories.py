@@ -10,7 +10,6 @@ from runs.db import bulk
 from runs.models import Rollout, Run, SuiteRow
 from runs.results.rollouts import marks_in
 from runs.results.transcripts import load_steps
-from runs.training.datasets import first_tries
 from runs.training.signal import Rewarder
 
 MAX_HISTORIES = 20_000
@@ -37,7 +36,7 @@ def stored_histories(run: Run, kind: str, rows: Sequence[int]) -> dict[Pick, flo
 def _failures(run: Run) -> Iterator[tuple[int, float, float]]:
     rewarder = Rewarder(run, RewardQuery())
     for chunk in bulk.in_chunks(list(rewarder.groups()), 100):
-        tries = (each for group in first_tries(rewarder, chunk) for each in group)
+        tries = (each for group in rewarder.first_tries(chunk) for each in group)
         yield from ((each.id, each.score, 0.0) for each in tries if each.score is not None and not each.passed)
 
 

@@ -5,13 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from django.utils.text import slugify
 
 from evalhub.engine.core.errors import HaltError
-from evalhub.engine.grading.answer import Memory
-from evalhub.engine.grading.asking import all_of
+from evalhub.engine.grading.asking import Memory, all_of
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.samples import Group, Part, Pick, Problem
@@ -37,7 +36,6 @@ from runs.training.lease import TrainingLease
 from runs.training.parts import grading_of
 from runs.training.storing import store_step
 
-T = TypeVar("T")
 Show = Callable[[int, dict[str, Any]], object]
 """A callback that is given each step's number and figures."""
 
@@ -47,6 +45,7 @@ class StoredHost(ExitStack):
         super().__init__()
         self._lease, self._show, self._training = lease, show, (training := lease.job)
         self.spec, self.folder, self.check = ModelSpec.parse(training.model_spec), training.folder, lease.check
+        self._retrying = partial(outages.retry, should_stop=lease.should_stop)
         self.loop = self.enter_context(asyncio.Runner())
         self._database, self._budget = Database(), Budget(training.budget_usd, training.spent_usd)
         settings, stage = settings_of(training), Stage(owner=training.worker if training.is_owned else "")
@@ -122,6 +121,3 @@ class StoredHost(ExitStack):
         options = self.spec.options.model_dump(include={"device", "dtype"})
         with self._lease.write(checkpoints=[*training.checkpoints, {"step": step, "model": name}]):
             store_model(name, ModelSpec.parse({"provider": "local", "model": str(model), "options": options}))
-
-    def _retrying(self, work: Callable[[], T]) -> T:
-        return outages.retry(work, self._lease.should_stop)

@@ -6,11 +6,7 @@ from typing import Any
 
 from evalhub.engine.core.criteria import PER_SCENARIO, RATED, Rules
 from evalhub.engine.core.errors import BudgetError, ConflictError, HaltError, InputError
-from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.scenario import Row
-from evalhub.engine.grading.answer import Memory
 from evalhub.engine.grading.asking import all_of
-from evalhub.engine.grading.decision import Marked
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.rubric import check_criteria, needs_judge
 from evalhub.engine.providers.budget import Budget
@@ -29,21 +25,16 @@ from runs.models import Run, Stage
 def rewards_for(request: ComputeRewards, caller: Caller) -> Rewards:
     caller = caller.keeping_work(runs_code=True)  # the work is done here, so a local caller's grader may be a command
     plan, budget = _plan(request, caller), Budget(request.budget)
-    grading, criteria = planned_grading(Run(), plan, caller), plan.rubric.as_values() if plan.rubric else []
+    grading, criteria = planned_grading(Run(), plan, caller), plan.rubric.as_values() if plan.rubric else None
     stops: list[str] = []
 
     async def grade() -> list[Rewarded]:
         scorer = StoredScorer(grading, Stage(owner=caller.owner), database := Database(), budget)
 
-        async def mark(row: Row, transcript: Transcript) -> Marked:
-            if request.rubric == PER_SCENARIO:
-                return await scorer.by_own_rubric(row, transcript)
-            return await scorer.score(row, transcript, criteria, Memory())
-
         async def reward(item: dict[str, Any]) -> Rewarded:
             try:
                 async with budget.job() if request.budget and scorer.clients else nullcontext():
-                    return await reward_for(item, mark, scorer.grader, request)
+                    return await reward_for(item, scorer, criteria, request)
             except BudgetError as error:
                 stops.append(str(error))
                 return Rewarded(None, str(error))

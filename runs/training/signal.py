@@ -1,6 +1,6 @@
 """A run's rewards and advantages, group by group. It reads no event."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -22,9 +22,9 @@ from evalhub.operations.training import (
     Signal,
 )
 from runs.jobs.caller import Caller
-from runs.models import Grading, Rollout, Run
+from runs.models import Grading, Rollout, Run, Score
 from runs.results.lookup import find_grading, find_run
-from runs.results.rollouts import pass_mark
+from runs.results.rollouts import marks_in, pass_mark
 
 REWARD = "reward"
 """The name of the scores that a training step was trained on."""
@@ -72,6 +72,25 @@ class Rewarder:
                 self.rewarded(values[:4], Effort(*values[4:7]), dict(zip(gradings, values[7:], strict=True)))
                 for values in group
             ]
+
+    def first_tries(self, groups: list[list[RolloutReward]]) -> list[list[RolloutReward]]:
+        """The groups with each rollout of a strategy replaced by its first attempt, which has its own score."""
+        ids = [each.id for group in groups for each in group]
+        if not (firsts := {step.parent_id: step for step in Rollout.objects.filter(parent__in=ids, step=1)}):
+            return groups
+        gradings = {each.pk: each for each in (self.grading, *self.weights)}
+        scores: dict[int, dict[Any, float | None]] = defaultdict(lambda: dict.fromkeys(gradings.values()))
+        for score in Score.objects.filter(grading__in=gradings, rollout__in=firsts):
+            if mark := marks_in(score.steps).get(1):
+                scores[score.rollout_id][gradings[score.grading_id]] = mark.value
+
+        def first(whole: RolloutReward) -> RolloutReward:
+            if not (step := firsts.get(whole.id)):
+                return whole
+            effort = Effort(step.output_tokens, step.reasoning_tokens, step.model_calls)
+            return self.rewarded((step.pk, whole.row, whole.scenario, whole.sample), effort, scores[whole.id])
+
+        return [list(map(first, group)) for group in groups]
 
     def rewarded(self, about: tuple[int, int, str, int], effort: Effort, scores: dict[Grading, Any]) -> RolloutReward:
         score = scores[self.grading]

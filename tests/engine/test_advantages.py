@@ -4,8 +4,7 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.training.advantages import advantages, turn_advantages
-from evalhub.engine.training.buffer import Buffer
-from evalhub.engine.training.recipes.iterate import progress
+from evalhub.engine.training.recipes.iterate import Buffer, progress
 from evalhub.engine.training.samples import Pick
 from evalhub.engine.training.shaping import Effort, Shaping
 

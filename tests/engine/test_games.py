@@ -4,7 +4,7 @@ import pytest
 
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.grading.checkers.efficiency import efficiency
-from evalhub.engine.stats.strata import mean_of_means
+from evalhub.engine.stats.estimate import mean_of_means
 from evalhub.engine.worlds.games.grid import Board
 from evalhub.engine.worlds.games.words import marks
 from tests.support.worlds import packaged, play

@@ -10,10 +10,9 @@ from benchmarks.intervals import coverage
 from evalhub import display
 from evalhub.engine.stats.bounded import score_margins
 from evalhub.engine.stats.correction import prediction_powered, rogan_gladen
-from evalhub.engine.stats.estimate import estimate
+from evalhub.engine.stats.estimate import estimate, mean_of_means
 from evalhub.engine.stats.gate import decide, scenarios_needed
 from evalhub.engine.stats.paired import paired
-from evalhub.engine.stats.strata import mean_of_means
 from tests.engine.test_paired import flips
 
 Z = stats.norm.ppf(0.975)

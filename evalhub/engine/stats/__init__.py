@@ -1,1 +1,1 @@
-"""Numbers in, numbers out."""
+"""Statistics on plain numbers: intervals, paired tests, agreement and distributions."""

@@ -31,7 +31,7 @@ class Estimate:
 
 
 class Tally:
-    """Takes scenarios one at a time, and keeps one number for each."""
+    """An accumulator for an `Estimate`. It takes scenarios one at a time, and keeps one number for each."""
 
     def __init__(self) -> None:
         self.means = array("d")
@@ -110,6 +110,27 @@ def estimate(groups: Sequence[Sequence[float]], clusters: Sequence[Hashable] | N
     for group, cluster in zip(groups, clusters or [None] * len(groups), strict=True):
         tally.add(group, cluster)
     return tally.estimate()
+
+
+def mean_of_means(groups: Sequence[Sequence[tuple[float, Hashable]]], is_pass_fail: bool) -> Estimate:
+    """The unweighted mean of the means of groups of (score, cluster), so a small group counts as much as a large one.
+
+    A cluster may span groups. The error is the clustered sandwich form.
+    """
+    means = [math.fsum(value for value, _ in group) / len(group) for group in groups]
+    mean, residuals = math.fsum(means) / len(means), defaultdict[Hashable, float](float)
+    for group, own in zip(groups, means, strict=True):
+        for value, cluster in group:
+            residuals[cluster] += (value - own) / len(group) / len(groups)
+    if (units := len(residuals)) <= len(groups):
+        return Estimate(mean)
+    stderr = math.sqrt(math.fsum(each**2 for each in residuals.values()) * units / (units - len(groups)))
+    # Kish's effective size: a small group weighs as much as a large one, so it limits what the whole can show.
+    size = len(groups) ** 2 / math.fsum(1 / len(group) for group in groups)
+    if is_pass_fail:
+        return Estimate(mean, stderr, *wilson(mean, effective_size(mean, stderr**2, min(units, size), size)))
+    values, half = [value for group in groups for value, _ in group], student(units - len(groups), 0.975) * stderr
+    return Estimate(mean, stderr, *widened(mean, half, min(units, size), values)).clipped(*limits_of(values))
 
 
 def scale_of(scores: Sequence[float]) -> tuple[float, float]:

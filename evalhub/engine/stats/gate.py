@@ -1,4 +1,4 @@
-"""What a gate answers for a paired difference."""
+"""A gate's outcome for a paired difference, and the sample size that would settle it."""
 
 import math
 from enum import StrEnum
@@ -32,7 +32,7 @@ def decide(result: Paired, max_drop: float | None = None) -> Outcome:
 
 
 def scenarios_needed(result: Paired, max_drop: float) -> int | None:
-    """Roughly how many more would settle an inconclusive gate, if the difference and its spread stayed as they are."""
+    """Roughly how many more scenarios would settle an inconclusive gate, at the same difference and spread."""
     if result.difference is None or result.low is None or result.high is None:
         return None
     # Above the limit, the interval must shrink to clear it. Below, it must shrink to leave out zero.

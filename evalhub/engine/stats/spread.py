@@ -3,13 +3,14 @@
 import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import count, pairwise
-from typing import NamedTuple
 
 MAX_BINS = 10
 
 
-class Bin(NamedTuple):
+@dataclass(frozen=True)
+class HistogramBin:
     least: float
     below: float
     rollouts: int
@@ -22,10 +23,10 @@ def quantile(ordered: Sequence[float], share: float) -> float:
     return low + part * (ordered[min(int(index) + 1, len(ordered) - 1)] - low)
 
 
-def histogram(ordered: Sequence[float], finest: float = 0.0) -> list[Bin]:
+def histogram(ordered: Sequence[float], finest: float = 0.0) -> list[HistogramBin]:
     """Bins with round edges. Where the values span over a factor of 30, they widen by 1, 2, 5, 10.
 
-    None is narrower than `finest`.
+    No bin is narrower than `finest`.
     """
     if not ordered:
         return []
@@ -33,7 +34,7 @@ def histogram(ordered: Sequence[float], finest: float = 0.0) -> list[Bin]:
     smallest = max(next((value for value in ordered if value > 0), 1.0), finest)
     edges = _widening(smallest, high) if high > 30 * smallest else _even(low, high, finest)
     edges = [0.0, *edges] if low < edges[0] else edges
-    return [Bin(a, b, bisect_left(ordered, b) - bisect_left(ordered, a)) for a, b in pairwise(edges)]
+    return [HistogramBin(a, b, bisect_left(ordered, b) - bisect_left(ordered, a)) for a, b in pairwise(edges)]
 
 
 def _round_numbers(near: float, steps: Sequence[int] = (1, 2, 5)) -> Iterator[float]:

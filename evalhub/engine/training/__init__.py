@@ -1,1 +1,1 @@
-"""Rewards, advantages and recipes. Only `policy`, `trainer` and `checkpoints` need torch."""
+"""Rewards, advantages and recipes. Only `policy`, `trainer` and `session` need torch."""

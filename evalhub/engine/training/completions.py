@@ -1,12 +1,13 @@
 """Rewards for a trainer's own completions, which no run has stored."""
 
 import json
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import Field
 
+from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Message, Tool
@@ -14,13 +15,13 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, clean
-from evalhub.engine.formats.read_options import FOUND_FIELDS, NONE
-from evalhub.engine.formats.suites import ReadOptions, read_suite
+from evalhub.engine.formats.read_options import FOUND_FIELDS, NONE, ReadOptions
+from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.formats.traces.messages import read_conversation
-from evalhub.engine.grading.decision import Marked
-from evalhub.engine.grading.grader import Grader
+from evalhub.engine.grading.asking import Memory
+from evalhub.engine.grading.scorer import Scorer
 from evalhub.engine.providers.local.tool_calls import read_calls
 from evalhub.engine.training.shaping import Effort, Shaping
 
@@ -40,20 +41,23 @@ class _Counts(Options):
 
 
 async def reward_for(
-    item: Mapping[str, Any],
-    mark: Callable[[Row, Transcript], Awaitable[Marked]],
-    grader: Grader | None,
-    shaping: Shaping,
+    item: Mapping[str, Any], scorer: Scorer, criteria: Sequence[Criterion] | None, shaping: Shaping
 ) -> Rewarded:
-    """The reward of an item: a `prompt`, a `completion`, a suite row's columns, and `tokens` and `thinking` counts."""
+    """The reward of an item: a `prompt`, a `completion`, a suite row's columns, and `tokens` and `thinking` counts.
+
+    With neither a grader nor `criteria`, it is graded by its own `rubric` column.
+    """
     try:
         row = _row_of(json.dumps([_columns(item)], default=str))
         transcript, counts = _transcript(row, item.get("completion")), _counts(item, shaping)
-        if grader:
+        if grader := scorer.grader:
             if grader.needs_target and row.scenario.target is None:
                 raise InputError('It has no target. Name its column "target", "answer" or "ground_truth".')
             grader.expect(row)
-        marked = await mark(row, transcript)
+        if grader or criteria is not None:
+            marked = await scorer.score(row, transcript, criteria or (), Memory())
+        else:
+            marked = await scorer.by_own_rubric(row, transcript)
     except InputError as error:
         return Rewarded(None, str(error))
     except ValueError as error:

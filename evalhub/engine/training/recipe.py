@@ -1,4 +1,4 @@
-"""What a training recipe must do."""
+"""The base class of training recipes, which is also the plain `grader` recipe, and their registry."""
 
 import random
 from collections.abc import Sequence

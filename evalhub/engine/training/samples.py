@@ -1,4 +1,4 @@
-"""What recipes take and give."""
+"""The values that a recipe works with: the problems that it is given, and the samples that it returns."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field

@@ -1,8 +1,10 @@
 """A training job from its first step, or its last checkpoint, to its end."""
 
 import asyncio
+import json
 import math
 import os
+import shutil
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +12,7 @@ from typing import Any, Protocol
 
 import torch
 import transformers
-from peft import LoraConfig
+from peft import LoraConfig, PeftModel
 from trl import GRPOConfig
 
 from evalhub.engine.core.errors import HaltError, ProviderError
@@ -21,7 +23,6 @@ from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.local.model import load_model, pick_device
 from evalhub.engine.providers.local.scheduling import is_out_of_memory
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.engine.training import checkpoints
 from evalhub.engine.training.arena import Arena
 from evalhub.engine.training.policy import TOO_LARGE, Policy
 from evalhub.engine.training.recipe import Recipe
@@ -30,11 +31,12 @@ from evalhub.engine.training.trainer import RecipeTrainer
 
 STEPS_WITHOUT_REWARD = 5
 SAVE_SECONDS = 600
+RECIPE_FILE = "recipe.json"
 METRICS = ("loss", "grad_norm", "entropy", "kl", "learning_rate")
 
 
 class Host(Protocol):
-    """Where the problems come from, and the results go."""
+    """A session's source of problems, and its store for steps and checkpoints."""
 
     spec: ModelSpec
     anchor: ModelClient
@@ -70,7 +72,7 @@ class Session(transformers.TrainerCallback):
         size = self.settings.batch_size
         while size:
             self._build(size)
-            start = checkpoints.state_folder(self.host.folder, self._saved_step) if self._saved_step else None
+            start = self._state_folder(self._saved_step) if self._saved_step else None
             try:
                 self.trainer.train(resume_from_checkpoint=start and str(start))
             except Exception as error:
@@ -131,7 +133,7 @@ class Session(transformers.TrainerCallback):
         self.trainer.remove_callback(transformers.PrinterCallback)
         self._policy = Policy(spec, self.trainer.model, tokenizer, settings, self.host.check)
         if self._saved_step:
-            self.recipe.restore(checkpoints.recipe_state(self.host.folder, self._saved_step))
+            self.recipe.restore(json.loads((self._state_folder(self._saved_step) / RECIPE_FILE).read_text()))
 
     def _sample(self, step: int) -> list[Sample]:
         self.host.check()
@@ -165,14 +167,30 @@ class Session(transformers.TrainerCallback):
             cause = cause or ("" if samples[0].turns else samples[0].events[-1].text)
             raise HaltError(f"No sample has had a reward for {STEPS_WITHOUT_REWARD} steps. {cause}".strip())
 
+    def _state_folder(self, step: int) -> Path:
+        return self.host.folder / "state" / f"checkpoint-{step}"
+
     def _save(self, as_model: bool) -> None:
-        folder, step = self.host.folder, self.trainer.state.global_step
+        """Save the state to go on from, in place of any earlier one, and with `as_model` a whole model too."""
+        state = self._state_folder(step := self.trainer.state.global_step)
         self.host.check_claim()
         if step > self._saved_step:
-            checkpoints.save_state(self.trainer, folder, self._state)
+            self.trainer._save_checkpoint(self.trainer.model, None)
+            (state / RECIPE_FILE).write_text(json.dumps(self._state))
             self.host.saved(step, None)
             self._saved_step, self._saved_at = step, time.monotonic()
-            checkpoints.drop_states(folder, but=step)
+            for earlier in set(state.parent.glob("checkpoint-*")) - {state}:
+                shutil.rmtree(earlier, ignore_errors=True)
         if as_model and step > self.host.model_step:
-            checkpoints.save_model(self.trainer, self.host.spec, folder)
-            self.host.saved(step, checkpoints.model_folder(folder, step))
+            self._save_model(state, folder := self.host.folder / f"step-{step}")
+            self.host.saved(step, folder)
+
+    def _save_model(self, state: Path, folder: Path) -> None:
+        """Save the model. An adapter, from the saved `state`, is merged into a copy of its base, to stand alone."""
+        network = self.trainer.accelerator.unwrap_model(self.trainer.model)
+        if isinstance(network, PeftModel):
+            base, _ = load_model(self.host.spec, "float32")
+            network = PeftModel.from_pretrained(base, state, torch_device="cpu").merge_and_unload()
+        network.config.use_cache = True  # training turns it off
+        network.save_pretrained(folder)
+        self.trainer.processing_class.save_pretrained(folder)

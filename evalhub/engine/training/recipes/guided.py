@@ -1,4 +1,4 @@
-"""Guide."""
+"""The `guided` recipe, after the Guide method."""
 
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.rollouts.steps import ATTEMPT, HINTED

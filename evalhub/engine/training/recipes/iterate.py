@@ -1,13 +1,14 @@
-"""Exploratory Iteration."""
+"""The `iterate` recipe, after Exploratory Iteration."""
 
-from collections.abc import Sequence
+import math
+import random
+from collections.abc import Collection, Sequence
 from statistics import pvariance
 from typing import Any
 
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.rollouts.steps import DIVERGENCE, REVISION
 from evalhub.engine.training.arena import Arena
-from evalhub.engine.training.buffer import Buffer
 from evalhub.engine.training.recipe import Recipe
 from evalhub.engine.training.samples import Group, History, Pick
 from evalhub.engine.training.settings import TrainingSettings
@@ -21,6 +22,34 @@ def progress(old: float, new: float) -> float:
     """The share of what was missing that is made up. An answer that was already right must stay so."""
     old, new = (min(max(score, 0.0), 1.0) for score in (old, new))
     return new if old == 1 else max(0.0, (new - old) / (1 - old))
+
+
+class Buffer:
+    """Partial histories, ranked by the variance of the rewards that followed them."""
+
+    def __init__(self, size: int, sharpness: float) -> None:
+        self.size, self._sharpness = size, sharpness
+        self.variances: dict[Pick, float] = {}
+
+    def add(self, pick: Pick, variance: float) -> None:
+        """Add a history. In a full buffer it replaces the one of lowest variance, if its own is at least as high."""
+        if pick not in self.variances and len(self.variances) >= self.size:
+            lowest = min(self.variances, key=self.variances.__getitem__)
+            if variance < self.variances[lowest]:
+                return
+            del self.variances[lowest]
+        self.variances[pick] = variance
+
+    def chances(self, without_rows: Collection[int] = ()) -> dict[Pick, float]:
+        open_ = {pick: variance for pick, variance in self.variances.items() if pick.row not in without_rows}
+        most = max(open_.values(), default=0.0)
+        weights = {pick: math.exp(self._sharpness * (variance - most)) for pick, variance in open_.items()}
+        total = sum(weights.values())
+        return {pick: weight / total for pick, weight in weights.items()}
+
+    def draw(self, chance: random.Random, without_rows: Collection[int]) -> Pick | None:
+        chances = self.chances(without_rows)
+        return chance.choices(list(chances), list(chances.values()))[0] if chances else None
 
 
 class SelfImprovement(Recipe):

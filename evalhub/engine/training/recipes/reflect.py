@@ -1,4 +1,4 @@
-"""Reflect, Retry, Reward."""
+"""The `reflect` recipe, after Reflect, Retry, Reward."""
 
 from collections import defaultdict
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Compute as Teacher."""
+"""The `synthesis` recipe, after Compute as Teacher."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""MT-GRPO."""
+"""The `turns` recipe, after MT-GRPO."""
 
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.training.advantages import turn_advantages
