@@ -15,7 +15,7 @@ MAX_OTHERS = 11
 
 
 def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[dict[str, Any]]:
-    """This run, and the latest others that had the same scenarios and were graded in the same way."""
+    """A point for this run, and for the latest others that had the same scenarios and were graded in the same way."""
     summaries = [summary]
     if grading:
         alike = without_steps(all_runs()).filter(
@@ -27,7 +27,7 @@ def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[di
             grading__judge=grading.judge,
         )
         others = alike.exclude(pk=run.pk)[:MAX_OTHERS]
-        summaries += [summarise(other) for other in others if other.grading and _way(other.grading) == _way(grading)]
+        summaries += [summarise(each) for each in others if each.grading and _setup(each.grading) == _setup(grading)]
     scored = [each for each in summaries if each.score.mean is not None]
     looks = looks_of(each.model for each in scored)
     return [_point(each, each is summary) | looks[each.model] for each in scored]
@@ -50,7 +50,7 @@ def looks_of(models: Iterable[str]) -> dict[str, dict[str, Any]]:
     }
 
 
-def _way(grading: Grading) -> tuple[Any, ...]:
+def _setup(grading: Grading) -> tuple[Any, ...]:
     return grading.settings.get("grader_options"), grading.rules, grading.ranks
 
 

@@ -11,7 +11,7 @@ _dealt: dict[str, int] = {}
 
 
 def distinct_series(models: Iterable[str]) -> dict[str, int]:
-    """For models on one chart. Of two that have been dealt one colour, the second takes one that is free."""
+    """A colour for each model on one chart. Of two that were dealt the same one, the second takes a free one."""
     usual = {model: series(model) for model in sorted(set(models))}
     free, chosen = [colour for colour in range(COLOURS) if colour not in usual.values()], dict[str, int]()
     for model, colour in usual.items():

@@ -18,7 +18,7 @@ def look_of(status: str | None) -> dict[str, str]:
 
 
 def lay_out(events: list[dict[str, Any]], width: int, most_abreast: int, may_turn: bool = False) -> dict[str, Any]:
-    """`events` have their parents before them. It runs downwards, or to the right if it may and is then less tall."""
+    """Place `events`, given parents first, from top to bottom, or with `may_turn` sideways if that is less tall."""
     depths: dict[Any, int] = {}
     levels = defaultdict(list)
     for event in events:

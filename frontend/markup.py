@@ -131,7 +131,7 @@ def _significant(text: str) -> str:
 
 
 def as_html(text: str, marked: tuple[int, int] | None = None) -> str:
-    """`marked` is the start and end of words to highlight. Words inside maths take all of that maths with them."""
+    """Render a message. `marked` is the start and end of words to highlight, widened to any maths they are in."""
     tokens = [] if HIDDEN.search(text) or (is_json(text) and not text.startswith('"')) else _parser().parse(text)
     if not tokens or not _is_markdown(text, tokens):
         return f"<pre><code>{verbatim(text, marked)}</code></pre>" if text else ""

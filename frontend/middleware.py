@@ -11,23 +11,21 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from frontend.views.common import user_of
 from runs.http import status_of
+from runs.suites.derived import NameTakenError
 
 # Plotly and Swagger UI set inline styles. No script runs that is not a file of ours, and nothing loads from elsewhere.
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-View = Callable[[HttpRequest], HttpResponse]
+_ASKED_AGAIN = ("csrfmiddlewaretoken", "name", "new_version")
 V = TypeVar("V", bound=Callable[..., Any])
 
 
-def content_security_policy(get_response: View) -> View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
+class ContentSecurityPolicy(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         response.headers["Content-Security-Policy"] = POLICY
         return response
-
-    return middleware
 
 
 def viewers_may_post(view: V) -> V:
@@ -36,7 +34,7 @@ def viewers_may_post(view: V) -> V:
 
 
 def needs_researcher(view: Any) -> bool:
-    """Whether posting to it changes shared data through a page. Sign-in, a user's own account and the API do not."""
+    """Whether posting to a view changes shared data through a page. Sign-in, one's own account and the API do not."""
     return getattr(view, "login_required", True) and not getattr(view, "viewers_may_post", False)
 
 
@@ -68,4 +66,8 @@ class ErrorPages(MiddlewareMixin):
 
 
 def error_page(request: HttpRequest, error: InputError) -> HttpResponse:
+    """The page that explains an error. If a new suite's name is in use, it asks for another or a new version."""
+    if isinstance(error, NameTakenError):
+        fields = [(name, text) for name, texts in request.POST.lists() if name not in _ASKED_AGAIN for text in texts]
+        return render(request, "frontend/name_taken.html", {"taken": error, "fields": fields})
     return render(request, "frontend/error.html", {"message": str(error)}, status=status_of(error))

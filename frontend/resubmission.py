@@ -13,10 +13,11 @@ from django.contrib import messages
 from django.contrib.messages.storage.base import BaseStorage
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.deprecation import MiddlewareMixin
 
 from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
-from frontend.middleware import View, error_page, needs_researcher
+from frontend.middleware import error_page, needs_researcher
 from runs.models import IdempotencyKey
 
 KEEP_SECONDS = 24 * 3600
@@ -25,14 +26,10 @@ POLL_SECONDS = 0.05
 REPEATED = "This form was sent more than once, and was carried out once. To repeat it, reload the form first."
 
 
-class SubmitOnce:
+class SubmitOnce(MiddlewareMixin):
     """This middleware must come after those for CSRF, sign-in and messages."""
 
-    def __init__(self, get_response: View) -> None:
-        self.get_response = get_response
-
-    def __call__(self, request: HttpRequest) -> HttpResponse:
-        response = self.get_response(request)
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         if claimed := getattr(request, "submission", None):
             key, earlier_messages = claimed
             if outcome := _outcome(request, response, earlier_messages):
@@ -62,11 +59,8 @@ def _key(request: HttpRequest, token: str) -> str:
     files = []
     for field, uploads in request.FILES.lists():
         for upload in uploads:
-            content = hashlib.sha256()
-            for chunk in upload.chunks():
-                content.update(chunk)
+            files.append([field, upload.name, hashlib.file_digest(upload, "sha256").hexdigest()])
             upload.seek(0)
-            files.append([field, upload.name, content.hexdigest()])
     return digest(["form", request.user.pk, request.get_full_path(), token, dict(request.POST.lists()), files])
 
 

@@ -37,7 +37,7 @@ def characters(text: str) -> str:
 
 
 def verbatim(text: str, marked: tuple[int, int] | None = None, is_patch: bool = False) -> str:
-    """As `characters`, with a patch coloured and JSON indented. `marked` is the start and end of words to highlight."""
+    """Escaped text, with a patch coloured and JSON indented. `marked` is the start and end of words to highlight."""
     is_one_line = len(text) <= MAX_LAID_OUT and "\n" not in text.strip()
     inserts = list(_json_breaks(text) if is_one_line and is_json(text) else _patch_tags(text, is_patch))
     pieces: list[str] = []
@@ -51,7 +51,7 @@ def verbatim(text: str, marked: tuple[int, int] | None = None, is_patch: bool = 
 
 
 def with_escapes_glossed(text: str) -> str:
-    r"""As `characters`, with ü drawn before \u00fc."""
+    r"""Escaped text, with ü drawn before \u00fc."""
     if "\\u" not in text:
         return characters(text)
     return UNICODE_ESCAPES.sub(_glossed, characters(text))

@@ -50,7 +50,7 @@ class Users(UserAdmin):
 
 @admin.register(Token)
 class Tokens(admin.ModelAdmin):
-    """For revoking. Users make their own, on their account page."""
+    """API tokens, listed so that an admin can revoke one. Users make their own, on their account page."""
 
     list_display = ["name", "user", "read_only", "created_at"]
     readonly_fields = ["name", "user", "read_only", "created_at"]

@@ -33,7 +33,7 @@ class Rubrics(admin.ModelAdmin):
     change_form_template = "admin/rubrics/edit.html"
     change_list_template = "admin/rubrics/list.html"
     fields = ["name", "description"]
-    list_display = ["name", "published", "draft", "description"]
+    list_display = ["name", "published_version", "draft", "description"]
     search_fields = ["name"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rubric]:
@@ -43,11 +43,9 @@ class Rubrics(admin.ModelAdmin):
         }
         return Rubric.objects.filter(shared=True).annotate(**newest).order_by("name")
 
-    @admin.display(description="Published version")
-    def published(self, rubric: Any) -> int | None:
+    def published_version(self, rubric: Any) -> int | None:
         return rubric.published_number
 
-    @admin.display(description="Draft")
     def draft(self, rubric: Any) -> int | None:
         return rubric.draft_number
 

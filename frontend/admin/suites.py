@@ -9,7 +9,7 @@ from runs.models import Run, Suite, Training
 
 @admin.register(Suite)
 class Suites(admin.ModelAdmin):
-    """For describing suites, and deleting those that no run uses. Their rows never change."""
+    """Suites can be described here, and deleted if no run uses them. Their rows never change."""
 
     list_display = ["name", "version", "size", "grader", "created_at"]
     readonly_fields = ["name", "version", "size", "source", "format", "grader"]
@@ -19,7 +19,7 @@ class Suites(admin.ModelAdmin):
         return redirect("upload-suite")
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], Any]:
-        """Django's own would list every row, and every rollout that stands in the way."""
+        """What a deletion removes, and what prevents it. Django's own would list every row and every rollout."""
         users = [
             f"{model.__name__} {each.pk}: {each}"
             for model in (Run, Training)

@@ -114,6 +114,6 @@ class RequestForm(forms.Form):
             self.add_error(None, str(error))
 
     def request_fields(self) -> dict[str, Any]:
-        """What was filled in. Browsers send line breaks as CRLF."""
+        """The request's fields that were filled in. Browsers send line breaks as CRLF."""
         fields = {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
         return {name: v.replace("\r\n", "\n") if isinstance(v, str) else v for name, v in fields.items()}

@@ -126,7 +126,7 @@ class ForkForm(RequestForm):
     left_out = ("rollout", "event", "price")
 
     def __init__(self, data: Any, text: str | None) -> None:
-        """`text` is the event's, if it has one that can be changed."""
+        """`text` is the text of the event to fork at, or None if it has none that can be changed."""
         super().__init__(data, initial={"text": text})
         self.original = text
 

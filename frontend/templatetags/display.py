@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -41,6 +42,12 @@ register.filter("edition_query", edition_query)
 register.filter("series", series)
 register.filter("setting", shown)
 register.simple_tag(stored_models)
+
+
+@register.filter
+def items(mapping: Mapping[Any, Any] | None) -> Iterable[tuple[Any, Any]]:
+    """A dict's pairs. `mapping.items` in a template would find a key named "items" before the method."""
+    return mapping.items() if mapping else ()
 
 
 @register.filter
@@ -139,11 +146,9 @@ def shows_outcome(rollout: Any, pass_mark: float) -> dict[str, str]:
     partial = "" if rollout.score in (0, 1) else f"{rollout.score:.4g}"
     if rollout.score >= pass_mark:
         return {"tone": "pass", "sign": "✓", "word": partial or "Passed"}
-    return {
-        "tone": "part" if rollout.score > 0 else "fail",
-        "sign": "◐" if rollout.score > 0 else "✗",
-        "word": partial or "Failed",
-    }
+    if rollout.score > 0:
+        return {"tone": "part", "sign": "◐", "word": partial or "Failed"}
+    return {"tone": "fail", "sign": "✗", "word": partial or "Failed"}
 
 
 @register.filter
@@ -153,7 +158,7 @@ def verdict_word(credit: float) -> str:
 
 @register.filter
 def shows_verdict(verdict: Any) -> dict[str, str]:
-    """As `shows_outcome`, for a verdict on a criterion. A fault that is present is a failure."""
+    """A tone, a sign and a word for a verdict on a criterion. A fault that is present is a failure."""
     if verdict is None or verdict.value is None:
         return {"tone": "warn", "sign": "!", "word": "Error"}
     if 0 < verdict.value < 1:

@@ -1,6 +1,7 @@
 """A run's Breakdown tab."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from itertools import groupby
 from typing import Any
 
@@ -21,26 +22,25 @@ GRID_CELLS = 400
 
 def breakdown_page(request: HttpRequest, run_id: int) -> HttpResponse:
     with lagging() as lag:
-        return render(request, "frontend/breakdown.html", _page_context(request, run_id) | {"lag": lag})
-
-
-def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
-    context = run_context(request, run_id)
-    run, grading = context["run"], context["grading"]
-    found = breakdown(run, grading)
-    samples = max(-(-run.size // max(run.scenarios, 1)), 1)
-    page = page_of(request, scenario_rows(run, grading, "mixed" in request.GET), max(GRID_CELLS // samples, 1))
-    cells = with_scores(run.rollouts.filter(parent=None, row__in=list(page)), grading)
-    return context | {
-        **dict(found),
-        "tab": "breakdown",
-        "page": page,
-        "samples": samples,
-        "grid": [list(group) for _, group in groupby(cells.order_by("position", "sample"), lambda cell: cell.row_id)],
-        "spreads": [_spread(name, each) for name, each in found.distributions],
-        "curves": _curves(context["summary"]),
-        "rollouts_url": f"{run.get_absolute_url()}?grading={grading.pk if grading else ''}",
-    }
+        context = run_context(request, run_id)
+        run, grading = context["run"], context["grading"]
+        found = breakdown(run, grading)
+        samples = max(-(-run.size // max(run.scenarios, 1)), 1)
+        page = page_of(request, scenario_rows(run, grading, "mixed" in request.GET), max(GRID_CELLS // samples, 1))
+        cells = with_scores(run.rollouts.filter(parent=None, row__in=list(page)), grading)
+        by_row = groupby(cells.order_by("position", "sample"), lambda cell: cell.row_id)
+        context |= {
+            "lag": lag,
+            **dict(found),
+            "tab": "breakdown",
+            "page": page,
+            "samples": samples,
+            "grid": [list(group) for _, group in by_row],
+            "spreads": [_spread(name, each) for name, each in found.distributions],
+            "curves": _curves(context["summary"]),
+            "rollouts_url": f"{run.get_absolute_url()}?grading={grading.pk if grading else ''}",
+        }
+        return render(request, "frontend/breakdown.html", context)
 
 
 def _spread(name: str, found: Distribution | None) -> dict[str, Any]:
@@ -50,7 +50,8 @@ def _spread(name: str, found: Distribution | None) -> dict[str, Any]:
         return {"title": title}
     most = max(each.rollouts for each in found.bins)
     bins = [
-        dict(each, label=f"{show(each.least)} to {show(each.below)}", share=each.rollouts / most) for each in found.bins
+        asdict(each) | {"label": f"{show(each.least)} to {show(each.below)}", "share": each.rollouts / most}
+        for each in found.bins
     ]
     figures = {key: show(getattr(found, key)) for key in ("median", "p95", "highest")}
     return {"name": name, "title": title, "bins": bins, "rollouts": found.rollouts, **figures}
@@ -88,7 +89,7 @@ def _rows(found: Breakdown, summary: Summary) -> Iterator[list[Any]]:
         "tool": [(each.name, each.model_dump(exclude={"name"})) for each in found.tools],
         "ending": [(each.reason, each.model_dump(exclude={"reason"})) for each in found.endings],
         "k": [(k, {"pass_at_k": any_k, "pass_all_k": all_k}) for (k, any_k), all_k in passes],
-        **{name: list(enumerate(map(dict, each.bins), 1)) for name, each in found.distributions if each},
+        **{name: list(enumerate(map(asdict, each.bins), 1)) for name, each in found.distributions if each},
     }
     for table, rows in tables.items():
         yield from ([table, row, figure, value] for row, figures in rows for figure, value in figures.items())

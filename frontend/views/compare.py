@@ -30,7 +30,7 @@ class Entry(RankedRun):
 
     series: int
     short: str
-    """A label that says only what tells it from the other runs."""
+    """A label with only what tells this run from the others."""
     shown_id: str
 
 
@@ -51,23 +51,19 @@ def _board(request: HttpRequest) -> Leaderboard | None:
 
 
 def compare_page(request: HttpRequest) -> HttpResponse:
-    with lagging() as lag:
-        return render(request, "frontend/compare.html", _page_context(request) | {"lag": lag})
-
-
-def _page_context(request: HttpRequest) -> dict[str, Any]:
     context: dict[str, Any] = {}
     entries: dict[int, Entry] = {}
-    try:
-        if board := _board(request):
-            entries = _labelled(board.runs)
-            context = _about(board, entries)
-            context |= _pair(request, entries)
-    except InputError as error:
-        context["problem"] = str(error)
+    with lagging() as lag:
+        try:
+            if board := _board(request):
+                entries = _labelled(board.runs)
+                context = _board_context(board, entries)
+                context |= _pair(request, entries)
+        except InputError as error:
+            context["problem"] = str(error)
     runs = all_runs().values_list("id", "name")
     choices = dict((*runs.filter(pk__in=entries), *without_steps(runs).exclude(grading=None)[:CHOICES]))
-    return context | {"choices": choices, "entries": entries}
+    return render(request, "frontend/compare.html", context | {"choices": choices, "entries": entries, "lag": lag})
 
 
 def _labelled(runs: list[RankedRun]) -> dict[int, Entry]:
@@ -82,7 +78,7 @@ def _labelled(runs: list[RankedRun]) -> dict[int, Entry]:
     return entries
 
 
-def _about(board: Leaderboard, entries: dict[int, Entry]) -> dict[str, Any]:
+def _board_context(board: Leaderboard, entries: dict[int, Entry]) -> dict[str, Any]:
     charts = {"runs": list(entries.values()), "frontiers": board.frontiers, "scaling": board.scaling}
     return {
         "board": board,

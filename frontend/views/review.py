@@ -26,9 +26,8 @@ from runs.results.labels import all_labels, judged, labels_of
 from runs.results.transcripts import load_transcripts
 from runs.review import sheets
 from runs.review.calibration import calibration
-from runs.review.holds import held_by_others
 from runs.review.labelling import add_label, find_label, remove_label, reviewable, reviewer_of
-from runs.review.queue import next_to_review, review_item
+from runs.review.queue import held_by_others, next_to_review, review_item
 
 _ITEM = ("rollout", "criterion", "turn", "sampling", "seen")
 
@@ -61,8 +60,7 @@ def review(request: HttpRequest, grading_id: int) -> HttpResponse:
     context: dict[str, Any] = {
         "grading": grading,
         "run": grading.run,
-        "by": queue.by,
-        "overlap": queue.overlap,
+        "queue": queue,
         "held": 0 if item else len(held_by_others(grading, reviewer)),
         "item": item,
         "comment": comment,

@@ -11,13 +11,13 @@ from django.shortcuts import redirect, render
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.text import dumps
+from evalhub.environment import package_folder
 from evalhub.operations.inspection import WorldAction
 from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
 from frontend.marked_answer import marked_answer
 from frontend.views.common import asked
-from frontend.views.events import detail_context
-from frontend.views.notes import notes_context
+from frontend.views.panes import detail_context, notes_context
 from frontend.views.signal import credit_context
 from frontend.views.strategy import tree_context
 from runs.analysis.diff import counterpart
@@ -26,10 +26,10 @@ from runs.audit.findings import findings_in
 from runs.http import whole_number
 from runs.models import ACTIVE, Event, Grading, RolloutStatus
 from runs.models.settings import run_settings
-from runs.results.events import body_of, folded
-from runs.results.links import present_seq
-from runs.results.outline import edition_of, events_of, having_text, outline_of
+from runs.results.events import body_of, having_text, outline_of, with_small_bodies
+from runs.results.links import edition_of, present_seq
 from runs.results.rollouts import find_rollout, pass_mark, rollout_and_grading, verdicts_of
+from runs.results.transcripts import events_of
 
 FIRST_STEPS, MAX_STEPS = 50, 250
 SHORT = 8
@@ -43,21 +43,8 @@ KINDS = {
     "notification": "Notifications",
     "error": "Errors",
 }
-MODULES = (
-    "credit",
-    "detail",
-    "find",
-    "format",
-    "layout",
-    "oracle",
-    "outline",
-    "paint",
-    "place",
-    "steps",
-    "timeline",
-    "../tokens",
-)
-"""Named in the page, so that the browser need not find them one import at a time."""
+MODULES = sorted(each.name for each in (package_folder("frontend") / "static/frontend/js/trace").glob("*.js"))
+"""The timeline's scripts. The page names them, so that the browser need not find them one import at a time."""
 
 
 def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
@@ -75,9 +62,8 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
     context |= {
         "steps": shown,
         "kinds": KINDS,
-        "modules": [f"frontend/js/trace/{name}.js" for name in MODULES],
+        "modules": [*(f"frontend/js/trace/{name}" for name in MODULES), "frontend/js/tokens.js"],
         "edition": edition,
-        "is_live_trace": rollout.run.is_live,
         "state": _state(rollout),
         "wide_brief": asked(request, "brief") == "wide" or (is_short and not asked(request, "brief")),
         "wide_text": asked(request, "text") == "wide",
@@ -127,7 +113,7 @@ def _scored(request: HttpRequest, rollout_id: int) -> tuple[Any, Grading | None]
 
 
 def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None]]:
-    return [(event, body_of(event)) for event in folded(events)]
+    return [(event, body_of(event)) for event in with_small_bodies(events)]
 
 
 def _state(rollout: Any) -> str:
@@ -154,7 +140,7 @@ def _oracle_lane(rollout: Any, grading: Grading | None) -> list[dict[str, Any]]:
 
 def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[str, Any]:
     run, is_at_work = rollout.run, rollout.status in ACTIVE
-    answer = None if is_at_work else folded(events_of(rollout)).filter(kind__in=SPOKEN, actor=AGENT).last()
+    answer = None if is_at_work else with_small_bodies(events_of(rollout)).filter(kind__in=SPOKEN, actor=AGENT).last()
     row, verdicts = rollout.row.as_value(), list(verdicts_of([rollout.pk], grading))
     body = (body_of(answer) or {}) if answer else {}
     reply = body.get("message")

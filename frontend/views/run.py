@@ -22,10 +22,10 @@ from runs.http import form_fields, respond_with, whole_number
 from runs.models import ACTIVE, Grading, Run
 from runs.models.settings import run_settings
 from runs.results.cache import lagging
+from runs.results.figures import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import OUTCOMES, pass_mark
 from runs.results.summary import summarise
-from runs.results.unread import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 from runs.transfer.exports import export_run
 
 _CHART_COLUMNS = ("id", "name", "model", "status", "scenarios", "mean", "low", "high", "reference_free")
@@ -33,7 +33,7 @@ _CHART_MEASURES = {"cost": "cost_usd_per_rollout", "latency": "latency_s_per_rol
 
 
 def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
-    """What the head of each of a run's pages needs."""
+    """The template context that all of a run's tabs share."""
     run = find_run(run_id)
     grading = find_grading(run, whole_number(request.GET, "grading"))
     summary = summarise(run, grading)
@@ -52,37 +52,34 @@ def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
 
 def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
     with lagging() as lag:
-        return render(request, "frontend/run.html", _page_context(request, run_id) | {"lag": lag})
-
-
-def _page_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
-    context = run_context(request, run_id)
-    run, grading, summary = context["run"], context["grading"], context["summary"]
-    curves, where = summary.pass_at_k or {}, Where.of(request.GET)
-    narrowed, sort = where.model_dump(exclude_defaults=True), asked(request, "sort")
-    return context | {
-        "warnings": [
-            each.replace(EXTRACTOR_FLAG, EXTRACTOR_CONTROL) for each in summary.warnings if each != summary.reason
-        ],
-        "passes": [
-            (k, display.pass_rate(summary, "pass_at_k", k), display.pass_rate(summary, "pass_all_k", k))
-            for k in display.some_ks(curves)
-            if len(curves) > 1
-        ],
-        "tokens": [
-            (name, number, display.over(summary, f"tokens.{name}"))
-            for name, number in summary.tokens
-            if number and name != "total"
-        ],
-        "page": listed_page(run, grading, request.GET),
-        "rollout_query": rollout_query(run, grading, urlencode(narrowed | ({"sort": sort} if sort else {}))),
-        "outcomes": OUTCOMES,
-        "narrowed": {name: value for name, value in narrowed.items() if name not in ("outcome", "q")},
-        "export_query": urlencode(narrowed | {"sort": sort or "id"} | ({"grading": grading.pk} if grading else {})),
-        "points": chart_points(run, grading, summary),
-        "settings": _settings(run, grading),
-        "can_delete": user_of(request).can_administer or run.created_by_id == request.user.pk,
-    }
+        context = run_context(request, run_id)
+        run, grading, summary = context["run"], context["grading"], context["summary"]
+        curves, where = summary.pass_at_k or {}, Where.of(request.GET)
+        narrowed, sort = where.model_dump(exclude_defaults=True), asked(request, "sort")
+        warnings = [each for each in summary.warnings if each != summary.reason]
+        context |= {
+            "lag": lag,
+            "warnings": [each.replace(EXTRACTOR_FLAG, EXTRACTOR_CONTROL) for each in warnings],
+            "passes": [
+                (k, display.pass_rate(summary, "pass_at_k", k), display.pass_rate(summary, "pass_all_k", k))
+                for k in display.some_ks(curves)
+                if len(curves) > 1
+            ],
+            "tokens": [
+                (name, number, display.over(summary, f"tokens.{name}"))
+                for name, number in summary.tokens
+                if number and name != "total"
+            ],
+            "page": listed_page(run, grading, request.GET),
+            "rollout_query": rollout_query(run, grading, urlencode(narrowed | ({"sort": sort} if sort else {}))),
+            "outcomes": OUTCOMES,
+            "narrowed": {name: value for name, value in narrowed.items() if name not in ("outcome", "q")},
+            "export_query": urlencode(narrowed | {"sort": sort or "id"} | ({"grading": grading.pk} if grading else {})),
+            "points": chart_points(run, grading, summary),
+            "settings": _settings(run, grading),
+            "can_delete": user_of(request).can_administer or run.created_by_id == request.user.pk,
+        }
+        return render(request, "frontend/run.html", context)
 
 
 def _settings(run: Run, grading: Grading | None) -> dict[str, Any]:

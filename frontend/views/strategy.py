@@ -13,7 +13,6 @@ from evalhub.operations.strategies import GetStrategyReport, SaveBuffer, Strateg
 from frontend.graph import lay_out
 from frontend.templatetags.display import shows_outcome
 from frontend.views.common import caller_of, posted
-from frontend.views.naming import confirms_name
 from frontend.views.run import run_context
 from runs.analysis.buffers import save_buffer
 from runs.analysis.step_trees import steps_of
@@ -31,7 +30,6 @@ def strategy_page(request: HttpRequest, run_id: int) -> HttpResponse:
 
 
 @require_POST
-@confirms_name
 def buffer(request: HttpRequest, run_id: int) -> HttpResponse:
     fields = posted(request, "name", "size", "new_version") | {"grading": request.GET.get("grading") or None}
     return redirect(save_buffer(SaveBuffer.parse(fields | {"run": run_id}), caller_of(request)).url)

@@ -23,7 +23,6 @@ from evalhub.operations.suite_audits import (
     ValidateSuite,
 )
 from frontend.views.common import asked, caller_of, page_of, posted
-from frontend.views.naming import confirms_name
 from runs.audit import model_tasks, suites
 from runs.audit.validation import validate
 from runs.http import whole_number
@@ -68,7 +67,6 @@ def check(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 
 @require_POST
-@confirms_name
 def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
     way = "only" if request.POST.get("way") == "only" else "without"
     fields = posted(request, "name", "tag", "new_version") | _against(request) | {way: request.POST.getlist("flag")}
@@ -76,14 +74,12 @@ def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
 
 
 @require_POST
-@confirms_name
 def cues(request: HttpRequest, suite_id: int) -> HttpResponse:
     fields = posted(request, "limit", "name", "new_version") | {"kinds": request.POST.getlist("kind")}
     return redirect(suites.plant_cues(PlantCues.parse(fields | {"suite": suite_id}), caller_of(request)).url)
 
 
 @require_POST
-@confirms_name
 def from_run(request: HttpRequest, run_id: int) -> HttpResponse:
     chosen = Where.of(request.GET).model_dump() | {"run": run_id, "grading": whole_number(request.GET, "grading")}
     wanted = SaveFromRun.parse(posted(request, "name", "new_version") | chosen)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
@@ -7,7 +9,9 @@ from evalhub import display
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
+from evalhub.environment import package_folder
 from frontend.templatetags.display import markdown
+from runs.jobs import stages
 from runs.models import Event, Run, Suite
 from runs.suites.storing import store_suite
 from tests.support.runs import finished, rubric_of, start, suite_of, summary_of, work
@@ -131,3 +135,18 @@ def test_the_admin_names_the_runs_that_keep_a_suite_and_deletes_one_that_has_non
     assert (f"Run {run.pk}: nightly" in text, "Rollout" in text) == (True, False)
     pages.post(f"/admin/runs/suite/{spare.pk}/delete/", {"post": "yes"})
     assert list(Suite.objects.all()) == [run.suite]
+
+
+def test_a_key_named_items_does_not_break_a_loop_over_its_dict(pages):
+    run = finished(2, graders=["exact", "numeric"])
+    run.gradings.filter(grader="numeric").update(grader="items")
+    stages.results_changed(run)
+    page = pages.get(run.get_absolute_url(), {"items": "all"}).text
+    assert '<span class="item">items ' in page
+    assert '<input type="hidden" name="items" value="all">' in page
+
+
+def test_no_template_asks_a_dict_for_its_items_by_a_lookup_that_a_key_can_answer():
+    templates = list((package_folder("frontend") / "templates").rglob("*.html"))
+    assert templates
+    assert [each.name for each in templates if re.search(r"\.(items|keys)\b", each.read_text())] == []

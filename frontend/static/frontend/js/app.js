@@ -19,9 +19,7 @@ function step(direction, selector = "[data-row]") {
   const current = rows.includes(document.activeElement) ? document.activeElement : rows.find((row) => row.ariaCurrent);
   const after = rows.indexOf(current) + 1;
   const candidates = selector === "[data-row]" ? rows.slice(after) : [...rows.slice(after), ...rows];
-  const next = candidates.find((row) => row.matches(selector));
-  next?.focus();
-  next?.dispatchEvent(new Event("stepped", { bubbles: true }));
+  candidates.find((row) => row.matches(selector))?.focus();
 }
 
 const moves = { j: () => step(1), k: () => step(-1), e: () => step(1, "[data-error]") };

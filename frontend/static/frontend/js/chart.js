@@ -16,7 +16,6 @@ function trace(point, axis) {
     y: [point.mean],
     customdata: [point.current ? "#rollouts" : point.url],
     mode: "markers",
-    cliponaxis: false,
     marker: { color: tone, size: point.current ? 13 : 9, symbol: point.current ? "diamond" : "circle" },
     error_y: errorBar(point, tone),
     hovertemplate: `${inert(point.name)}<br>%{y} over ${inert(point.covers.score ?? `${point.scenarios} scenarios`)}<br>%{x}<extra></extra>`,

@@ -28,7 +28,7 @@ const annotation = ({ x, y, text }, ax, ay, leader) => ({
   ...{ arrowhead: 0, arrowwidth: 1, arrowcolor: leader, standoff: 5 },
 });
 
-/** Each in turn takes the nearest place that is clear of the edges, the points and the labels before it. */
+/** Labels beside their points. Each in turn takes the nearest place that is clear of the edges, the points and the labels before it. */
 export function besidePoints(element, labels) {
   const [points, area] = located(element, labels);
   const taken = points.map(({ left, top }) => ({ left: left - 6, right: left + 6, top: top - 6, bottom: top + 6 }));
@@ -47,7 +47,7 @@ export function besidePoints(element, labels) {
   });
 }
 
-/** In the right margin, in the order of the lines' ends. */
+/** Labels in the right margin, in the order of the lines' ends. */
 export function atLineEnds(element, labels) {
   const [points, area] = located(element, labels);
   const tops = points.sort((a, b) => a.top - b.top).map((point) => point.top);

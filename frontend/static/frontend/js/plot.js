@@ -7,6 +7,7 @@ export const AXES = {
   latency: { title: "Latency per rollout (seconds)", noun: "latency is", format: ".3~r" },
   tokens: { title: "Tokens per rollout", noun: "tokens are", format: ",.4~r" },
 };
+const TRACE_DEFAULTS = { mode: "lines+markers", cliponaxis: false };
 let loading;
 
 function loadPlotly() {
@@ -28,7 +29,7 @@ export function errorBar(score, tone) {
   return { visible: score.low !== null, ...arms, color: tone, thickness: 1.5, width: 3 };
 }
 
-/** With ticks at 1, 2 and 5, or over a wide span at powers of ten. */
+/** A log axis, with ticks at 1, 2 and 5, or over a wide span at powers of ten. */
 export function logAxis(name, values) {
   const [least, most] = [Math.log10(Math.min(...values)), Math.log10(Math.max(...values))];
   const [steps, stride, tickvals] = [most - least > 1.5 ? [1] : [1, 2, 5], Math.ceil((most - least) / 3.5) || 1, []];
@@ -36,13 +37,13 @@ export function logAxis(name, values) {
   return { title: `${AXES[name].title}, log scale`, format: AXES[name].format, type: "log", ...(most - least > 0.7 && { tickvals }) };
 }
 
-/** From zero, unless the smaller values would pile up there. */
+/** An axis of cost, latency or tokens. It starts from zero, unless the smaller values would pile up there. */
 export function spendAxis(name, values) {
   const [least, most] = [Math.min(...values), Math.max(0, ...values)];
   return least > 0 && most > 30 * least ? logAxis(name, values) : { title: AXES[name].title, format: AXES[name].format, range: [0, most * 1.1 || 1] };
 }
 
-/** Each point's `customdata` is where a click on it leads. With no traces, the chart is hidden. */
+/** Draw a chart. Each point's `customdata` is where a click on it leads. With no traces, the chart is hidden. */
 export async function plot(element, traces, x, y, { points = [], ends = [] }) {
   element.hidden = !traces.length;
   if (!traces.length) return;
@@ -61,7 +62,7 @@ export async function plot(element, traces, x, y, { points = [], ends = [] }) {
     xaxis: axis(isNarrow ? { ...x, title: x.title.replace(", ", ",<br>") } : x),
     yaxis: axis(y),
   };
-  await Plotly.react(element, traces, layout, { displayModeBar: false, responsive: true });
+  await Plotly.react(element, traces.map((trace) => ({ ...TRACE_DEFAULTS, ...trace })), layout, { displayModeBar: false, responsive: true });
   const annotations = [...besidePoints(element, points), ...atLineEnds(element, ends)];
   await Plotly.relayout(element, { annotations, "xaxis.range": [...element.layout.xaxis.range], "yaxis.range": [...element.layout.yaxis.range] });
   element.removeAllListeners("plotly_click");

@@ -49,7 +49,7 @@ function dress(row) {
   }
 }
 
-/** After a change to the events, the filters, the folds or the clock. */
+/** Lay the page out again, after a change to the events, the filters, the folds or the clock. */
 function arrange(follow = false) {
   const [shown, clocks] = [outline.shown(hidden, folded), clocksOf(outline)];
   const clock = clocks.includes(read("clock")) ? read("clock") : clocks[0];
@@ -72,7 +72,7 @@ function arrange(follow = false) {
   if (!(outline.seq.at(-1) < selected)) steps.show(order, follow);
 }
 
-/** After a change to the verdicts, the notes or what was found. */
+/** Mark the events again, after a change to the verdicts, the notes or what was found. */
 function remark() {
   const seqsOf = (links) => new Set([...page.querySelectorAll(links)].map((link) => Number(link.dataset.cites)));
   Object.assign(marks, { cited: seqsOf("#brief [data-cites]"), noted: seqsOf("#notes [data-cites]"), found: new Set(find.seqs) });

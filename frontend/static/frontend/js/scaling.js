@@ -13,8 +13,6 @@ function draw(id, lines, xOf, xAxis) {
     y: points.map((point) => point.score.mean),
     text: points.map(({ attempts, score }) => `${attempts} attempts, 95% interval ${shown(score.low)} to ${shown(score.high)}`),
     customdata: points.map((point) => `/runs/${point.run}/${name.startsWith("single") ? "" : "strategy/"}`),
-    mode: "lines+markers",
-    cliponaxis: false,
     line: { color: tone, dash },
     marker: { size: 7 },
     ...(points.length === 1 && { error_y: errorBar(points[0].score, tone) }),

@@ -17,8 +17,6 @@ function draw(lines) {
       x: points.map((point) => point.step),
       y: points.map(of),
       customdata: points.map((point) => point.url + tab),
-      mode: "lines+markers",
-      cliponaxis: false,
       line: { color: colour(`series-${n}`), width: 1.5, dash: n ? "dash" : "solid" },
       marker: { size: points.length > 100 ? 3 : 6 },
       hovertemplate: `${inert(name)}<br>%{y} at step %{x}<extra></extra>`,

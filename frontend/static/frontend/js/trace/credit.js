@@ -1,7 +1,7 @@
 // The advantage lane: what each of the agent's turns would be trained towards, or was.
 import { ROW } from "./paint.js";
 
-/** By the event that opens each turn. The page's head holds them. */
+/** The turns' rewards and advantages, by the event that opens each. The page's head holds them. */
 export function creditByEvent() {
   const turns = JSON.parse(document.getElementById("credit")?.textContent ?? "[]");
   return new Map(turns.map((turn) => [turn.event, turn]));

@@ -35,7 +35,7 @@ export class Find {
     return this.input.value.trim();
   }
 
-  /** With `after`, only events that came since then are looked at. */
+  /** Ask the server for the matches. With `after`, only events that came since then are looked at. */
   async look(after = 0) {
     const text = this.#text;
     if (!text && !this.#asked) return;
@@ -53,7 +53,7 @@ export class Find {
     this.status.textContent = this.#asked ? found : "";
   }
 
-  /** Returns the ranges. The elements are not changed. */
+  /** Highlight the matches under `root`, and return their ranges. The elements are not changed. */
   highlight(name, root) {
     const [ranges, nodes, walker] = [[], [], document.createTreeWalker(root, NodeFilter.SHOW_TEXT)];
     let text = "";

@@ -1,4 +1,4 @@
-// Figures in the forms of runs/display.py, for those that the browser works out.
+// Figures in the forms of evalhub/display.py, for those that the browser works out.
 const whole = new Intl.NumberFormat("en");
 const cents = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const small = new Intl.NumberFormat("en", { minimumSignificantDigits: 2, maximumSignificantDigits: 2 });

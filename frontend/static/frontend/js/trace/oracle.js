@@ -8,7 +8,7 @@ export function oracleRows() {
   return [...actions.filter((action) => action.window).map((action) => [action]), ...(untimed.length ? [untimed] : [])];
 }
 
-/** The latest moment that they name. */
+/** The latest moment that the oracle's actions name. */
 export const lastOf = (rows) => Math.max(0, ...rows.flat().flatMap((action) => [action.time ?? 0, ...(action.window ?? [])]));
 
 export function describe({ name, status, window, reason }) {

@@ -47,7 +47,7 @@ export function paintAxis(pen, scene, ticks) {
   }
 }
 
-/** Returns where the actors' lanes end. */
+/** Paint the grid, the lanes and the tokens. Returns where the actors' lanes end. */
 export function paintLanes(pen, scene, ticks, height) {
   const { layout, palette, x, width } = scene;
   pen.fillStyle = palette.line;
@@ -104,7 +104,7 @@ function paintLabel(pen, palette, text, from, to, middle) {
   pen.restore();
 }
 
-/** Over the bars, so that no neighbour hides one. Each mark has a sign of its own. */
+/** Paint a row's marks over the bars, so that no neighbour hides one. Each mark has a sign of its own. */
 function paintMarks(pen, { outline, layout, palette, x, width, marks, selected }, row, top, height) {
   const [painted, middle] = [{}, top + height / 2];
   const badge = (sign, tone, at) => {
@@ -158,7 +158,7 @@ function paintTokens(pen, { outline, layout, palette, x, width }, top) {
   Object.assign(pen, { fillStyle: palette.line, globalAlpha: 1 }).fillRect(0, top, width, 1);
 }
 
-/** All of the rollout, one thin line a lane. */
+/** Paint the minimap: all of the rollout, one thin line a lane. */
 export function paintMap(pen, scene, height) {
   const { layout, outline, palette, width } = scene;
   const whole = { ...scene, x: scale(0, layout.extent, width) };

@@ -18,7 +18,7 @@ export function write(values, delay = 0) {
   else commit();
 }
 
-/** A route under this rollout's. Null if it cannot be had, and the page then says so. */
+/** Fetch the text of a route under this rollout's. Null if it cannot be had, and the page then says so. */
 export async function get(route, parameters = {}) {
   const url = `${location.pathname}${route}?${new URLSearchParams({ grading: read("grading"), ...parameters })}`;
   const response = await fetch(url).catch(() => null);

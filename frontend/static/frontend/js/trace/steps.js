@@ -27,19 +27,19 @@ export class Steps {
     return this.#rows.get(seq)?.isConnected ? this.#rows.get(seq) : null;
   }
 
-  /** The row at the top stays where it is. With `follow`, a list that was at its end stays at its end. */
+  /** List these events. The row at the top stays where it is. With `follow`, a list that was at its end stays at its end. */
   show(order, follow) {
     this.#target ??= this.#anchor(follow);
     [this.#order, this.#isChanged] = [order, true];
     this.#fill();
   }
 
-  /** For when the events have been replaced. */
+  /** Drop the loaded rows, when the events have been replaced. */
   forget() {
     this.#rows = new Map();
   }
 
-  /** With `isFirst`, a third of the way down, and not just within sight. */
+  /** Scroll to an event. With `isFirst`, a third of the way down, and not just within sight. */
   reveal(seq, isFirst = false) {
     const row = this.row(seq);
     if (!row || this.#target || isFirst) {

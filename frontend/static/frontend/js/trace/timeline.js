@@ -65,7 +65,7 @@ export class Timeline {
     return this.#range && this.#range[0] < this.layout.extent ? this.#range : [0, this.layout.extent];
   }
 
-  /** By default about the selected event, if that is in sight. */
+  /** Zoom by a factor, by default about the selected event, if that is in sight. */
   zoom(factor, about) {
     if (!this.layout) return;
     const [from, to] = this.range;

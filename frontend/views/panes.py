@@ -1,4 +1,4 @@
-"""The detail of one event, its input, its JSON and its images."""
+"""The panes beside a rollout's conversation: one event with its input, JSON and images, and the notes."""
 
 import json
 from collections.abc import Iterable
@@ -8,8 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import cache_control
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import IMAGE_TYPES
-from evalhub.engine.formats.otel.span_events import span_events_in
+from evalhub.engine.formats.otel.conventions import span_events_in
+from evalhub.operations.notes import AddNote, RemoveNote
+from frontend.views.common import caller_of
 from runs.analysis.world import is_in_apps
 from runs.audit.findings import findings_in
 from runs.execution.forks import why_not_forkable
@@ -19,8 +22,9 @@ from runs.models.blobs import with_images
 from runs.results.events import FOLD_ABOVE_CHARACTERS, is_input_rebuilt, model_input
 from runs.results.links import present_seq
 from runs.results.lookup import find_grading
-from runs.results.outline import events_of
 from runs.results.rollouts import find_rollout, verdicts_of
+from runs.results.transcripts import events_of
+from runs.review.notes import add_note, all_notes, remove_note
 
 
 def detail_context(
@@ -76,3 +80,24 @@ def event_raw(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
 def image(request: HttpRequest, digest: str) -> HttpResponse:
     blob = get_object_or_404(Blob, pk=digest, media_type__in=IMAGE_TYPES)
     return HttpResponse(bytes(blob.data), content_type=blob.media_type)
+
+
+def notes_context(rollout: Rollout) -> dict[str, Any]:
+    notes = list(all_notes(rollout.pk))
+    return {"rollout": rollout, "notes": notes, "note_tags": sorted({tag for note in notes for tag in note.tags})}
+
+
+def notes(request: HttpRequest, rollout_id: int) -> HttpResponse:
+    """Add or remove a note. The form keeps a draft that is refused, or that was typed before a removal."""
+    rollout, form, context = find_rollout(rollout_id), request.POST, {"is_open": True, "draft": request.POST}
+    try:
+        if removed := whole_number(form, "remove"):
+            remove_note(RemoveNote(note=removed), caller_of(request))
+        elif request.method == "POST":
+            fields = {"text": form.get("text", ""), "tags": form.get("tags", "").split(",")}
+            note = AddNote.parse(fields | {"rollout": rollout.pk, "event": form.get("event") or None})
+            add_note(note, caller_of(request), whole_number(form, "edition"))
+            context["draft"] = None
+    except InputError as error:
+        context["problem"] = str(error)
+    return render(request, "frontend/rollout/notes.html", notes_context(rollout) | context)
