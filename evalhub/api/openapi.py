@@ -100,7 +100,7 @@ def _parameter(name: str, place: str, schema: Schema, required: bool = False) ->
 
 
 def _content(kind: type[Operation[Any]]) -> Schema:
-    files = {media_type: {"schema": {"type": "string"}} for media_type in kind.route.media_types}
+    files = {name: {"schema": {"type": "object" if "yaml" in name else "string"}} for name in kind.route.media_types}
     if kind.result_type() in (type(None), Download):
         return files
     schema = _reference(kind.result_type())

@@ -5,7 +5,7 @@ from contextlib import suppress
 import click
 import pytest
 
-from evalhub.cli.naming import confirming_name
+from evalhub.cli.suite_audit import confirming_name
 from evalhub.operations.suite_audits import SaveSubset
 from runs.models import Run, Suite
 from runs.suites.derived import NameTakenError

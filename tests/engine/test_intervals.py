@@ -13,6 +13,7 @@ from evalhub.engine.stats.correction import prediction_powered, rogan_gladen
 from evalhub.engine.stats.estimate import estimate, mean_of_means
 from evalhub.engine.stats.gate import decide, scenarios_needed
 from evalhub.engine.stats.paired import paired
+from evalhub.operations.summaries import Score
 from tests.engine.test_paired import flips
 
 Z = stats.norm.ppf(0.975)
@@ -116,7 +117,7 @@ def test_a_corrected_score_weighs_scenarios_as_the_plain_one_does():
 
 
 def test_rounding_leaves_an_interval_its_width():
-    assert display.interval({"mean": 1, "low": 0.99962, "high": 1}) == "99.96% to 100.00%"
+    assert display.interval(Score(mean=1, low=0.99962, high=1)) == "99.96% to 100.00%"
     assert display.change_interval(0.49996, 0.50021) == "+0.5 to +0.5002"
 
 

@@ -27,8 +27,6 @@ BY_DOOR = {
     "status": (r"workers.*|queues\[\d\]\.workers", r"(?s)\d\s*\n|Worker .*"),
     # Its curves and frontiers of latency are measured.
     "leaderboard 8 9": (r".*latency.*", ""),
-    # The server words its refusal by the route.
-    "show 99": (r"error\.message", ""),
 }
 """What differs for a reason, by the start of a command: a pattern of JSON fields, and one of printed text."""
 
