@@ -5,10 +5,10 @@ import json
 from evalhub.engine.core.events import Event, Kind, Transcript
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.scenario import Row, Scenario
-from evalhub.engine.formats.suites import ReadOptions, read_suite
+from evalhub.engine.formats.read_options import ReadOptions
+from evalhub.engine.formats.suites import read_suite
 from evalhub.engine.formats.tables import Source
-from evalhub.engine.grading.answer import Memory
-from evalhub.engine.grading.asking import Asker
+from evalhub.engine.grading.asking import Asker, Memory
 from evalhub.engine.grading.evidence import Evidence
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.judge import Judge
