@@ -2235,7 +2235,7 @@ paths:
           content:
             application/yaml:
               schema:
-                type: string
+                type: object
         4XX:
           description: The request was refused.
           content:
@@ -6349,7 +6349,8 @@ components:
           type: string
         weight:
           default: 1.0
-          description: Negative for something that should not happen.
+          description: Its weight, which is negative for something that should not
+            happen.
           type: number
         tags:
           default: []
