@@ -129,6 +129,9 @@ class Score(models.Model):
     steps = models.JSONField(
         null=True, default=None, help_text="Under a strategy, each answer's value, mistake and reason, by its step."
     )
+    metrics = models.JSONField(
+        null=True, default=None, help_text="A grader's further figures by name, each as a numerator and a denominator."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["grading", "rollout"], name="score_is_unique")]

@@ -23,6 +23,10 @@ class Suite(models.Model):
     notes = models.JSONField(default=list)
     for_training = models.BooleanField(default=True, help_text="If not, no export or job trains on its scenarios.")
     imported = models.BooleanField(default=False, help_text="It came with a run, and goes with its last one.")
+    benchmark = models.JSONField(null=True, default=None, help_text="The benchmark file whose rows it holds, if any.")
+    examples = models.ForeignKey(
+        "self", models.SET_NULL, null=True, related_name="+", help_text="A benchmark's rows for few-shot prompts."
+    )
     draft_of = models.ForeignKey("runs.Import", models.PROTECT, null=True, related_name="+")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
