@@ -29,6 +29,8 @@ class Result:
     """The sequence numbers that it cites."""
     details: dict[str, Any] = field(default_factory=dict)
     """Stored with the verdict."""
+    metrics: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """Further figures, each a numerator and a denominator. A run's summary has the ratio of their sums."""
 
 
 class Judges(Protocol):
