@@ -56,6 +56,10 @@ class RunSettings(CallSettings, Params, WorldOptions):
     """A system prompt."""
     template: str = Field(default="", title="Prompt template")
     """Wraps the last user message. {input} and {COLUMN} are filled in."""
+    likelihood: bool = Field(default=False, title="Score options by likelihood")
+    """Generate nothing: pick the option that the model finds likeliest. For local models and servers such as vLLM."""
+    likelihood_of: Literal["letters", "texts"] | None = None
+    """What is scored: each option's letter, after a list of the options, or its text. By default letters."""
     strategy: str = "single"
     """single, majority, best-of[:WAY], synthesis, retry, reflect, iterate or guided."""
     attempts: int | None = Field(default=None, ge=1, le=256)
