@@ -15,7 +15,8 @@ from django.utils.timesince import timesince
 
 from evalhub import display
 from evalhub.engine.core.escapes import decoded, is_json, unescaped
-from evalhub.engine.core.messages import IMAGE_URL, Part, parts_of
+from evalhub.engine.core.images import IMAGE_URL
+from evalhub.engine.core.messages import Part, parts_of
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_dict, dig
 from evalhub.engine.grading.rubric import word_for

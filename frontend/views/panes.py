@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import cache_control
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.messages import IMAGE_TYPES
+from evalhub.engine.core.images import IMAGE_TYPES
 from evalhub.engine.formats.otel.conventions import span_events_in
 from evalhub.operations.notes import AddNote, RemoveNote
 from frontend.views.common import caller_of

@@ -13,7 +13,7 @@ from typing import Any, Self
 
 from django.db import models
 
-from evalhub.engine.core.messages import IMAGE_URL
+from evalhub.engine.core.images import IMAGE_URL
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.traces.loose import as_list, dicts
 

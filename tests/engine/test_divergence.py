@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evalhub.engine.core.events import Event, Kind, Transcript
-from evalhub.engine.core.messages import Image, Message, ToolCall
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.grading.oracle.prose import difference
 from evalhub.engine.rollouts.diff import Step, align, steps_of

@@ -4,7 +4,7 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
-from evalhub.engine.core.messages import Image
+from evalhub.engine.core.images import Image
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats.traces.totals import Ledger
 from evalhub.engine.formats.traces.usage import api_usage, split_usage

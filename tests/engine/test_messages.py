@@ -1,6 +1,7 @@
 import pytest
 
-from evalhub.engine.core.messages import Image, Message
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import Message
 
 A, B = Image("data:image/png;base64,AAAA"), Image("data:image/png;base64,BBBB")
 
@@ -22,6 +23,7 @@ def test_parts_are_stored_as_text_and_images_and_come_back_in_order(parts, store
 
 
 def test_new_text_keeps_the_images_and_leaves_the_original_alone():
-    message = Message("user", parts=[A, "Hi"], reasoning="Hm")
-    assert message.with_text("Bye") == Message("user", parts=["Bye", A], reasoning="Hm")
-    assert message.parts == [A, "Hi"]
+    message = Message("user", parts=[A, "Hi", B, "!"], reasoning="Hm")
+    assert message.with_text("Bye") == Message("user", parts=[A, "Bye", B], reasoning="Hm")
+    assert message.with_text("Say: Hi! Now.").parts == ["Say: ", A, "Hi", B, "! Now."]
+    assert message.parts == [A, "Hi", B, "!"]

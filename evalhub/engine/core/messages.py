@@ -1,27 +1,14 @@
 """Messages, their parts, tools and tool calls: one shape of conversation for every provider."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import zip_longest
+from itertools import accumulate, repeat
 from typing import Any, NotRequired, Required, Self, TypedDict
 
-from evalhub.engine.core.text import as_text, digest, loads
+from evalhub.engine.core.images import Fetch, Image
+from evalhub.engine.core.text import as_text, loads
 
 ROLES = ("system", "user", "assistant", "tool")
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-"""The images that a page may show. Any other, and any address, is kept as text and never opened."""
-IMAGE_URL = re.compile(rf"data:({'|'.join(IMAGE_TYPES)});base64,([A-Za-z0-9+/=\s]+)")
-
-
-@dataclass(frozen=True, slots=True)
-class Image:
-    """An image from an imported trace. It is shown, and never sent to a model."""
-
-    url: str
-    """A data URL."""
-
-
 Part = str | Image
 
 
@@ -30,6 +17,7 @@ class ImageFields(TypedDict, total=False):
 
     images: list[str]  # data URLs
     image_offsets: list[int]  # where each stands in the text. Left out if they all follow it
+    image_numbers: list[int]  # in a scenario, each one's `Image.number`. Left out if all are in their places
 
 
 class CallDict(TypedDict):
@@ -125,14 +113,20 @@ class Message:
 
     @property
     def content(self) -> str:
-        """The text of all its parts. Setting it keeps the images, after the new text."""
+        """The text of all its parts. Setting it keeps the images: see `with_text`."""
         if len(parts := self.parts) == 1 and type(text := parts[0]) is str:
             return text
         return "".join([part for part in parts if not isinstance(part, Image)]) if parts else ""
 
     @content.setter
     def content(self, text: str) -> None:
-        self.parts = [text, *self.images] if text else [*self.images]
+        if self._is_text:
+            self.parts = [text] if text else []
+            return
+        old = self.content
+        start = text.find(old) if old else -1
+        offsets = [start + at if start >= 0 else len(text) if at else 0 for at in self._image_offsets]
+        self.parts = interleaved(text, zip(offsets, self.images, strict=True))
 
     @property
     def _is_text(self) -> bool:
@@ -144,28 +138,37 @@ class Message:
         return [] if self._is_text else [part for part in self.parts if isinstance(part, Image)]
 
     @property
+    def _image_offsets(self) -> list[int]:
+        """How many characters come before each image."""
+        lengths = accumulate(0 if isinstance(part, Image) else len(part) for part in self.parts)
+        return [length for length, part in zip(lengths, self.parts, strict=True) if isinstance(part, Image)]
+
+    @property
     def marked_text(self) -> str:
         """Its text, followed by a mark for each image that tells it from other images."""
-        return self.content + "".join(f"\n[image {digest(image.url)[:8]}]" for image in self.images)
+        return self.content + "".join(f"\n{image!r}" for image in self.images)
 
     def with_text(self, text: str, **changes: Any) -> Self:
+        """A copy with another text. If that holds the old text, the images keep their places in it.
+
+        Otherwise those that came first still do, and the rest follow the text.
+        """
         changed = replace(self, **changes)
         changed.content = text
         return changed
 
-    def image_fields(self) -> ImageFields:
-        urls, offsets, length = [], [], 0
-        for part in self.parts:
-            if isinstance(part, Image):
-                urls.append(part.url)
-                offsets.append(length)
-            else:
-                length += len(part)
-        if not urls:
+    def image_fields(self, references: bool = False) -> ImageFields:
+        if not (images := self.images):
             return {}
-        return {"images": urls} if offsets[0] == length else {"images": urls, "image_offsets": offsets}
+        stored: ImageFields = {"images": [image.reference if references else image.url for image in images]}
+        if (offsets := self._image_offsets)[0] != len(self.content):
+            stored["image_offsets"] = offsets
+        if any(image.number for image in images):
+            stored["image_numbers"] = [image.number for image in images]
+        return stored
 
-    def to_dict(self, native: bool = True) -> MessageDict:
+    def to_dict(self, native: bool = True, references: bool = False) -> MessageDict:
+        """As JSON. With `references`, each image is named by its hash, and none is fetched."""
         data: MessageDict = {"role": self.role, "content": self.content}
         if self.tool_calls:
             data["tool_calls"] = [call.to_dict() for call in self.tool_calls]
@@ -176,13 +179,13 @@ class Message:
         if self.reasoning:
             data["reasoning"] = self.reasoning
         if not self._is_text:
-            data.update(self.image_fields())
+            data.update(self.image_fields(references))
         if native and self.native:
             data["native"] = self.native
         return data
 
     @classmethod
-    def from_dict(cls, data: MessageDict) -> Self:
+    def from_dict(cls, data: MessageDict, fetch: Fetch | None = None) -> Self:
         if len(data) == 2 and "content" in data:  # only a role and a text, as most are
             return cls(data["role"], data["content"])
         calls = [
@@ -196,7 +199,7 @@ class Message:
         ]
         return cls(
             role=data["role"],
-            parts=parts_of(data.get("content"), data),
+            parts=parts_of(data.get("content"), data, fetch),
             tool_calls=calls,
             tool_call_id=data.get("tool_call_id") or "",
             is_error=bool(data.get("is_error")),
@@ -205,14 +208,26 @@ class Message:
         )
 
 
-def parts_of(text: str | None, stored: ImageFields) -> list[Part]:
+def parts_of(text: str | None, stored: ImageFields, fetch: Fetch | None = None) -> list[Part]:
     """A stored text with its images put back in their places."""
     if not isinstance(urls := stored.get("images"), list):  # a bundle's bodies are stored as they came
         return [text] if text else []
+    text = text or ""
+    offsets, numbers = _integers(stored.get("image_offsets"), len(text)), _integers(stored.get("image_numbers"), 0)
+    return interleaved(text, ((next(offsets), Image(as_text(url), fetch, number=next(numbers))) for url in urls))
+
+
+def _integers(stored: Any, default: int) -> Iterator[int]:
+    yield from (each if isinstance(each, int) else default for each in (stored if isinstance(stored, list) else ()))
+    yield from repeat(default)
+
+
+def interleaved(text: str, images: Iterable[tuple[int, Image]]) -> list[Part]:
+    """A text with images in it, each given with the number of characters before it."""
     parts: list[Part] = []
-    text, start, offsets = text or "", 0, stored.get("image_offsets")
-    for url, offset in zip_longest(urls, offsets[: len(urls)] if isinstance(offsets, list) else ()):
-        end = max(start, offset if isinstance(offset, int) else len(text))
-        parts += [text[start:end], Image(as_text(url))]
+    start = 0
+    for offset, image in images:
+        end = max(start, offset)
+        parts += [text[start:end], image]
         start = end
     return [part for part in (*parts, text[start:]) if part]

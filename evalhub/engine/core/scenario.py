@@ -7,6 +7,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from evalhub.engine.core.criteria import Criterion, Rules
+from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import digest
 
@@ -34,9 +35,10 @@ class Scenario:
     choices: list[str] = field(default_factory=list)
     """A multiple-choice question's options, without their letters. The target is then a letter, or a list of them."""
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self, references: bool = False) -> dict[str, Any]:
+        """As JSON. With `references`, as it is hashed and stored: each image is named by its own hash."""
         return {
-            "input": [message.to_dict() for message in self.input],
+            "input": [message.to_dict(references=references) for message in self.input],
             "target": self.target,
             # The key is left out when empty, so that a scenario without options has the hash that it is stored under.
             **({"choices": self.choices} if self.choices else {}),
@@ -46,7 +48,11 @@ class Scenario:
 
     @property
     def digest(self) -> str:
-        return digest(self.to_dict())
+        return digest(self.to_dict(references=True))
+
+    @property
+    def images(self) -> list[Image]:
+        return [image for message in self.input for image in message.images]
 
     @property
     def prompt(self) -> str:

@@ -5,7 +5,8 @@ from contextlib import suppress
 from itertools import chain, groupby, repeat
 from typing import Any
 
-from evalhub.engine.core.messages import IMAGE_URL, ROLES, Image, Message, Part, Tool, ToolCall
+from evalhub.engine.core.images import IMAGE_URL, Image
+from evalhub.engine.core.messages import ROLES, Message, Part, Tool, ToolCall
 from evalhub.engine.core.text import as_text, dumps
 from evalhub.engine.formats.traces.loose import as_dict, as_list, dicts, dig, first_of, parsed
 from evalhub.engine.formats.values import read_tools
