@@ -14,6 +14,7 @@ from evalhub.engine.core.credentials import without_keys
 from evalhub.engine.core.errors import GradingError, InputError
 from evalhub.engine.core.programs import call_function
 from evalhub.engine.core.text import as_text, shorten
+from evalhub.engine.grading.metrics import checked_metrics
 from evalhub.engine.worlds.functions import Function, plain
 
 PARAMETERS = ("input", "output", "target", "metadata", "messages", "choices")
@@ -57,7 +58,9 @@ async def grade(function: Function, rollout: dict[str, Any]) -> dict[str, Any]:
     score, reason = (result.get("score"), result.get("reason")) if isinstance(result, Mapping) else (result, None)
     if isinstance(score, str) or not isinstance(score, SupportsFloat) or not math.isfinite(score):
         raise GradingError(f'It returned {shorten(repr(result))}, and should give a bool, a number or a "score".')
-    return {"score": float(score), "reason": without_keys(as_text(plain(reason)))}
+    graded = {"score": float(score), "reason": without_keys(as_text(plain(reason)))}
+    metrics = result.get("metrics") if isinstance(result, Mapping) else None
+    return graded if metrics is None else graded | {"metrics": checked_metrics(metrics)}
 
 
 def _as_annotated(target: Any, parameter: inspect.Parameter | None) -> Any:

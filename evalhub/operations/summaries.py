@@ -72,7 +72,7 @@ class Figures(Result):
     """Rollouts with no answer found. They score 0. Null if the grading reads no answers."""
     score: Score
     scores: dict[str, Score]
-    """Each of the run's graders and rubrics, by name. Of two with one name, the fuller or later counts."""
+    """The run's graders, rubrics and metrics, by name. Of two graders with one name, the fuller or later counts."""
     corrected: CorrectedScore | None
     """The score, corrected for the judge's errors."""
     clustered_stderr: float | None

@@ -41,7 +41,7 @@ class FunctionGrader(ClientGrader):
         result = await self._queue.call(self._name, "grade", rollout)
         if result.error:
             raise GradingError(f"The grader {self._name} failed. {result.error}")
-        return Result(result.value["score"], str(result.value["reason"]))
+        return Result(result.value["score"], str(result.value["reason"]), metrics=result.value.get("metrics", {}))
 
 
 class RunFunctions:

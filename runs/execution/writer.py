@@ -72,10 +72,14 @@ def add_scores(scores: Sequence[NewScore]) -> None:
     )
     bulk.insert(Verdict, VERDICT_COLUMNS, verdicts)
     rows = (
-        (grading, rollout, marked.value, marked.mistake, clean_text(marked.error), steps)
+        (grading, rollout, marked.value, marked.mistake, clean_text(marked.error), steps, _metrics_column(marked))
         for grading, rollout, marked, _, steps in scores
     )
-    bulk.insert(Score, ("grading_id", "rollout_id", "value", "mistake", "error", "steps"), rows)
+    bulk.insert(Score, ("grading_id", "rollout_id", "value", "mistake", "error", "steps", "metrics"), rows)
+
+
+def _metrics_column(marked: Marked) -> str | None:
+    return dumps(marked.metrics) if marked.metrics else None
 
 
 def finished_stage(run: Run, grading: Grading | None, status: str = Status.COMPLETED, reason: str = "") -> Stage:

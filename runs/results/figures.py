@@ -20,6 +20,7 @@ from runs.models.metered import TOKEN_COLUMNS
 from runs.results.capabilities import capability_figures
 from runs.results.correction import corrected_score
 from runs.results.filters import MEASURES
+from runs.results.metrics import metric_scores
 from runs.results.rollouts import pass_mark
 
 FIGURES_VERSION = 3
@@ -36,19 +37,27 @@ def compute_figures(run: Run, grading: Grading | None) -> dict[str, Any]:
     # Scores first: while a run is writing, they then never count a rollout that `finished` does not.
     scores = score_figures(grading, warnings)
     scores["scores"] = {grading.name: scores["score"]} if grading and not grading.purpose else {}
-    scores["scores"] |= _other_scores(run, grading, warnings)
+    others = _other_gradings(run, grading)
+    scores["scores"] |= _other_scores(run, grading, others, warnings)
+    scores["scores"] |= metric_scores([grading, *others] if grading else others, scores["scores"], warnings)
     return scores | _totals(run, warnings) | {"warnings": warnings}
 
 
-def _other_scores(run: Run, shown: Grading | None, warnings: list[str]) -> dict[str, dict[str, float | None]]:
-    """For each name but that of the grading shown, the score of the latest of those that have scored the most."""
+def _other_gradings(run: Run, shown: Grading | None) -> list[Grading]:
+    """For each name but that of the grading shown, the latest of the gradings that have scored the most."""
     gradings = run.gradings.filter(purpose="").select_related("rubric__rubric").order_by("id")
     # A ranking's mean says nothing of a run.
     others = [each for each in gradings if not each.ranks and (not shown or each.name != shown.name)]
     others.sort(key=lambda each: each.scores.count())
-    chosen, found = {each.name: each for each in others}, {}
-    for name, grading in sorted(chosen.items(), key=lambda item: item[1].pk):
-        tally, scores = Tally(), grading.scores.filter(rollout__parent=None)
+    return sorted({each.name: each for each in others}.values(), key=lambda each: each.pk)
+
+
+def _other_scores(
+    run: Run, shown: Grading | None, others: list[Grading], warnings: list[str]
+) -> dict[str, dict[str, float | None]]:
+    found = {}
+    for grading in others:
+        name, tally, scores = grading.name, Tally(), grading.scores.filter(rollout__parent=None)
         columns = scores.exclude(value=None).values_list("rollout__row", "rollout__row__cluster", "value")
         for (_, cluster), own in groupby(columns.order_by("rollout__row").iterator(), lambda score: score[:2]):
             tally.add([score[2] or 0.0 for score in own], cluster or None)

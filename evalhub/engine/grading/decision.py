@@ -12,10 +12,9 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.usage import Cost, Usage, add_usages
 from evalhub.engine.grading.asking import Answer
 from evalhub.engine.grading.grader import Grader, Judges, Result
+from evalhub.engine.grading.metrics import MAX_SCORE, Metrics, checked_metrics
 
 logger = logging.getLogger(__name__)
-MAX_SCORE = 1e15
-"""The statistics of far larger ones overflow."""
 
 
 @dataclass(slots=True)
@@ -40,6 +39,7 @@ class Decision:
     seconds: float = 0.0
     notes: list[str] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
+    metrics: Metrics | None = None
 
 
 @dataclass(slots=True)
@@ -48,10 +48,13 @@ class Marked:
     decisions: list[Decision]
     mistake: str = ""
     error: str = ""
+    metrics: Metrics | None = None
 
     @classmethod
     def by(cls, decision: Decision) -> "Marked":
-        return cls(decision.value, [decision], decision.label, decision.reason if decision.value is None else "")
+        if decision.value is None:
+            return cls(None, [decision], decision.label, decision.reason)
+        return cls(decision.value, [decision], decision.label, metrics=decision.metrics)
 
 
 async def by_program(grader: Grader, row: Row, transcript: Transcript, judges: Judges | None = None) -> Decision:
@@ -65,7 +68,9 @@ async def by_program(grader: Grader, row: Row, transcript: Transcript, judges: J
         if result.value is not None and not abs(result.value) <= MAX_SCORE:
             raise GradingError(f"The grader gave {result.value}, which is not a score.")
         value = None if result.value is None else float(result.value)
-        return Decision(value, result.reason, result.mistake, events=result.events, details=result.details)
+        decision = Decision(value, result.reason, result.mistake, events=result.events, details=result.details)
+        decision.metrics = checked_metrics(result.metrics) if result.metrics else None
+        return decision
     except HaltError:
         raise
     except GradingError as error:

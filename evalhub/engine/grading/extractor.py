@@ -43,12 +43,14 @@ async def with_extractor(asker: Asker, grader: Grader, row: Row, transcript: Tra
     said = final_words(answer.reason).strip()
     regraded = None if _NOTHING.fullmatch(said) else await by_program(grader, row, _as_reply(answer.reason, transcript))
     if not regraded or regraded.label == NO_ANSWER or (not regraded.value and _NULL.fullmatch(said)):
-        return replace(paid, value=0.0, label=NO_ANSWER, reason=f"{by_rules.reason} The extractor found none either.")
+        reason = f"{by_rules.reason} The extractor found none either."
+        return replace(paid, value=0.0, label=NO_ANSWER, reason=reason, metrics=by_rules.metrics)
     details: dict[str, object] = {"extracted": shorten(said)}
     if (place := (whole := Span.of(transcript.output)).narrowed_to(said)) != whole and len(said) > 1:
         details[READ] = {"words": place.text, "start": place.start}
     reason = f'The extractor read "{shorten(said, 80)}". {regraded.reason}'
-    return replace(paid, value=regraded.value, label=regraded.label, reason=reason, details=details)
+    paid = replace(paid, reason=reason, details=details)
+    return replace(paid, value=regraded.value, label=regraded.label, metrics=regraded.metrics)
 
 
 async def _ask(asker: Asker, question: str, reply: str, memory: Memory) -> Answer:

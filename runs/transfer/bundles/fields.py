@@ -12,7 +12,9 @@ from typing import Any
 
 from django.db import models
 
+from evalhub.engine.core.errors import GradingError
 from evalhub.engine.formats.traces.loose import MAX_COUNT, MAX_NUMBER
+from evalhub.engine.grading.metrics import checked_metrics
 from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS
 from runs.models import Event, Grading, Note, Rollout, Run, Score, Stage, Suite, SuiteRow, Verdict
 
@@ -29,7 +31,7 @@ COLUMNS: dict[type[models.Model], Sequence[str]] = {
     Rollout: ("sample", "step", "role", "facts", "starts", *RESULT_COLUMNS),
     Event: ("set_aside", *EVENT_COLUMNS[1:]),
     Note: ("seq", "text", "tags", "author", "created_at"),
-    Score: ("value", "mistake", "error", "steps"),
+    Score: ("value", "mistake", "error", "steps", "metrics"),
     Verdict: (*VERDICT_COLUMNS[3:], "reviewer", "sampling", "drawn_from", "labelled_at", "stale"),
 }
 _LISTS = {"notes": str, "tags": str, "events": int, "panel": dict}
@@ -61,6 +63,8 @@ def read(model: type[models.Model], record: Any) -> dict[str, Any]:
 def _fits(field: Any, value: Any) -> bool:
     if field.name == "votes" and isinstance(value, list):
         return all(isinstance(vote, dict) and type(vote.get("value")) in (int, float) for vote in value)
+    if field.name == "metrics":
+        return _are_metrics(value)
     if isinstance(field, models.JSONField):
         if field.name in _LISTS:
             return isinstance(value, list) and all(type(item) is _LISTS[field.name] for item in value)
@@ -76,3 +80,10 @@ def _fits(field: Any, value: Any) -> bool:
         return type(value) in (int, float) and floor <= value and abs(value) < ceiling
     is_choice = not field.choices or (field.blank and not value) or value in [choice for choice, _ in field.choices]
     return isinstance(value, str) and is_choice and len(value) <= (field.max_length or math.inf)
+
+
+def _are_metrics(value: Any) -> bool:
+    try:
+        return all(list(pair) == value[name] for name, pair in checked_metrics(value).items())
+    except GradingError:
+        return False

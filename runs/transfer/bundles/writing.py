@@ -115,6 +115,8 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
             record["votes"] = [dict(sorted(vote.items())) for vote in record["votes"]]
         if record.get("stale") is False:  # so that a run keeps the hash that its earlier bundles have
             del record["stale"]
+        if record.get("metrics", True) is None:  # likewise
+            del record["metrics"]
         rollout = record.pop("rollout")
         grouped[rollout].append({name: plain(value) for name, value in record.items()})
     return grouped

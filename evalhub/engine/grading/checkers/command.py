@@ -71,4 +71,4 @@ class Command(Grader):
             return passed(f"Exit status 0. {said}".strip())
         if not isinstance(last["score"], int | float):
             raise GradingError(f"The command's score is not a number: {said}")
-        return Result(float(last["score"]), clean_text(as_text(last.get("reason"))))
+        return Result(float(last["score"]), clean_text(as_text(last.get("reason"))), metrics=last.get("metrics") or {})
