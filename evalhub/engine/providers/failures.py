@@ -33,6 +33,11 @@ _NO_STREAMING = re.compile(
     r"not support \W?stream",
     re.IGNORECASE,
 )
+_NO_LOGPROBS = re.compile(
+    r"(not (allowed|support|implemented|enabled)|unsupported).{0,40}logprobs|"
+    r"logprobs.{0,20}(not (allowed|support|implemented|enabled)|unsupported)",
+    re.IGNORECASE,
+)
 _POLICY_CODES = {
     "invalid_prompt",
     "content_policy_violation",
@@ -156,7 +161,7 @@ def classify(
         return HaltError(message) if should_retry == "false" else RateLimitError(message, wait)
     if status == 402 or (status < 500 and _QUOTA.search(text)):
         return (DeniedError if status == 400 else HaltError)(f"{label} has no quota left {detail}")
-    if _NO_STREAMING.search(error.message):  # gateways give this any status
+    if _NO_STREAMING.search(error.message) or _NO_LOGPROBS.search(error.message):  # these come with any status
         return RejectedError(f"{label} rejected the request {detail}")
     if status in (401, 403) or "API_KEY_INVALID" in error.codes or _BAD_KEY.match(error.message):
         return (DeniedError if status == 403 else HaltError)(f"{label} refused the key {detail} {key_advice}")

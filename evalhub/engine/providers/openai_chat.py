@@ -10,7 +10,7 @@ from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.chat_stream import CALL_EXTRA, ChatAssembler
 from evalhub.engine.providers.failures import MalformedCallError, RejectedError
 from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count
-from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, usage_from
+from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_top_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, arguments_or, refuse_settings
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.tool_names import ToolNames
@@ -77,7 +77,8 @@ class ChatProvider(OpenAIProvider):
             "seed": None if params.seed is None else params.seed + request.sample - 1,
             "stop": params.stop,
             "reasoning_effort": params.reasoning_effort,
-            "logprobs": params.logprobs or None,
+            "logprobs": params.logprobs or bool(request.top_logprobs) or None,
+            "top_logprobs": request.top_logprobs or None,
         }
         if request.tools:
             body["tools"] = [{"type": "function", "function": names.declared(tool)} for tool in request.tools]
@@ -111,11 +112,13 @@ class ChatProvider(OpenAIProvider):
             stop_reason = "refusal"
         elif message.tool_calls and limit and written == limit:  # some servers never say "length" beside a call
             stop_reason = "length"
+        tokens = (choice.get("logprobs") or {}).get("content")
         return Reply(
             message,
             stop_reason,
             self.read_usage(payload),
-            logprobs=read_logprobs((choice.get("logprobs") or {}).get("content")),
+            logprobs=read_logprobs(tokens),
+            top_logprobs=read_top_logprobs(tokens) if request.top_logprobs else [],
             refusal=f"{self.spec.label} blocked it: {ending}." if is_blocked else "",
         )
 

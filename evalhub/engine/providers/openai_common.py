@@ -6,7 +6,7 @@ from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import RejectedError
 from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
-from evalhub.engine.providers.provider import Request
+from evalhub.engine.providers.provider import Request, TopLogprobs
 
 
 class OpenAIProvider(HostedProvider):
@@ -66,3 +66,15 @@ def usage_from(usage: Any, input_name: str, output_name: str) -> Usage:
 
 def read_logprobs(entries: Any) -> list[tuple[str, float]] | None:
     return [(entry["token"], entry["logprob"]) for entry in entries] if entries else None
+
+
+def read_top_logprobs(entries: Any) -> TopLogprobs:
+    """The likeliest tokens at each place, with the one that was written. An entry without a number is left out."""
+    return [
+        (
+            entry["token"],
+            {each["token"]: each["logprob"] for each in listed if isinstance(each["logprob"], int | float)},
+        )
+        for entry in entries or ()
+        for listed in [[entry, *(entry.get("top_logprobs") or ())]]
+    ]

@@ -9,7 +9,7 @@ from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import RejectedError
 from evalhub.engine.providers.hosted import count
 from evalhub.engine.providers.keys import Vendor
-from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, usage_from
+from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_top_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, refuse_settings
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.providers.streams import Assembler
@@ -67,7 +67,7 @@ class ResponsesProvider(OpenAIProvider):
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
         params = request.params
         include = [_ENCRYPTED] if request.tools and _ENCRYPTED not in self.adjustments else []
-        if params.logprobs:
+        if params.logprobs or request.top_logprobs:
             include.append("message.output_text.logprobs")
         body: dict[str, Any] = {
             "model": self.spec.model,
@@ -77,6 +77,7 @@ class ResponsesProvider(OpenAIProvider):
             "max_output_tokens": params.max_tokens,
             "temperature": params.temperature,
             "top_p": params.top_p,
+            "top_logprobs": request.top_logprobs or None,
             "stream": self.streams(params) or None,
         }
         if request.shared and _CACHE_KEY not in self.adjustments:  # it sends such calls to the machine with the cache
@@ -129,9 +130,11 @@ class ResponsesProvider(OpenAIProvider):
             stop_reason = "refusal"
         else:
             stop_reason = "tool_call" if message.tool_calls else "stop"
-        logprobs = read_logprobs([entry for part in parts for entry in part.get("logprobs") or ()])
+        tokens = [entry for part in parts for entry in part.get("logprobs") or ()]
         refusal = f'{self.spec.label} blocked it: the reply ended in "{reason}".' if reason == "content_filter" else ""
-        return Reply(message, stop_reason, self.read_usage(payload), logprobs=logprobs, refusal=refusal)
+        reply = Reply(message, stop_reason, self.read_usage(payload), logprobs=read_logprobs(tokens), refusal=refusal)
+        reply.top_logprobs = read_top_logprobs(tokens) if request.top_logprobs else []
+        return reply
 
 
 def _write_items(message: Message, names: ToolNames) -> list[dict[str, Any]]:

@@ -9,6 +9,9 @@ from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.usage import UNKNOWN_COST, Cost, Usage
 from evalhub.engine.providers.spec import ModelSpec, Params
 
+TopLogprobs = list[tuple[str, dict[str, float]]]
+"""Each token of a reply, with the logprobs of the likeliest tokens at its place."""
+
 
 @dataclass(slots=True)
 class Request:
@@ -25,6 +28,8 @@ class Request:
     """For a provider that `weighs_choices`: write nothing, and give the chance that the reply begins with each word."""
     continuation: str = ""
     """For a provider that `scores_text`: write nothing, and give the logprobs of this text as the reply."""
+    top_logprobs: int = 0
+    """How many of the likeliest tokens to give at each place. A provider that cannot give them ignores it."""
     may_continue: bool = False
     """Another turn may follow, so it pays for a provider to cache the conversation."""
     repeat: int = 0
@@ -42,6 +47,7 @@ class Reply:
     served_by: str = ""
     """The exact model or revision that answered."""
     logprobs: list[tuple[str, float]] | None = None
+    top_logprobs: TopLogprobs = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Each way in which the call differed from what was asked."""
     latency: float | None = None
