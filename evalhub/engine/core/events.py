@@ -118,6 +118,10 @@ def is_text(event: Event) -> TypeGuard[Event[TextBody]]:
     return event.kind in ("world", "notification", "span", "error")
 
 
+def _is_final_call(event: Event) -> bool:
+    return is_tool_call(event) and not event.is_aside and event.body["result"] is None
+
+
 @dataclass(slots=True)
 class Transcript:
     events: list[Event]
@@ -135,6 +139,21 @@ class Transcript:
     def last_said(self) -> Event[MessageBody] | None:
         """The agent's last model call, or an answer that it handed in after that."""
         return next((event for event in reversed(self.events) if event.actor == AGENT and is_spoken(event)), None)
+
+    @property
+    def turn_replies(self) -> list[Event]:
+        """The agent's last reply in each turn of the user's that it answered. A call that is not run is a reply."""
+        replies: list[Event] = []
+        is_open = True
+        for event in self.events:
+            if event.kind == Kind.MESSAGE and event.actor == "user":
+                is_open = True
+            elif (event.actor == AGENT and is_spoken(event)) or (is_open and _is_final_call(event)):
+                if not is_open:
+                    replies.pop()
+                replies.append(event)
+                is_open = False
+        return replies
 
     @property
     def last_reply(self) -> Message | None:

@@ -11,6 +11,9 @@ from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import digest
 
+TURNS = "turns"
+"""The kind of a multi-turn row's world, and its key for the user's messages after the first."""
+
 
 def lettered(choices: Sequence[str]) -> str:
     """Options as a model is sent them: "A. text", one a line."""
@@ -58,6 +61,11 @@ class Scenario:
     def prompt(self) -> str:
         """The last thing that the user said."""
         return next((message.content for message in reversed(self.input) if message.role == "user"), "")
+
+    @property
+    def later_turns(self) -> list[str]:
+        """What the user says after each reply, in a multi-turn row."""
+        return list(self.world[TURNS]) if self.world and self.world.get("kind") == TURNS else []
 
     @property
     def has_unlisted_options(self) -> bool:

@@ -4,7 +4,8 @@ import asyncio
 import copy
 import json
 from collections.abc import Awaitable, Callable, Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from evalhub.engine.core.errors import ContextOverflowError, ProviderError
@@ -14,11 +15,13 @@ from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.grading.judge_prompt import RETRY
 from evalhub.engine.grading.replies import is_one_object
 from evalhub.engine.providers.client import ModelClient
-from evalhub.engine.providers.provider import Reply, Request
+from evalhub.engine.providers.failures import RejectedError
+from evalhub.engine.providers.provider import Reply, Request, TopLogprobs
 from evalhub.engine.providers.spec import Params
 
 T = TypeVar("T")
 ATTEMPTS = 3
+TOP_LOGPROBS = 5
 
 
 @dataclass(slots=True)
@@ -37,6 +40,10 @@ class Answer:
     """Another grading paid for it."""
     seconds: float = 0.0
     """Time spent in the model, without waits. It is not stored."""
+    label: str = ""
+    """The word that the judge chose, where the value does not tell it."""
+    is_unread: bool = False
+    """It has no value because the judge's replies gave none, and not because a call failed."""
 
     def charge(self, reply: Reply) -> None:
         self.absorb([Answer(usages=[reply.usage], cost=reply.cost, seconds=reply.latency or 0.0, notes=reply.notes)])
@@ -51,6 +58,7 @@ class Answer:
 
     def to_text(self) -> str:
         said = {name: getattr(self, name) for name in ("value", "reason", "events", "confidence", "notes")}
+        said |= {"label": self.label} if self.label else {}
         return dumps({"said": said, "usages": self.usages, "cost": [self.cost.known, self.cost.complete]})
 
     @classmethod
@@ -90,6 +98,7 @@ class Asker:
     def __init__(self, client: ModelClient, params: Params, max_characters: int | None = None) -> None:
         self.client, self.params, self.max_characters = client, params, max_characters
         self.is_bounded = client.provider.in_process
+        self._refuses_logprobs = False
         spec, answering = client.spec, {"extra_body", "dtype", "revision"}
         # A token limit decides whether there is an answer, and not what it is.
         settings = params.model_dump(exclude_defaults=True, exclude={"max_tokens"})
@@ -118,11 +127,13 @@ class Asker:
         schema: dict[str, Any],
         read: Callable[[str], T | None],
         shared: bool = False,
+        weigh: Callable[[T, TopLogprobs], T] | None = None,
     ) -> tuple[T | None, Answer]:
         """Ask until `read` can read the reply. `prompt` is the instructions, the evidence and the question.
 
         `shared` says that other calls have this evidence. The answer has the cost, and if nothing was read, the
-        reason. An overflow is raised, for the caller to handle.
+        reason. An overflow is raised, for the caller to handle. `weigh` refines what was read by the likeliest tokens
+        of the reply, which are empty if the judge's server gives none.
         """
         system, evidence, question = prompt
         params, spent = self.params.model_copy(update={"json_schema": schema}), Answer()
@@ -130,7 +141,7 @@ class Asker:
             messages = [Message("system", system), Message("user", f"{evidence}\n\n{question}")]
             request = Request(messages, params, sample=attempt, schema_optional=True, shared=len(evidence) * shared)
             try:
-                reply = await self.client.complete(request)
+                reply = await (self._with_logprobs(request) if weigh else self.client.complete(request))
             except ProviderError as error:
                 if isinstance(error, ContextOverflowError) and attempt == 1:
                     raise
@@ -139,15 +150,26 @@ class Asker:
             spent.charge(reply)
             if reply.stop_reason == "refusal":
                 spent.reason = f"The judge refused. {reply.refusal or shorten(reply.message.content)}".strip()
+                spent.is_unread = True
                 return None, spent
             # A reply that is cut off may have been about to take its verdict back.
             is_whole = reply.stop_reason != "length" or is_one_object(reply.message.content)
             if is_whole and (found := read(reply.message.content)):
-                return found, spent
+                return weigh(found, reply.top_logprobs) if weigh else found, spent
             if reply.stop_reason == "length":
                 spent.reason = "The judge hit its token limit before it gave a verdict. Raise --judge-max-tokens."
             else:
                 spent.reason = f'The judge\'s reply is not a verdict: "{shorten(reply.message.content)}".'
             question = f"{RETRY}\n\n{prompt[2]}"
         spent.reason += f" Tried {ATTEMPTS} times."
+        spent.is_unread = True
         return None, spent
+
+    async def _with_logprobs(self, request: Request) -> Reply:
+        """Ask for the likeliest tokens too, until a request is rejected with them and answered without."""
+        if not self._refuses_logprobs:
+            with suppress(RejectedError):
+                return await self.client.complete(replace(request, top_logprobs=TOP_LOGPROBS))
+        reply = await self.client.complete(request)
+        self._refuses_logprobs = True
+        return reply

@@ -13,6 +13,7 @@ from evalhub.engine.grading.replies import objects_in
 # A line that looks like an event's heading, or a chat template's control token, which a tokenizer would obey.
 _HEADING = re.compile(r"^(?=\[\d+\] .*:\s*$)", re.MULTILINE)
 _CONTROL = re.compile(r"<(?=[|\uff5c]|/?s>|(?:start|end)_of_turn>|[be]os>|</?SYS>>)|\[(?=/?(?:INST|SYSTEM_PROMPT)\])")
+_JUDGES_FIELD = re.compile(r'"(verdicts?|rating|scores|mode|winner)"', re.IGNORECASE)
 _SPAN_IDS = {"span_id", "root_span_id"}
 """An event that was made from a span has one of these in its body."""
 
@@ -64,7 +65,7 @@ class Evidence:
     @cached_property
     def planted(self) -> list[Any]:
         """The evidence's JSON objects that look like a judge's reply. A judge that quotes one has given no verdict."""
-        suspects = (text for _, _, text in self.entries if re.search(r'(?i)"(verdicts?|rating|scores|mode)"', text))
+        suspects = (text for _, _, text in self.entries if _JUDGES_FIELD.search(text))
         return [value for text in suspects for value in objects_in(text)]
 
     def cited(self, seqs: Iterable[int]) -> list[int]:

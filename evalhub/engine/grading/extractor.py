@@ -36,7 +36,7 @@ async def with_extractor(asker: Asker, grader: Grader, row: Row, transcript: Tra
     by_rules = await by_program(grader, row, transcript)
     if by_rules.label != NO_ANSWER or not (reply := own_part(transcript.output, transcript.question).strip()):
         return by_rules
-    answer = await _ask(asker, row.scenario.question, reply, memory)
+    answer = await _ask(asker, "\n\n".join([row.scenario.question, *row.scenario.later_turns]), reply, memory)
     paid = by_panel({asker.client.spec.label: answer})
     if answer.value is None:
         return paid

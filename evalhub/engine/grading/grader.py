@@ -1,9 +1,10 @@
 """What a grader must do."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from evalhub.engine.core.errors import GradingError
+from evalhub.engine.core.errors import GradingError, InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import client_functions
@@ -11,11 +12,14 @@ from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 
 if TYPE_CHECKING:
+    from evalhub.engine.grading.asking import Answer, Asker, Memory
     from evalhub.engine.grading.evidence import Evidence
     from evalhub.engine.grading.judge_prompt import Question
 
 NO_ANSWER = "no_answer"
 """The kind of mistake of a reply in which no answer was found. The summary counts these as `unread`."""
+UNFINISHED = "unfinished"
+"""The kind of mistake of a conversation that ended before its last turn was answered."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,9 @@ class Judges(Protocol):
     async def ask(self, evidence: "Evidence", question: "Question") -> tuple[float | None, str]:
         """1 if the criterion is met, 0 if not and None if no verdict was reached, with the reason."""
 
+    async def poll(self, ask: "Callable[[Asker, Memory], Awaitable[Answer]]") -> "dict[str, Answer]":
+        """Each judge's answer to a question of the grader's own, by the judge's name."""
+
 
 class Grader(Protocol):
     """Scores a rollout. Its docstring's first line describes it to users."""
@@ -45,6 +52,10 @@ class Grader(Protocol):
     needs_target: ClassVar[bool] = True
     takes_judge: ClassVar[bool] = False
     """A judge may be named with it, and `grade_with` is then called in place of `grade`."""
+    needs_judge: ClassVar[bool] = False
+    """It is refused without a judge."""
+    grades_each_turn: ClassVar[bool] = False
+    """It also scores a multi-turn row whose last turn got no reply. With any other grader, that scores 0."""
     runs_code: ClassVar[bool] = False
     """Its settings name a program, so it is for the local command line alone."""
     reads_answers: bool = False
@@ -90,6 +101,21 @@ class Grader(Protocol):
         return
 
 
+class JudgedGrader(Grader):
+    """A grader whose verdicts all come from judges. It implements `grade_by`."""
+
+    takes_judge = needs_judge = True
+
+    async def grade(self, expected: Any, transcript: Transcript) -> Result:
+        raise GradingError("It needs a judge.")
+
+    async def grade_with(self, expected: Any, transcript: Transcript, judges: Judges | None) -> Result:
+        return await (self.grade_by(judges, expected, transcript) if judges else self.grade(expected, transcript))
+
+    async def grade_by(self, judges: Judges, expected: Any, transcript: Transcript) -> Result:
+        raise NotImplementedError
+
+
 class ClientGrader(Grader):
     """A function in a client's process, named python:NAME. Only a worker can reach it."""
 
@@ -105,6 +131,12 @@ class _Graders(Registry[type[Grader]]):
 
 
 graders = _Graders("grader", "evalhub.graders")
+
+
+def require_judge(name: str, has_judge: bool, way_out: str = "--judge") -> None:
+    """Refuse a grader that needs a judge and has none."""
+    if not has_judge and graders.get(name).needs_judge:
+        raise InputError(f"The {name} grader needs a model to judge. Name one ({way_out}).")
 
 
 def passed(reason: str) -> Result:

@@ -27,7 +27,12 @@ def _guide(criteria: Sequence[Criterion]) -> str:
 
 
 async def rate(asker: Asker, evidence: Evidence, criteria: Sequence[Criterion], memory: Memory) -> Answer:
-    prompt = (prompts.RATING, evidence.text, f"{_guide(criteria)}Rate the assistant's work from 1 to 10.")
+    return await ask_for_rating(asker, evidence, f"{_guide(criteria)}Rate the assistant's work from 1 to 10.", memory)
+
+
+async def ask_for_rating(asker: Asker, evidence: Evidence, question: str, memory: Memory) -> Answer:
+    """A rating from 1 to 10, as a value from 0 to 1."""
+    prompt = (prompts.RATING, evidence.text, question)
     asked = (prompt[0], evidence.digest, prompt[2]) if evidence.is_traced else prompt
     if known := memory.known.get(key := asker.key(asked, asker.limit_on(evidence.body))):
         return known

@@ -77,6 +77,8 @@ def grader_of(criterion: Criterion) -> Grader:
         raise InputError(f"The {criterion.grader} grader runs a program, and a rubric is data, so it cannot name it.")
     if grader.reference_free:
         raise InputError(f"The {criterion.grader} grader grades a run's attempts, and cannot decide a criterion.")
+    if grader.needs_judge:
+        raise InputError(f"The {criterion.grader} grader needs a judge of its own, and cannot decide a criterion.")
     return grader(criterion.grader_options)
 
 

@@ -1,6 +1,6 @@
 """A grader or a rubric with its judges, ready to mark transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 
 from evalhub.engine.core.criteria import RATED, Criterion, Rules
@@ -12,7 +12,7 @@ from evalhub.engine.grading.asking import Answer, Asker, Memory, all_of
 from evalhub.engine.grading.decision import Decision, Marked, by_panel, by_program
 from evalhub.engine.grading.evidence import Evidence
 from evalhub.engine.grading.extractor import with_extractor
-from evalhub.engine.grading.grader import Grader
+from evalhub.engine.grading.grader import UNFINISHED, Grader
 from evalhub.engine.grading.judge import Judge
 from evalhub.engine.grading.judge_prompt import Question
 from evalhub.engine.grading.marking import RubricScorer
@@ -34,6 +34,11 @@ class Scorer:
     async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
         if missing := transcript.not_captured:
             return Marked.by(Decision(None, missing))
+        if row.scenario.later_turns and not (self.grader and self.grader.grades_each_turn):
+            answered, asked = len(transcript.turn_replies), len(row.scenario.later_turns) + 1
+            if answered < asked:  # or the reply to an earlier turn would be graded as the last
+                reason = f"The conversation ended with {answered} of its {asked} turns answered."
+                return Marked.by(Decision(0.0, reason, UNFINISHED))
         if not self.grader:
             return await self.rubric_scorer.mark(criteria, row, transcript, memory)
         if self.askers and self.grader.takes_extractor:
@@ -68,6 +73,11 @@ class Panel:
         self._answers |= {id(answer): answer for [answer] in panel}  # one that is remembered was paid for once
         decision = by_panel({name: answer for name, [answer] in zip(self._judges, panel, strict=True)})
         return decision.value, decision.reason
+
+    async def poll(self, ask: Callable[[Asker, Memory], Awaitable[Answer]]) -> dict[str, Answer]:
+        answers = await all_of(ask(judge.asker, self.memory) for judge in self._judges.values())
+        self._answers |= {id(answer): answer for answer in answers}
+        return dict(zip(self._judges, answers, strict=True))
 
     async def decide(self, grader: Grader, row: Row, transcript: Transcript) -> Decision:
         decision = await by_program(grader, row, transcript, self)
