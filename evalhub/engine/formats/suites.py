@@ -48,9 +48,17 @@ def answers_beside(path: Path) -> Path | None:
 
 def read_suite(source: Source, options: ReadOptions | None = None, answers: Source | None = None) -> SuiteFile:
     options = options or ReadOptions()
+    table = read_table(source, known_columns(options), options.encoding, options.sheet, of_questions=True)
+    return suite_from(source, table, options, answers)
+
+
+def known_columns(options: ReadOptions) -> frozenset[str]:
+    """The names that mark a suite's header."""
+    return columns.KNOWN_IN_SUITES | {key for name in options.columns for key in options.columns_for(name) or ()}
+
+
+def suite_from(source: Source, table: Table, options: ReadOptions, answers: Source | None = None) -> SuiteFile:
     named = [(name, key) for name in options.columns for key in options.columns_for(name) or ()]
-    known = columns.KNOWN_IN_SUITES | {key for _, key in named}
-    table = read_table(source, known, options.encoding, options.sheet, of_questions=True)
     if not table.records:
         raise InputError(f"{source.name} has no rows. It needs at least one, with an input.")
     for name, key in named:
