@@ -4,12 +4,14 @@ from collections import defaultdict
 from typing import Any
 
 from evalhub.engine.core.errors import ContextOverflowError, HaltError, InputError
+from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import LimitTooHighError, NoRoomError, RejectedError
 from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
+from evalhub.engine.providers.image_parts import ImageLimits, content_parts, split_at
 from evalhub.engine.providers.keys import Vendor
 from evalhub.engine.providers.provider import Reply, Request, arguments_or
 from evalhub.engine.providers.spec import ModelSpec, Params
@@ -74,6 +76,9 @@ class MessagesAssembler(Assembler):
 
 class AnthropicProvider(HostedProvider):
     gives_logprobs = False
+    sends_images = True
+    # A request may have 32 MB, of which 4 are left to its text. Its own endpoint takes larger images than its partners.
+    image_limits = ImageLimits(600, side=8000, size=5 * 2**20, total_size=28_000_000, many=20, side_of_many=2000)
     sdk_name = "anthropic"
     client_class = "AsyncAnthropic"
     path = "/v1/messages"
@@ -227,9 +232,9 @@ def _mark_for_cache(blocks: list[dict[str, Any]], request: Request) -> None:
     The mark goes on a block: Bedrock and Vertex refuse it at the top of the request.
     """
     if request.shared:
-        text = blocks.pop()["text"]
-        start = {"type": "text", "text": text[: request.shared]} | _CACHE_MARK
-        blocks += [start, {"type": "text", "text": text[request.shared :]}]
+        last = request.messages[-1]
+        start, rest = (content_parts(parts, "text", _image_block) for parts in split_at(last, request.shared))
+        blocks[-len(_content_blocks(last)) :] = [*start[:-1], start[-1] | _CACHE_MARK, *rest]
     elif request.may_continue:
         blocks[-1] = blocks[-1] | _CACHE_MARK
 
@@ -252,13 +257,21 @@ def _write_blocks(message: Message, names: ToolNames) -> list[dict[str, Any]]:
     if message.native and "anthropic" in message.native:
         return _sendable(message.native["anthropic"])
     if message.role == "tool":
-        result = {"tool_use_id": message.tool_call_id, "content": message.content, "is_error": message.is_error}
+        content = _content_blocks(message) if message.images else message.content
+        result = {"tool_use_id": message.tool_call_id, "content": content, "is_error": message.is_error}
         return [{"type": "tool_result", **result}]
-    blocks: list[dict[str, Any]] = [{"type": "text", "text": message.content}] if message.content.strip() else []
-    return blocks + [
+    return _content_blocks(message) + [
         {"type": "tool_use", "id": call.id, "name": names.sent(call.name), "input": arguments_or(call, {})}
         for call in message.tool_calls
     ]
+
+
+def _content_blocks(message: Message) -> list[dict[str, Any]]:
+    return content_parts(message.parts if message.images else [message.content], "text", _image_block)
+
+
+def _image_block(image: Image) -> dict[str, Any]:
+    return {"type": "image", "source": {"type": "base64", "media_type": image.media_type, "data": image.base64}}
 
 
 def _sendable(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -21,9 +21,11 @@ from evalhub.engine.core.usage import UNKNOWN_COST, Cost
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.cache import ResponseCache, Store
 from evalhub.engine.providers.gate import Gate
+from evalhub.engine.providers.image_parts import images_in
 from evalhub.engine.providers.keys import with_gateway
 from evalhub.engine.providers.pricing import Pricer, Quote, at_tier, pricer_for
 from evalhub.engine.providers.provider import Reply, Request, providers
+from evalhub.engine.providers.sight import DropCheck, why_blind
 from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, ModelSpec
 from evalhub.engine.providers.truncation import CutPromptError
 
@@ -69,6 +71,7 @@ class ModelClient:
         self._successes = self._denials = 0
         self._succeeded_at = 0.0
         self._booking = asyncio.Lock()
+        self._drop_check: DropCheck | None = None
 
     def halt(self, reason: HaltError) -> None:
         """Fail every call that has not gone out yet. Those in flight finish."""
@@ -79,9 +82,24 @@ class ModelClient:
         await self.provider.aclose()
 
     async def complete(self, request: Request) -> Reply:
+        call = self._complete_with_images if images_in(request.messages) else self._complete
         if self._cache and not request.continuation:
-            return await self._cache.through(request, self._complete)
-        return await self._complete(request)
+            return await self._cache.through(request, call)
+        return await call(request)
+
+    async def _complete_with_images(self, request: Request) -> Reply:
+        if not self._drop_check:
+            if why := await asyncio.to_thread(why_blind, self.provider, self.spec):
+                self.halt(HaltError(why))
+                self._check_halt()
+            self._drop_check = self._drop_check or DropCheck(self.spec)
+        reply = await self._complete(request)
+        try:
+            await self._drop_check.verify(request, reply, self._complete)
+        except HaltError as reason:
+            self.halt(reason)
+            raise
+        return reply
 
     async def _complete(self, request: Request) -> Reply:
         began = time.monotonic()

@@ -7,13 +7,22 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, ClassVar
 
-from evalhub.engine.core.errors import HaltError, InputError, SilenceError
+from evalhub.engine.core.errors import (
+    ContextOverflowError,
+    HaltError,
+    InputError,
+    ProviderError,
+    RateLimitError,
+    SilenceError,
+)
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import BlockedError, MalformedCallError, NoRoomError, RejectedError
+from evalhub.engine.providers.image_parts import ImageLimits, images_in, in_roles, size_of, within
 from evalhub.engine.providers.keys import Vendor, key_variable, read_key, with_gateway
 from evalhub.engine.providers.provider import Provider, Reply, Request
+from evalhub.engine.providers.sight import IF_IT_SEES, is_text_only, refuses_images
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
@@ -36,6 +45,9 @@ class HostedProvider(Provider):
     path: ClassVar[str]
     assembler: ClassVar[type[Assembler]]
     vendor: ClassVar[Vendor | None] = None
+    image_roles: ClassVar[tuple[str, ...]] = ("user", "tool")
+    """The roles whose messages the API lets have images."""
+    image_limits: ClassVar[ImageLimits | None] = None
     transport: Transport
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
@@ -45,7 +57,7 @@ class HostedProvider(Provider):
         self.adjustments: dict[str, str] = {}
         """What the server turned out not to support, with the note that goes on each reply."""
         self._chosen_stream: bool | None = spec.options.extra_body.get("stream", spec.options.stream)
-        self._is_open = False
+        self._is_open = self._has_seen = False
         if spec.base_url_env:
             self.note(GATEWAY, f"was called through the gateway {spec.base_url}, from {spec.base_url_env}")
 
@@ -91,6 +103,10 @@ class HostedProvider(Provider):
     def check_ready(self) -> None:
         read_key(self.spec, self.vendor)
 
+    def why_blind(self) -> str:
+        is_blind = not self.spec.options.sees_images and is_text_only(self.spec.model)
+        return f"its name is that of a text-only family. {IF_IT_SEES}" if is_blind else ""
+
     async def open(self) -> None:
         try:
             key = read_key(self.spec, self.vendor)
@@ -107,6 +123,40 @@ class HostedProvider(Provider):
             await self.transport.aclose()
 
     async def complete(self, request: Request) -> Reply:
+        if not images_in(request.messages):
+            return await self._complete(request)
+        messages, notes = await asyncio.to_thread(self._with_sendable_images, request.messages)
+        try:
+            reply = await self._complete(replace(request, messages=messages))
+        except (ContextOverflowError, RateLimitError):
+            raise
+        except (ProviderError, HaltError) as error:
+            if self._has_seen or not refuses_images(str(error).replace(self.spec.label, "")):
+                raise
+            said = str(error).partition(" Check the model's name")[0]
+            raise HaltError(f"{self.spec.label} cannot see images, so use a model that can. {said}") from None
+        self._has_seen = True
+        reply.notes += notes
+        reply.sent |= self.image_settings()
+        return reply
+
+    def image_settings(self) -> dict[str, Any]:
+        """The settings that go out with each image, to be recorded with the call's others."""
+        return {}
+
+    def _with_sendable_images(self, messages: list[Message]) -> tuple[list[Message], list[str]]:
+        """The messages as the API takes their images, and a note on each change."""
+        label, notes = self.spec.label, []
+        for image in images_in(messages):
+            size_of(image)
+        if (placed := in_roles(messages, self.image_roles)) is not messages:
+            notes.append(f"Some images were in a turn where {label} takes none, and followed it as the user's.")
+        fitted = within(self.image_limits, placed, label) if self.image_limits else placed
+        if fitted is not placed:
+            notes.append(f"Some images were past the limits of {label}, and were sent smaller.")
+        return fitted, notes
+
+    async def _complete(self, request: Request) -> Reply:
         label, names, notes = self.spec.label, ToolNames(request.tools), []
         body = self._body(request, names)
         while True:

@@ -10,6 +10,7 @@ from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.chat_stream import CALL_EXTRA, ChatAssembler
 from evalhub.engine.providers.failures import MalformedCallError, RejectedError
 from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count
+from evalhub.engine.providers.image_parts import content_parts
 from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_top_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, arguments_or, refuse_settings
 from evalhub.engine.providers.spec import ModelSpec, Params
@@ -26,6 +27,8 @@ _STREAM_OPTIONS = "stream_options"
 class ChatProvider(OpenAIProvider):
     path = "/chat/completions"
     assembler = ChatAssembler
+    sends_images = True
+    image_roles = ("user",)
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         super().__init__(spec, timeout)
@@ -70,7 +73,9 @@ class ChatProvider(OpenAIProvider):
         limit_field = "max_tokens" if _OLD_LIMIT in self.adjustments else self.spec.options.max_tokens_field
         body: dict[str, Any] = {
             "model": self.spec.model,
-            "messages": [_write_message(message, names) for message in request.messages],
+            "messages": [
+                _write_message(message, names, self.spec.options.image_detail) for message in request.messages
+            ],
             limit_field: params.max_tokens,
             "temperature": params.temperature,
             "top_p": params.top_p,
@@ -148,8 +153,13 @@ def _text_of(parts: str | list[dict[str, Any]]) -> str:
     return parts if isinstance(parts, str) else "".join(part.get("text") or "" for part in parts)
 
 
-def _write_message(message: Message, names: ToolNames) -> dict[str, Any]:
+def _write_message(message: Message, names: ToolNames, detail: str) -> dict[str, Any]:
     data: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.images:
+        chosen = {} if detail == "auto" else {"detail": detail}  # not every compatible server knows the field
+        data["content"] = content_parts(
+            message.parts, "text", lambda image: {"type": "image_url", "image_url": {"url": image.data_url} | chosen}
+        )
     if message.role == "tool":
         data["tool_call_id"] = message.tool_call_id
     if message.tool_calls:

@@ -13,6 +13,9 @@ class OpenAIProvider(HostedProvider):
     sdk_name = "openai"
     client_class = "AsyncOpenAI"
 
+    def image_settings(self) -> dict[str, Any]:
+        return {"image_detail": self.spec.options.image_detail}
+
     def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
         super().adjust(rejection, request, sent)
         complaint = str(rejection)

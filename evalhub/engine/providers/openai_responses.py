@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.messages import Message, Part, ToolCall
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text, digest
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import RejectedError
 from evalhub.engine.providers.hosted import count
+from evalhub.engine.providers.image_parts import content_parts, split_at
 from evalhub.engine.providers.keys import Vendor
 from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_top_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, refuse_settings
@@ -44,6 +45,7 @@ class ResponsesAssembler(Assembler):
 class ResponsesProvider(OpenAIProvider):
     path = "/responses"
     assembler = ResponsesAssembler
+    sends_images = True
     vendor = Vendor("https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL")
 
     def check(self, params: Params, samples: int) -> list[str]:
@@ -65,13 +67,13 @@ class ResponsesProvider(OpenAIProvider):
             self.note(_SUMMARY, "refused reasoning summaries, so none were asked for")
 
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
-        params = request.params
+        params, detail = request.params, self.spec.options.image_detail
         include = [_ENCRYPTED] if request.tools and _ENCRYPTED not in self.adjustments else []
         if params.logprobs or request.top_logprobs:
             include.append("message.output_text.logprobs")
         body: dict[str, Any] = {
             "model": self.spec.model,
-            "input": [item for message in request.messages for item in _write_items(message, names)],
+            "input": [item for message in request.messages for item in _write_items(message, names, detail)],
             "store": False,
             "include": include or None,
             "max_output_tokens": params.max_tokens,
@@ -81,14 +83,12 @@ class ResponsesProvider(OpenAIProvider):
             "stream": self.streams(params) or None,
         }
         if request.shared and _CACHE_KEY not in self.adjustments:  # it sends such calls to the machine with the cache
-            body[_CACHE_KEY] = digest(request.messages[-1].content[: request.shared])[:32]
+            shared = Message("user", parts=split_at(request.messages[-1], request.shared)[0])
+            body[_CACHE_KEY] = digest(shared.marked_text)[:32]
         if request.shared and _BREAKPOINT not in self.adjustments:
             # The cache matches only at breakpoints. The implicit one follows the question, which no other call has.
-            text = request.messages[-1].content
-            body["input"][-1]["content"] = [
-                {"type": "input_text", "text": text[: request.shared], _BREAKPOINT: {"mode": "explicit"}},
-                {"type": "input_text", "text": text[request.shared :]},
-            ]
+            start, rest = (_write_parts(parts, detail) for parts in split_at(request.messages[-1], request.shared))
+            body["input"][-1]["content"] = [*start[:-1], start[-1] | {_BREAKPOINT: {"mode": "explicit"}}, *rest]
             body[_CACHE_OPTIONS] = {"mode": "explicit"}
         if params.reasoning_effort:
             body["reasoning"] = {"effort": params.reasoning_effort}
@@ -137,15 +137,22 @@ class ResponsesProvider(OpenAIProvider):
         return reply
 
 
-def _write_items(message: Message, names: ToolNames) -> list[dict[str, Any]]:
+def _write_parts(parts: list[Part], detail: str) -> list[dict[str, Any]]:
+    return content_parts(
+        parts, "input_text", lambda image: {"type": "input_image", "image_url": image.data_url, "detail": detail}
+    )
+
+
+def _write_items(message: Message, names: ToolNames, detail: str) -> list[dict[str, Any]]:
     if message.native and "responses" in message.native:
         return list(message.native["responses"])
+    content = _write_parts(message.parts, detail) if message.images else message.content
     if message.role == "tool":
-        return [{"type": "function_call_output", "call_id": message.tool_call_id, "output": message.content}]
+        return [{"type": "function_call_output", "call_id": message.tool_call_id, "output": content}]
     calls = [
         {"type": "function_call", "call_id": call.id, "name": names.sent(call.name), "arguments": call.arguments}
         for call in message.tool_calls
     ]
     if calls and not message.content:
         return calls
-    return [{"type": "message", "role": message.role, "content": message.content}, *calls]
+    return [{"type": "message", "role": message.role, "content": content}, *calls]

@@ -6,6 +6,8 @@ from typing import Any
 
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import UNKNOWN_COST, Cost, Usage
+from evalhub.engine.providers.image_parts import images_in
+from evalhub.engine.providers.image_tokens import ImageTokens, image_tokens
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec, Price
 
@@ -96,9 +98,19 @@ class Quote:
 
     @cached_property
     def size(self) -> int:
-        """The prompt's bytes. No token is shorter than a byte, so this bounds its tokens in any script."""
+        """The prompt's bytes, with each image as a text of as many tokens."""
+        return self._text_size + self._images.usual * BYTES_PER_TOKEN
+
+    @cached_property
+    def _images(self) -> ImageTokens:
+        return image_tokens(images_in(self._request.messages), self._spec.model)
+
+    @cached_property
+    def _text_size(self) -> int:
+        """The bytes of the prompt's text. No token is shorter than a byte, so this bounds its tokens in any script."""
         request = self._request
-        parts = [*(each.to_dict() for each in request.messages), *(each.to_dict() for each in request.tools)]
+        messages = (each.to_dict(references=True) for each in request.messages)
+        parts = [*messages, *(each.to_dict() for each in request.tools)]
         return _size([*parts, request.params.json_schema, request.continuation, self._spec.options.extra_body])
 
     @cached_property
@@ -138,7 +150,7 @@ class Quote:
 
     def _at_most(self, reply_tokens: int) -> float:
         has_instructions = bool(self._request.tools) or self._request.params.json_schema is not None
-        prompt = self.size + (TOOL_TEMPLATE_TOKENS if has_instructions else TEMPLATE_TOKENS)
+        prompt = self._text_size + self._images.most + (TOOL_TEMPLATE_TOKENS if has_instructions else TEMPLATE_TOKENS)
         plain = Usage(input=prompt, output=reply_tokens)
         return max(self._price(plain), self._price(plain._replace(input=0, cache_write=prompt)))
 

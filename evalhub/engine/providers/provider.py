@@ -74,6 +74,8 @@ class Provider(Protocol):
     weighs_choices: ClassVar[bool] = False
     scores_text: ClassVar[bool] = False
     gives_logprobs: ClassVar[bool] = True
+    sends_images: ClassVar[bool] = False
+    """It gives the model the images in a message's `parts`. Any other provider is never handed one."""
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         """Must be cheap: a provider is also built just to call `check` and `check_ready`."""
@@ -84,6 +86,10 @@ class Provider(Protocol):
 
     def check_ready(self) -> None:
         """Raise `InputError` if this process lacks a key or a package."""
+
+    def why_blind(self) -> str:
+        """For a provider that `sends_images`: why this model is known not to see them, or "". It may block."""
+        return ""
 
     async def open(self) -> None:
         """Import and connect, without blocking the event loop."""

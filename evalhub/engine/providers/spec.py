@@ -47,6 +47,10 @@ class ModelOptions(Options):
     """Compatible servers: the name under which the token limit is sent."""
     extra_body: dict[str, Any] = Field(default_factory=dict)
     """Hosted models: fields added to every request."""
+    sees_images: bool | None = None
+    """Whether the model takes images, in place of what its name or its server's token counts suggest."""
+    image_detail: Literal["auto", "low", "high", "original"] = "auto"
+    """OpenAI's APIs: the `detail` of each image. Local models: high lets the processor enlarge small images."""
     device: str = "auto"
     """Local models: auto, cpu, mps, cuda or cuda:N."""
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = "auto"

@@ -1,11 +1,12 @@
 """Recognises a prompt that the server cut to fit its context window and answered without an error, as Ollama does."""
 
 import re
-from collections.abc import Iterable
 
 from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.image_parts import images_in
+from evalhub.engine.providers.image_tokens import image_tokens
 from evalhub.engine.providers.provider import Reply
 
 SMALLEST_WINDOW = 1024
@@ -24,11 +25,12 @@ class CutPromptError(ContextOverflowError):
         self.reply = reply
 
 
-def tokens_kept(messages: Iterable[Message], usage: Usage) -> int | None:
+def tokens_kept(messages: list[Message], usage: Usage) -> int | None:
     """The prompt's token count, if it is the size of a context window and too low for the text that was sent."""
     tokens = (usage.input or 0) + (usage.cache_read or 0) + (usage.cache_write or 0)
     if tokens < SMALLEST_WINDOW or tokens - (1 << (tokens.bit_length() - 1)) > KEPT_TOKENS:
         return None
     # Indentation and ruled lines take few tokens.
     characters = sum(len(_REPEATED.sub(r"\1", message.content)) for message in messages)
-    return tokens if characters > tokens * MAX_CHARACTERS_PER_TOKEN else None
+    of_images = image_tokens(images_in(messages)).least
+    return tokens if characters > (tokens - of_images) * MAX_CHARACTERS_PER_TOKEN else None
