@@ -16,7 +16,7 @@ from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.formats.rubrics import RubricFile, read_rubric
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.grading.asking import Asker, all_of
-from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.grader import graders, require_judge
 from evalhub.engine.grading.rubric import check_graders, needs_judge
 from evalhub.engine.grading.scorer import Scorer
 from evalhub.engine.providers.budget import Budget
@@ -71,6 +71,8 @@ def reward_function(
     elif file and (file.rules.scoring in RATED or needs_judge(file.criteria)):
         raise InputError(f'The rubric "{file.name}" needs a model to judge. Name one (judge="PROVIDER/NAME").')
     program = graders.get(grader)(grader_options) if grader else None
+    if program:
+        require_judge(grader, bool(judge), 'judge="PROVIDER/NAME"')
     if program and program.reference_free:
         raise InputError(f"The {grader} grader needs a synthesis of each group: evalhub train --recipe synthesis")
     scorer = Scorer(program, askers if not program or program.takes_judge else [], file.rules if file else Rules())

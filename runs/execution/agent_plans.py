@@ -6,7 +6,7 @@ from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import USE_PASS_ENV, client_functions
-from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.scenario import TURNS, Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
@@ -57,6 +57,8 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
     has_apps, has_clock, has_worlds, cautioned = False, False, False, []
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
+        if row.scenario.later_turns and request.environment not in ("", TURNS):
+            raise InputError(f"{place} has several turns, which --environment {request.environment} would not ask.")
         if (cautions := _checked_worlds.get(key := (digest, request.environment, request.notifications))) is None:
             if problems := environment.problems(row.scenario):
                 raise InputError(f'{place} ("{row.id}"): {problems[0]} To see every such fault: evalhub check')

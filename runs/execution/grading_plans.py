@@ -13,7 +13,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import USE_PASS_ENV
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.grading.answers import quoted
-from evalhub.engine.grading.grader import Grader, graders
+from evalhub.engine.grading.grader import Grader, graders, require_judge
 from evalhub.engine.grading.marking import row_for
 from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
 from evalhub.operations.settings import GradingChoice, SeveralGraders
@@ -117,6 +117,7 @@ def plan_grading(
             return None
         if graders.get(grader).runs_code:
             caller.require_local(f"The {grader} grader")
+        require_judge(grader, bool(request.judge or judges))
         check_targets(grader, request.grader_options, row_values(suite, count), suite)
         kept = judges if takes_judge or request.extractor else ()
         return with_judges(GradingPlan(request, grader=grader), kept, caller)

@@ -85,9 +85,10 @@ def check_strategy(
     """Refuse a strategy that cannot work with this model, suite or grading. Returns notes for the run."""
     strategy, name = strategy_of(request), request.strategy
     check_reference_free(grading, request)
-    if strategy.compares_text and next(with_worlds(request, suite, count), None):
+    if strategy.compares_text and (found := next(with_worlds(request, suite, count), None)):
+        task = "has several turns" if found[1].scenario.later_turns else "is to act"
         raise InputError(
-            f"The strategy {name} compares answers, and in {suite} the task is to act. "
+            f"The strategy {name} compares answers, and in {suite} the task {task}. "
             "Use retry, reflect, iterate, guided or best-of:rubric."
         )
     if strategy.variant == "perplexity" and not (model and model.provider.gives_logprobs):

@@ -7,7 +7,7 @@ from typing import Any
 from evalhub.engine.core.criteria import PER_SCENARIO, RATED, Rules
 from evalhub.engine.core.errors import BudgetError, ConflictError, HaltError, InputError
 from evalhub.engine.grading.asking import all_of
-from evalhub.engine.grading.grader import graders
+from evalhub.engine.grading.grader import graders, require_judge
 from evalhub.engine.grading.rubric import check_criteria, needs_judge
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.training.completions import Rewarded, reward_for
@@ -67,6 +67,7 @@ def _plan(request: ComputeRewards, caller: Caller) -> GradingPlan:
         grader = graders.get(request.grader)(request.grader_options)
         if grader.runs_code:
             caller.require_local(f"The {request.grader} grader")
+        require_judge(request.grader, bool(request.judge))
         if grader.reference_free or (request.judge and not grader.takes_judge):
             raise InputError(f"The {request.grader} grader takes no judge here, or needs a synthesis.")
     elif request.rubric != PER_SCENARIO:

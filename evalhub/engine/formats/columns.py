@@ -39,7 +39,7 @@ LEAD_INS = {
     "goal": "Which option is the better way to reach this goal?",
 }
 """Inputs of multiple-choice rows that ask no question, each with the question that goes before it."""
-KNOWN_IN_SUITES = KNOWN | {*OTHER_INPUTS, "ctx", "goal", "inputs"}
+KNOWN_IN_SUITES = KNOWN | {*OTHER_INPUTS, "ctx", "goal", "inputs", "turns"}
 INPUTS = frozenset({*OTHER_INPUTS, *(name for names in NAMES["input"] for name in names)})
 _TARGETS = frozenset({*OTHER_TARGETS, *(name for names in NAMES["target"] for name in names)})
 _IMAGE = re.compile(r"(?:decoded_|question_)?(?:image|img)s?(?:_?\d+|_(?:url|path|file|base64)s?)?")

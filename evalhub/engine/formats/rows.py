@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.scenario import TURNS, Row, Scenario
 from evalhub.engine.core.text import as_text, maybe_json, shorten
 from evalhub.engine.formats import columns, targets
 from evalhub.engine.formats.answer_key import FLAG, AnswerKey, points_at_options, seem_not_options
@@ -18,6 +18,7 @@ from evalhub.engine.formats.rubrics import read_criteria
 from evalhub.engine.formats.shape import Shape, Values, without
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables import Record, Source, Table, column_key
+from evalhub.engine.formats.turns import with_first_turn
 from evalhub.engine.formats.values import (
     NO_IMAGES,
     is_blank,
@@ -30,6 +31,7 @@ from evalhub.engine.formats.values import (
     read_world,
     scalar_text,
 )
+from evalhub.engine.worlds.turns import turns_world
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "input": read_input,
@@ -129,6 +131,11 @@ class RowReader:
         values = values if self._chosen else columns.with_published_quirks(values)
         assigned = columns.assign(values, self._chosen, self.notes)
         columns.assign_others(values, assigned, self._chosen)
+        later_turns: list[str] = []
+        if not is_world(world):
+            values, later_turns = with_first_turn(values, assigned, self.notes)
+        elif world.get("kind") == TURNS:  # as a suite is exported: the row's options and passages apply all the same
+            later_turns, world = read_world(world, "")[TURNS], None
         unasked = "" if "input" in assigned else next((name for name in columns.LEAD_INS if name in values), "")
         choices = None if is_world(world) else self._find_choices(values, assigned, unasked)
         if choices and unasked:
@@ -147,7 +154,7 @@ class RowReader:
             scenario.world = read_world(world, scenario.prompt)
         else:
             passages = [columns.LEAD_INS.get(unasked, ""), *self._passages(values, assigned)]
-            scenario.input = with_passages(scenario.input, passages)
+            scenario.input, scenario.world = with_passages(scenario.input, passages), turns_world(later_turns)
         return Row(read.pop("id", str(len(self._rows) + 1)), scenario, record.place, metadata=metadata, **read), choices
 
     def _find_choices(self, values: Values, assigned: Mapping[str, str], unasked: str) -> Choices | None:

@@ -3,10 +3,11 @@
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING, Any
 
-from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_tool_call
+from evalhub.engine.core.bodies import MessageBody
+from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.asking import all_of
@@ -60,6 +61,8 @@ class Step:
         transcript = self.transcript
         if self.role == ATTEMPT or self.has_acted or not transcript.last_said:
             return transcript
+        if len(transcript.turn_replies) > 1:
+            return _with_opening(messages, transcript)
         return answer_transcript(messages, Message("assistant", transcript.output, transcript.final_calls))
 
     @property
@@ -76,6 +79,16 @@ def answer_transcript(messages: Sequence[Message], answer: Message) -> Transcrip
     """An answer that was not a reply to these messages, laid out as one so that any grader can read it."""
     events: list[Event] = [Event(n, Kind.MESSAGE, m.role, {"message": m.to_dict()}) for n, m in enumerate(messages, 1)]
     events.append(Event(len(events) + 1, Kind.MESSAGE, AGENT, {"message": answer.to_dict(native=False)}, name="answer"))
+    return Transcript(events)
+
+
+def _with_opening(messages: Sequence[Message], dialogue: Transcript) -> Transcript:
+    """A conversation of several turns, with these messages in place of those before the agent's first reply."""
+    events = answer_transcript(messages, Message("assistant")).events[:-1]
+    for event in dropwhile(lambda event: event.actor != AGENT, dialogue.events):
+        if event.kind in SPOKEN and not event.is_aside and (message := event.message):
+            body: MessageBody = {"message": message.to_dict(native=False)}
+            events.append(Event(len(events) + 1, Kind.MESSAGE, event.actor, body, "answer" * (event.actor == AGENT)))
     return Transcript(events)
 
 

@@ -128,5 +128,6 @@ class Task(AgentTask):
         self._left -= 1
         self.stop_reason = self.stop_reason or self._episode.environment.ended or ("" if self._left else "step_limit")
         self._since = time.monotonic()
-        told = [f"The user says: {event.text}" if event.actor == "user" else event.text for event in events]
+        lead_in = "The user says: " * self._episode.environment.quotes_user
+        told = [lead_in * (event.actor == "user") + event.text for event in events]
         return "\n\n".join([*told, *[OVER] * self.is_over])

@@ -60,6 +60,8 @@ class Environment(Protocol):
     """What the agent last told the user, where that goes through a tool."""
     grader: ClassVar[str] = ""
     """The grader that its scenarios get by default."""
+    quotes_user: ClassVar[bool] = True
+    """An outside agent is told that a later message is the user's, to set it apart from results and notifications."""
     has_effects: bool = False
     """Its calls act outside the rollout, so resuming or forking must not make them again."""
 

@@ -1,0 +1,1 @@
+"""Graders whose verdicts come from judges."""
