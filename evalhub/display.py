@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from evalhub.engine.core.text import plural
 from evalhub.operations.comparisons import ComparedRun, Comparison, Difference
-from evalhub.operations.summaries import CorrectedScore, Score, Summary
+from evalhub.operations.summaries import CorrectedScore, OptionOrder, Score, Summary
 
 if TYPE_CHECKING:  # `evalhub run` starts sooner without these
     from evalhub.operations.analysis import RankedRun
@@ -201,3 +201,11 @@ def estimated(estimate: "AuditEstimate") -> str:
 
 def with_interval(score: Score) -> str:
     return percent(score.mean) + ("" if score.low is None else f" ({interval(score)})")
+
+
+def option_order(found: OptionOrder) -> str:
+    letters = ", ".join(f"{letter} {percent(score.mean)}" for letter, score in found.by_position.items())
+    said = f"{points(found.spread)} points between the right option's letters ({letters})"
+    return said + (
+        f"; the order changed the score of {with_interval(found.changed)} of questions" if found.changed else ""
+    )

@@ -21,6 +21,7 @@ COMMANDS = {
     "serve": ("serve", "Serve the dashboard and the REST API."),
     "worker": ("worker", "Work on queued runs."),
     "run": ("starting:run", "Run a suite on a model, and grade it."),
+    "benchmarks": ("benchmarks", "List the standard benchmarks that can be run by name."),
     "sweep": ("sweep", "Run a suite on several models, levels of reasoning and strategies."),
     "check": ("check", "Find cycles, unknown tools and failing oracles in worlds."),
     "mcp": ("mcp", "Serve a scenario to an outside agent over MCP."),

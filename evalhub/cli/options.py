@@ -86,6 +86,9 @@ run_shorthands = together(
     prompt_files,
     prompts_option,
     click.option("--json-schema", type=FILE, help="A JSON schema that replies must follow."),
+    click.option(
+        "--data", type=FILE, help="A file or folder with a benchmark's published rows, in place of the download."
+    ),
     reading_options,
     plugin_option,
 )

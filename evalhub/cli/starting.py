@@ -26,7 +26,7 @@ def _only_one(ctx: click.Context, _: click.Parameter, models: tuple[str, ...]) -
 @click.option("--model", multiple=True, callback=_only_one, help=StartRun.model_fields["model"].description)
 @options.run_shorthands
 def run(**flags: Any) -> int:
-    """Run SUITE, a file, a folder or a name, on a model. Waits, then prints the summary."""
+    """Run SUITE, a file, a folder, a name or hf:OWNER/NAME, on a model. Waits, then prints the summary."""
     atexit.register(gc.freeze)  # or the exit walks every class of the SDK, to free memory that is about to go anyway
     with storing(connect(), StartRun, flags) as fields:
         started = connect().call(StartRun.parse(fields))

@@ -32,14 +32,14 @@ from evalhub.operations.suite_audits import (
     SaveSubset,
     ValidateSuite,
 )
-from evalhub.operations.suites import FindSuite, ListSuites, StoredSuite, StoreSuite
+from evalhub.operations.suites import FindSuite, ListSuites, StoredSuite
 
 against_option = click.option("--against", metavar="SUITE", multiple=True, help="Another suite, to find overlap with.")
 
 
 def _find_suite(reference: str, flags: dict[str, Any] | None = None) -> StoredSuite:
     """The suite of a name, or of a file, which is stored. The reading flags are taken out of `flags`."""
-    if not isinstance(named := named_suite(reference, flags or {}), StoreSuite):
+    if isinstance(named := named_suite(reference, flags or {}), int | str):
         return connect().call(FindSuite.parse({"reference": named}))
     return store_suite(connect(), named)
 

@@ -19,12 +19,15 @@ from evalhub.engine.formats.suites import answers_beside
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
+from evalhub.operations.base import Operation
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.suites import StoredSuite, StoreSuite
 from evalhub.operations.uploads import Upload
 
 READING = ("answers", "columns", "target_is", "sheet", "encoding")
 """The keywords that say how to read a suite file."""
+_DOCUMENTS = (".yaml", ".yml", ".json")
+"""The endings that a benchmark file may have."""
 _ALSO_SPELLED = {"retries": "max_retries", "anchor": "helper_model"}
 
 
@@ -42,8 +45,11 @@ def storing(
     if named and not has_functions:
         raise InputError(f"python:{named[0]} stands for a function, which only the Python API can give: evalhub.run")
     suite = named_suite(fields["suite"], fields) if "suite" in fields else None
+    is_request = isinstance(suite, Operation)
     rubric = {"rubric": str(fields["rubric"])} if fields.get("rubric") else {}
-    kind.parse(fields | ({"suite": ""} if isinstance(suite, StoreSuite) else {}) | rubric)
+    kind.parse(fields | ({"suite": ""} if is_request else {}) | rubric)
+    if isinstance(suite, Operation) and not isinstance(suite, StoreSuite):  # no transaction spans a download
+        fields["suite"] = store_suite(transport, suite).id
     with transport.transaction(suite):
         if isinstance(suite, StoreSuite):
             fields["suite"] = store_suite(transport, suite).id
@@ -52,10 +58,11 @@ def storing(
         yield fields
 
 
-def store_suite(transport: Transport, request: StoreSuite) -> StoredSuite:
-    """Store a suite file, and say what its reader skipped or assumed."""
+def store_suite(transport: Transport, request: Operation[StoredSuite]) -> StoredSuite:
+    """Store a suite file, a benchmark or a data set, and say what its reader skipped or assumed."""
     stored = transport.call(request)
-    say(*(f"{request.file.name}: {note}" for note in stored.notes))
+    name = request.file.name if isinstance(request, StoreSuite) else stored.name
+    say(*(f"{name}: {note}" for note in stored.notes))
     return stored
 
 
@@ -144,14 +151,23 @@ def suite_upload(file: Upload, fields: dict[str, Any]) -> dict[str, Any]:
     return {"file": file, "answers": answers and Upload.at(Path(answers)), **reading, **columns}
 
 
-def named_suite(reference: int | str | Path | Upload, fields: dict[str, Any]) -> int | str | StoreSuite:
-    """A stored suite's id or name, or the request that stores a file or folder.
+def named_suite(reference: int | str | Path | Upload, fields: dict[str, Any]) -> int | str | Operation[StoredSuite]:
+    """A stored suite's id or name, or the request that stores a file, a folder, a benchmark or a data set.
 
     A folder is written with a slash, so that it cannot hide a stored suite of its name.
     """
     if isinstance(reference, str):
         is_folder = (reference == "." or bool({"/", os.sep} & set(reference))) and os.path.isdir(reference)  # noqa: PTH112
         reference = Path(reference) if is_folder else name_or_file(reference)
+    if (
+        "data" in fields
+        or isinstance(reference, str)
+        or (isinstance(reference, Path) and reference.suffix.lower() in _DOCUMENTS)
+    ):
+        from evalhub.client.benchmarks import benchmark_request  # a run of a table starts sooner without it
+
+        if request := benchmark_request(reference, fields):
+            return request
     if isinstance(reference, Path | Upload):
         return StoreSuite.parse(
             suite_upload(Upload.at(reference) if isinstance(reference, Path) else reference, fields)

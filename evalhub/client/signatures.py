@@ -69,6 +69,8 @@ class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent):
     prompts: Mapping[str, File] = {}
     system_file: File = ""
     template_file: File = ""
+    data: File = ""
+    subset: str | Sequence[str] = ()
     answers: File = ""
     columns: Mapping[str, str] = {}
     target_is: str = ""

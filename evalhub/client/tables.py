@@ -25,6 +25,8 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
         ("95% interval", f"{display.interval(score)}  over {display.scenarios_covered(summary)}"),
         ("Rollouts", ", ".join(counts)),
     ]
+    if summary.protocol:
+        lines.insert(3, ("Protocol", str(summary.protocol)))
     if summary.attempts:
         lines.insert(
             3, ("Strategy", f"{display.strategy_label(summary.model_dump())}. See: evalhub strategy {summary.id}")
@@ -39,6 +41,8 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
         if len(curve := getattr(summary, key) or {}) > 1:
             points = (f"{k}: {display.pass_rate(summary, key, k)}" for k in display.some_ks(curve))
             lines.append((label, "  ".join(points)))
+    if summary.option_order:
+        lines.append(("Order of options", display.option_order(summary.option_order)))
     if found := summary.capabilities:
         for each in found.each:
             size = plural(each.scenarios, "scenario")

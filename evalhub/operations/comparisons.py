@@ -84,6 +84,8 @@ class Comparison(Difference):
     """What part of the runs the pairs are. Null if they are everything."""
     scores_are_shares: bool
     """Every score of both runs is from 0 to 1."""
+    protocol_differences: list[str] = []
+    """The ways in which the runs' protocols differ. With any, the difference is not that of the models alone."""
     left_out: UnpairedScenarios
     slices: list[TagDifference]
     flipped: list[FlippedScenario]
@@ -112,6 +114,8 @@ class GateRule(Options):
     """Pass only if a larger drop than this is ruled out. It is on the score's own scale: 0.02 is two points."""
     max_unscored: Share = Field(default=0.02, ge=0, le=1)
     """With a larger share of rollouts unscored, the gate is inconclusive."""
+    across_protocols: bool = False
+    """Accept a baseline with another protocol, such as other shots. Without this, the gate is then inconclusive."""
     fail_on: list[Annotated[str, Field(min_length=1)]] = Field(default=[], max_length=50)
     """Fail on an audit's findings: any, probes, or a scanner's name."""
     max_findings: int = Field(default=0, ge=0, le=10**9)

@@ -8,9 +8,11 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.operations.base import MAX_COMPARED, Budget, Id, Listing, Operation, Result, Route, RunId
 from evalhub.operations.settings import (
+    HubChoice,
     ModelAccess,
     ModelSettings,
     NewGrading,
+    ProtocolChoice,
     RunSettings,
     SeveralGraders,
 )
@@ -44,11 +46,11 @@ class OfRun(Options):
     """A grading's id. By default the run's primary one."""
 
 
-class RunChoice(ModelSettings, SeveralGraders, RunSettings):
+class RunChoice(ModelSettings, SeveralGraders, HubChoice, ProtocolChoice, RunSettings):
     """The fields that a run and a sweep share."""
 
     suite: Id | str
-    """A stored suite: its id, NAME or NAME@VERSION."""
+    """A stored suite's id, NAME or NAME@VERSION, a benchmark's name, or hf:OWNER/NAME[@REVISION]."""
     helper_model: str = Field(default="", title="Anchor or helper model")
     """Plays sub-agents and a simulated user, and writes syntheses and hints. By default the run's own model."""
     helper_base_url: str = ""

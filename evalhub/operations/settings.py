@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from evalhub.engine.benchmarks.protocol import MAX_SHOTS
 from evalhub.engine.core.criteria import WITHOUT_CRITERIA, Scoring, Verdicts
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import client_functions
@@ -51,7 +52,7 @@ class RunSettings(CallSettings, Params, WorldOptions):
     samples: int = Field(default=1, ge=1, le=1000)
     """Rollouts for each scenario."""
     limit: int | None = Field(default=None, ge=1, le=10**9)
-    """Use only the suite's first rows."""
+    """Use only the suite's first rows, or of a benchmark a seeded sample in which each subset has its share."""
     system: str = Field(default="", title="System prompt")
     """A system prompt."""
     template: str = Field(default="", title="Prompt template")
@@ -97,6 +98,28 @@ class RunSettings(CallSettings, Params, WorldOptions):
     def uses_own_code(self) -> bool:
         """Whether it has an agent or tools of the user's, in the worker's process or in a client's."""
         return bool(self.agent or self.tools or self.mcp_server)
+
+
+class HubChoice(Options):
+    """Which part of a Hugging Face data set to read."""
+
+    config: str = Field(default="", max_length=200)
+    """For hf:OWNER/NAME, the data set's configuration."""
+    split: str = Field(default="", max_length=200)
+    """For hf:OWNER/NAME, its split."""
+
+
+class ProtocolChoice(Options):
+    """Which of a benchmark's or a suite's rows a run has, and how they are put. A run keeps it as its protocol."""
+
+    subsets: list[str] = Field(default_factory=list, max_length=200)
+    """Only these subjects, tasks or languages of a benchmark, or these tags of any suite."""
+    shots: int | None = Field(default=None, ge=0, le=MAX_SHOTS)
+    """Examples before each question, from the benchmark's development split. By default its own number."""
+    shuffle_options: bool = False
+    """Put each question's options in a seeded order, and in a new one for each sample."""
+    data_seed: int | None = Field(default=None, ge=0, le=2**31 - 1)
+    """Seeds the shuffling and the sample of rows. With it, a limit takes a random sample of any suite."""
 
 
 class GradingSettings(Options):

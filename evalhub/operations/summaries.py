@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.operations.base import Result, Time
 
 RunStatus = Literal["queued", "running", "paused", "completed", "cancelled", "failed"]
@@ -58,6 +59,17 @@ class Capabilities(Result):
     """The suite's capabilities that have no score."""
 
 
+class OptionOrder(Result):
+    """How much the order of the options matters, in a run that shuffled them."""
+
+    by_position: dict[str, Score]
+    """The score of the questions whose right option had each letter."""
+    spread: float
+    """The highest of those less the lowest, among the letters that most questions have."""
+    changed: Score | None
+    """With several orders of each question, the share of questions whose score was not the same in all."""
+
+
 class Figures(Result):
     """The part of a summary that takes a pass over the run's rollouts and scores."""
 
@@ -79,6 +91,7 @@ class Figures(Result):
     """Given where scenarios have clusters."""
     capabilities: Capabilities | None
     """Given where rows have tags such as capability:time."""
+    option_order: OptionOrder | None = None
     pass_at_k: dict[str, float] | None
     pass_all_k: dict[str, float] | None
     fewest_samples: int | None
@@ -105,6 +118,8 @@ class RunHead(Result):
     """Why it is paused, waiting or failed."""
     model: str
     suite: str
+    protocol: RunProtocol | None = None
+    """For a benchmark, or a run that chose, shuffled or scored its rows as benchmarks do."""
     imported_from: str | None
     """The other tool that made it, if one did."""
     url: str

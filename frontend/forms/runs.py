@@ -13,7 +13,7 @@ from evalhub.engine.rollouts.strategy import SINGLE, strategies
 from evalhub.engine.rollouts.strategy_prompts import PROMPTS
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.runs import ForkRollout, StartSweep
-from evalhub.operations.settings import GradingChoice, NewGrading, SeveralGraders
+from evalhub.operations.settings import GradingChoice, HubChoice, NewGrading, ProtocolChoice, SeveralGraders
 from frontend.forms.fields import MODEL_HELP, LinesField, RequestForm, text_area
 from rubrics.models import VersionStatus
 from rubrics.queries import shared_versions
@@ -85,11 +85,20 @@ class NewRunForm(GradingFields):
     )
     name = forms.CharField(required=False, max_length=150)
     strategies = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
-    left_out = (*GradingFields.left_out, "reasoning_effort", "thinking_budget", "strategy", "attempts", "prompts")
+    left_out = (
+        *GradingFields.left_out,
+        "reasoning_effort",
+        "thinking_budget",
+        "strategy",
+        "attempts",
+        "prompts",
+        *HubChoice.model_fields,
+    )
     layout = {
         "reasoning": ("reasoning_efforts", "thinking_budgets"),
         "basics": ("samples", "limit", "max_tokens", "budget"),
         "prompt": ("system", "template"),
+        "protocol": (*ProtocolChoice.model_fields, "likelihood", "likelihood_of"),
         "spending": ("sizes", "attempts_from", "strategy_options", "helper_model"),
         "prompts": [f"prompt_{name}" for name in PROMPTS],
         "worlds": (*WorldOptions.model_fields, "environment", "max_steps"),

@@ -15,7 +15,7 @@ from evalhub.operations.comparisons import GateRun
 from evalhub.operations.strategies import Scaling
 from frontend.charts import looks_of
 from frontend.views.common import caller_of, csv_response
-from runs.analysis.gate import UNSCORED_FLAG, gate
+from runs.analysis.gate import PROTOCOLS_FLAG, UNSCORED_FLAG, gate
 from runs.analysis.leaderboard import rank_runs
 from runs.http import whole_number
 from runs.models import ACTIVE, Grading, without_steps
@@ -108,7 +108,7 @@ def _pair(request: HttpRequest, entries: dict[int, Entry]) -> dict[str, Any]:
         if not base and not rule:
             return pair
         verdict = gate(GateRun.parse(rule | {"run": candidate, "baseline": base, "grading": gradings}))
-        verdict.reason = verdict.reason.replace(UNSCORED_FLAG, "")
+        verdict.reason = verdict.reason.replace(UNSCORED_FLAG, "").replace(PROTOCOLS_FLAG, "")
         return pair | {"verdict": verdict}
     except InputError as error:
         return pair | {"gate_problem": str(error)}

@@ -8,28 +8,19 @@ from evalhub.accounts.models import Role
 from evalhub.operations.runs import StartSweep
 from frontend.forms.runs import NewRunForm
 from frontend.views.common import asked, caller_of
-from runs.execution.estimates import estimate_cost
-from runs.execution.starting import RunPlan
+from runs.execution.estimates import estimate_sweep
 from runs.execution.sweeps import plan_sweep, start_all
-from runs.jobs.caller import Caller
 from runs.results.links import compare_url
-
-
-def _plans(form: NewRunForm, caller: Caller) -> list[RunPlan]:
-    """The runs that the form asks for. There are none if the form is at fault, and then it says why."""
-    if form.is_valid():
-        with form.showing_errors():
-            return plan_sweep(StartSweep.parse(form.request_fields()), caller)
-    return []
 
 
 def new_run(request: HttpRequest) -> HttpResponse:
     caller = caller_of(request)
     caller.require(Role.RESEARCHER, "Starting a run")
     form = NewRunForm(request.POST if request.method == "POST" else None, initial={"suite": asked(request, "suite")})
-    if plans := _plans(form, caller):
-        runs = start_all(plans, caller)
-        return redirect(runs[0] if len(runs) == 1 else compare_url([run.pk for run in runs]))
+    if form.is_valid():
+        with form.showing_errors():
+            runs = start_all(plan_sweep(StartSweep.parse(form.request_fields()), caller), caller)
+            return redirect(runs[0] if len(runs) == 1 else compare_url([run.pk for run in runs]))
     return render(request, "frontend/new_run.html", {"form": form})
 
 
@@ -38,5 +29,8 @@ def estimate(request: HttpRequest) -> HttpResponse:
     caller = caller_of(request)
     caller.require(Role.RESEARCHER, "Starting a run")
     form = NewRunForm(request.POST)
-    estimates = [(plan, estimate_cost(plan)) for plan in _plans(form, caller)]
+    estimates = []
+    if form.is_valid():
+        with form.showing_errors():
+            estimates = estimate_sweep(StartSweep.parse(form.request_fields()), caller)
     return render(request, "frontend/parts/estimate.html", {"form": form, "estimates": estimates})

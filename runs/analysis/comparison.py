@@ -18,7 +18,17 @@ from evalhub.operations.comparisons import (
     UnpairedScenarios,
 )
 from runs.analysis.arrays import Array, clusters_of, is_partial
-from runs.analysis.pairing import Pairing, Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
+from runs.analysis.pairing import (
+    Pairing,
+    Side,
+    Tasks,
+    caveats,
+    grading_method,
+    pair_up,
+    protocol_differences,
+    sides,
+    tasks_of,
+)
 from runs.analysis.tags import largest_tags
 from runs.jobs.caller import Caller
 from runs.models import Status, SuiteRow
@@ -67,6 +77,7 @@ def compare(base: Side, candidate: Side) -> tuple[Comparison, Paired]:
         candidate=ComparedRun.of(candidate.summary, run_mean=candidate.summary.score.mean, mean=found.means[1]),
         covers=_covers(base, candidate, found),
         scores_are_shares=found.scores_are_shares,
+        protocol_differences=protocol_differences(base, candidate),
         left_out=found.left_out,
         slices=found.slices,
         flipped=found.flipped,
@@ -165,6 +176,11 @@ def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
     result, left_out, warnings = found.result, found.left_out, []
     if (base.run, base.grading) == (candidate.run, candidate.grading):
         warnings.append(f"Both sides are run {base.run.pk}, so nothing can differ. A name stands for its newest run.")
+    if differences := protocol_differences(base, candidate):
+        warnings.append(
+            f"The runs' protocols differ in {' and '.join(differences)}, so their scores do not compare: "
+            "the difference is not that of the models alone."
+        )
     for side in (base, candidate):
         if side.summary.status != Status.COMPLETED:
             warnings.append(f"Run {side.run.pk} is {side.summary.status}, so its results may be incomplete.")
@@ -179,7 +195,8 @@ def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
             f"Left out: {plural(total, 'scenario')} ({left_out.base_only:,} only in the base, "
             f"{left_out.candidate_only:,} only in the candidate, {left_out.unscored:,} not scored in both)."
         )
-    if changed := found.changed_targets:
+    is_shuffled = any(side.summary.protocol and side.summary.protocol.shuffle_options for side in (base, candidate))
+    if (changed := found.changed_targets) and not is_shuffled:
         warnings.append(f"The target differs in {plural(changed, 'pair')}. Do the ids name the same tasks in both?")
     if result.clusters and result.clusters < FEW_CLUSTERS:
         warnings.append(few_clusters(result.clusters))

@@ -20,6 +20,7 @@ from runs.results.coverage import whole_size
 from runs.results.lookup import find_run
 
 UNSCORED_FLAG = " (--max-unscored)"
+PROTOCOLS_FLAG = " (to gate on it even so: --across-protocols)"
 
 
 def gate_run(request: GateRun, caller: Caller) -> GateVerdict | Download:
@@ -46,6 +47,9 @@ def gate(request: GateRun) -> GateVerdict:
     doubts = (_doubt(side, request.max_unscored, is_on_score) for side in (candidate, *baseline))
     if doubt := next(filter(None, doubts), ""):
         outcome, reason = Outcome.INCONCLUSIVE, doubt
+    elif comparison and comparison.protocol_differences and not request.across_protocols:
+        outcome = Outcome.INCONCLUSIVE
+        reason = f"The runs' protocols differ in {' and '.join(comparison.protocol_differences)}{PROTOCOLS_FLAG}."
     elif request.min_score is not None:
         outcome, reason = _against_a_score(candidate.summary, request.min_score)
     elif comparison is None:

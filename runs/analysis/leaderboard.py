@@ -21,7 +21,7 @@ from evalhub.operations.analysis import (
     RankRuns,
 )
 from runs.analysis.arrays import Array, clusters_of, means_by
-from runs.analysis.pairing import Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
+from runs.analysis.pairing import Side, Tasks, caveats, grading_method, pair_up, protocol_differences, sides, tasks_of
 from runs.analysis.scaling import scaling
 from runs.analysis.tags import tag_scores
 from runs.jobs.caller import Caller
@@ -58,7 +58,8 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
     everyone.sort(key=lambda side: (side.summary.score.mean is None, -(side.summary.score.mean or 0)))
     tasks = dict(zip((side.run.pk for side in everyone), tasks_of(everyone), strict=True))
     scored = {side.run.pk: side.summary.scored_scenarios for side in everyone if side.summary.score.mean is not None}
-    p_values, overlaps = _test_pairs({id_: tasks[id_] for id_ in scored})
+    apart = {frozenset((a.run.pk, b.run.pk)) for a, b in combinations(everyone, 2) if protocol_differences(a, b)}
+    p_values, overlaps = _test_pairs({id_: tasks[id_] for id_ in scored}, apart)
     comparable = _comparable(scored, overlaps)
     entries = [
         RankedRun.of(
@@ -74,7 +75,7 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
         )
         for side, (id_, own), bands in zip(everyone, tasks.items(), _difficulties(list(tasks.values())), strict=True)
     ]
-    if is_unpaired := any(share < 1 for share in overlaps.values()):
+    if any(share < 1 for share in overlaps.values()):
         # A mean over other scenarios may be higher though the run was beaten.
         entries.sort(key=lambda entry: entry.rank or len(tasks) + 1)
     sizes = Counter[str]()
@@ -86,20 +87,24 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
         scaling=scaling(everyone, request.spend),
         tags=sorted(tag for tag, _ in sizes.most_common(MAX_TAGS)),
         url=compare_url([entry.id for entry in entries]) + "".join(f"&grading={id_}" for id_ in request.grading),
-        warnings=_warnings(everyone, entries, comparable, is_unpaired),
+        warnings=_warnings(everyone, entries, comparable, any(overlaps[pair] < 1 for pair in overlaps.keys() - apart)),
     )
 
 
 def _warnings(everyone: list[Side], entries: list[RankedRun], comparable: list[int], is_unpaired: bool) -> list[str]:
     warnings = [f"Run {entry.id} is {entry.status}." for entry in entries if entry.status != "completed"]
+    if differences := dict.fromkeys(each for a, b in combinations(everyone, 2) for each in protocol_differences(a, b)):
+        warnings.append(
+            f"Their protocols differ in {' and '.join(differences)}. Only runs of one protocol are ranked together."
+        )
     if is_unpaired:
         warnings.append(
             "Not all were scored on the same scenarios. Each score is its run's own; ranks use shared ones."
         )
     if apart := [str(entry.id) for entry in entries if entry.scored_scenarios and not entry.comparable]:
         warnings.append(
-            f"Scored on other scenarios than run {comparable[0]}, and so on no frontier and never the cheapest: "
-            f"run{'s' * (len(apart) > 1)} {', '.join(apart)}."
+            f"Scored on other scenarios{' or by another protocol' * bool(differences)} than run {comparable[0]}, "
+            f"and so on no frontier and never the cheapest: run{'s' * (len(apart) > 1)} {', '.join(apart)}."
         )
     warnings += caveats(everyone)
     methods = [grading_method(side.grading) for side in everyone if side.grading]
@@ -141,10 +146,10 @@ def _budget_curve(side: Side, scored: Array, name: str) -> list[tuple[float, flo
     return list(zip(budgets.astype(int if name == "tokens" else float).tolist(), shares.tolist(), strict=True))
 
 
-def _test_pairs(tasks: dict[int, Tasks]) -> tuple[PValues, Overlaps]:
-    """Test every two runs on the scenarios that they share."""
-    tests, overlaps = {}, {}
-    for a, b in combinations(tasks, 2):
+def _test_pairs(tasks: dict[int, Tasks], apart: set[frozenset[int]]) -> tuple[PValues, Overlaps]:
+    """Test every two runs on the scenarios that they share. Those that are kept `apart` count as sharing none."""
+    tests, overlaps = {}, dict.fromkeys(apart, 0.0)
+    for a, b in (pair for pair in combinations(tasks, 2) if frozenset(pair) not in apart):
         pairing = pair_up(tasks[a], tasks[b])
         differences, clusters = pairing.differences, clusters_of(pairing.clusters)
         # Counted after pairing, which may pool repeats of one task.

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.engine.core.errors import ConflictError, NotFoundError
 from evalhub.operations.comparisons import UnpairedScenarios
 from evalhub.operations.summaries import Summary
@@ -69,6 +70,11 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
     return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
 
 
+def protocol_differences(one: Side, other: Side) -> list[str]:
+    """The ways in which two runs' protocols differ, so that their scores do not compare."""
+    return (one.summary.protocol or RunProtocol()).differences(other.summary.protocol or RunProtocol())
+
+
 def caveats(everyone: Sequence[Side]) -> list[str]:
     """Warnings for the runs whose scores cannot be read as the others' are."""
     said = {
@@ -76,6 +82,10 @@ def caveats(everyone: Sequence[Side]) -> list[str]:
         "uses_feedback": "The strategy used the grader's feedback",
     }
     marked = {name: [str(side.run.pk) for side in everyone if getattr(side.summary, name)] for name in said}
+    said["macro"] = "Differences and ranks are over rows, while the score is a mean of subsets' means"
+    marked["macro"] = [
+        str(run.pk) for run, _, summary in everyone if summary.protocol and summary.protocol.average == "macro"
+    ]
     return [f"{said[name]} in run{'s' * (len(ids) > 1)} {', '.join(ids)}." for name, ids in marked.items() if ids]
 
 

@@ -1,18 +1,24 @@
 """A rough cost for a run that has not started."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from django.db import transaction
 
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.rollouts.prompt import build_messages
+from evalhub.operations.runs import StartSweep
 from runs.execution.grading_plans import row_values
-from runs.execution.starting import RunPlan
+from runs.execution.starting import RunPlan, has_protocol, suite_for
 from runs.execution.strategy_plans import strategy_of
+from runs.execution.sweeps import plan_sweep
+from runs.jobs.caller import Caller
 
 CHARACTERS_PER_TOKEN = 4
 ASSUMED_OUTPUT_TOKENS = 500
 ROWS_MEASURED = 500
+SAMPLED_ROWS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +27,24 @@ class CostEstimate:
     input_tokens: int
     output_tokens: int
     usd: float | None
+
+
+def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
+    """Each run's plan and cost. A protocol's rows have to be stored to be checked, so a sample is, and then undone."""
+    if not has_protocol(request, suite := suite_for(request, caller)):
+        return [(plan, estimate_cost(plan)) for plan in plan_sweep(request, caller)]
+    sample = request.model_copy(update={"limit": min(request.limit or SAMPLED_ROWS, SAMPLED_ROWS)})
+    with transaction.atomic():
+        found = [(plan, estimate_cost(plan)) for plan in plan_sweep(sample, caller)]
+        transaction.set_rollback(True)
+    estimates = []
+    for plan, estimate in found:
+        assert plan.protocol
+        rollouts = min(request.limit or plan.protocol.questions, plan.protocol.questions) * request.samples
+        usd = estimate.usd and estimate.usd * rollouts / estimate.rollouts
+        plan.name = plan.name.replace(str(plan.suite), str(suite))
+        estimates.append((plan, replace(estimate, rollouts=rollouts, usd=usd)))
+    return estimates
 
 
 def estimate_cost(plan: RunPlan) -> CostEstimate:

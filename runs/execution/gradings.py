@@ -20,7 +20,7 @@ from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.models import Event, Grading, Queue, Run, SeparateBudget, Stage, StageKind, Status
-from runs.models.settings import StoredGradingSettings, pick, run_settings
+from runs.models.settings import StoredGradingSettings, pick, protocol_of, run_settings
 from runs.results.lookup import find_grading
 
 
@@ -66,6 +66,8 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
         raise InputError("Name a grader (--grader) or a rubric (--rubric).")
     if run.source and not Event.objects.filter(rollout__run=run).exists():
         raise ConflictError(f"Run {run.pk} was imported without transcripts, so there is nothing to grade.")
+    if (protocol := protocol_of(run)) and protocol.grader in filter(None, (request.grader, *request.graders)):
+        request = request.model_copy(update={"grader_options": protocol.grader_options | request.grader_options})
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
     plan = plan_graders(request, run.suite, run.reach, samples, caller, judges)
     assert plan

@@ -7,11 +7,13 @@ from django.db import transaction
 from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.display import strategy_label
+from evalhub.engine.benchmarks.definition import is_fetched
+from evalhub.engine.benchmarks.protocol import HUB, RunProtocol
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.rollouts.fork import Fork
-from evalhub.operations.runs import NewRun
-from evalhub.operations.settings import RunSettings
+from evalhub.operations.runs import NewRun, RunChoice
+from evalhub.operations.settings import ProtocolChoice, RunSettings
 from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.execution.agent_plans import check_own_code, check_worlds, choose_helper
@@ -51,6 +53,7 @@ class RunPlan:
     selection: RubricVersion | None = None
     takes_from: "RunPlan | None" = None
     """In a sweep, the run whose attempts it shares."""
+    protocol: RunProtocol | None = None
 
     @property
     def chooses_by_its_grading(self) -> bool:
@@ -70,14 +73,48 @@ class RunPlan:
 def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     caller.require(Role.RESEARCHER, "Starting a run")
     check_own_code(request, caller)
-    suite = find_suite(request.suite)
+    model = None if request.agent else choose_model(request.model, caller, **access_of(request))
+    suite = suite_for(request, caller)
     if not suite.digest or not suite.size or (suite.imported and suite.rows.filter(scenario__preview="").exists()):
         raise InputError(f"{suite} cannot be run: it came with imported traces, and is not a fixed list of inputs.")
+    if not has_protocol(request, suite):
+        return _plan_on(suite, request, model, caller)
+    from runs.execution.protocols import apply_protocol  # a run of a plain suite starts sooner without it
+
+    with transaction.atomic():  # so that a run that is refused leaves no suite of its rows
+        request, suite, protocol, notes = apply_protocol(request, suite, model)
+        plan = _plan_on(suite, request, model, caller)
+    plan.notes = list(dict.fromkeys([*notes, *plan.notes]))
+    if grading := plan.grading:
+        protocol = protocol.model_copy(
+            update={"grader": grading.grader, "grader_options": grading.request.grader_options}
+        )
+    plan.protocol = protocol
+    return plan
+
+
+def has_protocol(request: RunChoice, suite: Suite) -> bool:
+    """Whether a run is of a benchmark, or chooses, shuffles or scores its rows as benchmarks do."""
+    return bool(suite.benchmark or request.likelihood or request.part(ProtocolChoice).model_dump(exclude_defaults=True))
+
+
+def suite_for(request: RunChoice, caller: Caller) -> Suite:
+    """The suite that a request names, which is downloaded first if it is a benchmark or a data set on the Hub."""
+    if isinstance(request.suite, str) and is_fetched(request.suite):
+        from evalhub.operations.benchmarks import FetchSuite  # a run of a plain suite starts sooner without these
+        from runs.suites.benchmarks import fetched
+
+        return fetched(FetchSuite(reference=request.suite, config=request.config, split=request.split), caller)
+    if request.config or request.split:
+        raise InputError(f"--config and --split are for {HUB}OWNER/NAME.")
+    return find_suite(request.suite)
+
+
+def _plan_on(suite: Suite, request: NewRun, model: ChosenModel | None, caller: Caller) -> RunPlan:
     count = min(suite.size, request.limit or suite.size)
     if count * request.samples > MAX_ROLLOUTS:
         raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
     request = spelled_out(request, suite)
-    model = None if request.agent else choose_model(request.model, caller, **access_of(request))
     request = with_sampling(request, model)
     helper = choose_helper(request, model, caller)
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
@@ -118,6 +155,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     more = {
         "helper": plan.helper and plan.helper.spec.model_dump(),
         "fork": plan.fork and plan.fork.model_dump(),
+        "run_protocol": plan.protocol and plan.protocol.model_dump(),
         "selection": plan.selection and plan.selection.pk,
         "uses_feedback": strategy_of(request).uses_feedback or plan.chooses_by_its_grading,
     }

@@ -3,14 +3,11 @@
 import json
 from typing import Any
 
+from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.rollouts.fork import Fork
-from evalhub.operations.settings import (
-    CallSettings,
-    GradingSettings,
-    RunSettings,
-)
+from evalhub.operations.settings import CallSettings, GradingSettings, RunSettings
 
 
 class StoredRunSettings(RunSettings):
@@ -19,6 +16,7 @@ class StoredRunSettings(RunSettings):
     selection: int | None = None
     """The id of the rubric version by which best-of chooses, unless that is each row's own."""
     uses_feedback: bool = False
+    run_protocol: RunProtocol | None = None
 
     @property
     def has_steps(self) -> bool:
@@ -38,3 +36,11 @@ def pick(request: Options, part: type[Options]) -> dict[str, Any]:
 def run_settings(run: Any) -> StoredRunSettings:
     """The settings of a run that EvalHub made. Those of another tool's run cannot be parsed."""
     return StoredRunSettings.parse(json.loads(run.settings))
+
+
+def protocol_of(run: Any) -> RunProtocol | None:
+    """The protocol of a run of a benchmark, or of one that chose, shuffled or scored its rows as benchmarks do."""
+    if run.source or '"run_protocol":{' not in run.settings:
+        return None
+    stored = json.loads(run.settings).get("run_protocol")
+    return RunProtocol.model_validate(stored) if isinstance(stored, dict) else None

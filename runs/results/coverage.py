@@ -4,12 +4,15 @@ from typing import Any
 
 from evalhub.engine.core.text import plural
 from runs.models import Run
+from runs.models.settings import protocol_of
 
 
 def whole_size(run: Run) -> tuple[int, int]:
     """The scenarios of the run's whole suite, and the rollouts that it should have. An import's source may say more."""
     claimed = [(run.source or {}).get(name) for name in ("scenarios", "rollouts")]
     scenarios, rollouts = (each if isinstance(each, int) else 0 for each in claimed)
+    if protocol := protocol_of(run):
+        scenarios = protocol.questions * protocol.orders
     return max(run.suite.size, run.scenarios, scenarios), max(run.size, rollouts)
 
 
@@ -44,7 +47,7 @@ def score_part(run: Run, scenarios: int, rollouts: int) -> str | None:
     if not rollouts:
         return None
     all_scenarios, all_rollouts = whole_size(run)
-    whose = "source" if all_scenarios > max(run.suite.size, run.scenarios) else "suite"
+    whose = "source" if run.source and all_scenarios > max(run.suite.size, run.scenarios) else "suite"
     part = f"{scenarios:,} of the {whose}'s {plural(all_scenarios, 'scenario')}" if scenarios < all_scenarios else None
     # With one sample each, the count of scenarios has said it already.
     if rollouts >= all_rollouts or all_rollouts == run.scenarios:

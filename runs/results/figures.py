@@ -17,10 +17,12 @@ from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.passes import pass_curves
 from runs.models import Event, Grading, RolloutStatus, Run, Score
 from runs.models.metered import TOKEN_COLUMNS
+from runs.models.settings import protocol_of
 from runs.results.capabilities import capability_figures
 from runs.results.correction import corrected_score
 from runs.results.filters import MEASURES
 from runs.results.metrics import metric_scores
+from runs.results.protocols import add_protocol_figures
 from runs.results.rollouts import pass_mark
 
 FIGURES_VERSION = 3
@@ -37,6 +39,8 @@ def compute_figures(run: Run, grading: Grading | None) -> dict[str, Any]:
     # Scores first: while a run is writing, they then never count a rollout that `finished` does not.
     scores = score_figures(grading, warnings)
     scores["scores"] = {grading.name: scores["score"]} if grading and not grading.purpose else {}
+    if grading and not grading.purpose and (protocol := protocol_of(run)):
+        add_protocol_figures(scores, grading, protocol, warnings)
     others = _other_gradings(run, grading)
     scores["scores"] |= _other_scores(run, grading, others, warnings)
     scores["scores"] |= metric_scores([grading, *others] if grading else others, scores["scores"], warnings)

@@ -8,12 +8,14 @@ from django.db.models import QuerySet
 
 from evalhub import __version__
 from evalhub.display import strategy_name
+from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.engine.core.text import dumps, plural
 from evalhub.operations.summaries import Figures, RunStatus, Summary
 from runs.jobs.spending import budget_in_force, estimate_warnings
 from runs.jobs.stages import combine, stages_of, under
 from runs.jobs.workers import missing_worker
 from runs.models import ACTIVE, Grading, Run, Status
+from runs.models.settings import protocol_of
 from runs.results.cache import cached
 from runs.results.coverage import covers, whole_size
 from runs.results.figures import FIGURES_VERSION, compute_figures
@@ -63,6 +65,7 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         reason=reason or None,
         model=run.model,
         suite=str(run.suite),
+        protocol=_protocol_under(run, grading),
         imported_from=run.source["format"] if run.source else None,
         url=run.get_absolute_url(),
         grading=grading.pk if grading else None,
@@ -82,7 +85,16 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         estimated_usd=round(payer.estimated_usd, 12),
         created_at=run.created_at,
         warnings=warnings,
-        **{name: figures[name] for name in Figures.model_fields if name != "warnings"},
+        **{name: figures[name] for name in Figures.model_fields.keys() & figures.keys() - {"warnings"}},
+    )
+
+
+def _protocol_under(run: Run, grading: Grading | None) -> RunProtocol | None:
+    """A run's protocol, with the grader of the grading that it is read under."""
+    if not (protocol := protocol_of(run)) or not grading:
+        return protocol
+    return protocol.model_copy(
+        update={"grader": grading.name, "grader_options": grading.settings.get("grader_options") or {}}
     )
 
 

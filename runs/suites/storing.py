@@ -6,7 +6,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from django.db import IntegrityError, transaction
 
@@ -99,18 +99,28 @@ def suite_name(name: str) -> str:
 
 
 def store_suite(
-    file: SuiteFile, name: str = "", user: User | None = None, keys: Sequence[str] = (), *, as_latest: bool = False
+    file: SuiteFile,
+    name: str = "",
+    user: User | None = None,
+    keys: Sequence[str] = (),
+    *,
+    as_latest: bool = False,
+    benchmark: dict[str, Any] | None = None,
+    with_its_runs: bool = False,
 ) -> Suite:
     """Store a suite, or return the version of its name that has the same rows. `keys` replace the rows' own.
 
-    With `as_latest`, rows that equal only an earlier version make a new one, so that the name stands for them.
+    With `as_latest`, rows that equal only an earlier version make a new one, so that the name stands for them. A
+    `benchmark` record is a part of what makes two versions the same. `with_its_runs`, it is deleted with its last run.
     """
     name = suite_name(name or file.name)
     grader = default_grader(file)
     rows = Spool(KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows))
     suite = Suite(
         name=name,
-        digest=str(SuiteDigest(grader).add(rows)),
+        digest=str(SuiteDigest(grader + (digest(benchmark) if benchmark else "")).add(rows)),
+        benchmark=benchmark,
+        imported=with_its_runs,
         description=file.description,
         source=file.source,
         format=file.format,
@@ -123,7 +133,7 @@ def store_suite(
         stored = save_version(suite, as_latest=as_latest)
         if stored is suite:
             add_rows(suite, rows, first=1)
-        elif stored.imported:
+        elif stored.imported and not with_its_runs:
             Suite.objects.filter(pk=stored.pk).update(imported=False)
         if not file.for_training:
             allow_training(stored, False)
@@ -219,5 +229,5 @@ def find_suite(reference: int | str) -> Suite:
     if is_packaged(str(reference)):
         return store_suite(read_suite(packaged_suite(str(reference))))
     stored = ", ".join(Suite.objects.order_by("name").values_list("name", flat=True).distinct()[:20])
-    choices = f"Stored suites: {stored or 'none'}. Packaged: {', '.join(SUITES)}."
+    choices = f"Stored suites: {stored or 'none'}. Packaged: {', '.join(SUITES)}. See also: evalhub benchmarks"
     raise NotFoundError(f'There is no file or stored suite "{reference}". {choices}')

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from evalhub.engine.benchmarks.protocol import Protocol
+from evalhub.engine.benchmarks.protocol import BENCHMARK, HUB, Protocol
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import shorten
@@ -120,6 +120,11 @@ class Benchmark(Protocol):
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.yaml"))
+
+
+def is_fetched(reference: str) -> bool:
+    """Whether a suite's reference names a shipped benchmark or a data set on the Hub."""
+    return reference.startswith((HUB, BENCHMARK)) or reference in shipped_names()
 
 
 @cache

@@ -1,11 +1,16 @@
 """How a benchmark's rows are asked, graded and averaged, and the record of that which each run keeps."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field
 
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.text import plural, shorten
 
+HUB = "hf:"
+"""Followed by OWNER/NAME, a data set on the Hugging Face Hub."""
+BENCHMARK = "benchmark:"
+"""Followed by a name, a shipped benchmark, even where a stored suite has that name."""
 SUBSET = "subset:"
 """Followed by a name, the tag of a row's subject, task or language."""
 REPLY = "example_reply"
@@ -70,3 +75,31 @@ class RunProtocol(Options):
     questions: int = 0
     """How many rows those subsets have, of which the run may have a sample."""
     data_seed: int = 0
+
+    def family_of(self, subset: str) -> str:
+        return next((family for family in self.families if subset.startswith(family)), subset)
+
+    def differences(self, other: Self) -> list[str]:
+        """The ways in which two protocols make scores that do not compare, in words.
+
+        A run on a plain suite may try any prompt and grader. Subsets and samples are left to the pairing of rows.
+        """
+        names = {
+            "benchmark": "the benchmark",
+            "shots": "the number of shots",
+            "shuffle_options": "the shuffling of options",
+            "likelihood": "scoring by likelihood",
+        }
+        if self.benchmark and other.benchmark:
+            names |= {"prompt": "the prompt", "grader": "the grader", "average": "the way of averaging"}
+            names |= {"grader_options": "the grader's options"} if self.grader == other.grader else {}
+        return [words for name, words in names.items() if getattr(self, name) != getattr(other, name)]
+
+    def __str__(self) -> str:
+        parts = [self.benchmark, plural(self.shots, "shot") if self.shots or self.metric else ""]
+        parts.append(self.likelihood and f"likelihood of the {self.likelihood}")
+        if self.shuffle_options:
+            parts.append("options shuffled" + f" in {self.orders} orders" * (self.orders > 1))
+        parts.append(shorten(" and ".join(self.subsets), 100))
+        parts.append(self.metric and self.metric + " (macro mean)" * (self.average == "macro"))
+        return ", ".join(filter(None, parts)) or "a seeded sample"

@@ -1,0 +1,120 @@
+"""Chooses a suite's rows for a run, and stores them as its protocol puts them: shuffled, and after their examples."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+
+from evalhub.engine.rollouts.likelihood import example_turns
+
+from evalhub.engine.benchmarks import sampling
+from evalhub.engine.benchmarks.protocol import REPLY, SUBSET, RunProtocol
+from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.text import as_text, digest, plural, shorten
+from evalhub.engine.formats.spool import Spool
+from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.rollouts.prompt import build_messages
+from runs.db import bulk
+from runs.models import Suite
+from runs.suites.storing import store_suite
+
+MAX_ROWS = 500_000
+"""The most rows that questions times orders of their options may come to."""
+
+Index = list[tuple[int, str, list[str]]]
+"""Some of a suite's rows, each as its id, its key and its tags."""
+
+
+def in_subsets(suite: Suite, subsets: list[str]) -> Index:
+    """The rows that are in one of these subsets or have one of these tags, or with none named, all."""
+    index = list(suite.rows.order_by("position").values_list("id", "key", "tags"))
+    if not subsets:
+        return index
+    tags = {tag for _, _, own in index for tag in own}
+    names = {tag.removeprefix(SUBSET) for tag in tags if tag.startswith(SUBSET)} or tags
+    wanted = set()
+    for subset in subsets:
+        if not (found := {tag for tag in tags if _spelling(tag.removeprefix(SUBSET)) == _spelling(subset)}):
+            choices = f"Choose from: {shorten(', '.join(sorted(names)), 2000)}." if names else "It has none."
+            raise InputError(f'{suite} has no subset "{shorten(subset, 100)}". {choices}')
+        wanted |= found
+    return [row for row in index if wanted.intersection(row[2])]
+
+
+def _spelling(name: str) -> str:
+    return "_".join(name.casefold().replace("-", " ").replace("_", " ").split())
+
+
+def examples_of(suite: Suite) -> dict[str, list[Row]]:
+    """A benchmark's examples by subset. Those of a development split that has no subsets are under ""."""
+    found = defaultdict[str, list[Row]](list)
+    for stored in suite.examples.rows.select_related("scenario").order_by("position") if suite.examples else ():
+        found[sampling.subset_of(stored.tags)].append(stored.as_value())
+    return dict(found)
+
+
+def examples_for(subset: str, examples: dict[str, list[Row]]) -> list[Row]:
+    return examples.get(subset) or examples.get("") or ([] if subset else [*chain.from_iterable(examples.values())])
+
+
+def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples: dict[str, list[Row]]) -> Suite:
+    """The suite of these rows as the protocol puts them. Each keeps its key, and so pairs with the row it came from."""
+    if len(index) * protocol.orders > MAX_ROWS:
+        raise InputError(f"That is {len(index) * protocol.orders:,} orders of options, over the limit of {MAX_ROWS:,}.")
+    parts = [shorten(", ".join(protocol.subsets), 60), f"{len(index):,} rows" * (len(index) < protocol.questions)]
+    parts += [plural(protocol.shots, "shot") * bool(protocol.shots), "shuffled" * protocol.shuffle_options]
+    name = ", ".join(filter(None, [suite.name[:90], *parts]))
+    shots = [protocol.shots, protocol.prompt, protocol.likelihood] if protocol.shots else []
+    orders = [protocol.orders, protocol.data_seed] if protocol.shuffle_options else []
+    source = f"{suite.source} (selection {digest([suite.digest, [key for _, key, _ in index], shots, orders])[:12]})"
+    if stored := Suite.objects.filter(name=name, source=source, grader=suite.grader).first():
+        return stored
+    keys, rows, unshuffled = list[str](), Spool[Row](), 0
+    turns = {
+        subset: [_turns(each, protocol) for each in own[: protocol.shots]]
+        for subset, own in _by_subset(index, examples)
+    }
+    for key, row in _rows(suite, index):
+        is_shuffled = protocol.shuffle_options and sampling.can_shuffle(row)
+        unshuffled += protocol.shuffle_options and not is_shuffled
+        for order in range(1, protocol.orders + 1):
+            own = sampling.shuffled(row, key, protocol.data_seed, order) if is_shuffled else row
+            own = _with_turns(own, [*chain.from_iterable(turns[sampling.subset_of(row.tags)])])
+            rows.append(
+                replace(own, id=f"{row.id[:190]}#{order}", cluster=row.cluster or key) if protocol.orders > 1 else own
+            )
+            keys.append(key)
+    if unshuffled == len(index):
+        raise InputError(f"No row of {suite} has options that can be shuffled: they must be in columns of their own.")
+    notes = [*(suite.notes if suite.benchmark else [])]
+    if unshuffled:
+        notes.append(f"Not shuffled, for want of options or because one names others: {plural(unshuffled, 'row')}.")
+    file = SuiteFile(name, source, suite.format, rows, suite.description, suite.grader, notes, suite.for_training)
+    return store_suite(file, keys=keys, with_its_runs=True)
+
+
+def _by_subset(index: Index, examples: dict[str, list[Row]]) -> Iterator[tuple[str, list[Row]]]:
+    return ((subset, examples_for(subset, examples)) for subset in {sampling.subset_of(tags) for _, _, tags in index})
+
+
+def _rows(suite: Suite, index: Index) -> Iterator[tuple[str, Row]]:
+    stored = suite.rows.select_related("scenario", "rubric").prefetch_related("rubric__criteria").order_by("position")
+    for ids in bulk.in_chunks([id_ for id_, _, _ in index]):
+        yield from ((row.key, row.as_whole_value()) for row in stored.filter(pk__in=ids))
+
+
+def _turns(example: Row, protocol: RunProtocol) -> list[Message]:
+    """An example as a few-shot prompt shows it: its question under the run's prompt, and its reply."""
+    if protocol.likelihood:
+        return list(example_turns(example, protocol.prompt, protocol.likelihood))
+    asked = [message for message in build_messages(example, "", protocol.prompt) if message.role != "system"]
+    return [*asked, Message("assistant", as_text(example.metadata.get(REPLY) or example.scenario.target))]
+
+
+def _with_turns(row: Row, turns: list[Message]) -> Row:
+    """The row with these turns before its own, and after its system prompt."""
+    messages = row.scenario.input
+    start = int(messages[0].role == "system")
+    return replace(row, scenario=replace(row.scenario, input=[*messages[:start], *turns, *messages[start:]]))
