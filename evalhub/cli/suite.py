@@ -12,6 +12,7 @@ from evalhub.cli.output import print_table, result, write_out
 from evalhub.cli.shared_flags import json_option
 from evalhub.client.keywords import request_fields, store_suite, suite_upload
 from evalhub.client.progress import inert, say
+from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.suite_files import suite_document
 from evalhub.examples import read_named
@@ -50,7 +51,9 @@ def _show_preview(suite: SuitePreview) -> None:
     lines += [f"Columns not sent: {', '.join(suite.unsent) or 'none'}.", "", "The first prompt, as it will be sent:"]
     lines += [f"\n[{message['role']}]\n{message['content']}" for message in suite.prompt]
     for first in suite.rows[:1]:
-        if first.world:
+        later_turns = Scenario([], world=first.world).later_turns
+        lines += [f"\n[user, after the reply]\n{turn}" for turn in later_turns]
+        if first.world and not later_turns:
             lines.append("\nIts world adds its own instructions and tools.")
         elif first.tools:
             lines.append(f"\nWith the tools: {', '.join(tool['name'] for tool in first.tools)}.")

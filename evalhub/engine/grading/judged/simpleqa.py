@@ -28,9 +28,9 @@ that leaves a wrong answer open beside the right one is incorrect too.
 decline, ask a question back, or be too vague to be wrong.
 
 Go by meaning. Letter case, punctuation, word order and a slip in the spelling of a name make no difference. The reply \
-need not repeat what the question implies, such as a unit, nor a part of the reference that was not asked for. A number \
-must agree with the reference as far as the reference's last significant digit, and one that is only less exact is \
-not attempted.
+need not repeat what the question implies, such as a unit, nor a part of the reference that was not asked for. A \
+number must agree with the reference as far as the reference's last significant digit, and one that is only less \
+exact is not attempted.
 
 Reply with one JSON object:
 - "reason": one or two sentences that compare the reply with the reference.
