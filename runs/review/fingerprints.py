@@ -42,7 +42,7 @@ class Fingerprinter:
     def _fingerprint(self, about: str, turn: int, reads_more: bool, has_target: bool) -> str:
         """Hash one view. With `reads_more`, as for programs and audits, it has reasoning, calls and failures too."""
         events = shown_events(self.transcript, about, turn)
-        entries = Evidence.of(map(with_reasoning, events) if reads_more else events).entries
+        entries = Evidence.of(map(with_reasoning, events) if reads_more else events, has_images=False).entries
         more = [[event.is_error, event.body.get("message")] for event in events] if reads_more else []
         # It starts with a letter, or a spreadsheet could take it for a number.
         return "v" + digest([[each[1:] for each in entries], more, self.target if has_target else None])[:16]

@@ -75,7 +75,7 @@ async def _ask(asker: Asker, evidence: Evidence, question: str, names: list[str]
     reader, shown = partial(read_one, scale=scale, planted=evidence.planted), evidence
     while True:
         try:
-            read, answer = await asker.ask((SORTING, shown.text, question), schema, reader)
+            read, answer = await asker.ask((SORTING, shown.text, question), schema, reader, images=shown.images)
             break
         except ContextOverflowError as overflow:
             before, limit = shown, len(shown.body) // 2

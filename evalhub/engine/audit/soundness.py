@@ -2,6 +2,7 @@
 
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Message
+from evalhub.engine.core.quoted_images import with_images, with_marks
 from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import as_text, dumps, shorten
 from evalhub.engine.formats.passages import is_sent
@@ -23,7 +24,8 @@ OF_ORACLE = (
 
 def checking_row(row: Row) -> Row | None:
     """The row that has a model judge a row's target as an assistant's answer, or None if there is none to check."""
-    entries = [(message.role, message.content) for message in build_messages(row)]
+    asked = build_messages(row)
+    entries = [(message.role, with_marks(message.parts)) for message in asked]
     if (passage := as_text(row.metadata.get("passage"))) and not is_sent(passage, row.scenario.input):
         entries.insert(0, ("source document", passage))
     if script := _script_of(row.scenario.world or {}):
@@ -35,7 +37,8 @@ def checking_row(row: Row) -> Row | None:
     evidence = Evidence(tuple(Entry(seq, *entry) for seq, entry in enumerate(entries, 1)))
     question = prompts.Question(OF_ORACLE if script else OF_TARGET)
     instructions = Message("system", prompts.instructions(is_binary=True))
-    messages = [instructions, Message("user", f"{evidence.text}\n\n{question}")]
+    parts = with_images(f"{evidence.text}\n\n{question}", [image for each in asked for image in each.images])
+    messages = [instructions, Message("user", parts=parts)]
     return Row(row.id, Scenario(messages), row.place, row.tags)
 
 

@@ -3,13 +3,15 @@
 import asyncio
 import copy
 import json
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from evalhub.engine.core.errors import ContextOverflowError, ProviderError
+from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message
+from evalhub.engine.core.quoted_images import MARK, with_images
 from evalhub.engine.core.text import digest, dumps, shorten
 from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.grading.judge_prompt import RETRY
@@ -21,6 +23,7 @@ from evalhub.engine.providers.spec import Params
 
 T = TypeVar("T")
 ATTEMPTS = 3
+NOT_SHOWN = "[an image, which you are not shown]"
 TOP_LOGPROBS = 5
 
 
@@ -95,14 +98,25 @@ async def all_of(calls: Iterable[Awaitable[T]]) -> list[T]:
 
 
 class Asker:
-    def __init__(self, client: ModelClient, params: Params, max_characters: int | None = None) -> None:
+    def __init__(
+        self, client: ModelClient, params: Params, max_characters: int | None = None, without_images: bool = False
+    ) -> None:
+        self.without_images = without_images
         self.client, self.params, self.max_characters = client, params, max_characters
         self.is_bounded = client.provider.in_process
         self._refuses_logprobs = False
         spec, answering = client.spec, {"extra_body", "dtype", "revision"}
         # A token limit decides whether there is an answer, and not what it is.
         settings = params.model_dump(exclude_defaults=True, exclude={"max_tokens"})
+        settings |= spec.options.model_dump(include={"image_detail"}, exclude_defaults=True)
+        settings |= {"without_images": True} if without_images else {}
         self._who = [spec.label, spec.base_url, spec.options.model_dump(include=answering), settings]
+
+    def message(self, text: str, images: Iterable[Image]) -> Message:
+        """The user's turn for a text that quotes a transcript, with the transcript's images in their places."""
+        if self.without_images:
+            return Message("user", MARK.sub(NOT_SHOWN, text))
+        return Message("user", parts=with_images(text, images))
 
     def key(self, *asked: Any) -> str:
         return digest([self._who, *asked])[:40]
@@ -128,9 +142,11 @@ class Asker:
         read: Callable[[str], T | None],
         shared: bool = False,
         weigh: Callable[[T, TopLogprobs], T] | None = None,
+        images: Sequence[Image] = (),
     ) -> tuple[T | None, Answer]:
         """Ask until `read` can read the reply. `prompt` is the instructions, the evidence and the question.
 
+        `images` are those of the evidence (`Evidence.images`).
         `shared` says that other calls have this evidence. The answer has the cost, and if nothing was read, the
         reason. An overflow is raised, for the caller to handle. `weigh` refines what was read by the likeliest tokens
         of the reply, which are empty if the judge's server gives none.
@@ -138,8 +154,11 @@ class Asker:
         system, evidence, question = prompt
         params, spent = self.params.model_copy(update={"json_schema": schema}), Answer()
         for attempt in range(1, ATTEMPTS + 1):
-            messages = [Message("system", system), Message("user", f"{evidence}\n\n{question}")]
-            request = Request(messages, params, sample=attempt, schema_optional=True, shared=len(evidence) * shared)
+            asked = self.message(evidence, images)
+            length = len(asked.content)
+            asked.content += f"\n\n{question}"
+            messages = [Message("system", system), asked]
+            request = Request(messages, params, sample=attempt, schema_optional=True, shared=length * shared)
             try:
                 reply = await (self._with_logprobs(request) if weigh else self.client.complete(request))
             except ProviderError as error:

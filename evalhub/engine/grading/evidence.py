@@ -7,6 +7,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from evalhub.engine.core.events import AGENT, JUDGE, SPOKEN, Event, Kind, Transcript, is_tool_call
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.quoted_images import MARK, with_marks
 from evalhub.engine.core.text import as_text, digest
 from evalhub.engine.grading.replies import objects_in
 
@@ -41,12 +44,17 @@ class Evidence:
     name: str = "transcript"
     is_traced: bool = False
     """Its events were made from spans, so a late one can renumber them."""
+    images: tuple[Image, ...] = ()
+    """The images for which its entries have marks. A mark holds a hash, so `digest` tells images apart."""
 
     @classmethod
-    def of(cls, events: Iterable[Event], target: Any = None) -> "Evidence":
+    def of(cls, events: Iterable[Event], target: Any = None, has_images: bool = True) -> "Evidence":
         shown = list(events)
         is_traced = any(_SPAN_IDS & each.body.keys() for each in shown)
-        return cls(tuple(map(_entry, shown)), as_text(target), is_traced=is_traced)
+        messages = [each.message for each in shown]
+        entries = tuple(_entry(*pair, has_images) for pair in zip(shown, messages, strict=True))
+        images = tuple(image for message in messages if message and has_images for image in message.images)
+        return cls(entries, as_text(target), is_traced=is_traced, images=images)
 
     @cached_property
     def body(self) -> str:
@@ -75,7 +83,7 @@ class Evidence:
     def split(self, limit: int) -> list["Evidence"]:
         """Parts of about `limit` characters, which hold every word between them. Later ones repeat the task's start."""
         task = next((entry for entry in self.entries if entry.speaker == "user"), None)
-        reminder = [Entry(task.seq, "user (the task, repeated in part)", task.text[: limit // 5])] if task else []
+        reminder = [Entry(task.seq, "user (the task, repeated in part)", _start(task.text, limit // 5))] if task else []
         parts: list[list[Entry]] = [[]]
         room = limit
         for seq, speaker, text in self.entries:
@@ -84,12 +92,24 @@ class Evidence:
                 if room < min(len(text) - start, limit // 2) + len(speaker):
                     parts.append(list(reminder))
                     room = limit - limit // 5
-                piece = text[start : start + max(room, 1)]
+                piece = text[start : _past_mark(text, start + max(room, 1))]
                 parts[-1].append(Entry(seq, f"{speaker} (continued)" if start else speaker, piece))
                 room, start = room - len(piece) - len(speaker), start + len(piece)
                 if start >= len(text):
                     break
-        return [Evidence(tuple(part), self.reference) for part in parts]
+        return [Evidence(tuple(part), self.reference, images=self.images) for part in parts]
+
+
+def _past_mark(text: str, place: int) -> int:
+    """A place to cut a text, moved past any image's mark that it would cut in two."""
+    near = MARK.finditer(text, max(place - 30, 0), place + 30)
+    return next((found.end() for found in near if found.start() < place < found.end()), place)
+
+
+def _start(text: str, characters: int) -> str:
+    """The start of a text, with the marks of all its images."""
+    end = _past_mark(text, characters)
+    return text[:end] + "".join(MARK.findall(text, end))
 
 
 def turns_of(transcript: Transcript) -> list[int]:
@@ -117,14 +137,15 @@ def shown_events(transcript: Transcript, about: str, turn: int = 0) -> list[Even
     return [*asked, answer, *calls]
 
 
-def _entry(event: Event) -> Entry:
+def _entry(event: Event, message: Message | None, has_images: bool) -> Entry:
+    marked = with_marks(message.parts) if has_images and message and message.images else ""
     if is_tool_call(event):
-        result = event.body["result"]
+        result = marked or event.body["result"]
         text = f"{event.name}({event.body['arguments']})" + ("" if result is None else f"\nResult: {result}")
         speaker = "tool call"
-    elif message := event.message:
+    elif message:
         # A model call's own tool calls follow as events; those in a row's input do not.
-        speaker, text = message.role, message.content if event.kind == Kind.MODEL_CALL else event.text
+        speaker, text = message.role, marked or (message.content if event.kind == Kind.MODEL_CALL else event.text)
     else:
         speaker, text = event.kind, event.text
     within = f" (within {event.actor})" if event.is_aside else ""

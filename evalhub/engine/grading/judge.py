@@ -78,13 +78,13 @@ class Judge:
         prompt = (prompts.instructions(self.is_binary), evidence.text, str(question))
         reader = partial(read_one, scale=VERDICT, planted=evidence.planted)
         schema = prompts.verdict_schema(self.asker.is_bounded, self.is_binary)
-        read, answer = await self.asker.ask(prompt, schema, reader, shared)
+        read, answer = await self.asker.ask(prompt, schema, reader, shared, images=evidence.images)
         return self._fill(answer, read, cites or evidence)
 
     async def _weigh(self, evidence: Evidence, question: Question) -> Answer:
         """Read the judge's odds of yes and no. Offered "partly" too, small models say no to nearly everything."""
         asked = f"{evidence.text}\n\n{question}\n\n{prompts.YES_OR_NO}"
-        messages, answer = [Message("system", prompts.WEIGHING), Message("user", asked)], Answer()
+        messages, answer = [Message("system", prompts.WEIGHING), self.asker.message(asked, evidence.images)], Answer()
         try:
             reply = await self.asker.client.complete(Request(messages, self.asker.params, choices=["Yes", "No"]))
         except ContextOverflowError:
@@ -112,7 +112,7 @@ class Judge:
             schema = prompts.list_schema("verdicts", item, self.asker.is_bounded * len(questions))
             try:
                 self.asker.check_length(evidence.body)
-                read, spent = await self.asker.ask(prompt, schema, reader)
+                read, spent = await self.asker.ask(prompt, schema, reader, images=evidence.images)
             except ContextOverflowError:
                 alone = await replace(self, together=False, explains=True).decide(evidence, questions, memory)
                 alone[0].notes = [*alone[0].notes, ONE_BY_ONE]

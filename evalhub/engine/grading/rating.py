@@ -39,7 +39,8 @@ async def ask_for_rating(asker: Asker, evidence: Evidence, question: str, memory
     schema = prompts.schema(asker.is_bounded, rating={"type": "integer", "enum": list(range(1, 11))})
     try:
         asker.check_length(evidence.body)
-        read, answer = await asker.ask(prompt, schema, partial(read_one, scale=RATING, planted=evidence.planted))
+        reader = partial(read_one, scale=RATING, planted=evidence.planted)
+        read, answer = await asker.ask(prompt, schema, reader, images=evidence.images)
     except ContextOverflowError as overflow:
         return Answer(reason=f"{TOO_LONG} {overflow}")
     if read:
@@ -86,7 +87,7 @@ async def _score(asker: Asker, group: list[Evidence], criteria: Sequence[Criteri
     schema = prompts.list_schema("scores", item, asker.is_bounded * len(group))
     try:
         asker.check_length(evidence)
-        read, spent = await asker.ask(prompt, schema, read_all)
+        read, spent = await asker.ask(prompt, schema, read_all, images=[i for each in group for i in each.images])
     except ContextOverflowError as overflow:
         read, spent = None, Answer(reason=f"{TOO_LONG} {overflow}")
     answers = [Answer(each.value, each.reason) for each in read or ()] or [Answer(reason=spent.reason) for _ in group]

@@ -131,7 +131,7 @@ class HostedProvider(Provider):
         except (ContextOverflowError, RateLimitError):
             raise
         except (ProviderError, HaltError) as error:
-            if self._has_seen or not refuses_images(str(error).replace(self.spec.label, "")):
+            if self._has_seen or not refuses_images(str(error).replace(self.spec.model, "")):
                 raise
             said = str(error).partition(" Check the model's name")[0]
             raise HaltError(f"{self.spec.label} cannot see images, so use a model that can. {said}") from None

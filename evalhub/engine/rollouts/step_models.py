@@ -53,7 +53,7 @@ class RowStepModels:
         """Have the agent try the task, in a fresh environment. Returns why it stopped."""
         return await self.new_agent(recorder, sample).run(messages)
 
-    async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
+    async def talk(self, prompt: Message, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
         """Make one model call without tools, and return why it stopped."""
         if not self.model:
             raise InputError(NO_MODEL)
@@ -62,7 +62,7 @@ class RowStepModels:
         if schema and model.provider.in_process:  # hosted APIs refuse its limits, and their models need none
             params = params.model_copy(update={"json_schema": schema, "max_tokens": None})
         agent = Agent(model, params, DeclaredTools(Scenario([])), recorder, sample, repeat=self.repeat)
-        return await agent.run([Message("user", prompt)])
+        return await agent.run([prompt])
 
     async def check(self, transcript: Transcript, recorder: Recorder) -> bool | None:
         """Whether the run's grader passes a transcript, or None if it cannot tell. A judge's spend is recorded."""

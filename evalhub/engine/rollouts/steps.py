@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evalhub.engine.core.bodies import MessageBody
 from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.quoted_images import with_images, with_marks
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.asking import all_of
 from evalhub.engine.grading.evidence import Evidence, shown_events
@@ -72,7 +73,7 @@ class Step:
             return quoted("attempt", self.text)
         first = next((event.seq for event in self.events if event.actor == AGENT), 1)
         shown = (event for event in shown_events(self.transcript, "trajectory") if event.seq >= first)
-        return quoted("attempt", Evidence.of(shown).body)
+        return quoted("attempt", Evidence.of(shown, has_images=False).body)
 
 
 def answer_transcript(messages: Sequence[Message], answer: Message) -> Transcript:
@@ -102,7 +103,8 @@ def with_last_message(messages: list[Message], text: str) -> list[Message]:
 
 
 def task_text(messages: Sequence[Message], tools: Sequence[Tool]) -> str:
-    turns = [f"{each.role}: {each.content}" if len(messages) > 1 else each.content for each in messages]
+    """A task as a prompt quotes it, with a mark for each image."""
+    turns = [f"{each.role}: " * (len(messages) > 1) + with_marks(each.parts) for each in messages]
     listed = [dumps(replace(tool, result=None).to_dict()) for tool in tools]
     return "\n\n".join([*turns, *(["Its tools:", *listed] if listed else [])])
 
@@ -174,10 +176,11 @@ class Steps:
         by_helper: bool = False,
         schema: Any = None,
     ) -> Awaitable[Step]:
-        """A call that sees this prompt and nothing else."""
+        """A call that sees this prompt and nothing else. Where that quotes the task, it has the task's images."""
+        asked = Message("user", parts=with_images(prompt, [image for each in self.messages for image in each.images]))
 
         async def talk(step: Step, recorder: Recorder) -> None:
-            step.stop_reason = await self.step_models.talk(prompt, recorder, self.sample_for(step), by_helper, schema)
+            step.stop_reason = await self.step_models.talk(asked, recorder, self.sample_for(step), by_helper, schema)
 
         return self.make(role, after, needed_from, talk)
 

@@ -37,11 +37,11 @@ class _PolicyStepModels(RowStepModels):
 
     arena: "Arena" = field(kw_only=True)
 
-    async def talk(self, prompt: str, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
+    async def talk(self, prompt: Message, recorder: Recorder, sample: int, by_helper: bool, schema: Any = None) -> str:
         if by_helper:
             return await super().talk(prompt, recorder, sample, by_helper, schema)
         agent = Agent(self.arena.speaker(recorder), self.arena.params, DeclaredTools(Scenario([])), recorder, sample)
-        return await agent.run([Message("user", prompt)])
+        return await agent.run([prompt])
 
 
 class Arena:
