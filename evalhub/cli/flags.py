@@ -1,6 +1,7 @@
 """Builds a command's arguments and flags from the fields of a request, with their docstrings as the help."""
 
 import inspect
+import re
 from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any
@@ -15,6 +16,7 @@ from evalhub.cli.shared_flags import json_option, server_option, token_option
 from evalhub.engine.core.credentials import holds_key
 from evalhub.engine.core.text import loads
 from evalhub.operations.base import RUN, Operation
+from evalhub.operations.settings import ModelSettings
 from evalhub.operations.shapes import FieldShape, shape_of
 
 SPELLINGS = {
@@ -63,6 +65,18 @@ def _json_or_text(text: str) -> Any:
         return loads(text)
     except ValueError:
         return text
+
+
+def _header_option() -> click.Option:
+    """--header, which is short for the model option `headers`."""
+
+    def read(ctx: click.Context, parameter: click.Parameter, lines: tuple[str, ...]) -> dict[str, str]:
+        if not all(re.search("[:=]", line) for line in lines):
+            raise click.BadParameter(f"It should be {parameter.metavar}.")
+        return read_pairs(ctx, parameter, tuple(re.sub(" *[:=] *", "=", line, count=1) for line in lines))
+
+    text = "Sent with each call. Name a secret by its variable, in single quotes: 'X-Key: $MY_KEY'. For admins only."
+    return click.Option(["extra_headers", "--header"], multiple=True, metavar="'NAME: VALUE'", callback=read, help=text)
 
 
 def _type_of(shape: FieldShape) -> Any:
@@ -119,6 +133,10 @@ def flags_of(
     def make(function: Callable[..., Any]) -> click.Command:
         @wraps(function)
         def with_given(**values: Any) -> Any:
+            if headers := values.pop("extra_headers", None):
+                if "headers" in values["model_options"]:
+                    raise click.UsageError("Give headers with --header or with --model-option, and not with both.")
+                values["model_options"] |= {"headers": headers}
             return function(**{key: value for key, value in values.items() if value not in (None, (), {})})
 
         command = (group.command if group else click.command)(name)(with_given)
@@ -129,6 +147,8 @@ def flags_of(
         ]
         parameters = [own.pop(key, None) or _argument(key, fields[key]) for key in arguments]
         parameters += [own.pop(key, None) or _option(key, fields[key]) for key in wanted]
+        if issubclass(request, ModelSettings) and "model_options" in wanted:
+            parameters.insert(len(arguments) + wanted.index("model_options") + 1, _header_option())
         command.params = [*parameters, *own.values()]
         for option in (json_option, server_option, token_option) if remote else (json_option,):
             option(command)

@@ -73,12 +73,12 @@ def described_model(reference: str, caller: Caller, **overrides: Any) -> tuple[M
     elif endpoint := Endpoint.objects.filter(name=provider).first():
         data = endpoint.spec().model_dump()
         if overrides.get("base_url", data["base_url"]).rstrip("/") != data["base_url"]:
-            data["api_key_env"] = ""  # a key goes to its own endpoint alone
+            data["api_key_env"], data["options"]["headers"] = "", {}  # a key goes to its own endpoint alone
         else:
             data["stored_model"] = endpoint.name
         if data["requests_per_minute"] and overrides.get("requests_per_minute", 0) > data["requests_per_minute"]:
             caller.require(Role.ADMIN, "Raising a stored model's rate limit")
-        overrides["options"] = data["options"] | overrides.get("options", {})
+        overrides["options"] = _over(data["options"], overrides.get("options", {}))
     else:
         stored = ", ".join(stored_models()[:20]) or "none"
         raise NotFoundError(
@@ -87,6 +87,13 @@ def described_model(reference: str, caller: Caller, **overrides: Any) -> tuple[M
         )
     refuse_pasted_keys(data | overrides)
     return ModelSpec.parse(data | overrides), endpoint
+
+
+def _over(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """A stored model's options under those of a request, whose headers are added to the stored ones."""
+    if isinstance(headers := given.get("headers"), dict):
+        return stored | given | {"headers": stored["headers"] | headers}
+    return stored | given
 
 
 def _local_name(name: str, caller: Caller) -> str:
@@ -98,7 +105,7 @@ def _local_name(name: str, caller: Caller) -> str:
 
 
 def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: str) -> ModelSpec:
-    """The spec to resume with. An admin may have corrected the stored model's address, key variable or rate limit."""
+    """The spec to resume with. An admin may have corrected the stored model's address, key, headers or rate limit."""
     spec = ModelSpec.parse(stored | ({"api_key_env": api_key_env} if api_key_env else {}))
     endpoint = endpoint or Endpoint.objects.filter(name=spec.stored_model).first()
     if endpoint is None or (now := endpoint.spec()).label != spec.label:
@@ -107,11 +114,17 @@ def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: st
         if not spec.stored_model:  # the run was given an address of its own
             return spec
         moved = {"base_url": now.base_url, "base_url_env": "", "api_key_env": api_key_env or now.api_key_env}
-        spec = with_gateway(spec.model_copy(update=moved))
+        spec = with_gateway(_with_headers(spec, now.options.headers).model_copy(update=moved))
+    elif spec.stored_model:
+        spec = _with_headers(spec, spec.options.headers | now.options.headers)
     if api_key_env:
         return spec
     changes = {name: getattr(now, name) or getattr(spec, name) for name in ("api_key_env", "requests_per_minute")}
     return spec.model_copy(update=changes)
+
+
+def _with_headers(spec: ModelSpec, headers: dict[str, str]) -> ModelSpec:
+    return spec.model_copy(update={"options": spec.options.model_copy(update={"headers": headers})})
 
 
 def store_model(name: str, spec: ModelSpec, endpoint: Endpoint | None = None) -> Endpoint:

@@ -8,7 +8,7 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.reference_free import FEWEST_CRITERIA, WARNING
 from evalhub.engine.grading.rubric import grader_of
-from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.rollouts.step_models import NO_MODEL
 from evalhub.engine.rollouts.strategy import SINGLE, Strategy, strategies
 from evalhub.engine.rollouts.strategy_prompts import check_prompts
@@ -152,7 +152,9 @@ def _check_source(request: NewRun, suite: Suite, count: int, model: ChosenModel 
     if source.is_imported or (theirs := run_settings(source)).fork:
         raise ConflictError(f"Run {source.pk} was imported or forked, so its rollouts may not be independent attempts.")
     own = model.spec.model_dump(include={"provider", "model", "base_url", "options"}) if model else {}
-    differing = ["model"] * any(source.model_spec.get(name) != value for name, value in own.items())
+    # Parsing fills in the options that did not exist when the source was stored.
+    stored = ModelSpec.parse(source.model_spec).model_dump() if source.model_spec else {}
+    differing = ["model"] * any(stored.get(name) != value for name, value in own.items())
     differing += [name for name in _SHAPE_A_REPLY if getattr(theirs, name) != getattr(request, name)]
     if differing:
         was = source.model if differing[0] == "model" else json.dumps(getattr(theirs, differing[0]))

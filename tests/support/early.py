@@ -9,12 +9,18 @@ import pytest
 
 from tests.support.services import Postgres
 
+_VENDORS = ("OPENAI_", "ANTHROPIC_", "AWS_", "AZURE_", "CLOUD_ML_", "GCLOUD_", "GEMINI_", "GOOGLE_")
 for name in list(os.environ):
     is_ours = name.startswith("EVALHUB_") and not name.startswith("EVALHUB_TEST_")
-    if is_ours or name.startswith(("OPENAI_", "ANTHROPIC_")) or name in ("DATABASE_URL", "REDIS_URL"):
+    if is_ours or name.startswith(_VENDORS) or name in ("DATABASE_URL", "REDIS_URL"):
         del os.environ[name]
 os.environ["EVALHUB_HOME"] = tempfile.mkdtemp(prefix="evalhub-tests-")
 os.environ |= {"EVALHUB_LOCAL_THREADS": "1", "OMP_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+# The clouds' libraries find no sign-in of the developer's, and ask no metadata server for one.
+_SIGN_INS = ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUDSDK_CONFIG")
+os.environ |= dict.fromkeys(_SIGN_INS, f"{os.environ['EVALHUB_HOME']}/absent")
+os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
+os.environ["AZURE_TOKEN_CREDENTIALS"] = "EnvironmentCredential"
 atexit.register(shutil.rmtree, os.environ["EVALHUB_HOME"], ignore_errors=True)
 
 

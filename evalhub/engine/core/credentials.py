@@ -13,7 +13,7 @@ VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 
 _KEY_WORD = re.compile(r"key|token|secret|pass|auth|cred|api", re.IGNORECASE)
 _RUN_TOGETHER = re.compile(r"[a-z]{1,22}(key|token|secret)", re.IGNORECASE)
-_KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_?\d+)?$", re.IGNORECASE)
+_KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_?\d+)?$|BEARER_TOKEN_", re.IGNORECASE)
 _KEY_FIELD = re.compile(
     r"((api|access|secret|private|subscription|master|virtual|auth)keys?|(api|access|auth|bearer|session|refresh|hf)token"
     r"|(api|client)secret|authorization)$"
@@ -24,6 +24,7 @@ _KEY_FORMAT = re.compile(
     r"(?<![A-Za-z0-9])("
     r"sk-(?=[\w-]*[0-9A-Z])[\w-]{16,}|(sk|gsk|hf|r8|fw|gh[pousr]|github_pat)_\w*[A-Za-z0-9]{20}"
     r"|(xai|pplx|nvapi|csk|tvly)-[\w-]*[A-Za-z0-9]{20}|evh_[\w-]{40}|AIza[\w-]{30}|A[KS]IA[A-Z0-9]{16}"
+    r"|ya29\.[\w.-]{20}|(ABSK|bedrock-api-key-)[A-Za-z0-9+/]{20}|[A-Za-z0-9]{52}JQQJ99"
     r"|eyJ[\w-]{10,}\.eyJ[\w-]{10}|Bearer +(?=[\w.~+/-]*\d)[\w.~+/-]{8})"
     r"|://[^\s/:@]*:[^\s/@$]+@",
     re.ASCII,
@@ -32,7 +33,7 @@ _KEY_FORMAT = re.compile(
 _ASSIGNMENT = re.compile(
     r"(?<![\w-])(?:([\w-]+)(?:=|['\"]?: *)|(--[\w-]+) +(?!-))(?=['\"]?(?:Bearer )?([^\s&'\"]{1,200}))"
 )
-_REFERENCE = re.compile(r"\$\{?[A-Za-z_]\w*\}?")
+_REFERENCE = re.compile(r"((Bearer|Basic|Token|Key|Api-?Key) )?\$\{?[A-Za-z_]\w*\}?")
 
 
 def is_variable_name(text: str) -> bool:
@@ -88,9 +89,10 @@ def _is_key_field(field: str, text: str) -> bool:
 
 
 def _keys_in_environment() -> list[str]:
-    values = (os.environ[name].strip() for name in os.environ if _KEY_VARIABLE.search(name))
-    keys = (value for value in values if len(value) >= MIN_KEY_LENGTH and not value.startswith(("/", "~")))
-    return sorted(keys, key=len, reverse=True)
+    values = {name: os.environ[name].strip() for name in os.environ if _KEY_VARIABLE.search(name)}
+    # A value that starts like a path is one, except in AWS's keys, which are base64.
+    keys = (value for name, value in values.items() if name.startswith("AWS_") or not value.startswith(("/", "~")))
+    return sorted((key for key in keys if len(key) >= MIN_KEY_LENGTH), key=len, reverse=True)
 
 
 def without_keys(text: str) -> str:

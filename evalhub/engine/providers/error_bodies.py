@@ -28,6 +28,8 @@ class ErrorBody:
     """A gateway passed on the error of the service behind it."""
     failed_generation: str = ""
     """The model's output, where the server rejected it as a tool call."""
+    usual_status: int | None = None
+    """The status that other servers give this error, where a cloud's own would put it in the wrong class."""
 
 
 def read_error(body: Any) -> ErrorBody:

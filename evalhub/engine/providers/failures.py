@@ -142,7 +142,7 @@ def classify(
     """The failure that an error body stands for, judged by its whole text. `quote` shortens that for the message."""
     named = next((_STATUS_OF_TYPE[code] for code in error.codes if code in _STATUS_OF_TYPE), None)
     known_status = http_status if http_status >= 300 else error.status or named
-    status = known_status or 500
+    status = error.usual_status or known_status or 500
     said = quote(error.message).rstrip(". ") or "no message"
     detail = f"({quote(', '.join([f'HTTP {known_status or http_status}', *error.codes]))}): {said}."
     text = " ".join([*error.codes, error.message])

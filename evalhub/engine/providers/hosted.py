@@ -19,6 +19,7 @@ from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import BlockedError, MalformedCallError, NoRoomError, RejectedError
+from evalhub.engine.providers.headers import read_headers
 from evalhub.engine.providers.image_parts import ImageLimits, images_in, in_roles, size_of, within
 from evalhub.engine.providers.keys import Vendor, key_variable, read_key, with_gateway
 from evalhub.engine.providers.provider import Provider, Reply, Request
@@ -57,6 +58,7 @@ class HostedProvider(Provider):
         self.adjustments: dict[str, str] = {}
         """What the server turned out not to support, with the note that goes on each reply."""
         self._chosen_stream: bool | None = spec.options.extra_body.get("stream", spec.options.stream)
+        self._may_cut_prompts = bool(spec.base_url)
         self._is_open = self._has_seen = False
         if spec.base_url_env:
             self.note(GATEWAY, f"was called through the gateway {spec.base_url}, from {spec.base_url_env}")
@@ -102,6 +104,7 @@ class HostedProvider(Provider):
 
     def check_ready(self) -> None:
         read_key(self.spec, self.vendor)
+        read_headers(self.spec.options.headers, self.spec.label)
 
     def why_blind(self) -> str:
         is_blind = not self.spec.options.sees_images and is_text_only(self.spec.model)
@@ -109,14 +112,18 @@ class HostedProvider(Provider):
 
     async def open(self) -> None:
         try:
-            key = read_key(self.spec, self.vendor)
+            self.transport = await asyncio.to_thread(self.connect)
         except InputError as error:
             raise HaltError(f"{error} Set it where the worker runs.") from None
-        variable = key_variable(self.spec, self.vendor)
-        self.transport = Transport(self.spec.label, self.base_url, key, variable, self.timeout)
-        is_default = bool(self.vendor and self.vendor.is_default(self.base_url))
-        await asyncio.to_thread(self.transport.connect, self.sdk_name, self.client_class, is_default)
         self._is_open = True
+
+    def connect(self) -> Transport:
+        """Read the keys, import the SDK and build its client. This blocks."""
+        spec, vendor = self.spec, self.vendor
+        key, headers = read_key(spec, vendor), read_headers(spec.options.headers, spec.label)
+        transport = Transport(spec.label, self.base_url, key, key_variable(spec, vendor), self.timeout, headers)
+        transport.connect(self.sdk_name, self.client_class, bool(vendor and vendor.is_default(self.base_url)))
+        return transport
 
     async def aclose(self) -> None:
         if self._is_open:
@@ -173,7 +180,7 @@ class HostedProvider(Provider):
                 rejected, body = body, self._body(request, names)
                 if body == rejected:
                     raise
-        if self.spec.base_url and (kept := tokens_kept(request.messages, reply.usage)):
+        if self._may_cut_prompts and (kept := tokens_kept(request.messages, reply.usage)):
             raise CutPromptError(
                 f"{label} read only {kept:,} tokens of a longer prompt, so its reply is not used. "
                 "Give the server a larger context window (for Ollama, OLLAMA_CONTEXT_LENGTH).",

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from evalhub.engine.core.credentials import is_variable_name, refuse_keys, require_variable_name
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.providers.headers import refuse_pasted_headers
 from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec, checked_url
 
@@ -47,11 +48,15 @@ def with_gateway(spec: ModelSpec) -> ModelSpec:
     """`spec` at the gateway that this process's environment names, unless the user gave it an address.
 
     Without a gateway here, one that `spec` was started on is kept, so that its prompts never go to the vendor. It is
-    also kept where the spec names its own key, which was meant for that gateway.
+    also kept where the spec names its own key or headers, which were meant for that gateway. A cloud's model is given
+    its address once, and keeps it.
     """
-    if spec.base_url_env and spec.api_key_env:
+    if spec.base_url_env and (spec.api_key_env or spec.options.headers):
         return spec
-    vendor: Vendor | None = getattr(providers.get(spec.provider), "vendor", None)
+    provider = providers.get(spec.provider)
+    if locate := getattr(provider, "locate", None):
+        return locate(spec)
+    vendor: Vendor | None = getattr(provider, "vendor", None)
     if vendor and (spec.base_url_env or not spec.base_url) and (url := vendor.gateway()):
         return spec.model_copy(update={"base_url": url, "base_url_env": vendor.url_env})
     return spec
@@ -82,9 +87,11 @@ def key_variable(spec: ModelSpec, vendor: Vendor | None) -> str:
 
 
 def read_key(spec: ModelSpec, vendor: Vendor | None) -> str:
-    variable = key_variable(spec, vendor)
-    if not variable:
-        return ""
+    return key_in(variable, spec) if (variable := key_variable(spec, vendor)) else ""
+
+
+def key_in(variable: str, spec: ModelSpec) -> str:
+    """The key in an environment variable, which must be set."""
     key = os.environ.get(variable, "").strip()
     if not key:
         # A name in mixed case may be a key pasted in the wrong place, so it is not repeated.
@@ -101,5 +108,7 @@ def refuse_pasted_keys(fields: dict[str, Any]) -> None:
     `ModelSpec` does not check this itself, because it must also read whatever earlier releases stored.
     """
     require_variable_name(fields.get("api_key_env", ""), "api_key_env")
+    if isinstance(options := fields.get("options"), dict):
+        refuse_pasted_headers(options.get("headers"))
     for field, place in (("model", "The model's name"), ("base_url", "The base URL"), ("options", "A model option")):
         refuse_keys(fields.get(field), place, USE_A_VARIABLE)

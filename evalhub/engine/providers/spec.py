@@ -9,8 +9,10 @@ from evalhub.engine.core.credentials import NOT_A_VARIABLE, VARIABLE
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import shorten
+from evalhub.engine.providers.headers import checked_headers
 
 Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+Api = Literal["chat", "responses", "messages"]
 Dollars = Annotated[float, Field(ge=0, le=1e9)]
 
 
@@ -47,6 +49,12 @@ class ModelOptions(Options):
     """Compatible servers: the name under which the token limit is sent."""
     extra_body: dict[str, Any] = Field(default_factory=dict)
     """Hosted models: fields added to every request."""
+    headers: Annotated[dict[str, str], AfterValidator(checked_headers)] = Field(default_factory=dict)
+    """Hosted models: headers added to every request. $NAME in a value stands for that environment variable."""
+    api: Api | None = None
+    """Models on a cloud: the API to call, where the model's name does not tell."""
+    api_version: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\d(-preview)?$")] | None = None
+    """Azure: a dated API to call in place of v1, such as 2024-10-21."""
     sees_images: bool | None = None
     """Whether the model takes images, in place of what its name or its server's token counts suggest."""
     image_detail: Literal["auto", "low", "high", "original"] = "auto"
@@ -79,7 +87,7 @@ class ModelSpec(Options):
     model: str = Field(min_length=1, max_length=300)
     base_url: Annotated[str, AfterValidator(checked_url)] = ""
     base_url_env: str = ""
-    """The variable from which `base_url` was read, if it is a gateway that the environment named."""
+    """The variable from which `base_url` was read or built, or "default". Empty if the user gave the address."""
     api_key_env: str = ""
     """The name of the environment variable that holds the key. The key itself is never stored."""
     price: Price | None = None

@@ -13,6 +13,7 @@ from evalhub.engine.core.errors import CutShortError, EvalHubError, SilenceError
 from evalhub.engine.core.text import clean_text, dumps, loads, shorten
 from evalhub.engine.providers.error_bodies import read_error
 from evalhub.engine.providers.failures import classify
+from evalhub.engine.providers.headers import Headers
 from evalhub.engine.providers.streams import Assembler, BodyReader
 
 CONNECT_SECONDS = 10
@@ -22,26 +23,37 @@ NO_KEY = "no-key"
 
 
 class Transport:
-    def __init__(self, label: str, base_url: str, key: str, key_variable: str, timeout: float) -> None:
+    def __init__(
+        self, label: str, base_url: str, key: str, key_variable: str, timeout: float, headers: Headers
+    ) -> None:
         self._label, self._base_url, self._key, self._timeout = label, base_url, key, timeout
+        self._headers, self._secrets = headers.values, [key, *headers.secrets]
         unnamed = "No key was sent: name its variable (--api-key-env, or --judge-api-key-env for a judge)."
         self._key_advice = f"Check the key in {key_variable}." if key_variable else unnamed
 
     def connect(self, sdk_name: str, client_class: str, is_vendor: bool) -> None:
         """Import the SDK and build its client. This blocks."""
+        settings = self._load(sdk_name)
+        client = getattr(self._sdk, client_class)(api_key=self._key or NO_KEY, base_url=self._base_url, **settings)
+        self._use(client, is_vendor)
+
+    def _load(self, sdk_name: str) -> dict[str, Any]:
+        """Import the SDK. Returns the arguments that each of its client classes takes."""
         self._sdk = importlib.import_module(sdk_name)
         self._http = importlib.import_module("httpx2")
         timeout = self._http.Timeout(self._timeout, connect=min(CONNECT_SECONDS, self._timeout))
         transport = self._sdk.DefaultAioHttpClient(
             limits=self._http.Limits(max_connections=10_000, keepalive_expiry=4), follow_redirects=False
         )
-        self._client = getattr(self._sdk, client_class)(
-            api_key=self._key or NO_KEY, base_url=self._base_url, timeout=timeout, max_retries=0, http_client=transport
-        )
+        return {"timeout": timeout, "max_retries": 0, "http_client": transport}
+
+    def _use(self, client: Any, is_vendor: bool) -> None:
         if not is_vendor:
             # The SDKs fill these from the environment, where they were set for the vendor alone.
-            self._client._custom_headers = {}
-            self._client.organization = self._client.project = None
+            client._custom_headers = {}
+            client.organization = client.project = None
+        client._custom_headers = {**client._custom_headers, **self._headers}
+        self._client = client
 
     async def aclose(self) -> None:
         await self._client.close()
@@ -50,10 +62,7 @@ class Transport:
         """Returns the reply's payload, its headers, and whether it was streamed."""
         sdk, http, reader = self._sdk, self._http, BodyReader(assembler)
         try:
-            # With a relative path the SDK joins the URL anew for every call, which is slow.
-            response = await self._client.post(
-                self._base_url + path, content=dumps(body).encode(), cast_to=http.Response, stream=True
-            )
+            response = await self._send(path, body)
         except sdk.APIStatusError as error:
             raise self.failure(error.status_code, error.body, error.response.headers) from None
         except (sdk.APIConnectionError, http.RequestError) as error:
@@ -71,6 +80,11 @@ class Transport:
         except ValueError:
             raise self.unreadable(text) from None
 
+    async def _send(self, path: str, body: dict[str, Any]) -> Any:
+        # With a relative path the SDK joins the URL anew for every call, which is slow.
+        url = self._base_url + path
+        return await self._client.post(url, content=dumps(body).encode(), cast_to=self._http.Response, stream=True)
+
     async def _read(self, response: Any, reader: BodyReader) -> None:
         try:
             async with asyncio.timeout(None) as drain:
@@ -85,9 +99,12 @@ class Transport:
             await response.aclose()
         reader.close()
 
-    def _keyless(self, reply: str) -> str:
-        """A reply without the key, which a gateway may report in the model's place. A short key could be any word."""
-        return reply.replace(self._key, "[key]") if len(self._key) >= 20 else reply
+    def _keyless(self, text: str, shortest: int = 20) -> str:
+        """Text without the keys, which a gateway may report in the model's place. A short key could be any word."""
+        for secret in self._secrets:
+            if len(secret) >= shortest:
+                text = text.replace(secret, "[key]")
+        return text
 
     def failure(self, status: int, body: Any, headers: Mapping[str, str]) -> EvalHubError:
         return classify(self._label, status, read_error(body), headers, self._key_advice, self.quote)
@@ -109,8 +126,7 @@ class Transport:
 
     def quote(self, said: object) -> str:
         """A server's words, fit to store. Servers echo the key that they refuse."""
-        text = str(said).replace(self._key, "[key]") if len(self._key) >= 6 else str(said)
-        return shorten(clean_text(text), 500)
+        return shorten(clean_text(self._keyless(str(said), shortest=6)), 500)
 
 
 def _causes(error: BaseException) -> str:
