@@ -131,11 +131,11 @@ class Batcher:
         if not (model := self.models.pop(pending.model_key, None)):
             os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
             os.environ.setdefault("HF_HUB_DISABLE_UPDATE_CHECK", "1")
-            from evalhub.engine.providers.local.model import LocalModel
+            from evalhub.engine.providers.local.vision import load
 
             while len(self.models) >= self.models_kept:
                 del self.models[next(iter(self.models))]
-            model = LocalModel(pending.spec)
+            model = load(pending.spec)
         self.models[pending.model_key] = model
         return model
 

@@ -32,6 +32,8 @@ class Chat:
         self.template = ChatTemplate(tokenizer)
 
     def render(self, request: Request) -> str:
+        if any(message.images for message in request.messages):
+            raise HaltError(f"{self.label} cannot see images: transformers does not load it as a vision model.")
         effort, is_direct = request.params.reasoning_effort, must_answer_at_once(request)
         variables: dict[str, Any] = {}
         if self.template.switches_thinking and (effort or is_direct):

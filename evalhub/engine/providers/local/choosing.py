@@ -27,8 +27,11 @@ class Chooser:
         ids = torch.tensor([prompt[reused:]], device=self._network.device)
         step = self._network(input_ids=ids, cache=cache, use_cache=True, logits_to_keep=1)
         self._tokens, self._cache = prompt, step.cache
-        chances = torch.softmax(step.logits[0, -1].float(), dim=-1)
-        return [float(chances[self._openers(choice)].sum()) for choice in choices], reused
+        return self.chances_in(step.logits[0, -1].float(), choices), reused
+
+    def chances_in(self, logits: Any, choices: Sequence[str]) -> list[float]:
+        chances = torch.softmax(logits, dim=-1)
+        return [float(chances[self._openers(choice)].sum()) for choice in choices]
 
     def _rewound(self, prompt: list[int]) -> tuple[Any, int]:
         shared = shared_start(self._tokens, prompt[:-1])

@@ -38,7 +38,7 @@ def pick_device(choice: str) -> str:
     return "mps" if torch.backends.mps.is_available() else "cpu"
 
 
-def load_model(spec: ModelSpec, dtype: str) -> tuple[Any, Any]:
+def load_model(spec: ModelSpec, dtype: str, auto_class: str = "AutoModelForCausalLM") -> tuple[Any, Any]:
     """The network and its tokenizer."""
     # One core is left free: torch's threads slow each other badly when they compete with the web server.
     torch.set_num_threads(setting("EVALHUB_LOCAL_THREADS", max(1, min((os.cpu_count() or 1) - 1, 8))))
@@ -46,7 +46,7 @@ def load_model(spec: ModelSpec, dtype: str) -> tuple[Any, Any]:
     source = {"revision": spec.options.revision, "trust_remote_code": False}
     # The clean-up drops spaces before punctuation, and a reply is stored as it was written.
     tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, clean_up_tokenization_spaces=False, **source)
-    return transformers.AutoModelForCausalLM.from_pretrained(spec.model, dtype=dtype, **source), tokenizer
+    return getattr(transformers, auto_class).from_pretrained(spec.model, dtype=dtype, **source), tokenizer
 
 
 def _commit_of(spec: ModelSpec) -> str:
@@ -56,13 +56,15 @@ def _commit_of(spec: ModelSpec) -> str:
 
 
 class LocalModel:
+    auto_class = "AutoModelForCausalLM"
+
     def __init__(self, spec: ModelSpec) -> None:
         options = spec.options
         self.label = spec.label
         self.device = pick_device(options.device)
         # Most CPUs emulate 16-bit floats, several times slower than they do float32.
         dtype = "float32" if options.dtype == "auto" and self.device == "cpu" else options.dtype
-        self.network, self.tokenizer = load_model(spec, dtype)
+        self.network, self.tokenizer = load_model(spec, dtype, self.auto_class)
         self.network.to(self.device).eval()
         if self.device == "cpu":
             tune_for_cpu(self.network)
@@ -110,8 +112,11 @@ class LocalModel:
             except (ProviderError, HaltError) as error:
                 pending.resolve(error)
             except Exception as error:  # chat templates raise what they like, and one prompt must not fail its batch
-                pending.resolve(ProviderError(f"{self.label} cannot take this request: {shorten(str(error), 500)}"))
+                pending.resolve(self._refusal(error))
         return sequences
+
+    def _refusal(self, error: Exception) -> ProviderError:
+        return ProviderError(f"{self.label} cannot take this request: {shorten(str(error), 500)}")
 
     def _read(self, sequence: Sequence, pending: Pending) -> None:
         """Answer a request that takes one forward pass, and writes nothing."""
@@ -179,8 +184,11 @@ class LocalModel:
             pending.resolve(reply)
 
     def _sequence(self, pending: Pending) -> Sequence:
+        text = self.chat.render(pending.request)
+        return self._sequence_of(self.chat.encode(text), text, pending)
+
+    def _sequence_of(self, prompt: list[int], text: str, pending: Pending) -> Sequence:
         request, params = pending.request, pending.request.params
-        prompt = self.chat.encode(text := self.chat.render(request))
         self.chat.check_room(prompt)
         may_think = params.json_schema is not None and not must_answer_at_once(request)
         return Sequence(

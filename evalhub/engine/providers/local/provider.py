@@ -1,6 +1,7 @@
 """The `local/` provider: hands requests to the process's one inference thread."""
 
 import asyncio
+import json
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,6 +22,7 @@ class LocalProvider(Provider):
     in_process = True
     weighs_choices = True
     scores_text = True
+    sends_images = True
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         self.spec = spec
@@ -39,6 +41,17 @@ class LocalProvider(Provider):
             raise InputError(NO_EXTRA)
         if not HUB_ID.fullmatch(self.spec.model) and not Path(self.spec.model).is_dir():
             raise InputError(f'"{self.spec.model}" is neither a folder nor the name of a model on the hub.')
+
+    def why_blind(self) -> str:
+        """Reads the model's config alone. If that cannot be had here, loading the model will tell."""
+        try:
+            if not (config := Path(self.spec.model, "config.json")).is_file():
+                from huggingface_hub import hf_hub_download
+
+                config = Path(hf_hub_download(self.spec.model, config.name, revision=self.spec.options.revision))
+            return "" if json.loads(config.read_bytes()).get("vision_config") else "its config has no vision part."
+        except (ImportError, OSError, ValueError):
+            return ""
 
     async def complete(self, request: Request) -> Reply:
         pending = shared_batcher().submit(self.spec, request)
