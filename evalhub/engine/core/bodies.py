@@ -33,14 +33,25 @@ class MessageBody(Details):
     root_span_id: NotRequired[str]  # for an answer that is the output of a trace's root span
 
 
+class StoredOption(TypedDict):
+    """The fields of an `OptionScore`."""
+
+    letter: str
+    text: str
+    logprob: float
+    tokens: int
+    characters: int
+
+
 class CallDetails(Details, total=False):
     """What is known of a model call. An import has only what its source recorded."""
 
-    stop_reason: str  # as in `Reply.stop_reason`, or "given" for a text that was scored and not written
+    stop_reason: str  # as in `Reply.stop_reason`, or "given" for a text and "scored" for options, if none was written
     sent: dict[str, Any]  # the settings as they went out, without the messages and tools
     served_by: str  # the exact model or revision that answered
     tier: str  # the service tier that answered
     logprobs: list[tuple[str, float]] | None  # each token and its log probability
+    likelihoods: list[StoredOption]  # the options that were scored, in a call that wrote no reply
     notes: list[str]  # each way in which the call differed from what was asked
     refusal: str  # the server's words, where a content filter stopped the call
     waited: float  # seconds in queues, rate limits and failed attempts

@@ -11,6 +11,7 @@ from typing import Generic, TypeGuard
 from typing_extensions import TypeVar
 
 from evalhub.engine.core.bodies import Body, MessageBody, ModelCallBody, TextBody, ToolCallBody
+from evalhub.engine.core.likelihoods import NO_REPLY, OptionScore, option_scores, summary_line
 from evalhub.engine.core.messages import Message, ToolCall, parts_of
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.usage import NO_USAGE, Cost, Usage
@@ -62,7 +63,7 @@ class Event(Generic[B]):
     def message(self) -> Message | None:
         """The message that this event added to the conversation, if any."""
         if is_spoken(self):
-            return Message.from_dict(self.body["message"])
+            return None if "likelihoods" in self.body else Message.from_dict(self.body["message"])
         if is_tool_call(self):
             if (result := self.body["result"]) is None:
                 return None
@@ -94,6 +95,8 @@ class Event(Generic[B]):
             message = self.body["message"]
             if message["content"]:
                 return str(message["content"])
+            if scores := option_scores(self.body):
+                return summary_line(scores)
             calls = (call["function"] for call in message.get("tool_calls", ()))
             return " ".join(f"{call['name']}({call['arguments']})" for call in calls)
         if is_tool_call(self):
@@ -167,6 +170,11 @@ class Transcript:
         return reply.content if reply.reasoning else split_thinking(reply.content)[1]
 
     @property
+    def likelihoods(self) -> list[OptionScore]:
+        """The options that were scored in the place of a reply, if any were."""
+        return option_scores(said.body) if (said := self.last_said) else []
+
+    @property
     def question(self) -> str:
         """The last thing that the user said."""
         asked = (event for event in reversed(self.events) if event.kind == Kind.MESSAGE and event.actor == "user")
@@ -177,7 +185,7 @@ class Transcript:
         """Why the agent's last reply is unknown, or "" if it is known. An empty reply is known."""
         for event in reversed(self.events):
             if "not_captured" in event.body or (event.actor == AGENT and event.kind in SPOKEN):
-                return str(event.body.get("not_captured", ""))
+                return NO_REPLY if "likelihoods" in event.body else str(event.body.get("not_captured", ""))
         return "" if self.events else "The source has no transcript, so there is no reply to grade."
 
     @property

@@ -62,6 +62,8 @@ class Grader(Protocol):
     """It has an `answer_in` of its own, for votes."""
     takes_extractor: ClassVar[bool] = False
     """Where it finds no answer, a model may be asked to find one."""
+    reads_likelihoods: ClassVar[bool] = False
+    """It grades `Transcript.likelihoods`, so it is for runs with likelihood scoring, as no other grader is."""
     reference_free: ClassVar[bool] = False
     is_listed: ClassVar[bool] = True
     """Forms offer it as a way to grade a run."""

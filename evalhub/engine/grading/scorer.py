@@ -32,7 +32,7 @@ class Scorer:
         self.rubric_scorer = RubricScorer(askers, rules, together, explains)
 
     async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
-        if missing := transcript.not_captured:
+        if (missing := transcript.not_captured) and not (self.grader and self.grader.reads_likelihoods):
             return Marked.by(Decision(None, missing))
         if row.scenario.later_turns and not (self.grader and self.grader.grades_each_turn):
             answered, asked = len(transcript.turn_replies), len(row.scenario.later_turns) + 1

@@ -11,7 +11,7 @@ from evalhub.engine.core.usage import Cost, Usage
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 
-_STORED_FIELDS = ("stop_reason", "usage", "sent", "served_by", "logprobs", "notes", "refusal")
+_STORED_FIELDS = ("stop_reason", "usage", "sent", "served_by", "logprobs", "likelihoods", "notes", "refusal")
 
 
 class Store(Protocol):
@@ -31,7 +31,7 @@ class ResponseCache:
         repeat = [request.repeat] if request.repeat and request.params.temperature != 0 else []
         messages, tools = [each.to_dict() for each in request.messages], [each.to_dict() for each in request.tools]
         params = request.params.model_dump(exclude_defaults=True)
-        key = digest([self._model, messages, tools, params, request.sample, *repeat])
+        key = digest([self._model, messages, tools, params, request.sample, *repeat, *request.options])
         while pending := self._pending.get(key):
             await pending.wait()
         self._pending[key] = asyncio.Event()

@@ -20,6 +20,7 @@ from evalhub.engine.core.errors import (
 from evalhub.engine.core.usage import UNKNOWN_COST, Cost
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.cache import ResponseCache, Store
+from evalhub.engine.providers.failures import NoEchoError
 from evalhub.engine.providers.gate import Gate
 from evalhub.engine.providers.image_parts import images_in
 from evalhub.engine.providers.keys import with_gateway
@@ -184,7 +185,7 @@ class ModelClient:
         except CutShortError:
             self.budget.charge_unanswered(quote)
             raise
-        except CutPromptError as error:
+        except (CutPromptError, NoEchoError) as error:
             error.reply.cost = self._price(error.reply)
             self.budget.charge(quote, error.reply)
             raise

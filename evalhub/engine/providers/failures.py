@@ -14,6 +14,7 @@ from evalhub.engine.core.errors import (
     TransientError,
 )
 from evalhub.engine.providers.error_bodies import ErrorBody, retry_after
+from evalhub.engine.providers.provider import Reply
 
 # Neither SDK has a class for these, and every server words them in its own way.
 _OVERFLOW = re.compile(
@@ -121,6 +122,14 @@ class BlockedError(ProviderError):
     def __init__(self, message: str, is_free: bool) -> None:
         super().__init__(message)
         self.is_free = is_free
+
+
+class NoEchoError(HaltError):
+    """The server answered without its prompt's log-probabilities. The reply is of no use, but is billed."""
+
+    def __init__(self, message: str, reply: Reply) -> None:
+        super().__init__(message)
+        self.reply = reply
 
 
 class MalformedCallError(ProviderError):

@@ -8,6 +8,7 @@ from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.chat_stream import CALL_EXTRA, ChatAssembler
+from evalhub.engine.providers.echo import EchoScorer
 from evalhub.engine.providers.failures import MalformedCallError, RejectedError
 from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count
 from evalhub.engine.providers.image_parts import content_parts
@@ -27,12 +28,17 @@ _STREAM_OPTIONS = "stream_options"
 class ChatProvider(OpenAIProvider):
     path = "/chat/completions"
     assembler = ChatAssembler
+    scores_options = True
     sends_images = True
     image_roles = ("user",)
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
         super().__init__(spec, timeout)
         self._refused_fields: set[str] = set()
+        self._echo = EchoScorer(self)
+
+    async def complete(self, request: Request) -> Reply:
+        return await (self._echo.score(request) if request.options else super().complete(request))
 
     def check(self, params: Params, samples: int) -> list[str]:
         if not self.spec.base_url:

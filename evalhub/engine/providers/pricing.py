@@ -109,6 +109,8 @@ class Quote:
     def _text_size(self) -> int:
         """The bytes of the prompt's text. No token is shorter than a byte, so this bounds its tokens in any script."""
         request = self._request
+        if request.options:
+            return _size(request.scored_texts)
         messages = (each.to_dict(references=True) for each in request.messages)
         parts = [*messages, *(each.to_dict() for each in request.tools)]
         return _size([*parts, request.params.json_schema, request.continuation, self._spec.options.extra_body])
@@ -142,6 +144,8 @@ class Quote:
 
     @cached_property
     def _token_limit(self) -> int | None:
+        if self._request.options:
+            return len(self._request.options) + 1  # a server writes one token for each text
         extra = self._spec.options.extra_body
         limits = [self._request.params.max_tokens, *map(extra.get, _LIMIT_FIELDS)]
         limit = max((int(each) for each in limits if isinstance(each, int | float) and each > 0), default=None)

@@ -30,10 +30,18 @@ class Request:
     """For a provider that `scores_text`: write nothing, and give the logprobs of this text as the reply."""
     top_logprobs: int = 0
     """How many of the likeliest tokens to give at each place. A provider that cannot give them ignores it."""
+    options: list[str] = field(default_factory=list)
+    """For a provider that `scores_options`: write nothing, and score each text as following the one message's."""
     may_continue: bool = False
     """Another turn may follow, so it pays for a provider to cache the conversation."""
     repeat: int = 0
     """How many earlier rows of the suite have this row's prompt. It keeps their samples apart in the cache."""
+
+    @property
+    def scored_texts(self) -> list[str]:
+        """The context, and then the whole text with each of the `options`. White space between goes to the option."""
+        text = self.messages[0].content
+        return [text.rstrip(), *(text + option for option in self.options)]
 
 
 @dataclass(slots=True)
@@ -60,6 +68,8 @@ class Reply:
     """For a reply that is taken from another rollout, the model that made it."""
     chances: list[float] = field(default_factory=list)
     """One for each of the request's `choices`."""
+    likelihoods: list[tuple[float, int]] = field(default_factory=list)
+    """For each of the request's `options`, the sum of its tokens' log-probabilities, and their number."""
     refusal: str = ""
     """The server's words, where a content filter stopped the call. They are not the model's, so they are not graded."""
     tier: str = ""
@@ -73,6 +83,7 @@ class Provider(Protocol):
     """It runs on the worker's own hardware, so its work goes to the `gpu` queue."""
     weighs_choices: ClassVar[bool] = False
     scores_text: ClassVar[bool] = False
+    scores_options: ClassVar[bool] = False
     gives_logprobs: ClassVar[bool] = True
     sends_images: ClassVar[bool] = False
     """It gives the model the images in a message's `parts`. Any other provider is never handed one."""
