@@ -77,11 +77,20 @@ def find_answer(reply: Reply, kind: AnswerKind) -> Reading | None:
     return found if found and found.value is not None and not _is_hedged(found, kind) else None
 
 
-def final_words(text: str) -> str:
-    """What a reply marks as its answer, or else all of it, for a caller that does not know the kind of answer."""
-    whole = answering_part(text)
+def marked_answer(whole: Span) -> Span | None:
+    """The passage that a reply marks as its answer, for a caller that does not know the kind of answer."""
     marked = (each.passage for each in marked_passages(whole) if not each.opens_working)
-    return (json_answer(whole) or next(marked, whole)).text
+    return json_answer(whole) or next(marked, None)
+
+
+def final_passage(text: str, question: str = "") -> Span:
+    """What a reply marks as its answer, or else all of it."""
+    marked = marked_answer(whole := answering_part(text, question))
+    return whole if marked is None else marked
+
+
+def final_words(text: str) -> str:
+    return final_passage(text).text
 
 
 def _in_marked(whole: Span, kind: AnswerKind) -> Reading | None:

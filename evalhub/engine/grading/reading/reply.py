@@ -33,6 +33,10 @@ _QUOTED_ANSWER = re.compile(
     r"""["'](?:(?:final[_ ]?)?answer|choice|option)["']\s*:\s*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,}]+))""", re.I
 )
 _MAX_RUN_ONS = 20
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|__)(?=[^\s*])[^*\n]{1,300}?(?<=\S)\1(?![^\W_]|\*)")
+_FORMATTING = re.compile(
+    r"\\(?:text\w*|math(?:rm|bf|tt)|boxed)\{((?:\\.|[^{}\\])*)\}|\A\$([^$]+)\$(?=\.?\Z)|\A\\\((.+)\\\)(?=\.?\Z)"
+)
 
 
 class _OneForOne(dict[int, int]):
@@ -56,6 +60,23 @@ _PLAIN = _OneForOne(str.maketrans("\u2018\u2019\u201c\u201d\u2212\u2011\u066b\u0
 def plain(text: str) -> str:
     """The text with one spelling for each character that has several. Positions are those of `visible(text)`."""
     return text if text.isascii() else visible(text).translate(_PLAIN)
+
+
+def without_emphasis(text: str) -> list[int] | None:
+    """The positions of the characters that are not Markdown's marks of bold or italics. None if it has no such marks."""
+    marks: set[int] = set()
+    for found in _EMPHASIS.finditer(text) if "*" in text or "__" in text else ():
+        marks.update(range(*found.span(1)), range(found.end() - len(found[1]), found.end()))
+    return [at for at in range(len(text)) if at not in marks] if marks else None
+
+
+def unformatted(text: str) -> str:
+    """A short answer without Markdown's emphasis and backticks, and without LaTeX's boxes, text commands and escapes."""
+    text = _EMPHASIS.sub(lambda found: found[0][len(found[1]) : -len(found[1])], text)
+    text = re.sub(r"`|\A\*\*|\*\*(?=\.?\Z)", "", text.strip()).strip()  # the other half may be around its marker
+    for _ in range(3):
+        text = _FORMATTING.sub(r"\1\2\3", text)
+    return re.sub(r"\\([{}%$&_ ])", r"\1", text).strip()
 
 
 def own_part(text: str, question: str = "") -> str:
