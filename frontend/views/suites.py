@@ -2,13 +2,14 @@
 
 import json
 
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.scenario import TURNS
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.examples import GENERATED
 from evalhub.operations.suites import MarkSuite, PreviewSuite, StoreSuite
@@ -36,10 +37,11 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=suite_id)
     stored = suite.rows.select_related("scenario").defer("scenario__body", "metadata")
     page = page_of(request, stored.order_by("position"))
-    # Only the bodies that have options are loaded. Others may hold whole worlds.
-    with_choices = Scenario.objects.filter(pk__in=[row.scenario_id for row in page], body__contains='"choices":[')
-    choices = {pk: json.loads(body).get("choices", []) for pk, body in with_choices.values_list("id", "body")}
-    rows = [(row, choices.get(row.scenario_id)) for row in page]
+    # Only the bodies that have options or turns are loaded. Others may hold whole worlds.
+    is_shown = Q(body__contains='"choices":[') | Q(body__contains=f'"world":{{"kind":"{TURNS}"')
+    shown = Scenario.objects.filter(is_shown, pk__in=[row.scenario_id for row in page])
+    bodies = {pk: json.loads(body) for pk, body in shown.values_list("id", "body")}
+    rows = [(row, bodies.get(row.scenario_id, {})) for row in page]
     return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows})
 
 

@@ -1,14 +1,18 @@
 """A rough cost for a run that has not started."""
 
 from dataclasses import dataclass, replace
+from itertools import accumulate
+from statistics import fmean
 
 from django.db import transaction
 
+from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.operations.runs import StartSweep
+from evalhub.operations.settings import RunSettings
 from runs.execution.grading_plans import row_values
 from runs.execution.starting import RunPlan, has_protocol, suite_for
 from runs.execution.strategy_plans import strategy_of
@@ -27,6 +31,7 @@ class CostEstimate:
     input_tokens: int
     output_tokens: int
     usd: float | None
+    has_turns: bool = False
 
 
 def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
@@ -48,17 +53,22 @@ def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, C
 
 
 def estimate_cost(plan: RunPlan) -> CostEstimate:
-    """Price one call an attempt, which uses all its tokens. The judge and a strategy's other steps are left out."""
+    """Price one call a turn, which uses all its tokens. The judge and a strategy's other steps are left out."""
     request = plan.request
-    sizes = [
-        sum(len(message.content) for message in build_messages(row, request.system, request.template))
-        + sum(len(dumps(tool.to_dict())) for tool in row.scenario.tools)
-        for row in row_values(plan.suite, min(plan.scenarios, ROWS_MEASURED))
-    ]
-    prompt = max(round(sum(sizes) / len(sizes) / CHARACTERS_PER_TOKEN), 1)
-    reply = request.max_tokens or ASSUMED_OUTPUT_TOKENS + (request.thinking_budget or 0)
+    limit = request.max_tokens or ASSUMED_OUTPUT_TOKENS + (request.thinking_budget or 0)
+    inputs = [_input_sizes(row, request, limit) for row in row_values(plan.suite, min(plan.scenarios, ROWS_MEASURED))]
+    prompt, turns = max(round(fmean(map(sum, inputs))), 1), fmean(map(len, inputs))
+    reply = round(limit * turns)
     pricer, rollouts = pricer_for(plan.model.spec) if plan.model else None, plan.scenarios * request.samples
     strategy = strategy_of(request)
     calls = strategy.attempts - (strategy.draws if plan.takes_from or request.attempts_from else 0)
     usd = pricer(Usage(input=prompt, output=reply)).known * rollouts * calls if pricer else None
-    return CostEstimate(rollouts, prompt, reply, usd)
+    return CostEstimate(rollouts, prompt, reply, usd, turns > 1)
+
+
+def _input_sizes(row: Row, request: RunSettings, reply_tokens: int) -> list[float]:
+    """The tokens that each turn of a row sends, with the turns and the replies before it."""
+    first = sum(len(message.content) for message in build_messages(row, request.system, request.template))
+    first += sum(len(dumps(tool.to_dict())) for tool in row.scenario.tools)
+    later = (reply_tokens + len(turn) / CHARACTERS_PER_TOKEN for turn in row.scenario.later_turns)
+    return list(accumulate(later, initial=first / CHARACTERS_PER_TOKEN))
