@@ -20,6 +20,7 @@ from evalhub.engine.providers.local.chat import Chat, must_answer_at_once
 from evalhub.engine.providers.local.choosing import Chooser
 from evalhub.engine.providers.local.decoding import Batch
 from evalhub.engine.providers.local.kernels import tune_for_cpu
+from evalhub.engine.providers.local.likelihood import OptionScorer
 from evalhub.engine.providers.local.scheduling import Scheduler, is_out_of_memory
 from evalhub.engine.providers.local.sequence import Sequence
 from evalhub.engine.providers.provider import Reply, Request
@@ -73,26 +74,41 @@ class LocalModel:
         self.chat = Chat(self.network, self.tokenizer, self.label)
         self.context, self.end_tokens = self.chat.context, self.chat.end_tokens
         batch = Batch(self.network, self.tokenizer, self.end_tokens)
-        self.scheduler = Scheduler(batch, batch_size(), BATCH_PROMPT_TOKENS, free_memory=self.chooser.forget)
+        chooser, scorer = (
+            self.chooser,
+            OptionScorer(self.network, self.tokenizer, self.label, self.context, self.revision),
+        )
+
+        def free_memory() -> None:  # not a method: a cycle would keep an unloaded model's weights alive
+            chooser.forget()
+            scorer.forget()
+
+        self.scorer = scorer
+        self.scheduler = Scheduler(batch, batch_size(), BATCH_PROMPT_TOKENS, free_memory)
 
     def answer(self, batch: list[Pending], arrivals: Callable[[], list[Pending]] = list) -> None:
         """Answer these requests, and those that arrive between decoding steps, until none is left."""
         writing: dict[Sequence, Pending] = {}
         reading: dict[Sequence, Pending] = {}
+        scoring: list[Pending] = []
         read_at = 0.0
         try:
-            while batch or reading or self.scheduler.is_busy:
-                for sequence, pending in self._sequences(batch).items():
+            while batch or reading or scoring or self.scheduler.is_busy:
+                scoring += [pending for pending in batch if pending.request.options]
+                for sequence, pending in self._sequences([each for each in batch if not each.request.options]).items():
                     if pending.request.choices or pending.request.continuation:
                         reading[sequence] = pending
                     else:
                         writing[sequence] = pending
                         self.scheduler.add(sequence)
-                if reading and (time.monotonic() >= read_at or not self.scheduler.is_busy):
+                if (reading or scoring) and (time.monotonic() >= read_at or not self.scheduler.is_busy):
                     began = time.monotonic()
                     # In order of their tokens, prompts that begin alike each find the last one's cache.
                     for sequence in sorted(reading, key=lambda sequence: sequence.prompt):
                         self._read(sequence, reading.pop(sequence))
+                    if scoring:
+                        self.scorer.answer(scoring, self.scheduler.make_room)
+                        scoring = []
                     # Decoding gets as long again, or a busy judge would leave it one step in each round.
                     read_at = 2 * time.monotonic() - began
                 for sequence in self.scheduler.advance():

@@ -22,6 +22,7 @@ class LocalProvider(Provider):
     in_process = True
     weighs_choices = True
     scores_text = True
+    scores_options = True
     sends_images = True
 
     def __init__(self, spec: ModelSpec, timeout: float) -> None:
