@@ -12,12 +12,13 @@ from pydantic import TypeAdapter
 
 from evalhub.engine.core.credentials import without_keys
 from evalhub.engine.core.errors import GradingError, InputError
+from evalhub.engine.core.images import Image
 from evalhub.engine.core.programs import call_function
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.grading.metrics import checked_metrics
 from evalhub.engine.worlds.functions import Function, plain
 
-PARAMETERS = ("input", "output", "target", "metadata", "messages", "choices")
+PARAMETERS = ("input", "output", "target", "metadata", "messages", "choices", "images")
 _SCALAR = re.compile(r"true|false|-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _ADAPTERS = {kind.__name__: TypeAdapter(kind) for kind in (int, float, bool)}
 
@@ -49,6 +50,8 @@ def check_grader(function: Function) -> None:
 async def grade(function: Function, rollout: dict[str, Any]) -> dict[str, Any]:
     signature = inspect.signature(function.function)
     rollout["target"] = _as_annotated(rollout["target"], signature.parameters.get("target"))
+    if "images" in function.open_parameters:
+        rollout["images"] = [Image(url) for message in rollout["messages"] for url in message.get("images", ())]
     given = {name: rollout.pop(name) for name in function.open_parameters if name in rollout}
     for name, parameter in signature.parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:

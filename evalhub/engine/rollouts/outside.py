@@ -43,10 +43,21 @@ def solver_for(reference: str) -> Solver:
         raise InputError(f"{error} An agent is FILE.py:FUNCTION, or a command such as 'python agent.py'.") from None
 
 
+def _write_task(task: Task, path: Path) -> None:
+    """Write a task's JSON file, and beside it a file for each image of its prompt."""
+    files = []
+    for number, image in enumerate(task.images, 1):
+        (file := path.with_name(f"image-{number}.{image.media_type.partition('/')[2]}")).write_bytes(image.data)
+        files.append(str(file))
+    path.write_text(
+        dumps({"messages": task.messages, "tools": task.tools} | ({"images": files} if files else {})), "utf-8"
+    )
+
+
 async def _by_command(words: list[str], task: Task) -> str:
     async with AsyncExitStack() as stack:
         path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalhub-")), "task.json")
-        await asyncio.to_thread(path.write_text, dumps({"messages": task.messages, "tools": task.tools}), "utf-8")
+        await asyncio.to_thread(_write_task, task, path)
         variables = {"EVALHUB_TASK": str(path)}
         if task.tools:
             from evalhub.engine.rollouts.serving import over_http

@@ -13,6 +13,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from evalhub import __version__
+from evalhub.engine.core.messages import Part
 from evalhub.engine.core.text import as_text
 from evalhub.engine.rollouts.task import Task
 from evalhub.engine.worlds.apps.core import TO_USER
@@ -29,8 +30,15 @@ SUBMIT = types.Tool(
 )
 
 
+def _content(part: Part) -> types.ContentBlock:
+    if isinstance(part, str):
+        return types.TextContent(type="text", text=part)
+    return types.ImageContent(type="image", data=part.base64, mime_type=part.media_type)
+
+
 def server_for(task: Task, on_call: Callable[[], object]) -> Server[Any]:
     brief = f"{task.instructions}\n\n{task.prompt}".strip()
+    opening: list[Part] = [task.instructions, *task.parts] if task.images else [brief]
     own = [types.Tool(name=t["name"], description=t["description"], input_schema=t["parameters"]) for t in task.tools]
     tools = [GET_TASK, *own, *([] if any(tool.name.endswith(TO_USER) for tool in own) else [SUBMIT])]
 
@@ -45,7 +53,8 @@ def server_for(task: Task, on_call: Callable[[], object]) -> Server[Any]:
             text = 'The argument "answer" is missing.' if failed else await task.answer(as_text(arguments["answer"]))
         elif params.name != GET_TASK.name:
             text, failed = await task.use(params.name, arguments)
-        return types.CallToolResult(content=[types.TextContent(type="text", text=text)], is_error=failed)
+        parts = [text] if params.name != GET_TASK.name else [part for part in opening if part] or [""]
+        return types.CallToolResult(content=list(map(_content, parts)), is_error=failed)
 
     return Server("evalhub", version=__version__, instructions=brief, on_list_tools=list_tools, on_call_tool=call_tool)
 

@@ -3,20 +3,41 @@
 import asyncio
 import time
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any
 
 from evalhub.engine.core.events import AGENT, Kind
-from evalhub.engine.core.messages import Message, MessageDict, ToolCall
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import Message, Part, ToolCall
 from evalhub.engine.core.text import dumps
 from evalhub.engine.rollouts.episode import Episode
 
 OVER = "The scenario is over."
 
 
+def _as_chat(message: Message) -> dict[str, Any]:
+    """A message as Chat Completions takes it, so that an agent can pass it on with its images."""
+    if not message.images:
+        return dict(message.to_dict())
+    content = [
+        {"type": "text", "text": part}
+        if isinstance(part, str)
+        else {"type": "image_url", "image_url": {"url": part.data_url}}
+        for part in message.parts
+    ]
+    return {**replace(message, parts=[]).to_dict(), "content": content}
+
+
+def _parts_of(content: str | list[dict[str, Any]]) -> list[Part]:
+    if isinstance(content, str):
+        return [content]
+    return [part["text"] if "text" in part else Image(part["image_url"]["url"]) for part in content]
+
+
 class AgentTask(ABC):
     """What an agent function is given. It has no target, and nothing of the oracle. Its calls run one at a time."""
 
-    def __init__(self, messages: list[MessageDict], tools: list[dict[str, Any]]) -> None:
+    def __init__(self, messages: list[dict[str, Any]], tools: list[dict[str, Any]]) -> None:
         self.messages = messages
         """The conversation, in the shape of Chat Completions. The agent's answers and what follows each are added."""
         self.tools = tools
@@ -27,8 +48,18 @@ class AgentTask(ABC):
     @property
     def prompt(self) -> str:
         """All that the agent has been told since its last answer, without the system prompt."""
+        return "".join(part for part in self.parts if isinstance(part, str))
+
+    @property
+    def images(self) -> list[Image]:
+        """The images of the prompt, in order. Each has its `data`, `media_type` and `data_url`."""
+        return [part for part in self.parts if isinstance(part, Image)]
+
+    @property
+    def parts(self) -> list[Part]:
+        """The prompt's texts and images, in order."""
         last = max((n for n, message in enumerate(self.messages) if message["role"] != "user"), default=-1)
-        return "\n\n".join(message["content"] for message in self.messages[last + 1 :])
+        return [part for each in self.messages[last + 1 :] for part in ("\n\n", *_parts_of(each["content"]))][1:]
 
     @property
     def instructions(self) -> str:
@@ -69,7 +100,7 @@ class Task(AgentTask):
 
     def __init__(self, episode: Episode, told: list[Message], max_calls: int) -> None:
         tools = [{"name": t.name, "description": t.description, "parameters": t.parameters} for t in episode.tools]
-        super().__init__([message.to_dict() for message in told], tools)
+        super().__init__(list(map(_as_chat, told)), tools)
         self.failure: Exception | None = None
         """An error of EvalHub's own, which the agent may have caught."""
         self._episode, self._left, self._calls, self._since = episode, max_calls, 0, time.monotonic()
@@ -106,7 +137,7 @@ class Task(AgentTask):
                 return OVER
             self._record_own_work()
             self._episode.hand_in(text)
-            self.messages.append(Message("assistant", text).to_dict())
+            self.messages.append(_as_chat(Message("assistant", text)))
             environment = self._episode.environment
             try:
                 if not environment.ended and not await environment.hear(text):
@@ -115,7 +146,7 @@ class Task(AgentTask):
                 self.failure, self.stop_reason = error, "error"
                 raise
             told = await self._news()
-            self.messages.append(Message("user", told).to_dict())
+            self.messages.append(_as_chat(Message("user", told)))
             return told
 
     def _record_own_work(self) -> None:

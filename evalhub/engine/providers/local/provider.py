@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -47,6 +48,7 @@ class LocalProvider(Provider):
         """Reads the model's config alone. If that cannot be had here, loading the model will tell."""
         try:
             if not (config := Path(self.spec.model, "config.json")).is_file():
+                os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
                 from huggingface_hub import hf_hub_download
 
                 config = Path(hf_hub_download(self.spec.model, config.name, revision=self.spec.options.revision))
