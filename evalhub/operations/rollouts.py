@@ -59,10 +59,21 @@ class ListRollouts(Where, Listing[RolloutSummary]):
     status: RolloutStatusName | None = None
 
 
+class OptionLikelihood(Result):
+    letter: str
+    text: str
+    """What was scored: the option's letter, or its text."""
+    logprob: float
+    tokens: int
+    characters: int
+
+
 class RolloutDetail(RolloutSummary):
     target: Any
     output: str | None
     messages: list[dict[str, Any]]
+    likelihoods: list[OptionLikelihood] = []
+    """Each option's score, in a run with likelihood scoring. The output is then null."""
 
 
 class GetRollout(OfRollout, Operation[RolloutDetail]):

@@ -10,7 +10,9 @@ from django.views.decorators.cache import cache_control
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.images import IMAGE_TYPES
+from evalhub.engine.core.likelihoods import OptionScore, likeliest, likeliest_per_character, option_scores, shares
 from evalhub.engine.formats.otel.conventions import span_events_in
+from evalhub.engine.grading.checkers.likelihood import Likelihood
 from evalhub.operations.notes import AddNote, RemoveNote
 from frontend.views.common import caller_of
 from runs.analysis.world import is_in_apps
@@ -38,12 +40,32 @@ def detail_context(
         "event": event,
         "body": body,
         "span_events": span_events_in(body),
+        "options": _option_rows(rollout, scores) if (scores := option_scores(body)) else [],
         "can_fork": not why_not_forkable(rollout),
         "in_apps": event.sim_time is not None and is_in_apps(rollout),
         "limit": event.size * 100 if whole else FOLD_ABOVE_CHARACTERS,
         "found": [each for each in findings if event.seq in each.events],
         "citing": [verdict for verdict in verdicts if _concerns(verdict, event.seq)],
     }
+
+
+def _option_rows(rollout: Rollout, scores: list[OptionScore]) -> list[dict[str, Any]]:
+    """The table of a call that scored options."""
+    try:
+        right = Likelihood().expect(rollout.row.as_value())
+    except ValueError:  # it has no target
+        right = []
+    first, by_length = likeliest(scores), likeliest_per_character(scores)
+    return [
+        {
+            "score": each,
+            "share": share,
+            "is_target": each.letter in right,
+            "is_likeliest": each is first,
+            "is_likeliest_per_character": each is by_length,
+        }
+        for each, share in zip(scores, shares(scores), strict=True)
+    ]
 
 
 def _concerns(verdict: Verdict, seq: int) -> bool:

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import AGENT, SPOKEN
+from evalhub.engine.core.likelihoods import NO_REPLY
 from evalhub.engine.core.text import dumps
 from evalhub.environment import package_folder
 from evalhub.operations.inspection import WorldAction
@@ -160,7 +161,9 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
         "answer": answer,
         "reply": reply,
         "marked": marked_answer(reply.get("content") or "", verdicts) if reply else None,
-        "not_captured": body.get("not_captured"),
+        "not_captured": f"{NO_REPLY} {answer.preview}"
+        if answer and "likelihoods" in body
+        else body.get("not_captured"),
         "verdicts": verdicts,
         "findings": findings_in(rollout.pk),
         "counterpart": counterpart(rollout, grading),

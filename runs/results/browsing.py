@@ -8,6 +8,7 @@ from evalhub.operations.rollouts import (
     GetVerdict,
     ListRollouts,
     ListVerdicts,
+    OptionLikelihood,
     RolloutDetail,
     RolloutSummary,
     StoredVerdict,
@@ -41,6 +42,7 @@ def get_rollout(request: GetRollout, caller: Caller) -> RolloutDetail:
         target=rollout.row.as_value().scenario.target,
         output=transcript.output if transcript.last_reply else None,
         messages=[dict(message.to_dict(native=False)) for message in transcript.messages],
+        likelihoods=[OptionLikelihood(**each._asdict()) for each in transcript.likelihoods],
     )
 
 

@@ -41,6 +41,7 @@ class Rollouts(Exporter):
                 "tags": rollout.row.tags,
                 "metadata": flat_metadata(rollout.row.metadata),
                 "output": transcript.output if transcript.last_reply else None,
+                **({"likelihoods": [each._asdict() for each in scores]} if (scores := transcript.likelihoods) else {}),
                 "messages": [message.to_dict(native=False) for message in transcript.messages],
             }
             yield json_line(line)
