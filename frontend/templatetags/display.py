@@ -15,7 +15,7 @@ from django.utils.timesince import timesince
 
 from evalhub import display
 from evalhub.engine.core.escapes import decoded, is_json, unescaped
-from evalhub.engine.core.images import IMAGE_URL
+from evalhub.engine.core.images import IMAGE_URL, REFERENCE
 from evalhub.engine.core.messages import Part, parts_of
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_dict, dig
@@ -25,7 +25,6 @@ from frontend.colours import series
 from frontend.markup import as_html
 from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
 from runs.execution.endpoints import stored_models
-from runs.models.blobs import REFERENCE
 from runs.results.links import edition_query
 
 register = template.Library()

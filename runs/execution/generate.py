@@ -75,7 +75,7 @@ def repeated_prompts(run: Run, settings: StoredRunSettings) -> dict[int, int]:
     rows = run.suite.rows.filter(position__lte=run.scenarios).select_related("scenario").order_by("position")
     for row in rows.iterator(500):
         messages = build_messages(row.as_value(), settings.system, settings.template)
-        prompt = digest([message.to_dict() for message in messages])
+        prompt = digest([message.to_dict(references=True) for message in messages])
         if seen[prompt]:
             repeats[row.pk] = seen[prompt]
         seen[prompt] += 1

@@ -80,10 +80,7 @@ def _delete_run(lease: Lease[Import], run: Run) -> None:
     while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
         with lease.write():
             Rollout.objects.filter(pk__in=ids).only("id").delete()
-    has_more = True
-    while has_more:
-        with lease.write():
-            has_more = delete_unused_blobs(CHUNK) == CHUNK
+    _delete_images(lease)
     rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
     with lease.write():
         run.delete()
@@ -97,8 +94,16 @@ def _delete_suite(lease: Lease[Import], suite: Suite) -> None:
             SuiteRow.objects.filter(pk__in=row_ids).only("id").delete()
             Scenario.objects.filter(pk__in=scenarios, rows=None).only("id").delete()
             _delete_own_rubrics(rubrics)
+    _delete_images(lease)
     with lease.write():
         suite.delete()
+
+
+def _delete_images(lease: Lease[Import]) -> None:
+    has_more = True
+    while has_more:
+        with lease.write():
+            has_more = delete_unused_blobs(CHUNK) == CHUNK
 
 
 def _delete_own_rubrics(ids: Iterable[int]) -> None:

@@ -4,11 +4,12 @@ import re
 
 from evalhub.engine.audit.questions import options_in
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.image_markers import MARKER
 from evalhub.engine.core.scenario import Row, lists_options
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.answer_key import FLAG, points_at_options, seem_not_options
 from evalhub.engine.formats.choices import find_choices
-from evalhub.engine.formats.columns import image_column
+from evalhub.engine.formats.images.cells import image_columns
 from evalhub.engine.formats.passages import is_sent, passages_in
 from evalhub.engine.formats.rows import NOT_OPTIONS
 from evalhub.engine.formats.shape import Values
@@ -27,8 +28,8 @@ _WHOLE_REPLY_GRADERS = ("exact", "contains")
 
 
 def check_rows(suite: Suite, count: int, template: str, grader: str = "") -> list[str]:
-    """Refuse rows with images and a template that does not fit. Return notes on what would skew the score."""
-    _refuse_images(suite, count)
+    """Refuse rows that lost an image, and a template that does not fit. Return notes on what would skew the score."""
+    _refuse_lost_images(suite, count)
     notes = check_template_on(template, row_values(suite, count), suite.source) if template else []
     marks = (FLAG, NOT_OPTIONS, *([] if template else ["--column context="]))
     notes += [note for note in suite.notes if any(mark in note for mark in marks)]
@@ -41,13 +42,13 @@ def check_rows(suite: Suite, count: int, template: str, grader: str = "") -> lis
     return list(dict.fromkeys(notes))
 
 
-def _refuse_images(suite: Suite, count: int) -> None:
-    """Refuse rows that had an image. An imported trace's task has a mark in the place of each."""
+def _refuse_lost_images(suite: Suite, count: int) -> None:
+    """Refuse the rows of imported traces that have a mark in the place of an image, such as one at an address."""
     marked = rows_of(suite, count).filter(scenario__body__contains="[image").select_related("scenario")
     for row in (each.as_value() for each in marked.iterator(100)):
         if any(_IMAGE_MARK.search(message.content) for message in row.scenario.input):
             raise InputError(
-                f'{suite}, row "{row.id}": its input had an image, and images cannot be sent to a model yet. '
+                f'{suite}, row "{row.id}": its input had an image that was not stored with it, so it cannot be sent. '
                 "Save a suite without such rows (evalhub suite save)."
             )
 
@@ -66,8 +67,8 @@ def _option_notes(row: Row, template: str, grader: str) -> list[str]:
             f'The targets are options\' letters, which the grader "{grader}" does not pick out of a reply such as '
             '"Answer: B". Use --grader answer.'
         )
-    sent = build_messages(row, "", template) if template else []
-    if template and not any(lists_options(each.content, row.scenario.choices) for each in sent):
+    sent = build_messages(row, "", template) if template and not any(map(MARKER.search, row.scenario.choices)) else []
+    if sent and not any(lists_options(each.content, row.scenario.choices) for each in sent):
         notes.append(
             "The template places the options without their letters, but the targets are letters. Use {choices}."
         )
@@ -87,8 +88,8 @@ def _unsent_notes(row: Row, template: str) -> list[str]:
         for name, what in unsent.items()
         if name not in placed
     ]
-    if image := image_column(values):
-        notes.append(f'The column "{image}" holds an image, which the model is NOT sent: images are not supported yet.')
+    if not row.scenario.images and (images := image_columns(values)):
+        notes.append(f'The column "{images[0]}" names an image, which the model is NOT sent.')
     return notes
 
 

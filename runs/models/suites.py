@@ -5,7 +5,9 @@ from django.conf import settings
 from django.db import models
 
 from evalhub.engine.core import scenario as values
+from evalhub.engine.core.images import Fetch
 from evalhub.engine.core.messages import Message, Tool
+from runs.models.blobs import fetch_image
 from runs.models.runs import WithoutDrafts
 
 
@@ -80,11 +82,11 @@ class SuiteRow(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def as_value(self) -> values.Row:
-        """The row as the engine takes it, without its rubric, which is a query of its own."""
+    def as_value(self, fetch: Fetch = fetch_image) -> values.Row:
+        """The row as the engine takes it, without its rubric, which is a query of its own, as is each image's data."""
         body = json.loads(self.scenario.body)
         task = values.Scenario(
-            input=[Message.from_dict(message) for message in body["input"]],
+            input=[Message.from_dict(message, fetch) for message in body["input"]],
             target=body["target"],
             tools=[Tool(**tool) for tool in body["tools"]],
             world=body["world"],

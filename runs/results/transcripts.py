@@ -12,7 +12,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.rollouts.steps import Step
 from runs.db import bulk
 from runs.models import Event, Rollout, SuiteRow
-from runs.models.blobs import with_images
+from runs.models.blobs import digests_in, urls_of, with_images
 
 
 def events_of(rollout: Rollout) -> QuerySet[Event]:
@@ -20,7 +20,10 @@ def events_of(rollout: Rollout) -> QuerySet[Event]:
 
 
 def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
-    return {row.pk: row.as_value() for row in SuiteRow.objects.filter(pk__in=row_ids).select_related("scenario")}
+    """Rows by id, with their images in memory, so that they can be used where the database cannot."""
+    rows = list(SuiteRow.objects.filter(pk__in=row_ids).select_related("scenario"))
+    urls = urls_of({digest for row in rows for digest in digests_in(row.scenario.body)})
+    return {row.pk: row.as_value(urls.__getitem__) for row in rows}
 
 
 def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcript]:

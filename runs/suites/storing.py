@@ -23,6 +23,7 @@ from evalhub.examples import SUITES, is_packaged, packaged_suite
 from rubrics.services import store_scenario_rubrics
 from runs.db import bulk
 from runs.models import Scenario, Suite, SuiteRow
+from runs.models.blobs import store_scenario_images
 
 _ROW_COLUMNS = (
     *("suite_id", "scenario_id", "position", "name", "key", "place"),
@@ -181,7 +182,9 @@ def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> S
 def store_scenario(row: KeyedRow) -> int:
     """Store a row's scenario, and return its id."""
     _insert_scenarios([row])
-    return Scenario.objects.values_list("id", flat=True).get(digest=row.digest)
+    scenario_id = Scenario.objects.values_list("id", flat=True).get(digest=row.digest)
+    store_scenario_images([(scenario_id, image) for image in row.row.scenario.images])
+    return scenario_id
 
 
 def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
@@ -189,7 +192,8 @@ def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
     by_digit = defaultdict[str, Spool[tuple[str, ...]]](lambda: Spool(loose=200))
     for row, key, _ in rows:
         task = row.scenario
-        by_digit[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), dumps(task.to_dict())))
+        body = dumps(task.to_dict(references=True))
+        by_digit[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), body))
     in_order = (values for first in sorted(by_digit) for values in sorted(by_digit[first], key=itemgetter(0)))
     bulk.insert(Scenario, ("digest", "preview", "target_preview", "body"), in_order)
 
@@ -201,6 +205,7 @@ def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = ""
     for chunk in bulk.in_chunks(rows):
         digests = [each.digest for each in chunk]
         scenarios = dict(Scenario.objects.filter(digest__in=digests).values_list("digest", "id"))
+        store_scenario_images([(scenarios[each.digest], image) for each in chunk for image in each.row.scenario.images])
         own = [(f"{label or suite}, {row.id}", row.rubric, row.rules) for row, _, _ in chunk if row.rubric]
         rubrics = iter(store_scenario_rubrics(own))
         values = [

@@ -141,7 +141,7 @@ def test_an_imported_task_that_had_an_image_cannot_be_run_without_it(tmp_path, a
     parts = [{"type": "text", "text": "What?"}, {"type": "image_url", "image_url": {"url": address}}]
     chat = {"messages": [{"role": "user", "content": parts}, {"role": "assistant", "content": "A cat."}]}
     suite = find_run(imported(saved(tmp_path, lines(chat), "chat.jsonl"))["id"]).suite
-    with pytest.raises(InputError, match="had an image, and images cannot be sent"):
+    with pytest.raises(InputError, match="had an image that was not stored with it"):
         run_of(suite)
 
 

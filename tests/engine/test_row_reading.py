@@ -229,22 +229,6 @@ def test_an_answer_file_may_give_options_by_their_index():
     assert targets(read("a.jsonl", lines({"id": "a", "input": "Which?", "options": METALS}), answers)) == ["A"]
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"input": [{"role": "user", "content": ["What?", {"type": "image_url", "image_url": {"url": "a.png"}}]}]},
-        {"input": [{"role": "user", "content": ["What?", {"type": "image", "text": "a cat"}]}]},
-        {"input": [{"role": "user", "content": "What?", "images": ["AAAA"]}]},
-        {"input": "What?", "image": "a.png"},
-        {"input": "What?", "images": [{"bytes": "AAAA"}]},
-        {"input": "What is <image 1>?", "image_1": {"path": "a.png"}},
-    ],
-)
-def test_an_image_is_refused(fields):
-    with pytest.raises(InputError, match=r"line 1: .*images cannot be sent to a model yet"):
-        read("a.jsonl", lines(fields))
-
-
 def test_an_image_column_that_is_empty_or_turned_off_is_no_obstacle():
     assert sent({"input": "What?", "image": "", "images": []}) == "What?"
     assert sent({"input": "What?", "image": "python:3.11"}, columns={"image": "none"}) == "What?"

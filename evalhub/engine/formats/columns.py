@@ -1,8 +1,6 @@
 """Which of a record's columns is the input, which the target, and so on, also if nested or oddly named."""
 
-import re
 from collections.abc import Collection, Mapping
-from functools import lru_cache
 from typing import Any
 
 from evalhub.engine.core.text import as_text
@@ -42,7 +40,6 @@ LEAD_INS = {
 KNOWN_IN_SUITES = KNOWN | {*OTHER_INPUTS, "ctx", "goal", "inputs", "turns"}
 INPUTS = frozenset({*OTHER_INPUTS, *(name for names in NAMES["input"] for name in names)})
 _TARGETS = frozenset({*OTHER_TARGETS, *(name for names in NAMES["target"] for name in names)})
-_IMAGE = re.compile(r"(?:decoded_|question_)?(?:image|img)s?(?:_?\d+|_(?:url|path|file|base64)s?)?")
 
 
 def assign(values: Values, chosen: Mapping[str, str], notes: dict[str, None]) -> dict[str, str]:
@@ -121,14 +118,3 @@ def with_published_quirks(values: Values) -> Values:
         label = as_text(values["label"])
         return without(values, "label") | {"answer": {"0": "false", "1": "true", "-1": ""}.get(label, label)}
     return values
-
-
-def image_column(values: Values) -> str:
-    """The first column that holds an image, or ""."""
-    found = (name for name in _image_columns(tuple(values)) if not is_blank(values[name]))
-    return next((name for name in found if structure_in(values[name])), "")
-
-
-@lru_cache(maxsize=256)
-def _image_columns(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(filter(_IMAGE.fullmatch, names))

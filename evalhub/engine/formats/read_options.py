@@ -28,8 +28,6 @@ class ReadOptions(Options):
     def _check_fields(cls, chosen: dict[str, str]) -> dict[str, str]:
         if unknown := chosen.keys() - set(FIELDS):
             raise ValueError(f'"{min(unknown)}" is not a field. Choose from: {", ".join(FIELDS)}')
-        if column_key(chosen.get("image", NONE)) != NONE:
-            raise ValueError(f'images cannot be sent yet, so "image" can only be "{NONE}"')
         return chosen
 
     @field_validator("target_is")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
@@ -12,6 +13,7 @@ from evalhub.engine.formats import columns, targets
 from evalhub.engine.formats.answer_key import FLAG, AnswerKey, points_at_options, seem_not_options
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.choices import ANSWER_LISTS, Choices, find_choices
+from evalhub.engine.formats.images.cells import RowImages
 from evalhub.engine.formats.passages import passage_text, passages_in, with_passages
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.rubrics import read_criteria
@@ -20,7 +22,6 @@ from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables import Record, Source, Table, column_key
 from evalhub.engine.formats.turns import with_first_turn
 from evalhub.engine.formats.values import (
-    NO_IMAGES,
     is_blank,
     is_world,
     label,
@@ -34,7 +35,6 @@ from evalhub.engine.formats.values import (
 from evalhub.engine.worlds.turns import turns_world
 
 _READERS: dict[str, Callable[[Any], Any]] = {
-    "input": read_input,
     "target": read_target,
     "id": label,
     "tags": read_tags,
@@ -89,6 +89,8 @@ class RowReader:
         self._source, self._options, self._shape = source, options, shape
         self._chosen = options.single_columns
         self._option_columns, self._context_columns = options.columns_for("choices"), options.columns_for("context")
+        self._images = RowImages(source, options.columns_for("image"), self.notes)
+        self._readers = _READERS | {"input": partial(read_input, read_image=self._images.read_part)}
         self._has_cells = table.has_cells
         self._rows, self._choices = Spool[Row](), Spool[Choices | None]()
         self._has_unanswerable = False
@@ -124,8 +126,7 @@ class RowReader:
     def _read(self, record: Record, values: Values) -> tuple[Row, Choices | None]:
         values, nested = columns.unnested(values)
         self.nested.update(nested)
-        if "image" not in self._options.columns and (image := columns.image_column(values)):
-            raise ValueError(f'"{image}" {NO_IMAGES}. To send the text alone: --column image=none')
+        values = self._images.take_from(values, record.has_bytes)
         if is_world(world := maybe_json(values.get("world"))):
             values = without(values, "world")
         values = values if self._chosen else columns.with_published_quirks(values)
@@ -155,6 +156,7 @@ class RowReader:
         else:
             passages = [columns.LEAD_INS.get(unasked, ""), *self._passages(values, assigned)]
             scenario.input, scenario.world = with_passages(scenario.input, passages), turns_world(later_turns)
+        scenario.input = self._images.give_to(scenario.input, choices.texts if choices else ())
         return Row(read.pop("id", str(len(self._rows) + 1)), scenario, record.place, metadata=metadata, **read), choices
 
     def _find_choices(self, values: Values, assigned: Mapping[str, str], unasked: str) -> Choices | None:
@@ -183,7 +185,7 @@ class RowReader:
                     raise ValueError(f'"{column}" is empty. Fill it in, or remove the row')
                 continue
             try:
-                read[name] = _READERS[name](value)
+                read[name] = self._readers[name](value)
             except ValueError as error:
                 raise ValueError(f'"{column}" {error}') from None
         if "target" in read and not self._shape:

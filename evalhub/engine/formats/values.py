@@ -4,17 +4,21 @@ Each function raises `ValueError` with a phrase that follows the column's name.
 """
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.messages import ROLES, Message, Tool, ToolCall
+from evalhub.engine.core.image_markers import MARKER
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import ROLES, Message, Part, Tool, ToolCall, parts_of
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.tables.table import WrittenFloat
 from evalhub.engine.worlds.environment import environments
 
 MAX_LABEL = 200
-NO_IMAGES = "holds an image, and images cannot be sent to a model yet"
+ReadImage = Callable[[Any], Image | None]
+"""Gives the image that a value stands for, or None if images are left out. Raises `ValueError`."""
 _ROLE_NAMES = {"developer": "system", "human": "user", "ai": "assistant", "gpt": "assistant"}
 # BFCL and xLAM give Python's names for types, which no API takes.
 _TYPE_NAMES = {
@@ -74,7 +78,7 @@ def read_tags(value: Any) -> list[str]:
     return list(dict.fromkeys(filter(None, map(label, items))))
 
 
-def read_input(value: Any) -> list[Message]:
+def read_input(value: Any, read_image: ReadImage) -> list[Message]:
     if isinstance(value, str) and re.match(r'\s*\[\s*\{\s*"(role|content)"\s*:', value):
         value = unpacked(value)
     elif isinstance(value, str) and re.match(r"\s*\[\s*\{\s*'(role|content)'\s*:", value):  # as pandas writes them
@@ -85,13 +89,13 @@ def read_input(value: Any) -> list[Message]:
         raise ValueError("should be text or a list of messages, not an object")
     if not isinstance(value, list):
         return [Message("user", scalar_text(value))]
-    messages = [_read_message(item, number) for number, item in enumerate(value, 1)]
-    if not any(message.role == "user" and message.content.strip() for message in messages):
+    messages = [_read_message(item, number, read_image) for number, item in enumerate(value, 1)]
+    if not any(message.role == "user" and (message.content.strip() or message.images) for message in messages):
         raise ValueError("has no message from the user")
     return messages
 
 
-def _read_message(item: Any, number: int) -> Message:
+def _read_message(item: Any, number: int, read_image: ReadImage) -> Message:
     if not isinstance(item, dict):
         raise ValueError(f'has an item ({number}) that is not a message like {{"role": "user", "content": "..."}}')
     fields = {key.casefold(): value for key, value in item.items()}
@@ -99,15 +103,10 @@ def _read_message(item: Any, number: int) -> Message:
     role = _ROLE_NAMES.get(role, role)
     if role not in ROLES:
         raise ValueError(f'has a message ({number}) whose role is "{role}". Use {", ".join(ROLES)}')
-    content = fields.get("content")
-    parts = [part for part in (content if isinstance(content, list) else [content]) if isinstance(part, dict)]
-    if fields.get("images") or fields.get("image") or any(map(_is_image, parts)):
-        raise ValueError(f"has a message ({number}) that {NO_IMAGES}. Remove the image, or the row")
-    if isinstance(content, list):
-        texts = [part.get("text") if isinstance(part, dict) else part for part in content]
-        if not all(isinstance(text, str) for text in texts):
-            raise ValueError(f"has a message ({number}) with a part that is not text")
-        content = "\n".join(map(str, texts))
+    try:
+        parts = _read_parts(fields, read_image)
+    except ValueError as error:
+        raise ValueError(f"has a message ({number}) that {error}") from None
     try:
         calls = [
             ToolCall(as_text(call.get("id")), as_text(function["name"]), as_text(function.get("arguments")))
@@ -116,9 +115,41 @@ def _read_message(item: Any, number: int) -> Message:
         ]
     except (AttributeError, KeyError, TypeError):
         raise ValueError(f"has a message ({number}) with a tool call that has no name") from None
-    if content is None and not calls:
+    if fields.get("content") is None and not calls and not parts:
         raise ValueError(f'has a message ({number}) with no "content"')
-    return Message(role, as_text(content), calls, as_text(fields.get("tool_call_id")))
+    message = Message(role, parts=parts, tool_calls=calls, tool_call_id=as_text(fields.get("tool_call_id")))
+    if role == "system" and message.images:
+        raise ValueError(f"has an image in a system message ({number}), where APIs take none. Move it to the user's")
+    return message
+
+
+def _read_parts(fields: dict[str, Any], read_image: ReadImage) -> list[Part]:
+    """A message's text and images: the parts of its content, and those that it lists beside it, as our exports do."""
+    content = fields.get("content")
+    parts: list[Part] = []
+    is_part = isinstance(content, dict) and _is_image(content)
+    for item in content if isinstance(content, list) else [content if is_part else as_text(content)]:
+        if isinstance(item, dict) and _is_image(item):
+            parts += [image] if (image := read_image(item)) else []
+        elif not isinstance(text := item.get("text") if isinstance(item, dict) else item, str):
+            raise ValueError("has a part that is neither text nor an image")
+        elif parts and isinstance(parts[-1], str):
+            parts[-1] += f"\n{text}"
+        else:
+            parts.append(text)
+    if listed := fields.get("images") or fields.get("image"):
+        return _with_listed(parts, listed if isinstance(listed, list) else [listed], fields, read_image)
+    return [part for part in parts if part]
+
+
+def _with_listed(parts: list[Part], listed: list[Any], fields: Any, read_image: ReadImage) -> list[Part]:
+    images = [image for each in listed if (image := read_image(each))]
+    if len(parts) > 1 or not isinstance(text := parts[0] if parts else "", str):
+        return [part for part in (*parts, *images) if part]
+    stored: Any = {name: fields.get(name) for name in ("image_offsets", "image_numbers")}
+    if not any(stored.values()) and MARKER.search(text):
+        stored["image_numbers"] = list(range(1, len(images) + 1))
+    return parts_of(text, stored | {"images": [image.source for image in images]}, images[0].fetch if images else None)
 
 
 def _is_image(part: dict[str, Any]) -> bool:

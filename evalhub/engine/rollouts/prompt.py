@@ -6,11 +6,13 @@ LaTeX and JSON need no escaping, and what is filled in is never read as a templa
 
 import re
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from itertools import dropwhile
 from string import ascii_lowercase
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.image_markers import with_images_placed, with_markers
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row, Scenario, lettered
 from evalhub.engine.core.text import as_text
@@ -72,6 +74,14 @@ def _columns(row: Row, wanted: set[str]) -> dict[str, Any]:
 
 
 def build_messages(row: Row, system: str = "", template: str = "") -> list[Message]:
+    """The messages that a row's model is sent, with each image in its place."""
+    if not row.scenario.images:
+        return _with_prompts(row, system, template)
+    marked = replace(row.scenario, input=[with_markers(each) if each.images else each for each in row.scenario.input])
+    return list(map(with_images_placed, _with_prompts(replace(row, scenario=marked), system, template)))
+
+
+def _with_prompts(row: Row, system: str, template: str) -> list[Message]:
     messages = list(row.scenario.input)
     if (template or row.scenario.choices) and (users := [n for n, each in enumerate(messages) if each.role == "user"]):
         text = _filled(template, row) if template else _with_request_for_letter(row.scenario)

@@ -12,6 +12,7 @@ from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats import columns, numbers
 from evalhub.engine.formats.cells import structure_in
+from evalhub.engine.formats.images.reader import ImageReader
 from evalhub.engine.formats.importer import NO_REPLY, ImportedRollout, ImportedRun, Importer
 from evalhub.engine.formats.importers.options import with_options
 from evalhub.engine.formats.importers.records import SCORES, Entry, error_of, keyed, rollout_of, run_of
@@ -158,7 +159,7 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
     """A rollout for each of the row's outputs."""
     fields, found = entry.fields, entry.columns
     try:
-        asked = read_input(fields[found["input"]])
+        asked = read_input(fields[found["input"]], ImageReader().read)
     except ValueError as error:
         raise ValueError(f'"{found["input"]}" {error}') from None
     run = run_of(fields, runs)

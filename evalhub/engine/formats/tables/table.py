@@ -3,7 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -17,28 +18,45 @@ MIB = 1024 * 1024
 MAX_FILE_BYTES = 256 * MIB
 MAX_RECORD_BYTES = 16 * MIB
 MAX_DEPTH = 64
+START_BYTES = 4096
 
 
-@dataclass(frozen=True, slots=True)
 class Source:
-    name: str
-    data: bytes
+    """A file's name and content. A local file is read only when its `data` is asked for."""
+
+    def __init__(self, name: str, data: bytes | Path) -> None:
+        self.name, self._content = name, data
+        self.path = data if isinstance(data, Path) else None
+        self.image_files: Callable[[str], bytes] | None = None
+        """Gives the images that its rows name by path. By default those in a local file's folder, and else none."""
 
     @classmethod
     def from_stream(cls, name: str, stream: IO[bytes]) -> Self:
         name = clean_text(name)
-        data = stream.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES // MIB} MiB. Split it into several files.")
+        _check_size(name, len(data := stream.read(MAX_FILE_BYTES + 1)))
         return cls(name, data)
 
     @classmethod
     def from_path(cls, path: Path) -> Self:
-        try:
-            with path.open("rb") as stream:
-                return cls.from_stream(path.name, stream)
-        except OSError as error:
-            raise InputError(f"{clean_text(str(path))} cannot be read: {error.strerror}.") from None
+        with _opened(path) as stream:
+            return cls(clean_text(path.name), path) if path.is_file() else cls.from_stream(path.name, stream)
+
+    @property
+    def data(self) -> bytes:
+        if isinstance(path := self._content, Path):
+            with _opened(path) as stream:
+                _check_size(self.name, path.stat().st_size)
+                self._content = stream.read(MAX_FILE_BYTES)
+        assert isinstance(self._content, bytes)
+        return self._content
+
+    @property
+    def start(self) -> bytes:
+        """Its first bytes, which tell its format."""
+        if isinstance(self._content, bytes):
+            return self._content[:START_BYTES]
+        with _opened(self._content) as stream:
+            return stream.read(START_BYTES)
 
     @property
     def stem(self) -> str:
@@ -49,10 +67,26 @@ class Source:
         return Path(re.sub(r"(?i)\.gz$", "", self.name)).suffix.lower()
 
 
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{name} is over the limit of {MAX_FILE_BYTES // MIB} MiB. Split it into several files.")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with path.open("rb") as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"{clean_text(str(path))} cannot be read: {error.strerror}.") from None
+
+
 @dataclass(slots=True)
 class Record:
     place: str
     values: Any
+    has_bytes: bool = False
+    """Whether any of its values is a file's bytes, as in Parquet."""
 
 
 @dataclass(slots=True)
@@ -68,6 +102,15 @@ class Table:
     def has_cells(self) -> bool:
         """Whether every value is text, as in a spreadsheet."""
         return not self.format.startswith(("JSON", "YAML"))
+
+
+def cleaned(records: Iterable[Record]) -> Spool[Record]:
+    spool = Spool[Record]()
+    for record in records:
+        cleaner = Cleaner(record.place)
+        values = cleaner.clean(record.values)
+        spool.append(Record(record.place, values, cleaner.binary_size > 0), cleaner.size + cleaner.binary_size)
+    return spool
 
 
 class TableError(Exception):
@@ -108,6 +151,8 @@ class Cleaner:
     def __init__(self, place: str) -> None:
         self.place = place
         self.size = 0
+        self.binary_size = 0
+        """The bytes of files in its cells, such as images, which have limits of their own."""
 
     def clean(self, value: Any, depth: int = 0) -> Any:
         if isinstance(value, str):
@@ -126,5 +171,8 @@ class Cleaner:
         if isinstance(value, float) and not math.isfinite(value):
             return None
         if value is None or isinstance(value, int | float):
+            return value
+        if isinstance(value, bytes):
+            self.binary_size += len(value) + 1
             return value
         raise TableError(self.place, f"it holds a value of a type that JSON does not have ({type(value).__name__}).")
