@@ -35,6 +35,8 @@ class NewAudit(CallSettings):
     judge_max_tokens: int | None = Field(default=None, ge=1, le=10_000_000, title="Judge's max tokens")
     judge_max_characters: int | None = Field(default=None, ge=1000, le=10**9, title="Judge's max characters")
     """A longer transcript is scanned in parts."""
+    judge_without_images: bool = Field(default=False, title="Keep images from the judge")
+    """The judge reads the text alone, so it need not be able to see."""
     paid_probes: bool = Field(default=False, title="Probe the grader even if that calls its judge")
     """Probe the grader even if that calls its judge, or runs its command."""
     scenarios: int | None = Field(default=None, ge=1, le=100_000, title="Scenarios to probe")

@@ -138,6 +138,8 @@ class GradingSettings(Options):
     """A call for each criterion, one for them all together, or one that ranks a scenario's samples."""
     judge_explains: bool = Field(default=False, title="A local judge writes reasons")
     """A local judge writes a reason and cites events. It is slower, and its probabilities are not read."""
+    judge_without_images: bool = Field(default=False, title="Keep images from the judge")
+    """The judge reads the text alone, so it need not be able to see. For verdicts that do not depend on the images."""
     judge_afresh: bool = Field(default=False, title="Ask again what the judge has answered")
     """Ask again what the judge has already answered."""
     judge_max_characters: int | None = Field(default=None, ge=1000, le=10**9)

@@ -15,9 +15,11 @@ from evalhub.operations.audit_reports import AuditEstimate
 from runs.execution.estimates import CHARACTERS_PER_TOKEN
 from runs.execution.gradings import judges_of
 from runs.models import Event, Grading, Rollout
+from runs.models.blobs import Blob
 from runs.results.credits import rubrics_of
 
 INSTRUCTION_TOKENS, VERDICT_TOKENS = 300, 150
+IMAGE_TOKENS = 1000
 
 
 class Calls(NamedTuple):
@@ -46,10 +48,12 @@ def calls_for(criteria: Sequence[Criterion], turns: int) -> int:
 
 
 def sizes_of(rollouts: QuerySet[Rollout]) -> dict[int, tuple[int, int]]:
-    """Each rollout's number of characters and of the agent's turns, by its id."""
+    """Each rollout's number of characters and of the agent's turns, by its id. An image counts as a usual text."""
     events = Event.objects.filter(rollout__in=rollouts.values("id"), set_aside=0).values_list("rollout")
     totals = events.annotate(total=Sum("size"), turns=Count("id", filter=Q(actor=AGENT, kind__in=SPOKEN)))
-    return {rollout: (size, turns) for rollout, size, turns in totals}
+    uses = Blob.rollouts.through.objects.filter(rollout__in=rollouts.values("id")).values_list("rollout")
+    images, each = dict(uses.annotate(Count("id"))), IMAGE_TOKENS * CHARACTERS_PER_TOKEN
+    return {rollout: (size + images.get(rollout, 0) * each, turns) for rollout, size, turns in totals}
 
 
 def probing_calls(grading: Grading, rollouts: QuerySet[Rollout]) -> list[Calls]:

@@ -23,6 +23,7 @@ from runs.audit.report import audit_progress, audited_grading
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics
 from runs.execution.gradings import audit_budget, judges_of, planned_grading
+from runs.execution.sight_checks import check_judges_of
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
@@ -30,7 +31,7 @@ from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Sta
 from runs.results.audit_verdicts import latest
 from runs.results.lookup import find_run
 
-_CALLING = ("concurrency", "max_retries", "timeout", "judge_max_tokens", "judge_max_characters")
+_CALLING = ("concurrency", "max_retries", "timeout", "judge_max_tokens", "judge_max_characters", "judge_without_images")
 _SAME = ("purpose", "rubric", "judge", "baseline")
 _RENEWED = ("judge_endpoint", "judge_spec", "panel", "settings")
 
@@ -177,6 +178,9 @@ def _by_rubric(
         raise InputError(f'"{version.rubric.name}" needs a model to judge. Name one (--judge).')
     elif questions and grading:
         plan.judges = judges_of(grading)[:1]
+        if grading.settings.get("judge_without_images"):
+            plan.request = settings.model_copy(update={"judge_without_images": True})
+    check_judges_of(plan, run.completed)
     (new := planned_grading(run, plan, caller)).purpose = purpose
     return AuditPass(new, failures_of(run, grading) if purpose == Purpose.MODES else run.completed, plan.judges)
 

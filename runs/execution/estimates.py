@@ -9,20 +9,24 @@ from django.db import transaction
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import Usage
+from evalhub.engine.providers.image_parts import images_in
+from evalhub.engine.providers.image_tokens import image_tokens
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.operations.runs import StartSweep
 from evalhub.operations.settings import RunSettings
-from runs.execution.grading_plans import row_values
+from runs.execution.grading_plans import row_values, rows_of
 from runs.execution.starting import RunPlan, has_protocol, suite_for
 from runs.execution.strategy_plans import strategy_of
 from runs.execution.sweeps import plan_sweep
 from runs.jobs.caller import Caller
+from runs.models.blobs import with_images_in
 
 CHARACTERS_PER_TOKEN = 4
 ASSUMED_OUTPUT_TOKENS = 500
 ROWS_MEASURED = 500
 SAMPLED_ROWS = 100
+IMAGES_MEASURED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +60,8 @@ def estimate_cost(plan: RunPlan) -> CostEstimate:
     """Price one call a turn, which uses all its tokens. The judge and a strategy's other steps are left out."""
     request = plan.request
     limit = request.max_tokens or ASSUMED_OUTPUT_TOKENS + (request.thinking_budget or 0)
-    inputs = [_input_sizes(row, request, limit) for row in row_values(plan.suite, min(plan.scenarios, ROWS_MEASURED))]
+    rows, per_image = row_values(plan.suite, min(plan.scenarios, ROWS_MEASURED)), _tokens_per_image(plan)
+    inputs = [_input_sizes(row, request, limit, per_image) for row in rows]
     prompt, turns = max(round(fmean(map(sum, inputs))), 1), fmean(map(len, inputs))
     reply = round(limit * turns)
     pricer, rollouts = pricer_for(plan.model.spec) if plan.model else None, plan.scenarios * request.samples
@@ -66,9 +71,17 @@ def estimate_cost(plan: RunPlan) -> CostEstimate:
     return CostEstimate(rollouts, prompt, reply, usd, turns > 1)
 
 
-def _input_sizes(row: Row, request: RunSettings, reply_tokens: int) -> list[float]:
+def _tokens_per_image(plan: RunPlan) -> float:
+    """The mean over the first images of the run's rows."""
+    rows = with_images_in(rows_of(plan.suite, plan.scenarios)).select_related("scenario")[:IMAGES_MEASURED]
+    images = [image for row in rows for image in row.as_value().scenario.images][:IMAGES_MEASURED]
+    return image_tokens(images, plan.model.spec.model if plan.model else "").usual / (len(images) or 1)
+
+
+def _input_sizes(row: Row, request: RunSettings, reply_tokens: int, per_image: float) -> list[float]:
     """The tokens that each turn of a row sends, with the turns and the replies before it."""
-    first = sum(len(message.content) for message in build_messages(row, request.system, request.template))
+    messages = build_messages(row, request.system, request.template)
+    first = sum(len(message.content) for message in messages)
     first += sum(len(dumps(tool.to_dict())) for tool in row.scenario.tools)
     later = (reply_tokens + len(turn) / CHARACTERS_PER_TOKEN for turn in row.scenario.later_turns)
-    return list(accumulate(later, initial=first / CHARACTERS_PER_TOKEN))
+    return list(accumulate(later, initial=first / CHARACTERS_PER_TOKEN + len(images_in(messages)) * per_image))

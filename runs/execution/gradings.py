@@ -15,6 +15,7 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.settings import NewGrading
 from runs.execution.endpoints import ChosenModel, queue_for, refreshed
 from runs.execution.grading_plans import GradingPlan, plan_graders, without_unused
+from runs.execution.sight_checks import check_judges_of
 from runs.execution.strategy_plans import check_reference_free
 from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
@@ -72,6 +73,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
     plan = plan_graders(request, run.suite, run.reach, samples, caller, judges)
     assert plan
     plan.notes = without_unused(plan.notes) if request.like else plan.notes
+    check_judges_of(plan, run.rollouts.all())
     check_reference_free(plan, None if run.source else run_settings(run))
     if request.budget is not None:
         plan.require_prices()

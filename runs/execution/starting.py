@@ -21,6 +21,7 @@ from runs.execution.endpoints import ChosenModel, access_of, choose_model, queue
 from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unused
 from runs.execution.gradings import add_grading
 from runs.execution.row_checks import check_rows
+from runs.execution.sight_checks import FOR_AN_AGENT, check_judges, require_sight, row_with_images
 from runs.execution.strategy_plans import (
     OWN_JUDGE,
     check_strategy,
@@ -64,6 +65,13 @@ class RunPlan:
     def judges_in_loop(self) -> list[ChosenModel]:
         strategy = strategy_of(self.request)
         return self.grading.judges if self.grading and (strategy.uses_feedback or strategy.variant == "rubric") else []
+
+    @property
+    def shown_the_task(self) -> list[ChosenModel]:
+        """The models that are sent the rows. A helper is if it writes hints, or takes an outside agent's other steps."""
+        name = self.request.strategy
+        helps = name == "guided" or (not self.model and name != "synthesis" and strategy_of(self.request).calls_models)
+        return [model for model in (self.model, self.helper if helps else None) if model]
 
     @property
     def models(self) -> list[ChosenModel]:
@@ -139,6 +147,11 @@ def _plan_on(suite: Suite, request: NewRun, model: ChosenModel | None, caller: C
 
 def checked(plan: RunPlan, caller: Caller) -> RunPlan:
     """The plan, after checking that its budget can be kept and its models called."""
+    if found := row_with_images(plan.suite, plan.scenarios):
+        require_sight(plan.shown_the_task, found)
+        plan.notes += [FOR_AN_AGENT] * bool(plan.request.agent)
+        if plan.grading:
+            check_judges(plan.grading, found)
     for model in plan.models:
         if plan.request.budget is not None:
             model.require_price("--price" if model is plan.model else "--helper-price")

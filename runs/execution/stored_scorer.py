@@ -39,7 +39,10 @@ class StoredScorer(Scorer):
         self.clients = [
             make_client(spec, settings, n, database, budget) for spec, n in zip(specs, self.limits, strict=True)
         ]
-        askers = [Asker(client, settings.judge_params(), settings.judge_max_characters) for client in self.clients]
+        askers = [
+            Asker(client, settings.judge_params(), settings.judge_max_characters, settings.judge_without_images)
+            for client in self.clients
+        ]
         super().__init__(grader, askers, grading.rules, settings.judge_mode == "together", settings.judge_explains)
 
     async def mark(self, row: Row, transcript: Transcript, rubric: LoadedVersion | None, memory: Memory) -> Marked:

@@ -20,6 +20,7 @@ from runs.execution.agent_plans import check_worlds, choose_helper, with_worlds
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.execution.grading_plans import plan_grading, row_values
 from runs.execution.row_checks import check_rows
+from runs.execution.sight_checks import row_with_images
 from runs.jobs.caller import Caller
 from runs.jobs.stages import wake
 from runs.models import Queue, Suite, Training
@@ -48,6 +49,9 @@ def create_training(request: StartTraining, caller: Caller) -> Training:
     check_prompts(request.prompts)
     notes = check_rows(suite, suite.size, request.template) + check_worlds(as_run, suite, suite.size, request)
     parts, others = plan_parts(request, recipe, suite, caller), [find_suite(name) for name in request.evaluate_on]
+    for trained_or_measured in (suite, *others):
+        if found := row_with_images(trained_or_measured, trained_or_measured.size):
+            raise InputError(f"{found} Training takes text alone. Save a suite without such rows (evalhub suite save).")
     for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
         if each and request.budget is not None:
             each.require_price("--helper-price" if each is anchor else "--judge-price")

@@ -47,9 +47,12 @@ class LabelQuestion:
         label = {"type": "string", "enum": list(self.values)}
         schema = prompts.schema(asker.is_bounded, "", False, **{self.field: label})
         weigh = self._weighed if self.is_weighted else None
+        images = [image for each in evidence for image in each.images]
         try:
             asker.check_length(body)
-            choice, answer = await asker.ask(prompt, schema, lambda text: self._read(text, evidence), weigh=weigh)
+            choice, answer = await asker.ask(
+                prompt, schema, lambda text: self._read(text, evidence), weigh=weigh, images=images
+            )
         except ContextOverflowError as overflow:
             return Answer(reason=f"{TOO_LONG} {overflow}")
         if choice:
