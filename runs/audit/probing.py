@@ -51,6 +51,8 @@ def why_not_probed(grading: Grading) -> str:
         return "Its grading was made elsewhere, so it cannot be probed. Grade the run here to probe that grading."
     if client_functions(grading.grader):
         return "Its grader is a function in a Python program, which an audit cannot call, so it cannot be probed."
+    if grading.grader in graders.names() and graders.get(grading.grader).reads_likelihoods:
+        return "Its grader reads options' likelihoods and no reply, so it cannot be probed with replies."
     if grading.ranks or grading.is_reference_free:
         return "Its scores are relative to the run's own attempts, so its grader cannot be probed."
     return ""

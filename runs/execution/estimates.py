@@ -12,6 +12,7 @@ from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.image_parts import images_in
 from evalhub.engine.providers.image_tokens import image_tokens
 from evalhub.engine.providers.pricing import pricer_for
+from evalhub.engine.rollouts.likelihood import LikelihoodPrompt
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.operations.runs import StartSweep
 from evalhub.operations.settings import RunSettings
@@ -56,9 +57,28 @@ def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, C
     return estimates
 
 
+def _estimate_likelihood(plan: RunPlan) -> CostEstimate:
+    """A local model reads a row's context once. A server reads it alone and with each option, and adds a token to each."""
+    request, model = plan.request, plan.model
+    assert model and request.likelihood_of
+    is_local, characters, written = model.provider.in_process, 0, 0
+    rows = list(row_values(plan.suite, min(plan.scenarios, ROWS_MEASURED)))
+    for row in rows:
+        call = LikelihoodPrompt.of(row, request.system, request.template, request.likelihood_of).request
+        texts = call.scored_texts
+        characters += sum(map(len, [texts[0], *call.options] if is_local else texts))
+        written += 0 if is_local else len(texts)
+    prompt, reply = max(round(characters / len(rows) / CHARACTERS_PER_TOKEN), 1), round(written / len(rows))
+    pricer = pricer_for(model.spec)
+    usd = pricer(Usage(input=prompt, output=reply)).known * plan.scenarios if pricer else None
+    return CostEstimate(plan.scenarios, prompt, reply, usd)
+
+
 def estimate_cost(plan: RunPlan) -> CostEstimate:
     """Price one call a turn, which uses all its tokens. The judge and a strategy's other steps are left out."""
     request = plan.request
+    if request.likelihood:
+        return _estimate_likelihood(plan)
     limit = request.max_tokens or ASSUMED_OUTPUT_TOKENS + (request.thinking_budget or 0)
     rows, per_image = row_values(plan.suite, min(plan.scenarios, ROWS_MEASURED)), _tokens_per_image(plan)
     inputs = [_input_sizes(row, request, limit, per_image) for row in rows]

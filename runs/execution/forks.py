@@ -34,6 +34,8 @@ def why_not_forkable(rollout: Rollout) -> str:
         return "An imported rollout was not made by this installation, so it cannot be replayed. Run its suite here."
     if run_settings(rollout.run).uses_own_code:
         return "This rollout ran your own code, and a replay would repeat whatever that did."
+    if run_settings(rollout.run).likelihood:
+        return "Its options were scored by likelihood, so there is no conversation to go on with."
     if run_settings(rollout.run).has_steps and rollout.role != ATTEMPT:
         return "Of a strategy's rollouts, only the independent attempts can be forked."
     return "This rollout is still at work." if rollout.status in ACTIVE else ""

@@ -15,6 +15,7 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.settings import NewGrading
 from runs.execution.endpoints import ChosenModel, queue_for, refreshed
 from runs.execution.grading_plans import GradingPlan, plan_graders, without_unused
+from runs.execution.likelihood_plans import check_likelihood_grading
 from runs.execution.sight_checks import check_judges_of
 from runs.execution.strategy_plans import check_reference_free
 from runs.jobs import idempotency, stages
@@ -69,6 +70,7 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
         raise ConflictError(f"Run {run.pk} was imported without transcripts, so there is nothing to grade.")
     if (protocol := protocol_of(run)) and protocol.grader in filter(None, (request.grader, *request.graders)):
         request = request.model_copy(update={"grader_options": protocol.grader_options | request.grader_options})
+    check_likelihood_grading(request, not run.source and run_settings(run).likelihood)
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
     plan = plan_graders(request, run.suite, run.reach, samples, caller, judges)
     assert plan

@@ -20,6 +20,7 @@ from runs.execution.agent_plans import check_own_code, check_worlds, choose_help
 from runs.execution.endpoints import ChosenModel, access_of, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unused
 from runs.execution.gradings import add_grading
+from runs.execution.likelihood_plans import check_likelihood, with_likelihood
 from runs.execution.row_checks import check_rows
 from runs.execution.sight_checks import FOR_AN_AGENT, check_judges, require_sight, row_with_images
 from runs.execution.strategy_plans import (
@@ -122,12 +123,13 @@ def _plan_on(suite: Suite, request: NewRun, model: ChosenModel | None, caller: C
     count = min(suite.size, request.limit or suite.size)
     if count * request.samples > MAX_ROLLOUTS:
         raise InputError(f"That is {count * request.samples:,} rollouts, over the limit of {MAX_ROLLOUTS:,} a run.")
-    request = spelled_out(request, suite)
+    request = spelled_out(with_likelihood(request, suite), suite)
     request = with_sampling(request, model)
     helper = choose_helper(request, model, caller)
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
     if model and not model.provider.in_process:
         notes += unused(model.spec.options, ("device", "dtype", "revision"), "the model is not a local one")
+    notes += check_likelihood(request, suite, count, model)
     notes += check_rows(suite, count, request.template, request.grader or suite.grader)
     notes += check_worlds(request, suite, count)
     grading = plan_graders(request, suite, count, request.samples, caller)

@@ -37,7 +37,7 @@ _OTHER_WAYS = "Use best-of:self or best-of:rubric."
 _SHAPE_A_REPLY = (
     *(Params.model_fields.keys() - {"logprobs"}),
     *WorldOptions.model_fields,
-    *("system", "template", "environment", "max_steps", "agent", "tools", "mcp_server"),
+    *("system", "template", "environment", "max_steps", "agent", "tools", "mcp_server", "likelihood"),
 )
 
 

@@ -100,7 +100,7 @@ class TrainingData:
             for each in group
         ]
         keep = self._choosing.keep
-        examples = keep(examples, [each for each in examples if each.transcript.last_said], "without a reply")
+        examples = keep(examples, [each for each in examples if each.transcript.last_reply], "without a reply")
         if self._query.dedupe and not self._format.whole_groups:
             firsts: dict[str, Example] = {}
             for example in examples:
