@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Awaitable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,7 @@ from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.rollouts.fork import ForkRecorder
+from evalhub.engine.rollouts.likelihood import LikelihoodPrompt, score_options
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.resume import Past, ResumingRecorder
@@ -50,19 +52,25 @@ class RolloutWork:
     finished_at: float = 0.0
 
     async def run(self) -> None:
-        settings = self.handler.settings
         self.started_at = time.time()
         try:
-            messages = build_messages(self.row, settings.system, settings.template)
-            self.stop_reason = await self.recorder.run(
-                lambda: self.handler.new_agent(self.row, self.repeat, self.recorder, self.sample).run(messages)
-            )
+            self.stop_reason = await self.recorder.run(self._converse)
         except HaltError:
             raise
         except Exception as error:
             self.error = failure_text(error, self.rollout_id)
             self.recorder.fail(error, self.error)
         self.finished_at = time.time()
+
+    def _converse(self) -> Awaitable[str]:
+        settings, client = self.handler.settings, self.handler.client
+        if settings.likelihood and client:
+            prompt = LikelihoodPrompt.of(
+                self.row, settings.system, settings.template, settings.likelihood_of or "letters"
+            )
+            return score_options(prompt, client, self.recorder)
+        messages = build_messages(self.row, settings.system, settings.template)
+        return self.handler.new_agent(self.row, self.repeat, self.recorder, self.sample).run(messages)
 
     def result(self) -> Values:
         times = (self.recorder.first_began_at or self.started_at, self.finished_at)

@@ -73,18 +73,21 @@ def _columns(row: Row, wanted: set[str]) -> dict[str, Any]:
     return {name: value for name, value in columns.items() if name.casefold() not in own} | own
 
 
-def build_messages(row: Row, system: str = "", template: str = "") -> list[Message]:
-    """The messages that a row's model is sent, with each image in its place."""
+def build_messages(row: Row, system: str = "", template: str = "", lists_options: bool = True) -> list[Message]:
+    """The messages that a row's model is sent, with each image in its place.
+
+    Without `lists_options`, the row's options are left out unless the template places them.
+    """
     if not row.scenario.images:
-        return _with_prompts(row, system, template)
+        return _with_prompts(row, system, template, lists_options)
     marked = replace(row.scenario, input=[with_markers(each) if each.images else each for each in row.scenario.input])
-    return list(map(with_images_placed, _with_prompts(replace(row, scenario=marked), system, template)))
+    return list(map(with_images_placed, _with_prompts(replace(row, scenario=marked), system, template, lists_options)))
 
 
-def _with_prompts(row: Row, system: str, template: str) -> list[Message]:
+def _with_prompts(row: Row, system: str, template: str, lists_options: bool) -> list[Message]:
     messages = list(row.scenario.input)
     if (template or row.scenario.choices) and (users := [n for n, each in enumerate(messages) if each.role == "user"]):
-        text = _filled(template, row) if template else _with_request_for_letter(row.scenario)
+        text = _filled(template, row, lists_options) if template else _with_request_for_letter(row.scenario)
         messages[users[-1]] = messages[users[-1]].with_text(text)
     if system and row.metadata.get("replace_system") is True:
         messages = list(dropwhile(lambda message: message.role == "system", messages))
@@ -100,7 +103,7 @@ def _with_request_for_letter(scenario: Scenario) -> str:
     return question if _ASKS_ALREADY.search(question) else f"{question}\n\n{request}"
 
 
-def _filled(template: str, row: Row) -> str:
+def _filled(template: str, row: Row, lists_options: bool) -> str:
     """The template with its placeholders filled in. A passage or options that it places are left out of {input}."""
     scenario, names = row.scenario, placeholders(template)
     placed = {name.casefold(): value for name, value in _columns(row, names).items() if name.casefold() in names}
@@ -111,7 +114,7 @@ def _filled(template: str, row: Row) -> str:
         name: lettered(scenario.choices) if _are_options(value, row) else as_text(value)
         for name, value in placed.items()
     }
-    lacks_options = scenario.has_unlisted_options and not _has_options(texts.values(), row)
+    lacks_options = lists_options and scenario.has_unlisted_options and not _has_options(texts.values(), row)
     options = f"\n\n{lettered(scenario.choices)}" if lacks_options else ""
     has_input = any(name in names and name not in texts for name in _INPUT_NAMES)
     texts = dict.fromkeys(_INPUT_NAMES, question + options) | texts
