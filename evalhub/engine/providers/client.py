@@ -24,7 +24,7 @@ from evalhub.engine.providers.failures import NoEchoError
 from evalhub.engine.providers.gate import Gate
 from evalhub.engine.providers.image_parts import images_in
 from evalhub.engine.providers.keys import with_gateway
-from evalhub.engine.providers.pricing import Pricer, Quote, at_tier, pricer_for
+from evalhub.engine.providers.pricing import Pricer, Quote, at_tier, pricer_for, pricer_for_reply
 from evalhub.engine.providers.provider import Reply, Request, providers
 from evalhub.engine.providers.sight import DropCheck, why_blind
 from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, ModelSpec
@@ -226,9 +226,9 @@ class ModelClient:
     def _price(self, reply: Reply) -> Cost:
         if reply.usage.cache_write and self.spec.price and self.spec.price.cache_write is None:
             reply.notes.append(f"Cache writes of {self.spec.label} are charged at its input price: it has no other.")
-        if not self._pricer:
+        if not (pricer := self._pricer and pricer_for_reply(reply, self.spec, self._pricer)):
             return UNKNOWN_COST
-        cost, note = at_tier(self._pricer(reply.usage), reply.tier, self.spec)
+        cost, note = at_tier(pricer(reply.usage), reply.tier, self.spec)
         if note:
             reply.notes.append(note)
         return cost

@@ -43,7 +43,7 @@ _CONTENT_FIELDS = ("messages", "input", "system", "tools")
 class HostedProvider(Provider):
     sdk_name: ClassVar[str]
     client_class: ClassVar[str]
-    path: ClassVar[str]
+    path: str
     assembler: ClassVar[type[Assembler]]
     vendor: ClassVar[Vendor | None] = None
     image_roles: ClassVar[tuple[str, ...]] = ("user", "tool")

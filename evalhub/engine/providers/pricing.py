@@ -1,11 +1,12 @@
 """What a call cost, or may cost: by the model's own price if it has one, or else by the list in genai-prices."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import UNKNOWN_COST, Cost, Usage
+from evalhub.engine.providers.clouds.prices import PRICE_LISTS, is_named_exactly, listed_name
 from evalhub.engine.providers.image_parts import images_in
 from evalhub.engine.providers.image_tokens import ImageTokens, image_tokens
 from evalhub.engine.providers.provider import Reply, Request
@@ -35,10 +36,28 @@ def pricer_for(spec: ModelSpec) -> Pricer | None:
         return partial(_own_price, spec.price)
     if spec.provider in ("openai", "anthropic"):
         return _list_price(spec.model, provider_id=spec.provider)
+    if spec.provider == "azure":
+        return _deployment_price(spec.model)
+    if spec.provider in PRICE_LISTS:
+        return _list_price(name, provider_id=PRICE_LISTS[spec.provider]) if (name := listed_name(spec)) else None
     # A compatible server is known by its address. A model's name says nothing of what a private server charges.
     if spec.base_url.startswith("https://"):
         return _list_price(spec.model, provider_api_url=spec.base_url)
     return None
+
+
+@lru_cache(maxsize=256)
+def _deployment_price(name: str) -> Pricer | None:
+    return _list_price(name, exactly=True, provider_id=PRICE_LISTS["azure"])
+
+
+def pricer_for_reply(reply: Reply, spec: ModelSpec, usual: Pricer) -> Pricer | None:
+    """The pricer of the model that answered. On Azure, a deployment with one model's name may serve another."""
+    if spec.provider != "azure" or spec.price or not reply.served_by:
+        return usual
+    if not is_named_exactly(spec.model, reply.served_by):
+        reply.notes.append(f"{spec.label} was answered by {reply.served_by}, so its price is that model's, if known.")
+    return _deployment_price(reply.served_by)
 
 
 def at_tier(cost: Cost, tier: str, spec: ModelSpec) -> tuple[Cost, str]:
@@ -64,12 +83,14 @@ def _own_price(price: Price, usage: Usage) -> Cost:
     return Cost(dollars / MILLION, complete=not usage.cache_read or price.cached is not None)
 
 
-def _list_price(model: str, **provider: str) -> Pricer | None:
+def _list_price(model: str, *, exactly: bool = False, **provider: str) -> Pricer | None:
     import genai_prices
 
     try:
         listed = genai_prices.calc_price(genai_prices.Usage(), model, **provider)  # type: ignore[call-overload]
     except LookupError:
+        return None
+    if exactly and not is_named_exactly(model, listed.model.id):
         return None
     has_cache_price = listed.model_price.cache_read_mtok is not None
 
