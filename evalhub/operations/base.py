@@ -12,7 +12,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer, WithJsonSchema
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.options import Options
+from evalhub.engine.core.options import Documented, Options
 from evalhub.engine.core.text import share_in
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.uploads import Upload
@@ -46,12 +46,10 @@ Time = Annotated[
 RoleName = Literal["viewer", "researcher", "curator", "admin"]
 
 
-class Result(BaseModel):
+class Result(Documented):
     """What an operation returns. Fields that a later server adds are ignored."""
 
-    model_config = ConfigDict(
-        defer_build=True, use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
-    )
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     @classmethod
     def of(cls, source: object, **given: Any) -> Self:

@@ -1,6 +1,11 @@
 """Validated settings, with the same error messages in the CLI, the API and the pages."""
 
+import ast
+import inspect
+import sys
 from collections.abc import Collection, Iterable
+from functools import cache
+from itertools import pairwise
 from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -16,10 +21,37 @@ _PLAINER = {
 }
 
 
-class Options(BaseModel):
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True, use_attribute_docstrings=True
+@cache
+def _field_docstrings(module: str) -> dict[tuple[str, str], str]:
+    """The docstrings that follow the fields of a module's classes, by the names of the class and the field."""
+    classes = (
+        node for node in ast.parse(inspect.getsource(sys.modules[module])).body if isinstance(node, ast.ClassDef)
     )
+    return {
+        (node.name, ast.unparse(field.target)): inspect.cleandoc(str(after.value.value))
+        for node in classes
+        for field, after in pairwise(node.body)
+        if isinstance(field, ast.AnnAssign) and isinstance(after, ast.Expr) and isinstance(after.value, ast.Constant)
+    }
+
+
+class Documented(BaseModel):
+    """A model whose fields' docstrings are their descriptions.
+
+    pydantic's `use_attribute_docstrings` searches every loaded module for each class, at half a second a command.
+    """
+
+    model_config = ConfigDict(defer_build=True)
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords: Any) -> None:
+        docstrings = _field_docstrings(cls.__module__) if cls.__module__.startswith("evalhub.") else {}
+        for name, field in cls.model_fields.items():
+            field.description = docstrings.get((cls.__name__, name), field.description)
+
+
+class Options(Documented):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @classmethod
     def parse(cls, data: Any) -> Self:
