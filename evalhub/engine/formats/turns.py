@@ -1,6 +1,6 @@
 """Reads a multi-turn row, whose input is a list of the user's messages."""
 
-from typing import Any
+from typing import Any, TypeGuard
 
 from evalhub.engine.core.scenario import TURNS
 from evalhub.engine.formats.cells import structure_in
@@ -42,7 +42,7 @@ def with_first_turn(values: Values, assigned: dict[str, str], notes: dict[str, N
     return values | {column: first}, later
 
 
-def _are_texts(value: Any) -> bool:
+def _are_texts(value: Any) -> TypeGuard[list[str]]:
     return isinstance(value, list) and bool(value) and all(isinstance(each, str) for each in value)
 
 

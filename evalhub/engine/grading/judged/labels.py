@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -46,13 +47,11 @@ class LabelQuestion:
         prompt = (self.instructions, "\n\n".join(each.text for each in evidence), self.question)
         label = {"type": "string", "enum": list(self.values)}
         schema = prompts.schema(asker.is_bounded, "", False, **{self.field: label})
-        weigh = self._weighed if self.is_weighted else None
+        read, weigh = partial(self._read, evidence=evidence), self._weighed if self.is_weighted else None
         images = [image for each in evidence for image in each.images]
         try:
             asker.check_length(body)
-            choice, answer = await asker.ask(
-                prompt, schema, lambda text: self._read(text, evidence), weigh=weigh, images=images
-            )
+            choice, answer = await asker.ask(prompt, schema, read, weigh=weigh, images=images)
         except ContextOverflowError as overflow:
             return Answer(reason=f"{TOO_LONG} {overflow}")
         if choice:
