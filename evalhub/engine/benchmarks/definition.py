@@ -8,6 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field, model_validator
 
 from evalhub.engine.benchmarks.protocol import BENCHMARK, HUB, Protocol
+from evalhub.engine.benchmarks.shapes import SHAPES
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import shorten
@@ -72,18 +73,21 @@ class Columns(Options):
     wrong_answers: list[str] = Field(default_factory=list)
     """Columns with the wrong options, where the target is the right one's text."""
     context: str = ""
-    """A passage that goes before the question, unless the prompt places it as {context}."""
+    """A passage that goes before the question."""
     images: list[str] = Field(default_factory=list)
     rubric: str = ""
     tools: str = ""
     id: str = ""
     subset: str = ""
     cluster: str = ""
+    """A column whose value rows share if they are not independent, or "row_number", which counts in each subset."""
     tags: list[str] = Field(default_factory=list)
     reasoning: str = ""
     """An example's worked solution, which its reply shows before the answer."""
     keep: list[str] = Field(default_factory=list)
     """Columns to keep as metadata, besides those that a prompt places."""
+    needs: list[str] = Field(default_factory=list)
+    """Columns that are kept too, and that the data must have, as the grader reads them."""
 
 
 class Tokens(Options):
@@ -117,6 +121,14 @@ class Benchmark(Protocol):
     citation: str = ""
     for_training: bool = True
 
+    @model_validator(mode="after")
+    def _check_parts(self) -> Self:
+        if self.shape and self.shape not in SHAPES:
+            raise ValueError(f'"{shorten(self.shape, 60)}" is not a shape. Choose from: {", ".join(SHAPES)}')
+        if EACH_SUBSET in self.source.config + self.source.files and not self.subsets:
+            raise ValueError(f'the source has {EACH_SUBSET} in it, so "subsets" must list their names')
+        return self
+
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.yaml"))
@@ -145,10 +157,9 @@ def read_benchmark(source: Source) -> Benchmark | None:
     if stray := [name for name in document if name != KEY]:
         raise InputError(f'{source.name}: "{shorten(stray[0], 60)}" is outside "{KEY}". Indent it as the others are.')
     try:
-        benchmark = Benchmark.parse({"name": re.sub(r"[^\w.-]+", "-", source.stem)} | (document[KEY] or {}))
+        return Benchmark.parse({"name": re.sub(r"[^\w.-]+", "-", source.stem)} | (document[KEY] or {}))
     except InputError as error:
         raise InputError(f"{source.name} is not a valid benchmark file. {error}") from None
-    return benchmark
 
 
 def _document(source: Source) -> dict[str, Any]:

@@ -34,12 +34,12 @@ def accepted_answers(column: str, values: Values) -> list[str] | None:
     if isinstance(fields.get("spans"), list) and "types" in fields:
         return _distinct(fields["spans"])
     if {"number", "date", "spans"} <= fields.keys():
-        answers = [fields, *_records(structure_in(values.get("validated_answers")))]
+        answers = [fields, *records_in(structure_in(values.get("validated_answers")))]
         return _distinct([text for answer in answers for text in _drop_answer(answer)])
     return None
 
 
-def _records(value: Any) -> list[dict[str, Any]]:
+def records_in(value: Any) -> list[dict[str, Any]]:
     """A list of objects, which the Hub stores as an object of lists."""
     if isinstance(value, dict) and all(isinstance(column, list) for column in value.values()):
         return [dict(zip(value, cells, strict=True)) for cells in zip(*value.values(), strict=False)]

@@ -43,8 +43,8 @@ def unpack(data: bytes) -> bytes:
             raise TableError("", f"the gzip data is cut short or damaged ({error}). Copy it again.") from None
         if len(data) > MAX_FILE_BYTES:
             raise TableError("", f"unpacked, it is over the limit of {MAX_FILE_BYTES // MIB} MiB. Split it.")
-    if what := other_format(data):
-        raise TableError("", f"this is {what}. Save it as JSONL, JSON, CSV, TSV, YAML or xlsx.")
+    if (what := other_format(data)) and not data.startswith((b"PAR1", b"ARROW1")):
+        raise TableError("", f"this is {what}. Save it as JSONL, JSON, CSV, TSV, YAML, xlsx or Parquet.")
     return data
 
 

@@ -41,3 +41,10 @@ def holds_records(key: Any, items: Sequence[Any], known: Collection[str]) -> boo
 def may_hold_rows(key: str, earlier_keys: Iterable[str], known: Collection[str]) -> bool:
     """Whether a list under this key may be the document's rows, as far as the keys before it tell."""
     return column_key(key) in _LIST_KEYS or not any(column_key(name) in known for name in earlier_keys)
+
+
+def class_name(value: Any, names: list[str]) -> Any:
+    """The name of a class, for its number in a ClassLabel column. A test split has -1 for a label that is withheld."""
+    if type(value) is not int or not -1 <= value < len(names):
+        return value
+    return names[value] if value >= 0 else None

@@ -1,36 +1,88 @@
 """Picks the reader for a file, by its content first and its name second, and cleans what that returns."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.decoding import decode, unpack, without_fence
 from evalhub.engine.formats.tables.delimited import read_delimited
 from evalhub.engine.formats.tables.json_files import read_json
-from evalhub.engine.formats.tables.table import Cleaner, Record, Source, Table, TableError
+from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MIB, Cleaner, Record, Source, Table, TableError
 from evalhub.engine.formats.tables.workbook import read_workbook
 from evalhub.engine.formats.tables.yaml_files import read_yaml
 
 _OPENING = re.compile(r"\s*+(.{1,4096})", re.DOTALL)  # unlike `str.lstrip`, it does not copy the rest of the file
 _JSON_START = re.compile(r'(?:\s*(?://|#).*\n)*\s*(?:\{\s*["}]|\[\s*[{\]"])')
 _YAML_START = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- +[\w\"']+:|\w+: *\n +)")
+MAX_PUBLISHED_BYTES = 2048 * MIB
+"""The limit on a data set that is read from the disk where it lies, in place of that on an upload."""
+_ARROW_STARTS = {b"PAR1": "Parquet", b"ARROW1": "Arrow", b"\xff\xff\xff\xff": "Arrow"}
 
 
 def read_table(
     source: Source, known: Collection[str], encoding: str = "", sheet: str = "", *, of_questions: bool = False
 ) -> Table:
     """Read a file's records. `known` has the `column_key`s that mark a header, which one `of_questions` may lack."""
-    try:
-        table = _read(source, known, encoding, sheet, of_questions)
-        table.records = Spool(Record(each.place, Cleaner(each.place).clean(each.values)) for each in table.records)
-        table.head = Cleaner("").clean(table.head)
-    except TableError as error:
-        raise error.naming(source.name) from None
+    table, records = _opened(source, known, encoding, sheet, of_questions)
+    table.records = spooled(records)
     return table
 
 
-def _read(source: Source, known: Collection[str], encoding: str, sheet: str, of_questions: bool) -> Table:
-    data = unpack(source.data)
+def open_table(
+    path: Path, known: Collection[str], encoding: str = "", sheet: str = ""
+) -> tuple[Table, Iterator[Record]]:
+    """A data set's file as a table without records, and its records, which are read as they are asked for."""
+    try:
+        if path.stat().st_size > MAX_PUBLISHED_BYTES:
+            raise InputError(f"{path.name} is over the limit of {MAX_PUBLISHED_BYTES // MIB:,} MiB. Split it.")
+        with path.open("rb") as file:
+            if kind := _arrow_kind(file.read(8)):
+                return Table([], kind), _cleaned(path.name, _arrow_records(kind, path))
+        return _opened(Source(path.name, path.read_bytes()), known, encoding, sheet, True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+
+
+def spooled(records: Iterable[Record]) -> Spool[Record]:
+    return Spool(records)
+
+
+def _opened(
+    source: Source, known: Collection[str], encoding: str, sheet: str, of_questions: bool
+) -> tuple[Table, Iterator[Record]]:
+    try:
+        if kind := _arrow_kind(data := unpack(source.data)):
+            return Table([], kind), _cleaned(source.name, _arrow_records(kind, data))
+        table = _read(source, data, known, encoding, sheet, of_questions)
+        head = Cleaner("").clean(table.head)
+    except TableError as error:
+        raise error.naming(source.name) from None
+    return replace(table, records=[], head=head), _cleaned(source.name, table.records)
+
+
+def _cleaned(name: str, records: Iterable[Record]) -> Iterator[Record]:
+    try:
+        for each in records:
+            yield Record(each.place, Cleaner(each.place).clean(each.values))
+    except TableError as error:
+        raise error.naming(name) from None
+
+
+def _arrow_kind(start: bytes) -> str:
+    return next((kind for mark, kind in _ARROW_STARTS.items() if start.startswith(mark)), "")
+
+
+def _arrow_records(kind: str, file: bytes | Path) -> Iterator[Record]:
+    from evalhub.engine.formats.tables.arrow import read_ipc, read_parquet
+
+    limit = MAX_PUBLISHED_BYTES if isinstance(file, Path) else MAX_FILE_BYTES
+    return read_parquet(file, limit) if kind == "Parquet" else read_ipc(file, limit)
+
+
+def _read(source: Source, data: bytes, known: Collection[str], encoding: str, sheet: str, of_questions: bool) -> Table:
     if data.startswith(b"PK\x03\x04"):
         return read_workbook(data, known, sheet, of_questions)
     notes = [f'It is not a workbook, so the sheet "{sheet}" was not looked for.'] if sheet else []
