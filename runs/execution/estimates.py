@@ -58,7 +58,7 @@ def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, C
 
 
 def _estimate_likelihood(plan: RunPlan) -> CostEstimate:
-    """A local model reads a row's context once. A server reads it alone and with each option, and adds a token to each."""
+    """A local model reads a context once. A server reads it alone and with each option, and writes a token each."""
     request, model = plan.request, plan.model
     assert model and request.likelihood_of
     is_local, characters, written = model.provider.in_process, 0, 0
