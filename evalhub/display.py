@@ -27,10 +27,19 @@ def percent(share: float | None) -> str:
     return f"{share:.1%}"
 
 
+def _starts_at_one(score: Score) -> bool:
+    """Whether a score is at the foot of a scale such as 1 to 10, where a 1 is not 100%."""
+    return score.low == 1 and (score.high or 0) > 1
+
+
+def mean(score: Score) -> str:
+    return f"{score.mean:.4g}" if _starts_at_one(score) else percent(score.mean)
+
+
 def interval(score: Score) -> str:
     if score.low is None or score.high is None:
         return DASH
-    is_share = 0 <= (score.mean or 0) <= 1
+    is_share = 0 <= (score.mean or 0) <= 1 and not _starts_at_one(score)
     styles = [f".{digits}%" for digits in range(1, 8)] if is_share else [f".{digits}g" for digits in range(4, 12)]
     return " to ".join(_told_apart(score.low, score.high, styles))
 
@@ -200,7 +209,7 @@ def estimated(estimate: "AuditEstimate") -> str:
 
 
 def with_interval(score: Score) -> str:
-    return percent(score.mean) + ("" if score.low is None else f" ({interval(score)})")
+    return mean(score) + ("" if score.low is None else f" ({interval(score)})")
 
 
 def option_order(found: OptionOrder) -> str:

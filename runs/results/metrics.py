@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
+from functools import partial
 from itertools import groupby
 
+from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.metrics import MAX_METRICS
 from evalhub.engine.stats.ratio import RatioTally
 from runs.models import Grading
@@ -31,6 +33,8 @@ def _tallies(grading: Grading) -> dict[str, RatioTally]:
     tallies: dict[str, RatioTally] = defaultdict(RatioTally)
     if grading.purpose or not grading.scores.filter(metrics__isnull=False).exists():
         return tallies
+    if grading.grader in graders.names():  # an imported run's may be another tool's
+        tallies = defaultdict(partial(RatioTally, graders.get(grading.grader).metric_scale))
     scores = grading.scores.filter(rollout__parent=None).exclude(value=None).order_by("rollout__row")
     columns = scores.values_list("rollout__row", "rollout__row__cluster", "metrics")
     for (_, cluster), own in groupby(columns.iterator(), lambda score: score[:2]):

@@ -57,6 +57,15 @@ def test_mt_bench_reports_the_mean_of_the_ratings_that_were_read_and_asks_again_
     assert (means(regrade(run, grader="mt-bench", judge="judge"))["rating"], len(judge.calls)) == (5.5, 1)
 
 
+def test_the_lowest_rating_is_not_shown_as_a_full_score_and_its_interval_keeps_to_the_scale(model, judge, pages):
+    judge.replies('{"rating": 1}')
+    run = finished(4, grader="mt-bench", judge="judge")
+    wilson = 1.96**2 / (4 + 1.96**2)
+    rating = summary_of(run)["scores"]["rating"]
+    assert (rating["mean"], rating["low"], rating["high"]) == (1, 1, pytest.approx(1 + 9 * wilson, abs=1e-3))
+    assert 'rating 1 <span class="quiet">(1 to 5.409)' in pages.get(run.get_absolute_url()).text
+
+
 def test_a_preference_that_failed_in_one_order_asks_only_for_that_order_again(model, judge):
     model.replies("Mine.")
     first = weighted("first", first=0.9, second=0.1)

@@ -65,6 +65,8 @@ class Grader(Protocol):
     reads_likelihoods: ClassVar[bool] = False
     """It grades `Transcript.likelihoods`, so it is for runs with likelihood scoring, as no other grader is."""
     reference_free: ClassVar[bool] = False
+    metric_scale: ClassVar[tuple[float, float]] = (0.0, 1.0)
+    """The least and the most that its metrics can be. Their intervals are worked out on this scale."""
     is_listed: ClassVar[bool] = True
     """Forms offer it as a way to grade a run."""
     settings: Any

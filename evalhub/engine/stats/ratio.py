@@ -15,7 +15,9 @@ Pair = tuple[float, float]
 class RatioTally:
     """An accumulator for a ratio's `Estimate`. It takes scenarios one at a time, and averages each one's samples."""
 
-    def __init__(self) -> None:
+    def __init__(self, scale: Pair = (0.0, 1.0)) -> None:
+        """`scale` is the least and the most that the ratio can be, such as 1 and 10 for a mean rating."""
+        self._least, self._span = scale[0], scale[1] - scale[0]
         self._numerators, self._denominators = array("d"), array("d")
         self._clusters: list[Hashable] = []
         self._as_mean: Tally | None = Tally()
@@ -23,7 +25,8 @@ class RatioTally:
 
     def add(self, samples: Sequence[Pair], cluster: Hashable = None) -> None:
         """Add one scenario's samples. One that does not count is (0, 0)."""
-        numerators, denominators = zip(*samples, strict=True)
+        denominators = [denominator for _, denominator in samples]
+        numerators = [(numerator - self._least * denominator) / self._span for numerator, denominator in samples]
         if not any(numerators) and not any(denominators):
             return
         self._numerators.append(math.fsum(numerators) / len(samples))
@@ -35,6 +38,12 @@ class RatioTally:
             self._as_mean = None
 
     def estimate(self) -> Estimate:
+        found = self._from_zero_to_one()
+        ends = (found.mean, found.low, found.high)
+        mean, low, high = (None if each is None else self._least + each * self._span for each in ends)
+        return Estimate(mean, found.stderr and found.stderr * self._span, low, high)
+
+    def _from_zero_to_one(self) -> Estimate:
         if self._as_mean:
             return self._as_mean.estimate()
         if not (total := math.fsum(self._denominators)):

@@ -46,6 +46,7 @@ class MTBench(JudgedGrader):
 
     needs_target = False
     grades_each_turn = True
+    metric_scale = (1.0, 10.0)
 
     def expect(self, row: Row) -> Expected:
         turns, target = len(row.scenario.later_turns) + 1, as_text(row.scenario.target)
