@@ -2,7 +2,7 @@
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.grading.grader import graders
-from evalhub.engine.rollouts.likelihood import LikelihoodPrompt, check_row
+from evalhub.engine.rollouts.likelihood import GRADER, LikelihoodPrompt, check_row
 from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import SeveralGraders
@@ -10,7 +10,6 @@ from runs.execution.endpoints import ChosenModel
 from runs.execution.grading_plans import row_values, unused
 from runs.models import Suite
 
-GRADER = "likelihood"
 _OF_WRITING = (
     *("agent", "tools", "mcp_server", "environment", "attempts_from"),
     *("reasoning_effort", "thinking_budget", "json_schema"),
@@ -60,10 +59,7 @@ def check_likelihood(request: NewRun, suite: Suite, count: int, model: ChosenMod
             "openai-compatible/ with a server such as vLLM, or run without --likelihood."
         )
     for row in row_values(suite, count):
-        try:
-            check_row(row, of)
-            if not LikelihoodPrompt.of(row, request.system, request.template, of).context.strip():
-                raise InputError("its prompt is empty, so nothing comes before the options. Change --template.")
-        except InputError as error:
-            raise InputError(f"{suite.source}, {row.place}: {error}") from None
+        check_row(row, of, suite.source)
+        if not LikelihoodPrompt.of(row, request.system, request.template, of).context.strip():
+            raise InputError(f"{suite.source}, {row.place}: nothing comes before its options. Change --template.")
     return unused(request, _OF_SAMPLING, "the model writes nothing")

@@ -4,9 +4,9 @@ import time
 from dataclasses import dataclass
 from itertools import pairwise
 from string import ascii_uppercase
-from typing import Literal
 
 from evalhub.engine.audit.questions import options_in
+from evalhub.engine.benchmarks.protocol import Continuations
 from evalhub.engine.core.bodies import ModelCallBody, StoredOption
 from evalhub.engine.core.errors import ContextOverflowError, InputError
 from evalhub.engine.core.events import AGENT, Kind
@@ -18,9 +18,8 @@ from evalhub.engine.rollouts.agent import Model
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import OVERFLOW, Recorder
 
-Scored = Literal["letters", "texts"]
+GRADER = "likelihood"
 CUE = "Answer:"
-_WITHOUT = "or run without --likelihood"
 
 
 def row_options(row: Row) -> dict[str, str]:
@@ -28,7 +27,7 @@ def row_options(row: Row) -> dict[str, str]:
     return dict(zip(ascii_uppercase, row.scenario.choices, strict=False)) or options_in(row.scenario.prompt)
 
 
-def default_template(row: Row, of: Scored) -> str:
+def default_template(row: Row, of: Continuations) -> str:
     """The conventional prompt: MMLU's for letters, and ARC's for texts. What the row has already is not added."""
     lists = of == "letters" and row.scenario.has_unlisted_options
     if not lists and row.scenario.prompt.rstrip().endswith(CUE):
@@ -38,11 +37,11 @@ def default_template(row: Row, of: Scored) -> str:
     return f"{{input}}\n{{choices}}\n{CUE}" if lists else f"{{input}}\n{CUE}"
 
 
-def _messages(row: Row, system: str, template: str, of: Scored) -> list[Message]:
+def _messages(row: Row, system: str, template: str, of: Continuations) -> list[Message]:
     return build_messages(row, system, template or default_template(row, of), lists_options=of == "letters")
 
 
-def example_turns(row: Row, template: str, of: Scored) -> tuple[Message, Message]:
+def example_turns(row: Row, template: str, of: Continuations) -> tuple[Message, Message]:
     """A solved row as the two turns of a few-shot example. The reply is its first right option."""
     target = row.scenario.target
     letter = str(target[0] if isinstance(target, list) else target)
@@ -50,21 +49,23 @@ def example_turns(row: Row, template: str, of: Scored) -> tuple[Message, Message
     return asked, Message("assistant", letter if of == "letters" else row_options(row)[letter])
 
 
-def check_row(row: Row, of: Scored) -> None:
-    """Raise `InputError` for a row that cannot be scored by likelihood."""
+def check_row(row: Row, of: Continuations, source: str) -> None:
+    """Refuse a row that cannot be scored by likelihood. `source` names its file."""
     scenario = row.scenario
+    has_calls = any(each.tool_calls or each.role == "tool" for each in scenario.input)
     if any(message.images for message in scenario.input):
-        raise InputError(f"it has an image, and likelihood scoring sends text alone. Leave such rows out, {_WITHOUT}.")
-    if scenario.world or scenario.tools or any(each.tool_calls or each.role == "tool" for each in scenario.input):
-        raise InputError(
-            f"it has tools or a world, and a model that is only scored cannot act. Remove them, {_WITHOUT}."
-        )
-    if scenario.later_turns:
-        raise InputError(f"it has later turns, which need the model's own replies. Remove them, {_WITHOUT}.")
-    if not row_options(row):
-        raise InputError(f'it has no options to score. Give it "choices" (--column choices=NAME), {_WITHOUT}.')
-    if of == "texts" and not scenario.choices:
-        raise InputError('its options are only in its question. Give it "choices", or use --likelihood-of letters.')
+        fault = "it has an image, and likelihood scoring sends text alone. Leave such rows out"
+    elif scenario.world or scenario.tools or has_calls:
+        fault = "it has tools or a world, and a model that is only scored cannot act. Remove them"
+    elif scenario.later_turns:
+        fault = "it has later turns, which need the model's own replies. Remove them"
+    elif not row_options(row):
+        fault = 'it has no options to score. Give it "choices" (--column choices=NAME)'
+    elif of == "texts" and not scenario.choices:
+        fault = 'its options are only in its question. Give it "choices", or use --likelihood-of letters'
+    else:
+        return
+    raise InputError(f"{source}, {row.place}: {fault}, or run without --likelihood.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,7 +75,7 @@ class LikelihoodPrompt:
     """What is scored for each letter."""
 
     @classmethod
-    def of(cls, row: Row, system: str, template: str, of: Scored) -> "LikelihoodPrompt":
+    def of(cls, row: Row, system: str, template: str, of: Continuations) -> "LikelihoodPrompt":
         """No chat template is applied. A reply follows its question after a space, and all else a blank line."""
         messages = _messages(row, system, template, of)
         context = messages[0].content + "".join(
