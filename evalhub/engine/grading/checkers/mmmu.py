@@ -76,7 +76,7 @@ def _last_mention(options: dict[str, str], reply: Reply) -> Reading | None:
 
 
 def _places_of(words: str, text: str) -> list[re.Match[str]]:
-    """Where the words are, in any case. One character must stand alone, and a number may not be part of a longer one."""
+    """Where the words are, in any case. One character must stand alone, and a number be no part of a longer one."""
     edge = r"\w" if len(words := plain(words).strip()) == 1 else r"\d"
     return list(re.finditer(rf"(?<!{edge}){re.escape(words)}(?!{edge})", text, re.IGNORECASE)) if words else []
 

@@ -25,8 +25,6 @@ from evalhub.engine.grading.reading.reply import answering_part, plain, unformat
 from evalhub.engine.grading.reading.span import Span
 
 _READERS: dict[str, FinalAnswerGrader] = {"choice": Choice(), "number": Numeric(), "boolean": Boolean()}
-_TENTATIVE = re.compile(r"(?i)\b(?:be|part \W?\w\W? is)\W*\Z")
-"""How "the answer should be" and "the answer to part (a) is" end. Neither marks a final answer."""
 _TOKEN = re.compile(r"""\w+|[^\w\s,"'`]""")
 _MAX_BARE = 400
 
@@ -71,31 +69,33 @@ class Pattern(Grader):
         return _READERS.get(kind_of(row), self) if row.scenario.target is not None else self
 
     def answer_in(self, transcript: Transcript) -> str | None:
-        place = self._find(Reply.of(transcript))
+        place = self._answer(reply := Reply.of(transcript), self._match(reply))
         return " ".join(_tokens(place.text)) or None if place else None
 
     async def grade(self, expected: Expected, transcript: Transcript) -> Result:
         reply = Reply.of(transcript)
-        if not (place := self._find(reply)):
-            reason = f"Nothing in the reply matches {quoted(self.settings.pattern)}, and it marks no answer."
+        place = self._answer(reply, found := self._match(reply))
+        result = await _compare(place.text, expected, reply.question) if place else None
+        if found and not result:
+            result = failed("wrong_answer", f"The reply gives {quoted((place or found).text)}, and no single answer.")
+        if not place or not result:
+            reason = f"Nothing in the reply matches {quoted(self.settings.pattern)}, and it marks no single answer."
             return failed(NO_ANSWER, reason if reply.text.strip() else "The reply is empty.")
-        result = await _compare(place.text, expected, reply.question)
         return replace(result, details={READ: {"words": place.text[:400], "start": place.offset + place.start}})
 
-    def _find(self, reply: Reply) -> Span | None:
-        """What the pattern finds. Failing that, the answer that the reply marks, or the reply if it is only that."""
-        found = self._match(plain(reply.text))
+    def _answer(self, reply: Reply, found: Span | None) -> Span | None:
+        """What the pattern found. Failing that, the answer that the reply marks, or the reply if it is only that."""
         if found and (self.settings.match == "first" or not found.after(TAIL).strip(" \t\r\n.*)")):
             return found
         whole = answering_part(reply.text, reply.question).strip()
-        if (marked := marked_answer(whole)) and not _TENTATIVE.search(marked.before(30).text):
+        if (marked := marked_answer(whole)) and _is_final(marked):
             # The last match may be a passing remark, above a closing "Answer: B".
             return found if found and marked.offset + marked.start <= found.end else marked
-        is_bare = len(whole) <= _MAX_BARE and "\n" not in whole.text.strip("`\n") and not reply.is_cut_off
+        is_bare = len(reply.text) <= _MAX_BARE and "\n" not in whole.text.strip("`\n") and not reply.is_cut_off
         return found or (whole if is_bare and len(sentences(whole)) <= 2 else None)
 
-    def _match(self, text: str) -> Span | None:
-        kept = without_emphasis(text)
+    def _match(self, reply: Reply) -> Span | None:
+        kept = without_emphasis(text := plain(reply.text))
         searched = text if kept is None else "".join(text[at] for at in kept)
         try:
             matches = self._pattern.finditer(searched, timeout=REGEX_SECONDS)
@@ -108,15 +108,20 @@ class Pattern(Grader):
         return (Span(text, start, end) if kept is None else Span(text, kept[start], kept[end - 1] + 1)).strip()
 
 
-async def _compare(said: str, expected: Expected, question: str) -> Result:
+def _is_final(marked: Span) -> bool:
+    """Whether a marked passage is a final answer, unlike that of "the answer should be" or "the answer to part (a)"."""
+    return not re.search(r"\bbe\W*\Z", marked.before(10).text) and not marked.text.startswith("part ")
+
+
+async def _compare(said: str, expected: Expected, question: str) -> Result | None:
+    """None where it is no single option, number, or yes or no, and the target is one."""
     bare = said.removesuffix(".")
     if bare in expected.targets:
         return passed(f"The answer is {quoted(bare)}.")
     if reader := expected.reader:
         reply = Reply(f"Final answer: {said}", question)
-        if reading := find_answer(reply, reader.kind(expected.wanted, reply)):
-            return await reader.compare(expected.wanted, reading)
-        return failed(NO_ANSWER, f"{quoted(bare)} is no single answer.")
+        reading = find_answer(reply, reader.kind(expected.wanted, reply))
+        return await reader.compare(expected.wanted, reading) if reading else None
     spellings = map(_tokens, (said, without_reason(sentences(Span.of(said))[0].text)))
     if any(each in list(map(_tokens, expected.targets)) for each in spellings):
         return passed(f"The answer is {quoted(bare)}.")

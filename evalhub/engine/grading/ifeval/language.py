@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import Any
 
 _SEPARATORS = r"""?!)";}\]*:@'({\["""
-# A mark that may end a sentence, the word before it, and the word or sign after it.
+# A mark that may end a sentence, and the sign or word after it.
 _POSSIBLE_END = re.compile(rf"(?P<mark>[.?!])(?=(?P<sign>[{_SEPARATORS}])|\s+(?P<next>\S{{1,20}}))")
 _LAST_WORD = re.compile(rf"(?:(?!--)[^\s{_SEPARATORS}])*\Z")
 _NUMBER = re.compile(r"-?[.,]?\d[\d,.-]*")
-_CLOSERS = re.compile(r"""["')\]}]*\s*""")
+_CLOSERS = re.compile(r"""\s*["')\]}\u201d\u2019]*\s*""")
 _ABBREVIATIONS = frozenset(
     "mr mrs ms dr prof sr jr st gen col maj lt adm sen messrs inc corp co ltd bros vs ave ft mg yr ok ill wash "
     "jan feb aug sep sept oct nov dec tues wed fri calif fla a.m p.m u.s u.s.a u.k u.n u.s.s.r d.c l.a n.y ph.d "
-    "c d e f g h k l m n p r s t v w".split()
+    "j.k c d e f g h k l m n p r s t v w".split()
 )
 _OPENERS = frozenset(
     "the this these there he it they i in if when while but yet so since thus though although however instead indeed "
@@ -42,9 +42,9 @@ def count_sentences(text: str) -> int:
 def _ends_sentence(found: re.Match[str]) -> bool:
     text, following = found.string, found["sign"] or found["next"]
     # Of several marks in one run of characters, as in "Really?!", the last decides.
-    if found["sign"] and (later := _POSSIBLE_END.search(text, found.end(), found.end() + 40)):
-        if not re.search(r"\s", text[found.end() : later.end()]):
-            return False
+    later = _POSSIBLE_END.search(text, found.end(), found.end() + 40) if found["sign"] else None
+    if later and not re.search(r"\s", text[found.end() : later.end()]):
+        return False
     if found["mark"] != ".":
         return True
     before = _LAST_WORD.search(text, max(found.start() - 30, 0), found.start())
@@ -54,7 +54,9 @@ def _ends_sentence(found: re.Match[str]) -> bool:
     is_initial = len(word) == 1 and word.isalpha()
     if (is_initial or _NUMBER.fullmatch(word)) and (following[0].islower() or following in tuple(";:,.!?")):
         return False
-    return not (is_initial and following[0].isupper() and next_word.lower() not in _COMMON)
+    is_label = bool(re.search(r"(?:\A|\n)[ \t#*]*\w\Z", text[max(found.start() - 12, 0) : found.start()]))
+    opens_name = is_initial and text[found.start() - 1].isupper() and not is_label
+    return not (opens_name and following[0].isupper() and next_word.lower() not in _COMMON)
 
 
 def count_capital_words(text: str) -> int:

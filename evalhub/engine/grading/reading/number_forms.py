@@ -140,7 +140,10 @@ def _word_value(phrase: str) -> str:
 
 
 def has_decimal_commas(reply: str, question: str) -> bool:
-    """Whether the reply, or the question if that has too few words, is in a language that writes 1.250,5."""
+    """Whether the reply or the question is in a language that writes 1.250,5. Either may have English around it."""
+    foreign = set(_COMMA_LANGUAGE.findall(question))
+    if len(foreign) > 1 and any(map(str.islower, foreign)):  # "Los Angeles and Las Vegas" is English
+        return True
     leads = (len(_COMMA_LANGUAGE.findall(text)) - len(_ENGLISH.findall(text)) for text in (reply, question))
     return next(filter(None, leads), 0) > 0
 

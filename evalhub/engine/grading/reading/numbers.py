@@ -193,7 +193,7 @@ class Numbers(AnswerKind):
     def _number(self, term: re.Match[str], where: Span) -> Number:
         context = where.whole[max(where.start - 300, 0) : where.end + 100]
         has_marks = "," in term[0] or "." in term[0]
-        values = values_of(term[0], decimal_commas=has_marks and has_decimal_commas(context, self._question[-300:]))
+        values = values_of(term[0], decimal_commas=has_marks and has_decimal_commas(context, self._question[-800:]))
         following = term.string[term.end() : term.end() + 30]
         if "," in term[0] and term.string[: term.start()].endswith(("(", "[")) and following.startswith((")", "]")):
             values = values_of(term[0], decimal_commas=None)  # "(2,5)" is a pair

@@ -63,7 +63,7 @@ def plain(text: str) -> str:
 
 
 def without_emphasis(text: str) -> list[int] | None:
-    """The positions of the characters that are not Markdown's marks of bold or italics. None if it has no such marks."""
+    """The positions of the characters other than Markdown's marks of bold or italics. None if it has no such marks."""
     marks: set[int] = set()
     for found in _EMPHASIS.finditer(text) if "*" in text or "__" in text else ():
         marks.update(range(*found.span(1)), range(found.end() - len(found[1]), found.end()))
@@ -71,7 +71,7 @@ def without_emphasis(text: str) -> list[int] | None:
 
 
 def unformatted(text: str) -> str:
-    """A short answer without Markdown's emphasis and backticks, and without LaTeX's boxes, text commands and escapes."""
+    """A short answer without Markdown's emphasis and backticks, or LaTeX's boxes, text commands and escapes."""
     text = _EMPHASIS.sub(lambda found: found[0][len(found[1]) : -len(found[1])], text)
     text = re.sub(r"`|\A\*\*|\*\*(?=\.?\Z)", "", text.strip()).strip()  # the other half may be around its marker
     for _ in range(3):

@@ -9,7 +9,7 @@ ANSWER_NOUNS = (
 """In scripts where a word boundary can be found."""
 ANSWER_ADJECTIVES = (
     "finale?|correcte?|correct[ao]|corrett?a|giusta|certa|definitiva|exacte|benar|yang benar|yang tepat|akhir|đúng"
-    "|sahihi|الصحيحة?|النهائية?|صحیح|نهایی|הנכונה"
+    "|sahihi|la mwisho|الصحيحة?|النهائية?|صحیح|نهایی|הנכונה"
 )
 """Those that follow their noun."""
 COPULAS = "ist|lautet|est|es|é|è|to|je|är|er|on|este|adalah|là|ni|είναι|هي|هو|היא"
@@ -18,7 +18,7 @@ UNSPACED_MARKERS = (
     r"|因此,?选择?"
     r"|正[确確]的?[选選][项項](?:是|为|為|:)|(?:答え|正解|解答|回答)(?:は、?|\s?:)|(?:정답|(?<![가-힣])답)(?:은|\s?:)"
     r"|คำตอบ(?:ที่ถูกต้อง|สุดท้าย)?\s?(?:คือ|:)|(?:उत्तर|जवाब|উত্তর|సమాధానం|జవాబు|பதில்|விடை)(?: है| হল| হলো)?\s?[:ঃ]"
-    r"|(?:सही उत्तर|সঠিক উত্তর)(?: है| হল| হলো)?"
+    r"|(?:सही उत्तर|সঠিক উত্তর)(?: है| হল| হলো)?|উত্তর (?:হলো|হল|হবে)|ตอบ\s?:|(?:సమాధానం|జవాబు)(?= \W{0,3}\d)"
 )
 OPTION_NOUNS = (
     "option|choice|letter|alternative|answer|opci[oó]n|op[cç][aã]o|letra|lettre|buchstabe|вариант|选项|選項|選択肢"
@@ -40,6 +40,8 @@ DENIALS = r"not|never|neither|nor|cannot|nicht|keine?|pas|não|non|не|no es|no
 UNSPACED_DENIALS = r"不是|不为|并非|不选|不对|不正确|错误|ではな|ではありません|じゃな|아니|아닙|아닌|틀렸"
 COMMA_LANGUAGES = (
     r"der|das|ist|sind|und|antwort|kostet|beträgt|insgesamt|le|les|est|sont|réponse|donc|el|los|es|respuesta|são|é"
+    r"|eine[mnr]?|wie|viele?|für|wenn|une|des|combien|dans|cuánt[oa]s?|una|del|que|por|de|la"
+    r"|den|dem|zu|auf|sie|nach|jede[mnrs]?|du|elle|chaque|cada|para|tiene|las"
     r"|resposta|è|risposta|het|antwoord|adalah|jawaban|là|cevap|odpowiedź|[а-яё]{3,}"
 )
 """Common words of languages that write 1.250,5 for 1,250.5."""
