@@ -40,6 +40,15 @@ def judge():
     server.close()
 
 
+@pytest.fixture
+def setenv(monkeypatch):
+    def set_all(**variables):
+        for name, value in variables.items():
+            monkeypatch.setenv(name, value)
+
+    return set_all
+
+
 @pytest.fixture(autouse=True)
 def short_backoff(monkeypatch):
     monkeypatch.setattr(client, "FIRST_BACKOFF", 0.01)

@@ -134,22 +134,26 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        sent = self.rfile.read(int(self.headers["Content-Length"]))
+        body = {} if "urlencoded" in self.headers.get("Content-Type", "") else json.loads(sent)
         call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.model.calls.append(call)
         answer = self.server.model.script(call)
         answer = chat(answer) if isinstance(answer, str) else answer
         if self.server.model.streams and body.get("stream") and answer.status == 200 and isinstance(answer.body, dict):
             answer = replace(answer, body=events_for(body, answer.body))
-        kind, text = "application/json", answer.body if isinstance(answer.body, str) else json.dumps(answer.body)
-        if isinstance(answer.body, list):
-            kind, text = "text/event-stream", "".join(map(_event, answer.body))
+        kind, text = "application/json", answer.body
+        if isinstance(text, list):
+            kind, text = "text/event-stream", "".join(map(_event, text))
+        elif not isinstance(text, str | bytes):
+            text = json.dumps(text)
+        data = text.encode() if isinstance(text, str) else text
         with suppress(ConnectionError):
             self.send_response(answer.status)
-            for name, value in {"Content-Type": kind, "Content-Length": len(text.encode()), **answer.headers}.items():
+            for name, value in {"Content-Type": kind, "Content-Length": len(data), **answer.headers}.items():
                 self.send_header(name, str(value))
             self.end_headers()
-            self.wfile.write(text[: len(text) // 2 if answer.breaks_off else None].encode())
+            self.wfile.write(data[: len(data) // 2 if answer.breaks_off else None])
         if answer.breaks_off == "hang":
             self.server.model.released.wait()
         self.close_connection |= bool(answer.breaks_off)
