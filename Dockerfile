@@ -1,6 +1,7 @@
 FROM python:3.12-slim
 
 # For the GPU worker: "local" adds torch and transformers, and "train" TRL as well.
+# "azure", "bedrock" and "vertex" add those clouds' sign-ins.
 ARG EXTRAS=""
 ENV PYTHONUNBUFFERED=1 EVALHUB_HOME=/data HF_HOME=/data/huggingface
 

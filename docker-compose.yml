@@ -1,4 +1,5 @@
-# See docs/operations.md. POSTGRES_PASSWORD, EVALHUB_SECRET_KEY and EVALHUB_URL go in .env, API keys in keys.env.
+# See docs/operations.md. POSTGRES_PASSWORD, EVALHUB_SECRET_KEY and EVALHUB_URL go in .env, API keys in keys.env,
+# and the clouds' regions, projects and endpoints in clouds.env.
 name: evalhub
 
 x-evalhub: &evalhub
@@ -9,6 +10,9 @@ x-evalhub: &evalhub
     REDIS_URL: redis://redis:6379/0
     EVALHUB_SECRET_KEY: ${EVALHUB_SECRET_KEY:?Set EVALHUB_SECRET_KEY in .env}
     EVALHUB_URL: ${EVALHUB_URL:?Set EVALHUB_URL in .env to the public address}
+  # A run records a cloud's address when it starts, so the web server needs these too.
+  env_file:
+    - {path: clouds.env, required: false}
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}
@@ -17,6 +21,7 @@ x-worker: &worker
   <<: *evalhub
   # Only workers call models, so only they get the keys.
   env_file:
+    - {path: clouds.env, required: false}
     - {path: keys.env, required: false}
   stop_grace_period: 30s
 
@@ -32,6 +37,9 @@ services:
 
   worker:
     <<: *worker
+    build:
+      context: .
+      args: {EXTRAS: "${WORKER_EXTRAS:-}"}
     command: [worker, --queues, "default,grading"]
 
   gpu-worker:
