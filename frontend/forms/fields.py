@@ -13,7 +13,7 @@ from evalhub.engine.core.text import loads
 from evalhub.engine.providers.spec import Price
 from evalhub.operations.shapes import shape_of
 
-MODEL_HELP = "openai/NAME, anthropic/NAME or local/OWNER/NAME."
+MODEL_HELP = "openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME or local/OWNER/NAME."
 _EXAMPLES = {Price: "IN,CACHED,OUT", dict: '{"name": "value"}'}
 _MULTILINE = ("system", "template", "json_schema")
 _MODEL_NAMES = ("model", "judge", "extractor", "helper_model")
