@@ -67,7 +67,8 @@ class RunChoice(ModelSettings, SeveralGraders, HubChoice, ProtocolChoice, RunSet
 
 class NewRun(RunChoice):
     model: str = ""
-    """openai/NAME, openai-compatible/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER, or a stored model's name."""
+    """openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME, openai-compatible/NAME,
+    local/HUB_ID_OR_FOLDER, or a stored model's name."""
 
     @model_validator(mode="after")
     def _one_agent(self) -> Self:
