@@ -129,6 +129,10 @@ def _plan_on(suite: Suite, request: NewRun, model: ChosenModel | None, caller: C
     notes = model.provider.check(request.params(), request.samples * (request.attempts or 1)) if model else []
     if model and not model.provider.in_process:
         notes += unused(model.spec.options, ("device", "dtype", "revision"), "the model is not a local one")
+    if model and not hasattr(model.provider, "cloud"):
+        notes += unused(model.spec.options, ["api"], "the model is not on a cloud")
+    if model and model.spec.provider != "azure":
+        notes += unused(model.spec.options, ["api_version"], "the model is not on Azure")
     notes += check_likelihood(request, suite, count, model)
     notes += check_rows(suite, count, request.template, request.grader or suite.grader)
     notes += check_worlds(request, suite, count)
