@@ -110,7 +110,8 @@ class Asker:
         settings = params.model_dump(exclude_defaults=True, exclude={"max_tokens"})
         settings |= spec.options.model_dump(include={"image_detail"}, exclude_defaults=True)
         settings |= {"without_images": True} if without_images else {}
-        self._who = [spec.label, spec.base_url, spec.options.model_dump(include=answering), settings]
+        routing = spec.options.model_dump(include={"headers"}, exclude_defaults=True)  # a gateway may choose by them
+        self._who = [spec.label, spec.base_url, spec.options.model_dump(include=answering) | routing, settings]
 
     def message(self, text: str, images: Iterable[Image]) -> Message:
         """The user's turn for a text that quotes a transcript, with the transcript's images in their places."""
