@@ -27,6 +27,14 @@ server.run()
 """
 
 
+def test_a_header_names_its_secret_by_a_variable_and_one_that_the_shell_filled_in_is_refused(hub, model):
+    hub.environment |= {"GATE_KEY": KEY}
+    hub.json(*hub.run_on(model, 1, "--header", "X-Gate: Bearer $GATE_KEY", "--header", "X-Version=1.10"))
+    assert (model.calls[0].headers["x-gate"], model.calls[0].headers["x-version"]) == (f"Bearer {KEY}", "1.10")
+    said = hub.json(*hub.run_on(model, 1, "--header", f"X-Gate: Bearer {KEY}"), status=2)["error"]["message"]
+    assert ("single quotes" in said, KEY in said) == (True, False)
+
+
 def test_a_command_grader_and_an_mcp_server_get_only_the_keys_that_are_named(hub, model):
     hub.environment |= {"ONE_API_KEY": KEY, "TWO_API_KEY": KEY, "THREE_API_KEY": KEY}
     (hub.folder / "server.py").write_text(SERVER)
