@@ -9,6 +9,7 @@ from evalhub.cli.output import BAD_INPUT, DONE, result
 from evalhub.cli.shared_flags import json_option
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
+from evalhub.engine.formats.hub.suites import is_dataset
 from evalhub.engine.formats.suite_files import files_in
 from evalhub.engine.worlds.options import Verbosity
 from evalhub.examples import is_packaged, read_named
@@ -44,5 +45,5 @@ def command(suites: tuple[str, ...], notifications: Verbosity) -> int:
 def _each(suites: tuple[str, ...]) -> Iterator[str]:
     """A folder's files are taken one by one, so that one that cannot be read does not hide the others' faults."""
     for reference in suites:
-        is_folder = Path(reference).is_dir() and not is_packaged(reference)
+        is_folder = Path(reference).is_dir() and not is_packaged(reference) and not is_dataset(Path(reference))
         yield from map(str, files_in(Path(reference))) if is_folder else [reference]

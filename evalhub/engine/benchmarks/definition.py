@@ -148,9 +148,17 @@ def shipped(name: str) -> Benchmark:
 
 def read_benchmark(source: Source) -> Benchmark | None:
     """The benchmark that a user's file defines, or None if the file is a suite."""
-    if len(source.data) > MAX_DEFINITION_BYTES or not _HAS_KEY.search(source.data.replace(b"\0", b"")):
+    if source.suffix in (".csv", ".tsv", ".xlsx") or not _HAS_KEY.search(source.start.replace(b"\0", b"")):
         return None
-    if source.suffix in (".csv", ".tsv", ".xlsx") or KEY not in (document := _document(source)):
+    if (source.path.stat().st_size if source.path else len(source.data)) > MAX_DEFINITION_BYTES:
+        return None
+    try:
+        document = _document(source)
+    except InputError as error:
+        if "--encoding" in str(error):  # it may be a suite, whose reader can be told the encoding
+            return None
+        raise
+    if KEY not in document:
         return None
     if not isinstance(document[KEY], dict | None) or {*map(column_key, document)} & (INPUTS | KNOWN_IN_SUITES):
         return None

@@ -33,6 +33,8 @@ class Found:
     rows: list[list[DataFile]]
     """Groups of files, the likeliest first. The rows are those of the first group that has the columns."""
     examples: list[list[DataFile]] = field(default_factory=list)
+    folder: Path | None = None
+    """A local copy's folder, in which its rows may name images."""
 
 
 def published_files(benchmark: Benchmark, use_token: bool) -> Found:
@@ -86,7 +88,7 @@ def _from_hub(benchmark: Benchmark, source: DataSource, use_token: bool) -> Foun
         groups = ([[DataFile(paths[name], subset) for name, subset in each.items()]] for each in (rows, examples))
         return Found(f"hf:{snapshot}", *groups)
 
-    return with_snapshot(source.hub, source.revision, use_token, WAY_OUT, fetch)
+    return with_snapshot(source.hub, source.revision, use_token, WAY_OUT, fetch, as_published=bool(source.files))
 
 
 def local_files(benchmark: Benchmark, data: Path) -> Found:
@@ -102,7 +104,9 @@ def local_files(benchmark: Benchmark, data: Path) -> Found:
         ]
 
     if not top.is_dir():
-        return Found(top.name, [files({top.name: subset_in(benchmark, [layout.stem(top.name)])}, top.parent)])
+        return Found(
+            top.name, [files({top.name: subset_in(benchmark, [layout.stem(top.name)])}, top.parent)], [], top.parent
+        )
     names = layout.files_under(top)
     names = [name for name in names if not re.search(r"(?:^|/)possible_answer/|\.answers\.", name)] or names
     if not names:
@@ -113,7 +117,7 @@ def local_files(benchmark: Benchmark, data: Path) -> Found:
             f'The folder {data} has no file of the split "{benchmark.source.split or "test"}". '
             f"To run another, name its file: {shorten(', '.join(names), 200)}."
         )
-    return Found(top.name, rows, [files(each, top) for each in finder.examples() if each])
+    return Found(top.name, rows, [files(each, top) for each in finder.examples() if each], top)
 
 
 def subset_in(benchmark: Benchmark, names: Iterable[str], *, exactly: bool = False) -> str:
@@ -122,12 +126,23 @@ def subset_in(benchmark: Benchmark, names: Iterable[str], *, exactly: bool = Fal
     spellings = [(each, words(each)) for each in known]
     spellings += [(each, [each[2:]]) for each in known if re.fullmatch(r"20\d\d", each)]  # as in aime25
     for name in names:
-        spare = {*_FILLERS, *words(benchmark.name)}
-        for subset, spelled in spellings:
-            others = [word for word in words(name) if word not in spelled]
-            if _has_words(name, spelled) and (not exactly or all(each in spare or each.isdigit() for each in others)):
-                return subset
+        found = [(subset, spelled) for subset, spelled in spellings if _has_words(name, spelled)]
+        if not found:
+            continue
+        subset, longest = found[0]
+        is_alone = all(other == subset or set(spelled) <= set(longest) for other, spelled in found)
+        if is_alone and (not exactly or _says_only(name, [*longest, *words(benchmark.name)])):
+            return subset
     return ""
+
+
+def _says_only(name: str, wanted: Sequence[str]) -> bool:
+    return all(word in wanted or word in _FILLERS or word.isdigit() for word in words(name))
+
+
+def _names_config(path: str, config: list[str]) -> bool:
+    """Whether a path names a config. One word, such as "all", is also in a name like all_results.json by chance."""
+    return any(_has_words(name, config) and (len(config) > 1 or _says_only(name, config)) for name in names_in(path))
 
 
 def _has_words(name: str, wanted: Sequence[str]) -> bool:
@@ -142,7 +157,7 @@ class _Finder:
         configs = card.configs(names)
         config = source.config or card.default or (next(iter(configs)) if len(configs) == 1 else DEFAULT)
         self._listed = [(subset, configs[name]) for subset, name in self._for_each(config) if name in configs]
-        in_config = (name for name in self._all if any(_has_words(each, words(config)) for each in names_in(name)))
+        in_config = (name for name in self._all if _names_config(name, words(config)))
         self._names = (list(in_config) if EACH_SUBSET not in config else []) or self._all
 
     def _for_each(self, text: str) -> list[tuple[str, str]]:
@@ -152,6 +167,8 @@ class _Finder:
     def rows(self, *, exactly: bool) -> list[Named]:
         """Groups of files that may hold the rows. Unless `exactly`, a copy may have named them or its split anew."""
         source = self._source
+        if source.parts:  # each has a split of its own
+            return [self._named(self._all)]
         pattern = source.files or source.url.rpartition("/")[2]
         by_pattern = {
             name: subset

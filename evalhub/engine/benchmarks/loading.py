@@ -11,7 +11,7 @@ from typing import Any
 from evalhub.engine.benchmarks import columns as by_columns
 from evalhub.engine.benchmarks.columns import ROW_NUMBER, cell
 from evalhub.engine.benchmarks.definition import Benchmark
-from evalhub.engine.benchmarks.files import DataFile, local_files, published_files
+from evalhub.engine.benchmarks.files import DataFile, Found, local_files, published_files
 from evalhub.engine.benchmarks.protocol import MAX_SHOTS, REPLY, SUBSET
 from evalhub.engine.benchmarks.shapes import SHAPES
 from evalhub.engine.core.errors import InputError
@@ -19,7 +19,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.columns import KNOWN, KNOWN_IN_SUITES
 from evalhub.engine.formats.hub.layout import split_of
-from evalhub.engine.formats.hub.suites import place_in
+from evalhub.engine.formats.hub.suites import place_in, source_of
 from evalhub.engine.formats.rows import found_columns, keyed, naming
 from evalhub.engine.formats.shape import Values
 from evalhub.engine.formats.spool import Spool
@@ -47,7 +47,7 @@ def load_benchmark(benchmark: Benchmark, data: Path | None = None, use_token: bo
     """Read a benchmark's published data, or the local copy `data`. A path that its file names is never opened."""
     found = local_files(benchmark, data) if data else published_files(benchmark, use_token)
     reader = _first_that_fits(benchmark, found.rows, found.source, are_examples=False)
-    rows = reader.suite(found.source)
+    rows = reader.suite(found)
     if benchmark.columns and benchmark.columns.target and all(row.scenario.target is None for row in rows.rows):
         raise InputError(f"{found.source} has no answers, as a test split may not. Use the split that has them.")
     if data and data.is_dir():
@@ -60,9 +60,11 @@ def load_benchmark(benchmark: Benchmark, data: Path | None = None, use_token: bo
         )
     if benchmark.subsets and reader.counts[""]:
         rows.notes.append(f"{plural(reader.counts[''], 'row')} came with no subset, in a column or in a file's name.")
+    if benchmark.columns and benchmark.columns.images and not any(row.scenario.images for row in rows.rows):
+        rows.notes.append('No row has an image, as in a column "image_1", so the model is NOT sent any.')
     others = [[file for file in group if file.path not in reader.paths] for group in found.examples]
     try:
-        examples = _first_that_fits(benchmark, others, found.source, are_examples=True).suite(found.source)
+        examples = _first_that_fits(benchmark, others, found.source, are_examples=True).suite(found)
     except _MisfitError as error:
         examples = None
         rows.notes += [f"There are no examples for few-shot prompts. {error}"] * any(others)
@@ -126,7 +128,7 @@ class _Reader:
                     continue
             if is_one_of_several and (other := self._seen.setdefault(_task_hash(row), file.path)) != file.path:
                 earlier.append(other)
-            yield Record(place_in(file.path, record) if is_one_of_several else record.place, row)
+            yield replace(record, place=place_in(file.path, record) if is_one_of_several else record.place, values=row)
         if len(earlier) * 2 > len(self._extras) - start and not self._are_examples:
             raise InputError(
                 f"{earlier[0]} and {file.path} hold the same rows. Give --data one file, or a folder inside."
@@ -169,11 +171,13 @@ class _Reader:
         self._extras.append((subset, reasoning))
         return row
 
-    def suite(self, name: str) -> SuiteFile:
+    def suite(self, found: Found) -> SuiteFile:
         benchmark, table = self._benchmark, self.table
         # A cell's lists are parsed by now, and a target that only looks like one stays text.
         renamed = replace(table, format="JSON") if self._columns else table
-        suite = suite_from(Source(name, b""), renamed, by_columns.read_options(self._columns))
+        suite = suite_from(
+            source_of(found.source, self.paths, found.folder), renamed, by_columns.read_options(self._columns)
+        )
         return replace(
             suite,
             name=benchmark.name,

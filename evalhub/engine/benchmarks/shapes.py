@@ -120,11 +120,17 @@ def _ifeval(values: Values) -> Values:
 
 
 def _mmmu(values: Values) -> Values:
-    """The subject is in the id, as in "validation_Art_Theory_3". An open question may accept a list of answers."""
-    mended = {"subject": named[1]} if (named := re.fullmatch(r"[a-z]+_(\w+)_\d+", as_text(values.get("id")))) else {}
-    answers = structure_in(values.get("answer"))
-    is_listed = isinstance(answers, list) and all(isinstance(each, str) for each in answers)
-    return mended | ({"answer": answers} if is_listed else {})
+    """The subject is in the id, as in "validation_Art_Theory_3", and an open question may accept a list of answers.
+
+    An image that neither the question nor an option marks is its explanation's, which gives the answer away.
+    """
+    mended: Values = {}
+    if named := re.fullmatch(r"(?:dev|validation|test)_(\w+)_\d+", as_text(values.get("id"))):
+        mended["subject"] = named[1]
+    if isinstance(answers := structure_in(values.get("answer")), list) and all(isinstance(n, str) for n in answers):
+        mended["answer"] = answers
+    marked = set(re.findall(r"<image (\d)>", as_text([values.get("question"), values.get("options")])))
+    return mended | {f"image_{number}": None for number in "1234567" if marked and number not in marked}
 
 
 def _mt_bench(values: Values) -> Values:
@@ -143,8 +149,8 @@ def _bfcl(values: Values) -> Values:
     if not Bfcl().matches(values := values | {"question": structure_in(values.get("question"))}):
         return {}
     row = Bfcl().convert(values)
-    target = {"ground_truth": structure_in(row[name]) for name in ("target", "ground_truth") if name in row}
-    return target | {"question": row["input"], "category": as_text(values.get("id")).rpartition("_")[0]}
+    answer = next(({"ground_truth": structure_in(row[name])} for name in ("ground_truth", "target") if name in row), {})
+    return answer | {"question": row["input"], "category": as_text(values.get("id")).rpartition("_")[0]}
 
 
 SHAPES: dict[str, Callable[[Values], Values]] = {

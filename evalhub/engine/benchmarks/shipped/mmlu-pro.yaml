@@ -29,7 +29,7 @@ benchmark:
   shots: 5
   stop: ["\n\nQuestion:"]
   grader: pattern
-  grader_options: {pattern: 'answer is \(?([A-J])\)?', match: first}
+  grader_options: {pattern: 'answer is \(?([A-J])\b', match: first}
   likelihood: {prompt: "{input}\n{choices}\nAnswer:", of: letters}
   tokens: {input: 1900, output: 400}
   licence: Apache-2.0 (the authors' repository)

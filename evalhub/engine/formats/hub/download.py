@@ -46,7 +46,7 @@ def _hub() -> Any:
 
 
 def _cache(name: str) -> Path:
-    return Path(_hub().cached_assets_path("evalhub", "data", name))
+    return Path(_hub().cached_assets_path("evalhub", "data", name, assets_dir=_hub().constants.HF_ASSETS_CACHE))
 
 
 @contextmanager
@@ -148,12 +148,23 @@ class Snapshot:
             raise _UnreachableError(f"{name} cannot be downloaded from the Hub ({cause}). {steps}. {way_out}") from None
 
 
-def with_snapshot(repo: str, revision: str, use_token: bool, way_out: str, work: Callable[[Snapshot], T]) -> T:
-    """What `work` makes of a data set. It may be called again, with the token. `way_out` ends each error's message."""
+def with_snapshot(
+    repo: str,
+    revision: str,
+    use_token: bool,
+    way_out: str,
+    work: Callable[[Snapshot], T],
+    *,
+    as_published: bool = False,
+) -> T:
+    """What `work` makes of a data set. It may be called again, with the token. `way_out` ends each error's message.
+
+    Unless `as_published`, one that needs a script is read from the Hub's Parquet copy.
+    """
 
     def attempt(token: str | None) -> T:
         opened = [snapshot := Snapshot(repo, revision, token, way_out)]
-        if snapshot.has_script and not snapshot.card.configs(snapshot.names):
+        if snapshot.has_script and not as_published and not snapshot.card.configs(snapshot.names):
             try:
                 opened.append(snapshot := Snapshot(repo, CONVERTED, token, way_out))
             except (_NoRevisionError, _UnreachableError) as error:

@@ -9,6 +9,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import maybe_json, shorten
 from evalhub.engine.formats.hub.download import Snapshot, with_snapshot
 from evalhub.engine.formats.hub.layout import CARD, Card, chosen, chosen_config, configs_by_name, ending, files_under
+from evalhub.engine.formats.images.files import Folder
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.suites import SuiteFile, known_columns, suite_from
 from evalhub.engine.formats.tables import Record, Source, Table
@@ -49,7 +50,7 @@ def folder_suite(folder: Path, options: ReadOptions | None = None, answers: Sour
 
     name = folder.resolve().name
     try:
-        suite = _split_suite(name, files_under(folder), Card(folder / CARD), paths, "", "", options, answers)
+        suite = _split_suite(name, files_under(folder), Card(folder / CARD), paths, "", "", options, answers, folder)
     except InputError as error:  # a folder takes no --config or --split
         raise InputError(re.sub(r"Choose one \(--\w+\)", "Name the file or folder of one", str(error))) from None
     return replace(suite, name=name)
@@ -64,23 +65,25 @@ def _split_suite(
     split: str,
     options: ReadOptions | None,
     answers: Source | None = None,
+    folder: Path | None = None,
 ) -> SuiteFile:
     options, configs = options or ReadOptions(), card.configs(names) or configs_by_name(names)
     splits = configs[config := chosen_config(config, configs, card, owner)]
 
     def read(name: str) -> SuiteFile:
-        table = _joined(fetch(splits[name]), options, card.labels(config))
-        suite = suite_from(Source(owner, b""), table, options, answers)
+        paths = fetch(splits[name])
+        suite = suite_from(
+            source_of(owner, paths, folder), _joined(paths, options, card.labels(config)), options, answers
+        )
         others = f" Its other splits: {', '.join(each for each in splits if each != name)}." * (len(splits) > 1)
         suite.notes.insert(0, f'Read the split "{name}" of the config "{config}" of {owner}.{others}')
         return suite
 
     suite = read(first := chosen("split", split, splits, _USUAL_SPLITS, owner))
-    if not split and first == "test" and "validation" in splits and not _has_answers(suite):
-        if _has_answers(other := read("validation")):
-            other.notes.insert(1, 'The split "test" has no answers.')
-            return other
-    return suite
+    if split or first != "test" or "validation" not in splits or _has_answers(suite):
+        return suite
+    (other := read("validation")).notes.insert(1, 'The split "test" has no answers.')
+    return other if _has_answers(other) else suite
 
 
 def _has_answers(suite: SuiteFile) -> bool:
@@ -100,7 +103,7 @@ def _joined(paths: list[Path], options: ReadOptions, labels: dict[str, list[str]
                     for name in labels.keys() & values.keys():
                         cell = maybe_json(values[name]) if table.has_cells else values[name]
                         values[name] = class_name(cell, labels[name]) if type(cell) is int else values[name]
-                yield Record(place_in(path, record) if len(paths) > 1 else record.place, values)
+                yield replace(record, place=place_in(path, record)) if len(paths) > 1 else record
 
     spool = spooled(records())
     return replace(tables[0], records=spool, notes=list(dict.fromkeys(note for each in tables for note in each.notes)))
@@ -109,3 +112,14 @@ def _joined(paths: list[Path], options: ReadOptions, labels: dict[str, list[str]
 def place_in(path: Path, record: Record) -> str:
     """A record's place among several files, short enough to be stored."""
     return f"{record.place} of {f'{path.parent.name}/{path.name}'[-24:]}"
+
+
+def source_of(name: str, paths: list[Path], folder: Path | None) -> Source:
+    """A source that stands for some files. Their rows may name images by path if they lie together, inside `folder`."""
+    source, parents = Source(name, b""), {path.parent for path in paths}
+    source.image_files = Folder(folder, parents.pop()) if folder and len(parents) == 1 else _no_images
+    return source
+
+
+def _no_images(name: str) -> bytes:
+    raise ValueError("is a path, which is opened only beside a local file. Run one local file, with its images")

@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ import pyarrow.parquet as pq
 
 from evalhub.engine.formats.tables.arrow_sizes import Allowance, batch_rows, check_ipc, repeated_texts
 from evalhub.engine.formats.tables.documents import class_name
-from evalhub.engine.formats.tables.table import Record, TableError, WrittenFloat
+from evalhub.engine.formats.tables.table import MIB, Record, TableError, WrittenFloat
 
 Labels = dict[str, list[str]]
 """For each column of class numbers, the classes' names."""
@@ -23,7 +24,9 @@ def read_parquet(file: bytes | Path, limit: int) -> Iterator[Record]:
     with _opened(file, "Parquet") as stream:
         metadata, allowance = pq.read_metadata(stream), Allowance(limit)
         allowance.check_parquet(metadata)
-        reader = pq.ParquetFile(stream, metadata=metadata, read_dictionary=repeated_texts(metadata), pre_buffer=False)
+        reader = pq.ParquetFile(
+            stream, metadata=metadata, read_dictionary=repeated_texts(metadata), pre_buffer=False, buffer_size=MIB
+        )
         batches = (
             batch
             for group in range(metadata.num_row_groups)
@@ -54,7 +57,7 @@ def _opened(file: bytes | Path, kind: str) -> Iterator[Any]:
 
 
 def _records(schema: Any, batches: Iterator[Any], allowance: Allowance) -> Iterator[Record]:
-    if twice := [name for name in schema.names if schema.names.count(name) > 1]:
+    if twice := [name for name, count in Counter(schema.names).items() if count > 1]:
         raise TableError("", f'two columns are named "{twice[0]}". Rename or remove one.')
     labels, number = _labels(schema), 0
     names = [name for name in schema.names if not name.startswith("__index_level_")]  # pandas' unnamed index

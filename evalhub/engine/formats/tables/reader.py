@@ -19,6 +19,8 @@ _JSON_START = re.compile(r'(?:\s*(?://|#).*\n)*\s*(?:\{\s*["}]|\[\s*[{\]"])')
 _YAML_START = re.compile(r"(?:\s*#.*\n)*\s*(?:---|- +[\w\"']+:|\w+: *\n +)")
 MAX_PUBLISHED_BYTES = 2048 * MIB
 """The limit on a data set that is read from the disk where it lies, in place of that on an upload."""
+_MAX_RATIO = 20
+"""How many times its own size a local Parquet or Arrow file may unpack to, past the limit on an upload."""
 _ARROW_STARTS = {b"PAR1": "Parquet", b"ARROW1": "Arrow", b"\xff\xff\xff\xff": "Arrow"}
 
 
@@ -35,25 +37,27 @@ def open_table(
     path: Path, known: Collection[str], encoding: str = "", sheet: str = ""
 ) -> tuple[Table, Iterator[Record]]:
     """A data set's file as a table without records, and its records, which are read as they are asked for."""
-    try:
-        if path.stat().st_size > MAX_PUBLISHED_BYTES:
-            raise InputError(f"{path.name} is over the limit of {MAX_PUBLISHED_BYTES // MIB:,} MiB. Split it.")
-        with path.open("rb") as file:
-            if kind := _arrow_kind(file.read(8)):
-                return Table([], kind), _cleaned(path.name, _arrow_records(kind, path))
-        return _opened(Source(path.name, path.read_bytes()), known, encoding, sheet, True)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    source = Source.from_path(path)
+    if (size := path.stat().st_size) > MAX_PUBLISHED_BYTES:
+        raise InputError(f"{source.name} is over the limit of {MAX_PUBLISHED_BYTES // MIB:,} MiB. Split it.")
+    if size > MAX_FILE_BYTES and not _arrow_kind(source.start):
+        source = Source(source.name, path.read_bytes())
+    return _opened(source, known, encoding, sheet, True)
 
 
 def spooled(records: Iterable[Record]) -> Spool[Record]:
-    return Spool(records)
+    spool = Spool[Record]()
+    for record in records:
+        spool.append(record, record.size)
+    return spool
 
 
 def _opened(
     source: Source, known: Collection[str], encoding: str, sheet: str, of_questions: bool
 ) -> tuple[Table, Iterator[Record]]:
     try:
+        if source.path and (kind := _arrow_kind(source.start)):
+            return Table([], kind), _cleaned(source.name, _arrow_records(kind, source.path))
         if kind := _arrow_kind(data := unpack(source.data)):
             return Table([], kind), _cleaned(source.name, _arrow_records(kind, data))
         table = _read(source, data, known, encoding, sheet, of_questions)
@@ -66,7 +70,8 @@ def _opened(
 def _cleaned(name: str, records: Iterable[Record]) -> Iterator[Record]:
     try:
         for each in records:
-            yield Record(each.place, Cleaner(each.place).clean(each.values))
+            values = (cleaner := Cleaner(each.place)).clean(each.values)
+            yield Record(each.place, values, cleaner.binary_size > 0, cleaner.size + cleaner.binary_size)
     except TableError as error:
         raise error.naming(name) from None
 
@@ -78,7 +83,9 @@ def _arrow_kind(start: bytes) -> str:
 def _arrow_records(kind: str, file: bytes | Path) -> Iterator[Record]:
     from evalhub.engine.formats.tables.arrow import read_ipc, read_parquet
 
-    limit = MAX_PUBLISHED_BYTES if isinstance(file, Path) else MAX_FILE_BYTES
+    limit = max(
+        MAX_FILE_BYTES, min(MAX_PUBLISHED_BYTES, file.stat().st_size * _MAX_RATIO if isinstance(file, Path) else 0)
+    )
     return read_parquet(file, limit) if kind == "Parquet" else read_ipc(file, limit)
 
 

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -87,6 +87,8 @@ class Record:
     values: Any
     has_bytes: bool = False
     """Whether any of its values is a file's bytes, as in Parquet."""
+    size: int = 0
+    """About how many bytes it holds, once it is cleaned."""
 
 
 @dataclass(slots=True)
@@ -101,16 +103,7 @@ class Table:
     @property
     def has_cells(self) -> bool:
         """Whether every value is text, as in a spreadsheet."""
-        return not self.format.startswith(("JSON", "YAML"))
-
-
-def cleaned(records: Iterable[Record]) -> Spool[Record]:
-    spool = Spool[Record]()
-    for record in records:
-        cleaner = Cleaner(record.place)
-        values = cleaner.clean(record.values)
-        spool.append(Record(record.place, values, cleaner.binary_size > 0), cleaner.size + cleaner.binary_size)
-    return spool
+        return not self.format.startswith(("JSON", "YAML", "Parquet", "Arrow"))
 
 
 class TableError(Exception):
