@@ -26,6 +26,7 @@ from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.suites import SuiteFile, suite_from
 from evalhub.engine.formats.tables import Record, Source, Table, column_key
 from evalhub.engine.formats.tables.reader import open_table, spooled
+from evalhub.engine.formats.turns import AS_TURNS
 from evalhub.engine.formats.values import label
 
 SUBSET_PROMPT = "subset_prompt"
@@ -185,7 +186,7 @@ class _Reader:
             rows=Spool(self._finished(row, *extras) for row, extras in zip(suite.rows, self._extras, strict=True)),
             description=benchmark.description,
             grader=benchmark.grader or suite.grader,
-            notes=[note for note in suite.notes if "--column" not in note or not self._columns],
+            notes=[note for note in suite.notes if not (self._columns and _is_about_columns(note))],
             for_training=benchmark.for_training,
         )
 
@@ -215,3 +216,8 @@ def _answers_in(path: Path | None) -> dict[str, Values]:
         return {}
     found = (keyed(Source(path.name, b""), record) for record in open_table(path, KNOWN)[1])
     return {as_text(values.get("id")): values for values in found}
+
+
+def _is_about_columns(note: str) -> bool:
+    """Whether a reader's note is about how it took the columns, which a benchmark file has settled."""
+    return "--column" in note or note == AS_TURNS.format("input")
