@@ -110,7 +110,7 @@ def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: st
     endpoint = endpoint or Endpoint.objects.filter(name=spec.stored_model).first()
     if endpoint is None or (now := endpoint.spec()).label != spec.label:
         return spec
-    if now.base_url != ("" if spec.base_url_env else spec.base_url):
+    if not _was_given(spec, now.base_url):
         if not spec.stored_model:  # the run was given an address of its own
             return spec
         moved = {"base_url": now.base_url, "base_url_env": "", "api_key_env": api_key_env or now.api_key_env}
@@ -121,6 +121,13 @@ def refreshed(stored: dict[str, Any], endpoint: Endpoint | None, api_key_env: st
         return spec
     changes = {name: getattr(now, name) or getattr(spec, name) for name in ("api_key_env", "requests_per_minute")}
     return spec.model_copy(update=changes)
+
+
+def _was_given(spec: ModelSpec, base_url: str) -> bool:
+    """Whether `base_url` is the address that the spec was given, to which Vertex's project may have been added."""
+    given = "" if spec.base_url_env else spec.base_url
+    root = given.partition("/projects/")[0]
+    return base_url == given or (spec.provider == "vertex" and root != given and root in (base_url, f"{base_url}/v1"))
 
 
 def _with_headers(spec: ModelSpec, headers: dict[str, str]) -> ModelSpec:

@@ -4,8 +4,7 @@ import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.client import ModelClient
-from evalhub.engine.providers.spec import ModelSpec
-from runs.execution.endpoints import choose_model
+from runs.execution.endpoints import choose_model, refreshed
 from runs.jobs.caller import Caller
 from runs.models import Endpoint, Event, Run
 from tests.support.clouds import answer_at, only_loopback, root_of  # noqa: F401
@@ -31,13 +30,15 @@ def test_a_researcher_runs_and_judges_on_two_clouds_by_name_and_no_key_is_stored
     assert "planted" not in str([page, *Run.objects.values(), *run.gradings.values(), *Event.objects.values()])
 
 
-def test_a_run_keeps_its_region_project_and_resource(setenv):
+def test_a_run_keeps_its_region_and_project(setenv):
+    Endpoint.objects.create(name="gated", provider="vertex", model="claude-x", base_url="https://gateway.example")
     setenv(AWS_REGION="eu-west-1", GOOGLE_CLOUD_PROJECT="lab", CLOUD_ML_REGION="us-east5")
-    specs = [start(1, model=name).model_spec for name in ("bedrock/eu.anthropic.claude-x", "vertex/claude-x")]
+    runs = [start(1, model=name) for name in ("bedrock/eu.anthropic.claude-x", "vertex/claude-x", "gated")]
     setenv(AWS_REGION="us-east-1", GOOGLE_CLOUD_PROJECT="other", CLOUD_ML_REGION="global")
-    assert [ModelClient(ModelSpec.parse(spec)).spec.base_url for spec in specs] == [
+    assert [ModelClient(refreshed(run.model_spec, run.endpoint, "")).spec.base_url for run in runs] == [
         "https://bedrock-runtime.eu-west-1.amazonaws.com",
         "https://us-east5-aiplatform.googleapis.com/v1/projects/lab/locations/us-east5",
+        "https://gateway.example/v1/projects/lab/locations/us-east5",
     ]
 
 

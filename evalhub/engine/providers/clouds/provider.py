@@ -1,7 +1,7 @@
 """The provider of every cloud's models. Each model is called by the hosted adapter of its API."""
 
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, ClassVar
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.anthropic import AnthropicProvider, MessagesAssembler
@@ -26,7 +26,7 @@ _OPTIONAL_FOR_GEMINI = {"seed": ("seed",), "logprobs": ("logprobs", "top_logprob
 
 
 class CloudProvider(HostedProvider):
-    vendor = None
+    vendor: ClassVar[Any] = None
     scores_options = False
 
     def __new__(cls, spec: ModelSpec, timeout: float) -> "CloudProvider":
