@@ -139,3 +139,9 @@ def test_the_engine_and_the_command_load_no_heavy_package_until_it_is_used(hub):
     imports = "import sys, evalhub.bootstrap as b; b.setup(); import evalhub.cli.starting, evalhub.cli.in_process"
     code = f"{imports}; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], env=hub.environment, text=True).strip() == "set()"
+
+
+def test_a_system_file_that_is_one_code_fence_is_sent_as_written(hub, model):
+    (hub.folder / "system.md").write_text(fence := "```json\n{}\n```")
+    hub.json(*hub.run_on(model, 1, "--system-file", "system.md"))
+    assert model.calls[0].body["messages"][0] == {"role": "system", "content": fence}
