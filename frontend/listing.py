@@ -7,9 +7,10 @@ from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django.core.paginator import Page, Paginator
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 
 from evalhub.operations.filters import Where
+from frontend.pictures import images_by_scenario
 from runs.analysis.arrays import Array, stored_results
 from runs.models import Grading, Rollout, Run
 from runs.results.cache import cached, events_are_settled, lagging
@@ -65,8 +66,9 @@ def listed_page(run: Run, grading: Grading | None, query: Mapping[str, Any]) -> 
     page: Page = Paginator(range(run.size) if listed is None else listed, PAGE).get_page(query.get("page"))
     start = (page.number - 1) * PAGE
     ids = list((_all_ids(run) if listed is None else listed)[start : start + PAGE])
-    found = with_scores(Rollout.objects.all(), grading).in_bulk(ids)
+    found = with_scores(Rollout.objects.annotate(scenario_id=F("row__scenario")), grading).in_bulk(ids)
     page.object_list = [found[id_] for id_ in ids if id_ in found]
+    vars(page)["images"] = images_by_scenario(each.scenario_id for each in found.values())
     return page
 
 

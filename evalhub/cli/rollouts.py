@@ -14,6 +14,7 @@ from evalhub.cli.output import print_table, result
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
+from evalhub.engine.core.images import without_base64
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.operations.events import GetCallInput, GetEvent, ListEvents, StoredEvent
 from evalhub.operations.inspection import (
@@ -83,7 +84,7 @@ def events(rollout: int, event: int | None = None, **filters: Any) -> None:
 def _print_whole(event: StoredEvent) -> None:
     given = connect().call(GetCallInput(event=event.id)) if event.kind == Kind.MODEL_CALL else None
     whole = event.model_dump() | {"input": given and given.messages, "input_rebuilt": given and given.rebuilt}
-    result(whole, json.dumps(whole, indent=2, ensure_ascii=False))
+    result(whole, without_base64(json.dumps(whole, indent=2, ensure_ascii=False)))
 
 
 def _event_cells(event: StoredEvent) -> tuple[object, ...]:

@@ -12,6 +12,7 @@ from evalhub.cli.output import print_table, result, write_out
 from evalhub.cli.shared_flags import json_option
 from evalhub.client.keywords import request_fields, store_suite, suite_upload
 from evalhub.client.progress import inert, say
+from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.suite_files import suite_document
@@ -49,7 +50,7 @@ def _show_preview(suite: SuitePreview) -> None:
     if kinds := [f"{each.description} ({plural(each.rows, 'row')})" for each in suite.graded_as]:
         lines.append(f"Replies are graded as {', '.join(kinds)}.")
     lines += [f"Columns not sent: {', '.join(suite.unsent) or 'none'}.", "", "The first prompt, as it will be sent:"]
-    lines += [f"\n[{message['role']}]\n{message['content']}" for message in suite.prompt]
+    lines += [f"\n[{message['role']}]\n{_text_of(message)}" for message in suite.prompt]
     for first in suite.rows[:1]:
         later_turns = Scenario([], world=first.world).later_turns
         lines += [f"\n[user, after the reply]\n{turn}" for turn in later_turns]
@@ -63,8 +64,13 @@ def _show_preview(suite: SuitePreview) -> None:
     print_table(("Id", "Input", "Target", "Tags"), map(_cells, suite.rows))
 
 
+def _text_of(message: Any) -> str:
+    """A message's text, with a mark for each image that has no marker in it."""
+    return "".join(str(part) for part in Message.from_dict(message).parts if not getattr(part, "number", 0))
+
+
 def _cells(row: ScenarioRow) -> tuple[str, ...]:
-    prompt = next(message["content"] for message in reversed(row.input) if message["role"] == "user")
+    prompt = next(_text_of(message) for message in reversed(row.input) if message["role"] == "user")
     texts = dict(zip(ascii_uppercase, row.choices, strict=False))
     target = as_text(row.target)
     named = f"{target}. {texts[target]}" if target in texts else target

@@ -1,5 +1,6 @@
 """Storing, previewing and reading suites."""
 
+import io
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -10,6 +11,7 @@ from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import dumps
+from evalhub.engine.formats.images.files import Archive, ImageFiles
 from evalhub.engine.formats.read_options import FIELDS, NONE, ReadOptions
 from evalhub.engine.formats.suite_files import is_data, read_path, suite_document
 from evalhub.engine.formats.suites import SuiteFile, read_suite
@@ -39,6 +41,7 @@ class ScenarioRow(Result):
     key: str
     """A hash of the input, target, options, tools and world. Runs pair on it."""
     input: list[dict[str, Any]]
+    """Its messages. One with images lists them in `images`, as data URLs."""
     target: Any
     tools: list[dict[str, Any]]
     world: Any
@@ -97,6 +100,8 @@ class SuiteUpload(Options):
     file: File
     answers: File | None = None
     """A second file, with each id's target."""
+    images: File | None = None
+    """A zip file of the images that the rows name by path."""
     name: str = ""
     """By default the file's."""
     sheet: str = ""
@@ -120,16 +125,23 @@ class SuiteUpload(Options):
     @cached_property
     def suite(self) -> SuiteFile:
         """The file's rows. It is read when they are first asked for."""
+        if not self.images:
+            return self.read(self.file.image_files)
+        zipped = self.images.content
+        return self.read(Archive(self.images.name, io.BytesIO(zipped) if isinstance(zipped, bytes) else zipped))
+
+    def read(self, image_files: ImageFiles | None) -> SuiteFile:
         columns = {name: column for name in FIELDS if (column := getattr(self, f"{name}_column").strip())}
         said = {name: getattr(self, name).strip() for name in ("sheet", "encoding", "target_is")}
         options, answers = (
             ReadOptions.parse(said | {"columns": columns}),
             self.answers.source() if self.answers else None,
         )
-        if isinstance(self.file.content, Path):
+        if isinstance(self.file.content, Path) and not is_data(self.file.content):
             suite = read_path(self.file.content, options, answers)
         else:
-            suite = read_suite(self.file.source(), options, answers)
+            (source := self.file.source()).image_files = image_files
+            suite = read_suite(source, options, answers)
         suite.name = self.name.strip() or suite.name
         return suite
 

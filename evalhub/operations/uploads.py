@@ -1,6 +1,7 @@
 """Files as fields of a request. An operation with one is sent as a multipart form."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Annotated, Any, Self
@@ -19,6 +20,8 @@ class Upload:
     name: str
     content: Path | bytes | IO[bytes]
     """Only a caller in this process can give a path. No value in a REST request becomes one."""
+    image_files: Callable[[str], bytes] | None = None
+    """For rows that a program has in memory, gives the images that they name."""
 
     @classmethod
     def at(cls, path: Path) -> Self:

@@ -1,13 +1,11 @@
 """Filters that every template has."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
 from django import template
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
@@ -15,7 +13,6 @@ from django.utils.timesince import timesince
 
 from evalhub import display
 from evalhub.engine.core.escapes import decoded, is_json, unescaped
-from evalhub.engine.core.images import IMAGE_URL, REFERENCE
 from evalhub.engine.core.messages import Part, parts_of
 from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_dict, dig
@@ -114,14 +111,6 @@ def pretty(value: Any) -> str:
 def parts(stored: Any, text_key: str = "content") -> list[Part]:
     """The text and the images of a stored message or tool result, in order."""
     return parts_of(as_text(dig(stored, text_key)), stored) if as_dict(stored) else []
-
-
-@register.filter
-def image_src(url: str) -> str:
-    """The address of an image, or "" if it is unsafe. A bundle's events are stored as they came, so it is checked."""
-    if re.fullmatch(f"{REFERENCE}[0-9a-f]+", url):
-        return reverse("image", args=[url.removeprefix(REFERENCE)])
-    return url if IMAGE_URL.fullmatch(url) else ""
 
 
 @register.filter

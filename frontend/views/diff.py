@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from frontend.pictures import images_by_event
 from runs.analysis.diff import Alignment, align_rollouts
 from runs.http import whole_number
 from runs.results.links import edition_query
@@ -31,6 +32,7 @@ def diff_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         "diff": found,
         "sides": list(zip(rollouts, map(pass_mark, aligned.gradings), strict=True)),
         "editions": list(map(edition_query, rollouts)),
+        "images": [images_by_event(rollout.pk) for rollout in rollouts],
         "pairs": list(zip(shown, found.steps, strict=True)),
         "shown": shown,
         "length": length,

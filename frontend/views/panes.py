@@ -1,4 +1,4 @@
-"""The panes beside a rollout's conversation: one event with its input, JSON and images, and the notes."""
+"""The panes beside a rollout's conversation: one event with its input and JSON, and the notes."""
 
 import json
 from collections.abc import Iterable
@@ -6,10 +6,8 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
-from django.views.decorators.cache import cache_control
 
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.images import IMAGE_TYPES
 from evalhub.engine.core.likelihoods import OptionScore, likeliest, likeliest_per_character, option_scores, shares
 from evalhub.engine.formats.otel.conventions import span_events_in
 from evalhub.engine.grading.checkers.likelihood import Likelihood
@@ -19,7 +17,7 @@ from runs.analysis.world import is_in_apps
 from runs.audit.findings import findings_in
 from runs.execution.forks import why_not_forkable
 from runs.http import whole_number
-from runs.models import Blob, Event, Rollout, Verdict
+from runs.models import Event, Rollout, Verdict
 from runs.models.blobs import with_images
 from runs.results.events import FOLD_ABOVE_CHARACTERS, is_input_rebuilt, model_input
 from runs.results.links import present_seq
@@ -96,12 +94,6 @@ def event_raw(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     seq = present_seq(rollout_id, seq, whole_number(request.GET, "edition")) or 0
     event = get_object_or_404(events_of(find_rollout(rollout_id)), seq=seq)
     return HttpResponse(with_images(event.body), content_type="application/json; charset=utf-8")
-
-
-@cache_control(private=True, max_age=86400, immutable=True)
-def image(request: HttpRequest, digest: str) -> HttpResponse:
-    blob = get_object_or_404(Blob, pk=digest, media_type__in=IMAGE_TYPES)
-    return HttpResponse(bytes(blob.data), content_type=blob.media_type)
 
 
 def notes_context(rollout: Rollout) -> dict[str, Any]:

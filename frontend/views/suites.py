@@ -13,6 +13,7 @@ from evalhub.engine.core.scenario import TURNS
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.examples import GENERATED
 from evalhub.operations.suites import MarkSuite, PreviewSuite, StoreSuite
+from frontend.pictures import images_by_scenario
 from frontend.views.common import caller_of, page_of, user_of
 from runs.http import form_fields, whole_number
 from runs.models import Scenario, Suite
@@ -42,7 +43,8 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     shown = Scenario.objects.filter(is_shown, pk__in=[row.scenario_id for row in page])
     bodies = {pk: json.loads(body) for pk, body in shown.values_list("id", "body")}
     rows = [(row, bodies.get(row.scenario_id, {})) for row in page]
-    return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows})
+    images = images_by_scenario(row.scenario_id for row in page)
+    return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows, "images": images})
 
 
 @require_POST

@@ -11,7 +11,8 @@ from evalhub.engine.core.criteria import PER_SCENARIO, WITHOUT_CRITERIA, Criteri
 from evalhub.engine.core.events import Kind, Transcript, is_model_call
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import plural, shorten
+from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.traces.conversation import sendable
 from evalhub.engine.grading.grader import graders
 from runs.db import bulk
 from runs.models import Grading, RolloutStatus, Run, SuiteRow
@@ -58,19 +59,14 @@ class RegressionRows:
     def of(self, rollouts: QuerySet[Any]) -> list[KeyedRow]:
         """One row for each different conversation, in suite order. A row whose input is unchanged keeps its key."""
         found: dict[tuple[int, str], KeyedRow] = {}
-        uses, with_images = Counter[int](), 0
+        uses = Counter[int]()
         for stored, row, history, is_early in self._histories(rollouts):
-            if any(message.images for message in history):
-                with_images += 1
-                continue
             keyed = KeyedRow.of(self._rewritten(row, history, is_early), "" if history else stored.key)
             if (stored.pk, keyed.key) not in found:
                 uses[stored.pk] += 1
                 keyed.row.id = row.id if uses[stored.pk] == 1 else f"{shorten(row.id, 190)}-{uses[stored.pk]}"
                 keyed.row.place = f"row {len(found) + 1}"
                 found[stored.pk, keyed.key] = keyed
-        if with_images:
-            self.notes.append(f"Left out: {plural(with_images, 'conversation')} with images, which cannot be sent.")
         return list(found.values())
 
     def _histories(self, rollouts: QuerySet[Any]) -> Iterator[tuple[SuiteRow, Row, list[Message], bool]]:
@@ -95,6 +91,7 @@ class RegressionRows:
     def _rewritten(self, row: Row, history: list[Message], is_early: bool) -> Row:
         row = replace(row)
         if history:
+            history = [sendable(each) if each.images else each for each in history]
             if row.scenario.choices:  # the recorded opening lists the options, which are added again when it is sent
                 history = [*row.scenario.input[: _opening(row.scenario.input)], *history[_opening(history) :]]
             row.scenario = replace(row.scenario, input=history)
@@ -139,7 +136,7 @@ def _before(transcript: Transcript, turn: int | None) -> list[Message]:
         replace(each, reasoning="", native=None, tool_calls=[c for c in each.tool_calls if c.id in answered])
         for each in messages
     ]
-    messages = [each for each in messages if each.role != "assistant" or each.content or each.tool_calls]
+    messages = [each for each in messages if each.role != "assistant" or each.parts or each.tool_calls]
     while messages and messages[-1].role == "assistant":
         messages.pop()
     return messages

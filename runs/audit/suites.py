@@ -82,7 +82,7 @@ def _store(
 ) -> Suite:
     if not rows:
         raise ConflictError(" ".join(["No scenario matches, so there is no suite to save.", *notes]))
-    if source.imported and any(not each.row.scenario.prompt.strip() for each in rows):
+    if source.imported and any(not (each.row.scenario.prompt.strip() or each.row.scenario.images) for each in rows):
         raise ConflictError(f"{source} was imported without its inputs, so its scenarios cannot be run.")
     kind = cues.FORMAT if source.format == cues.FORMAT else "a subset"
     values = [each.row for each in rows]

@@ -38,7 +38,7 @@ def event_values(event: Event) -> Values:
     body, name = dumps(event.body), event.name and clean_text(event.name)
     head = (event.seq, event.parent, str(event.kind), event.actor, name)
     timing = (event.started_at, event.duration, event.body.get("waited"), event.sim_time, event.sim_duration)
-    content = (event.is_error, len(body), shorten(event.text), body)
+    content = (event.is_error, len(body), shorten(_marked_text(event)), body)
     return head + timing + content + meter_values(event.usage, event.cost)
 
 
@@ -59,3 +59,10 @@ def totals_of(events: Iterable[Event]) -> Totals:
     recorder = Recorder()
     recorder.events = list(events)
     return recorder.totals()
+
+
+def _marked_text(event: Event) -> str:
+    """An event's text, with a mark in the place of each image."""
+    body: Any = event.body
+    has_images = "images" in body or "images" in body.get("message", ())
+    return message.marked_text if has_images and (message := event.message) else event.text

@@ -100,21 +100,11 @@ def store_scenario_images(uses: Sequence[tuple[int, Image]]) -> None:
     _ScenarioUse.objects.bulk_create([_ScenarioUse(scenario_id=s, blob_id=b) for s, b in pairs], ignore_conflicts=True)
 
 
-def store_images(
-    columns: Sequence[str], rows: Sequence[Sequence[Any]], named: Mapping[str, Image] | None = None
-) -> list[Sequence[Any]]:
-    """Store the images in these rows of events, and return the rows with references. Call it in a transaction.
-
-    The events may refer only to the images in `named`, which a bundle holds apart.
-    """
+def store_images(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
+    """Store the images in these rows of events, and return the rows with references. Call it in a transaction."""
     rollout, at = columns.index("rollout_id"), columns.index("body")
-    images: dict[str, Image] = {}
     holders = [index for index, row in enumerate(rows) if "data:image/" in row[at] or REFERENCE in row[at]]
-    for image in (Image(url) for index in holders for url in image_urls(rows[index][at])):
-        digest = image.digest
-        if image.is_reference and digest not in (named or {}):
-            raise ValueError("an event names an image that it does not hold")
-        images[digest] = named[digest] if named and image.is_reference else image
+    images = {image.digest: image for index in holders for image in map(Image, image_urls(rows[index][at]))}
     if not images:
         return list(rows)
     digests, uses, stored = store_blobs(images), set[tuple[int, str]](), list(rows)

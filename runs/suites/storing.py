@@ -14,6 +14,7 @@ from evalhub.accounts.models import User
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
+from evalhub.engine.core.scenario import Scenario as Task
 from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.suites import SuiteFile, read_suite
@@ -193,9 +194,16 @@ def _insert_scenarios(rows: Sequence[KeyedRow]) -> None:
     for row, key, _ in rows:
         task = row.scenario
         body = dumps(task.to_dict(references=True))
-        by_digit[key[0]].append((key, shorten(task.prompt), shorten(as_text(task.target)), body))
+        preview = shorten(_beside_images(task) if task.images else task.prompt)
+        by_digit[key[0]].append((key, preview, shorten(as_text(task.target)), body))
     in_order = (values for first in sorted(by_digit) for values in sorted(by_digit[first], key=itemgetter(0)))
     bulk.insert(Scenario, ("digest", "preview", "target_preview", "body"), in_order)
+
+
+def _beside_images(task: Task) -> str:
+    """The prompt of a task with images. It is never empty, which would say that the task has no input."""
+    asked = next((message.parts for message in reversed(task.input) if message.role == "user"), [])
+    return " ".join(part for part in asked if isinstance(part, str)).strip() or "[image]"
 
 
 def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = "") -> list[int]:

@@ -9,7 +9,7 @@ from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.messages import Tool
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import digest
-from evalhub.engine.formats.dataset import Choosing, Example, datasets
+from evalhub.engine.formats.dataset import Choosing, Example, datasets, with_image_column
 from evalhub.engine.formats.exporters.rollouts import json_line
 from evalhub.engine.training.advantages import teaches
 from evalhub.engine.worlds.environment import Setting, environment_for
@@ -55,7 +55,7 @@ class TrainingData:
                 if examples := self._examples(row := rows[group[0].row], group, transcripts):
                     for line in self._format.lines(row, examples, self._choosing):
                         self._lines += 1
-                        yield json_line(line)
+                        yield json_line(with_image_column(line))
         self._is_counted = True
 
     def counts(self) -> ExportCounts:

@@ -141,7 +141,7 @@ def test_a_run_that_is_at_work_is_not_bundled():
         (lambda lines: lines.pop(), "cut short"),
         (lambda lines: lines.pop(-2), "cut short"),
         (lambda lines: lines.insert(-1, lines[-2]), "damaged"),
-        (lambda lines: lines[0].update(version=2), "format version 2"),
+        (lambda lines: lines[0].update(version=3), "format version 3"),
         (lambda lines: lines[0]["generation"].update(status="queued"), "still at work"),
         (lambda lines: lines[-2]["rollout"].update(cost_usd="free"), "cost_usd"),
         (lambda lines: lines[-2]["rollout"].update(cost_usd=10**30), "cost_usd"),

@@ -6,6 +6,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import Transcript
 from evalhub.engine.core.images import Image
 from evalhub.engine.core.usage import Usage
+from evalhub.engine.formats.traces.messages import read_message
 from evalhub.engine.formats.traces.totals import Ledger
 from evalhub.engine.formats.traces.usage import api_usage, split_usage
 from tests.support.traces import FIXTURES, outline, rollouts_in, saved
@@ -53,7 +54,34 @@ def test_anthropic_blocks_keep_reasoning_images_and_failed_tools(tmp_path):
     system, user, first, result, last = Transcript(rollout.events).messages
     assert (system.content, user.images, first.reasoning) == ("Be brief.", [Image(PNG)], "Look.")
     assert (result.role, result.content, result.is_error, last.content) == ("tool", "No", True, "A dot.")
-    assert rollout.row.scenario.prompt.startswith("What is it?\n[image ")
+    assert rollout.row.scenario.input[-1].parts == ["What is it?", Image(PNG)]
+
+
+BARE = PNG.partition(",")[2]
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        pytest.param({"type": "input_image", "image_url": PNG}, id="Responses"),
+        pytest.param({"type": "image_url", "image_url": {"url": f"data:image/jpg;base64,{BARE}"}}, id="a wrong type"),
+        pytest.param({"type": "image", "data": BARE, "mimeType": "image/png"}, id="MCP"),
+        pytest.param({"type": "image", "base64": BARE, "mime_type": "image/png"}, id="LangChain"),
+        pytest.param({"type": "image", "image": BARE}, id="Vercel"),
+        pytest.param({"type": "file", "mediaType": "image/png", "data": BARE}, id="Vercel's file"),
+        pytest.param({"type": "blob", "modality": "image", "mime_type": "image/png", "content": BARE}, id="OTel"),
+        pytest.param({"type": "image", "image": {"image": {"url": PNG}}}, id="OpenInference"),
+        pytest.param({"inline_data": {"mime_type": "image/png", "data": BARE}}, id="Gemini"),
+        pytest.param({"image": {"format": "png", "source": {"bytes": BARE}}}, id="Bedrock"),
+    ],
+)
+def test_an_image_is_read_in_each_dialect(part):
+    assert read_message({"role": "user", "content": [part, "What?"]})[0].parts == [Image(PNG), "What?"]
+
+
+def test_a_computer_tools_screenshot_is_an_image():
+    output = {"type": "computer_screenshot", "image_url": PNG}
+    assert read_message({"type": "computer_call_output", "call_id": "c", "output": output})[0].parts == [Image(PNG)]
 
 
 def test_an_image_at_an_address_or_that_could_hold_a_script_stays_text(tmp_path):

@@ -7,11 +7,13 @@ from base64 import b64encode
 from dataclasses import replace
 
 import PIL.Image
+import pyarrow.parquet
 import pytest
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats import spool
 from evalhub.engine.formats.suite_files import read_path, suite_document
+from evalhub.engine.formats.tables import large_lines, table
 from evalhub.engine.rollouts.prompt import ASK_FOR_LETTER, build_messages
 from tests.support.pictures import BLUE, GREEN, RED, data_url, picture, seen
 from tests.support.values import lines, read
@@ -202,3 +204,31 @@ def test_a_local_suite_reaches_only_images_in_its_own_folder(name, cause, tmp_pa
         file.truncate(21 * 2**20)
     with pytest.raises(InputError, match=f"line 1: .*{cause}"):
         local(folder, {"input": "What?", "image": name.format(tmp_path)})
+
+
+def test_a_file_of_embedded_images_is_read_in_blocks_whatever_its_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(large_lines, "BLOCK_BYTES", 300)
+    monkeypatch.setattr(table, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(spool, "LOOSE_BYTES", 500)
+    rows = [{"input": f"Café {number}?", "image": (R, G, B)[number % 3]} for number in range(20)]
+    file = local(tmp_path, *rows)
+    assert [(row.place, parts(row)) for row in file.rows] == [
+        (f"line {number + 1}", [(RED, GREEN, BLUE)[number % 3], f"Café {number}?"]) for number in range(20)
+    ]
+    (tmp_path / "a.jsonl").write_text(lines(*rows) + '\n{"input": }\n')
+    with pytest.raises(InputError, match="line 22: this is not valid JSON"):
+        read_path(tmp_path / "a.jsonl")
+
+
+def test_parquet_cells_are_images_as_bytes_or_with_a_path(tmp_path):
+    (tmp_path / "blue.png").write_bytes(BLUE)
+    cells = {
+        "image_1": {"bytes": RED, "path": "x.png"},
+        "image_2": {"bytes": None, "path": "blue.png"},
+        "image_3": GREEN,
+    }
+    row = {"question": "<image 2> or <image 1>?", "sound": {"files": [b"RIFF\0"]}} | cells
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([row]), tmp_path / "a.parquet")
+    file = read_path(tmp_path / "a.parquet")
+    assert (parts(file.rows[0]), file.rows[0].metadata) == ([GREEN, BLUE, " or ", RED, "?"], {})
+    assert "Left out, with the files that they hold: sound." in file.notes

@@ -10,6 +10,7 @@ import orjson
 
 from evalhub.engine.core.escapes import decoded, unescaped
 from evalhub.engine.core.events import Event, is_model_call, is_spoken, is_tool_call
+from evalhub.engine.core.images import without_base64
 from evalhub.engine.core.messages import MessageDict
 
 _PLAIN = {"role", "content"}
@@ -33,6 +34,7 @@ def full_text(event: Event) -> str:
 
 def searchable(text: str) -> str:
     r"""The text, followed by a decoded copy of each line that has escapes, so that `one\ntwo` has the word "two"."""
+    text = without_base64(text)
     if "\\" not in text and "\x1b" not in text:
         return text
     text = unescaped(text)
@@ -51,7 +53,7 @@ def _texts(values: list[Any]) -> list[str]:
         each = waiting.pop()
         if isinstance(each, str):
             if each:
-                texts.append(searchable(each) if "\\" in each or "\x1b" in each else each)
+                texts.append(searchable(each) if len(each) > 100 or "\\" in each or "\x1b" in each else each)
         elif isinstance(each, dict):
             waiting += chain.from_iterable(zip(reversed(each.values()), reversed(each), strict=True))
         elif isinstance(each, list | tuple):

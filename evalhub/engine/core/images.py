@@ -19,6 +19,7 @@ IMAGE_TYPES = tuple(_SIGNATURES)
 IMAGE_URL = re.compile(rf"data:({'|'.join(IMAGE_TYPES)});base64,([A-Za-z0-9+/=\s]+)")
 REFERENCE = "evalhub-blob:"
 """Followed by an image's digest, what stands for it in the database."""
+_SPELLED_OUT = re.compile(r"(?:data:image/\w+;base64,|iVBORw0KGgo|/9j/|R0lGOD|UklGR)(?:[A-Za-z0-9+/=]|\\/){64,}+")
 
 Fetch = Callable[[str], str]
 """Gives the data URL of the image with a digest."""
@@ -27,6 +28,13 @@ Fetch = Callable[[str], str]
 def media_type_of(data: bytes) -> str:
     """The one of `IMAGE_TYPES` that these bytes begin as, or ""."""
     return next((name for name, signature in _SIGNATURES.items() if re.match(signature, data)), "")
+
+
+def without_base64(text: str) -> str:
+    """The text with a short mark in the place of each image that it spells out."""
+    if "image/" not in text and "iVBORw0KGgo" not in text and "/9j/" not in text:
+        return text
+    return _SPELLED_OUT.sub(lambda found: repr(Image(found[0])), text)
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -145,8 +145,8 @@ class Message:
 
     @property
     def marked_text(self) -> str:
-        """Its text, followed by a mark for each image that tells it from other images."""
-        return self.content + "".join(f"\n{image!r}" for image in self.images)
+        """Its text, with a short mark in the place of each image, which tells it from other images."""
+        return "".join(map(str, self.parts))
 
     def with_text(self, text: str, **changes: Any) -> Self:
         """A copy with another text. If that holds the old text, the images keep their places in it.

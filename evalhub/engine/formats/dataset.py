@@ -13,6 +13,7 @@ from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
 
 Line = dict[str, Any]
+_CONVERSATIONS = ("messages", "prompt", "chosen", "rejected", "completions")
 
 
 @dataclass(slots=True)
@@ -90,7 +91,7 @@ def trl_messages(messages: Sequence[Message]) -> list[Line]:
     """Messages in TRL's shape, in which a call's arguments are an object, and a result names its tool."""
     names, lines = {}, []
     for message in messages:
-        line: Line = {"role": message.role, "content": message.content}
+        line: Line = {"role": message.role, "content": _trl_parts(message) if message.images else message.content}
         if message.reasoning:
             line["reasoning_content"] = message.reasoning
         for call in message.tool_calls:
@@ -102,3 +103,29 @@ def trl_messages(messages: Sequence[Message]) -> list[Line]:
             line["name"] = names.get(message.tool_call_id, "")
         lines.append(line)
     return lines
+
+
+def _trl_parts(message: Message) -> list[Line]:
+    return [
+        {"type": "text", "text": part} if isinstance(part, str) else {"type": "image", "image": part.url}
+        for part in message.parts
+    ]
+
+
+def with_image_column(line: Line) -> Line:
+    """A line as TRL's vision data sets have it: its prompt's images in `images`, and every content a list of parts."""
+    name = "messages" if "messages" in line else "prompt"
+    messages = line[name] if isinstance(line.get(name), list) else []
+    parts = [part for each in messages if isinstance(each.get("content"), list) for part in each["content"]]
+    if not (images := [part["image"] for part in parts if "image" in part]):
+        return line
+
+    def as_parts(value: Any, is_prompt: bool) -> Any:
+        if isinstance(value, list):
+            return [as_parts(each, is_prompt) for each in value]
+        if not isinstance(value, dict):
+            return value
+        content = [{"type": "text", "text": text}] if isinstance(text := value["content"], str) else text
+        return value | {"content": [{"type": "image"} if is_prompt and "image" in part else part for part in content]}
+
+    return line | {key: as_parts(line[key], key == name) for key in _CONVERSATIONS if key in line} | {"images": images}

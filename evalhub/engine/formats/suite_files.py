@@ -1,5 +1,6 @@
 """Suites on this machine's disk, as a data file, a Python file or a folder, and a suite as one JSON document."""
 
+import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,10 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.python_files import load_python
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import dumps
+from evalhub.engine.core.text import clean, dumps
+from evalhub.engine.formats.hub.suites import folder_suite, is_dataset
+from evalhub.engine.formats.images.files import Folder
+from evalhub.engine.formats.images.objects import data_url_of
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
@@ -27,19 +31,30 @@ def is_data(path: Path) -> bool:
     return not path.is_dir() and path.suffix != ".py"
 
 
-def read_path(path: Path, options: ReadOptions | None = None, answers: Source | None = None) -> SuiteFile:
+def read_path(
+    path: Path, options: ReadOptions | None = None, answers: Source | None = None, root: Path | None = None
+) -> SuiteFile:
+    """`root` is the folder that a file is being read with, anywhere in which its images may lie."""
+    if path.is_dir() and is_dataset(path):
+        return folder_suite(path, options, answers)
     if path.is_dir():
-        return _joined(path, [read_path(each, options, answers) for each in files_in(path)])
-    return read_suite(Source.from_path(path) if is_data(path) else _from_python(path), options, answers)
+        return _joined(path, [read_path(each, options, answers, path) for each in files_in(path)])
+    source = Source.from_path(path) if is_data(path) else _from_python(path)
+    source.image_files = Folder(root or path.parent, path.parent) if path.is_file() else None
+    return read_suite(source, options, answers)
 
 
 def _from_python(path: Path) -> Source:
     if not isinstance(rows := load_python(str(path)).get("rows"), list):
         raise InputError(f"{path} should define `rows`, a list of rows.")
     try:
-        return Source(path.name, dumps({"rows": rows}).encode())
+        return Source(path.name, json.dumps(clean({"rows": rows}), default=_image_as_text).encode())
     except (TypeError, ValueError) as error:
         raise InputError(f"{path}: its rows should hold only what JSON can. {error}.") from None
+
+
+def _image_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else data_url_of(value) or json.loads(dumps(value))
 
 
 def _joined(folder: Path, files: list[SuiteFile]) -> SuiteFile:

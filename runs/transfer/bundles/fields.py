@@ -19,7 +19,8 @@ from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS
 from runs.models import Event, Grading, Note, Rollout, Run, Score, Stage, Suite, SuiteRow, Verdict
 
 FORMAT = "evalhub-bundle"
-VERSION = 1
+VERSION = 2
+"""It adds lines of images to version 1, in which a run without images is still written."""
 COLUMNS: dict[type[models.Model], Sequence[str]] = {
     Run: """name model model_spec settings scenarios size package_version status reason notes budget_usd spent_usd
         estimated_usd withheld_usd source created_at started_at finished_at""".split(),

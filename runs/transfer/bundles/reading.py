@@ -47,6 +47,7 @@ from runs.models import (
 from runs.models.settings import StoredRunSettings
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
+from runs.transfer.bundles.images import BundleImages
 from runs.transfer.bundles.writing import Record, records_of
 
 BATCH = 200
@@ -78,6 +79,7 @@ class _Reader:
     def __init__(self, file: TraceFile, lease: Lease) -> None:
         self._file, self._lease, self._hash = file, lease, hashlib.sha256()
         self._gradings: list[Grading] = []
+        self._images = BundleImages()
 
     def read(self, options: ImportOptions) -> Run:
         records = self._records()
@@ -86,10 +88,15 @@ class _Reader:
             self._run = run = self._begin(head)
         suite_digest, counts, end = SuiteDigest(run.suite.grader), {"rows": 0, "rollouts": 0}, None
         for kind, group in groupby(records, lambda record: next(iter(record))):
+            if kind == "image":
+                for urls in bulk.in_batches((record[kind] for record in group), len, BATCH_CHARACTERS):
+                    with self._lease.write():  # which renews the lease
+                        self._images.add(urls)
+                continue
             for batch in bulk.in_batches((record[kind] for record in group), _characters_in, BATCH_CHARACTERS, BATCH):
                 with self._lease.write():
                     if kind == "row":
-                        rows = [_row(record) for record in batch]
+                        rows = [_row(record, self._images) for record in batch]
                         add_rows(run.suite, rows, counts["rows"] + 1, self._suite["name"])
                         suite_digest.add(rows)
                     elif kind == "rollout":
@@ -159,6 +166,8 @@ class _Reader:
         found = self._run.suite.rows.filter(position__in={record["row"] for record, _ in batch})
         rows = {position: rest for position, *rest in found.values_list("position", "id", "rubric")}
         rollouts = [_rollout(record, rows[record["row"]][0], parent) for record, parent in batch]
+        for record, _ in batch:
+            self._images.store(event["body"] for event in record["events"])
         ids = add_rollouts(self._run, rollouts, ("rollout_id", *COLUMNS[Event]))
         versions = {rubric for _, rubric in rows.values()} | {grading.rubric_id for grading in self._gradings}
         stored = rubrics.Criterion.objects.filter(version__in=versions - {None})
@@ -215,9 +224,10 @@ def _rubric(record: Record | None) -> Any:
     return store_foreign_version(*about, *_criteria(record, "criteria"))
 
 
-def _row(record: Record) -> KeyedRow:
+def _row(record: Record, images: BundleImages) -> KeyedRow:
     stored = SuiteRow(scenario=Scenario(body=record["scenario"]), **read(SuiteRow, record))
-    row = stored.as_value()
+    images.named_in([record["scenario"]])
+    row = stored.as_value(images.fetch)
     (row.rubric, row.rules), row.metadata = _criteria(record, "rubric"), dict(row.metadata)
     return KeyedRow.of(row, stored.key)
 

@@ -13,9 +13,10 @@ from evalhub.engine.formats.exporters.rollouts import json_line
 from rubrics.models import RubricVersion
 from runs.db import bulk
 from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run, Score, StageKind, SuiteRow
-from runs.models.blobs import with_images
+from runs.models.blobs import fetch_image
 from runs.results.rollouts import verdicts_on
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
+from runs.transfer.bundles.images import images_of
 
 CHUNK = 50
 _UNLESS_ZERO = ("estimated_usd", "withheld_usd")
@@ -34,9 +35,10 @@ def records_of(run: Run) -> Iterator[Record]:
     kept = Grading.with_previews.filter(Q(baseline=None) | Q(purpose=Purpose.PROBE), run=run)
     gradings = list(kept.select_related("stage", "rubric__rubric").order_by("id"))
     numbers = {grading.pk: number for number, grading in enumerate(gradings)}
+    images = images_of(run)
     yield {
         "format": FORMAT,
-        "version": VERSION,
+        "version": VERSION if images else 1,
         "written_by": __version__,
         "run": {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO},
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
@@ -44,6 +46,7 @@ def records_of(run: Run) -> Iterator[Record]:
         "gradings": [_grading(each, numbers) for each in gradings],
         "primary": numbers.get(run.grading_id or 0),
     }
+    yield from ({"image": fetch_image(digest)} for digest in images)
     rows = rollouts = 0
     stored = SuiteRow.objects.select_related("scenario", "rubric").prefetch_related("rubric__criteria")
     # Ids are read first. On SQLite, a cursor left open for a slow reader keeps the write-ahead log from being emptied.
@@ -109,8 +112,6 @@ def _by_rollout(rows: QuerySet[Any], ids: list[int], numbers: dict[int, int], *l
             record["grading"] = numbers[record["grading"]]
         if "criterion__position" in record:
             record["criterion"] = record.pop("criterion__position")
-        if "body" in record:
-            record["body"] = with_images(record["body"])
         if "votes" in record:
             record["votes"] = [dict(sorted(vote.items())) for vote in record["votes"]]
         if record.get("stale") is False:  # so that a run keeps the hash that its earlier bundles have

@@ -18,7 +18,7 @@ def json_line(value: Any) -> str:
 
 def input_of(scenario: Scenario) -> str | list[MessageDict]:
     """A scenario's input as a suite file gives it: text for one user message, or else the list of messages."""
-    if [message.role for message in scenario.input] == ["user"]:
+    if [message.role for message in scenario.input] == ["user"] and not scenario.images:
         return scenario.prompt
     return [message.to_dict(native=False) for message in scenario.input]
 

@@ -11,7 +11,7 @@ from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.cells import structure_in
-from evalhub.engine.formats.images.checking import MAX_IMAGES
+from evalhub.engine.formats.images.checking import MAX_IMAGES, is_image_file
 from evalhub.engine.formats.images.files import Folder
 from evalhub.engine.formats.images.reader import ImageReader, payload_of
 from evalhub.engine.formats.passages import gives_answer_away
@@ -23,7 +23,6 @@ WAY_OUT = "To send the text alone: --column image=none"
 _COLUMN = re.compile(r"(?:decoded_|question_)?(?:image|img)s?(?:_?(\d{1,3})|_(?:url|path|file|base64)s?)?")
 _LOCATION = re.compile(r"_(?:url|path|file)s?$")
 _DATA_URL = re.compile(r"data:image/(?:png|jpe?g|gif|webp|bmp|tiff);base64,[\w+/=\r\n-]++", re.ASCII)
-_FILE_START = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*")
 _ONE_OPTION = re.compile(r"(?:answer|ans)_?[a-z\d]|answer_(?:choices|options)")
 
 
@@ -110,6 +109,10 @@ def _usual_columns(values: Values, binary: Sequence[str]) -> list[str]:
     return [name for name in named if name in binary or not _LOCATION.search(name)] or named
 
 
+def is_image_column(name: str) -> bool:
+    return bool(_COLUMN.fullmatch(name))
+
+
 def image_columns(values: Values) -> list[str]:
     """The columns that are named as images are, and are not empty."""
     return [name for name in _named_as_images(tuple(values)) if _items(values[name])]
@@ -117,7 +120,7 @@ def image_columns(values: Values) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _named_as_images(names: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(sorted(filter(_COLUMN.fullmatch, names), key=lambda name: _number_in(name) or 0))
+    return tuple(sorted(filter(is_image_column, names), key=lambda name: _number_in(name) or 0))
 
 
 def _number_in(name: str) -> int | None:
@@ -147,7 +150,7 @@ def _hides_bytes(value: Any) -> bool:
 
 def _has_image(cell: Any) -> bool:
     files = list(map(payload_of, _items(cell)))
-    return all(_FILE_START.match(each) if isinstance(each, bytes) else _is_binary(each) for each in files)
+    return all(is_image_file(each) if isinstance(each, bytes) else _is_binary(each) for each in files)
 
 
 def _is_answer(column: str) -> bool:

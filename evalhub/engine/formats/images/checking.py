@@ -4,6 +4,7 @@ Each function raises `ValueError` with a phrase that follows the image's name.
 """
 
 import io
+import re
 import warnings
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,11 @@ MAX_ROW_BYTES = 64 * MIB
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 _ORIENTATION = 0x0112
 _SAVE_AS = "Save it as PNG or JPEG"
+
+
+def is_image_file(data: bytes | bytearray) -> bool:
+    """Whether these bytes begin as one of `FORMATS` does."""
+    return bool(re.match(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8|RIFF....WEBP|BM....\0\0\0\0|II\*\0|MM\0\*", data))
 
 
 def check_bytes(size: int) -> None:
@@ -56,7 +62,7 @@ def checked(data: bytes) -> bytes:
         if is_still and _is_sendable(picture, data):
             _verify(picture)
         elif is_still:
-            data = _rewritten(picture)
+            data = rewritten(picture)
     except Exception as error:  # Pillow's decoders raise many kinds
         raise ValueError(f"is damaged or cut short ({error}). Copy it again") from None
     if not is_still:
@@ -90,7 +96,8 @@ def upright(picture: "Picture") -> "Picture":
     return picture.convert("RGBA" if picture.has_transparency_data else "L" if picture.mode in "1L" else "RGB")
 
 
-def _rewritten(picture: "Picture") -> bytes:
+def rewritten(picture: "Picture") -> bytes:
+    """The picture upright, as a JPEG if it was one and otherwise as a PNG."""
     file = io.BytesIO()
     upright(picture).save(file, "JPEG" if picture.format in ("JPEG", "MPO") else "PNG", quality=95, icc_profile=None)
     return file.getvalue()

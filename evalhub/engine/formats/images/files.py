@@ -17,13 +17,15 @@ from evalhub.engine.formats.tables.table import MIB
 
 MAX_ARCHIVE_BYTES = 2048 * MIB
 """Of a zip file's members together, unpacked."""
+NEEDS_FILES = "is a path, and a server opens none"
+"""The words at which a client sends the files."""
 ImageFiles = Callable[[str], bytes]
 """Gives the bytes of the file that a row names."""
 
 
 def no_files(name: str) -> bytes:
     raise ValueError(
-        "is a path, and a server opens none. Give a data URL, send a zip file of the images with the suite, "
+        f"{NEEDS_FILES}. Give a data URL, send a zip file of the images with the suite, "
         "or add the suite from the command line"
     )
 

@@ -26,7 +26,7 @@ def payload_of(value: Any) -> Any:
     return value
 
 
-class _StoredImages(Shared):
+class StoredImages(Shared):
     """Data URLs by their digests, in a temporary file that lasts as long as any image that refers to it."""
 
     def __init__(self) -> None:
@@ -48,7 +48,7 @@ class ImageReader:
     """Reads one suite's images. Each is checked once, and is kept out of memory."""
 
     def __init__(self, files: ImageFiles | None = None) -> None:
-        self._files, self._stored = files or no_files, _StoredImages()
+        self._files, self._stored = files or no_files, StoredImages()
         self._known: dict[str | bytes, Image] = {}
         """By a path, or by the hash of what was embedded."""
         self._row_bytes = 0

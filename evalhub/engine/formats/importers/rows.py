@@ -3,15 +3,19 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.image_markers import with_images_placed
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.formats import columns, numbers
 from evalhub.engine.formats.cells import structure_in
+from evalhub.engine.formats.choices import listed_options
+from evalhub.engine.formats.images.cells import RowImages, image_columns
 from evalhub.engine.formats.images.reader import ImageReader
 from evalhub.engine.formats.importer import NO_REPLY, ImportedRollout, ImportedRun, Importer
 from evalhub.engine.formats.importers.options import with_options
@@ -21,7 +25,7 @@ from evalhub.engine.formats.tables import Source, read_table
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, Table
 from evalhub.engine.formats.traces.conversation import Conversation
 from evalhub.engine.formats.traces.file import TraceFile
-from evalhub.engine.formats.traces.loose import as_dict, dicts, dig
+from evalhub.engine.formats.traces.loose import as_dict, dicts, dig, first_of
 from evalhub.engine.formats.traces.messages import read_conversation
 from evalhub.engine.formats.values import is_blank, read_input, scalar_text
 
@@ -162,6 +166,8 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
         asked = read_input(fields[found["input"]], ImageReader().read)
     except ValueError as error:
         raise ValueError(f'"{found["input"]}" {error}') from None
+    if image_columns(fields):
+        asked = _with_images(asked, fields)
     run = run_of(fields, runs)
     outputs = _samples_in(fields, found["output"], fields.get(found.get("target", "")))
     listed = _per_sample(entry, len(outputs))
@@ -169,13 +175,22 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
         own = replace(entry, fields=fields | {name: each[index] for name, each in listed.items()}) if listed else entry
         talk = Conversation(run.model)
         for message in asked:
-            talk.tell(message)
+            talk.tell(with_images_placed(message))
         if not (is_blank(said) and error_of(own.fields)):
             _add_output(talk, said)
         rollout = rollout_of(run, own, asked, talk)
         if len(outputs) > 1:
             _share_totals(rollout, index, len(outputs), set(listed))
         yield rollout
+
+
+def _with_images(asked: list[Message], fields: dict[str, Any]) -> list[Message]:
+    """The input with the images that its row embeds, as a suite's would have them. A path is not opened."""
+    images = RowImages(Source("", b""), None, {})
+    with suppress(ValueError):
+        left = images.take_from(fields, has_bytes=False)
+        return images.give_to(asked, listed_options(first_of(left, "choices", "options")))
+    return asked
 
 
 def _per_sample(entry: Entry, samples: int) -> dict[str, list[Any]]:

@@ -18,7 +18,13 @@ _COMMENT = re.compile(r"(?://|#).*")
 
 def read_json(text: str, known: Collection[str]) -> Table:
     """Read one JSON document, or one value a line. The content decides, because .json files hold both."""
-    return _Reader(text, known).read()
+    records = _Reader(text, known).read(may_be_document=True)
+    return table_of(records[0], "JSON", known) if len(records) == 1 else Table(records, "JSON Lines")
+
+
+def json_lines(text: str) -> Spool[Record]:
+    """The records in a part of a file that is known to be JSON Lines."""
+    return _Reader(text, ()).read(may_be_document=False)
 
 
 class _Reader:
@@ -26,23 +32,22 @@ class _Reader:
         self._text, self._known, self._cursor = text, known, JsonCursor(text)
         self._empty_rows, self._first_empty = 0, ""
 
-    def read(self) -> Table:
+    def read(self, may_be_document: bool) -> Spool[Record]:
         text, cursor, records = self._text, self._cursor, Spool[Record]()
         line, counted = 1, 0
         while self._find_value():
             line += text.count("\n", counted, cursor.position)
             counted, place = cursor.position, f"line {line}"
             try:
-                records.append(Record(place, self._row(place) if records else self._document(place)))
+                is_row = records or not may_be_document
+                records.append(Record(place, self._row(place) if is_row else self._document(place)))
             except json.JSONDecodeError as error:
                 raise _json_error(text, error, line, is_one_a_line=text[counted] == "{") from None
             except ValueError as error:
                 raise TableError(place, f"{str(error).partition(';')[0]}.") from None
             except RecursionError:
                 raise TableError(place, TOO_DEEP) from None
-        if len(records) == 1:
-            return table_of(records[0], "JSON", self._known)
-        return Table(records, "JSON Lines")
+        return records
 
     def _find_value(self) -> bool:
         """Move past blank lines and lines of comment, and say whether anything follows."""

@@ -10,6 +10,7 @@ from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.tables.decoding import decode, unpack, without_fence
 from evalhub.engine.formats.tables.delimited import read_delimited
 from evalhub.engine.formats.tables.json_files import read_json
+from evalhub.engine.formats.tables.large_lines import has_embedded_images, large_lines
 from evalhub.engine.formats.tables.table import MAX_FILE_BYTES, MIB, Cleaner, Record, Source, Table, TableError
 from evalhub.engine.formats.tables.workbook import read_workbook
 from evalhub.engine.formats.tables.yaml_files import read_yaml
@@ -40,7 +41,7 @@ def open_table(
     source = Source.from_path(path)
     if (size := path.stat().st_size) > MAX_PUBLISHED_BYTES:
         raise InputError(f"{source.name} is over the limit of {MAX_PUBLISHED_BYTES // MIB:,} MiB. Split it.")
-    if size > MAX_FILE_BYTES and not _arrow_kind(source.start):
+    if size > MAX_FILE_BYTES and not _arrow_kind(source.start) and not has_embedded_images(path):
         source = Source(source.name, path.read_bytes())
     return _opened(source, known, encoding, sheet, True)
 
@@ -58,6 +59,9 @@ def _opened(
     try:
         if source.path and (kind := _arrow_kind(source.start)):
             return Table([], kind), _cleaned(source.name, _arrow_records(kind, source.path))
+        if source.path and has_embedded_images(source.path):
+            table = Table([], "JSON Lines")
+            return table, _cleaned(source.name, large_lines(source.path, encoding, table.notes))
         if kind := _arrow_kind(data := unpack(source.data)):
             return Table([], kind), _cleaned(source.name, _arrow_records(kind, data))
         table = _read(source, data, known, encoding, sheet, of_questions)

@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any, Self, TypeVar, cast
 
 from evalhub.engine.core.bodies import Body, CallDetails, ModelCallBody, TextBody, ToolCallBody
 from evalhub.engine.core.events import AGENT, Event, Kind, as_ranges, is_tool_call
-from evalhub.engine.core.messages import Message, Tool, ToolCall
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import Message, Part, Tool, ToolCall
 from evalhub.engine.core.model_input import InputIndex
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.scenario import Scenario
@@ -191,6 +193,17 @@ def opening(messages: Iterable[Message]) -> list[Message]:
 
 
 def scenario_of(messages: Iterable[Message], target: Any = None, tools: Iterable[Tool] = ()) -> Scenario:
-    """The scenario of these messages. It is text, so an image leaves a mark that tells it from other images."""
-    marked = [replace(each, parts=[each.marked_text]) if each.images else each for each in messages]
-    return Scenario(marked, target, list(tools))
+    """The scenario of these messages, as it can be stored and run again."""
+    return Scenario([sendable(each) if each.images else each for each in messages], target, list(tools))
+
+
+def sendable(message: Message) -> Message:
+    """A message with each image in its normal form. One that cannot be sent leaves a mark, which runs refuse."""
+
+    def checked(image: Image) -> Part:
+        with suppress(ValueError):
+            if message.role != "system":
+                return replace(Image.of(image.data), number=image.number)
+        return f"\n{image!r}"
+
+    return replace(message, parts=[checked(part) if isinstance(part, Image) else part for part in message.parts])

@@ -5,9 +5,10 @@ from contextlib import suppress
 from itertools import chain, groupby, repeat
 from typing import Any
 
-from evalhub.engine.core.images import IMAGE_URL, Image
-from evalhub.engine.core.messages import ROLES, Message, Part, Tool, ToolCall
+from evalhub.engine.core.images import Image
+from evalhub.engine.core.messages import ROLES, Message, Part, Tool, ToolCall, parts_of
 from evalhub.engine.core.text import as_text, dumps
+from evalhub.engine.formats.traces.images import is_image, read_image
 from evalhub.engine.formats.traces.loose import as_dict, as_list, dicts, dig, first_of, parsed
 from evalhub.engine.formats.values import read_tools
 
@@ -71,6 +72,8 @@ def read_message(item: Any, role: str = "user") -> list[Message]:
     named = as_text(first_of(item, "role", "from") or role).casefold()
     message = Message(_ROLES.get(named, "user"))
     results = read_parts(as_text(content) if message.role == "tool" and _is_data(content) else content, message)
+    if listed := as_list(item.get("images")):  # as in our own exports, and in Ollama's messages
+        message.parts = _with_listed(message, list(map(read_image, listed)), item)
     message.reasoning = message.reasoning or as_text(first_of(item, "reasoning_content", "reasoning", "thinking"))
     if calls := parsed(item.get("tool_calls")) or item.get("function_call"):
         message.tool_calls += map(read_call, as_list(calls) or [calls])
@@ -83,6 +86,12 @@ def read_message(item: Any, role: str = "user") -> list[Message]:
     if message.role == "assistant":
         return [message, *results]
     return [*results, message] if message.parts or not results else results
+
+
+def _with_listed(message: Message, listed: list[Part], item: Any) -> list[Part]:
+    if message.images or not (urls := [each.url for each in listed if isinstance(each, Image)]):
+        return _merged([*message.parts, *listed])
+    return _merged([*parts_of(message.content, item | {"images": urls}), *(x for x in listed if isinstance(x, str))])
 
 
 def _error_text(error: Any) -> str:
@@ -118,8 +127,8 @@ def read_parts(content: Any, message: Message) -> list[Message]:
                 results.append(Message("tool", as_text(part["result"]), tool_call_id=call.id))
         elif kind.endswith(_RESULTS):
             results.append(_result(part))
-        elif "image" in kind or part.get("modality") == "image":
-            pieces.append(Image(url) if IMAGE_URL.fullmatch(url := _image(part)) else f"[image: {url[:500]}]")
+        elif is_image(part):
+            pieces.append(read_image(part))
         elif kind in _MEDIA or kind == "blob":
             pieces.append(f"[{as_text(part.get('modality')) or kind}]")
         else:
@@ -171,20 +180,13 @@ def _result(part: dict[str, Any]) -> Message:
     content = first_of(part, "content", "output", "response", "result")
     if "toolCallId" in part and as_dict(content).keys() >= {"type", "value"}:  # Vercel's
         result.is_error, content = as_text(content["type"]).startswith("error"), content["value"]
+    if isinstance(content, dict) and "type" in content and is_image(content):  # a computer tool's screenshot
+        content = [content]
     if isinstance(content, list) and content and all("type" in as_dict(item) for item in content):
         read_parts(content, result)
     else:
         result.content = as_text(content)
     return result
-
-
-def _image(part: dict[str, Any]) -> str:
-    source = first_of(part, "image_url", "image", "source") or part
-    if not isinstance(source, dict):
-        return as_text(source)
-    if data := first_of(source, "data", "content"):
-        return f"data:{first_of(source, 'media_type', 'mime_type')};base64,{data}"
-    return as_text(first_of(source, "url", "uri", "path", "file_id") or dig(source, "image", "url"))
 
 
 def _join(turn: Message, more: Message) -> None:

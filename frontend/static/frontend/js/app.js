@@ -1,4 +1,4 @@
-// What every page has: keys, the theme switch, and a warning when live updates fail.
+// What every page has: keys, the theme switch, whole images, and a warning when live updates fail.
 const root = document.documentElement;
 
 const actions = {
@@ -36,6 +36,17 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("click", (event) => actions[event.target.closest("[data-action]")?.dataset.action]?.());
+
+document.addEventListener("click", (event) => {
+  const [dialog, opener] = [document.getElementById("whole-image"), event.target.closest("[data-image]")];
+  if (event.target === dialog) dialog.close();
+  if (!opener || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const { src, alt } = opener.querySelector("img");
+  dialog.querySelector("img")?.remove();
+  dialog.append(Object.assign(new Image(), { src: opener.href ?? src, alt }));
+  dialog.showModal();
+});
 
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit-on-change] select")) event.target.form.requestSubmit();
