@@ -32,7 +32,7 @@ from evalhub.operations.uploads import Upload
 command = click.Group(commands=[suite_audit.validate, suite_audit.save, suite_audit.cues, suite_audit.draft])
 
 
-@flags_of(PreviewSuite, only=("rows", "system", "template"), group=command)
+@flags_of(PreviewSuite, only=("rows", "system", "template", "likelihood", "likelihood_of"), group=command)
 @click.argument("file", type=options.FILE)
 @options.prompt_files
 @options.reading_options
@@ -51,6 +51,8 @@ def _show_preview(suite: SuitePreview) -> None:
         lines.append(f"Replies are graded as {', '.join(kinds)}.")
     lines += [f"Columns not sent: {', '.join(suite.unsent) or 'none'}.", "", "The first prompt, as it will be sent:"]
     lines += [f"\n[{message['role']}]\n{_text_of(message)}" for message in suite.prompt]
+    if suite.scored:
+        lines += ["\nIt goes as plain text, and each of these is scored after a space:", *suite.scored]
     for first in suite.rows[:1]:
         later_turns = Scenario([], world=first.world).later_turns
         lines += [f"\n[user, after the reply]\n{turn}" for turn in later_turns]

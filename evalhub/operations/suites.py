@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from evalhub.engine.benchmarks.protocol import Continuations
 from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
@@ -75,6 +76,8 @@ class SuitePreview(Result):
     """Under the `answer` grader, the rows of each kind of target."""
     prompt: list[dict[str, Any]]
     """The first row's messages, as sent."""
+    scored: list[str] = []
+    """With likelihood scoring, the texts that are scored after it."""
     unsent: list[str]
     """Columns that the model is not sent."""
     notes: list[str]
@@ -173,6 +176,8 @@ class StoreSuite(SuiteUpload, Operation[StoredSuite]):
 class PreviewedRows(SuiteRows):
     system: str = ""
     template: str = ""
+    likelihood: bool = False
+    likelihood_of: Continuations | None = None
 
 
 class PreviewSuite(SuiteUpload, Operation[SuitePreview]):
@@ -186,10 +191,14 @@ class PreviewSuite(SuiteUpload, Operation[SuitePreview]):
     """A system prompt."""
     template: str = ""
     """Wraps the last user message. {input} and {COLUMN} are filled in."""
+    likelihood: bool = False
+    """Show the prompt of a run that scores the options by likelihood."""
+    likelihood_of: Continuations | None = None
+    """What that run scores: each option's letter, or its text. By default letters."""
 
     @classmethod
     def from_json(cls, body: dict[str, Any]) -> dict[str, Any]:
-        prompt = {name: body[name] for name in ("system", "template") if name in body}
+        prompt = {name: body[name] for name in ("system", "template", "likelihood", "likelihood_of") if name in body}
         return prompt | super().from_json({name: value for name, value in body.items() if name not in prompt})
 
 

@@ -6,6 +6,7 @@ from evalhub.accounts.models import Role
 from evalhub.engine.formats.suite_files import row_document
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.formats.tables import column_key
+from evalhub.engine.rollouts.likelihood import GRADER, LikelihoodPrompt, check_row
 from evalhub.engine.rollouts.prompt import build_messages, check_template_on, placeholders
 from evalhub.engine.worlds.environment import environment_for
 from evalhub.engine.worlds.options import Verbosity, WorldOptions
@@ -66,14 +67,21 @@ def list_rows(request: ListRows, caller: Caller) -> Rows[ScenarioRow]:
 
 def preview_suite(request: PreviewSuite, caller: Caller) -> SuitePreview:
     file, template = request.suite, request.template
-    grader = default_grader(file)
+    grader, messages, scored = default_grader(file), build_messages(file.rows[0], request.system, template), []
+    if request.likelihood or request.likelihood_of:
+        of = request.likelihood_of or "letters"
+        for row in file.rows:
+            check_row(row, of, file.source)
+        prompt = LikelihoodPrompt.of(file.rows[0], request.system, template, of)
+        grader, messages, scored = grader and GRADER, prompt.request.messages, list(prompt.options.values())
     return SuitePreview(
         name=file.name,
         format=file.format,
         size=len(file.rows),
         grader=grader,
         graded_as=_graded_as(file) if grader == "answer" else [],
-        prompt=[dict(message.to_dict()) for message in build_messages(file.rows[0], request.system, template)],
+        prompt=[dict(message.to_dict()) for message in messages],
+        scored=scored,
         unsent=_unsent_columns(file, template),
         notes=file.notes,
         template_notes=check_template_on(template, file.rows, file.source) if template else [],
