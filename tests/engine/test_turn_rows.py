@@ -67,6 +67,7 @@ def test_options_and_a_passage_go_with_the_first_turn_and_survive_an_export():
         (["Hello.", " "], r'"turns" has an empty turn \(2\)'),
         (["Hello.", None], r'"turns" has an empty turn \(2\)'),
         ([], '"turns" is empty'),
+        ('["Hello.", "Well?"] too', '"turns" is not a list'),
         (["Hello."] * 101, "101 turns, and the limit is 100"),
         (["Hello.", ["Well?"]], "not a message"),
     ],

@@ -3,6 +3,7 @@
 from typing import Any, TypeGuard
 
 from evalhub.engine.core.scenario import TURNS
+from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.shape import Values
 from evalhub.engine.formats.values import is_blank, scalar_text
@@ -25,6 +26,9 @@ def with_first_turn(values: Values, assigned: dict[str, str], notes: dict[str, N
             column = assigned["input"] = TURNS
         elif _are_texts(listed) and len(listed) > 1:
             notes[NOT_SENT.format(column)] = None
+    elif not column and isinstance(cell := values.get(TURNS), str) and not cell.strip().isdecimal():
+        found = f'is not a list: "{shorten(cell, 60)}"' if cell.strip() else "is empty"
+        raise ValueError(f'"{TURNS}" {found}. Write it like ["First question", "Second question"]')
     given = values.get(column)
     if column == TURNS and isinstance(listed := structure_in(given), list):
         given = list(map(_text_of_turn, listed))
