@@ -1,5 +1,6 @@
 """One rollout: its page, and the parts that the page asks for as it is read."""
 
+import json
 from typing import Any
 from urllib.parse import urlencode
 
@@ -114,7 +115,8 @@ def _scored(request: HttpRequest, rollout_id: int) -> tuple[Any, Grading | None]
 
 
 def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None]]:
-    return [(event, body_of(event)) for event in with_small_bodies(events)]
+    """Each event with its body, unless that is large. Its images stay references."""
+    return [(event, json.loads(event.small_body or "null")) for event in with_small_bodies(events)]
 
 
 def _state(rollout: Any) -> str:

@@ -102,7 +102,7 @@ def store_scenario_images(uses: Sequence[tuple[int, Image]]) -> None:
 
 def store_images(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[Sequence[Any]]:
     """Store the images in these rows of events, and return the rows with references. Call it in a transaction."""
-    rollout, at = columns.index("rollout_id"), columns.index("body")
+    rollout, at, size = map(columns.index, ("rollout_id", "body", "size"))
     holders = [index for index, row in enumerate(rows) if "data:image/" in row[at] or REFERENCE in row[at]]
     images = {image.digest: image for index in holders for image in map(Image, image_urls(rows[index][at]))}
     if not images:
@@ -116,7 +116,8 @@ def store_images(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> list[
         return REFERENCE + digest
 
     for index, row in ((index, rows[index]) for index in holders):
-        stored[index] = (*row[:at], map_images(row[at], partial(refer, row[rollout])), *row[at + 1 :])
+        body = _map_images(row[at], partial(refer, row[rollout]))
+        stored[index] = [body if n == at else len(body) if n == size else value for n, value in enumerate(row)]
     _RolloutUse.objects.bulk_create([_RolloutUse(rollout_id=r, blob_id=b) for r, b in uses], ignore_conflicts=True)
     return stored
 
@@ -126,7 +127,7 @@ def with_images(body: str) -> str:
     if REFERENCE not in body:
         return body
     urls = urls_of(digests_in(body))
-    return map_images(body, lambda url: urls.get(url.removeprefix(REFERENCE), url))
+    return _map_images(body, lambda url: urls.get(url.removeprefix(REFERENCE), url))
 
 
 def delete_unused_blobs(most: int) -> int:
@@ -155,7 +156,7 @@ def digests_in(body: str) -> list[str]:
     return [url.removeprefix(REFERENCE) for url in urls if url.startswith(REFERENCE)]
 
 
-def map_images(text: str, change: Callable[[str], str]) -> str:
+def _map_images(text: str, change: Callable[[str], str]) -> str:
     body, is_changed = json.loads(text), False
     for holder in _holders(body):
         urls = as_list(holder.get("images"))
