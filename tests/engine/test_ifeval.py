@@ -80,4 +80,5 @@ def test_sentences_and_capital_words_are_counted_as_nltk_counts_them(text, sente
 
 def test_a_file_of_ifeval_rows_gets_the_grader_by_default():
     asked = {"key": 1, "prompt": "No commas.", "instruction_id_list": ["punctuation:no_comma"], "kwargs": [{}]}
-    assert read("mine.jsonl", lines(asked)).grader == "ifeval"
+    suite = read("mine.jsonl", lines(asked))
+    assert (suite.grader, suite.notes) == ("ifeval", [])

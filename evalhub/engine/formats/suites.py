@@ -91,7 +91,7 @@ def suite_from(source: Source, table: Table, options: ReadOptions, answers: Sour
         rows=rows,
         description=as_text(table.head.get("description")).strip(),
         grader=as_text(table.head.get("grader")).strip() or (shape.grader if shape and not reader.has_options else ""),
-        notes=[*notes, *_remarks(table, rows, repeats), *([] if shape else _maybe_needed(rows, reader))],
+        notes=[*notes, *_remarks(table, rows, repeats, shape), *([] if shape else _maybe_needed(rows, reader))],
         for_training=_is_for_training(source, table.head),
         sent_columns=reader.sent,
     )
@@ -193,11 +193,11 @@ def _with_decimal_points(table: Table, rows: Spool[Row], notes: dict[str, None])
     return rows
 
 
-def _remarks(table: Table, rows: Sequence[Row], repeats: int) -> list[str]:
+def _remarks(table: Table, rows: Sequence[Row], repeats: int, shape: Shape | None) -> list[str]:
     remarks = []
     if repeats:
         remarks.append(f"Repeats of an earlier task: {plural(repeats, 'row')}. Each counts as a scenario of its own.")
-    spare = list(dict.fromkeys(name for row in rows[:100] for name in row.metadata))
+    spare = [] if shape else list(dict.fromkeys(name for row in rows[:100] for name in row.metadata))
     if spare and not any(row.scenario.target is not None or row.rubric or row.scenario.world for row in rows):
         remarks.append(f"No column is the target. If one of {shorten(', '.join(spare))} is: --column target=NAME.")
     if unused := table.head.keys() - _HEAD_KEYS:
