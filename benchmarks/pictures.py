@@ -1,6 +1,6 @@
 """How well a real vision model answers questions about drawn pictures, against chance and against no picture.
 
-    python -m benchmarks.pictures [--model local/OWNER/NAME] [--draw FILE.jsonl]
+    python -m benchmarks.pictures [--model local/OWNER/NAME] [--template TEXT] [--draw FILE.jsonl]
 
 Each of the 24 pictures has a question with four options, and each letter is right six times, so chance is 25%.
 The control is the same run with a blank picture in every row. With --draw, the suite is only written, to be uploaded.
@@ -20,6 +20,7 @@ from evalhub.engine.core.images import Image
 
 SIDE = 384
 EACH = 6
+TEMPLATE = "{input}\n{choices}\nAnswer with the letter."
 COLOURS = ["red", "green", "blue", "yellow", "purple", "orange"]
 SHAPES = ["circle", "square", "triangle", "hexagon"]
 QUESTIONS = {
@@ -66,14 +67,16 @@ def write(path: Path, is_blank: bool = False) -> Path:
 
 
 def main() -> None:
-    options = parser_for(__doc__, model="local/HuggingFaceTB/SmolVLM-256M-Instruct", draw="").parse_args()
+    model = "local/HuggingFaceTB/SmolVLM-256M-Instruct"
+    options = parser_for(__doc__, model=model, template=TEMPLATE, draw="").parse_args()
     if options.draw:
         write(Path(options.draw))
         return
     with scratch_folder() as folder:
         for name in ("pictures", "blank"):
             suite = write(folder / f"{name}.jsonl", name == "blank")
-            summary = evalhub(environment_for(folder), "run", suite, "--model", options.model)
+            flags = ["--model", options.model, "--template", options.template]
+            summary = evalhub(environment_for(folder), "run", suite, *flags)
             score = summary["score"]
             print(
                 f"{name}: {score['mean']:.1%} ({score['low']:.1%} to {score['high']:.1%}), {summary['unread']} unread"

@@ -69,7 +69,7 @@ class RunPlan:
 
     @property
     def shown_the_task(self) -> list[ChosenModel]:
-        """The models that are sent the rows. A helper is if it writes hints, or takes an outside agent's other steps."""
+        """The models that are sent the rows. A helper is, if it writes hints or takes an outside agent's steps."""
         name = self.request.strategy
         helps = name == "guided" or (not self.model and name != "synthesis" and strategy_of(self.request).calls_models)
         return [model for model in (self.model, self.helper if helps else None) if model]

@@ -41,11 +41,13 @@ class PartsTemplate:
     """A processor's chat template, for turns whose content is a text with a `PLACE` for each image."""
 
     def __init__(self, processor: Any) -> None:
-        self._processor, self.chat_template = processor, processor.chat_template
+        self._tokenizer, templates = processor.tokenizer, processor.chat_template
+        self.chat_template = templates["default"] if isinstance(templates, dict) else templates
 
     def apply_chat_template(self, turns: Turns, **options: Any) -> Any:
         listed = [turn | {"content": _parts(turn["content"])} for turn in turns]
-        return self._processor.apply_chat_template(listed, **options)
+        # The processor's own method logs a warning for each variable that a probe tries.
+        return self._tokenizer.apply_chat_template(listed, chat_template=self.chat_template, **options)
 
 
 def _parts(text: str) -> list[dict[str, str]]:
