@@ -297,6 +297,11 @@ def test_a_copy_that_would_give_a_wrong_score_is_refused(tmp_path, files, messag
         load_benchmark(shipped("gsm8k"), copy(tmp_path, files))
 
 
+def test_a_row_without_its_options_is_refused(tmp_path):
+    with pytest.raises(InputError, match='line 2: "choices" has no options'):
+        load_benchmark(shipped("mmlu"), copy(tmp_path, {"test.jsonl": [MMLU, MMLU | {"choices": ""}]}))
+
+
 def test_an_id_that_occurs_twice_is_made_unique(tmp_path):
     record = PUBLISHED["drop"][0]
     data = copy(tmp_path, {"validation.jsonl": [record, record | {"question": "How many?"}]})

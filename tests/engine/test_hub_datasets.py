@@ -1,5 +1,9 @@
 """`hf:OWNER/NAME` through the real client, against a stand-in for the Hub."""
 
+import os
+import subprocess
+import sys
+
 import pytest
 
 from evalhub.engine.core.errors import InputError
@@ -31,6 +35,16 @@ def test_the_test_split_is_the_default_and_nothing_else_is_downloaded(hub, capsy
     assert hub.downloads == ["README.md", "data/test-00000-of-00001.parquet"]
     printed = capsys.readouterr()
     assert (printed.out, "Downloading 1 file" in printed.err) == ("", True)
+
+
+def test_a_new_process_finds_the_hub_by_its_environment_and_sends_no_telemetry(hub):
+    hub.add("lab/sums", {"test.csv": "question,answer\n2+2?,4\n"})
+    code = "from evalhub.engine.formats.hub import hub_suite; print(hub_suite('hf:lab/sums').rows[0].scenario.prompt)"
+    environment = os.environ | hub.environment | {"HF_HUB_DISABLE_TELEMETRY": "0", "HF_HUB_OFFLINE": "0"}
+    environment = {name: value for name, value in environment.items() if not name.endswith("_CACHE")}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True, check=True)
+    assert done.stdout == "2+2?\n"
+    assert all("lab/sums" in each.path for each in hub.requests)
     assert not any(
         "torch" in each.headers["user-agent"] or "agent/" in each.headers["user-agent"] for each in hub.requests
     )

@@ -101,14 +101,18 @@ def _options(columns: Columns, values: Values, row: Values) -> Values:
         # The right one is not left first, even for a run that does not shuffle.
         order = sorted(range(len(texts)), key=lambda at: digest([row["input"], texts[at]]))
         return {"choices": [texts[at] for at in order], "target": None if target is None else _letter(order.index(0))}
-    if columns.target_is.startswith("index") and (position := _POSITION.fullmatch(as_text(target).strip())):
-        target = _letter(int(position[1]) - int(columns.target_is[-1]))
     if isinstance(columns.choices, list):
-        texts = [cell(values, name) for name in columns.choices]
-        while texts and texts[-1] is None:
-            texts.pop()
-        return {"choices": texts, "target": target}
-    return {"choices": structure_in(cell(values, columns.choices)), "target": target}
+        options = [cell(values, name) for name in columns.choices]
+        while options and options[-1] is None:
+            options.pop()
+    else:
+        options = structure_in(cell(values, columns.choices))
+    if columns.target_is.startswith("index"):
+        if not options:
+            raise ValueError(f'"{_listed(columns.choices)[0]}" has no options. Fill them in, or remove the row')
+        if position := _POSITION.fullmatch(as_text(target).strip()):
+            target = _letter(int(position[1]) - int(columns.target_is[-1]))
+    return {"choices": options, "target": target}
 
 
 def _letter(position: int) -> str:

@@ -21,14 +21,13 @@ EACH_SUBSET = "{subset}"
 MAX_DEFINITION_BYTES = 1024 * 1024
 _SHIPPED = Path(__file__).with_name("shipped")
 _HAS_KEY = re.compile(rb"""(?:^|[\n\r{,]|\xef\xbb\xbf)\s*["']?benchmark["']?\s*:\s*(?:[{#\n\r]|$)""")
-_HUB_ID = r"^(?:\w[\w.-]*/\w[\w.-]*)?$"
 
 
 class DataSource(Options):
     """Where a benchmark's rows are. `{subset}` in `config`, `files`, `url` or `answers` stands for each subset."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    hub: str = Field(default="", pattern=_HUB_ID, max_length=200)
+    hub: str = Field(default="", max_length=200)
     """A data set on the Hugging Face Hub, as OWNER/NAME."""
     revision: str = ""
     config: str = ""
@@ -50,6 +49,8 @@ class DataSource(Options):
     def _check_place(self) -> Self:
         if sum(map(bool, (self.hub, self.path, self.url, self.parts))) != 1:
             raise ValueError('it needs exactly one of "hub" (OWNER/NAME), "path" and "parts"')
+        if self.hub and not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", self.hub):
+            raise ValueError(f'"{self.hub}" should be like OWNER/NAME. A commit goes under "revision"')
         if not all(part.hub for part in self.parts.values()):
             raise ValueError('each of its parts needs a "hub"')
         return self
@@ -101,7 +102,7 @@ class Benchmark(Protocol):
     """A benchmark file's content."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    name: str = Field(pattern=r"^\w[\w.-]*$", max_length=100)
+    name: str = Field(max_length=100)
     title: str = ""
     description: str = ""
     source: DataSource
@@ -123,6 +124,8 @@ class Benchmark(Protocol):
 
     @model_validator(mode="after")
     def _check_parts(self) -> Self:
+        if not re.fullmatch(r"\w[\w.-]*", self.name):
+            raise ValueError(f'the name "{self.name}" should be letters, digits and hyphens, as in my-quiz')
         if self.shape and self.shape not in SHAPES:
             raise ValueError(f'"{shorten(self.shape, 60)}" is not a shape. Choose from: {", ".join(SHAPES)}')
         if EACH_SUBSET in self.source.config + self.source.files and not self.subsets:
@@ -165,7 +168,7 @@ def read_benchmark(source: Source) -> Benchmark | None:
     if stray := [name for name in document if name != KEY]:
         raise InputError(f'{source.name}: "{shorten(stray[0], 60)}" is outside "{KEY}". Indent it as the others are.')
     try:
-        return Benchmark.parse({"name": re.sub(r"[^\w.-]+", "-", source.stem)} | (document[KEY] or {}))
+        return Benchmark.parse({"name": re.sub(r"[^\w.-]+", "-", source.stem).strip("-.")} | (document[KEY] or {}))
     except InputError as error:
         raise InputError(f"{source.name} is not a valid benchmark file. {error}") from None
 

@@ -85,8 +85,8 @@ def _from_hub(benchmark: Benchmark, source: DataSource, use_token: bool) -> Foun
             raise InputError(f"hf:{snapshot} has no file {wanted}. It has: {listed}. {WAY_OUT}")
         examples = next(filter(None, finder.examples()[:1]), {})
         paths = dict(zip(names := [*rows, *examples], snapshot.download(names), strict=True))
-        groups = ([[DataFile(paths[name], subset) for name, subset in each.items()]] for each in (rows, examples))
-        return Found(f"hf:{snapshot}", *groups)
+        files = [[DataFile(paths[name], subset) for name, subset in each.items()] for each in (rows, examples)]
+        return Found(f"hf:{snapshot}", files[:1], files[1:])
 
     return with_snapshot(source.hub, source.revision, use_token, WAY_OUT, fetch, as_published=bool(source.files))
 

@@ -11,6 +11,6 @@ benchmark:
   subsets: [simple_python, multiple, parallel, parallel_multiple]
   grader: function-call
   average: macro
-  tokens: {input: 300, output: 70}
+  tokens: {input: 250, output: 70}
   licence: Apache-2.0
   citation: Patil et al., The Berkeley Function Calling Leaderboard, ICML 2025

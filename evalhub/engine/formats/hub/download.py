@@ -39,7 +39,8 @@ class _UnreachableError(InputError):
 
 
 def _hub() -> Any:
-    import huggingface_hub
+    import huggingface_hub.constants
+    import huggingface_hub.utils
 
     huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True
     return huggingface_hub
