@@ -52,7 +52,7 @@ class Result(Documented):
     model_config = ConfigDict(json_schema_serialization_defaults_required=True)
 
     @classmethod
-    def of(cls, source: object, **given: Any) -> Self:
+    def of(cls, source: object, /, **given: Any) -> Self:
         """A result whose other fields are the attributes of `source` that have their names, as a database row's are."""
         return cls(**{name: getattr(source, name) for name in cls.model_fields if name not in given}, **given)
 

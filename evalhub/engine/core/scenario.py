@@ -69,8 +69,12 @@ class Scenario:
 
     @property
     def has_unlisted_options(self) -> bool:
-        """Whether it has options that its input does not list already."""
-        return bool(self.choices) and not any(lists_options(each.content, self.choices) for each in self.input)
+        """Whether it has options that its input does not list already. An answered example may list the same ones."""
+        if not self.choices:
+            return False
+        answered = max((n for n, each in enumerate(self.input) if each.role == "assistant"), default=-1)
+        asking = (each for n, each in enumerate(self.input) if n > answered or each.role == "system")
+        return not any(lists_options(each.content, self.choices) for each in asking)
 
     @property
     def needs_several_options(self) -> bool:
