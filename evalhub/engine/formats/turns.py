@@ -5,6 +5,7 @@ from typing import Any, TypeGuard
 from evalhub.engine.core.scenario import TURNS
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.cells import structure_in
+from evalhub.engine.formats.columns import LEAD_INS
 from evalhub.engine.formats.shape import Values
 from evalhub.engine.formats.values import is_blank, scalar_text
 from evalhub.engine.worlds.turns import MAX_TURNS
@@ -26,7 +27,7 @@ def with_first_turn(values: Values, assigned: dict[str, str], notes: dict[str, N
             column = assigned["input"] = TURNS
         elif _are_texts(listed) and len(listed) > 1:
             notes[NOT_SENT.format(column)] = None
-    elif not column and isinstance(cell := values.get(TURNS), str) and not cell.strip().isdecimal():
+    elif not column and isinstance(cell := values.get(TURNS), str) and values.keys().isdisjoint(LEAD_INS):
         found = f'is not a list: "{shorten(cell, 60)}"' if cell.strip() else "is empty"
         raise ValueError(f'"{TURNS}" {found}. Write it like ["First question", "Second question"]')
     given = values.get(column)
