@@ -125,6 +125,7 @@ def test_a_row_in_the_published_columns_is_read_and_fits_the_prompt(hub, name):
         bool(benchmark.source.examples),
     )
     assert f"has 1 row, and {benchmark.title} has {benchmark.size:,} as published" in " ".join(loaded.rows.notes)
+    graders.get(benchmark.grader)(benchmark.grader_options).expect(row)  # raises for a row that it cannot grade
     assert check_template_on(benchmark.prompt, [row], name) == []
     assert wanted[0] in build_messages(row, "", benchmark.prompt)[-1].content
 
@@ -220,6 +221,19 @@ def test_an_address_is_downloaded_once_and_a_failure_leaves_nothing(hub):
     assert download_url(url, "").read_bytes() == b"problem,answer\n"
     hub.stop()
     assert download_url(url, "").read_bytes() == b"problem,answer\n"
+
+
+def test_bfcl_joins_each_categorys_questions_and_answers_from_their_addresses(hub, monkeypatch):
+    def from_stand_in(url, way_out):
+        return download_url(hub.url + url.partition("/bfcl_eval/data")[2], way_out)
+
+    monkeypatch.setattr("evalhub.engine.benchmarks.files.download_url", from_stand_in)
+    for name in (benchmark := shipped("bfcl")).subsets:
+        task = {"question": [[{"role": "user", "content": name}]], "function": [{"name": "f"}]}
+        for folder, record in (("", task), ("/possible_answer", {"ground_truth": [{"f": {"x": [name]}}]})):
+            hub.plain_files[f"{folder}/BFCL_v4_{name}.json"] = json.dumps({"id": f"{name}_0"} | record).encode()
+    found = [(row.tags, row.scenario.target) for row in load_benchmark(benchmark).rows.rows]
+    assert found == [([f"subset:{name}"], [{"f": {"x": [name]}}]) for name in benchmark.subsets]
 
 
 def sums(*questions):
