@@ -1,10 +1,15 @@
 """The clouds' keys and sign-ins: which address gets them, how they are renewed, and what is said without them."""
 
 import asyncio
+import json
+import re
 import sys
 import time
 
 import pytest
+from botocore.auth import SigV4Auth
+from botocore.awsrequest import AWSRequest
+from botocore.credentials import Credentials
 
 from evalhub.engine.core.credentials import holds_key, without_keys
 from evalhub.engine.core.errors import HaltError, InputError
@@ -22,6 +27,16 @@ BEDROCK = {"AWS_REGION": "us-east-1", "AWS_BEARER_TOKEN_BEDROCK": "key"}
 def provider_of(label, **fields):
     cloud, _, name = label.partition("/")
     return CloudProvider(with_gateway(ModelSpec(provider=cloud, model=name, **fields)), 1)
+
+
+def signature_of(call, service):
+    """The signature that AWS would expect of a request as it arrived."""
+    names = re.search("SignedHeaders=([^,]+)", call.headers["authorization"])[1].split(";")
+    body = json.dumps(call.body, separators=(",", ":"))
+    request = AWSRequest("POST", f"http://127.0.0.1{call.path}", {name: call.headers[name] for name in names}, body)
+    request.context["timestamp"] = call.headers["x-amz-date"]
+    signer = SigV4Auth(Credentials(*AWS_KEYS.values()), service, "eu-west-1")
+    return signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
 
 
 @pytest.fixture(autouse=True)
@@ -97,6 +112,7 @@ def test_a_chain_that_finds_nothing_says_how_to_sign_in(setenv, monkeypatch):
     ("name", "service"),
     [
         ("us.anthropic.claude-x", "bedrock"),
+        ("arn:aws:bedrock:eu-west-1:1:inference-profile/eu.anthropic.claude-x", "bedrock"),
         ("anthropic.claude-x", "bedrock-mantle"),
         ("openai.gpt-5.5", "bedrock-mantle"),
         ("us.xai.grok", "bedrock"),
@@ -109,6 +125,7 @@ async def test_aws_keys_sign_each_request_and_are_kept_out_of_errors(connect, mo
     headers = model.calls[0].headers
     assert headers["authorization"].startswith("AWS4-HMAC-SHA256 Credential=AKIDPLANTED/")
     assert f"/eu-west-1/{service}/aws4_request" in headers["authorization"]
+    assert headers["authorization"].endswith(f"Signature={signature_of(model.calls[0], service)}")
     assert (headers["x-amz-security-token"], headers["x-team"]) == ("planted-session", "a")
     model.script = lambda call: aws_error(403, "InvalidSignatureException", str(list(AWS_KEYS.values())))
     with pytest.raises(HaltError, match="It came from AWS credentials") as raised:
