@@ -102,7 +102,7 @@ class StartSweep(RunChoice, Operation[Sweep]):
     reasoning_efforts: list[Effort] = Field(default_factory=list, title="Reasoning effort")
     """A run at each."""
     thinking_budgets: list[int] = Field(default_factory=list, max_length=MAX_COMPARED)
-    """A run with each number of tokens. For Anthropic's models."""
+    """A run with each number of tokens. For Claude and Gemini."""
 
 
 class ListRuns(Listing[Summary]):
