@@ -10,6 +10,7 @@ from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of, presents
 from evalhub.cli.output import print_table, result, write_out
 from evalhub.cli.shared_flags import json_option
+from evalhub.client.benchmarks import benchmark_request
 from evalhub.client.keywords import request_fields, store_suite, suite_upload
 from evalhub.client.progress import inert, say
 from evalhub.engine.core.messages import Message
@@ -84,8 +85,10 @@ def _cells(row: ScenarioRow) -> tuple[str, ...]:
 @options.reading_options
 @options.plugin_option
 def add(file: Path, **fields: Any) -> None:
-    """Store a file as a suite."""
-    request = StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})
+    """Store a file as a suite, or a benchmark file with its rows."""
+    request = benchmark_request(file, fields) or StoreSuite.parse(
+        suite_upload(Upload.at(file), fields) | fields | {"latest": True}
+    )
     suite_audit.show_stored(store_suite(connect(), request))
 
 

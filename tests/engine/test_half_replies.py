@@ -14,3 +14,14 @@ async def test_half_a_reply_is_a_passing_failure(connect, model, provider, strea
     await client.provider.open()
     with pytest.raises(TransientError, match=said):
         await client.provider.complete(ask())
+
+
+async def test_a_connection_that_closes_before_any_reply_is_not_called_a_timeout(connect, model):
+    def hang_up(call):
+        raise ConnectionResetError
+
+    model.script = hang_up
+    client = connect("openai-compatible")
+    await client.provider.open()
+    with pytest.raises(TransientError, match="broke"):
+        await client.provider.complete(ask())

@@ -15,6 +15,9 @@ WORLD = {
 FILES = {
     "sums.jsonl": "".join(f"{json.dumps(row)}\n" for row in sums(4)),
     "quiz.jsonl": "".join(f"{json.dumps(row)}\n" for row in QUIZ),
+    "problems.jsonl": "".join(
+        json.dumps({"question": f"What is {n} + 1?", "answer": f"#### {n + 1}"}) + "\n" for n in (1, 2)
+    ),
     "world.jsonl": json.dumps(WORLD),
     "sheet.csv": "Question;Label;Topic\nOne?;1;easy\nTwo?;2;hard\n",
     "said.csv": "Prompt,Completion,Answer\nSum?,It is 5,5\nSum?,6,5\n",

@@ -118,6 +118,10 @@ COMMANDS = {
         *writing("audit 2", "audit 2 3 --ask 'Is it rude?' --judge judge"),
         *writing(f"modes 1 --propose slips {_writer_flags('modes')}"),
     ],
+    "benchmarks": [
+        *reading("benchmarks", "benchmarks gsm8k --price 1,,4"),
+        *writing("run gsm8k --data problems.jsonl --model agent --limit 1"),
+    ],
     "suite": [
         *reading("suite preview sheet.csv --column target=Label --column tags=Topic", "suite validate suite@1"),
         *writing(
@@ -233,6 +237,12 @@ ROUTES = {
         Request("POST runs/2/audit/estimate/", {"questions": ["Is it rude?"], "judge": "judge"}),
         Request("POST runs/2/audit/", {"scenarios": 1}),
         Request("POST taxonomies/", {"name": "slips", "run": [1], **_writer("modes")}),
+    ],
+    "benchmarks": [
+        *getting("benchmarks/?model=agent"),
+        Request("POST benchmarks/", {"name": "gsm8k"}, {"data": "problems.jsonl"}),
+        Request("POST suites/", {"name": "gsm8k", "rows": ROWS}),
+        Request("POST suites/fetch/", {"reference": "gsm8k"}),
     ],
     "suites": [
         *getting("suites/?name=suite", "suites/1/", "suites/1/rows/?limit=2", "suites/1/validation/?against=suite@2"),

@@ -116,7 +116,8 @@ class Transport:
         return self._broken(error, has_streamed=False)
 
     def _broken(self, error: BaseException, has_streamed: bool) -> TransientError:
-        if "Timeout" in type(error).__name__ + _causes(error):
+        # The aiohttp transport raises a connection that the server closed as a timeout.
+        if "Timeout" in (chain := type(error).__name__ + _causes(error)) and "Disconnect" not in chain:
             kind = CutShortError if has_streamed else SilenceError
             return kind(f"{self._label} sent nothing for {self._timeout:g} s (--timeout).")
         return CutShortError(f"The connection to {self._label} broke: {self.quote(error.__cause__ or error)}.")
