@@ -13,11 +13,13 @@ from evalhub.cli.shared_flags import json_option
 from evalhub.client.benchmarks import benchmark_request
 from evalhub.client.keywords import request_fields, store_suite, suite_upload
 from evalhub.client.progress import inert, say
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.suite_files import suite_document
 from evalhub.examples import read_named
+from evalhub.operations.settings import HubChoice
 from evalhub.operations.suites import (
     FindSuite,
     ListSuites,
@@ -81,14 +83,16 @@ def _cells(row: ScenarioRow) -> tuple[str, ...]:
 
 
 @flags_of(StoreSuite, only=["name"], group=command)
+@click.option("--config", help=HubChoice.model_fields["config"].description)
+@click.option("--split", help=HubChoice.model_fields["split"].description)
 @click.argument("file", type=options.FILE)
 @options.reading_options
 @options.plugin_option
 def add(file: Path, **fields: Any) -> None:
-    """Store a file as a suite, or a benchmark file with its rows."""
-    request = benchmark_request(file, fields) or StoreSuite.parse(
-        suite_upload(Upload.at(file), fields) | fields | {"latest": True}
-    )
+    """Store a file as a suite. FILE may also be a benchmark's file or name, or hf:OWNER/NAME."""
+    if (benchmark := benchmark_request(file if file.exists() else str(file), fields)) and fields:
+        raise InputError(f"A benchmark or a data set takes no --{min(fields).replace('_', '-')}.")
+    request = benchmark or StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})
     suite_audit.show_stored(store_suite(connect(), request))
 
 
