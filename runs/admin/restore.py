@@ -25,6 +25,7 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 from runs.admin import tables
+from runs.admin.backup import IMAGES_AT_ONCE
 from runs.db import bulk, space
 from runs.jobs import lease, stages
 from runs.jobs.processes import Liveness, liveness
@@ -172,7 +173,7 @@ def _insert(model: tables.Table, columns: list[str], rows: Iterator[list[Any]]) 
     fields = {field.column: field for field in tables.stored_fields(model)}
     readers = [(place, read) for place, column in enumerate(columns) if (read := _reader(fields[column]))]
     count = 0
-    for chunk in bulk.in_chunks(rows, ROWS_AT_ONCE):
+    for chunk in bulk.in_chunks(rows, IMAGES_AT_ONCE if model._meta.label == "runs.Blob" else ROWS_AT_ONCE):
         for row in chunk:
             for place, read in readers:
                 row[place] = read(row[place])

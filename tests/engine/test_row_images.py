@@ -10,6 +10,7 @@ import PIL.Image
 import pyarrow.parquet
 import pytest
 
+from evalhub.engine.audit.overlap import Task, duplicates, overlaps
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats import spool
 from evalhub.engine.formats.suite_files import read_path, suite_document
@@ -232,3 +233,11 @@ def test_parquet_cells_are_images_as_bytes_or_with_a_path(tmp_path):
     file = read_path(tmp_path / "a.parquet")
     assert (parts(file.rows[0]), file.rows[0].metadata) == ([GREEN, BLUE, " or ", RED, "?"], {})
     assert "Left out, with the files that they hold: sound." in file.notes
+
+
+def test_one_question_about_other_images_is_neither_a_duplicate_nor_an_overlap():
+    question = "Look closely at the picture that comes with this question, and then say which colour fills most of it."
+    rows = read("a.jsonl", lines(*({"input": question, "image": each} for each in (R, G, R)))).rows
+    red, green, red_again = map(Task.of, rows)
+    assert list(duplicates([red, green, red_again])) == [(2, 0, True)]
+    assert list(overlaps([green, red], [red_again])) == [(1, 0, True)]

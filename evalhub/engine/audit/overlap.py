@@ -23,16 +23,22 @@ class Task(NamedTuple):
     """A key that is the same for inputs that differ only in letter case, spacing and punctuation."""
     words: list[str]
     target: str
+    images: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, row: Row) -> "Task":
         scenario = row.scenario
         said = [_TOKEN.findall(visible(each.content).casefold()) or [each.content] for each in scenario.input]
         said += [_TOKEN.findall(visible(each).casefold()) or [each] for each in scenario.choices]
-        key = digest([said, scenario.world, [tool.to_dict() for tool in scenario.tools]])
+        images = [image.digest for image in scenario.images]
+        key = digest([[*said, *images], scenario.world, [tool.to_dict() for tool in scenario.tools]])
         # One errand is another task in another world.
         words = [] if scenario.world else _TOKEN.findall(visible(scenario.question).casefold())[-MAX_WORDS:]
-        return cls(key, words, " ".join(as_text(scenario.target).casefold().split()))
+        return cls(key, words, " ".join(as_text(scenario.target).casefold().split()), frozenset(images))
+
+    def may_repeat(self, other: "Task") -> bool:
+        """One question about other images is another task."""
+        return not (self.images and other.images and self.images.isdisjoint(other.images))
 
     def runs(self, length: int) -> set[int]:
         return {hash(tuple(self.words[n : n + length])) for n in range(len(self.words) - length + 1)}
@@ -64,7 +70,7 @@ def duplicates(tasks: Sequence[Task]) -> Iterator[tuple[int, int, bool]]:
 def _same_sum(one: Task, other: Task) -> bool:
     """Whether two tasks have the same target and numbers. A template with other numbers makes another task."""
     numbers = [sorted(word for word in task.words if word[:1].isdigit()) for task in (one, other)]
-    return one.target == other.target and numbers[0] == numbers[1]
+    return one.target == other.target and numbers[0] == numbers[1] and one.may_repeat(other)
 
 
 def overlaps(tasks: Sequence[Task], others: Sequence[Task], strict: bool = False) -> Iterator[tuple[int, int, bool]]:
@@ -78,5 +84,5 @@ def overlaps(tasks: Sequence[Task], others: Sequence[Task], strict: bool = False
         telling = (run for run in task.runs(PASSAGE) if max(len(ours[run]), len(theirs.get(run, ()))) <= BOILERPLATE)
         if task.key in same:
             yield number, same[task.key], True
-        elif shared := Counter(other for run in telling for other in theirs.get(run, ())):
+        elif shared := Counter(n for run in telling for n in theirs.get(run, ()) if task.may_repeat(others[n])):
             yield number, min(shared, key=lambda other: (-shared[other], other)), False
