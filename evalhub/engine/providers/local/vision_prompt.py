@@ -4,6 +4,7 @@ import copy
 from dataclasses import replace
 from typing import Any
 
+import torch
 import transformers
 
 from evalhub.engine.core.errors import HaltError
@@ -28,9 +29,8 @@ def load_processor(spec: ModelSpec) -> Any:
         )
     except Exception as error:
         if package := next((name for name in _PACKAGES if name in str(error).lower()), None):
-            raise HaltError(
-                f"The processor of {spec.label} needs another package. Run: pip install {package}"
-            ) from None
+            command = f"pip install {package} torch=={torch.__version__.partition('+')[0]}"  # or pip may replace torch
+            raise HaltError(f"The processor of {spec.label} needs another package. Run: {command}") from None
         raise HaltError(f"The processor of {spec.label} could not be loaded: {shorten(str(error), 500)}") from None
     if not hasattr(processor, "image_processor") or not processor.chat_template:
         raise HaltError(f"{spec.label} has no chat template for images. Use its instruction-tuned version.")
