@@ -67,7 +67,10 @@ def test_an_extractors_failure_is_a_grading_error_that_can_be_retried(one_vague,
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"extractor": "judge", "grader": "exact"}, "exact grader takes no extractor.*answer, choice, math, numeric"),
+        (
+            {"extractor": "judge", "grader": "exact"},
+            "exact grader takes no extractor.*answer, choice, math, mmmu, numeric, pattern",
+        ),
         ({"extractor": "judge", "judge": "judge"}, "no judge and no rubric"),
         (
             {"extractor": "openai-compatible/x", "extractor_base_url": "http://127.0.0.1:1", "budget": 1},

@@ -41,6 +41,7 @@ async def graded(name, settings, *case, **more):
         ("drop", "Answer: Jones; Smith", [["Smith", "Jones"]], 1, 1),
         ("drop", "Answer: Jones and Smith", [["Smith", "Jones"]], 1, 1),
         ("drop", "Answer:\n- Jones\n- Smith", [["Smith", "Jones"]], 1, 1),
+        ("drop", "- Answer: Smith\n- Confidence: high", "Smith", 1, 1),
         ("drop", "Answer: Smith", [["Smith", "Jones"]], 0.5, 0),
         ("drop", "Answer: Al Smith; Lee; Jones", [["Smith", "Jones"], "Kim"], 0.56, 0),
         ("drop", "Answer: Trinidad and Tobago", "Trinidad and Tobago", 1, 1),

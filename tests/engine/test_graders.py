@@ -101,7 +101,7 @@ def test_a_target_that_a_grader_cannot_use_is_found_before_any_call(name, target
 
 
 def test_an_unknown_grader_or_option_lists_the_valid_ones():
-    with pytest.raises(InputError, match="exact, function-call"):
+    with pytest.raises(InputError, match="exact, f1, function-call"):
         graders.get("exakt")
     with pytest.raises(InputError, match="options are: tolerance"):
         graders.get("numeric")({"tol": 1})

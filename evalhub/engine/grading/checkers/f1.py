@@ -76,7 +76,8 @@ def _answer(transcript: Transcript) -> tuple[Span, str]:
     """Where the reply's answer is, and its text without formatting. A list that it opens has an item on each line."""
     place = final_passage(transcript.output, transcript.question).strip()
     line = place.whole.rfind("\n", 0, place.start) + 1
-    if items := _LIST.match(place.whole, line):
+    opens_line = not re.search(r"\w", place.whole[line : place.start])
+    if opens_line and (items := _LIST.match(place.whole, line)):
         place = Span(place.whole, line, max(items.end(), place.end), place.offset)
         return place, unformatted(re.sub(rf"(?m)^{_BULLET}", "", place.text))
     return place, unformatted(place.text)
