@@ -10,7 +10,7 @@ from dataclasses import replace
 from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message, Part
 
-MARKER = re.compile(r"<image[ _]?(\d{0,4})>", re.IGNORECASE)
+MARKER = re.compile(r"<image[\s_]?(\d{0,4})>", re.IGNORECASE)
 """One without a number stands for the next image that no other marks."""
 _FIRST_FREE = 5000
 
