@@ -20,7 +20,7 @@ _OWNERS = {"system": "the system prompt", "assistant": "your last turn", "tool":
 class ImageLimits(NamedTuple):
     """What an API takes in one request. Sizes are of base64, and sides are in pixels."""
 
-    count: int
+    images: int
     side: int
     size: int
     total_size: int
@@ -76,8 +76,8 @@ def in_roles(messages: list[Message], roles: Collection[str]) -> list[Message]:
 def within(limits: ImageLimits, messages: list[Message], label: str) -> list[Message]:
     """The messages, with each image that is past the limits made smaller."""
     images = images_in(messages)
-    if len(images) > limits.count:
-        raise ProviderError(f"The conversation has {len(images):,} images, and {label} takes {limits.count:,}.")
+    if len(images) > limits.images:
+        raise ProviderError(f"The conversation has {len(images):,} images, and {label} takes {limits.images:,}.")
     side = limits.side if len(images) <= limits.many else limits.side_of_many
     size = limits.size
     if sum(min(len(image.source), size) for image in images) > limits.total_size:
