@@ -13,6 +13,7 @@ from evalhub.engine.grading.checkers.likelihood import Likelihood
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.rollouts.likelihood import LikelihoodPrompt, example_turns, score_options
 from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.rollouts.resume import Past, ResumingRecorder
 from tests.support.echoing import echoing, only_written
 from tests.support.scripted import Raw, error
 
@@ -68,6 +69,14 @@ async def test_mass_is_the_share_of_all_right_options_even_where_probabilities_u
     model.script = echoing({"one": -900 + math.log(5), "two": -900 + math.log(3), "six": -900 + math.log(2)})
     result = await graded(connect(), row(choices=("one", "two", "six"), target=["B", "C"]), metric="mass")
     assert (result.value, result.metrics["acc"]) == (pytest.approx(0.5), (0, 1))
+
+
+async def test_a_stored_call_is_replayed_and_not_paid_for_again(connect, model):
+    model.script, first = echoing({}), Recorder()
+    await score_options(TEXTS, connect(), first)
+    again = ResumingRecorder(None, Past(first.events))
+    assert await again.run(lambda: score_options(TEXTS, connect(), again)) == "stop"
+    assert ([each.logprob for each in Transcript(again.events).likelihoods], len(model.calls)) == ([-1, -3], 1)
 
 
 async def test_an_empty_option_never_wins_per_character(connect, model):

@@ -49,8 +49,8 @@ class OptionScorer:
         for pending in batch:
             try:
                 questions.append(self._question(pending))
-            except ProviderError as error:
-                pending.resolve(error)
+            except ProviderError as refusal:
+                pending.resolve(refusal)
         if not (error := self._try(questions)):
             return
         if is_out_of_memory(error):
