@@ -26,7 +26,7 @@ pytestmark = pytest.mark.usefixtures("stored")
 LOCAL = {
     "Run": {"suite", "endpoint", "grading", "origin", "file_digest", "file_runs", "drafts"}
     | {"revision", "revised_at", "figures"},
-    "Suite": {"digest", "imported"},
+    "Suite": {"benchmark", "examples", "digest", "imported"},
     "SuiteRow": {"suite", "scenario", "position", "rubric"},
     "Stage": {
         "kind",
