@@ -15,7 +15,7 @@ MAX_OTHERS = 11
 
 
 def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[dict[str, Any]]:
-    """A point for this run, and for the latest others that had the same scenarios and were graded in the same way."""
+    """A point for this run, and for the latest others that had the same scenarios, protocol and grading."""
     summaries = [summary]
     if grading:
         alike = without_steps(all_runs()).filter(
@@ -28,7 +28,7 @@ def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[di
         )
         others = alike.exclude(pk=run.pk)[:MAX_OTHERS]
         summaries += [summarise(each) for each in others if each.grading and _setup(each.grading) == _setup(grading)]
-    scored = [each for each in summaries if each.score.mean is not None]
+    scored = [each for each in summaries if each.score.mean is not None and not each.protocol_differences(summary)]
     looks = looks_of(each.model for each in scored)
     return [_point(each, each is summary) | looks[each.model] for each in scored]
 

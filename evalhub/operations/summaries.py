@@ -153,6 +153,10 @@ class Summary(Figures, RunHead):
     estimated_usd: float
     """The part of `spent_usd` that is for calls whose cost never arrived."""
 
+    def protocol_differences(self, other: "Summary") -> list[str]:
+        """The ways in which two runs' protocols differ, so that their scores do not compare."""
+        return (self.protocol or RunProtocol()).differences(other.protocol or RunProtocol())
+
 
 class Progress(Result):
     status: RunStatus

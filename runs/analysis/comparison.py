@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evalhub.engine.benchmarks.sampling import POSITION
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.estimate import scale_of
 from evalhub.engine.stats.flips import TIE, holm
@@ -25,7 +26,6 @@ from runs.analysis.pairing import (
     caveats,
     grading_method,
     pair_up,
-    protocol_differences,
     sides,
     tasks_of,
 )
@@ -77,7 +77,7 @@ def compare(base: Side, candidate: Side) -> tuple[Comparison, Paired]:
         candidate=ComparedRun.of(candidate.summary, run_mean=candidate.summary.score.mean, mean=found.means[1]),
         covers=_covers(base, candidate, found),
         scores_are_shares=found.scores_are_shares,
-        protocol_differences=protocol_differences(base, candidate),
+        protocol_differences=base.summary.protocol_differences(candidate.summary),
         left_out=found.left_out,
         slices=found.slices,
         flipped=found.flipped,
@@ -159,7 +159,9 @@ def _joint_tags(pairing: Pairing, before: Array, after: Array) -> tuple[list[lis
     """A pair has the tags of both its scenarios. Returns the distinct lists, and each pair's index in them."""
     first, second = pairing.base.results.tags, pairing.candidate.results.tags
     distinct, places = np.unique(before.astype(int) * len(second) + after, return_inverse=True)
-    return [first[each // len(second)] + second[each % len(second)] for each in distinct.tolist()], places
+    both = (first[each // len(second)] + second[each % len(second)] for each in distinct.tolist())
+    # A pair's options may stand in several orders, so the right one's letter is no tag of the pair.
+    return [[tag for tag in tags if not tag.startswith(POSITION)] for tags in both], places
 
 
 def _slices(pairs: _Pairs, lists: list[list[str]], of_pair: Array) -> list[TagDifference]:
@@ -176,7 +178,7 @@ def _warnings(base: Side, candidate: Side, found: _Found) -> list[str]:
     result, left_out, warnings = found.result, found.left_out, []
     if (base.run, base.grading) == (candidate.run, candidate.grading):
         warnings.append(f"Both sides are run {base.run.pk}, so nothing can differ. A name stands for its newest run.")
-    if differences := protocol_differences(base, candidate):
+    if differences := base.summary.protocol_differences(candidate.summary):
         warnings.append(
             f"The runs' protocols differ in {' and '.join(differences)}, so their scores do not compare: "
             "the difference is not that of the models alone."

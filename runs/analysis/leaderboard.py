@@ -21,7 +21,7 @@ from evalhub.operations.analysis import (
     RankRuns,
 )
 from runs.analysis.arrays import Array, clusters_of, means_by
-from runs.analysis.pairing import Side, Tasks, caveats, grading_method, pair_up, protocol_differences, sides, tasks_of
+from runs.analysis.pairing import Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
 from runs.analysis.scaling import scaling
 from runs.analysis.tags import tag_scores
 from runs.jobs.caller import Caller
@@ -58,7 +58,11 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
     everyone.sort(key=lambda side: (side.summary.score.mean is None, -(side.summary.score.mean or 0)))
     tasks = dict(zip((side.run.pk for side in everyone), tasks_of(everyone), strict=True))
     scored = {side.run.pk: side.summary.scored_scenarios for side in everyone if side.summary.score.mean is not None}
-    apart = {frozenset((a.run.pk, b.run.pk)) for a, b in combinations(everyone, 2) if protocol_differences(a, b)}
+    apart = {
+        frozenset((a.run.pk, b.run.pk))
+        for a, b in combinations(everyone, 2)
+        if a.summary.protocol_differences(b.summary)
+    }
     p_values, overlaps = _test_pairs({id_: tasks[id_] for id_ in scored}, apart)
     comparable = _comparable(scored, overlaps)
     entries = [
@@ -93,7 +97,9 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
 
 def _warnings(everyone: list[Side], entries: list[RankedRun], comparable: list[int], is_unpaired: bool) -> list[str]:
     warnings = [f"Run {entry.id} is {entry.status}." for entry in entries if entry.status != "completed"]
-    if differences := dict.fromkeys(each for a, b in combinations(everyone, 2) for each in protocol_differences(a, b)):
+    if differences := dict.fromkeys(
+        each for a, b in combinations(everyone, 2) for each in a.summary.protocol_differences(b.summary)
+    ):
         warnings.append(
             f"Their protocols differ in {' and '.join(differences)}. Only runs of one protocol are ranked together."
         )

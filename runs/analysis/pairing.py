@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.engine.core.errors import ConflictError, NotFoundError
 from evalhub.operations.comparisons import UnpairedScenarios
 from evalhub.operations.summaries import Summary
@@ -68,11 +67,6 @@ def sides(runs: Sequence[Run], grading_ids: Iterable[int]) -> list[Side]:
             raise ConflictError(f"Grading {grading_id} is a part of an audit, and no score. To gate on it: --fail-on")
         chosen[free[0]] = grading
     return [Side(run, named or run.grading, summarise(run, named)) for run, named in zip(runs, chosen, strict=True)]
-
-
-def protocol_differences(one: Side, other: Side) -> list[str]:
-    """The ways in which two runs' protocols differ, so that their scores do not compare."""
-    return (one.summary.protocol or RunProtocol()).differences(other.summary.protocol or RunProtocol())
 
 
 def caveats(everyone: Sequence[Side]) -> list[str]:

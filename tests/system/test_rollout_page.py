@@ -171,6 +171,7 @@ def test_a_live_trace_keeps_its_selection_when_a_late_span_renumbers_it(site, vi
 def test_axe_finds_nothing_serious_on_any_screen(visit, page):
     paths = ["/runs/", "/runs/new/", "/runs/3/", "/runs/3/breakdown/", "/compare/?run=3&run=1", "/search/?q=nile"]
     paths += [NESTED, "/rollouts/3/", "/rollouts/3/diff/?other=4", "/imports/", "/suites/", "/suites/3/", "/account/"]
+    paths += ["/benchmarks/"]
     found = []
     for path in paths:
         visit(path)
