@@ -53,12 +53,12 @@ def check_row(row: Row, of: Continuations, source: str) -> None:
     """Refuse a row that cannot be scored by likelihood. `source` names its file."""
     scenario = row.scenario
     has_calls = any(each.tool_calls or each.role == "tool" for each in scenario.input)
-    if any(message.images for message in scenario.input):
+    if scenario.images:
         fault = "it has an image, and likelihood scoring sends text alone. Leave such rows out"
-    elif scenario.world or scenario.tools or has_calls:
-        fault = "it has tools or a world, and a model that is only scored cannot act. Remove them"
     elif scenario.later_turns:
         fault = "it has later turns, which need the model's own replies. Remove them"
+    elif scenario.world or scenario.tools or has_calls:
+        fault = "it has tools or a world, and a model that is only scored cannot act. Remove them"
     elif not row_options(row):
         fault = 'it has no options to score. Give it "choices" (--column choices=NAME)'
     elif of == "texts" and not scenario.choices:
