@@ -48,6 +48,73 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/benchmarks/:
+    get:
+      operationId: benchmarks_retrieve
+      description: 'List the benchmarks that can be run by name, with their sizes,
+        protocols and rough costs. Least role: viewer.'
+      tags:
+      - benchmarks
+      parameters:
+      - name: model
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: 'Estimate each one''s cost on this model: a stored one, or PROVIDER/NAME.'
+      - name: price
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: Or at this price, in US dollars per million tokens.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Catalogue'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: benchmarks_create
+      description: 'Store a benchmark file of your own, or a benchmark''s rows from
+        a local copy. Run the suite that it returns. Least role: researcher.'
+      tags:
+      - benchmarks
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredSuite'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/StoreBenchmark'
+        required: false
   /api/v1/cache/:
     delete:
       operationId: cache_destroy
@@ -3345,6 +3412,14 @@ paths:
           minimum: 0
           type: number
         description: With a larger share of rollouts unscored, the gate is inconclusive.
+      - name: across_protocols
+        in: query
+        required: false
+        schema:
+          default: false
+          type: boolean
+        description: Accept a baseline with another protocol, such as other shots.
+          Without this, the gate is then inconclusive.
       - name: fail_on
         in: query
         required: false
@@ -4352,6 +4427,36 @@ paths:
           application/json:
             schema:
               $ref: '#/components/schemas/DraftSuite'
+        required: true
+  /api/v1/suites/fetch/:
+    post:
+      operationId: suites_fetch_create
+      description: 'Download a benchmark or a Hugging Face data set, unless that has
+        been done, and store it as a suite. Least role: researcher.'
+      tags:
+      - suites
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredSuite'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/FetchSuite'
         required: true
   /api/v1/suites/find/:
     get:
@@ -5904,6 +6009,79 @@ components:
       - score
       title: Capability
       type: object
+    Catalogue:
+      properties:
+        benchmarks:
+          items:
+            $ref: '#/components/schemas/CatalogueEntry'
+          type: array
+      required:
+      - benchmarks
+      title: Catalogue
+      type: object
+    CatalogueEntry:
+      properties:
+        name:
+          type: string
+        title:
+          type: string
+        description:
+          type: string
+        source:
+          type: string
+        size:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: Its published number of rows.
+        subsets:
+          items:
+            type: string
+          type: array
+        protocol:
+          $ref: '#/components/schemas/Protocol'
+        method:
+          description: The protocol in a few words.
+          type: string
+        needs_judge:
+          type: boolean
+        licence:
+          type: string
+        citation:
+          type: string
+        tokens:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: Roughly, for one whole run. A model's thinking and a judge
+            are extra.
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Of those tokens, at the price that was asked for.
+        suite:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: The suite that holds its rows, once they are stored.
+      required:
+      - name
+      - title
+      - description
+      - source
+      - size
+      - subsets
+      - protocol
+      - method
+      - needs_judge
+      - licence
+      - citation
+      - tokens
+      - cost_usd
+      - suite
+      title: CatalogueEntry
+      type: object
     CheapestRun:
       properties:
         within:
@@ -6126,6 +6304,13 @@ components:
         scores_are_shares:
           description: Every score of both runs is from 0 to 1.
           type: boolean
+        protocol_differences:
+          default: []
+          description: The ways in which the runs' protocols differ. With any, the
+            difference is not that of the models alone.
+          items:
+            type: string
+          type: array
         left_out:
           $ref: '#/components/schemas/UnpairedScenarios'
         slices:
@@ -6158,6 +6343,7 @@ components:
       - candidate
       - covers
       - scores_are_shares
+      - protocol_differences
       - left_out
       - slices
       - flipped
@@ -6349,8 +6535,6 @@ components:
           type: string
         weight:
           default: 1.0
-          description: Its weight, which is negative for something that should not
-            happen.
           type: number
         tags:
           default: []
@@ -6368,14 +6552,12 @@ components:
           type: string
         grader:
           default: ''
-          description: The grader that decides this criterion, or empty for a judge.
           type: string
         grader_options:
           additionalProperties: true
           type: object
         target:
           default: null
-          description: The target that its grader is given, in place of the row's.
         depth:
           default: 0
           type: integer
@@ -7015,6 +7197,11 @@ components:
           maximum: 1
           minimum: 0
           type: number
+        across_protocols:
+          default: false
+          description: Accept a baseline with another protocol, such as other shots.
+            Without this, the gate is then inconclusive.
+          type: boolean
         fail_on:
           default: []
           description: 'Fail on an audit''s findings: any, probes, or a scanner''s
@@ -7431,6 +7618,27 @@ components:
       - p_value
       title: LengthBias
       type: object
+    Likelihood:
+      additionalProperties: false
+      description: How a benchmark is asked when its options are scored by their likelihood.
+      properties:
+        prompt:
+          type: string
+        of:
+          default: letters
+          description: 'What is scored after the prompt: each option''s letter, or
+            its text, in which case none is listed.'
+          enum:
+          - letters
+          - texts
+          type: string
+        grader_options:
+          additionalProperties: true
+          type: object
+      required:
+      - prompt
+      title: Likelihood
+      type: object
     MistakeChange:
       description: How many rollouts made one kind of mistake on their first try,
         and on their last.
@@ -7476,6 +7684,52 @@ components:
       required:
       - item
       title: NextToReview
+      type: object
+    OptionLikelihood:
+      properties:
+        letter:
+          type: string
+        text:
+          description: 'What was scored: the option''s letter, or its text.'
+          type: string
+        logprob:
+          type: number
+        tokens:
+          type: integer
+        characters:
+          type: integer
+      required:
+      - letter
+      - text
+      - logprob
+      - tokens
+      - characters
+      title: OptionLikelihood
+      type: object
+    OptionOrder:
+      description: How much the order of the options matters, in a run that shuffled
+        them.
+      properties:
+        by_position:
+          additionalProperties:
+            $ref: '#/components/schemas/Score'
+          description: The score of the questions whose right option had each letter.
+          type: object
+        spread:
+          description: The highest of those less the lowest, among the letters that
+            most questions have.
+          type: number
+        changed:
+          anyOf:
+          - $ref: '#/components/schemas/Score'
+          - type: 'null'
+          description: With several orders of each question, the share of questions
+            whose score was not the same in all.
+      required:
+      - by_position
+      - spread
+      - changed
+      title: OptionOrder
       type: object
     PartialHistory:
       description: An iterating rollout up to one step, with the rewards of the steps
@@ -7705,6 +7959,17 @@ components:
         template:
           default: ''
           type: string
+        likelihood:
+          default: false
+          type: boolean
+        likelihood_of:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
       required:
       - name
       - rows
@@ -7816,6 +8081,73 @@ components:
       - graded
       - in_flight
       title: Progress
+      type: object
+    Protocol:
+      additionalProperties: false
+      description: The part of a benchmark file that gives a run its defaults.
+      properties:
+        prompt:
+          default: ''
+          description: A prompt template.
+          type: string
+        system:
+          default: ''
+          type: string
+        shots:
+          default: 0
+          maximum: 32
+          minimum: 0
+          type: integer
+        shuffle_options:
+          default: false
+          type: boolean
+        stop:
+          items:
+            type: string
+          type: array
+        temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        max_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        grader:
+          default: ''
+          type: string
+        grader_options:
+          additionalProperties: true
+          type: object
+        metric:
+          default: accuracy
+          description: The name of what the score measures.
+          type: string
+        average:
+          default: micro
+          description: Whether the score is the mean over rows, or the mean of the
+            subsets' means.
+          enum:
+          - micro
+          - macro
+          type: string
+        families:
+          description: Starts of names. The subsets that share one count as a single
+            subset in a second macro mean.
+          items:
+            type: string
+          type: array
+        likelihood:
+          anyOf:
+          - $ref: '#/components/schemas/Likelihood'
+          - type: 'null'
+          default: null
+      title: Protocol
       type: object
     QueueHealth:
       properties:
@@ -8196,6 +8528,13 @@ components:
             additionalProperties: true
             type: object
           type: array
+        likelihoods:
+          default: []
+          description: Each option's score, in a run with likelihood scoring. The
+            output is then null.
+          items:
+            $ref: '#/components/schemas/OptionLikelihood'
+          type: array
       required:
       - id
       - url
@@ -8220,6 +8559,7 @@ components:
       - target
       - output
       - messages
+      - likelihoods
       title: RolloutDetail
       type: object
     RolloutDiff:
@@ -8564,6 +8904,85 @@ components:
       - warnings
       title: RubricPreview
       type: object
+    RunProtocol:
+      description: The protocol that a run followed.
+      properties:
+        benchmark:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        source:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The data set and its revision, or the name of a local copy.
+        prompt:
+          default: ''
+          type: string
+        shots:
+          default: 0
+          type: integer
+        shuffle_options:
+          default: false
+          type: boolean
+        likelihood:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
+          description: What was scored by its likelihood. Null where the model wrote
+            its replies.
+        stop:
+          default: []
+          items:
+            type: string
+          type: array
+        grader:
+          default: ''
+          type: string
+        grader_options:
+          additionalProperties: true
+          default: {}
+          type: object
+        metric:
+          default: ''
+          type: string
+        average:
+          default: micro
+          enum:
+          - micro
+          - macro
+          type: string
+        families:
+          default: []
+          items:
+            type: string
+          type: array
+        subsets:
+          default: []
+          description: Those that were asked for. Empty for all.
+          items:
+            type: string
+          type: array
+        orders:
+          default: 1
+          description: How many orders of its options each question was asked in.
+          type: integer
+        questions:
+          default: 0
+          description: How many rows those subsets have, of which the run may have
+            a sample.
+          type: integer
+        data_seed:
+          default: 0
+          type: integer
+      title: RunProtocol
+      type: object
     RunRecord:
       properties:
         suite:
@@ -8789,6 +9208,8 @@ components:
             pair on it.
           type: string
         input:
+          description: Its messages. One with images lists them in `images`, as data
+            URLs.
           items:
             additionalProperties: true
             type: object
@@ -9911,6 +10332,12 @@ components:
             additionalProperties: true
             type: object
           type: array
+        scored:
+          default: []
+          description: With likelihood scoring, the texts that are scored after it.
+          items:
+            type: string
+          type: array
         unsent:
           description: Columns that the model is not sent.
           items:
@@ -9940,6 +10367,7 @@ components:
       - grader
       - graded_as
       - prompt
+      - scored
       - unsent
       - notes
       - template_notes
@@ -10040,6 +10468,13 @@ components:
           type: string
         suite:
           type: string
+        protocol:
+          anyOf:
+          - $ref: '#/components/schemas/RunProtocol'
+          - type: 'null'
+          default: null
+          description: For a benchmark, or a run that chose, shuffled or scored its
+            rows as benchmarks do.
         imported_from:
           anyOf:
           - type: string
@@ -10108,8 +10543,8 @@ components:
         scores:
           additionalProperties:
             $ref: '#/components/schemas/Score'
-          description: Each of the run's graders and rubrics, by name. Of two with
-            one name, the fuller or later counts.
+          description: The run's graders, rubrics and metrics, by name. Of two graders
+            with one name, the fuller or later counts.
           type: object
         corrected:
           anyOf:
@@ -10126,6 +10561,11 @@ components:
           - $ref: '#/components/schemas/Capabilities'
           - type: 'null'
           description: Given where rows have tags such as capability:time.
+        option_order:
+          anyOf:
+          - $ref: '#/components/schemas/OptionOrder'
+          - type: 'null'
+          default: null
         pass_at_k:
           anyOf:
           - additionalProperties:
@@ -10205,6 +10645,7 @@ components:
       - reason
       - model
       - suite
+      - protocol
       - imported_from
       - url
       - grading
@@ -10229,6 +10670,7 @@ components:
       - corrected
       - clustered_stderr
       - capabilities
+      - option_order
       - pass_at_k
       - pass_all_k
       - fewest_samples
@@ -10921,6 +11363,11 @@ components:
           default: null
           description: A longer transcript is scanned in parts.
           title: Judge's max characters
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+          title: Keep images from the judge
+          type: boolean
         paid_probes:
           default: false
           description: Probe the grader even if that calls its judge, or runs its
@@ -11046,6 +11493,11 @@ components:
           default: null
           description: A longer transcript is scanned in parts.
           title: Judge's max characters
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+          title: Keep images from the judge
+          type: boolean
         paid_probes:
           default: false
           description: Probe the grader even if that calls its judge, or runs its
@@ -11149,6 +11601,82 @@ components:
       - run
       title: ProposeTaxonomy
       type: object
+    FetchSuite:
+      additionalProperties: false
+      description: Download a benchmark or a Hugging Face data set, unless that has
+        been done, and store it as a suite.
+      properties:
+        encoding:
+          default: ''
+          maxLength: 40
+          type: string
+        sheet:
+          default: ''
+          type: string
+        columns:
+          additionalProperties:
+            type: string
+          description: 'Field -> the column that holds it, such as {"target": "label"}.'
+          type: object
+        target_is:
+          default: ''
+          description: 'How targets name options: a key of `answer_key.FORMS`. "text"
+            also keeps a cell such as [1, 2] as text.'
+          type: string
+        config:
+          default: ''
+          description: For hf:OWNER/NAME, the data set's configuration.
+          maxLength: 200
+          type: string
+        split:
+          default: ''
+          description: For hf:OWNER/NAME, its split.
+          maxLength: 200
+          type: string
+        reference:
+          description: A benchmark's name, or hf:OWNER/NAME[@REVISION].
+          maxLength: 400
+          minLength: 1
+          type: string
+      required:
+      - reference
+      title: FetchSuite
+      type: object
+    StoreBenchmark:
+      additionalProperties: false
+      description: Store a benchmark file of your own, or a benchmark's rows from
+        a local copy. Run the suite that it returns.
+      properties:
+        name:
+          default: ''
+          description: The benchmark that `data` is a copy of.
+          maxLength: 200
+          type: string
+        file:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of a name, a benchmark file.
+        data:
+          default: []
+          description: A copy of the published rows, to read in place of the download.
+          items:
+            format: binary
+            type: string
+          maxItems: 800
+          type: array
+        path:
+          default: []
+          description: Each data file's path in its folder, since a form drops the
+            folders from a file's name.
+          items:
+            type: string
+          type: array
+      title: StoreBenchmark
+      type: object
+      required: []
     DraftRubric:
       additionalProperties: false
       description: Have a model write criteria. They are in the rubric's draft when
@@ -11765,7 +12293,8 @@ components:
             type: integer
           - type: 'null'
           default: null
-          description: Use only the suite's first rows.
+          description: Use only the suite's first rows, or of a benchmark a seeded
+            sample in which each subset has its share.
         system:
           default: ''
           description: A system prompt.
@@ -11777,6 +12306,22 @@ components:
             in.
           title: Prompt template
           type: string
+        likelihood:
+          default: false
+          description: 'Generate nothing: pick the option that the model finds likeliest.
+            For local models and servers such as vLLM.'
+          title: Score options by likelihood
+          type: boolean
+        likelihood_of:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
+          description: 'What is scored: each option''s letter, after a list of the
+            options, or its text. By default letters.'
         strategy:
           default: single
           description: single, majority, best-of[:WAY], synthesis, retry, reflect,
@@ -11850,6 +12395,46 @@ components:
             ones.
           title: Use the response cache
           type: boolean
+        subsets:
+          description: Only these subjects, tasks or languages of a benchmark, or
+            these tags of any suite.
+          items:
+            type: string
+          maxItems: 200
+          type: array
+        shots:
+          anyOf:
+          - maximum: 32
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Examples before each question, from the benchmark's development
+            split. By default its own number.
+        shuffle_options:
+          default: false
+          description: Put each question's options in a seeded order, and in a new
+            one for each sample.
+          type: boolean
+        data_seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Seeds the shuffling and the sample of rows. With it, a limit
+            takes a random sample of any suite.
+        config:
+          default: ''
+          description: For hf:OWNER/NAME, the data set's configuration.
+          maxLength: 200
+          type: string
+        split:
+          default: ''
+          description: For hf:OWNER/NAME, its split.
+          maxLength: 200
+          type: string
         grader_options:
           additionalProperties: true
           description: The grader's own settings, such as a tolerance.
@@ -11922,6 +12507,12 @@ components:
           description: A local judge writes a reason and cites events. It is slower,
             and its probabilities are not read.
           title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
           type: boolean
         judge_afresh:
           default: false
@@ -12030,7 +12621,8 @@ components:
             minimum: 1
             type: integer
           - type: string
-          description: 'A stored suite: its id, NAME or NAME@VERSION.'
+          description: A stored suite's id, NAME or NAME@VERSION, a benchmark's name,
+            or hf:OWNER/NAME[@REVISION].
         helper_model:
           default: ''
           description: Plays sub-agents and a simulated user, and writes syntheses
@@ -12067,8 +12659,9 @@ components:
           type: string
         model:
           default: ''
-          description: openai/NAME, openai-compatible/NAME, anthropic/NAME, local/HUB_ID_OR_FOLDER,
-            or a stored model's name.
+          description: |-
+            openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME, openai-compatible/NAME,
+            local/HUB_ID_OR_FOLDER, or a stored model's name.
           type: string
       required:
       - suite
@@ -12248,7 +12841,8 @@ components:
             type: integer
           - type: 'null'
           default: null
-          description: Use only the suite's first rows.
+          description: Use only the suite's first rows, or of a benchmark a seeded
+            sample in which each subset has its share.
         system:
           default: ''
           description: A system prompt.
@@ -12260,6 +12854,22 @@ components:
             in.
           title: Prompt template
           type: string
+        likelihood:
+          default: false
+          description: 'Generate nothing: pick the option that the model finds likeliest.
+            For local models and servers such as vLLM.'
+          title: Score options by likelihood
+          type: boolean
+        likelihood_of:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
+          description: 'What is scored: each option''s letter, after a list of the
+            options, or its text. By default letters.'
         strategy:
           default: single
           description: single, majority, best-of[:WAY], synthesis, retry, reflect,
@@ -12333,6 +12943,46 @@ components:
             ones.
           title: Use the response cache
           type: boolean
+        subsets:
+          description: Only these subjects, tasks or languages of a benchmark, or
+            these tags of any suite.
+          items:
+            type: string
+          maxItems: 200
+          type: array
+        shots:
+          anyOf:
+          - maximum: 32
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Examples before each question, from the benchmark's development
+            split. By default its own number.
+        shuffle_options:
+          default: false
+          description: Put each question's options in a seeded order, and in a new
+            one for each sample.
+          type: boolean
+        data_seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Seeds the shuffling and the sample of rows. With it, a limit
+            takes a random sample of any suite.
+        config:
+          default: ''
+          description: For hf:OWNER/NAME, the data set's configuration.
+          maxLength: 200
+          type: string
+        split:
+          default: ''
+          description: For hf:OWNER/NAME, its split.
+          maxLength: 200
+          type: string
         grader_options:
           additionalProperties: true
           description: The grader's own settings, such as a tolerance.
@@ -12405,6 +13055,12 @@ components:
           description: A local judge writes a reason and cites events. It is slower,
             and its probabilities are not read.
           title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
           type: boolean
         judge_afresh:
           default: false
@@ -12513,7 +13169,8 @@ components:
             minimum: 1
             type: integer
           - type: string
-          description: 'A stored suite: its id, NAME or NAME@VERSION.'
+          description: A stored suite's id, NAME or NAME@VERSION, a benchmark's name,
+            or hf:OWNER/NAME[@REVISION].
         helper_model:
           default: ''
           description: Plays sub-agents and a simulated user, and writes syntheses
@@ -12587,7 +13244,7 @@ components:
           title: Reasoning effort
           type: array
         thinking_budgets:
-          description: A run with each number of tokens. For Anthropic's models.
+          description: A run with each number of tokens. For Claude and Gemini.
           items:
             type: integer
           maxItems: 16
@@ -12700,6 +13357,12 @@ components:
           description: A local judge writes a reason and cites events. It is slower,
             and its probabilities are not read.
           title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
           type: boolean
         judge_afresh:
           default: false
@@ -13190,6 +13853,13 @@ components:
           - type: 'null'
           default: null
           description: A second file, with each id's target.
+        images:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: A zip file of the images that the rows name by path.
         name:
           default: ''
           description: By default the file's.
@@ -13257,6 +13927,13 @@ components:
           - type: 'null'
           default: null
           description: A second file, with each id's target.
+        images:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: A zip file of the images that the rows name by path.
         name:
           default: ''
           description: By default the file's.
@@ -13315,6 +13992,20 @@ components:
           description: Wraps the last user message. {input} and {COLUMN} are filled
             in.
           type: string
+        likelihood:
+          default: false
+          description: Show the prompt of a run that scores the options by likelihood.
+          type: boolean
+        likelihood_of:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
+          description: 'What that run scores: each option''s letter, or its text.
+            By default letters.'
       required:
       - file
       title: PreviewSuite
@@ -13461,6 +14152,12 @@ components:
           description: A local judge writes a reason and cites events. It is slower,
             and its probabilities are not read.
           title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
           type: boolean
         judge_afresh:
           default: false
@@ -13652,6 +14349,12 @@ components:
           description: A local judge writes a reason and cites events. It is slower,
             and its probabilities are not read.
           title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
           type: boolean
         judge_afresh:
           default: false
