@@ -28,6 +28,7 @@ from runs.worker.stage_runner import StageRunner
 
 logger = logging.getLogger(__name__)
 POLL_SECONDS = 0.2
+LOCAL_POLL_SECONDS = 1.5
 MAINTENANCE_SECONDS = 0.5
 SWEEP_SECONDS = 2.0
 MAX_COMMIT_DELAY = 0.1
@@ -128,8 +129,16 @@ class Worker:
             elif not claiming or now - busy_at > self._idle_seconds:
                 return
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._news.wait(), POLL_SECONDS)
+                await asyncio.wait_for(self._news.wait(), self._poll_seconds)
                 await self._let_results_collect()
+
+    @property
+    def _poll_seconds(self) -> float:
+        """How long to wait for news. Longer while only local models are at work: each poll takes CPU time from them."""
+        busy = [runner.handler.clients for runner in self._runners.values() if runner.held or runner.has_news]
+        if busy and all(clients and all(client.provider.in_process for client in clients) for clients in busy):
+            return max(min(LOCAL_POLL_SECONDS, float(settings.LEASE_SECONDS) / 8), POLL_SECONDS)
+        return POLL_SECONDS
 
     async def _let_results_collect(self) -> None:
         """Let results collect for a moment, and longer the more are coming: one commit then serves many."""
