@@ -1,6 +1,7 @@
 """Images on their way to hosted models and judges, through the real SDKs."""
 
 import random
+import re
 import sys
 from base64 import b64decode, b64encode
 
@@ -216,12 +217,13 @@ def test_a_complaint_about_one_image_is_no_sign_of_blindness():
     assert list(filter(refuses_images, complaints)) == []
 
 
-def counting(per_image):
-    """A server that counts a token for each word, 12 for its template and `per_image` for each image."""
+def counting(per_image, token=r"[A-Za-z]+|\d"):
+    """A server that counts each `token` of the text, 12 for its template and `per_image` for each image."""
 
     def script(call):
         parts = call.prompt if isinstance(call.prompt, list) else [{"text": call.prompt}]
-        return chat("Red.", usage=(12 + sum(len(p["text"].split()) if "text" in p else per_image for p in parts), 2))
+        counts = (len(re.findall(token, part["text"])) if "text" in part else per_image for part in parts)
+        return chat("Red.", usage=(12 + sum(counts), 2))
 
     return script
 
@@ -241,9 +243,13 @@ async def test_a_server_that_drops_images_halts_and_both_calls_are_counted(conne
         (counting(256), {}, 2),
         (counting(40), {}, 3),
         (lambda call: chat("Red.", usage=(20, 2)), {}, 3),
+        (lambda call: chat("Red.", usage=(9, 2)), {}, 2),
+        (lambda call: chat("Red.", usage=(60, 40)), {}, 2),
+        (counting(0, r"\S+"), {}, 3),
+        (counting(0, r".{4}"), {}, 3),
         (counting(0), {"sees_images": True}, 2),
     ],
-    ids=["usual", "frugal", "made up", "vouched for"],
+    ids=["usual", "frugal", "made up", "too few", "too many", "by words", "by characters", "vouched for"],
 )
 async def test_any_other_server_is_believed_after_one_check_at_most(connect, model, script, options, calls):
     model.script, client = script, connect(spec={"options": options})

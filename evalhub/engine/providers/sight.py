@@ -32,6 +32,9 @@ _OF_ONE_IMAGE = re.compile(r"\b(formats?|mime|media.type|size|dimensions?|pixels
 FEWEST_TO_TELL = 32
 """Images of fewer tokens than this could hide in a chat template's."""
 BYTES_PER_TOKEN = 4
+TEMPLATE_TOKENS = 5
+"""Chat templates add more than this to a prompt, and less to a reply."""
+_WORD = re.compile(r"\w+|[^\w\s]+")
 CONTROL_PARAMS = Params(max_tokens=16)
 
 
@@ -61,7 +64,8 @@ class DropCheck:
     """Catches a server that answers without an error, and leaves the images out.
 
     A low token count is only a suspicion, since some servers make their counts up. So once, the prompt is sent again
-    with a few words in place of its images. If that counts for more, the images counted for nothing.
+    with a filler in place of its images. If that counts for far more, the images counted for nothing. Each character of
+    the filler is a token, so it adds little to a count that is estimated from words or characters.
     """
 
     def __init__(self, spec: ModelSpec) -> None:
@@ -76,33 +80,42 @@ class DropCheck:
             return
         least, counted = image_tokens(images_in(request.messages)).least, _prompt_tokens(reply.usage)
         text = sum(len(message.content.encode()) for message in request.messages) // BYTES_PER_TOKEN
-        if least >= FEWEST_TO_TELL and text / 2 < counted < text + least:
+        if least >= FEWEST_TO_TELL and text / 2 < counted < text + least and _may_be_counted(request, reply):
             async with self._asking:
                 if not (self._is_trusted or self._drops):
-                    await self._compare(request, reply, least // 2, call)
+                    await self._compare(request, reply, least, call)
         if self._drops:
             raise HaltError(self._drops)
 
     async def _compare(
-        self, request: Request, reply: Reply, words: int, call: Callable[[Request], Awaitable[Reply]]
+        self, request: Request, reply: Reply, tokens: int, call: Callable[[Request], Awaitable[Reply]]
     ) -> None:
         messages = [replace(message, parts=[message.content or "a"]) for message in request.messages]
-        messages[-1].content += " a b" * (words // 2)
+        messages[-1].content += " " + "a1" * (tokens // 2)
         try:
             control = await call(Request(messages, CONTROL_PARAMS, request.tools))
         except ProviderError:
             self._is_trusted = True
             return
         counted, without = _prompt_tokens(reply.usage), _prompt_tokens(control.usage)
-        if without > counted:
+        if without > counted + tokens // 2:
             self._drops = (
                 f"The server of {self._label} seems to drop images, so its reply is not used: it counted {counted:,} "
-                f"tokens for a prompt with them, and {without:,} with {words} short words in their place. {IF_IT_SEES}"
+                f"tokens for a prompt with them, and {without:,} with {tokens} characters in their place. {IF_IT_SEES}"
             )
         else:
             self._is_trusted = True
             reply.cost += control.cost
             reply.notes.append(f"One more call to {self._label} checked that images count among its prompt's tokens.")
+
+
+def _may_be_counted(request: Request, reply: Reply) -> bool:
+    """Whether a tokenizer could give a reply's counts: a token or more for each word, and at most one for each byte."""
+    said, usage = reply.message, reply.usage
+    words = sum(len(_WORD.findall(message.content)) for message in request.messages)
+    written = len((said.content + said.reasoning).encode()) + (usage.reasoning or 0)
+    is_too_many = not said.tool_calls and (usage.output or 0) > written + TEMPLATE_TOKENS
+    return _prompt_tokens(usage) > words + TEMPLATE_TOKENS and not is_too_many
 
 
 def _prompt_tokens(usage: Usage) -> int:
