@@ -11674,6 +11674,13 @@ components:
           items:
             type: string
           type: array
+        images:
+          anyOf:
+          - format: binary
+            type: string
+          - type: 'null'
+          default: null
+          description: A zip file of the images that the rows name by path.
       title: StoreBenchmark
       type: object
       required: []

@@ -55,20 +55,23 @@ class HttpTransport(Transport):
         self._misses = 0
 
     def call(self, request: Operation[R]) -> R:
-        result: Any = self._list(request) if isinstance(request, Listing) else self._with_files(request.for_sending())
+        result: Any = self._list(request) if isinstance(request, Listing) else self._with_files(request)
         return result
 
     def _with_files(self, request: Operation[Any]) -> Any:
         """Send a suite again with its images if the server finds that it names some. Others are read only once."""
         try:
-            return self._result(request)
+            return self._result(request.for_sending())
         except InputError as error:
-            from evalhub.client.image_files import with_image_files
             from evalhub.engine.formats.images.files import NEEDS_FILES
 
-            if NEEDS_FILES not in str(error) or not (again := with_image_files(request)):
+            if NEEDS_FILES not in str(error):
                 raise
-        return self._result(again)
+            from evalhub.client.image_files import with_image_files  # it imports the readers of benchmarks
+
+            if not (again := with_image_files(request)):
+                raise
+        return self._result(again.for_sending())
 
     def progress(self, run: int, grading: int | None) -> Progress | None:
         try:

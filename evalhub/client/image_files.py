@@ -3,25 +3,45 @@
 import tempfile
 import weakref
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evalhub.engine.formats.images.files import Folder, Packing
+from evalhub.engine.benchmarks.definition import Benchmark, read_benchmark, shipped, shipped_names
+from evalhub.engine.benchmarks.loading import load_benchmark
+from evalhub.engine.benchmarks.protocol import BENCHMARK
+from evalhub.engine.formats.images.files import Folder, ImageFiles, Packing
 from evalhub.operations.base import Operation
+from evalhub.operations.benchmarks import StoreBenchmark
 from evalhub.operations.suites import SuiteUpload
 from evalhub.operations.uploads import Upload
 
 
 def with_image_files(request: Operation[Any]) -> Operation[Any] | None:
-    """The request with a zip file of its suite's images, or None if it has no suite with images on this machine."""
-    if not isinstance(request, SuiteUpload) or request.images:
+    """The request with a zip file of its rows' images, or None if it has no rows with images on this machine."""
+    if isinstance(request, SuiteUpload) and not request.images:
+        path = request.file.content
+        files = Folder.of(path) if isinstance(path, Path) and path.is_file() else request.file.image_files
+        return _with_zip(request, files, request.read) if files else None
+    if not isinstance(request, StoreBenchmark) or request.images or not request.data:
         return None
-    path = request.file.content
-    files = Folder(path.parent) if isinstance(path, Path) and path.is_file() else request.file.image_files
-    if not files:
-        return None
+    if isinstance(data := request.data[0].content, Path) and (benchmark := _benchmark_of(request)):
+        return _with_zip(request, Folder.of(data), partial(load_benchmark, benchmark, data, False))
+    return None
+
+
+def _benchmark_of(request: StoreBenchmark) -> Benchmark | None:
+    """None for one that only the server knows."""
+    if request.file:
+        return read_benchmark(request.file.source())
+    return shipped(name) if (name := request.name.removeprefix(BENCHMARK)) in shipped_names() else None
+
+
+def _with_zip(request: Operation[Any], files: ImageFiles, read: Callable[[ImageFiles], object]) -> Operation[Any]:
+    """The request with a zip file of those of `files` that `read` asks for."""
     images = Upload("images.zip", file := tempfile.TemporaryFile())  # noqa: SIM115
     weakref.finalize(images, file.close)
     with zipfile.ZipFile(file, "w") as archive:
-        request.read(Packing(files, archive))
+        read(Packing(files, archive))
     return request.model_copy(update={"images": images})

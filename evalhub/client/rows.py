@@ -45,7 +45,7 @@ class _Images:
     """
 
     def __init__(self) -> None:
-        self._scratch, self._folder = Scratch(), Folder(Path.cwd())
+        self._scratch, self._folder = Scratch(), Folder(Path.cwd(), way_out="Give it as a pathlib.Path")
         self._named: dict[str, Path | tuple[int, int]] = {}
 
     def __call__(self, name: str) -> bytes:

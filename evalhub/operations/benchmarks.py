@@ -16,6 +16,7 @@ from evalhub.operations.suites import StoredSuite
 from evalhub.operations.uploads import File, Upload
 
 MAX_DATA_FILES = 800
+_IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff")
 
 
 class CatalogueEntry(Result):
@@ -78,6 +79,8 @@ class StoreBenchmark(Operation[StoredSuite]):
     """A copy of the published rows, to read in place of the download."""
     path: list[str] = []
     """Each data file's path in its folder, since a form drops the folders from a file's name."""
+    images: File | None = None
+    """A zip file of the images that the rows name by path."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -88,12 +91,14 @@ class StoreBenchmark(Operation[StoredSuite]):
         return self
 
     def for_sending(self) -> Self:
-        """A folder is sent as its files, without those that are hidden."""
+        """A folder is sent as its files, without those that are hidden, and if they are too many, without images."""
         if not self.data or not isinstance(folder := self.data[0].content, Path) or not folder.is_dir():
             return self
         inside = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
         if not (shown := [path for path in inside if not any(part.startswith(".") for part in path.parts)]):
             raise InputError(f"The folder {folder} has no files.")
+        if len(shown) > MAX_DATA_FILES:  # those that the rows name then follow in a zip file
+            shown = [path for path in shown if path.suffix.lower() not in _IMAGE_ENDINGS] or shown
         if len(shown) > MAX_DATA_FILES:
             raise InputError(f"{folder} has {len(shown):,} files, and a server takes at most {MAX_DATA_FILES} at once.")
         paths = [clean_text(f"{folder.resolve().name}/{path.as_posix()}") for path in shown]

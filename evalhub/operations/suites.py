@@ -1,6 +1,5 @@
 """Storing, previewing and reading suites."""
 
-import io
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -128,10 +127,7 @@ class SuiteUpload(Options):
     @cached_property
     def suite(self) -> SuiteFile:
         """The file's rows. It is read when they are first asked for."""
-        if not self.images:
-            return self.read(self.file.image_files)
-        zipped = self.images.content
-        return self.read(Archive(self.images.name, io.BytesIO(zipped) if isinstance(zipped, bytes) else zipped))
+        return self.read(Archive(self.images.name, self.images.content) if self.images else self.file.image_files)
 
     def read(self, image_files: ImageFiles | None) -> SuiteFile:
         columns = {name: column for name in FIELDS if (column := getattr(self, f"{name}_column").strip())}

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
@@ -13,6 +13,7 @@ from evalhub.engine.benchmarks.definition import Benchmark, read_benchmark, ship
 from evalhub.engine.benchmarks.protocol import BENCHMARK, HUB
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
+from evalhub.engine.formats.images.files import Archive, Folder, ImageFiles, no_files
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.operations.benchmarks import FetchSuite, StoreBenchmark
 from evalhub.operations.suites import StoredSuite
@@ -71,7 +72,23 @@ def add_benchmark(request: StoreBenchmark, caller: Caller) -> StoredSuite:
     if benchmark.source.path and not request.data:
         raise InputError(f'{benchmark.name} has its rows in "{benchmark.source.path}". Send them as its "data".')
     with _on_disk(request) as data:
-        return suite_result(_store(benchmark, origin, data, caller))
+        return suite_result(_store(benchmark, origin, data, caller, _image_files(request, data)))
+
+
+def _image_files(request: StoreBenchmark, data: Path | None) -> ImageFiles | None:
+    """The images of an uploaded copy: those in its zip file, or else those among its own files."""
+    if request.images:
+        return Archive(request.images.name, request.images.content)
+    if not data or isinstance(request.data[0].content, Path):
+        return None
+    uploaded = Folder.of(data)
+
+    def read(name: str) -> bytes:
+        with suppress(ValueError):
+            return uploaded(name)
+        return no_files(name)
+
+    return read
 
 
 def _own_suite(name: str) -> Suite | None:
@@ -96,10 +113,12 @@ def _may_use_token(caller: Caller) -> bool:
     return not caller.user or caller.user.can_administer
 
 
-def _store(benchmark: Benchmark, origin: str, data: Path | None, caller: Caller) -> Suite:
+def _store(
+    benchmark: Benchmark, origin: str, data: Path | None, caller: Caller, images: ImageFiles | None = None
+) -> Suite:
     from evalhub.engine.benchmarks.loading import load_benchmark  # the Hub's client is slow to import
 
-    loaded = load_benchmark(benchmark, data, origin == SHIPPED or _may_use_token(caller))
+    loaded = load_benchmark(benchmark, data, origin == SHIPPED or _may_use_token(caller), images)
     name = benchmark.name
     if origin == COPY:
         name = f"{name[:100]} ({shorten(loaded.source, 80)})"

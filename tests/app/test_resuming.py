@@ -18,6 +18,7 @@ from runs.results.lookup import find_run
 from runs.worker import BackgroundWorker
 from runs.worker.exchange import MAX_POSTPONEMENTS
 from tests.support.needs import eventually
+from tests.support.pictures import RED, data_url
 from tests.support.resuming import LOOKING, looking, step_of
 from tests.support.runs import finished, resume, rubric_of, start, subset, summary_of, work
 from tests.support.scripted import by_criterion, calling, error, verdict
@@ -73,6 +74,7 @@ def guessing(call):
 FIXED = {"latency": "fixed", "latency_seconds": 2}
 KINDS = {
     "a tool loop": (LOOKING, looking(8), {}),
+    "an image": ([LOOKING[0] | {"image": data_url(RED)}], looking(3), {"template": "See <image>. {input}"}),
     "a noisy world": ([TIMED], over_http(TIMED_STEPS), FIXED | {"noise": "high"}),
     "a sub-agent": ([TIMED], delegating, FIXED | {"delegate": 1}),
     "a simulated user": ([{"input": "Hi.", "world": {"kind": "user", "persona": "Ana"}}], chatting, {}),

@@ -5,22 +5,26 @@ import json
 import re
 import zipfile
 from base64 import b64decode
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from evalhub.client.benchmarks import benchmark_request
+from evalhub.client.http import HttpTransport
 from evalhub.client.image_files import with_image_files
 from evalhub.client.rows import suite_of as in_memory
 from evalhub.engine.core.errors import InputError
 from evalhub.operations.runs import ForkRollout
 from evalhub.operations.suite_audits import SaveFromRun
-from evalhub.operations.suites import StoreSuite
+from evalhub.operations.suites import StoredSuite, StoreSuite
 from runs.audit.suites import save_from_run
 from runs.execution.control import delete_run
 from runs.execution.forks import fork_rollout
 from runs.jobs.caller import Caller
 from runs.models import Blob, Event, Scenario
 from runs.results.lookup import find_run
+from runs.suites.benchmarks import add_benchmark
 from tests.support.pictures import BLUE, GREEN, RED, data_url, seen
 from tests.support.runs import export_text, finished, imported, rubric_of, summary_of, work
 from tests.support.traces import saved
@@ -133,6 +137,46 @@ def test_a_server_opens_no_path_but_takes_the_images_in_a_zip_file(api, pages, t
     ]
 
 
+@pytest.mark.parametrize(("data", "most_files"), [("copy/test/rows.jsonl", 9), ("copy", 9), ("copy", 2)])
+@pytest.mark.parametrize("is_remote", [False, True])
+def test_a_benchmarks_copy_may_name_its_images_by_path(api, model, tmp_path, monkeypatch, data, most_files, is_remote):
+    def post(transport, request):
+        files = {name: getattr(request, name) for name in ("file", "data", "images")}
+        form = {name: each if isinstance(each, list) else [each] for name, each in files.items() if each}
+        form = {name: list(map(as_form_file, uploads)) for name, uploads in form.items()}
+        if "error" in (answer := api.post("/api/v1/benchmarks/", form | {"path": request.path}).json()):
+            raise InputError(answer["error"]["message"])
+        return StoredSuite.model_validate(answer)
+
+    for split, picture in (("test", RED), ("dev", BLUE)):
+        (folder := tmp_path / "copy" / split).mkdir(parents=True)
+        (folder / "1.png").write_bytes(picture)
+        (folder / "rows.jsonl").write_text(lines({"q": f"Is it {split}?", "image": "1.png", "a": NAMES[picture]}))
+    source, columns = {"path": "copy", "split": "test", "examples": "dev"}, {"input": "q", "target": "a"}
+    benchmark = {"name": "pictures", "source": source, "columns": columns, "shots": 1}
+    (file := tmp_path / "pictures.json").write_text(json.dumps({"benchmark": benchmark}))
+    monkeypatch.setattr("evalhub.operations.benchmarks.MAX_DATA_FILES", most_files)
+    monkeypatch.setattr(HttpTransport, "_result", post)
+    request = benchmark_request(file, {"data": tmp_path / data})
+    suite = HttpTransport("http://127.0.0.1", "token").call(request) if is_remote else add_benchmark(request, Caller())
+    assert summary_of(finished(1, suite=suite.id))["score"]["mean"] == 1
+    assert sent(model.calls[0]) == ["blue"] * (data == "copy") + ["red"]
+
+
+def as_form_file(upload):
+    if isinstance(content := upload.content, Path):
+        return SimpleUploadedFile(upload.name, content.read_bytes())
+    content.seek(0)
+    return SimpleUploadedFile(upload.name, content.read())
+
+
+def test_an_uploaded_copy_of_a_benchmark_opens_no_path(api, tmp_path):
+    (tmp_path / "red.png").write_bytes(RED)
+    row = {"id": "1", "question": "What?", "options": [], "answer": "red", "image_1": str(tmp_path / "red.png")}
+    form = {"name": "mmmu", "data": SimpleUploadedFile("rows.jsonl", lines(row).encode())}
+    assert "a server opens none" in api.post("/api/v1/benchmarks/", form).json()["error"]["message"]
+
+
 def colours_on_a_server(rows):
     request = with_image_files(StoreSuite(file=in_memory(rows)))
     arrived = StoreSuite(file=type(request.file)("rows.jsonl", request.file.content), images=request.images)
@@ -147,7 +191,7 @@ def test_rows_in_memory_may_hold_pillow_images_bytes_and_paths(tmp_path, monkeyp
     cells = [{"image": each} for each in (seen(RED), RED, "red.png", tmp_path / "outside.png")]
     part = {"input": [{"role": "user", "content": [{"type": "image", "image": seen(RED)}]}]}
     assert colours_on_a_server([{"input": "What?"} | each for each in (*cells, part)]) == [(255, 0, 0)] * 5
-    with pytest.raises(InputError, match="outside the suite's folder"):
+    with pytest.raises(InputError, match=r"outside the suite's folder.*Give it as a pathlib\.Path"):
         colours_on_a_server([{"input": "What?", "image": "../outside.png"}])
 
 

@@ -8,6 +8,7 @@ from evalhub.engine.benchmarks.definition import Benchmark, Columns
 from evalhub.engine.core.text import as_text, digest
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.columns import KNOWN_IN_SUITES
+from evalhub.engine.formats.images.cells import image_columns
 from evalhub.engine.formats.passages import passage_text
 from evalhub.engine.formats.read_options import NONE, ReadOptions
 from evalhub.engine.formats.shape import Values
@@ -89,7 +90,7 @@ def renamed(columns: Columns, values: Values, kept: list[str]) -> Values:
     for number, name in enumerate(columns.images, 1):
         if (image := cell(values, name)) is not None:
             row[f"image_{number}" if len(columns.images) > 1 else "images"] = image
-    return row
+    return row if columns.images else row | {name: values[name] for name in image_columns(values)}
 
 
 def _options(columns: Columns, values: Values, row: Values) -> Values:

@@ -20,6 +20,7 @@ from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.columns import KNOWN, KNOWN_IN_SUITES
 from evalhub.engine.formats.hub.layout import split_of
 from evalhub.engine.formats.hub.suites import place_in, source_of
+from evalhub.engine.formats.images.files import ImageFiles
 from evalhub.engine.formats.rows import found_columns, keyed, naming
 from evalhub.engine.formats.shape import Values
 from evalhub.engine.formats.spool import Spool
@@ -44,11 +45,16 @@ class _MisfitError(InputError):
     """A file holds something other than the benchmark's rows."""
 
 
-def load_benchmark(benchmark: Benchmark, data: Path | None = None, use_token: bool = True) -> LoadedBenchmark:
-    """Read a benchmark's published data, or the local copy `data`. A path that its file names is never opened."""
+def load_benchmark(
+    benchmark: Benchmark, data: Path | None = None, use_token: bool = True, image_files: ImageFiles | None = None
+) -> LoadedBenchmark:
+    """Read a benchmark's published data, or the local copy `data`. A path that its file names is never opened.
+
+    `image_files` gives the images that the copy's rows name, in the place of its folder.
+    """
     found = local_files(benchmark, data) if data else published_files(benchmark, use_token)
     reader = _first_that_fits(benchmark, found.rows, found.source, are_examples=False)
-    rows = reader.suite(found)
+    rows = reader.suite(found, image_files)
     if benchmark.columns and benchmark.columns.target and all(row.scenario.target is None for row in rows.rows):
         raise InputError(f"{found.source} has no answers, as a test split may not. Use the split that has them.")
     if data and data.is_dir():
@@ -65,7 +71,7 @@ def load_benchmark(benchmark: Benchmark, data: Path | None = None, use_token: bo
         rows.notes.append('No row has an image, as in a column "image_1", so the model is NOT sent any.')
     others = [[file for file in group if file.path not in reader.paths] for group in found.examples]
     try:
-        examples = _first_that_fits(benchmark, others, found.source, are_examples=True).suite(found)
+        examples = _first_that_fits(benchmark, others, found.source, are_examples=True).suite(found, image_files)
     except _MisfitError as error:
         examples = None
         rows.notes += [f"There are no examples for few-shot prompts. {error}"] * any(others)
@@ -172,13 +178,12 @@ class _Reader:
         self._extras.append((subset, reasoning))
         return row
 
-    def suite(self, found: Found) -> SuiteFile:
+    def suite(self, found: Found, image_files: ImageFiles | None) -> SuiteFile:
         benchmark, table = self._benchmark, self.table
         # A cell's lists are parsed by now, and a target that only looks like one stays text.
         renamed = replace(table, format="JSON") if self._columns else table
-        suite = suite_from(
-            source_of(found.source, self.paths, found.folder), renamed, by_columns.read_options(self._columns)
-        )
+        source = source_of(found.source, self.paths, found.folder, image_files)
+        suite = suite_from(source, renamed, by_columns.read_options(self._columns))
         return replace(
             suite,
             name=benchmark.name,

@@ -1,5 +1,6 @@
 """One split of a data set as a suite, from the Hub or from a folder that `datasets` or the Hub's tools saved."""
 
+import posixpath
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +10,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import maybe_json, shorten
 from evalhub.engine.formats.hub.download import Snapshot, with_snapshot
 from evalhub.engine.formats.hub.layout import CARD, Card, chosen, chosen_config, configs_by_name, ending, files_under
-from evalhub.engine.formats.images.files import Folder
+from evalhub.engine.formats.images.files import Folder, ImageFiles
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.suites import SuiteFile, known_columns, suite_from
 from evalhub.engine.formats.tables import Record, Source, Table
@@ -114,10 +115,17 @@ def place_in(path: Path, record: Record) -> str:
     return f"{record.place} of {f'{path.parent.name}/{path.name}'[-24:]}"
 
 
-def source_of(name: str, paths: list[Path], folder: Path | None) -> Source:
-    """A source that stands for some files. Their rows may name images by path if they lie together, inside `folder`."""
+def source_of(name: str, paths: list[Path], folder: Path | None, files: ImageFiles | None = None) -> Source:
+    """A source that stands for some files. Their rows may name images by path if they lie together, inside `folder`.
+
+    `files` gives the images in the place of that folder, by their paths inside it.
+    """
     source, parents = Source(name, b""), {path.parent for path in paths}
-    source.image_files = Folder(folder, parents.pop()) if folder and len(parents) == 1 else _no_images
+    if folder and len(parents) == 1:
+        inside, base = files or Folder(folder), parents.pop().relative_to(folder)
+        source.image_files = lambda image: inside(posixpath.join(*base.parts, image))
+    else:
+        source.image_files = _no_images
     return source
 
 

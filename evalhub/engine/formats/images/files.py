@@ -3,13 +3,14 @@
 Each function raises `ValueError` with a phrase that follows the image's name.
 """
 
+import io
 import posixpath
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.formats.images.checking import MAX_IMAGE_BYTES, check_bytes
@@ -43,9 +44,14 @@ def read_file(path: Path) -> bytes:
 class Folder:
     """The files in a folder and below it. A link that leads out of it is not followed."""
 
-    def __init__(self, folder: Path, base: Path | None = None) -> None:
-        """Paths start at `base`, which is `folder` or lies inside it."""
-        self._folder, self._base = folder.resolve(), (base or folder).resolve()
+    def __init__(self, folder: Path, base: Path | None = None, way_out: str = "Copy it there") -> None:
+        """Paths start at `base`, which is `folder` or lies inside it. `way_out` is the advice on one that leads out."""
+        self._folder, self._base, self._way_out = folder.resolve(), (base or folder).resolve(), way_out
+
+    @classmethod
+    def of(cls, data: Path) -> Self:
+        """A folder of rows, or the folder of a file of them."""
+        return cls(data if data.is_dir() else data.parent)
 
     def __call__(self, name: str) -> bytes:
         # A suite's text has its accents composed, and may have been written on Windows.
@@ -53,7 +59,7 @@ class Folder:
         try:
             paths = [(self._base / each).resolve() for each in spellings]
             if not all(path.is_relative_to(self._folder) for path in paths):
-                raise ValueError(f"lies outside the suite's folder, {self._folder}. Copy it there")
+                raise ValueError(f"lies outside the suite's folder, {self._folder}. {self._way_out}")
             return read_file(next(filter(Path.exists, paths), paths[0]))
         except (OSError, RuntimeError) as error:  # a name that is too long, or a loop of links
             raise ValueError(f"cannot be read ({getattr(error, 'strerror', error)})") from None
@@ -62,9 +68,9 @@ class Folder:
 class Archive:
     """The members of a zip file, by their paths. Nothing is unpacked to disk."""
 
-    def __init__(self, name: str, file: Path | IO[bytes]) -> None:
+    def __init__(self, name: str, file: Path | bytes | IO[bytes]) -> None:
         try:
-            self._name, self._zip = name, zipfile.ZipFile(file)
+            self._name, self._zip = name, zipfile.ZipFile(io.BytesIO(file) if isinstance(file, bytes) else file)
         except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
             raise InputError(f"{name} cannot be read as a zip file. Zip the folder that holds the images.") from None
         members = [each for each in self._zip.infolist() if not each.is_dir()]
