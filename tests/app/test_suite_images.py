@@ -98,6 +98,14 @@ def test_imported_exports_and_results_pair_with_the_suite(tmp_path):
         again = find_run(imported(saved(tmp_path, content, name))["id"])
         assert set(again.suite.rows.values_list("scenario", flat=True)) == tasks
         assert Event.objects.filter(rollout__run=again, body__contains='"image_offsets":[3]').count() == 3
+    assert not Event.objects.filter(body__contains="base64").exists()
+    assert "base64" not in str([*again.suite.rows.values_list("metadata")])
+
+
+def test_an_imported_result_keeps_an_image_that_only_its_explanation_marks(tmp_path):
+    row = ROWS[0] | {"image_2": data_url(BLUE), "explanation": "Not <image 2>.", "output": "?"}
+    exported = export_text(find_run(imported(saved(tmp_path, [row], "a.jsonl"))["id"]), "rollouts")
+    assert data_url(BLUE) in exported
 
 
 def test_training_data_has_its_images_as_trl_takes_them():
@@ -170,11 +178,16 @@ def as_form_file(upload):
     return SimpleUploadedFile(upload.name, content.read())
 
 
-def test_an_uploaded_copy_of_a_benchmark_opens_no_path(api, tmp_path):
+def test_an_uploaded_copy_of_a_benchmark_opens_no_path_but_takes_a_zip_file(api, pages, tmp_path):
+    def form(image):
+        row = {"id": "1", "question": "What?", "options": [], "answer": "red", "image_1": image}
+        return {"name": "mmmu", "data": SimpleUploadedFile("rows.jsonl", lines(row).encode())}
+
     (tmp_path / "red.png").write_bytes(RED)
-    row = {"id": "1", "question": "What?", "options": [], "answer": "red", "image_1": str(tmp_path / "red.png")}
-    form = {"name": "mmmu", "data": SimpleUploadedFile("rows.jsonl", lines(row).encode())}
-    assert "a server opens none" in api.post("/api/v1/benchmarks/", form).json()["error"]["message"]
+    message = api.post("/api/v1/benchmarks/", form(str(tmp_path / "red.png"))).json()["error"]["message"]
+    assert ("a server opens none" in message, "--column" in message) == (True, False)
+    pages.post("/benchmarks/", form("a.png") | {"images": zipped(**{"a.png": BLUE})})
+    assert Blob.objects.get().url == data_url(BLUE)
 
 
 def colours_on_a_server(rows):

@@ -20,6 +20,7 @@ from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.columns import KNOWN, KNOWN_IN_SUITES
 from evalhub.engine.formats.hub.layout import split_of
 from evalhub.engine.formats.hub.suites import place_in, source_of
+from evalhub.engine.formats.images.cells import WAY_OUT
 from evalhub.engine.formats.images.files import ImageFiles
 from evalhub.engine.formats.rows import found_columns, keyed, naming
 from evalhub.engine.formats.shape import Values
@@ -183,7 +184,10 @@ class _Reader:
         # A cell's lists are parsed by now, and a target that only looks like one stays text.
         renamed = replace(table, format="JSON") if self._columns else table
         source = source_of(found.source, self.paths, found.folder, image_files)
-        suite = suite_from(source, renamed, by_columns.read_options(self._columns))
+        try:
+            suite = suite_from(source, renamed, by_columns.read_options(self._columns))
+        except InputError as error:  # a benchmark takes no --column
+            raise InputError(str(error).partition(f" {WAY_OUT}")[0]) from None
         return replace(
             suite,
             name=benchmark.name,

@@ -35,6 +35,8 @@ class RowImages:
         self._chosen, self._notes = chosen, notes
         self._taken: dict[int, Image] = {}
         self._parts = 0
+        self.has_unasked = False
+        """Whether a record has had an image that only its explanation marks, which is left out."""
 
     def read_part(self, value: Any) -> Image | None:
         """The image in a part of a message. An empty part, as in TRL's data sets, takes the row's next image."""
@@ -76,7 +78,7 @@ class RowImages:
         # MMMU has the images of its explanations among those of its questions.
         asked = _numbers(cell for name, cell in left.items() if not _is_answer(name))
         for number in _numbers(left.values()) - asked if asked else ():
-            self._taken.pop(number, None)
+            self.has_unasked |= bool(self._taken.pop(number, None))
         return left
 
     def give_to(self, messages: list[Message], options: Sequence[str]) -> list[Message]:

@@ -167,7 +167,8 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
     except ValueError as error:
         raise ValueError(f'"{found["input"]}" {error}') from None
     if image_columns(fields):
-        asked = _with_images(asked, fields)
+        asked, fields = _with_images(asked, fields)
+        entry = replace(entry, fields=fields)
     run = run_of(fields, runs)
     outputs = _samples_in(fields, found["output"], fields.get(found.get("target", "")))
     listed = _per_sample(entry, len(outputs))
@@ -184,13 +185,18 @@ def _rollouts(entry: Entry, runs: dict[str, ImportedRun]) -> Iterator[ImportedRo
         yield rollout
 
 
-def _with_images(asked: list[Message], fields: dict[str, Any]) -> list[Message]:
-    """The input with the images that its row embeds, as a suite's would have them. A path is not opened."""
+def _with_images(asked: list[Message], fields: dict[str, Any]) -> tuple[list[Message], dict[str, Any]]:
+    """The input with the images that its row embeds, as a suite's would have them, and the fields without those.
+
+    A path is not opened. It stays in the fields, as do all images if one is not a part of the input.
+    """
     images = RowImages(Source("", b""), None, {})
     with suppress(ValueError):
         left = images.take_from(fields, has_bytes=False)
-        return images.give_to(asked, listed_options(first_of(left, "choices", "options")))
-    return asked
+        asked = images.give_to(asked, listed_options(first_of(left, "choices", "options")))
+        if not images.has_unasked:
+            fields = without(fields, *(name for name in image_columns(fields) if name not in left))
+    return asked, fields
 
 
 def _per_sample(entry: Entry, samples: int) -> dict[str, list[Any]]:
