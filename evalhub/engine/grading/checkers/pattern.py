@@ -21,7 +21,7 @@ from evalhub.engine.grading.checkers.text import REGEX_SECONDS
 from evalhub.engine.grading.grader import NO_ANSWER, Grader, Result, failed, passed
 from evalhub.engine.grading.reading.prose import sentences, without_reason
 from evalhub.engine.grading.reading.reader import Reply, find_answer, marked_answer
-from evalhub.engine.grading.reading.reply import answering_part, plain, unformatted, without_emphasis
+from evalhub.engine.grading.reading.reply import answering_part, own_part, plain, unformatted, without_emphasis
 from evalhub.engine.grading.reading.span import Span
 
 _READERS: dict[str, FinalAnswerGrader] = {"choice": Choice(), "number": Numeric(), "boolean": Boolean()}
@@ -95,7 +95,13 @@ class Pattern(Grader):
         return found or (whole if is_bare and len(sentences(whole)) <= 2 else None)
 
     def _match(self, reply: Reply) -> Span | None:
-        kept = without_emphasis(text := plain(reply.text))
+        """The last match is sought first above any question that a base model has run on into."""
+        text = plain(reply.text)
+        own = own_part(text, reply.question) if self.settings.match == "last" else text
+        return self._match_in(own) or (self._match_in(text) if own != text else None)
+
+    def _match_in(self, text: str) -> Span | None:
+        kept = without_emphasis(text)
         searched = text if kept is None else "".join(text[at] for at in kept)
         try:
             matches = self._pattern.finditer(searched, timeout=REGEX_SECONDS)
