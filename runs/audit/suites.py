@@ -23,7 +23,7 @@ from runs.results.lookup import run_and_grading
 from runs.results.rollouts import with_scores
 from runs.suites.derived import store_derived
 from runs.suites.operations import suite_result
-from runs.suites.storing import KeyedRow, find_suite
+from runs.suites.storing import KeyedRow, find_suite, keep_protocol
 
 
 def plant_cues(request: PlantCues, caller: Caller) -> StoredSuite:
@@ -87,4 +87,5 @@ def _store(
     kind = cues.FORMAT if source.format == cues.FORMAT else "a subset"
     values = [each.row for each in rows]
     file = SuiteFile(request.name, source.reference, kind, values, shorten(about, 500), grader, notes)
-    return store_derived(file, source, request.new_version, caller.user, [each.key for each in rows])
+    stored = store_derived(file, source, request.new_version, caller.user, [each.key for each in rows])
+    return keep_protocol(stored, source)

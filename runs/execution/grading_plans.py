@@ -95,6 +95,19 @@ def _for_grader(request: SeveralGraders, name: str) -> SeveralGraders:
     return request.model_copy(update=changes)
 
 
+def _with_benchmarks_options(request: GradingChoice, grader: str, suite: Suite) -> GradingChoice:
+    """The request with the options that the suite's benchmark gives this grader, where it has none of its own."""
+    file = (suite.benchmark or {}).get("file", {})
+    if grader != file.get("grader") or not file["grader_options"]:
+        return request
+    if graders.get(grader).runs_code:
+        raise InputError(
+            f"{suite}: a benchmark file cannot give options to the {grader} grader, which runs a program. "
+            'Take "grader_options" out of the file, and give them to the run.'
+        )
+    return request.model_copy(update={"grader_options": file["grader_options"] | request.grader_options})
+
+
 def plan_grading(
     request: GradingChoice, suite: Suite, count: int, samples: int, caller: Caller, judges: Sequence[ChosenModel] = ()
 ) -> GradingPlan | None:
@@ -118,6 +131,7 @@ def plan_grading(
         if graders.get(grader).runs_code:
             caller.require_local(f"The {grader} grader")
         require_judge(grader, bool(request.judge or judges))
+        request = _with_benchmarks_options(request, grader, suite)
         check_targets(grader, request.grader_options, row_values(suite, count), suite)
         kept = judges if takes_judge or request.extractor else ()
         return with_judges(GradingPlan(request, grader=grader), kept, caller)

@@ -70,8 +70,6 @@ def _settings(request: NewRun, defaults: Protocol, model: ChosenModel | None) ->
         }
     changes: dict[str, Any] = {"template": request.template or defaults.prompt}
     changes["system"] = request.system or defaults.system
-    if not request.rubric and defaults.grader in (request.grader or defaults.grader, *request.graders):
-        changes["grader_options"] = defaults.grader_options | request.grader_options
     if not model or model.spec.provider not in _SELF_SERVED or request.reasoning_effort or request.thinking_budget:
         return changes
     if request.stop is None and defaults.stop and request.shots != 0:

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
-from evalhub.engine.rollouts.likelihood import example_turns
-
 from evalhub.engine.benchmarks import sampling
 from evalhub.engine.benchmarks.protocol import REPLY, SUBSET, RunProtocol
 from evalhub.engine.core.errors import InputError
@@ -15,10 +13,11 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import as_text, digest, plural, shorten
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.rollouts.likelihood import example_turns
 from evalhub.engine.rollouts.prompt import build_messages
 from runs.db import bulk
 from runs.models import Suite
-from runs.suites.storing import store_suite
+from runs.suites.storing import SELECTION, keep_protocol, store_suite
 
 MAX_ROWS = 500_000
 """The most rows that questions times orders of their options may come to."""
@@ -68,10 +67,11 @@ def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples:
     name = ", ".join(filter(None, [suite.name[:90], *parts]))
     shots = [protocol.shots, protocol.prompt, protocol.likelihood] if protocol.shots else []
     orders = [protocol.orders, protocol.data_seed] if protocol.shuffle_options else []
-    source = f"{suite.source} (selection {digest([suite.digest, [key for _, key, _ in index], shots, orders])[:12]})"
-    if stored := Suite.objects.filter(name=name, source=source, grader=suite.grader).first():
+    source = f"{suite.source}{SELECTION}{digest([suite.digest, [key for _, key, _ in index], shots, orders])[:12]})"
+    stored = Suite.objects.filter(name=name, source=source, grader=suite.grader).first()
+    if stored and (stored.benchmark or not suite.benchmark):  # one that came in a bundle has yet to get the protocol
         return stored
-    keys, rows, unshuffled = list[str](), Spool[Row](), 0
+    keys, rows, unshuffled, has_options = list[str](), Spool[Row](), 0, False
     turns = {
         subset: [_turns(each, protocol) for each in own[: protocol.shots]]
         for subset, own in _by_subset(index, examples)
@@ -79,6 +79,7 @@ def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples:
     for key, row in _rows(suite, index):
         is_shuffled = protocol.shuffle_options and sampling.can_shuffle(row)
         unshuffled += protocol.shuffle_options and not is_shuffled
+        has_options = has_options or row.scenario.has_unlisted_options
         for order in range(1, protocol.orders + 1):
             own = sampling.shuffled(row, key, protocol.data_seed, order) if is_shuffled else row
             own = _with_turns(own, [*chain.from_iterable(turns[sampling.subset_of(row.tags)])])
@@ -86,13 +87,13 @@ def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples:
                 replace(own, id=f"{row.id[:190]}#{order}", cluster=row.cluster or key) if protocol.orders > 1 else own
             )
             keys.append(key)
-    if unshuffled == len(index):
+    if protocol.shuffle_options and not has_options:
         raise InputError(f"No row of {suite} has options that can be shuffled: they must be in columns of their own.")
     notes = [*(suite.notes if suite.benchmark else [])]
     if unshuffled:
         notes.append(f"Not shuffled, for want of options or because one names others: {plural(unshuffled, 'row')}.")
     file = SuiteFile(name, source, suite.format, rows, suite.description, suite.grader, notes, suite.for_training)
-    return store_suite(file, keys=keys, with_its_runs=True)
+    return keep_protocol(store_suite(file, keys=keys, with_its_runs=True), suite, is_applied=bool(shots or orders))
 
 
 def _by_subset(index: Index, examples: dict[str, list[Row]]) -> Iterator[tuple[str, list[Row]]]:

@@ -21,7 +21,7 @@ from runs.jobs.caller import Caller
 from runs.models import Suite
 from runs.models.settings import protocol_of
 from runs.suites.operations import suite_result
-from runs.suites.storing import store_suite, suite_name
+from runs.suites.storing import PART, store_suite, suite_name
 
 SHIPPED, COPY, OWN = "shipped", "copy", "own"
 """A stored benchmark's origin: a shipped file with the published data, or with a local copy, or a user's file."""
@@ -65,7 +65,7 @@ def add_benchmark(request: StoreBenchmark, caller: Caller) -> StoredSuite:
         if not (benchmark := read_benchmark(request.file.source())):
             raise InputError(f'{request.file.name} is not a benchmark file, which has a "source" and no rows.')
         origin = OWN
-    elif (own := _own_suite(request.name)) and own.benchmark:
+    elif (own := _own_suite(request.name)) and own.benchmark and own.benchmark["origin"] == OWN:
         benchmark, origin = Benchmark.parse(own.benchmark["file"]), COPY
     else:
         benchmark, origin = shipped(request.name.removeprefix(BENCHMARK)), COPY
@@ -99,7 +99,7 @@ def _own_suite(name: str) -> Suite | None:
 
 def _is_own(suite: Suite) -> bool:
     if suite.benchmark:
-        return bool(suite.benchmark["origin"] == OWN)
+        return suite.benchmark["origin"] in (OWN, PART)
     protocols = map(protocol_of, suite.runs.all() if suite.imported else ())
     return not any(protocol and protocol.benchmark for protocol in protocols)
 

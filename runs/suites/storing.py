@@ -9,6 +9,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.criteria import PER_SCENARIO
@@ -26,6 +27,10 @@ from runs.db import bulk
 from runs.models import Scenario, Suite, SuiteRow
 from runs.models.blobs import store_scenario_images
 
+PART = "part"
+"""The origin of the benchmark record of a suite that was made from a benchmark's rows."""
+SELECTION = " (selection "
+"""In a suite's source, it marks the rows that a run's protocol chose from another suite."""
 _ROW_COLUMNS = (
     *("suite_id", "scenario_id", "position", "name", "key", "place"),
     *("tags", "cluster", "rubric_id", "hint", "metadata"),
@@ -143,9 +148,23 @@ def store_suite(
 
 
 def allow_training(suite: Suite, is_allowed: bool) -> None:
-    """Allow or forbid training on every version of a suite's name, later ones too."""
-    Suite.objects.filter(name=suite.name).update(for_training=is_allowed)
+    """Allow or forbid training on every version of a suite's name, later ones too, and on runs' selections of it."""
+    selections = Q(name__startswith=f"{suite.name[:90]}, ", source__contains=SELECTION)
+    Suite.objects.filter(Q(name=suite.name) | selections).update(for_training=is_allowed)
     suite.for_training = is_allowed
+
+
+def keep_protocol(part: Suite, whole: Suite, is_applied: bool = False) -> Suite:
+    """Give a suite that was made of a benchmark's rows the benchmark's prompt, grader options and examples.
+
+    With `is_applied`, its rows hold their shots or shuffled options already, so it is a benchmark of its own name.
+    """
+    if whole.benchmark and not part.benchmark:
+        changes = {"name": part.name, "shots": 0, "shuffle_options": False} if is_applied else {}
+        part.benchmark = whole.benchmark | {"origin": PART, "file": whole.benchmark["file"] | changes}
+        part.examples = None if is_applied else whole.examples
+        part.save(update_fields=["benchmark", "examples"])
+    return part
 
 
 def store_alone(row: SuiteRow) -> Suite:
@@ -158,7 +177,7 @@ def store_alone(row: SuiteRow) -> Suite:
     with transaction.atomic():
         if (stored := save_version(suite)) is suite:
             add_rows(suite, rows, first=1)
-    return stored
+    return keep_protocol(stored, whole)
 
 
 def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> Suite:

@@ -36,8 +36,12 @@ def settings_of(training: Training) -> StoredTrainingSettings:
 
 def evaluation_request(settings: Options, suite: Suite, model: str, is_own_task: bool = True) -> NewRun:
     """The greedy run that evaluates a model. The prompts and limits of training apply to its own task alone."""
-    names = {"system", "template", "max_tokens", "max_steps", *WorldOptions.model_fields} if is_own_task else set()
-    return NewRun.parse(settings.model_dump(include=names) | {"suite": suite.pk, "model": model})
+    if is_own_task:
+        own = settings.model_dump(include={"system", "template", "max_tokens", "max_steps", *WorldOptions.model_fields})
+    else:
+        file = (suite.benchmark or {}).get("file", {})
+        own = {"system": file.get("system", ""), "template": file.get("prompt", "")}
+    return NewRun.parse(own | {"suite": suite.pk, "model": model})
 
 
 @transaction.atomic

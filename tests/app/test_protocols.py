@@ -10,11 +10,16 @@ from evalhub.engine.core.errors import InputError
 from evalhub.operations.analysis import RankRuns
 from evalhub.operations.comparisons import CompareRuns, GateRun
 from evalhub.operations.runs import NewRun
+from evalhub.operations.settings import NewGrading
+from evalhub.operations.suite_audits import SaveFromRun, SaveSubset
 from runs.dispatch import dispatch
-from runs.execution.starting import create_run
+from runs.execution.starting import create_run, plan_run
 from runs.jobs.caller import Caller
 from runs.models import Suite
 from runs.results.lookup import find_run
+from runs.suites.storing import allow_training, find_suite
+from runs.training.evaluation import evaluation_request
+from runs.training.scenarios import barred_rows
 from tests.support.runs import export_text, finished, imported, regrade, suite_of, summary_of, work
 from tests.support.values import lines
 
@@ -166,6 +171,47 @@ def test_regrading_takes_the_benchmarks_options_and_a_bundle_keeps_the_protocol(
     run.created_at = run.created_at.replace(year=2020)
     run.save()
     assert imported(bundle)["protocol"] == protocol
+
+
+def test_the_options_of_a_benchmarks_grader_serve_a_run_that_began_with_another(store):
+    store()
+    options = regrade(run_of(limit=4, grader="choice"), grader="pattern")["protocol"]["grader_options"]
+    assert options == DEFINITION["grader_options"]
+
+
+def test_a_benchmark_file_cannot_name_a_program_to_run(store, tmp_path):
+    store(grader="command", grader_options={"command": f"touch {tmp_path}/ran"})
+    with pytest.raises(InputError, match="cannot give options to the command grader"):
+        plan_run(NewRun.parse({"suite": "colours", "model": "agent"}), Caller.local())
+
+
+def test_a_suite_made_from_a_benchmark_is_asked_and_graded_as_the_benchmark_is(store, model):
+    store()
+    whole = run_of(subsets=["art"])
+    asked = sorted(str(call.body["messages"]) for call in model.calls)
+    dispatch(SaveSubset(suite=find_suite("colours").pk, tag="subset:art", name="tagged"), Caller())
+    dispatch(SaveFromRun(run=whole.pk, name="saved"), Caller())
+    for suite in ("tagged", "saved", whole.suite_id):
+        model.calls.clear()
+        summary = summary_of(run_of(suite))
+        assert sorted(str(call.body["messages"]) for call in model.calls) == asked
+        assert summary["score"]["mean"] == 1
+    assert summary["protocol"]["grader_options"] == DEFINITION["grader_options"]
+    evaluation = evaluation_request(NewGrading(), find_suite("colours"), "agent", is_own_task=False)
+    assert evaluation.template == DEFINITION["prompt"]
+
+
+def test_a_mark_for_training_reaches_the_samples_of_a_suite(store):
+    store(for_training=False)
+    sample = run_of(limit=4, shuffle_options=True).suite
+    assert len(barred_rows(sample)) == 4
+    allow_training(find_suite("colours"), True)
+    assert not barred_rows(sample)
+
+
+def test_a_sample_whose_options_all_name_others_runs_unshuffled():
+    run = finished([{"question": "Which?", "choices": ["x", "y", "A and B"], "answer": "C"}], shuffle_options=True)
+    assert any("Not shuffled" in each for each in summary_of(run)["warnings"])
 
 
 def test_a_stored_suite_keeps_a_name_that_a_benchmark_has_too(model):
