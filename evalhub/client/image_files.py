@@ -8,9 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evalhub.engine.benchmarks.definition import Benchmark, read_benchmark, shipped, shipped_names
 from evalhub.engine.benchmarks.loading import load_benchmark
-from evalhub.engine.benchmarks.protocol import BENCHMARK
 from evalhub.engine.formats.images.files import Folder, ImageFiles, Packing
 from evalhub.operations.base import Operation
 from evalhub.operations.benchmarks import StoreBenchmark
@@ -26,16 +24,9 @@ def with_image_files(request: Operation[Any]) -> Operation[Any] | None:
         return _with_zip(request, files, request.read) if files else None
     if not isinstance(request, StoreBenchmark) or request.images or not request.data:
         return None
-    if isinstance(data := request.data[0].content, Path) and (benchmark := _benchmark_of(request)):
+    if isinstance(data := request.data[0].content, Path) and (benchmark := request.known_benchmark()):
         return _with_zip(request, Folder.of(data), partial(load_benchmark, benchmark, data, False))
     return None
-
-
-def _benchmark_of(request: StoreBenchmark) -> Benchmark | None:
-    """None for one that only the server knows."""
-    if request.file:
-        return read_benchmark(request.file.source())
-    return shipped(name) if (name := request.name.removeprefix(BENCHMARK)) in shipped_names() else None
 
 
 def _with_zip(request: Operation[Any], files: ImageFiles, read: Callable[[ImageFiles], object]) -> Operation[Any]:

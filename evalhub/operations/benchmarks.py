@@ -5,7 +5,8 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from evalhub.engine.benchmarks.protocol import Protocol
+from evalhub.engine.benchmarks.definition import Benchmark, read_benchmark, shipped, shipped_names
+from evalhub.engine.benchmarks.protocol import BENCHMARK, Protocol
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.read_options import ReadOptions
@@ -90,10 +91,31 @@ class StoreBenchmark(Operation[StoredSuite]):
             raise ValueError('give a "path" for every "data" file, or for none')
         return self
 
+    def known_benchmark(self) -> Benchmark | None:
+        """None for one that only the server knows."""
+        if self.file:
+            return read_benchmark(self.file.source())
+        return shipped(name) if (name := self.name.removeprefix(BENCHMARK)) in shipped_names() else None
+
+    def _with_its_surroundings(self, file: Path) -> Self:
+        """One file is sent with its file of answers, or under a name that has the subset which its folder names."""
+        from evalhub.engine.benchmarks.files import local_files, subset_in  # slow to import
+
+        if not (benchmark := self.known_benchmark()):
+            return self
+        [[found]], name = local_files(benchmark, file).rows, clean_text(file.name)
+        if found.answers:
+            paths = [f"{name}/{name}", f"{name}/possible_answer/{name}"]
+            return self.model_copy(update={"data": [*self.data, Upload.at(found.answers)], "path": paths})
+        is_unnamed = found.subset and not subset_in(benchmark, [name])
+        return self.model_copy(update={"path": [f"{file.absolute().parent.name}_{name}"]}) if is_unnamed else self
+
     def for_sending(self) -> Self:
         """A folder is sent as its files, without those that are hidden, and if they are too many, without images."""
-        if not self.data or not isinstance(folder := self.data[0].content, Path) or not folder.is_dir():
+        if len(self.data) != 1 or self.path or not isinstance(folder := self.data[0].content, Path):
             return self
+        if not folder.is_dir():
+            return self._with_its_surroundings(folder)
         inside = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]
         if not (shown := [path for path in inside if not any(part.startswith(".") for part in path.parts)]):
             raise InputError(f"The folder {folder} has no files.")

@@ -8,10 +8,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from evalhub.engine.core.errors import InputError
 from evalhub.operations.analysis import RankRuns
+from evalhub.operations.benchmarks import StoreBenchmark
 from evalhub.operations.comparisons import CompareRuns, GateRun
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import NewGrading
 from evalhub.operations.suite_audits import SaveFromRun, SaveSubset
+from evalhub.operations.uploads import Upload
 from runs.dispatch import dispatch
 from runs.execution.starting import create_run, plan_run
 from runs.jobs.caller import Caller
@@ -242,3 +244,26 @@ def test_the_forms_estimate_stores_nothing(store, pages):
 def test_an_uploaded_copy_stays_inside_its_folder(api, path):
     body = {"name": "gsm8k", "data": SimpleUploadedFile("test.jsonl", b"{}"), "path": path}
     assert "should be a path inside" in api.post("/api/v1/benchmarks/", body).json()["error"]["message"]
+
+
+CALL = {"id": "parallel_0", "question": [[{"role": "user", "content": "Go."}]], "function": [{"name": "go"}]}
+ANSWER = {"id": "parallel_0", "ground_truth": [{"go": {}}]}
+
+
+@pytest.mark.parametrize(
+    ("name", "files", "tag"),
+    [
+        ("bfcl", {"calls.jsonl": CALL, "calls.answers.jsonl": ANSWER}, "subset:parallel"),
+        ("mgsm", {"de/train.jsonl": {"question": "Wie viele?", "answer_number": 3}}, "subset:de"),
+    ],
+)
+def test_a_server_is_sent_one_files_answers_and_the_subset_that_its_folder_names(api, tmp_path, name, files, tag):
+    for path, record in files.items():
+        (tmp_path / path).parent.mkdir(exist_ok=True)
+        (tmp_path / path).write_text(json.dumps(record))
+    sent = StoreBenchmark(name=name, data=[Upload.at(tmp_path / next(iter(files)))]).for_sending()
+    data = [SimpleUploadedFile(each.name, each.content.read_bytes()) for each in sent.data]
+    stored = api.post("/api/v1/benchmarks/", {"name": name, "data": data, "path": sent.path}).json()
+    row = find_suite(stored["id"]).rows.get()
+    assert row.tags == [tag]
+    assert row.as_value().scenario.target

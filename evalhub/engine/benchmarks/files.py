@@ -77,7 +77,11 @@ def _from_hub(benchmark: Benchmark, source: DataSource, use_token: bool) -> Foun
         finder = _Finder(benchmark, source, snapshot.names, snapshot.card)
         configs = snapshot.card.configs(snapshot.names) or layout.configs_by_name(snapshot.names)
         if len(configs) > 1 and not source.files and EACH_SUBSET not in source.config:
-            config = layout.chosen_config(source.config, configs, snapshot.card, f"hf:{snapshot.repo}")
+            try:
+                config = layout.chosen_config(source.config, configs, snapshot.card, f"hf:{snapshot.repo}")
+            except InputError as error:  # a benchmark takes no --config
+                advice = str(error).replace("--config", '"config" in a benchmark file')
+                raise InputError(f"{advice} {WAY_OUT}") from None
             finder = _Finder(benchmark, source.model_copy(update={"config": config}), snapshot.names, snapshot.card)
         if not (rows := next(filter(None, finder.rows(exactly=True)), {})):
             wanted = f'"{source.files}"' if source.files else f'of the split "{source.split or "test"}"'
