@@ -66,8 +66,8 @@ def with_images_in(rows: models.QuerySet[Any]) -> models.QuerySet[Any]:
     return rows.filter(models.Exists(_ScenarioUse.objects.filter(scenario=models.OuterRef("scenario"))))
 
 
-def scenarios_with_images(scenario_ids: Iterable[int]) -> models.QuerySet[Any]:
-    return _ScenarioUse.objects.filter(scenario__in=list(scenario_ids)).values("scenario")
+def scenarios_with_images(scenario_ids: Iterable[int]) -> set[int]:
+    return set(_ScenarioUse.objects.filter(scenario__in=list(scenario_ids)).values_list("scenario", flat=True))
 
 
 def store_blobs(images: Mapping[str, Image]) -> set[str]:

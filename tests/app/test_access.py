@@ -25,7 +25,7 @@ LEAST_ROLES = {
     r"/api/v1/users/": ("admin", "admin"),
     r"/api/v1/(rubrics|taxonomies)/": ("viewer", "curator"),
     r"/api/v1/(suites|runs|rollouts|sweeps|gradings|imports|notes|labels)/|/v1/\w+$": ("viewer", "researcher"),
-    r"/api/v1/(rewards|trainings)/": ("viewer", "researcher"),
+    r"/api/v1/(benchmarks|rewards|trainings)/": ("viewer", "researcher"),
     r"/api/": ("viewer", "admin"),
     r"/admin/password_change/$": ("viewer", "researcher"),
     r"/admin/(\w+/\w+/{}|runs/suite/add)/$": ("curator", "curator"),  # these only redirect

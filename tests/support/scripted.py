@@ -135,7 +135,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         sent = self.rfile.read(int(self.headers["Content-Length"]))
-        body = {} if "urlencoded" in self.headers.get("Content-Type", "") else json.loads(sent)
+        body = json.loads(sent) if sent.startswith(b"{") else {}  # a request for a token is a form
         call = Call(self.path, {name.lower(): value for name, value in self.headers.items()}, body)
         self.server.model.calls.append(call)
         answer = self.server.model.script(call)

@@ -20,7 +20,7 @@ def test_from_a_strategy_sweep_to_one_synthesis_tree(hub, model, page):
         page.get_by_label(name, exact=True).check()
     page.get_by_label("Attempts", exact=True).fill("3")
     page.get_by_text("More about generating").click()
-    page.get_by_label("Seed").fill("0")
+    page.get_by_label("Seed", exact=True).fill("0")
     expect(page.locator("#estimate")).to_contain_text("synthesis with 3 attempts")
     page.get_by_role("button", name="Start").click()
 
