@@ -14,6 +14,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, Effort, Params, Price
+from evalhub.engine.sandboxes.options import SandboxChoice
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.base import Budget, Id, RunId, Share
 
@@ -81,8 +82,6 @@ class RunSettings(CallSettings, Params, WorldOptions):
     """A Python file whose functions are tools. Local only."""
     mcp_server: str = ""
     """The command or address of an MCP server whose tools the model may use. Local only."""
-    pass_env: list[str] = Field(default_factory=list, max_length=100)
-    """The environment variables that the MCP server's command is given. Local only."""
     cache: bool = Field(default=False, title="Use the response cache")
     """Reuse the stored reply to an identical call, and store new ones."""
 
@@ -122,7 +121,7 @@ class ProtocolChoice(Options):
     """Seeds the shuffling and the sample of rows. With it, a limit takes a random sample of any suite."""
 
 
-class GradingSettings(Options):
+class GradingSettings(SandboxChoice):
     grader_options: dict[str, Any] = Field(default_factory=dict)
     """The grader's own settings, such as a tolerance."""
     extractor: str = ""

@@ -12,6 +12,7 @@ ORPHANED = "The process that was running it ended."
 class Queue(models.TextChoices):
     DEFAULT = "default"
     GRADING = "grading"
+    SANDBOX = "sandbox"
     GPU = "gpu"
 
 

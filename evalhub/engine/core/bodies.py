@@ -13,11 +13,46 @@ class Move(TypedDict):
     won: bool  # this move finished the level
 
 
+class Terminal(TypedDict):
+    """A shell command. What it printed is the tool call's result."""
+
+    command: str
+    status: int | None  # None if it ran out of time, or if an outside agent ran it and did not say
+
+
+class FileChange(TypedDict):
+    path: str
+    change: str  # added, modified or deleted
+    diff: str  # the hunks of a unified diff
+    omitted: NotRequired[str]  # why there is no diff, such as "binary" or "too large"
+    guard: NotRequired[str]  # why the verifier was not given this change
+
+
+class TestResult(TypedDict):
+    name: str
+    status: str  # passed, failed, skipped or error
+    message: NotRequired[str]
+
+
+class Verification(TypedDict):
+    """What a task's tests gave, for one of its steps."""
+
+    step: str
+    rewards: dict[str, float]
+    output: str
+    tests: list[TestResult]
+    in_place: bool  # it ran in the agent's own sandbox, where nothing can guard it
+    guards: list[str]  # each thing that a guard undid or withheld, as a sentence
+
+
 class Details(TypedDict, total=False):
     """The keys that an event of any kind may have. An extension's environment may add its own."""
 
     action: dict[str, Any]  # what was done in a world of apps: the fields of an `Action`
     move: Move  # what was done in a game
+    terminal: Terminal  # a tool call that ran a shell command
+    changes: list[FileChange]  # what the agent changed in its sandbox
+    verification: Verification
     edited: str  # the text that a fork put in place of the original
     error: str | None  # what an imported trace says of a failure, beside the result
     not_captured: str  # why an imported trace lacks the agent's reply
@@ -49,6 +84,7 @@ class CallDetails(Details, total=False):
     stop_reason: str  # as in `Reply.stop_reason`, or "given" for a text and "scored" for options, if none was written
     sent: dict[str, Any]  # the settings as they went out, without the messages and tools
     served_by: str  # the exact model or revision that answered
+    thread: str  # for a call through the proxy that is not the conversation's next turn: "side" or "compaction"
     tier: str  # the service tier that answered
     logprobs: list[tuple[str, float]] | None  # each token and its log probability
     likelihoods: list[StoredOption]  # the options that were scored, in a call that wrote no reply

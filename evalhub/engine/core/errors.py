@@ -85,6 +85,14 @@ class PostponeError(HaltError):
         self.seconds = seconds
 
 
+class NoSandboxError(HaltError):
+    """This machine has no sandbox that works, so the run pauses."""
+
+
+class SandboxError(EvalHubError):
+    """A sandbox or a task's harness failed. It ends one rollout, which is counted beside the score."""
+
+
 class GradingError(EvalHubError):
     """No verdict could be reached. It is neither a pass nor a fail."""
 

@@ -58,6 +58,8 @@ class Grader(Protocol):
     """It also scores a multi-turn row whose last turn got no reply. With any other grader, that scores 0."""
     runs_code: ClassVar[bool] = False
     """Its settings name a program, so it is for the local command line alone."""
+    uses_sandbox: ClassVar[bool] = False
+    """It runs what a model wrote, so its work goes to the `sandbox` queue. Its `Settings` extend `SandboxChoice`."""
     reads_answers: bool = False
     """It has an `answer_in` of its own, for votes."""
     takes_extractor: ClassVar[bool] = False

@@ -62,6 +62,8 @@ class Environment(Protocol):
     """The grader that its scenarios get by default."""
     quotes_user: ClassVar[bool] = True
     """An outside agent is told that a later message is the user's, to set it apart from results and notifications."""
+    uses_sandbox: ClassVar[bool] = False
+    """Its rollouts go to the `sandbox` queue."""
     has_effects: bool = False
     """Its calls act outside the rollout, so resuming or forking must not make them again."""
 

@@ -4,13 +4,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from evalhub.engine.core.options import Options
+from evalhub.engine.sandboxes.options import SandboxChoice
 
 Verbosity = Literal["low", "medium", "high"]
 NoiseLevel = Literal["none", "low", "medium", "high"]
 
 
-class WorldOptions(Options):
+class WorldOptions(SandboxChoice):
     protocol: Literal["native", "react"] = Field(default="native", title="Tool calls")
     """How the model calls tools: with the provider's own tool calls, or in text."""
     rollout_tokens: int | None = Field(default=None, ge=1)
@@ -25,6 +25,11 @@ class WorldOptions(Options):
     """Tool failures, changed signatures and distracting events, in place of each scenario's own level."""
     delegate: float | None = Field(default=None, ge=0, le=1, title="Apps behind sub-agents")
     """The share of apps that stand behind sub-agents, in place of each scenario's own."""
+    network: Literal["public", "none"] | None = Field(default=None, title="Network in sandboxes")
+    """public lets the agent reach the internet, as far as its task allows. none keeps even a task's tests from it.
+    By default only its tests and its reference solution can."""
+    pass_env: list[str] = Field(default_factory=list, max_length=100)
+    """Environment variables to give to a sandbox, or to an MCP server's command. Local only."""
 
     def charge(self, latency: float | None) -> float:
         return {"measured": latency or 0.0, "fixed": self.latency_seconds, "instant": 0.0}[self.latency]

@@ -1,0 +1,1 @@
+"""The recording proxy, through which an outside agent calls the run's model."""

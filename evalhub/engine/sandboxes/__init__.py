@@ -1,0 +1,1 @@
+"""Isolated places in which what a model wrote is run."""
