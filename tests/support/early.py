@@ -21,6 +21,8 @@ _SIGN_INS = ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUDSDK_CONFIG"
 os.environ |= dict.fromkeys(_SIGN_INS, f"{os.environ['EVALHUB_HOME']}/absent")
 os.environ |= {"AWS_EC2_METADATA_DISABLED": "true", "NO_GCE_CHECK": "true"}
 os.environ["AZURE_TOKEN_CREDENTIALS"] = "EnvironmentCredential"
+# No test meets the developer's own container engine. Those that need one start it.
+os.environ["DOCKER_HOST"] = f"unix://{os.environ['EVALHUB_HOME']}/absent"
 atexit.register(shutil.rmtree, os.environ["EVALHUB_HOME"], ignore_errors=True)
 
 
