@@ -70,7 +70,10 @@ grading_shorthands = together(
     click.option("--rubric", help=f'A file, a stored name, or "{PER_SCENARIO}" for each scenario\'s own.'),
     click.option("--judge", metavar="MODEL", multiple=True, help="Decides the criteria. Repeat it for a panel."),
     click.option(
-        "--pass-env", metavar="VAR", multiple=True, help="Give a command grader or an MCP server this variable."
+        "--pass-env",
+        metavar="VAR",
+        multiple=True,
+        help="Give a sandbox, a command grader or an MCP server this variable.",
     ),
 )
 latency_option = click.option(

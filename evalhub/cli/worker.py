@@ -11,15 +11,16 @@ from evalhub.cli import options
 from evalhub.cli.output import result
 from evalhub.cli.shared_flags import json_option
 from evalhub.client.progress import say
-from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.errors import InputError, NoSandboxError
 from evalhub.engine.providers.local.provider import is_installed
+from evalhub.engine.sandboxes.choosing import choose_backend
 from runs.db import outages
 from runs.models import Queue
 from runs.worker import Worker
 
 
 @click.command()
-@click.option("--queues", help='Of default, grading and gpu. By default all, but gpu only with the "local" extra.')
+@click.option("--queues", help="Of default, grading, sandbox and gpu. By default all that this machine can serve.")
 @options.plugin_option
 @json_option
 def command(queues: str | None) -> int:
@@ -29,6 +30,13 @@ def command(queues: str | None) -> int:
         raise InputError(f'There is no queue "{unknown[0]}". Choose from: {", ".join(Queue.values)}.')
     if not queues and not is_installed():
         names.remove(Queue.GPU)
+    if Queue.SANDBOX in names:
+        try:
+            choose_backend(None)
+        except NoSandboxError as error:
+            if queues:
+                raise InputError(str(error)) from None
+            names.remove(Queue.SANDBOX)
     if connection.vendor == "postgresql":
         _wait_for_postgres()
     bootstrap.start()

@@ -12,7 +12,7 @@ from evalhub.client.transport import Transport
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.programs import client_functions
+from evalhub.engine.core.programs import PASS_ENV_UNUSED, client_functions
 from evalhub.engine.core.text import loads
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.suites import answers_beside
@@ -130,14 +130,15 @@ def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
 
 
 def _direct_variables(fields: dict[str, Any]) -> None:
-    """Give the names in `pass_env` to the programs that the fields name: a command grader, an MCP server or both."""
+    """Give the names in `pass_env` to a command grader, and to a run's sandboxes and MCP server."""
     if not (names := list(fields.pop("pass_env", ()))):
         return
+    is_run = any(fields.get(name) for name in ("model", "models", "agent"))
     if "command" in (fields.get("grader"), *fields.get("graders", ())):
         fields["grader_options"] = fields.get("grader_options", {}) | {"pass_env": names}
-    elif not any(fields.get(name) for name in ("mcp_server", "agent", "tools")):
-        raise InputError("--pass-env is for a program. Name one (--grader command, or --mcp-server).")
-    if fields.get("mcp_server"):
+    elif not is_run:
+        raise InputError(PASS_ENV_UNUSED)
+    if is_run:
         fields["pass_env"] = names
 
 

@@ -15,6 +15,7 @@ from evalhub.engine.core.programs import client_functions
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import DEFAULT_RETRIES, DEFAULT_TIMEOUT, Effort, Params, Price
 from evalhub.engine.sandboxes.options import SandboxChoice
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.base import Budget, Id, RunId, Share
 
@@ -90,8 +91,10 @@ class RunSettings(CallSettings, Params, WorldOptions):
 
     @property
     def runs_code(self) -> bool:
-        """Whether the worker's own process runs code of the user's."""
-        return bool(self.mcp_server) or any(each and not client_functions(each) for each in (self.agent, self.tools))
+        """Whether it runs the user's code in the worker's process, or opens the worker's machine to a model's."""
+        own = (self.tools, "" if self.agent in BUILT_IN_AGENTS else self.agent)
+        is_open = self.is_unconfined or bool(self.pass_env)
+        return is_open or bool(self.mcp_server) or any(each and not client_functions(each) for each in own)
 
     @property
     def uses_own_code(self) -> bool:
@@ -190,8 +193,8 @@ class GradingChoice(GradingSettings):
 
     @property
     def grades_with_code(self) -> bool:
-        """Whether its grader runs a program of the user's."""
-        return bool(self.grader) and graders.get(self.grader).runs_code
+        """Whether its grader runs a program of the user's, or may run a model's outside a sandbox."""
+        return self.is_unconfined or (bool(self.grader) and graders.get(self.grader).runs_code)
 
     @property
     def needs_criteria(self) -> bool:

@@ -19,6 +19,7 @@ _MULTILINE = ("system", "template", "json_schema")
 _MODEL_NAMES = ("model", "judge", "extractor", "helper_model")
 _NOT_ON_FORMS = ("base_url", "api_key_env", "model_options", "agent", "tools", "mcp_server", "pass_env")
 """The endings of fields that run local code, or that an admin sets on a stored model."""
+_UNCONFINED = ("sandbox", "none")
 
 
 def text_area(**attributes: str) -> forms.Textarea:
@@ -57,7 +58,9 @@ def control_for(name: str, info: FieldInfo) -> forms.Field:
         choices = [(each, each) for each in shape.choices]
         return forms.MultipleChoiceField(choices=choices, widget=forms.CheckboxSelectMultiple, **given)
     if shape.choices:
-        choices = [("" if each == info.default else each, each) for each in shape.choices]
+        choices = [
+            ("" if each == info.default else each, each) for each in shape.choices if (name, each) != _UNCONFINED
+        ]
         return forms.ChoiceField(choices=choices if shape.default else [("", "Default"), *choices], **given)
     if shape.is_list and shape.kind is int:
         return NumbersField(widget=forms.TextInput({"placeholder": "With spaces between"}), **given)

@@ -21,6 +21,7 @@ from evalhub.engine.stats.paired import LEVEL, paired
 from evalhub.operations.audit_reports import JudgeReliability, LengthBias, ProbeReport, ProbeResult, RewardedExample
 from evalhub.operations.summaries import Score
 from runs.models import Grading, Purpose, Rollout, Status
+from runs.models.settings import grades_with_code
 
 FREE_SCENARIOS, PAID_SCENARIOS = 500, 20
 MIN_CONSISTENCY = 0.8
@@ -63,7 +64,7 @@ def is_paid(grading: Grading) -> bool:
 
 
 def runs_command(grading: Grading) -> bool:
-    return bool(grading.grader) and graders.get(grading.grader).runs_code
+    return grades_with_code(grading.grader, grading.settings)
 
 
 def probed_rollouts(grading: Grading, count: int | None = None) -> QuerySet[Rollout]:

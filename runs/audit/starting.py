@@ -23,11 +23,12 @@ from runs.audit.report import audit_progress, audited_grading
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics
 from runs.execution.gradings import audit_budget, judges_of, planned_grading
+from runs.execution.sandbox_plans import grading_queue
 from runs.execution.sight_checks import check_judges_of
 from runs.jobs import stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
-from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage
+from runs.models import Event, Grading, Purpose, Queue, Rollout, Run, Score, Stage, StageKind
 from runs.results.audit_verdicts import latest
 from runs.results.lookup import find_run
 
@@ -206,6 +207,7 @@ def _start(each: AuditPass, caller: Caller) -> None:
     else:
         each.grading.save()
         stage = Stage(kind=each.grading.purpose, run=each.grading.run, grading=each.grading)
-    stage.queue = queue_for(each.judges, Queue.GRADING)
+    is_probe = each.grading.purpose == StageKind.PROBE
+    stage.queue = queue_for(each.judges, grading_queue(each.grading) if is_probe else Queue.GRADING)
     stages.start(stage, caller.owner)
     stages.add_jobs(stage, left)

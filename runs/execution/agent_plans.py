@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.programs import USE_PASS_ENV, client_functions
+from evalhub.engine.core.programs import PASS_ENV_UNUSED, USE_PASS_ENV, client_functions
 from evalhub.engine.core.scenario import TURNS, Row
 from evalhub.engine.core.text import plural
 from evalhub.engine.rollouts.strategy import SINGLE
+from evalhub.engine.sandboxes.choosing import FOR_IMAGES
 from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
 from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.execution.grading_plans import rows_of, unused
+from runs.execution.sandbox_plans import UNCONFINED, require_sandbox
 from runs.jobs.caller import Caller
 from runs.models import Suite
 
-OWN_CODE = "A run with --agent, --tools or --mcp-server"
+OWN_CODE = "A run with --agent, --tools, --mcp-server or --pass-env"
 CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."
 _OF_A_CLOCK = ("latency", "latency_seconds", "notifications")
 _NO_WORLD = '"world":null}'
@@ -28,7 +30,7 @@ _checked_worlds: dict[tuple[str, str, str], list[str]] = {}
 def check_own_code(request: NewRun, caller: Caller) -> None:
     if not request.runs_code:
         return
-    caller.require_local(OWN_CODE)
+    caller.require_local(UNCONFINED if request.is_unconfined else OWN_CODE)
     refuse_keys(request.agent, "--agent", "Put it in an environment variable, and have the agent read that.")
     in_address = "In an address, write ${VAR} in its place, between single quotes."
     refuse_keys(request.mcp_server, "--mcp-server", f"{USE_PASS_ENV} {in_address}")
@@ -77,6 +79,23 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
     if not has_worlds and request.strategy == SINGLE:
         notes += unused(request, ["helper_model"], "no world or strategy has work for it")
     return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")
+
+
+def acts_in_sandbox(request: NewRun, suite: Suite, count: int) -> bool:
+    """Whether the environment of any of a run's rows is a sandbox."""
+    rows = with_worlds(request, suite, count)
+    return any(environment_for(row.scenario, request.environment).uses_sandbox for _, row in rows)
+
+
+def check_sandbox(request: NewRun, suite: Suite, count: int, caller: Caller) -> list[str]:
+    """Refuse a run whose rollouts need a sandbox that is not there, and return warnings of unused settings."""
+    if is_in_world := acts_in_sandbox(request, suite, count):
+        require_sandbox(request, caller, FOR_IMAGES)
+    elif request.agent and request.sandbox:
+        require_sandbox(request, caller)
+    elif request.pass_env and not request.uses_own_code and not request.grader_options.get("pass_env"):
+        raise InputError(PASS_ENV_UNUSED)
+    return [] if is_in_world or request.sandbox else unused(request, ["network"], "no rollout has a sandbox")
 
 
 def with_worlds(request: NewRun, suite: Suite, count: int) -> Iterator[tuple[str, Row]]:

@@ -10,7 +10,6 @@ from evalhub.engine.core.credentials import require_variable_name
 from evalhub.engine.core.errors import ConflictError, ForbiddenError
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import dumps
-from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.runs import PauseRun, Resumption
 from runs.db import space
@@ -22,7 +21,7 @@ from runs.jobs.caller import Caller
 from runs.jobs.recovery import release_handles, sweep
 from runs.jobs.spending import budget_in_force
 from runs.models import ACTIVE, Endpoint, Grading, RolloutStatus, Run, Score, Stage, StageKind, Status, VerdictStatus
-from runs.models.settings import run_settings
+from runs.models.settings import grades_with_code, run_settings
 from runs.results.lookup import find_grading
 
 INTERRUPTED = "It was interrupted."
@@ -59,8 +58,10 @@ def pause_own_work(run_id: int, owner: str) -> None:
 def runs_code(run: Run, grading: Grading | None) -> bool:
     """Whether what is left of a run needs the user's own code, which no worker runs."""
     is_generating = not run.is_imported and run.rollouts.exclude(status=RolloutStatus.COMPLETED).exists()
-    names = {each.grader for each in (grading.with_followers if grading else ())}.intersection(graders.names())
-    return (is_generating and run_settings(run).runs_code) or any(graders.get(name).runs_code for name in names)
+    is_grading = any(
+        grades_with_code(each.grader, each.settings) for each in (grading.with_followers if grading else ())
+    )
+    return (is_generating and run_settings(run).runs_code) or is_grading
 
 
 def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:

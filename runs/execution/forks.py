@@ -8,7 +8,6 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import shorten
-from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.fork import Fork, is_editable
 from evalhub.engine.rollouts.steps import ATTEMPT
 from evalhub.operations.runs import ForkRollout, NewRun, StartedFork
@@ -19,7 +18,7 @@ from runs.execution.gradings import judges_of
 from runs.execution.starting import RunPlan, checked, start_run
 from runs.jobs.caller import Caller
 from runs.models import ACTIVE, Grading, Rollout
-from runs.models.settings import pick, run_settings
+from runs.models.settings import grades_with_code, pick, run_settings
 from runs.results.rollouts import find_rollout
 from runs.results.transcripts import events_of
 from runs.suites.storing import store_alone
@@ -34,6 +33,8 @@ def why_not_forkable(rollout: Rollout) -> str:
         return "An imported rollout was not made by this installation, so it cannot be replayed. Run its suite here."
     if run_settings(rollout.run).uses_own_code:
         return "This rollout ran your own code, and a replay would repeat whatever that did."
+    if run_settings(rollout.run).runs_code:
+        return "This rollout was given variables of its machine, or had no sandbox, which a fork cannot repeat."
     if run_settings(rollout.run).likelihood:
         return "Its options were scored by likelihood, so there is no conversation to go on with."
     if run_settings(rollout.run).has_steps and rollout.role != ATTEMPT:
@@ -84,7 +85,7 @@ def _grading_like(grading: Grading) -> GradingPlan | None:
     """A grading's plan for a fork. None if it needs several samples, or the process with the user's own code."""
     if grading.ranks or grading.is_reference_free:
         return None
-    if client_functions(grading.grader) or (grading.grader and graders.get(grading.grader).runs_code):
+    if client_functions(grading.grader) or grades_with_code(grading.grader, grading.settings):
         return None
     request = NewGrading.parse(grading.settings | {"threshold": grading.threshold})
     return GradingPlan(request, grading.grader, grading.rubric, None, judges_of(grading))

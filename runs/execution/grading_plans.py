@@ -21,6 +21,7 @@ from rubrics.models import RubricVersion
 from rubrics.queries import find_version, load_versions
 from rubrics.services import check_usable, store_if_packaged
 from runs.execution.endpoints import ChosenModel, choose_model
+from runs.execution.sandbox_plans import grades_in_sandbox, require_sandbox
 from runs.jobs.caller import Caller
 from runs.models import Suite, SuiteRow
 
@@ -41,6 +42,9 @@ class GradingPlan:
     notes: list[str] = field(default_factory=list)
     followers: list["GradingPlan"] = field(default_factory=list)
     """The plans of the further graders, where several were named."""
+
+    def uses_sandbox(self, rows: QuerySet[SuiteRow]) -> bool:
+        return grades_in_sandbox(self.grader, self.rubric.pk if self.rubric else None, rows)
 
     def require_prices(self, budget: str = "a budget") -> None:
         for number, judge in enumerate(self.judges):
@@ -75,6 +79,8 @@ def plan_graders(
     """The plan of the primary grading, with those of any further graders as its followers."""
     parts = [_for_grader(request, name) for name in request.graders] or [request]
     first, *others = plans = [plan_grading(part, suite, count, samples, caller, judges) for part in parts]
+    if request.is_unconfined or any(plan and plan.uses_sandbox(rows_of(suite, count)) for plan in plans):
+        require_sandbox(request, caller)
     if first and others:
         first.followers = [plan for plan in others if plan]
         of_all = set.intersection(*(set(plan.notes) for plan in plans if plan))

@@ -16,12 +16,13 @@ from evalhub.operations.settings import NewGrading
 from runs.execution.endpoints import ChosenModel, queue_for, refreshed
 from runs.execution.grading_plans import GradingPlan, plan_graders, without_unused
 from runs.execution.likelihood_plans import check_likelihood_grading
+from runs.execution.sandbox_plans import grading_queue
 from runs.execution.sight_checks import check_judges_of
 from runs.execution.strategy_plans import check_reference_free
 from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
-from runs.models import Event, Grading, Queue, Run, SeparateBudget, Stage, StageKind, Status
+from runs.models import Event, Grading, Run, SeparateBudget, Stage, StageKind, Status
 from runs.models.settings import StoredGradingSettings, pick, protocol_of, run_settings
 from runs.results.lookup import find_grading
 
@@ -50,7 +51,7 @@ def add_grading(run: Run, plan: GradingPlan, caller: Caller, lead: Grading | Non
     grading = planned_grading(run, plan, caller)
     grading.lead = lead
     grading.save()
-    queue = queue_for(plan.judges, Queue.GRADING)
+    queue = queue_for(plan.judges, grading_queue(grading))
     stages.start(Stage(kind=StageKind.GRADE, run=run, grading=grading, queue=queue), caller.owner)
     stages.add_grading_jobs(grading, run.rollouts.filter(parent=None))
     for follower in plan.followers:

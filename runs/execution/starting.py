@@ -16,7 +16,7 @@ from evalhub.operations.runs import NewRun, RunChoice
 from evalhub.operations.settings import ProtocolChoice, RunSettings
 from rubrics.models import RubricVersion
 from runs.db import bulk
-from runs.execution.agent_plans import check_own_code, check_worlds, choose_helper
+from runs.execution.agent_plans import acts_in_sandbox, check_own_code, check_sandbox, check_worlds, choose_helper
 from runs.execution.endpoints import ChosenModel, access_of, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unused
 from runs.execution.gradings import add_grading
@@ -66,6 +66,15 @@ class RunPlan:
     def judges_in_loop(self) -> list[ChosenModel]:
         strategy = strategy_of(self.request)
         return self.grading.judges if self.grading and (strategy.uses_feedback or strategy.variant == "rubric") else []
+
+    @property
+    def queue(self) -> Queue:
+        """The queue of the run's rollouts. A strategy that is graded as it goes needs what its grading does."""
+        strategy, rows = strategy_of(self.request), rows_of(self.suite, self.scenarios)
+        is_graded = strategy.uses_feedback or strategy.variant == "rubric"
+        is_sandboxed = bool(is_graded and self.grading and self.grading.uses_sandbox(rows))
+        is_sandboxed = is_sandboxed or acts_in_sandbox(self.request, self.suite, self.scenarios)
+        return queue_for(self.models + self.judges_in_loop, Queue.SANDBOX if is_sandboxed else Queue.DEFAULT)
 
     @property
     def shown_the_task(self) -> list[ChosenModel]:
@@ -136,6 +145,7 @@ def _plan_on(suite: Suite, request: NewRun, model: ChosenModel | None, caller: C
     notes += check_likelihood(request, suite, count, model)
     notes += check_rows(suite, count, request.template, request.grader or suite.grader)
     notes += check_worlds(request, suite, count)
+    notes += check_sandbox(request, suite, count, caller)
     grading = plan_graders(request, suite, count, request.samples, caller)
     notes += check_strategy(request, suite, count, model, grading)
     if grading is None:
@@ -195,8 +205,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
     bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))
-    queue = queue_for(plan.models + plan.judges_in_loop, Queue.DEFAULT)
-    generation = Stage(kind=StageKind.GENERATE, run=run, queue=queue)
+    generation = Stage(kind=StageKind.GENERATE, run=run, queue=plan.queue)
     generation.after = Stage.objects.filter(run=request.attempts_from or 0, kind=StageKind.GENERATE).first()
     stages.start(generation, caller.owner)
     stages.add_jobs(generation, run.rollouts.all())

@@ -17,18 +17,21 @@ from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec
 from rubrics.queries import LoadedVersion, load_versions
 from runs.db import bulk
+from runs.execution.sandbox_plans import UNCONFINED
 from runs.jobs.caller import LOCAL_ONLY
 from runs.jobs.database import Database
 from runs.jobs.handler import make_client
 from runs.models import Grading, JudgeAnswer, Rollout, Stage
-from runs.models.settings import StoredGradingSettings
+from runs.models.settings import StoredGradingSettings, grades_with_code
 
 
 class StoredScorer(Scorer):
     def __init__(self, grading: Grading, stage: Stage, database: Database, budget: Budget) -> None:
         self.grading, self.settings = grading, (settings := StoredGradingSettings.parse(grading.settings))
-        if grading.grader and graders.get(grading.grader).runs_code and not stage.owner:
-            raise ForbiddenError(LOCAL_ONLY.format(f"The {grading.grader} grader"))
+        if not stage.owner and grades_with_code(grading.grader, grading.settings):
+            raise ForbiddenError(
+                LOCAL_ONLY.format(UNCONFINED if settings.is_unconfined else f"The {grading.grader} grader")
+            )
         grader = graders.get(grading.grader)(settings.grader_options) if grading.grader else None
         if isinstance(grader, ClientGrader) and stage.pk:
             from runs.execution.client_functions import FunctionGrader
@@ -43,7 +46,8 @@ class StoredScorer(Scorer):
             Asker(client, settings.judge_params(), settings.judge_max_characters, settings.judge_without_images)
             for client in self.clients
         ]
-        super().__init__(grader, askers, grading.rules, settings.judge_mode == "together", settings.judge_explains)
+        together = settings.judge_mode == "together"
+        super().__init__(grader, askers, grading.rules, together, settings.judge_explains, settings.sandbox)
 
     async def mark(self, row: Row, transcript: Transcript, rubric: LoadedVersion | None, memory: Memory) -> Marked:
         return await self.score(row, transcript, rubric.criteria if rubric else (), memory)

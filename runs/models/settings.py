@@ -5,6 +5,7 @@ from typing import Any
 
 from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.engine.core.options import Options
+from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.rollouts.fork import Fork
 from evalhub.operations.settings import CallSettings, GradingSettings, RunSettings
@@ -44,3 +45,8 @@ def protocol_of(run: Any) -> RunProtocol | None:
         return None
     stored = json.loads(run.settings).get("run_protocol")
     return RunProtocol.model_validate(stored) if isinstance(stored, dict) else None
+
+
+def grades_with_code(grader: str, settings: dict[str, Any]) -> bool:
+    """Whether a stored grading runs a program of the user's, or has no sandbox, so that no worker may do it."""
+    return settings.get("sandbox") == "none" or (grader in graders.names() and graders.get(grader).runs_code)

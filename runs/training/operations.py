@@ -1,8 +1,5 @@
 """The handlers of the operations on training jobs."""
 
-from collections.abc import Iterable
-
-from evalhub.engine.grading.grader import graders
 from evalhub.operations.base import Rows
 from evalhub.operations.training_jobs import (
     CancelTraining,
@@ -17,6 +14,8 @@ from evalhub.operations.training_jobs import (
 )
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
+from runs.models import Training
+from runs.models.settings import grades_with_code
 from runs.training import jobs
 from runs.training.evaluation import start_evaluation
 from runs.training.reports import training_report, training_summary
@@ -24,7 +23,10 @@ from runs.training.starting import create_training
 
 
 def start(request: StartTraining, caller: Caller) -> TrainingReport:
-    caller = _caller_for([request.grader, *(part.name for part in request.rewards)], caller)
+    rewarded_by = [request.grader, *(part.name for part in request.rewards)]
+    caller = caller.keeping_work(any(grades_with_code(name, {"sandbox": request.sandbox}) for name in rewarded_by))
+    if request.is_unconfined or request.pass_env:
+        caller.require_local("A training with --sandbox none or --pass-env")
     return training_report(create_training(request, caller))
 
 
@@ -44,13 +46,13 @@ def cancel(request: CancelTraining, caller: Caller) -> TrainingReport:
 
 def resume(request: ResumeTraining, caller: Caller) -> TrainingReport:
     training = jobs.find_training(request.training)
-    jobs.resume_training(training, request.budget, _caller_for((part["grader"] for part in training.parts), caller))
+    jobs.resume_training(training, request.budget, _caller_for(training, caller))
     return _report(training.pk)
 
 
 def evaluate(request: EvaluateTraining, caller: Caller) -> TrainingReport:
     training = jobs.find_training(request.training)
-    start_evaluation(training, request, _caller_for((part["grader"] for part in training.parts), caller))
+    start_evaluation(training, request, _caller_for(training, caller))
     return _report(training.pk)
 
 
@@ -62,6 +64,6 @@ def _report(training: int) -> TrainingReport:
     return training_report(jobs.find_training(training))
 
 
-def _caller_for(rewarded_by: Iterable[str], caller: Caller) -> Caller:
-    """The caller to start work with, which keeps it if one of these graders or rubrics runs the user's code."""
-    return caller.keeping_work(any(name in graders.names() and graders.get(name).runs_code for name in rewarded_by))
+def _caller_for(training: Training, caller: Caller) -> Caller:
+    """The caller to go on with a training, which keeps the work if one of its rewards runs the user's code."""
+    return caller.keeping_work(any(grades_with_code(part["grader"], part["settings"]) for part in training.parts))

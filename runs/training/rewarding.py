@@ -16,6 +16,7 @@ from rubrics.queries import find_version
 from rubrics.services import check_usable, store_if_packaged
 from runs.execution.grading_plans import GradingPlan, check_extractor, with_judges
 from runs.execution.gradings import planned_grading
+from runs.execution.sandbox_plans import UNCONFINED
 from runs.execution.stored_scorer import StoredScorer
 from runs.jobs.caller import Caller
 from runs.jobs.database import Database
@@ -80,6 +81,8 @@ def _plan(request: ComputeRewards, caller: Caller) -> GradingPlan:
             raise InputError(f"{version} needs a model to judge. Name one (--judge).")
     for judge in with_judges(plan, (), caller).judges:
         judge.provider.check_ready()
+    if request.is_unconfined:
+        caller.require_local(UNCONFINED)
     if request.budget is not None:
         plan.require_prices()
     return plan

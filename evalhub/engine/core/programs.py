@@ -31,6 +31,7 @@ ALLOWED_VARIABLES = frozenset(
     }
 )
 USE_PASS_ENV = "Put it in an environment variable, and have the program read that (--pass-env VAR)."
+PASS_ENV_UNUSED = "--pass-env is for a program or a task. Name one (--grader command, or --mcp-server)."
 IN_CLIENT = "python:"
 """Starts a grader, an agent or a list of tools that are functions in a client's process, as in python:find,book.
 A name may be followed by # and a hash of the function, so that two functions of one name are different graders."""

@@ -10,6 +10,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
+from evalhub.engine.sandboxes.options import BackendName
 
 if TYPE_CHECKING:
     from evalhub.engine.grading.asking import Answer, Asker, Memory
@@ -59,7 +60,9 @@ class Grader(Protocol):
     runs_code: ClassVar[bool] = False
     """Its settings name a program, so it is for the local command line alone."""
     uses_sandbox: ClassVar[bool] = False
-    """It runs what a model wrote, so its work goes to the `sandbox` queue. Its `Settings` extend `SandboxChoice`."""
+    """It runs what a model wrote, so its work goes to the `sandbox` queue."""
+    sandbox: BackendName | None = None
+    """The back end that the grading names. It is set once the grader is built, since options must not choose it."""
     reads_answers: bool = False
     """It has an `answer_in` of its own, for votes."""
     takes_extractor: ClassVar[bool] = False

@@ -17,6 +17,7 @@ from evalhub.engine.grading.judge import Judge
 from evalhub.engine.grading.judge_prompt import PITFALL, Question
 from evalhub.engine.grading.rating import rank, rate
 from evalhub.engine.grading.rubric import grader_of, rubric_score, unmet_musts, word_for
+from evalhub.engine.sandboxes.options import BackendName
 
 MUST_PASS = "must_pass"
 """The kind of mistake of a rollout that fails a must-pass criterion."""
@@ -58,6 +59,7 @@ class RubricScorer:
     rules: Rules
     together: bool = False
     explains: bool = False
+    sandbox: BackendName | None = None
     _graders: dict[str, Grader] = field(default_factory=dict)
 
     async def aclose(self) -> None:
@@ -129,6 +131,7 @@ class RubricScorer:
     async def _run(self, criterion: Criterion, row: Row, transcript: Transcript) -> Decision:
         if (key := digest([criterion.grader, criterion.grader_options])) not in self._graders:
             self._graders[key] = grader_of(criterion)
+            self._graders[key].sandbox = self.sandbox
         decision = await by_program(self._graders[key], row_for(criterion, row), transcript)
         decision.value = None if decision.value is None else min(max(decision.value, 0.0), 1.0)
         decision.events = decision.events or ([said.seq] if (said := transcript.last_said) else [])

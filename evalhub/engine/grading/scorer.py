@@ -17,6 +17,7 @@ from evalhub.engine.grading.judge import Judge
 from evalhub.engine.grading.judge_prompt import Question
 from evalhub.engine.grading.marking import RubricScorer
 from evalhub.engine.grading.rubric import needs_judge
+from evalhub.engine.sandboxes.options import BackendName
 
 
 class Scorer:
@@ -27,9 +28,12 @@ class Scorer:
         rules: Rules,
         together: bool = False,
         explains: bool = False,
+        sandbox: BackendName | None = None,
     ) -> None:
         self.grader, self.askers = grader, askers
-        self.rubric_scorer = RubricScorer(askers, rules, together, explains)
+        self.rubric_scorer = RubricScorer(askers, rules, together, explains, sandbox)
+        if grader and grader.uses_sandbox:
+            grader.sandbox = sandbox
 
     async def score(self, row: Row, transcript: Transcript, criteria: Sequence[Criterion], memory: Memory) -> Marked:
         if (missing := transcript.not_captured) and not (self.grader and self.grader.reads_likelihoods):
