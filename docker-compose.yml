@@ -42,6 +42,17 @@ services:
       args: {EXTRAS: "${WORKER_EXTRAS:-}"}
     command: [worker, --queues, "default,grading"]
 
+  # The engine's socket is as good as root on the host, so only this worker gets it. Sandboxes never do.
+  sandbox-worker:
+    <<: *worker
+    profiles: [sandbox]
+    build:
+      context: .
+      args: {EXTRAS: "${WORKER_EXTRAS:-}"}
+    command: [worker, --queues, sandbox]
+    volumes: ["${ENGINE_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock"]
+    group_add: ["${ENGINE_GROUP:-0}"]
+
   gpu-worker:
     <<: *worker
     profiles: [gpu]

@@ -73,7 +73,15 @@ def test_a_server_reports_its_worker_and_takes_large_bodies_from_its_users_alone
 
     eventually(lambda: hub.api("status/")["workers"])
     printed = hub.text("status", "--server", hub.url, "--token", hub.token)[0]
-    assert re.search(rf"all is well.* {server.pid} +alive +0 .* default, grading, gpu", printed, re.DOTALL)
+    assert re.search(rf"all is well.* {server.pid} +alive +0 .* default, grading, sandbox, gpu", printed, re.DOTALL)
+
+
+def test_compose_gives_the_engines_socket_to_the_sandbox_worker_alone():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    with_socket = [name for name, service in services.items() if "docker.sock" in str(service)]
+    assert with_socket == ["sandbox-worker"]
+    assert services["sandbox-worker"]["command"] == ["worker", "--queues", "sandbox"]
+    assert "ports" not in services["sandbox-worker"]
 
 
 def test_compose_has_no_default_secret_and_its_settings_pass_the_deployment_check(tmp_path):
