@@ -18,6 +18,7 @@ class Terminal(TypedDict):
 
     command: str
     status: int | None  # None if it ran out of time, or if an outside agent ran it and did not say
+    timed_out: NotRequired[bool]
 
 
 class FileChange(TypedDict):
