@@ -1,7 +1,7 @@
 """What a provider must do. It makes one attempt at one call; `ModelClient` does the rest."""
 
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.messages import Message, Tool, ToolCall
@@ -11,6 +11,20 @@ from evalhub.engine.providers.spec import ModelSpec, Params
 
 TopLogprobs = list[tuple[str, dict[str, float]]]
 """Each token of a reply, with the logprobs of the likeliest tokens at its place."""
+
+
+class ToolUse(NamedTuple):
+    """How the model may use a request's tools."""
+
+    choice: Literal["auto", "none", "required"] = "auto"
+    name: str = ""
+    """The one tool that it is required to call."""
+    parallel: bool = True
+    strict: tuple[str, ...] = ()
+    """The tools whose arguments are to be bound to their schemas."""
+
+
+FREE_TOOL_USE = ToolUse()
 
 
 @dataclass(slots=True)
@@ -36,6 +50,11 @@ class Request:
     """Another turn may follow, so it pays for a provider to cache the conversation."""
     repeat: int = 0
     """How many earlier rows of the suite have this row's prompt. It keeps their samples apart in the cache."""
+    tool_use: ToolUse = FREE_TOOL_USE
+    json_mode: bool = False
+    """`params.json_schema` only asks for some JSON object, so a provider's JSON mode can stand in for it."""
+    shares_system: bool = False
+    """Other calls have the same tools and system prompt, so it pays for a provider to cache them."""
 
     @property
     def scored_texts(self) -> list[str]:
@@ -76,6 +95,8 @@ class Reply:
     """The service tier that answered, such as flex or priority."""
     is_unmetered: bool = False
     """It lacks token counts for a reason of its own, so a budget learns nothing from it about other calls."""
+    stop_text: str = ""
+    """The one of `params.stop` at which it ended, where the provider tells."""
 
 
 class Provider(Protocol):
