@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from string import ascii_uppercase
 from typing import Any
 
+from evalhub.engine.core.archives import FetchArchive
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message, Tool
@@ -37,6 +38,8 @@ class Scenario:
     world: dict[str, Any] | None = None
     choices: list[str] = field(default_factory=list)
     """A multiple-choice question's options, without their letters. The target is then a letter, or a list of them."""
+    archives: FetchArchive | None = field(default=None, compare=False, repr=False)
+    """Gives the folders that a coding task's world names by their digests. None where they are not at hand."""
 
     def to_dict(self, references: bool = False) -> dict[str, Any]:
         """As JSON. With `references`, as it is hashed and stored: each image is named by its own hash."""
@@ -66,6 +69,11 @@ class Scenario:
     def later_turns(self) -> list[str]:
         """What the user says after each reply, in a multi-turn row."""
         return list(self.world[TURNS]) if self.world and self.world.get("kind") == TURNS else []
+
+    @property
+    def is_task(self) -> bool:
+        """Whether it is a coding task."""
+        return isinstance(self.world, dict) and self.world.get("kind") == "task"
 
     @property
     def has_unlisted_options(self) -> bool:

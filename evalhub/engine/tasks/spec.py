@@ -42,6 +42,13 @@ class HealthCheck:
 
 
 @dataclass(frozen=True)
+class Command:
+    command: str
+    seconds: float = 60
+    user: str = ""
+
+
+@dataclass(frozen=True)
 class Artifact:
     """A path that a separate verifier receives."""
 
@@ -63,7 +70,7 @@ class Step:
     verifier_sandbox: SandboxSpec | None = None
     """For a separate verifier, which receives only the artifacts."""
     has_tests_in_image: bool = False
-    collect: tuple[str, ...] = ()
+    collect: tuple[Command, ...] = ()
     """Commands to run in the agent's sandbox before the artifacts are taken."""
     artifacts: tuple[Artifact, ...] = ()
     health_check: HealthCheck | None = None
@@ -72,7 +79,8 @@ class Step:
 
 @dataclass(frozen=True)
 class TaskSpec:
-    name: str
+    """It has no name: that is its row's id, which may give the answer away, as a commit's hash does."""
+
     sandbox: SandboxSpec
     steps: tuple[Step, ...]
     """A task without steps has one, with no name."""

@@ -95,7 +95,7 @@ for _tag, _pattern in {
 _Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: WrittenFloat(node.value))
 
 
-def read_yaml(text: str, known: Collection[str]) -> Table:
+def _documents(text: str, known: Collection[str]) -> list[tuple[Any, Record]]:
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         place = f"line {text.count(chr(10), 0, control.start()) + 1}"
         raise TableError(place, f"YAML does not allow the control character U+{ord(control[0]):04X}.")
@@ -114,7 +114,18 @@ def read_yaml(text: str, known: Collection[str]) -> Table:
         raise TableError("", f"a value does not fit its YAML tag, or has a bad escape ({error}).") from None
     except RecursionError:
         raise TableError("", TOO_DEEP) from None
-    if len(documents) != 1:
+    return documents
+
+
+def read_document(text: str) -> Any:
+    """The value of a file that has one YAML document, or None if it is empty."""
+    if len(documents := _documents(text, ())) > 1:
+        raise TableError(documents[1][1].place, "a second YAML document starts here. Join the two.")
+    return documents[0][1].values if documents else None
+
+
+def read_yaml(text: str, known: Collection[str]) -> Table:
+    if len(documents := _documents(text, known)) != 1:
         return Table([record for _, record in documents], "YAML")
     node, record = documents[0]
     table = table_of(record, "YAML", known)

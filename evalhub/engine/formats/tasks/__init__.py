@@ -1,0 +1,1 @@
+"""Reads Harbor's task folders, from a disk or from an archive."""

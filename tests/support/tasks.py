@@ -1,0 +1,36 @@
+"""Small task folders in Harbor's format."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+INSTRUCTION = "Write the word hello to the file answer.txt in the working folder.\n"
+SOLUTION = "#!/bin/bash\necho hello > answer.txt\n"
+TEST = """#!/bin/bash
+if [ "$(cat answer.txt)" = hello ]; then reward=1; else reward=0; fi
+echo $reward > /logs/verifier/reward.txt
+"""
+
+
+def write_task(
+    folder: Path,
+    *,
+    instruction: str | None = INSTRUCTION,
+    solution: str | None = SOLUTION,
+    test: str | None = TEST,
+    toml: str = "",
+    dockerfile: str | None = None,
+    files: Mapping[str, str | bytes] | None = None,
+) -> Path:
+    """Write a task, by default one that needs no image. None leaves a file out. `files` are by path in the folder."""
+    usual = {
+        "task.toml": toml,
+        "instruction.md": instruction,
+        "solution/solve.sh": solution,
+        "tests/test.sh": test,
+        "environment/Dockerfile": dockerfile,
+    }
+    for name, content in {**usual, **(files or {})}.items():
+        if content is not None:
+            (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
