@@ -44,6 +44,20 @@ class ClearCheckpoints:
     part: str
 
 
+@dataclass(frozen=True, slots=True)
+class Revision:
+    """An outbox item: store this event's actor again, and its `thread` if it is a model call."""
+
+    event: events.Event
+
+
+@dataclass(frozen=True, slots=True)
+class RunWarning:
+    """An outbox item: add a warning to the run."""
+
+    text: str
+
+
 class RolloutLog(Log):
     """The log of a plain rollout, whose events are stored as they come."""
 
@@ -64,6 +78,12 @@ class RolloutLog(Log):
         if text not in self._noted:
             self._noted.add(text)
             self.outbox.append(Note(text=text))
+
+    def revise(self, event: events.Event) -> None:
+        self.outbox.append(Revision(event))
+
+    def warn(self, text: str) -> None:
+        self.outbox.append(RunWarning(text))
 
     def start_over(self) -> None:
         self.outbox.append(SetAside(self._starts))
@@ -87,6 +107,9 @@ class StepLog(RolloutLog):
             self.outbox.append(Checkpoint(part=self._part, key=str(event.seq), body=_event_text(event)))
         self._has_rows, self._unwritten = self._has_rows or bool(self._unwritten), []
         self.outbox.flush()
+
+    def revise(self, event: events.Event) -> None:
+        """The step's events are stored when it ends, as they are by then."""
 
     def start_over(self) -> None:
         self.clear()
@@ -167,6 +190,14 @@ def _set_aside(rollout_id: int, number: int, after: int = 0) -> None:
         _current([rollout_id]).filter(seq__gt=after).update(set_aside=number)
 
 
+def _revise(rollout_id: int, event: events.Event) -> None:
+    """Update a stored event. One that is not stored yet will be stored as it is now."""
+    fields: dict[str, Any] = {"actor": event.actor}
+    if events.is_model_call(event):  # a reply has no images, which a stored body would hold as references
+        fields |= {"body": (body := dumps(event.body)), "size": len(body)}
+    _current([rollout_id]).filter(seq=event.seq).update(**fields)
+
+
 def save_resume_items(batch: list[Progress]) -> list[str]:
     """Store the outbox items that serve resuming. Call it before storing the events. Returns notes for the run.
 
@@ -185,6 +216,10 @@ def save_resume_items(batch: list[Progress]) -> list[str]:
         elif isinstance(item, SetAside):
             if not Event.objects.filter(rollout=rollout_id, set_aside=item.number, seq=1).exists():
                 _set_aside(rollout_id, item.number)
+        elif isinstance(item, Revision):
+            _revise(rollout_id, item.event)
+        elif isinstance(item, RunWarning):
+            notes.append(item.text)
         elif isinstance(item, Note):
             if not Note.objects.filter(rollout=rollout_id, text=item.text).exists():
                 Note.objects.create(rollout_id=rollout_id, text=item.text, author=AUTHOR, tags=[TAG])

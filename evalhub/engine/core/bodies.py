@@ -85,7 +85,13 @@ class CallDetails(Details, total=False):
     stop_reason: str  # as in `Reply.stop_reason`, or "given" for a text and "scored" for options, if none was written
     sent: dict[str, Any]  # the settings as they went out, without the messages and tools
     served_by: str  # the exact model or revision that answered
-    thread: str  # for a call through the proxy that is not the conversation's next turn: "side" or "compaction"
+    thread: str  # for a call through the proxy that is not the conversation's next turn: a `Label.thread`
+    request: str  # for a call through the proxy, a hash of its request
+    overlap: float  # the seconds of its duration that a call beside it has already counted
+    tools: list[dict[str, Any]]  # the tools that an outside agent offered, where no earlier call has them
+    tools_from: int  # the earlier call that has them
+    input_base: int  # where `input` would have many ranges, it is empty, and this earlier call's input is referred to
+    input_parts: list[list[int]]  # then each a range of events, or 0 and a slice's start and end in the base's input
     tier: str  # the service tier that answered
     logprobs: list[tuple[str, float]] | None  # each token and its log probability
     likelihoods: list[StoredOption]  # the options that were scored, in a call that wrote no reply

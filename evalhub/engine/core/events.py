@@ -6,6 +6,7 @@ Each message is held once. A model call names its input as ranges of sequence nu
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain, islice
 from typing import Generic, TypeGuard
 
 from typing_extensions import TypeVar
@@ -20,6 +21,8 @@ B = TypeVar("B", bound=Body, default=Body, covariant=True)
 AGENT = "agent"
 SUB_AGENT = "agent:"
 """Followed by a sub-agent's name, the actor of all its events."""
+SCAFFOLD = "scaffold"
+"""The actor of the messages that an outside agent's program wrote to its model. The scenario said none of them."""
 JUDGE = "judge:"
 """Followed by the name of another tool's scorer, the actor of its events."""
 SIMULATED_USER = "user:"
@@ -77,6 +80,11 @@ class Event(Generic[B]):
     def is_aside(self) -> bool:
         """Whether this event is a sub-agent's, a judge's or a simulated user's, and not in the agent's conversation."""
         return self.actor.startswith((SUB_AGENT, JUDGE, SIMULATED_USER))
+
+    @property
+    def is_inner_working(self) -> bool:
+        """Whether an outside agent's program wrote this message, or it is off the agent's own conversation."""
+        return self.actor == SCAFFOLD or self.actor.startswith(SUB_AGENT)
 
     @property
     def stop_reason(self) -> str:
@@ -199,8 +207,19 @@ class Transcript:
     def input_of(self, call: Event[ModelCallBody]) -> list[Message]:
         """The messages that a model call was given."""
         by_seq = {event.seq: event for event in self.events}
-        wanted = (seq for first, last in call.body["input"] for seq in range(first, last + 1))
-        return [message for seq in wanted if (message := by_seq[seq].message)]
+        return [message for seq in _input_seqs(call, by_seq) if (message := by_seq[seq].message)]
+
+
+def _input_seqs(call: Event[ModelCallBody], by_seq: dict[int, Event]) -> Iterable[int]:
+    differences = []
+    while (base := by_seq.get(call.body.get("input_base", 0))) and base.seq < call.seq and is_model_call(base):
+        differences.append(call.body.get("input_parts", []))
+        call = base
+    seqs: Iterable[int] = (seq for first, last in call.body["input"] for seq in range(first, last + 1))
+    for parts in reversed(differences):
+        earlier = list(islice(seqs, len(by_seq)))
+        seqs = chain(*[range(part[0], part[1] + 1) if part[0] else earlier[part[1] : part[2]] for part in parts])
+    return seqs
 
 
 def as_ranges(seqs: Iterable[int]) -> list[list[int]]:

@@ -62,7 +62,23 @@ def seqs_in_input(call: Event[ModelCallBody]) -> list[int]:
     """Sequence numbers that span every event which `sent_to` needs."""
     if "input_refs" in call.body:
         return [ref if isinstance(ref, int) else ref[0] for ref in call.body["input_refs"]]
-    return [seq for pair in call.body["input"] for seq in pair]
+    return [1, call.seq] if "input_base" in call.body else [seq for pair in call.body["input"] for seq in pair]
+
+
+def parts_from(base: Sequence[int], seqs: Sequence[int]) -> list[list[int]]:
+    """An input's events as `input_parts`: slices of an earlier call's input, and ranges of the others."""
+    places, parts = {seq: place for place, seq in enumerate(base)}, list[list[int]]()
+    for seq in seqs:
+        last, place = parts[-1] if parts else [0, 0, -1], places.get(seq)
+        if place is not None and not last[0] and last[2] == place:
+            last[2] += 1
+        elif place is not None:
+            parts.append([0, place, place + 1])
+        elif last[0] and last[1] == seq - 1:
+            last[1] = seq
+        else:
+            parts.append([seq, seq])
+    return parts
 
 
 def sent_to(call: Event[ModelCallBody], transcript: Transcript) -> list[Message]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, ClassVar, Protocol
 
-from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_spoken, is_tool_call
+from evalhub.engine.core.bodies import ModelCallBody
+from evalhub.engine.core.events import AGENT, Event, Kind, Transcript, is_model_call, is_spoken, is_tool_call
 from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.registry import Registry
 from evalhub.engine.core.scenario import Row
@@ -30,12 +31,22 @@ class Example:
         self.transcript = Transcript(list(_with_every_call(self.transcript.events)))
 
     @property
+    def _proxied_calls(self) -> list[Event[ModelCallBody]]:
+        """An outside agent's main calls, whose input is the agent's own and not the scenario's."""
+        calls = filter(is_model_call, self.transcript.events)
+        return [call for call in calls if call.actor == AGENT and "request" in call.body]
+
+    @property
     def prompt(self) -> list[Line]:
+        if calls := self._proxied_calls:
+            return trl_messages(self.transcript.input_of(calls[0]))
         return trl_messages(Transcript(list(takewhile(lambda e: e.actor != AGENT, self.transcript.events))).messages)
 
     @property
     def messages(self) -> list[Line]:
         """The conversation up to the model's last turn. An answer that was only handed in is none of its turns."""
+        if calls := self._proxied_calls:
+            return trl_messages([*self.transcript.input_of(calls[-1]), Message.from_dict(calls[-1].body["message"])])
         events = self.transcript.events
         if any(event.kind == Kind.MODEL_CALL and event.actor == AGENT for event in events):
             events = [e for e in events if not (e.kind == Kind.MESSAGE and e.actor == AGENT and e.name == "answer")]

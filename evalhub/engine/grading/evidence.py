@@ -129,9 +129,12 @@ def shown_events(transcript: Transcript, about: str, turn: int = 0) -> list[Even
     # What another tool's scorer said of an imported rollout would sway the judge, and bare spans say nothing.
     events = (up_to(transcript, turn) if turn else transcript).events
     events = [event for event in events if not event.actor.startswith(JUDGE) and event.kind != Kind.SPAN]
+    events = [event for event in events if event.body.get("thread") != "interrupted"]
     if about != "answer" or not (answer := transcript.last_said):
         return events
     first = turns_of(transcript)[0]
+    if any("request" in event.body for event in events):  # how an agent prompts its model is no part of the question
+        events = [event for event in events if not event.is_inner_working and event.body.get("result") is None]
     asked = (event for event in events if event.seq < first or (event.actor == "user" and event.seq < answer.seq))
     calls = (e for e in events if e.seq > answer.seq and is_tool_call(e) and not e.is_aside)
     return [*asked, answer, *calls]

@@ -1,7 +1,7 @@
 """Numbers a rollout's events as they happen, and totals them."""
 
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -13,6 +13,8 @@ from evalhub.engine.providers.provider import Reply
 T = TypeVar("T")
 OVERFLOW = "context_overflow"
 """The name of the error event that stands for a model call whose input was too long."""
+PAUSED = "paused"
+"""The name of the span at which an outside agent was stopped, because its model could not be called for now."""
 OUTSIDE, STATE = "outside", "outside and in memory"
 """The values of a tool call's `effects`: it may have acted outside the rollout, and may also keep state."""
 
@@ -51,8 +53,18 @@ class Recorder:
         """The stored event, already added, of a call that must not be made again."""
         return None
 
-    def before_outside_agent(self) -> None:
-        """Called before the user's own agent starts, which no replay can take the place of."""
+    def before_outside_agent(self, is_contained: bool = False) -> Sequence[Event]:
+        """Called before the user's own agent starts, which no replay can take the place of.
+
+        It `is_contained` if nothing that it does outlasts its sandbox. Returns the events of an interrupted start.
+        """
+        return ()
+
+    def revise(self, event: Event) -> None:
+        """Called when an event that was added has been given another actor, or another body of the same text."""
+
+    def warn(self, text: str) -> None:
+        """Add a warning to the run."""
 
     async def save(self) -> None:
         """Return once the events so far are stored."""
@@ -70,6 +82,7 @@ class Recorder:
         own = [event for event in self.events if not event.actor.startswith(SIMULATED_USER)]
         calls = [event for event in own if is_model_call(event)]
         cached = sum(bool(call.body.get("cached")) for call in calls)
+        overlap = sum(call.body.get("overlap", 0.0) for call in calls)
         is_timed = any(event.actor == AGENT and event.duration is not None for event in own) and not cached
         return Totals(
             usage=add_usages(call.usage for call in calls),
@@ -77,6 +90,6 @@ class Recorder:
             model_calls=len(calls),
             cached_calls=cached,
             tool_calls=sum(map(is_tool_call, self.events)),
-            latency=sum(event.duration or 0.0 for event in own) if is_timed else None,
+            latency=sum(event.duration or 0.0 for event in own) - overlap if is_timed else None,
             waited=sum(call.body.get("waited", 0.0) for call in calls),
         )

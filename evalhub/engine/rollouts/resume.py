@@ -18,7 +18,7 @@ from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import dumps
 from evalhub.engine.core.usage import UNKNOWN_COST
 from evalhub.engine.providers.provider import Reply
-from evalhub.engine.rollouts.recorder import OUTSIDE, OVERFLOW, STATE, Recorder
+from evalhub.engine.rollouts.recorder import OUTSIDE, OVERFLOW, PAUSED, STATE, Recorder
 
 T = TypeVar("T")
 _REPLAYED = ("sent", "served_by", "logprobs", "cached", "refusal", "tier")
@@ -27,6 +27,7 @@ RESULTS_REUSED = "Its earlier tool calls were not made again: the model was give
 CALLS_REPEATED = "Its earlier tool calls were made a second time, to rebuild the state of the tools."
 CALL_REPEATED = "A tool call that was cut off was made again, so it may have taken effect twice."
 AGENT_REPEATED = "The agent was started again from the beginning, so what it had done may have been done twice."
+AGENT_RESTARTED = "The agent was started again from the beginning, in a new sandbox."
 STARTED_OVER = (
     "It started over, and its earlier model calls were paid for again, "
     "because its environment did not give the same results for the same calls."
@@ -58,6 +59,12 @@ class Log(Protocol):
     def note(self, text: str) -> None:
         """Add a note to the run about how an interruption was handled."""
 
+    def revise(self, event: Event) -> None:
+        """Store an added event's new actor and body."""
+
+    def warn(self, text: str) -> None:
+        """Add a warning to the run."""
+
     def start_over(self) -> None:
         """Set the stored events aside, so that the conversation can start again."""
 
@@ -80,13 +87,13 @@ def error_body(error: Exception, text: str) -> ErrorBody:
 def replies_in(events: Sequence[Event]) -> list[Reply | ContextOverflowError]:
     """The outcome of each model call in these events. An agent and its helpers take turns, so one list serves all."""
     return [
-        _reply(event) if is_model_call(event) else ContextOverflowError(event.text)
+        stored_reply(event) if is_model_call(event) else ContextOverflowError(event.text)
         for event in events
         if event.kind == Kind.MODEL_CALL or (event.kind, event.name) == (Kind.ERROR, OVERFLOW)
     ]
 
 
-def _reply(event: Event[ModelCallBody]) -> Reply:
+def stored_reply(event: Event[ModelCallBody]) -> Reply:
     body, message = event.body, Message.from_dict(event.body["message"])
     kept: dict[str, Any] = {name: value for name, value in body.items() if name in _REPLAYED}
     cost = event.cost or UNKNOWN_COST
@@ -186,13 +193,23 @@ class ResumingRecorder(Recorder):
         await self._save()
         return None
 
-    def before_outside_agent(self) -> None:
-        if self._stored:
-            self._repeat(
-                AGENT_REPEATED,
-                f"It was interrupted, and your own agent cannot be replayed. To run it again from the start: {RETRY}",
-            )
-            self._start_over(AGENT_REPEATED)
+    def before_outside_agent(self, is_contained: bool = False) -> Sequence[Event]:
+        if stored := self._stored:
+            is_harmless = is_contained and self._past.may_start_over
+            note = AGENT_RESTARTED if is_contained else AGENT_REPEATED
+            if not is_harmless and not any((event.kind, event.name) == (Kind.SPAN, PAUSED) for event in stored):
+                self._repeat(
+                    note,
+                    f"It was interrupted, and your own agent cannot be replayed. To run it again from the start: {RETRY}",
+                )
+            self._start_over(note)
+        return stored
+
+    def revise(self, event: Event) -> None:
+        self._log.revise(event)
+
+    def warn(self, text: str) -> None:
+        self._log.warn(text)
 
     async def save(self) -> None:
         self._log.hurry()

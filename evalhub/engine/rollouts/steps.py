@@ -7,7 +7,7 @@ from itertools import dropwhile, takewhile
 from typing import TYPE_CHECKING, Any
 
 from evalhub.engine.core.bodies import MessageBody
-from evalhub.engine.core.events import AGENT, SPOKEN, Event, Kind, Transcript, is_tool_call
+from evalhub.engine.core.events import AGENT, SCAFFOLD, SPOKEN, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.core.quoted_images import with_images, with_marks
 from evalhub.engine.core.text import dumps
@@ -55,7 +55,8 @@ class Step:
 
     @property
     def opening(self) -> list[Message]:
-        return Transcript(list(takewhile(lambda event: event.actor != AGENT, self.events))).messages
+        told = takewhile(lambda event: event.actor != AGENT, self.events)
+        return Transcript([event for event in told if event.actor != SCAFFOLD]).messages
 
     def as_answer_to(self, messages: Sequence[Message]) -> Transcript:
         """The transcript to grade: the original task and this answer, so no earlier answer or hint earns credit."""
@@ -87,7 +88,8 @@ def _with_opening(messages: Sequence[Message], dialogue: Transcript) -> Transcri
     """A conversation of several turns, with these messages in place of those before the agent's first reply."""
     events = answer_transcript(messages, Message("assistant")).events[:-1]
     for event in dropwhile(lambda event: event.actor != AGENT, dialogue.events):
-        if event.kind in SPOKEN and not event.is_aside and (message := event.message):
+        is_inner = event.actor == SCAFFOLD or "request" in event.body
+        if event.kind in SPOKEN and not event.is_aside and not is_inner and (message := event.message):
             body: MessageBody = {"message": message.to_dict(native=False)}
             events.append(Event(len(events) + 1, Kind.MESSAGE, event.actor, body, "answer" * (event.actor == AGENT)))
     return Transcript(events)
