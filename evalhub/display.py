@@ -218,3 +218,8 @@ def option_order(found: OptionOrder) -> str:
     return said + (
         f"; the order changed the score of {with_interval(found.changed)} of questions" if found.changed else ""
     )
+
+
+def thread_name(thread: object) -> str:
+    """What to call a model call that an outside agent made apart from its main conversation."""
+    return "side call" if thread == "side" else str(thread)[:40]

@@ -8,13 +8,16 @@ from typing import Any
 import click
 
 from evalhub import display
+from evalhub.cli.coding import SHOWS
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
 from evalhub.cli.output import print_table, result
 from evalhub.client.progress import say
+from evalhub.engine.core.commands import command_of, edit_of
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.events import Kind
 from evalhub.engine.core.images import without_base64
+from evalhub.engine.core.terminal import Screen
 from evalhub.engine.core.text import as_text, shorten
 from evalhub.operations.events import GetCallInput, GetEvent, ListEvents, StoredEvent
 from evalhub.operations.inspection import (
@@ -67,8 +70,16 @@ def _print_hits(hits: list[SearchHit]) -> None:
 @flags_of(ListEvents, "rollout", only=["kind", "find"])
 @click.argument("rollout", type=int)
 @click.argument("event", type=click.IntRange(1, 2**31 - 1), required=False)
-def events(rollout: int, event: int | None = None, **filters: Any) -> None:
+@click.option(
+    "--show", type=click.Choice(list(SHOWS)), help="Print its shell commands, tests or changed files instead."
+)
+def events(rollout: int, event: int | None = None, show: str | None = None, **filters: Any) -> None:
     """List a rollout's events. With an EVENT's number, print all of that one, and of a model call its input."""
+    if show:
+        if event or any(filters.values()):
+            raise click.UsageError("--show prints a whole rollout's, so give it no EVENT, --kind or --find.")
+        SHOWS[show](rollout)
+        return
     events = connect().call(ListEvents.parse({"rollout": rollout} | ({"seq": event} if event else filters)))
     if not events:
         connect().call(GetRollout(rollout=rollout))  # an error, if there is no such rollout
@@ -89,9 +100,17 @@ def _print_whole(event: StoredEvent) -> None:
 
 def _event_cells(event: StoredEvent) -> tuple[object, ...]:
     label = f"{event.name}: " if event.kind in (Kind.TOOL_CALL, Kind.SPAN) else ""
-    kind = display.words(event.kind) + " (failed)" * event.is_error
+    text, remark, body = label + event.preview, "failed" * event.is_error, event.body or {}
+    if command := command_of(event.name, body):
+        text = f"$ {shorten(command.line, 70)} → {Screen((command.output or '')[:1000]).text}".removesuffix(" → ")
+        remark = command.ending if command.has_failed else remark
+    elif edit := edit_of(event.name, body):
+        text = f"{edit.action} {edit.path} → {as_text(body.get('result'))}"
+    elif thread := body.get("thread"):
+        remark = display.thread_name(thread)
+    kind = display.words(event.kind) + f" ({remark})" * bool(remark)
     figures = (display.seconds(event.duration_s), display.count(event.tokens.total))
-    return event.seq, event.actor, kind, *figures, shorten(label + event.preview, 120)
+    return event.seq, event.actor, kind, *figures, shorten(text, 120)
 
 
 SIGNS = {"same": "=", "changed": "~", "left_only": "<", "right_only": ">"}

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from evalhub.engine.core.options import Options
+from evalhub.engine.core.task_reports import ChangeReport, VerifierReport
 from evalhub.operations.base import Id, Listing, Operation, Result, Route, RunId
 from evalhub.operations.filters import Filters, Where
 from evalhub.operations.rubrics import StoredCriterion
@@ -74,6 +75,10 @@ class RolloutDetail(RolloutSummary):
     messages: list[dict[str, Any]]
     likelihoods: list[OptionLikelihood] = []
     """Each option's score, in a run with likelihood scoring. The output is then null."""
+    verifications: list[VerifierReport] = []
+    """What the tests gave, for each step of a coding task, or under the `code` grader."""
+    changes: list[ChangeReport] = []
+    """The files that the agent changed, for each step of a coding task, or in the patch that an import has."""
 
 
 class GetRollout(OfRollout, Operation[RolloutDetail]):

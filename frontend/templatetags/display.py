@@ -31,7 +31,7 @@ for _function in (
     *(display.figure, display.change, display.difference, display.change_interval, display.p_value),
     *(display.corrected, display.corrected_rate, display.points, display.clock_time, display.time_window),
     *(display.estimated, display.signed, display.mean, display.with_interval, display.option_order),
-    *(display.scenarios_covered, display.over, display.paired_mean, display.paired_test),
+    *(display.scenarios_covered, display.over, display.paired_mean, display.paired_test, display.thread_name),
 ):
     register.filter(_function.__name__, _function)
 register.filter("text", as_text)

@@ -10,8 +10,10 @@ from django.shortcuts import get_object_or_404, render
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.likelihoods import OptionScore, likeliest, likeliest_per_character, option_scores, shares
 from evalhub.engine.formats.otel.conventions import span_events_in
+from evalhub.engine.formats.traces.loose import as_list
 from evalhub.engine.grading.checkers.likelihood import Likelihood
 from evalhub.operations.notes import AddNote, RemoveNote
+from frontend.views.coding import coding_context
 from frontend.views.common import caller_of
 from runs.analysis.world import is_in_apps
 from runs.audit.findings import findings_in
@@ -33,15 +35,15 @@ def detail_context(
     """The context of an event's detail pane. `limit` is how many characters of each text are shown."""
     if not event:
         return {}
-    body = json.loads(event.body)
-    return {
+    body, limit = json.loads(event.body), event.size * 100 if whole else FOLD_ABOVE_CHARACTERS
+    return coding_context(event, body, limit) | {
         "event": event,
         "body": body,
         "span_events": span_events_in(body),
         "options": _option_rows(rollout, scores) if (scores := option_scores(body)) else [],
         "can_fork": not why_not_forkable(rollout),
         "in_apps": event.sim_time is not None and is_in_apps(rollout),
-        "limit": event.size * 100 if whole else FOLD_ABOVE_CHARACTERS,
+        "limit": limit,
         "found": [each for each in findings if event.seq in each.events],
         "citing": [verdict for verdict in verdicts if _concerns(verdict, event.seq)],
     }
@@ -84,10 +86,20 @@ def event_detail(request: HttpRequest, rollout_id: int, seq: int) -> HttpRespons
 def event_input(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:
     rollout = find_rollout(rollout_id)
     call = get_object_or_404(events_of(rollout), seq=seq)
-    tools = [] if call.as_value().is_aside else rollout.row.as_value().scenario.tools
+    tools = _tools_of(rollout, call)
     context = {"event": call, "input": model_input(call), "tools": tools, "limit": FOLD_ABOVE_CHARACTERS}
     context["rebuilt"] = is_input_rebuilt(call)
     return render(request, "frontend/rollout/input.html", context)
+
+
+def _tools_of(rollout: Rollout, call: Event) -> Any:
+    """The tools that a call was offered. An outside agent's are stored with the first call that had them."""
+    body = json.loads(call.body)
+    if type(earlier := body.get("tools_from")) is int:
+        body = json.loads(events_of(rollout).filter(seq=earlier).values_list("body", flat=True).first() or "{}")
+    if "request" in body:
+        return as_list(body.get("tools"))
+    return [] if call.as_value().is_aside else rollout.row.as_value().scenario.tools
 
 
 def event_raw(request: HttpRequest, rollout_id: int, seq: int) -> HttpResponse:

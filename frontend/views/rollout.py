@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
+from evalhub.engine.core.commands import SHELL_TOOLS, Command, FileEdit, command_of, edit_of
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.events import AGENT, SPOKEN
 from evalhub.engine.core.likelihoods import NO_REPLY
@@ -18,6 +19,7 @@ from evalhub.operations.inspection import WorldAction
 from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
 from frontend.marked_answer import marked_answer
+from frontend.views.coding import reports_context
 from frontend.views.common import asked
 from frontend.views.panes import detail_context, notes_context
 from frontend.views.signal import credit_context
@@ -34,6 +36,8 @@ from runs.results.rollouts import find_rollout, pass_mark, rollout_and_grading, 
 from runs.results.transcripts import events_of
 
 FIRST_STEPS, MAX_STEPS = 50, 250
+MAX_COMMAND_CHARACTERS = 200_000
+"""The body of a shell command is loaded up to this size, since its preview has only its output."""
 SHORT = 8
 """A rollout of no more events than this leaves room for the whole brief, and opens at its answer."""
 KINDS = {
@@ -69,6 +73,7 @@ def rollout_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
         "state": _state(rollout),
         "wide_brief": asked(request, "brief") == "wide" or (is_short and not asked(request, "brief")),
         "wide_text": asked(request, "text") == "wide",
+        "wide_detail": asked(request, "detail") == "wide",
         "is_open": asked(request, "notes") == "open",
     }
     return render(request, "frontend/rollout.html", context)
@@ -114,9 +119,13 @@ def _scored(request: HttpRequest, rollout_id: int) -> tuple[Any, Grading | None]
     return rollout_and_grading(rollout_id, whole_number(request.GET, "grading"))
 
 
-def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None]]:
-    """Each event with its body, unless that is large. Its images stay references."""
-    return [(event, json.loads(event.small_body or "null")) for event in with_small_bodies(events)]
+def _steps(events: QuerySet[Event]) -> list[tuple[Any, dict[str, Any] | None, Command | None, FileEdit | None]]:
+    """Each event with its body, unless that is large, and its command or edit. Its images stay references."""
+    found = list(with_small_bodies(events))
+    large = [each.pk for each in found if not each.small_body and each.name.lower() in SHELL_TOOLS]
+    shells = dict(Event.objects.filter(pk__in=large, size__lte=MAX_COMMAND_CHARACTERS).values_list("pk", "body"))
+    bodies = ((each, json.loads(each.small_body or shells.get(each.pk, "null"))) for each in found)
+    return [(each, body, command_of(each.name, body or {}), edit_of(each.name, body or {})) for each, body in bodies]
 
 
 def _state(rollout: Any) -> str:
@@ -147,9 +156,11 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
     row, verdicts = rollout.row.as_value(), list(verdicts_of([rollout.pk], grading))
     body = (body_of(answer) or {}) if answer else {}
     reply = body.get("message")
-    in_apps = (row.scenario.world or {}).get("kind") == "apps"
+    world_kind = (row.scenario.world or {}).get("kind")
+    in_apps = world_kind == "apps"
     previous_id, next_id = neighbours(rollout, grading, listing := asked(request, "list"))
     context = tree_context(rollout, grading) | credit_context(request, rollout, grading)
+    context |= reports_context(rollout, world_kind, verdicts, asked(request, "tests") == "all")
     return context | {
         "run": run,
         "rollout": rollout,

@@ -19,7 +19,8 @@ from runs.jobs.caller import Caller
 from runs.models import Grading, Rollout, Verdict
 from runs.results.filters import narrow
 from runs.results.lookup import find_grading, find_row, find_run
-from runs.results.rollouts import rollout_and_grading, rollout_summary, with_scores
+from runs.results.rollouts import rollout_and_grading, rollout_summary, verdicts_of, with_scores
+from runs.results.task_reports import graded_tests, reports_in
 from runs.results.transcripts import load_transcripts
 
 
@@ -35,14 +36,17 @@ def list_rollouts(request: ListRollouts, caller: Caller) -> Rows[RolloutSummary]
 
 
 def get_rollout(request: GetRollout, caller: Caller) -> RolloutDetail:
-    rollout, _ = rollout_and_grading(request.rollout, request.grading)
+    rollout, grading = rollout_and_grading(request.rollout, request.grading)
     transcript = load_transcripts([rollout.pk])[rollout.pk]
+    verifications, changes = reports_in(transcript.events)
     return RolloutDetail.of(
         rollout_summary(rollout),
         target=rollout.row.as_value().scenario.target,
         output=transcript.output if transcript.last_reply else None,
         messages=[dict(message.to_dict(native=False)) for message in transcript.messages],
         likelihoods=[OptionLikelihood(**each._asdict()) for each in transcript.likelihoods],
+        verifications=verifications or graded_tests(verdicts_of([rollout.pk], grading)),
+        changes=changes,
     )
 
 

@@ -1,6 +1,7 @@
 """The text of an event that search and "Find in trace" look in.
 
-A change to `full_text` needs a migration that empties the word index and queues every event again.
+A change to what `full_text` gives for a stored event needs a migration that empties the word index and queues every
+event again.
 """
 
 from itertools import chain
@@ -8,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from evalhub.engine.core.bodies import Body
 from evalhub.engine.core.escapes import decoded, unescaped
 from evalhub.engine.core.events import Event, is_model_call, is_spoken, is_tool_call
 from evalhub.engine.core.images import without_base64
@@ -28,7 +30,7 @@ def full_text(event: Event) -> str:
     elif is_tool_call(event):
         parts = [event.name, event.body.get("arguments"), event.body.get("result"), *details]
     else:
-        parts = [event.name, event.body.get("text"), *details]
+        parts = [event.name, event.body.get("text"), *details, _reported(event.body) if event.kind == "span" else None]
     return "\n".join(_texts(parts))
 
 
@@ -45,6 +47,15 @@ def searchable(text: str) -> str:
 def _said(message: MessageDict) -> list[Any]:
     calls = [call["function"] for call in message.get("tool_calls") or ()]
     return [message.get("content"), message.get("reasoning"), *([c["name"], c.get("arguments")] for c in calls)]
+
+
+def _reported(body: Body) -> list[Any]:
+    """The texts of a task's changed files and tests, without the names of their fields."""
+    found: list[Any] = [list(file.values()) for file in body.get("changes", ())]
+    if report := body.get("verification"):
+        found += report.get("step"), report.get("guards"), report.get("output")
+        found += (list(test.values()) for test in report.get("tests", ()))
+    return found
 
 
 def _texts(values: list[Any]) -> list[str]:

@@ -7,11 +7,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from fractions import Fraction
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from evalhub.engine.core.events import JUDGE, Event, Kind, Transcript, is_tool_call
 from evalhub.engine.core.messages import Message, parts_of
+from evalhub.engine.core.task_reports import changes_in, verification_in
 from evalhub.engine.core.text import shared_start
 from evalhub.engine.rollouts.alignment import Match, matches
 
@@ -59,13 +60,16 @@ def steps_of(transcript: Transcript) -> list[Step]:
     """The steps of the agent's own conversation. A tool call comes from its event, or else from its reply."""
     run = transcript.calls
     ids, names = {event.body["id"] for event in run}, {event.name for event in run}
-    return [step for event in transcript.events if not event.is_aside for step in _steps(event, ids, names)]
+    own = (event for event in transcript.events if not event.is_aside or "verification" in event.body)
+    return [step for event in own for step in _steps(event, ids, names)]
 
 
 def _steps(event: Event, run_ids: set[str], run_names: set[str]) -> Iterator[Step]:
     if is_tool_call(event):
         result = Message("tool", parts=parts_of(event.body["result"], event.body)).marked_text
         yield _action(event.seq, event.name, event.body["arguments"], _with_error(result, event), event.is_error)
+    elif event.kind == Kind.SPAN and (reported := list(_reported(event))):
+        yield from reported
     elif event.kind == Kind.ERROR or (event.kind == Kind.SPAN and event.is_error):
         yield Step(event.seq, "error", False, event.text, "", True, event.text)
     elif message := event.message:
@@ -76,6 +80,20 @@ def _steps(event: Event, run_ids: set[str], run_names: set[str]) -> Iterator[Ste
         for call in message.tool_calls:
             if not (call.id in run_ids if call.id else call.name in run_names):
                 yield _action(event.seq, call.name, call.arguments, "", False)
+
+
+def _reported(event: Event) -> Iterator[Step]:
+    """A task's changed files and its tests' results. What the tests printed is left out, since it has times in it."""
+    if changes := changes_in(event):
+        files = sorted(changes.files, key=attrgetter("path"))
+        text = "\n".join(
+            filter(None, (part for each in files for part in (each.heading, each.diff.removesuffix("\n"))))
+        )
+        yield Step(event.seq, "changes", False, changes.summary, text, False, changes.summary)
+    if report := verification_in(event):
+        tests = (f"{test.status} {test.name}" for test in sorted(report.tests, key=attrgetter("name")))
+        text = "\n".join([*report.guards, *tests])
+        yield Step(event.seq, "tests", False, report.heading, text, report.has_failures, report.heading)
 
 
 def _with_error(text: str, event: Event) -> str:

@@ -16,6 +16,7 @@ from evalhub.engine.formats.traces.messages import read_conversation
 from evalhub.engine.formats.traces.usage import api_usage
 
 _FAILED_COMMAND = re.compile(r"\s*(?:<exception>|<returncode>-?[1-9])")
+_ACTION = re.compile(r"^```(?:bash|mswea_bash_command) *\n(.*?)\n```", re.DOTALL | re.MULTILINE)
 
 
 class MiniSweAgent(Importer):
@@ -38,6 +39,7 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
     items = [item for item in dicts(record.get("messages")) if item.get("role") != "exit"]
     # A message carries the time at which it was complete, so a step began when the one before it ended.
     began = last = None
+    reply = ""
     for item in items:
         extra = as_dict(item.get("extra"))
         response = item if item.get("object") == "response" else as_dict(extra.get("response"))
@@ -50,11 +52,14 @@ def _rollout(run: ImportedRun, record: dict[str, Any], name: str) -> ImportedRol
                 body: CallDetails = {"stop_reason": stop, "served_by": response.get("model", "")}
                 cost = Cost(dollars) if (dollars := amount(extra.get("cost"))) else None
                 talk.reply(message, body, usage=api_usage(response.get("usage")), cost=cost, **timing)
+                reply = "" if message.tool_calls else message.content
             else:
                 message.is_error = message.role == "tool" and extra.get("returncode") not in (None, 0)
                 event = talk.tell(message)
                 # Without tool calling, a command's result is a message from the user.
                 event.is_error = event.is_error or bool(_FAILED_COMMAND.match(message.content))
+                if message.content.startswith("<returncode>") and (action := _ACTION.search(reply)):
+                    event.body["terminal"] = {"command": action[1], "status": None}  # it is in the result
                 event.started_at, event.duration = (start, timing["duration"]) if now else (None, None)
         began, last = began or start, now or last
     for ending in (as_dict(item.get("extra")) for item in dicts(record.get("messages")) if item.get("role") == "exit"):

@@ -98,8 +98,9 @@ function select(seq) {
   if (byId("steps").contains(document.activeElement)) steps.row(seq)?.querySelector("a").focus({ preventScroll: true });
   timeline.select(seq);
   find.report(seq);
-  detail.show(seq);
+  const shown = detail.show(seq);
   if (matchMedia("(max-width: 900px)").matches && document.activeElement.closest("#steps")) byId("detail").scrollIntoView({ block: "nearest" });
+  return shown;
 }
 
 function move(seqs, direction, wraps = false) {
@@ -137,13 +138,17 @@ const actions = {
   },
 };
 
-page.addEventListener("click", (event) => {
+page.addEventListener("click", async (event) => {
   const button = event.target.closest("button");
   for (const [name, value] of Object.entries(button?.dataset ?? {})) actions[name]?.(value);
   const link = event.target.closest("[data-cites], #steps a");
   if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  select(Number(link.dataset.cites ?? link.parentElement.dataset.seq));
+  const shown = select(Number(link.dataset.cites ?? link.parentElement.dataset.seq));
+  if (!link.closest("#reports")) return;
+  await shown;
+  byId("detail").focus({ preventScroll: true });
+  byId("detail").scrollIntoView({ block: "nearest" });
 });
 page.addEventListener("htmx:configRequest", ({ detail: request }) => {
   if (request.parameters.on === "event") Object.assign(request.parameters, { event: selected, edition: edition() });

@@ -1,6 +1,10 @@
 // The pane that shows the selected event.
 import { get } from "./place.js";
 
+function unfold(element) {
+  for (let fold = element.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+}
+
 export class Detail {
   #asked = 0;
 
@@ -22,7 +26,8 @@ export class Detail {
   showMatch() {
     const ranges = this.find.highlight("in-detail", this.pane);
     const isShown = (range) => range.startContainer.parentElement.checkVisibility();
-    if (!ranges.some(isShown)) for (const range of ranges) range.startContainer.parentElement.closest("details")?.setAttribute("open", "");
+    if (!ranges.some(isShown)) for (const range of ranges) unfold(range.startContainer.parentElement);
+    if (!ranges.some(isShown)) for (const range of ranges) range.startContainer.parentElement.closest(".as-recorded")?.classList.add("has-match");
     const first = ranges.find(isShown);
     const input = this.pane.querySelector("[data-own-input]"); // it has text that no other step shows
     if (!first && this.find.seqs.includes(Number(input?.dataset.ownInput))) input.open = true;
