@@ -74,6 +74,8 @@ class Sandbox(Protocol):
     """Each way in which it differs from its spec, such as an image that was built and not pulled."""
     is_stand_in: bool
     """Whether its spec names an image, and the host's system took that image's place."""
+    failed_steps: list[str]
+    """The Dockerfile's instructions that a stand-in could not carry out. A task may be unsolvable without them."""
 
     async def run(
         self,

@@ -1,0 +1,1 @@
+"""Sandboxes made with bubblewrap, from the host's own system."""

@@ -1,0 +1,165 @@
+"""The files that a bubblewrap sandbox starts with: the host's system and Python, read-only, in a root in memory."""
+
+import os
+import site
+import stat
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import evalhub
+from evalhub.engine.core.errors import SandboxError
+from evalhub.engine.sandboxes.host import SYSTEM, is_within, private_folders, software_in
+
+VENV = "/opt/sandbox/python"
+"""A virtual environment of the sandbox's own, which sees EvalHub's packages and can take more."""
+PACKAGES = Path("/opt/sandbox/packages")
+VARIABLES = {
+    "PATH": f"{VENV}/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
+    "HOME": "/root",
+    "LANG": "C.UTF-8",
+}
+HARMLESS_IN_ETC = (
+    *("alternatives", "ld.so.cache", "os-release", "debian_version", "mime.types", "protocols", "services", "fonts"),
+    *("ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs", "ca-certificates", "crypto-policies"),
+    *("java", "java-*", "R"),
+)
+NOT_SOFTWARE = tuple(map(Path, ("/usr/src", "/usr/local/src", "/usr/local/etc", "/usr/local/var")))
+FOLDERS = ("/root", "/home", "/opt", "/srv", "/mnt", "/run", "/var/log", "/usr/src")
+FILES = {
+    "/etc/passwd": "root:x:0:0:root:/root:/bin/bash\nnobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
+    "/etc/group": "root:x:0:\nnogroup:x:65534:\n",
+    "/etc/hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+    "/etc/nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
+}
+SCRIPTS = {"pip": "pip", "pip3": "pip", "pytest": "pytest"}
+MAX_COPIES = 500
+PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+@dataclass
+class Layout:
+    """bubblewrap's arguments for a sandbox's files, in the order in which they must be given."""
+
+    arguments: list[str] = field(default_factory=list)
+    copies: dict[int, Path] = field(default_factory=dict)
+    """The places in `arguments` that need a descriptor, with the file to open for each."""
+    mounts: list[Path] = field(default_factory=list)
+    covers: list[Path] = field(default_factory=list)
+    """Folders that are mounted empty. They are made read-only last, as other mounts may lie inside them."""
+
+
+def layout_for(readable: Sequence[Path], as_nobody: bool) -> Layout:
+    """`as_nobody` says that commands run as another user of the host, who cannot read this user's private files."""
+    layout = Layout()
+    for folder in FOLDERS:
+        layout.arguments += ["--dir", folder]
+    for folder in ("/tmp", "/var/tmp"):
+        layout.arguments += ["--perms", "1777", "--dir", folder]
+    links, system = _system()
+    shown, private = dict(system), private_folders()
+    hidden = (*private, *_project_folders(), *NOT_SOFTWARE)
+    for place, source in system.items():
+        shown |= _hidden_in(place, source, hidden)
+    for place in sorted({Path(os.path.abspath(path)) for path in readable}):  # noqa: PTH100 (it also drops "..")
+        if not place.exists():
+            raise SandboxError(f"{place} should be readable in the sandbox, and does not exist.")
+        source = place.resolve()
+        if place.is_symlink() and not _is_shown(place, shown) and not is_within(place, links):
+            links = links | {place: str(source)}
+        target = source if place.is_symlink() or is_within(place, links) else place
+        if not _is_shown(target, shown):
+            shown |= {target: source} | _hidden_in(target, source, private)
+    for place in sorted(shown):
+        _mount(layout, place, shown[place], shown, as_nobody and place not in system)
+    for place, target in links.items():
+        if not _is_shown(place, shown):
+            layout.arguments += ["--symlink", target, str(place)]
+    return layout
+
+
+def files_to_write() -> dict[str, tuple[int, str]]:
+    """The mode and the text of each small file that makes up /etc and the sandbox's Python."""
+    folders = "".join(f"{place}\n" for place in _packages())
+    texts = FILES | {
+        f"{VENV}/pyvenv.cfg": f"home = {PYTHON.parent}\ninclude-system-site-packages = false\n",
+        f"{VENV}/lib/python3.{sys.version_info.minor}/site-packages/host.pth": folders,
+    }
+    start = f"#!{VENV}/bin/python\nimport runpy\nrunpy.run_module({{!r}}, run_name='__main__', alter_sys=True)\n"
+    scripts = {f"{VENV}/bin/{name}": (0o755, start.format(module)) for name, module in SCRIPTS.items()}
+    return {path: (0o644, text) for path, text in texts.items()} | scripts
+
+
+@cache
+def _system() -> tuple[dict[Path, str], dict[Path, Path | None]]:
+    """The links to make, each with its target, and the places to mount, each with its source on the host."""
+    links = {path: str(path.readlink()) for path in SYSTEM if path.is_symlink()}
+    links |= {Path(VENV, "bin", name): str(PYTHON) for name in ("python", "python3", f"python3.{sys.version_info[1]}")}
+    # /usr itself is left writable, since tasks often work in /usr/src.
+    places = [path for path in (*SYSTEM[1:], *Path("/usr").iterdir()) if path not in (*links, *NOT_SOFTWARE)]
+    places += [path for pattern in HARMLESS_IN_ETC for path in Path("/etc").glob(pattern)]
+    if not is_within(PYTHON, SYSTEM):
+        places += software_in(Path(sys.base_prefix).resolve())
+    mounts: dict[Path, Path | None] = {place: place.resolve() for place in places if place.exists()}
+    return links, mounts | {place: source for place, source in _packages().items() if place != source}
+
+
+@cache
+def _packages() -> dict[Path, Path]:
+    """The folders of installed packages, by their places inside. A virtual environment's own path is not shown."""
+    folders = [*([site.getusersitepackages()] if site.ENABLE_USER_SITE else []), *site.getsitepackages()]
+    sources = dict.fromkeys(Path(folder).resolve() for folder in folders if Path(folder).is_dir())
+    mounted = [*software_in(Path(sys.base_prefix).resolve()), Path("/usr/lib"), Path("/usr/local/lib")]
+    return {each if is_within(each, mounted) else PACKAGES / str(index): each for index, each in enumerate(sources)}
+
+
+def _project_folders() -> list[Path]:
+    """The current folder, and EvalHub's own checkout if it is run from one."""
+    folders = [Path(evalhub.__file__).resolve().parents[1]]
+    with suppress(FileNotFoundError):
+        folders.append(Path.cwd())
+    # A folder that holds the sandbox's own Python is part of the system, and cannot be hidden.
+    needed = (PYTHON, Path(os.__file__).resolve(), *_packages())
+    return [folder for folder in folders if not any(each.is_relative_to(folder) for each in needed)]
+
+
+def _hidden_in(place: Path, source: Path | None, private: Iterable[Path]) -> dict[Path, Path | None]:
+    """The places at which a mount would show private folders."""
+    if source is None:
+        return {}
+    prefix = f"{source}/"
+    inside = (each for each in private if str(each).startswith(prefix) and each.is_dir())
+    return {place / each.relative_to(source): None for each in inside}
+
+
+def _is_shown(path: Path, shown: dict[Path, Path | None]) -> bool:
+    return next((shown[each] is not None for each in (path, *path.parents) if each in shown), False)
+
+
+def _mount(layout: Layout, place: Path, source: Path | None, shown: dict[Path, Path | None], as_nobody: bool) -> None:
+    if place in layout.mounts:
+        return
+    layout.mounts.append(place)
+    mode = source.stat().st_mode if source and as_nobody else 0o777
+    needed = (mode & 0o500) >> 6
+    if source and mode & needed == needed:
+        layout.arguments += ["--ro-bind", str(source), str(place)]
+    elif source and stat.S_ISREG(mode):
+        if len(layout.copies) == MAX_COPIES:
+            raise SandboxError(
+                f"Over {MAX_COPIES} files that the sandbox needs, such as {source}, are private to root, and its "
+                "commands run as nobody. Let others read them (chmod -R o+rX), or run EvalHub as an ordinary user."
+            )
+        layout.copies[len(layout.arguments) + 3] = source
+        layout.arguments += ["--perms", f"{needed * 0o111:04o}", "--ro-bind-data", "", str(place)]
+    elif not source or stat.S_ISDIR(mode):
+        layout.arguments += ["--tmpfs", str(place)]
+        layout.covers.append(place)
+        for each in sorted(source.iterdir()) if source else ():
+            if each.is_symlink():
+                layout.arguments += ["--symlink", str(each.readlink()), str(place / each.name)]
+            else:
+                _mount(layout, place / each.name, shown.get(place / each.name, each), shown, as_nobody)
