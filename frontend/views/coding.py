@@ -1,6 +1,7 @@
 """The parts of a rollout's page that show coding: commands, file edits, tests and changed files."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -8,7 +9,9 @@ from django.shortcuts import get_object_or_404
 
 from evalhub.engine.core import events
 from evalhub.engine.core.commands import command_of, edit_of
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.task_reports import ChangedFile, changes_in, verification_in
+from evalhub.engine.tasks.stored import StoredTask, stored_task
 from frontend.terminal import diff_html
 from runs.models import Event, Rollout, Verdict
 from runs.results.events import FOLD_ABOVE_CHARACTERS
@@ -18,6 +21,13 @@ from runs.results.transcripts import events_of
 
 FIRST_TESTS, FIRST_FILES, OPEN_FILES = 100, 1000, 20
 MESSAGE_CHARACTERS, DIFF_CHARACTERS = 4000, 500_000
+
+
+def task_in(world: dict[str, Any] | None) -> StoredTask | None:
+    """The coding task that a scenario's world is, if it is one."""
+    with suppress(InputError):
+        return stored_task(world)
+    return None
 
 
 def reports_context(

@@ -19,7 +19,7 @@ from evalhub.operations.inspection import WorldAction
 from frontend.graph import look_of
 from frontend.listing import neighbours, rollout_query
 from frontend.marked_answer import marked_answer
-from frontend.views.coding import reports_context
+from frontend.views.coding import reports_context, task_in
 from frontend.views.common import asked
 from frontend.views.panes import detail_context, notes_context
 from frontend.views.signal import credit_context
@@ -166,6 +166,7 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
         "rollout": rollout,
         "row": row,
         "in_apps": in_apps,
+        "task": task_in(row.scenario.world),
         "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
         "fork": None if run.is_imported else run_settings(run).fork,
         "grading": grading,

@@ -11,9 +11,11 @@ from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.scenario import TURNS
 from evalhub.engine.formats.answer_key import FORMS
+from evalhub.engine.tasks.spec import TASK
 from evalhub.examples import GENERATED
 from evalhub.operations.suites import MarkSuite, PreviewSuite, StoreSuite
 from frontend.pictures import images_by_scenario
+from frontend.views.coding import task_in
 from frontend.views.common import caller_of, page_of, user_of
 from runs.http import form_fields, whole_number
 from runs.models import Scenario, Suite
@@ -38,11 +40,12 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     suite = get_object_or_404(Suite, pk=suite_id)
     stored = suite.rows.select_related("scenario").defer("scenario__body", "metadata")
     page = page_of(request, stored.order_by("position"))
-    # Only the bodies that have options or turns are loaded. Others may hold whole worlds.
+    # Only the bodies that have options, turns or a coding task are loaded. Others may hold whole worlds.
     is_shown = Q(body__contains='"choices":[') | Q(body__contains=f'"world":{{"kind":"{TURNS}"')
+    is_shown |= Q(body__contains=f'"world":{{"kind":"{TASK}"')
     shown = Scenario.objects.filter(is_shown, pk__in=[row.scenario_id for row in page])
     bodies = {pk: json.loads(body) for pk, body in shown.values_list("id", "body")}
-    rows = [(row, bodies.get(row.scenario_id, {})) for row in page]
+    rows = [(row, body := bodies.get(row.scenario_id, {}), task_in(body.get("world"))) for row in page]
     images = images_by_scenario(row.scenario_id for row in page)
     return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows, "images": images})
 

@@ -96,6 +96,7 @@ COMMANDS = {
     ],
     "events": reading(
         *("events 1", "events 1 2", "events 17 --kind tool_call --find c1", "diff 3 4", "diff 1 3"),
+        *("events 17 --show commands", "events 17 --show tests", "events 17 --show changes"),
         *("search 105", "search --run 1 --outcome failed --limit 1", "search --tool look"),
     ),
     "world": [
