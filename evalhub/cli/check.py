@@ -11,6 +11,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural
 from evalhub.engine.formats.hub.suites import is_dataset
 from evalhub.engine.formats.suite_files import files_in
+from evalhub.engine.formats.tasks.finding import holds_tasks
 from evalhub.engine.worlds.options import Verbosity
 from evalhub.examples import is_packaged, read_named
 from runs.suites.operations import problems_of
@@ -24,7 +25,8 @@ from runs.suites.operations import problems_of
 def command(suites: tuple[str, ...], notifications: Verbosity) -> int:
     """Find what is wrong with the worlds in SUITES, which are files, folders or packaged suites.
 
-    It looks for cycles, unknown apps, tools and arguments, and plays each oracle. Nothing is stored.
+    It looks for cycles, unknown apps, tools and arguments, and plays each oracle. Of coding tasks it lists
+    those that cannot be used. Nothing is stored.
     """
     problems: list[dict[str, Any]] = []
     scenarios = 0
@@ -45,5 +47,6 @@ def command(suites: tuple[str, ...], notifications: Verbosity) -> int:
 def _each(suites: tuple[str, ...]) -> Iterator[str]:
     """A folder's files are taken one by one, so that one that cannot be read does not hide the others' faults."""
     for reference in suites:
-        is_folder = Path(reference).is_dir() and not is_packaged(reference) and not is_dataset(Path(reference))
-        yield from map(str, files_in(Path(reference))) if is_folder else [reference]
+        path = Path(reference)
+        is_whole = not path.is_dir() or is_packaged(reference) or holds_tasks(path) or is_dataset(path)
+        yield from [reference] if is_whole else map(str, files_in(path))

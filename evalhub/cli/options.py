@@ -57,6 +57,9 @@ reading_options = together(
     ),
     click.option("--sheet", help="The sheet of a workbook."),
     click.option("--encoding", help="For a file that is neither Unicode nor Windows-1252."),
+    click.option(
+        "--skip-unsupported", is_flag=True, default=None, help="Leave out the coding tasks that cannot be used."
+    ),
 )
 
 

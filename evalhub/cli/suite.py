@@ -89,7 +89,7 @@ def _cells(row: ScenarioRow) -> tuple[str, ...]:
 @options.reading_options
 @options.plugin_option
 def add(file: Path, **fields: Any) -> None:
-    """Store a file as a suite. FILE may also be a benchmark's file or name, or hf:OWNER/NAME."""
+    """Store a file or a folder as a suite. FILE may also be a benchmark's file or name, or hf:OWNER/NAME."""
     if (benchmark := benchmark_request(file if file.exists() else str(file), fields)) and fields:
         raise InputError(f"A benchmark or a data set takes no --{min(fields).replace('_', '-')}.")
     request = benchmark or StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})

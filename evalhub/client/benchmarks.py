@@ -23,9 +23,11 @@ def benchmark_request(reference: object, fields: dict[str, Any]) -> FetchSuite |
             data = data or (reference.parent / benchmark.source.path if benchmark.source.path else None)
             if data and not data.exists():
                 raise InputError(f"{reference.name} has its rows in {data}, and there is no such file or folder.")
-            return StoreBenchmark(file=Upload.at(reference), data=[Upload.at(data)] if data else [])
+            return StoreBenchmark(
+                file=Upload.at(reference), data=[Upload.at(data)] if data else [], **_skipping(fields)
+            )
     elif isinstance(reference, str) and data and not reference.startswith(HUB):
-        return StoreBenchmark(name=reference, data=[Upload.at(data)])
+        return StoreBenchmark(name=reference, data=[Upload.at(data)], **_skipping(fields))
     if data:
         raise InputError("--data is a local copy of a benchmark's rows, so it goes with a benchmark's name or file.")
     if isinstance(reference, str) and is_fetched(reference):
@@ -33,3 +35,7 @@ def benchmark_request(reference: object, fields: dict[str, Any]) -> FetchSuite |
             {name: fields.pop(name) for name in _OF_A_FETCH if name in fields} | {"reference": reference}
         )
     return None
+
+
+def _skipping(fields: dict[str, Any]) -> dict[str, Any]:
+    return {"skip_unsupported": True} if fields.pop("skip_unsupported", False) else {}

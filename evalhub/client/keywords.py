@@ -19,12 +19,13 @@ from evalhub.engine.formats.suites import answers_beside
 from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
+from evalhub.engine.formats.tasks.finding import holds_tasks
 from evalhub.operations.base import Operation
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.suites import StoredSuite, StoreSuite
 from evalhub.operations.uploads import Upload
 
-READING = ("answers", "columns", "target_is", "sheet", "encoding")
+READING = ("answers", "columns", "target_is", "sheet", "encoding", "skip_unsupported")
 """The keywords that say how to read a suite file."""
 _DOCUMENTS = (".yaml", ".yml", ".json")
 """The endings that a benchmark file may have."""
@@ -145,21 +146,21 @@ def _direct_variables(fields: dict[str, Any]) -> None:
 def suite_upload(file: Upload, fields: dict[str, Any]) -> dict[str, Any]:
     """The fields of a `SuiteUpload`. The reading keywords are taken out of `fields`."""
     reading = {name: fields.pop(name) for name in READING if name in fields}
+    skipping = {"skip_unsupported": True} if reading.pop("skip_unsupported", False) else {}
     is_file = isinstance(file.content, Path) and not file.content.is_dir()
     answers = reading.pop("answers", None) or (answers_beside(file.content) if is_file else None)  # type: ignore[arg-type]
     columns = {f"{name}_column": column for name, column in ReadOptions.parse(reading).columns.items()}
     reading.pop("columns", None)
-    return {"file": file, "answers": answers and Upload.at(Path(answers)), **reading, **columns}
+    return {"file": file, "answers": answers and Upload.at(Path(answers)), **reading, **columns, **skipping}
 
 
 def named_suite(reference: int | str | Path | Upload, fields: dict[str, Any]) -> int | str | Operation[StoredSuite]:
     """A stored suite's id or name, or the request that stores a file, a folder, a benchmark or a data set.
 
-    A folder is written with a slash, so that it cannot hide a stored suite of its name.
+    A folder is written with a slash, so that it cannot hide a stored suite of its name. One of tasks need not be.
     """
     if isinstance(reference, str):
-        is_folder = (reference == "." or bool({"/", os.sep} & set(reference))) and os.path.isdir(reference)  # noqa: PTH112
-        reference = Path(reference) if is_folder else name_or_file(reference)
+        reference = Path(reference) if _is_folder(reference) else name_or_file(reference)
     if (
         "data" in fields
         or isinstance(reference, str)
@@ -174,9 +175,19 @@ def named_suite(reference: int | str | Path | Upload, fields: dict[str, Any]) ->
             suite_upload(Upload.at(reference) if isinstance(reference, Path) else reference, fields)
         )
     if fields.keys() & set(READING):
-        flags = "--answers, --column, --target-is, --sheet and --encoding"
+        flags = "--answers, --column, --target-is, --sheet, --encoding and --skip-unsupported"
         raise InputError(f"There is no file {reference}, and {flags} need one.")
     return reference
+
+
+def _is_folder(reference: str) -> bool:
+    if not os.path.isdir(reference):  # noqa: PTH112
+        return False
+    if reference == "." or {"/", os.sep} & set(reference):
+        return True
+    from evalhub.engine.benchmarks.definition import is_fetched
+
+    return not is_fetched(reference) and holds_tasks(Path(reference))
 
 
 def name_or_file(reference: str | Path) -> str | Path:

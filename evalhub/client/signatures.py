@@ -76,6 +76,7 @@ class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent):
     target_is: str = ""
     sheet: str = ""
     encoding: str = ""
+    skip_unsupported: bool = False
 
 
 class GradeKeywords(_Grading, NewGrading, Idempotent):

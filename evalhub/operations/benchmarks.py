@@ -82,6 +82,8 @@ class StoreBenchmark(Operation[StoredSuite]):
     """Each data file's path in its folder, since a form drops the folders from a file's name."""
     images: File | None = None
     """A zip file of the images that the rows name by path."""
+    skip_unsupported: bool = False
+    """Of a benchmark's coding tasks, leave out those that cannot be used."""
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -101,7 +103,7 @@ class StoreBenchmark(Operation[StoredSuite]):
         """One file is sent with its file of answers, or under a name that has the subset which its folder names."""
         from evalhub.engine.benchmarks.files import local_files, subset_in  # slow to import
 
-        if not (benchmark := self.known_benchmark()):
+        if not (benchmark := self.known_benchmark()) or benchmark.has_tasks:
             return self
         [[found]], name = local_files(benchmark, file).rows, clean_text(file.name)
         if found.answers:
@@ -114,6 +116,12 @@ class StoreBenchmark(Operation[StoredSuite]):
         """A folder is sent as its files, without those that are hidden, and if they are too many, without images."""
         if len(self.data) != 1 or self.path or not isinstance(folder := self.data[0].content, Path):
             return self
+        if folder.is_dir() and (benchmark := self.known_benchmark()) and benchmark.has_tasks:
+            from evalhub.engine.benchmarks.tasks import load_tasks
+
+            return self.model_copy(
+                update={"data": [Upload.of_tasks(load_tasks(benchmark, folder, self.skip_unsupported))]}
+            )
         if not folder.is_dir():
             return self._with_its_surroundings(folder)
         inside = [path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file()]

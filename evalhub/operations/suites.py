@@ -15,6 +15,7 @@ from evalhub.engine.formats.images.files import Archive, ImageFiles
 from evalhub.engine.formats.read_options import FIELDS, NONE, ReadOptions
 from evalhub.engine.formats.suite_files import is_data, read_path, suite_document
 from evalhub.engine.formats.suites import SuiteFile, read_suite
+from evalhub.engine.formats.tasks.finding import holds_tasks, is_task_archive
 from evalhub.operations.base import Id, Listing, Operation, Result, Route, Time
 from evalhub.operations.uploads import File, Upload
 
@@ -100,6 +101,7 @@ class SuiteUpload(Options):
     """A suite file, and what to say of it where the file alone is ambiguous."""
 
     file: File
+    """Rows in any of the formats, or a .zip or .tar.gz file of coding tasks, which only an admin may store."""
     answers: File | None = None
     """A second file, with each id's target."""
     images: File | None = None
@@ -123,6 +125,13 @@ class SuiteUpload(Options):
     choices_column: str = ""
     context_column: str = ""
     image_column: str = ""
+    skip_unsupported: bool = False
+    """Of several coding tasks, leave out those that cannot be used."""
+
+    @cached_property
+    def has_tasks(self) -> bool:
+        """Whether the file is a folder or an archive of coding tasks."""
+        return holds_tasks(path) if isinstance(path := self.file.content, Path) else is_task_archive(self.file.name)
 
     @cached_property
     def suite(self) -> SuiteFile:
@@ -136,7 +145,13 @@ class SuiteUpload(Options):
             ReadOptions.parse(said | {"columns": columns}),
             self.answers.source() if self.answers else None,
         )
-        if isinstance(self.file.content, Path) and not is_data(self.file.content):
+        if self.has_tasks:
+            from evalhub.engine.formats.tasks.sets import read_tasks  # other suites are read sooner without it
+
+            if answers or options != ReadOptions():
+                raise InputError("Coding tasks take no --answers, --column, --target-is, --sheet or --encoding.")
+            suite = read_tasks(self.file.name, self.file.content, self.skip_unsupported)
+        elif isinstance(self.file.content, Path) and not is_data(self.file.content):
             suite = read_path(self.file.content, options, answers)
         else:
             (source := self.file.source()).image_files = image_files
@@ -152,9 +167,11 @@ class SuiteUpload(Options):
         return {"file": file}
 
     def for_sending(self) -> Self:
-        """A folder or a Python file is read here and sent as one JSON file, for a server is never sent code."""
+        """A folder or a Python file is read here, and sent as one JSON file, or as a zip file of tasks."""
         if not isinstance(path := self.file.content, Path) or is_data(path):
             return self
+        if self.has_tasks:
+            return self.model_copy(update={"file": Upload.of_tasks(self.suite)})
         file = Upload(f"{path.resolve().stem}.json", dumps(suite_document(self.suite)).encode())
         applied = {name for name in SuiteUpload.model_fields if getattr(self, name) != NONE}
         return self.parse({name: getattr(self, name) for name in self.model_fields_set - applied} | {"file": file})

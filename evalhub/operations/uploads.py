@@ -1,6 +1,7 @@
 """Files as fields of a request. An operation with one is sent as a multipart form."""
 
 import json
+import weakref
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 
 if TYPE_CHECKING:
+    from evalhub.engine.formats.suites import SuiteFile
     from evalhub.engine.formats.tables import Source
 
 
@@ -34,6 +36,15 @@ class Upload:
             raise InputError(f'A JSON body needs a "name" and a list of "{list_key}". Or upload a file.')
         text = json.dumps(body, ensure_ascii=False, separators=(",", ":"))  # so that no row grows past its limit here
         return cls("request.json", text.encode(errors="backslashreplace"))
+
+    @classmethod
+    def of_tasks(cls, suite: "SuiteFile") -> Self:
+        """Coding tasks that were read here, as a temporary file."""
+        from evalhub.engine.formats.tasks.sending import packed
+
+        upload = cls("tasks.zip", file := packed(suite))
+        weakref.finalize(upload, file.close)
+        return upload
 
     def source(self) -> "Source":
         """The whole file, for a reader of suites, rubrics or labels."""

@@ -17,7 +17,10 @@ from evalhub import __version__
 from evalhub.engine.formats.traces.zstd import CompressionParameter, ZstdCompressor
 from runs.admin import tables
 
-ROWS_AT_ONCE, IMAGES_AT_ONCE = 200, 10
+
+def rows_at_once(model: tables.Table) -> int:
+    """How many of a table's rows to hold in memory."""
+    return {"runs.Blob": 10, "runs.TaskArchive": 1}.get(model._meta.label, 200)
 
 
 class Backup:
@@ -46,7 +49,7 @@ class Backup:
             fields = tables.stored_fields(model)
             yield {"table": name, "columns": [field.column for field in fields], "last_id": tables.last_id_given(model)}
             rows = model._base_manager.order_by("pk").values_list(*(field.attname for field in fields))
-            for row in rows.iterator(IMAGES_AT_ONCE if model._meta.label == "runs.Blob" else ROWS_AT_ONCE):
+            for row in rows.iterator(rows_at_once(model)):
                 self.rows[name] += 1
                 yield row
         yield {"rows": self.rows.total()}

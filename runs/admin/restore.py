@@ -25,7 +25,7 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 from runs.admin import tables
-from runs.admin.backup import IMAGES_AT_ONCE
+from runs.admin.backup import rows_at_once
 from runs.db import bulk, space
 from runs.jobs import lease, stages
 from runs.jobs.processes import Liveness, liveness
@@ -36,7 +36,6 @@ from runs.operations.models import Heartbeat
 
 RESTORED = "It was restored from a backup."
 HEADER_BYTES = 2**20
-ROWS_AT_ONCE = 200
 Migrations = set[tuple[str, str]]
 
 
@@ -173,7 +172,7 @@ def _insert(model: tables.Table, columns: list[str], rows: Iterator[list[Any]]) 
     fields = {field.column: field for field in tables.stored_fields(model)}
     readers = [(place, read) for place, column in enumerate(columns) if (read := _reader(fields[column]))]
     count = 0
-    for chunk in bulk.in_chunks(rows, IMAGES_AT_ONCE if model._meta.label == "runs.Blob" else ROWS_AT_ONCE):
+    for chunk in bulk.in_chunks(rows, rows_at_once(model)):
         for row in chunk:
             for place, read in readers:
                 row[place] = read(row[place])

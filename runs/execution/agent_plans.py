@@ -57,6 +57,7 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
 def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | None = None) -> list[str]:
     """Check the rows' worlds, and return warnings. `asked` is what `request` came from, if that has own defaults."""
     has_apps, has_clock, has_worlds, cautioned = False, False, False, []
+    has_tasks = False
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
         if row.scenario.later_turns and request.environment not in ("", TURNS):
@@ -72,6 +73,11 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
         has_apps, has_worlds = has_apps or environment.grader == "oracle", True
         has_clock = has_clock or environment.now is not Environment.now
+        has_tasks = has_tasks or row.scenario.is_task
+    if has_tasks:
+        from runs.suites.tasks import require_stored  # other runs start sooner without it
+
+        require_stored(rows_of(suite, count))
     if not has_apps and (request.noise or request.delegate is not None):
         raise InputError(f"Noise and sub-agents are for worlds of apps, and {suite} has none.")
     notes = [f"{plural(len(cautioned), 'scenario')} may not work as meant. {first}" for first in cautioned[:1]]

@@ -106,7 +106,8 @@ class Grade(Handler):
     def load(self, rollout_ids: list[int]) -> list[Any]:
         grading, found = self.grading, Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row_id", "facts")
         row_of, facts = {id_: row for id_, row, _ in found}, {id_: own for id_, _, own in found if own}
-        rows, groups, rubrics = load_rows(set(row_of.values())), self._groups(row_of), self.scorer.rubrics(rollout_ids)
+        rows = load_rows(set(row_of.values()), with_archives=False)
+        groups, rubrics = self._groups(row_of), self.scorer.rubrics(rollout_ids)
         transcripts = load_transcripts([member for group in groups.values() for member in group])
         stored = JudgeAnswer.objects.filter(rollout__in=rollout_ids if self.clients else [])
         usable = stored.filter(paid_by=grading.pk) if self.scorer.settings.judge_afresh else stored

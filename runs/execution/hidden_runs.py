@@ -15,6 +15,7 @@ from runs.jobs.lease import Lease, LostError, lease_end
 from runs.jobs.processes import this_process
 from runs.jobs.recovery import release_handles
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
+from runs.models.archives import delete_unused_archives
 from runs.models.blobs import delete_unused_blobs
 from runs.suites.storing import save_version
 
@@ -80,7 +81,7 @@ def _delete_run(lease: Lease[Import], run: Run) -> None:
     while ids := list(run.rollouts.values_list("id", flat=True)[:CHUNK]):
         with lease.write():
             Rollout.objects.filter(pk__in=ids).only("id").delete()
-    _delete_images(lease)
+    _delete_unused_files(lease)
     rubrics = list(Grading.with_previews.filter(run=run, imported=True).values_list("rubric__rubric", flat=True))
     with lease.write():
         run.delete()
@@ -94,16 +95,16 @@ def _delete_suite(lease: Lease[Import], suite: Suite) -> None:
             SuiteRow.objects.filter(pk__in=row_ids).only("id").delete()
             Scenario.objects.filter(pk__in=scenarios, rows=None).only("id").delete()
             _delete_own_rubrics(rubrics)
-    _delete_images(lease)
+    _delete_unused_files(lease)
     with lease.write():
         suite.delete()
 
 
-def _delete_images(lease: Lease[Import]) -> None:
+def _delete_unused_files(lease: Lease[Import]) -> None:
     has_more = True
     while has_more:
         with lease.write():
-            has_more = delete_unused_blobs(CHUNK) == CHUNK
+            has_more = CHUNK in (delete_unused_blobs(CHUNK), delete_unused_archives(CHUNK))
 
 
 def _delete_own_rubrics(ids: Iterable[int]) -> None:

@@ -1,6 +1,7 @@
 """The tables. Other modules import them from here."""
 # ruff: noqa: F401
 
+from runs.models.archives import TaskArchive
 from runs.models.blobs import Blob
 from runs.models.budgets import BudgetShare, SeparateBudget
 from runs.models.endpoints import CachedResponse, Endpoint, RateLimit

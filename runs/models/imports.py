@@ -18,6 +18,7 @@ class Import(LongJob):
     files = models.JSONField(help_text="Each one's name and size, and once it is read, its outcome.")
     options = models.JSONField(default=dict)
     progress = models.FloatField(default=0)
+    by_admin = models.BooleanField(db_default=False, help_text="Only then can the tasks in its bundles be run.")
 
     def __str__(self) -> str:
         return f"Import {self.pk}"

@@ -7,6 +7,7 @@ from django.db import models
 from evalhub.engine.core import scenario as values
 from evalhub.engine.core.images import Fetch
 from evalhub.engine.core.messages import Message, Tool
+from runs.models.archives import StoredArchives
 from runs.models.blobs import fetch_image
 from runs.models.runs import WithoutDrafts
 
@@ -92,6 +93,8 @@ class SuiteRow(models.Model):
             world=body["world"],
             choices=body.get("choices", []),
         )
+        if task.is_task:
+            task.archives = StoredArchives(self.scenario_id)
         metadata = json.loads(self.metadata)
         return values.Row(self.name, task, self.place, self.tags, self.cluster, hint=self.hint, metadata=metadata)
 

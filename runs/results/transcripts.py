@@ -10,8 +10,10 @@ from django.db.models import F, Max, QuerySet
 from evalhub.engine.core import events
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.rollouts.steps import Step
+from evalhub.engine.tasks.held import HeldArchives
 from runs.db import bulk
 from runs.models import Event, Rollout, SuiteRow
+from runs.models.archives import archive_uses, compressed_archive
 from runs.models.blobs import digests_in, urls_of, with_images
 
 
@@ -19,11 +21,19 @@ def events_of(rollout: Rollout) -> QuerySet[Event]:
     return Event.objects.filter(rollout=rollout, set_aside=0).order_by("seq")
 
 
-def load_rows(row_ids: Collection[int]) -> dict[int, Row]:
-    """Rows by id, with their images in memory, so that they can be used where the database cannot."""
-    rows = list(SuiteRow.objects.filter(pk__in=row_ids).select_related("scenario"))
-    urls = urls_of({digest for row in rows for digest in digests_in(row.scenario.body)})
-    return {row.pk: row.as_value(urls.__getitem__) for row in rows}
+def load_rows(row_ids: Collection[int], with_archives: bool = True) -> dict[int, Row]:
+    """Rows by id, with their images and their tasks' archives, so that they can be used where the database cannot."""
+    stored = list(SuiteRow.objects.filter(pk__in=row_ids).select_related("scenario"))
+    urls = urls_of({digest for row in stored for digest in digests_in(row.scenario.body)})
+    rows = {row.pk: row.as_value(urls.__getitem__) for row in stored}
+    if with_archives and (tasks := [row for row in stored if rows[row.pk].scenario.is_task]):
+        held, uses = HeldArchives(), list(archive_uses({row.scenario_id for row in tasks}))
+        for digest in {digest for _, digest in uses}:
+            held.keep(digest, compressed_archive(digest))
+        linked = {scenario for scenario, _ in uses}
+        for row in tasks:
+            rows[row.pk].scenario.archives = held if row.scenario_id in linked else None
+    return rows
 
 
 def load_transcripts(rollout_ids: Collection[int]) -> dict[int, events.Transcript]:

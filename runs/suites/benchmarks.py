@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from django.db import transaction
 
+from evalhub.accounts.models import Role
 from evalhub.engine.benchmarks.definition import Benchmark, read_benchmark, shipped
 from evalhub.engine.benchmarks.protocol import BENCHMARK, HUB
 from evalhub.engine.core.errors import InputError
@@ -21,7 +22,7 @@ from runs.jobs.caller import Caller
 from runs.models import Suite
 from runs.models.settings import protocol_of
 from runs.suites.operations import suite_result
-from runs.suites.storing import PART, store_suite, suite_name
+from runs.suites.storing import PART, STORING_TASKS, store_suite, suite_name
 
 SHIPPED, COPY, OWN = "shipped", "copy", "own"
 """A stored benchmark's origin: a shipped file with the published data, or with a local copy, or a user's file."""
@@ -71,8 +72,11 @@ def add_benchmark(request: StoreBenchmark, caller: Caller) -> StoredSuite:
         benchmark, origin = shipped(request.name.removeprefix(BENCHMARK)), COPY
     if benchmark.source.path and not request.data:
         raise InputError(f'{benchmark.name} has its rows in "{benchmark.source.path}". Send them as its "data".')
+    if benchmark.has_tasks:
+        caller.require(Role.ADMIN, STORING_TASKS)
     with _on_disk(request) as data:
-        return suite_result(_store(benchmark, origin, data, caller, _image_files(request, data)))
+        images = _image_files(request, data)
+        return suite_result(_store(benchmark, origin, data, caller, images, request.skip_unsupported))
 
 
 def _image_files(request: StoreBenchmark, data: Path | None) -> ImageFiles | None:
@@ -114,11 +118,16 @@ def _may_use_token(caller: Caller) -> bool:
 
 
 def _store(
-    benchmark: Benchmark, origin: str, data: Path | None, caller: Caller, images: ImageFiles | None = None
+    benchmark: Benchmark,
+    origin: str,
+    data: Path | None,
+    caller: Caller,
+    images: ImageFiles | None = None,
+    skip_unsupported: bool = False,
 ) -> Suite:
     from evalhub.engine.benchmarks.loading import load_benchmark  # the Hub's client is slow to import
 
-    loaded = load_benchmark(benchmark, data, origin == SHIPPED or _may_use_token(caller), images)
+    loaded = load_benchmark(benchmark, data, origin == SHIPPED or _may_use_token(caller), images, skip_unsupported)
     name = benchmark.name
     if origin == COPY:
         name = f"{name[:100]} ({shorten(loaded.source, 80)})"

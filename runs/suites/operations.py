@@ -27,7 +27,7 @@ from evalhub.operations.suites import (
 )
 from runs.jobs.caller import Caller
 from runs.models import Suite
-from runs.suites.storing import allow_training, default_grader, find_suite, store_suite
+from runs.suites.storing import STORING_TASKS, allow_training, default_grader, find_suite, store_suite
 
 
 def suite_result(suite: Suite) -> StoredSuite:
@@ -36,6 +36,8 @@ def suite_result(suite: Suite) -> StoredSuite:
 
 def add_suite(request: StoreSuite, caller: Caller) -> StoredSuite:
     """Store a suite. The result has this file's notes, even if it equals a version that came from another file."""
+    if request.has_tasks:
+        caller.require(Role.ADMIN, STORING_TASKS)
     suite = store_suite(request.suite, user=caller.user, as_latest=request.latest)
     return suite_result(suite).model_copy(update={"notes": request.suite.notes})
 

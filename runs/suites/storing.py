@@ -5,13 +5,14 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
-from evalhub.accounts.models import User
+from evalhub.accounts.models import Role, User
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
@@ -31,6 +32,7 @@ PART = "part"
 """The origin of the benchmark record of a suite that was made from a benchmark's rows."""
 SELECTION = " (selection "
 """In a suite's source, it marks the rows that a run's protocol chose from another suite."""
+STORING_TASKS = "Storing a coding task, whose Dockerfile and tests will be run,"
 _ROW_COLUMNS = (
     *("suite_id", "scenario_id", "position", "name", "key", "place"),
     *("tags", "cluster", "rubric_id", "hint", "metadata"),
@@ -119,10 +121,15 @@ def store_suite(
 
     With `as_latest`, rows that equal only an earlier version make a new one, so that the name stands for them. A
     `benchmark` record is a part of what makes two versions the same. `with_its_runs`, it is deleted with its last run.
+    A coding task that is not stored yet needs a `user` who is an admin, or none.
     """
     name = suite_name(name or file.name)
     grader = default_grader(file)
-    rows = Spool(KeyedRow.of(row, keys[n] if keys else "") for n, row in enumerate(file.rows))
+    rows, tasks = Spool[KeyedRow](), Spool[Row]()
+    for n, row in enumerate(file.rows):
+        rows.append(KeyedRow.of(row, keys[n] if keys else ""))
+        if row.scenario.is_task:
+            tasks.append(row)
     suite = Suite(
         name=name,
         digest=str(SuiteDigest(grader + (digest(benchmark) if benchmark else "")).add(rows)),
@@ -142,6 +149,10 @@ def store_suite(
             add_rows(suite, rows, first=1)
         elif stored.imported and not with_its_runs:
             Suite.objects.filter(pk=stored.pk).update(imported=False)
+        if tasks:  # also for a suite that was here, which may have come in a bundle without its files
+            from runs.suites.tasks import store_tasks
+
+            store_tasks(tasks, partial(user.require, Role.ADMIN, STORING_TASKS) if user else None)
         if not file.for_training:
             allow_training(stored, False)
     return stored

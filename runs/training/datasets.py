@@ -49,7 +49,7 @@ class TrainingData:
         for chunk in bulk.in_chunks(list(self._rewarder.groups()), GROUPS_AT_ONCE):
             tried = self._rewarder.first_tries(chunk) if self._format.first_tries else chunk
             groups = [kept for whole, group in zip(chunk, tried, strict=True) if (kept := self._filtered(whole, group))]
-            rows = load_rows([group[0].row for group in groups])
+            rows = load_rows([group[0].row for group in groups], with_archives=False)
             transcripts = load_transcripts([each.id for group in groups for each in group])
             for group in groups:
                 if examples := self._examples(row := rows[group[0].row], group, transcripts):

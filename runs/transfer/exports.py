@@ -73,7 +73,7 @@ def _rollouts(wanted: QuerySet[Any], grading: Grading | None, sort: str) -> Iter
     for start in range(0, len(ids), CHUNK):
         chunk = ids[start : start + CHUNK]
         rollouts = with_scores(Rollout.objects.all(), grading).in_bulk(chunk)
-        rows = load_rows({rollout.row_id for rollout in rollouts.values()})
+        rows = load_rows({rollout.row_id for rollout in rollouts.values()}, with_archives=False)
         transcripts = load_transcripts(chunk)
         reasons = defaultdict(list)
         for verdict in verdicts_of(chunk, grading).filter(turn=0):

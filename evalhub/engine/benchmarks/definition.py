@@ -132,6 +132,11 @@ class Benchmark(Protocol):
             raise ValueError(f'the source has {EACH_SUBSET} in it, so "subsets" must list their names')
         return self
 
+    @property
+    def has_tasks(self) -> bool:
+        """Whether its data is task folders, which is so if their tests grade it."""
+        return self.grader == "verifier"
+
 
 def shipped_names() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.yaml"))

@@ -47,12 +47,22 @@ class _MisfitError(InputError):
 
 
 def load_benchmark(
-    benchmark: Benchmark, data: Path | None = None, use_token: bool = True, image_files: ImageFiles | None = None
+    benchmark: Benchmark,
+    data: Path | None = None,
+    use_token: bool = True,
+    image_files: ImageFiles | None = None,
+    skip_unsupported: bool = False,
 ) -> LoadedBenchmark:
     """Read a benchmark's published data, or the local copy `data`. A path that its file names is never opened.
 
     `image_files` gives the images that the copy's rows name, in the place of its folder.
     """
+    if benchmark.has_tasks:
+        from evalhub.engine.benchmarks.tasks import load_tasks  # other benchmarks are read sooner without it
+
+        tasks = load_tasks(benchmark, data, skip_unsupported)
+        tasks.notes += _on_size(benchmark, tasks.source, len(tasks.rows))
+        return LoadedBenchmark(tasks, None, tasks.source)
     found = local_files(benchmark, data) if data else published_files(benchmark, use_token)
     reader = _first_that_fits(benchmark, found.rows, found.source, are_examples=False)
     rows = reader.suite(found, image_files)
@@ -61,11 +71,7 @@ def load_benchmark(
     if data and data.is_dir():
         names = shorten(", ".join(os.path.relpath(path, data) for path in reader.paths), 200)
         rows.notes.insert(0, f"Read {plural(len(reader.paths), 'file')} of {found.source}: {names}.")
-    if benchmark.size and len(rows.rows) != benchmark.size:
-        rows.notes.append(
-            f"{found.source} has {plural(len(rows.rows), 'row')}, and {benchmark.title or benchmark.name} has "
-            f"{benchmark.size:,} as published, so the scores may not compare."
-        )
+    rows.notes += _on_size(benchmark, found.source, len(rows.rows))
     if benchmark.subsets and reader.counts[""]:
         rows.notes.append(f"{plural(reader.counts[''], 'row')} came with no subset, in a column or in a file's name.")
     if benchmark.columns and benchmark.columns.images and not any(row.scenario.images for row in rows.rows):
@@ -77,6 +83,13 @@ def load_benchmark(
         examples = None
         rows.notes += [f"There are no examples for few-shot prompts. {error}"] * any(others)
     return LoadedBenchmark(rows, examples, found.source)
+
+
+def _on_size(benchmark: Benchmark, source: str, size: int) -> list[str]:
+    if not benchmark.size or size == benchmark.size:
+        return []
+    published = f"{benchmark.title or benchmark.name} has {benchmark.size:,} as published"
+    return [f"{source} has {plural(size, 'row')}, and {published}, so the scores may not compare."]
 
 
 def _first_that_fits(benchmark: Benchmark, groups: list[list[DataFile]], name: str, *, are_examples: bool) -> "_Reader":

@@ -8,13 +8,14 @@ from typing import Any
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.python_files import load_python
 from evalhub.engine.core.scenario import Row
-from evalhub.engine.core.text import clean, dumps
+from evalhub.engine.core.text import clean, clean_text, dumps
 from evalhub.engine.formats.hub.suites import folder_suite, is_dataset
 from evalhub.engine.formats.images.files import Folder
 from evalhub.engine.formats.images.objects import data_url_of
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
+from evalhub.engine.formats.tasks.finding import holds_tasks
 
 ENDINGS = (".json", ".jsonl", ".yaml", ".yml")
 
@@ -35,6 +36,10 @@ def read_path(
     path: Path, options: ReadOptions | None = None, answers: Source | None = None, root: Path | None = None
 ) -> SuiteFile:
     """`root` is the folder that a file is being read with, anywhere in which its images may lie."""
+    if holds_tasks(path):
+        from evalhub.engine.formats.tasks.sets import read_tasks  # other suites are read sooner without it
+
+        return read_tasks(clean_text(path.name), path)
     if path.is_dir() and is_dataset(path):
         return folder_suite(path, options, answers)
     if path.is_dir():
@@ -90,6 +95,8 @@ def row_document(row: Row) -> dict[str, Any]:
 
 def suite_document(file: SuiteFile) -> dict[str, Any]:
     """The suite as the content of a JSON suite file."""
+    if file.rows[0].scenario.archives:
+        raise InputError(f"{file.source} holds coding tasks, which JSON cannot. Share the folder, or a zip file of it.")
     rules = next((asdict(row.rules) for row in file.rows if row.rubric), {})
     rows = [
         row.metadata

@@ -20,7 +20,7 @@ from runs.models import Event, Grading, Note, Rollout, Run, Score, Stage, Suite,
 
 FORMAT = "evalhub-bundle"
 VERSION = 2
-"""It adds lines of images to version 1, in which a run without images is still written."""
+"""It adds lines of images and of tasks' archives to version 1, in which a run with neither is still written."""
 COLUMNS: dict[type[models.Model], Sequence[str]] = {
     Run: """name model model_spec settings scenarios size package_version status reason notes budget_usd spent_usd
         estimated_usd withheld_usd source created_at started_at finished_at""".split(),

@@ -48,6 +48,7 @@ from runs.models.settings import StoredRunSettings
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
 from runs.transfer.bundles.images import BundleImages
+from runs.transfer.bundles.tasks import BundleTasks
 from runs.transfer.bundles.writing import Record, records_of
 
 BATCH = 200
@@ -79,7 +80,7 @@ class _Reader:
     def __init__(self, file: TraceFile, lease: Lease) -> None:
         self._file, self._lease, self._hash = file, lease, hashlib.sha256()
         self._gradings: list[Grading] = []
-        self._images = BundleImages()
+        self._images, self._tasks = BundleImages(), BundleTasks(may_store=lease.job.by_admin is True)
 
     def read(self, options: ImportOptions) -> Run:
         records = self._records()
@@ -88,16 +89,17 @@ class _Reader:
             self._run = run = self._begin(head)
         suite_digest, counts, end = SuiteDigest(run.suite.grader), {"rows": 0, "rollouts": 0}, None
         for kind, group in groupby(records, lambda record: next(iter(record))):
-            if kind == "image":
-                for urls in bulk.in_batches((record[kind] for record in group), len, BATCH_CHARACTERS):
+            if kind in ("image", "archive"):
+                for texts in bulk.in_batches((record[kind] for record in group), len, BATCH_CHARACTERS):
                     with self._lease.write():  # which renews the lease
-                        self._images.add(urls)
+                        (self._images if kind == "image" else self._tasks).add(texts)
                 continue
             for batch in bulk.in_batches((record[kind] for record in group), _characters_in, BATCH_CHARACTERS, BATCH):
                 with self._lease.write():
                     if kind == "row":
                         rows = [_row(record, self._images) for record in batch]
                         add_rows(run.suite, rows, counts["rows"] + 1, self._suite["name"])
+                        self._tasks.store(each.row for each in rows)
                         suite_digest.add(rows)
                     elif kind == "rollout":
                         self._add_rollouts([(record, None) for record in batch])

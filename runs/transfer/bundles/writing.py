@@ -17,6 +17,7 @@ from runs.models.blobs import fetch_image
 from runs.results.rollouts import verdicts_on
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
 from runs.transfer.bundles.images import images_of
+from runs.transfer.bundles.tasks import archive_record, archives_of
 
 CHUNK = 50
 _UNLESS_ZERO = ("estimated_usd", "withheld_usd")
@@ -35,10 +36,10 @@ def records_of(run: Run) -> Iterator[Record]:
     kept = Grading.with_previews.filter(Q(baseline=None) | Q(purpose=Purpose.PROBE), run=run)
     gradings = list(kept.select_related("stage", "rubric__rubric").order_by("id"))
     numbers = {grading.pk: number for number, grading in enumerate(gradings)}
-    images = images_of(run)
+    images, archives = images_of(run), archives_of(run)
     yield {
         "format": FORMAT,
-        "version": VERSION if images else 1,
+        "version": VERSION if images or archives else 1,
         "written_by": __version__,
         "run": {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO},
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
@@ -47,6 +48,7 @@ def records_of(run: Run) -> Iterator[Record]:
         "primary": numbers.get(run.grading_id or 0),
     }
     yield from ({"image": fetch_image(digest)} for digest in images)
+    yield from map(archive_record, archives)
     rows = rollouts = 0
     stored = SuiteRow.objects.select_related("scenario", "rubric").prefetch_related("rubric__criteria")
     # Ids are read first. On SQLite, a cursor left open for a slow reader keeps the write-ahead log from being emptied.

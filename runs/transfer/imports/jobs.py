@@ -76,7 +76,7 @@ def import_local(request: StartImport) -> Import:
     paths = [cast(Path, file.content) for file in request.file]
     sizes = [path.stat().st_size if path.is_file() else 0 for path in paths]
     entries = list(map(entry, request.names, sizes))
-    lease = Lease(new_claimed_import(files=entries, options=pick(request, ImportOptions)))
+    lease = Lease(new_claimed_import(files=entries, options=pick(request, ImportOptions), by_admin=True))
     try:
         FileImporter(lease, paths, request.report_progress).import_all()
     except KeyboardInterrupt:
@@ -94,6 +94,7 @@ def start_import(request: StartImport, caller: Caller) -> Import:
     """Queue an import. Its files are kept in the data folder, for any worker that can see it."""
     caller.require(Role.RESEARCHER, "Importing")
     job = Import(upload=secrets.token_hex(16), files=[], options=pick(request, ImportOptions), created_by=caller.user)
+    job.by_admin = not caller.user or caller.user.can_administer
     job.folder.mkdir(parents=True)
     try:
         # A file's name is never used as a path. Folders in it only say which files belong together.
