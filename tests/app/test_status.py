@@ -25,14 +25,14 @@ def queues(api):
 def test_a_run_on_a_queue_with_no_worker_says_so_until_one_comes(stored, api, pages):
     run = start(3)
     assert "evalhub worker --queues default" in summary_of(run)["reason"]
-    assert queues(api) == (False, {"default": (3, 0), "grading": (0, 0), "gpu": (0, 0)})
+    assert queues(api) == (False, {"default": (3, 0), "grading": (0, 0), "sandbox": (0, 0), "gpu": (0, 0)})
     work(["default"])
     waiting = "Work is waiting on the grading queue, which no worker serves. Start one: evalhub worker --queues grading"
     assert (summary_of(run)["warnings"], progress_of(run.pk, None).reason) == ([waiting], waiting)
     assert all(waiting in pages.get(path).text for path in (run.get_absolute_url(), "/status/"))
     Heartbeat.objects.create(process="far", host="far", pid=1, queues=["grading"], seen_at=0, alive_until=1e12)
     assert summary_of(run)["reason"] is None
-    assert queues(api) == (True, {"default": (0, 1), "grading": (3, 1), "gpu": (0, 0)})
+    assert queues(api) == (True, {"default": (0, 1), "grading": (3, 1), "sandbox": (0, 0), "gpu": (0, 0)})
     Heartbeat.objects.filter(process="far").update(alive_until=1)
     assert summary_of(run)["reason"] == waiting
     assert "Lost" in pages.get("/status/").text

@@ -25,7 +25,7 @@ from runs.worker.loop import claimable_stages
 from tests.support.scripted import sums
 from tests.support.values import lines, read
 
-QUEUES = ("default", "grading", "gpu")
+QUEUES = ("default", "grading", "sandbox", "gpu")
 
 
 def suite_of(rows):
