@@ -11,6 +11,11 @@ SOFTWARE = ("bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg")
 """The parts of a prefix, such as a virtual environment or ~/.local, that hold programs and not the user's data."""
 
 
+def absolute_path(path: str | Path) -> Path:
+    """A path from the root and with no "..", whose links are kept."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
+
+
 def is_within(path: Path, folders: Iterable[Path]) -> bool:
     return any(path.is_relative_to(folder) for folder in folders)
 

@@ -15,6 +15,7 @@ from typing import IO, Any, NoReturn
 from evalhub.engine.core.errors import SandboxError
 from evalhub.engine.core.programs import restricted_environment
 from evalhub.engine.sandboxes.bubblewrap.inside.frames import CHUNK_BYTES, Output
+from evalhub.engine.sandboxes.host import absolute_path
 from evalhub.engine.sandboxes.options import BackendName
 from evalhub.engine.sandboxes.sandbox import MAX_OUTPUT_BYTES, Change, Channel, Finished, Sandbox, SandboxSpec
 
@@ -110,7 +111,7 @@ class _Folder:
         return _Channel(await self._start(words, "", self.variables, streams))
 
     async def put(self, archive: IO[bytes], folder: str = "/") -> None:
-        if not (place := Path(self.workdir, folder).resolve()).is_relative_to(Path(self.workdir).resolve()):
+        if not (place := absolute_path(Path(self.workdir, folder))).is_relative_to(self.workdir):
             _refuse(f"write to {folder}, which is on this machine")
         try:
             with tarfile.open(fileobj=archive, mode="r|*") as members:

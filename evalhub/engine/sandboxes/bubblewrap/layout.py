@@ -12,7 +12,7 @@ from pathlib import Path
 
 import evalhub
 from evalhub.engine.core.errors import SandboxError
-from evalhub.engine.sandboxes.host import SYSTEM, is_within, private_folders, software_in
+from evalhub.engine.sandboxes.host import SYSTEM, absolute_path, is_within, private_folders, software_in
 
 VENV = "/opt/sandbox/python"
 """A virtual environment of the sandbox's own, which sees EvalHub's packages and can take more."""
@@ -64,7 +64,7 @@ def layout_for(readable: Sequence[Path], as_nobody: bool) -> Layout:
     hidden = (*private, *_project_folders(), *NOT_SOFTWARE)
     for place, source in system.items():
         shown |= _hidden_in(place, source, hidden)
-    for place in sorted({Path(os.path.abspath(path)) for path in readable}):  # noqa: PTH100 (it also drops "..")
+    for place in sorted(set(map(absolute_path, readable))):
         if not place.exists():
             raise SandboxError(f"{place} should be readable in the sandbox, and does not exist.")
         source = place.resolve()

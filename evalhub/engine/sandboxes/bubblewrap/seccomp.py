@@ -9,12 +9,21 @@ ARCHITECTURES = {"x86_64": 0xC000003E, "aarch64": 0xC00000B7}
 # Each call's number on those two, in that order.
 ABSENT = {
     # The user's keyring and the kernel's log belong to no namespace.
-    **{"add_key": (248, 217), "request_key": (249, 218), "keyctl": (250, 219), "syslog": (103, 116)},
+    "add_key": (248, 217),
+    "request_key": (249, 218),
+    "keyctl": (250, 219),
+    "syslog": (103, 116),
     # These hold memory that no process is charged for.
-    **{"memfd_create": (319, 279), "memfd_secret": (447, 447), "shmget": (29, 194), "msgget": (68, 186)},
+    "memfd_create": (319, 279),
+    "memfd_secret": (447, 447),
+    "shmget": (29, 194),
+    "msgget": (68, 186),
     # These lay much of the kernel open, or get past the filter. The C library falls back from clone3 to clone.
-    **{"bpf": (321, 280), "perf_event_open": (298, 241), "userfaultfd": (323, 282)},
-    **{"io_uring_setup": (425, 425), "clone3": (435, 435)},
+    "bpf": (321, 280),
+    "perf_event_open": (298, 241),
+    "userfaultfd": (323, 282),
+    "io_uring_setup": (425, 425),
+    "clone3": (435, 435),
 }
 CLONE, UNSHARE, SOCKET, PRLIMIT = (56, 220), (272, 97), (41, 198), (302, 261)
 CLONE_NEWUSER, X32 = 0x10000000, 0x40000000
