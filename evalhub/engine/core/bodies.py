@@ -27,6 +27,7 @@ class FileChange(TypedDict):
     diff: str  # the hunks of a unified diff
     omitted: NotRequired[str]  # why there is no diff, such as "binary" or "too large"
     guard: NotRequired[str]  # why the verifier was not given this change
+    files: NotRequired[int]  # how many it stands for, if it is a folder or the rest of a long list
 
 
 class TestResult(TypedDict):
