@@ -14,7 +14,7 @@ from evalhub.operations.rollouts import GetRollout
 
 
 def _show_commands(rollout: int) -> None:
-    found, lines = [], []
+    found, lines = [], list[str]()
     for event in connect().call(ListEvents(rollout=rollout)):
         is_unloaded = event.body is None and event.kind in (Kind.TOOL_CALL, Kind.MESSAGE)
         body = connect().call(GetEvent(event=event.id)).body if is_unloaded else event.body

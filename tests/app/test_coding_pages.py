@@ -4,14 +4,15 @@ import json
 
 import pytest
 
+from evalhub.engine.core.text import dumps
 from runs.db.columns import event_values
 from runs.execution.writer import add_events
-from runs.models import Event, Rollout, Verdict
+from runs.models import Event, Rollout, Scenario, Verdict
 from tests.support.browser import MARKUP
 from tests.support.coding import GUARD, HUNK, PRINTED, coding_events
 from tests.support.needs import public_data
 from tests.support.page_text import texts_in
-from tests.support.runs import imported
+from tests.support.runs import imported, suite_of
 from tests.support.traces import saved, scored_rows
 
 CHANGES, TESTS = 13, 14
@@ -181,3 +182,15 @@ def test_published_traces_have_a_terminal_and_their_patch_by_file(pages, name, c
     page = pages.get(Rollout.objects.get().get_absolute_url()).text
     assert texts_in(page, "typed")[0].startswith(command)
     assert words_in(page, "files") == ([changed] if changed else [])
+
+
+def test_a_suites_page_gives_each_tasks_image_limits_and_steps(pages):
+    steps = [{"name": name, "tests": "0" * 64, "verifier": {"seconds": 30}} for name in ("plan", "build")]
+    steps[1] |= {"instruction": "Now <b>build</b> it.", "agent": {"seconds": 45}}
+    world = {"kind": "task", "sandbox": {"image": "python:3.13", "limits": {"memory_mb": 512}}, "steps": steps}
+    suite = suite_of(1)
+    stored = suite.rows.get().scenario
+    Scenario.objects.filter(pk=stored.pk).update(body=dumps(json.loads(stored.body) | {"world": world}))
+    [row] = words_in(pages.get(suite.get_absolute_url()).text, "grow")
+    for said in ("image python:3.13", "memory 512 MB", "2 steps", "build agent 45.0 s tests 30.0 s", "<b>build</b>"):
+        assert said in row

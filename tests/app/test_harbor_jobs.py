@@ -116,3 +116,20 @@ def test_uploaded_files_are_joined_with_or_without_their_folders(tmp_path, api, 
     job = api.get(url).json()
     assert (job["status"], list(figures(job).values())) == ("completed", [(2, 2, 0, 0.5)])
     assert dict(Rollout.objects.values_list("row__name", "preview")) == {"a": "Did a", "b": "Did b"}
+
+
+@pytest.mark.parametrize("packed", ["", "zip", "gztar"])
+def test_a_trial_has_each_steps_tests_and_a_damaged_report_costs_only_those(tmp_path, api, packed):
+    steps = [{"step_name": name, "verifier_result": {"rewards": {"reward": n}}} for n, name in enumerate("zy")]
+    job = tmp_path / "job"
+    trial = harbor_trial(job, "a", {"reward": 0.5}, step_results=steps, verifier_environment_mode="shared")
+    tests = [{"name": "adds", "status": "passed"}, {"name": "taxes", "status": "failed", "message": "10 != 12"}]
+    saved(trial, [{"results": {"tool": {}, "tests": tests}}], "steps/z/verifier/ctrf-report.json")
+    saved(trial, '{"results": {"too', "steps/y/verifier/ctrf.json")
+    saved(trial, b"ran \xff\x00", "steps/y/verifier/test-stdout.txt")
+    done = import_files(tmp_path / shutil.make_archive(job, packed, job)) if packed else import_folder(job)
+    assert list(figures(done).values()) == [(1, 1, 0, 0.5)]
+    first, second = api.get(f"/api/v1/rollouts/{Rollout.objects.get().pk}/").json()["verifications"]
+    assert subset(first, "step", "rewards", "in_place") == ("z", {"reward": 0}, True)
+    assert first["tests"] == [tests[1], tests[0] | {"message": ""}]
+    assert subset(second, "step", "rewards", "tests", "output") == ("y", {"reward": 1}, [], "ran \ufffd\u2400")

@@ -106,6 +106,14 @@ def test_each_agents_file_editor_is_recognised(name, arguments, edit):
     assert edit_of(name, call(**arguments)) == (edit and FileEdit(*edit))
 
 
+def test_a_folder_that_is_listed_as_one_entry_counts_for_all_its_files():
+    changes = [
+        {"path": "a", "change": "added", "diff": ""},
+        {"path": "lib/", "change": "added", "diff": "", "files": 1200},
+    ]
+    assert changes_in(Event(1, "span", "world", {"text": "", "changes": changes})).summary == "1,201 files changed"
+
+
 def test_a_patch_that_an_agent_handed_in_is_split_by_file():
     patch = (
         "\ndiff --git a/my notes.md b/my notes.md\nindex 1..2\n--- a/my notes.md\t\n+++ b/my notes.md\t\n"

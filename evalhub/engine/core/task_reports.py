@@ -86,6 +86,8 @@ class ChangedFile(_Report):
     """Why there is no diff, such as "binary" or "too large"."""
     guard: str = ""
     """Why the verifier was not given this change."""
+    files: int = 1
+    """How many files it stands for, as a folder of installed packages does."""
 
     @property
     def added(self) -> int:
@@ -118,7 +120,8 @@ class ChangeReport(_Report):
         """Such as "3 files changed, +12 -4"."""
         added, removed = sum(file.added for file in self.files), sum(file.removed for file in self.files)
         lines = f", +{added:,} -{removed:,}" if added or removed else ""
-        return f"{plural(len(self.files), 'file')} changed{lines}" if self.files else "No file changed"
+        count = sum(file.files for file in self.files)
+        return f"{plural(count, 'file')} changed{lines}" if count else "No file changed"
 
 
 def verifier_report(fields: Any, seq: int | None = None) -> VerifierReport | None:

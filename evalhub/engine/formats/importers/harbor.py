@@ -4,19 +4,24 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from evalhub.engine.core.bodies import Verification
+from evalhub.engine.core.events import JUDGE, Kind
 from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.core.task_reports import VerifierReport
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.importer import ImportedRollout, ImportedRun, Importer, UnknownFormatError, read_score
 from evalhub.engine.formats.importers import atif
 from evalhub.engine.formats.importers.harbor_layout import (
     RESULT,
     REWARDS,
+    TEST_FILES,
     is_summary,
     is_trial,
     parent_of,
     trajectories_in,
     trials_among,
 )
+from evalhub.engine.formats.importers.harbor_tests import verifications_in
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.traces.archive import Archive, Folder
 from evalhub.engine.formats.traces.conversation import Conversation
@@ -25,8 +30,8 @@ from evalhub.engine.formats.traces.loose import amount, as_dict, between, chosen
 from evalhub.engine.formats.traces.usage import split_usage
 
 BENCHMARK, REWARD = "Harbor", "reward"
-Trial = tuple[str, dict[str, Any], list[dict[str, Any]]]
-"""A trial's job folder, result and trajectories."""
+Trial = tuple[str, dict[str, Any], list[dict[str, Any]], list[Verification]]
+"""A trial's job folder, result, trajectories and tests."""
 
 
 class Harbor(Importer):
@@ -44,7 +49,7 @@ class Harbor(Importer):
     def read(self, file: TraceFile) -> Iterator[ImportedRun | ImportedRollout]:
         jobs: dict[tuple[str, str], dict[tuple[str, str, str], ImportedRun]] = {}
         bare = Counter[ImportedRun]()
-        for folder, result, trajectories in self._in_folders(file) if self._trials else _in_file(file):
+        for folder, result, trajectories, tests in self._in_folders(file) if self._trials else _in_file(file):
             runs = jobs.setdefault((folder, as_text(dig(result, "config", "job_id"))), {})
             known = {} if "agent_info" in result else next((j for (f, _), j in jobs.items() if f == folder and j), {})
             if known:  # an unfinished trial does not say whose it is
@@ -53,7 +58,7 @@ class Harbor(Importer):
                 run = runs.setdefault(_column(result, trajectories), _run(folder, result, trajectories))
             if not trajectories:
                 bare[run] += 1
-            yield _rollout(run, result, trajectories)
+            yield _rollout(run, result, trajectories, tests)
         for run, trials in bare.items():
             run.note(f"No trajectory came with {plural(trials, 'trial')}, so there are no steps to show or grade.")
         for (folder, _), runs in jobs.items():
@@ -71,7 +76,9 @@ class Harbor(Importer):
             if not is_trial(result):
                 raise TableError(shorten(folder + RESULT), 'it has no "task_name" and "trial_name", as a trial does.')
             parts = trajectories_in(inside, [step.get("step_name") for step in dicts(result.get("step_results"))])
-            yield parent_of(folder), result, [as_dict(self._members.load(folder + name)) for name in parts]
+            trajectories = [as_dict(self._members.load(folder + name)) for name in parts]
+            files = {name: self._members.extra(folder + name) for name in inside if TEST_FILES.fullmatch(name)}
+            yield parent_of(folder), result, trajectories, list(verifications_in(files, result))
 
     def _unfinished(self, folder: str, inside: list[str]) -> dict[str, Any]:
         """The result of a trial that has no result.json, from its folder's name and its verifier's own file."""
@@ -91,7 +98,7 @@ def _in_file(file: TraceFile) -> Iterator[Trial]:
         for result in dicts(record.get("trial_results")) or [record]:
             if not is_trial(result):
                 raise file.fault('it has no "task_name" and "trial_name", unlike the first record.')
-            yield "", result, []
+            yield "", result, [], []
 
 
 def _column(result: dict[str, Any], trajectories: list[dict[str, Any]]) -> tuple[str, str, str]:
@@ -124,7 +131,9 @@ def _add_claims(run: ImportedRun, summary: dict[str, Any]) -> None:
         run.status, run.reason = "cancelled", "Harbor had not finished this job."
 
 
-def _rollout(run: ImportedRun, result: dict[str, Any], trajectories: list[dict[str, Any]]) -> ImportedRollout:
+def _rollout(
+    run: ImportedRun, result: dict[str, Any], trajectories: list[dict[str, Any]], tests: list[Verification]
+) -> ImportedRollout:
     task, talk = as_text(result["task_name"]), Conversation(run.model)
     if trajectories:
         rollout = atif.rollout_of(run, trajectories, talk)
@@ -135,6 +144,9 @@ def _rollout(run: ImportedRun, result: dict[str, Any], trajectories: list[dict[s
     failure = ": ".join(map(as_text, chosen(exception, "exception_type", "exception_message").values()))
     if failure:
         talk.fail(as_text(exception.get("exception_traceback")) or failure)
+    for each in tests:
+        text = VerifierReport.model_validate(each).heading
+        talk.add(Kind.SPAN, JUDGE + "verifier", {"text": text, "verification": each}, name="verification")
     talk.note("details", chosen(result, "trial_name", "task_checksum", "verifier_result", "reward_valid"))
     rewards = as_dict(dig(result, "verifier_result", "rewards"))
     # An agent that runs out of time is still graded. After a provider's failure, the reward is not valid.

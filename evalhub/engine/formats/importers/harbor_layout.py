@@ -16,6 +16,8 @@ RESULT, TRAJECTORY = "result.json", "agent/trajectory.json"
 REWARDS = ("verifier/reward.json", "verifier/reward.txt")
 TRAJECTORIES = re.compile(r"(?:steps/([^/]+)/)?agent/trajectory(?:\.cont-(\d{1,6}))?\.json")
 """A trajectory's name in a trial's folder. The groups are its step, if any, and its continuation's number."""
+TEST_FILES = re.compile(r"(?:steps/([^/]+)/)?verifier/(ctrf[\w.-]*\.json|test-stdout\.txt)")
+"""The name of a report of the tests, or of their output. The groups are its step, if any, and its own name."""
 _JOB_FILES = (RESULT, "config.json", "lock.json", "job.log")
 _LOOSE_FILES = (*_JOB_FILES, "trial.log", "exception.txt", "reward.txt", "reward.json", "ctrf.json", "manifest.json")
 
@@ -80,6 +82,7 @@ def jobs_among(files: Sequence[tuple[str, Path]]) -> list[Job]:
             jobs[home] = Job({summary: places[summary]} if has_summary else {}, own + ([] if home else loose))
         wanted = [RESULT] if RESULT in inside else [name for name in (*REWARDS, "config.json") if name in inside]
         wanted += filter(TRAJECTORIES.fullmatch, inside)
+        wanted += (name for name in filter(TEST_FILES.fullmatch, inside) if folder.fits_as_extra(trial + name))
         jobs[home].read.update({trial + name: places[trial + name] for name in wanted})
         jobs[home].members.extend(places[trial + name] for name in inside)
     return list(jobs.values())

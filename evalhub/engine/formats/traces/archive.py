@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -17,6 +18,8 @@ from evalhub.engine.formats.traces.documents import first_document
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
 
 ZSTD = 93
+MAX_EXTRA_BYTES = 16 * 2**20
+"""Of a file that an import can do without, such as a test's output. A larger one is passed over."""
 _LOCAL_HEADER = struct.Struct("<26xHH")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ZstdError, EOFError, struct.error, OSError, ValueError)
 
@@ -26,7 +29,7 @@ def is_tar(start: bytes) -> bool:
 
 
 def repack_tar(stream: IO[bytes], into: IO[bytes]) -> None:
-    """Copy a tar's JSON and reward files to a zip, since a compressed tar can be read only from its start."""
+    """Copy the files that imports read from a tar to a zip, since a compressed tar can be read only from its start."""
     unpacked = kept = 0
     try:
         with tarfile.open(fileobj=stream, mode="r|") as tar, zipfile.ZipFile(into, "w") as repacked:
@@ -34,7 +37,8 @@ def repack_tar(stream: IO[bytes], into: IO[bytes]) -> None:
             for member in tar:
                 limits.check_unpacked(unpacked := unpacked + member.size + tarfile.BLOCKSIZE)
                 name = clean_text(member.name).removeprefix("./")
-                if not member.isfile() or not name.endswith((".json", "reward.txt")) or name in names:
+                is_extra = name.endswith("test-stdout.txt") and member.size <= MAX_EXTRA_BYTES
+                if not member.isfile() or not (is_extra or name.endswith((".json", "reward.txt"))) or name in names:
                     continue
                 if (kept := kept + member.size) > limits.MAX_FILE_BYTES:
                     raise TableError("", f"its JSON is over the limit of {limits.MAX_FILE_BYTES // limits.GIB} GiB.")
@@ -62,6 +66,12 @@ class Archive:
     def load(self, name: str) -> Any:
         place = shorten(clean_text(name))
         return first_document(self._read(self._zip.getinfo(name), place), place)
+
+    def extra(self, name: str) -> bytes:
+        """The bytes of a member that an import can do without, or none if it is too large or damaged."""
+        with suppress(TableError):
+            return self._read(self._zip.getinfo(name), "") if self.size(name) <= MAX_EXTRA_BYTES else b""
+        return b""
 
     def _read(self, info: zipfile.ZipInfo, place: str) -> bytes:
         if max(info.file_size, info.compress_size) > limits.MAX_DOCUMENT_BYTES:
@@ -96,3 +106,13 @@ class Folder:
             return first_document(self.names[name].read_bytes(), shorten(name))
         except OSError as error:
             raise TableError(shorten(name), f"it cannot be read: {error.strerror}.") from None
+
+    def extra(self, name: str) -> bytes:
+        with suppress(OSError):
+            return self.names[name].read_bytes() if self.fits_as_extra(name) else b""
+        return b""
+
+    def fits_as_extra(self, name: str) -> bool:
+        with suppress(OSError):
+            return self.names[name].stat().st_size <= MAX_EXTRA_BYTES
+        return False
