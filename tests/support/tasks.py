@@ -1,5 +1,7 @@
 """Small task folders in Harbor's format."""
 
+import io
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -34,3 +36,13 @@ def write_task(
             (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content.encode() if isinstance(content, str) else content)
     return folder
+
+
+def zipped(folder: Path, top: str = "") -> bytes:
+    """A zip file of a folder's files, as Windows makes one: with backslashes, and no modes."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+            info = zipfile.ZipInfo(f"{top}{path.relative_to(folder)}".replace("/", "\\"))
+            info.create_system = 0
+            archive.writestr(info, path.read_bytes(), zipfile.ZIP_DEFLATED)
+    return file.getvalue()

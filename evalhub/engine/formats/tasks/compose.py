@@ -19,7 +19,7 @@ NAMES = ("docker-compose.yaml", "docker-compose.yml", "compose.yaml", "compose.y
 _VARIABLE = re.compile(r"\$(?:\$|(\w+)|\{(\w+)(?::?([-?])([^{}]*))?\})")
 _LOGS = {"VERIFIER_LOGS": "/logs/verifier", "AGENT_LOGS": "/logs/agent", "ARTIFACTS": "/logs/artifacts"}
 _FROM_HARBOR = {
-    **dict.fromkeys(("MAIN_IMAGE_NAME", "PREBUILT_IMAGE_NAME", "CPUS", "MEMORY"), ""),
+    **dict.fromkeys(("MAIN_IMAGE_NAME", "PREBUILT_IMAGE_NAME", "CPUS", "MEMORY", "NETWORK_MODE"), ""),
     **{f"ENV_{name}_PATH": path for name, path in _LOGS.items()},
     **{f"HOST_{name}_PATH": f"<{name}>" for name in _LOGS},
     "CONTEXT_DIR": ".",
@@ -171,7 +171,7 @@ def _filled(value: Any, known: Mapping[str, str], for_sandbox: bool = False) -> 
     def fill(found: re.Match[str]) -> str:
         name, default = found[1] or found[2], found[4] if found[3] == "-" else ""
         if not name or name in known:
-            return known.get(name, "$")
+            return known.get(name, "$") or default
         if for_sandbox:
             return f"${{{name}}}" if found[3] == "?" else f"${{{name}:-{default}}}"
         return default if found[3] == "-" else found[0]

@@ -64,8 +64,8 @@ class TaskFiles:
                 parts += target.split("/")[::-1]
         return "/".join(name for name, _ in trail), trail[-1][1] if trail else self._root
 
-    def has(self, path: str, kind: str = "file") -> bool:
-        return bool(found := self._resolve(path)) and found is not None and found[1].kind == kind
+    def has(self, path: str) -> bool:
+        return (found := self._resolve(path)) is not None and found[1].kind == "file"
 
     def text(self, path: str) -> str:
         if not (found := self._resolve(path)) or found[1].kind != "file":
@@ -81,8 +81,7 @@ class TaskFiles:
 
     def listing(self, folder: str) -> dict[str, Packed]:
         """A folder of tests or a solution, by the names in it, less caches and what a .harborignore names."""
-        listed = self._listing(folder, (lambda path: path.rstrip("/").endswith(_CACHES) or None,), ".harborignore")
-        return dict(listed)
+        return dict(self._listing(folder, (_is_cache,), ".harborignore"))
 
     def plain_listing(self, folder: str) -> dict[str, Packed]:
         return dict(self._listing(folder, ()))
@@ -90,7 +89,8 @@ class TaskFiles:
     def context(self, folder: str, dockerfile: str) -> dict[str, Packed]:
         """A build context less what its .dockerignore names, with this file as its Dockerfile."""
         rules = self._rules(folder, ".dockerignore", is_anchored=True)
-        listed = dict(self._listing(folder, rules))
+        takes_back = bool(rules) and "!" in self.text(f"{folder}/.dockerignore")
+        listed = dict(self._listing(folder, rules, takes_back=takes_back))
         listed.pop(".dockerignore", None)  # it has been applied
         self.text(dockerfile)
         path, entry = self._resolve(dockerfile) or ("", self._root)
@@ -113,26 +113,29 @@ class TaskFiles:
             raise TaskError(f"{file}: {shorten(str(error))}") from None
         return (lambda path: rules.check_file(path.removeprefix(f"{folder}/")).include,)
 
-    def _listing(self, folder: str, ignores: Ignores, ignore_file: str = "") -> Iterator[tuple[str, Packed]]:
+    def _listing(
+        self, folder: str, ignores: Ignores, ignore_file: str = "", takes_back: bool = False
+    ) -> Iterator[tuple[str, Packed]]:
+        """With `takes_back`, a rule can keep a file inside a folder that is left out, as Docker's can."""
         if not (found := self._resolve(folder)):
             return
         size = seen = 0
-        pending = [(folder, *found, ignores)]
+        pending = [(folder, *found, ignores, False)]
         while pending:
-            place, real, parent, ignores = pending.pop()
+            place, real, parent, ignores, is_left_out = pending.pop()
             ignores += self._rules(place, ignore_file)
             for name, entry in parent.children.items():
                 path, seen = f"{place}/{name}", seen + 1
                 if seen > MAX_FILES or path.count("/") > MAX_DEPTH:
                     raise TaskError(f"{folder}/ is over the limit of {MAX_FILES:,} files, or {MAX_DEPTH} levels.")
                 views = [rule(path + "/" * (entry.kind == "folder")) for rule in ignores]
-                if next((view for view in reversed(views) if view is not None), False):
-                    if entry.kind == "folder" and not ignore_file:  # Docker can take a file back from such a folder
-                        pending.append((path, f"{real}/{name}", entry, ignores))
+                if next((view for view in reversed(views) if view is not None), is_left_out):
+                    if entry.kind == "folder" and takes_back:
+                        pending.append((path, f"{real}/{name}", entry, ignores, True))
                     continue
                 packed = self._packed(Packed(entry, f"{real}/{name}"), folder, found[0], path)
                 if packed.entry.kind == "folder":
-                    pending.append((path, packed.path, packed.entry, ignores))
+                    pending.append((path, packed.path, packed.entry, ignores, False))
                 elif (size := size + packed.entry.size) > MAX_ARCHIVE_BYTES:
                     raise too_large(folder)
                 yield path.removeprefix(f"{folder}/"), packed
@@ -164,7 +167,7 @@ class TaskFiles:
                 if entry.kind == "file":
                     data = _whole(entry.read(), path)
                     is_script = name.endswith((".sh", ".bash")) or data.startswith((b"#!", codecs.BOM_UTF8 + b"#!"))
-                    is_ours = name in ("Dockerfile", "setup.sh") and (name == "Dockerfile" or "workdir" in folder)
+                    is_ours = name == ("setup.sh" if folder.endswith("/workdir") else "Dockerfile")
                     if (is_ours or (is_script and mends)) and b"\0" not in data:
                         data = data.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
                     is_program = is_script or data.startswith(b"\x7fELF")
@@ -182,6 +185,10 @@ class TaskFiles:
 def too_large(folder: str) -> TaskError:
     limit = f"the limit of {MAX_ARCHIVE_BYTES // MIB} MiB"
     return TaskError(f"{folder}/ is over {limit}. Put large files in an image, and name that as docker_image.")
+
+
+def _is_cache(path: str) -> bool | None:
+    return posixpath.basename(path.rstrip("/")) in _CACHES or None
 
 
 def _target_of(link: Entry) -> str:
