@@ -10,18 +10,17 @@ from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import LimitTooHighError, NoRoomError, RejectedError
-from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
+from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count, with_one_system
 from evalhub.engine.providers.image_parts import ImageLimits, content_parts, split_at
 from evalhub.engine.providers.keys import Vendor
-from evalhub.engine.providers.provider import Reply, Request, arguments_or
+from evalhub.engine.providers.preferences import LOWEST_CEILING
+from evalhub.engine.providers.provider import Reply, Request, ToolUse, arguments_or
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.providers.streams import Assembler
 from evalhub.engine.providers.tool_names import ToolNames
 
 # The API has no default of its own. The limit includes thinking, which recent models do unasked.
 DEFAULT_MAX_TOKENS, HIGH_EFFORT_MAX_TOKENS = 32_000, 64_000
-LOWEST_CEILING = 4096
-"""Every model takes a token limit of this much."""
 MIN_THINKING_BUDGET = 1024
 _STOP_REASONS = {
     "end_turn": "stop",
@@ -41,6 +40,8 @@ _DELTA_FIELDS = {
 _THINKING_BLOCKS = ("thinking", "redacted_thinking")
 _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
 _ADAPTIVE, _BETWEEN_TOOLS, _DISPLAY, _CACHE = "adaptive", "between_tools", "display", "cache_control"
+_FORCED = "forced tool"
+_JSON_MODE = "Write your answer as one JSON object, with no code fence and no other text."
 
 
 class MessagesAssembler(Assembler):
@@ -105,7 +106,10 @@ class AnthropicProvider(HostedProvider):
     def adjust(self, rejection: RejectedError, request: Request, sent: dict[str, Any]) -> None:
         super().adjust(rejection, request, sent)
         complaint = str(rejection)
-        self._adjust_thinking(complaint, sent.get("thinking") or {})
+        if request.tool_use.choice == "required" and "tool_choice" in complaint and "thinking" in complaint.lower():
+            self.note(_FORCED, "cannot think when it must call a tool, so such calls had no thinking")
+        else:
+            self._adjust_thinking(complaint, sent.get("thinking") or {}, "reasoning_effort" in request.preferred)
         if request.schema_optional and any(word in complaint for word in ("output_config", "output format")):
             self.note(NO_SCHEMA, "refused a JSON schema, so the prompt alone asks for JSON")
         if _CACHE in complaint:
@@ -120,7 +124,7 @@ class AnthropicProvider(HostedProvider):
         self._ceiling = min(ceiling, self._ceiling or ceiling)
         self.note("max_tokens", f"refused the default token limit, so {self._ceiling:,} was sent")
 
-    def _adjust_thinking(self, complaint: str, thinking: dict[str, Any]) -> None:
+    def _adjust_thinking(self, complaint: str, thinking: dict[str, Any], may_give_way: bool) -> None:
         """Adjust to a refusal of the type of thinking that was sent. A complaint names other types too."""
         kind = thinking.get("type")
         if _DISPLAY in thinking and _DISPLAY in complaint:
@@ -130,6 +134,8 @@ class AnthropicProvider(HostedProvider):
         elif kind == "disabled" and _BETWEEN_TOOLS in complaint:
             self.note(_BETWEEN_TOOLS, 'turns thinking off with the type "between_tools", so that was sent')
         elif kind in ("disabled", _BETWEEN_TOOLS) and kind in complaint and "thinking" in complaint.lower():
+            if may_give_way:
+                return
             raise HaltError(
                 f'Thinking cannot be turned off: {complaint} Start again with the effort "low" '
                 "(--reasoning-effort low, or --judge-reasoning-effort low for a judge)."
@@ -157,22 +163,30 @@ class AnthropicProvider(HostedProvider):
         output: dict[str, Any] = {}
         if params.reasoning_effort not in (None, "none"):
             output["effort"] = params.reasoning_effort
-        if params.json_schema is not None and NO_SCHEMA not in self.adjustments:
+        if params.json_schema is not None and NO_SCHEMA not in self.adjustments and not request.json_mode:
             output["format"] = {"type": "json_schema", "schema": params.json_schema}
-        tools = [names.declared(tool, "input_schema") for tool in request.tools]
-        turns = _write_turns(request.messages, names)
+        tools = [names.declared(tool, "input_schema") | self.strictness(tool, request) for tool in request.tools]
+        # A later system message that joined the first would void the whole cache.
+        messages = with_one_system(request.messages) if request.shares_system else request.messages
+        turns = _write_turns(messages, names)
+        rules = [message.content for message in messages if message.role == "system"]
+        system: Any = "\n\n".join([*rules, _JSON_MODE] if request.json_mode else rules)
         if turns and _CACHE not in self.adjustments:
             _mark_for_cache(turns[-1]["content"], request)
+            if system and request.shares_system:
+                system = [{"type": "text", "text": system} | _CACHE_MARK]
+        may_think = request.tool_use.choice != "required" or _FORCED not in self.adjustments
         return {
             "model": self.spec.model,
-            "system": "\n\n".join(message.content for message in request.messages if message.role == "system") or None,
+            "system": system or None,
             "messages": turns,
             "tools": tools or None,
+            "tool_choice": _tool_choice(request.tool_use, names),
             "max_tokens": self._max_tokens(params),
             "temperature": params.temperature,
             "top_p": params.top_p,
             "stop_sequences": params.stop,
-            "thinking": self._thinking(params),
+            "thinking": self._thinking(params) if may_think else None,
             "output_config": output or None,
             "stream": self.streams(params) or None,
         }
@@ -200,7 +214,9 @@ class AnthropicProvider(HostedProvider):
                 message.tool_calls.append(call)
         if inline or any(block["type"] not in ("text", "tool_use") for block in blocks):
             message.native = {"anthropic": blocks}
-        reply = Reply(message, stop_reason, self.read_usage(payload))
+        reply = Reply(message, stop_reason, self.read_usage(payload), stop_text=payload.get("stop_sequence") or "")
+        if request.json_mode:
+            reply.notes.append(f"{self.spec.label} has no JSON mode, so its system prompt asked for JSON.")
         if stop_reason == "refusal":
             details = payload.get("stop_details") or {}
             said = details.get("explanation") or details.get("category") or 'the reply ended in "refusal"'
@@ -224,6 +240,17 @@ class AnthropicProvider(HostedProvider):
         if not isinstance(usage, dict):
             return ""
         return "fast" if usage.get("speed") == "fast" else as_text(usage.get("service_tier"))
+
+
+def _tool_choice(use: ToolUse, names: ToolNames) -> dict[str, Any] | None:
+    if use.choice == "none":
+        return {"type": "none"}
+    single = {} if use.parallel else {"disable_parallel_tool_use": True}
+    if use.name:
+        return {"type": "tool", "name": names.sent(use.name), **single}
+    if use.choice == "required":
+        return {"type": "any", **single}
+    return {"type": "auto", **single} if single else None
 
 
 def _mark_for_cache(blocks: list[dict[str, Any]], request: Request) -> None:

@@ -8,10 +8,10 @@ from typing import Protocol
 from evalhub.engine.core.messages import Message
 from evalhub.engine.core.text import digest, dumps
 from evalhub.engine.core.usage import Cost, Usage
-from evalhub.engine.providers.provider import Reply, Request
+from evalhub.engine.providers.provider import FREE_TOOL_USE, Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 
-_STORED_FIELDS = ("stop_reason", "usage", "sent", "served_by", "logprobs", "likelihoods", "notes", "refusal")
+_STORED_FIELDS = "stop_reason stop_text usage sent served_by logprobs likelihoods notes refusal".split()
 
 
 class Store(Protocol):
@@ -31,7 +31,8 @@ class ResponseCache:
         repeat = [request.repeat] if request.repeat and request.params.temperature != 0 else []
         messages, tools = [each.to_dict() for each in request.messages], [each.to_dict() for each in request.tools]
         params = request.params.model_dump(exclude_defaults=True)
-        key = digest([self._model, messages, tools, params, request.sample, *repeat, *request.options])
+        manner = [request.tool_use, request.json_mode] if request.tool_use != FREE_TOOL_USE or request.json_mode else []
+        key = digest([self._model, messages, tools, params, request.sample, *repeat, *request.options, *manner])
         while pending := self._pending.get(key):
             await pending.wait()
         self._pending[key] = asyncio.Event()

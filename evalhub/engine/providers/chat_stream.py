@@ -9,6 +9,8 @@ from evalhub.engine.providers.streams import Assembler
 
 CALL_EXTRA = "extra_content"  # on a tool call, where Gemini puts a signature that must come back
 _TEXT_FIELDS = frozenset(("content", "refusal", "reasoning_content", "reasoning"))
+STOP_FIELDS = ("stop_reason", "matched_stop")
+"""Where vLLM and SGLang name the stop text at which a reply ended."""
 _REPLY_FIELDS = ("model", "usage", "service_tier", "x_groq")
 
 
@@ -42,7 +44,7 @@ class ChatAssembler(Assembler):
             if logprobs := part.get("logprobs"):
                 self._logprobs += logprobs.get("content") or ()
             if part.get("finish_reason") or part.get("error"):
-                self._choice |= {key: part[key] for key in ("finish_reason", "error") if part.get(key)}
+                self._choice |= {key: part[key] for key in ("finish_reason", "error", *STOP_FIELDS) if part.get(key)}
         return False
 
     def _add_to_call(self, piece: dict[str, Any]) -> None:

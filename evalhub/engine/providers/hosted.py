@@ -15,13 +15,14 @@ from evalhub.engine.core.errors import (
     RateLimitError,
     SilenceError,
 )
-from evalhub.engine.core.messages import Message, ToolCall
+from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.text import as_text, loads
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import BlockedError, MalformedCallError, NoRoomError, RejectedError
 from evalhub.engine.providers.headers import read_headers
 from evalhub.engine.providers.image_parts import ImageLimits, images_in, in_roles, size_of, within
 from evalhub.engine.providers.keys import Vendor, key_variable, read_key, with_gateway
+from evalhub.engine.providers.preferences import Preferences
 from evalhub.engine.providers.provider import Provider, Reply, Request
 from evalhub.engine.providers.sight import IF_IT_SEES, is_text_only, refuses_images
 from evalhub.engine.providers.spec import ModelSpec, Params
@@ -35,7 +36,7 @@ STREAM_ABOVE_TOKENS = 21_333
 UNNAMED_CALL = "malformed_call"
 """The name of a rejected tool call in which none can be read. A call must have one to be sent back."""
 NO_SCHEMA, NO_STREAM, NO_STREAM_USAGE, TIMED_OUT = "schema", "stream", "stream usage", "timed out"
-GATEWAY = "gateway"
+GATEWAY, NO_STRICT_TOOLS = "gateway", "strict tools"
 _STREAM = re.compile(r"\bstream(ing)?\b", re.IGNORECASE)
 _CONTENT_FIELDS = ("messages", "input", "system", "tools")
 
@@ -58,6 +59,7 @@ class HostedProvider(Provider):
         self.adjustments: dict[str, str] = {}
         """What the server turned out not to support, with the note that goes on each reply."""
         self._chosen_stream: bool | None = spec.options.extra_body.get("stream", spec.options.stream)
+        self._preferences = Preferences(spec.label)
         self._may_cut_prompts = bool(spec.base_url)
         self._is_open = self._has_seen = False
         if spec.base_url_env:
@@ -83,6 +85,13 @@ class HostedProvider(Provider):
         """Add to `adjustments` if a rejection names something that can be asked for in another way."""
         if sent.get("stream") and self._chosen_stream is None and _STREAM.search(str(rejection)):
             self.note(NO_STREAM, "refused to stream, so each reply was awaited whole")
+        if request.tool_use.strict and "strict" in str(rejection).lower():
+            self.note(NO_STRICT_TOOLS, "refused strict tools, so their arguments were not bound to their schemas")
+
+    def strictness(self, tool: Tool, request: Request) -> dict[str, bool]:
+        """The field that binds a tool's arguments to its schema, where that is asked for and can be had."""
+        is_asked = tool.name in request.tool_use.strict and NO_STRICT_TOOLS not in self.adjustments
+        return {"strict": True} if is_asked and is_closed(tool.parameters) else {}
 
     def note(self, adjustment: str, words: str) -> None:
         self.adjustments[adjustment] = f"{self.spec.label} {words}."
@@ -165,6 +174,8 @@ class HostedProvider(Provider):
 
     async def _complete(self, request: Request) -> Reply:
         label, names, notes = self.spec.label, ToolNames(request.tools), []
+        limit: dict[str, int | None] = {}
+        asked, request = request, self._preferences.applied(request, limit)
         body = self._body(request, names)
         while True:
             try:
@@ -173,10 +184,12 @@ class HostedProvider(Provider):
             except RejectedError as error:
                 if isinstance(error, NoRoomError):
                     limit = {"max_tokens": self.limit_that_fits(error, body)}
-                    request = replace(request, params=request.params.model_copy(update=limit))
                     notes = [f"The context window of {label} had no room for the token limit, and took its place."]
                 else:
                     self.adjust(error, request, body)
+                    if asked.preferred and self._body(self._preferences.applied(asked, limit), names) == body:
+                        self._preferences.learn(error, asked)
+                request = self._preferences.applied(asked, limit)
                 rejected, body = body, self._body(request, names)
                 if body == rejected:
                     raise
@@ -191,6 +204,8 @@ class HostedProvider(Provider):
             notes.append(f"A content filter of {label} stopped some calls, which count as refusals.")
         reply.sent = {key: value for key, value in body.items() if key not in _CONTENT_FIELDS}
         reply.notes += [*notes, *self.adjustments.values()]
+        if asked.preferred:
+            self._preferences.amend(reply, asked)
         return reply
 
     def _body(self, request: Request, names: ToolNames) -> dict[str, Any]:
@@ -245,6 +260,31 @@ def _rejected_call(error: MalformedCallError, call_id: str, names: ToolNames) ->
         if isinstance(written, dict) and isinstance(written.get("name"), str) and written["name"]:
             name, arguments = names.own(written["name"]), as_text(written.get("arguments", written.get("parameters")))
     return ToolCall(call_id, name, arguments, fault=f"the server rejected this call ({error})")
+
+
+def with_one_system(messages: list[Message]) -> list[Message]:
+    """The messages with one system message at most, which is the first. A later one's text is the user's."""
+    fitted: list[Message] = []
+    for message in messages:
+        role = "user" if message.role == "system" and fitted and fitted[-1].role != "system" else message.role
+        if fitted and fitted[-1].role == role and role in ("system", "user"):
+            fitted[-1] = Message(role, parts=[*fitted[-1].parts, "\n\n", *message.parts])
+        else:
+            fitted.append(replace(message, role=role))
+    return fitted
+
+
+def is_closed(schema: Any) -> bool:
+    """Whether strict mode takes a schema, which it does if every object is closed and has no optional property."""
+    if isinstance(schema, list):
+        return all(is_closed(item) for item in schema)
+    if not isinstance(schema, dict):
+        return True
+    if schema.get("type") == "object":
+        all_required = set(schema.get("required", ())) == set(schema.get("properties", ()))
+        if schema.get("additionalProperties") is not False or not all_required:
+            return False
+    return all(is_closed(item) for item in schema.values())
 
 
 def count(source: Any, *path: str) -> int | None:

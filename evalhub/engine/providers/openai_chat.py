@@ -7,10 +7,10 @@ from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.reasoning import split_thinking
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
-from evalhub.engine.providers.chat_stream import CALL_EXTRA, ChatAssembler
+from evalhub.engine.providers.chat_stream import CALL_EXTRA, STOP_FIELDS, ChatAssembler
 from evalhub.engine.providers.echo import EchoScorer
 from evalhub.engine.providers.failures import MalformedCallError, RejectedError
-from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count
+from evalhub.engine.providers.hosted import NO_STREAM_USAGE, count, with_one_system
 from evalhub.engine.providers.image_parts import content_parts
 from evalhub.engine.providers.openai_common import OpenAIProvider, read_logprobs, read_top_logprobs, usage_from
 from evalhub.engine.providers.provider import Reply, Request, arguments_or, refuse_settings
@@ -22,7 +22,8 @@ _SERVER_FAULTS = ("error", "abort", "aborted", "insufficient_system_resource")
 _REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
 _UNKNOWN_FIELD = ("unsupported", "unrecognized", "unknown", "not supported", "not permitted", "unexpected")
 _NEW_LIMIT, _OLD_LIMIT = "max_completion_tokens", "max_tokens"
-_STREAM_OPTIONS = "stream_options"
+_STREAM_OPTIONS, _ONE_SYSTEM = "stream_options", "one system message"
+_ABOUT_SYSTEM = ("system message", "roles must alternate", "role 'system'")
 
 
 class ChatProvider(OpenAIProvider):
@@ -58,6 +59,9 @@ class ChatProvider(OpenAIProvider):
             self.note(NO_STREAM_USAGE, "refused stream_options, which asks for a stream's token counts")
             return
         super().adjust(rejection, request, sent)
+        has_later_system = any(message.role == "system" for message in request.messages[1:])
+        if has_later_system and any(words in complaint.lower() for words in _ABOUT_SYSTEM):
+            self.note(_ONE_SYSTEM, "takes a system message only at the start, so later ones were sent as the user's")
         is_unknown = any(word in complaint.lower() for word in _UNKNOWN_FIELD)
         refused = next((name for name in (_NEW_LIMIT, _OLD_LIMIT) if name in sent and name in complaint), None)
         if not is_unknown or not refused:
@@ -77,11 +81,10 @@ class ChatProvider(OpenAIProvider):
     def build(self, request: Request, names: ToolNames) -> dict[str, Any]:
         params = request.params
         limit_field = "max_tokens" if _OLD_LIMIT in self.adjustments else self.spec.options.max_tokens_field
+        messages = with_one_system(request.messages) if _ONE_SYSTEM in self.adjustments else request.messages
         body: dict[str, Any] = {
             "model": self.spec.model,
-            "messages": [
-                _write_message(message, names, self.spec.options.image_detail) for message in request.messages
-            ],
+            "messages": [_write_message(message, names, self.spec.options.image_detail) for message in messages],
             limit_field: params.max_tokens,
             "temperature": params.temperature,
             "top_p": params.top_p,
@@ -92,8 +95,12 @@ class ChatProvider(OpenAIProvider):
             "top_logprobs": request.top_logprobs or None,
         }
         if request.tools:
-            body["tools"] = [{"type": "function", "function": names.declared(tool)} for tool in request.tools]
-        if schema := self.schema_format(request):
+            functions = (names.declared(tool) | self.strictness(tool, request) for tool in request.tools)
+            body["tools"] = [{"type": "function", "function": function} for function in functions]
+            body |= self.tool_settings(request, {"function": {"name": names.sent(request.tool_use.name)}})
+        if request.json_mode:
+            body["response_format"] = {"type": "json_object"}
+        elif schema := self.schema_format(request):
             body["response_format"] = {"type": "json_schema", "json_schema": schema}
         if self.streams(params):
             body["stream"] = True
@@ -131,6 +138,7 @@ class ChatProvider(OpenAIProvider):
             logprobs=read_logprobs(tokens),
             top_logprobs=read_top_logprobs(tokens) if request.top_logprobs else [],
             refusal=f"{self.spec.label} blocked it: {ending}." if is_blocked else "",
+            stop_text=next((text for text in request.params.stop or () if text in map(choice.get, STOP_FIELDS)), ""),
         )
 
 

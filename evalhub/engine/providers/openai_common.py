@@ -5,7 +5,7 @@ from typing import Any
 from evalhub.engine.core.text import as_text
 from evalhub.engine.core.usage import Usage
 from evalhub.engine.providers.failures import RejectedError
-from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count
+from evalhub.engine.providers.hosted import NO_SCHEMA, HostedProvider, count, is_closed
 from evalhub.engine.providers.provider import Request, TopLogprobs
 
 
@@ -30,20 +30,13 @@ class OpenAIProvider(HostedProvider):
         schema = request.params.json_schema
         if schema is None or NO_SCHEMA in self.adjustments:
             return None
-        return {"name": "reply", "schema": schema, "strict": _is_strict(schema)}
+        return {"name": "reply", "schema": schema, "strict": is_closed(schema)}
 
-
-def _is_strict(schema: Any) -> bool:
-    """Whether strict mode takes a schema, which it does if every object is closed and has no optional property."""
-    if isinstance(schema, list):
-        return all(_is_strict(item) for item in schema)
-    if not isinstance(schema, dict):
-        return True
-    if schema.get("type") == "object":
-        all_required = set(schema.get("required", ())) == set(schema.get("properties", ()))
-        if schema.get("additionalProperties") is not False or not all_required:
-            return False
-    return all(_is_strict(item) for item in schema.values())
+    def tool_settings(self, request: Request, named: dict[str, Any]) -> dict[str, Any]:
+        """The fields that say how the tools may be used. `named` is how this API asks for one tool."""
+        use = request.tool_use
+        choice = {"type": "function", **named} if use.name else None if use.choice == "auto" else use.choice
+        return {"tool_choice": choice, "parallel_tool_calls": None if use.parallel else False}
 
 
 def usage_from(usage: Any, input_name: str, output_name: str) -> Usage:

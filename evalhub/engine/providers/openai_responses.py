@@ -96,8 +96,14 @@ class ResponsesProvider(OpenAIProvider):
                 body["reasoning"]["summary"] = "auto"
         if request.tools:
             # Strict mode would make every optional argument required.
-            body["tools"] = [{"type": "function", **names.declared(tool), "strict": False} for tool in request.tools]
-        if schema := self.schema_format(request):
+            body["tools"] = [
+                {"type": "function", **names.declared(tool), "strict": False} | self.strictness(tool, request)
+                for tool in request.tools
+            ]
+            body |= self.tool_settings(request, {"name": names.sent(request.tool_use.name)})
+        if request.json_mode:
+            body["text"] = {"format": {"type": "json_object"}}
+        elif schema := self.schema_format(request):
             body["text"] = {"format": {"type": "json_schema", **schema}}
         return body
 

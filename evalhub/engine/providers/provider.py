@@ -55,6 +55,8 @@ class Request:
     """`params.json_schema` only asks for some JSON object, so a provider's JSON mode can stand in for it."""
     shares_system: bool = False
     """Other calls have the same tools and system prompt, so it pays for a provider to cache them."""
+    preferred: tuple[str, ...] = ()
+    """The `params` that an outside agent chose for another model. One that this model refuses gives way."""
 
     @property
     def scored_texts(self) -> list[str]:

@@ -7,7 +7,8 @@ from evalhub.engine.core.messages import Message, Tool
 from evalhub.engine.providers.provider import Request, ToolUse
 from evalhub.engine.providers.spec import Params
 
-_AGENT_DEFAULTS = ("max_tokens", "temperature", "top_p", "seed")
+_SAMPLING = ("max_tokens", "temperature", "top_p", "seed", "stop")
+_REASONING = ("reasoning_effort", "thinking_budget")
 
 
 class RefusedCallError(EvalHubError):
@@ -35,11 +36,12 @@ class Call:
         """The request for the run's model, with `messages` in place of the call's own if they are given.
 
         The run's settings come before the agent's, except those that the agent needs in order to parse the reply.
-        The agent's reasoning effort is left out: it was chosen for another model, and this one may refuse it.
         """
         own = self.params
-        chosen = {name: getattr(own, name) for name in _AGENT_DEFAULTS if getattr(run, name) is None}
-        if run.thinking_budget and own.max_tokens and "max_tokens" in chosen:  # the limit includes thinking
+        names = _SAMPLING if run.reasoning_effort or run.thinking_budget else _SAMPLING + _REASONING
+        preferred = tuple(name for name in names if getattr(run, name) is None and getattr(own, name) is not None)
+        chosen = {name: getattr(own, name) for name in preferred}
+        if run.thinking_budget and "max_tokens" in chosen:  # the limit includes thinking
             chosen["max_tokens"] += run.thinking_budget
         chosen["stop"] = list(dict.fromkeys([*(own.stop or ()), *(run.stop or ())])) or None
         chosen["logprobs"] = own.logprobs or run.logprobs
@@ -54,4 +56,5 @@ class Call:
             tool_use=self.tool_use,
             json_mode=self.json_mode,
             shares_system=self.caches_system,
+            preferred=preferred,
         )

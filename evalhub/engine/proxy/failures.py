@@ -35,15 +35,15 @@ def failure_of(error: Exception) -> Failure:
         return Failure(STATUSES.get(type(error), 400), str(error))
     if isinstance(error, ContextOverflowError):
         return Failure(400, "The conversation does not fit the model's context.", FULL_CONTEXT)
-    if isinstance(error, RefusedCallError):
-        return Failure(400, str(error), "limit_reached")
+    if isinstance(error, RefusedCallError):  # some agents retry a 400 for minutes, and give up at a 403
+        return Failure(403, str(error), "limit_reached")
     if isinstance(error, BudgetError):
-        return Failure(400, "The run's budget cannot pay for this call.", "budget_exceeded")
+        return Failure(403, "The run's budget cannot pay for this call.", "budget_exceeded")
     # A server's words about a connection or a key may hold its address, or a part of that key.
     if isinstance(error, GaveUpError):
         return Failure(502, "The run's model failed at each attempt. The rollout has its error.", "server_error")
     if isinstance(error, ProviderError):
         return Failure(400, _ADDRESS.sub("[address]", without_keys(str(error))))
     if isinstance(error, EvalHubError):
-        return Failure(400, "The run has stopped, and its model takes no more calls.", "run_stopped")
+        return Failure(403, "The run has stopped, and its model takes no more calls.", "run_stopped")
     return Failure(500, "EvalHub failed to make this call. The rollout has its error.", "server_error")

@@ -13,6 +13,7 @@ from evalhub.engine.proxy.wire import Memory, Wire
 
 ROLES = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 MAX_TOP_LOGPROBS = 20
+_ERROR_TYPES = {401: "authentication_error", 403: "permission_error"}
 _FREE_TEXT = {"type": "object", "properties": {"input": {"type": "string"}}, "required": ["input"]}
 # Agents know a full context by its code, or by one of these two sentences.
 _FULL_CONTEXT = "This model's maximum context length is exceeded. Your input exceeds the context window of this model."
@@ -79,7 +80,7 @@ class OpenAIWire(Wire):
     @classmethod
     def error(cls, failure: Failure) -> Json:
         message = _FULL_CONTEXT if failure.code == FULL_CONTEXT else failure.message
-        kind = "server_error" if failure.status >= 500 else "invalid_request_error"
+        kind = _ERROR_TYPES.get(failure.status, "server_error" if failure.status >= 500 else "invalid_request_error")
         return {"error": {"message": message, "type": kind, "param": None, "code": failure.code}}
 
 

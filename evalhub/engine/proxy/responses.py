@@ -92,7 +92,10 @@ class ResponsesWire(OpenAIWire):
             if namespace:
                 self._namespaced[name] = {"namespace": namespace, "name": tool["name"]}
         elif kind == "namespace":
+            first = len(self.call.tools)
             read_each(tool, "tools", lambda member: self._read_tool(member, required(tool, "name", str)))
+            if (about := optional(tool, "description", str)) and self.call.tools[first:]:
+                self.call.tools[first].description += f"\n\nAbout all the tools of {tool['name']}: {about}"
         elif kind in _CLIENT_TOOLS and not as_text(dig(tool, "environment", "type")).startswith("container"):
             raise unsupported(f"the tool {quoted(kind)}", "Declare it as a function or a custom tool.")
         else:
@@ -246,6 +249,10 @@ class ResponsesWire(OpenAIWire):
         yield self._event(f"response.{text_name}.done", **place, **logprobs, **{key: part[key]})
         yield self._event(f"response.{part_name}.done", **place, part=part)
 
+    @classmethod
+    def status(cls, failure: Failure) -> int:
+        return 400 if failure.status == 403 else failure.status  # Codex retries any other
+
     def error_events(self, failure: Failure) -> Iterator[str]:
         error = self.error(failure)["error"]
         yield self._opening()
@@ -255,6 +262,6 @@ class ResponsesWire(OpenAIWire):
 
 
 def _full_name(tool: Json, namespace: str = "") -> str:
-    """The name that the model knows a tool by."""
+    """The name that the model knows a tool by. "functions" is the namespace of those that have no other."""
     name, namespace = required(tool, "name", str), namespace or optional(tool, "namespace", str)
-    return f"{namespace.removesuffix('__')}__{name}" if namespace else name
+    return f"{namespace.removesuffix('__')}__{name}" if namespace not in ("", "functions") else name

@@ -221,4 +221,4 @@ def _json(body: Json, status: int = 200, **headers: str) -> web.Response:
 
 def _error(kind: type[Wire], failure: Failure) -> web.Response:
     # The run's own client has already retried whatever a retry could mend.
-    return _json(kind.error(failure), failure.status, **{"x-should-retry": "false"})
+    return _json(kind.error(failure), kind.status(failure), **{"x-should-retry": "false"})

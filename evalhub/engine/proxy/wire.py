@@ -67,6 +67,10 @@ class Wire(ABC):
     def error(cls, failure: Failure) -> Json:
         """The body of an error."""
 
+    @classmethod
+    def status(cls, failure: Failure) -> int:
+        return failure.status
+
     @abstractmethod
     def error_events(self, failure: Failure) -> Iterable[str]:
         """The events that end a stream which has already begun."""

@@ -40,7 +40,12 @@ class Chat:
             variables["enable_thinking"] = effort != "none" and not is_direct
         if effort and self.template.takes_effort and variables.get("enable_thinking", True):
             variables["reasoning_effort"] = effort
-        if effort and not variables and not self.template.opens_thinking:
+        if (
+            effort
+            and not variables
+            and not self.template.opens_thinking
+            and "reasoning_effort" not in request.preferred
+        ):
             raise HaltError(
                 f"{self.label} takes no reasoning effort: its chat template has no switch for thinking. "
                 f'Start again without the effort "{effort}".'

@@ -239,6 +239,9 @@ class LocalModel:
     def _reply(self, sequence: Sequence, request: Request) -> Reply:
         text, params = sequence.text(self.tokenizer, self.end_tokens), request.params
         reply = self.chat.reply(text, request, sequence.stop_reason, sequence.prompt, len(sequence.tokens))
+        if params.stop:
+            ending = self.tokenizer.decode(sequence.tokens)[len(text) :]
+            reply.stop_text = next((stop for stop in params.stop if ending.startswith(stop)), "")
         if sequence.has_looped:
             reply.notes.append(f"{self.label} kept repeating itself in a reply, which was stopped there.")
         if sequence.restarts:

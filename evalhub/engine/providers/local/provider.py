@@ -9,6 +9,7 @@ from pathlib import Path
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.local.batcher import NO_EXTRA, shared_batcher
+from evalhub.engine.providers.local.tool_choice import with_tool_use
 from evalhub.engine.providers.provider import Provider, Reply, Request, refuse_settings
 from evalhub.engine.providers.spec import ModelSpec, Params
 
@@ -57,6 +58,9 @@ class LocalProvider(Provider):
             return ""
 
     async def complete(self, request: Request) -> Reply:
+        return await (with_tool_use(request, self._generate) if request.tools else self._generate(request))
+
+    async def _generate(self, request: Request) -> Reply:
         pending = shared_batcher().submit(self.spec, request)
         try:
             return await asyncio.wrap_future(pending.future)
