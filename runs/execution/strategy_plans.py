@@ -142,7 +142,7 @@ def selecting_rubric(request: NewRun, suite: Suite, count: int, grading: Grading
     for loaded in load_versions([version.pk] if version else rows_of(suite, count).values("rubric")).values():
         # A shared rubric's own target is the same for every row, as for a check of format. A row's may be its answer.
         for criterion in (each for each in loaded.criteria if each.grader and (each.target is None or not version)):
-            if grader_of(criterion).needs_target:
+            if (grader := grader_of(criterion)).needs_target or grader.uses_sandbox:  # its tests are its target
                 raise InputError(f'"{criterion.text}" compares with the target, which may not be used to choose.')
     return version or None
 

@@ -18,6 +18,7 @@ from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.scenario import Scenario as Task
 from evalhub.engine.core.text import as_text, clean_text, digest, dumps, shorten
+from evalhub.engine.formats.shapes.code import are_tests
 from evalhub.engine.formats.spool import Spool
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.grading.grader import ClientGrader, graders
@@ -41,13 +42,14 @@ _ROW_COLUMNS = (
 
 def default_grader(file: SuiteFile) -> str:
     """A grader's name, "scenario" for the rows' own rubrics, or "" if there is nothing to grade against."""
-    worlds, has_targets, are_objects, are_calls = set(), False, True, True
+    worlds, has_targets, are_objects, are_calls, are_code = set(), False, True, True, True
     for row in file.rows:
         if row.rubric:
             return PER_SCENARIO
         worlds.add(environment_for(row.scenario).grader)
         if not file.grader and row.scenario.target is not None:
             has_targets, are_objects = True, are_objects and isinstance(row.scenario.target, dict)
+            are_code = are_code and _expects_code(row)
             are_calls = are_calls and bool(row.scenario.tools) and _expects_calls(row)
     if file.grader:
         try:
@@ -60,7 +62,7 @@ def default_grader(file: SuiteFile) -> str:
         return worlds.pop()
     if not has_targets:
         return ""
-    return "function-call" if are_calls else "json" if are_objects else "answer"
+    return "function-call" if are_calls else "json" if are_objects else "code" if are_code else "answer"
 
 
 def _expects_calls(row: Row) -> bool:
@@ -69,6 +71,13 @@ def _expects_calls(row: Row) -> bool:
     except ValueError:
         return False
     return True
+
+
+def _expects_code(row: Row) -> bool:
+    try:
+        return are_tests(row.scenario.target) and bool(graders.get("code")().expect(row))
+    except InputError:
+        return False
 
 
 class KeyedRow(NamedTuple):

@@ -110,6 +110,10 @@ class Benchmark(Protocol):
     """Without them, the rows are read as those of any suite file."""
     shape: str = ""
     """The name of code that mends one published data set's rows: a key of `shapes.SHAPES`."""
+    ids: tuple[int, int] | None = None
+    """The first and last id of the rows to run, in a file that holds every split and so has ids on both sides."""
+    example_ids: tuple[int, int] | None = None
+    """The first and last id of the examples, in that file or in the development split."""
     reply: str = "Answer: {target}"
     """How an example's reply ends, after its reasoning."""
     size: int | None = Field(default=None, ge=1)

@@ -1,8 +1,9 @@
 """Reads a benchmark's data into plain rows, with nothing of its prompt in them, and likewise its examples."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -77,6 +78,7 @@ def load_benchmark(
     if benchmark.columns and benchmark.columns.images and not any(row.scenario.images for row in rows.rows):
         rows.notes.append('No row has an image, as in a column "image_1", so the model is NOT sent any.')
     others = [[file for file in group if file.path not in reader.paths] for group in found.examples]
+    others += [reader.whole_files] * bool(reader.whole_files and benchmark.example_ids)
     try:
         examples = _first_that_fits(benchmark, others, found.source, are_examples=True).suite(found, image_files)
     except _MisfitError as error:
@@ -113,6 +115,8 @@ class _Reader:
         """Each row's subset, and an example's reasoning."""
         self._seen: dict[int, Path] = {}
         self.paths: list[Path] = []
+        self.whole_files: list[DataFile] = []
+        """The files that hold every split."""
         self.misfits: list[InputError] = []
         self.table = Table([], "JSON")
         self.table.records = spooled(record for file in files for record in self._records(file, len(files) > 1))
@@ -136,7 +140,7 @@ class _Reader:
         self.table.notes += [note for note in table.notes if note not in self.table.notes]
         earlier: list[Path] = []
         start = len(self._extras)
-        for record in chain([first], records):
+        for record in self._of_this_split(file, source, chain([first], records)):
             values = self._values(source, record, answers)
             with naming(source, record.place):
                 subset = label(cell(values, self._columns.subset) if self._columns else None) or file.subset
@@ -154,6 +158,24 @@ class _Reader:
             raise InputError(
                 f"{earlier[0]} and {file.path} hold the same rows. Give --data one file, or a folder inside."
             )
+
+    def _of_this_split(self, file: DataFile, source: Source, records: Iterable[Record]) -> Iterable[Record]:
+        """The records within the benchmark's range of ids, if the file has ids on both sides of it."""
+        wanted = self._benchmark.example_ids if self._are_examples else self._benchmark.ids
+        if not wanted or not self._columns:
+            return records
+        records = list(records)
+        ids = [as_text(cell(keyed(source, each), self._columns.id)).strip() for each in records]
+        if not all(re.fullmatch("[0-9]{1,18}", each) for each in ids):
+            return records
+        inside = [each for each, number in zip(records, ids, strict=True) if wanted[0] <= int(number) <= wanted[1]]
+        if self._are_examples:
+            return inside if inside or _surround(ids, self._benchmark.ids) else records
+        if not inside or not _surround(ids, wanted):
+            return records
+        self.whole_files.append(file)
+        self.table.notes.append(f"{source.name} holds every split, so only the ids {wanted[0]} to {wanted[1]} are run.")
+        return inside
 
     def _values(self, source: Source, record: Record, answers: dict[str, Values]) -> Values:
         values = keyed(source, record)
@@ -220,6 +242,10 @@ class _Reader:
             ending = self._benchmark.reply.replace("{target}", _shown(row.scenario.target))
             metadata[REPLY] = f"{reasoning}\n{ending}".lstrip()
         return replace(row, tags=[SUBSET + subset] * bool(subset) + row.tags, metadata=metadata)
+
+
+def _surround(ids: list[str], bounds: tuple[int, int] | None) -> bool:
+    return bounds is not None and min(map(int, ids)) < bounds[0] and max(map(int, ids)) > bounds[1]
 
 
 def _task_hash(row: Values) -> int:

@@ -12,6 +12,7 @@ from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.cells import structure_in
 from evalhub.engine.formats.shape import Values
 from evalhub.engine.formats.shapes.bfcl import Bfcl
+from evalhub.engine.formats.shapes.code import lines_of
 from evalhub.engine.formats.targets import UNANSWERABLE, accepted_answers, records_in
 from evalhub.engine.formats.values import is_blank
 
@@ -144,6 +145,13 @@ def _healthbench(values: Values) -> Values:
     return next(({"theme": tag.removeprefix("theme:")} for tag in tags if tag.startswith("theme:")), {})
 
 
+def _mbpp(values: Values) -> Values:
+    """The asserts are a list, which the prompt shows a line each. Solutions have Windows' line ends."""
+    if not {"test_list", "code"} <= values.keys():
+        return {}
+    return {"asserts": lines_of(values["test_list"]), "code": as_text(values["code"]).replace("\r\n", "\n").strip()}
+
+
 def _bfcl(values: Values) -> Values:
     """The question is a list of turns, and the category is in the id, as in "parallel_multiple_7"."""
     if not Bfcl().matches(values := values | {"question": structure_in(values.get("question"))}):
@@ -161,6 +169,7 @@ SHAPES: dict[str, Callable[[Values], Values]] = {
     "healthbench": _healthbench,
     "hellaswag": _hellaswag,
     "ifeval": _ifeval,
+    "mbpp": _mbpp,
     "mgsm": _mgsm,
     "mmlu": _mmlu,
     "mmlu-pro": _mmlu_pro,

@@ -19,6 +19,7 @@ from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.cells import flat_metadata
 from evalhub.engine.formats.choices import listed_options
 from evalhub.engine.formats.passages import gives_answer_away, passage_text
+from evalhub.engine.formats.shapes.code import SIGNATURES
 from evalhub.engine.formats.tables import column_key
 
 ASK_FOR_LETTER = 'Give your final answer on the last line as "Answer: LETTER", with the letter of the right option.'
@@ -86,6 +87,8 @@ def build_messages(row: Row, system: str = "", template: str = "", lists_options
 
 def _with_prompts(row: Row, system: str, template: str, lists_options: bool) -> list[Message]:
     messages = list(row.scenario.input)
+    if not template and SIGNATURES in row.metadata:
+        template = f"{{input}}\n\n{{{SIGNATURES}}}"
     if (template or row.scenario.choices) and (users := [n for n, each in enumerate(messages) if each.role == "user"]):
         text = _filled(template, row, lists_options) if template else _with_request_for_letter(row.scenario)
         messages[users[-1]] = messages[users[-1]].with_text(text)

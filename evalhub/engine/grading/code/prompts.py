@@ -1,0 +1,67 @@
+"""The Python in a row's prompt: its imports and helpers, and the function that the reply is to finish."""
+
+import ast
+import re
+from dataclasses import dataclass
+
+from evalhub.engine.grading.code.blocks import blocks_in, dedented, salvaged
+from evalhub.engine.grading.code.syntax import Definition, Function, Import, is_stub, parse
+
+_OPEN_HEADER = re.compile(r"(?m)^([ \t]*)(?:async )?def \w+\([^\0]*?:[ \t]*(?:\n[ \t]*(?:#.*)?)*\Z")
+_HAS_DEFINITION = re.compile(r"(?m)^[ \t]*(?:(?:async )?def \w+ ?\(|class \w+ ?[(:])")
+
+
+@dataclass(frozen=True)
+class Prompt:
+    statements: list[ast.stmt]
+    """Its imports, definitions and constants."""
+    unfinished: str = ""
+    """The text that a bare body continues, if its last definition is a stub."""
+
+    @property
+    def stubs(self) -> list[str]:
+        return [each.name for each in self.statements if isinstance(each, Definition) and is_stub(each)]
+
+
+def last_function(statement: ast.stmt) -> Function | None:
+    """A function itself, or a class's last method."""
+    if isinstance(statement, ast.ClassDef):
+        return next((each for each in reversed(statement.body) if isinstance(each, Function)), None)
+    return statement if isinstance(statement, Function) else None
+
+
+def read_prompt(text: str) -> Prompt:
+    """The code of a prompt that is Python, or that has some among prose or in fences."""
+    statements: list[ast.stmt] = []
+    unfinished = ""
+    for block in blocks_in(text.replace("\r\n", "\n")) if _HAS_DEFINITION.search(text) else ():
+        code = dedented(block.text).rstrip() + "\n"
+        whole = _with_body(code)
+        try:
+            found = parse(whole)
+        except SyntaxError:
+            found = [each for each in salvaged(whole).statements if isinstance(each, Definition | Import)]
+            code = ""
+        definitions = [each for each in found if isinstance(each, Definition)]
+        if definitions and is_stub(definitions[-1]):
+            is_exact = (
+                code
+                and found[-1] is definitions[-1]
+                and not re.search(r"\bNotImplementedError\b|: *(\.\.\.|pass)", code)
+            )
+            unfinished = code if is_exact else ""
+        statements += [each for each in found if isinstance(each, Definition | Import) or _is_constant(each, found)]
+    return Prompt(statements, unfinished)
+
+
+def _with_body(code: str) -> str:
+    """The code, with `pass` if it ends in a function's header."""
+    last = code.rfind("\n", 0, max(code.rfind("def "), 0)) + 1
+    header = _OPEN_HEADER.match(code, last)
+    return f"{code}{header[1]}    pass\n" if header else code
+
+
+def _is_constant(statement: ast.stmt, among: list[ast.stmt]) -> bool:
+    """Whether a statement is an assignment that comes before a definition, and so is no example of its use."""
+    is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
+    return is_assignment and any(isinstance(each, Definition) and each.lineno > statement.lineno for each in among)
