@@ -274,6 +274,8 @@ def test_a_compose_file_gets_nothing_of_the_host(folder, main, said):
         ({"toml": '[agent]\nallowed_hosts = ["https://a.org"]'}, '"https://a.org" should be a host'),
         ({"toml": '[[steps]]\nname = "../a"'}, 'steps.0.name: "../a" should be the name of a folder'),
         ({"toml": '[[steps]]\nname = "a"'}, "steps/a/instruction.md is missing"),
+        ({"toml": f"metadata.a = {'[' * 99}{']' * 99}"}, "task.toml, metadata: it is nested deeper"),
+        ({"toml": r'agent.user = "a\u0000"'}, "NUL"),
         ({"toml": "agent = 5"}, "agent: should be a table"),
         ({"toml": "[agent]\nuser = ann"}, "task.toml is not valid TOML: Invalid value (at line 2"),
         ({"files": {COMPOSE: "services: {main: {}, db: {image: a}}"}}, "sidecar services are not supported (db)"),
@@ -299,7 +301,7 @@ def test_no_link_leads_out_of_the_folder(folder, tmp_path, name, is_relative):
     (link := write_task(folder) / name).parent.mkdir(exist_ok=True)
     link.unlink(missing_ok=True)
     link.symlink_to(os.path.relpath(secret, link.parent) if is_relative else secret)
-    with pytest.raises(InputError, match=f"{name}.* is a link that leads out"):
+    with pytest.raises(InputError, match=f"{name} is a link that leads out"):
         read_task(folder)
 
 

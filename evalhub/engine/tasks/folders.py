@@ -1,6 +1,5 @@
 """Reads one task folder in Harbor's format into a row."""
 
-import json
 import posixpath
 import re
 from pathlib import Path
@@ -81,7 +80,6 @@ class TaskReader:
         )
         scenario = Scenario([Message("user", steps[0].instruction)], world=clean(task.world), archives=self._archives)
         metadata = {key: value for key, value in config.metadata.items() if key != "tags"}
-        metadata = json.loads(json.dumps(metadata, default=str))  # TOML has dates
         return Row(name[-200:], scenario, name[-40:], _tags_of(config), metadata=metadata)
 
     def _text(self, path: str) -> str:

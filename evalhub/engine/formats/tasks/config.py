@@ -1,5 +1,6 @@
 """task.toml, in its present and its older spellings. Unknown keys are ignored, as Harbor ignores them."""
 
+import json
 import re
 import tomllib
 from ipaddress import ip_network
@@ -8,7 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.text import as_text, clean, shorten
+from evalhub.engine.core.text import as_text, shorten
+from evalhub.engine.formats.tables.table import Cleaner, TableError
 from evalhub.engine.formats.tasks.entries import TaskError
 from evalhub.engine.tasks.images import checked_image
 from evalhub.engine.tasks.spec import Artifact, Command, HealthCheck, Network
@@ -229,8 +231,12 @@ class TaskTable(Turn):
 
 
 def read_config(text: str) -> TaskTable:
+    if re.search(r"(?<!\\)\\u0000", text):
+        raise TaskError("task.toml has a NUL character, which no command can be given. Remove it.")
     try:
-        data = tomllib.loads(text)
-        return TaskTable.read("task.toml", data | {"metadata": clean(data.get("metadata", {}))})
+        data = json.loads(json.dumps(tomllib.loads(text), default=str))  # TOML has dates
+        return TaskTable.read("task.toml", data | {"metadata": Cleaner("metadata").clean(data.get("metadata", {}))})
+    except TableError as error:
+        raise TaskError(str(error.naming("task.toml"))) from None
     except (ValueError, RecursionError) as error:
         raise TaskError(f"task.toml is not valid TOML: {shorten(str(error))}.") from None

@@ -44,23 +44,25 @@ class TaskFiles:
 
     def _resolve(self, path: str) -> tuple[str, Entry] | None:
         trail, parts, links = list[tuple[str, Entry]](), path.split("/")[::-1], 0
+        link = path
         while parts:
             if (part := parts.pop()) == "..":
                 if not trail:
-                    raise _leads_out(path)
+                    raise _leads_out(link)
                 trail.pop()
             elif part not in ("", "."):
                 if not (entry := (trail[-1][1] if trail else self._root).children.get(part)):
                     if ".." in parts:
-                        raise _leads_out(path)
+                        raise _leads_out(link)
                     return None
                 if entry.kind != "link":
                     trail.append((part, entry))
                     continue
+                link = link if links else "/".join([*(name for name, _ in trail), part])
                 if (links := links + 1) > _MAX_LINKS or entry.size > 4096:
-                    raise TaskError(f"{shorten(path)} is a loop of links. Put the file itself there.")
+                    raise TaskError(f"{shorten(link)} is a loop of links. Put the file itself there.")
                 if (target := _target_of(entry)).startswith("/"):
-                    raise _leads_out(path)
+                    raise _leads_out(link)
                 parts += target.split("/")[::-1]
         return "/".join(name for name, _ in trail), trail[-1][1] if trail else self._root
 

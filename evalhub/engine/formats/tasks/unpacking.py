@@ -19,6 +19,8 @@ from evalhub.engine.formats.tasks.files import MAX_DEPTH
 from evalhub.engine.tasks.held import MAX_ARCHIVE_BYTES, MAX_TOTAL_BYTES, MIB
 
 MAX_MEMBERS = 200_000
+_HEADER_BYTES = 4096
+"""What a tar file's headers may take for each member, on average."""
 _UNIX = 3
 _IS_UTF8 = 0x800
 
@@ -100,7 +102,7 @@ def read_member(name: str, archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> b
 
 
 class _Bounded(io.RawIOBase):
-    """A stream that counts what is read, and gives no more at once than a file may hold, whatever a header says."""
+    """A stream that counts what is read, and gives no more than is `allowed`, whatever a header says."""
 
     def __init__(self, stream: IO[bytes], tree: _Tree) -> None:
         self._stream, self._tree, self.allowed = stream, tree, MIB
@@ -121,7 +123,8 @@ def _add_tar(tree: _Tree, stream: IO[bytes]) -> None:
             if info.size > MAX_ARCHIVE_BYTES:
                 limit = f"the limit of {MAX_ARCHIVE_BYTES // MIB} MiB"
                 raise InputError(f'{tree.name}: "{shorten(info.name, 80)}" is over {limit}. Pack it without that.')
-            bounded.allowed = info.size + MIB
+            bounded.allowed = min(bounded.allowed + _HEADER_BYTES, MIB) + info.size
+            cast(Any, archive).members.clear()
             if info.isfile():
                 tree.count(info.size if info.issparse() else 0, 0)
                 place = scratch.write(cast(IO[bytes], archive.extractfile(info)).read())
