@@ -38,6 +38,8 @@ class SandboxSpec:
     limits: Limits = Limits()
     readable: Sequence[Path] = ()
     """Files and folders of the user's own program, mounted read-only at the same paths. A task never chooses them."""
+    read_only: bool = False
+    """No command can change or move the system's files, unless it is root in a container. /tmp can be written."""
 
 
 class Finished(NamedTuple):
