@@ -1,25 +1,34 @@
-"""Which of a container's files differ from its image's."""
+"""Which of a container's files differ from its image's.
+
+The engine's own list is quick, but has gaps: it leaves out volumes, podman takes a folder that was made anew for a
+deleted one, and fails where a folder has replaced a file. There, the files themselves are fetched and compared.
+"""
 
 import asyncio
 import hashlib
 import posixpath
 import tarfile
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AsyncExitStack
 from pathlib import PurePosixPath
 from typing import IO, Any
 
 from evalhub.engine.core.errors import TooLargeError
 from evalhub.engine.sandboxes.containers.copying import Stat, download, stat
-from evalhub.engine.sandboxes.containers.engine import Engine
+from evalhub.engine.sandboxes.containers.engine import Engine, EngineError
 from evalhub.engine.sandboxes.containers.lifetime import Lifetime
 from evalhub.engine.sandboxes.sandbox import Change
 
+Outlines = dict[str, tuple[Any, ...]]
+"""For each path, its mode, its owner and a hash of its content."""
+
 KINDS: Sequence[Any] = ("modified", "added", "deleted")
 MAX_CACHED = 100_000
+ENGINES_OWN = ("dev", "proc", "sys", "etc/hostname", "etc/hosts", "etc/mtab", "etc/resolv.conf", "run/.containerenv")
 
 _in_images: dict[tuple[str, str], Stat | None] = {}
-"""What images have at the folders that containers wrote in, by the image's id and the path."""
+"""What images have at some paths, by the image's id and the path."""
 
 
 class Changes:
@@ -27,74 +36,99 @@ class Changes:
         self._engine, self._name, self._image, self._max_bytes = engine, name, image, max_bytes
         self._volumes = [posixpath.normpath(posixpath.join("/", path)) for path in volumes]
         self._made: set[Change] = set()
-        self._in_volumes: dict[str, tuple[Any, ...]] = {}
+        self._in_volumes: Outlines = {}
 
     async def remember(self) -> None:
         """Note what the engine itself made, such as the places of mounts, and what the image's volumes start with."""
         self._made = {change for change in await self._listed() if change.kind == "added"}
-        self._in_volumes = await self._read_volumes()
+        self._in_volumes = await self._outlines(self._name, self._volumes)
 
     async def since(self) -> list[Change]:
-        listed = await self._listed()
-        parents = {posixpath.dirname(change.path) for change in listed}
-        found = [change for change in listed if change not in self._made]
-        same = await self._same_folders([change.path for change in found if change.kind == "modified"], parents)
-        now = await self._read_volumes()
-        for path in now.keys() | self._in_volumes.keys():
-            if now.get(path) != self._in_volumes.get(path):
-                found.append(Change(path, KINDS[1 if path not in self._in_volumes else 0 if path in now else 2]))
-        return sorted(change for change in found if change.path not in same)
+        async with AsyncExitStack() as stack:
+            untouched = _Untouched(self._engine, self._image, stack)
+            try:
+                found, unclear = await self._checked(await self._listed(), untouched)
+            except EngineError as error:
+                if error.status != 500:
+                    raise
+                found, unclear = [], ["/"]
+            if unclear:
+                before = await self._outlines(await untouched.name(), unclear)
+                found += _compared(before, await self._outlines(self._name, unclear))
+        found += _compared(self._in_volumes, await self._outlines(self._name, self._volumes))
+        return sorted(set(found) - self._made)
 
     async def _listed(self) -> list[Change]:
         listed = await self._engine.call("GET", f"/containers/{self._name}/changes") or []
         return [Change(entry["Path"], KINDS[entry["Kind"]]) for entry in listed]
 
-    async def _same_folders(self, modified: list[str], parents: set[str]) -> set[str]:
-        """The folders that the engine calls modified only because something was written in them."""
-        now = {path: await stat(self._engine, self._name, path) for path in modified}
-        folders = {path: found for path, found in now.items() if found and found.is_folder}
-        before = await self._in_image(folders)
-        # With the same mode and time and no change inside, it is the owner that has changed.
-        return {
-            path
-            for path, found in folders.items()
-            if (old := before[path]) and old.mode == found.mode and (path in parents or old.modified != found.modified)
-        }
+    async def _checked(self, listed: list[Change], untouched: "_Untouched") -> tuple[list[Change], list[str]]:
+        """The changes that are real, and the folders that were made anew."""
+        parents = {posixpath.dirname(change.path) for change in listed}
+        same, remade = set(), []
+        for path, kind in listed:
+            if kind == "added" or (kind == "modified" and path in parents):
+                continue
+            if not (now := await stat(self._engine, self._name, path)) or not now.is_folder:
+                continue
+            if kind == "deleted":
+                remade.append(path)
+            # Something was written in it, and removed. With the same time as well, it is the owner that has changed.
+            elif (old := await untouched.stat(path)) and old.mode == now.mode and old.modified != now.modified:
+                same.add(path)
+        below = tuple(f"{path}/" for path in remade)
+        return [each for each in listed if each.path not in same and not f"{each.path}/".startswith(below)], remade
 
-    async def _in_image(self, paths: Iterable[str]) -> dict[str, Stat | None]:
-        """What the image has at some paths. The engine tells that only of a container, which need not be started."""
-        known = {path: _in_images[self._image, path] for path in paths if (self._image, path) in _in_images}
-        if missing := [path for path in paths if path not in known]:
-            untouched = Lifetime(self._engine)
-            try:
-                await untouched.create({"Image": self._image, "Cmd": ["true"], "HostConfig": {"NetworkMode": "none"}})
-                known |= {path: await stat(self._engine, untouched.name, path) for path in missing}
-            finally:
-                await untouched.end()
-            if len(_in_images) > MAX_CACHED:
-                _in_images.clear()
-            _in_images.update({(self._image, path): known[path] for path in missing})
-        return known
-
-    async def _read_volumes(self) -> dict[str, tuple[Any, ...]]:
-        """An outline of each file in the image's VOLUMEs, which the engine leaves out of its list."""
-        outlines = {}
-        for volume in self._volumes:
+    async def _outlines(self, name: str, folders: Iterable[str]) -> Outlines:
+        outlines: Outlines = {}
+        for folder in folders:
             with tempfile.TemporaryFile() as spool:
-                if not await download(self._engine, self._name, volume, spool, self._max_bytes):
-                    raise TooLargeError(f"The sandbox's volume {volume} is over {self._max_bytes:,} bytes.")
+                if not await download(self._engine, name, folder, spool, self._max_bytes):
+                    raise TooLargeError(f"The sandbox's folder {folder} is over {self._max_bytes:,} bytes.")
                 if spool.tell():
                     spool.seek(0)
-                    outlines |= await asyncio.to_thread(_outlines, spool, volume)
+                    outlines |= await asyncio.to_thread(_read_outlines, spool, folder)
         return outlines
 
 
-def _outlines(spool: IO[bytes], folder: str) -> dict[str, tuple[Any, ...]]:
-    outlines = {}
+class _Untouched:
+    """A container that is never started, since an engine shows an image's files only so. It is made on first use."""
+
+    def __init__(self, engine: Engine, image: str, stack: AsyncExitStack) -> None:
+        self._engine, self._image, self._stack, self._name = engine, image, stack, ""
+
+    async def name(self) -> str:
+        if not self._name:
+            self._stack.push_async_callback((lifetime := Lifetime(self._engine)).end)
+            await lifetime.create({"Image": self._image, "Cmd": ["true"], "HostConfig": {"NetworkMode": "none"}})
+            self._name = lifetime.name
+        return self._name
+
+    async def stat(self, path: str) -> Stat | None:
+        if (self._image, path) not in _in_images:
+            found = await stat(self._engine, await self.name(), path)
+            if len(_in_images) > MAX_CACHED:
+                _in_images.clear()
+            _in_images[self._image, path] = found
+        return _in_images[self._image, path]
+
+
+def _compared(before: Mapping[str, Any], now: Mapping[str, Any]) -> list[Change]:
+    return [
+        Change(path, "added" if path not in before else "modified" if path in now else "deleted")
+        for path in before.keys() | now.keys()
+        if before.get(path) != now.get(path)
+    ]
+
+
+def _read_outlines(spool: IO[bytes], folder: str) -> Outlines:
+    outlines: Outlines = {}
+    ignored = tuple(f"/{name}/" for name in ENGINES_OWN)
     with tarfile.open(fileobj=spool, mode="r:") as members:
         for member in members:
+            path = posixpath.join(folder, *PurePosixPath(member.name).parts[folder != "/" :])
             content: Any = members.extractfile(member) if member.isreg() or member.islnk() else None
             digest = hashlib.file_digest(content, "sha256").digest() if content else member.linkname
-            path = posixpath.join(folder, *PurePosixPath(member.name).parts[1:])
-            outlines[path] = (member.mode, member.uid, member.gid, member.isdir(), digest)
+            if path != "/" and not f"{path}/".startswith(ignored):
+                outlines[path] = (member.mode, member.uid, member.gid, member.isdir(), digest)
     return outlines

@@ -13,7 +13,8 @@ from evalhub.engine.sandboxes.containers.engine import ANSWER_SECONDS, ERRORS, O
 from evalhub.engine.sandboxes.sandbox import Finished
 
 KILL_SECONDS = 10
-CANNOT_START = 126
+CANNOT_START, KILLED = 126, 137
+ROOT = ("", "root", "0")
 MAX_ARGUMENT_BYTES = 128 * 1024
 """Linux's limit on one argument or variable."""
 
@@ -136,7 +137,7 @@ class Commands:
             process = await self._start(script, words, user, variables, tag, mark + b"\n")
         except NotStartedError as error:
             # It worked before, so an earlier command has used up the container's processes or broken its files.
-            if user in self._users and await self._is_running():
+            if (user in self._users or (self._users and user in ROOT)) and await self._is_running():
                 return _refused(f"No command can be started: {error}", merge_streams)
             raise await self._explained(error, user) from None
         streams = {OUTPUT: _Stream(mark, max_bytes), ERRORS: _Stream(mark, max_bytes)}
@@ -195,7 +196,7 @@ class Commands:
             **dict.fromkeys(("AttachStdin", "AttachStdout", "AttachStderr"), True),
             "Cmd": ["/bin/sh", "-c", script, "sh", *map(str, words)],
             "Env": [f"{name}={value}" for name, value in variables.items()],
-            "User": user,
+            "User": "0" if user in ROOT else user,  # a number needs no /etc/passwd
             "WorkingDir": "/",
         }
         try:
@@ -228,14 +229,14 @@ class Commands:
         """The status of a shell that was killed before it could give its command's."""
         while True:
             await self.require_running()
-            if not (state := await self._engine.call("GET", f"/exec/{process.id}/json"))["Running"]:
-                return int(state["ExitCode"] or 137)
+            state = await self._engine.find(f"/exec/{process.id}/json") or {}
+            if not state.get("Running"):
+                return int(state.get("ExitCode") or KILLED)
             await asyncio.sleep(0.1)
 
     async def _is_running(self) -> bool:
-        async with self._engine.stream("GET", f"/containers/{self._name}/json", may_be_absent=True) as response:
-            await response.aread()
-        return not response.is_error and bool(response.json()["State"]["Running"])
+        found = await self._engine.find(f"/containers/{self._name}/json")
+        return bool(found and found["State"]["Running"])
 
     async def _explained(self, error: NotStartedError, user: str) -> SandboxError:
         await self.require_running()

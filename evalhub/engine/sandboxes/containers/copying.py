@@ -26,7 +26,8 @@ REQUEST_BYTES = 16 * 1024**2
 SPARE_BYTES = 512 * 1024**2
 """The most that is fetched of a folder, beyond what may be kept."""
 MAX_DEPTH = 200
-PATTERN = re.compile(r"[*?[\\\ufffd]")
+PATTERN = re.compile(r"[*?[\\\ufffd\udc80-\udcff]")
+NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
 NOT_FILES = ("proc", "sys", "dev")
 
 
@@ -57,8 +58,8 @@ async def stat(engine: Engine, name: str, path: str) -> Stat | None:
 
 async def download(engine: Engine, name: str, path: str, into: IO[bytes], max_bytes: int) -> bool:
     """Write the tar file of a path, or nothing if there is no such path. Return whether it was within `max_bytes`."""
-    query = {"path": path}
-    async with engine.stream("GET", f"/containers/{name}/archive", params=query, may_be_absent=True) as response:
+    route, query = ("export", {}) if path == "/" else ("archive", {"path": path})
+    async with engine.stream("GET", f"/containers/{name}/{route}", params=query, may_be_absent=True) as response:
         if not response.is_error:
             async for chunk in response.aiter_bytes():
                 if into.tell() + len(chunk) > max_bytes:
@@ -166,7 +167,8 @@ class Copy:
 
 def _is_wanted(names: list[str], wanted: Tree | None) -> bool:
     for name in names:
-        if wanted is None or name not in wanted:
+        if wanted is None:
             break
-        wanted = wanted[name]
+        # The engine's list of changes has U+FFFD for each byte that is not UTF-8.
+        wanted = wanted.get(name if name in wanted else NOT_UTF8.sub("\ufffd", name), {})
     return wanted is None

@@ -80,6 +80,11 @@ class Engine:
         async with self.stream(method, path, **request) as response:
             return json.loads(await response.aread() or b"null")
 
+    async def find(self, path: str) -> Any:
+        """The JSON at a path, or None if there is no such thing."""
+        async with self.stream("GET", path, may_be_absent=True) as response:
+            return None if response.is_error else json.loads(await response.aread())
+
     @asynccontextmanager
     async def stream(
         self, method: str, path: str, *, may_be_absent: bool = False, **request: Any

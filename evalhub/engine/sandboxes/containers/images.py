@@ -29,6 +29,7 @@ _failures: dict[tuple[str, str], tuple[float, str]] = {}
 class Image(NamedTuple):
     id: str
     config: dict[str, Any]
+    size: int
     notes: tuple[str, ...] = ()
 
 
@@ -60,9 +61,8 @@ class _NotObtainedError(SandboxError):
 
 
 async def _find(engine: Engine, name: str) -> Image | None:
-    async with engine.stream("GET", f"/images/{name}/json", may_be_absent=True) as response:
-        found = json.loads(await response.aread())
-    return None if response.is_error else Image(found["Id"], found.get("Config") or {})
+    found = await engine.find(f"/images/{name}/json")
+    return Image(found["Id"], found.get("Config") or {}, found["Size"]) if found else None
 
 
 async def _obtain(engine: Engine, name: str, context: Archive | None = None, seconds: float = 0) -> Image:

@@ -1,9 +1,11 @@
 """One container as a sandbox."""
 
+import asyncio
 import io
 import posixpath
 import tarfile
 from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import suppress
 from typing import IO, Any
 
 from evalhub.engine.core.errors import SandboxError
@@ -11,7 +13,7 @@ from evalhub.engine.sandboxes.containers import scripts
 from evalhub.engine.sandboxes.containers.changes import Changes
 from evalhub.engine.sandboxes.containers.commands import Commands
 from evalhub.engine.sandboxes.containers.copying import Copy, stat
-from evalhub.engine.sandboxes.containers.engine import ANSWER_SECONDS, CHUNK_BYTES, Engine
+from evalhub.engine.sandboxes.containers.engine import CHUNK_BYTES, Engine
 from evalhub.engine.sandboxes.containers.images import Image
 from evalhub.engine.sandboxes.containers.lifetime import Lifetime
 from evalhub.engine.sandboxes.options import BackendName
@@ -20,7 +22,10 @@ from evalhub.engine.sandboxes.sandbox import MAX_OUTPUT_BYTES, Change, Channel, 
 # What package managers and a change of user need. Without NET_RAW, nobody can listen in on a shared loopback.
 CAPABILITIES = "AUDIT_WRITE CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETFCAP SETGID SETUID SYS_CHROOT"
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+PROXIES = [case(f"{name}_proxy") for name in ("http", "https", "ftp", "all") for case in (str.lower, str.upper)]
+"""Unless they are set, podman may fill these in with its own, which can hold a password."""
 CPU_PERIOD = 100_000
+ENTRYPOINT_SECONDS = 5
 MEGABYTE = 1024**2
 
 
@@ -33,13 +38,14 @@ class Container:
         own = dict(entry.partition("=")[::2] for entry in image.config.get("Env") or ())
         self.variables: Mapping[str, str] = {"PATH": DEFAULT_PATH, **own, **spec.variables}
         self.notes = list(image.notes)
+        self.failed_steps: list[str] = []
         self._engine, self._spec, self._image = engine, spec, image
         self._user: str = image.config.get("User") or ""
         self._lifetime = Lifetime(engine)
         self._name = self._lifetime.name
         self._commands: Commands | None = None
         volumes = image.config.get("Volumes") or ()
-        self._changes = Changes(engine, self._name, image.id, volumes, spec.limits.storage_mb * MEGABYTE)
+        self._changes = Changes(engine, self._name, image.id, volumes, image.size + spec.limits.storage_mb * MEGABYTE)
         self._added: set[str] = set()
 
     async def start(self, beside: "Container | None") -> None:
@@ -52,7 +58,11 @@ class Container:
         await self._changes.remember()
         # A sandbox beside one of the same image would only fight that one's services for their ports.
         if (entrypoint := self._image.config.get("Entrypoint")) and not (beside and beside._image.id == self._image.id):
-            await self.run(["/bin/sh", "-c", scripts.ENTRYPOINT, "sh", *entrypoint], ANSWER_SECONDS)
+            words = ["/bin/sh", "-c", scripts.ENTRYPOINT, "evalhub", self.workdir, *entrypoint]
+            process = await self._commands.spawn(words, self._user)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(process.read(), ENTRYPOINT_SECONDS)
+            process.leave()
 
     async def run(
         self,
@@ -141,10 +151,10 @@ class Container:
             **dict.fromkeys(("OpenStdin", "StdinOnce", "AttachStdin", "AttachStdout"), True),
             "Image": self._image.id,
             "Entrypoint": ["/bin/sh"],
-            "Cmd": ["-c", scripts.MAIN],
+            "Cmd": ["-c", scripts.MAIN, "evalhub"],
             "User": "0",
             "WorkingDir": self.workdir,
-            "Env": [f"{name}={value}" for name, value in self.variables.items()],
+            "Env": [f"{name}={value}" for name, value in {**dict.fromkeys(PROXIES, ""), **self.variables}.items()],
             "StopSignal": "9",
             "StopTimeout": 0,
             "HostConfig": host,

@@ -32,11 +32,9 @@ It does that in a child, because a shell reaps orphans only while it waits for o
 
 KILL = f'echo $$; {_KILL}; kill_command "$1" "$2"'
 
-ENTRYPOINT = """{
-  { "$@" /bin/sh -c 'echo >&9; exec sleep 2147483647 9>&-'; echo >&9; } 9>&1 >/dev/null 2>&1 &
-  { sleep 5; echo; } &
-} | read -r _"""
-"""Starts an image's ENTRYPOINT, and waits a little for that to hand over to its command, or to end."""
+ENTRYPOINT = """cd "$1"; shift; exec 9>&1 >/dev/null </dev/null
+"$@" /bin/sh -c 'trap "" PIPE; echo >&9; exec sleep infinity 9>&-'; echo >&9"""
+"""Runs an image's ENTRYPOINT in a folder, and prints a line once that has handed over to its command, or has ended."""
 
 
 def for_spawn(tag: int, file_mb: int) -> str:
@@ -50,7 +48,7 @@ def for_run(tag: int, file_mb: int, workdir: str, given_bytes: int, merge_stream
     The mark tells the host that the command is over, though a child may hold its streams. When the host has answered,
     what such a child writes is thrown away: with no reader, a server would die at its first line of log.
     """
-    # The second cat takes what the command left unread.
+    # The second cat takes what the command left unread. The last two name no file, to show whose processes they are.
     feed = f"command -p head -c {given_bytes} | {{ command -p cat; command -p cat >/dev/null; }} |"
     command = f'(exec 2>&{1 if merge_streams else 3} 3>&-; cd {quote(workdir)} && unset OLDPWD && exec "$@")'
     return (
@@ -58,7 +56,7 @@ def for_run(tag: int, file_mb: int, workdir: str, given_bytes: int, merge_stream
         f"{feed if given_bytes else ''} {command} {'' if given_bytes else '</dev/null'}; "
         'set -- "$evalhub_mark" $?; command exec 4</proc/self/fd/1 5</proc/self/fd/3; '
         'echo "$@"; echo "$@" >&3; read -r _; '
-        'exec >/dev/null 3>&-; command -p cat <&4 & command -p cat <&5 & exit "$2"'
+        'exec >/dev/null 3>&-; for each in 4 5; do command -p cat - /dev/null/evalhub <&$each & done; exit "$2"'
     )
 
 

@@ -5,7 +5,7 @@ use Socket qw(:DEFAULT IPPROTO_TCP TCP_NODELAY);
 my ($READY, $OPEN, $DATA, $END, $CLOSE, $ACK) = 0 .. 5;
 my ($port, $max_connections, $window, $size) = @ARGV;
 my ($received, $count, %connections) = ("", 0);
-# Under this name it survives an agent's `pkill perl` or `pkill -f server`.
+# Under this name it survives an agent's `pkill perl`.
 $0 = "evalhub-port";
 $SIG{PIPE} = "IGNORE";
 binmode $_ for *STDIN, *STDOUT;

@@ -1,4 +1,4 @@
-"""The sandbox's end of a forwarded port, for any Python from 3.6. forwarding.py describes the frames."""
+"""evalhub-port: the sandbox's end of a forwarded port, for Python from 3.6. forwarding.py describes the frames."""
 
 import os
 import select
