@@ -1,6 +1,7 @@
 """Figures as people read them, on pages and in the terminal. Unknown is a dash, and small is never rounded to 0."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -193,6 +194,18 @@ def strategy_name(settings: dict[str, Any]) -> str:
 
 def strategy_label(settings: dict[str, Any]) -> str:
     return strategy_name(settings) + (f" with {size} attempts" if (size := settings.get("attempts")) else "")
+
+
+def agent_label(agent: str) -> str:
+    """A short name for the user's agent: its function, or its program and script without their folders and options."""
+    program, _, rest = agent.removeprefix("python:").strip().partition(" ")
+    script = re.search(r"(?<=^-m )[\w.]+(?: |$)|[\w.-]+\.(?:py|[mc]?js|ts|sh|rb|pl)\b(?::\w+)?", rest)
+    name = f"{program.rpartition('/')[2]} {script[0] if script else ''}".strip("'\" ")
+    return (script[0] if script and ":" in script[0] else name)[:60]
+
+
+def model_label(run: "Summary | RankedRun") -> str:
+    return f"{run.model} in {run.agent}" if run.agent else run.model
 
 
 def labelled_score(summary: "Summary | RankedRun") -> str:

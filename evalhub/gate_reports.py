@@ -4,6 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from evalhub import display
+from evalhub.display import model_label
 from evalhub.engine.stats.paired import LEVEL
 from evalhub.operations.comparisons import GateVerdict
 
@@ -48,7 +49,7 @@ def markdown(verdict: GateVerdict, address: str = "") -> str:
             run = f"[{summary.id}]({address}{summary.url})" if address else summary.id
             lines.append(
                 _row(
-                    *(role, f"{run} {_code(summary.name)}", _code(summary.model)),
+                    *(role, f"{run} {_code(summary.name)}", _code(model_label(summary))),
                     display.percent(summary.score.mean) + display.over(summary, "score"),
                     display.interval(summary.score),
                     f"{summary.scored:,} of {summary.rollouts:,}",

@@ -12,6 +12,7 @@ from evalhub.cli.flags import flags_of
 from evalhub.cli.waiting import see_through
 from evalhub.client.keywords import request_fields, storing
 from evalhub.client.progress import say
+from evalhub.display import model_label
 from evalhub.engine.core.text import plural
 from evalhub.operations.runs import ForkRollout, GradeRun, StartRun
 
@@ -31,7 +32,8 @@ def run(**flags: Any) -> int:
     with storing(connect(), StartRun, flags) as fields:
         started = connect().call(StartRun.parse(fields))
     graded = f", graded by {started.grader}" if started.grader else ", with no grading"
-    say(f"Run {started.id}: {plural(started.rollouts, 'rollout')} of {started.suite} on {started.model}{graded}")
+    size = plural(started.rollouts, "rollout")
+    say(f"Run {started.id}: {size} of {started.suite} on {model_label(started)}{graded}")
     return see_through(started.id)
 
 

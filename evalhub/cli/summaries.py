@@ -28,8 +28,14 @@ def print_runs(summaries: list[Summary], warnings: bool = False) -> None:
 
 
 def _cells(summary: Summary) -> list[object]:
+    agent = summary.agent or ""
     return [
-        *(summary.id, summary.name, summary.status, f"{summary.finished:,}/{summary.rollouts:,}"),
+        *(
+            summary.id,
+            summary.name + f" (in {agent})" * (agent not in summary.name),
+            summary.status,
+            f"{summary.finished:,}/{summary.rollouts:,}",
+        ),
         *(display.labelled_score(summary) + display.over(summary, "score"), display.interval(summary.score)),
         summary.errors + summary.grading_errors,
         display.dollars(summary.cost_usd) + "*" * ("cost_usd" in summary.covers),

@@ -15,7 +15,7 @@ _AXES = ("reasoning_effort", "thinking_budget", "strategy", "attempts")
 """Fields whose flags are repeated in a sweep, and then fill its lists."""
 
 
-@flags_of(StartSweep, "suite", without=(*options.SPELLED_OTHERWISE, *_AXES, "agent", "grader"))
+@flags_of(StartSweep, "suite", without=(*options.SPELLED_OTHERWISE, *_AXES, "grader"))
 @options.run_shorthands
 def command(**flags: Any) -> int:
     """Run SUITE on each model at each level of reasoning, with each strategy. Waits, then prints the leaderboard.

@@ -13,12 +13,15 @@ from typing import Any
 from evalhub.client.graders import check_grader, grade
 from evalhub.engine.core.credentials import without_keys
 from evalhub.engine.core.errors import GradingError, InputError, ToolError
+from evalhub.engine.core.loops import background_loop
 from evalhub.engine.core.programs import IN_CLIENT, call_function, in_thread
 from evalhub.engine.core.text import clean, digest, shorten
+from evalhub.engine.proxy.relay import Relay
 from evalhub.engine.rollouts.task import OVER, AgentTask
 from evalhub.engine.worlds.functions import Function, plain, result_text
 from evalhub.operations.functions import CallResult, PendingCall
 
+RELAYS = "relays"
 MAX_CONVERSATIONS = 10_000
 """An agent's task is kept for its next turn, until this many others have been used since."""
 
@@ -30,6 +33,7 @@ class Functions:
         self.session = secrets.token_hex(16)
         self.named: dict[str, Function] = {}
         self._conversations: OrderedDict[str, ClientTask] = OrderedDict()
+        self._relays: dict[str, Relay] = {}
         self._grading_slots: asyncio.Semaphore | None = None
         graders = keywords.get("graders", [])
         self._taken = {each for each in graders if isinstance(each, str)}
@@ -99,16 +103,37 @@ class Functions:
                 return without_keys(
                     result_text(await call_function(function.function, **function.bind(call.arguments)))
                 )
+            case "relay":
+                return await self._relay(**call.arguments)
         key = call.arguments["conversation"]
         task = self._conversations.setdefault(key, ClientTask([], []))
         self._conversations.move_to_end(key)
         if len(self._conversations) > MAX_CONVERSATIONS:
             self._conversations.popitem(last=False)[1].end()
-        return await task.advance(function.function, call.arguments) | {"session": self.session}
+        if not (relay := self._relays.get(key)):
+            return await task.advance(function.function, call.arguments) | {"session": self.session}
+        task.base_url, task.api_key, before = f"{relay.access.url}/v1", relay.access.key, relay.clock.seconds
+        step = await task.advance(function.function, call.arguments)
+        return step | {"session": self.session, "at_proxy": relay.clock.seconds - before}
+
+    async def _relay(self, conversation: str, action: str, **arguments: Any) -> Any:
+        """Do what the worker asks of a conversation's proxy. It runs on the loop `RELAYS`, which no agent can block."""
+        if action == "open":
+            await (relay := Relay()).open(**arguments)
+            self._relays[conversation] = relay
+            return self.session
+        if action == "close":
+            if task := self._conversations.pop(conversation, None):
+                task.end_soon()
+            return await self._relays.pop(conversation).close()
+        relay = self._relays[conversation]
+        return await (relay.take() if action == "take" else relay.give(**arguments))
 
     def end_conversations(self) -> None:
         while self._conversations:
             self._conversations.popitem()[1].end()
+        while self._relays:
+            asyncio.run_coroutine_threadsafe(self._relays.popitem()[1].close(), background_loop(RELAYS))
 
 
 def _check_tool(function: Function) -> None:
@@ -180,6 +205,10 @@ class ClientTask(AgentTask):
             self._result = self._loop.create_future()
             self._step.set_result({"tool": tool, "arguments": plain(arguments)})
             return await asyncio.shield(self._result)
+
+    def end_soon(self) -> None:
+        """As `end`, from any thread."""
+        self._loop.call_soon_threadsafe(self.end)
 
     def end(self) -> None:
         """Cancel an async agent. A plain one's thread cannot be stopped, and is told that the scenario is over."""

@@ -19,7 +19,7 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
     lines = [
         ("Run", f"{summary.id}  {summary.name}"),
         ("Status", summary.status),
-        ("Model", summary.model),
+        ("Model", display.model_label(summary)),
         ("Grading", f"{summary.grading}  {summary.grader}" if summary.grading else display.DASH),
         ("Score", display.labelled_score(summary)),
         ("95% interval", f"{display.interval(score)}  over {display.scenarios_covered(summary)}"),

@@ -1,24 +1,23 @@
 """Starts a run, a grading or a resumption from Python, serves the user's functions to it, and waits for its end."""
 
 import asyncio
-import os
 import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from evalhub import display
-from evalhub.client.functions import Functions
+from evalhub.client.functions import RELAYS, Functions
 from evalhub.client.http import HttpTransport, UnavailableError
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords, storing
 from evalhub.client.progress import say
 from evalhub.client.waiting import wait_for_runs
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.loops import background_loop
 from evalhub.engine.core.programs import IN_CLIENT, client_functions, start_thread
 from evalhub.engine.core.python_files import forget_files
 from evalhub.engine.core.text import plural
@@ -33,14 +32,6 @@ MAX_SILENT_SECONDS = 120.0
 GRACE_SECONDS = 5.0
 """How long an interrupted wait goes on for the calls that are in flight, so that they need not be made again."""
 _WITH_FUNCTIONS = ("agent", "tools", "graders")
-
-
-@cache
-def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
-    """The loop for the async functions of blocking calls. It lasts, since their HTTP clients are bound to it."""
-    loop = asyncio.new_event_loop()
-    start_thread(loop.run_forever)
-    return loop
 
 
 def _stored_functions(transport: HttpTransport, request: ResumeRun) -> list[str]:
@@ -77,7 +68,7 @@ class Work:
         self._interrupted = threading.Event()
 
     def wait(self) -> tuple[Summary, HttpTransport]:
-        loop = _background_loop(os.getpid())
+        loop = background_loop("functions")
         with suppress(RuntimeError):  # no loop is running here
             if asyncio.get_running_loop() is loop:
                 raise InputError("In an async grader, tool or agent this would wait for ever. Use: await evalhub.arun")
@@ -109,7 +100,8 @@ class Work:
                 raise InputError("It was interrupted before it started.")
             started = transport.call(self._kind.parse(fields))
         if self._is_shown:
-            say(f"Run {started.id}: {plural(started.rollouts, 'rollout')} of {started.suite} on {started.model}")
+            size = plural(started.rollouts, "rollout")
+            say(f"Run {started.id}: {size} of {started.suite} on {display.model_label(started)}")
         with self._serving(transport, started, loop):
             [summary] = wait_for_runs(transport, [started.id], started.grading, self._interrupted, self._is_shown)
             if summary.status in ACTIVE and (self._functions.named or not self._installation.server):
@@ -208,6 +200,7 @@ class FunctionHost:
         for id_ in (*results, *calls.dropped):
             self._running.pop(id_).cancel()
         for call in calls.new:
-            self._running[call.id] = future = asyncio.run_coroutine_threadsafe(self._functions.answer(call), self._loop)
+            loop = background_loop(RELAYS) if call.kind == "relay" else self._loop
+            self._running[call.id] = future = asyncio.run_coroutine_threadsafe(self._functions.answer(call), loop)
             future.add_done_callback(lambda _: self._news.set())
         return bool(results or calls.new)

@@ -11,7 +11,7 @@ from evalhub.engine.core.options import Options
 from evalhub.operations.base import Operation, Result, Route
 from evalhub.operations.runs import OfRun
 
-CallKind = Literal["grade", "describe_tool", "use_tool", "run_agent"]
+CallKind = Literal["grade", "describe_tool", "use_tool", "run_agent", "relay"]
 
 
 class PendingCall(Result):

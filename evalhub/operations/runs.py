@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Effort, Price
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.operations.base import MAX_COMPARED, Budget, Id, Listing, Operation, Result, Route, RunId
 from evalhub.operations.settings import (
     HubChoice,
@@ -72,8 +73,10 @@ class NewRun(RunChoice):
 
     @model_validator(mode="after")
     def _one_agent(self) -> Self:
-        if bool(self.model) == bool(self.agent):
-            raise ValueError("name a model (--model) or an agent of your own (--agent), but not both")
+        if not self.model and not self.agent:
+            raise ValueError("name a model (--model), an agent of your own (--agent), or both")
+        if self.model and self.agent in BUILT_IN_AGENTS:
+            raise ValueError(f"the agent {self.agent} calls no model. Leave out --model")
         return self
 
 

@@ -117,6 +117,8 @@ class RunHead(Result):
     reason: str | None
     """Why it is paused, waiting or failed."""
     model: str
+    agent: str | None = None
+    """The user's own agent, where that called the model through the recording proxy."""
     suite: str
     protocol: RunProtocol | None = None
     """For a benchmark, or a run that chose, shuffled or scored its rows as benchmarks do."""

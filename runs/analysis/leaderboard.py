@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evalhub.display import strategy_name
+from evalhub.display import agent_label, strategy_name
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.stats.flips import holm, sign_flip
 from evalhub.engine.stats.gate import ROUNDING
@@ -136,6 +136,8 @@ def _setting(run: Run, runs: list[Run]) -> str:
     own, siblings = json.loads(run.settings), [json.loads(other.settings) for other in runs if other.model == run.model]
     varied = [name for name in _SWEPT if own.get(name) is not None and any(s.get(name) != own[name] for s in siblings)]
     said = [f"{name.replace('_', ' ').removeprefix('reasoning ')} {own[name]}" for name in varied]
+    if run.model_spec and own.get("agent"):
+        said.insert(0, f"in {agent_label(own['agent'])}")
     if not run.source and any(other.get("attempts") for other in siblings):
         said.append(f"{strategy_name(own)} {own.get('attempts') or ''}".strip())
     return ", ".join(said)

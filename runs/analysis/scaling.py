@@ -54,7 +54,7 @@ def scaling(everyone: Sequence[Side], spend: float | None = None) -> Scaling | N
     ceilings: dict[str, Line] = {}
     for side, settings in sorted(usable, key=lambda pair: (-(pair[1].get("attempts") or 1), pair[0].run.pk)):
         run, (own, best) = side.run, curves_of(side.run, side.grading)
-        names = (*Params.model_fields.keys() - {"logprobs"}, "system", "template")
+        names = (*Params.model_fields.keys() - {"logprobs"}, "system", "template", "agent")
         tasks = [run.suite_id, run.scenarios, side.summary.grader]
         base = json.dumps([run.model, tasks, {name: settings.get(name) for name in names}], sort_keys=True)
         way = json.dumps(

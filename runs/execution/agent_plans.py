@@ -1,15 +1,17 @@
 """Checking what a run's rollouts will act on and with: their worlds, the helper model, and the user's own code."""
 
+import shutil
 from collections.abc import Iterator
 
 from evalhub.engine.core.credentials import refuse_keys
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
-from evalhub.engine.core.programs import PASS_ENV_UNUSED, USE_PASS_ENV, client_functions
+from evalhub.engine.core.programs import PASS_ENV_UNUSED, USE_PASS_ENV, client_functions, split_command
 from evalhub.engine.core.scenario import TURNS, Row
-from evalhub.engine.core.text import plural
+from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.engine.sandboxes.choosing import FOR_IMAGES
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
 from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel, choose_model
@@ -19,6 +21,11 @@ from runs.jobs.caller import Caller
 from runs.models import Suite
 
 OWN_CODE = "A run with --agent, --tools, --mcp-server or --pass-env"
+UNSEEN_SPEND = (
+    "What the agent spends on its own models is not seen, so its tokens and cost are not counted. "
+    "To have them recorded, add --model."
+)
+FUNCTION_OUTSIDE = "The agent is a function, which runs outside the sandbox. Only a command runs inside."
 CACHED_TIME = "A reply from the cache has no latency to measure, and costs nothing on the simulated clock."
 _OF_A_CLOCK = ("latency", "latency_seconds", "notifications")
 _NO_WORLD = '"world":null}'
@@ -34,12 +41,26 @@ def check_own_code(request: NewRun, caller: Caller) -> None:
     refuse_keys(request.agent, "--agent", "Put it in an environment variable, and have the agent read that.")
     in_address = "In an address, write ${VAR} in its place, between single quotes."
     refuse_keys(request.mcp_server, "--mcp-server", f"{USE_PASS_ENV} {in_address}")
-    from evalhub.engine.rollouts.outside import solver_for
     from evalhub.engine.worlds.supplied import supplied_tools
 
     supplied_tools(request.tools, request.mcp_server, request.timeout)
-    if request.agent and not client_functions(request.agent):
-        solver_for(request.agent)
+
+
+def check_agent(request: NewRun, suite: Suite, count: int) -> list[str]:
+    """Refuse an agent of the user's that cannot be run, and return warnings."""
+    if not request.agent or request.agent in BUILT_IN_AGENTS:
+        return []
+    from evalhub.engine.rollouts.outside import is_command, solver_for
+
+    is_on_task, is_in_client = acts_in_sandbox(request, suite, count), bool(client_functions(request.agent))
+    notes = [] if request.model else [UNSEEN_SPEND]
+    if not is_in_client:
+        solver_for(request.agent, request, is_on_task)
+    if is_in_client or not is_command(request.agent):
+        return notes + [FUNCTION_OUTSIDE] * (not is_on_task and request.sandbox not in (None, "none"))
+    if is_on_task and not shutil.which(program := split_command(request.agent)[0]):
+        notes.append(f'There is no program "{shorten(program, 60)}" on this machine, so the tasks must have it.')
+    return notes
 
 
 def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) -> ChosenModel | None:
@@ -69,7 +90,7 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
         if len(_checked_worlds) < MAX_REMEMBERED:
             _checked_worlds[key] = cautions
         cautioned += [f'"{row.id}": {caution}' for caution in cautions[:1]]
-        if request.agent and not request.helper_model and environment.needs_helper(row.scenario, request):
+        if not request.model and not request.helper_model and environment.needs_helper(row.scenario, request):
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
         has_apps, has_worlds = has_apps or environment.grader == "oracle", True
         has_clock = has_clock or environment.now is not Environment.now

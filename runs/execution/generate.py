@@ -98,7 +98,7 @@ class Generation(Handler):
         if settings.environment:
             environments.get(settings.environment)
         self.params = settings.params()
-        spec = None if settings.agent else ModelSpec.parse(stage.run.model_spec)
+        spec = None if settings.agent and not stage.run.model_spec else ModelSpec.parse(stage.run.model_spec)
         self.concurrency = settings.in_flight(bool(spec and providers.get(spec.provider).in_process))
         self.client, self.helper = (
             make_client(each, settings, self.concurrency, database, budget, settings.cache) if each else None
@@ -106,7 +106,11 @@ class Generation(Handler):
         )
         self.clients = [client for client in (self.client, self.helper) if client]
         self._repeats = repeated_prompts(stage.run, settings) if settings.cache else {}
-        self._functions = None
+        self._own_agent = self._functions = None
+        if settings.agent:
+            from runs.execution.own_agents import OwnAgent
+
+            self._own_agent = OwnAgent(stage.run, settings, self.client)
         if client_functions(settings.agent, settings.tools):
             from runs.execution.client_functions import RunFunctions
 
@@ -136,16 +140,14 @@ class Generation(Handler):
         if not settings.uses_own_code:
             assert model
             return Agent(model, *given, repeat=repeat)
-        from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
         from evalhub.engine.worlds.supplied import supplied_tools
 
         supplied = supplied_tools(settings.tools, settings.mcp_server, settings.timeout, settings.pass_env)
         supplied += self._functions.tools if self._functions else []
-        if model:
-            return Agent(model, *given, supplied, repeat)
-        in_client = self._functions.new_solver() if self._functions else None
-        solver, seconds = (in_client, None) if in_client else (solver_for(settings.agent), settings.timeout)
-        return OutsideAgent(NoModel(), *given, supplied, repeat, solver=solver, seconds=seconds)
+        if self._own_agent:
+            return self._own_agent.new(environment, recorder, sample, helper, supplied, repeat, self._functions)
+        assert model
+        return Agent(model, *given, supplied, repeat)
 
     def load(self, rollout_ids: list[int]) -> list[Any]:
         rollouts = Rollout.objects.filter(pk__in=rollout_ids)

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from evalhub import __version__
 from evalhub.accounts.models import Role
-from evalhub.display import strategy_label
+from evalhub.display import agent_label, strategy_label
 from evalhub.engine.benchmarks.definition import is_fetched
 from evalhub.engine.benchmarks.protocol import HUB, RunProtocol
 from evalhub.engine.core.errors import InputError
@@ -16,7 +16,14 @@ from evalhub.operations.runs import NewRun, RunChoice
 from evalhub.operations.settings import ProtocolChoice, RunSettings
 from rubrics.models import RubricVersion
 from runs.db import bulk
-from runs.execution.agent_plans import acts_in_sandbox, check_own_code, check_sandbox, check_worlds, choose_helper
+from runs.execution.agent_plans import (
+    acts_in_sandbox,
+    check_agent,
+    check_own_code,
+    check_sandbox,
+    check_worlds,
+    choose_helper,
+)
 from runs.execution.endpoints import ChosenModel, access_of, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unused
 from runs.execution.gradings import add_grading
@@ -46,7 +53,7 @@ class RunPlan:
     suite: Suite
     scenarios: int
     model: ChosenModel | None
-    """None for the user's own agent."""
+    """None for an agent of the user's that calls its own."""
     grading: GradingPlan | None
     notes: list[str]
     name: str
@@ -91,7 +98,7 @@ class RunPlan:
 def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     caller.require(Role.RESEARCHER, "Starting a run")
     check_own_code(request, caller)
-    model = None if request.agent else choose_model(request.model, caller, **access_of(request))
+    model = choose_model(request.model, caller, **access_of(request)) if request.model else None
     suite = suite_for(request, caller)
     if not suite.digest or not suite.size or (suite.imported and suite.rows.filter(scenario__preview="").exists()):
         raise InputError(f"{suite} cannot be run: it came with imported traces, and is not a fixed list of inputs.")
@@ -150,9 +157,10 @@ def _plan_on(suite: Suite, request: NewRun, model: ChosenModel | None, caller: C
     notes += check_strategy(request, suite, count, model, grading)
     if grading is None:
         notes.append("The suite has no targets or rubrics, so the run starts without a grading.")
-    if request.agent:
-        notes.append("What the agent spends on its own models is not seen, so its tokens and cost are not counted.")
+    notes += check_agent(request, suite, count)
     name = request.name.strip() or shorten(f"{suite} on {(model.label if model else request.agent).rpartition('/')[2]}")
+    if model and request.agent and not request.name.strip():
+        name = shorten(f"{name} in {agent_label(request.agent)}")
     if request.attempts and not request.name.strip():
         name = shorten(f"{name}, {strategy_label(request.model_dump())}")
     plan = RunPlan(request, suite, count, model, grading, notes, name, helper)

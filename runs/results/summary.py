@@ -7,7 +7,7 @@ import orjson
 from django.db.models import QuerySet
 
 from evalhub import __version__
-from evalhub.display import strategy_name
+from evalhub.display import agent_label, strategy_name
 from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.engine.core.text import dumps, plural
 from evalhub.operations.summaries import Figures, RunStatus, Summary
@@ -64,6 +64,7 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         status=cast(RunStatus, str(status)),
         reason=reason or None,
         model=run.model,
+        agent=agent_label(settings["agent"]) if settings.get("agent") and run.model_spec else None,
         suite=str(run.suite),
         protocol=_protocol_under(run, grading),
         imported_from=run.source["format"] if run.source else None,

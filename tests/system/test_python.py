@@ -191,7 +191,7 @@ def test_no_more_graders_run_at_once_than_the_concurrency():
         ({"graders": ["answer", "nope"]}, 'There is no grader "nope"'),
         ({"tools": [lambda lock: 1, "x"]}, "should be a function"),
         ({"agent": lambda: 1, "model": None}, "The function lambda cannot be used"),
-        ({"agent": echo}, "but not both"),
+        ({"model": None}, "or both"),
         ({"samples": 0}, "samples: should be greater"),
         ({"sample": 2}, '"sample" is not an option'),
         ({"columns": {"target": "label"}}, 'no column "label"'),
@@ -380,3 +380,24 @@ def test_an_edited_file_is_read_again(tmp_path):
     for answer, mean in (("101", 1), ("0", 0)):
         (tmp_path / "agent.py").write_text(f"def solve(task):\n    return {answer}")
         assert evalhub.run(sums(1), agent=f"{tmp_path}/agent.py:solve").score.mean == mean
+
+
+def test_an_agent_function_calls_the_runs_model_through_a_proxy_in_its_own_process(scripted, model):
+    import openai
+
+    addresses = []
+
+    async def vote(task):
+        addresses.append(task.base_url)
+        client = openai.OpenAI(base_url=task.base_url, api_key=task.api_key)  # it blocks the agent's loop
+        with ThreadPoolExecutor() as pool:
+            asked = [pool.submit(client.chat.completions.create, model="x", messages=task.messages) for _ in range(3)]
+        replies = [each.result().choices[0].message.content for each in asked if not each.exception()]
+        return f"{replies[0]} {len(replies)} agree."
+
+    run = evalhub.run(
+        sums(2), agent=vote, max_steps=2, graders=[lambda output: output.endswith(" 2 agree.")], **scripted
+    )
+    assert (run.agent, run.score.mean, run.tokens.total, len(model.calls)) == ("vote", 1, 400, 4)
+    with pytest.raises(urllib.error.URLError, match="refused"):
+        urllib.request.urlopen(addresses[0])

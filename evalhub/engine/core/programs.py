@@ -52,14 +52,21 @@ class Ending(NamedTuple):
     errors: str
 
 
-def words_of(command: str) -> list[str]:
+def split_command(command: str) -> list[str]:
     """Split a command into words. No shell is involved, so no text of a task or an answer can become a part of it."""
     try:
         words = shlex.split(command)
     except ValueError as error:
         raise InputError(f"The command {command!r} cannot be read: {error}.") from None
-    if not words or not shutil.which(words[0]):
-        raise InputError(f'There is no program "{words[0] if words else ""}" that can be run.')
+    if not words:
+        raise InputError('There is no program "" that can be run.')
+    return words
+
+
+def words_of(command: str) -> list[str]:
+    """The words of a command whose program is on this machine."""
+    if not shutil.which((words := split_command(command))[0]):
+        raise InputError(f'There is no program "{words[0]}" that can be run.')
     return words
 
 

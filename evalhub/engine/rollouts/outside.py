@@ -2,35 +2,53 @@
 
 import asyncio
 import re
-import tempfile
-from collections.abc import Callable
-from contextlib import AsyncExitStack
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
-from evalhub.engine.core.errors import EvalHubError, InputError
+from evalhub.engine.core.errors import EvalHubError, HaltError, InputError
+from evalhub.engine.core.events import AGENT, Event, Kind
 from evalhub.engine.core.messages import Message
-from evalhub.engine.core.programs import call_function, run_program, words_of
+from evalhub.engine.core.programs import split_command, words_of
 from evalhub.engine.core.python_files import function_in_new_copy, load_python
 from evalhub.engine.core.registry import Registry
-from evalhub.engine.core.text import as_text, dumps, shorten
+from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.engine.rollouts.agent import Agent
+from evalhub.engine.proxy.recording import DEFAULT_MAX_STEPS, Recording
+from evalhub.engine.proxy.sampling import AdaptingModel
+from evalhub.engine.proxy.variables import AgentVariables
+from evalhub.engine.rollouts.agent import DEFAULT_OPTIONS, Agent
+from evalhub.engine.rollouts.command_runners import HostCommand, SandboxedCommand
 from evalhub.engine.rollouts.episode import Episode
+from evalhub.engine.rollouts.recorder import PAUSED
+from evalhub.engine.rollouts.runners import AgentFailedError, FunctionRunner, Runner, SandboxLostError
 from evalhub.engine.rollouts.task import Task
 from evalhub.engine.worlds.environment import NO_HELPER
+from evalhub.engine.worlds.options import WorldOptions
+
+if TYPE_CHECKING:
+    from evalhub.engine.tasks.environment import TaskEnvironment
 
 Solver = Callable[[Task], Any]
 """An agent, which returns its answer, or None to stop without one. It is called again for each further turn."""
 agents: Registry[Solver] = Registry("agent", "evalhub.agents")
+MAX_TOOL_CALLS = 10_000
+"""Where the steps are model calls, the most tool calls and answers in a rollout."""
 _PYTHON = re.compile(r"(.+\.py):(\w+)")
 
 
-def solver_for(reference: str) -> Solver:
-    """The agent that a registered name, FILE.py:FUNCTION or a command stands for."""
+def is_command(reference: str) -> bool:
+    return reference not in agents.names() and not _PYTHON.fullmatch(reference)
+
+
+def solver_for(
+    reference: str,
+    options: WorldOptions = DEFAULT_OPTIONS,
+    is_on_task: bool = False,
+    variables: AgentVariables | None = None,
+) -> Solver:
+    """The agent that a registered name, FILE.py:FUNCTION or a command stands for, for one rollout."""
     if reference in agents.names():
         return agents.get(reference)
     if found := _PYTHON.fullmatch(reference):
@@ -38,35 +56,12 @@ def solver_for(reference: str) -> Solver:
             raise InputError(f'{found[1]} has no function "{found[2]}".')
         return function_in_new_copy(found[1], found[2])
     try:
-        return partial(_by_command, words_of(reference))
+        if is_on_task or options.sandbox not in (None, "none"):  # a task's image may have a program that is not here
+            words = split_command(reference) if is_on_task else words_of(reference)
+            return SandboxedCommand(words, options, variables or AgentVariables())
+        return HostCommand(words_of(reference), variables)
     except InputError as error:
         raise InputError(f"{error} An agent is FILE.py:FUNCTION, or a command such as 'python agent.py'.") from None
-
-
-def _write_task(task: Task, path: Path) -> None:
-    """Write a task's JSON file, and beside it a file for each image of its prompt."""
-    files = []
-    for number, image in enumerate(task.images, 1):
-        (file := path.with_name(f"image-{number}.{image.media_type.partition('/')[2]}")).write_bytes(image.data)
-        files.append(str(file))
-    path.write_text(
-        dumps({"messages": task.messages, "tools": task.tools} | ({"images": files} if files else {})), "utf-8"
-    )
-
-
-async def _by_command(words: list[str], task: Task) -> str:
-    async with AsyncExitStack() as stack:
-        path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="evalhub-")), "task.json")
-        await asyncio.to_thread(_write_task, task, path)
-        variables = {"EVALHUB_TASK": str(path)}
-        if task.tools:
-            from evalhub.engine.rollouts.serving import over_http
-
-            variables["EVALHUB_MCP_URL"] = await stack.enter_async_context(over_http(task))
-        ending = await run_program(words, task.prompt, 10**9, variables)
-    if ending.status:
-        raise EvalHubError(f"The agent ended with exit status {ending.status}. {shorten(ending.errors[-1000:], 1000)}")
-    return ending.output
 
 
 class NoModel:
@@ -80,30 +75,94 @@ class NoModel:
 class OutsideAgent(Agent):
     may_use_react = False
     solver: Solver = str
-    seconds: float | None = 600
-    """The time limit of a rollout, or None if the solver keeps it."""
+    seconds: float = 600
+    """The time limit of a rollout, where its task has none."""
+    proxied: AdaptingModel | None = None
+    """The model that it calls through the recording proxy. With none, its calls are its own affair."""
+    _recording: Recording | None = None
+    _past: Sequence[Event] = ()
 
     async def run(self, messages: list[Message]) -> str:
-        self.recorder.before_outside_agent()
-        return await super().run(messages)
+        self._runner = self.solver if isinstance(self.solver, Runner) else FunctionRunner(self.solver)
+        self._past = self.recorder.before_outside_agent(self._runner.is_contained and not self.supplied)
+        await self._runner.prepare(self.environment)
+        try:
+            return await super().run(messages)
+        finally:
+            if self._recording:
+                self._recording.close()
 
     async def _loop(self, episode: Episode) -> str:
+        if self.proxied:
+            sampling = (self.proxied, self.sample, self.repeat)
+            recording = self._recording = self._recording or Recording(episode, *sampling, self._past)
+            is_out_of_tokens = self._is_out_of_tokens if self.options.rollout_tokens else None
+            recording.open(self.max_steps or DEFAULT_MAX_STEPS, is_out_of_tokens)
         self._keep(await episode.news())
         await self.recorder.save()  # the proof, after a kill, that the agent had been started
-        task = Task(episode, self._messages, self.max_steps or self.environment.max_steps)
-        limit = asyncio.timeout(self.seconds)
+        most = MAX_TOOL_CALLS if self._recording else self.max_steps or self.environment.max_steps
+        task = Task(episode, self._messages, most, self._recording)
+        try:
+            async with self._runner.serving(task):
+                answer, outcome = await self._take_turns(task)
+            return await self._conclude(episode, task, answer, outcome)
+        except HaltError:
+            if self._recording:
+                episode.add(Kind.SPAN, "system", {"text": "The run paused, and the agent was stopped."}, name=PAUSED)
+            raise
+        finally:
+            task.stop_reason = task.stop_reason or "stop"
+
+    async def _take_turns(self, task: Task) -> tuple[Any, Exception | None]:
+        """Run the agent until it stops or is stopped. Returns an answer not yet handed in, and what it raised."""
+        recording, answer = task.recording, None
+        of_task = cast("TaskEnvironment", self.environment).seconds_left if self.environment.uses_sandbox else None
+        seconds = self.seconds if of_task is None else of_task
+        limit = asyncio.timeout(None if self._runner.keeps_time else seconds)
         try:
             async with limit:
-                while not task.is_over and (answer := await call_function(self.solver, task)) is not None:
-                    await task.answer(as_text(answer))
+                if recording:
+                    recording.deadline = limit
+                while not task.is_over and (answer := await self._runner(task)) is not None:
+                    if recording:
+                        await recording.drain()
+                        if recording.failure or recording.limit_reached:
+                            break
+                    text, answer = as_text(answer), None
+                    await task.answer(text)
         except Exception as error:
             if limit.expired():
-                return task.stop_reason or "timeout"
-            if isinstance(error, EvalHubError) or task.failure:
-                raise task.failure or error from None
-            raise EvalHubError(f"The agent raised {shorten(repr(error), 1000)}") from None
-        finally:
-            task.stop_reason = task.stop_reason or ("timeout" if limit.expired() else "stop")
-        if task.failure:
-            raise task.failure
-        return task.stop_reason
+                return answer, TimeoutError()
+            if isinstance(error, EvalHubError):
+                return None, error
+            return None, AgentFailedError(f"The agent raised {shorten(repr(error), 1000)}")
+        return answer, None
+
+    async def _conclude(self, episode: Episode, task: Task, answer: Any, outcome: Exception | None) -> str:
+        """Why the agent stopped. Raises where that is no fault of its own or its model's, or it is not to be graded."""
+        recording, is_on_task = task.recording, self.environment.uses_sandbox
+        ended, task.stop_reason = task.stop_reason, task.stop_reason or "stop"
+        if recording:
+            await recording.finish()
+        if failure := task.failure or (recording and recording.failure):
+            task.settle()
+            raise failure
+        stop_reason = ended or (recording.limit_reached if recording else "")
+        if isinstance(outcome, TimeoutError):
+            stop_reason = stop_reason or "timeout"
+        elif isinstance(outcome, SandboxLostError) and is_on_task:
+            stop_reason = "sandbox_lost"
+        elif isinstance(outcome, AgentFailedError):
+            is_refused = recording and (recording.limit_reached or recording.has_overflowed or ended == "tool_call")
+            if not is_refused and not (is_on_task and (outcome.has_started or task.has_acted)):
+                task.settle()
+                raise outcome
+            answer = None if ended else outcome.output or None
+            if not is_refused:
+                episode.add(Kind.ERROR, AGENT, {"text": str(outcome)}, name="agent_error", is_error=True)
+            stop_reason = stop_reason or ("context_overflow" if is_refused else "agent_error")
+        elif outcome:
+            task.settle()
+            raise outcome
+        task.settle(None if answer is None or ended else as_text(answer))
+        return stop_reason or "stop"

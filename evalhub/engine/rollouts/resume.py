@@ -198,10 +198,8 @@ class ResumingRecorder(Recorder):
             is_harmless = is_contained and self._past.may_start_over
             note = AGENT_RESTARTED if is_contained else AGENT_REPEATED
             if not is_harmless and not any((event.kind, event.name) == (Kind.SPAN, PAUSED) for event in stored):
-                self._repeat(
-                    note,
-                    f"It was interrupted, and your own agent cannot be replayed. To run it again from the start: {RETRY}",
-                )
+                why = "It was interrupted, and your own agent cannot be replayed."
+                self._repeat(note, f"{why} To run it again from the start: {RETRY}")
             self._start_over(note)
         return stored
 

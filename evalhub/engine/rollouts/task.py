@@ -4,13 +4,16 @@ import asyncio
 import time
 from abc import ABC, abstractmethod
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from evalhub.engine.core.events import AGENT, Kind
+from evalhub.engine.core.events import AGENT, Kind, Transcript, is_model_call
 from evalhub.engine.core.images import Image
 from evalhub.engine.core.messages import Message, Part, ToolCall
 from evalhub.engine.core.text import dumps
 from evalhub.engine.rollouts.episode import Episode
+
+if TYPE_CHECKING:
+    from evalhub.engine.proxy.recording import Recording
 
 OVER = "The scenario is over."
 
@@ -43,6 +46,8 @@ class AgentTask(ABC):
         self.tools = tools
         """The name, description and parameters of each tool."""
         self.stop_reason = ""
+        self.base_url = self.api_key = ""
+        """With a model, the address and the key with which OpenAI's or Anthropic's SDK reaches it, in this rollout."""
         self._loop, self._turn = asyncio.get_running_loop(), asyncio.Lock()
 
     @property
@@ -98,16 +103,43 @@ class AgentTask(ABC):
 class Task(AgentTask):
     """A task in the worker's process, whose tool calls and answers are recorded in an episode."""
 
-    def __init__(self, episode: Episode, told: list[Message], max_calls: int) -> None:
+    def __init__(
+        self, episode: Episode, told: list[Message], max_calls: int, recording: "Recording | None" = None
+    ) -> None:
         tools = [{"name": t.name, "description": t.description, "parameters": t.parameters} for t in episode.tools]
         super().__init__(list(map(_as_chat, told)), tools)
         self.failure: Exception | None = None
         """An error of EvalHub's own, which the agent may have caught."""
-        self._episode, self._left, self._calls, self._since = episode, max_calls, 0, time.monotonic()
+        self.recording = recording
+        self._episode, self._left, self._calls, self._last_answer = episode, max_calls, 0, ""
+        self._model_seconds, self._is_settled = recording.model_seconds if recording else 0.0, False
+        self.start_clock()
+
+    @property
+    def has_acted(self) -> bool:
+        """Whether the agent has called a tool or its model."""
+        return bool(self._calls or (self.recording and self.recording.calls))
 
     def start_clock(self, seconds_ago: float = 0) -> None:
-        """Count the agent's time from now, or from a little earlier."""
-        self._since = time.monotonic() - seconds_ago
+        """Count the agent's own time from now, or from a little earlier."""
+        self._since = self._own_time() - seconds_ago
+
+    def settle(self, answer: str | None = None) -> None:
+        """End the record of an agent that has stopped, with an answer that it had no time to hand in.
+
+        A model's reply is never the answer. Where one came last, the agent's own last answer is recorded again.
+        """
+        if self._is_settled:
+            return
+        self._is_settled, transcript = True, Transcript(self._episode.recorder.events)
+        if self.recording:
+            self.recording.conversation.end_turn(answer or self._last_answer)
+            self.recording.record_warnings()
+            if answer is None and (said := transcript.last_said) and is_model_call(said):
+                answer = self._episode.environment.answer or self._last_answer
+        if answer is not None:
+            self._record_own_work()
+            self._episode.hand_in(answer)
 
     async def answer(self, text: str) -> str:
         """Hand in an answer, from any event loop. Returns what the agent is told next."""
@@ -122,9 +154,15 @@ class Task(AgentTask):
             self._record_own_work()
             self._calls += 1
             is_final = self._episode.is_final(tool)
+            asked = self.recording.conversation.claim(tool, arguments) if self.recording else None
+            call_id, step = asked or (f"call_{self._calls}", None)
+            if is_final and self.recording:  # graders take a call for the answer only if nothing follows it
+                self.start_clock()
+                await self.recording.finish()
+                self.settle()
+                self.recording.close()
             try:
-                call = ToolCall(f"call_{self._calls}", tool, dumps(arguments))
-                event = await self._episode.call(call, None, runs=not is_final)
+                event = await self._episode.call(ToolCall(call_id, tool, dumps(arguments)), step, runs=not is_final)
             except Exception as error:
                 self.failure, self.stop_reason = error, "error"
                 raise
@@ -135,8 +173,11 @@ class Task(AgentTask):
         async with self._turn:
             if self.is_over:
                 return OVER
+            if self.recording:
+                self.recording.conversation.end_turn(text)
             self._record_own_work()
             self._episode.hand_in(text)
+            self._last_answer = text
             self.messages.append(_as_chat(Message("assistant", text)))
             environment = self._episode.environment
             try:
@@ -149,16 +190,23 @@ class Task(AgentTask):
             self.messages.append(_as_chat(Message("user", told)))
             return told
 
+    def _own_time(self) -> float:
+        """A clock that stands still while a call is at the proxy."""
+        return time.monotonic() - (self.recording.clock.seconds if self.recording else 0.0)
+
     def _record_own_work(self) -> None:
-        seconds = time.monotonic() - self._since
-        timing = {"started_at": time.time() - seconds, "duration": seconds} | self._episode.elapse(seconds)
+        seconds, in_model = max(self._own_time() - self._since, 0.0), 0.0
+        if self.recording:
+            in_model = self.recording.model_seconds - self._model_seconds
+            self._model_seconds += in_model
+        timing = {"started_at": time.time() - seconds, "duration": seconds} | self._episode.elapse(seconds + in_model)
         self._episode.add(Kind.SPAN, AGENT, {"text": ""}, name="the agent's own work", **timing)
 
     async def _news(self) -> str:
         events = await self._episode.news()
         self._left -= 1
         self.stop_reason = self.stop_reason or self._episode.environment.ended or ("" if self._left else "step_limit")
-        self._since = time.monotonic()
+        self.start_clock()
         lead_in = "The user says: " * self._episode.environment.quotes_user
         told = [lead_in * (event.actor == "user") + event.text for event in events]
         return "\n\n".join([*told, *[OVER] * self.is_over])

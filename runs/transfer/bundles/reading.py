@@ -137,7 +137,7 @@ class _Reader:
         vars(run.suite).update({name: value for name, value in self._suite.items() if name not in ("name", "version")})
         settings, tokens = dict(json.loads(run.settings)), (run.source or {}).get("tokens")
         if run.source is None:
-            if not StoredRunSettings.parse(settings).agent:
+            if not StoredRunSettings.parse(settings).agent or run.model_spec:
                 ModelSpec.parse(run.model_spec)
         elif not isinstance(run.source["format"], str) or (tokens and list(map(count, tokens[:5])) != tokens):
             raise ValueError("its source is not valid")

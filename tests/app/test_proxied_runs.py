@@ -1,0 +1,170 @@
+"""Runs of an outside agent with a model: its calls go through the proxy, and are priced, budgeted and resumed."""
+
+import json
+import shlex
+import sys
+
+import pytest
+
+from evalhub.operations.runs import NewRun, Resumption, StartSweep
+from runs.execution.control import resume_run
+from runs.execution.starting import create_run
+from runs.execution.sweeps import start_sweep
+from runs.jobs.caller import Caller
+from runs.jobs.processes import this_process
+from runs.models import ACTIVE, Endpoint, Event, Run
+from runs.results.events import model_input
+from runs.worker import BackgroundWorker
+from tests.support.needs import eventually
+from tests.support.runs import subset, suite_of, summary_of
+from tests.support.scripted import calling, chat, error
+
+pytestmark = pytest.mark.usefixtures("stored")
+CALLER = Caller(owner=this_process())
+SDK_AGENTS = """
+import anthropic, openai
+
+def chat(task):
+    client = openai.OpenAI(base_url=task.base_url, api_key=task.api_key)
+    return client.chat.completions.create(model="any", messages=task.messages).choices[0].message.content
+
+async def responses(task):  # it blocks its loop
+    client = openai.OpenAI(base_url=task.base_url, api_key=task.api_key)
+    return client.responses.create(model="any", input=task.prompt).output_text
+
+def messages(task):
+    client = anthropic.Anthropic(base_url=task.base_url, api_key=task.api_key)
+    with client.messages.stream(model="any", max_tokens=100, messages=task.messages) as stream:
+        return stream.get_final_text()
+"""
+ASKING = """
+import json, os, sys, urllib.request
+
+def ask(*messages, **more):
+    body = json.dumps({"model": "any", "messages": messages, **more}).encode()
+    headers = {"Authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
+    request = urllib.request.Request(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body, headers)
+    return json.load(urllib.request.urlopen(request))["choices"][0]["message"]
+
+def user(text):
+    return {"role": "user", "content": text}
+"""
+THREE_CALLS = """
+question = sys.stdin.read()
+for text in (question + " Think.", question + " Check.", question):
+    reply = ask(user(text))
+print(reply["content"])
+"""
+
+
+def command(folder, source, *arguments):
+    (path := folder / "agent.py").write_text(ASKING + source)
+    return shlex.join([sys.executable, "-S", str(path), *arguments])
+
+
+def worked(*runs):
+    with BackgroundWorker(own_work=True):
+        eventually(lambda: all(summary_of(run)["status"] not in ACTIVE for run in runs))
+    return summary_of(runs[0])
+
+
+def run_of(agent, rows=1, **fields):
+    run = create_run(NewRun.parse({"suite": suite_of(rows).pk, "model": "agent", "agent": agent} | fields), CALLER)
+    return run, worked(run)
+
+
+def resumed(run, **fields):
+    resume_run(run.pk, Resumption(**fields), CALLER)
+    return worked(run)
+
+
+@pytest.mark.parametrize("function", ["chat", "responses", "messages"])
+def test_a_function_reaches_the_runs_model_with_either_sdk(function, tmp_path, model):
+    (tmp_path / "agents.py").write_text(SDK_AGENTS)
+    _, summary = run_of(f"{tmp_path}/agents.py:{function}", 4)
+    assert subset(summary, "model", "agent", "warnings") == ("openai-compatible/agent", f"agents.py:{function}", [])
+    assert (summary["score"]["mean"], summary["tokens"]["total"], summary["cost_usd"]) == (
+        0.75,
+        400,
+        pytest.approx(0.4),
+    )
+    assert {call.body["model"] for call in model.calls} == {"agent"}
+
+
+def test_a_command_has_the_proxys_key_and_no_other(tmp_path, setenv, model):
+    secrets = {"OURS": "ours-0123456789", "JUDGES": "judges-0123456789", "ANTHROPIC_AUTH_TOKEN": "token-0123456789"}
+    setenv(**secrets, OPENAI_API_KEY="openai-0123456789", SHOP="open")
+    Endpoint.objects.filter(name="agent").update(api_key_env="OURS")
+    Endpoint.objects.filter(name="judge").update(api_key_env="JUDGES")
+    source = "json.dump(dict(os.environ), open(sys.argv[1], 'w'))\nprint(ask(user(sys.argv[2]))['content'])"
+    _, summary = run_of(command(tmp_path, source, str(tmp_path / "seen"), "{prompt}"), pass_env=["OURS"])
+    seen = json.loads((tmp_path / "seen").read_text())
+    assert (summary["score"]["mean"], model.calls[0].headers["authorization"]) == (1, "Bearer ours-0123456789")
+    assert (seen["SHOP"], seen["OPENAI_BASE_URL"]) == ("open", seen["ANTHROPIC_BASE_URL"] + "/v1")
+    assert "-0123456789" not in str(seen)
+
+
+def test_a_side_call_that_came_first_is_stored_as_one(tmp_path, model, api):
+    model.replies("A title", calling("bash", '{"command": "ls"}'), chat("It is 101."))
+    source = """
+ask({"role": "system", "content": "Write a title."}, question := user(sys.stdin.read()))
+tools = [{"type": "function", "function": {"name": "bash", "parameters": {"type": "object"}}}]
+reply = ask(question, tools=tools)
+print(ask(question, reply, {"role": "tool", "tool_call_id": "c1", "content": "sums"}, tools=tools)["content"])
+"""
+    _, summary = run_of(command(tmp_path, source))
+    calls = list(Event.objects.filter(kind="model_call").order_by("seq"))
+    stored = [(call.actor, json.loads(call.body).get("thread")) for call in calls]
+    assert stored == [("agent:side call", "side"), ("agent", None), ("agent", None)]
+    assert [message.content for message in model_input(calls[2])] == ["What is 1 + 100?", "", "sums"]
+    assert (summary["score"]["mean"], summary["model_calls"], summary["tool_calls"]) == (1, 3, 1)
+
+
+def test_an_agent_that_goes_round_the_proxy_is_warned_of(tmp_path):
+    _, summary = run_of(command(tmp_path, "print(101)"))
+    assert (summary["score"]["mean"], "made no call through the proxy" in summary["warnings"][0]) == (1, True)
+
+
+def test_a_failure_that_a_command_swallows_is_an_error(tmp_path, model):
+    model.replies(error(400, "It is broken."))
+    run, summary = run_of(command(tmp_path, "try: ask(user('Hi'))\nexcept OSError: print(101)"))
+    assert (subset(summary, "errors", "scored"), "It is broken" in run.rollouts.get().error) == ((1, 0), True)
+
+
+def test_what_a_command_printed_before_a_limit_ended_it_is_graded(tmp_path):
+    source = "print(ask(user(sys.stdin.read()))['content'])\nask(user('A title, please.'))"
+    run, summary = run_of(command(tmp_path, source), max_steps=1)
+    assert (summary["score"]["mean"], summary["errors"], run.rollouts.get().stop_reason) == (1, 0, "step_limit")
+
+
+def test_a_spent_budget_pauses_it_and_no_call_is_paid_for_twice(tmp_path, model):
+    run, summary = run_of(command(tmp_path, THREE_CALLS), 2, budget=0.45, concurrency=1)
+    assert (subset(summary, "status", "finished", "errors"), len(model.calls)) == (("paused", 1, 0), 4)
+    summary = resumed(run, budget=1)
+    assert (subset(summary, "status", "scored", "model_calls"), len(model.calls)) == (("completed", 2, 6), 6)
+    assert (summary["score"]["mean"], summary["cost_usd"], summary["spent_usd"]) == pytest.approx((1, 0.6, 0.6))
+
+
+def test_a_stored_reply_that_is_not_asked_for_again_stays_in_the_totals(tmp_path, model):
+    source = "ask(user(f'I am {os.getpid()}.'))\nprint(ask(user(sys.stdin.read()))['content'])"
+    run, summary = run_of(command(tmp_path, source), budget=0.15)
+    assert summary["status"] == "paused"
+    summary = resumed(run, budget=1)
+    assert (summary["score"]["mean"], summary["tokens"]["total"], len(model.calls)) == (1, 300, 3)
+    assert Event.objects.filter(set_aside=0, actor="agent:interrupted").count() == 1
+
+
+def test_a_sweep_gives_the_agent_each_model(tmp_path, model, judge, api):
+    fields = {"suite": suite_of(1).pk, "models": ["agent", "judge"], "agent": command(tmp_path, THREE_CALLS)}
+    ids = [run.id for run in start_sweep(StartSweep.parse(fields), CALLER).runs]
+    worked(*Run.objects.filter(pk__in=ids))
+    assert (len(model.calls), len(judge.calls)) == (3, 3)
+    board = api.get("/api/v1/leaderboard/", {"run": ids}).json()
+    assert [run["setting"] for run in board["runs"]] == ["in python agent.py"] * 2
+
+
+def test_a_command_on_a_plain_suite_is_sandboxed_only_on_request(tmp_path):
+    (tmp_path / "answers.txt").write_text("101")
+    source = f"ask(user('Hi'))\nprint(101 * os.path.exists({str(tmp_path / 'answers.txt')!r}))"
+    results = [run_of(command(tmp_path, source), sandbox=sandbox)[1] for sandbox in (None, "bubblewrap")]
+    assert [(each["score"]["mean"], each["model_calls"]) for each in results] == [(1, 1), (0, 1)]
