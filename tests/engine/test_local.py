@@ -9,6 +9,7 @@ from evalhub.engine.core.messages import Tool
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.local.batcher import shared_batcher
 from evalhub.engine.providers.local.tool_calls import read_calls
+from evalhub.engine.providers.provider import ToolUse
 from evalhub.engine.providers.spec import ModelSpec
 from tests.support.needs import small_model
 from tests.support.values import ask, judged, transcript
@@ -40,7 +41,7 @@ async def test_a_batch_gives_each_request_what_transformers_gives_it_alone(local
 
 async def test_stop_texts_and_logprobs(local):
     reply = await local.complete(ask(FRANCE, stop=[" is"], logprobs=True, max_tokens=20))
-    assert reply.message.content == "The capital of France"
+    assert (reply.message.content, reply.stop_text) == ("The capital of France", " is")
     assert "".join(token for token, _ in reply.logprobs) == "The capital of France is"
     assert all(-5 < logprob < 0 for _, logprob in reply.logprobs)
 
@@ -52,6 +53,16 @@ async def test_tools_are_prompted_where_the_template_drops_them(local):
     (call,) = reply.message.tool_calls
     assert (call.name, call.parse_arguments()) == ("get_weather", {"city": "Oslo"})
     assert "tools were prompted" in reply.notes[0]
+
+
+async def test_a_required_tool_is_called_and_an_agents_effort_is_no_obstacle(local):
+    schema = {"properties": {"day": {"$ref": "#/$defs/Day"}}, "required": ["day"], "additionalProperties": False}
+    tool = Tool("book", "", {"type": "object", "$defs": {"Day": {"enum": ["Monday"]}}, **schema})
+    request = ask("Hi", [Tool("clock"), tool], max_tokens=40, reasoning_effort="low")
+    request.tool_use, request.preferred = ToolUse("required", "book"), ("reasoning_effort",)
+    reply = await local.complete(request)
+    (call,) = reply.message.tool_calls
+    assert (reply.stop_reason, call.name, call.parse_arguments()) == ("tool_call", "book", {"day": "Monday"})
 
 
 def test_a_malformed_prompted_call_is_kept_as_malformed():

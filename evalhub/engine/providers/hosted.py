@@ -281,7 +281,9 @@ def is_closed(schema: Any) -> bool:
     if not isinstance(schema, dict):
         return True
     if schema.get("type") == "object":
-        all_required = set(schema.get("required", ())) == set(schema.get("properties", ()))
+        required, properties = schema.get("required", []), schema.get("properties", {})
+        is_sound = isinstance(required, list) and isinstance(properties, dict)
+        all_required = is_sound and set(map(str, required)) == properties.keys()
         if schema.get("additionalProperties") is not False or not all_required:
             return False
     return all(is_closed(item) for item in schema.values())

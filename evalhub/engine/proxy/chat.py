@@ -72,12 +72,9 @@ class ChatWire(OpenAIWire):
             return required(part, "refusal", str)
         if kind == "image_url":
             url = part.get("image_url")
-            return self.image(url if isinstance(url, str) else required(required(part, kind, dict), "url", str))
-        if kind == "file" and not optional(file := required(part, kind, dict), "file_data", str).startswith("data:"):
-            if address := optional(file, "file_id", str) or optional(file, "file_url", str):
-                return self.remote("file", address)
-            if (address := optional(file, "file_data", str)).startswith(("http:", "https:")):
-                return self.remote("file", address)
+            return self.image(url if isinstance(url, str) else required(required(part, kind, dict), "url", str), role)
+        if kind == "file" and (address := optional(required(part, kind, dict), "file_id", str)):
+            return self.remote("file", address)
         return self.unsendable(kind, role)
 
     def _read_tool(self, tool: Json) -> None:

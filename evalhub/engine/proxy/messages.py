@@ -84,7 +84,7 @@ class MessagesWire(Wire):
             message.content = item["content"]
         else:
             read_each(item, "content", lambda block: self._read_block(block, message))
-        if message.parts or (len(messages) == count and role != "system"):
+        if message.parts or message.tool_calls or (len(messages) == count and role != "system"):
             messages.append(message)
 
     def _read_block(self, block: Json, message: Message) -> None:
@@ -133,7 +133,9 @@ class MessagesWire(Wire):
             address = optional(source, "url", str) or optional(source, "file_id", str)
             return self.remote("image" if kind == "image" else "file", address)
         if kind == "image":
-            return self.image(f"data:{optional(source, 'media_type', str)};base64,{required(source, 'data', str)}")
+            return self.image(
+                f"data:{optional(source, 'media_type', str)};base64,{required(source, 'data', str)}", role
+            )
         if origin in ("text", "content"):
             text = self.parts(source, "data" if origin == "text" else "content", role)
             return self._titled(part, optional(part, "context", str), *text)

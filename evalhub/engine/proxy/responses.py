@@ -151,7 +151,7 @@ class ResponsesWire(OpenAIWire):
         if kind == "refusal":
             return required(part, "refusal", str)
         if kind == "input_image":
-            return self.image(optional(part, "file_id", str) or required(part, "image_url", str))
+            return self.image(optional(part, "file_id", str) or required(part, "image_url", str), role)
         if kind == "input_file" and (address := optional(part, "file_url", str) or optional(part, "file_id", str)):
             return self.remote("file", address)
         return self.unsendable(kind, role)

@@ -7,6 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from evalhub.engine.providers.provider import Reply
@@ -23,10 +24,6 @@ class Answer:
     """That request's client hung up, so nobody has seen the reply."""
     id: str = field(default_factory=lambda: secrets.token_hex(12))
     created: int = field(default_factory=lambda: int(time.time()))
-
-    @property
-    def has_failed(self) -> bool:
-        return self.task.done() and (self.task.cancelled() or self.task.exception() is not None)
 
 
 class Answers:
@@ -46,12 +43,12 @@ class Answers:
         The same body with no sign of a retry asks for another sample, unless the first one's client hung up.
         """
         earlier = self._by_request[path, idempotency_key, hashlib.sha256(body).digest()]
-        earlier[:] = [each for each in earlier if not each.has_failed]
         # Equal requests may be in flight together, and each one's retry is to get an answer of its own.
         abandoned = (each for each in earlier if each.is_abandoned)
         retried = (each for each in reversed(earlier) if idempotency_key or each.retry_count < retry_count)
         if not (answer := next(abandoned, None) or next(retried, None)):
             earlier.append(answer := Answer(asyncio.create_task(make()), retry_count))
+            answer.task.add_done_callback(partial(_forget_failure, earlier, answer))
         answer.retry_count, answer.is_abandoned = retry_count, False
         return answer
 
@@ -61,3 +58,8 @@ class Answers:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+
+
+def _forget_failure(answers: list[Answer], answer: Answer, task: asyncio.Task[Reply]) -> None:
+    if task.cancelled() or task.exception():
+        answers.remove(answer)

@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
+import orjson
 from aiohttp import web
 
 from evalhub.engine.core.errors import EvalHubError, InputError, NotFoundError, TooLargeError
@@ -195,6 +196,11 @@ def _parse(data: bytes) -> Json:
         body = loads(data.decode())
     except (ValueError, RecursionError) as error:
         raise InputError(f"The request's body is not JSON: {shorten(str(error))}.") from None
+    try:
+        orjson.dumps(body)
+    except orjson.JSONEncodeError as error:
+        if "Recursion" in str(error):
+            raise InputError("The request's JSON is nested over 250 deep.") from None
     if not isinstance(body, dict):
         raise InputError("The request's body should be a JSON object.")
     return body

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.images import Image
@@ -11,12 +12,14 @@ from evalhub.engine.core.messages import Part, Tool
 from evalhub.engine.core.text import dumps, shorten
 from evalhub.engine.formats.traces.images import read_image
 from evalhub.engine.providers.provider import Reply, ToolUse
-from evalhub.engine.providers.spec import Params
+from evalhub.engine.providers.spec import Effort, Params
 from evalhub.engine.proxy.call import Call
 from evalhub.engine.proxy.failures import Failure
 from evalhub.engine.proxy.fields import Json, optional, quoted, read_each, required, unsupported
 from evalhub.engine.proxy.stored_responses import StoredResponses
 
+LEAST_TOP_P = 1e-6
+"""Stands for a top_p of 0, which only some servers take. Both leave the likeliest token alone."""
 _UNSENT_SETTINGS = ("frequency_penalty", "presence_penalty", "logit_bias", "top_k", "verbosity", "context_management")
 
 
@@ -27,6 +30,8 @@ class Memory:
     responses: StoredResponses = field(default_factory=StoredResponses)
     call_ids: dict[tuple[str, str], str] = field(default_factory=dict)
     """By name and arguments, the id of each call that went out as a `function_call`, which has no place for one."""
+    images: dict[str, Image] = field(default_factory=dict)
+    """By data URL, so that an image which every request repeats is checked and held once."""
 
 
 class Wire(ABC):
@@ -96,13 +101,16 @@ class Wire(ABC):
             return required(part, "text", str)
         return self.read_part(part, role)
 
-    def image(self, url: str) -> Part:
+    def image(self, url: str, role: str) -> Part:
         """The image in a data URL. Any other address is a way out of a sandbox, so it is removed."""
         if not url.startswith("data:"):
             return self.remote("image", url)
-        if not isinstance(image := read_image(url), Image):
-            raise InputError("The image should be a PNG, JPEG, GIF or WebP file, in base64.")
-        return image
+        with suppress(ValueError):
+            if url not in self.memory.images and isinstance(image := read_image(url), Image) and image.size:
+                self.memory.images[url] = image
+        if url not in self.memory.images and role != "tool":
+            raise InputError("The image should be a whole PNG, JPEG, GIF or WebP file, in base64.")
+        return self.memory.images.get(url) or self.unsendable("unreadable image", role)
 
     def remote(self, what: str, address: str) -> str:
         """The mark that stands for an image or a file that is not in the request."""
@@ -139,6 +147,11 @@ class Wire(ABC):
             self.call.tool_use = ToolUse(choice, name, is_parallel, tuple(self._strict_tools))
 
     def set_params(self, **settings: Any) -> None:
+        if (effort := settings["reasoning_effort"]) not in (None, *get_args(Effort)):
+            self.note(f"The agent's reasoning effort {quoted(effort)} is not known, and was not sent.")
+            del settings["reasoning_effort"]
+        if settings["top_p"] == 0:
+            settings["top_p"] = LEAST_TOP_P
         self.call.params = Params.parse({name: value for name, value in settings.items() if value is not None})
 
 
