@@ -44,40 +44,43 @@ class Changes:
         self._in_volumes = await self._outlines(self._name, self._volumes)
 
     async def since(self) -> list[Change]:
+        found = _compared(self._in_volumes, await self._outlines(self._name, self._volumes))
+        try:
+            listed = await self._listed()
+            remade = [path for path, kind in listed if kind == "deleted" and await self._folder(path)]
+        except EngineError as error:
+            if error.status != 500:
+                raise
+            listed, remade = [], ["/"]
         async with AsyncExitStack() as stack:
             untouched = _Untouched(self._engine, self._image, stack)
-            try:
-                found, unclear = await self._checked(await self._listed(), untouched)
-            except EngineError as error:
-                if error.status != 500:
-                    raise
-                found, unclear = [], ["/"]
-            if unclear:
-                before = await self._outlines(await untouched.name(), unclear)
-                found += _compared(before, await self._outlines(self._name, unclear))
-        found += _compared(self._in_volumes, await self._outlines(self._name, self._volumes))
-        return sorted(set(found) - self._made)
+            if remade:
+                before = await self._outlines(await untouched.name(), remade)
+                found += _compared(before, await self._outlines(self._name, remade))
+            kept = set(found) - self._made
+            below = tuple(f"{path}/" for path in remade)
+            rest = [each for each in listed if each not in self._made and not f"{each.path}/".startswith(below)]
+            parents = {posixpath.dirname(each.path) for each in listed}
+            holders = {str(folder) for each in kept for folder in PurePosixPath(each.path).parents}
+            for path, kind in sorted(rest, reverse=True):
+                if kind != "modified" or path in holders or await self._differs(path, path in parents, untouched):
+                    kept.add(Change(path, kind))
+                    holders.update(map(str, PurePosixPath(path).parents))
+        return sorted(kept)
 
     async def _listed(self) -> list[Change]:
         listed = await self._engine.call("GET", f"/containers/{self._name}/changes") or []
         return [Change(entry["Path"], KINDS[entry["Kind"]]) for entry in listed]
 
-    async def _checked(self, listed: list[Change], untouched: "_Untouched") -> tuple[list[Change], list[str]]:
-        """The changes that are real, and the folders that were made anew."""
-        parents = {posixpath.dirname(change.path) for change in listed}
-        same, remade = set(), []
-        for path, kind in listed:
-            if kind == "added" or (kind == "modified" and path in parents):
-                continue
-            if not (now := await stat(self._engine, self._name, path)) or not now.is_folder:
-                continue
-            if kind == "deleted":
-                remade.append(path)
-            # Something was written in it, and removed. With the same time as well, it is the owner that has changed.
-            elif (old := await untouched.stat(path)) and old.mode == now.mode and old.modified != now.modified:
-                same.add(path)
-        below = tuple(f"{path}/" for path in remade)
-        return [each for each in listed if each.path not in same and not f"{each.path}/".startswith(below)], remade
+    async def _folder(self, path: str) -> Stat | None:
+        return found if (found := await stat(self._engine, self._name, path)) and found.is_folder else None
+
+    async def _differs(self, path: str, is_parent: bool, untouched: "_Untouched") -> bool:
+        """Whether a path is more than a folder in which something was written and removed."""
+        if not (now := await self._folder(path)) or not (old := await untouched.stat(path)):
+            return True
+        # If the engine lists it with the same time and nothing inside, it is the owner that has changed.
+        return old.mode != now.mode or (old.modified == now.modified and not is_parent)
 
     async def _outlines(self, name: str, folders: Iterable[str]) -> Outlines:
         outlines: Outlines = {}
@@ -129,6 +132,6 @@ def _read_outlines(spool: IO[bytes], folder: str) -> Outlines:
             path = posixpath.join(folder, *PurePosixPath(member.name).parts[folder != "/" :])
             content: Any = members.extractfile(member) if member.isreg() or member.islnk() else None
             digest = hashlib.file_digest(content, "sha256").digest() if content else member.linkname
-            if path != "/" and not f"{path}/".startswith(ignored):
+            if path not in ("/", "/run") and not f"{path}/".startswith(ignored):
                 outlines[path] = (member.mode, member.uid, member.gid, member.isdir(), digest)
     return outlines

@@ -1,0 +1,296 @@
+"""What is particular to the container back end, under a real podman."""
+
+import asyncio
+import io
+import os
+import signal
+import subprocess
+import sys
+import tarfile
+from contextlib import asynccontextmanager
+
+import pytest
+
+from evalhub.engine.core.archives import Archive
+from evalhub.engine.core.errors import SandboxError, TooLargeError
+from evalhub.engine.sandboxes.containers import lifetime
+from evalhub.engine.sandboxes.containers.backend import Containers
+from evalhub.engine.sandboxes.containers.engine import addresses
+from evalhub.engine.sandboxes.forwarding import forwarded
+from evalhub.engine.sandboxes.sandbox import Limits, SandboxSpec
+from tests.support.needs import ROOT, eventually
+from tests.support.podman import IMAGE, podman, podman_service, processes_with  # noqa: F401
+
+pytestmark = pytest.mark.usefixtures("podman")
+# Root inside holds the first process's input open, and stops its reader.
+CLING = "(exec 9>/proc/1/fd/0; kill -STOP -1; exec sleep {}) >/dev/null 2>&1"
+WORKER = """
+import asyncio, sys
+from evalhub.engine.sandboxes.containers.backend import Containers
+from evalhub.engine.sandboxes.sandbox import SandboxSpec
+
+async def main():
+    first = await Containers().start(SandboxSpec())
+    second = await Containers().start(SandboxSpec(), first)
+    await second.run(["bash", "-c", sys.stdin.read()], 600)
+
+asyncio.run(main())
+"""
+
+
+@pytest.fixture
+def service(request):
+    return request.getfixturevalue("podman")
+
+
+@asynccontextmanager
+async def started(beside=None, **spec):
+    sandbox = await Containers().start(SandboxSpec(**spec), beside)
+    try:
+        yield sandbox
+    finally:
+        await sandbox.aclose()
+
+
+async def bash(sandbox, script, seconds=60, **options):
+    status, output, _ = await sandbox.run(["bash", "-c", script], seconds, merge_streams=True, **options)
+    return status, output.decode()
+
+
+async def taken(sandbox, *paths, max_bytes=10**6):
+    await sandbox.get(paths, packed := io.BytesIO(), max_bytes)
+    with tarfile.open(fileobj=io.BytesIO(packed.getvalue())) as tar:
+        return {each.name: tar.extractfile(each).read() if each.isreg() else each.linkname for each in tar}
+
+
+def context(*lines):
+    dockerfile = "\n".join([f"FROM {IMAGE}", *lines]).encode()
+    entry = tarfile.TarInfo("Dockerfile")
+    entry.size = len(dockerfile)
+    return Archive(entry.tobuf() + dockerfile + bytes(-len(dockerfile) % 512 + 1024))
+
+
+def sleepers(seconds):
+    return processes_with(f"sleep {seconds} ")
+
+
+def test_engine_is_looked_for_at_docker_host_alone(monkeypatch, tmp_path):
+    monkeypatch.setenv("DOCKER_HOST", absent := f"unix://{tmp_path}/absent")
+
+    assert addresses() == [absent]
+    assert Containers().unavailable().startswith(f"No container engine answers at {absent} (")
+
+
+async def test_container_has_no_network_keys_or_privileges_and_cannot_write_to_a_mount(monkeypatch, tmp_path):
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-secret")
+    (shown := tmp_path / "shown").write_text("program\n")
+    (tmp_path / "hidden").touch()
+
+    async with started(readable=[shown], variables={"OWN": "1"}, workdir="/new", limits=Limits(cpus=512)) as box:
+        script = f"echo $FROM_IMAGE $OWN $OPENAI_API_KEY $PWD; ls /sys/class/net {tmp_path}; cat {shown}; : >{shown}"
+        status, said = await bash(box, f"grep -E 'NoNewPrivs|CapBnd' /proc/self/status; {script}")
+        as_agent = await bash(box, "id -u; touch /etc/motd 2>/dev/null", user="agent")
+        with pytest.raises(SandboxError, match='as the user "stranger"'):
+            await bash(box, "true", user="stranger")
+        assert await box.changes() == []
+
+    words = said.split()
+    assert int(words[1], 16) & sum(1 << bit for bit in (12, 13, 16, 19, 21, 27)) == 0  # from NET_ADMIN to MKNOD
+    assert words[2:12] == [
+        "NoNewPrivs:",
+        "1",
+        "yes",
+        "1",
+        "/new",
+        "/sys/class/net:",
+        "lo",
+        f"{tmp_path}:",
+        "shown",
+        "program",
+    ]
+    assert (status, "Read-only" in said, as_agent) == (1, True, (1, "1000\n"))
+
+
+async def test_command_has_its_own_streams_and_status_and_its_server_may_go_on_logging():
+    server = "(until [ -e go ]; do sleep .02; done; seq 99999 && seq 99999 >&2 && touch logged) &"
+
+    async with started(workdir="/tmp") as box:
+        first = await box.run(["bash", "-c", f"{server} wc -c; printf oops >&2; exit 3"], 60, given=bytes(300_000))
+        unread = await box.run(["seq", "99999"], 60, given=bytes(300_000), max_bytes=100)
+        logged = await bash(box, "touch go; until [ -e logged ]; do sleep .02; done", 20)
+        killed = await bash(box, "kill -INT 1; kill -9 1 -1; kill -9 $$")
+        missing = await box.run(["absent"], 60)
+
+    assert first == (3, b"300000\n", b"oops")
+    assert (unread.output[:4], unread.output[-6:], len(unread.output) <= 100) == (b"1\n2\n", b"99999\n", True)
+    assert (logged[0], killed[0], missing.status) == (0, 137, 127)
+
+
+async def test_timeout_and_cancel_kill_a_commands_children_and_no_others():
+    async with started() as box:
+        await bash(box, "sleep 98701 &")
+        late = await bash(box, "setsid sh -c 'sleep 98702 &'; echo so far; sleep 98702", 0.5)
+        running = asyncio.create_task(bash(box, "setsid sleep 98703 & wait"))
+        await asyncio.to_thread(eventually, lambda: len(sleepers(98703)) > 2)
+        running.cancel()
+        await asyncio.wait([running])
+
+        assert late == (None, "so far\n")
+        eventually(lambda: not sleepers(98702) and not sleepers(98703), 10)
+        assert sleepers(98701)
+
+    assert not sleepers(98701)
+
+
+async def test_limits_fail_the_command_and_leave_the_sandbox_usable():
+    async with started(limits=Limits(memory_mb=64, processes=40, storage_mb=1)) as box:
+        hungry = await bash(box, "perl -e '$text = q(x) x $ARGV[0]' 200000000")
+        large = await bash(box, "head -c 2000000 /dev/zero >/tmp/large; wc -c </tmp/large")
+        forks = "$| = 1; for (1..60) { $pid = fork // last; $pid or sleep 60, exit; $n++ } print $n; sleep 60"
+        crowded = await box.run(["perl", "-e", forks], 0.5)
+
+        assert (hungry[0], large[1].split()[-1], crowded.status) == (137, "1048576", None)
+        assert 30 < int(crowded.output) < 40
+        assert await bash(box, "echo usable") == (0, "usable\n")
+
+
+async def test_sandbox_beside_another_shares_its_forwarded_port_and_no_files(service):
+    async def greet(reader, writer):
+        writer.write(b"hello " + await reader.readline())
+
+    async with started() as first, forwarded(first, greet) as port:
+        await bash(first, "touch /tmp/own")
+        second = await Containers().start(SandboxSpec(), first)
+        said = await bash(second, f"exec 7<>/dev/tcp/127.0.0.1/{port}; echo there >&7; cat <&7; ls /tmp")
+
+    assert (said, service.containers()) == ((0, "hello there\n"), [])
+
+
+async def test_files_are_listed_and_taken_as_they_are_without_following_links():
+    script = """mkdir -p /a/d; printf 1 >/a/d/f; ln /a/d/f /a/hard; ln -s d /a/soft; ln -s none /a/loose
+    printf 2 >'/a/[id]'; rm -r /opt/kept; mkdir /opt/kept; printf 1 >/opt/kept/one
+    chmod 755 /root; touch /tmp/x; rm /tmp/x; touch -c /usr/lib"""
+
+    async with started() as box:
+        await bash(box, script)
+        changes = dict(await box.changes())
+        each = [await taken(box, path) for path in ("/a/soft", "/a/soft/f", "/absent")]
+        together = await taken(box, "/a/hard", "/a/[id]", "/a/loose")
+        with pytest.raises(TooLargeError):
+            await taken(box, "/bin", max_bytes=10_000)
+        await bash(box, "rm /etc/motd; mkdir /etc/motd; touch /etc/motd/now")
+        later = dict(await box.changes())
+
+    added = dict.fromkeys(["/a", "/a/[id]", "/a/d", "/a/d/f", "/a/hard", "/a/loose", "/a/soft"], "added")
+    expected = added | {"/opt/kept/two": "deleted", "/root": "modified"}
+    assert changes == expected | {"/opt": "modified"}
+    assert later == expected | {"/etc/motd": "modified", "/etc/motd/now": "added"}
+    assert each == [{"a/soft": "d"}, {}, {}]
+    assert together == {"a/hard": b"1", "a/[id]": b"2", "a/loose": "none"}
+
+
+async def test_put_makes_its_folder_and_keeps_owners_and_modes():
+    folder, file = tarfile.TarInfo("opt"), tarfile.TarInfo("run.sh")
+    folder.type, folder.mode, file.mode, file.uid, file.mtime = tarfile.DIRTYPE, 0o710, 0o750, 1000, 86400
+
+    async with started() as box:
+        await box.put(io.BytesIO(folder.tobuf() + bytes(1024)))
+        await box.put(io.BytesIO(file.tobuf() + bytes(1024)), "/new/deep")
+        said = await bash(box, "stat -c '%a %u %Y' /opt /new/deep/run.sh")
+
+    assert said == (0, "710 0 0\n750 1000 86400\n")
+
+
+async def test_image_that_cannot_be_pulled_is_built_once_and_keeps_its_settings(service):
+    entrypoint = r'ENTRYPOINT ["sh", "-c", "id -u >/tmp/started; exec \"$@\"", "sh"]'
+    built = context("WORKDIR /opt/kept", "VOLUME /opt/kept", "USER agent", entrypoint)
+    spec = SandboxSpec(image="localhost/absent:1", context=built)
+
+    boxes = await asyncio.gather(Containers().start(spec), Containers().start(spec))
+    try:
+        said = await bash(boxes[0], "cat /tmp/started; id -un; pwd")
+        await bash(boxes[0], "rm one; echo 3 >three", user="root")
+        changes = dict(await boxes[0].changes())
+    finally:
+        await asyncio.gather(*(box.aclose() for box in boxes))
+
+    assert said == (0, "1000\nagent\n/opt/kept\n")
+    assert (changes["/opt/kept/one"], changes["/opt/kept/three"], "/opt/kept/two" in changes) == (
+        "deleted",
+        "added",
+        False,
+    )
+    assert all("localhost/absent:1 could not be pulled" in box.notes[0] for box in boxes)
+    assert service.api.get("/volumes").json()["Volumes"] == []
+
+
+async def test_entrypoint_that_is_a_shell_does_not_break_the_start():
+    async with started(context=context('ENTRYPOINT ["bash"]')) as box:
+        assert (await bash(box, "echo up"), box.notes) == ((0, "up\n"), [])
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        (SandboxSpec(image="localhost/absent:2"), "localhost/absent:2 could not be pulled"),
+        (SandboxSpec(image="../containers/x"), "should name an image"),
+        (SandboxSpec(context=context("COPY unheard-of /")), "(?s)could not be built.*unheard-of"),
+    ],
+)
+async def test_image_that_cannot_be_had_is_an_error_that_says_why(spec, message):
+    with pytest.raises(SandboxError, match=message):
+        await Containers().start(spec)
+
+
+async def test_start_that_is_cancelled_leaves_nothing(service):
+    for pause in (0.01, 0.03, 0.1):
+        starting = asyncio.create_task(Containers().start(SandboxSpec()))
+        await asyncio.sleep(pause)
+        if not starting.cancel():
+            await starting.result().aclose()
+        await asyncio.wait([starting])
+
+        assert service.containers() == []
+
+
+def worker_running(script):
+    worker = subprocess.Popen([sys.executable, "-c", WORKER], stdin=subprocess.PIPE, cwd=ROOT, start_new_session=True)
+    worker.stdin.write(script.encode())
+    worker.stdin.close()
+    return worker
+
+
+def kill(worker, *others):
+    for pid in others:
+        os.kill(pid, signal.SIGKILL)
+    os.killpg(worker.pid, signal.SIGKILL)
+    worker.wait()
+
+
+def watchdogs(service):
+    return processes_with(f"{lifetime.__name__} {service.address}")
+
+
+def test_killed_worker_leaves_no_container_though_a_command_clings_on(service):
+    worker = worker_running(CLING.format("$((98700 + 4))"))
+    eventually(lambda: sleepers(98704))
+
+    kill(worker)
+
+    eventually(lambda: not service.containers() and not sleepers(98704) and not watchdogs(service))
+
+
+def test_commands_end_when_the_worker_is_killed_with_its_watchdogs_and_the_rest_is_swept(service, monkeypatch):
+    worker = worker_running("exec sleep $((98700 + 5))")
+    eventually(lambda: sleepers(98705))
+    labels = service.containers()[0]["Labels"]
+    service.api.post("/containers/create", json={"Image": IMAGE, "Cmd": ["true"], "Labels": labels}).raise_for_status()
+    others = service.api.post("/containers/create", json={"Image": IMAGE, "Cmd": ["true"]}).json()["Id"]
+
+    kill(worker, *watchdogs(service))
+
+    eventually(lambda: not sleepers(98705) and all(each["State"] != "running" for each in service.containers()))
+    monkeypatch.setattr(lifetime, "_swept", set())
+    asyncio.run(lifetime.sweep(lifetime.Engine(service.address)))
+    assert [each["Id"] for each in service.containers()] == [others]
+    service.api.delete(f"/containers/{others}")
