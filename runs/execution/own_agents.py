@@ -20,7 +20,6 @@ class OwnAgent:
     def __init__(self, run: Run, settings: StoredRunSettings, client: ModelClient | None) -> None:
         """With a `client`, the agent calls its model through the recording proxy."""
         self._settings, self._client, self._params = settings, client, settings.params()
-        self._proxied = AdaptingModel(client, self._params) if client else None
         self._variables = (
             AgentVariables(_models_of(run, settings), settings.pass_env, _stored_models()) if client else None
         )
@@ -44,7 +43,7 @@ class OwnAgent:
             repeat=repeat,
             solver=in_client or solver_for(settings.agent, settings, is_on_task, self._variables),
             seconds=settings.timeout,
-            proxied=self._proxied,
+            is_proxied=bool(self._client),
         )
 
 

@@ -15,11 +15,12 @@ from evalhub.engine.providers.provider import Reply
 from evalhub.engine.proxy.call import Call, RefusedCallError
 from evalhub.engine.proxy.clock import BusyClock, Periods
 from evalhub.engine.proxy.conversation import Asked, Conversation
-from evalhub.engine.proxy.sampling import AdaptingModel
+from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.proxy.threads import INTERRUPTED
 from evalhub.engine.rollouts.episode import Episode
 from evalhub.engine.rollouts.recorder import OVERFLOW
 from evalhub.engine.rollouts.resume import stored_reply
+from evalhub.engine.providers.failures import RejectedError
 
 DEFAULT_MAX_STEPS = 1000
 SAMPLE_STRIDE = 262_144
@@ -39,9 +40,12 @@ _OVER = "This rollout is over."
 
 
 class Recording:
-    def __init__(self, episode: Episode, model: AdaptingModel, sample: int, repeat: int, past: Sequence[Event]) -> None:
-        """`past` has the events of an interrupted start, whose replies answer the same requests."""
-        self.conversation, self.model_name = Conversation(episode), model.spec.label
+    def __init__(self, episode: Episode, agent: Agent, past: Sequence[Event]) -> None:
+        """Calls get the model, the settings and the sample of `agent`.
+
+        `past` has the events of an interrupted start, whose replies answer the same requests.
+        """
+        self.conversation, self.model_name = Conversation(episode), agent.client.spec.label
         self.failure: Exception | None = None
         """What a call raised, which the agent may have caught."""
         self.deadline: asyncio.Timeout | None = None
@@ -49,7 +53,7 @@ class Recording:
         self.clock = BusyClock()
         self.model_seconds = 0.0
         """The time in the model, without waits, and with calls that ran together counted once."""
-        self._episode, self._model, self._sample, self._repeat = episode, model, sample, repeat
+        self._episode, self._agent = episode, agent
         self._past: dict[str, deque[Event[ModelCallBody]]] = defaultdict(deque)
         for event in filter(is_model_call, past):
             self._past[event.body.get("request", "")].append(event)
@@ -62,6 +66,9 @@ class Recording:
         self.calls, self.limit_reached, self._is_open = 0, "", True
         self.has_overflowed = False
         """The last call was too long for the model."""
+        self._rejection: RejectedError | None = None
+        """On a task, the provider's refusal of the last request. It ends the rollout only if no call succeeds after it,
+        since a model with a shell could send a bad request to turn its 0 into an error."""
         self.refusals: list[str] = []
         """Why requests were refused before they became calls."""
         self._max_steps, self._is_out_of_tokens = max_steps, is_out_of_tokens
@@ -95,6 +102,7 @@ class Recording:
         """Take no more calls, and wait for those in flight."""
         self._is_open = False
         await self.drain()
+        self.failure = self.failure or self._rejection
 
     def record_warnings(self) -> None:
         said = [f"The proxy refused a request of the agent's: {reason}" for reason in self.refusals]
@@ -118,7 +126,9 @@ class Recording:
         self._in_flight.remove(task)
         self.clock.stop()
         error = None if task.cancelled() else task.exception()
-        if isinstance(error, Exception) and not isinstance(error, RefusedCallError | ContextOverflowError):
+        is_the_agents = isinstance(error, RefusedCallError | ContextOverflowError)
+        is_the_agents |= isinstance(error, RejectedError) and self._episode.environment.uses_sandbox
+        if isinstance(error, Exception) and not is_the_agents:
             self.fail(error)
 
     def _stop_within(self, seconds: float) -> None:
@@ -157,17 +167,22 @@ class Recording:
         return reply
 
     async def _complete(self, call: Call, asked: Asked) -> Reply:
-        request = call.request(self._model.params, asked.messages)
+        request = call.request(self._agent.params, asked.messages)
         again = self._seen[asked.digest] - 1 if call.params.seed is None else 0
-        request.sample, request.repeat = self._sample + SAMPLE_STRIDE * again, self._repeat
+        request.sample, request.repeat = self._agent.sample + SAMPLE_STRIDE * again, self._agent.repeat
         began = time.monotonic()
         try:
-            reply = await self._model.complete(request)
+            reply = await self._agent.client.complete(request)
         except ContextOverflowError as error:
             self.has_overflowed = True
             self._episode.add(Kind.ERROR, asked.step.label.actor, {"text": str(error)}, name=OVERFLOW, is_error=True)
             raise
-        self.has_overflowed, seconds = False, reply.latency or 0.0
+        except RejectedError as error:
+            if self._episode.environment.uses_sandbox:
+                self._rejection = error
+                self._episode.add(Kind.ERROR, asked.step.label.actor, {"text": str(error)}, is_error=True)
+            raise
+        self.has_overflowed, self._rejection, seconds = False, None, reply.latency or 0.0
         reply.notes += call.notes
         self.model_seconds += seconds - (overlap := self._periods.add(seconds))
         waited = max(began + reply.waited - max(began, self._waited_until), 0.0)

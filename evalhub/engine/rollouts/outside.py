@@ -77,8 +77,8 @@ class OutsideAgent(Agent):
     solver: Solver = str
     seconds: float = 600
     """The time limit of a rollout, where its task has none."""
-    proxied: AdaptingModel | None = None
-    """The model that it calls through the recording proxy. With none, its calls are its own affair."""
+    is_proxied: bool = False
+    """It calls `client` through the recording proxy. Otherwise its model calls are its own affair."""
     _recording: Recording | None = None
     _past: Sequence[Event] = ()
 
@@ -93,9 +93,8 @@ class OutsideAgent(Agent):
                 self._recording.close()
 
     async def _loop(self, episode: Episode) -> str:
-        if self.proxied:
-            sampling = (self.proxied, self.sample, self.repeat)
-            recording = self._recording = self._recording or Recording(episode, *sampling, self._past)
+        if self.is_proxied:
+            recording = self._recording = self._recording or Recording(episode, self, self._past)
             is_out_of_tokens = self._is_out_of_tokens if self.options.rollout_tokens else None
             recording.open(self.max_steps or DEFAULT_MAX_STEPS, is_out_of_tokens)
         self._keep(await episode.news())
