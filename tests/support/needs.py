@@ -22,6 +22,14 @@ def need_trainer():
     need(find_spec("trl") and find_spec("peft"), 'the "train" extra')
 
 
+def need_bubblewrap():
+    from evalhub.engine.sandboxes.bubblewrap.backend import Bubblewrap
+
+    reason = (backend := Bubblewrap()).unavailable()
+    need(not reason, f"bubblewrap. {reason}")
+    return backend
+
+
 def public_data(name):
     path = ROOT.parent / "shared" / "data" / name
     if not path.exists():

@@ -54,7 +54,7 @@ class Bubblewrap:
         stand_in = await stand_in_for(spec)
         sandbox = BubblewrapSandbox(spec, beside)
         try:
-            sandbox.workdir = absolute(spec.workdir, stand_in.workdir)
+            sandbox.workdir = absolute(spec.workdir, "/tmp" if spec.read_only else stand_in.workdir)
             sandbox.variables = {**stand_in.variables, **spec.variables}
             sandbox.notes, sandbox.failed_steps = list(stand_in.notes), list(stand_in.failed_steps)
             if stand_in.files:

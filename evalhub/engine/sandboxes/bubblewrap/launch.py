@@ -13,6 +13,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from functools import cache
 from importlib.util import find_spec
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from evalhub.engine.core.programs import start_thread
 from evalhub.engine.sandboxes.bubblewrap.inside.frames import sized
 from evalhub.engine.sandboxes.bubblewrap.layout import PYTHON, files_to_write, layout_for
 from evalhub.engine.sandboxes.bubblewrap.seccomp import seccomp_filter
+from evalhub.engine.sandboxes.host import is_within
 from evalhub.engine.sandboxes.sandbox import Limits, SandboxSpec
 
 MEGABYTE = 1024 * 1024
@@ -109,10 +111,11 @@ class Launch:
         program, as_root = shutil.which("bwrap") or "bwrap", is_host_root()
         can_size = version_of(program) >= (0, 7)
         layout = layout_for(spec.readable, as_root)
-        sizes = {"/": storage_bytes(spec.limits), "/dev/shm": min(storage_bytes(spec.limits), SHARED_MEMORY_BYTES)}
+        storage = storage_bytes(spec.limits)
+        sizes = {"/tmp" if spec.read_only else "/": storage, "/dev/shm": min(storage, SHARED_MEMORY_BYTES)}
         setup = {
             "mounts": [*map(str, layout.mounts), "/proc", "/dev"],
-            "files": files_to_write(),
+            "writable": list(sizes),
             "sizes": {} if can_size else sizes,
             "memory_bytes": spec.limits.memory_mb * MEGABYTE,
             "processes": spec.limits.processes,
@@ -128,7 +131,7 @@ class Launch:
                 return str(descriptor)
 
             def tmpfs(path: str) -> list[str]:
-                return [*(["--size", str(sizes[path])] if can_size else []), "--tmpfs", path]
+                return [*(["--size", str(sizes[path])] if can_size and path in sizes else []), "--tmpfs", path]
 
             for index, path in layout.copies.items():
                 layout.arguments[index] = share(os.open(path, os.O_RDONLY))
@@ -143,13 +146,17 @@ class Launch:
                 ours.callback(os.close, release)
                 arguments += ["--userns-block-fd", share(blocked)]
             arguments += [*tmpfs("/"), "--proc", "/proc", "--dev", "/dev", "--perms", "1777", *tmpfs("/dev/shm")]
-            arguments += layout.arguments
-            for place in ("/proc", "/dev", *layout.covers):
+            arguments += [*(["--perms", "1777", *tmpfs("/tmp")] if spec.read_only else []), *layout.arguments]
+            for path, (mode, text) in files_to_write().items():
+                if not is_within(Path(path), layout.mounts):
+                    arguments += ["--dir", str(Path(path).parent), "--perms", f"{mode:04o}"]
+                    arguments += ["--file", share(_holding(os.fsencode(text))), path]
+            for place in ("/proc", "/dev", *layout.covers, *(["/"] if spec.read_only else [])):
                 arguments += ["--remount-ro", str(place)]
             listed = share(_holding(b"".join(os.fsencode(each) + b"\0" for each in arguments)))
             words = [*_joining(beside, as_root), program, "--args", listed, str(PYTHON), "-I", "-S", "-Xutf8", "-c"]
             self._process = subprocess.Popen(
-                [*words, BOOTSTRAP],
+                [*words, BOOTSTRAP, "evalhub"],
                 stdin=theirs.fileno(),
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
@@ -170,7 +177,7 @@ class Launch:
         self._control.sendall(sized(marshal.dumps((_supervisor(), setup))))
 
 
-def _child_pid(info: Any) -> int:
+def _child_pid(info: BufferedReader) -> int:
     text = b""
     while b"}" not in text:
         if not (more := info.read1()):

@@ -4,15 +4,16 @@ import os
 import site
 import stat
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import evalhub
 from evalhub.engine.core.errors import SandboxError
-from evalhub.engine.sandboxes.host import SYSTEM, absolute_path, is_within, private_folders, software_in
+from evalhub.engine.sandboxes.host import SOFTWARE, SYSTEM, absolute_path, is_within, private_folders, software_in
 
 VENV = "/opt/sandbox/python"
 """A virtual environment of the sandbox's own, which sees EvalHub's packages and can take more."""
@@ -37,6 +38,7 @@ FILES = {
 }
 SCRIPTS = {"pip": "pip", "pip3": "pip", "pytest": "pytest"}
 MAX_COPIES = 500
+MAX_SEARCHED = 2000
 PYTHON = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
 
 
@@ -77,7 +79,7 @@ def layout_for(readable: Sequence[Path], as_nobody: bool) -> Layout:
         _mount(layout, place, shown[place], shown, as_nobody and place not in system)
     for place, target in links.items():
         if not _is_shown(place, shown):
-            layout.arguments += ["--symlink", target, str(place)]
+            layout.arguments += ["--dir", str(place.parent), "--symlink", target, str(place)]
     return layout
 
 
@@ -139,14 +141,33 @@ def _is_shown(path: Path, shown: dict[Path, Path | None]) -> bool:
     return next((shown[each] is not None for each in (path, *path.parents) if each in shown), False)
 
 
+def _is_public(mode: int) -> bool:
+    """Whether every user may read and run what the owner may."""
+    needed = (mode & 0o500) >> 6
+    return mode & needed == needed
+
+
+def _private_in(folder: Path) -> Iterator[Path]:
+    """What not every user may read, among a folder's first `MAX_SEARCHED` entries."""
+    waiting = [folder] if folder.is_dir() else []
+    for path in islice((each for below in waiting for each in below.iterdir()), MAX_SEARCHED):
+        if not _is_public(mode := path.lstat().st_mode):
+            yield path
+        elif stat.S_ISDIR(mode):
+            waiting.append(path)
+
+
 def _mount(layout: Layout, place: Path, source: Path | None, shown: dict[Path, Path | None], as_nobody: bool) -> None:
     if place in layout.mounts:
         return
     layout.mounts.append(place)
+    layout.arguments += ["--dir", str(place.parent)]  # or bubblewrap would make it private
     mode = source.stat().st_mode if source and as_nobody else 0o777
-    needed = (mode & 0o500) >> 6
-    if source and mode & needed == needed:
+    if source and _is_public(mode):
         layout.arguments += ["--ro-bind", str(source), str(place)]
+        for each in _private_in(source) if as_nobody and source.name not in SOFTWARE else ():
+            if _is_shown(inner := place / each.relative_to(source), shown):
+                _mount(layout, inner, each, shown, as_nobody)
     elif source and stat.S_ISREG(mode):
         if len(layout.copies) == MAX_COPIES:
             raise SandboxError(
@@ -154,7 +175,7 @@ def _mount(layout: Layout, place: Path, source: Path | None, shown: dict[Path, P
                 "commands run as nobody. Let others read them (chmod -R o+rX), or run EvalHub as an ordinary user."
             )
         layout.copies[len(layout.arguments) + 3] = source
-        layout.arguments += ["--perms", f"{needed * 0o111:04o}", "--ro-bind-data", "", str(place)]
+        layout.arguments += ["--perms", "0555" if mode & stat.S_IXUSR else "0444", "--ro-bind-data", "", str(place)]
     elif not source or stat.S_ISDIR(mode):
         layout.arguments += ["--tmpfs", str(place)]
         layout.covers.append(place)

@@ -26,8 +26,8 @@ HEADER_BYTES = 512
 
 
 class Files:
-    def __init__(self, mounts: list[str]) -> None:
-        self._mounts = set(mounts)
+    def __init__(self, mounts: list[str], writable: list[str]) -> None:
+        self._mounts, self._devices = set(mounts), {os.stat(place).st_dev for place in writable}
         self._baseline: dict[str, tuple[int, int, int]] = {}
         self._modes: dict[str, int] = {}
         """The modes to set once the present request is done."""
@@ -44,14 +44,15 @@ class Files:
         reply(connection, ending or DONE)
 
     def walk(self, top: str) -> "Iterator[tuple[str, os.stat_result]]":
-        """A path and all that is below it, folders first. It follows no link, and enters no mount."""
-        waiting, device = [top], None
+        """A path and all that is below it, folders first. It follows no link, and enters none of the host's folders."""
+        waiting, devices = [top], set(self._devices)
         while waiting:
             if not (found := attempt(os.lstat, path := waiting.pop())):
                 continue
-            if device is not None and (found.st_dev != device or path in self._mounts):
+            if path == top:
+                devices.add(found.st_dev)
+            elif found.st_dev not in devices or path in self._mounts:
                 continue
-            device = found.st_dev
             yield path, found
             if stat.S_ISDIR(found.st_mode):
                 self._unlock(path)

@@ -27,8 +27,9 @@ MIN_PAUSE, MAX_PAUSE = 0.01, 0.25
 
 
 class Processes:
-    def __init__(self, memory_bytes: int, max_processes: int, events: select.epoll) -> None:
+    def __init__(self, memory_bytes: int, max_processes: int, writable: list[str], events: select.epoll) -> None:
         self._memory_bytes, self._max_processes, self._events = memory_bytes, max_processes, events
+        self._file_systems = [os.open(place, os.O_PATH) for place in writable]
         self._mark = FIRST_MARK
         self._endings: dict[int, int] = {}
         """For each command's process, the pipe that is to be told its status."""
@@ -139,8 +140,7 @@ class Processes:
     def limit_memory(self) -> float:
         """Kill the largest processes while the sandbox is over its limit. Return the seconds until the next look."""
         room = self._memory_bytes
-        for place in ("/", "/dev/shm"):
-            files = os.statvfs(place)
+        for files in map(os.statvfs, self._file_systems):
             room -= (files.f_files - files.f_ffree) * INODE_BYTES
         sizes = {pid: _resident_bytes(pid) for pid in _pids()}
         if sum(sizes.values()) > room:

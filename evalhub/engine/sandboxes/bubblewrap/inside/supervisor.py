@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_NAME, PR_CAPBSET_DROP = 1, 4, 15, 24
 CAPABILITY_VERSION = 0x20080522
 REMOUNT_NOSUID_NODEV = 32 | 2 | 4
-PRIVATE_FOLDER = 0o40700
 SIGINT, SIGPIPE, SIGXFSZ = 2, 13, 25
 
 libc = ctypes.CDLL(None, use_errno=True)
@@ -31,11 +30,12 @@ libc = ctypes.CDLL(None, use_errno=True)
 
 def main(setup: "dict[str, Any]") -> None:
     sys.meta_path.clear()
-    files = Files(setup["mounts"])
+    files = Files(setup["mounts"], setup["writable"])
     _set_up(setup, files)
     events = select.epoll()
     events.register(0, select.EPOLLIN)
-    control, processes = _socket.socket(fileno=0), Processes(setup["memory_bytes"], setup["processes"], events)
+    control = _socket.socket(fileno=0)
+    processes = Processes(setup["memory_bytes"], setup["processes"], setup["writable"], events)
     next_look = 0.0
     while True:
         for descriptor, _ in events.poll(max(next_look - time.monotonic(), 0)):
@@ -57,18 +57,10 @@ def _set_up(setup: "dict[str, Any]", files: Files) -> None:
     os.umask(0o022)
     for path, size in setup["sizes"].items():
         _call("mount", None, os.fsencode(path), None, ctypes.c_ulong(REMOUNT_NOSUID_NODEV), b"size=%d" % size)
-    for path, (mode, text) in setup["files"].items():
-        if not os.path.lexists(path):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(os.fsencode(text))
-            os.chmod(path, mode)
-    for path, found in reversed(list(files.walk("/"))):
-        if found.st_mode == PRIVATE_FOLDER:  # as bubblewrap makes a mount's parents
-            os.chmod(path, 0o755)
-        os.lchown(path, 0, 0)
     if os.getuid():
         # The host's root made the mounts. From here on, the sandbox's root is a user with no rights on the host.
+        for path, _ in list(files.walk("/")):
+            attempt(os.lchown, path, 0, 0)
         os.setgroups([])
         os.setresgid(0, 0, 0)
         os.setresuid(0, 0, 0)
