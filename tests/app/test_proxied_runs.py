@@ -15,7 +15,7 @@ from runs.jobs.processes import this_process
 from runs.models import ACTIVE, Endpoint, Event, Run
 from runs.results.events import model_input
 from runs.worker import BackgroundWorker
-from tests.support.needs import eventually
+from tests.support.needs import eventually, need_bubblewrap
 from tests.support.runs import subset, suite_of, summary_of
 from tests.support.scripted import calling, chat, error
 
@@ -164,6 +164,7 @@ def test_a_sweep_gives_the_agent_each_model(tmp_path, model, judge, api):
 
 
 def test_a_command_on_a_plain_suite_is_sandboxed_only_on_request(tmp_path):
+    need_bubblewrap()
     (tmp_path / "answers.txt").write_text("101")
     source = f"ask(user('Hi'))\nprint(101 * os.path.exists({str(tmp_path / 'answers.txt')!r}))"
     results = [run_of(command(tmp_path, source), sandbox=sandbox)[1] for sandbox in (None, "bubblewrap")]

@@ -17,7 +17,7 @@ from evalhub.engine.proxy.variables import AgentVariables
 from evalhub.engine.worlds.declared import DeclaredTools
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.engine.worlds.turns import ScriptedUser
-from tests.support.proxied import FakeModel, Proxied, ask, result_of, using
+from tests.support.recorded import FakeModel, Proxied, ask, result_of, using
 
 SYSTEM, TITLES = Message("system", "You solve tasks. " * 50), Message("system", "Write a title.")
 BASH = Tool("bash", "Runs a command. " * 100)
