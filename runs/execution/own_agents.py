@@ -6,7 +6,6 @@ from contextlib import suppress
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.spec import ModelSpec
-from evalhub.engine.proxy.sampling import AdaptingModel
 from evalhub.engine.proxy.variables import AgentVariables
 from evalhub.engine.rollouts.outside import NoModel, OutsideAgent, solver_for
 from evalhub.engine.rollouts.recorder import Recorder

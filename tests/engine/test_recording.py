@@ -10,7 +10,6 @@ from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import dumps
 from evalhub.engine.grading.evidence import shown_events
-from evalhub.engine.providers.failures import LimitTooHighError, RejectedError
 from evalhub.engine.providers.spec import ModelSpec, Params
 from evalhub.engine.proxy import recording
 from evalhub.engine.proxy.variables import AgentVariables
@@ -253,28 +252,12 @@ async def test_a_full_context_is_the_agents_to_deal_with(recovers, stop_reason):
     assert (await Proxied(solve, model).run()).stop_reason == stop_reason
 
 
-def choosy(request):
-    if request.params.temperature is not None:
-        return RejectedError("Unsupported parameter: 'temperature'.")
-    return LimitTooHighError("Too high.", 4096) if request.params.max_tokens > 4096 else "5\nObservation: made up"
+async def test_the_runs_settings_come_before_the_agents():
+    async def solve(task):
+        return (await ask(task, task.prompt, temperature=0, top_p=0.5)).content
 
-
-async def twice(task):
-    for _ in range(2):
-        reply = await ask(task, task.prompt, temperature=0, max_tokens=64_000, top_p=0.5, stop=["\nObservation"])
-    return reply.content
-
-
-async def test_the_agents_settings_give_way_to_the_runs_and_to_what_the_model_takes():
-    done = await Proxied(twice, FakeModel(choosy), params=Params(top_p=0.9)).run()
-    sent = [(each.params.temperature, each.params.max_tokens, each.params.top_p) for each in done.model.requests]
-    assert sent == [(0, 64_000, 0.9), (None, 64_000, 0.9), (None, 4096, 0.9), (None, 4096, 0.9)]
-    assert (done.transcript.output, len(done.calls[1].notes)) == ("5", 2)
-
-
-async def test_a_setting_of_the_runs_own_is_never_dropped():
-    with pytest.raises(RejectedError, match="temperature"):
-        await Proxied(twice, FakeModel(choosy), params=Params(temperature=0.5)).run()
+    [request] = (await Proxied(solve, FakeModel(worker), params=Params(top_p=0.9)).run()).model.requests
+    assert (request.params.temperature, request.params.top_p) == (0, 0.9)
 
 
 def test_a_command_inherits_no_key_but_those_that_are_passed(monkeypatch):

@@ -11,16 +11,16 @@ from typing import Any
 from evalhub.engine.core.bodies import CallDetails, ModelCallBody
 from evalhub.engine.core.errors import ContextOverflowError
 from evalhub.engine.core.events import Event, Kind, is_model_call
+from evalhub.engine.providers.failures import RejectedError
 from evalhub.engine.providers.provider import Reply
 from evalhub.engine.proxy.call import Call, RefusedCallError
 from evalhub.engine.proxy.clock import BusyClock, Periods
 from evalhub.engine.proxy.conversation import Asked, Conversation
-from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.proxy.threads import INTERRUPTED
+from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.rollouts.episode import Episode
 from evalhub.engine.rollouts.recorder import OVERFLOW
 from evalhub.engine.rollouts.resume import stored_reply
-from evalhub.engine.providers.failures import RejectedError
 
 DEFAULT_MAX_STEPS = 1000
 SAMPLE_STRIDE = 262_144

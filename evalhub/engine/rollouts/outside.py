@@ -16,7 +16,6 @@ from evalhub.engine.core.text import as_text, shorten
 from evalhub.engine.providers.provider import Reply, Request
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.proxy.recording import DEFAULT_MAX_STEPS, Recording
-from evalhub.engine.proxy.sampling import AdaptingModel
 from evalhub.engine.proxy.variables import AgentVariables
 from evalhub.engine.rollouts.agent import DEFAULT_OPTIONS, Agent
 from evalhub.engine.rollouts.command_runners import HostCommand, SandboxedCommand
