@@ -15,7 +15,7 @@ from evalhub.engine.formats.tasks.entries import Entry, OnDisk, TaskError
 from evalhub.engine.formats.tasks.files import Packed, TaskFiles
 from evalhub.engine.sandboxes.sandbox import Limits
 from evalhub.engine.tasks.held import MAX_TOTAL_BYTES, MIB, HeldArchives
-from evalhub.engine.tasks.spec import TASK, Network, Phase
+from evalhub.engine.tasks.spec import Network, Phase
 from evalhub.engine.tasks.stored import StoredSandbox, StoredStep, StoredTask
 
 TERMINAL_BENCH_1 = (
@@ -70,7 +70,7 @@ class TaskReader:
         steps = [self._step(config, home, step) for step in config.steps or [StepTable.model_construct(name="")]]
         loose = {} if home.has_build_files else self._files.plain_listing("environment")
         task = StoredTask(
-            kind=TASK,
+            kind="task",
             sandbox=home.sandbox,
             steps=(steps[0].model_copy(update={"instruction": ""}), *steps[1:]),
             files=self._hold("environment", loose) if loose else None,

@@ -53,8 +53,9 @@ class StoredStep(Options):
 
     def spec(self, fetch: FetchArchive, prompt: str) -> Step:
         fields = _with_archives(self, fetch, "tests", "solution", "files")
-        sandbox = self.verifier_sandbox and self.verifier_sandbox.spec(fetch)
-        return Step(**fields | {"instruction": self.instruction or prompt, "verifier_sandbox": sandbox})
+        fields["verifier_sandbox"] = self.verifier_sandbox and self.verifier_sandbox.spec(fetch)
+        fields["instruction"] = self.instruction or prompt
+        return Step(**fields)
 
 
 class StoredTask(Options):
@@ -105,5 +106,6 @@ def task_of(scenario: Scenario) -> TaskSpec:
         raise InputError(NOT_STORED)
     fields = _with_archives(task, fetch, "files")
     del fields["kind"]
-    steps = tuple(step.spec(fetch, scenario.prompt) for step in task.steps)
-    return TaskSpec(**fields | {"sandbox": task.sandbox.spec(fetch), "steps": steps})
+    fields["steps"] = tuple(step.spec(fetch, scenario.prompt) for step in task.steps)
+    fields["sandbox"] = task.sandbox.spec(fetch)
+    return TaskSpec(**fields)
