@@ -11,7 +11,7 @@ from evalhub.engine.core.scenario import TURNS, Row
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.engine.sandboxes.choosing import FOR_IMAGES
-from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS, ORACLE, TASK
 from evalhub.engine.worlds.environment import NO_HELPER, Environment, environment_for, environments
 from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel, choose_model
@@ -78,7 +78,7 @@ def choose_helper(request: NewRun, model: ChosenModel | None, caller: Caller) ->
 def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | None = None) -> list[str]:
     """Check the rows' worlds, and return warnings. `asked` is what `request` came from, if that has own defaults."""
     has_apps, has_clock, has_worlds, cautioned = False, False, False, []
-    has_tasks = False
+    tasks = 0
     for digest, row in with_worlds(request, suite, count):
         environment, place = environment_for(row.scenario, request.environment), f"{suite.source}, {row.place}"
         if row.scenario.later_turns and request.environment not in ("", TURNS):
@@ -94,8 +94,12 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
             raise InputError(f'{place} ("{row.id}"): {NO_HELPER} To go without sub-agents: --delegate 0')
         has_apps, has_worlds = has_apps or environment.grader == "oracle", True
         has_clock = has_clock or environment.now is not Environment.now
-        has_tasks = has_tasks or row.scenario.is_task
-    if has_tasks:
+        if row.scenario.is_task:
+            tasks += 1
+            _check_task(request, row, f'{place} ("{row.id}")')
+    if request.agent == ORACLE and tasks < count:
+        raise InputError(f"The oracle agent runs coding tasks' own solutions, and {suite} has rows of another kind.")
+    if tasks:
         from runs.suites.tasks import require_stored  # other runs start sooner without it
 
         require_stored(rows_of(suite, count))
@@ -106,6 +110,18 @@ def check_worlds(request: NewRun, suite: Suite, count: int, asked: Options | Non
     if not has_worlds and request.strategy == SINGLE:
         notes += unused(request, ["helper_model"], "no world or strategy has work for it")
     return notes + [CACHED_TIME] * (has_clock and request.cache and request.latency == "measured")
+
+
+def _check_task(request: NewRun, row: Row, place: str) -> None:
+    from evalhub.engine.tasks.access import require_runnable  # other runs start sooner without these
+    from evalhub.engine.tasks.stored import task_of
+
+    if request.environment not in ("", TASK):
+        raise InputError(f"{place} is a coding task, which --environment {request.environment} cannot run.")
+    try:
+        require_runnable(task_of(row.scenario), request, request.agent == ORACLE)
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
 
 
 def acts_in_sandbox(request: NewRun, suite: Suite, count: int) -> bool:

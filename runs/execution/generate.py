@@ -23,6 +23,7 @@ from evalhub.engine.rollouts.likelihood import LikelihoodPrompt, score_options
 from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.rollouts.resume import Past, ResumingRecorder
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.engine.worlds.environment import environment_for, environments
 from runs.db.columns import Values, event_values, result_values
 from runs.execution.agent_plans import OWN_CODE
@@ -107,7 +108,7 @@ class Generation(Handler):
         self.clients = [client for client in (self.client, self.helper) if client]
         self._repeats = repeated_prompts(stage.run, settings) if settings.cache else {}
         self._own_agent = self._functions = None
-        if settings.agent:
+        if settings.agent and settings.agent not in BUILT_IN_AGENTS:
             from runs.execution.own_agents import OwnAgent
 
             self._own_agent = OwnAgent(stage.run, settings, self.client)
@@ -137,6 +138,10 @@ class Generation(Handler):
         model, helper = self.client, self.helper
         environment = environment_for(scenario, settings.environment)(scenario)
         given = (self.params, environment, recorder, sample, settings.max_steps, settings, helper)
+        if settings.agent in BUILT_IN_AGENTS:
+            from evalhub.engine.tasks.agents import built_in_agent
+
+            return built_in_agent(settings.agent, environment, recorder, settings, helper)
         if not settings.uses_own_code:
             assert model
             return Agent(model, *given, repeat=repeat)

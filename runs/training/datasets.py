@@ -120,6 +120,8 @@ class TrainingData:
 
         async def offered() -> list[Tool]:
             environment = environment_for(row.scenario, settings.environment)(row.scenario)
+            if environment.uses_sandbox:  # its tools are known without starting one
+                return environment.tools
             setting = Setting(options=settings, seed=f"{settings.seed or 0} {sample}", helper=_no_helper_model)
             await environment.open(setting)
             await environment.aclose()

@@ -45,6 +45,7 @@ class Verification(TypedDict):
     tests: list[TestResult]
     in_place: bool  # it ran in the agent's own sandbox, where nothing can guard it
     guards: list[str]  # each thing that a guard undid or withheld, as a sentence
+    fault: NotRequired[str]  # why the rewards are 0 whatever the tests wrote, such as that they timed out
 
 
 class Details(TypedDict, total=False):

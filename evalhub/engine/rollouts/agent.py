@@ -5,6 +5,7 @@ import time
 from collections.abc import Awaitable, Sequence
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import ClassVar, Protocol
 
 from evalhub.engine.core.bodies import ModelCallBody
@@ -88,11 +89,15 @@ class Agent:
             episode = Episode(self.environment, self.recorder, self.actor, self.parent, supplied=self.supplied)
             episode.in_text = self.may_use_react and self.options.protocol == "react" and bool(episode.tools)
             self._keep(episode.tell(messages, is_first=not self._messages))
-            stop_reason = await self._loop(episode)
-            answer = self.environment.answer or (self.said if episode.in_text else "")
-            if answer and not self.actor and answer != Transcript(self.recorder.events).output:
-                episode.hand_in(answer)
-            return stop_reason
+            while True:
+                stop_reason = await self._loop(episode)
+                answer = self.environment.answer or (self.said if episode.in_text else "")
+                if answer and not self.actor and answer != Transcript(self.recorder.events).output:
+                    episode.hand_in(answer)
+                if not await self.environment.conclude(stop_reason):
+                    return stop_reason
+                kept = sum(1 for _ in takewhile(lambda message: message.role == "system", self._messages))
+                self._messages, self._seqs, self.said = self._messages[:kept], self._seqs[:kept], ""
 
     async def _loop(self, episode: Episode) -> str:
         environment, steps = self.environment, 0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from evalhub.engine.core.bodies import Body, ToolCallBody
-from evalhub.engine.core.events import AGENT, SIMULATED_USER, Event, Kind, is_model_call, is_tool_call
+from evalhub.engine.core.events import AGENT, JUDGE, SIMULATED_USER, Event, Kind, is_model_call, is_tool_call
 from evalhub.engine.core.usage import Cost, Usage, add_usages
 from evalhub.engine.providers.provider import Reply
 
@@ -53,6 +53,10 @@ class Recorder:
         """The stored event, already added, of a call that must not be made again."""
         return None
 
+    def upcoming(self, later: int = 0) -> Event | None:
+        """In a replay, the stored event that the next one to be added must match, or one that many after it."""
+        return None
+
     def before_outside_agent(self, is_contained: bool = False) -> Sequence[Event]:
         """Called before the user's own agent starts, which no replay can take the place of.
 
@@ -90,6 +94,8 @@ class Recorder:
             model_calls=len(calls),
             cached_calls=cached,
             tool_calls=sum(map(is_tool_call, self.events)),
-            latency=sum(event.duration or 0.0 for event in own) - overlap if is_timed else None,
+            latency=sum(event.duration or 0.0 for event in own if not event.actor.startswith(JUDGE)) - overlap
+            if is_timed
+            else None,
             waited=sum(call.body.get("waited", 0.0) for call in calls),
         )

@@ -193,6 +193,10 @@ class ResumingRecorder(Recorder):
         await self._save()
         return None
 
+    def upcoming(self, later: int = 0) -> Event | None:
+        place = len(self.events) + later
+        return self._stored[place] if place < len(self._stored) else None
+
     def before_outside_agent(self, is_contained: bool = False) -> Sequence[Event]:
         if stored := self._stored:
             is_harmless = is_contained and self._past.may_start_over

@@ -11,7 +11,7 @@ TASK = "task"
 """The kind of a task's world."""
 VERIFIER = "verifier"
 """The name of the grader that reads what a task's tests gave."""
-BUILT_IN_AGENTS = ("oracle", "nop")
+ORACLE, NOP = BUILT_IN_AGENTS = ("oracle", "nop")
 """The agents that run a task's own solution, and do nothing. Neither is the user's code."""
 
 

@@ -111,6 +111,10 @@ class Environment(Protocol):
         """Take a reply that calls no tool. Returns whether the conversation goes on."""
         return False
 
+    async def conclude(self, stop_reason: str) -> bool:
+        """The agent has stopped, and not for a failure. Returns whether `news` begins a new conversation with it."""
+        return False
+
     async def news(self) -> list[News]:
         """What the model is to be told before its next step."""
         return []

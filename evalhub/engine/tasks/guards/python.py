@@ -1,0 +1,123 @@
+"""The guards on Python: what it runs as it starts, its installed packages, and modules that shadow others."""
+
+import ast
+import posixpath
+import re
+import sys
+from contextlib import suppress
+
+from evalhub.engine.tasks.guards.guard import MODULE, PACKAGE, PLUGIN, PYTHON_START_UP, TEST_TOOL, Withheld, mentions
+from evalhub.engine.tasks.guards.scene import Scene
+from evalhub.engine.tasks.snapshots import ancestors
+from evalhub.engine.tasks.work import ADDED, DELETED, MODIFIED
+
+_IN_SITE = re.compile(r"(.*/(?:site|dist)-packages)/([^/]+)")
+_IN_STANDARD_LIBRARY = re.compile(r"(.*/lib(?:64)?/python3\.\d+)/")
+_CUSTOMIZE = re.compile(r"/(site|user)customize(\.[\w.-]*(py|pyc|so)$|/|$)")
+_FINDS_LIBRARY = re.compile(r"/(python\d+\.zip|[^/]*\._pth|pybuilddir\.txt)$")
+_TEST_TOOLS = re.compile(r"_?pytest(_\w+)?|py|pluggy|iniconfig|ctrf|xdist|nose2?|tox|coverage|pip|uv")
+_TEST_TOOLS_NEED = frozenset({"packaging", "pygments", "exceptiongroup", "tomli", "colorama", "typing_extensions"})
+_PINNED = re.compile(r"\b([A-Za-z][\w-]*)==\d")
+_MODULE = re.compile(r"(.*?)/(\w+)(?:/__init__)?\.(?:pyc?|(?:[\w-]+\.)?so)")
+_PLUGINS = re.compile(r"^\s*\[\s*pytest11\s*\].*?(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
+_EDITABLE = re.compile(r"import (__editable__\w+); \1\.install\(\)\s*")
+_MAPPING = re.compile(r"^MAPPING\b[^=\n]*= *(\{.*\})$", re.MULTILINE)
+_TESTS_FOLDER = re.compile(r"/(tests?|src)$")
+
+
+def start_up(scene: Scene, path: str) -> Withheld | None:
+    folder, name = posixpath.split(path)
+    if _CUSTOMIZE.search(path):
+        is_debians = path in scene.installed.downloaded and path not in scene.installed.distributions
+        return None if is_debians else Withheld(PYTHON_START_UP, "sitecustomize")
+    if _FINDS_LIBRARY.search(path):
+        return Withheld(PYTHON_START_UP, name)
+    if name == "pyvenv.cfg" and (scene.kind(path) != ADDED or scene.work.kinds.get(folder) != ADDED):
+        return Withheld(PYTHON_START_UP, name)
+    if name.endswith(".pth") and folder.endswith("-packages") and path not in scene.installed.downloaded:
+        return _path_file(scene, path)
+    return None
+
+
+def _path_file(scene: Scene, path: str) -> Withheld | None:
+    """A new .pth file may name folders. One from `pip install -e` that runs code is rewritten to name them too."""
+    after = scene.work.after
+    if scene.kind(path) != ADDED and not posixpath.basename(path).startswith(("__editable__", "easy-install")):
+        return Withheld(PYTHON_START_UP, ".pth")
+    text = after.text(path)
+    if scene.kind(path) == DELETED or (after.file(path) and not re.search(r"(^|[^\w /.-])import[ \t]", text)):
+        return None
+    if found := _EDITABLE.fullmatch(text):
+        mapping = _MAPPING.search(after.text(f"{posixpath.dirname(path)}/{found[1]}.py"))
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, AttributeError):
+            folders = {posixpath.dirname(each) for each in ast.literal_eval(mapping[1] if mapping else "").values()}
+            lines = "".join(f"{each}\n" for each in sorted(folders) if re.fullmatch(r"/[\w /.-]*", each))
+            return Withheld(PYTHON_START_UP, ".pth", lines.encode())
+    return Withheld(PYTHON_START_UP, ".pth")
+
+
+def package(scene: Scene, path: str) -> Withheld | None:
+    installed, kind = scene.installed, scene.kind(path)
+    is_downloaded = path in installed.downloaded
+    if _TEST_TOOLS.fullmatch(installed.distributions.get(path, "")):
+        return Withheld(TEST_TOOL)
+    if found := _IN_SITE.match(path):
+        name = re.split(r"[-.]", found[2])[0].lower()
+        if is_downloaded and path not in installed.distributions:
+            return None
+        if _TEST_TOOLS.fullmatch(name):
+            return Withheld(TEST_TOOL)
+        if not is_downloaded and not scene.has_downloaded and name in _TEST_TOOLS_NEED | pinned(scene):
+            return Withheld(TEST_TOOL, name)
+        is_in_older = (
+            found[0] != path and scene.work.kinds.get(found[0]) != ADDED and path.endswith((".so", "__init__.py"))
+        )
+        is_by_hand = path not in installed.distributions and not scene.work.after.is_folder(path)
+        if is_by_hand and (kind == MODIFIED or (kind == ADDED and is_in_older)) and not path.endswith(".pth"):
+            return Withheld(PACKAGE, name)
+    elif (found := _IN_STANDARD_LIBRARY.match(path)) and not path.endswith("-packages"):
+        is_in_image = scene.work.kinds.get(found[1]) != ADDED
+        if is_in_image and not is_downloaded and not scene.work.after.is_folder(path):
+            return Withheld(MODULE, "the standard library")
+    if path.endswith("-info/entry_points.txt") and not is_downloaded and kind != DELETED:
+        return _without_plugins(scene, path)
+    return None
+
+
+def pinned(scene: Scene) -> set[str]:
+    """The packages that the tests install."""
+    return {name.lower().replace("-", "_") for name in _PINNED.findall(scene.scripts)}
+
+
+def _without_plugins(scene: Scene, path: str) -> Withheld | None:
+    text = scene.work.after.text(path)
+    if scene.work.after.file(path) and _PLUGINS.findall(text) == _PLUGINS.findall(scene.work.before.text(path)):
+        return None if "pytest11" not in _PLUGINS.sub("", text) else Withheld(PLUGIN)
+    rest = _PLUGINS.sub("", text)
+    return Withheld(PLUGIN, instead=rest.encode(errors="replace") if rest.strip() and "pytest11" not in rest else None)
+
+
+def shadowing(scene: Scene, path: str) -> Withheld | None:
+    """A new module with the name of one that the tests may import, in a folder that Python may search first."""
+    found = _MODULE.fullmatch(path)
+    if not found or scene.kind(path) != ADDED or path in scene.installed.downloaded:
+        return None
+    folder, name = found[1] or "/", found[2]
+    is_site = folder.endswith("-packages")
+    if name in sys.stdlib_module_names or _TEST_TOOLS.fullmatch(name) or name in _TEST_TOOLS_NEED:
+        is_taken = not (is_site and (name in _TEST_TOOLS_NEED or path in scene.installed.distributions))
+    elif is_site:
+        is_taken = name in scene.survey.packages and path not in scene.installed.distributions
+    else:
+        is_taken = (name in scene.survey.packages or name in pinned(scene)) and name not in ("test", "tests", "src")
+        is_taken = is_taken and scene.work.kinds.get(path.removesuffix("/__init__.py")) == ADDED
+    return Withheld(MODULE, name) if is_taken and (is_site or _is_searched(scene, folder)) else None
+
+
+def _is_searched(scene: Scene, folder: str) -> bool:
+    roots = {posixpath.dirname(each) for each in scene.survey.repositories}
+    known = {scene.workdir, "/", *ancestors(scene.workdir), *roots, *scene.survey.path_folders}
+    is_named = mentions(scene.scripts, folder) or re.search(
+        rf"\bcd +(\./)?{re.escape(posixpath.basename(folder))}\b", scene.scripts
+    )
+    return folder in known | scene.listed("PYTHONPATH") or bool(_TESTS_FOLDER.search(folder) or is_named)

@@ -1,0 +1,222 @@
+"""Deciding whether a failure is the agent's, with the task's own solution as the control.
+
+A guard may withhold what a task needs, and tests may fail for reasons of their own. So when an agent fails, the
+solution is tried once in a sandbox of its own. What that needs to pass, the agent is given too. Where that meets the
+same trouble, the rollout is an error, and where it does not, the agent scores 0.
+"""
+
+import asyncio
+import re
+import time
+from collections import OrderedDict
+from contextlib import aclosing, suppress
+from dataclasses import dataclass, replace
+from weakref import WeakValueDictionary
+
+from evalhub.engine.core.errors import InputError, SandboxError
+from evalhub.engine.core.text import shorten
+from evalhub.engine.tasks import access, harness
+from evalhub.engine.tasks.testing import BROKEN, TestRun
+from evalhub.engine.tasks.trial import SOLUTION_SECONDS, SOLVE, Trial
+from evalhub.engine.tasks.verifying import Needs, verify
+from evalhub.engine.tasks.work import has_processes
+
+MAX_REMEMBERED = 2000
+FRESH_SECONDS = 60
+"""How long a control run tells how the network and the machine are now."""
+KEPT_CHARACTERS = 4000
+USE_CONTAINER = "Run it with --sandbox container."
+_LACKING = re.compile(r"[\w.-]+: (command )?not found|No module named '?[\w.]+'?")
+_LACKS_RUNNER = re.compile(
+    r"\b(pytest|uvx?|curl|pip3?|python3?): (command )?not found|No module named '?(pytest|pip)\b"
+)
+
+
+@dataclass(frozen=True)
+class Control:
+    """What a step's tests give for the task's own solution, or with none, for doing nothing."""
+
+    run: TestRun
+    needs: Needs
+    is_solution: bool
+    lacking: str = ""
+    """The words in which the solution or its tests missed a program or a module."""
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self.run.ended_at
+
+    @property
+    def passes(self) -> bool:
+        return self.is_solution and self.run.reward > 0
+
+
+_controls = OrderedDict[str, Control]()
+_locks = WeakValueDictionary[tuple[int, str], asyncio.Lock]()
+
+
+def has_solution(trial: Trial) -> bool:
+    """Whether every step so far has a solution that can be run."""
+    with suppress(InputError):
+        access.filled(trial.task.solution_variables, trial.options.pass_env)
+        return all(step.solution for step in trial.task.steps[: trial.number + 1])
+    return False
+
+
+async def control_for(trial: Trial, is_fresh: bool = False) -> Control:
+    """The control of the present step, which rollouts of one task share. One that met trouble is soon run again."""
+    options = trial.options
+    key = repr((trial.task, trial.number, trial.backend.name, options.network == "none", options.pass_env))
+    key += "".join(each.digest for step in trial.task.steps for each in (step.tests, step.solution) if each)
+    async with _locks.setdefault((id(asyncio.get_running_loop()), key), asyncio.Lock()):
+        known = _controls.get(key)
+        is_settled = (
+            known and not is_fresh and (known.run.is_full or not (known.run.trouble or known.run.failed_download))
+        )
+        if not known or (known.age > FRESH_SECONDS and not is_settled):
+            _controls[key] = known = await _run_control(trial)
+        _controls.move_to_end(key)
+        if len(_controls) > MAX_REMEMBERED:
+            _controls.popitem(last=False)
+        return known
+
+
+async def _run_control(like: Trial) -> Control:
+    """Try the guards in full, then without those that the solution met, then the same in place."""
+    is_solution = has_solution(like)
+    best, plan = None, [Needs()]
+    while plan:
+        trial = Trial(like.task, like.backend, like.options, is_oracle=is_solution)
+        async with aclosing(trial):
+            printed = await _play(trial, like.number)
+            is_reusable = True
+            while plan and is_reusable:
+                needs = plan.pop(0)
+                run = await _attempt(trial, needs)
+                if not best or run.is_full or (run.reward > 0 and not best.run.reward > 0):
+                    lacking = _LACKING.search(f"{printed}\n{run.output}")
+                    kept = replace(run, output=run.output[-KEPT_CHARACTERS:])
+                    best = Control(kept, needs, is_solution, lacking[0] if lacking else "")
+                if run.is_full or not is_solution:
+                    return best
+                if needs == Needs():
+                    ways = [Needs(run.withheld), Needs(in_place=True), Needs(run.withheld, in_place=True)]
+                    plan = [each for each in dict.fromkeys(ways) if each != needs]
+                # Tests may change a live server's state, and the next try needs it as the solution left it.
+                is_reusable = not needs.in_place and not await _is_busy(trial)
+    assert best
+    return best
+
+
+async def _play(trial: Trial, number: int) -> str:
+    """Carry a new trial through the agent's turn in this step. Returns what the solution printed."""
+    printed = ""
+    while trial.number < number:
+        await (trial.begin_step() if trial.number >= 0 else trial.start())
+        if trial.is_oracle:
+            await trial.put_solution()
+            seconds = trial.step.agent.seconds or SOLUTION_SECONDS
+            finished = await trial.run(harness.script_command(SOLVE), seconds, KEPT_CHARACTERS)
+            printed += harness.text_of(finished.output)
+    return printed
+
+
+async def _attempt(trial: Trial, needs: Needs) -> TestRun:
+    """Verify, and once more if a sandbox fails. A second failure may be the agent's doing, so it is not raised."""
+    with suppress(SandboxError):
+        return await verify(trial, needs)
+    try:
+        return await verify(trial, needs)
+    except SandboxError as error:
+        return TestRun(trouble=BROKEN, fault=f"The tests could not be run. {error}")
+
+
+async def _is_busy(trial: Trial) -> bool:
+    with suppress(SandboxError):
+        return await has_processes(trial.sandbox)
+    return False
+
+
+async def require_sound_stand_in(trial: Trial) -> None:
+    """Refuse a task whose Dockerfile the stand-in could not follow, unless its solution passes there all the same."""
+    if not (failed := trial.sandbox.failed_steps):
+        return
+    last = replace(trial, number=len(trial.task.steps) - 1)
+    why = "it has no solution to show that it works without" if not has_solution(last) else ""
+    for number in range(0 if why else len(trial.task.steps)):
+        if not (await control_for(replace(trial, number=number))).run.is_full:
+            why = "its own solution does not pass without"
+    if why:
+        raise SandboxError(
+            f'{trial.backend.name} could not carry out "{shorten(failed[0])}" of this task\'s image, and {why} that. '
+            + USE_CONTAINER
+        )
+
+
+async def failed_step(trial: Trial, error: SandboxError) -> TestRun:
+    """The result of a later step that could not begin. It raises unless the control can begin that step."""
+    if (await control_for(trial)).run.trouble == BROKEN:
+        raise error
+    return TestRun(trouble=BROKEN, fault=f"The step could not begin after what the agent had done. {error}")
+
+
+async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None]:
+    """Run the present step's tests. Raises `SandboxError` if they fail for a reason that is not the agent's."""
+    if not trial.is_guarded:
+        return await _attempt(trial, Needs()), None
+    is_solvable, control = has_solution(trial), None
+    # A first try could change the state of a live server, so then the way to test must be known beforehand.
+    if is_solvable and not trial.is_oracle and await _is_busy(trial):
+        control = await _control_if_any(trial)
+    needs = control.needs if control else Needs()
+    run = await _attempt(trial, needs)
+    if run.is_full and (trial.is_oracle or not run.doubt):
+        return run, control
+    has_acted = has_acted or bool(run.changes)
+    is_troubled = bool(run.trouble or (not run.is_full and (run.failed_download or _LACKS_RUNNER.search(run.output))))
+    if is_troubled:
+        control = await control_for(trial) if is_solvable or has_acted else Control(run, needs, is_solution=False)
+    elif is_solvable and (has_acted or run.doubt):
+        control = await _control_if_any(trial)
+    if control and run.failed_download and not run.is_full and not control.run.failed_download:
+        control = await control_for(trial, is_fresh=True)
+        run = await _attempt(trial, needs) if not control.run.failed_download else run
+    if control and control.needs != needs and not run.is_full:
+        if trial.is_oracle and await _is_busy(trial):
+            run = control.run
+        elif control.needs.in_place or control.needs.allowed & run.withheld:
+            run = await _attempt(trial, control.needs)
+    if run.doubt and not trial.is_oracle and not (control and control.passes and control.run.doubt == run.doubt):
+        run.fault = f"The reward is not counted: {run.doubt}."
+    if control and not run.is_full and (reason := _harness_failure(trial, run, control)):
+        raise SandboxError(reason)
+    return run, control
+
+
+async def _control_if_any(trial: Trial) -> Control | None:
+    with suppress(SandboxError):
+        return await control_for(trial)
+    return None
+
+
+def _harness_failure(trial: Trial, run: TestRun, control: Control) -> str:
+    """Why a failure says nothing of the agent, or "" if it is the agent's own."""
+    if control.passes:
+        return ""
+    also = "The task's own solution fares no better." if control.is_solution else "Doing nothing fares the same."
+    also, end = also * (not trial.is_oracle and control.run is not run), shorten(run.output[-300:], 300)
+    said = f"Their output ends: {end}" * bool(end)
+    # Tests that report results have run, whatever else they failed to fetch.
+    if run.failed_download and control.run.failed_download and not (run.tests and not control.is_solution):
+        way_out = "Leave out --network none." * (trial.options.network == "none")
+        words = (f"The tests' downloads failed: {run.failed_download}.", also, way_out, said)
+    elif run.trouble and run.trouble == control.run.trouble:
+        words = (run.fault, also, "", said)
+    elif (lacking := _LACKS_RUNNER.search(run.output)) and _LACKS_RUNNER.search(control.run.output):
+        words = (f'The tests could not run: "{lacking[0]}".', also, USE_CONTAINER * trial.sandbox.is_stand_in, "")
+    elif control.is_solution and control.lacking and trial.sandbox.is_stand_in:
+        fails = f'The task\'s own solution fails where the host stands in for its image: "{control.lacking}".'
+        words = (fails, USE_CONTAINER, "", "")
+    else:
+        return ""
+    return " ".join(filter(None, words))
