@@ -12,6 +12,7 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.formats.hub.suites import is_dataset
 from evalhub.engine.formats.suite_files import files_in
 from evalhub.engine.formats.tasks.finding import holds_tasks
+from evalhub.engine.formats.tasks.sets import UnusableTasksError
 from evalhub.engine.worlds.options import Verbosity
 from evalhub.examples import is_packaged, read_named
 from runs.suites.operations import problems_of
@@ -33,15 +34,24 @@ def command(suites: tuple[str, ...], notifications: Verbosity) -> int:
     for reference in _each(suites):
         try:
             file = read_named(reference)
+        except UnusableTasksError as error:
+            file, scenarios = error.rest, scenarios + len(error.refused)
+            problems += [{"file": reference, "id": name, "place": None, "problem": why} for name, why in error.refused]
         except InputError as error:
             problems.append({"file": reference, "id": None, "place": None, "problem": str(error)})
-        else:
-            scenarios += len(file.rows)
-            problems += [{"file": reference} | each.model_dump() for each in problems_of(file, notifications)]
-    lines = ["{file}, {place} ({id}): {problem}".format(**each) if each["id"] else each["problem"] for each in problems]
+            continue
+        scenarios += len(file.rows)
+        problems += [{"file": reference} | each.model_dump() for each in problems_of(file, notifications)]
+    lines = map(_line, problems)
     total = f"{plural(scenarios, 'scenario')}, {plural(len(problems), 'problem')}."
     result({"scenarios": scenarios, "problems": problems}, "\n".join([*lines, total]))
     return BAD_INPUT if problems else DONE
+
+
+def _line(problem: dict[str, Any]) -> str:
+    if not problem["id"]:
+        return str(problem["problem"])
+    return ("{file}, {place} ({id}): {problem}" if problem["place"] else "{file}, {id}: {problem}").format(**problem)
 
 
 def _each(suites: tuple[str, ...]) -> Iterator[str]:

@@ -85,12 +85,14 @@ def _cells(row: ScenarioRow) -> tuple[str, ...]:
 @flags_of(StoreSuite, only=["name"], group=command)
 @click.option("--config", help=HubChoice.model_fields["config"].description)
 @click.option("--split", help=HubChoice.model_fields["split"].description)
+@click.option("--data", type=options.FILE, help="A file or folder with a benchmark's published rows.")
 @click.argument("file", type=options.FILE)
 @options.reading_options
 @options.plugin_option
 def add(file: Path, **fields: Any) -> None:
     """Store a file or a folder as a suite. FILE may also be a benchmark's file or name, or hf:OWNER/NAME."""
-    if (benchmark := benchmark_request(file if file.exists() else str(file), fields)) and fields:
+    is_path = file.is_file() if "data" in fields else file.exists()
+    if (benchmark := benchmark_request(file if is_path else str(file), fields)) and fields:
         raise InputError(f"A benchmark or a data set takes no --{min(fields).replace('_', '-')}.")
     request = benchmark or StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})
     suite_audit.show_stored(store_suite(connect(), request))

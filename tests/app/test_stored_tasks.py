@@ -5,11 +5,13 @@ import json
 import tarfile
 
 import pytest
+from click.testing import CliRunner
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from evalhub.cli import check
 from evalhub.client.benchmarks import benchmark_request
 from evalhub.client.keywords import named_suite
 from evalhub.engine.core.errors import InputError
@@ -192,3 +194,11 @@ def test_the_upload_page_lists_what_it_cannot_use_and_can_go_on_without(pages, t
     write_task(tasks / "<b>", toml="environment.gpus = 1")
     assert "&lt;b&gt;: task.toml, environment.gpus" in upload(pages, tasks, "/suites/new/preview/").text
     assert "Left out &lt;b&gt;" in pages.get(upload(pages, tasks, "/suites/new/", skip_unsupported="true").url).text
+
+
+def test_check_lists_each_task_that_cannot_be_used(tasks):
+    for name in ("gpu-1", "gpu-2"):
+        write_task(tasks / name, toml="environment.gpus = 1")
+    result = CliRunner().invoke(check.command, [str(tasks)])
+    refused = [f"{tasks}, gpu-{n}: task.toml, environment.gpus: GPUs are not supported." for n in (1, 2)]
+    assert result.output.splitlines() == [*refused, "4 scenarios, 2 problems."]

@@ -27,6 +27,14 @@ CANARY = (
 _DATA_ENDINGS = (".jsonl", ".csv", ".tsv", ".xlsx", ".parquet", ".json", ".yaml", ".yml")
 
 
+class UnusableTasksError(InputError):
+    """Some tasks of a set cannot be used. `refused` has each one's name and why, and `rest` the others."""
+
+    def __init__(self, message: str, refused: list[tuple[str, str]], rest: SuiteFile) -> None:
+        super().__init__(message)
+        self.refused, self.rest = refused, rest
+
+
 def read_tasks(name: str, content: Path | bytes | IO[bytes], skip_unsupported: bool = False) -> SuiteFile:
     with opened(name, content) as (source, root):
         return tasks_in(source, root, skip_unsupported)
@@ -66,11 +74,13 @@ def tasks_in(source: str, root: Entry, skip_unsupported: bool) -> SuiteFile:
         else:
             has_canary |= reader.has_canary
     causes = [f"{', '.join(names)}: {cause}" for cause, names in refused.items()]
-    if causes and not (skip_unsupported and rows):
-        raise InputError(causes[0] if len(found) == 1 else _refusal(source, causes, len(found), len(rows)))
     notes = [f"Left out {cause}" for cause in causes] + _remarks(root, rows, is_one=not found[0][0])
     notes += [CANARY] * has_canary
-    return SuiteFile(name, source, FORMAT, rows, grader=VERIFIER, notes=notes, for_training=not has_canary)
+    suite = SuiteFile(name, source, FORMAT, rows, grader=VERIFIER, notes=notes, for_training=not has_canary)
+    if causes and not (skip_unsupported and rows):
+        message = causes[0] if len(found) == 1 else _refusal(source, causes, len(found), len(rows))
+        raise UnusableTasksError(message, sorted((n, cause) for cause, names in refused.items() for n in names), suite)
+    return suite
 
 
 def _refusal(source: str, causes: list[str], total: int, usable: int) -> str:
