@@ -26,6 +26,7 @@ benchmark:
   shots: 3
   stop: ["\n\nTask:"]
   grader: code
+  grader_options: {timeout: 20}
   metric: pass@1
   tokens: {input: 750, output: 150}
   licence: CC BY 4.0

@@ -11,9 +11,12 @@ MAX_ATTEMPTS = 40
 """How many times one part is parsed anew after a syntax error."""
 _FENCE = re.compile(
     r"^(?P<indent>[ \t]*)(?P<mark>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{-]*)[^`\n]*$"
-    r"|(?<=[^`\s])[ \t]*(?P<inline>```)(?P<named>(?i:python3?|py))?[ \t]*$"
-    r"|^[ \t]*(?:(?P<opens><code>|\[PYTHON\])|(?P<closes></code>|\[/PYTHON\]))",
+    r"|(?<=[^`\s])[ \t]?(?P<inline>```)(?P<named>(?i:python3?|py))?[ \t]*$",
     re.MULTILINE,
+)
+_TAG = re.compile(
+    r"(?im)^(?:<(?:code|answer|solution|python)>|\[(?:PYTHON|BEGIN)\])"
+    r"|(?:</(?:code|answer|solution|python)>|\[/PYTHON\])[ \t]*$"
 )
 _PYTHON = re.compile(r"(?i)|[{.]*i?py(?:thon)?[\d.]*|code|text|plaintext")
 _DEFINITION = r"(?:async )?def (\w+) ?\(|class (\w+) ?[(:]"
@@ -36,15 +39,16 @@ class Parsed(NamedTuple):
 def blocks_in(text: str) -> list[Block]:
     """A text's parts in order, the first of them unfenced. A fence need not be closed. Other languages are left out."""
     blocks, start, mark, language = [], 0, "", ""
+    text = _TAG.sub("\n", text)
     for fence in _FENCE.finditer(text):
-        before, found = text[start : fence.start()], fence["mark"] or fence["inline"] or "<"
+        before, found = text[start : fence.start()], fence["mark"] or fence["inline"]
         named = fence["language"] or fence["named"] or ""
-        if (mark and not found.startswith(mark)) or _is_in_string(before, fence) or (fence["closes"] and not mark):
+        if (mark and not found.startswith(mark)) or _is_in_string(before, fence):
             continue
         if _PYTHON.fullmatch(language):
             blocks.append(Block(before, bool(mark)))
         # A fence that names a language opens a block, even if the last was never closed.
-        mark, language = ("", "") if mark and not named and not fence["opens"] else (found, named)
+        mark, language = ("", "") if mark and not named else (found, named)
         start = fence.end() + text.startswith("\n", fence.end())
     return [*blocks, Block(text[start:], bool(mark))] if _PYTHON.fullmatch(language) else blocks
 
@@ -61,8 +65,11 @@ def indentation_of(text: str) -> str:
 
 
 def dedented(text: str) -> str:
-    """The text with its first line of code at the margin. A line that is indented less is left as it is."""
-    return re.sub(f"(?m)^{margin}", "", text) if (margin := indentation_of(text)) else text
+    """The text with its first line of code at the margin. From a line that is indented less, it is as it was."""
+    if not (margin := indentation_of(text)):
+        return text
+    end = less.start() if (less := re.search(rf"(?m)^(?!{margin})[ \t]*[^\s#]", text)) else len(text)
+    return re.sub(f"(?m)^{margin}", "", text[:end]) + text[end:]
 
 
 def parsed_start(lines: list[str]) -> tuple[list[ast.stmt], int, str]:

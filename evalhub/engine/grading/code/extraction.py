@@ -27,6 +27,7 @@ _END_OF_TURN = re.compile(
     re.MULTILINE,
 )
 _NEXT_TASK = re.compile(r"^(?:Task|Question|Problem|Q):", re.MULTILINE)
+_DEFINES = re.compile(r"^(?:async def|def|class) \w", re.MULTILINE)
 _OF_A_DEMONSTRATION = {"print", "pprint", "input", "unittest", "doctest", "pytest"}
 
 
@@ -83,7 +84,8 @@ def _answer(blocks: list[Block], parts: list[Parsed], prompt: Prompt, wanted: se
         if _defines(statements, wanted, prompt) and not gives_back(statements):
             return at, statements
     for at in latest_first:
-        indented = None if blocks[at].is_fenced else re.search(r"^(?: {2}|\t)", blocks[at].text, re.MULTILINE)
+        is_prose = not blocks[at].is_fenced and not _DEFINES.search(blocks[at].text)
+        indented = is_prose and re.search(r"^(?: {2}|\t)", blocks[at].text, re.MULTILINE)
         text = blocks[at].text[indented.start() :] if indented else blocks[at].text
         if found := _completed(text, prompt, must_return=not blocks[at].is_fenced):
             return at, found
@@ -102,14 +104,17 @@ def _finished(statements: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]:
 
 
 def _defines(statements: list[ast.stmt], names: set[str], prompt: Prompt, by_import: bool = True) -> bool:
+    """Whether statements define one of the names anew. With `by_import`, as a library's function too."""
+
     def counts(each: ast.stmt) -> bool:
         if isinstance(each, ast.ImportFrom):
             return by_import and syntax.is_library(each.module or "")
-        if isinstance(each, ast.Assign):  # unlike `sum = add(1, 2)`
-            return isinstance(each.value, ast.Lambda) or (
-                by_import and isinstance(each.value, ast.Name | ast.Attribute | ast.Call)
-            )
-        return isinstance(each, Definition | ast.Try) and ast.dump(each) not in map(ast.dump, prompt.statements)
+        if isinstance(each, ast.Assign):
+            is_function = isinstance(each.value, ast.Name | ast.Attribute | ast.Call) and not used([each]) & names
+            return isinstance(each.value, ast.Lambda) or (by_import and is_function)
+        if not isinstance(each, Definition):
+            return isinstance(each, ast.Try)
+        return by_import or ast.dump(each) not in map(ast.dump, prompt.statements)
 
     return any(names & bound([each]) and counts(each) for each in statements)
 
@@ -201,7 +206,7 @@ def main_name(statements: list[ast.stmt], question: str) -> str:
     """The function that a program is about: one that the question names, or else the last that no other calls."""
     roots = _roots(statements)
     names = [name for each in statements for name in sorted(bound([each]) & roots)]
-    inner = {name for each in statements for name in used([each]) - bound([each])}
+    inner = {name for each in statements if bound([each]) & roots for name in used([each]) - bound([each])}
     rank = {name: (bool(re.search(rf"\b{name}[(`]", question)), name not in inner, n) for n, name in enumerate(names)}
     return max(rank, key=rank.__getitem__, default="")
 

@@ -62,6 +62,9 @@ class Checker(Peer):
 
     def end(self, **fields: Any) -> NoReturn:
         """Give the last report and exit, so that no `except` in the tests can go on from here."""
+        if self._child:
+            os.kill(self._child, signal.SIGKILL)
+            os.waitpid(self._child, 0)
         self.report(**fields, is_last=True)
         os._exit(0)
 
@@ -78,8 +81,9 @@ class Checker(Peer):
             self.fail("out_of_memory", "Its result is too large.")
         if error:
             self.fail("tampering", "It wrote to the pipe that carries its results.")
-        os.kill(self._child, signal.SIGTERM)  # in case it only closed its pipes
-        _, status, usage = os.wait4(self._child, 0)
+        child, self._child = self._child, 0
+        os.kill(child, signal.SIGTERM)  # in case it only closed its pipes
+        _, status, usage = os.wait4(child, 0)
         code = os.waitstatus_to_exitcode(status)
         if code == -signal.SIGPROF or usage.ru_utime + usage.ru_stime > self._job["seconds"]:
             self.time_out()

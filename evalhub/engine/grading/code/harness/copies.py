@@ -45,7 +45,7 @@ def rebuilt(name: str, parts: list[Any]) -> Any:
     if name not in VALUES:
         raise ValueError(name)
     module, _, kind = name.partition(".")
-    return getattr(__import__(module), kind)(*parts)
+    return getattr(__import__(module), "compile" if module == "re" else kind)(*parts)
 
 
 def is_array(value: Any) -> bool:
