@@ -111,46 +111,14 @@ async def test_container_has_no_network_keys_or_privileges_and_cannot_write_to_a
     assert (status, "Read-only" in said, as_agent) == (1, True, (1, "1000\n"))
 
 
-async def test_command_has_its_own_streams_and_status_and_its_server_may_go_on_logging():
-    server = "(until [ -e go ]; do sleep .02; done; seq 99999 && seq 99999 >&2 && touch logged) &"
-
-    async with started(workdir="/tmp") as box:
-        first = await box.run(["bash", "-c", f"{server} wc -c; printf oops >&2; exit 3"], 60, given=bytes(300_000))
-        unread = await box.run(["seq", "99999"], 60, given=bytes(300_000), max_bytes=100)
-        logged = await bash(box, "touch go; until [ -e logged ]; do sleep .02; done", 20)
-        killed = await bash(box, "kill -INT 1; kill -9 1 -1; kill -9 $$")
-        missing = await box.run(["absent"], 60)
-
-    assert first == (3, b"300000\n", b"oops")
-    assert (unread.output[:4], unread.output[-6:], len(unread.output) <= 100) == (b"1\n2\n", b"99999\n", True)
-    assert (logged[0], killed[0], missing.status) == (0, 137, 127)
-
-
-async def test_timeout_and_cancel_kill_a_commands_children_and_no_others():
-    async with started() as box:
-        await bash(box, "sleep 98701 &")
-        late = await bash(box, "setsid sh -c 'sleep 98702 &'; echo so far; sleep 98702", 0.5)
-        running = asyncio.create_task(bash(box, "setsid sleep 98703 & wait"))
-        await asyncio.to_thread(eventually, lambda: len(sleepers(98703)) > 2)
-        running.cancel()
-        await asyncio.wait([running])
-
-        assert late == (None, "so far\n")
-        eventually(lambda: not sleepers(98702) and not sleepers(98703), 10)
-        assert sleepers(98701)
-
-    assert not sleepers(98701)
-
-
 async def test_limits_fail_the_command_and_leave_the_sandbox_usable():
-    async with started(limits=Limits(memory_mb=64, processes=40, storage_mb=1)) as box:
-        hungry = await bash(box, "perl -e '$text = q(x) x $ARGV[0]' 200000000")
+    async with started(limits=Limits(processes=40, storage_mb=1)) as box:
         large = await bash(box, "head -c 2000000 /dev/zero >/tmp/large; wc -c </tmp/large")
-        forks = "$| = 1; for (1..60) { $pid = fork // last; $pid or sleep 60, exit; $n++ } print $n; sleep 60"
+        forks = "for (1..60) { $pid = fork // last; $pid or sleep 60, exit } sleep 60"
         crowded = await box.run(["perl", "-e", forks], 0.5)
+        long = await box.run(["true", "x" * 200_000], 60)
 
-        assert (hungry[0], large[1].split()[-1], crowded.status) == (137, "1048576", None)
-        assert 30 < int(crowded.output) < 40
+        assert (large[1].split()[-1], crowded.status, long.status) == ("1048576", None, 126)
         assert await bash(box, "echo usable") == (0, "usable\n")
 
 
@@ -240,6 +208,15 @@ async def test_entrypoint_that_is_a_shell_does_not_break_the_start():
 async def test_image_that_cannot_be_had_is_an_error_that_says_why(spec, message):
     with pytest.raises(SandboxError, match=message):
         await Containers().start(spec)
+
+
+async def test_build_that_is_given_up_is_killed():
+    building = asyncio.create_task(Containers().start(SandboxSpec(context=context("RUN sleep $((98700 + 3))"))))
+    await asyncio.to_thread(eventually, lambda: sleepers(98703) or building.done())
+
+    assert building.cancel()
+
+    await asyncio.to_thread(eventually, lambda: not sleepers(98703))
 
 
 async def test_start_that_is_cancelled_leaves_nothing(service):

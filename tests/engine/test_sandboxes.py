@@ -18,12 +18,16 @@ from evalhub.engine.core.errors import SandboxError, TooLargeError
 from evalhub.engine.sandboxes.choosing import choose_backend
 from evalhub.engine.sandboxes.sandbox import Limits, SandboxSpec
 from tests.support.needs import ROOT, eventually, need_bubblewrap
+from tests.support.podman import podman, podman_service  # noqa: F401
 from tests.support.sandboxes import packed, said, starting
 
 
-@pytest.fixture(params=["bubblewrap"])
+@pytest.fixture(params=["bubblewrap", "container"])
 def backend(request):
-    return need_bubblewrap()
+    if request.param == "bubblewrap":
+        return need_bubblewrap()
+    request.getfixturevalue("podman")
+    return choose_backend("container")
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ import re
 import shutil
 import signal
 import subprocess
+import sys
 import tarfile
 import tempfile
 from contextlib import contextmanager, suppress
@@ -24,6 +25,8 @@ IMAGE = "localhost/tiny:latest"
 PROGRAMS = """bash cat chmod chown cp cut dd env find grep head id ln ls md5sum mkdir mkfifo mv perl readlink rm rmdir
 sed seq setsid sh sleep sort stat tail tee touch tr true false wc xargs yes"""
 PERL_FILES = 'print join "\n", values %INC, @DynaLoader::dl_shared_objects'
+PYTHON_FILES = """import os, socket, sys, time
+print(*(getattr(module, name, None) or "" for module in sys.modules.values() for name in ("__file__", "__cached__")))"""
 SETTINGS = {
     "CONTAINERS_CONF": """[containers]
 default_ulimits = ["nofile=4096:4096", "nproc=4096:4096"]
@@ -62,9 +65,13 @@ def _printed(*words):
 def _tiny_system():
     programs = {f"bin/{name}": need(shutil.which(name), name) for name in PROGRAMS.split()}
     needed = _printed("perl", "-MSocket=:DEFAULT", "-MErrno", "-Mstrict", "-e", PERL_FILES).split()
-    needed += re.findall(r"(/\S+) \(0x", _printed("ldd", *programs.values()))
+    # Python has only the modules that the tests' scripts import. It finds them from where it really is.
+    python = os.path.realpath(sys.executable)
+    needed += [python, *filter(os.path.exists, _printed(python, "-I", "-S", "-c", PYTHON_FILES).split())]
+    needed += re.findall(r"(/\S+) \(0x", _printed("ldd", python, *programs.values()))
     texts = {"etc/passwd": b"root:x:0:0::/root:/bin/sh\nagent:x:1000:1000::/tmp:/bin/sh\n", "etc/motd": b"hello\n"}
     texts |= {"etc/group": b"root:x:0:\nagent:x:1000:\n", "opt/kept/one": b"1", "opt/kept/two": b"2"}
+    texts |= {"etc/nsswitch.conf": b"passwd: files\n", "bin/python": f'#!/bin/sh\nexec {python} -B "$@"'.encode()}
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w", dereference=True) as tar:
         for name, mode in {"tmp": 0o1777, "root": 0o700}.items():
             folder = tarfile.TarInfo(name)
@@ -74,7 +81,7 @@ def _tiny_system():
             tar.add(path, name)
         for name, text in texts.items():
             entry = tarfile.TarInfo(name)
-            entry.size = len(text)
+            entry.size, entry.mode = len(text), 0o755 if name.startswith("bin/") else 0o644
             tar.addfile(entry, io.BytesIO(text))
     return packed.getvalue()
 

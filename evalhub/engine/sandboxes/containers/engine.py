@@ -62,6 +62,8 @@ class Engine:
         self.address = address
         self._url = urlsplit(address)
         self._socket = address.removeprefix("unix://") if self._url.scheme == "unix" else None
+        self.is_local_podman = False
+        """Known once it has answered."""
 
     def problem(self) -> str:
         """Why it does not answer, or "". It blocks."""
@@ -70,10 +72,11 @@ class Engine:
         try:
             transport = httpx2.HTTPTransport(uds=self._socket, verify=self._tls or False)
             with httpx2.Client(transport=transport, base_url=self._base_url, timeout=PING_SECONDS) as client:
-                status = client.get("/_ping").status_code
+                answer = client.get("/_ping")
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
             return str(error) or type(error).__name__
-        return "" if status == 200 else f"it answered {status}"
+        self.is_local_podman = bool(self._socket) and "Libpod-API-Version" in answer.headers
+        return "" if answer.is_success else f"it answered {answer.status_code}"
 
     async def call(self, method: str, path: str, **request: Any) -> Any:
         """The JSON with which it answers, or None."""

@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 from evalhub.engine.core.archives import Archive
 from evalhub.engine.core.errors import SandboxError
 from evalhub.engine.sandboxes.containers.engine import Engine, EngineError
+from evalhub.engine.sandboxes.containers.lifetime import watched_build
 from evalhub.engine.sandboxes.sandbox import SandboxSpec
 from evalhub.engine.tasks.images import checked_image
 
@@ -94,12 +95,14 @@ async def _build(engine: Engine, tag: str, context: Archive, seconds: float) -> 
     query = {"t": tag, "forcerm": "1"}
     if network := os.environ.get("EVALHUB_SANDBOX_BUILD_NETWORK"):
         query["networkmode"] = network
-    request = {"params": query, "content": context.data, "headers": {"Content-Type": "application/x-tar"}}
+    data = await asyncio.to_thread(lambda: context.data)
+    request = {"content": data, "headers": {"Content-Type": "application/x-tar"}, "timeout": None}
     log, ending = "", "could not be built"
     try:
-        async with asyncio.timeout(seconds):
-            async for text in _progress(engine, "/build", timeout=None, **request):
-                log = (log + text)[-LOG_END:]
+        with watched_build(engine) as watched:
+            async with asyncio.timeout(seconds):
+                async for text in _progress(engine, "/build", params=query | watched, **request):
+                    log = (log + text)[-LOG_END:]
     except TimeoutError:
         ending = f"was not built within {seconds:g} seconds"
     return f"The task's image {ending}. The end of the log:\n{log.strip()}"

@@ -12,12 +12,14 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from evalhub.engine.core.errors import SandboxError
+from evalhub.engine.core.programs import start_thread
+from evalhub.engine.sandboxes.containers import scripts
 from evalhub.engine.sandboxes.containers.engine import Engine
 
 OWNER = "evalhub.owner"
@@ -31,6 +33,25 @@ _swept: set[str] = set()
 _removals: set[asyncio.Task[None]] = set()
 
 
+class _Watchdog:
+    """A shell script that is outside this process's group, and learns of its death by the end of its input."""
+
+    def __init__(self, script: str, *arguments: str) -> None:
+        words, unused = ["/bin/sh", "-c", script, "sh", *arguments], subprocess.DEVNULL
+        self._process = subprocess.Popen(
+            words, stdin=subprocess.PIPE, stdout=unused, stderr=unused, bufsize=0, start_new_session=True
+        )
+        self._input = cast(IO[bytes], self._process.stdin)
+
+    def tell(self, state: str) -> None:
+        with suppress(OSError):
+            self._input.write(f"{state}\n".encode())
+
+    def hang_up(self) -> None:
+        self._input.close()
+        start_thread(self._process.wait)
+
+
 class Lifetime:
     """One container, from before it is created until it has been removed."""
 
@@ -41,11 +62,7 @@ class Lifetime:
         self._engine = engine
         self._creating: asyncio.Task[Any] | None = None
         self._removing: asyncio.Task[None] | None = None
-        words = ["/bin/sh", "-c", WATCHDOG, "sh", sys.executable, "-P", "-m", __name__, engine.address, self.name]
-        unused = subprocess.DEVNULL
-        self._watchdog = subprocess.Popen(
-            words, stdin=subprocess.PIPE, stdout=unused, stderr=unused, bufsize=0, start_new_session=True
-        )
+        self._watchdog = _Watchdog(WATCHDOG, sys.executable, "-P", "-m", __name__, engine.address, self.name)
 
     async def create(self, config: Mapping[str, Any]) -> list[str]:
         """Create the container, and return the engine's warnings."""
@@ -54,7 +71,7 @@ class Lifetime:
         request = self._engine.call("POST", "/containers/create", params={"name": self.name}, json=labelled)
         self._creating = asyncio.create_task(request)
         created = await asyncio.shield(self._creating)
-        self._tell("created")
+        self._watchdog.tell("created")
         return created.get("Warnings") or []
 
     async def end(self) -> None:
@@ -77,17 +94,25 @@ class Lifetime:
                 await asyncio.gather(self._creating, return_exceptions=True)
             with suppress(SandboxError):
                 await self._engine.remove(self.name)
-                self._tell("removed")
-                await asyncio.to_thread(self._watchdog.wait)
+                self._watchdog.tell("removed")
         finally:
             # If it has not been told of a removal, the watchdog now tries one.
-            assert self._watchdog.stdin
-            self._watchdog.stdin.close()
+            self._watchdog.hang_up()
 
-    def _tell(self, state: str) -> None:
-        assert self._watchdog.stdin
-        with suppress(OSError):
-            self._watchdog.stdin.write(f"{state}\n".encode())
+
+@contextmanager
+def watched_build(engine: Engine) -> Iterator[dict[str, str]]:
+    """What to add to a build's query so that it ends if it is given up. Docker sees to that, but podman does not."""
+    if not engine.is_local_podman:
+        yield {}
+        return
+    tag = (scripts.FIRST_TAG << 11) + secrets.randbits(50)
+    watchdog = _Watchdog(scripts.BUILD_WATCHDOG, str(tag))
+    try:
+        yield {"ulimits": f'["rss={tag}:{tag}"]'}
+        watchdog.tell("ended")
+    finally:
+        watchdog.hang_up()
 
 
 async def sweep(engine: Engine) -> None:

@@ -32,6 +32,9 @@ It does that in a child, because a shell reaps orphans only while it waits for o
 
 KILL = f'echo $$; {_KILL}; kill_command "$1" "$2"'
 
+BUILD_WATCHDOG = f'{_KILL}; read -r _ || for pause in 0 1 2; do sleep $pause; kill_command "$1" 0; done'
+"""Runs on the host, and kills a build's processes unless it is told that the build has ended."""
+
 ENTRYPOINT = """cd "$1"; shift; exec 9>&1 >/dev/null </dev/null
 "$@" /bin/sh -c 'trap "" PIPE; echo >&9; exec sleep infinity 9>&-'; echo >&9"""
 """Runs an image's ENTRYPOINT in a folder, and prints a line once that has handed over to its command, or has ended."""
@@ -50,11 +53,14 @@ def for_run(tag: int, file_mb: int, workdir: str, given_bytes: int, merge_stream
     """
     # The second cat takes what the command left unread. The last two name no file, to show whose processes they are.
     feed = f"command -p head -c {given_bytes} | {{ command -p cat; command -p cat >/dev/null; }} |"
-    command = f'(exec 2>&{1 if merge_streams else 3} 3>&-; cd {quote(workdir)} && unset OLDPWD && exec "$@")'
+    errors = 1 if merge_streams else 3
+    command = f'(exec 2>&{errors} 3>&-; cd {quote(workdir)} && unset OLDPWD && exec "$@")'
+    # A shell that cannot fork exits at once.
+    full = f"trap 'echo The sandbox is at its limit on processes. >&{errors}; exit 126' EXIT"
     return (
-        f"exec 3>&2 2>/dev/null; read -r evalhub_mark; {_start(tag, file_mb)}; trap : HUP INT TERM; "
+        f"exec 3>&2 2>/dev/null; read -r evalhub_mark; {_start(tag, file_mb)}; trap : HUP INT TERM; {full}; "
         f"{feed if given_bytes else ''} {command} {'' if given_bytes else '</dev/null'}; "
-        'set -- "$evalhub_mark" $?; command exec 4</proc/self/fd/1 5</proc/self/fd/3; '
+        'set -- "$evalhub_mark" $?; trap - EXIT; command exec 4</proc/self/fd/1 5</proc/self/fd/3; '
         'echo "$@"; echo "$@" >&3; read -r _; '
         'exec >/dev/null 3>&-; for each in 4 5; do command -p cat - /dev/null/evalhub <&$each & done; exit "$2"'
     )
