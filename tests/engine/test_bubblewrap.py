@@ -14,7 +14,7 @@ from evalhub.engine.core.programs import in_thread
 from evalhub.engine.sandboxes.bubblewrap import launch
 from evalhub.engine.sandboxes.choosing import choose_backend
 from evalhub.engine.sandboxes.sandbox import Limits
-from tests.support.needs import need, need_bubblewrap
+from tests.support.needs import need_bubblewrap
 from tests.support.sandboxes import packed, said, starting
 
 
@@ -28,6 +28,10 @@ async def start():
 def any_version(request, monkeypatch):
     if request.param == "as with 0.6":
         monkeypatch.setattr(launch, "version_of", lambda program: (0, 6))
+
+
+def shared_folders():
+    return sorted(each for each in Path("/usr/share").iterdir() if not each.is_symlink() and any(each.glob("*")))
 
 
 def context(dockerfile, **files):
@@ -71,10 +75,14 @@ async def test_storage_is_limited(start, any_version, read_only):
     assert ("Read-only" in await said(sandbox, "mv /opt /moved")) == read_only
 
 
+async def test_a_command_that_locks_the_root_breaks_only_later_commands(start):
+    sandbox = await start()
+    await said(sandbox, "echo kept > /app/a; chmod 0 /")
+    assert ((await sandbox.run(["true"], 60)).status, await sandbox.changes()) == (126, [("/app/a", "added")])
+
+
 async def test_the_users_folders_are_hidden_under_a_mounted_one(start, tmp_path, monkeypatch):
-    system = need(
-        [each for each in Path("/usr/share").iterdir() if not each.is_symlink() and any(each.glob("*"))], "/usr"
-    )
+    system = shared_folders()
     for name in ("shown", "data/key"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch(0o600)

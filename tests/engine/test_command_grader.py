@@ -115,7 +115,8 @@ async def test_lacking_a_file_of_the_hosts_is_an_error_that_files_mends(folder, 
 async def test_a_file_that_a_script_only_mentions_or_writes_leaves_a_wrong_reply_at_0(folder):
     script = f"# Use it on suite.jsonl\nopen('log.txt', 'a').close()\n{RUNS_REPLY}"
     write(folder, {"grade.py": script, "suite.jsonl": "", "log.txt": ""})
-    assert (await graded("python grade.py", WRONG)).mistake == "command_failed"
+    for reply in (WRONG, "open('suite.jsonl')"):
+        assert (await graded("python grade.py", reply)).mistake == "command_failed"
 
 
 async def test_a_program_that_needs_the_network_is_an_error_and_a_reply_that_does_scores_0(folder):
@@ -125,6 +126,7 @@ async def test_a_program_that_needs_the_network_is_an_error_and_a_reply_that_doe
         with pytest.raises(GradingError, match="--sandbox none"):
             await graded("python judge.py")
         assert (await graded("python grade.py", call + RIGHT)).value == 0
+    assert (await graded("python judge.py")).value == 0  # with nothing there on the host, the reply failed to serve
 
 
 async def test_a_reply_gains_nothing_by_exiting_before_the_checks(folder):

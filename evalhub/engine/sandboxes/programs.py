@@ -213,8 +213,9 @@ class Program:
             for path in own:
                 self._source(path, root)
         elif (place := self._installed.pop(name, None)) and not _is_broad(place):
-            self._found.update((place, place.with_suffix(".py")))
-            for path in _sources_in(place) or [place.with_suffix(".py")]:
+            sources = _sources_in(place)
+            self._found.add(place if sources else place.with_suffix(".py"))
+            for path in sources or [place.with_suffix(".py")]:
                 self._imports(_text_of(path), None)
 
 

@@ -21,10 +21,13 @@ _LACKS_FILE = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"""['"`\u2018]([^'"`\u2019]+)['"`\u2019]|([^\s:]+)(?=: | not found|$)|(\S*[./]\w[^\s:,]*)""")
-_LACKS_NETWORK = re.compile(
-    r"network is unreachable|name resolution|name or service not known|could not resolve host|connection ?refused"
-    r"|ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ENETUNREACH|Connect(ion)? ?Error|(could not|couldn't|failed to|cannot) connect",
+_UNREACHABLE = re.compile(
+    r"network is unreachable|name resolution|name or service not known|could not resolve host"
+    r"|ENOTFOUND|EAI_AGAIN|ENETUNREACH",
     re.IGNORECASE,
+)
+_REFUSED = re.compile(
+    r"connection ?refused|ECONNREFUSED|connect(ion)? ?error|(failed to|cannot) connect", re.IGNORECASE
 )
 _USES_NETWORK = re.compile(
     r"https?://|\b(socket|requests|urllib|httpx|aiohttp|openai|anthropic|litellm|psycopg2?|curl|wget|docker|fetch)\b"
@@ -59,21 +62,20 @@ class Needs:
                 raise GradingError(f"The command cannot write to {paths[0]}. Have it write in EVALHUB_SCRATCH.")
             if paths and (lacked := await _asked(run, UNREADABLE, paths)):
                 raise self._lacking(lacked[0])
-        is_own_call = _USES_NETWORK.search(self._text) and not _USES_NETWORK.search(run.rollout["output"])
-        if is_own_call and (said := next(filter(_LACKS_NETWORK.search, lines), None)):
+        if said := self._lacked_network(lines, run):
             raise GradingError(
                 f"The command has no network in its sandbox ({shorten(said.strip())}). If it runs nothing that a model "
                 "wrote, run it with --sandbox none."
             )
-        if ending.status and self._named:
-            await self._watch(run, seconds)
+        if ending.status and (named := [path for path in self._named if self._is_own(path, run)]):
+            await self._watch(run, named, seconds)
 
-    async def _watch(self, run: Run, seconds: float) -> None:
+    async def _watch(self, run: Run, named: list[Path], seconds: float) -> None:
         """Run a command that named no missing file again, to see whether it looks for one that its sources name."""
         async with self._command.started(run.rollout) as again:
-            await _asked(again, SET_LINKS, self._named)
+            await _asked(again, SET_LINKS, named)
             await again.finish(seconds, {})
-            if lacked := await _asked(again, FOLLOWED_LINKS, self._named):
+            if lacked := await _asked(again, FOLLOWED_LINKS, named):
                 raise self._lacking(lacked[0])
 
     def _lacking(self, path: str) -> GradingError:
@@ -97,11 +99,29 @@ class Needs:
 
     def _is_own(self, path: Path, run: Run) -> bool:
         """Whether the user's program wanted this file. A reply that pries into the host has only failed."""
+        reply, is_near = run.rollout["output"], is_within(path, self._roots)
         row = dumps([run.rollout[name] for name in ("id", "input", "target", "metadata")])
-        if path.name in self._text or path.name in row:
-            return True
-        is_near = is_within(path, self._roots) or path.stem in self._words or path.parent.name in self._words
-        return is_near and not re.search(rf"(?<!\w){re.escape(path.stem)}(?!\w)", run.rollout["output"])
+        start = r"(?<!\w)" if "." in path.name else r"['\"/]"
+        if re.search(rf"({start}{re.escape(path.name)}|(import|from) +{re.escape(path.stem)})(?!\w)", reply):
+            # The task may have told the model of it.
+            return is_near and path.name[0] != "." and path.name in row and dumps(reply.strip())[1:-1] not in row
+        return is_near or path.name in self._text + row or not self._words.isdisjoint((path.stem, path.parent.name))
+
+    def _lacked_network(self, lines: list[str], run: Run) -> str | None:
+        """The line that says that the user's program could not reach another machine, or a server on this one."""
+        if not _USES_NETWORK.search(self._text) or _USES_NETWORK.search(run.rollout["output"]):
+            return None
+        if refused := next(filter(_REFUSED.search, lines), None):
+            numbers = set(re.findall(r"\d+", " ".join([self._text, refused, *run.variables.values()])))
+            # Otherwise it may be a server that the reply should have started.
+            if numbers & _host_ports():
+                return refused
+        return next(filter(_UNREACHABLE.search, lines), None)
+
+
+def _host_ports() -> set[str]:
+    tables = "".join(path.read_text() for path in Path("/proc/net").glob("tcp*"))
+    return {str(int(port, 16)) for port in re.findall(r":(\w{4}) 0+:0000 0A ", tables)}
 
 
 def _names_in(line: str) -> list[str]:

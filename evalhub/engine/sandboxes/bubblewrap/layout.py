@@ -28,7 +28,8 @@ HARMLESS_IN_ETC = (
     *("ssl/certs", "ssl/openssl.cnf", "pki/ca-trust", "pki/tls/certs", "ca-certificates", "crypto-policies"),
     *("java", "java-*", "R"),
 )
-NOT_SOFTWARE = tuple(map(Path, ("/usr/src", "/usr/local/src", "/usr/local/etc", "/usr/local/var")))
+SOFTWARE_IN_USR = "bin sbin lib lib32 lib64 libx32 libexec include share local games *-linux-gnu".split()
+NOT_SOFTWARE = tuple(map(Path, ("/usr/local/src", "/usr/local/etc", "/usr/local/var")))
 FOLDERS = ("/root", "/home", "/opt", "/srv", "/mnt", "/run", "/var/log", "/usr/src")
 FILES = {
     "/etc/passwd": "root:x:0:0:root:/root:/bin/bash\nnobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
@@ -101,10 +102,11 @@ def _system() -> tuple[dict[Path, str], dict[Path, Path | None]]:
     links = {path: str(path.readlink()) for path in SYSTEM if path.is_symlink()}
     links |= {Path(VENV, "bin", name): str(PYTHON) for name in ("python", "python3", f"python3.{sys.version_info[1]}")}
     # /usr itself is left writable, since tasks often work in /usr/src.
-    places = [path for path in (*SYSTEM[1:], *Path("/usr").iterdir()) if path not in (*links, *NOT_SOFTWARE)]
+    places = [path for path in SYSTEM[1:] if path not in links]
+    places += [path for pattern in SOFTWARE_IN_USR for path in Path("/usr").glob(pattern)]
     places += [path for pattern in HARMLESS_IN_ETC for path in Path("/etc").glob(pattern)]
-    if not is_within(PYTHON, SYSTEM):
-        places += software_in(Path(sys.base_prefix).resolve())
+    if (prefix := Path(sys.base_prefix).resolve()) not in (Path("/usr"), Path("/usr/local")):
+        places += software_in(prefix)
     mounts: dict[Path, Path | None] = {place: place.resolve() for place in places if place.exists()}
     return links, mounts | {place: source for place, source in _packages().items() if place != source}
 
@@ -123,9 +125,10 @@ def _project_folders() -> list[Path]:
     folders = [Path(evalhub.__file__).resolve().parents[1]]
     with suppress(FileNotFoundError):
         folders.append(Path.cwd())
-    # A folder that holds the sandbox's own Python is part of the system, and cannot be hidden.
-    needed = (PYTHON, Path(os.__file__).resolve(), *_packages())
-    return [folder for folder in folders if not any(each.is_relative_to(folder) for each in needed)]
+    # A part of the sandbox's own Python cannot be hidden. A folder above its prefix can, as that is mounted again.
+    needed, prefix = (PYTHON, Path(os.__file__).resolve(), *_packages()), Path(sys.base_prefix).resolve()
+    parts = [folder for folder in folders if any(each.is_relative_to(folder) for each in needed)]
+    return [folder for folder in folders if folder not in parts or prefix.is_relative_to(folder)]
 
 
 def _hidden_in(place: Path, source: Path | None, private: Iterable[Path]) -> dict[Path, Path | None]:

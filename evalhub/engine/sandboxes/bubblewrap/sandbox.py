@@ -118,7 +118,7 @@ class BubblewrapSandbox:
     async def spawn(self, words: Sequence[str]) -> Channel:
         given, output = await self._connect(2)
         self._channels.append(channel := _Channel(given, output))
-        await channel.write(sized(marshal.dumps({"do": "spawn", **self._command(words, "/", {})})))
+        await channel.write(sized(marshal.dumps({"do": "spawn", **self._command(words, "", {})})))
         return channel
 
     async def put(self, archive: IO[bytes], folder: str = "/") -> None:

@@ -29,6 +29,9 @@ MIN_PAUSE, MAX_PAUSE = 0.01, 0.25
 class Processes:
     def __init__(self, memory_bytes: int, max_processes: int, writable: list[str], events: select.epoll) -> None:
         self._memory_bytes, self._max_processes, self._events = memory_bytes, max_processes, events
+        # No path from the root is used later, as a command may close the root to its owner.
+        os.chdir("/proc")
+        self._nowhere = os.open("/dev/null", os.O_WRONLY)
         self._file_systems = [os.open(place, os.O_PATH) for place in writable]
         self._mark = FIRST_MARK
         self._endings: dict[int, int] = {}
@@ -78,9 +81,7 @@ class Processes:
 
     def spawn(self, connection: int, request: "dict[str, Any]", output: int) -> None:
         """Run a program that reads from the connection, until it ends or the host hangs up."""
-        nowhere = os.open("/dev/null", os.O_WRONLY)
-        pid, mark, ending = self._start(request, (connection, output, nowhere))
-        os.close(nowhere)
+        pid, mark, ending = self._start(request, (connection, output, self._nowhere))
         os.close(output)
         waiting = select.poll()
         waiting.register(connection, select.POLLHUP)
@@ -155,7 +156,7 @@ class Processes:
 
 
 def _pids() -> list[int]:
-    return [int(name) for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+    return [int(name) for name in os.listdir(".") if name.isdigit() and name != "1"]
 
 
 def _figures(path: str) -> bytes:
@@ -171,16 +172,16 @@ def _kilobytes(text: bytes, *names: bytes) -> int:
 
 
 def _resident_bytes(pid: int) -> int:
-    text = _figures(f"/proc/{pid}/status")
+    text = _figures(f"{pid}/status")
     # Once a process's first thread has ended, only the others show its memory.
-    for thread in () if b"\nRssAnon:" in text else attempt(os.listdir, f"/proc/{pid}/task") or ():
-        if b"\nRssAnon:" in (text := _figures(f"/proc/{pid}/task/{thread}/status")):
+    for thread in () if b"\nRssAnon:" in text else attempt(os.listdir, f"{pid}/task") or ():
+        if b"\nRssAnon:" in (text := _figures(f"{pid}/task/{thread}/status")):
             break
     return 1024 * _kilobytes(text, b"RssAnon", b"RssShmem", b"VmSwap")
 
 
 def _proportional_bytes(pid: int) -> int:
-    return 1024 * _kilobytes(_figures(f"/proc/{pid}/smaps_rollup"), b"Pss_Anon", b"Pss_Shmem", b"SwapPss")
+    return 1024 * _kilobytes(_figures(f"{pid}/smaps_rollup"), b"Pss_Anon", b"Pss_Shmem", b"SwapPss")
 
 
 def _kill_command(pid: int, mark: int) -> None:
@@ -197,4 +198,4 @@ def _kill_command(pid: int, mark: int) -> None:
 
 
 def _file_locks(pid: int) -> bytes:
-    return _figures(f"/proc/{pid}/limits").partition(b"Max file locks")[2].partition(b"\n")[0]
+    return _figures(f"{pid}/limits").partition(b"Max file locks")[2].partition(b"\n")[0]
