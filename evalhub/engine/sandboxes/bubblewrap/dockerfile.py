@@ -94,7 +94,7 @@ def last_stage(text: str) -> tuple[str, dict[str, str], list[Instruction]]:
 
 
 def _instructions(text: str) -> Iterator[Instruction]:
-    lines = enumerate(re.split(r"\r?\n", text), 1)
+    lines = enumerate(re.split(r"\r\n?|\n", text), 1)
     said = ((number, line) for number, line in lines if line.strip() and not line.lstrip().startswith("#"))
     for number, line in said:
         pieces = [line]
