@@ -6,12 +6,18 @@ import pytest
 
 from evalhub.engine.core.errors import ProviderError
 from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.providers.provider import ToolUse
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.proxy.call import Call
-from tests.support.proxied import CITY, FORMATS, outside_agent, text_of, tool
+from evalhub.engine.proxy.recording import Recording
+from evalhub.engine.rollouts.agent import Agent
+from evalhub.engine.rollouts.episode import Episode
+from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.engine.worlds.declared import DeclaredTools
+from tests.support.proxied import CITY, FORMATS, HELLO, outside_agent, text_of, tool
 from tests.support.scripted import Raw, chat, error, saying
-from tests.support.wire import PROVIDERS, messages_body
+from tests.support.wire import PROVIDERS, messages_body, responses_body
 
 STRICT = {**CITY, "required": ["city"], "additionalProperties": False}
 TOOLS = [Tool("geo.weather", "", STRICT), Tool("clock", "", CITY)]
@@ -145,3 +151,37 @@ async def test_the_cache_keeps_calls_apart_by_their_tool_choice(connect, model):
     client = connect(cache=Store(other="reply"))
     replies = [await client.complete(request(tools=TOOLS, tool_use=ToolUse(each))) for each in ("auto", "none", "none")]
     assert [reply.cached for reply in replies] == [False, False, True]
+
+
+async def test_anthropic_is_sent_a_lone_system_message_as_a_turn(connect, model):
+    model.replies(saying("anthropic", "Hi"))
+    await connect("anthropic").complete(request(messages=[Message("system", "Greet.")]))
+    assert [turn["content"][0]["text"] for turn in model.calls[0].body["messages"]] == ["Greet."]
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+@pytest.mark.parametrize("kind", FORMATS)
+async def test_signed_reasoning_goes_back_to_the_model_through_any_format(connect, model, provider, kind):
+    if provider == "anthropic":
+        thought = {"type": "thinking", "thinking": "Hm.", "signature": "the-seal"}
+        body = messages_body(thought, {"type": "tool_use", "id": "c1", "name": "weather", "input": {"city": "Oslo"}})
+    else:
+        thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "the-seal"}
+        body = responses_body(thought, {"type": "function_call", "call_id": "c1", "name": "weather", "arguments": "{}"})
+    model.replies(Raw(body), saying(provider, "Cold"))
+    episode = Episode(DeclaredTools(Scenario([])), Recorder())
+    recording = Recording(episode, Agent(connect(provider), Params(), episode.environment, episode.recorder), ())
+    recording.open(2, None)
+    async with outside_agent() as outside:
+        outside.reply = recording.answer
+        result = await outside.ask(kind, tools=[tool(kind, strict=False)])
+        if kind == "chat":
+            more = [result.choices[0].message, {"role": "tool", "tool_call_id": "c1", "content": "4"}]
+        elif kind == "responses":
+            more = [*result.output, {"type": "function_call_output", "call_id": "c1", "output": "4"}]
+        else:
+            answer = {"type": "tool_result", "tool_use_id": "c1", "content": "4"}
+            more = [{"role": "assistant", "content": result.content}, {"role": "user", "content": [answer]}]
+        await outside.ask(kind, [*HELLO, *more], tools=[tool(kind, strict=False)])
+    sent = model.calls[1].body
+    assert (sent["messages"][1]["content"][0] if provider == "anthropic" else sent["input"][1]) == thought

@@ -168,6 +168,8 @@ class AnthropicProvider(HostedProvider):
         tools = [names.declared(tool, "input_schema") | self.strictness(tool, request) for tool in request.tools]
         # A later system message that joined the first would void the whole cache.
         messages = with_one_system(request.messages) if request.shares_system else request.messages
+        if all(message.role == "system" for message in messages):  # the API needs a turn
+            messages = [Message("user", parts=message.parts) for message in messages]
         turns = _write_turns(messages, names)
         rules = [message.content for message in messages if message.role == "system"]
         system: Any = "\n\n".join([*rules, _JSON_MODE] if request.json_mode else rules)

@@ -17,7 +17,9 @@ def quoted(value: Any) -> str:
 
 def optional(source: Json, key: str, kind: type[Value]) -> Value:
     """A field of this type. One that is absent or null is the type's empty value."""
-    return kind() if source.get(key) is None else required(source, key, kind)
+    if type(value := source.get(key)) is kind:
+        return value
+    return kind() if value is None else required(source, key, kind)
 
 
 def required(source: Json, key: str, kind: type[Value]) -> Value:

@@ -181,7 +181,7 @@ class MessagesWire(Wire):
         whole = self.whole(reply)
         usage, ending = whole["usage"], {key: whole[key] for key in ("stop_reason", "stop_sequence")}
         so_far = usage | {"output_tokens": 0, "output_tokens_details": {"thinking_tokens": 0}}
-        start = whole | dict.fromkeys(ending) | {"content": [], "usage": so_far}
+        start: Json = whole | dict.fromkeys(ending) | {"content": [], "usage": so_far}
         yield event({"type": "message_start", "message": start})
         for index, block in enumerate(whole["content"]):
             if block["type"] == "tool_use":

@@ -38,7 +38,8 @@ class OpenAIWire(Wire):
         self.add_tool(name, description.lstrip(), _FREE_TEXT)
 
     def read_tool_choice(self, key: str = "tool_choice") -> None:
-        choice, name = self.body.get(key) or "auto", ""
+        choice: Any = self.body.get(key) or "auto"
+        name = ""
         if isinstance(choice, dict) and choice.get("type") == "allowed_tools":
             allowed = optional(choice, "allowed_tools", dict) or choice
             names: set[str] = set()
@@ -71,7 +72,7 @@ class OpenAIWire(Wire):
     def logprobs(self, reply: Reply) -> list[Json]:
         """Each token with its logprob, if the agent asked for that and the model gives it."""
         tokens = (reply.logprobs or []) if self.call.params.logprobs else []
-        entries = [_logprob(*token) | {"top_logprobs": []} for token in tokens]
+        entries: list[Json] = [_logprob(*token) | {"top_logprobs": []} for token in tokens]
         for entry, (_, likeliest) in zip(entries, reply.top_logprobs, strict=False):
             ranked = sorted(likeliest.items(), key=lambda pair: -pair[1])
             entry["top_logprobs"] = [_logprob(*pair) for pair in ranked[: self.call.top_logprobs]]

@@ -115,7 +115,8 @@ class ResponsesWire(OpenAIWire):
             parts = self.parts(item, "output", "tool")
             self._add(Message("tool", parts=parts, tool_call_id=required(item, "call_id", str)))
         elif kind == "reasoning":
-            thoughts, turn = [], self._assistant()
+            thoughts: list[Json] = []
+            turn = self._assistant()
             read_each(item, "content" if item.get("content") else "summary", thoughts.append)
             turn.reasoning = "\n\n".join(filter(None, [turn.reasoning, *(optional(x, "text", str) for x in thoughts)]))
         elif kind == "item_reference":

@@ -34,7 +34,7 @@ SILENT_SECONDS = 30.0
 KEEP_ALIVE_SECONDS = 5.0
 MAX_REFUSALS = 20
 _COUNT_TOKENS = "/messages/count_tokens"
-_WIRES: dict[str, type[Wire]] = {
+WIRES: dict[str, type[Wire]] = {
     "/chat/completions": ChatWire,
     "/responses": ResponsesWire,
     "/messages": MessagesWire,
@@ -99,7 +99,7 @@ class _Proxy:
     async def handle(self, request: web.BaseRequest) -> web.StreamResponse:
         path = _VERSIONS.sub("/", request.path.rstrip("/"), count=1)
         is_anthropics = path.startswith("/messages") or "anthropic-version" in request.headers
-        kind = _WIRES.get(path) or (MessagesWire if is_anthropics else ChatWire)
+        kind = WIRES.get(path) or (MessagesWire if is_anthropics else ChatWire)
         if not self._has_key(request):
             return _error(kind, BAD_KEY)
         try:
@@ -127,8 +127,8 @@ class _Proxy:
     async def _route(self, request: web.BaseRequest, path: str, kind: type[Wire]) -> web.StreamResponse:
         if request.method == "GET" and (path == "/models" or path.startswith("/models/")):
             return _json(_models(self._model, path.removeprefix("/models").lstrip("/")))
-        if request.method != "POST" or path not in _WIRES:
-            served = ", ".join(f"POST /v1{each}" for each in _WIRES)
+        if request.method != "POST" or path not in WIRES:
+            served = ", ".join(f"POST /v1{each}" for each in WIRES)
             asked = shorten(f"{request.method} {request.path}", 100)
             raise NotFoundError(f"EvalHub's proxy has no {asked}. It serves {served} and GET /v1/models.")
         data = await _read(request)
