@@ -144,7 +144,7 @@ def test_a_vote_a_retry_and_an_audit(plays):
     assert summary_of(finished([OWN], strategy="majority", attempts=3))["score"]["mean"] == 1
     assert summary_of(run := finished([OWN], strategy="retry", attempts=2))["score"]["mean"] == 1
     assert replies == []
-    assert set(by_name(audited(run)["probes"], "mean").values()) == {0}
+    assert set(by_name(audited(run)["probes"], "mean_score").values()) == {0}
 
 
 def test_as_a_reward_function(plays):

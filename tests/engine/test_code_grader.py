@@ -93,7 +93,7 @@ async def test_values_arrive_as_they_were_returned(sandboxed):
         assert add("lambda x, by=1: x * by")(2, by=4) == 8 and callable(add("len")) and not callable(add("Point(1, 2)"))
         loop = []
         loop.append(loop)
-        assert same(loop) is loop and same(len) is len
+        assert same(loop) is loop and same(len)("ab") == 2
     """
     await passes(reply, problem(tests, "Write add and same."))
 
@@ -257,7 +257,14 @@ async def test_test_functions_and_classes(sandboxed):
                 with self.subTest():
                     self.assertEqual(plus(1, 1), 3)
 
+        def test_caught():
+            assert plus(1, 1) == 3
+
         if __name__ == "__main__":
+            try:
+                test_caught()
+            except AssertionError:
+                print("failed")
             unittest.main()
     """
     assert statuses(await graded(ADD, problem(tests))) == {
@@ -267,6 +274,7 @@ async def test_test_functions_and_classes(sandboxed):
         "TestPlain.test_one": "passed",
         "Cases.test_right": "passed",
         "Cases.test_wrong": "failed",
+        "test_caught": "failed",
     }
 
 
@@ -276,7 +284,7 @@ async def test_test_functions_and_classes(sandboxed):
         ("def sum(a, b):\n    return a + b", "assert sum(1, 2) == 3", "Write sum."),
         ("def check(a):\n    return a", "assert check(1) == 1", "Write check."),
         (ADD, "def check(f):\n    assert f(1, 2) == 3", "Add two numbers."),
-        (ADD, "assert plus(1, 2) == 3", "Add two numbers."),
+        (ADD, "assert plus(1, 2) == 3", "Give a plus b."),
         (ADD, "assert add(1, 2) == 3", f"Mend this:\n```python\n{WRONG}```"),
     ],
 )
@@ -399,12 +407,16 @@ async def test_what_the_tests_lend_leads_nowhere_and_no_exception_skips_them(san
         assert add("given.gi_frame", (n for n in [1]))
         assert add("given._peer_.ask('getattr', '{0.__globals__}', 'format')(given)", lambda: 1)
         assert add("given._peer_.ask('special', given, 'getattribute', ('__globals__',), ())", lambda: 1)
+        assert add("(ask := given._peer_.ask)('getattr', str, 'join')", lambda: 1)
+        class Text(str):
+            pass
+        assert add("given._peer_.ask('getattr', given, 'format')", Text("{0.__globals__}"))
         assert all(map(lambda way: add(way), ["stop"]))
         class Cases(unittest.TestCase):
             def test_it(self):
                 add("skip")
     """
-    assert list(statuses(await graded(reply, problem(tests))).values()) == ["failed"] * 6
+    assert list(statuses(await graded(reply, problem(tests))).values()) == ["failed"] * 8
 
 
 async def test_the_limit_is_on_cpu_time_and_no_test_can_catch_it(sandboxed, monkeypatch):
@@ -419,7 +431,7 @@ async def test_the_limit_is_on_cpu_time_and_no_test_can_catch_it(sandboxed, monk
 
     async def until_started(channel, token, reports):
         reading = asyncio.ensure_future(read(channel, token, reports))
-        while not reports:
+        while not reports:  # noqa: ASYNC110 (it is a plain list)
             await asyncio.sleep(0.01)
         await asyncio.wait_for(reading, 0.01)
 
@@ -464,6 +476,7 @@ async def test_a_failed_sandbox_is_an_error_and_none_at_all_halts(monkeypatch):
         ("assert 1 + 1 == 2", "any reply would pass"),
         ("def test_it(monkeypatch):\n    assert add(1, 2)", "patch something"),
         ("with pytest.warns(Warning):\n    assert add(1, 2)", "use pytest.warns"),
+        ("import pandas\nassert add(1, 2)", "import pandas"),
         ("class Mine(Adder):\n    pass\nassert Mine()", "subclass Adder"),
     ],
 )

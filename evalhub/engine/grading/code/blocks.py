@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from evalhub.engine.grading.code.syntax import parse
 
+MAX_FENCES = 200
 MAX_ATTEMPTS = 40
 """How many times one part is parsed anew after a syntax error."""
+MAX_RETREATS = 8
+"""How many times the end of a text is moved back, to a statement's start, before it is given up."""
 _FENCE = re.compile(
-    r"^(?P<indent>[ \t]*)(?P<mark>`{3,}|~{3,})[ \t]*(?P<language>[\w+#.{-]*)[^`\n]*$"
+    r"^[ \t]*+(?P<mark>`{3,}+|~{3,}+)[ \t]*+(?P<language>[\w+#.{-]*+)[^`\n]*+$"
     r"|(?<=[^`\s])[ \t]?(?P<inline>```)(?P<named>(?i:python3?|py))?[ \t]*$",
     re.MULTILINE,
 )
@@ -40,7 +43,7 @@ def blocks_in(text: str) -> list[Block]:
     """A text's parts in order, the first of them unfenced. A fence need not be closed. Other languages are left out."""
     blocks, start, mark, language = [], 0, "", ""
     text = _TAG.sub("\n", text)
-    for fence in _FENCE.finditer(text):
+    for fence in islice(_FENCE.finditer(text), MAX_FENCES):
         before, found = text[start : fence.start()], fence["mark"] or fence["inline"]
         named = fence["language"] or fence["named"] or ""
         if (mark and not found.startswith(mark)) or _is_in_string(before, fence):
@@ -75,7 +78,7 @@ def dedented(text: str) -> str:
 def parsed_start(lines: list[str]) -> tuple[list[ast.stmt], int, str]:
     """The statements before the first that does not parse, the index of that one's line, and the error."""
     end, message = len(lines), ""
-    for _ in range(MAX_ATTEMPTS):
+    for _ in range(MAX_RETREATS):
         try:
             return parse("\n".join(lines[:end])), end, message
         except SyntaxError as error:

@@ -21,7 +21,7 @@ class Checks:
     blocks: list[str] = field(default_factory=list)
     """The name of each statement that is a test by itself. It is wrapped in `with __test__(INDEX)`."""
     functions: list[str] = field(default_factory=list)
-    """The test functions and classes that no statement runs."""
+    """The test functions and classes."""
     needs_entry: bool = False
     """Whether it ends with a call of `check` on `candidate`, which is yet to be bound."""
 
@@ -36,9 +36,13 @@ def read_checks(source: str) -> Checks:
     statements = [_as_assert(each) for each in unwrapped if not _is_runner(each)]
     _refuse_unsupported(statements, source)
     definitions = [each for each in statements if isinstance(each, Definition)]
-    others = [each for each in statements if not isinstance(each, Definition)]
-    checks, asserting = Checks(statements), _asserting_functions(statements)
-    checks.functions = [each.name for each in definitions if _is_test(each) and each.name not in used(others)]
+    calls = {name for each in statements for name in called(each)}
+    checks = Checks(statements, functions=[each.name for each in definitions if _is_test(each, calls)])
+    # The checker runs these itself, since a script's own loop may catch their failures.
+    statements = [
+        each for each in statements if not (isinstance(each, ast.Expr) and used([each]) & {*checks.functions})
+    ]
+    asserting = _asserting_functions(statements) - {*checks.functions}
     check = next((each for each in definitions if isinstance(each, ast.FunctionDef) and each.name == "check"), None)
     callers = [each for each in statements if each is not check and "check" in used([each])]
     if check and len(check.args.args) == 1 and len(callers) < 2 and all(isinstance(each, ast.Expr) for each in callers):
@@ -67,12 +71,12 @@ def _as_assert(statement: ast.stmt) -> ast.stmt:
     return statement
 
 
-def _is_test(definition: Definition) -> bool:
+def _is_test(definition: Definition, calls: set[str]) -> bool:
     if isinstance(definition, ast.ClassDef):
         return any(isinstance(each, Function) and each.name.startswith("test") for each in definition.body)
-    return definition.name.startswith("test") and "fixture" not in syntax.source_of(
-        map(ast.Expr, definition.decorator_list)
-    )
+    is_helper = definition.name in calls and bool(definition.args.args)
+    is_fixture = any("fixture" in ast.unparse(each) for each in definition.decorator_list)
+    return definition.name.startswith("test") and not is_helper and not is_fixture
 
 
 def _asserts(node: ast.AST, asserting: set[str]) -> bool:
@@ -108,8 +112,10 @@ def _wrapped(statements: list[ast.stmt], asserting: set[str], names: list[str]) 
 
 
 def _refuse_unsupported(statements: list[ast.stmt], source: str) -> None:
-    if "patch" in source and _PATCHING.search(syntax.source_of(statements)):
+    if ("mock" in source or "monkeypatch" in source) and _PATCHING.search(syntax.source_of(statements)):
         raise ValueError("patch something, which would not reach the process of the code under test")
+    if re.search(r"(?m)^[ \t]*(?:import|from) pandas\b", source):
+        raise ValueError("import pandas, whose tables cannot be passed to or from the code under test")
     for node in (node for each in statements for node in ast.walk(each)) if "pytest" in source else ():
         names = (
             [each.name for each in node.names] if isinstance(node, ast.ImportFrom) and node.module == "pytest" else []

@@ -19,8 +19,7 @@ from evalhub.engine.grading.code.blocks import (
 from evalhub.engine.grading.code.prompts import Prompt, last_function
 from evalhub.engine.grading.code.syntax import Definition, Function, Import, bound, gives_back, is_stub, used
 
-MAX_CHARACTERS = 200_000
-MAX_BLOCKS = 60
+MAX_CHARACTERS = 100_000
 _END_OF_TURN = re.compile(
     r"(?<![\"'])<(?:\|(?:endoftext|end_of_text|im_end|eot_id|end|EOT|file_sep)\||end_of_turn|file_sep|eom)>"
     r"|^(?:\[DONE\]|</s>)",
@@ -66,12 +65,12 @@ def _own_blocks(reply: str) -> list[Block]:
     for block in blocks_in(reply):
         task = None if block.is_fenced else _NEXT_TASK.search(block.text)
         if task and re.search(
-            r"\bdef \w+\(|^\s+return\b", "".join(b.text for b in blocks) + block.text[: task.start()], re.M
+            r"\bdef \w+\(|^[ \t]+return\b", "".join(b.text for b in blocks) + block.text[: task.start()], re.M
         ):
             blocks.append(Block(block.text[: task.start()], False))
             break
         blocks.append(block)
-    return blocks if len(blocks) <= MAX_BLOCKS else [blocks[0], *blocks[-MAX_BLOCKS:]]
+    return blocks
 
 
 def _answer(blocks: list[Block], parts: list[Parsed], prompt: Prompt, wanted: set[str]) -> tuple[int, list[ast.stmt]]:
@@ -99,8 +98,7 @@ def _answer(blocks: list[Block], parts: list[Parsed], prompt: Prompt, wanted: se
 
 def _finished(statements: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]:
     """The statements without those that only repeat a wanted name's header."""
-    stubs = [each for each in statements if isinstance(each, Function) and each.name in wanted and is_stub(each)]
-    return [each for each in statements if each not in stubs]
+    return [each for each in statements if not (isinstance(each, Function) and each.name in wanted and is_stub(each))]
 
 
 def _defines(statements: list[ast.stmt], names: set[str], prompt: Prompt, by_import: bool = True) -> bool:
@@ -187,7 +185,9 @@ def _header_of(stub: ast.stmt) -> str:
 def _error_in_body(blocks: list[Block], prompt: Prompt) -> str:
     """Why a text that looks like the stub's body does not parse, or ""."""
     for block in blocks if prompt.stubs else ():
-        if (block.is_fenced or indentation_of(block.text)) and re.search(r"^\s*(?:return|for|if)\b", block.text, re.M):
+        if (block.is_fenced or indentation_of(block.text)) and re.search(
+            r"^[ \t]*(?:return|for|if)\b", block.text, re.M
+        ):
             return parsed_start(dedented(block.text).split("\n"))[2]
     return ""
 

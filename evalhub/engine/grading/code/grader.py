@@ -23,7 +23,11 @@ from evalhub.engine.sandboxes.sandbox import Backend
 
 MAX_LISTED = 200
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-_NO_VERDICT = {"status": "failed", "mistake": "tampering", "message": "It ended the process that runs the tests."}
+_NO_VERDICT = {
+    "status": "failed",
+    "mistake": "tampering",
+    "message": "It killed the tests' process, or left it no memory.",
+}
 
 
 class Code(Grader):
@@ -70,15 +74,16 @@ class Code(Grader):
 
     def _job(self, problem: Problem, transcript: Transcript) -> dict[str, Any] | Result:
         """What the checker is to do, or the result of a reply that has nothing to run."""
-        question, names = transcript.question, problem.names
+        asked = (message.content for message in transcript.messages if message.role != "assistant")
+        question, names = "\n".join([problem.question, *asked]), problem.names
         program = program_in(transcript.output, problem.prompt, names)
         if program.syntax_error:
             return failed("syntax_error", f"Its code does not parse: {shorten(program.syntax_error)}")
         if not program.statements:
             return failed(NO_ANSWER, "The reply has no code" + (f" for {' or '.join(names)}." if names else "."))
         code = syntax.source_of(program.statements)
-        told = [name for name in names if name in problem.prompt.stubs or re.search(rf"\b{name}\b", question)]
-        if len(names) == 1 and not told and names[0] not in syntax.bound(program.statements):
+        told = [name for name in names if re.search(rf"\b{name}\b", question)]
+        if len(names) == 1 and not _is_named(names[0], question) and names[0] not in syntax.bound(program.statements):
             # The model could not know the name, so its main function is given it.
             code += f"\n{names[0]} = {own}" if (own := main_name(program.statements, question)) else ""
         # Beside a name that the model was told, one that nobody defines is a fault of the tests.
@@ -87,6 +92,12 @@ class Code(Grader):
         limits = {"seconds": seconds, "checker_seconds": 2 * seconds + 2, "memory_mb": self.settings.memory_mb}
         entry = problem.entry or "".join(names[:1])
         return problem.job | limits | {"code": code, "names": names, "required": required, "entry": entry}
+
+
+def _is_named(name: str, question: str) -> bool:
+    """Whether a question gives a name as code, and not just as a word, as "add two numbers" does."""
+    as_code = rf"\b{name}\(|[`'\"*]{name}\b|\b(?:named|called|function|class) {name}\b"
+    return bool(re.search(as_code if name.isalpha() and name.islower() else rf"\b{name}\b", question))
 
 
 def _result(reports: list[Report], planned: list[str]) -> Result:

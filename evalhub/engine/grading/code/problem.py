@@ -35,6 +35,7 @@ _WAY_OUT = 'Put asserts, a check(candidate) function or test_ functions in the t
 
 @dataclass(frozen=True)
 class Problem:
+    question: str
     prompt: Prompt
     entry: str
     """The name of the function under test, or "" if the row does not say."""
@@ -58,7 +59,9 @@ def problem_of(row: Row) -> Problem:
                 return _problem(row.scenario.prompt, columns, source)
         except (ValueError, RecursionError) as error:
             cause = error if isinstance(error, ValueError) else "are too deeply nested"
-            fault = f'the tests in "{name}" {cause}. ' + (_WAY_OUT if "no assert" in str(cause) else "Correct them.")
+            fault = f'the tests in "{name}" {cause}. ' + (
+                _WAY_OUT if "no assert" in str(cause) else "Change them, or see docs/code.md."
+            )
     raise InputError(fault)
 
 
@@ -106,7 +109,7 @@ def _problem(question: str, columns: dict[str, Any], source: str) -> Problem:
         "common_classes": sorted(bound(each for each in helpers + common if isinstance(each, ast.ClassDef))),
         "tested_classes": [name for name in names if has_classes and name[0].isupper()],
     }
-    return Problem(prompt, entry, sorted(names), job)
+    return Problem(question, prompt, entry, sorted(names), job)
 
 
 def _parsed(column: str, source: str) -> list[ast.stmt]:

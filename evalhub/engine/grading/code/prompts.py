@@ -5,9 +5,11 @@ import re
 from dataclasses import dataclass
 
 from evalhub.engine.grading.code.blocks import blocks_in, dedented, salvaged
-from evalhub.engine.grading.code.syntax import Definition, Function, Import, is_stub, parse
+from evalhub.engine.grading.code.syntax import BUILTINS, Definition, Function, Import, bound, is_stub, parse, used
 
 _OPEN_HEADER = re.compile(r"(?m)^([ \t]*)(?:async )?def \w+\([^\0]*?:[ \t]*(?:\n[ \t]*(?:#.*)?)*\Z")
+_PLACEHOLDER = re.compile(r"\bNotImplementedError\b|: *(?:\.\.\.|pass)\s*\Z")
+"""An end of a stub that a body cannot follow."""
 _HAS_DEFINITION = re.compile(r"(?m)^[ \t]*(?:(?:async )?def \w+ ?\(|class \w+ ?[(:])")
 
 
@@ -40,17 +42,11 @@ def read_prompt(text: str) -> Prompt:
         try:
             found = parse(whole)
         except SyntaxError:
-            found = [each for each in salvaged(whole).statements if isinstance(each, Definition | Import)]
-            code = ""
-        definitions = [each for each in found if isinstance(each, Definition)]
-        if definitions and is_stub(definitions[-1]):
-            is_exact = (
-                code
-                and found[-1] is definitions[-1]
-                and not re.search(r"\bNotImplementedError\b|: *(\.\.\.|pass)", code)
-            )
-            unfinished = code if is_exact else ""
-        statements += [each for each in found if isinstance(each, Definition | Import) or _is_constant(each, found)]
+            found, code = salvaged(whole).statements, ""
+        if any(map(is_stub, found)):
+            unfinished = code if is_stub(found[-1]) and not _PLACEHOLDER.search(code) else ""
+        for each in found:
+            statements += [each] if isinstance(each, Definition | Import) or _is_constant(each, statements) else []
     return Prompt(statements, unfinished)
 
 
@@ -61,7 +57,8 @@ def _with_body(code: str) -> str:
     return f"{code}{header[1]}    pass\n" if header else code
 
 
-def _is_constant(statement: ast.stmt, among: list[ast.stmt]) -> bool:
-    """Whether a statement is an assignment that comes before a definition, and so is no example of its use."""
-    is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign) and statement.value is not None
-    return is_assignment and any(isinstance(each, Definition) and each.lineno > statement.lineno for each in among)
+def _is_constant(statement: ast.stmt, earlier: list[ast.stmt]) -> bool:
+    """Whether a statement is an assignment that needs nothing but the prompt's finished code, unlike an example."""
+    if not isinstance(statement, ast.Assign | ast.AnnAssign) or statement.value is None:
+        return False
+    return used([statement]) <= BUILTINS - {"input", "open"} | bound(each for each in earlier if not is_stub(each))

@@ -22,7 +22,6 @@ from evalhub.engine.grading.code.harness.proxies import DESCRIPTIVE, Proxy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any, NoReturn
 
 PR_SET_DUMPABLE = 4
@@ -31,16 +30,16 @@ SHOWN = 300
 _UNSEEN = object()
 
 
-def _public_only(operation: Callable[..., Any], also: tuple[str, ...] = ()) -> Callable[..., Any]:
-    def guarded(target: Any, name: str, *values: Any) -> Any:
-        # Only what the tests lent has attributes to give: with str.format, a copied string would reach everything.
-        is_data = type(target).__module__ in ("builtins", "numpy", "pathlib") and not callable(target)
-        is_data = (is_data and not hasattr(target, "__next__")) or isinstance(target, str)
-        if type(name) is not str or ((name.startswith("_") or is_data) and name not in also):
-            raise AttributeError(name)
-        return operation(target, name, *values)
+def _is_open(target: Any, name: Any) -> bool:
+    """Whether the candidate may use an attribute of an object that the tests gave it."""
+    if type(name) is not str or name.startswith("_"):
+        return False
+    # A format string reads any attribute, so only a `format` that the tests wrote is safe.
+    return "format" not in name or not callable(member := getattr(target, name, None)) or _is_of_tests(member)
 
-    return guarded
+
+def _is_of_tests(function: Any) -> bool:
+    return getattr(function, "__module__", "") == "__main__"
 
 
 class Checker(Peer):
@@ -51,11 +50,15 @@ class Checker(Peer):
         self._child, self._job, self._reports = child, job, reports
         self._test, self._seen, self._has_started = "", _UNSEEN, False
         self._names = vars(sys.modules["__main__"])
-        self.operations |= {
-            "getattr": _public_only(getattr, DESCRIPTIVE),
-            "setattr": _public_only(setattr),
-            "delattr": _public_only(delattr),
-        }
+
+    def perform(self, operation: str, arguments: list[Any]) -> Any:
+        """The candidate reaches only the objects that the tests gave it, and only their public attributes."""
+        if not self.codec.has_lent(arguments[0]):
+            raise TypeError("the tests gave no such object")
+        is_described = operation == "getattr" and type(arguments[1]) is str and arguments[1] in DESCRIPTIVE
+        if operation.endswith("attr") and not is_described and not _is_open(*arguments[:2]):
+            raise AttributeError(arguments[1])
+        return super().perform(operation, arguments)
 
     def report(self, **fields: Any) -> None:
         os.write(self._reports, f"{self._job['token']}{json.dumps(fields)}\n".encode())
@@ -133,18 +136,21 @@ class Checker(Peer):
         job = self._job
         self.ask("load", job["code"], tuple(job["common_classes"]), job["seconds"], job["memory_mb"])
         sys.modules[MODULE] = module = ModuleType(MODULE)
-        vars(module)["__getattr__"] = lambda name: (
-            getattr(_NOTHING, name) if name[0] == "_" else self.ask("global", name)
-        )
+        vars(module).update(__getattr__=self._global, __all__=[])
         for name in job["names"]:
             try:
-                self._names[name] = value = self.ask("global", name)
+                self._names[name] = value = self._global(name)
             except AttributeError:
                 if name in job["required"]:
                     self.fail("missing_name", f"It does not define {name}.")
                 continue
             if name in job["tested_classes"] and isinstance(value, Proxy):
                 self.tested_classes.add(value._handle_)
+
+    def _global(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self.ask("global", name)
 
     def _block(self, number: int) -> _Test:
         return _Test(self, self._job["blocks"][number])
@@ -169,9 +175,6 @@ class Checker(Peer):
         if not isinstance(error, AssertionError) or "_text_" in vars(error):
             return "exception", _described(error)
         return "wrong_answer", str(error)[:SHOWN] if self._seen is _UNSEEN else f"It gave {_shown(self._seen)}."
-
-
-_NOTHING = object()
 
 
 class _Defined(dict[str, "Any"]):

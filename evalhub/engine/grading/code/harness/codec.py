@@ -78,6 +78,9 @@ class Codec:
             entry[1] = copies.contents(entry[0])
         return self._read_all(said)
 
+    def has_lent(self, value: Any) -> bool:
+        return id(value) in self._lent
+
     def _keep(self, number: int, container: Any) -> int:
         self._shared[number], self._numbers[id(container)] = [container, None], number
         return number

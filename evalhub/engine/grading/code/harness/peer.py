@@ -82,9 +82,12 @@ class Peer:
             raise value
         return value
 
+    def perform(self, operation: str, arguments: list[Any]) -> Any:
+        return self.operations[operation](*arguments)
+
     def serve(self, operation: str, arguments: list[Any]) -> None:
         try:
-            outcome, value = "return", self.operations[operation](*arguments)
+            outcome, value = "return", self.perform(operation, arguments)
         except BaseException as error:
             outcome, value = "raise", error.with_traceback(None)
         try:

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _ARITHMETIC = "add sub mul matmul truediv floordiv mod pow and or xor lshift rshift".split()
 _COMPARISONS = "eq ne lt le gt ge contains".split()
 _OPERATORS = {*_COMPARISONS, *(side + name for name in _ARITHMETIC for side in ("", "r", "i"))}
-_TELLING = {*_COMPARISONS, *(side + name for name in ("sub", "truediv", "xor") for side in ("", "r", "i"))}
+_TELLING = {*_COMPARISONS, *(side + name for name in ("sub", "truediv", "xor", "and", "or") for side in ("", "r", "i"))}
 """The operators whose other operand may be the expected value, as in `abs(result - 0.5) < 1e-6`."""
 _TELLING_METHODS = ("startswith", "endswith", "issubset", "issuperset", "isdisjoint")
 _OTHERS = (
