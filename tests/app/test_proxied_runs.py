@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from evalhub.engine.formats.suite_files import read_path
 from evalhub.operations.runs import NewRun, Resumption, StartSweep
 from runs.execution.control import resume_run
 from runs.execution.starting import create_run
@@ -14,10 +15,12 @@ from runs.jobs.caller import Caller
 from runs.jobs.processes import this_process
 from runs.models import ACTIVE, Endpoint, Event, Run
 from runs.results.events import model_input
+from runs.suites.storing import store_suite
 from runs.worker import BackgroundWorker
 from tests.support.needs import eventually, need_bubblewrap
 from tests.support.runs import subset, suite_of, summary_of
 from tests.support.scripted import calling, chat, error
+from tests.support.tasks import INSTRUCTION, write_task
 
 pytestmark = pytest.mark.usefixtures("stored")
 CALLER = Caller(owner=this_process())
@@ -169,3 +172,54 @@ def test_a_command_on_a_plain_suite_is_sandboxed_only_on_request(tmp_path):
     source = f"ask(user('Hi'))\nprint(101 * os.path.exists({str(tmp_path / 'answers.txt')!r}))"
     results = [run_of(command(tmp_path, source), sandbox=sandbox)[1] for sandbox in (None, "bubblewrap")]
     assert [(each["score"]["mean"], each["model_calls"]) for each in results] == [(1, 1), (0, 1)]
+
+
+def on_task(folder, agent, model="agent", **task):
+    need_bubblewrap()
+    suite = store_suite(read_path(write_task(folder / "task", **task)))
+    fields = {"suite": suite.pk, "model": model, "agent": agent, "sandbox": "bubblewrap"}
+    summary = worked(run := create_run(NewRun.parse(fields), CALLER))
+    return summary["score"]["mean"], run.rollouts.get()
+
+
+def test_a_command_works_inside_its_task_and_reaches_only_the_proxy(tmp_path, model, setenv):
+    setenv(OPENAI_API_KEY="openai-0123456789", SHOP="open")
+    model.replies("hello")
+    source = f"""
+open("answer.txt", "w").write(ask(user(sys.stdin.read()))["content"])
+try: urllib.request.urlopen({model.url!r})
+except OSError as error: reached = error.reason
+seen = [os.path.exists({str(tmp_path / "task")!r}), "SHOP" in os.environ, "-0123456789" in str(os.environ)]
+print(seen, type(reached).__name__, list(json.load(open(os.environ["EVALHUB_TASK"]))))
+sys.exit(3)
+"""
+    score, rollout = on_task(tmp_path, command(tmp_path, source))
+    assert (score, rollout.stop_reason, model.calls[0].prompt.strip()) == (1, "agent_error", INSTRUCTION.strip())
+    assert rollout.preview == "[False, False, False] ConnectionRefusedError ['messages', 'tools']"
+
+
+@pytest.mark.parametrize(
+    ("agent", "score", "ending"),
+    [("no-such-agent", None, "exit status 127"), ("sh -c 'echo hello > answer.txt; sleep 600'", 1, "timeout")],
+)
+def test_a_command_that_cannot_start_is_an_error_and_one_out_of_time_is_graded(agent, score, ending, tmp_path):
+    found, rollout = on_task(tmp_path, agent, "", toml=f"[agent]\ntimeout_sec = {2 if score else 60}")
+    assert (found, ending in rollout.error + rollout.stop_reason) == (score, True)
+
+
+def test_a_function_acts_on_a_task_with_its_bash_tool(tmp_path, model):
+    model.replies(calling("bash", '{"command": "echo hello > answer.txt"}'))
+    (tmp_path / "own.py").write_text(
+        """
+import json, openai
+def solve(task):
+    client = openai.OpenAI(base_url=task.base_url, api_key=task.api_key)
+    tools = [{"type": "function", "function": tool} for tool in task.tools]
+    reply = client.chat.completions.create(model="m", messages=task.messages, tools=tools)
+    [call] = reply.choices[0].message.tool_calls
+    task.call(call.function.name, **json.loads(call.function.arguments))
+    raise RuntimeError("Too many turns.")
+"""
+    )
+    score, rollout = on_task(tmp_path, f"{tmp_path}/own.py:solve")
+    assert (score, rollout.stop_reason, rollout.tool_calls) == (1, "agent_error", 1)
