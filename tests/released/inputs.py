@@ -24,6 +24,10 @@ FILES = {
     "labels.csv": "rollout,criterion,verdict\n3,2,met\n4,3,not_met\n",
     "chats.jsonl": "".join(f'{{"input": "Task {n}", "output": "Done", "score": {n % 2}}}\n' for n in range(4)),
     "kind.yaml": "description: Manners\ncriteria: [It is kind, {text: It is rude, weight: -1}]\n",
+    "tasks/greet/task.toml": "[metadata]\ndifficulty = 'easy'\n",
+    "tasks/greet/instruction.md": "Greet.\n",
+    "tasks/greet/tests/test.sh": "echo 1 > /logs/verifier/reward.txt\n",
+    "tasks/render/task.toml": "[environment]\ngpus = 1\n",
     "ferry.md": "The ferry leaves at nine.\n",
 }
 DRAFTS = {
@@ -36,6 +40,7 @@ DRAFTS = {
 def write_files(folder):
     folder.mkdir()
     for name, text in FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     shutil.copy(FIXTURES / "inspect" / "team-0.3.298.eval", folder / "team.eval")
 

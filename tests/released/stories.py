@@ -135,6 +135,8 @@ COMMANDS = {
             f"suite draft ferry ferry.md {_writer_flags('questions')}",
         ),
         *reading("suite list"),
+        *writing("suite add tasks/", status=2),
+        *writing("suite preview tasks/greet", "suite add tasks/ --skip-unsupported"),
     ],
     "rubric": [
         *reading("rubric export quality", "rubric diff quality", "rubric health quality"),
