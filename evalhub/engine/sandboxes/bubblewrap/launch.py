@@ -147,10 +147,10 @@ class Launch:
                 arguments += ["--userns-block-fd", share(blocked)]
             arguments += [*tmpfs("/"), "--proc", "/proc", "--dev", "/dev", "--perms", "1777", *tmpfs("/dev/shm")]
             arguments += [*(["--perms", "1777", *tmpfs("/tmp")] if spec.read_only else []), *layout.arguments]
-            for path, (mode, text) in files_to_write().items():
-                if not is_within(Path(path), layout.mounts):
-                    arguments += ["--dir", str(Path(path).parent), "--perms", f"{mode:04o}"]
-                    arguments += ["--file", share(_holding(os.fsencode(text))), path]
+            for file, (mode, text) in files_to_write().items():
+                if not is_within(Path(file), layout.mounts):
+                    arguments += ["--dir", str(Path(file).parent), "--perms", f"{mode:04o}"]
+                    arguments += ["--file", share(_holding(os.fsencode(text))), file]
             for place in ("/proc", "/dev", *layout.covers, *(["/"] if spec.read_only else [])):
                 arguments += ["--remount-ro", str(place)]
             listed = share(_holding(b"".join(os.fsencode(each) + b"\0" for each in arguments)))

@@ -78,9 +78,9 @@ def layout_for(readable: Sequence[Path], as_nobody: bool) -> Layout:
             shown |= {target: source} | _hidden_in(target, source, private)
     for place in sorted(shown):
         _mount(layout, place, shown[place], shown, as_nobody and place not in system)
-    for place, target in links.items():
+    for place, link in links.items():
         if not _is_shown(place, shown):
-            layout.arguments += ["--dir", str(place.parent), "--symlink", target, str(place)]
+            layout.arguments += ["--dir", str(place.parent), "--symlink", link, str(place)]
     return layout
 
 

@@ -94,7 +94,7 @@ class BubblewrapSandbox:
         self.failed_steps: list[str] = []
         self.is_stand_in = bool(spec.image or spec.context)
         self._channels: list[Channel] = []
-        self._launch = Launch(spec, beside._launch if beside else None)
+        self._launch: Launch = Launch(spec, beside._launch if beside else None)
 
     async def run(
         self,

@@ -71,7 +71,8 @@ async def stand_in_for(spec: SandboxSpec) -> StandIn:
     key = (spec.context.digest, spec.limits)
     lock = _building.setdefault((key, asyncio.get_running_loop()), asyncio.Lock())
     async with lock:
-        found = _kept[key] = _kept.pop(key, None) or await _build(spec, spec.context)
+        kept = _kept.pop(key, None)
+        found = _kept[key] = kept or await _build(spec, spec.context)
     while len(_kept) > 1 and sum(len(each.files) for each in list(_kept.values())) > MAX_KEPT_BYTES:
         _kept.pop(next(iter(_kept)), None)
     return found

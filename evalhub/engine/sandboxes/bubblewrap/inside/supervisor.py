@@ -47,7 +47,7 @@ def main(setup: "dict[str, Any]") -> None:
             data, passed, _, _ = control.recvmsg(1, _socket.CMSG_SPACE(8), _socket.MSG_CMSG_CLOEXEC)
             if not data:
                 os._exit(0)
-            _thread.start_new_thread(_serve, (files, processes, *memoryview(passed[0][2]).cast("i")))
+            _thread.start_new_thread(_serve, (files, processes, list(memoryview(passed[0][2]).cast("i"))))
             next_look = min(next_look, time.monotonic() + MIN_PAUSE)
         if time.monotonic() >= next_look:
             next_look = processes.limit_memory() + time.monotonic()
@@ -82,19 +82,20 @@ def _call(name: str, *arguments: "Any") -> None:
         raise OSError(ctypes.get_errno(), f"{name}: {os.strerror(ctypes.get_errno())}")
 
 
-def _serve(files: Files, processes: Processes, connection: int, output: int = -1) -> None:
+def _serve(files: Files, processes: Processes, passed: list[int]) -> None:
+    connection = passed[0]
     try:
         request = receive(connection)
         if request["do"] == "run":
             processes.run(connection, request)
         elif request["do"] == "spawn":
-            processes.spawn(connection, request, output)
+            processes.spawn(connection, request, passed[1])
         else:
             files.serve(connection, request)
     except Exception as error:
         attempt(reply, connection, FAILED, os.fsencode(str(error)))
         # The host may still be sending files, and would lose the reason if the connection broke.
-        while output < 0 and attempt(os.read, connection, CHUNK_BYTES):
+        while len(passed) == 1 and attempt(os.read, connection, CHUNK_BYTES):
             pass
     finally:
         os.close(connection)
