@@ -16,7 +16,7 @@ from tests.support.needs import public_data
 from tests.support.tasks import INSTRUCTION, SOLUTION, TEST, write_task
 
 COMPOSE = "environment/docker-compose.yaml"
-DOCKERFILE = "FROM debian\nCOPY . /app\n"
+DOCKERFILE = "FROM debian\nCOPY . /app\nRUN --mount=type=cache,target=/c echo --network=host\n"
 
 
 @pytest.fixture
@@ -284,6 +284,10 @@ def test_a_compose_file_gets_nothing_of_the_host(folder, main, said):
         ({"files": {"tests/a": "version https://git-lfs.github.com/spec/v1\n"}}, "tests/a is a Git LFS pointer"),
         ({"files": {"task.toml": None, "task.yaml": "instruction: a"}}, "Terminal-Bench 1's format"),
         ({"files": {"trajectory.json": "{}"}}, "trajectory.json: starting an agent"),
+        ({"dockerfile": "FROM a\nrun \\\n # why\n --network=host ls"}, 'Dockerfile: "run --network=host" is refused'),
+        ({"dockerfile": "FROM a\nRUN --mount=id=k,type=secret ls"}, '"RUN --mount=id=k,type=secret" is refused'),
+        ({"dockerfile": "FROM --platform=linux/amd64 dir:/made-up"}, '"FROM dir:/made-up" is refused'),
+        ({"dockerfile": "FROM a\nCOPY --from=oci:/made-up / /"}, '"COPY oci:/made-up" is refused'),
         ({"test": None}, "tests/test.sh is missing"),
         ({"instruction": "# canary\n\n"}, "instruction.md is empty"),
     ],

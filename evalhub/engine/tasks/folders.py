@@ -11,6 +11,7 @@ from evalhub.engine.core.scenario import Row, Scenario
 from evalhub.engine.core.text import clean, clean_text, shorten
 from evalhub.engine.formats.tasks.compose import Service, read_compose
 from evalhub.engine.formats.tasks.config import AgentTable, EnvironmentTable, StepTable, TaskTable, read_config
+from evalhub.engine.formats.tasks.dockerfiles import check_dockerfile
 from evalhub.engine.formats.tasks.entries import Entry, OnDisk, TaskError
 from evalhub.engine.formats.tasks.files import Packed, TaskFiles
 from evalhub.engine.sandboxes.sandbox import Limits
@@ -100,6 +101,7 @@ class TaskReader:
         root = posixpath.normpath(f"{folder}/{main.build.context}") if main.build else folder
         dockerfile = f"{root}/{main.build.dockerfile if main.build else 'Dockerfile'}"
         if main.build or self._files.has(dockerfile):
+            check_dockerfile(dockerfile, self._files.text(dockerfile))
             context = self._hold(root, self._files.context(root, dockerfile), runs_scripts=folder != "environment")
         elif not image and (named := [n for n in ("dockerfile", "Containerfile") if self._files.has(f"{root}/{n}")]):
             raise TaskError(f"{root}/{named[0]} should be named Dockerfile.")
