@@ -3,6 +3,7 @@
 import asyncio
 import gzip
 import json
+import zlib
 
 import anthropic
 import httpx2
@@ -87,7 +88,7 @@ async def test_a_body_may_be_compressed_and_is_limited_once_it_is_not(monkeypatc
     monkeypatch.setattr(server, "MAX_BODY_BYTES", 2**16)
     large = BODY + b" " * 2**17
     async with outside_agent() as outside:
-        for name, pack in (("gzip", gzip.compress), ("zstd", compress)):
+        for name, pack in (("gzip", gzip.compress), ("deflate", zlib.compress), ("zstd", compress)):
             sent = [pack(BODY), pack(large), b"Not packed"]
             responses = [await outside.send(CHAT, {"Content-Encoding": name}, content=each) for each in sent]
             assert [each.status_code for each in responses] == [200, 413, 400]

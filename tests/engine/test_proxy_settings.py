@@ -5,8 +5,9 @@ import asyncio
 import pytest
 
 from evalhub.engine.core.errors import ProviderError
-from evalhub.engine.core.messages import Message, Tool
+from evalhub.engine.core.messages import Message, Tool, ToolCall
 from evalhub.engine.core.scenario import Scenario
+from evalhub.engine.providers.local.tool_choice import with_tool_use
 from evalhub.engine.providers.provider import ToolUse
 from evalhub.engine.providers.spec import Params
 from evalhub.engine.proxy.call import Call
@@ -15,7 +16,7 @@ from evalhub.engine.rollouts.agent import Agent
 from evalhub.engine.rollouts.episode import Episode
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.engine.worlds.declared import DeclaredTools
-from tests.support.proxied import CITY, FORMATS, HELLO, outside_agent, text_of, tool
+from tests.support.proxied import CITY, FORMATS, HELLO, outside_agent, said, text_of, tool
 from tests.support.scripted import Raw, chat, error, saying
 from tests.support.wire import PROVIDERS, messages_body, responses_body
 
@@ -185,3 +186,19 @@ async def test_signed_reasoning_goes_back_to_the_model_through_any_format(connec
         await outside.ask(kind, [*HELLO, *more], tools=[tool(kind, strict=False)])
     sent = model.calls[1].body
     assert (sent["messages"][1]["content"][0] if provider == "anthropic" else sent["input"][1]) == thought
+
+
+async def test_a_local_model_is_bound_to_a_reply_schema_only_once_it_calls_no_tool():
+    calls = [ToolCall("a", "clock", "{}"), ToolCall("b", "clock", "{}")]
+    replies, asked = [said("", calls), said("Oslo"), said('{"city": "Oslo"}'), said()], []
+
+    async def generate(given):
+        asked.append((given.params.json_schema, len(given.tools)))
+        return replies.pop(0)
+
+    bound = request(own={"json_schema": CITY}, tools=TOOLS, tool_use=ToolUse(parallel=False))
+    assert [call.id for call in (await with_tool_use(bound, generate)).message.tool_calls] == ["a"]
+    answer = await with_tool_use(bound, generate)
+    assert (answer.message.content, answer.usage.output) == ('{"city": "Oslo"}', 18)
+    await with_tool_use(request(tools=TOOLS, tool_use=ToolUse("none")), generate)
+    assert asked == [(None, 2), (None, 2), (CITY, 2), (None, 0)]
