@@ -204,7 +204,7 @@ def agent_label(agent: str) -> str:
     return (script[0] if script and ":" in script[0] else name)[:60]
 
 
-def model_label(run: "Summary | RankedRun") -> str:
+def model_label(run: "Summary") -> str:
     return f"{run.model} in {run.agent}" if run.agent else run.model
 
 

@@ -148,6 +148,13 @@ def test_a_spent_budget_pauses_it_and_no_call_is_paid_for_twice(tmp_path, model)
     assert (summary["score"]["mean"], summary["cost_usd"], summary["spent_usd"]) == pytest.approx((1, 0.6, 0.6))
 
 
+def test_agents_that_are_under_way_together_all_go_on_after_a_pause(tmp_path, model):
+    run, summary = run_of(command(tmp_path, THREE_CALLS), 3, budget=0.55)
+    assert subset(summary, "status", "errors") == ("paused", 0)
+    summary = resumed(run, budget=5)
+    assert (subset(summary, "scored", "errors", "model_calls"), len(model.calls)) == ((3, 0, 9), 9)
+
+
 def test_a_stored_reply_that_is_not_asked_for_again_stays_in_the_totals(tmp_path, model):
     source = "ask(user(f'I am {os.getpid()}.'))\nprint(ask(user(sys.stdin.read()))['content'])"
     run, summary = run_of(command(tmp_path, source), budget=0.15)

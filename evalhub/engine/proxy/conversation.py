@@ -164,7 +164,7 @@ class Conversation:
             label = earlier.label
         else:
             label = MAIN if not self._main or self._main.signature == signature else SIDE
-        ends_with_result = any(message.role == "tool" for message in call.messages[-1:])
+        ends_with_result = [each.role for each in call.messages if each.role != "system"][-1:] == ["tool"]
         return Step(signature, None, label, self._indexed, bool(call.tools), ends_with_result)
 
     def _event_for(self, key: Key, message: Message, step: Step, after: int, taken: set[int]) -> int:
@@ -188,7 +188,7 @@ class Conversation:
         return seq
 
     def _add_result(self, step: Step, call: ToolCall, result: Message | None) -> int:
-        body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": result and result.content}
+        body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": result.content if result else None}
         body |= result.image_fields() if result else {}
         if command := command_of(call.name, body):
             body["terminal"] = {"command": command.line, "status": command.status}

@@ -33,7 +33,7 @@ def call_to_json(call: Call) -> Json:
 
 
 def call_from_json(data: Json) -> Call:
-    parsed = {
+    parsed: Json = {
         "messages": [Message.from_dict(message) for message in data["messages"]],
         "tools": [Tool(**tool) for tool in data["tools"]],
         "params": Params.parse(data["params"]),
@@ -52,7 +52,8 @@ def outcome_to_json(outcome: Reply | Exception) -> Json:
 def _reply_from_json(data: Json) -> Reply:
     if "error" in data:
         raise next(kind for kind in _ERRORS if kind.__name__ == data["error"])(data["text"])
-    return Reply(**data | {"message": Message.from_dict(data["message"]), "usage": Usage(*data["usage"])})
+    parsed: Json = {"message": Message.from_dict(data["message"]), "usage": Usage(*data["usage"])}
+    return Reply(**data | parsed)
 
 
 class Relay:

@@ -138,7 +138,11 @@ class SandboxedCommand(Runner):
                 keys = (name for name, value in present.items() if self._allowed.is_model_key(name, value))
                 url = await self._forward(task.base_url.removesuffix("/v1"), stack)
                 self._variables |= dict.fromkeys(keys, "") | proxy_variables(url, task.api_key)
-                self._variables |= {"CLAUDE_CONFIG_DIR": f"{self._folder}-claude", "IS_SANDBOX": "1"}
+                # Agents keep their own logs in these, where they are no part of the change that is tested.
+                self._variables |= dict.fromkeys(
+                    ("CLAUDE_CONFIG_DIR", "MSWEA_GLOBAL_CONFIG_DIR"), f"{self._folder}-own"
+                )
+                self._variables["IS_SANDBOX"] = "1"
             self._variables |= direct_to_loopback(self._variables)
             if address := await stack.enter_async_context(_serving_tools(task)):
                 self._variables["EVALHUB_MCP_URL"] = await self._forward(address, stack)
@@ -163,6 +167,7 @@ class SandboxedCommand(Runner):
         sandbox = await backend.start(SandboxSpec(readable=self._readable))
         stack.push_async_callback(sandbox.aclose)
         variables = await asyncio.to_thread(variables_for, self._options.pass_env)
+        variables["PATH"] += f":{sandbox.variables.get('PATH', os.defpath)}"
         if self._options.network == "public":
             variables |= (await stack.enter_async_context(egress(sandbox, None))).variables
         return sandbox, variables
