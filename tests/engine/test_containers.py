@@ -20,6 +20,7 @@ from evalhub.engine.sandboxes.forwarding import forwarded
 from evalhub.engine.sandboxes.sandbox import Limits, SandboxSpec
 from tests.support.needs import ROOT, eventually
 from tests.support.podman import IMAGE, podman, podman_service, processes_with  # noqa: F401
+from tests.support.sandboxes import packed
 
 pytestmark = pytest.mark.usefixtures("podman")
 # Root inside holds the first process's input open, and stops its reader.
@@ -58,16 +59,13 @@ async def bash(sandbox, script, seconds=60, **options):
 
 
 async def taken(sandbox, *paths, max_bytes=10**6):
-    await sandbox.get(paths, packed := io.BytesIO(), max_bytes)
-    with tarfile.open(fileobj=io.BytesIO(packed.getvalue())) as tar:
+    await sandbox.get(paths, into := io.BytesIO(), max_bytes)
+    with tarfile.open(fileobj=io.BytesIO(into.getvalue())) as tar:
         return {each.name: tar.extractfile(each).read() if each.isreg() else each.linkname for each in tar}
 
 
 def context(*lines):
-    dockerfile = "\n".join([f"FROM {IMAGE}", *lines]).encode()
-    entry = tarfile.TarInfo("Dockerfile")
-    entry.size = len(dockerfile)
-    return Archive(entry.tobuf() + dockerfile + bytes(-len(dockerfile) % 512 + 1024))
+    return Archive(packed({"Dockerfile": "\n".join([f"FROM {IMAGE}", *lines])}).getvalue())
 
 
 def sleepers(seconds):

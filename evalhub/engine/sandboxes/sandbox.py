@@ -107,7 +107,10 @@ class Sandbox(Protocol):
         """
 
     async def changes(self) -> list[Change]:
-        """Every path that differs from a new sandbox of the same spec. It too trusts no program inside."""
+        """Every path that differs from a new sandbox of the same spec. It too trusts no program inside.
+
+        A folder may be listed as modified because something in it has changed.
+        """
 
     async def aclose(self) -> None:
         """End every process and remove every file. It is safe to repeat, and completes even if cancelled."""

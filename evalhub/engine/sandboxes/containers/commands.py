@@ -200,7 +200,7 @@ class Commands:
             "WorkingDir": "/",
         }
         try:
-            created = await self._engine.call("POST", f"/containers/{self._name}/exec", json=request)
+            created = await self._engine.call("POST", f"/containers/{self._name}/exec", request)
             attachment = await self._engine.attach(f"/exec/{created['Id']}/start", {"Detach": False, "Tty": False})
         except EngineError as error:
             raise NotStartedError(error.reason) from None

@@ -27,7 +27,6 @@ SPARE_BYTES = 512 * 1024**2
 """The most that is fetched of a folder, beyond what may be kept."""
 MAX_DEPTH = 200
 PATTERN = re.compile(r"[*?[\\\ufffd\udc80-\udcff]")
-NOT_UTF8 = re.compile(r"[\udc80-\udcff]")
 NOT_FILES = ("proc", "sys", "dev")
 
 
@@ -47,7 +46,7 @@ class Stat(NamedTuple):
 
 
 async def stat(engine: Engine, name: str, path: str) -> Stat | None:
-    query = {"path": path}
+    query = {"path": _as_listed(path)}
     async with engine.stream("HEAD", f"/containers/{name}/archive", params=query, may_be_absent=True) as response:
         # For a link that leads nowhere, podman gives both this and a 404.
         if not (header := response.headers.get("X-Docker-Container-Path-Stat")):
@@ -58,7 +57,7 @@ async def stat(engine: Engine, name: str, path: str) -> Stat | None:
 
 async def download(engine: Engine, name: str, path: str, into: IO[bytes], max_bytes: int) -> bool:
     """Write the tar file of a path, or nothing if there is no such path. Return whether it was within `max_bytes`."""
-    route, query = ("export", {}) if path == "/" else ("archive", {"path": path})
+    route, query = ("export", {}) if path == "/" else ("archive", {"path": _as_listed(path)})
     async with engine.stream("GET", f"/containers/{name}/{route}", params=query, may_be_absent=True) as response:
         if not response.is_error:
             async for chunk in response.aiter_bytes():
@@ -165,10 +164,14 @@ class Copy:
         return TooLargeError(f"The files to be taken from the sandbox are over {self._max_bytes:,} bytes.")
 
 
+def _as_listed(name: str) -> str:
+    """A name as the engine's JSON has it, with U+FFFD for each byte that is not UTF-8."""
+    return re.sub(r"[\udc80-\udcff]", "\ufffd", name)
+
+
 def _is_wanted(names: list[str], wanted: Tree | None) -> bool:
     for name in names:
         if wanted is None:
             break
-        # The engine's list of changes has U+FFFD for each byte that is not UTF-8.
-        wanted = wanted.get(name if name in wanted else NOT_UTF8.sub("\ufffd", name), {})
+        wanted = wanted.get(name if name in wanted else _as_listed(name), {})
     return wanted is None

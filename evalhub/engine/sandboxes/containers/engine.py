@@ -78,8 +78,11 @@ class Engine:
         self.is_local_podman = bool(self._socket) and "Libpod-API-Version" in answer.headers
         return "" if answer.is_success else f"it answered {answer.status_code}"
 
-    async def call(self, method: str, path: str, **request: Any) -> Any:
+    async def call(self, method: str, path: str, body: Any = None, **request: Any) -> Any:
         """The JSON with which it answers, or None."""
+        if body:
+            # httpx's own encoder fails on the lone surrogates of a file name that is not UTF-8.
+            request |= {"content": json.dumps(body), "headers": {"Content-Type": "application/json"}}
         async with self.stream(method, path, **request) as response:
             return json.loads(await response.aread() or b"null")
 

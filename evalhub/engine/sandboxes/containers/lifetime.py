@@ -68,7 +68,7 @@ class Lifetime:
         """Create the container, and return the engine's warnings."""
         labelled = {**config, "Labels": {OWNER: f"{_machine()} {os.getpid()}"}}
         # The engine goes on with a request that is given up, so a removal has to wait for its answer.
-        request = self._engine.call("POST", "/containers/create", params={"name": self.name}, json=labelled)
+        request = self._engine.call("POST", "/containers/create", labelled, params={"name": self.name})
         self._creating = asyncio.create_task(request)
         created = await asyncio.shield(self._creating)
         self._watchdog.tell("created")

@@ -66,7 +66,7 @@ def main(port: int, max_connections: int, window: int, size: int) -> None:
     connections: Any = {}
     received, count = b"", 0
     while True:
-        sources = [0, listener] if len(connections) < max_connections else [0]
+        sources: Any = [0, listener] if len(connections) < max_connections else [0]
         sources += [each for each in connections.values() if each.is_reading and each.credit]
         readable, writable, _ = select.select(sources, [each for each in connections.values() if each.frames], [])
         for source in readable:
