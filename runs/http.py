@@ -11,7 +11,7 @@ from django.utils.http import content_disposition_header
 from evalhub.engine.core.errors import STATUSES, InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text
-from evalhub.operations.base import Download
+from evalhub.operations.base import PAIRS, Download
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.uploads import Upload
 
@@ -44,7 +44,7 @@ def form_fields(
             if not values and kind.model_fields[name].is_required():
                 raise InputError(f'Attach a file as the form field "{name}".')
         if values:
-            fields[name] = values if shape.is_list else values[-1]
+            fields[name] = values if shape.is_list or PAIRS in shape.marks else values[-1]
     return fields
 
 

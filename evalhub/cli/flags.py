@@ -15,7 +15,7 @@ from evalhub.cli.output import result
 from evalhub.cli.shared_flags import json_option, server_option, token_option
 from evalhub.engine.core.credentials import holds_key
 from evalhub.engine.core.text import loads
-from evalhub.operations.base import RUN, Operation
+from evalhub.operations.base import FROM_CLIENT, PAIRS, RUN, Operation
 from evalhub.operations.settings import ModelSettings
 from evalhub.operations.shapes import FieldShape, shape_of
 
@@ -101,7 +101,8 @@ def _option(name: str, field: FieldInfo) -> click.Option:
         flags = [f"{flags[0]}/--no-{flags[0][2:]}"] if field.default is True else flags
         return click.Option([name, *flags], is_flag=True, default=None, help=field.description)
     if shape.kind is dict:
-        return click.Option([name, *flags], multiple=True, metavar="KEY=VALUE", callback=read_json_pairs, help=text[0])
+        read = read_pairs if PAIRS in shape.marks else read_json_pairs
+        return click.Option([name, *flags], multiple=True, metavar="KEY=VALUE", callback=read, help=text[0])
     if shape.default is not None:
         text.append(f"By default {shape.default}.")
     metavar = None if shape.kind is int else METAVARS.get(name.rpartition("_")[2], "X" if shape.kind is float else None)
@@ -112,7 +113,8 @@ def _option(name: str, field: FieldInfo) -> click.Option:
 def _declared(request: type[BaseModel]) -> list[str]:
     """The names of a request's fields, with its own before those that it inherits."""
     names = (name for each in request.__mro__ for name in inspect.get_annotations(each))
-    return [name for name in dict.fromkeys(names) if name in request.model_fields]
+    fields = request.model_fields
+    return [name for name in dict.fromkeys(names) if name in fields and FROM_CLIENT not in fields[name].metadata]
 
 
 def flags_of(

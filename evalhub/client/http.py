@@ -16,6 +16,7 @@ from evalhub.client.transport import R, Transport
 from evalhub.engine.core.errors import STATUSES, EvalHubError, InputError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.operations.base import IDEMPOTENCY_KEY, Download, Listing, Operation
+from evalhub.operations.run_labels import label_texts
 from evalhub.operations.runs import GetProgress
 from evalhub.operations.summaries import Progress
 from evalhub.operations.uploads import Upload
@@ -170,7 +171,9 @@ _PLACES = ("query", "body")
 
 
 def _given(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value not in (None, "")}
+    """The fields of a query string or a form, in which a dict is KEY=VALUE once for each key."""
+    given = {name: value for name, value in fields.items() if value not in (None, "")}
+    return {name: label_texts(value) if isinstance(value, dict) else value for name, value in given.items()}
 
 
 def _files(request: Operation[Any], stack: ExitStack) -> list[tuple[str, tuple[str, bytes | IO[bytes]]]]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from evalhub.client.git import current_commit
 from evalhub.client.progress import say
 from evalhub.client.transport import Transport
 from evalhub.engine.core.criteria import PER_SCENARIO
@@ -45,6 +46,8 @@ def storing(
     named = client_functions(fields.get("agent", ""), str(fields.get("tools", "")), *fields.get("graders", ()))
     if named and not has_functions:
         raise InputError(f"python:{named[0]} stands for a function, which only the Python API can give: evalhub.run")
+    if "git" in kind.model_fields and "git" not in fields and (commit := current_commit()):
+        fields["git"] = commit.model_dump()
     suite = named_suite(fields["suite"], fields) if "suite" in fields else None
     is_request = isinstance(suite, Operation)
     rubric = {"rubric": str(fields["rubric"])} if fields.get("rubric") else {}

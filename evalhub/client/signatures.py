@@ -67,6 +67,7 @@ class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent):
     attempts_from: RunReference | None = None
     json_schema: File | Mapping[str, Any] | None = None
     prompts: Mapping[str, File] = {}
+    labels: Mapping[str, str | float] = {}
     system_file: File = ""
     template_file: File = ""
     data: File = ""

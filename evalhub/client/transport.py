@@ -51,11 +51,12 @@ class Transport(ABC):
         return False
 
     def run_id(self, reference: str | int) -> int:
-        """The id of a run that is given by its id, or else of the newest with that name."""
+        """The id of a run that is given by its id, or else of the newest with that name. Archived ones come last."""
         text = clean_text(str(reference))
         # A number is never read as a name: a mistyped id must not act on some other run.
         if text.isdecimal() and len(text) <= 18 and int(text):
             return int(text)
-        for found in self.call(ListRuns(name=text, limit=1)) if text and not text.isdecimal() else ():
-            return found.id
+        for archived in ({}, {"archived": True}) if text and not text.isdecimal() else ():
+            for found in self.call(ListRuns.parse({"name": text, "limit": 1} | archived)):
+                return found.id
         raise NotFoundError(f"There is no run {text}.")

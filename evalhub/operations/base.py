@@ -20,6 +20,10 @@ from evalhub.operations.uploads import Upload
 R = TypeVar("R")
 RUN = "run"
 """Marks a field that holds a run's id. The command line and Python also take its name there."""
+PAIRS = "pairs"
+"""Marks a dict of texts. A flag, a query string and a form give it as KEY=VALUE, once for each key."""
+FROM_CLIENT = "from client"
+"""Marks a field that a client fills in by itself, and that has no flag or control."""
 IDEMPOTENCY_KEY = "idempotency_key"
 """The field that a REST request may send as the header Idempotency-Key."""
 MAX_COMPARED = 16

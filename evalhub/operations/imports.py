@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import clean_text
 from evalhub.operations.base import Id, Listing, Operation, Result, Route, Time
+from evalhub.operations.run_labels import Labelled
 from evalhub.operations.runs import RunName, Waiting
 from evalhub.operations.summaries import RunStatus, Summary
 from evalhub.operations.uploads import File
@@ -17,7 +17,7 @@ PART_OF_JOB = "It is a part of a Harbor job."
 """With READ_WITH_OTHERS, the message of a file that is skipped although its format is known."""
 
 
-class ImportOptions(Options):
+class ImportOptions(Labelled):
     name: RunName = ""
     """The run's name, or the start of each if there are several. By default the benchmark and the model, or the
     file's name."""

@@ -8,6 +8,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.operations.base import MAX_COMPARED, Budget, Id, Listing, Operation, Result, Route, RunId
+from evalhub.operations.run_labels import FromCommit, Labelled, RunFilter
 from evalhub.operations.settings import (
     HubChoice,
     ModelAccess,
@@ -47,7 +48,7 @@ class OfRun(Options):
     """A grading's id. By default the run's primary one."""
 
 
-class RunChoice(ModelSettings, SeveralGraders, HubChoice, ProtocolChoice, RunSettings):
+class RunChoice(Labelled, FromCommit, ModelSettings, SeveralGraders, HubChoice, ProtocolChoice, RunSettings):
     """The fields that a run and a sweep share."""
 
     suite: Id | str
@@ -108,17 +109,25 @@ class StartSweep(RunChoice, Operation[Sweep]):
     """A run with each number of tokens. For Claude and Gemini."""
 
 
-class ListRuns(Listing[Summary]):
-    """Runs' summaries, newest first."""
+class RunSearch(RunFilter):
+    """The fields that choose runs from a list."""
 
-    route = Route("GET runs/", "runs.results.operations:list_runs")
     status: RunStatus | None = None
     suite: str = ""
     """An id, a NAME for all its versions, or NAME@VERSION."""
     model: str = ""
+    """PROVIDER/NAME, as in a summary."""
     name: str = ""
+    owner: str = ""
+    """The name of the user who started it."""
     training: Id | None = None
     """A training job, for its evaluations and its steps, which are otherwise left out."""
+
+
+class ListRuns(RunSearch, Listing[Summary]):
+    """Runs' summaries, newest first."""
+
+    route = Route("GET runs/", "runs.results.operations:list_runs")
 
 
 class GetRun(OfRun, Operation[Summary]):

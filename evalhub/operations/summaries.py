@@ -4,6 +4,7 @@ from typing import Literal
 
 from evalhub.engine.benchmarks.protocol import RunProtocol
 from evalhub.operations.base import Result, Time
+from evalhub.operations.run_labels import GitCommit
 
 RunStatus = Literal["queued", "running", "paused", "completed", "cancelled", "failed"]
 ACTIVE = ("queued", "running")
@@ -141,6 +142,14 @@ class RunHead(Result):
     """More than `scenarios` where the run has a part of its suite."""
     rollouts: int
     created_at: Time
+    owner: str | None = None
+    """The user who started it. For a local command, its login name on that machine."""
+    labels: dict[str, str] = {}
+    git: GitCommit | None = None
+    """Null if it was imported, or started from the dashboard or outside a repository."""
+    archived: bool = False
+    rerun_of: int | None = None
+    """The run that it repeats."""
 
 
 class Summary(Figures, RunHead):

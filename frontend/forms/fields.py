@@ -11,14 +11,15 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import loads
 from evalhub.engine.providers.spec import Price
+from evalhub.operations.base import PAIRS
 from evalhub.operations.shapes import shape_of
 
 MODEL_HELP = "openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME or local/OWNER/NAME."
 _EXAMPLES = {Price: "IN,CACHED,OUT", dict: '{"name": "value"}'}
 _MULTILINE = ("system", "template", "json_schema")
 _MODEL_NAMES = ("model", "judge", "extractor", "helper_model")
-_NOT_ON_FORMS = ("base_url", "api_key_env", "model_options", "agent", "tools", "mcp_server", "pass_env")
-"""The endings of fields that run local code, or that an admin sets on a stored model."""
+_NOT_ON_FORMS = ("base_url", "api_key_env", "model_options", "agent", "tools", "mcp_server", "pass_env", "git")
+"""The endings of fields that run local code, that only a client knows, or that an admin sets on a stored model."""
 _UNCONFINED = ("sandbox", "none")
 
 
@@ -62,6 +63,8 @@ def control_for(name: str, info: FieldInfo) -> forms.Field:
             ("" if each == info.default else each, each) for each in shape.choices if (name, each) != _UNCONFINED
         ]
         return forms.ChoiceField(choices=choices if shape.default else [("", "Default"), *choices], **given)
+    if PAIRS in shape.marks:
+        return LinesField(widget=text_area(placeholder="KEY=VALUE, one a line"), **given)
     if shape.is_list and shape.kind is int:
         return NumbersField(widget=forms.TextInput({"placeholder": "With spaces between"}), **given)
     if shape.is_list:

@@ -29,6 +29,7 @@ from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unu
 from runs.execution.gradings import add_grading
 from runs.execution.likelihood_plans import check_likelihood, with_likelihood
 from runs.execution.row_checks import check_rows
+from runs.execution.run_labels import add_labels
 from runs.execution.sight_checks import FOR_AN_AGENT, check_judges, require_sight, row_with_images
 from runs.execution.strategy_plans import (
     OWN_JUDGE,
@@ -39,7 +40,7 @@ from runs.execution.strategy_plans import (
     with_sampling,
 )
 from runs.jobs import idempotency, stages
-from runs.jobs.caller import Caller
+from runs.jobs.caller import Caller, owner_name
 from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
 from runs.models.settings import pick
 from runs.suites.storing import find_suite
@@ -208,8 +209,11 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         package_version=__version__,
         notes=plan.notes,
         budget_usd=request.budget,
+        git=request.git and request.git.model_dump(),
+        owner_name=owner_name(caller.user),
         created_by=caller.user,
     )
+    add_labels(run.pk, request.labels)
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
     bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))

@@ -1,11 +1,14 @@
 """Who asks for an operation, and which process is to do the work that it starts."""
 
+import getpass
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from django.conf import settings
 
 from evalhub.accounts.models import User
 from evalhub.engine.core.errors import ForbiddenError
+from evalhub.engine.core.text import shorten
 from runs.jobs.processes import this_process
 
 LOCAL_ONLY = "{} runs your own code, so only the local command line can start or resume it."
@@ -36,3 +39,12 @@ class Caller:
     def require_local(self, what: str) -> None:
         if self.user or not self.owner:
             raise ForbiddenError(LOCAL_ONLY.format(what))
+
+
+def owner_name(user: User | None) -> str:
+    """The name that a run records of who started it. A local command has no user, and gives its login name."""
+    if user:
+        return user.get_username()
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        return shorten(getpass.getuser(), 150)
+    return ""

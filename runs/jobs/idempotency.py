@@ -17,7 +17,8 @@ MAX_LENGTH = 255
 def _new(key: str, caller: Caller, request: Options, run_id: int | None) -> IdempotencyKey:
     if len(key) > MAX_LENGTH:
         raise InputError(f"An idempotency key has at most {MAX_LENGTH} characters.")
-    asked = digest([run_id, request.model_dump(mode="json", exclude_defaults=True)])
+    # A job that is repeated may find its working tree changed, and is still the same request.
+    asked = digest([run_id, request.model_dump(mode="json", exclude_defaults=True, exclude={"git"})])
     return IdempotencyKey(digest=digest([caller.user and caller.user.pk, key]), request=asked)
 
 

@@ -9,7 +9,7 @@ from runs.models.gradings import Grading, JudgeAnswer, Purpose, Sampling, Score,
 from runs.models.imports import Import, LogBatch, SpanBatch, Trace
 from runs.models.jobs import FunctionCall, Job, Queue, Stage, StageKind
 from runs.models.rollouts import Checkpoint, Event, Note, Rollout, RolloutStatus
-from runs.models.runs import ACTIVE, IdempotencyKey, Run, Snapshot, Status
+from runs.models.runs import ACTIVE, IdempotencyKey, Run, RunLabel, Snapshot, Status
 from runs.models.search import Passage, Unindexed
 from runs.models.suites import Scenario, Suite, SuiteRow
 from runs.models.trainings import Training, TrainingRole, TrainingRun, without_steps

@@ -61,6 +61,16 @@ class Run(models.Model):
     file_runs = models.PositiveIntegerField(default=0, help_text="How many runs its file makes.")
     draft_of = models.ForeignKey("runs.Import", models.PROTECT, null=True, related_name="+")
 
+    archived = models.BooleanField(db_default=False, default=False, help_text="It is left out of lists and menus.")
+    git = models.JSONField(null=True, default=None, help_text="The commit that it was started from.")
+    rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    requested = models.TextField(
+        db_default="", default="", help_text="JSON: what a rerun needs of its request that `settings` does not say."
+    )
+
+    owner_name = models.CharField(
+        max_length=150, db_default="", default="", help_text="Text, which outlasts the user and goes into bundles."
+    )
     created_by = models.ForeignKey(django_settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     started_at = models.DateTimeField(null=True)
@@ -77,6 +87,11 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"/runs/{self.pk}/"
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Its KEY=VALUE labels, by key. They cost a query unless `label_rows` was prefetched, as `all_runs` does."""
+        return dict(sorted((each.key, each.value) for each in self.label_rows.all()))
 
     @property
     def is_active(self) -> bool:
@@ -104,6 +119,21 @@ class Run(models.Model):
     @property
     def is_imported(self) -> bool:
         return self.origin is not None
+
+
+class RunLabel(models.Model):
+    """One of a run's KEY=VALUE labels. A reviewer's label is a `Verdict`."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="label_rows", db_index=False)
+    key = models.CharField(max_length=64)
+    value = models.CharField(max_length=200)
+
+    class Meta:
+        indexes = [models.Index(fields=["key", "value", "run"], name="run_by_label")]
+        constraints = [models.UniqueConstraint(fields=["run", "key"], name="run_label_is_unique")]
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}"
 
 
 class IdempotencyKey(models.Model):

@@ -14,15 +14,17 @@ M = TypeVar("M", bound=Model)
 
 
 def all_runs() -> QuerySet[Run]:
-    return Run.objects.select_related("suite", "grading__rubric__rubric").order_by("-id")
+    return Run.objects.select_related("suite", "grading__rubric__rubric").prefetch_related("label_rows").order_by("-id")
 
 
 def find_run(reference: int | str) -> Run:
-    """The run with this id, or else the newest with this name."""
+    """The run with this id, or else the newest with this name, which is an archived one only if all are."""
     text = clean_text(str(reference))
     runs = all_runs()
     # A number is never read as a name: a mistyped id must not act on some other run.
-    if run := (runs.filter(pk=int(text[:30])) if text.isdecimal() else runs.filter(name=text)).first():
+    if run := (
+        runs.filter(pk=int(text[:30])) if text.isdecimal() else runs.filter(name=text).order_by("archived", "-id")
+    ).first():
         return run
     raise NotFoundError(f"There is no run {text}.")
 

@@ -2,35 +2,21 @@
 
 import json
 
-from django.db.models import QuerySet
-
 from evalhub.operations.base import Rows
 from evalhub.operations.runs import GetProgress, GetRecord, GetRun, ListRuns, RunRecord, WaitForRun
 from evalhub.operations.summaries import Progress, Summary
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.jobs.waiting import wait_until
-from runs.models import ACTIVE, Run, without_steps
-from runs.results.lookup import all_runs, find_run, run_and_grading
+from runs.models import ACTIVE
+from runs.results.lookup import find_run, run_and_grading
 from runs.results.progress import progress_of
+from runs.results.run_filters import search_runs
 from runs.results.summary import status_under, summarise, summary_of
 
 
 def list_runs(request: ListRuns, caller: Caller) -> Rows[Summary]:
-    runs = all_runs().filter(training__training=request.training) if request.training else without_steps(all_runs())
-    runs = runs.filter(**request.model_dump(include={"status", "model", "name"}, exclude_defaults=True))
-    return Rows(_of_suite(runs, request.suite) if request.suite else runs, summarise, "-id")
-
-
-def _of_suite(runs: QuerySet[Run], reference: str) -> QuerySet[Run]:
-    name, at, version = reference.partition("@")
-    if at:
-        return runs.filter(suite__name=name, suite__version=version if _is_number(version) else 0)
-    return runs.filter(suite=int(name)) if _is_number(name) else runs.filter(suite__name=name)
-
-
-def _is_number(text: str) -> bool:
-    return text.isascii() and text.isdecimal() and len(text) <= 18
+    return Rows(search_runs(request), summarise, "-id")
 
 
 def get_run(request: GetRun, caller: Caller) -> Summary:

@@ -85,6 +85,11 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
         spent_usd=round(payer.spent_usd, 12) if is_spend_known else None,
         estimated_usd=round(payer.estimated_usd, 12),
         created_at=run.created_at,
+        owner=run.owner_name or None,
+        labels=run.labels,
+        git=run.git,
+        archived=run.archived,
+        rerun_of=run.rerun_of_id,
         warnings=warnings,
         **{name: figures[name] for name in Figures.model_fields.keys() & figures.keys() - {"warnings"}},
     )
