@@ -22,7 +22,7 @@ COMMANDS = {
     "worker": ("worker", "Work on queued runs."),
     "run": ("starting:run", "Run a suite on a model, and grade it."),
     "benchmarks": ("benchmarks", "List the standard benchmarks that can be run by name."),
-    "sweep": ("sweep", "Run a suite on several models, levels of reasoning and strategies."),
+    "sweep": ("sweep", "Run several suites on several models, levels of reasoning and strategies."),
     "check": ("check", "Find cycles, unknown tools and failing oracles in worlds."),
     "mcp": ("mcp", "Serve a scenario to an outside agent over MCP."),
     "resume": ("runs:resume", "Carry on with an unfinished run, or retry its errors."),

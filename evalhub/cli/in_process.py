@@ -51,8 +51,9 @@ class LocalTransport(Transport):
             connection.close()
             return None
 
-    def transaction(self, upload: object = None) -> AbstractContextManager[object]:
-        getattr(upload, "suite", None)  # a file is read first, so that SQLite's write lock is not held meanwhile
+    def transaction(self, *uploads: object) -> AbstractContextManager[object]:
+        for upload in uploads:
+            getattr(upload, "suite", None)  # a file is read first, so that SQLite's write lock is not held meanwhile
         return transaction.atomic()
 
     @contextmanager

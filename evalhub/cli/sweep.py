@@ -15,11 +15,12 @@ _AXES = ("reasoning_effort", "thinking_budget", "strategy", "attempts")
 """Fields whose flags are repeated in a sweep, and then fill its lists."""
 
 
-@flags_of(StartSweep, "suite", without=(*options.SPELLED_OTHERWISE, *_AXES, "grader"))
+@flags_of(StartSweep, "suites", without=(*options.SPELLED_OTHERWISE, *_AXES, "grader", "suite"))
 @options.run_shorthands
 def command(**flags: Any) -> int:
-    """Run SUITE on each model at each level of reasoning, with each strategy. Waits, then prints the leaderboard.
+    """Run each of SUITES on each model at each level of reasoning, with each strategy.
 
+    Waits, then prints the leaderboard, or with several suites the table of models against suites.
     The other options hold for every run, so --budget is each run's own.
     """
     with storing(connect(), StartSweep, flags) as fields:
@@ -27,8 +28,12 @@ def command(**flags: Any) -> int:
     ids = [run.id for run in started.runs]
     say(f"Runs {', '.join(map(str, ids))}")
     sweep = Sweep(runs=wait_for(ids), url=started.url)
-    result(sweep, lambda: print_board(connect().call(RankRuns(run=ids))))
+    result(sweep, lambda: _print_scores(sweep))
     unfinished = [summary for summary in sweep.runs if summary.status != "completed"]
     for summary in unfinished:
         say(f"Run {summary.id} is {summary.status}. {summary.reason or ''}".rstrip())
     return UNFINISHED if unfinished else DONE
+
+
+def _print_scores(sweep: Sweep) -> None:
+    print_board(connect().call(RankRuns(run=[run.id for run in sweep.runs])))

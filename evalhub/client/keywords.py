@@ -48,18 +48,46 @@ def storing(
         raise InputError(f"python:{named[0]} stands for a function, which only the Python API can give: evalhub.run")
     if "git" in kind.model_fields and "git" not in fields and (commit := current_commit()):
         fields["git"] = commit.model_dump()
-    suite = named_suite(fields["suite"], fields) if "suite" in fields else None
-    is_request = isinstance(suite, Operation)
+    suites = _named_suites(fields)
+
+    def as_fields() -> dict[str, Any]:
+        known = ["" if isinstance(each, Operation) else each for each in suites]
+        return {"suites": known} if "suites" in fields else {"suite": known[0]} if known else {}
+
     rubric = {"rubric": str(fields["rubric"])} if fields.get("rubric") else {}
-    kind.parse(fields | ({"suite": ""} if is_request else {}) | rubric)
-    if isinstance(suite, Operation) and not isinstance(suite, StoreSuite):  # no transaction spans a download
-        fields["suite"] = store_suite(transport, suite).id
-    with transport.transaction(suite):
-        if isinstance(suite, StoreSuite):
-            fields["suite"] = store_suite(transport, suite).id
+    kind.parse(fields | as_fields() | rubric)
+    for place, suite in enumerate(suites):
+        if isinstance(suite, Operation) and not isinstance(suite, StoreSuite):  # no transaction spans a download
+            suites[place] = store_suite(transport, suite).id
+    with transport.transaction(*suites):
+        suites[:] = [store_suite(transport, each).id if isinstance(each, StoreSuite) else each for each in suites]
+        fields |= as_fields()
         if rubric:
             fields["rubric"] = stored_rubric(transport, fields["rubric"])
         yield fields
+
+
+def _named_suites(fields: dict[str, Any]) -> list[int | str | Operation[StoredSuite]]:
+    """The `named_suite` of each suite that the fields name. A keyword for reading goes to those that can use it."""
+    references = list(fields.get("suites", ())) or ([fields["suite"]] if "suite" in fields else [])
+    if len(references) < 2:
+        return [named_suite(each, fields) for each in references]
+    if found := fields.keys() & {"data", "answers"}:
+        flag = f"--{min(found)}"
+        raise InputError(f"{flag} belongs to one suite. Store that one first (evalhub suite add {flag}), and name it.")
+    suites, used = [], set[str]()
+    for reference in references:
+        is_read = isinstance(reference, str) and (reference.startswith("hf:") or os.path.exists(reference))  # noqa: PTH110
+        is_read = is_read or isinstance(reference, Path | Upload)
+        own = {name: value for name, value in fields.items() if is_read or name not in (*READING, "config", "split")}
+        given = set(own)
+        suites.append(named_suite(reference, own))
+        used |= given - own.keys()
+    if unused := fields.keys() & set(READING) - used:
+        raise InputError(f"None of these suites is a file that {min(unused)} applies to.")
+    for name in used:
+        del fields[name]
+    return suites
 
 
 def store_suite(transport: Transport, request: Operation[StoredSuite]) -> StoredSuite:

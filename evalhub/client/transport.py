@@ -35,10 +35,10 @@ class Transport(ABC):
     def progress(self, run: int, grading: int | None) -> Progress | None:
         """A run's progress, or None if the installation cannot be reached just now."""
 
-    def transaction(self, upload: object = None) -> AbstractContextManager[object]:
+    def transaction(self, *uploads: object) -> AbstractContextManager[object]:
         """A block whose operations are all undone if one fails, where the transport can do that.
 
-        `upload` is a request for the block whose file should be read before the block begins.
+        `uploads` are requests for the block whose files should be read before the block begins.
         """
         return nullcontext()
 

@@ -87,17 +87,25 @@ class StartRun(NewRun, Idempotent, Operation[Summary]):
     route = Route("POST runs/", "runs.execution.operations:start", "researcher", 201)
 
 
+MAX_SWEPT = 500
+"""The most runs that one request starts."""
+
+
 class Sweep(Result):
     runs: list[Summary]
     url: str
-    """The page that compares them."""
+    """The page that compares them, or with several suites the Overview of them."""
 
 
 class StartSweep(RunChoice, Operation[Sweep]):
-    """Start a run for each model at each level of reasoning, with each strategy. If one is refused, none starts."""
+    """Run each suite on each model at each level of reasoning, with each strategy. If one is refused, none starts."""
 
     route = Route("POST sweeps/", "runs.execution.sweeps:start_sweep", "researcher", 201)
-    models: list[str] = Field(min_length=1, max_length=MAX_COMPARED)
+    suite: Id | str = ""
+    """A stored suite's id, NAME or NAME@VERSION, a benchmark's name, or hf:OWNER/NAME[@REVISION]."""
+    suites: list[Id | str] = Field(default_factory=list, max_length=MAX_SWEPT)
+    """Several suites, in place of `suite`."""
+    models: list[str] = Field(min_length=1, max_length=MAX_SWEPT)
     """Stored models, or PROVIDER/NAME."""
     strategies: list[str] = Field(default_factory=list, max_length=MAX_COMPARED)
     """A run for each. They share their independent attempts, and each takes the strategy options that it knows."""
@@ -107,6 +115,14 @@ class StartSweep(RunChoice, Operation[Sweep]):
     """A run at each."""
     thinking_budgets: list[int] = Field(default_factory=list, max_length=MAX_COMPARED)
     """A run with each number of tokens. For Claude and Gemini."""
+
+    @model_validator(mode="after")
+    def _some_suite(self) -> Self:
+        if self.suite and self.suites:
+            raise ValueError('give one "suite" or several "suites", but not both')
+        if not self.suites and "suite" not in self.model_fields_set:
+            raise ValueError("name at least one suite")
+        return self
 
 
 class RunSearch(RunFilter):

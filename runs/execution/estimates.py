@@ -19,7 +19,7 @@ from evalhub.operations.settings import RunSettings
 from runs.execution.grading_plans import row_values, rows_of
 from runs.execution.starting import RunPlan, has_protocol, suite_for
 from runs.execution.strategy_plans import strategy_of
-from runs.execution.sweeps import plan_sweep
+from runs.execution.sweeps import by_suite, plan_sweep
 from runs.jobs.caller import Caller
 from runs.models.blobs import with_images_in
 
@@ -40,7 +40,12 @@ class CostEstimate:
 
 
 def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
-    """Each run's plan and cost. A protocol's rows have to be stored to be checked, so a sample is, and then undone."""
+    """Each run's plan and cost."""
+    return [each for _, part in by_suite(request, caller) for each in _estimate_suite(part, caller)]
+
+
+def _estimate_suite(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
+    """A protocol's rows have to be stored to be checked, so a sample is, and then undone."""
     if not has_protocol(request, suite := suite_for(request, caller)):
         return [(plan, estimate_cost(plan)) for plan in plan_sweep(request, caller)]
     sample = request.model_copy(update={"limit": min(request.limit or SAMPLED_ROWS, SAMPLED_ROWS)})

@@ -1,4 +1,4 @@
-"""Sweeps: runs of several models, levels of reasoning and strategies, started together."""
+"""Sweeps: runs of several suites, models, levels of reasoning and strategies, started together."""
 
 from itertools import product
 from typing import Any
@@ -6,35 +6,91 @@ from typing import Any
 from django.db import transaction
 
 from evalhub.display import strategy_label
+from evalhub.engine.benchmarks.protocol import HUB
+from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
+from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.strategy import SINGLE, strategies
 from evalhub.operations.base import MAX_COMPARED
-from evalhub.operations.runs import NewRun, StartSweep, Sweep
+from evalhub.operations.runs import MAX_SWEPT, NewRun, StartSweep, Sweep
 from runs.execution.grading_plans import without_unused
-from runs.execution.starting import RunPlan, plan_run, start_run
+from runs.execution.starting import RunPlan, plan_run, start_run, suite_for
 from runs.execution.strategy_plans import strategy_of
 from runs.jobs.caller import Caller
-from runs.models import Run
-from runs.results.links import compare_url
+from runs.models import Run, Suite
+from runs.results.links import compare_url, overview_url
 from runs.results.summary import summary_of
 
 
 def start_sweep(request: StartSweep, caller: Caller) -> Sweep:
     caller = caller.keeping_work(request.runs_code or request.grades_with_code)
-    ids = [run.pk for run in start_all(plan_sweep(request, caller), caller)]
-    return Sweep(runs=list(map(summary_of, ids)), url=compare_url(ids))
+    runs = start_all(plan_sweep(request, caller), caller)
+    return Sweep(runs=[summary_of(run.pk) for run in runs], url=sweep_url(request, runs))
+
+
+def sweep_url(request: StartSweep, runs: list[Run]) -> str:
+    """The page that shows a sweep's runs together."""
+    is_one_ranking = len(set(request.suites)) < 2 and len(runs) <= MAX_COMPARED
+    return (compare_url if is_one_ranking else overview_url)([run.pk for run in runs])
 
 
 def plan_sweep(request: StartSweep, caller: Caller) -> list[RunPlan]:
-    """A run for each model, at each level of reasoning, with each strategy. All are checked before any is stored."""
+    """The plan of each of a sweep's runs. All are checked before any is stored."""
+    plans: list[RunPlan] = []
+    for name, part in (parts := by_suite(request, caller)):
+        try:
+            plans += _plan_suite(part, caller, len(parts))
+        except InputError as error:
+            if name and name not in str(error):
+                error.args = (f"{name}: {error}",)
+            raise
+    return plans
+
+
+def by_suite(request: StartSweep, caller: Caller) -> list[tuple[str, StartSweep]]:
+    """A sweep of each suite alone, with the suite's name if there are several. Benchmarks are downloaded first.
+
+    A judge, an extractor, and a data set's configuration and split go to the suites that can use them.
+    """
+    references = list(dict.fromkeys(request.suites or [request.suite]))
+    _check_size(len(references) * len(set(request.models)))
+    if len(references) == 1:
+        return [("", request.model_copy(update={"suite": references[0], "suites": []}))]
+    on_hub, not_hub = [each for each in references if str(each).startswith(HUB)], {"config": "", "split": ""}
+    choices = ({"suite": each} | (not_hub if on_hub and each not in on_hub else {}) for each in references)
+    suites = list(dict.fromkeys(suite_for(request.model_copy(update=choice), caller) for choice in choices))
+    judged = [each for each in suites if each.grader == PER_SCENARIO or _grader_takes(each, "takes_judge")]
+    extracted = [each for each in suites if _grader_takes(each, "takes_extractor")]
+    parts = []
+    for suite in suites:
+        own: dict[str, Any] = {"suite": suite.pk, "suites": [], **not_hub}
+        if request.name.strip():
+            own["name"] = shorten(f"{request.name.strip()}, {suite}")
+        if not request.grader and not request.rubric and request.needs_criteria:
+            own |= {"judge": "", "panel": []} if judged and suite not in judged else {}
+            own |= {"extractor": ""} if extracted and suite not in extracted else {}
+        parts.append((str(suite), request.model_copy(update=own)))
+    return parts
+
+
+def _grader_takes(suite: Suite, what: str) -> bool:
+    return suite.grader in graders.names() and bool(getattr(graders.get(suite.grader), what))
+
+
+def _check_size(runs: int) -> None:
+    if runs > MAX_SWEPT:
+        raise InputError(f"That is {runs:,} runs or more, and a sweep has at most {MAX_SWEPT}. Start them in parts.")
+
+
+def _plan_suite(request: StartSweep, caller: Caller, suites: int) -> list[RunPlan]:
+    """A run of one of a sweep's suites for each model, at each level of reasoning, with each strategy."""
     models, ways = list(dict.fromkeys(request.models)), _ways(request)
     levels: dict[str, Any] = {f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts}
     levels |= {f"thinking {each}": {"thinking_budget": each} for each in request.thinking_budgets}
     if len(models) > 1 and request.price:
         raise InputError("One price cannot serve several models. Start them one by one, or store their prices.")
-    if (size := len(models) * max(len(levels), 1) * len(ways)) > MAX_COMPARED:
-        raise InputError(f"That is {size} runs, and a sweep has at most {MAX_COMPARED}.")
+    _check_size(suites * len(models) * max(len(levels), 1) * len(ways))
     shared = request.model_dump(include=set(NewRun.model_fields), exclude_unset=True)
     plans = []
     for model, (label, level) in product(models, (levels or {"": {}}).items()):

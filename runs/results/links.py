@@ -53,3 +53,7 @@ def present_seq(rollout_id: int, seq: int, edition: int | None) -> int | None:
 
 def compare_url(run_ids: list[int]) -> str:
     return "/compare/?" + "&".join(f"run={run_id}" for run_id in run_ids)
+
+
+def overview_url(run_ids: list[int]) -> str:
+    return "/overview/?" + "&".join(f"run={run_id}" for run_id in run_ids)
