@@ -1,10 +1,11 @@
 """The tables of rubrics, their versions and criteria, and their history."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from django.conf import settings
 from django.db import models
 
+from evalhub.accounts.scope import ScopedManager, project_key
 from evalhub.engine.core import criteria as values
 from evalhub.engine.core.errors import ConflictError
 
@@ -14,14 +15,20 @@ def _choices(names: tuple[str, ...]) -> list[tuple[str, str]]:
 
 
 class Rubric(models.Model):
+    project = project_key()
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     shared = models.BooleanField(default=True, editable=False, help_text="False for a scenario's or a bundle's own.")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    PROJECT: ClassVar[str] = "project"
+    objects: ClassVar[models.Manager["Rubric"]] = ScopedManager()
+
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["name"], condition=models.Q(shared=True), name="rubric_name_is_unique")
+            models.UniqueConstraint(
+                fields=["name", "project"], condition=models.Q(shared=True), name="rubric_name_is_unique"
+            )
         ]
 
     def __str__(self) -> str:
@@ -53,6 +60,9 @@ class RubricVersion(models.Model):
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    PROJECT: ClassVar[str] = "rubric__project"
+    objects: ClassVar[models.Manager["RubricVersion"]] = ScopedManager()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["rubric", "number"], name="rubric_version_is_unique")]
 
@@ -81,6 +91,9 @@ class Criterion(models.Model):
     grader = models.TextField(blank=True)
     grader_options = models.JSONField(default=dict, blank=True)
     target = models.JSONField(null=True, blank=True)
+
+    PROJECT: ClassVar[str] = "version__rubric__project"
+    objects: ClassVar[models.Manager["Criterion"]] = ScopedManager()
 
     class Meta:
         ordering = ["position"]
@@ -116,6 +129,9 @@ class RubricChange(models.Model):
     details = models.JSONField(default=list, help_text="A line for each difference.")
     author = models.CharField(max_length=150, blank=True, help_text="A name, which outlasts its account.")
     created_at = models.DateTimeField(auto_now_add=True)
+
+    PROJECT: ClassVar[str] = "rubric__project"
+    objects: ClassVar[models.Manager["RubricChange"]] = ScopedManager()
 
     def __str__(self) -> str:
         return self.action

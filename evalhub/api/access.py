@@ -7,10 +7,12 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
-from evalhub.accounts.models import Role, Token, User
+from evalhub.accounts.models import Role, Token, User, includes
+from evalhub.accounts.scope import enter
 from evalhub.accounts.services import find_token
 from evalhub.engine.core.errors import ForbiddenError
 from runs.jobs.caller import Caller
+from runs.scoping import scope_for
 
 
 class BearerToken(BaseAuthentication):
@@ -27,14 +29,25 @@ class BearerToken(BaseAuthentication):
 
 
 class HasRole(BasePermission):
-    """A request needs its view's `least_role`. A read-only token may only read."""
+    """Sets the request's scope. It needs its view's `least_role` in some project, and a read-only token only reads.
+
+    The role in the project that is meant is checked once the body has been read.
+    """
 
     def has_permission(self, request: Request, view: Any) -> bool:
         if not isinstance(request.user, User):
             return False
-        if request.method not in SAFE_METHODS and isinstance(request.auth, Token) and request.auth.read_only:
+        token = request.auth if isinstance(request.auth, Token) else None
+        if request.method not in SAFE_METHODS and token and token.read_only:
             raise ForbiddenError("This token is read-only.")
-        request.user.require(getattr(view, "least_role", Role.VIEWER))
+        enter(scope := scope_for(request.user, token))
+        least = getattr(view, "least_role", Role.VIEWER)
+        operation = getattr(view, "operation", None)
+        if operation and operation.route.for_project_admins:
+            if Role.ADMIN not in scope.roles.values():
+                request.user.require_project_admin()
+        elif least == Role.ADMIN or not any(includes(role, least) for role in scope.roles.values()):
+            request.user.require(least)
         return True
 
 

@@ -12,7 +12,7 @@ import click
 
 from evalhub import __version__
 from evalhub.cli.output import BAD_INPUT, UNFINISHED, emit
-from evalhub.cli.shared_flags import json_option, server_option, token_option
+from evalhub.cli.shared_flags import json_option, project_option, server_option, token_option
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import EvalHubError
 
@@ -116,6 +116,7 @@ class Commands(click.Group):
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(__version__, prog_name="EvalHub")
 @json_option
+@project_option
 @server_option
 @token_option
 @click.pass_context
@@ -124,7 +125,7 @@ def evalhub(ctx: click.Context) -> None:
 
     Exit status: 0 done, 1 a gate failed, 2 bad input or usage, 3 unfinished or inconclusive.
     """
-    for name in ("server", "token"):
+    for name in ("project", "server", "token"):
         ctx.meta.setdefault(name, os.environ.get(f"EVALHUB_{name.upper()}"))
 
 

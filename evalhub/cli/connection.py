@@ -9,6 +9,7 @@ def connect() -> Transport:
     meta = click.get_current_context().meta
     if "transport" not in meta:
         meta["transport"] = _remote(meta["server"], meta.get("token") or "") if meta.get("server") else _local()
+        meta["transport"].project = meta.get("project") or ""
     return meta["transport"]
 
 

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 
 from evalhub.cli.connection import connect
 from evalhub.cli.output import result
-from evalhub.cli.shared_flags import json_option, server_option, token_option
+from evalhub.cli.shared_flags import json_option, project_option, server_option, token_option
 from evalhub.engine.core.credentials import holds_key
 from evalhub.engine.core.text import loads
 from evalhub.operations.base import FROM_CLIENT, PAIRS, RUN, Operation
@@ -145,14 +145,16 @@ def flags_of(
         own: dict[str | None, Any] = {parameter.name: parameter for parameter in command.params}
         fields = request.model_fields
         wanted = [
-            key for key in _declared(request) if key not in (*without, *arguments) and (only is None or key in only)
+            key
+            for key in _declared(request)
+            if key not in (*without, *arguments, "project") and (only is None or key in only)
         ]
         parameters = [own.pop(key, None) or _argument(key, fields[key]) for key in arguments]
         parameters += [own.pop(key, None) or _option(key, fields[key]) for key in wanted]
         if issubclass(request, ModelSettings) and "model_options" in wanted:
             parameters.insert(len(arguments) + wanted.index("model_options") + 1, _header_option())
         command.params = [*parameters, *own.values()]
-        for option in (json_option, server_option, token_option) if remote else (json_option,):
+        for option in (json_option, project_option, server_option, token_option) if remote else (json_option,):
             option(command)
         return command
 

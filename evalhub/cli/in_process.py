@@ -12,7 +12,7 @@ from django.db import connection, transaction
 
 from evalhub.client.progress import say
 from evalhub.client.transport import Pause, R, ShowStep, Transport
-from evalhub.operations.base import Listing, Operation
+from evalhub.operations.base import Listing, Operation, in_project
 from evalhub.operations.summaries import Progress
 from runs.db.bulk import OUTAGE
 from runs.db.outages import cause_of
@@ -37,7 +37,7 @@ class LocalTransport(Transport):
     def call(self, request: Operation[R]) -> R:
         if request.route.method == "GET":
             sweep()  # there may be no worker to notice that another has died
-        result = dispatch(request, Caller.local())
+        result = dispatch(in_project(request, self.project), Caller.local())
         if isinstance(request, Listing):
             result = list(map(result.result_of, result.queryset.order_by(result.order)[: request.limit or None]))
         return result

@@ -17,3 +17,4 @@ def _option(*names: str, **attributes: Any) -> Any:
 json_option = _option("--json", is_flag=True, help="Print one JSON document.")
 server_option = _option("--server", metavar="URL", help="Act on the EvalHub there. Also EVALHUB_SERVER.")
 token_option = _option("--token", help="For --server. EVALHUB_TOKEN keeps it out of the list of processes.")
+project_option = _option("--project", metavar="NAME", help="Store, list and look names up there. Also EVALHUB_PROJECT.")

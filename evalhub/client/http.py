@@ -15,7 +15,7 @@ from evalhub import __version__
 from evalhub.client.transport import R, Transport
 from evalhub.engine.core.errors import STATUSES, EvalHubError, InputError
 from evalhub.engine.core.text import clean_text, shorten
-from evalhub.operations.base import IDEMPOTENCY_KEY, Download, Listing, Operation
+from evalhub.operations.base import IDEMPOTENCY_KEY, Download, Listing, Operation, in_project
 from evalhub.operations.run_labels import label_texts
 from evalhub.operations.runs import GetProgress
 from evalhub.operations.summaries import Progress
@@ -56,6 +56,7 @@ class HttpTransport(Transport):
         self._misses = 0
 
     def call(self, request: Operation[R]) -> R:
+        request = in_project(request, self.project)
         result: Any = self._list(request) if isinstance(request, Listing) else self._with_files(request)
         return result
 

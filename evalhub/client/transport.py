@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
-from evalhub.engine.core.errors import NotFoundError
+from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
-from evalhub.operations.base import Operation
+from evalhub.operations.base import DEFAULT_PROJECT, Operation, in_project
 from evalhub.operations.runs import ListRuns
 from evalhub.operations.summaries import Progress
 
@@ -22,6 +22,8 @@ ShowStep = Callable[[int, dict[str, Any]], object]
 class Transport(ABC):
     address: str
     """Where the installation's pages are, or "" if that is not known."""
+    project = ""
+    """The project of the requests that take one and name none."""
     reads_files_in_place = False
     """Whether an upload that is a path is read where it lies, and not sent."""
     is_working = False
@@ -50,13 +52,21 @@ class Transport(ABC):
         """Carry out a training job if this client owns it, and return whether it does."""
         return False
 
-    def run_id(self, reference: str | int) -> int:
-        """The id of a run that is given by its id, or else of the newest with that name. Archived ones come last."""
+    def run_id(self, reference: str | int, project: str = "") -> int:
+        """The id of a run that is given by its id, or else of the newest with that name in the project.
+
+        With no project, the name is looked for in the default one, and then in the only other that has it.
+        """
         text = clean_text(str(reference))
         # A number is never read as a name: a mistyped id must not act on some other run.
         if text.isdecimal() and len(text) <= 18 and int(text):
             return int(text)
-        for archived in ({}, {"archived": True}) if text and not text.isdecimal() else ():
-            for found in self.call(ListRuns.parse({"name": text, "limit": 1} | archived)):
-                return found.id
-        raise NotFoundError(f"There is no run {text}.")
+        found = self.call(in_project(ListRuns(name=text, limit=1), project)) if text and not text.isdecimal() else []
+        if not found:
+            raise NotFoundError(f"There is no run {text}.")
+        if project or self.project or found[0].project == DEFAULT_PROJECT:
+            return found[0].id
+        newest = {each.project: each.id for each in reversed(self.call(ListRuns(name=text)))}
+        if len(newest) > 1 and DEFAULT_PROJECT not in newest:
+            raise InputError(f"Several projects have a run {text}: {', '.join(sorted(newest))}. Name one (--project).")
+        return newest.get(DEFAULT_PROJECT, found[0].id)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evalhub.engine.providers.spec import Price
 from evalhub.operations.audit_reports import Audit, AuditEstimate, AuditProgress, AuditsAcrossRuns
-from evalhub.operations.base import MAX_COMPARED, Budget, Id, Operation, Route, RunId
+from evalhub.operations.base import MAX_COMPARED, Budget, Id, InProject, Operation, Route, RunId
 from evalhub.operations.runs import OfRun
 from evalhub.operations.settings import CallSettings, InternalRun
 from evalhub.operations.summaries import Summary
@@ -73,7 +73,7 @@ class GetAudit(OfRun, Operation[Audit]):
     """The most findings to list for each scanner."""
 
 
-class CompareAudits(Operation[AuditsAcrossRuns]):
+class CompareAudits(InProject, Operation[AuditsAcrossRuns]):
     """Failure modes and scanners' findings, run by run."""
 
     route = Route("GET audits/", "runs.audit.modes:across_runs", refuses_empty=True)

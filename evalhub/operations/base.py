@@ -18,6 +18,7 @@ from evalhub.operations.shapes import shape_of
 from evalhub.operations.uploads import Upload
 
 R = TypeVar("R")
+Request = TypeVar("Request", bound=Options)
 RUN = "run"
 """Marks a field that holds a run's id. The command line and Python also take its name there."""
 PAIRS = "pairs"
@@ -26,6 +27,7 @@ FROM_CLIENT = "from client"
 """Marks a field that a client fills in by itself, and that has no flag or control."""
 IDEMPOTENCY_KEY = "idempotency_key"
 """The field that a REST request may send as the header Idempotency-Key."""
+DEFAULT_PROJECT = "default"
 MAX_COMPARED = 16
 
 
@@ -82,6 +84,8 @@ class Route:
     """An empty parameter is an error. By default it counts as not given, as a form's empty field does."""
     sends_location: bool = False
     """The response's Location header is the path of the result: the request's path, and then the result's id."""
+    for_project_admins: bool = False
+    """Its role, admin, is the one in the project. By default that means an admin of the installation."""
 
     @property
     def method(self) -> str:
@@ -100,6 +104,19 @@ class Route:
         if name in re.findall(r"\{(\w+)\}", self.path):
             return "path"
         return "query" if self.method in ("GET", "DELETE") or name in self.query else "body"
+
+
+class InProject(Options):
+    """A request that stores or lists things, or looks them up by name. Its handler runs in that project's scope."""
+
+    project: str = Field(default="", max_length=100)
+    """A project's name. By default things are stored in "default", and lists have every project that you can see."""
+
+
+def in_project(request: Request, project: str) -> Request:
+    """The request in this project, if it takes one and names none."""
+    is_open = project and isinstance(request, InProject) and not request.project
+    return request.model_copy(update=InProject.parse({"project": project}).model_dump()) if is_open else request
 
 
 class Operation(Options, Generic[R]):

@@ -11,7 +11,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.formats.read_options import ReadOptions
 from evalhub.engine.providers.spec import Price
-from evalhub.operations.base import Operation, Result, Route
+from evalhub.operations.base import InProject, Operation, Result, Route
 from evalhub.operations.settings import HubChoice
 from evalhub.operations.suites import StoredSuite
 from evalhub.operations.uploads import File, Upload
@@ -46,7 +46,7 @@ class Catalogue(Result):
     benchmarks: list[CatalogueEntry]
 
 
-class ListBenchmarks(Operation[Catalogue]):
+class ListBenchmarks(InProject, Operation[Catalogue]):
     """List the benchmarks that can be run by name, with their sizes, protocols and rough costs."""
 
     route = Route("GET benchmarks/", "runs.execution.catalogue:list_benchmarks")
@@ -60,7 +60,7 @@ class ListBenchmarks(Operation[Catalogue]):
         return Price.parse(self.price) if self.price else None
 
 
-class FetchSuite(HubChoice, ReadOptions, Operation[StoredSuite]):
+class FetchSuite(HubChoice, ReadOptions, InProject, Operation[StoredSuite]):
     """Download a benchmark or a Hugging Face data set, unless that has been done, and store it as a suite."""
 
     route = Route("POST suites/fetch/", "runs.suites.benchmarks:fetch_suite", "researcher")
@@ -68,7 +68,7 @@ class FetchSuite(HubChoice, ReadOptions, Operation[StoredSuite]):
     """A benchmark's name, or hf:OWNER/NAME[@REVISION]."""
 
 
-class StoreBenchmark(Operation[StoredSuite]):
+class StoreBenchmark(InProject, Operation[StoredSuite]):
     """Store a benchmark file of your own, or a benchmark's rows from a local copy. Run the suite that it returns."""
 
     route = Route("POST benchmarks/", "runs.suites.benchmarks:add_benchmark", "researcher", 201)

@@ -6,14 +6,14 @@ from pydantic import Field
 
 from evalhub.engine.core.criteria import Scoring, Verdicts
 from evalhub.engine.core.options import Options
-from evalhub.operations.base import Budget, Operation, Result, Route
+from evalhub.operations.base import Budget, InProject, Operation, Result, Route
 from evalhub.operations.rubrics import OfRubric
 from evalhub.operations.runs import OfRun
 from evalhub.operations.settings import InternalRun
 from evalhub.operations.summaries import RunStatus, Score, Summary
 
 
-class DraftRubric(InternalRun, Operation[Summary]):
+class DraftRubric(InternalRun, InProject, Operation[Summary]):
     """Have a model write criteria. They are in the rubric's draft when the run that this returns is completed."""
 
     route = Route("POST rubrics/draft/", "runs.curation.drafting:start_draft", "curator", 201)

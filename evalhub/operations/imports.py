@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from evalhub.engine.core.text import clean_text
-from evalhub.operations.base import Id, Listing, Operation, Result, Route, Time
+from evalhub.operations.base import Id, InProject, Listing, Operation, Result, Route, Time
 from evalhub.operations.run_labels import Labelled
 from evalhub.operations.runs import RunName, Waiting
 from evalhub.operations.summaries import RunStatus, Summary
@@ -49,7 +49,7 @@ class ImportJob(Result):
     created_at: Time
 
 
-class StartImport(ImportOptions, Operation[ImportJob]):
+class StartImport(ImportOptions, InProject, Operation[ImportJob]):
     """Upload other tools' traces, or bundles. It returns once they are kept. Then ask the import's `wait`."""
 
     route = Route("POST imports/", "runs.transfer.imports.jobs:import_uploads", "researcher", 202, sends_location=True)
@@ -80,7 +80,7 @@ class StartImport(ImportOptions, Operation[ImportJob]):
         self._on_progress(share)
 
 
-class ListImports(Listing[ImportJob]):
+class ListImports(InProject, Listing[ImportJob]):
     """Imports, newest first, without their runs' summaries."""
 
     route = Route("GET imports/", "runs.transfer.imports.jobs:list_imports")

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field, field_validator, model_validator
 
-from evalhub.operations.base import Id, Listing, Operation, Result, Route, RunId, Time
+from evalhub.operations.base import Id, InProject, Listing, Operation, Result, Route, RunId, Time
 from evalhub.operations.filters import ANY_NOTE
 
 MAX_TAGS, LONGEST_TAG = 20, 100
@@ -49,7 +49,7 @@ class AddNote(Operation[StoredNote]):
         return self
 
 
-class ListNotes(Listing[StoredNote]):
+class ListNotes(InProject, Listing[StoredNote]):
     """List notes, oldest first."""
 
     route = Route("GET notes/", "runs.review.notes:list_notes")

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.task_reports import ChangeReport, VerifierReport
-from evalhub.operations.base import Id, Listing, Operation, Result, Route, RunId
+from evalhub.operations.base import Id, InProject, Listing, Operation, Result, Route, RunId
 from evalhub.operations.filters import Filters, Where
 from evalhub.operations.rubrics import StoredCriterion
 from evalhub.operations.summaries import Tokens
@@ -50,7 +50,7 @@ class RolloutSummary(Result):
     tool_calls: int
 
 
-class ListRollouts(Where, Listing[RolloutSummary]):
+class ListRollouts(Where, InProject, Listing[RolloutSummary]):
     """List rollouts in suite order, without their text."""
 
     route = Route("GET rollouts/", "runs.results.browsing:list_rollouts")
@@ -161,7 +161,7 @@ class SearchResults(Result):
     warnings: list[str]
 
 
-class SearchRollouts(Filters, Operation[SearchResults]):
+class SearchRollouts(Filters, InProject, Operation[SearchResults]):
     """Find the rollouts that have some words in one of their steps or notes, newest first."""
 
     route = Route("GET search/", "runs.search.finding:search")

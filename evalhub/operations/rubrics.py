@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from evalhub.engine.core.criteria import About, Scoring, Verdicts
 from evalhub.engine.core.options import Options
-from evalhub.operations.base import Download, Id, Listing, Operation, Result, Route, Time
+from evalhub.operations.base import Download, Id, InProject, Listing, Operation, Result, Route, Time
 from evalhub.operations.uploads import File, Upload
 
 RubricStatus = Literal["draft", "published", "retired"]
@@ -61,7 +61,7 @@ class RubricBody(Result):
     reuse: bool = False
 
 
-class StoreRubric(Operation[StoredRubric]):
+class StoreRubric(InProject, Operation[StoredRubric]):
     """Publish a rubric, or store it as a draft. Under a name that is taken, it is the next version."""
 
     route = Route("POST rubrics/", "runs.curation.operations:add_rubric", "curator", 201)
@@ -84,7 +84,7 @@ class StoreRubric(Operation[StoredRubric]):
         return flags | {"file": Upload.of_json(body, "criteria")}
 
 
-class ListRubrics(Listing[StoredRubric]):
+class ListRubrics(InProject, Listing[StoredRubric]):
     """List every version of the stored rubrics."""
 
     route = Route("GET rubrics/", "runs.curation.operations:list_rubrics")
@@ -92,7 +92,7 @@ class ListRubrics(Listing[StoredRubric]):
     status: RubricStatus | None = None
 
 
-class FindRubric(Operation[StoredRubric]):
+class FindRubric(InProject, Operation[StoredRubric]):
     """The version that a name stands for."""
 
     route = Route("GET rubrics/find/", "runs.curation.operations:look_up_rubric")

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field, model_validator
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
-from evalhub.operations.base import MAX_COMPARED, Budget, Id, Listing, Operation, Result, Route, RunId
+from evalhub.operations.base import MAX_COMPARED, Budget, Id, InProject, Listing, Operation, Result, Route, RunId
 from evalhub.operations.run_labels import FromCommit, Labelled, RunFilter
 from evalhub.operations.settings import (
     HubChoice,
@@ -81,7 +81,7 @@ class NewRun(RunChoice):
         return self
 
 
-class StartRun(NewRun, Idempotent, Operation[Summary]):
+class StartRun(NewRun, Idempotent, InProject, Operation[Summary]):
     """Start a run. It returns at once: ask the run's `wait` until its status is neither queued nor running."""
 
     route = Route("POST runs/", "runs.execution.operations:start", "researcher", 201)
@@ -97,7 +97,7 @@ class Sweep(Result):
     """The page that compares them, or with several suites the Overview of them."""
 
 
-class StartSweep(RunChoice, Operation[Sweep]):
+class StartSweep(RunChoice, InProject, Operation[Sweep]):
     """Run each suite on each model at each level of reasoning, with each strategy. If one is refused, none starts."""
 
     route = Route("POST sweeps/", "runs.execution.sweeps:start_sweep", "researcher", 201)
@@ -140,7 +140,7 @@ class RunSearch(RunFilter):
     """A training job, for its evaluations and its steps, which are otherwise left out."""
 
 
-class ListRuns(RunSearch, Listing[Summary]):
+class ListRuns(RunSearch, InProject, Listing[Summary]):
     """Runs' summaries, newest first."""
 
     route = Route("GET runs/", "runs.results.operations:list_runs")

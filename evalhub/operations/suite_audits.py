@@ -6,7 +6,7 @@ from pydantic import Field
 
 from evalhub.engine.core.options import Options
 from evalhub.operations.audits import Name
-from evalhub.operations.base import MAX_COMPARED, Id, Operation, Result, Route
+from evalhub.operations.base import MAX_COMPARED, Id, InProject, Operation, Result, Route
 from evalhub.operations.filters import Where
 from evalhub.operations.runs import OfRun
 from evalhub.operations.settings import InternalRun
@@ -116,7 +116,7 @@ class SourceDocument(Options):
     text: str = Field(min_length=1)
 
 
-class DraftSuite(NewSuite, InternalRun, Operation[Summary]):
+class DraftSuite(NewSuite, InternalRun, InProject, Operation[Summary]):
     """Start a run in which a model writes a suite from documents. The suite is stored when it ends."""
 
     route = Route("POST suites/draft/", "runs.audit.model_tasks:draft_suite", "researcher", 201)

@@ -16,7 +16,7 @@ from evalhub.engine.formats.read_options import FIELDS, NONE, ReadOptions
 from evalhub.engine.formats.suite_files import is_data, read_path, suite_document
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tasks.finding import holds_tasks, is_task_archive
-from evalhub.operations.base import Id, Listing, Operation, Result, Route, Time
+from evalhub.operations.base import Id, InProject, Listing, Operation, Result, Route, Time
 from evalhub.operations.uploads import File, Upload
 
 
@@ -177,7 +177,7 @@ class SuiteUpload(Options):
         return self.parse({name: getattr(self, name) for name in self.model_fields_set - applied} | {"file": file})
 
 
-class StoreSuite(SuiteUpload, Operation[StoredSuite]):
+class StoreSuite(SuiteUpload, InProject, Operation[StoredSuite]):
     """Store a suite. Under a name that is taken it becomes the next version, unless it equals a stored one."""
 
     route = Route("POST suites/", "runs.suites.operations:add_suite", "researcher", 201, query=["latest"])
@@ -215,7 +215,7 @@ class PreviewSuite(SuiteUpload, Operation[SuitePreview]):
         return prompt | super().from_json({name: value for name, value in body.items() if name not in prompt})
 
 
-class ListSuites(Listing[StoredSuite]):
+class ListSuites(InProject, Listing[StoredSuite]):
     """List stored suites, newest first."""
 
     route = Route("GET suites/", "runs.suites.operations:list_suites")
@@ -227,7 +227,7 @@ class GetSuite(Operation[StoredSuite]):
     suite: Id
 
 
-class FindSuite(Operation[StoredSuite]):
+class FindSuite(InProject, Operation[StoredSuite]):
     """The suite that a name stands for. A packaged suite is stored on first use."""
 
     route = Route("GET suites/find/", "runs.suites.operations:look_up_suite")

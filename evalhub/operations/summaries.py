@@ -3,7 +3,7 @@
 from typing import Literal
 
 from evalhub.engine.benchmarks.protocol import RunProtocol
-from evalhub.operations.base import Result, Time
+from evalhub.operations.base import DEFAULT_PROJECT, Result, Time
 from evalhub.operations.run_labels import GitCommit
 
 RunStatus = Literal["queued", "running", "paused", "completed", "cancelled", "failed"]
@@ -114,6 +114,7 @@ class RunHead(Result):
 
     id: int
     name: str
+    project: str = DEFAULT_PROJECT
     status: RunStatus
     reason: str | None
     """Why it is paused, waiting or failed."""

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from evalhub.engine.training.advantages import Scale
 from evalhub.engine.training.shaping import Shaping
 from evalhub.engine.training.turns import TurnRules
-from evalhub.operations.base import Budget, Id, Operation, Result, Route, RunId, Share
+from evalhub.operations.base import Budget, Id, InProject, Operation, Result, Route, RunId, Share
 from evalhub.operations.settings import CallSettings, GradingChoice
 
 Fraction = Annotated[Share, Field(ge=0, le=1)]
@@ -167,7 +167,7 @@ class Rewards(Result):
     """Why the budget left some items without a reward."""
 
 
-class ComputeRewards(GradingChoice, Shaping, CallSettings, Operation[Rewards]):
+class ComputeRewards(GradingChoice, Shaping, CallSettings, InProject, Operation[Rewards]):
     """Grade a batch of completions, and answer with their rewards. Nothing is stored."""
 
     route = Route("POST rewards/", "runs.training.rewarding:rewards_for", "researcher")

@@ -8,7 +8,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
 from evalhub.engine.training.settings import TrainingSettings
 from evalhub.engine.training.shaping import Weight
-from evalhub.operations.base import Budget, Id, Listing, Operation, Result, Route, RunId, Share, Time
+from evalhub.operations.base import Budget, Id, InProject, Listing, Operation, Result, Route, RunId, Share, Time
 from evalhub.operations.settings import CallSettings, GradingChoice
 from evalhub.operations.summaries import Score
 from evalhub.operations.training import Names, RewardShare
@@ -103,7 +103,7 @@ class RewardPart(Options):
     grader_options: dict[str, Any] = Field(default_factory=dict)
 
 
-class StartTraining(TrainingSettings, GradingChoice, CallSettings, Operation[TrainingReport]):
+class StartTraining(TrainingSettings, GradingChoice, CallSettings, InProject, Operation[TrainingReport]):
     """Queue a training job for a worker on the gpu queue."""
 
     route = Route("POST trainings/", "runs.training.operations:start", "researcher", 201)
@@ -135,7 +135,7 @@ class StartTraining(TrainingSettings, GradingChoice, CallSettings, Operation[Tra
     """Pause when judges and the anchor have cost this many US dollars."""
 
 
-class ListTrainings(Listing[TrainingSummary]):
+class ListTrainings(InProject, Listing[TrainingSummary]):
     """List training jobs, newest first."""
 
     route = Route("GET trainings/", "runs.training.operations:list_trainings")

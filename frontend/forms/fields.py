@@ -95,7 +95,7 @@ class RequestForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        unwanted = {*self.fields, *self.left_out}
+        unwanted = {*self.fields, *self.left_out, "project"}  # a page is in its project already
         names = [
             name for name in self.request.model_fields if name not in unwanted and not name.endswith(_NOT_ON_FORMS)
         ]

@@ -21,6 +21,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
 from evalhub import bootstrap
+from evalhub.accounts.models import Project
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.formats.traces.zstd import ZstdError, ZstdFile
@@ -100,7 +101,7 @@ def _require_room(replace: bool) -> None:
         name
         for name, model in tables.kept_tables(present_apps).items()
         if name in present and model._meta.app_label in bootstrap.own_apps()
-    }
+    } - {Project._meta.db_table}  # a new installation has the default one
     if not replace and any(tables.execute(f"SELECT 1 FROM {connection.ops.quote_name(name)} LIMIT 1") for name in own):
         raise ConflictError(
             "This installation already has data. Restore into a new EVALHUB_HOME or an empty database, "

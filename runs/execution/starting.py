@@ -198,6 +198,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         "uses_feedback": strategy_of(request).uses_feedback or plan.chooses_by_its_grading,
     }
     run = Run.objects.create(
+        project_id=plan.suite.project_id,
         name=plan.name,
         suite=plan.suite,
         model=model.spec.label if model else shorten(f"agent/{request.agent.rpartition('/')[2]}", 400),

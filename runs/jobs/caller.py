@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from django.conf import settings
 
-from evalhub.accounts.models import User
+from evalhub.accounts.models import Role, User
 from evalhub.engine.core.errors import ForbiddenError
 from evalhub.engine.core.text import shorten
 from runs.jobs.processes import this_process
@@ -35,6 +35,17 @@ class Caller:
     def require(self, role: str, action: str = "That") -> None:
         if self.user:
             self.user.require(role, action)
+
+    def require_project_admin(self, action: str = "That") -> None:
+        if self.user:
+            self.user.require_project_admin(action)
+
+    def require_own_or_admin(self, is_own: bool, action: str) -> None:
+        """A researcher may change their own work, and an admin of the project anyone's."""
+        if is_own:
+            self.require(Role.RESEARCHER, action)
+        else:
+            self.require_project_admin(action)
 
     def require_local(self, what: str) -> None:
         if self.user or not self.owner:

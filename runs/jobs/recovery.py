@@ -9,6 +9,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.db.models import QuerySet
 
+from evalhub.accounts.scope import unscoped
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text, shorten
 from runs.db import bulk, outages
@@ -22,6 +23,7 @@ from runs.models.jobs import MAX_LOSSES, ORPHANED
 logger = logging.getLogger(__name__)
 
 
+@unscoped()
 def sweep() -> None:
     """Free the jobs, imports and trainings of lost processes. It is cheap, and any process may call it at any time."""
     now = 0 if outages.is_recent() else time.time()

@@ -1,8 +1,9 @@
-from typing import Any
+from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
 from django.db import models
 
+from evalhub.accounts.scope import current_scope
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.providers.keys import refuse_pasted_keys
 from evalhub.engine.providers.provider import providers
@@ -10,6 +11,14 @@ from evalhub.engine.providers.spec import ModelSpec, Params, Price
 
 PER_MILLION = "US dollars per million tokens."
 _PLAIN_FIELDS = ("provider", "model", "base_url", "api_key_env", "requests_per_minute")
+
+
+class SharedOrVisible(models.Manager[Any]):
+    """A manager that leaves out the checkpoints of trainings in projects that the caller may not see."""
+
+    def get_queryset(self) -> models.QuerySet[Any]:
+        rows, visible = super().get_queryset(), current_scope().visible
+        return rows if visible is None else rows.filter(models.Q(project=None) | models.Q(project__in=visible))
 
 
 class Endpoint(models.Model):
@@ -31,6 +40,11 @@ class Endpoint(models.Model):
     price_cache_write = models.FloatField(null=True, blank=True, help_text="Empty for the input price.")
     requests_per_minute = models.PositiveIntegerField(null=True, blank=True, help_text="Across all runs and workers.")
     options = models.JSONField(default=dict, blank=True, help_text='Such as {"stream": true}.')
+    project = models.ForeignKey(
+        "accounts.Project", models.CASCADE, null=True, related_name="+", editable=False, help_text="A checkpoint's."
+    )
+
+    objects: ClassVar[models.Manager["Endpoint"]] = SharedOrVisible()
 
     class Meta:
         verbose_name = "model"

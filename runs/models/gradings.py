@@ -3,6 +3,7 @@ from typing import Any, ClassVar
 from django.conf import settings as django_settings
 from django.db import models
 
+from evalhub.accounts.scope import ScopedManager
 from evalhub.engine.core.criteria import RATED, WITHOUT_CRITERIA, Rules
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.stats.estimate import Estimate
@@ -19,7 +20,7 @@ class Purpose(models.TextChoices):
     PROBE = "probe"
 
 
-class WithoutPreviews(models.Manager[Any]):
+class WithoutPreviews(ScopedManager[Any]):
     def get_queryset(self) -> models.QuerySet[Any]:
         return super().get_queryset().filter(baseline=None)
 
@@ -61,8 +62,9 @@ class Grading(models.Model):
     created_by = models.ForeignKey(django_settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    PROJECT: ClassVar[str] = "run__project"
     objects: ClassVar[models.Manager["Grading"]] = WithoutPreviews()
-    with_previews: ClassVar[models.Manager["Grading"]] = models.Manager()
+    with_previews: ClassVar[models.Manager["Grading"]] = ScopedManager()
 
     def __str__(self) -> str:
         if self.purpose and self.rubric:
@@ -133,6 +135,9 @@ class Score(models.Model):
         null=True, default=None, help_text="A grader's further figures by name, each as a numerator and a denominator."
     )
 
+    PROJECT: ClassVar[str] = "grading__run__project"
+    objects: ClassVar[models.Manager["Score"]] = ScopedManager()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["grading", "rollout"], name="score_is_unique")]
 
@@ -189,6 +194,9 @@ class Verdict(Metered):
     labelled_at = models.FloatField(null=True, default=None, help_text="Seconds since the epoch.")
     stale = models.BooleanField(default=False, db_default=False, help_text="What was labelled has changed since.")
 
+    PROJECT: ClassVar[str] = "grading__run__project"
+    objects: ClassVar[models.Manager["Verdict"]] = ScopedManager()
+
     class Meta:
         indexes = [models.Index(fields=["grading"], condition=models.Q(reviewer__gt=""), name="label_by_grading")]
         constraints = [
@@ -211,6 +219,9 @@ class JudgeAnswer(models.Model):
     paid_by = models.BigIntegerField(help_text="A grading's id. A preview's answers outlast it.")
     body = models.TextField(help_text="JSON.")
 
+    PROJECT: ClassVar[str] = "rollout__run__project"
+    objects: ClassVar[models.Manager["JudgeAnswer"]] = ScopedManager()
+
     def __str__(self) -> str:
         return self.key
 
@@ -223,6 +234,9 @@ class ReviewHold(models.Model):
     reviewer = models.CharField(max_length=150)
     on_sheet = models.BooleanField()
     expires_at = models.FloatField(help_text="Seconds since the epoch.")
+
+    PROJECT: ClassVar[str] = "rollout__run__project"
+    objects: ClassVar[models.Manager["ReviewHold"]] = ScopedManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["rollout", "rubric"], name="review_hold_is_unique")]

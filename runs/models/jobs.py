@@ -3,6 +3,7 @@ from typing import ClassVar
 from django.conf import settings
 from django.db import models
 
+from evalhub.accounts.scope import ScopedManager
 from runs.models.runs import ACTIVE, Status
 
 MAX_LOSSES = 3
@@ -47,6 +48,9 @@ class Stage(models.Model):
     postponements = models.PositiveIntegerField(default=0, help_text="Such waits since the last result.")
     mean_call_usd = models.FloatField(default=0, db_default=0, help_text="What its calls have cost, roughly.")
     dearest_call_usd = models.FloatField(default=0, db_default=0)
+
+    PROJECT: ClassVar[str] = "run__project"
+    objects: ClassVar[models.Manager["Stage"]] = ScopedManager()
 
     def __str__(self) -> str:
         return f"{self.kind} run {self.run_id}"
@@ -106,6 +110,9 @@ class Job(Leased):
     rollout = models.ForeignKey("runs.Rollout", models.CASCADE, related_name="jobs")
     handle = models.TextField(default="", db_default="", help_text="What it waits on outside, such as a batch's id.")
     not_before = models.FloatField(default=0, db_default=0, help_text="The end of that wait.")
+
+    PROJECT: ClassVar[str] = "stage__run__project"
+    objects: ClassVar[models.Manager["Job"]] = ScopedManager()
 
     class Meta:
         indexes = [

@@ -1,10 +1,12 @@
 import json
 from dataclasses import replace
+from typing import ClassVar
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from evalhub.accounts.scope import ScopedManager
 from evalhub.engine.core import events
 from evalhub.engine.core.usage import Cost
 from runs.models.blobs import with_images
@@ -43,6 +45,9 @@ class Rollout(Metered):
     waited = models.FloatField(null=True, help_text="Seconds in queues, rate limits and failed attempts.")
     started_at = models.FloatField(null=True, help_text="Seconds since the epoch.")
     finished_at = models.FloatField(null=True)
+
+    PROJECT: ClassVar[str] = "run__project"
+    objects: ClassVar[models.Manager["Rollout"]] = ScopedManager()
 
     class Meta:
         indexes = [
@@ -85,6 +90,9 @@ class Event(Metered):
     # Last, because SQLite reads through a large column to reach those after it.
     body = models.TextField(help_text="JSON. Text, so that it replays exactly.")
 
+    PROJECT: ClassVar[str] = "rollout__run__project"
+    objects: ClassVar[models.Manager["Event"]] = ScopedManager()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["rollout", "set_aside", "seq"], name="event_is_unique")]
 
@@ -109,6 +117,9 @@ class Checkpoint(models.Model):
     key = models.CharField(max_length=80, help_text="The event's sequence number, or the answer's key.")
     body = models.TextField(help_text="JSON.")
 
+    PROJECT: ClassVar[str] = "rollout__run__project"
+    objects: ClassVar[models.Manager["Checkpoint"]] = ScopedManager()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["rollout", "part", "key"], name="checkpoint_is_unique")]
 
@@ -126,6 +137,9 @@ class Note(models.Model):
     author = models.CharField(max_length=150, blank=True, help_text="A name, which outlasts its account.")
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+
+    PROJECT: ClassVar[str] = "rollout__run__project"
+    objects: ClassVar[models.Manager["Note"]] = ScopedManager()
 
     def __str__(self) -> str:
         return f"Note {self.pk}"

@@ -3,6 +3,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from django.conf import settings as django_settings
 from django.db import models
 
+from evalhub.accounts.scope import ScopedManager, project_key
+
 if TYPE_CHECKING:
     from runs.models.rollouts import Rollout
 
@@ -21,7 +23,7 @@ TRAINING = "training"
 """The format in a training step's `source`."""
 
 
-class WithoutDrafts(models.Manager[Any]):
+class WithoutDrafts(ScopedManager[Any]):
     """A manager that leaves out hidden rows: those that are still being imported or deleted."""
 
     def get_queryset(self) -> models.QuerySet[Any]:
@@ -31,6 +33,7 @@ class WithoutDrafts(models.Manager[Any]):
 class Run(models.Model):
     """A suite, a model and settings. Whatever changes a run's work locks this row first."""
 
+    project = project_key()
     name = models.CharField(max_length=200)
     suite = models.ForeignKey("runs.Suite", models.PROTECT, related_name="runs")
     model = models.CharField(max_length=420)
@@ -56,7 +59,7 @@ class Run(models.Model):
     figures = models.TextField(blank=True, help_text="JSON: the figures at one revision, so lists need not add up.")
 
     source = models.JSONField(null=True, help_text="For another tool's run: its format, file and own token total.")
-    origin = models.CharField(max_length=64, null=True, unique=True, help_text="For an import, a hash of its content.")  # noqa: DJ001
+    origin = models.CharField(max_length=64, null=True, help_text="For an import, a hash of its content.")  # noqa: DJ001
     file_digest = models.CharField(max_length=64, blank=True, db_index=True)
     file_runs = models.PositiveIntegerField(default=0, help_text="How many runs its file makes.")
     draft_of = models.ForeignKey("runs.Import", models.PROTECT, null=True, related_name="+")
@@ -76,11 +79,13 @@ class Run(models.Model):
     started_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
 
+    PROJECT: ClassVar[str] = "project"
     objects: ClassVar[models.Manager["Run"]] = WithoutDrafts()
-    with_drafts: ClassVar[models.Manager["Run"]] = models.Manager()
+    with_drafts: ClassVar[models.Manager["Run"]] = ScopedManager()
 
     class Meta:
         indexes = [models.Index(fields=["size"], name="run_by_size")]
+        constraints = [models.UniqueConstraint(fields=["origin", "project"], name="run_origin_is_unique")]
 
     def __str__(self) -> str:
         return self.name
@@ -161,6 +166,9 @@ class Snapshot(models.Model):
     tags = models.TextField(help_text="JSON: each distinct list of tags.")
     rows = models.BinaryField()
     rollouts = models.BinaryField()
+
+    PROJECT: ClassVar[str] = "run__project"
+    objects: ClassVar[models.Manager["Snapshot"]] = ScopedManager()
 
     def __str__(self) -> str:
         return f"Run {self.run_id} at revision {self.revision}"

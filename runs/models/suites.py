@@ -4,6 +4,7 @@ from typing import ClassVar
 from django.conf import settings
 from django.db import models
 
+from evalhub.accounts.scope import ScopedManager, project_key
 from evalhub.engine.core import scenario as values
 from evalhub.engine.core.images import Fetch
 from evalhub.engine.core.messages import Message, Tool
@@ -15,6 +16,7 @@ from runs.models.runs import WithoutDrafts
 class Suite(models.Model):
     """A named list of tasks. It never changes: another file under the same name is the next version."""
 
+    project = project_key()
     name = models.CharField(max_length=200)
     version = models.PositiveIntegerField()
     digest = models.CharField(max_length=64, blank=True, help_text="Empty for live traces, the one kind that grows.")
@@ -34,11 +36,12 @@ class Suite(models.Model):
     created_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    PROJECT: ClassVar[str] = "project"
     objects: ClassVar[models.Manager["Suite"]] = WithoutDrafts()
-    with_drafts: ClassVar[models.Manager["Suite"]] = models.Manager()
+    with_drafts: ClassVar[models.Manager["Suite"]] = ScopedManager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["name", "version"], name="suite_version_is_unique")]
+        constraints = [models.UniqueConstraint(fields=["name", "version", "project"], name="suite_version_is_unique")]
 
     def __str__(self) -> str:
         return self.name if self.version == 1 else self.reference
@@ -75,6 +78,9 @@ class SuiteRow(models.Model):
     rubric = models.ForeignKey("rubrics.RubricVersion", models.PROTECT, null=True, related_name="+")
     hint = models.TextField(blank=True)
     metadata = models.TextField(default="{}", help_text="JSON: the file's other columns.")
+
+    PROJECT: ClassVar[str] = "suite__project"
+    objects: ClassVar[models.Manager["SuiteRow"]] = ScopedManager()
 
     class Meta:
         indexes = [models.Index(fields=["key", "suite"], name="row_by_key")]

@@ -1,9 +1,10 @@
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from django.conf import settings as django_settings
 from django.db import models
 
+from evalhub.accounts.scope import ScopedManager, project_key
 from runs.models.jobs import MAX_LOSSES, ORPHANED, LongJob
 from runs.models.runs import Run, Status
 
@@ -19,6 +20,7 @@ class Training(LongJob):
     HELD = ~models.Q(worker="")  # a command reserves its training before it takes the lease
     KEPT_IF_SUSPENDED = models.Q()  # every one: the process still has the model in memory
 
+    project = project_key()
     name = models.CharField(max_length=200)
     suite = models.ForeignKey("runs.Suite", models.PROTECT, related_name="+")
     model = models.CharField(max_length=420, help_text="The base.")
@@ -39,6 +41,9 @@ class Training(LongJob):
     token = models.CharField(max_length=16, help_text="Keeps its folder apart from another installation's.")
     budget_usd = models.FloatField(null=True)
     spent_usd = models.FloatField(default=0, help_text="On judges and the anchor, as far as their prices are known.")
+
+    PROJECT: ClassVar[str] = "project"
+    objects: ClassVar[models.Manager["Training"]] = ScopedManager()
 
     def __str__(self) -> str:
         return self.name
@@ -75,6 +80,9 @@ class TrainingRun(models.Model):
     role = models.CharField(max_length=16, choices=TrainingRole)
     step = models.PositiveIntegerField(help_text="For an evaluation, the checkpoint's, or 0 for the base.")
     figures = models.JSONField(default=dict, help_text="The step's point on each curve.")
+
+    PROJECT: ClassVar[str] = "training__project"
+    objects: ClassVar[models.Manager["TrainingRun"]] = ScopedManager()
 
     def __str__(self) -> str:
         return f"{self.role} {self.step} of training {self.training_id}"

@@ -14,7 +14,11 @@ M = TypeVar("M", bound=Model)
 
 
 def all_runs() -> QuerySet[Run]:
-    return Run.objects.select_related("suite", "grading__rubric__rubric").prefetch_related("label_rows").order_by("-id")
+    return (
+        Run.objects.select_related("project", "suite", "grading__rubric__rubric")
+        .prefetch_related("label_rows")
+        .order_by("-id")
+    )
 
 
 def find_run(reference: int | str) -> Run:

@@ -61,6 +61,7 @@ def summarise(run: Run, grading: Grading | None = None) -> Summary:
     return Summary(
         id=run.pk,
         name=run.name,
+        project=run.project.name,
         status=cast(RunStatus, str(status)),
         reason=reason or None,
         model=run.model,

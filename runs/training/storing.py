@@ -65,6 +65,7 @@ def _figures(training: Training, samples: list[Sample]) -> dict[str, Any]:
 def _store_run(training: Training, name: str, groups: list[tuple[int, list[Sample]]], rubrics: Rubrics) -> Run:
     placed = [(row, number, sample) for row, samples in groups for number, sample in enumerate(samples, 1)]
     run = Run.objects.create(
+        project_id=training.project_id,
         name=shorten(f"{training.name}, {name}"),
         suite=training.suite,
         model=training.model,

@@ -6,6 +6,8 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.test import Client, TransactionTestCase
 
+from evalhub.accounts.models import Project
+from evalhub.accounts.scope import DEFAULT_ID
 from evalhub.accounts.services import add_user, create_token
 from runs.models import Endpoint
 from tests.support.needs import need
@@ -22,6 +24,7 @@ def _empty_tables(test_case):
     with transaction.atomic(), connection.cursor() as cursor:
         for table in connection.introspection.django_table_names(only_existing=True):
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(table)}")
+        Project.objects.create(pk=DEFAULT_ID, name="default", is_private=False)
     ContentType.objects.clear_cache()
 
 
