@@ -18,6 +18,7 @@ from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_dict, dig
 from evalhub.engine.grading.rubric import word_for
 from evalhub.engine.grading.rubric_diff import shown
+from frontend.advice import advice
 from frontend.colours import series
 from frontend.markup import as_html
 from frontend.verbatim import UNICODE_ESCAPES, characters, verbatim, with_escapes_glossed
@@ -34,6 +35,7 @@ for _function in (
     *(display.scenarios_covered, display.over, display.paired_mean, display.paired_test, display.thread_name),
 ):
     register.filter(_function.__name__, _function)
+register.filter("advice", advice)
 register.filter("text", as_text)
 register.filter("edition_query", edition_query)
 register.filter("series", series)
