@@ -1,6 +1,6 @@
 """Applies a protocol to a run: the settings that a benchmark gives it, and the rows that it is to ask."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from evalhub.engine.benchmarks import sampling
 from evalhub.engine.benchmarks.protocol import Protocol, RunProtocol
@@ -17,10 +17,30 @@ _SELF_SERVED = ("local", "openai-compatible")
 """The providers that get a benchmark's temperature and stop text. Many vendors' models refuse both."""
 
 
+class ProtocolPlan(NamedTuple):
+    """What a protocol makes of a request, before anything is stored."""
+
+    request: NewRun
+    """With the benchmark's defaults."""
+    protocol: RunProtocol
+    index: Index | None
+    """The rows to ask, unless they are the suite's own as they stand."""
+    examples: dict[str, list[Row]]
+    notes: list[str]
+
+
 def apply_protocol(
     request: NewRun, suite: Suite, model: ChosenModel | None
 ) -> tuple[NewRun, Suite, RunProtocol, list[str]]:
     """The request with the benchmark's defaults, the suite of the rows to run, their protocol, and notes on them."""
+    request, protocol, index, examples, notes = plan_protocol(request, suite, model)
+    if index is not None:
+        suite = store_selection(suite, index, protocol, examples)
+        request = request.model_copy(update={"limit": None, "samples": request.samples // protocol.orders})
+    return request, suite, protocol, notes + (suite.notes if protocol.benchmark or protocol.shuffle_options else [])
+
+
+def plan_protocol(request: NewRun, suite: Suite, model: ChosenModel | None) -> ProtocolPlan:
     record, notes = suite.benchmark or {}, list[str]()
     given = record.get("file", {})
     defaults = Protocol.parse({name: value for name, value in given.items() if name in Protocol.model_fields})
@@ -48,10 +68,8 @@ def apply_protocol(
     if is_sampled:
         strata = [(key, sampling.subset_of(tags)) for _, key, tags in index]
         index = [index[n] for n in sampling.stratified_sample(strata, request.limit or 0, protocol.data_seed)]
-    if is_sampled or request.subsets or is_shuffled or protocol.shots:
-        suite = store_selection(suite, index[: request.limit], protocol, examples)
-        request = request.model_copy(update={"limit": None, "samples": request.samples // protocol.orders})
-    return request, suite, protocol, notes + (suite.notes if record or is_shuffled else [])
+    is_selected = is_sampled or request.subsets or is_shuffled or protocol.shots
+    return ProtocolPlan(request, protocol, index[: request.limit] if is_selected else None, examples, notes)
 
 
 def _settings(request: NewRun, defaults: Protocol, model: ChosenModel | None) -> dict[str, Any]:

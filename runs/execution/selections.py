@@ -72,20 +72,11 @@ def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples:
     if stored and (stored.benchmark or not suite.benchmark):  # one that came in a bundle has yet to get the protocol
         return stored
     keys, rows, unshuffled, has_options = list[str](), Spool[Row](), 0, False
-    turns = {
-        subset: [_turns(each, protocol) for each in own[: protocol.shots]]
-        for subset, own in _by_subset(index, examples)
-    }
-    for key, row in _rows(suite, index):
-        is_shuffled = protocol.shuffle_options and sampling.can_shuffle(row)
-        unshuffled += protocol.shuffle_options and not is_shuffled
+    for key, row, orders in selected_rows(suite, index, protocol, examples):
+        unshuffled += protocol.shuffle_options and not sampling.can_shuffle(row)
         has_options = has_options or row.scenario.has_unlisted_options
-        for order in range(1, protocol.orders + 1):
-            own = sampling.shuffled(row, key, protocol.data_seed, order) if is_shuffled else row
-            own = _with_turns(own, [*chain.from_iterable(turns[sampling.subset_of(row.tags)])])
-            rows.append(
-                replace(own, id=f"{row.id[:190]}#{order}", cluster=row.cluster or key) if protocol.orders > 1 else own
-            )
+        for own in orders:
+            rows.append(own)
             keys.append(key)
     if protocol.shuffle_options and not has_options:
         raise InputError(f"No row of {suite} has options that can be shuffled: they must be in columns of their own.")
@@ -94,6 +85,25 @@ def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples:
         notes.append(f"Not shuffled, for want of options or because one names others: {plural(unshuffled, 'row')}.")
     file = SuiteFile(name, source, suite.format, rows, suite.description, suite.grader, notes, suite.for_training)
     return keep_protocol(store_suite(file, keys=keys, with_its_runs=True), suite, is_applied=bool(shots or orders))
+
+
+def selected_rows(
+    suite: Suite, index: Index, protocol: RunProtocol, examples: dict[str, list[Row]]
+) -> Iterator[tuple[str, Row, list[Row]]]:
+    """Each row's key, the row as it is stored, and the row as it is asked in each order of its options."""
+    turns = {
+        subset: [turn for each in own[: protocol.shots] for turn in _turns(each, protocol)]
+        for subset, own in _by_subset(index, examples)
+    }
+    for key, row in _rows(suite, index):
+        is_shuffled, orders = protocol.shuffle_options and sampling.can_shuffle(row), []
+        for order in range(1, protocol.orders + 1):
+            own = sampling.shuffled(row, key, protocol.data_seed, order) if is_shuffled else row
+            own = _with_turns(own, turns[sampling.subset_of(row.tags)])
+            orders.append(
+                replace(own, id=f"{row.id[:190]}#{order}", cluster=row.cluster or key) if protocol.orders > 1 else own
+            )
+        yield key, row, orders
 
 
 def _by_subset(index: Index, examples: dict[str, list[Row]]) -> Iterator[tuple[str, list[Row]]]:

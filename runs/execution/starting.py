@@ -64,6 +64,8 @@ class RunPlan:
     takes_from: "RunPlan | None" = None
     """In a sweep, the run whose attempts it shares."""
     protocol: RunProtocol | None = None
+    selected_from: Suite | None = None
+    """The suite that was named, if `suite` is the protocol's selection of its rows."""
 
     @property
     def chooses_by_its_grading(self) -> bool:
@@ -108,8 +110,9 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     from runs.execution.protocols import apply_protocol  # a run of a plain suite starts sooner without it
 
     with transaction.atomic():  # so that a run that is refused leaves no suite of its rows
-        request, suite, protocol, notes = apply_protocol(request, suite, model)
-        plan = _plan_on(suite, request, model, caller)
+        request, selection, protocol, notes = apply_protocol(request, suite, model)
+        plan = _plan_on(selection, request, model, caller)
+    plan.selected_from = suite if selection != suite else None
     plan.notes = list(dict.fromkeys([*notes, *plan.notes]))
     if grading := plan.grading:
         protocol = protocol.model_copy(
@@ -201,6 +204,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         project_id=plan.suite.project_id,
         name=plan.name,
         suite=plan.suite,
+        selected_from=plan.selected_from,
         model=model.spec.label if model else shorten(f"agent/{request.agent.rpartition('/')[2]}", 400),
         endpoint=model.endpoint if model else None,
         model_spec=model.spec.model_dump() if model else {},

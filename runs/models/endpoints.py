@@ -1,6 +1,7 @@
 from typing import Any, ClassVar
 
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 
 from evalhub.accounts.scope import current_scope
@@ -10,6 +11,9 @@ from evalhub.engine.providers.provider import providers
 from evalhub.engine.providers.spec import ModelSpec, Params, Price
 
 PER_MILLION = "US dollars per million tokens."
+_NAME = RegexValidator(
+    r"\A[\w.:+@=-]+\Z", "Use letters, digits and . - _ : + @ =, as in qwen2.5-7b. A slash would name a provider."
+)
 _PLAIN_FIELDS = ("provider", "model", "base_url", "api_key_env", "requests_per_minute")
 
 
@@ -24,7 +28,7 @@ class SharedOrVisible(models.Manager[Any]):
 class Endpoint(models.Model):
     """A stored model: a name for a provider's model, with its address, key variable and price."""
 
-    name = models.SlugField(max_length=100, unique=True, help_text="What --model and the run form call it.")
+    name = models.CharField(max_length=100, unique=True, validators=[_NAME], help_text="What a run calls it.")
     provider = models.CharField(max_length=100)
     model = models.CharField(max_length=300, help_text="The provider's own name for it, or a hub id or folder.")
     base_url = models.CharField("base URL", max_length=500, blank=True)

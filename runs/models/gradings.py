@@ -37,6 +37,9 @@ class Grading(models.Model):
         related_name="gradings",
         help_text="With no grader and no rubric, each scenario's own rubric is used.",
     )
+    row_rubrics = models.JSONField(
+        null=True, default=None, help_text="The ids of newer versions of rows' own rubrics, by the id of the row's."
+    )
     scorer = models.CharField(max_length=200, blank=True, help_text="For another tool's scores, its name for them.")
     imported = models.BooleanField(default=False, help_text="It was made elsewhere, and cannot be carried on here.")
     purpose = models.CharField(max_length=16, blank=True, choices=Purpose, default="", db_default="")
@@ -90,6 +93,10 @@ class Grading(models.Model):
     def with_followers(self) -> list["Grading"]:
         """Itself, and the gradings of the further graders that were started with it."""
         return [self, *self.followers.order_by("id")]
+
+    def rubric_for(self, own: int | None) -> int:
+        """The id of the rubric version that grades a row whose own has this id, or 0 if there is none."""
+        return self.rubric_id or (self.row_rubrics or {}).get(str(own), own) or 0
 
     @property
     def rules(self) -> Rules:

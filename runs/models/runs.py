@@ -36,6 +36,9 @@ class Run(models.Model):
     project = project_key()
     name = models.CharField(max_length=200)
     suite = models.ForeignKey("runs.Suite", models.PROTECT, related_name="runs")
+    selected_from = models.ForeignKey(
+        "runs.Suite", models.SET_NULL, null=True, related_name="+", help_text="If a protocol chose its rows from one."
+    )
     model = models.CharField(max_length=420)
     endpoint = models.ForeignKey("runs.Endpoint", models.SET_NULL, null=True, related_name="runs")
     model_spec = models.JSONField(help_text="The model as it was called. Empty if another tool called it.")

@@ -1,10 +1,10 @@
 """The queries that choose runs: by their labels, suite, model and owner, and whether they are archived."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from evalhub.operations.run_labels import RunFilter
 from evalhub.operations.runs import RunSearch
-from runs.models import Run, RunLabel, without_steps
+from runs.models import Run, RunLabel, Suite, without_steps
 from runs.results.lookup import all_runs
 
 
@@ -29,10 +29,11 @@ def search_runs(wanted: RunSearch) -> QuerySet[Run]:
 
 
 def _of_suite(runs: QuerySet[Run], reference: str) -> QuerySet[Run]:
+    """The runs of a suite, with those whose protocol chose some of its rows."""
     name, at, version = reference.partition("@")
-    if at:
-        return runs.filter(suite__name=name, suite__version=version if _is_number(version) else 0)
-    return runs.filter(suite=int(name)) if _is_number(name) else runs.filter(suite__name=name)
+    suites = Suite.objects.filter(pk=int(name)) if _is_number(name) and not at else Suite.objects.filter(name=name)
+    suites = suites.filter(version=version if _is_number(version) else 0) if at else suites
+    return runs.filter(Q(suite__in=suites) | Q(selected_from__in=suites))
 
 
 def _is_number(text: str) -> bool:
