@@ -7,7 +7,6 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 
-from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.keys import refuse_pasted_keys, with_gateway
@@ -62,7 +61,7 @@ def described_model(reference: str, caller: Caller, **overrides: Any) -> tuple[M
     refuse_pasted_keys({"model": reference})
     overrides = {name: value for name, value in overrides.items() if value not in (None, "", {})}
     if overrides.keys() & {"base_url", "api_key_env", "options"}:
-        caller.require(Role.ADMIN, "Setting a base URL, a key variable or model options")
+        caller.require_endpoint_admin("Setting a base URL, a key variable or model options")
     provider, slash, name = reference.strip().partition("/")
     endpoint = None
     if slash:
@@ -77,7 +76,7 @@ def described_model(reference: str, caller: Caller, **overrides: Any) -> tuple[M
         else:
             data["stored_model"] = endpoint.name
         if data["requests_per_minute"] and overrides.get("requests_per_minute", 0) > data["requests_per_minute"]:
-            caller.require(Role.ADMIN, "Raising a stored model's rate limit")
+            caller.require_endpoint_admin("Raising a stored model's rate limit")
         overrides["options"] = _over(data["options"], overrides.get("options", {}))
     else:
         stored = ", ".join(stored_models()[:20]) or "none"
@@ -99,7 +98,7 @@ def _over(stored: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
 def _local_name(name: str, caller: Caller) -> str:
     folder = Path(name).expanduser() if name.startswith("~/") else Path(name)
     if not _PLAIN_HUB_ID.fullmatch(name) or folder.exists():
-        caller.require(Role.ADMIN, "Running a local model that is not named OWNER/NAME on the hub")
+        caller.require_endpoint_admin("Running a local model that is not named OWNER/NAME on the hub")
     # Whoever resumes the run may be in another folder.
     return str(folder.absolute()) if name and len(name) < 250 and folder.is_dir() else name
 

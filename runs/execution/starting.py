@@ -1,6 +1,7 @@
 """Starting a run. All that can be checked is checked before anything is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 
@@ -46,6 +47,7 @@ from runs.models.settings import pick
 from runs.suites.storing import find_suite
 
 MAX_ROLLOUTS = 2_000_000
+_OVER_A_STORED_MODEL = {"api_key_env", "price", "requests_per_minute", "model_options"}
 
 
 @dataclass
@@ -66,6 +68,9 @@ class RunPlan:
     protocol: RunProtocol | None = None
     selected_from: Suite | None = None
     """The suite that was named, if `suite` is the protocol's selection of its rows."""
+    requested: dict[str, Any] = field(default_factory=dict)
+    """What a rerun needs of the request as it was given, which planning has rewritten."""
+    rerun_of: Run | None = None
 
     @property
     def chooses_by_its_grading(self) -> bool:
@@ -99,6 +104,18 @@ class RunPlan:
 
 
 def plan_run(request: NewRun, caller: Caller) -> RunPlan:
+    plan = _plan_run(request, caller)
+    given, planned = pick(request, RunSettings), pick(plan.request, RunSettings)
+    # A benchmark's temperature, for one, suits only some models, and is worked out again for a rerun's.
+    plan.requested = {name: value for name, value in given.items() if value != planned[name]}
+    plan.requested |= {"suite": (plan.selected_from or plan.suite).pk, "attempts_from": request.attempts_from}
+    plan.requested |= request.model_dump(include=set(ProtocolChoice.model_fields), exclude_defaults=True)
+    if plan.model and plan.model.spec.stored_model:
+        plan.requested["overrides"] = request.model_dump(include=_OVER_A_STORED_MODEL, exclude_defaults=True)
+    return plan
+
+
+def _plan_run(request: NewRun, caller: Caller) -> RunPlan:
     caller.require(Role.RESEARCHER, "Starting a run")
     check_own_code(request, caller)
     model = choose_model(request.model, caller, **access_of(request)) if request.model else None
@@ -215,6 +232,8 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         notes=plan.notes,
         budget_usd=request.budget,
         git=request.git and request.git.model_dump(),
+        requested=dumps(plan.requested),
+        rerun_of=plan.rerun_of,
         owner_name=owner_name(caller.user),
         created_by=caller.user,
     )

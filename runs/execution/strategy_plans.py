@@ -34,7 +34,7 @@ BY_TEXT = (
     "same text. Ask for a marked answer (--template), or use a grader such as numeric or choice."
 )
 _OTHER_WAYS = "Use best-of:self or best-of:rubric."
-_SHAPE_A_REPLY = (
+SHAPE_A_REPLY = (
     *(Params.model_fields.keys() - {"logprobs"}),
     *WorldOptions.model_fields,
     *("system", "template", "environment", "max_steps", "agent", "tools", "mcp_server", "likelihood"),
@@ -155,7 +155,7 @@ def _check_source(request: NewRun, suite: Suite, count: int, model: ChosenModel 
     # Parsing fills in the options that did not exist when the source was stored.
     stored = ModelSpec.parse(source.model_spec).model_dump() if source.model_spec else {}
     differing = ["model"] * any(stored.get(name) != value for name, value in own.items())
-    differing += [name for name in _SHAPE_A_REPLY if getattr(theirs, name) != getattr(request, name)]
+    differing += [name for name in SHAPE_A_REPLY if getattr(theirs, name) != getattr(request, name)]
     if differing:
         was = source.model if differing[0] == "model" else json.dumps(getattr(theirs, differing[0]))
         raise InputError(

@@ -22,6 +22,8 @@ class Caller:
     """None for the local command line, which may do anything."""
     owner: str = ""
     """The process that will do the work itself. Empty for any worker."""
+    repeats_a_run: bool = False
+    """It asks for a stored run again, unchanged, and so may use the addresses and keys that an admin gave that run."""
 
     @classmethod
     def local(cls) -> "Caller":
@@ -46,6 +48,10 @@ class Caller:
             self.require(Role.RESEARCHER, action)
         else:
             self.require_project_admin(action)
+
+    def require_endpoint_admin(self, action: str) -> None:
+        """Only an admin says where a model is called, and with which key."""
+        self.require(Role.RESEARCHER if self.repeats_a_run else Role.ADMIN, action)
 
     def require_local(self, what: str) -> None:
         if self.user or not self.owner:

@@ -136,6 +136,9 @@ class RunLabel(models.Model):
     key = models.CharField(max_length=64)
     value = models.CharField(max_length=200)
 
+    PROJECT: ClassVar[str] = "run__project"
+    objects: ClassVar[models.Manager["RunLabel"]] = ScopedManager()
+
     class Meta:
         indexes = [models.Index(fields=["key", "value", "run"], name="run_by_label")]
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="run_label_is_unique")]

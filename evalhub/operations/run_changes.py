@@ -1,0 +1,124 @@
+"""Labelling, renaming, archiving and repeating runs, one or many at once."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from evalhub.engine.core.options import Options
+from evalhub.engine.core.text import shorten
+from evalhub.operations.base import Id, InProject, Operation, Result, Route, RunId
+from evalhub.operations.run_labels import MAX_KEY_LENGTH, MAX_LABELS, RunLabels
+from evalhub.operations.runs import Idempotent, NewRun, RunChoice, RunName, RunSearch
+from evalhub.operations.summaries import Summary
+
+MAX_EDITED = 10_000
+MAX_RERUNS = 100
+
+
+class SomeRuns(InProject):
+    """Runs of one project that are chosen by their ids, or by a filter."""
+
+    runs: list[RunId] = Field(default_factory=list, max_length=MAX_EDITED)
+    where: RunSearch | None = None
+    """In place of `runs`, all those that a list with this filter has."""
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.runs) == (self.where is not None):
+            raise ValueError("name some runs, or give a filter (--where), but not both")
+        if self.where is not None and not self.where.model_dump(exclude_defaults=True):
+            raise ValueError("the filter is empty, and would choose every run. Give it a label, a suite or a model")
+        return self
+
+
+class RunEdit(Options):
+    """What may change about a run after it has started. None of it changes a result."""
+
+    name: RunName | None = None
+    labels: RunLabels = Field(default_factory=dict)
+    """Labels to add, or to give another value. The run's other labels stay."""
+    remove_labels: list[Annotated[str, Field(max_length=MAX_KEY_LENGTH)]] = Field(default=[], max_length=MAX_LABELS)
+    """The keys of labels to remove."""
+    archived: bool | None = None
+    """An archived run is left out of lists, tables and menus. Its links and its id still work."""
+
+    @model_validator(mode="after")
+    def _changes_something(self) -> Self:
+        if self.name is not None and not self.name.strip():
+            raise ValueError("a run's name cannot be empty")
+        if both := self.labels.keys() & set(self.remove_labels):
+            raise ValueError(f'the label "{min(both)}" cannot be both set and removed')
+        if self.name is None and self.archived is None and not self.labels and not self.remove_labels:
+            raise ValueError("there is nothing to change. Give a label as KEY=VALUE, one to remove, or a name")
+        return self
+
+
+class EditRun(RunEdit, Operation[Summary]):
+    """Rename, label or archive a run."""
+
+    route = Route("PATCH runs/{run}/", "runs.execution.run_edits:edit_run", "researcher")
+    run: RunId
+
+
+class EditedRun(Result):
+    id: int
+    name: str
+    labels: dict[str, str]
+    archived: bool
+
+
+class EditedRuns(Result):
+    runs: list[EditedRun]
+
+
+class EditRuns(SomeRuns, RunEdit, Operation[EditedRuns]):
+    """Rename, label or archive many runs. If one is refused, none changes."""
+
+    route = Route("PATCH runs/", "runs.execution.run_edits:edit_runs", "researcher")
+    name: RunName | None = None
+    """A pattern, in which {name}, {id}, {model}, {suite} and {label.KEY} stand for each run's own."""
+
+
+class RunChanges(RunChoice):
+    """How a rerun differs from its run. A field that is given counts even at its default, and any other is repeated."""
+
+    suite: Id | str = ""
+    """Another suite, or another version of it. By default the very version that the run had."""
+    model: str = ""
+    """Another model. It inherits no address, key variable, price or model option."""
+    name: RunName = ""
+    """By default the run's own, marked as a rerun."""
+    labels: RunLabels = Field(default_factory=dict)
+    """Labels to add to the run's own, or to give another value."""
+    reset: list[str] = Field(default_factory=list, max_length=100)
+    """A setting to put back to its default, such as temperature, budget or labels."""
+
+    @field_validator("reset")
+    @classmethod
+    def _as_fields(cls, given: list[str]) -> list[str]:
+        known, names = NewRun.model_fields.keys() - {"suite", "git", "name"}, []
+        for text in given:
+            name = text.lstrip("-").replace("-", "_")
+            if name not in known and (name := f"{name}s") not in known:
+                raise ValueError(
+                    f'"{shorten(text, 60)}" is not a setting to reset. Choose from: {", ".join(sorted(known))}'
+                )
+            names.append(name)
+        return names
+
+
+class Rerun(RunChanges, Idempotent, InProject, Operation[Summary]):
+    """Start a run that repeats another, but for the fields that are given. It returns at once."""
+
+    route = Route("POST runs/{run}/rerun/", "runs.execution.reruns:rerun", "researcher", 201)
+    run: RunId
+
+
+class Reruns(Result):
+    runs: list[Summary]
+
+
+class RerunMany(SomeRuns, RunChanges, Operation[Reruns]):
+    """Repeat up to 100 runs, each with the same changes. If one is refused, none starts."""
+
+    route = Route("POST reruns/", "runs.execution.reruns:rerun_many", "researcher", 201)
