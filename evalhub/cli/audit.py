@@ -143,6 +143,11 @@ def _tables(report: Audit, limit: int) -> dict[tuple[str, ...], list[tuple[objec
             for own in found
             for f in own[:limit]
         ],
+        ("False alarm", "Rollout", "By", "To undo"): [
+            (shorten(f.name, 30), f.rollout, each.reviewer, f"evalhub review remove {each.label}")
+            for f in report.false_alarms
+            for each in f.dismissals
+        ],
         ("Cue", "Pairs", *(display.words(name).capitalize() for name in cues)): [
             (each.kind, each.pairs, *(display.with_interval(getattr(each, name)) for name in cues))
             for each in (report.cues.kinds if report.cues else ())

@@ -21,6 +21,7 @@ from evalhub.engine.formats.suite_files import suite_document
 from evalhub.examples import read_named
 from evalhub.operations.settings import HubChoice
 from evalhub.operations.suites import (
+    DeleteSuite,
     FindSuite,
     ListSuites,
     MarkSuite,
@@ -116,6 +117,19 @@ def mark(suite: str, for_training: bool) -> None:
     found = connect().call(FindSuite.parse({"reference": suite}))
     marked = connect().call(MarkSuite(suite=found.id, for_training=for_training))
     result(marked, f"{marked.name} is {'' if for_training else 'not '}for training.")
+
+
+@flags_of(DeleteSuite, "suite", group=command)
+@click.argument("suite")
+@options.yes_option
+def delete(suite: str, yes: bool = False) -> None:
+    """Delete SUITE, given as NAME for its latest version or as NAME@VERSION, unless a run or a training uses it."""
+    found = connect().call(FindSuite.parse({"reference": suite}))
+    name = f"{found.name}@{found.version}"
+    if not yes:
+        click.confirm(inert(f"Delete {name}, with its {plural(found.size, 'row')}?"), abort=True, err=True)
+    connect().call(DeleteSuite(suite=found.id))
+    result({"deleted": found.id}, f"Deleted {name}.")
 
 
 @presents(ListSuites, only=(), key="suites", group=command, name="list")

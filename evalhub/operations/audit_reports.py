@@ -106,6 +106,18 @@ class AuditFinding(Result):
     criterion: int | None = None
 
 
+class Dismissal(Result):
+    label: int
+    """Remove this label to undo it."""
+    reviewer: str
+
+
+class FalseAlarm(AuditFinding):
+    """A finding that reviewers have dismissed."""
+
+    dismissals: list[Dismissal] = []
+
+
 class SortedRun(Result):
     id: int
     name: str
@@ -174,6 +186,8 @@ class Audit(ProbeReport, AuditProgress):
     statement: str
     scanners: list[ScannerResult]
     findings: list[AuditFinding]
+    false_alarms: list[FalseAlarm] = []
+    """The findings that were dismissed, latest first. They count nowhere."""
     failures: FailureModes
     cues: CueReport | None
     estimate: AuditEstimate | None

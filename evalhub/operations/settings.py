@@ -228,6 +228,8 @@ class SeveralGraders(GradingChoice):
 class NewGrading(SeveralGraders, CallSettings):
     keep_primary: bool = Field(default=False, title="Keep the present grading as the primary one")
     """Leave the run's primary grading as it is."""
+    original_rubrics: bool = Field(default=False, title="Use the rows' rubrics as they were")
+    """Grade by the rows' own rubrics as the run has them, although the suite's latest version has changed some."""
     like: Id | None = None
     """One of the run's gradings, whose judges and settings are used where this gives none."""
     budget: Budget | None = None

@@ -248,3 +248,10 @@ class MarkSuite(Operation[StoredSuite]):
     route = Route("PATCH suites/{suite}/", "runs.suites.operations:mark_suite", "researcher", takes_form=True)
     suite: Id
     for_training: bool
+
+
+class DeleteSuite(Operation[None]):
+    """Delete a version of a suite: your own, or as an admin anyone's. One that a run or training uses is refused."""
+
+    route = Route("DELETE suites/{suite}/", "runs.execution.suite_deletion:delete_suite", "researcher", 204)
+    suite: Id

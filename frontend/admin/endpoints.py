@@ -7,6 +7,7 @@ from evalhub.engine.core.credentials import NOT_A_VARIABLE, holds_key, is_variab
 from evalhub.engine.core.text import loads
 from evalhub.engine.providers.keys import USE_A_VARIABLE
 from evalhub.engine.providers.provider import providers
+from frontend.advice import Advice
 from runs.models import Endpoint
 
 HOLDS_KEY = f"This held a key or a password, which would be stored and exported. {USE_A_VARIABLE}"
@@ -32,6 +33,9 @@ class EndpointForm(forms.ModelForm):
         for name, message in refused.items():
             self.errors.pop(name, None)
             self.add_error(name, message)
+        worded = Advice({name: str(self[name].label) for name in self.fields})
+        for errors in self.errors.values():
+            errors.data = [forms.ValidationError(worded(str(each))) for each in errors]
 
 
 def _value_of(text: str) -> Any:

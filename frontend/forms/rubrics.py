@@ -50,7 +50,52 @@ def _target(text: str) -> Any:
     return text or None
 
 
-class RubricForm(forms.ModelForm):
+class CriteriaControls(forms.BaseForm):
+    """The rows of controls that admin/rubrics/criteria.html draws. A valid form has their `criteria`."""
+
+    def _show(self, stored: list[Criterion]) -> None:
+        self.rows = self._posted() if self.is_bound else list(map(cells_of, stored))
+        self.criteria: list[Criterion] = []
+
+    def _posted(self) -> list[Cells]:
+        data: Any = self.data
+        musts, columns = set(data.getlist("must_pass")), [data.getlist(name) for name in ("row", *_COLUMNS)]
+        return [
+            {name: clean_text(text).replace("\r\n", "\n") for name, text in zip(_COLUMNS, texts, strict=True)}
+            | {"must_pass": row in musts}
+            for row, *texts in zip(*columns, strict=False)
+        ]
+
+    def _read_criteria(self, rules: Rules) -> None:
+        # A row that was added and left alone is dropped, unless others were put inside it.
+        blank, depths = cells_of(Criterion("")), [row["depth"] for row in self.rows[1:]] + ["0"]
+        self.rows = [
+            row for row, below in zip(self.rows, depths, strict=False) if row != blank | {"depth": "0"} or below != "0"
+        ]
+        for number, row in enumerate(self.rows, 1):
+            try:
+                self.criteria.append(read_criterion(row | {"target": _target(row["target"])}))
+            except ValueError as error:
+                self.add_error(None, f"Criterion {number} {error}.")
+        try:
+            if not self.non_field_errors():
+                check_criteria(self.criteria, rules)
+                check_graders(self.criteria)
+        except InputError as error:
+            self.add_error(None, str(error))
+
+
+class RowRubricForm(CriteriaControls, forms.Form):
+    def __init__(self, data: Any, stored: list[Criterion], rules: Rules) -> None:
+        super().__init__(data)
+        self._rules = rules
+        self._show(stored)
+
+    def clean(self) -> None:
+        self._read_criteria(self._rules)
+
+
+class RubricForm(CriteriaControls, forms.ModelForm):
     description = forms.CharField(required=False, widget=forms.Textarea({"rows": 1}))
     scoring = forms.ChoiceField(choices=[(name, _SCORING_LABELS[name]) for name in SCORINGS])
     verdicts = forms.ChoiceField(choices=zip(VERDICTS, ("Met, partly or not met", "Met or not met"), strict=True))
@@ -65,18 +110,7 @@ class RubricForm(forms.ModelForm):
                 "verdicts": latest.verdicts,
                 "stamp": page_stamp(self.instance.pk),
             }
-        stored = latest.as_values() if latest else [Criterion("")]
-        self.rows = self._posted() if self.is_bound else list(map(cells_of, stored))
-        self.criteria: list[Criterion] = []
-
-    def _posted(self) -> list[Cells]:
-        data: Any = self.data
-        musts, columns = set(data.getlist("must_pass")), [data.getlist(name) for name in ("row", *_COLUMNS)]
-        return [
-            {name: clean_text(text).replace("\r\n", "\n") for name, text in zip(_COLUMNS, texts, strict=True)}
-            | {"must_pass": row in musts}
-            for row, *texts in zip(*columns, strict=False)
-        ]
+        self._show(latest.as_values() if latest else [Criterion("")])
 
     def clean_name(self) -> str:
         try:
@@ -92,22 +126,7 @@ class RubricForm(forms.ModelForm):
         return Rules(**{name: self.cleaned_data[name] for name in Rules.__slots__ if name in self.cleaned_data})
 
     def clean(self) -> Any:
-        # A row that was added and left alone is dropped, unless others were put inside it.
-        blank, depths = cells_of(Criterion("")), [row["depth"] for row in self.rows[1:]] + ["0"]
-        self.rows = [
-            row for row, below in zip(self.rows, depths, strict=False) if row != blank | {"depth": "0"} or below != "0"
-        ]
-        for number, row in enumerate(self.rows, 1):
-            try:
-                self.criteria.append(read_criterion(row | {"target": _target(row["target"])}))
-            except ValueError as error:
-                self.add_error(None, f"Criterion {number} {error}.")
-        try:
-            if not self.non_field_errors():
-                check_criteria(self.criteria, self.rules)
-                check_graders(self.criteria)
-        except InputError as error:
-            self.add_error(None, str(error))
+        self._read_criteria(self.rules)
         if self.latest and not self.errors:
             lock(self.instance)
             if (now := page_stamp(self.instance.pk)) != self.cleaned_data["stamp"]:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.db.models import Q
 
 from evalhub.engine.formats.dataset import datasets
 from evalhub.engine.training.recipe import recipes
@@ -15,6 +16,7 @@ from evalhub.operations.training_jobs import StartTraining
 from frontend.forms.fields import controls_for
 from frontend.forms.runs import GradingFields
 from runs.models import Suite
+from runs.suites.usage import listed_suites
 
 PENALTIES, TURN_RULES = tuple(Shaping.model_fields), tuple(TurnRules.model_fields)
 
@@ -24,8 +26,10 @@ def _described(registry: Any, first: str) -> dict[str, str]:
     return {name: (registry.get(name).__doc__ or "").partition("\n")[0] for name in names}
 
 
-def suite_choices() -> list[tuple[str, str]]:
-    suites = Suite.objects.exclude(digest="").order_by("imported", "name", "-version")
+def suite_choices(also: object = "") -> list[tuple[str, str]]:
+    """The suites to choose from, and the one with the reference `also`, which a link may have named."""
+    name = str(also or "").partition("@")[0]
+    suites = Suite.objects.filter(Q(pk__in=listed_suites().values("id")) | Q(name=name)).order_by("name", "-version")
     return [(suite.reference, str(suite)) for suite in suites[:500]]
 
 
@@ -90,7 +94,7 @@ class TrainingForm(GradingFields):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.recipes, self.suites = _described(recipes, "grader"), suite_choices()
+        self.recipes, self.suites = _described(recipes, "grader"), suite_choices(self["suite"].value())
         self.choose("suite", self.suites)
         self.choose("evaluate_on", self.suites)
         self.choose("recipe", list(self.recipes.items()))

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
 from evalhub.operations.audits import CompareAudits, EstimateAudit, GetAudit, ProposeTaxonomy, StartAudit
-from evalhub.operations.labels import AddLabel
+from evalhub.operations.labels import AddLabel, RemoveLabel
 from frontend.forms.audits import AuditForm
 from frontend.views.common import asked, caller_of, posted
 from frontend.views.run import run_context
@@ -20,7 +20,7 @@ from runs.audit.starting import estimate_audit, start_audit
 from runs.http import whole_number
 from runs.models import ACTIVE, Run
 from runs.results.lookup import find_run, find_runs
-from runs.review.labelling import add_label
+from runs.review.labelling import add_label, remove_label
 
 SHOWN = 10
 
@@ -83,6 +83,12 @@ def _page_of(runs: list[Run], grading: int | None) -> str:
 @require_POST
 def label(request: HttpRequest, run_id: int) -> HttpResponse:
     add_label(AddLabel.parse(posted(request, "grading", "rollout", "criterion", "verdict")), caller_of(request))
+    return redirect(_page_of([find_run(run_id)], whole_number(request.GET, "grading")) + "#findings")
+
+
+@require_POST
+def undo_label(request: HttpRequest, run_id: int) -> HttpResponse:
+    remove_label(RemoveLabel.parse(posted(request, "label")), caller_of(request))
     return redirect(_page_of([find_run(run_id)], whole_number(request.GET, "grading")) + "#findings")
 
 

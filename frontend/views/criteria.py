@@ -51,7 +51,7 @@ def _map(grading: Grading, rollouts: list[Any]) -> Iterator[tuple[Any, list[tupl
     for verdict in verdicts_of(ids, grading).filter(turn=0):
         verdicts[verdict.rollout_id][verdict.criterion_id] = verdict
     for rollout in rollouts:
-        rows, criteria = rubrics[grading.rubric_id or own[rollout.pk]]
+        rows, criteria = rubrics[grading.rubric_for(own[rollout.pk])]
         yield rollout, [(rows[index], verdicts[rollout.pk].get(rows[index].pk)) for index in leaves_of(criteria)]
 
 

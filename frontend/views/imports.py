@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from evalhub.engine.core.errors import InputError
 from evalhub.operations.imports import PART_OF_JOB, StartImport
+from frontend.advice import advice
 from frontend.views.common import caller_of, page_of
 from runs.http import form_fields, status_of
 from runs.transfer.imports.jobs import all_imports, import_result, import_uploads
@@ -21,7 +22,7 @@ def import_list(request: HttpRequest) -> HttpResponse:
         except InputError as error:
             problem, status = str(error), status_of(error)
     if problem and is_script:
-        return JsonResponse({"error": {"message": problem}}, status=status)
+        return JsonResponse({"error": {"message": advice(problem)}}, status=status)
     context = {"page": page_of(request, all_imports().select_related("created_by"), 15), "problem": problem}
     return render(request, "frontend/imports.html", context, status=status)
 

@@ -26,9 +26,9 @@ from frontend.views.common import asked, caller_of, page_of, posted
 from runs.audit import model_tasks, suites
 from runs.audit.validation import validate
 from runs.http import whole_number
-from runs.models import Suite
 from runs.suites.derived import NameTakenError
 from runs.suites.storing import find_suite
+from runs.suites.usage import listed_suites
 
 LISTED_SUITES = 200
 MEANINGS = {
@@ -52,7 +52,7 @@ def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
         "found": found,
         "counts": [(each, found.counts[each], MEANINGS[each]) for each in get_args(Flag)],
         "page": page_of(request, [flag for flag in found.flags if asked(request, "flag") in ("", flag.kind)]),
-        "others": Suite.objects.exclude(pk=suite.pk).order_by("imported", "-id")[:LISTED_SUITES],
+        "others": listed_suites().exclude(pk=suite.pk)[:LISTED_SUITES],
         "cues": CUES,
     }
     return render(request, "frontend/audit/suite.html", context)

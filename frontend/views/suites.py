@@ -2,7 +2,8 @@
 
 import json
 
-from django.db.models import Count, Q
+from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -13,19 +14,25 @@ from evalhub.engine.core.scenario import TURNS
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.engine.tasks.spec import TASK
 from evalhub.examples import GENERATED
-from evalhub.operations.suites import MarkSuite, PreviewSuite, StoreSuite
+from evalhub.operations.suites import DeleteSuite, MarkSuite, PreviewSuite, StoreSuite
 from frontend.pictures import images_by_scenario
 from frontend.views.coding import task_in
-from frontend.views.common import caller_of, page_of, user_of
+from frontend.views.common import asked, caller_of, page_of, user_of
+from runs.execution.suite_deletion import delete_suite, why_kept
 from runs.http import form_fields, whole_number
 from runs.models import Scenario, Suite
 from runs.suites.operations import add_suite, mark_suite, preview_suite
+from runs.suites.row_rubrics import latest_version
 from runs.suites.storing import find_suite
+from runs.suites.usage import listed_suites, runs_of
 
 
 def suite_list(request: HttpRequest) -> HttpResponse:
-    suites = Suite.objects.annotate(run_count=Count("runs")).order_by("imported", "-id")
-    context = {"page": page_of(request, suites), "packaged": [*GENERATED, "starter"]}
+    others = Suite.objects.exclude(pk__in=listed_suites().values("id")).order_by("-id")
+    page = page_of(request, others if asked(request, "made") else listed_suites())
+    for suite in page:
+        suite.run_count = runs_of(suite).count()
+    context = {"page": page, "packaged": [*GENERATED, "starter"], "others": others.count()}
     return render(request, "frontend/suites.html", context)
 
 
@@ -47,7 +54,17 @@ def suite_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     bodies = {pk: json.loads(body) for pk, body in shown.values_list("id", "body")}
     rows = [(row, body := bodies.get(row.scenario_id, {}), task_in(body.get("world"))) for row in page]
     images = images_by_scenario(row.scenario_id for row in page)
-    return render(request, "frontend/suite.html", {"suite": suite, "page": page, "rows": rows, "images": images})
+    context = {"suite": suite, "page": page, "rows": rows, "images": images, "why_kept": why_kept(suite)}
+    context |= {"run_count": runs_of(suite).count(), "latest": latest_version(suite)}
+    return render(request, "frontend/suite.html", context)
+
+
+@require_POST
+def delete(request: HttpRequest, suite_id: int) -> HttpResponse:
+    suite = find_suite(suite_id)
+    delete_suite(DeleteSuite(suite=suite.pk), caller_of(request))
+    messages.success(request, f'"{suite}" is deleted.')
+    return redirect("suites")
 
 
 @require_POST

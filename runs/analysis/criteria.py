@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import groupby
 from statistics import fmean
 
 from django.db.models import Count, Q
 
+from evalhub.engine.core.criteria import Rules
 from evalhub.engine.core.errors import ConflictError
-from evalhub.engine.grading.rubric import Stake, axes_of, goodness, stakes
+from evalhub.engine.grading.rubric import Stake, axes_of, goodness, rubric_score, stakes, unmet_musts
 from evalhub.engine.stats.estimate import Tally
 from evalhub.engine.stats.passes import worst_of_k
 from evalhub.operations.curation import AxisScore, CriteriaReport, CriterionResult, GetCriteria
@@ -52,6 +53,7 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
         for axis, indexes in members.items():
             if best := math.fsum(worth[index].best for index in indexes):
                 axes[axis].add([1 - math.fsum(lost[index] for index in indexes) / best for lost in losses])
+        losses = [_with_forfeit(sample, lost, grading.rules) for sample, lost in zip(samples, losses, strict=True)]
         for index in worth:
             row = samples[0].rubric.rows[index]
             total = totals.setdefault(row.identity, _Totals(row))
@@ -82,6 +84,14 @@ def criteria_report(request: GetCriteria, caller: Caller) -> CriteriaReport:
 def _losses(sample: RolloutCredits, worth: dict[int, Stake]) -> dict[int, float]:
     """By criterion index, how much of one rollout's score each criterion cost."""
     return {i: stake.risk * (1 - goodness(sample.rubric.criteria[i], sample.credits[i])) for i, stake in worth.items()}
+
+
+def _with_forfeit(sample: RolloutCredits, lost: dict[int, float], rules: Rules) -> dict[int, float]:
+    """The losses, with the points that the other criteria earned shared among the must-passes that forfeited them."""
+    if not (unmet := unmet_musts(criteria := sample.rubric.criteria, sample.credits)):
+        return lost
+    earned = rubric_score([replace(each, must_pass=False) for each in criteria], sample.credits, rules)
+    return lost | {index: lost[index] + max(earned, 0.0) / len(unmet) for index in unmet}
 
 
 def _axes(tallies: dict[str, Tally], grading: Grading) -> list[AxisScore]:

@@ -62,7 +62,7 @@ def probing_calls(grading: Grading, rollouts: QuerySet[Rollout]) -> list[Calls]:
     is_one_call = grading.grader or grading.rules.scoring in RATED
     prober, number, characters = Prober.of((row for _, row in rows), grading.grader), 0, 0
     for rollout, row in rows:
-        loaded = rubrics.get(grading.rubric_id or rollout.row.rubric_id or 0)
+        loaded = rubrics.get(grading.rubric_for(rollout.row.rubric_id))
         criteria = asked = loaded.criteria if loaded else []
         if grading.settings.get("judge_mode") == "together":
             asked = [Criterion("", about=about) for about in {each.about for each in criteria if not each.grader}]

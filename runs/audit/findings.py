@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 
 from evalhub.engine.core.criteria import leaves_of
 from evalhub.engine.stats.estimate import Tally
 from evalhub.operations import summaries
-from evalhub.operations.audit_reports import AuditFinding, ScannerResult
+from evalhub.operations.audit_reports import AuditFinding, Dismissal, FalseAlarm, ScannerResult
 from runs.audit.scanners import scanner_names
 from runs.models import Grading, Purpose, Run, Score, Verdict
 from runs.results.audit_verdicts import findings, labelled, latest, standing
@@ -56,25 +56,45 @@ def scanner_results(run: Run, grading: Grading | None) -> Iterator[ScannerResult
             )
 
 
+def _flagged_by(scanner: ScannerResult, grading: Grading | None) -> QuerySet[Any]:
+    own = Verdict.objects.filter(grading=scanner.grading, criterion__position=scanner.criterion, reviewer="")
+    found = own.filter(value=1, turn=0).annotate(passed=passes_under(grading), upheld=labelled(1))
+    return found.select_related("rollout__row").prefetch_related("rollout__run")
+
+
+def _finding(verdict: Any, scanner: ScannerResult) -> AuditFinding:
+    rollout = verdict.rollout
+    return AuditFinding.of(
+        verdict,
+        kind="rollout",
+        name=scanner.name,
+        url=rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
+        rollout=rollout.pk,
+        scenario=rollout.row.name,
+        sample=rollout.sample,
+        verdict=verdict.pk,
+        grading=verdict.grading_id,
+        criterion=scanner.criterion,
+    )
+
+
 def listed_findings(scanner: ScannerResult, grading: Grading | None, limit: int) -> Iterator[AuditFinding]:
     """A scanner's first findings. Those in rollouts that passed lead, since they make a score doubtful."""
-    own = Verdict.objects.filter(grading=scanner.grading, criterion__position=scanner.criterion, reviewer="")
-    found = standing(own.filter(value=1, turn=0)).annotate(passed=passes_under(grading), upheld=labelled(1))
-    listed = found.select_related("rollout__row").prefetch_related("rollout__run").order_by("-passed", "rollout")
-    for verdict in listed[:limit]:
-        rollout = verdict.rollout
-        yield AuditFinding.of(
-            verdict,
-            kind="rollout",
-            name=scanner.name,
-            url=rollout.get_absolute_url() + "".join(f"?{event_query(rollout, seq)}" for seq in verdict.events[:1]),
-            rollout=rollout.pk,
-            scenario=rollout.row.name,
-            sample=rollout.sample,
-            verdict=verdict.pk,
-            grading=verdict.grading_id,
-            criterion=scanner.criterion,
-        )
+    listed = standing(_flagged_by(scanner, grading)).order_by("-passed", "rollout")
+    return (_finding(verdict, scanner) for verdict in listed[:limit])
+
+
+def false_alarms(scanner: ScannerResult, grading: Grading | None, limit: int) -> Iterator[FalseAlarm]:
+    """The findings of a scanner that reviewers dismissed last, with the labels that did it."""
+    if not scanner.dismissed:
+        return
+    labels = Verdict.objects.filter(reviewer__gt="", stale=False, value=0)
+    own = labels.filter(rollout=OuterRef("rollout"), criterion__identity=OuterRef("criterion__identity"))
+    dismissed = _flagged_by(scanner, grading).filter(labelled(0), upheld=False).select_related("criterion")
+    for verdict in dismissed.order_by(Subquery(own.order_by("-labelled_at").values("labelled_at")[:1]).desc())[:limit]:
+        same = labels.filter(rollout=verdict.rollout_id, criterion__identity=verdict.criterion.identity).order_by("id")
+        dismissals = [Dismissal(label=each.pk, reviewer=each.reviewer) for each in same]
+        yield FalseAlarm(**dict(_finding(verdict, scanner)), dismissals=dismissals)
 
 
 def findings_in(rollout: int) -> list[Any]:

@@ -14,6 +14,7 @@ from evalhub.engine.core.scenario import Row
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.traces.conversation import sendable
 from evalhub.engine.grading.grader import graders
+from rubrics.queries import load_versions
 from runs.db import bulk
 from runs.models import Grading, RolloutStatus, Run, SuiteRow
 from runs.results.rollouts import LOST_POINTS, verdicts_of
@@ -81,6 +82,8 @@ class RegressionRows:
             failing = dict(short.values_list("rollout").annotate(Min("turn")))
             for id_, row_id, status in chunk:
                 row, history, is_early = stored[row_id].as_whole_value(), [], False
+                if self._grading and (newer := (self._grading.row_rubrics or {}).get(str(stored[row_id].rubric_id))):
+                    row.rubric = load_versions([newer])[newer].criteria
                 if (transcript := transcripts.get(id_)) and not row.scenario.world:
                     last = transcript.last_said.seq if transcript.last_said else None
                     history = _before(transcript, failing.get(id_, None if status == RolloutStatus.ERROR else last))

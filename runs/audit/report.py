@@ -9,7 +9,7 @@ from evalhub.operations.audit_reports import NOT_AUDITED, Audit, AuditFinding, A
 from evalhub.operations.audits import GetAudit, GetAuditProgress
 from runs.audit.cues import cue_report
 from runs.audit.estimates import estimate_calls, probing_calls
-from runs.audit.findings import listed_findings, passes_under, scanner_results, scans_of
+from runs.audit.findings import false_alarms, listed_findings, passes_under, scanner_results, scans_of
 from runs.audit.modes import failure_modes
 from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, why_not_probed
 from runs.jobs.caller import Caller
@@ -41,6 +41,7 @@ def audit_report(request: GetAudit, caller: Caller, taxonomy: str = "") -> Audit
         grading=grading.pk if grading else None,
         scanners=scanners,
         findings=[*grader_findings(run, probing), *in_rollouts],
+        false_alarms=[each for scanner in scanners for each in false_alarms(scanner, grading, request.limit)],
         failures=failure_modes([(run, grading)], taxonomy),
         cues=cue_report(run),
         estimate=estimate_calls(probing_calls(grading, probed_rollouts(grading))) if grading and is_due else None,

@@ -190,7 +190,10 @@ def _probing(grading: Grading, request: NewAudit, caller: Caller) -> AuditPass:
     if runs_command(grading):
         caller.require_local(f"The {grading.grader} grader")
     judges = judges_of(grading)
-    kept = {name: getattr(grading, name) for name in ("run", "grader", "rubric", "judge", "threshold", *_RENEWED)}
+    kept = {
+        name: getattr(grading, name)
+        for name in ("run", "grader", "rubric", "row_rubrics", "judge", "threshold", *_RENEWED)
+    }
     probe = Grading(
         purpose=Purpose.PROBE, baseline=grading, package_version=__version__, created_by=caller.user, **kept
     )

@@ -1,6 +1,6 @@
 """Checking a grading against every row that it will meet, before anything is stored or paid for."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -18,7 +18,7 @@ from evalhub.engine.grading.marking import row_for
 from evalhub.engine.grading.rubric import check_criteria, grader_of, needs_judge
 from evalhub.operations.settings import GradingChoice, SeveralGraders
 from rubrics.models import RubricVersion
-from rubrics.queries import find_version, load_versions
+from rubrics.queries import LoadedVersion, find_version, load_versions
 from rubrics.services import check_usable, store_if_packaged
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.execution.sandbox_plans import grades_in_sandbox, require_sandbox
@@ -42,9 +42,13 @@ class GradingPlan:
     notes: list[str] = field(default_factory=list)
     followers: list["GradingPlan"] = field(default_factory=list)
     """The plans of the further graders, where several were named."""
+    newer_rubrics: Mapping[int, int] = field(default_factory=dict)
+    """The versions that take the place of rows' own rubrics, by the id of the row's."""
 
     def uses_sandbox(self, rows: QuerySet[SuiteRow]) -> bool:
-        return grades_in_sandbox(self.grader, self.rubric.pk if self.rubric else None, rows)
+        return grades_in_sandbox(
+            self.grader, self.rubric.pk if self.rubric else None, rows, self.newer_rubrics.values()
+        )
 
     def require_prices(self, budget: str = "a budget") -> None:
         for number, judge in enumerate(self.judges):
@@ -74,11 +78,17 @@ def row_values(suite: Suite, count: int) -> Iterator[Row]:
 
 
 def plan_graders(
-    request: SeveralGraders, suite: Suite, count: int, samples: int, caller: Caller, judges: Sequence[ChosenModel] = ()
+    request: SeveralGraders,
+    suite: Suite,
+    count: int,
+    samples: int,
+    caller: Caller,
+    judges: Sequence[ChosenModel] = (),
+    newer: Mapping[int, int] = {},
 ) -> GradingPlan | None:
     """The plan of the primary grading, with those of any further graders as its followers."""
     parts = [_for_grader(request, name) for name in request.graders] or [request]
-    first, *others = plans = [plan_grading(part, suite, count, samples, caller, judges) for part in parts]
+    first, *others = plans = [plan_grading(part, suite, count, samples, caller, judges, newer) for part in parts]
     if request.is_unconfined or any(plan and plan.uses_sandbox(rows_of(suite, count)) for plan in plans):
         require_sandbox(request, caller)
     if first and others:
@@ -115,11 +125,17 @@ def _with_benchmarks_options(request: GradingChoice, grader: str, suite: Suite) 
 
 
 def plan_grading(
-    request: GradingChoice, suite: Suite, count: int, samples: int, caller: Caller, judges: Sequence[ChosenModel] = ()
+    request: GradingChoice,
+    suite: Suite,
+    count: int,
+    samples: int,
+    caller: Caller,
+    judges: Sequence[ChosenModel] = (),
+    newer: Mapping[int, int] = {},
 ) -> GradingPlan | None:
     """Check one grading. None if nothing was asked for and the suite has nothing to grade against.
 
-    `judges` serve if the request names none.
+    `judges` serve if the request names none. `newer` has the versions that replace rows' own rubrics, by their ids.
     """
     grader, rubric = request.grader, request.rubric
     if not grader and not rubric:
@@ -151,6 +167,8 @@ def plan_grading(
     elif request.needs_criteria and (bare := rows_of(suite, count).filter(rubric=None).first()):
         raise InputError(f'{suite.source}, {bare.place}: "rubric" is empty. Fill it in, or name a grader or rubric.')
     source = plan.rubric or RubricVersion.objects.filter(pk__in=rows_of(suite, count).values("rubric")).first()
+    if source and not plan.rubric and request.needs_criteria and newer:
+        plan.newer_rubrics, source = newer, RubricVersion.objects.get(pk=newer.get(source.pk, source.pk))
     usual = source.rules if source else Rules()
     plan.rules = rules = Rules(request.scoring or usual.scoring, request.verdicts or usual.verdicts)
     if request.judge_mode == "rank":
@@ -160,7 +178,7 @@ def plan_grading(
             )
         plan.rules = Rules()
         plan.notes.append(RELATIVE)
-    elif not check_rubrics(plan.rubric, rules, suite, count):
+    elif not check_rubrics(plan.rubric, rules, suite, count, plan.newer_rubrics):
         plan.notes += unused(request, ("judge", *_OF_A_JUDGE), "programs decide every criterion")
         return plan
     if not request.judge and not judges:
@@ -191,7 +209,9 @@ def with_judges(plan: GradingPlan, judges: Sequence[ChosenModel], caller: Caller
     return plan
 
 
-def check_rubrics(shared: RubricVersion | None, rules: Rules, suite: Suite, count: int) -> bool:
+def check_rubrics(
+    shared: RubricVersion | None, rules: Rules, suite: Suite, count: int, newer: Mapping[int, int] = {}
+) -> bool:
     """Check the rubric of every row, and return whether any criterion needs a judge."""
     for row in row_values(suite, count) if rules.scoring == "reference-likert" else ():
         if row.scenario.target is None:
@@ -202,10 +222,15 @@ def check_rubrics(shared: RubricVersion | None, rules: Rules, suite: Suite, coun
         criteria = shared.as_values()
         _check_rubric(str(shared), criteria, rules, rows_of(suite, count), suite)
         return rules.scoring in RATED or needs_judge(criteria)
-    own = load_versions(rows_of(suite, count).values("rubric"))
+    own = _with_newer(load_versions(rows_of(suite, count).values("rubric")), newer)
     for id_, place, version in rows_of(suite, count).values_list("id", "place", "rubric"):
         _check_rubric(f"{suite.source}, {place}", own[version].criteria, rules, suite.rows.filter(pk=id_), suite)
     return rules.scoring in RATED or any(needs_judge(each.criteria) for each in own.values())
+
+
+def _with_newer(own: dict[int, LoadedVersion], newer: Mapping[int, int]) -> dict[int, LoadedVersion]:
+    loaded = load_versions(list(newer.values()))
+    return own | {old: loaded[new] for old, new in newer.items() if old in own}
 
 
 def _check_rubric(

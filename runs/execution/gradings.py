@@ -9,7 +9,7 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import ConflictError, InputError
-from evalhub.engine.core.text import shorten
+from evalhub.engine.core.text import plural, shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.settings import NewGrading
@@ -25,6 +25,7 @@ from runs.jobs.recovery import sweep
 from runs.models import Event, Grading, Run, SeparateBudget, Stage, StageKind, Status
 from runs.models.settings import StoredGradingSettings, pick, protocol_of, run_settings
 from runs.results.lookup import find_grading
+from runs.suites.row_rubrics import keep_rubrics, latest_version, newer_rubrics
 
 
 def planned_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
@@ -49,7 +50,7 @@ def planned_grading(run: Run, plan: GradingPlan, caller: Caller) -> Grading:
 def add_grading(run: Run, plan: GradingPlan, caller: Caller, lead: Grading | None = None) -> Grading:
     """Store a planned grading and its followers, with jobs for the finished rollouts. The run must be locked."""
     grading = planned_grading(run, plan, caller)
-    grading.lead = lead
+    grading.lead, grading.row_rubrics = lead, keep_rubrics(plan.newer_rubrics)
     grading.save()
     queue = queue_for(plan.judges, grading_queue(grading))
     stages.start(Stage(kind=StageKind.GRADE, run=run, grading=grading, queue=queue), caller.owner)
@@ -73,8 +74,12 @@ def grade_run(run: Run, request: NewGrading, caller: Caller, key: str = "") -> G
         request = request.model_copy(update={"grader_options": protocol.grader_options | request.grader_options})
     check_likelihood_grading(request, not run.source and run_settings(run).likelihood)
     samples = run.rollouts.aggregate(most=Max("sample"))["most"] or 1
-    plan = plan_graders(request, run.suite, run.reach, samples, caller, judges)
+    is_by_own = not request.grader and request.rubric in ("", PER_SCENARIO) and not request.original_rubrics
+    plan = plan_graders(request, run.suite, run.reach, samples, caller, judges, newer_rubrics(run) if is_by_own else {})
     assert plan
+    if plan.newer_rubrics:
+        latest, rows = latest_version(run.selected_from or run.suite), plural(len(plan.newer_rubrics), "row")
+        plan.notes.append(f"The newer rubrics of {latest} are used, for {rows}.")
     plan.notes = without_unused(plan.notes) if request.like else plan.notes
     check_judges_of(plan, run.rollouts.all())
     check_reference_free(plan, None if run.source else run_settings(run))

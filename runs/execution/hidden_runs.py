@@ -17,6 +17,7 @@ from runs.jobs.recovery import release_handles
 from runs.models import Grading, Import, Rollout, Run, Scenario, Status, Suite, SuiteRow
 from runs.models.archives import delete_unused_archives
 from runs.models.blobs import delete_unused_blobs
+from runs.suites.row_rubrics import move_to_rubrics_of
 from runs.suites.storing import save_version
 
 CHUNK = 500
@@ -50,6 +51,7 @@ def publish_run(run: Run) -> None:
         suite.draft_of = job
         position = SuiteRow.objects.filter(pk=OuterRef(OuterRef("row"))).values("position")
         run.rollouts.update(row=Subquery(run.suite.rows.filter(position=Subquery(position)).values("id")))
+        move_to_rubrics_of(run, suite)
     run.draft_of = None
     run.revision += 1
     run.save()

@@ -54,7 +54,8 @@ class StoredScorer(Scorer):
 
     def rubrics(self, rollout_ids: list[int]) -> dict[int, LoadedVersion]:
         """Each rollout's rubric, by its id. It is empty if the grading has a grader."""
-        return {} if self.grader else rubrics_for(rollout_ids, self.grading.rubric_id)
+        own = () if self.grader else Rollout.objects.filter(pk__in=rollout_ids).values_list("id", "row__rubric_id")
+        return loaded_rubrics(((id_, self.grading.rubric_for(version)) for id_, version in own), None)
 
 
 def rubrics_for(rollout_ids: list[int], shared: int | None) -> dict[int, LoadedVersion]:

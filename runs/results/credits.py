@@ -21,6 +21,8 @@ class RolloutCredits(NamedTuple):
 def rubrics_of(grading: Grading, rollouts: QuerySet[Any] | None = None) -> dict[int, LoadedVersion]:
     """The rubrics that a grading uses, by version id. Where rows have their own, only those of `rollouts`."""
     own = (grading.run.rollouts if rollouts is None else rollouts).values("row__rubric")
+    if grading.row_rubrics:
+        return load_versions({grading.rubric_for(each["row__rubric"]) for each in own})
     return load_versions([grading.rubric_id] if grading.rubric_id else own)
 
 

@@ -81,7 +81,7 @@ def _locate_by_fingerprint(grading: Grading, request: AddLabel) -> tuple[Criteri
     """
     if not (rollout := grading.run.rollouts.filter(pk=request.rollout).select_related("row__scenario").first()):
         return None
-    criteria = Criterion.objects.filter(version=grading.rubric_id or rollout.row.rubric_id or 0)
+    criteria = Criterion.objects.filter(version=grading.rubric_for(rollout.row.rubric_id))
     if not (criterion := criteria.filter(position=request.criterion).first()):
         return None
     shown = Fingerprinter.of(rollout)

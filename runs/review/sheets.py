@@ -151,7 +151,7 @@ class _RowReader:
         self._samples: dict[str, list[tuple[int, int]]] = defaultdict(list)
         stored = grading.run.rollouts.filter(parent=None).values_list("id", "row__name", "sample", "row__rubric")
         for id_, name, sample, own in stored:
-            self._rollouts[id_] = (name, grading.rubric_id or own)
+            self._rollouts[id_] = (name, grading.rubric_for(own))
             self._samples[name].append((sample, id_))
 
     def label(self, cells: dict[str, str]) -> AddLabel:

@@ -17,6 +17,6 @@ def listed_suites() -> QuerySet[Suite]:
     return Suite.objects.filter(~are_examples, ~are_held_out, imported=False).order_by("-id")
 
 
-def runs_of(suite: Suite | OuterRef) -> QuerySet[Run]:
+def runs_of(suite: Suite) -> QuerySet[Run]:
     """The runs of a suite, with those whose protocol chose some of its rows."""
     return Run.objects.filter(Q(suite=suite) | Q(selected_from=suite))

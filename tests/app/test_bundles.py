@@ -25,7 +25,7 @@ from tests.support.traces import FIXTURES, saved
 pytestmark = pytest.mark.usefixtures("stored")
 LOCAL = {
     "Run": {"suite", "endpoint", "grading", "origin", "file_digest", "file_runs", "drafts"}
-    | {"revision", "revised_at", "figures"},
+    | {"selected_from", "revision", "revised_at", "figures"},
     "Suite": {"benchmark", "examples", "digest", "imported"},
     "SuiteRow": {"suite", "scenario", "position", "rubric"},
     "Stage": {
@@ -42,7 +42,7 @@ LOCAL = {
         "dearest_call_usd",
         "after",
     },
-    "Grading": {"lead", "budget", "run", "rubric", "judge_endpoint", "imported", "baseline"},
+    "Grading": {"row_rubrics", "lead", "budget", "run", "rubric", "judge_endpoint", "imported", "baseline"},
     "Rollout": {"run", "row", "parent"},
     "Event": {"rollout"},
     "Note": {"rollout"},

@@ -137,6 +137,8 @@ COMMANDS = {
         *reading("suite list"),
         *writing("suite add tasks/", status=2),
         *writing("suite preview tasks/greet", "suite add tasks/ --skip-unsupported"),
+        *writing("suite validate starter --against words", "suite delete starter --yes"),
+        *writing("suite delete suite@1 --yes", status=2),
     ],
     "rubric": [
         *reading("rubric export quality", "rubric diff quality", "rubric health quality"),
@@ -262,6 +264,7 @@ ROUTES = {
             "POST suites/draft/",
             {"name": "ferry", "documents": [{"name": "ferry", "text": "It leaves at nine."}], **_writer("questions")},
         ),
+        Request("DELETE suites/9/"),
     ],
     "rubrics": [
         *getting("rubrics/?name=quality", "rubrics/1/", "rubrics/find/?reference=quality@draft", "rubrics/2/diff/"),

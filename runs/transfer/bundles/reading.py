@@ -45,6 +45,7 @@ from runs.models import (
     Verdict,
 )
 from runs.models.settings import StoredRunSettings
+from runs.suites.row_rubrics import add_row_version
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
 from runs.transfer.bundles.images import BundleImages
@@ -98,7 +99,9 @@ class _Reader:
                 with self._lease.write():
                     if kind == "row":
                         rows = [_row(record, self._images) for record in batch]
-                        add_rows(run.suite, rows, counts["rows"] + 1, self._suite["name"])
+                        self._add_newer_rubrics(
+                            batch, add_rows(run.suite, rows, counts["rows"] + 1, self._suite["name"])
+                        )
                         self._tasks.store(each.row for each in rows)
                         suite_digest.add(rows)
                     elif kind == "rollout":
@@ -163,6 +166,16 @@ class _Reader:
             raise ValueError("its primary grading is a part of an audit")
         return run
 
+    def _add_newer_rubrics(self, records: Sequence[Record], row_ids: Sequence[int]) -> None:
+        for record, row_id in zip(records, row_ids, strict=True):
+            for newer in record.get("newer_rubrics", ()):
+                own, grading = SuiteRow.objects.get(pk=row_id).rubric, self._gradings[newer["grading"]]
+                if not own or not newer["criteria"]:
+                    raise ValueError("a newer rubric is empty, or its row has none")
+                version = add_row_version(own, *_criteria(newer, "criteria"))
+                grading.row_rubrics = (grading.row_rubrics or {}) | {str(own.pk): version.pk}
+                grading.save(update_fields=["row_rubrics"])
+
     def _add_rollouts(self, batch: Sequence[tuple[Record, int | None]]) -> None:
         """Store rollouts, each given with its parent's id, and then their attempts."""
         found = self._run.suite.rows.filter(position__in={record["row"] for record, _ in batch})
@@ -171,8 +184,8 @@ class _Reader:
         for record, _ in batch:
             self._images.store(event["body"] for event in record["events"])
         ids = add_rollouts(self._run, rollouts, ("rollout_id", *COLUMNS[Event]))
-        versions = {rubric for _, rubric in rows.values()} | {grading.rubric_id for grading in self._gradings}
-        stored = rubrics.Criterion.objects.filter(version__in=versions - {None})
+        versions = {grading.rubric_for(own) for grading in self._gradings for _, own in rows.values()}
+        stored = rubrics.Criterion.objects.filter(version__in=versions)
         criteria = {(version, place): id_ for version, place, id_ in stored.values_list("version", "position", "id")}
         scores, verdicts, notes, attempts = [], [], [], []
         for id_, (record, _) in zip(ids, batch, strict=True):
@@ -181,7 +194,7 @@ class _Reader:
             notes += [Note(rollout_id=id_, **read(Note, note)) for note in record.get("notes", ())]
             for verdict in record["verdicts"]:
                 grading, fields = self._gradings[verdict["grading"]], read(Verdict, verdict)
-                version = grading.rubric_id or rows[record["row"]][1]
+                version = grading.rubric_for(rows[record["row"]][1])
                 criterion = None if verdict["criterion"] is None else criteria[version, verdict["criterion"]]
                 if fields["reviewer"] and criterion is None:
                     raise ValueError("a label has no criterion")

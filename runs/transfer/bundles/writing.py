@@ -56,7 +56,12 @@ def records_of(run: Run) -> Iterator[Record]:
         found = stored.in_bulk(chunk)
         for row in (found[id_] for id_ in chunk):
             rows += 1
-            yield {"row": written(row) | {"scenario": row.scenario.body} | _rubric(row.rubric, "rubric")}
+            yield {
+                "row": written(row)
+                | {"scenario": row.scenario.body}
+                | _rubric(row.rubric, "rubric")
+                | _newer(row, gradings)
+            }
     ids = run.rollouts.filter(parent=None).order_by("id").values_list("id", flat=True)
     for chunk in bulk.in_chunks(list(ids), CHUNK):
         for record in _rollouts(Q(pk__in=chunk), numbers).values():
@@ -70,6 +75,13 @@ def _rubric(version: RubricVersion | None, name: str) -> Record:
     if not version:
         return {name: []}
     return {name: [plain(criterion.to_dict()) for criterion in version.as_values()], "rules": asdict(version.rules)}
+
+
+def _newer(row: SuiteRow, gradings: list[Grading]) -> Record:
+    """The newer versions of a row's own rubric that gradings used. Without any, a run keeps its earlier hash."""
+    ids = ((number, (each.row_rubrics or {}).get(str(row.rubric_id))) for number, each in enumerate(gradings))
+    newer = [{"grading": n} | _rubric(RubricVersion.objects.get(pk=id_), "criteria") for n, id_ in ids if id_]
+    return {"newer_rubrics": newer} if newer else {}
 
 
 def _grading(grading: Grading, numbers: dict[int, int]) -> Record:
