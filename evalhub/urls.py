@@ -13,5 +13,7 @@ urlpatterns = [
     path("", include("frontend.urls")),
     # The admin's own form would check the old password with no limit on tries.
     path("admin/password_change/", RedirectView.as_view(pattern_name="account")),
+    # The admin's own "view on site" would tell whether a row of any table exists.
+    path("admin/r/<path:table>/<path:object_id>/", admin.site.admin_view(RedirectView.as_view(url="/admin/"))),
     path("admin/", admin.site.urls),
 ]

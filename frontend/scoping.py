@@ -1,6 +1,7 @@
 """Middleware that gives every web request its scope, and remembers the project that a browser has chosen."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
@@ -32,22 +33,24 @@ class ProjectScope:
         is_choice = is_page and len(scope.names) > 1 and not request.headers.get("HX-Request")
         if is_choice and request.headers.get("Sec-Fetch-Dest", "document") == "document" and scope.listed:
             secure = settings.SESSION_COOKIE_SECURE
-            response.set_cookie(COOKIE, str(scope.project), YEAR, secure=secure, httponly=True, samesite="Lax")
+            response.set_cookie(COOKIE, str(scope.project), YEAR, secure=secure, samesite="Lax")
         return response
 
     def process_view(self, request: HttpRequest, view: Any, args: Any, path: dict[str, Any]) -> HttpResponse | None:
         if hasattr(view, "cls") or not isinstance(request.user, User):
             return None
         enter(whole := scope_for(request.user))
+        chosen = _number(request.COOKIES.get(COOKIE, ""))
+        usual = chosen if chosen in whole.names else whole.project
         if (match := request.resolver_match) and match.app_name == "admin":
-            if "/rubrics/rubric/" not in request.path:
-                return None  # users, models and the like are about no one project
+            if "/rubrics/rubric/" not in request.path:  # users, models and the like are about no one project
+                enter(replace(whole, project=usual))
+                return None
             path = path | {"rubric_id": _number(path.get("object_id", "")) or path.get("rubric_id")}
         is_read, name = request.method in ("GET", "HEAD"), request.POST.get("project") or request.GET.get("project", "")
         given = {field: _numbers(field, request.GET, request.POST) for field in FIELDS}
-        chosen = _number(request.COOKIES.get(COOKIE, ""))
         try:
-            enter(narrowed(path, given, name, is_read, chosen if chosen in whole.names else whole.project))
+            enter(narrowed(path, given, name, is_read, usual))
         except InputError as error:
             return error_page(request, error)
         return None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
+from evalhub.accounts.scope import current_scope, in_this_project
 from evalhub.engine.core import criteria as values
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text
@@ -28,7 +29,8 @@ def shared_versions() -> QuerySet[RubricVersion]:
 def find_version(reference: str) -> RubricVersion:
     """The version named NAME@2, NAME@draft or NAME@latest. NAME alone is the newest published one, if any is."""
     name, _, number = clean_text(reference).partition("@")
-    versions = found = curated(RubricVersion.objects.filter(rubric__name=name, rubric__shared=True))
+    named = Rubric.objects.filter(project=current_scope().project or 0, shared=True)
+    versions = found = curated(RubricVersion.objects.filter(rubric__in=named.filter(name=name)))
     if number == DRAFT:
         found = versions.filter(status=VersionStatus.DRAFT)
     elif number not in ("", LATEST):
@@ -37,8 +39,9 @@ def find_version(reference: str) -> RubricVersion:
         return version
     if listed := ", ".join(f"{each.number} ({each.status})" for each in versions[:20]):
         raise NotFoundError(f'The rubric "{name}" has no version "{number}". It has: {listed}.')
-    stored = ", ".join(Rubric.objects.filter(shared=True).order_by("name").values_list("name", flat=True)[:20])
-    raise NotFoundError(f'"{reference}" is neither a file nor a stored rubric. Stored: {stored or "none"}.')
+    stored = ", ".join(named.order_by("name").values_list("name", flat=True)[:20])
+    problem = f'"{reference}" is neither a file nor a stored rubric{in_this_project()}.'
+    raise NotFoundError(f"{problem} Stored: {stored or 'none'}.")
 
 
 class LoadedVersion(NamedTuple):

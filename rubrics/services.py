@@ -6,6 +6,7 @@ from dataclasses import asdict
 from django.db import transaction
 
 from evalhub.accounts.models import User
+from evalhub.accounts.scope import project_meant
 from evalhub.engine.core import criteria as values
 from evalhub.engine.core.criteria import PER_SCENARIO, Rules
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
@@ -33,7 +34,9 @@ def check_name(name: str) -> str:
 
 def named_rubric(name: str, description: str = "") -> Rubric:
     """Get or create the rubric with this name, and lock it. Call it in a transaction."""
-    rubric, _ = Rubric.objects.get_or_create(name=check_name(name), shared=True, defaults={"description": description})
+    rubric, _ = Rubric.objects.get_or_create(
+        project_id=project_meant(), name=check_name(name), shared=True, defaults={"description": description}
+    )
     lock(rubric)
     return rubric
 
@@ -109,7 +112,7 @@ def _publish_file(rubric: Rubric, file: RubricFile, user: User | None, reuse: bo
 
 def store_if_packaged(name: str) -> None:
     """Store a rubric that ships with EvalHub, on its first use. From then on it is curated like any other."""
-    if name in RUBRICS and not Rubric.objects.filter(name=name, shared=True).exists():
+    if name in RUBRICS and not Rubric.objects.filter(project=project_meant(), name=name, shared=True).exists():
         store_rubric(read_rubric(Source.from_path(RUBRICS[name])))
 
 
@@ -230,7 +233,8 @@ def store_scenario_rubrics(named: Sequence[tuple[str, Criteria, Rules]]) -> list
 
 def store_foreign_version(name: str, description: str, number: int, criteria: Criteria, rules: Rules) -> RubricVersion:
     """Store a version from another installation as an unshared rubric, unless it is here already."""
-    own = curated(RubricVersion.objects.filter(rubric__name=name, rubric__shared=True, number=number)).first()
+    named = Rubric.objects.filter(project=project_meant(), name=name, shared=True)
+    own = curated(RubricVersion.objects.filter(rubric__in=named, number=number)).first()
     if own and own.status != VersionStatus.DRAFT and _has_content(own, criteria, rules):
         return own
     rubric = Rubric.objects.create(name=name, description=description, shared=False)

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
-from evalhub.accounts.scope import DEFAULT_ID, UNSCOPED, current_scope
+from evalhub.accounts.scope import UNSCOPED, current_scope, in_this_project
 from evalhub.engine.core.errors import ForbiddenError
 
 
@@ -22,9 +22,7 @@ def includes(role: str, other: str) -> bool:
 
 
 def _lacking(action: str, needed: str, role: str) -> ForbiddenError:
-    scope = current_scope()
-    where = f" in the project {scope.name}" if len(scope.names) > 1 or scope.project != DEFAULT_ID else ""
-    return ForbiddenError(f"{action} needs the {needed} role, and yours{where if scope.name else ''} is {role}.")
+    return ForbiddenError(f"{action} needs the {needed} role, and yours{in_this_project()} is {role}.")
 
 
 class User(AbstractUser):

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from django.db import models
 
 from evalhub.engine.core.errors import ForbiddenError
+from evalhub.engine.core.text import digest
 
 M = TypeVar("M", bound=models.Model)
 DEFAULT_ID = 1
@@ -90,6 +91,17 @@ def project_meant() -> int:
     if (project := current_scope().project) is None:
         raise ForbiddenError("You are in no project. Ask an admin to add you to one.")
     return project
+
+
+def in_this_project() -> str:
+    """Words that name the project that is meant, for a message. They are empty where there is only the default one."""
+    scope = current_scope()
+    return f" in the project {scope.name}" if scope.name and list(scope.names) != [DEFAULT_ID] else ""
+
+
+def key_in(project: int, key: str) -> str:
+    """A hash as it is stored for one project, so that what another has stored under it is never found."""
+    return key if project == DEFAULT_ID else digest([project, key])
 
 
 def project_key(**options: Any) -> Any:

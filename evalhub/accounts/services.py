@@ -44,12 +44,12 @@ def add_user(username: str, role: str) -> User:
     return user
 
 
-def create_token(user: User, name: str, read_only: bool = False) -> str:
+def create_token(user: User, name: str, read_only: bool = False, project: int | None = None) -> str:
     name = clean_text(name).strip()
     if not 0 < len(name) <= 100:
         raise InputError("A token needs a name of 1 to 100 characters.")
     secret = f"evh_{secrets.token_urlsafe(32)}"
-    Token.objects.create(user=user, name=name, digest=_digest(secret), read_only=read_only)
+    Token.objects.create(user=user, name=name, digest=_digest(secret), read_only=read_only, project_id=project)
     return secret
 
 

@@ -4,38 +4,52 @@ import io
 import zlib
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
+from urllib.parse import unquote
 
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpResponse, HttpResponseBase, JsonResponse
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from evalhub.accounts.models import Role
+from evalhub.accounts.scope import enter
 from evalhub.api.access import caller_of
 from evalhub.api.views import AnyAccept
 from evalhub.engine.core.errors import InputError, TooLargeError
 from evalhub.engine.formats.otel.requests import logs_in_json, logs_in_protobuf, spans_in_json, spans_in_protobuf
 from evalhub.engine.formats.tables.table import MIB, TableError
 from evalhub.engine.formats.traces.documents import values
+from runs.scoping import narrowed
 from runs.transfer.imports.live import receive, receive_logs
 
 T = TypeVar("T")
 PROTOBUF, JSON = "application/x-protobuf", "application/json"
+PROJECT_HEADER = "EvalHub-Project"
 MAX_BYTES = 64 * MIB
 _TOO_LARGE = f"The request is over the limit of {MAX_BYTES // MIB} MiB, packed or unpacked. Send smaller batches."
 _BODIES = {PROTOBUF: OpenApiTypes.BINARY, JSON: OpenApiTypes.OBJECT}
 _NO_SPAN = "A GenAI log record needs the trace id and span id of its call. Export spans as well as logs."
 _schema = extend_schema(
-    request=_BODIES, responses={(200, kind): body for kind, body in _BODIES.items()}, tags=["traces"]
+    parameters=[OpenApiParameter(PROJECT_HEADER, str, OpenApiParameter.HEADER, description="A project's name.")],
+    request=_BODIES,
+    responses={(200, kind): body for kind, body in _BODIES.items()},
+    tags=["traces"],
 )
 
 
 class OtlpView(APIView):
     least_role = Role.RESEARCHER
     content_negotiation_class = AnyAccept
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        """The header or the parameter names the project. A token that is limited to one needs neither."""
+        super().initial(request, *args, **kwargs)
+        name = unquote(request.headers.get(PROJECT_HEADER, "")) or request.query_params.get("project", "")
+        enter(narrowed({}, {}, name, is_read=False, usual=None))
+        caller_of(request).require(self.least_role)
 
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if response.status_code >= 400 and _kind(request) == PROTOBUF:

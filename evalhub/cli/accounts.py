@@ -7,6 +7,7 @@ import click
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of, presents
 from evalhub.cli.output import print_table, result
+from evalhub.client.progress import say
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import plural
 from evalhub.operations.accounts import (
@@ -25,15 +26,22 @@ token_group = click.Group()
 
 @flags_of(CreateToken, "name", group=token_group)
 def create(**fields: Any) -> None:
-    """Print a new token. It is stored only as a hash, so it cannot be shown again."""
-    secret = connect().call(CreateToken.parse(fields)).token
-    result({"token": secret}, secret)
+    """Print a new token. It is stored only as a hash, so it cannot be shown again.
+
+    With --project it sees that project alone.
+    """
+    made = connect().call(CreateToken.parse(fields))
+    if made.project:
+        say(f"This token is limited to the project {made.project}.")
+    result({"token": made.token}, made.token)
 
 
 @presents(ListTokens, key="tokens", only=(), group=token_group, name="list")
 def list_tokens(tokens: list[StoredToken]) -> None:
-    cells = ((t.name, t.user, "yes" if t.read_only else "no", t.created_at.isoformat()) for t in tokens)
-    print_table(("Name", "User", "Read-only", "Created"), cells)
+    cells = (
+        (t.name, t.user, "yes" if t.read_only else "no", t.project or "any", t.created_at.isoformat()) for t in tokens
+    )
+    print_table(("Name", "User", "Read-only", "Project", "Created"), cells)
 
 
 @flags_of(ListTokens, only=(), group=token_group)

@@ -62,6 +62,7 @@ COMMANDS = {
     "review": ("review", "Label a judge's verdicts, here or in a spreadsheet."),
     "calibration": ("scores:calibration", "Print how far a run's judge agrees with people."),
     "model": ("model", "Store and list models."),
+    "project": ("project", "Add, change and delete projects, manage their members, and move runs."),
     "token": ("accounts:token_group", "Create, list and revoke API tokens."),
     "user": ("accounts:user_group", "Add users, and print sign-in links."),
     "cache": ("installation:cache_group", "Empty the response cache."),

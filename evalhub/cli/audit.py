@@ -1,5 +1,6 @@
 """The commands that audit runs, and print their failure modes."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -71,12 +72,13 @@ def command(run: tuple[int, ...], estimate: bool, show: bool, limit: int | None 
 
 def _requests(ids: list[int], flags: dict[str, Any]) -> list[StartAudit]:
     """A request for each run, with its share of the budget. The rubric files that the flags name are stored."""
-    fields = flags | {
-        "scanners": [stored_rubric(connect(), each, reuse=False) for each in flags.get("scanners", ())],
-        "taxonomy": stored_rubric(connect(), flags.get("taxonomy", ""), reuse=False),
-        "budget": (budget := flags.get("budget")) and budget / len(ids),
-    }
-    return [StartAudit.parse(fields | {"run": run}) for run in ids]
+
+    def rubrics_for(run: int) -> dict[str, Any]:
+        store = partial(stored_rubric, connect(), reuse=False, run=run)
+        return {"scanners": list(map(store, flags.get("scanners", ()))), "taxonomy": store(flags.get("taxonomy", ""))}
+
+    fields = flags | {"budget": (budget := flags.get("budget")) and budget / len(ids)}
+    return [StartAudit.parse(fields | rubrics_for(run) | {"run": run}) for run in ids]
 
 
 def _estimate(requests: list[StartAudit]) -> AuditEstimate:

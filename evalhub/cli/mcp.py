@@ -16,6 +16,7 @@ from evalhub.cli import options
 from evalhub.cli.flags import flags_of
 from evalhub.cli.in_process import LocalTransport
 from evalhub.cli.output import UNFINISHED
+from evalhub.cli.shared_flags import project_option
 from evalhub.cli.summaries import finish
 from evalhub.cli.waiting import interruption
 from evalhub.client.keywords import storing
@@ -27,6 +28,7 @@ from evalhub.engine.rollouts.serving import over_http, over_stdio
 from evalhub.engine.rollouts.task import Task
 from evalhub.operations.runs import DeleteRun, GetRun, StartRun
 from evalhub.operations.settings import GradingChoice
+from evalhub.operations.suites import FindSuite
 from runs.models import ACTIVE, Suite
 from runs.suites.storing import find_suite, store_alone
 from runs.worker import BackgroundWorker
@@ -117,15 +119,19 @@ _FIELDS = ("name", "seed", "max_steps", "latency", "notifications", "noise", "de
 @options.grading_shorthands
 @options.latency_option
 @options.plugin_option
+@project_option
 def command(scenario: str, row_id: str = "", port: int | None = None, **flags: Any) -> int:
     """Serve SCENARIO, a file or a suite's name, to any MCP client, and store the graded rollout."""
     if port is None:
         _outlive_the_client()
     bootstrap.start()
     transport, session = LocalTransport(), Session(port)
+    transport.project = click.get_current_context().meta.get("project") or ""
     agents.register(AGENT, session.solve)
     with storing(transport, StartRun, flags | {"suite": scenario, "agent": AGENT, "timeout": A_DAY}) as fields:
-        run_id = transport.call(StartRun.parse(fields | {"suite": _one_row(find_suite(fields["suite"]), row_id).pk})).id
+        named = fields["suite"]
+        suite = find_suite(named if isinstance(named, int) else transport.call(FindSuite(reference=named)).id)
+        run_id = transport.call(StartRun.parse(fields | {"suite": _one_row(suite, row_id).pk})).id
     with interruption() as interrupted:
         with BackgroundWorker(own_work=True):
             while (progress := transport.progress(run_id, None)) is None or progress.status in ACTIVE:

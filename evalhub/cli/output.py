@@ -96,3 +96,13 @@ def confirm(question: str) -> None:
         raise click.UsageError("Nobody answered. To go ahead without being asked, give --yes.") from None
     if not is_agreed:
         raise click.Abort
+
+
+def print_by_project(headers: Sequence[str], items: Sequence[Any], cells: Iterable[Sequence[object]]) -> None:
+    """Print a row for each item, with a column for its project unless all are in the default one."""
+    from evalhub.operations.base import DEFAULT_PROJECT  # `--help` starts sooner without it
+
+    if all(each.project == DEFAULT_PROJECT for each in items):
+        print_table(headers, cells)
+    else:
+        print_table((*headers, "Project"), ((*row, each.project) for each, row in zip(items, cells, strict=True)))

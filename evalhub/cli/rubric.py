@@ -9,7 +9,7 @@ from evalhub import display
 from evalhub.cli import options
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of, presents
-from evalhub.cli.output import DONE, UNFINISHED, print_table, result, write_out
+from evalhub.cli.output import DONE, UNFINISHED, print_by_project, print_table, result, write_out
 from evalhub.cli.waiting import wait_for, wait_while
 from evalhub.client.keywords import request_fields
 from evalhub.client.progress import say
@@ -54,7 +54,8 @@ def list_rubrics() -> None:
     """List every version of the stored rubrics."""
     versions = sorted(connect().call(rubrics.ListRubrics()), key=lambda version: (version.name, -version.version))
     rows = ((v.reference, v.status, len(v.criteria), v.scoring, v.verdicts) for v in versions)
-    result({"rubrics": versions}, lambda: print_table(("Rubric", "Status", "Criteria", "Scoring", "Verdicts"), rows))
+    headers = ("Rubric", "Status", "Criteria", "Scoring", "Verdicts")
+    result({"rubrics": versions}, lambda: print_by_project(headers, versions, rows))
 
 
 @flags_of(rubrics.ExportRubric, "rubric", group=command)

@@ -8,7 +8,7 @@ import click
 from evalhub.cli import options, suite_audit
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of, presents
-from evalhub.cli.output import print_table, result, write_out
+from evalhub.cli.output import print_by_project, print_table, result, write_out
 from evalhub.cli.shared_flags import json_option
 from evalhub.client.benchmarks import benchmark_request
 from evalhub.client.keywords import request_fields, store_suite, suite_upload
@@ -135,4 +135,4 @@ def delete(suite: str, yes: bool = False) -> None:
 @presents(ListSuites, only=(), key="suites", group=command, name="list")
 def list_suites(suites: list[StoredSuite]) -> None:
     cells = ((f"{s.name}@{s.version}", f"{s.size:,}", s.grader, s.file) for s in suites)
-    print_table(("Suite", "Rows", "Grading", "File"), cells)
+    print_by_project(("Suite", "Rows", "Grading", "File"), suites, cells)

@@ -1,7 +1,7 @@
 """A run's summary, for people."""
 
 from evalhub import display
-from evalhub.cli.output import DONE, UNFINISHED, print_table, result
+from evalhub.cli.output import DONE, UNFINISHED, print_by_project, print_table, result
 from evalhub.client.progress import say
 from evalhub.client.tables import summary_lines
 from evalhub.engine.providers.spend import BUDGET_STOP
@@ -19,7 +19,7 @@ def print_summary_table(summary: Summary) -> None:
 def print_runs(summaries: list[Summary], warnings: bool = False) -> None:
     if summaries:
         headers = ("Run", "Name", "Status", "Finished", "Score", "95% interval", "Errors", "Cost", "Latency")
-        print_table(headers, map(_cells, summaries))
+        print_by_project(headers, summaries, map(_cells, summaries))
     if any(summary.covers.keys() & {"cost_usd", "latency_s"} for summary in summaries):
         print("* Over a part of the run. To see which: evalhub show RUN")
     for summary in summaries if warnings else ():

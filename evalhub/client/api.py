@@ -14,7 +14,7 @@ from evalhub.client.transport import R
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
-from evalhub.operations.base import Operation
+from evalhub.operations.base import Operation, in_project
 from evalhub.operations.comparisons import CompareRuns, GateRun
 from evalhub.operations.runs import GetRun, StartRun
 from evalhub.operations.summaries import Summary
@@ -23,10 +23,18 @@ Rows = File | int | Iterable[Any]
 
 
 class Client:
-    """An EvalHub server, or with no address this machine's installation. The token is by default EVALHUB_TOKEN."""
+    """An EvalHub server, or with no address this machine's installation.
 
-    def __init__(self, server: str = "", token: str = "") -> None:
-        self._server = _server(server, token) if server else None
+    The token is by default EVALHUB_TOKEN. `project`, by default EVALHUB_PROJECT, is where it stores things, lists
+    them and looks names up.
+    """
+
+    def __init__(self, server: str = "", token: str = "", project: str = "") -> None:
+        self._server, self._given_project = _server(server, token) if server else None, project
+
+    @property
+    def _project(self) -> str:
+        return self._given_project or os.environ.get("EVALHUB_PROJECT", "")
 
     @property
     def _installation(self) -> Installation:
@@ -74,12 +82,13 @@ class Client:
 
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
-        return self._installation.connect().call(request)
+        return self._installation.connect().call(in_project(request, self._project))
 
     def _work(self, installation: Installation, rows: Rows, keywords: dict[str, Any]) -> Work:
+        project = keywords.get("project") or self._project
         if (source := keywords.get("attempts_from")) is not None:
-            keywords["attempts_from"] = self._id_of(source)
-        return Work(installation, StartRun, keywords | {"suite": suite_of(rows)})
+            keywords["attempts_from"] = self._id_of(source, project)
+        return Work(installation, StartRun, keywords | {"suite": suite_of(rows), "project": project or None})
 
     def _about(self, kind: type[Operation[R]], runs: dict[str, Any], keywords: dict[str, Any]) -> R:
         """Carry out an operation on some runs. A `Run` is read under its own grading, unless the keywords name some."""
@@ -88,10 +97,12 @@ class Client:
         own = {run.grading for run in runs.values() if isinstance(run, Summary) and run.grading}
         return self.call(kind.parse(fields | {"grading": fields.get("grading") or sorted(own)}))
 
-    def _id_of(self, run: RunReference) -> int:
+    def _id_of(self, run: RunReference, project: str = "") -> int:
         if isinstance(run, Run) and run._installation != self._installation:
             raise InputError(f"Run {run.id} is another installation's ({run.url}). Use the client that it came from.")
-        return run.id if isinstance(run, Summary) else self._installation.connect().run_id(run)
+        return (
+            run.id if isinstance(run, Summary) else self._installation.connect().run_id(run, project or self._project)
+        )
 
 
 def _server(address: str, token: str) -> Installation:

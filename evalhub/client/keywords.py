@@ -21,7 +21,8 @@ from evalhub.engine.formats.tables import Source
 from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.tasks.finding import holds_tasks
-from evalhub.operations.base import Operation
+from evalhub.operations.base import Operation, in_project
+from evalhub.operations.runs import GetRun
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.suites import StoredSuite, StoreSuite
 from evalhub.operations.uploads import Upload
@@ -56,14 +57,17 @@ def storing(
 
     rubric = {"rubric": str(fields["rubric"])} if fields.get("rubric") else {}
     kind.parse(fields | as_fields() | rubric)
+    where = {"project": fields.get("project", ""), "run": fields.get("run")}
     for place, suite in enumerate(suites):
-        if isinstance(suite, Operation) and not isinstance(suite, StoreSuite):  # no transaction spans a download
-            suites[place] = store_suite(transport, suite).id
+        if isinstance(suite, Operation):
+            suites[place] = suite = in_project(suite, _project_of(transport, **where))
+            if not isinstance(suite, StoreSuite):  # no transaction spans a download
+                suites[place] = store_suite(transport, suite).id
     with transport.transaction(*suites):
         suites[:] = [store_suite(transport, each).id if isinstance(each, StoreSuite) else each for each in suites]
         fields |= as_fields()
         if rubric:
-            fields["rubric"] = stored_rubric(transport, fields["rubric"])
+            fields["rubric"] = stored_rubric(transport, fields["rubric"], **where)
         yield fields
 
 
@@ -98,13 +102,23 @@ def store_suite(transport: Transport, request: Operation[StoredSuite]) -> Stored
     return stored
 
 
-def stored_rubric(transport: Transport, reference: str | Path, reuse: bool = True) -> str:
-    """The name of a rubric, after storing it if the reference is a file. `reuse` is that of `StoreRubric`."""
+def stored_rubric(
+    transport: Transport, reference: str | Path, reuse: bool = True, project: str = "", run: int | None = None
+) -> str:
+    """The name of a rubric, after storing it if the reference is a file. `reuse` is that of `StoreRubric`.
+
+    One that is to grade a `run` is stored in that run's project.
+    """
     if not isinstance(named := name_or_file(reference), Path):
         return named
     from evalhub.operations.rubrics import StoreRubric  # `evalhub run` starts sooner without it
 
-    return transport.call(StoreRubric(file=Upload.at(named), reuse=reuse)).reference
+    request = StoreRubric(file=Upload.at(named), reuse=reuse)
+    return transport.call(in_project(request, _project_of(transport, project, run))).reference
+
+
+def _project_of(transport: Transport, project: str, run: int | None) -> str:
+    return transport.call(GetRun(run=run)).project if run else project
 
 
 def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
+from evalhub.operations.base import InProject
 from evalhub.operations.comparisons import GateRule
 from evalhub.operations.runs import Idempotent, NewRun, Resumption
 from evalhub.operations.settings import NewGrading
@@ -57,7 +58,7 @@ class _Grading(_Waiting):
     pass_env: str | Sequence[str] = ()
 
 
-class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent):
+class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent, InProject):
     suite: None = None
     anchor: str = ""
     price: AnyPrice = None

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from evalhub import display
 from evalhub.engine.core.text import plural
+from evalhub.operations.base import DEFAULT_PROJECT
 from evalhub.operations.summaries import Summary
 
 if TYPE_CHECKING:
@@ -31,6 +32,8 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
         lines.insert(
             3, ("Strategy", f"{display.strategy_label(summary.model_dump())}. See: evalhub strategy {summary.id}")
         )
+    if summary.project != DEFAULT_PROJECT:
+        lines.insert(1, ("Project", summary.project))
     if summary.corrected:
         lines.insert(-1, ("Corrected", display.corrected(summary.corrected)))
     if len(summary.scores) > 1:

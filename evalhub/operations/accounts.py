@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from evalhub.operations.base import Id, Listing, Operation, Result, RoleName, Route, Time
+from evalhub.operations.base import Id, InProject, Listing, Operation, Result, RoleName, Route, Time
 
 
 class StoredToken(Result):
@@ -10,6 +10,8 @@ class StoredToken(Result):
     name: str
     user: str
     read_only: bool
+    project: str | None = None
+    """The only project that it can see, if it is limited to one."""
     created_at: Time
 
 
@@ -18,7 +20,7 @@ class CreatedToken(StoredToken):
     """It cannot be shown again."""
 
 
-class CreateToken(Operation[CreatedToken]):
+class CreateToken(InProject, Operation[CreatedToken]):
     """Make an API token. It is stored only as a hash, so it cannot be shown again."""
 
     route = Route("POST tokens/", "runs.admin.accounts:create_token", "viewer", 201)
@@ -28,6 +30,8 @@ class CreateToken(Operation[CreatedToken]):
     """It can read, compare and gate, and change nothing."""
     user: str = ""
     """Admins only: the user whose role it has. By default you, or on the local command line the first admin."""
+    project: str = Field(default="", max_length=100)
+    """Limit it to this project. It then sees no other, and can do nothing that needs an admin of the installation."""
 
 
 class ListTokens(Listing[StoredToken]):

@@ -179,4 +179,4 @@ class SearchRollouts(Filters, InProject, Operation[SearchResults]):
 
     @property
     def is_empty(self) -> bool:
-        return not self.model_dump(exclude_defaults=True, exclude={"actor", "limit", "before"})
+        return not self.model_dump(exclude_defaults=True, exclude={"actor", "limit", "before", "project"})

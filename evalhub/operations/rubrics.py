@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from evalhub.engine.core.criteria import About, Scoring, Verdicts
 from evalhub.engine.core.options import Options
-from evalhub.operations.base import Download, Id, InProject, Listing, Operation, Result, Route, Time
+from evalhub.operations.base import DEFAULT_PROJECT, Download, Id, InProject, Listing, Operation, Result, Route, Time
 from evalhub.operations.uploads import File, Upload
 
 RubricStatus = Literal["draft", "published", "retired"]
@@ -35,6 +35,7 @@ class StoredRubric(Result):
     """One version of a rubric."""
 
     id: int
+    project: str = DEFAULT_PROJECT
     name: str
     version: int
     status: RubricStatus

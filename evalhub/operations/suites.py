@@ -16,12 +16,13 @@ from evalhub.engine.formats.read_options import FIELDS, NONE, ReadOptions
 from evalhub.engine.formats.suite_files import is_data, read_path, suite_document
 from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tasks.finding import holds_tasks, is_task_archive
-from evalhub.operations.base import Id, InProject, Listing, Operation, Result, Route, Time
+from evalhub.operations.base import DEFAULT_PROJECT, Id, InProject, Listing, Operation, Result, Route, Time
 from evalhub.operations.uploads import File, Upload
 
 
 class StoredSuite(Result):
     id: int
+    project: str = DEFAULT_PROJECT
     name: str
     version: int
     description: str

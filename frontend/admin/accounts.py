@@ -52,8 +52,8 @@ class Users(UserAdmin):
 class Tokens(admin.ModelAdmin):
     """API tokens, listed so that an admin can revoke one. Users make their own, on their account page."""
 
-    list_display = ["name", "user", "read_only", "created_at"]
-    readonly_fields = ["name", "user", "read_only", "created_at"]
+    list_display = ["name", "user", "read_only", "project", "created_at"]
+    readonly_fields = ["name", "user", "read_only", "project", "created_at"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

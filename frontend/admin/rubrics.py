@@ -30,6 +30,7 @@ RECENT = 6
 @admin.register(Rubric)
 class Rubrics(admin.ModelAdmin):
     form = RubricForm
+    view_on_site = False
     change_form_template = "admin/rubrics/edit.html"
     change_list_template = "admin/rubrics/list.html"
     fields = ["name", "description"]

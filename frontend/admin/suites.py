@@ -11,8 +11,9 @@ from runs.models import Run, Suite, Training
 class Suites(admin.ModelAdmin):
     """Suites can be described here, and deleted if no run uses them. Their rows never change."""
 
-    list_display = ["name", "version", "size", "grader", "created_at"]
-    readonly_fields = ["name", "version", "size", "source", "format", "grader"]
+    view_on_site = False
+    list_display = ["name", "version", "project", "size", "grader", "created_at"]
+    readonly_fields = ["name", "version", "project", "size", "source", "format", "grader"]
     fields = [*readonly_fields, "description"]
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

@@ -77,7 +77,7 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
             "export_query": urlencode(narrowed | {"sort": sort or "id"} | ({"grading": grading.pk} if grading else {})),
             "points": chart_points(run, grading, summary),
             "settings": _settings(run, grading),
-            "can_delete": user_of(request).can_administer or run.created_by_id == request.user.pk,
+            "can_delete": user_of(request).can_manage or run.created_by_id == request.user.pk,
         }
         return render(request, "frontend/run.html", context)
 

@@ -50,7 +50,7 @@ def training_page(request: HttpRequest, training_id: int) -> HttpResponse:
         "others": jobs.all_trainings().filter(suite=training.suite_id).exclude(pk=training.pk)[:50],
         "suites": suite_choices(),
         "is_live": report.in_flight or any(status in ACTIVE for status in statuses),
-        "can_delete": user_of(request).can_administer or training.created_by_id == request.user.pk,
+        "can_delete": user_of(request).can_manage or training.created_by_id == request.user.pk,
     }
     return render(request, "frontend/training/page.html", context)
 

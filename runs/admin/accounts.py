@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from evalhub.accounts import services
 from evalhub.accounts.models import Role, Token, User
+from evalhub.accounts.scope import current_scope, project_meant
 from evalhub.engine.core.errors import InputError
 from evalhub.operations.accounts import (
     AddUser,
@@ -23,6 +24,9 @@ from evalhub.operations.accounts import (
 from evalhub.operations.base import Rows
 from runs.jobs.caller import Caller
 from runs.results.lookup import find_row
+from runs.scoping import project_named, scope_for
+
+LEFT_PROJECT = "(a project that you have left)"
 
 
 def address_file() -> Path:
@@ -37,13 +41,25 @@ def create_token(request: CreateToken, caller: Caller) -> CreatedToken:
         user = services.find_user(request.user)
     if not user.is_active:
         raise InputError(f"{user} is not an active user.")
-    secret = services.create_token(user, request.name, request.read_only)
-    return CreatedToken.of(services.find_token(secret), user=user.username, token=secret)
+    scope = current_scope()
+    project = project_named(request.project, scope) if request.project else None
+    if scope.is_limited:  # a limited token makes none that is wider
+        project = project_meant()
+    if project and project not in scope_for(user).roles:
+        raise InputError(f"{user} is not in the project {scope.names[project]}. Add them to it first.")
+    secret = services.create_token(user, request.name, request.read_only, project)
+    limit = scope.names[project] if project else None
+    return CreatedToken.of(services.find_token(secret), user=user.username, project=limit, token=secret)
 
 
 def list_tokens(request: ListTokens, caller: Caller) -> Rows[StoredToken]:
-    tokens = _tokens_of(caller).filter(**{"name": request.name} if request.name else {})
-    return Rows(tokens, lambda token: StoredToken.of(token, user=token.user.username), "-id")
+    tokens, names = _tokens_of(caller).filter(**{"name": request.name} if request.name else {}), current_scope().names
+
+    def result(token: Token) -> StoredToken:
+        limit = names.get(token.project_id, LEFT_PROJECT) if token.project_id else None
+        return StoredToken.of(token, user=token.user.username, project=limit)
+
+    return Rows(tokens, result, "-id")
 
 
 def revoke_token(request: RevokeToken, caller: Caller) -> None:
@@ -52,6 +68,8 @@ def revoke_token(request: RevokeToken, caller: Caller) -> None:
 
 def _tokens_of(caller: Caller) -> QuerySet[Token]:
     tokens = Token.objects.select_related("user")
+    if current_scope().is_limited:
+        tokens = tokens.filter(project=current_scope().project or 0)
     return tokens.filter(user=caller.user) if caller.user and not caller.user.can_administer else tokens
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from django.db import transaction
 
 from evalhub.accounts.models import Role
+from evalhub.accounts.scope import working_in
 from evalhub.engine.audit.modes import read_proposed
 from evalhub.engine.core.criteria import Criterion, Rules
 from evalhub.engine.core.errors import InputError
@@ -38,6 +39,10 @@ class Drafting(Generation):
     def after_finishing(self, run: Run) -> list[str]:
         if run.rollouts.filter(status__in=ACTIVE).exists():
             return []
+        with working_in(run.project_id):
+            return self._take_replies(run)
+
+    def _take_replies(self, run: Run) -> list[str]:
         replies = last_replies(run.rollouts.filter(status=RolloutStatus.COMPLETED).values_list("id", flat=True))
         texts = {rollout: reply.output for rollout, reply in replies}
         if run.suite.format == QUESTIONS:

@@ -40,6 +40,7 @@ def _any_version(id_: int) -> RubricVersion:
 
 def _result(version: RubricVersion) -> StoredRubric:
     about = {"name": version.rubric.name, "description": version.rubric.description, "version": version.number}
+    about["project"] = version.rubric.project.name
     return StoredRubric.of(version, criteria=list(map(StoredCriterion.of, version.criteria.all())), **about)
 
 
@@ -51,7 +52,8 @@ def add_rubric(request: StoreRubric, caller: Caller) -> StoredRubric:
 
 def list_rubrics(request: ListRubrics, caller: Caller) -> Rows[StoredRubric]:
     wanted = {"rubric__name": request.name, "status": request.status}
-    return Rows(shared_versions().filter(**{name: value for name, value in wanted.items() if value}), _result, "-id")
+    versions = shared_versions().select_related("rubric__project")
+    return Rows(versions.filter(**{name: value for name, value in wanted.items() if value}), _result, "-id")
 
 
 def get_rubric(request: GetRubric, caller: Caller) -> StoredRubric:

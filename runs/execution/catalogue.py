@@ -13,12 +13,13 @@ from runs.execution.endpoints import choose_model
 from runs.jobs.caller import Caller
 from runs.models import Suite
 from runs.suites.benchmarks import OWN, downloaded
+from runs.suites.storing import suites_here
 
 
 def list_benchmarks(request: ListBenchmarks, caller: Caller) -> Catalogue:
     pricer = _pricer(request, caller)
     entries = [_entry(benchmark, downloaded(benchmark), pricer) for benchmark in map(shipped, shipped_names())]
-    latest = {each.name: each for each in Suite.objects.filter(benchmark__origin=OWN).order_by("name", "version")}
+    latest = {each.name: each for each in suites_here().filter(benchmark__origin=OWN).order_by("name", "version")}
     entries += [_entry(Benchmark.parse((each.benchmark or {})["file"]), each, pricer) for each in latest.values()]
     return Catalogue(benchmarks=entries)
 

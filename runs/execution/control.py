@@ -191,7 +191,7 @@ def _requeue_scores(grading: Grading, retry_errors: bool) -> bool:
 def delete_run(run_id: int, caller: Caller) -> None:
     with stages.locked_run(run_id) as run:
         is_own = caller.user is not None and run.created_by_id == caller.user.pk
-        caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this run")
+        caller.require_own_or_admin(is_own, "Deleting this run")
         is_waiting = run.stages.filter(status=Status.PAUSED, jobs__handle__gt="").exists()
         if is_waiting or run.stages.filter(status__in=ACTIVE).exists():
             raise ConflictError(f"Run {run_id} is still at work. Cancel it first.")

@@ -101,8 +101,9 @@ class Generation(Handler):
         self.params = settings.params()
         spec = None if settings.agent and not stage.run.model_spec else ModelSpec.parse(stage.run.model_spec)
         self.concurrency = settings.in_flight(bool(spec and providers.get(spec.provider).in_process))
+        cache_of = stage.run.project_id if settings.cache else None
         self.client, self.helper = (
-            make_client(each, settings, self.concurrency, database, budget, settings.cache) if each else None
+            make_client(each, settings, self.concurrency, database, budget, cache_of) if each else None
             for each in (spec, settings.helper)
         )
         self.clients = [client for client in (self.client, self.helper) if client]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
+from evalhub.accounts.scope import unscoped
 from rubrics.models import Rubric
 from runs.jobs.lease import Lease, LostError, lease_end
 from runs.jobs.processes import this_process
@@ -31,7 +32,7 @@ def new_claimed_import(**fields: object) -> Import:
 
 
 def new_hidden_run(job: Import) -> Run:
-    owned = {"draft_of": job, "created_by": job.created_by}
+    owned = {"project_id": job.project_id, "draft_of": job, "created_by": job.created_by}
     suite = Suite.objects.create(name=secrets.token_hex(16), version=0, size=0, imported=True, **owned)
     return Run.objects.create(
         suite=suite, model_spec={}, settings="{}", scenarios=0, size=0, package_version=__version__, **owned
@@ -66,6 +67,7 @@ def hide_run(run: Run) -> Import:
     return job
 
 
+@unscoped()  # scenarios and images are shared between projects
 def delete_hidden(job: Import) -> None:
     """Delete a job's hidden runs and suites, while its claim holds. It can be interrupted, and called again."""
     lease = Lease(job)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from django.conf import settings
 from django.db import connection, transaction
 
+from evalhub.accounts.scope import key_in
 from evalhub.engine.core.text import digest
 from evalhub.engine.providers.spec import ModelSpec
 from runs.db import outages
@@ -51,18 +52,19 @@ def _connect() -> None:
 
 
 class StoredResponses:
-    """The response cache's table. The cache only saves money, so an outage just makes it miss."""
+    """One project's part of the response cache. The cache only saves money, so an outage just makes it miss."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, project: int) -> None:
+        self._database, self._project = database, project
 
     async def get(self, key: str) -> str | None:
+        key = key_in(self._project, key)
         with suppress(*OUTAGE):
             return await self._database(CachedResponse.objects.filter(key=key).values_list("reply", flat=True).first)
         return None
 
     async def put(self, key: str, value: str) -> None:
-        rows = [CachedResponse(key=key, reply=value)]
+        rows = [CachedResponse(key=key_in(self._project, key), reply=value)]
         with suppress(*OUTAGE):
             await self._database(lambda: CachedResponse.objects.bulk_create(rows, ignore_conflicts=True))
 

@@ -140,7 +140,12 @@ def handler_of(stage: Stage) -> Any:
 
 
 def make_client(
-    spec: ModelSpec, calls: CallSettings, concurrency: int, database: Database, budget: Budget, cache: bool = False
+    spec: ModelSpec,
+    calls: CallSettings,
+    concurrency: int,
+    database: Database,
+    budget: Budget,
+    cache_of: int | None = None,
 ) -> ModelClient:
     pace = SharedPace(database, spec, spec.requests_per_minute) if spec.requests_per_minute else None
     return ModelClient(
@@ -149,7 +154,7 @@ def make_client(
         max_retries=calls.max_retries,
         timeout=calls.timeout,
         budget=budget,
-        cache=StoredResponses(database) if cache else None,
+        cache=StoredResponses(database, cache_of) if cache_of else None,
         next_slot=pace.next_slot if pace else None,
     )
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.db import transaction
 
+from evalhub.accounts.scope import key_in, project_meant
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import digest, shorten
@@ -19,7 +20,7 @@ def _new(key: str, caller: Caller, request: Options, run_id: int | None) -> Idem
         raise InputError(f"An idempotency key has at most {MAX_LENGTH} characters.")
     # A job that is repeated may find its working tree changed, and is still the same request.
     asked = digest([run_id, request.model_dump(mode="json", exclude_defaults=True, exclude={"git"})])
-    return IdempotencyKey(digest=digest([caller.user and caller.user.pk, key]), request=asked)
+    return IdempotencyKey(digest=key_in(project_meant(), digest([caller.user and caller.user.pk, key])), request=asked)
 
 
 def _same(stored: IdempotencyKey, new: IdempotencyKey, key: str) -> IdempotencyKey:

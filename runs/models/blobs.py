@@ -8,16 +8,29 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
 
+from evalhub.accounts.scope import current_scope
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.images import IMAGE_URL, REFERENCE, Image
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.traces.loose import as_list, dicts
 
 BATCH_BYTES = 4 * 2**20
+
+
+class InUseHere(models.Manager[Any]):
+    """A manager that finds only the images of rollouts and suites which the caller may see."""
+
+    def get_queryset(self) -> models.QuerySet[Any]:
+        if (visible := current_scope().visible) is None:
+            return super().get_queryset()
+        own = {"blob": models.OuterRef("pk")}
+        in_rollouts = _RolloutUse.objects.filter(**own, rollout__run__project__in=visible)
+        in_suites = _ScenarioUse.objects.filter(**own, scenario__rows__suite__project__in=visible)
+        return super().get_queryset().filter(models.Exists(in_rollouts) | models.Exists(in_suites))
 
 
 class Blob(models.Model):
@@ -28,6 +41,8 @@ class Blob(models.Model):
     rollouts = models.ManyToManyField("runs.Rollout", related_name="+")
     scenarios = models.ManyToManyField("runs.Scenario", related_name="+")
     data = models.BinaryField()
+
+    objects: ClassVar[models.Manager["Blob"]] = InUseHere()
 
     def __str__(self) -> str:
         return REFERENCE + self.digest
@@ -76,7 +91,10 @@ def store_blobs(images: Mapping[str, Image]) -> set[str]:
     Call it in the transaction that stores their uses.
     """
     # The lock keeps `delete_unused_blobs` from taking a known blob before its new uses are committed.
-    stored = set(Blob.objects.select_for_update().order_by("pk").only("pk").in_bulk(images))
+    stored = set(Blob._base_manager.select_for_update().order_by("pk").only("pk").in_bulk(images))
+    if current_scope().visible is not None:  # to name another project's image by its hash is not to have it
+        named = [digest for digest in stored if images[digest].is_reference and not images[digest].fetch]
+        stored -= set(named) - set(Blob.objects.only("pk").in_bulk(named))
     batch, size = [], 0
     for digest in sorted(images.keys() - stored):
         if blob := Blob.of(images[digest].url):
@@ -133,7 +151,7 @@ def with_images(body: str) -> str:
 def delete_unused_blobs(most: int) -> int:
     """Delete up to `most` blobs that nothing uses, and return how many it found. Call it in a transaction."""
     uses = (each.objects.filter(blob=models.OuterRef("pk")) for each in (_RolloutUse, _ScenarioUse))
-    unused = Blob.objects.filter(*(~models.Exists(each) for each in uses))
+    unused = Blob._base_manager.filter(*(~models.Exists(each) for each in uses))
     locked = list(unused.select_for_update().order_by("pk").values_list("pk", flat=True)[:most])
     unused.filter(pk__in=locked).only("pk").delete()  # asked again, since a writer may have held one of the locks
     return len(locked)

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 
 from django.db import connection
 
+from evalhub.accounts.scope import current_scope
 from runs.models import ACTIVE, Job, Run, Stage
 
 logger = logging.getLogger(__name__)
@@ -78,7 +79,8 @@ def cached(name: Hashable, runs: Sequence[Run], compute: Callable[[], T], lastin
     not `lasting`, and is reused only inside `lagging`.
     """
     # The key has each run's creation time, because a database that is restored or replaced reuses ids.
-    key = (name, *((run.pk, run.created_at) for run in runs))
+    # It has the caller's projects, so that nothing worked out from a private one reaches those who are not in it.
+    key = (name, current_scope().visible, *((run.pk, run.created_at) for run in runs))
     stamp = tuple((run.revision, run.status) for run in runs) if lasting else None
     with _lock:
         if last := _results.get(key):
@@ -103,7 +105,7 @@ def _may_serve_stale(last: _Entry, runs: Sequence[Run], work: tuple[Any, ...]) -
     with _lock:
         if not last.is_refreshing and age > min(REFRESH_FACTOR * last.took, OLDEST_SECONDS / 2):
             last.is_refreshing = True
-            _renewer.submit(_refresh, *work)
+            _renewer.submit(copy_context().run, _refresh, *work)
     return True
 
 

@@ -110,7 +110,7 @@ def _store(grading: Grading, request: AddLabel, scored: int, caller: Caller) -> 
 
 def _require_own(label: Verdict, caller: Caller, action: str) -> None:
     is_own = caller.user and (label.created_by_id == caller.user.pk or label.reviewer == caller.user.username)
-    caller.require(Role.RESEARCHER if is_own else Role.ADMIN, action)
+    caller.require_own_or_admin(bool(is_own), action)
 
 
 def remove_label(request: RemoveLabel, caller: Caller) -> None:

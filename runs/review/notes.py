@@ -36,7 +36,7 @@ def add_note(request: AddNote, caller: Caller, edition: int | None = None) -> St
 def remove_note(request: RemoveNote, caller: Caller) -> None:
     note = find_row(all_notes(), request.note)
     is_own = caller.user is not None and note.created_by_id == caller.user.pk
-    caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Removing " + ("a note" if is_own else "another's note"))
+    caller.require_own_or_admin(is_own, "Removing " + ("a note" if is_own else "another's note"))
     note.delete()
 
 

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from django.db.models import Count, Exists, Min, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
+from evalhub.accounts.scope import current_scope
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.event_text import text_of
 from evalhub.engine.core.text import plural
@@ -62,7 +63,8 @@ def search(request: SearchRollouts, caller: Caller) -> SearchResults:
         warnings.append("Search finds letters and digits, and not signs.")
         return SearchResults(rollouts=[], next_before=None, warnings=warnings)
     if terms and (left := catch_up(CATCH_UP_SECONDS if caller.user else math.inf)):
-        warnings.append(f"About {plural(left, 'new event')} were not searched. Try again when they are indexed.")
+        some = f"About {plural(left, 'new event')}" if current_scope().visible is None else "Some new events"
+        warnings.append(f"{some} were not searched. Try again when they are indexed.")
     hits = _hits(terms, request)
     shown = dict(list(hits.items())[: request.limit])
     found = with_scores(Rollout.objects.filter(pk__in=shown).select_related("run__grading"), None).order_by("-id")

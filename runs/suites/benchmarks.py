@@ -22,7 +22,7 @@ from runs.jobs.caller import Caller
 from runs.models import Suite
 from runs.models.settings import protocol_of
 from runs.suites.operations import suite_result
-from runs.suites.storing import PART, STORING_TASKS, store_suite, suite_name
+from runs.suites.storing import PART, STORING_TASKS, store_suite, suite_name, suites_here
 
 SHIPPED, COPY, OWN = "shipped", "copy", "own"
 """A stored benchmark's origin: a shipped file with the published data, or with a local copy, or a user's file."""
@@ -56,7 +56,7 @@ def fetched(request: FetchSuite, caller: Caller) -> Suite:
 
 def downloaded(benchmark: Benchmark) -> Suite | None:
     """The suite that holds a shipped benchmark's published rows, if they have been stored under today's file."""
-    stored = Suite.objects.filter(name__in=(benchmark.name, _second_name(benchmark)), benchmark__origin=SHIPPED)
+    stored = suites_here().filter(name__in=(benchmark.name, _second_name(benchmark)), benchmark__origin=SHIPPED)
     wanted = benchmark.model_dump(mode="json")
     return next((each for each in stored.order_by("-id") if (each.benchmark or {})["file"] == wanted), None)
 
@@ -97,7 +97,7 @@ def _image_files(request: StoreBenchmark, data: Path | None) -> ImageFiles | Non
 
 def _own_suite(name: str) -> Suite | None:
     """The latest version of a name among users' own suites. One that came in a bundle of a benchmark's run is not."""
-    versions = Suite.objects.filter(name=name).order_by("-version")
+    versions = suites_here().filter(name=name).order_by("-version")
     return next((each for each in versions if _is_own(each)), None)
 
 

@@ -31,7 +31,7 @@ from runs.suites.storing import STORING_TASKS, allow_training, default_grader, f
 
 
 def suite_result(suite: Suite) -> StoredSuite:
-    return StoredSuite.of(suite, file=suite.source, url=suite.get_absolute_url())
+    return StoredSuite.of(suite, project=suite.project.name, file=suite.source, url=suite.get_absolute_url())
 
 
 def add_suite(request: StoreSuite, caller: Caller) -> StoredSuite:
@@ -51,7 +51,8 @@ def mark_suite(request: MarkSuite, caller: Caller) -> StoredSuite:
 
 
 def list_suites(request: ListSuites, caller: Caller) -> Rows[StoredSuite]:
-    return Rows(Suite.objects.filter(**{"name": request.name} if request.name else {}), suite_result, "-id")
+    suites = Suite.objects.filter(**{"name": request.name} if request.name else {})
+    return Rows(suites.select_related("project"), suite_result, "-id")
 
 
 def get_suite(request: GetSuite, caller: Caller) -> StoredSuite:

@@ -10,9 +10,10 @@ from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from evalhub.accounts.models import Role, User
+from evalhub.accounts.scope import current_scope, in_this_project, working_in
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.scenario import Row
@@ -170,7 +171,7 @@ def store_suite(
 def allow_training(suite: Suite, is_allowed: bool) -> None:
     """Allow or forbid training on every version of a suite's name, later ones too, and on runs' selections of it."""
     selections = Q(name__startswith=f"{suite.name[:90]}, ", source__contains=SELECTION)
-    Suite.objects.filter(Q(name=suite.name) | selections).update(for_training=is_allowed)
+    Suite.objects.filter(Q(name=suite.name) | selections, project=suite.project_id).update(for_training=is_allowed)
     suite.for_training = is_allowed
 
 
@@ -193,8 +194,8 @@ def store_alone(row: SuiteRow) -> Suite:
     rows = [KeyedRow.of(value, row.key)]
     about = {"source": whole.source, "format": whole.format, "grader": whole.grader, "size": 1, "imported": True}
     name = whole.name if whole.size == 1 and whole.imported else shorten(f"{whole.name}: {row.name}").replace("@", "-")
-    suite = Suite(name=name, digest=str(SuiteDigest(whole.grader).add(rows)), **about)
-    with transaction.atomic():
+    suite = Suite(project_id=whole.project_id, name=name, digest=str(SuiteDigest(whole.grader).add(rows)), **about)
+    with transaction.atomic(), working_in(whole.project_id):
         if (stored := save_version(suite)) is suite:
             add_rows(suite, rows, first=1)
     return keep_protocol(stored, whole)
@@ -202,7 +203,7 @@ def store_alone(row: SuiteRow) -> Suite:
 
 def save_version(suite: Suite, wanted: int = 0, *, as_latest: bool = False) -> Suite:
     """Save a suite as its name's next version, or as `wanted` if that is later. Return an equal one if there is one."""
-    versions = Suite.objects.filter(name=suite.name).exclude(pk=suite.pk).order_by("-version")
+    versions = Suite.objects.filter(project=suite.project_id, name=suite.name).exclude(pk=suite.pk).order_by("-version")
     while True:
         latest = versions.first()
         same = versions.filter(digest=suite.digest).first() if suite.digest else None
@@ -267,19 +268,24 @@ def add_rows(suite: Suite, rows: Sequence[KeyedRow], first: int, label: str = ""
     return ids
 
 
+def suites_here() -> QuerySet[Suite]:
+    """The suites of the project that is meant, among which a name is looked up."""
+    return Suite.objects.filter(project=current_scope().project or 0)
+
+
 def find_suite(reference: int | str) -> Suite:
     """The suite with an id, a NAME (its latest version) or NAME@2. A packaged suite is stored on first use."""
     if isinstance(reference, int):
         suites = Suite.objects.filter(pk=reference)
     else:
         name, _, version = clean_text(reference).partition("@")
-        suites = Suite.objects.filter(name=name)
+        suites = suites_here().filter(name=name)
         if version:
             suites = suites.filter(version=int(version) if version.isdecimal() else 0)
     if suite := suites.order_by("-version").first():
         return suite
     if is_packaged(str(reference)):
         return store_suite(read_suite(packaged_suite(str(reference))))
-    stored = ", ".join(Suite.objects.order_by("name").values_list("name", flat=True).distinct()[:20])
+    stored = ", ".join(suites_here().order_by("name").values_list("name", flat=True).distinct()[:20])
     choices = f"Stored suites: {stored or 'none'}. Packaged: {', '.join(SUITES)}. See also: evalhub benchmarks"
-    raise NotFoundError(f'There is no file or stored suite "{reference}". {choices}')
+    raise NotFoundError(f'There is no file or stored suite "{reference}"{in_this_project()}. {choices}')

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.utils.text import slugify
 
+from evalhub.accounts.scope import working_in
 from evalhub.engine.core.errors import HaltError
 from evalhub.engine.grading.asking import Memory, all_of
 from evalhub.engine.providers.budget import Budget
@@ -28,12 +29,13 @@ from runs.jobs.caller import Caller
 from runs.jobs.database import Database
 from runs.jobs.handler import Progress, make_client
 from runs.jobs.stages import results_changed
-from runs.models import Purpose, Run, Stage, SuiteRow, TrainingRole
+from runs.models import Endpoint, Purpose, Run, Stage, SuiteRow, TrainingRole
 from runs.results.rollouts import pass_mark
 from runs.results.transcripts import load_rows
 from runs.training.evaluation import settings_of
 from runs.training.lease import TrainingLease
 from runs.training.parts import grading_of
+from runs.training.scenarios import marked_rows
 from runs.training.storing import store_step
 
 Show = Callable[[int, dict[str, Any]], object]
@@ -64,7 +66,7 @@ class StoredHost(ExitStack):
     def _problems(self, picks: Sequence[Pick]) -> list[Problem]:
         ids = [pick.row for pick in picks]
         picked = SuiteRow.objects.filter(pk__in=ids)
-        if SuiteRow.objects.filter(suite__for_training=False, key__in=picked.values("key")):
+        if marked_rows(self._training.project_id).filter(key__in=picked.values("key")):
             raise HaltError("Some of its scenarios have since been marked as not for training.")
         rows, own = load_rows(ids), picked.values_list("id", "rubric")
         self._rubrics = [
@@ -94,7 +96,9 @@ class StoredHost(ExitStack):
 
     def _scan(self, run: Run) -> None:
         """Run the audit's rule-based scanners, which cost nothing, over a step's run."""
-        plan = GradingPlan(NewGrading(), rubric=scanners.rule_scanners(), rules=scanners.BINARY)
+        with working_in(run.project_id):  # a recipe may call this from a thread of its own
+            rubric = scanners.rule_scanners()
+        plan = GradingPlan(NewGrading(), rubric=rubric, rules=scanners.BINARY)
         (grading := planned_grading(run, plan, Caller())).purpose = Purpose.SCAN
         with self._lease.write():
             finished_grading(run, grading)
@@ -120,4 +124,5 @@ class StoredHost(ExitStack):
         name = f"{slugify(training.name)[:60].strip('-') or 'training'}-{training.pk}-step-{step}"
         options = self.spec.options.model_dump(include={"device", "dtype"})
         with self._lease.write(checkpoints=[*training.checkpoints, {"step": step, "model": name}]):
-            store_model(name, ModelSpec.parse({"provider": "local", "model": str(model), "options": options}))
+            spec = ModelSpec.parse({"provider": "local", "model": str(model), "options": options})
+            Endpoint.objects.filter(pk=store_model(name, spec).pk).update(project=training.project_id)

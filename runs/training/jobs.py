@@ -6,11 +6,13 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from evalhub.accounts.models import Role
+from evalhub.accounts.scope import unscoped, widened
 from evalhub.engine.core.errors import ConflictError, InputError, NotFoundError
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.training.extra import NO_EXTRA, is_installed
@@ -84,17 +86,28 @@ def drop_steps(training: Training, after: int) -> None:
 def delete_training(training: Training, caller: Caller) -> None:
     """Delete a training, its steps, and its checkpoints' files and stored models. Its evaluations stay, as runs."""
     is_own = caller.user is not None and training.created_by_id == caller.user.pk
-    caller.require(Role.RESEARCHER if is_own else Role.ADMIN, "Deleting this training")
+    caller.require_own_or_admin(is_own, "Deleting this training")
     if training.is_active or training.worker:
         raise ConflictError(f"Training {training.pk} is still at work. Cancel it first.")
     folder = training.folder
-    inside = Q(model_spec__model__startswith=f"{folder}/")
-    if heir := Training.objects.filter(inside | Q(anchor_spec__model__startswith=f"{folder}/")).first():
-        raise ConflictError(f"Training {heir.pk} uses one of its checkpoints. Delete that first.")
-    if run := Run.objects.filter(inside, status__in=(*ACTIVE, Status.PAUSED)).first():
-        raise ConflictError(f"Run {run.pk} uses one of its checkpoints, and is not finished. Cancel it first.")
+    with widened():
+        if problem := _use_of(folder):
+            raise ConflictError(problem)
+    with unscoped():
+        if _use_of(folder):
+            raise ConflictError("One of its checkpoints is in use. Ask an admin of the installation to delete it.")
     drop_steps(training, 0)
     with transaction.atomic():
         Endpoint.objects.filter(name__in=[each["model"] for each in training.checkpoints]).delete()
         training.delete()
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def _use_of(folder: Path) -> str:
+    """Why the checkpoints in a folder cannot be deleted, or "" if they can."""
+    inside = Q(model_spec__model__startswith=f"{folder}/")
+    if heir := Training.objects.filter(inside | Q(anchor_spec__model__startswith=f"{folder}/")).first():
+        return f"Training {heir.pk} uses one of its checkpoints. Delete that first."
+    if run := Run.objects.filter(inside, status__in=(*ACTIVE, Status.PAUSED)).first():
+        return f"Run {run.pk} uses one of its checkpoints, and is not finished. Cancel it first."
+    return ""

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import Count, QuerySet
 
+from evalhub.accounts.scope import unscoped
 from evalhub.operations.training_jobs import (
     CheckpointEvaluation,
     EvaluatedRun,
@@ -75,6 +76,7 @@ def points_of(training: Training) -> list[TrainingPoint]:
     ]
 
 
+@unscoped()  # a base may be a checkpoint of another project's
 def _trained_keys(training: Training) -> QuerySet[Rollout, Any]:
     """The keys of the scenarios that a job has trained on, with those of the jobs that made its base."""
     lineage, made = [training.pk], {str(each.folder): each for each in Training.objects.only("token", "model_spec")}

@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Collection, Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
+from evalhub.accounts.scope import unscoped
 from evalhub.engine.audit.overlap import Task, duplicates, overlaps
 from runs.models import Suite, SuiteRow
 
@@ -12,12 +13,20 @@ NOT_FOR_TRAINING = "in a suite that is not for training"
 REPEATED = "of a scenario that repeats another"
 
 
+@unscoped()
+def marked_rows(project: int) -> QuerySet[SuiteRow]:
+    """The rows that are not for training in a project: its own and those of the open projects, whoever asks."""
+    return SuiteRow.objects.filter(
+        Q(suite__project=project) | Q(suite__project__is_private=False), suite__for_training=False
+    )
+
+
 def barred_rows(suite: Suite, against: Iterable[Suite] = (), dedupe: bool = False) -> dict[int, str]:
     """Why each row must not be trained on, by its id.
 
     A mark follows a task into every suite that asks it, whatever its target there.
     """
-    marked, others = SuiteRow.objects.filter(suite__for_training=False), list(against)
+    marked, others = marked_rows(suite.project_id), list(against)
     same_key = suite.rows.filter(key__in=marked.values("key")).values_list("id", flat=True)
     barred = dict.fromkeys(same_key, NOT_FOR_TRAINING)
     kept_out = {task.key for task in _tasks(marked.exclude(scenario__preview="")).values()}

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from django.db import transaction
 
+from evalhub.accounts.scope import working_in
 from evalhub.engine.core.errors import EvalHubError, HaltError
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.training.recipe import recipes
@@ -30,7 +31,7 @@ def work_on(training_id: int, should_stop: Callable[[], bool], show: Show = lamb
     if not (training := claim_one(Training, training_id)):
         return
     status, reason = Status.PAUSED, ""
-    with TrainingLease(training, should_stop) as lease:
+    with working_in(training.project_id), TrainingLease(training, should_stop) as lease:
         try:
             _train(lease, show)
             if training.evaluate_on:

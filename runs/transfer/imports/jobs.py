@@ -14,6 +14,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from evalhub.accounts.models import Role
+from evalhub.accounts.scope import working_in
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.files import sync_file, sync_folder
 from evalhub.operations.base import Rows
@@ -131,7 +132,12 @@ def work_on(free: Import, should_stop: Callable[[], bool] = bool) -> None:
     """Claim a free import and carry it out. It starts over, and passes quickly over the files that it had stored."""
     if not (job := claim_one(Import, free.pk)):
         return
-    lease = Lease(job, should_stop)
+    with working_in(job.project_id):
+        _carry_out(Lease(job, should_stop))
+
+
+def _carry_out(lease: Lease[Import]) -> None:
+    job = lease.job
     try:
         if _cannot_go_on(job):
             _finish(lease, "the process that was importing it ended.")

@@ -11,6 +11,7 @@ from django.db.models import F
 
 from evalhub import __version__
 from evalhub.accounts.models import Role
+from evalhub.accounts.scope import working_in
 from evalhub.engine.core.text import digest, dumps, shorten
 from evalhub.engine.formats.importer import ImportedRun
 from evalhub.engine.formats.otel.requests import LogRecord, Span, distinct
@@ -138,8 +139,8 @@ def _store(builder: "TraceBuilder", packed: dict[str, Packed], built: dict[str, 
     stored = {trace.trace_id: trace for trace in known if trace.run == builder.run.pk}
     new = [trace_id for trace_id in packed if trace_id not in stored]
     rollouts = builder.writer.add([built[trace_id] for trace_id in new])
-    rows = ((t, rollout, packed[t].size) for t, rollout in zip(new, rollouts, strict=True))
-    bulk.insert(Trace, ("trace_id", "rollout_id", "size"), rows, skip_conflicts=False)
+    rows = ((builder.run.project_id, t, rollout, packed[t].size) for t, rollout in zip(new, rollouts, strict=True))
+    bulk.insert(Trace, ("project_id", "trace_id", "rollout_id", "size"), rows, skip_conflicts=False)
     grown = dict(Trace.objects.filter(trace_id__in=new).values_list("trace_id", "id"))
     for trace in stored.values():
         data, size = packed[trace.trace_id]
@@ -165,7 +166,7 @@ def stale_traces() -> list[Trace]:
 
 def rebuild(traces: Iterable[Trace]) -> None:
     for trace in traces:
-        with stages.locked_run(trace.rollout.run_id) as run:
+        with stages.locked_run(trace.rollout.run_id) as run, working_in(run.project_id):
             if Trace.objects.filter(pk=trace.pk).exclude(stale_since=None).update(stale_since=None):
                 builder = TraceBuilder(run, ImportedRun())
                 builder.extend(trace, [])

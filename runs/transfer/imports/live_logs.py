@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 
 from django.db import transaction
 
+from evalhub.accounts.scope import project_meant
 from evalhub.engine.core.text import dumps
 from evalhub.engine.formats.otel.requests import LogRecord, by_trace
 from evalhub.engine.formats.traces import zstd
@@ -21,10 +22,10 @@ WAIT_SECONDS = 24 * 3600
 def store(records: Iterable[LogRecord]) -> list[str]:
     """Keep the records until they are joined, and return the ids of their traces."""
     traces, now = by_trace(records), time.time()
-    LogBatch.objects.filter(waiting_since__lt=now - WAIT_SECONDS).delete()
+    LogBatch._base_manager.filter(waiting_since__lt=now - WAIT_SECONDS).delete()
     texts = ((trace_id, dumps(own).encode()) for trace_id, own in traces.items())
-    rows = ((trace_id, now, len(text), zstd.compress(text, 1)) for trace_id, text in texts)
-    bulk.insert(LogBatch, ("waits_for", "waiting_since", "size", "data"), rows)
+    rows = ((project_meant(), trace_id, now, len(text), zstd.compress(text, 1)) for trace_id, text in texts)
+    bulk.insert(LogBatch, ("project_id", "waits_for", "waiting_since", "size", "data"), rows)
     return list(traces)
 
 
