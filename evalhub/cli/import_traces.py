@@ -25,8 +25,11 @@ def command(paths: tuple[Path, ...], **fields: Any) -> int:
 
     Each file is stored whole or not at all, and one that was imported before adds nothing.
     """
-    job = import_paths(connect(), paths, ImportOptions.parse(fields))
-    problems, runs = _report(job), job.runs
+    job = import_paths(connect(), paths, wanted := ImportOptions.parse(fields))
+    problems, runs = _report(job, bool(wanted.labels)), job.runs
+    for run in runs:
+        for key in (key for key, value in wanted.labels.items() if run.labels.get(key, value) != value):
+            say(f"Run {run.id} keeps its label {key}={run.labels[key]}. To change it: evalhub label {run.id} KEY=VALUE")
     error = {"error": {"code": "invalid", "message": " ".join(problems)}} if problems else {}
     result(
         {"runs": runs, "files": job.files, **error},
@@ -35,7 +38,7 @@ def command(paths: tuple[Path, ...], **fields: Any) -> int:
     return BAD_INPUT if problems else DONE
 
 
-def _report(job: ImportJob) -> list[str]:
+def _report(job: ImportJob, is_labelled: bool) -> list[str]:
     """Say what became of the files, and return the problems."""
     outcomes = Counter(each.outcome for each in job.files)
     problems = list(dict.fromkeys(each.message for each in job.files if each.outcome == "refused"))
@@ -51,6 +54,7 @@ def _report(job: ImportJob) -> list[str]:
         say(f"Error: {problem}")
     if job.runs:
         known = f" {plural(outcomes['known'], 'file')} had been imported before: those runs stay as they are."
+        known += " They gain any label that they lack." * is_labelled
         say(f"Imported {plural(outcomes['imported'], 'file')}.{known if outcomes['known'] else ''}")
     if sum(run.rollouts == 1 for run in job.runs) >= MANY_RUNS:
         say("Many of these runs have one rollout. To make one run of a folder of trajectories, add --merge.")

@@ -18,12 +18,13 @@ def show(summary: Summary) -> None:
     print_summary_table(summary)
 
 
-@presents(ListRuns, only=["limit"], key="runs")
-def list_runs(summaries: list[Summary]) -> str | None:
-    if not summaries:
-        return "No runs yet. Try: evalhub run starter --model local/HuggingFaceTB/SmolLM2-135M-Instruct"
-    print_runs(summaries)
-    return None
+@flags_of(ListRuns, without=["training"])
+def list_runs(**fields: Any) -> None:
+    """List runs, newest first. Archived ones are left out."""
+    summaries = connect().call(ListRuns.parse(fields))
+    none = "No runs yet. Try: evalhub run starter --model local/HuggingFaceTB/SmolLM2-135M-Instruct"
+    none = "No run matches." if fields.keys() - {"limit"} else none
+    result({"runs": summaries}, lambda: print_runs(summaries) if summaries else none)
 
 
 @flags_of(GetRun, "run")

@@ -10,6 +10,7 @@ from evalhub.cli import options
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
 from evalhub.cli.waiting import see_through
+from evalhub.client.git import current_commit
 from evalhub.client.keywords import request_fields, storing
 from evalhub.client.progress import say
 from evalhub.display import model_label
@@ -53,7 +54,7 @@ def grade(**flags: Any) -> int:
 @options.plugin_option
 def fork(**flags: Any) -> int:
     """Replay ROLLOUT up to EVENT, change something, and run on from there. Waits, then prints the new run's summary."""
-    request = ForkRollout.parse(request_fields(flags))
+    request = ForkRollout.parse(request_fields(flags) | {"git": current_commit()})
     new = connect().call(request)
     say(f"The fork is rollout {new.rollout}. To see where they part: evalhub diff {request.rollout} {new.rollout}")
     return see_through(new.run)

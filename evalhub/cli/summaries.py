@@ -5,6 +5,7 @@ from evalhub.cli.output import DONE, UNFINISHED, print_by_project, print_table, 
 from evalhub.client.progress import say
 from evalhub.client.tables import summary_lines
 from evalhub.engine.providers.spend import BUDGET_STOP
+from evalhub.operations.run_labels import label_texts
 from evalhub.operations.summaries import Summary
 
 
@@ -19,7 +20,9 @@ def print_summary_table(summary: Summary) -> None:
 def print_runs(summaries: list[Summary], warnings: bool = False) -> None:
     if summaries:
         headers = ("Run", "Name", "Status", "Finished", "Score", "95% interval", "Errors", "Cost", "Latency")
-        print_by_project(headers, summaries, map(_cells, summaries))
+        has_labels = any(summary.labels for summary in summaries)
+        rows = ([*_cells(each), *[" ".join(label_texts(each.labels))] * has_labels] for each in summaries)
+        print_by_project((*headers, *["Labels"] * has_labels), summaries, rows)
     if any(summary.covers.keys() & {"cost_usd", "latency_s"} for summary in summaries):
         print("* Over a part of the run. To see which: evalhub show RUN")
     for summary in summaries if warnings else ():

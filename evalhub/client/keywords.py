@@ -43,7 +43,7 @@ def storing(
     The other fields are checked first. Where the transport has transactions, a request that is refused inside the
     block leaves neither file stored.
     """
-    fields = request_fields(keywords)
+    fields = request_fields(keywords, is_rerun="reset" in kind.model_fields)
     named = client_functions(fields.get("agent", ""), str(fields.get("tools", "")), *fields.get("graders", ()))
     if named and not has_functions:
         raise InputError(f"python:{named[0]} stands for a function, which only the Python API can give: evalhub.run")
@@ -146,7 +146,7 @@ def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, 
     return fields
 
 
-def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
+def request_fields(keywords: dict[str, Any], is_rerun: bool = False) -> dict[str, Any]:
     """The keywords with their shorthands spelled out, and with the texts of the files that they name."""
     fields = dict(keywords)
     if isinstance(judges := fields.get("judge"), list | tuple):
@@ -156,7 +156,7 @@ def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
             fields |= {"latency": "fixed", "latency_seconds": float(str(latency).removesuffix("s"))}
         except ValueError:
             raise InputError(f'The latency "{latency}" should be measured, instant, or a number of seconds.') from None
-    _direct_variables(fields)
+    _direct_variables(fields, is_rerun)
     for name in ("system", "template", "text", "reference"):
         if path := fields.pop(f"{name}_file", None):
             if name in fields:
@@ -175,11 +175,11 @@ def request_fields(keywords: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _direct_variables(fields: dict[str, Any]) -> None:
+def _direct_variables(fields: dict[str, Any], is_rerun: bool) -> None:
     """Give the names in `pass_env` to a command grader, and to a run's sandboxes and MCP server."""
     if not (names := list(fields.pop("pass_env", ()))):
         return
-    is_run = any(fields.get(name) for name in ("model", "models", "agent"))
+    is_run = any(fields.get(name) for name in ("model", "models", "agent")) or is_rerun
     if "command" in (fields.get("grader"), *fields.get("graders", ())):
         fields["grader_options"] = fields.get("grader_options", {}) | {"pass_env": names}
     elif not is_run:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from evalhub import display
 from evalhub.engine.core.text import plural
 from evalhub.operations.base import DEFAULT_PROJECT
+from evalhub.operations.run_labels import label_texts
 from evalhub.operations.summaries import Summary
 
 if TYPE_CHECKING:
@@ -68,6 +69,9 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
         lines.append((label, display.dollars(summary.judge_cost_usd)))
     if summary.budget_usd:
         lines.append(("Spent", f"{display.dollars(summary.spent_usd)} of {display.dollars(summary.budget_usd)}"))
+    about = {"Labels": " ".join(label_texts(summary.labels)), "Owner": summary.owner, "Commit": summary.git}
+    about |= {"Rerun of": summary.rerun_of and f"run {summary.rerun_of}", "Archived": "yes" * summary.archived}
+    lines += [(label, str(value)) for label, value in about.items() if value]
     query = f"?grading={summary.grading}" if summary.grading else ""
     latency = display.seconds(summary.latency_s) + display.over(summary, "latency_s")
     lines += [("Mean latency", latency), ("Page", summary.url + query)]

@@ -8,7 +8,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Effort, Price
 from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.operations.base import MAX_COMPARED, Budget, Id, InProject, Listing, Operation, Result, Route, RunId
-from evalhub.operations.run_labels import FromCommit, Labelled, RunFilter
+from evalhub.operations.run_labels import FromCommit, GitCommit, Labelled, RunFilter
 from evalhub.operations.settings import (
     HubChoice,
     ModelAccess,
@@ -170,6 +170,7 @@ class RunRecord(Result):
     model: dict[str, Any] | None
     settings: dict[str, Any]
     package_version: str
+    git: GitCommit | None = None
 
 
 class GetRecord(Operation[RunRecord]):
@@ -239,7 +240,7 @@ class StartedFork(Result):
     diff_url: str
 
 
-class ForkRollout(ModelAccess, Operation[StartedFork]):
+class ForkRollout(ModelAccess, FromCommit, Operation[StartedFork]):
     """Start a run that replays a rollout up to an event, changes something, and goes on from there."""
 
     route = Route("POST rollouts/{rollout}/fork/", "runs.execution.forks:fork_rollout", "researcher", 201)

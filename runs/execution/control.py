@@ -98,7 +98,8 @@ def resume_run(run_id: int, request: Resumption, caller: Caller) -> None:
             run.finished_at = None
         for each in grading.with_followers if grading else ():
             _resume_grading(run, each, request, generating, caller)
-        run.save(update_fields=["model_spec", "budget_usd", "settings", "notes", "finished_at"])
+        run.archived = run.archived and not generating  # or it would spend unseen
+        run.save(update_fields=["model_spec", "budget_usd", "settings", "notes", "finished_at", "archived"])
         stages.results_changed(run)
         stages.settle(run)
 

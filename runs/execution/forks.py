@@ -63,7 +63,7 @@ def fork_rollout(request: ForkRollout, caller: Caller) -> StartedFork:
     fields |= {"strategy": "single", "attempts": None, "strategy_options": {}, "attempts_from": None}
     sample = settings.fork.sample if settings.fork else (rollout.facts or {}).get("draw", rollout.sample)
     plan = RunPlan(
-        NewRun.parse(fields | {"suite": suite.pk, "model": model.label}),
+        NewRun.parse(fields | {"suite": suite.pk, "model": model.label, "git": request.git}),
         *(suite, 1, model, _gradings_like(run.grading)),
         notes=[REPLAYED, *model.provider.check(settings.params(), 1)],
         name=shorten(f"{rollout.row.name}, forked from rollout {rollout.pk} at event {event.seq}"),

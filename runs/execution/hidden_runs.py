@@ -6,12 +6,14 @@ So a large run can be written or deleted in many short transactions, and still a
 import secrets
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import Any
 
 from django.db.models import OuterRef, Subquery
 
 from evalhub import __version__
 from evalhub.accounts.scope import unscoped
 from rubrics.models import Rubric
+from runs.jobs.caller import owner_name
 from runs.jobs.lease import Lease, LostError, lease_end
 from runs.jobs.processes import this_process
 from runs.jobs.recovery import release_handles
@@ -32,8 +34,9 @@ def new_claimed_import(**fields: object) -> Import:
 
 
 def new_hidden_run(job: Import) -> Run:
-    owned = {"project_id": job.project_id, "draft_of": job, "created_by": job.created_by}
+    owned: dict[str, Any] = {"project_id": job.project_id, "draft_of": job, "created_by": job.created_by}
     suite = Suite.objects.create(name=secrets.token_hex(16), version=0, size=0, imported=True, **owned)
+    owned["owner_name"] = owner_name(job.created_by)
     return Run.objects.create(
         suite=suite, model_spec={}, settings="{}", scenarios=0, size=0, package_version=__version__, **owned
     )

@@ -16,6 +16,13 @@ def add_labels(run_id: int, labels: Mapping[str, str]) -> None:
     RunLabel.objects.bulk_create(RunLabel(run_id=run_id, key=key, value=value) for key, value in labels.items())
 
 
+def add_missing_labels(run_ids: Sequence[int], labels: Mapping[str, str]) -> None:
+    """Give each run those of these labels whose keys it lacks."""
+    for run_id in run_ids if labels else ():
+        present = set(RunLabel.objects.filter(run=run_id).values_list("key", flat=True))
+        change_labels([run_id], {key: value for key, value in labels.items() if key not in present})
+
+
 @transaction.atomic
 def change_labels(run_ids: Sequence[int], labels: Mapping[str, str], removed: Collection[str] = ()) -> None:
     """Set some labels of these runs, and remove others. If any run would have too many, none is changed."""

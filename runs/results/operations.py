@@ -43,4 +43,5 @@ def get_record(request: GetRecord, caller: Caller) -> RunRecord:
         model=run.model_spec or None,
         settings=json.loads(run.settings),
         package_version=run.package_version,
+        git=run.git,
     )

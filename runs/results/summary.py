@@ -1,6 +1,7 @@
 """A run's summary: the one document that the CLI prints, the API returns and the pages draw."""
 
 import json
+from collections.abc import Sequence
 from typing import Any, cast
 
 import orjson
@@ -13,7 +14,7 @@ from evalhub.engine.core.text import dumps, plural
 from evalhub.operations.summaries import Figures, RunStatus, Summary
 from runs.jobs.spending import budget_in_force, estimate_warnings
 from runs.jobs.stages import combine, stages_of, under
-from runs.jobs.workers import missing_worker
+from runs.jobs.workers import missing_worker, no_worker_on, unattended_stages
 from runs.models import ACTIVE, Grading, Run, Status
 from runs.models.settings import protocol_of
 from runs.results.cache import cached
@@ -33,11 +34,25 @@ def summary_of(run_id: int, grading_id: int | None = None) -> Summary:
     return summarise(run := find_run(run_id), find_grading(run, grading_id))
 
 
-def summarise(run: Run, grading: Grading | None = None) -> Summary:
-    """A run's summary, under its primary grading, unless another is given."""
+def summarise_all(runs: Sequence[Run]) -> list[Summary]:
+    """The summaries of runs from `all_runs`. Only a run whose figures have changed costs queries of its own."""
+    active = [run.pk for run in runs if run.is_active]
+    waiting: dict[int, set[str]] = {id_: set() for id_ in active}
+    for id_, queue in unattended_stages().filter(run__in=active).values_list("run", "queue") if active else ():
+        waiting[id_].add(queue)
+    return [summarise(run, unserved=waiting.get(run.pk)) for run in runs]
+
+
+def summarise(run: Run, grading: Grading | None = None, unserved: set[str] | None = None) -> Summary:
+    """A run's summary, under its primary grading, unless another is given.
+
+    `unserved` is the queues without a worker on which it waits, if those are known already.
+    """
     grading = grading or run.grading
     status, reason = status_under(run, grading)
-    if status in ACTIVE:
+    if unserved:
+        reason = no_worker_on(unserved)
+    elif status in ACTIVE and unserved is None:
         reason = missing_worker(run.pk, grading.pk if grading else None) or reason
     figures = _figures(run, grading)
     warnings = [*([reason] if reason else []), *run.notes, *(grading.notes if grading else []), *figures["warnings"]]

@@ -17,6 +17,7 @@ from evalhub.engine.training.samples import NOT_WRITTEN, Group, Sample
 from rubrics.queries import LoadedVersion
 from runs.db.columns import event_values, result_values, totals_of
 from runs.execution.writer import NewRollout, NewScore, add_rollouts, add_scores, finished_grading, finished_stage
+from runs.jobs.caller import owner_name
 from runs.models import Grading, Run, Status, Training, TrainingRole, TrainingRun
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.runs import TRAINING
@@ -78,6 +79,7 @@ def _store_run(training: Training, name: str, groups: list[tuple[int, list[Sampl
         # The weights that wrote it are gone, so like another tool's run it cannot be resumed or forked.
         source={"format": TRAINING, "file": name},
         origin=secrets.token_hex(32),
+        owner_name=owner_name(training.created_by),
         created_by=training.created_by,
         finished_at=timezone.now(),
     )

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import asdict
 from itertools import groupby
 from typing import Any
@@ -49,6 +50,7 @@ from runs.suites.row_rubrics import add_row_version
 from runs.suites.storing import KeyedRow, SuiteDigest, add_rows
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, read
 from runs.transfer.bundles.images import BundleImages
+from runs.transfer.bundles.provenance import PROVENANCE, store_provenance
 from runs.transfer.bundles.tasks import BundleTasks
 from runs.transfer.bundles.writing import Record, records_of
 
@@ -116,9 +118,10 @@ class _Reader:
             raise ValueError("it holds more or fewer rows or rollouts than it says")
         run.origin, run.suite.digest = self._hash.hexdigest(), str(suite_digest)
         run.suite.name, run.suite.version = self._suite["name"].replace("@", "-"), self._suite["version"]
-        for twin in Run.objects.filter(created_at=run.created_at, name=run.name):
-            stored = hashlib.sha256()
-            for record in records_of(twin):
+        for twin in Run.objects.filter(created_at=run.created_at, model=run.model):
+            stored, unrenamed = hashlib.sha256(), copy(twin)
+            unrenamed.name = run.name
+            for record in records_of(unrenamed):
                 stored.update(_content_of(record))
             if stored.hexdigest() == run.origin:
                 return twin
@@ -137,6 +140,7 @@ class _Reader:
     def _begin(self, head: Record) -> Run:
         run, self._suite = new_hidden_run(self._lease.job), read(Suite, head["suite"])
         vars(run).update(read(Run, head["run"]))
+        store_provenance(run, head.get(PROVENANCE, {}))
         vars(run.suite).update({name: value for name, value in self._suite.items() if name not in ("name", "version")})
         settings, tokens = dict(json.loads(run.settings)), (run.source or {}).get("tokens")
         if run.source is None:
@@ -208,7 +212,9 @@ class _Reader:
 
 def _content_of(record: Record) -> bytes:
     """A record's part of a bundle's hash. It is the same in any installation, whatever the suite's version there."""
-    return digest({name: value for name, value in record.items() if name not in ("suite", "written_by")}).encode()
+    return digest(
+        {name: value for name, value in record.items() if name not in ("suite", "written_by", PROVENANCE)}
+    ).encode()
 
 
 def _dumped(fields: Record) -> list[Any]:

@@ -17,6 +17,7 @@ from runs.models.blobs import fetch_image
 from runs.results.rollouts import verdicts_on
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
 from runs.transfer.bundles.images import images_of
+from runs.transfer.bundles.provenance import PROVENANCE, provenance_of
 from runs.transfer.bundles.tasks import archive_record, archives_of
 
 CHUNK = 50
@@ -42,6 +43,7 @@ def records_of(run: Run) -> Iterator[Record]:
         "version": VERSION if images or archives else 1,
         "written_by": __version__,
         "run": {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO},
+        PROVENANCE: provenance_of(run),
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
         "suite": written(run.suite),
         "gradings": [_grading(each, numbers) for each in gradings],

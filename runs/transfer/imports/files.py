@@ -22,6 +22,7 @@ from evalhub.engine.formats.traces.file import TraceFile, companion_of, family_o
 from evalhub.operations.imports import PART_OF_JOB, READ_WITH_OTHERS, ImportOptions
 from runs.db.bulk import OUTAGE
 from runs.execution.hidden_runs import delete_hidden, publish_run
+from runs.execution.run_labels import add_missing_labels, change_labels
 from runs.jobs.lease import Lease, LostError, StoppedError
 from runs.models import Import, Run
 from runs.transfer.bundles.reading import is_bundle, read_bundle
@@ -136,6 +137,8 @@ class FileImporter:
         hashed = self._hash(unit)
         known = list(Run.objects.filter(file_digest=hashed).order_by("id"))
         if known and len(known) == known[0].file_runs:
+            with self._lease.write():
+                add_missing_labels([run.pk for run in known], self._options.labels)
             return known, False
         options = self._options.model_copy(update={"merge": True}) if len(unit) > 1 else self._options
         builder = RunBuilder(self._lease, options, has_other_runs)
@@ -179,5 +182,6 @@ class FileImporter:
                         publish_run(run)
                     except IntegrityError:
                         raise InputError("The same content is being imported by another job. Try again.") from None
+                (add_missing_labels if same else change_labels)([(same or run).pk], self._options.labels)
                 runs.append((same or run, not same))
         return [run for run, _ in runs], any(is_new for _, is_new in runs)

@@ -22,7 +22,7 @@ from evalhub.engine.formats.traces.totals import Ledger
 from runs.db import bulk
 from runs.execution.writer import add_events, finished_stage, update_results
 from runs.jobs import stages
-from runs.jobs.caller import Caller
+from runs.jobs.caller import Caller, owner_name
 from runs.models import (
     Event,
     LogBatch,
@@ -127,7 +127,7 @@ def _new_run(name: str, origin: str, caller: Caller) -> Run:
     suite = save_version(Suite(name=suite_name, format="OTLP", source=name, imported=True, **about))
     run = Run(name=name, suite=suite, model=UNKNOWN_MODEL, model_spec={}, settings="{}", scenarios=0, **about)
     run.status, run.origin, run.source = Status.COMPLETED, origin, {"format": "OTLP", "live": True}
-    run.package_version = __version__
+    run.package_version, run.owner_name = __version__, owner_name(caller.user)
     run.save()
     finished_stage(run, None)
     return run
