@@ -17,9 +17,9 @@ from evalhub.engine.rollouts.prompt import build_messages
 from evalhub.operations.runs import StartSweep
 from evalhub.operations.settings import RunSettings
 from runs.execution.grading_plans import row_values, rows_of
-from runs.execution.starting import RunPlan, has_protocol, suite_for
+from runs.execution.starting import RunPlan, has_protocol, plan_run, suite_for
 from runs.execution.strategy_plans import strategy_of
-from runs.execution.sweeps import by_suite, plan_sweep
+from runs.execution.sweeps import Planner, by_suite, plan_sweep
 from runs.jobs.caller import Caller
 from runs.models.blobs import with_images_in
 
@@ -39,18 +39,18 @@ class CostEstimate:
     has_turns: bool = False
 
 
-def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
+def estimate_sweep(request: StartSweep, caller: Caller, plan: Planner = plan_run) -> list[tuple[RunPlan, CostEstimate]]:
     """Each run's plan and cost."""
-    return [each for _, part in by_suite(request, caller) for each in _estimate_suite(part, caller)]
+    return [each for _, part in by_suite(request, caller) for each in _estimate_suite(part, caller, plan)]
 
 
-def _estimate_suite(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
+def _estimate_suite(request: StartSweep, caller: Caller, planner: Planner) -> list[tuple[RunPlan, CostEstimate]]:
     """A protocol's rows have to be stored to be checked, so a sample is, and then undone."""
     if not has_protocol(request, suite := suite_for(request, caller)):
-        return [(plan, estimate_cost(plan)) for plan in plan_sweep(request, caller)]
+        return [(plan, estimate_cost(plan)) for plan in plan_sweep(request, caller, planner)]
     sample = request.model_copy(update={"limit": min(request.limit or SAMPLED_ROWS, SAMPLED_ROWS)})
     with transaction.atomic():
-        found = [(plan, estimate_cost(plan)) for plan in plan_sweep(sample, caller)]
+        found = [(plan, estimate_cost(plan)) for plan in plan_sweep(sample, caller, planner)]
         transaction.set_rollback(True)
     estimates = []
     for plan, estimate in found:

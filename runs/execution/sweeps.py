@@ -1,5 +1,6 @@
 """Sweeps: runs of several suites, models, levels of reasoning and strategies, started together."""
 
+from collections.abc import Callable
 from itertools import product
 from typing import Any
 
@@ -22,6 +23,8 @@ from runs.models import Run, Suite
 from runs.results.links import compare_url, overview_url
 from runs.results.summary import summary_of
 
+Planner = Callable[[NewRun, Caller], RunPlan]
+
 
 def start_sweep(request: StartSweep, caller: Caller) -> Sweep:
     caller = caller.keeping_work(request.runs_code or request.grades_with_code)
@@ -35,12 +38,12 @@ def sweep_url(request: StartSweep, runs: list[Run]) -> str:
     return (compare_url if is_one_ranking else overview_url)([run.pk for run in runs])
 
 
-def plan_sweep(request: StartSweep, caller: Caller) -> list[RunPlan]:
+def plan_sweep(request: StartSweep, caller: Caller, plan: Planner = plan_run) -> list[RunPlan]:
     """The plan of each of a sweep's runs. All are checked before any is stored."""
     plans: list[RunPlan] = []
     for name, part in (parts := by_suite(request, caller)):
         try:
-            plans += _plan_suite(part, caller, len(parts))
+            plans += _plan_suite(part, caller, len(parts), plan)
         except InputError as error:
             if name and name not in str(error):
                 error.args = (f"{name}: {error}",)
@@ -83,7 +86,7 @@ def _check_size(runs: int) -> None:
         raise InputError(f"That is {runs:,} runs or more, and a sweep has at most {MAX_SWEPT}. Start them in parts.")
 
 
-def _plan_suite(request: StartSweep, caller: Caller, suites: int) -> list[RunPlan]:
+def _plan_suite(request: StartSweep, caller: Caller, suites: int, planner: Planner) -> list[RunPlan]:
     """A run of one of a sweep's suites for each model, at each level of reasoning, with each strategy."""
     models, ways = list(dict.fromkeys(request.models)), _ways(request)
     levels: dict[str, Any] = {f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts}
@@ -94,7 +97,7 @@ def _plan_suite(request: StartSweep, caller: Caller, suites: int) -> list[RunPla
     shared = request.model_dump(include=set(NewRun.model_fields), exclude_unset=True)
     plans = []
     for model, (label, level) in product(models, (levels or {"": {}}).items()):
-        group = [plan_run(NewRun.parse(shared | level | way | {"model": model}), caller) for way in ways]
+        group = [planner(NewRun.parse(shared | level | way | {"model": model}), caller) for way in ways]
         of_all = set.intersection(*(set(plan.notes) for plan in group))
         for plan in group:
             plan.notes = without_unused(plan.notes, but=of_all)
