@@ -23,7 +23,7 @@ FIELDS: dict[str, Any] = {
     **dict.fromkeys(["run", "runs", "base", "candidate", "baseline"], Run),
     **dict.fromkeys(["suite", "suites", "against"], Suite),
     **dict.fromkeys(["rollout", "rollouts", "other"], Rollout),
-    **dict.fromkeys(["like", "from_run", "attempts_from"], Run),
+    **dict.fromkeys(["from", "like", "from_run", "attempts_from"], Run),
     "grading": Grading,
     "training": Training,
 }

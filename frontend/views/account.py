@@ -15,10 +15,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
 from evalhub.accounts.models import Role
-from evalhub.accounts.services import create_token, redeem_link
+from evalhub.accounts.services import redeem_link
 from evalhub.accounts.throttle import THROTTLED, ChangePasswordForm, SignInForm, remember_browser
+from evalhub.operations.accounts import CreateToken
 from frontend.middleware import viewers_may_post
-from frontend.views.common import user_of
+from frontend.views.common import caller_of, user_of
+from runs.admin.accounts import create_token, token_result
 from runs.admin.tables import execute
 from runs.http import whole_number
 
@@ -85,8 +87,9 @@ def account(request: HttpRequest) -> HttpResponse:
     for field in form.fields.values():
         field.help_text = ""
         field.widget.attrs.pop("autofocus", None)
-    name, read_only = request.POST.get("name", ""), "read_only" in request.POST
-    secret = create_token(user, name, read_only) if action == "token" else None
+    fields = {"name": request.POST.get("name", ""), "read_only": "read_only" in request.POST}
+    fields["project"] = request.POST.get("limit", "")
+    secret = create_token(CreateToken.parse(fields), caller_of(request)).token if action == "token" else None
     if action == "revoke":
         user.tokens.filter(pk=whole_number(request.POST, "token") or 0).delete()
         return redirect("account")
@@ -95,4 +98,5 @@ def account(request: HttpRequest) -> HttpResponse:
         request.session.pop(BY_LINK, None)
         messages.success(request, "Your password is set.")
         return redirect("account")
-    return render(request, "frontend/account.html", {"form": form, "secret": secret, "tokens": user.tokens.all()})
+    tokens = list(map(token_result(), user.tokens.select_related("user")))
+    return render(request, "frontend/account.html", {"form": form, "secret": secret, "tokens": tokens})

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import F, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -11,15 +12,16 @@ from evalhub.accounts.models import Role
 from evalhub.operations.audits import CompareAudits, EstimateAudit, GetAudit, ProposeTaxonomy, StartAudit
 from evalhub.operations.labels import AddLabel, RemoveLabel
 from frontend.forms.audits import AuditForm
-from frontend.views.common import asked, caller_of, posted
+from frontend.views.common import asked, caller_of, page_of, posted
 from frontend.views.run import run_context
 from runs.audit.model_tasks import propose_taxonomy
 from runs.audit.modes import across_runs
 from runs.audit.report import audit_progress, audit_report, audited_grading
 from runs.audit.starting import estimate_audit, start_audit
 from runs.http import whole_number
-from runs.models import ACTIVE, Run
+from runs.models import ACTIVE, Grading, Run
 from runs.results.lookup import find_run, find_runs
+from runs.results.run_filters import listed_runs
 from runs.review.labelling import add_label, remove_label
 
 SHOWN = 10
@@ -47,8 +49,10 @@ def _runs(request: HttpRequest) -> CompareAudits:
 
 def audits_page(request: HttpRequest) -> HttpResponse:
     if not request.GET.get("run"):
-        messages.info(request, "Choose the runs here first.")
-        return redirect("compare")
+        audits = Grading.with_previews.filter(run=OuterRef("pk")).exclude(purpose="")
+        runs = listed_runs().annotate(audited_at=Subquery(audits.order_by("-id").values("created_at")[:1]))
+        page = page_of(request, runs.order_by(F("audited_at").desc(nulls_last=True), "-id"))
+        return render(request, "frontend/audit/list.html", {"page": page})
     found = across_runs(wanted := _runs(request), caller_of(request))
     is_live = any(audit_progress(run, None).status in ACTIVE for run in find_runs(wanted.run))
     context = {"failures": found, "run_ids": wanted.run, "is_live": is_live}

@@ -1,5 +1,6 @@
 """The handlers of the operations on tokens and users."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
@@ -53,13 +54,18 @@ def create_token(request: CreateToken, caller: Caller) -> CreatedToken:
 
 
 def list_tokens(request: ListTokens, caller: Caller) -> Rows[StoredToken]:
-    tokens, names = _tokens_of(caller).filter(**{"name": request.name} if request.name else {}), current_scope().names
+    return Rows(_tokens_of(caller).filter(**{"name": request.name} if request.name else {}), token_result(), "-id")
+
+
+def token_result() -> Callable[[Token], StoredToken]:
+    """The function that describes a token, naming only the projects that the caller can see."""
+    names = current_scope().names
 
     def result(token: Token) -> StoredToken:
         limit = names.get(token.project_id, LEFT_PROJECT) if token.project_id else None
         return StoredToken.of(token, user=token.user.username, project=limit)
 
-    return Rows(tokens, result, "-id")
+    return result
 
 
 def revoke_token(request: RevokeToken, caller: Caller) -> None:

@@ -42,7 +42,8 @@ def online(hub, model, tmp_path):
 def test_from_the_catalogue_to_a_run_and_then_offline_by_name(online, hub, page):
     own, server = online
     page.goto(own.serve("--no-demo")[1])
-    page.get_by_role("link", name="Benchmarks").click()
+    page.get_by_role("link", name="Suites", exact=True).click()
+    page.get_by_role("link", name="Benchmarks", exact=True).click()
     page.get_by_label("Cost on").fill("mine")
     page.get_by_role("button", name="Estimate").click()
     expect(page.get_by_role("row").filter(has_text="mmlu-pro")).to_contain_text(
