@@ -21,6 +21,7 @@ from frontend.views import (
     rollout,
     rubrics,
     run,
+    run_changes,
     runs,
     search,
     signal,
@@ -45,6 +46,11 @@ urlpatterns = [
     path("status/", status.status_page, name="status"),
     path("admin/login/", account.admin_sign_in),
     path("runs/", runs.run_list, name="runs"),
+    path("runs/list.csv", runs.runs_csv, name="runs-csv"),
+    *(
+        path(f"runs/{action}/", run_changes.change_runs, {"action": action}, name=f"{action}-runs")
+        for action in ("label", "rename", "archive", "unarchive", "rerun")
+    ),
     path("runs/new/", new_run.new_run, name="new-run"),
     path("runs/new/estimate/", new_run.estimate, name="estimate"),
     path("runs/<int:run_id>/", run.run_page, name="run"),

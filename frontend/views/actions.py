@@ -1,7 +1,7 @@
 """What can be done to a run from its page."""
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -10,6 +10,7 @@ from evalhub.operations.runs import Resumption
 from evalhub.operations.settings import NewGrading
 from frontend.forms.runs import GradingForm
 from frontend.views.common import caller_of
+from frontend.views.run_changes import list_url
 from runs.execution.control import cancel_run, delete_run, resume_run
 from runs.execution.gradings import grade_run, make_primary
 from runs.http import whole_number
@@ -19,6 +20,8 @@ from runs.results.lookup import find_grading, find_run
 @require_POST
 def cancel(request: HttpRequest, run_id: int) -> HttpResponse:
     cancel_run(run_id, caller_of(request))
+    if "list" in request.POST:
+        return redirect(list_url(QueryDict(request.POST["list"])))
     return redirect("run", run_id)
 
 

@@ -18,6 +18,7 @@ from evalhub.operations.transfer import ExportRun
 from frontend.charts import chart_points
 from frontend.listing import listed_page, rollout_query
 from frontend.views.common import asked, caller_of, csv_response, user_of
+from runs.execution.run_requests import why_not_repeatable
 from runs.http import form_fields, respond_with, whole_number
 from runs.models import ACTIVE, Grading, Run
 from runs.models.settings import run_settings
@@ -46,6 +47,7 @@ def run_context(request: HttpRequest, run_id: int) -> dict[str, Any]:
         "is_live": summary.status in ACTIVE,
         "gradings": gradings.select_related("rubric__rubric").order_by("id"),
         "pass_mark": pass_mark(grading),
+        "can_rerun": not why_not_repeatable(run),
         "can_resume": not (grading and grading.purpose) and (not run.is_imported or (grading and not grading.imported)),
     }
 

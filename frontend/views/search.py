@@ -10,15 +10,15 @@ from evalhub.engine.core.errors import InputError
 from evalhub.operations.rollouts import SearchRollouts
 from frontend.views.common import caller_of
 from runs.http import status_of
-from runs.models import Run, without_steps
 from runs.results.rollouts import OUTCOMES
+from runs.results.run_filters import listed_runs
 from runs.search.finding import NOT_SYSTEM, search
 
 LISTED_RUNS = 200
 
 
 def search_page(request: HttpRequest) -> HttpResponse:
-    runs = list(without_steps(Run.objects.order_by("-id")).values("id", "name", "model")[:LISTED_RUNS])
+    runs = list(listed_runs().values("id", "name", "model")[:LISTED_RUNS])
     context: dict[str, Any] = {"runs": runs, "models": sorted({run["model"] for run in runs}), "outcomes": OUTCOMES}
     context["actors"] = (NOT_SYSTEM, "agent", "user", "tools", "system")
     try:

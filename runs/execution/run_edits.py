@@ -57,7 +57,7 @@ def edit_run(request: EditRun, caller: Caller) -> Summary:
 
 def edit_runs(request: EditRuns, caller: Caller) -> EditedRuns:
     ids = chosen_ids(request, MAX_EDITED)
-    runs = _brief(ids)
+    runs = brief_runs(ids)
     if request.name:
         if len(runs) > 1 and not _PLACEHOLDER.search(request.name):
             raise InputError(
@@ -67,10 +67,10 @@ def edit_runs(request: EditRuns, caller: Caller) -> EditedRuns:
         for run in runs:
             run.name = _filled_in(request.name, run, run.labels | request.labels)
     _store(runs, request, caller)
-    return EditedRuns(runs=list(map(EditedRun.of, _brief(ids))))
+    return EditedRuns(runs=list(map(EditedRun.of, brief_runs(ids))))
 
 
-def _brief(ids: list[int]) -> list[Run]:
+def brief_runs(ids: list[int]) -> list[Run]:
     """The runs with these ids, without their long columns."""
     runs = all_runs().select_related(None).select_related("suite")
     runs = runs.defer("figures", "settings", "requested", "model_spec", "notes", "suite__benchmark")

@@ -1,4 +1,6 @@
 // What every page has: keys, the theme switch, whole images, and a warning when live updates fail.
+import "./refresh.js";
+
 const root = document.documentElement;
 
 const actions = {
