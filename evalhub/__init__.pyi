@@ -1,4 +1,18 @@
-from evalhub.client.api import Client, arun, compare, gate, get, run
+from evalhub.client.api import (
+    Client,
+    archive,
+    arun,
+    compare,
+    gate,
+    get,
+    label,
+    list_runs,
+    rename,
+    rerun,
+    rerun_all,
+    run,
+    unarchive,
+)
 from evalhub.client.results import Comparison, GateVerdict, Run
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.rollouts.task import AgentTask
@@ -12,9 +26,16 @@ __all__ = [
     "GateVerdict",
     "InputError",
     "Run",
+    "archive",
     "arun",
     "compare",
     "gate",
     "get",
+    "label",
+    "list_runs",
+    "rename",
+    "rerun",
+    "rerun_all",
     "run",
+    "unarchive",
 ]

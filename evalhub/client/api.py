@@ -1,25 +1,38 @@
 """The Python API. The package's own functions are the methods of a client that follows EVALHUB_SERVER."""
 
 import os
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from evalhub.client.installation import Installation
-from evalhub.client.keywords import python_keywords
+from evalhub.client.keywords import python_keywords, rerun_keywords, storing
 from evalhub.client.results import Comparison, GateVerdict, Run
 from evalhub.client.rows import suite_of
-from evalhub.client.signatures import File, GateKeywords, RunKeywords, RunReference, one_and_keywords_of
+from evalhub.client.signatures import (
+    File,
+    GateKeywords,
+    RerunKeywords,
+    RunKeywords,
+    RunReference,
+    keywords_of,
+    one_and_keywords_of,
+)
 from evalhub.client.transport import R
+from evalhub.client.waiting import wait_for_runs
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
 from evalhub.operations.base import Operation, in_project
 from evalhub.operations.comparisons import CompareRuns, GateRun
-from evalhub.operations.runs import GetRun, StartRun
+from evalhub.operations.run_changes import EditedRun, EditRun, EditRuns, RerunMany
+from evalhub.operations.runs import GetRun, ListRuns, StartRun
 from evalhub.operations.summaries import Summary
 
 Rows = File | int | Iterable[Any]
+Runs = RunReference | Iterable[RunReference]
+Labels = Mapping[str, str | float]
 
 
 class Client:
@@ -63,6 +76,49 @@ class Client:
         summary = self.call(GetRun.parse({"run": self._id_of(run), "grading": grading}))
         return Run.at(self._installation, summary, self._installation.connect())
 
+    @keywords_of(ListRuns)
+    def list_runs(self, **keywords: Any) -> list[Summary]:
+        """Runs' summaries, newest first. The keywords are the flags of `evalhub list`, as in `labels={"step": 100}`."""
+        return self.call(ListRuns.parse(python_keywords(ListRuns, keywords)))
+
+    def label(self, runs: Runs, labels: Labels | None = None, remove: str | Sequence[str] = ()) -> list[EditedRun]:
+        """Add labels to one run or several, and remove those with the keys in `remove`."""
+        return self._edit(
+            runs, labels=dict(labels or {}), remove_labels=[remove] if isinstance(remove, str) else remove
+        )
+
+    def rename(self, runs: Runs, name: str) -> list[EditedRun]:
+        """Rename a run. For a list of runs, {name}, {id}, {model}, {suite} and {label.KEY} stand for each one's own."""
+        return self._edit(runs, name=name)
+
+    def archive(self, runs: Runs) -> list[EditedRun]:
+        """Leave one run or several out of lists, tables and menus. Their ids and links still work."""
+        return self._edit(runs, archived=True)
+
+    def unarchive(self, runs: Runs) -> list[EditedRun]:
+        return self._edit(runs, archived=False)
+
+    @one_and_keywords_of(RerunKeywords)
+    def rerun(self, run: RunReference, **keywords: Any) -> Run:
+        """Start a run again, with every setting that it had but for those given, and wait. None resets a setting."""
+        return self.get(self._id_of(run, keywords.get("project") or "")).rerun(**keywords)
+
+    @one_and_keywords_of(RerunKeywords)
+    def rerun_all(self, runs: Iterable[RunReference], **keywords: Any) -> list[Run]:
+        """Start several runs again at once, each with the same changes, and wait. If one is refused, none starts."""
+        if not (found := [self.get(each) for each in runs]):
+            return []
+        fields = python_keywords(RerunMany, rerun_keywords(keywords))
+        if any(map(callable, [fields.get("agent"), *fields.get("graders", ()), *fields.get("tools", ())])):
+            raise InputError("Functions serve one run at a time. Call rerun for each.")
+        fields |= {"suite": suite_of(fields["suite"])} if "suite" in fields else {}
+        fields = {"runs": [each.id for each in found], "project": found[0].project} | fields
+        is_shown, transport = fields.pop("progress", True), self._installation.connect()
+        with storing(transport, RerunMany, fields) as stored:
+            ids = [each.id for each in transport.call(RerunMany.parse(stored)).runs]
+        ended = wait_for_runs(transport, ids, None, threading.Event(), is_shown)
+        return [Run.at(self._installation, summary, transport) for summary in ended]
+
     def compare(self, base: RunReference, candidate: RunReference, grading: int | Sequence[int] = ()) -> Comparison:
         """Pair two runs on the scenarios that both have scored. The difference is the candidate's less the base's."""
         return Comparison.of(self._about(CompareRuns, {"base": base, "candidate": candidate}, {"grading": grading}))
@@ -83,6 +139,12 @@ class Client:
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
         return self._installation.connect().call(in_project(request, self._project))
+
+    def _edit(self, runs: Runs, **edit: Any) -> list[EditedRun]:
+        if isinstance(runs, Summary | int | str):
+            return [EditedRun.of(self.call(EditRun.parse({"run": self._id_of(runs)} | edit)))]
+        ids = [self._id_of(each) for each in runs]
+        return self.call(EditRuns.parse({"runs": ids} | edit)).runs if ids else []
 
     def _work(self, installation: Installation, rows: Rows, keywords: dict[str, Any]) -> Work:
         project = keywords.get("project") or self._project
@@ -120,3 +182,5 @@ class _EnvironmentClient(Client):
 
 _client = _EnvironmentClient()
 run, arun, get, compare, gate = _client.run, _client.arun, _client.get, _client.compare, _client.gate
+list_runs, label, rename = _client.list_runs, _client.label, _client.rename
+archive, unarchive, rerun, rerun_all = _client.archive, _client.unarchive, _client.rerun, _client.rerun_all

@@ -146,6 +146,14 @@ def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, 
     return fields
 
 
+def rerun_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
+    """A rerun's keywords, in which a setting that is given as None is to be reset to its default."""
+    reset = keywords.get("reset") or []
+    unset = [_ALSO_SPELLED.get(name, name) for name, value in keywords.items() if value is None]
+    unset = [name for name in unset if name not in ("reset", "suite", "name", "git", "project", "idempotency_key")]
+    return keywords | {"reset": [*([reset] if isinstance(reset, str) else reset), *unset] or None}
+
+
 def request_fields(keywords: dict[str, Any], is_rerun: bool = False) -> dict[str, Any]:
     """The keywords with their shorthands spelled out, and with the texts of the files that they name."""
     fields = dict(keywords)

@@ -8,14 +8,17 @@ from typing import Any
 from pydantic import PrivateAttr
 
 from evalhub.client.installation import Installation
+from evalhub.client.keywords import rerun_keywords
 from evalhub.client.progress import inert
-from evalhub.client.signatures import GradeKeywords, ResumeKeywords, keywords_of
+from evalhub.client.rows import suite_of
+from evalhub.client.signatures import GradeKeywords, RerunKeywords, ResumeKeywords, keywords_of
 from evalhub.client.tables import comparison_lines, summary_lines
 from evalhub.client.transport import Transport
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
 from evalhub.operations import comparisons
 from evalhub.operations.gradings import ListGradings
+from evalhub.operations.run_changes import Rerun
 from evalhub.operations.runs import GradeRun, ResumeRun
 from evalhub.operations.summaries import Summary
 from evalhub.operations.transfer import ExportRun
@@ -84,7 +87,20 @@ class Run(Printed, Summary):
         """Grade the stored rollouts again, without calling the model, and wait. The new grading is the primary one."""
         return self._after(GradeRun, keywords | {"graders": graders})
 
-    def _after(self, kind: type[GradeRun | ResumeRun], keywords: dict[str, Any]) -> "Run":
+    @keywords_of(RerunKeywords)
+    def rerun(self, **keywords: Any) -> "Run":
+        """Start this run again, with every setting that it had but for those given, and wait for the new run.
+
+        None resets a setting to its default. Give the run's functions again, as `run` was given them.
+        """
+        if (rows := keywords.get("suite")) is not None:
+            keywords["suite"] = suite_of(rows)
+        if isinstance(source := keywords.get("attempts_from"), Summary | str):
+            connect = self._installation.connect
+            keywords["attempts_from"] = connect().run_id(source, self.project) if isinstance(source, str) else source.id
+        return self._after(Rerun, rerun_keywords(keywords))
+
+    def _after(self, kind: type[Rerun | GradeRun | ResumeRun], keywords: dict[str, Any]) -> "Run":
         return Run.at(self._installation, *Work(self._installation, kind, keywords | {"run": self.id}).wait())
 
     def _lines(self) -> list[tuple[str, str]]:

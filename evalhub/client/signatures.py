@@ -81,6 +81,11 @@ class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent, InProject):
     skip_unsupported: bool = False
 
 
+class RerunKeywords(RunKeywords):
+    suite: File | int | None = None
+    reset: str | Sequence[str] = ()
+
+
 class GradeKeywords(_Grading, NewGrading, Idempotent):
     pass
 

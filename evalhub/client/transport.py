@@ -10,7 +10,7 @@ from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.text import clean_text
 from evalhub.operations.base import DEFAULT_PROJECT, Operation, in_project
 from evalhub.operations.runs import ListRuns
-from evalhub.operations.summaries import Progress
+from evalhub.operations.summaries import Progress, Summary
 
 R = TypeVar("R")
 Pause = Callable[[float, threading.Event], bool]
@@ -56,17 +56,22 @@ class Transport(ABC):
         """The id of a run that is given by its id, or else of the newest with that name in the project.
 
         With no project, the name is looked for in the default one, and then in the only other that has it.
+        An archived run counts only if no other has the name.
         """
         text = clean_text(str(reference))
         # A number is never read as a name: a mistyped id must not act on some other run.
         if text.isdecimal() and len(text) <= 18 and int(text):
             return int(text)
-        found = self.call(in_project(ListRuns(name=text, limit=1), project)) if text and not text.isdecimal() else []
+        found: list[Summary] = []
+        for only in ({}, {"archived": True}) if text and not text.isdecimal() else ():
+            named = ListRuns.parse({"name": text} | only)
+            if found := self.call(in_project(named.model_copy(update={"limit": 1}), project)):
+                break
         if not found:
             raise NotFoundError(f"There is no run {text}.")
         if project or self.project or found[0].project == DEFAULT_PROJECT:
             return found[0].id
-        newest = {each.project: each.id for each in reversed(self.call(ListRuns(name=text)))}
+        newest = {each.project: each.id for each in reversed(self.call(named))}
         if len(newest) > 1 and DEFAULT_PROJECT not in newest:
             raise InputError(f"Several projects have a run {text}: {', '.join(sorted(newest))}. Name one (--project).")
         return newest.get(DEFAULT_PROJECT, found[0].id)

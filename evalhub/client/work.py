@@ -24,6 +24,7 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.providers.spend import BUDGET_STOP
 from evalhub.operations.functions import CallResult, ExchangeCalls
 from evalhub.operations.gradings import ListGradings
+from evalhub.operations.run_changes import Rerun
 from evalhub.operations.runs import GetRecord, GetRun, GradeRun, PauseRun, ResumeRun, StartRun
 from evalhub.operations.summaries import ACTIVE, Summary
 
@@ -48,10 +49,10 @@ def _stored_functions(transport: HttpTransport, request: ResumeRun) -> list[str]
 
 
 class Work:
-    """One call of `run`, `grade` or `resume`. It is carried out on a thread, which Ctrl-C asks to stop."""
+    """One call of `run`, `rerun`, `grade` or `resume`. It is carried out on a thread, which Ctrl-C asks to stop."""
 
     def __init__(
-        self, installation: Installation, kind: type[StartRun | GradeRun | ResumeRun], keywords: dict[str, Any]
+        self, installation: Installation, kind: type[StartRun | Rerun | GradeRun | ResumeRun], keywords: dict[str, Any]
     ) -> None:
         self._installation, self._kind = installation, kind
         self._keywords = keywords = python_keywords(kind, keywords)
@@ -90,6 +91,9 @@ class Work:
     def _carry_out(self, loop: asyncio.AbstractEventLoop) -> tuple[Summary, HttpTransport]:
         # A process reads a Python file once, and the user may have edited it since.
         has_files = any(not str(self._code.get(name, IN_CLIENT)).startswith(IN_CLIENT) for name in ("agent", "tools"))
+        if self._kind is Rerun and not has_files and not self._installation.server:
+            stored = self._installation.connect().call(GetRecord(run=self._keywords["run"])).settings
+            has_files = any(".py" in str(stored.get(name)) for name in ("agent", "tools"))
         transport = self._installation.connect(self._plugins, afresh=has_files or bool(self._plugins))
         forget_files()
         if self._kind is ResumeRun and self._functions.named:
