@@ -105,12 +105,54 @@ def change(difference: float | None) -> str:
     return DASH if difference is None else f"{difference:+.3g}" if abs(difference) > 1e-12 else "0"
 
 
+def _in_points(share: float, sign: str = "+") -> str:
+    return (
+        f"{share * 100:{sign}.1f}" if abs(share) >= 0.001 else f"{share * 100:{sign}.2g}" if abs(share) > 1e-12 else "0"
+    )
+
+
+def gap(difference: float | None, are_shares: bool) -> str:
+    """A difference of scores: in points where they are shown as percentages, and otherwise on their own scale."""
+    return f"{_in_points(difference)} points" if are_shares and difference is not None else change(difference)
+
+
+def gap_size(size: float | None, are_shares: bool) -> str:
+    """As `gap`, for what has no sign, such as a standard error."""
+    return f"{_in_points(size, '')} points" if are_shares and size is not None else figure(size)
+
+
+def gap_interval(found: Any, are_shares: bool) -> str:
+    """As `gap`, for the interval of anything that has `low` and `high`."""
+    if not are_shares or found.low is None or found.high is None:
+        return change_interval(found.low, found.high)
+    low, high = _in_points(found.low), _in_points(found.high)
+    return (change_interval(found.low * 100, found.high * 100) if low == high else f"{low} to {high}") + " points"
+
+
+def limit(size: float, are_shares: bool) -> str:
+    """A margin that the user set, such as the largest drop, with all its digits."""
+    return f"{size * 100:g} point{'s' * (size != 0.01)}" if are_shares else f"{size:g}"
+
+
+def on_scale(score: float | None, are_shares: bool) -> str:
+    return percent(score) if are_shares else figure(score)
+
+
 def difference(comparison: Comparison) -> str:
-    """A comparison's difference, in points too where its scores are shown as percentages."""
-    value = comparison.difference
-    if value is None or not comparison.scores_are_shares or change(value) == "0":
-        return change(value)
-    return f"{change(value)} ({points(abs(value))} points {'better' if value > 0 else 'worse'})"
+    return gap(comparison.difference, comparison.scores_are_shares)
+
+
+def ties(entry: "RankedRun", most: int = 12) -> str:
+    """The runs that a run cannot be told apart from. A dagger marks those of `ties_by_correction`."""
+    shown = (f"{other}{'†' * (other in entry.tied_by_correction)}" for other in entry.tied_with[:most])
+    return ", ".join(shown) + f" and {len(entry.tied_with) - most} more" * (len(entry.tied_with) > most)
+
+
+def ties_by_correction(tests: int) -> str:
+    return (
+        f"A test of this pair alone finds a difference. The ranks test all {tests:,} pairs, "
+        "so they ask more of each (Holm's correction)."
+    )
 
 
 def change_interval(low: float | None, high: float | None) -> str:

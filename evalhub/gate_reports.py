@@ -65,7 +65,12 @@ def markdown(verdict: GateVerdict, address: str = "") -> str:
         if moved := [each for each in comparison.slices if each.adjusted_p_value < LEVEL]:
             lines += ["", *_table("Tag that moved", "Scenarios", "Difference", "Holm-adjusted")]
             lines += [
-                _row(_code(s.tag), s.pairs, display.change(s.difference), display.p_value(s.adjusted_p_value))
+                _row(
+                    _code(s.tag),
+                    s.pairs,
+                    display.gap(s.difference, comparison.scores_are_shares),
+                    display.p_value(s.adjusted_p_value),
+                )
                 for s in moved
             ]
     if verdict.warnings:

@@ -1,22 +1,26 @@
 """The data behind the score, cost and time chart."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from evalhub import display
 from evalhub.engine.core.text import shorten
+from evalhub.operations.analysis import RankedRun
 from evalhub.operations.summaries import Summary
-from frontend.colours import distinct_series
+from frontend.colours import distinct_series, served_series
+from runs.analysis.served_by import endpoint_names
 from runs.models import Grading, Run, without_steps
 from runs.results.lookup import all_runs
 from runs.results.summary import summarise
 
 MAX_OTHERS = 11
+MAX_HEAT_COLUMNS = 8
 
 
 def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[dict[str, Any]]:
     """A point for this run, and for the latest others that had the same scenarios, protocol and grading."""
-    summaries = [summary]
+    sides = [(run, summary)]
     if grading:
         alike = without_steps(all_runs()).filter(
             suite=run.suite_id,
@@ -27,10 +31,52 @@ def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[di
             grading__judge=grading.judge,
         )
         others = alike.exclude(pk=run.pk)[:MAX_OTHERS]
-        summaries += [summarise(each) for each in others if each.grading and _setup(each.grading) == _setup(grading)]
-    scored = [each for each in summaries if each.score.mean is not None and not each.protocol_differences(summary)]
-    looks = looks_of(each.model for each in scored)
-    return [_point(each, each is summary) | looks[each.model] for each in scored]
+        sides += [
+            (each, summarise(each)) for each in others if each.grading and _setup(each.grading) == _setup(grading)
+        ]
+    scored = [each for _, each in sides if each.score.mean is not None and not each.protocol_differences(summary)]
+    looks, endpoints = looks_of(each.model for each in scored), endpoint_names([each for each, _ in sides])
+    colours, points = served_series((each.model, endpoints.get(each.id)) for each in scored), []
+    for each in scored:
+        endpoint = endpoints.get(each.id)
+        short = looks[each.model]["short"] + f" at {endpoint}" * bool(endpoint)
+        points.append(_point(each, each is summary) | {"series": colours[each.model, endpoint], "short": short})
+    return points
+
+
+class Entry(RankedRun):
+    """A leaderboard's run, as tables and charts label it."""
+
+    series: int
+    short: str
+    """A label with only what tells this run from the others."""
+    shown_id: str
+
+    @property
+    def label(self) -> str:
+        return " ".join(filter(None, [self.shown_id, self.short, self.setting]))
+
+
+def labelled(runs: list[RankedRun]) -> dict[int, Entry]:
+    looks, alike = looks_of(run.model for run in runs), Counter((run.model, run.setting) for run in runs)
+    colours = served_series((run.model, run.endpoint) for run in runs)
+    is_one_name, entries = len(looks) == len({run.name for run in runs}) == 1, {}
+    for run in runs:
+        short = "" if len(looks) == 1 and run.setting else looks[run.model]["short"]
+        if alike[run.model, run.setting] > 1:
+            short = "" if is_one_name else shorten(run.name, 24)
+        shown_id = str(run.id) if short or run.setting else f"Run {run.id}"
+        entries[run.id] = Entry.of(run, series=colours[run.model, run.endpoint], short=short, shown_id=shown_id)
+    return entries
+
+
+def heat_context(tags: list[str], entries: list[Entry]) -> dict[str, Any]:
+    """The table of scores by tag. It has a column for each run, or with many runs a row for each."""
+    if is_tall := len(entries) > MAX_HEAT_COLUMNS:
+        rows = [[(tag, entry, entry.tags.get(tag)) for tag in tags] for entry in entries if tags]
+    else:
+        rows = [[(tag, entry, entry.tags.get(tag)) for entry in entries] for tag in tags]
+    return {"heat": rows, "is_tall": is_tall}
 
 
 def looks_of(models: Iterable[str]) -> dict[str, dict[str, Any]]:

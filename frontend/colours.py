@@ -1,5 +1,6 @@
 """One colour a model, on every page. Colours are dealt in order of first use, so the first models never share one."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from django.db.models import Min
@@ -16,6 +17,19 @@ def distinct_series(models: Iterable[str]) -> dict[str, int]:
     free, chosen = [colour for colour in range(COLOURS) if colour not in usual.values()], dict[str, int]()
     for model, colour in usual.items():
         chosen[model] = free.pop(0) if free and colour in chosen.values() else colour
+    return chosen
+
+
+def served_series(served: Iterable[tuple[str, str | None]]) -> dict[tuple[str, str | None], int]:
+    """A colour for each model and endpoint on one chart. A model's further endpoints take the least used colours."""
+    pairs = list(dict.fromkeys(served))
+    usual, chosen = distinct_series(model for model, _ in pairs), dict[tuple[str, str | None], int]()
+    used, seen = Counter(usual.values()), set[str]()
+    for model, endpoint in sorted(pairs, key=str):
+        colour = min(range(COLOURS), key=lambda each: (each == usual[model], used[each]))
+        chosen[model, endpoint] = colour if model in seen else usual[model]
+        used[colour] += model in seen
+        seen.add(model)
     return chosen
 
 

@@ -24,7 +24,12 @@ def leaderboard(board: Leaderboard) -> None:
 def print_board(board: Leaderboard) -> None:
     print_table(HEADERS, map(_cells, board.runs))
     cheapest = board.cheapest
-    lines = [(f"Cheapest within {cheapest.within:g} of the best", cheapest.run or "No cost is known")]
+    shares = all(0 <= (entry.score.mean or 0) <= 1 for entry in board.runs)
+    named = str(cheapest.run or ("No cost is known" if cheapest.unpriced else "None"))
+    title = f"Cheapest within {display.limit(cheapest.within, shares)} of the best"
+    lines = [(title, f"{named}. {cheapest.reason}" if cheapest.reason else named)]
+    if any(entry.tied_by_correction for entry in board.runs):
+        lines.append(("†", display.ties_by_correction(board.tests)))
     if cheapest.run and cheapest.unpriced:
         lines.append(("As near, with no known cost", ", ".join(map(str, cheapest.unpriced))))
     if equal := board.scaling and board.scaling.at_equal_cost:
@@ -38,11 +43,11 @@ def print_board(board: Leaderboard) -> None:
 
 def _cells(entry: RankedRun) -> list[object]:
     return [
-        *(entry.rank or display.DASH, entry.id, entry.name),
+        *(entry.rank or display.DASH, entry.id, entry.name + f" (at {entry.endpoint})" * bool(entry.endpoint)),
         *(
             display.labelled_score(entry) + display.over(entry, "score"),
             display.interval(entry.score),
-            ", ".join(map(str, entry.tied_with)),
+            display.ties(entry),
         ),
         *(show(getattr(entry.each, name)) for name, show in display.MEASURES.items()),
     ]
@@ -62,8 +67,8 @@ def _print_comparison(found: Comparison) -> None:
         print()
         cells = (
             (
-                *(each.tag, each.pairs, display.change(each.difference)),
-                *(display.change_interval(each.low, each.high), display.paired_test(each)),
+                *(each.tag, each.pairs, display.gap(each.difference, found.scores_are_shares)),
+                *(display.gap_interval(each, found.scores_are_shares), display.paired_test(each)),
                 display.p_value(each.adjusted_p_value),
             )
             for each in found.slices

@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 from evalhub import display
-from evalhub.engine.core.text import plural
+from evalhub.engine.core.text import plural, shorten
 from evalhub.operations.base import DEFAULT_PROJECT
 from evalhub.operations.run_labels import label_texts
 from evalhub.operations.summaries import Summary
 
 if TYPE_CHECKING:
     from evalhub.operations.comparisons import Comparison
+    from evalhub.operations.inspection import TextPiece
 
 
 def summary_lines(summary: Summary) -> list[tuple[str, str]]:
@@ -78,19 +79,41 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
     return lines + [("Warning", warning) for warning in summary.warnings]
 
 
+def setup_lines(found: "Comparison") -> list[tuple[str, str]]:
+    """What differs in two runs' set-up, a line for each setting."""
+    lines = []
+    for each in found.setup:
+        before, after = _setting(each.base, each.base_words, "[-{}-]"), _setting(each.candidate, each.candidate_words)
+        lines.append(("" if lines else "Set-up", f"{shorten(each.title, 80)}: {before} \u2192 {after}"))
+    return lines + [("" if lines else "Set-up", found.setup_note or "")] * bool(found.setup_note)
+
+
+def _setting(text: str | None, pieces: "list[TextPiece] | None", mark: str = "{{+{}+}}") -> str:
+    """A setting on one line. Changed words are marked as `git diff --word-diff` does, and long stretches are cut."""
+    if text is None:
+        return "not set"
+    marked = (mark.format(_ends(each.text, 100)) if each.changed else _ends(each.text, 30) for each in pieces or ())
+    return ("".join(marked) or _ends(text, 200)).replace("\n", "\\n")
+
+
+def _ends(text: str, length: int) -> str:
+    return text if len(text) <= 2 * length else f"{text[:length]}\u2026{text[-length:]}"
+
+
 def comparison_lines(found: "Comparison") -> list[tuple[str, str]]:
     sides = {"Base": found.base, "Candidate": found.candidate}
-    lines = [(role, f"{side.id}  {side.name}  {display.paired_mean(side)}") for role, side in sides.items()]
+    lines, shares = setup_lines(found), found.scores_are_shares
+    lines += [(role, f"{side.id}  {side.name}  {display.paired_mean(side)}") for role, side in sides.items()]
     method = f" ({found.test})" if found.test and not found.clusters else ""
     lines += [
         ("Pairs", f"{found.covers or display.count(found.pairs)}: {found.better:,} better, {found.worse:,} worse"),
         ("Difference", display.difference(found)),
-        ("95% interval", display.change_interval(found.low, found.high)),
-        ("Standard error", display.figure(found.clustered_stderr if found.clusters else found.stderr)),
+        ("95% interval", display.gap_interval(found, shares)),
+        ("Standard error", display.gap_size(found.clustered_stderr if found.clusters else found.stderr, shares)),
         ("Sign-flip test", display.paired_test(found) + method),
-        ("Smallest detectable", display.figure(found.detectable)),
+        ("Smallest detectable", display.gap_size(found.detectable, shares)),
     ]
     if found.clusters:
-        error, test = display.figure(found.stderr), display.p_value(found.p_value)
+        error, test = display.gap_size(found.stderr, shares), display.p_value(found.p_value)
         lines.append((f"Without the {plural(found.clusters, 'cluster')}", f"standard error {error}, {test}"))
     return lines + [("Warning", warning) for warning in found.warnings]

@@ -1,6 +1,8 @@
 """Breaking down one run, and ranking several."""
 
-from pydantic import Field
+from typing import Any
+
+from pydantic import Field, field_validator
 
 from evalhub.engine.stats.spread import HistogramBin
 from evalhub.operations.base import MAX_COMPARED, Id, Operation, Result, Route, RunId, Share
@@ -78,6 +80,8 @@ class RankedRun(Result):
     name: str
     grading: int | None
     model: str
+    endpoint: str | None = None
+    """Its stored model's name or its address, where another of the runs calls the same model elsewhere."""
     setting: str
     """What tells it from the other runs of its model."""
     status: RunStatus
@@ -89,8 +93,10 @@ class RankedRun(Result):
     """One more than the number of runs that beat it."""
     tied_with: list[int]
     """The runs that it cannot be told apart from."""
+    tied_by_correction: list[int] = []
+    """Those of them that a test of the pair alone does tell apart from it, without Holm's correction."""
     comparable: bool
-    """It was scored on the scenarios of the run that has the most."""
+    """It was scored on the scenarios of the run that has the most, on the suite that most of the runs have."""
     covers: dict[str, str]
     """As in the run's summary."""
     each: PerRollout
@@ -105,12 +111,16 @@ class CheapestRun(Result):
     run: int | None
     unpriced: list[int]
     """Runs with no known cost that are near enough to the best, and might be cheaper."""
+    reason: str | None = None
+    """Why no run is named, or which runs were not considered."""
 
 
 class Ranking(Result):
     """The part of a leaderboard that does not depend on `within`."""
 
     runs: list[RankedRun]
+    tests: int = 0
+    """How many pairs of runs were tested for the ranks."""
     frontiers: dict[str, list[int]]
     """For tokens, cost and latency: the runs on the Pareto frontier."""
     scaling: Scaling | None
@@ -135,3 +145,13 @@ class RankRuns(Operation[Leaderboard]):
     """Compare strategies at this cost a rollout: dollars, or tokens where a cost is not known."""
     grading: list[Id] = Field(default=[], max_length=MAX_COMPARED)
     """A grading of one of the runs, to read in place of its primary one."""
+
+    @field_validator("run", mode="before")
+    @classmethod
+    def _not_too_many(cls, given: Any) -> Any:
+        if isinstance(given, list | tuple) and len(given) > MAX_COMPARED:
+            raise ValueError(
+                f"a comparison takes at most {MAX_COMPARED} runs, and these are {len(given):,}. "
+                "Choose fewer, or see them all in Overview's table"
+            )
+        return given

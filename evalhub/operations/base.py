@@ -28,7 +28,7 @@ FROM_CLIENT = "from client"
 IDEMPOTENCY_KEY = "idempotency_key"
 """The field that a REST request may send as the header Idempotency-Key."""
 DEFAULT_PROJECT = "default"
-MAX_COMPARED = 16
+MAX_COMPARED = 100
 
 
 def _read_share(given: Any) -> Any:

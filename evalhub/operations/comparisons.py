@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from evalhub.engine.core.options import Options
 from evalhub.operations.base import Id, Operation, Result, Route, RunId, Share
+from evalhub.operations.inspection import TextPiece
 from evalhub.operations.summaries import Summary
 
 
@@ -69,9 +70,27 @@ class FlippedScenario(Result):
     candidate_rollout: int
 
 
+class SetupDifference(Result):
+    """A setting that is not the same in two runs. A secret in it is hidden."""
+
+    name: str
+    """Such as temperature, judge.endpoint or labels.step."""
+    title: str
+    base: str | None
+    """Null where it is not set."""
+    candidate: str | None
+    base_words: list[TextPiece] | None
+    """For a prompt or another long text: its pieces, each with whether the other run's lacks it."""
+    candidate_words: list[TextPiece] | None
+
+
 class Comparison(Difference):
     """Two runs, paired on the scenarios that both have scored."""
 
+    setup: list[SetupDifference] = []
+    """What differs in the runs' set-up."""
+    setup_note: str | None = None
+    """Says that nothing does, or that a part of the set-up is not known."""
     test: Literal["exact", "simulated", "normal"] | None
     detectable: float | None
     """The smallest true difference that this sample would show four times in five."""

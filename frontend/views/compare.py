@@ -1,6 +1,5 @@
 """Runs side by side: a leaderboard, what their scores cost, and the paired difference between two."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -8,30 +7,24 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from pydantic_core import to_jsonable_python
 
+from evalhub import display
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.core.text import share_in, shorten
+from evalhub.engine.core.text import share_in
+from evalhub.engine.stats.paired import LEVEL
 from evalhub.operations.analysis import Leaderboard, RankedRun, RankRuns
-from evalhub.operations.comparisons import GateRun
+from evalhub.operations.base import MAX_COMPARED
+from evalhub.operations.comparisons import Comparison, GateRun
 from evalhub.operations.strategies import Scaling
-from frontend.charts import looks_of
+from frontend.charts import Entry, heat_context, labelled
 from frontend.views.common import caller_of, csv_response
 from runs.analysis.gate import PROTOCOLS_FLAG, UNSCORED_FLAG, gate
 from runs.analysis.leaderboard import rank_runs
 from runs.http import whole_number
-from runs.models import ACTIVE, Grading, without_steps
+from runs.models import ACTIVE, Grading
 from runs.results.cache import lagging
-from runs.results.lookup import all_runs
+from runs.results.run_filters import listed_runs
 
 CHOICES = 200
-
-
-class Entry(RankedRun):
-    """A leaderboard's run, as the page's tables and charts label it."""
-
-    series: int
-    short: str
-    """A label with only what tells this run from the others."""
-    shown_id: str
 
 
 def _board(request: HttpRequest) -> Leaderboard | None:
@@ -56,26 +49,15 @@ def compare_page(request: HttpRequest) -> HttpResponse:
     with lagging() as lag:
         try:
             if board := _board(request):
-                entries = _labelled(board.runs)
+                entries = labelled(board.runs)
                 context = _board_context(board, entries)
-                context |= _pair(request, entries)
+                context |= _pair(request, entries, board.tests)
         except InputError as error:
             context["problem"] = str(error)
-    runs = all_runs().values_list("id", "name")
-    choices = dict((*runs.filter(pk__in=entries), *without_steps(runs).exclude(grading=None)[:CHOICES]))
-    return render(request, "frontend/compare.html", context | {"choices": choices, "entries": entries, "lag": lag})
-
-
-def _labelled(runs: list[RankedRun]) -> dict[int, Entry]:
-    looks, alike = looks_of(run.model for run in runs), Counter((run.model, run.setting) for run in runs)
-    is_one_name, entries = len(looks) == len({run.name for run in runs}) == 1, {}
-    for run in runs:
-        short = "" if len(looks) == 1 and run.setting else looks[run.model]["short"]
-        if alike[run.model, run.setting] > 1:
-            short = "" if is_one_name else shorten(run.name, 24)
-        shown_id = str(run.id) if short or run.setting else f"Run {run.id}"
-        entries[run.id] = Entry.of(run, series=looks[run.model]["series"], short=short, shown_id=shown_id)
-    return entries
+    listed = listed_runs().exclude(grading=None).values_list("id", "name")[:CHOICES]
+    choices = {id_: entries[id_].name for id_ in sorted(entries, reverse=True)} | dict(listed)
+    context |= {"choices": choices, "entries": entries, "lag": lag, "most": MAX_COMPARED}
+    return render(request, "frontend/compare.html", context)
 
 
 def _board_context(board: Leaderboard, entries: dict[int, Entry]) -> dict[str, Any]:
@@ -85,12 +67,13 @@ def _board_context(board: Leaderboard, entries: dict[int, Entry]) -> dict[str, A
         "points": f"{board.cheapest.within * 100:.6g}",
         "charts": to_jsonable_python(charts),
         "cheapest": entries.get(board.cheapest.run or 0),
-        "heat": [(tag, [(entry, entry.tags.get(tag)) for entry in entries.values()]) for tag in board.tags],
+        **heat_context(board.tags, list(entries.values())),
+        "ties_note": any(each.tied_by_correction for each in board.runs) and display.ties_by_correction(board.tests),
         "is_live": any(entry.status in ACTIVE for entry in entries.values()),
     }
 
 
-def _pair(request: HttpRequest, entries: dict[int, Entry]) -> dict[str, Any]:
+def _pair(request: HttpRequest, entries: dict[int, Entry], tests: int) -> dict[str, Any]:
     """The gate between two runs, by default the two best.
 
     The newer one is the candidate, whichever is better, or the gate could never fail.
@@ -101,7 +84,11 @@ def _pair(request: HttpRequest, entries: dict[int, Entry]) -> dict[str, Any]:
     candidate = candidate or max(others[: 1 if base else 2], default=base or 0)
     base = base or next((id_ for id_ in others if id_ != candidate), None)
     name = "max_drop" if base else "min_score"
-    pair: dict[str, Any] = {"base": base, "candidate": candidate}
+    # A page that refreshes itself keeps its pair, which its menus name, though the two best may change meanwhile.
+    query = request.GET.copy()
+    if base:
+        query["base"], query["candidate"] = str(base), str(candidate)
+    pair: dict[str, Any] = {"base": base, "candidate": candidate, "refresh_url": f"{request.path}?{query.urlencode()}"}
     gradings = [entries[id_].grading for id_ in (base, candidate) if id_ and entries[id_].grading]
     try:
         rule: dict[str, Any] = {name: share_in(request.GET[name])} if request.GET.get(name) else {}
@@ -109,9 +96,32 @@ def _pair(request: HttpRequest, entries: dict[int, Entry]) -> dict[str, Any]:
             return pair
         verdict = gate(GateRun.parse(rule | {"run": candidate, "baseline": base, "grading": gradings}))
         verdict.reason = verdict.reason.replace(UNSCORED_FLAG, "").replace(PROTOCOLS_FLAG, "")
-        return pair | {"verdict": verdict}
+        if found := verdict.comparison:
+            asked, roles = request.GET.getlist("grading"), {"base": found.base, "candidate": found.candidate}
+            pair["named"] = {role: side.grading for role, side in roles.items() if str(side.grading) in asked}
+            pair["against_ranks"] = _against_ranks(found, entries[found.base.id], entries[found.candidate.id], tests)
+        return pair | {"verdict": verdict, "found": found, "shares": found and found.scores_are_shares}
     except InputError as error:
         return pair | {"gate_problem": str(error)}
+
+
+def _against_ranks(found: Comparison, base: Entry, candidate: Entry, tests: int) -> str:
+    """Why the ranks and a pair's own test seem to disagree, or "" if they do not."""
+    p_value = found.p_value if found.clustered_p_value is None else found.clustered_p_value
+    if p_value is None or found.protocol_differences or base is candidate:
+        return ""
+    differs, is_tied = p_value < LEVEL, candidate.id in base.tied_with
+    if differs and is_tied:
+        return (
+            f"This pair's own test finds a difference, and the ranks do not. They test all {tests:,} pairs of runs, so "
+            "they ask more of each (Holm's correction). If you chose this pair before you saw the scores, go by its "
+            "own test. If you chose it for its scores, go by the ranks."
+        )
+    if differs and base.rank == candidate.rank:
+        return "These two differ, and share a rank only because each is beaten by the same number of runs."
+    if not differs and base.rank != candidate.rank:
+        return "These two cannot be told apart. Their ranks differ because more of the other runs beat one of them."
+    return ""
 
 
 def compare_csv(request: HttpRequest) -> StreamingHttpResponse:

@@ -29,6 +29,7 @@ from runs.analysis.pairing import (
     sides,
     tasks_of,
 )
+from runs.analysis.setup import setup_differences, unknown_setup
 from runs.analysis.tags import largest_tags
 from runs.jobs.caller import Caller
 from runs.models import Status, SuiteRow
@@ -71,8 +72,11 @@ def compare(base: Side, candidate: Side) -> tuple[Comparison, Paired]:
     both = (base, candidate)
     name = ("comparison", *(side.grading and side.grading.pk for side in both))
     found = cached(name, [side.run for side in both], lambda: _compare(base, candidate))
+    setup, unknown = setup_differences(base, candidate), unknown_setup([base.run, candidate.run])
     comparison = Comparison.of(
         found.result,
+        setup=setup,
+        setup_note=unknown if setup else " ".join(filter(None, ["Nothing differs in their set-up.", unknown])),
         base=ComparedRun.of(base.summary, run_mean=base.summary.score.mean, mean=found.means[0]),
         candidate=ComparedRun.of(candidate.summary, run_mean=candidate.summary.score.mean, mean=found.means[1]),
         covers=_covers(base, candidate, found),

@@ -9,7 +9,7 @@ from evalhub.engine.stats.gate import ROUNDING, Outcome, decide, scenarios_neede
 from evalhub.engine.stats.paired import Paired
 from evalhub.gate_reports import junit, markdown
 from evalhub.operations.base import Download
-from evalhub.operations.comparisons import GateRule, GateRun, GateVerdict
+from evalhub.operations.comparisons import Comparison, GateRule, GateRun, GateVerdict
 from evalhub.operations.summaries import Summary
 from runs.analysis.comparison import compare
 from runs.analysis.pairing import Side, sides
@@ -58,7 +58,7 @@ def gate(request: GateRun) -> GateVerdict:
         outcome = decide(result, request.max_drop)
         if outcome == Outcome.INCONCLUSIVE and request.max_drop is not None:
             more = scenarios_needed(result, request.max_drop)
-        reason = _explain(result, comparison.covers, outcome, request.max_drop, more)
+        reason = _explain(result, comparison, outcome, request.max_drop, more)
     if request.fail_on:
         audited, said = gate_on_findings(run, candidate.grading, request)
         outcome = min(outcome, audited, key=(Outcome.FAIL, Outcome.INCONCLUSIVE, Outcome.PASS).index)
@@ -100,18 +100,22 @@ def _against_a_score(summary: Summary, least: float) -> tuple[Outcome, str]:
     assert score.mean is not None
     passes = score.mean >= least - ROUNDING
     over = f" over {part}" if (part := summary.covers.get("score")) else ""
-    reason = f"The mean score{over}, {score.mean:.6g}, is {'at least' if passes else 'below'} {least:g}."
+    is_share = all(0 <= (each or 0) <= 1 for each in (score.mean, score.high, least))
+    mean, limit = (f"{each * 100:.6g}%" if is_share else f"{each:.6g}" for each in (score.mean, least))
+    reason = f"The mean score{over}, {mean}, is {'at least' if passes else 'below'} {limit}."
     if score.low is not None and score.high is not None and score.low < least < score.high:
-        reason += f" Its 95% interval, {score.low:.3g} to {score.high:.3g}, lies on both sides of that."
+        reason += f" Its 95% interval, {display.interval(score)}, lies on both sides of that."
     return Outcome.PASS if passes else Outcome.FAIL, reason
 
 
-def _explain(result: Paired, part: str | None, outcome: Outcome, max_drop: float | None, more: int | None) -> str:
+def _explain(result: Paired, comparison: Comparison, outcome: Outcome, max_drop: float | None, more: int | None) -> str:
     if result.difference is None:
         return "The runs have no scored scenario in common."
-    interval = "" if result.low is None else f"95% interval {display.change_interval(result.low, result.high)}, "
+    part, shares = comparison.covers, comparison.scores_are_shares
+    most = display.limit(max_drop or 0, shares)
+    interval = "" if result.low is None else f"95% interval {display.gap_interval(comparison, shares)}, "
     found = (
-        f"The difference is {display.change(result.difference)} over {part or plural(result.pairs, 'scenario')} "
+        f"The difference is {display.gap(result.difference, shares)} over {part or plural(result.pairs, 'scenario')} "
         f"({interval}{display.p_value(result.decisive_p_value)}{' by cluster' * bool(result.clusters)})."
     )
     if max_drop is None and outcome == Outcome.INCONCLUSIVE:
@@ -121,11 +125,12 @@ def _explain(result: Paired, part: str | None, outcome: Outcome, max_drop: float
     if max_drop is None:
         if not result.detectable:
             return f"No regression. {found} The sample is too small or too uniform to say what drop it could have seen."
-        return f"No regression. {found} The smallest drop that this sample could detect is {result.detectable:.3g}."
+        smallest = display.gap_size(result.detectable, shares)
+        return f"No regression. {found} The smallest drop that this sample could detect is {smallest}."
     if outcome == Outcome.INCONCLUSIVE:
         advice = f"About {more:,} more scenarios would settle it." if more else "More scenarios may not settle it soon."
-        return f"A drop of more than {max_drop:g} is neither shown nor ruled out. {found} {advice}"
+        return f"A drop of more than {most} is neither shown nor ruled out. {found} {advice}"
     if outcome == Outcome.PASS:
-        return f"Any drop is at most {max_drop:g}. {found}"
+        return f"Any drop is at most {most}. {found}"
     is_certain = result.high is not None and result.high < -max_drop
-    return f"A regression{' of' if is_certain else ', estimated at'} more than {max_drop:g}. {found}"
+    return f"A regression{' of' if is_certain else ', estimated at'} more than {most}. {found}"

@@ -3,14 +3,14 @@
 import json
 from collections import Counter
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from evalhub.display import agent_label, strategy_name
 from evalhub.engine.core.errors import InputError
-from evalhub.engine.stats.flips import holm, sign_flip
+from evalhub.engine.formats.traces.loose import as_dict
 from evalhub.engine.stats.gate import ROUNDING
-from evalhub.engine.stats.paired import LEVEL, cluster_sums
 from evalhub.operations.analysis import (
     CheapestRun,
     DifficultyBand,
@@ -20,9 +20,11 @@ from evalhub.operations.analysis import (
     Ranking,
     RankRuns,
 )
-from runs.analysis.arrays import Array, clusters_of, means_by
-from runs.analysis.pairing import Side, Tasks, caveats, grading_method, pair_up, sides, tasks_of
+from runs.analysis.arrays import Array, means_by
+from runs.analysis.pairing import Side, Tasks, caveats, grading_method, sides, tasks_of
+from runs.analysis.ranks import PairTests
 from runs.analysis.scaling import scaling
+from runs.analysis.served_by import endpoint_names
 from runs.analysis.tags import tag_scores
 from runs.jobs.caller import Caller
 from runs.models import Run
@@ -34,26 +36,19 @@ from runs.results.rollouts import pass_mark
 
 MAX_TAGS = 24
 CURVE_POINTS = 60
-DRAWS = 10_000
-"""Draws for a sign-flip test: fewer than for one comparison, since every pair of runs is tested."""
 DIFFICULTIES = 5
-LEAST_SHARED = 0.98
-"""Two means are set against each other only if this share of each one's scenarios is in the other too."""
 _SWEPT = ("reasoning_effort", "thinking_budget", "reasoning_tokens", "max_tokens", "temperature")
-PValues = dict[tuple[int, int], float]
-"""Holm-adjusted p-values, by the ids of the better run and the worse."""
-Overlaps = dict[frozenset[int], float]
-"""For two runs, the share of the larger one's scored scenarios that both have."""
 
 
 def rank_runs(request: RankRuns, caller: Caller) -> Leaderboard:
     runs = find_runs(request.run)
-    ranking = cached(("leaderboard", request.spend, *request.grading), runs, lambda: _ranking(runs, request))
-    comparable = [entry for entry in ranking.runs if entry.comparable]
-    return Leaderboard.of(ranking, cheapest=_cheapest(comparable, request.within))
+    name = ("leaderboard", request.spend, *request.grading, *(run.name for run in runs))
+    ranking, is_split = cached(name, runs, lambda: _ranking(runs, request))
+    return Leaderboard.of(ranking, cheapest=_cheapest(ranking.runs, request.within, is_split))
 
 
-def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
+def _ranking(runs: list[Run], request: RankRuns) -> tuple[Ranking, bool]:
+    """The ranking, and whether no one suite has the most of its runs."""
     everyone = sides(runs, request.grading)
     everyone.sort(key=lambda side: (side.summary.score.mean is None, -(side.summary.score.mean or 0)))
     tasks = dict(zip((side.run.pk for side in everyone), tasks_of(everyone), strict=True))
@@ -63,15 +58,19 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
         for a, b in combinations(everyone, 2)
         if a.summary.protocol_differences(b.summary)
     }
-    p_values, overlaps = _test_pairs({id_: tasks[id_] for id_ in scored}, apart)
-    comparable = _comparable(scored, overlaps)
+    tests = PairTests({id_: tasks[id_] for id_ in scored}, apart)
+    overlaps, completed = tests.overlaps, {side.run.pk for side in everyone if side.summary.status == "completed"}
+    comparable, is_split = tests.comparable(scored, completed)
+    endpoints, settings = endpoint_names(runs), {run.pk: as_dict(json.loads(run.settings)) for run in runs}
     entries = [
         RankedRun.of(
             side.summary,
             url=side.summary.url + f"?grading={side.summary.grading}" * (side.summary.grading != side.run.grading_id),
-            setting=_setting(side.run, runs),
-            rank=1 if list(scored) == [id_] else _rank(id_, p_values),
-            tied_with=[a if b == id_ else b for (a, b), p in p_values.items() if id_ in (a, b) and p >= LEVEL],
+            endpoint=endpoints.get(id_),
+            setting=_setting(side.run, runs, settings, endpoints.get(id_)),
+            rank=tests.standings[id_].rank,
+            tied_with=tests.standings[id_].tied_with,
+            tied_by_correction=tests.standings[id_].tied_by_correction,
             comparable=id_ in comparable,
             budget_curves={name: _budget_curve(side, own.scored, name) for name in MEASURES},
             tags={row.tag: GroupScore.of(row) for row in tag_scores(own.results, side.grading)},
@@ -85,14 +84,16 @@ def _ranking(runs: list[Run], request: RankRuns) -> Ranking:
     sizes = Counter[str]()
     for entry in entries:
         sizes.update({tag: row.scenarios for tag, row in entry.tags.items()})
-    return Ranking(
+    ranking = Ranking(
         runs=entries,
+        tests=tests.count,
         frontiers={name: _frontier(entries, name) for name in MEASURES},
         scaling=scaling(everyone, request.spend),
         tags=sorted(tag for tag, _ in sizes.most_common(MAX_TAGS)),
         url=compare_url([entry.id for entry in entries]) + "".join(f"&grading={id_}" for id_ in request.grading),
         warnings=_warnings(everyone, entries, comparable, any(overlaps[pair] < 1 for pair in overlaps.keys() - apart)),
     )
+    return ranking, is_split
 
 
 def _warnings(everyone: list[Side], entries: list[RankedRun], comparable: list[int], is_unpaired: bool) -> list[str]:
@@ -119,9 +120,14 @@ def _warnings(everyone: list[Side], entries: list[RankedRun], comparable: list[i
     return warnings
 
 
+def _is_contender(entry: RankedRun) -> bool:
+    """Whether a run can be on a frontier or the cheapest. An unfinished one may have only its quick rollouts."""
+    return entry.comparable and entry.status == "completed"
+
+
 def _frontier(entries: list[RankedRun], measure: str) -> list[int]:
     """The Pareto frontier, cheapest first: the runs that none beats in spend or score without losing in the other."""
-    known = [entry for entry in entries if entry.comparable and getattr(entry.each, measure) is not None]
+    known = [entry for entry in entries if _is_contender(entry) and getattr(entry.each, measure) is not None]
     points = {entry.id: (getattr(entry.each, measure), entry.score.mean or 0) for entry in known}
     best = [
         id_
@@ -131,13 +137,15 @@ def _frontier(entries: list[RankedRun], measure: str) -> list[int]:
     return sorted(best, key=points.__getitem__)
 
 
-def _setting(run: Run, runs: list[Run]) -> str:
+def _setting(run: Run, runs: list[Run], settings: dict[int, dict[str, Any]], endpoint: str | None) -> str:
     """The settings that tell a run from the other runs of its model."""
-    own, siblings = json.loads(run.settings), [json.loads(other.settings) for other in runs if other.model == run.model]
+    own, siblings = settings[run.pk], [settings[other.pk] for other in runs if other.model == run.model]
     varied = [name for name in _SWEPT if own.get(name) is not None and any(s.get(name) != own[name] for s in siblings)]
     said = [f"{name.replace('_', ' ').removeprefix('reasoning ')} {own[name]}" for name in varied]
     if run.model_spec and own.get("agent"):
         said.insert(0, f"in {agent_label(own['agent'])}")
+    if endpoint:
+        said.insert(0, f"at {endpoint}")
     if not run.source and any(other.get("attempts") for other in siblings):
         said.append(f"{strategy_name(own)} {own.get('attempts') or ''}".strip())
     return ", ".join(said)
@@ -152,33 +160,6 @@ def _budget_curve(side: Side, scored: Array, name: str) -> list[tuple[float, flo
     budgets = np.unique([passing[(len(passing) - 1) * n // max(count - 1, 1)] for n in range(count)])
     shares = np.searchsorted(passing, budgets, "right") / len(scored)
     return list(zip(budgets.astype(int if name == "tokens" else float).tolist(), shares.tolist(), strict=True))
-
-
-def _test_pairs(tasks: dict[int, Tasks], apart: set[frozenset[int]]) -> tuple[PValues, Overlaps]:
-    """Test every two runs on the scenarios that they share. Those that are kept `apart` count as sharing none."""
-    tests, overlaps = {}, dict.fromkeys(apart, 0.0)
-    for a, b in (pair for pair in combinations(tasks, 2) if frozenset(pair) not in apart):
-        pairing = pair_up(tasks[a], tasks[b])
-        differences, clusters = pairing.differences, clusters_of(pairing.clusters)
-        # Counted after pairing, which may pool repeats of one task.
-        most = max(np.count_nonzero(~np.isnan(own.means)) for own in (pairing.base, pairing.candidate))
-        overlaps[frozenset((a, b))] = len(differences) / max(int(most), 1)
-        if len(differences):
-            units = cluster_sums(differences.tolist(), clusters) if clusters else differences
-            tests[(b, a) if differences.sum() > 0 else (a, b)] = sign_flip(units, DRAWS).p_value
-    return dict(zip(tests, holm(list(tests.values())), strict=True)), overlaps
-
-
-def _rank(run: int, p_values: PValues) -> int | None:
-    """One more than the number of runs that beat this one. None if it shares no scored scenario with another."""
-    beaten = sum(loser == run and p < LEVEL for (_, loser), p in p_values.items())
-    return beaten + 1 if any(run in pair for pair in p_values) else None
-
-
-def _comparable(scenarios: dict[int, int], overlaps: Overlaps) -> list[int]:
-    """The run with the most scored scenarios, and then the runs that were scored on the same ones."""
-    groups = [[a, *(b for b in scenarios if b != a and overlaps[frozenset((a, b))] >= LEAST_SHARED)] for a in scenarios]
-    return max(groups, key=lambda group: (scenarios[group[0]], len(group)), default=[])
 
 
 def _difficulties(everyone: list[Tasks]) -> list[Array]:
@@ -203,11 +184,18 @@ def _effort(tasks: Tasks, bands: Array) -> list[DifficultyBand]:
     ]
 
 
-def _cheapest(scored: list[RankedRun], within: float) -> CheapestRun:
+def _cheapest(entries: list[RankedRun], within: float, is_split: bool) -> CheapestRun:
+    scored = list(filter(_is_contender, entries))
     means = [entry.score.mean or 0 for entry in scored]
     if within >= 1 and means and all(0 <= mean <= 1 for mean in means):
         raise InputError(f"Every run is within {within * 100:g} points of the best. Two points is 0.02, or 2%.")
+    if is_split or not scored:
+        why = "The runs have different suites or protocols." if scored else "No run has completed with a score."
+        return CheapestRun(within=within, run=None, unpriced=[], reason=why)
     near = [entry for entry, mean in zip(scored, means, strict=True) if mean >= max(means) - within - ROUNDING]
     costs = {entry.id: entry.each.cost for entry in near if entry.each.cost is not None}
     unpriced = [entry.id for entry in near if entry.id not in costs]
-    return CheapestRun(within=within, run=min(costs, key=costs.__getitem__, default=None), unpriced=unpriced)
+    others = [str(entry.id) for entry in entries if not _is_contender(entry)]
+    left_out = f"Left out, as unfinished or on other scenarios: run{'s' * (len(others) > 1)} {', '.join(others)}."
+    cheapest = min(costs, key=costs.__getitem__, default=None)
+    return CheapestRun(within=within, run=cheapest, unpriced=unpriced, reason=left_out if others else None)

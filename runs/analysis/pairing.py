@@ -119,8 +119,9 @@ def _grouped(results: Results, rows: Array, owners: Array) -> Tasks:
 
 def pair_up(base: Tasks, candidate: Tasks) -> Pairing:
     """Pair tasks by key and then by content, so that one tool's log pairs with another's, or with a run made here."""
-    partners = places_in(candidate.rows["key"], base.rows["key"])
-    if len(usable := _shared_contents(base.rows, candidate.rows, partners)):
+    is_aligned = np.array_equal(candidate.rows["key"], base.rows["key"])
+    partners = np.arange(len(base.rows)) if is_aligned else places_in(candidate.rows["key"], base.rows["key"])
+    if not is_aligned and len(usable := _shared_contents(base.rows, candidate.rows, partners)):
         base, candidate = _pooled(base, usable), _pooled(candidate, usable)
         partners = places_in(candidate.rows["key"], base.rows["key"])
     shared = np.flatnonzero(partners >= 0)

@@ -15,6 +15,7 @@ from evalhub.engine.stats.paired import LEVEL, cluster_sums
 from evalhub.operations.strategies import EqualCost, RankedStrategy, Scaling, SpendRange
 from runs.analysis.curves import Line, Point, curves_of
 from runs.analysis.pairing import Side
+from runs.analysis.served_by import address_of
 
 SAME_SPEND = 0.01
 """Two spends count as the same if they differ by at most this share."""
@@ -56,7 +57,9 @@ def scaling(everyone: Sequence[Side], spend: float | None = None) -> Scaling | N
         run, (own, best) = side.run, curves_of(side.run, side.grading)
         names = (*Params.model_fields.keys() - {"logprobs"}, "system", "template", "agent")
         tasks = [run.suite_id, run.scenarios, side.summary.grader]
-        base = json.dumps([run.model, tasks, {name: settings.get(name) for name in names}], sort_keys=True)
+        base = json.dumps(
+            [run.model, address_of(run), tasks, {name: settings.get(name) for name in names}], sort_keys=True
+        )
         way = json.dumps(
             [base, *map(settings.get, ("strategy", "strategy_options", "prompts", "helper"))], sort_keys=True
         )

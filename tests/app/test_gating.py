@@ -64,9 +64,9 @@ def test_an_import_pairs_with_a_run_made_here_and_different_gradings_give_a_warn
 @pytest.mark.parametrize(
     ("scores", "query", "outcome", "reason"),
     [
-        ([0.1, 0.7, 0.4], {"min_score": 0.4}, "pass", "is at least 0.4"),
-        ([1, 0, 0], {"min_score": 0.34}, "fail", "is below 0.34"),
-        ([1, 1], {"min_score": 0}, "pass", "is at least 0"),
+        ([0.1, 0.7, 0.4], {"min_score": 0.4}, "pass", "is at least 40%"),
+        ([1, 0, 0], {"min_score": 0.34}, "fail", "is below 34%"),
+        ([1, 1], {"min_score": 0}, "pass", "is at least 0%"),
         ([1] * 49 + [None], {"min_score": 1}, "pass", ""),
         ([1] * 48 + [None], {"min_score": 1}, "inconclusive", "1 of 49 rollouts unscored"),
         ([1, None], {"min_score": 1, "max_unscored": 0.5}, "pass", ""),
@@ -82,7 +82,7 @@ def test_a_gate_on_a_least_score(api, run_of, scores, query, outcome, reason):
 def test_a_gate_says_what_it_could_have_seen_and_how_many_more_scenarios_it_needs(api, run_of):
     base, candidate = run_of([1, 0] * 10 + [1] * 80), run_of([0, 1] * 10 + [1] * 80)
     assert (
-        "The smallest drop that this sample could detect is 0.127"
+        "The smallest drop that this sample could detect is 12.7 points"
         in gate(api, candidate, baseline=base).json()["reason"]
     )
     verdict = gate(api, candidate, baseline=base, max_drop=0.02).json()
@@ -116,7 +116,9 @@ def test_reports_keep_a_runs_name_as_text(api, run_of):
     base, candidate = run_of([1] * 8), run_of([0] * 8, name=name)
     case = ElementTree.fromstring(gate(api, candidate, baseline=base, format="junit").getvalue()).find("*/testcase")
     assert case.get("classname") == name.replace("\x1b", "\ufffd")
-    assert case.find("failure").get("message").startswith("A regression. The difference is -1 over 8 scenarios")
+    assert (
+        case.find("failure").get("message").startswith("A regression. The difference is -100.0 points over 8 scenarios")
+    )
     report = gate(api, candidate, baseline=base, format="markdown").getvalue().decode()
     page = MarkdownIt("commonmark").enable("table").render(report)
     assert ("<img" in page, "<a " in page, page.count("<td>")) == (False, False, 14)
@@ -161,7 +163,7 @@ def test_the_compare_page_gates_the_newer_run_whichever_is_better(pages, run_of)
     for runs in ([old, new], [new, old]):
         page = pages.get("/compare/", {"run": runs})
         assert (page.context["base"], page.context["verdict"].outcome) == (old, "fail")
-    assert "-0.5 (50.0 points worse)" in page.text
+    assert "<strong>-50.0 points</strong>" in page.text
     assert pages.get("/compare/", {"run": runs, "max_drop": "90%"}).context["verdict"].outcome == "pass"
     assert "For 90 points, write 0.9" in pages.get("/compare/", {"run": runs, "max_drop": "90"}).text
 

@@ -41,7 +41,7 @@ def test_runs_that_cannot_be_told_apart_share_a_rank(api, runs):
 def test_a_run_with_no_cost_is_on_no_frontier_and_is_never_the_cheapest(api, runs):
     found, _ = board(api, runs, within=0.05)
     assert found["frontiers"]["cost"] == [runs[name] for name in ("weak", "near", "best")]
-    assert found["cheapest"] == {"within": 0.05, "run": runs["near"], "unpriced": [runs["unpriced"]]}
+    assert found["cheapest"] == {"within": 0.05, "run": runs["near"], "unpriced": [runs["unpriced"]], "reason": None}
     assert board(api, runs)[0]["cheapest"]["run"] == runs["best"]
 
 
@@ -82,7 +82,7 @@ def test_runs_of_one_name_go_by_their_ids_and_tied_pairs_claim_no_certainty(page
     page = pages.get(f"/compare/?run={runs['best']}&run={runs['near']}")
     assert [entry.short for entry in page.context["entries"].values()] == ["", ""]
     assert f"Run {runs['near']} " in page.text
-    assert page.text.count("-0.278 to +0.278") == 1  # the early tag's ten pairs are all equal
+    assert page.text.count("-27.8 to +27.8 points") == 1  # the early tag's ten pairs are all equal
 
 
 def test_a_sweep_starts_every_model_at_every_level_or_nothing(api, pages, stored):

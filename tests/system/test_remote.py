@@ -32,7 +32,7 @@ def test_a_job_runs_a_suite_once_however_often_it_is_repeated_and_gates_it(hub, 
         assert ci.text(*reading)[0] == hub.text(*reading)[0] != ""
 
     ci.text("gate", "nightly", "--min-score", "80%", "--junit", "out/gate.xml", "--markdown", "gate.md", status=1)
-    assert ElementTree.parse(ci.folder / "out/gate.xml").find("*/*/failure").text.startswith("The mean score, 0.75,")
+    assert ElementTree.parse(ci.folder / "out/gate.xml").find("*/*/failure").text.startswith("The mean score, 75%,")
     assert f"[1]({hub.url}/runs/1/)" in (ci.folder / "gate.md").read_text()
     assert ci.json("gate", 1, "--baseline", "nightly")["outcome"] == "pass"
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from evalhub.engine.core.errors import InputError
@@ -9,6 +10,7 @@ from evalhub.engine.core.errors import InputError
 MIN_KEY_LENGTH = 12
 """A variable's value that is shorter than this could be any word, so it is not taken for a key."""
 NOT_A_VARIABLE = "should be the name of an environment variable, such as MY_API_KEY, and not the key"
+HIDDEN = "[hidden]"
 VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 
 _KEY_WORD = re.compile(r"key|token|secret|pass|auth|cred|api", re.IGNORECASE)
@@ -33,6 +35,8 @@ _KEY_FORMAT = re.compile(
 _ASSIGNMENT = re.compile(
     r"(?<![\w-])(?:([\w-]+)(?:=|['\"]?: *)|(--[\w-]+) +(?!-))(?=['\"]?(?:Bearer )?([^\s&'\"]{1,200}))"
 )
+_WHOLE_KEY = re.compile(rf"(?:{_KEY_FORMAT.pattern})(?:(?<=@)|[\w.~+/=-]*)", re.ASCII)
+_PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----(?:[\w+/=\s]|\\[nr])*")
 _REFERENCE = re.compile(r"((Bearer|Basic|Token|Key|Api-?Key) )?\$\{?[A-Za-z_]\w*\}?")
 
 
@@ -100,3 +104,23 @@ def without_keys(text: str) -> str:
     for key in _keys_in_environment():
         text = text.replace(key, "[key]")
     return text
+
+
+def keys_hidden(text: str, known: Sequence[str] | None = None) -> str:
+    """`text` without what is a key by its format or its field's name, or is `known`: by default, this environment's."""
+    for key in known_keys() if known is None else known:
+        text = text.replace(key, HIDDEN)
+    text = _WHOLE_KEY.sub(lambda key: f"://{HIDDEN}@" if key[0].startswith("://") else HIDDEN, text)
+    pieces, at = [], 0
+    for pair in _ASSIGNMENT.finditer(text):
+        value = pair[3].rstrip("\\,;)}")
+        if pair.start(3) >= at and _OPAQUE.fullmatch(value) and _is_key_field(pair[1] or pair[2], value):
+            pieces += text[at : pair.start(3)], HIDDEN
+            at = pair.start(3) + len(value)
+    return _PRIVATE_KEY.sub(HIDDEN, "".join([*pieces, text[at:]]))
+
+
+def known_keys(variables: Iterable[str] = ()) -> list[str]:
+    """The keys in this environment, longest first: of the variables that are named like keys, and of these."""
+    named = (os.environ.get(name, "").strip() for name in variables)
+    return sorted({*_keys_in_environment(), *(key for key in named if len(key) >= MIN_KEY_LENGTH)}, key=len)[::-1]

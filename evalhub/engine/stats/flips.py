@@ -26,7 +26,11 @@ class Test(NamedTuple):
 
 
 def sign_flip(differences: Iterable[float], draws: int = DRAWS) -> Test:
-    """The sign-flip test. For differences of one size, as with one pass/fail sample each, it is McNemar's exact one."""
+    """The sign-flip test. For differences of one size, as with one pass/fail sample each, it is McNemar's exact one.
+
+    With no `draws` it is quick, and its p-value can be as small as thousands of tests need: past 22 differences of
+    several sizes, it is the normal approximation with a continuity correction.
+    """
     signed = differences if isinstance(differences, np.ndarray) else np.fromiter(differences, float)
     if not len(signed := signed[np.abs(signed) > TIE]):
         return Test(1.0, "exact")
@@ -35,17 +39,18 @@ def sign_flip(differences: Iterable[float], draws: int = DRAWS) -> Test:
         rarer = min((signed > 0).sum(), (signed < 0).sum())
         return Test(min(2 * float(bdtr(rarer, len(signed), 0.5)), 1.0), "exact")
     at_least = observed - 1e-9 * float(sizes.sum()) / len(sizes)
-    if steps := _on_a_grid(sizes):
+    if draws and (steps := _on_a_grid(sizes)):
         chances = np.ones(1)  # the distribution of the sum of those that come out positive
         for step, count in steps.items():
             chances = _with_flips(chances, step, count)
         sums = (2 * np.arange(len(chances)) - (len(chances) - 1)) * float(sizes[0]) / min(steps)
         return Test(min(float(chances[np.abs(sums) >= at_least].sum()), 1.0), "exact")
     if len(sizes) <= MAX_ENUMERATED:
-        sums = np.zeros(1)
-        for size in sizes:
-            sums = np.concatenate([sums + size, sums - size])
-        return Test(float(np.mean(np.abs(sums) >= at_least)), "exact")
+        first, second = _signed_sums(sizes[::2]), np.sort(_signed_sums(sizes[1::2]))
+        high = (len(second) - np.searchsorted(second, at_least - first)).sum()
+        return Test(min(2 * float(high) / 2 ** len(sizes), 1.0), "exact")  # as many sums are as low
+    if not draws:
+        return Test(math.erfc(max(observed - sizes[0], 0) / math.sqrt(2 * float(sizes @ sizes))), "normal")
     if len(sizes) > MAX_SIMULATED:
         return Test(math.erfc(observed / math.sqrt(2 * float(sizes @ sizes))), "normal")
     generator, hits = np.random.default_rng(0), 0  # seeded, so that a gate gives one answer every time
@@ -53,6 +58,14 @@ def sign_flip(differences: Iterable[float], draws: int = DRAWS) -> Test:
         sums = 2 * (generator.integers(0, 2, (2000, len(sizes)), dtype=np.int8) @ sizes) - sizes.sum()
         hits += int(np.sum(np.abs(sums) >= at_least))
     return Test((hits + 1) / (draws + 1), "simulated")
+
+
+def _signed_sums(sizes: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The sum under each choice of signs."""
+    sums = np.zeros(1)
+    for size in sizes:
+        sums = np.concatenate([sums + size, sums - size])
+    return sums
 
 
 def _on_a_grid(sizes: NDArray[np.float64]) -> Counter[int]:

@@ -4,6 +4,8 @@ import { drawScaling, scalingRows } from "./scaling.js";
 import { colour } from "./tokens.js";
 
 const DASHES = ["solid", "dash", "dot", "dashdot", "longdash"];
+const MAX_LABELLED = 16;
+const served = (run) => JSON.stringify([run.model, run.endpoint]);
 const tone = (run) => colour(`series-${run.series}`);
 const name = (run) => [run.shown_id, run.short, run.setting.replace(/^effort /, "")].filter(Boolean).join(" ");
 const label = (run, x, y) => ({ x, y, text: inert(name(run).length > 26 ? `${name(run).slice(0, 25)}…` : name(run)), tone: tone(run) });
@@ -18,7 +20,7 @@ function drawable(id, runs, has, why) {
 
 /** A line for one run. Runs of one model share its colour, and differ in their dashes. */
 function line(run, runs, x, y, links, shape = "linear") {
-  const dash = DASHES[runs.filter((other) => other.model === run.model).indexOf(run) % DASHES.length];
+  const dash = DASHES[runs.filter((other) => served(other) === served(run)).indexOf(run) % DASHES.length];
   return {
     x,
     y,
@@ -38,8 +40,8 @@ function tradeoff(all, frontier, axis) {
     line: style,
     hoverinfo: "skip",
   });
-  const byModel = [...new Set(runs.map((run) => run.model))].map((model) =>
-    runs.filter((run) => run.model === model && run.setting).sort((a, b) => a.each[axis] - b.each[axis]),
+  const byModel = [...new Set(runs.map(served))].map((model) =>
+    runs.filter((run) => served(run) === model && run.setting).sort((a, b) => a.each[axis] - b.each[axis]),
   );
   const traces = [
     joined(frontier.map((id) => runs.find((run) => run.id === id)), { color: colour("edge"), dash: "dot", shape: "hv" }),
@@ -55,7 +57,8 @@ function tradeoff(all, frontier, axis) {
     })),
   ];
   const y = { title: "Score", format: scoreFormat(runs.map((run) => run.score.mean)) };
-  const points = runs.map((run) => label(run, run.each[axis], run.score.mean));
+  const named = runs.filter((run) => runs.length <= MAX_LABELLED || frontier.includes(run.id));
+  const points = named.map((run) => label(run, run.each[axis], run.score.mean));
   plot(document.getElementById("tradeoff"), runs.length ? traces : [], spendAxis(axis, runs.map((run) => run.each[axis])), y, { points });
 }
 
@@ -100,6 +103,9 @@ function tables(runs, scaling, axis) {
   document.getElementById("tables").replaceChildren(...both);
 }
 
+// Going back restores a menu as it was left, which is the choice for the next page and not for this one.
+addEventListener("pageshow", () => document.getElementById("paired")?.reset());
+
 if (document.getElementById("board")) {
   follow(
     () => document.getElementById("board").dataset.charts,
@@ -107,10 +113,13 @@ if (document.getElementById("board")) {
     ({ runs, frontiers, scaling }, axis) => {
       const scored = runs.filter((run) => run.score.mean !== null);
       tradeoff(scored, frontiers[axis], axis);
-      budget(scored, axis);
-      effort(scored);
+      budget(scored.slice(0, MAX_LABELLED), axis);
+      effort(scored.slice(0, MAX_LABELLED));
+      for (const id of scored.length > MAX_LABELLED ? ["budget-note", "effort-note"] : []) {
+        document.getElementById(id).append(` Only the first ${MAX_LABELLED} runs are drawn. The CSV has them all.`);
+      }
       if (scaling) drawScaling(scaling, axis);
-      tables(scored, scaling, axis);
+      tables(scored.slice(0, MAX_LABELLED), scaling, axis);
     },
   );
 }
