@@ -13,7 +13,7 @@ Table = type[models.Model]
 LEFT_OUT = {
     # The word index differs between the databases, and is built again from the events.
     *("runs.Passage", "runs.Unindexed"),
-    "runs.Snapshot",  # a worker takes them again
+    *("runs.Snapshot", "runs.Placement", "runs.Standing"),  # they are worked out again
     # These describe the processes and sessions of the moment.
     *("operations.Heartbeat", "sessions.Session", "accounts.FailedSignIn", "runs.FunctionCall"),
 }

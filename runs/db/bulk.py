@@ -79,8 +79,8 @@ def in_batches(items: Iterable[T], size_of: Callable[[T], int], limit: int, coun
 def update(model: type[Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """Update rows by id. Each has the columns' values, and then the id."""
     quote = connection.ops.quote_name
-    assignments = ", ".join(f"{quote(column)} = %s" for column in columns)
-    _execute(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE id = %s", rows)
+    assignments, key = ", ".join(f"{quote(column)} = %s" for column in columns), quote(str(model._meta.pk.column))
+    _execute(f"UPDATE {quote(model._meta.db_table)} SET {assignments} WHERE {key} = %s", rows)
 
 
 def _execute(sql: str, rows: Iterable[Sequence[Any]]) -> None:

@@ -44,6 +44,7 @@ from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller, owner_name
 from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
 from runs.models.settings import pick
+from runs.results.placement import place_runs
 from runs.suites.storing import find_suite
 
 MAX_ROLLOUTS = 2_000_000
@@ -207,8 +208,8 @@ def checked(plan: RunPlan, caller: Caller) -> RunPlan:
     return plan
 
 
-@transaction.atomic
-def start_run(plan: RunPlan, caller: Caller) -> Run:
+def planned_run(plan: RunPlan, caller: Caller) -> Run:
+    """The run that a plan describes, not yet saved."""
     request, model = plan.request, plan.model
     more = {
         "helper": plan.helper and plan.helper.spec.model_dump(),
@@ -217,7 +218,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         "selection": plan.selection and plan.selection.pk,
         "uses_feedback": strategy_of(request).uses_feedback or plan.chooses_by_its_grading,
     }
-    run = Run.objects.create(
+    return Run(
         project_id=plan.suite.project_id,
         name=plan.name,
         suite=plan.suite,
@@ -237,6 +238,12 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         owner_name=owner_name(caller.user),
         created_by=caller.user,
     )
+
+
+@transaction.atomic
+def start_run(plan: RunPlan, caller: Caller) -> Run:
+    request, run = plan.request, planned_run(plan, caller)
+    run.save()
     add_labels(run.pk, request.labels)
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
@@ -248,6 +255,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     if plan.grading:
         run.grading = add_grading(run, plan.grading, caller)
         run.save(update_fields=["grading"])
+    place_runs([run])
     return run
 
 

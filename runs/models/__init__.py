@@ -11,5 +11,6 @@ from runs.models.jobs import FunctionCall, Job, Queue, Stage, StageKind
 from runs.models.rollouts import Checkpoint, Event, Note, Rollout, RolloutStatus
 from runs.models.runs import ACTIVE, IdempotencyKey, Run, RunLabel, Snapshot, Status
 from runs.models.search import Passage, Unindexed
+from runs.models.standings import Placement, Standing
 from runs.models.suites import Scenario, Suite, SuiteRow
 from runs.models.trainings import Training, TrainingRole, TrainingRun, without_steps

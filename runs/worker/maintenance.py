@@ -1,4 +1,4 @@
-"""A worker's heavy work, each kind on its own thread: imports, large live traces, indexing, snapshots and training."""
+"""A worker's heavy work, each kind on its own thread: imports, live traces, indexing, stored figures and training."""
 
 import logging
 import threading
@@ -11,6 +11,7 @@ from django.db import connection
 from evalhub.engine.core.errors import NotFoundError
 from runs.analysis import snapshots
 from runs.models import Queue
+from runs.overview import standings
 from runs.search import indexing
 from runs.training import jobs as trainings
 from runs.transfer.imports import jobs, live
@@ -31,6 +32,7 @@ TASKS = {
     "traces": Task(Queue.DEFAULT, live.stale_traces, lambda stale, _: live.rebuild(stale)),
     "index": Task(Queue.DEFAULT, indexing.is_due, lambda _, should_stop: indexing.keep_up(should_stop)),
     "snapshots": Task(Queue.DEFAULT, snapshots.due, lambda run_id, _: snapshots.take(run_id)),
+    "standings": Task(Queue.DEFAULT, standings.due, standings.keep_up),
     "training": Task(Queue.GPU, trainings.claimable, trainings.supervise),
 }
 

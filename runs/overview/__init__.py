@@ -1,0 +1,1 @@
+"""Where a project stands: the table of models against suites, the trends, and running the missing cells."""
