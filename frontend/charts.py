@@ -10,8 +10,8 @@ from evalhub.operations.analysis import RankedRun
 from evalhub.operations.summaries import Summary
 from frontend.colours import distinct_series, served_series
 from runs.analysis.served_by import endpoint_names
-from runs.models import Grading, Run, without_steps
-from runs.results.lookup import all_runs
+from runs.models import Grading, Run
+from runs.results.run_filters import listed_runs
 from runs.results.summary import summarise
 
 MAX_OTHERS = 11
@@ -22,7 +22,7 @@ def chart_points(run: Run, grading: Grading | None, summary: Summary) -> list[di
     """A point for this run, and for the latest others that had the same scenarios, protocol and grading."""
     sides = [(run, summary)]
     if grading:
-        alike = without_steps(all_runs()).filter(
+        alike = listed_runs().filter(
             suite=run.suite_id,
             scenarios=run.scenarios,
             grading__grader=grading.grader,

@@ -14,6 +14,7 @@ from frontend.patches import ADDED, HEADER, REMOVED, patch_lines
 from frontend.verbatim import characters, with_escapes_glossed
 
 FIRST_LINES, LAST_LINES, FOLD_ABOVE = 12, 16, 40
+RAW_HINT = " <kbd>r</kbd> shows all that was recorded."
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,\d+)? \+(\d{1,9})")
 
 
@@ -35,7 +36,7 @@ def output_html(output: str, limit: int) -> SafeString:
     else:
         html = _block(lines) if lines else ""
     if any(screen.has_overwritten for screen in screens):
-        html += '<p class="gap">It wrote over some of its output. <kbd>r</kbd> shows all that was recorded.</p>'
+        html += f'<p class="gap">It wrote over some of its output.{RAW_HINT}</p>'
     return mark_safe(html)
 
 

@@ -48,6 +48,7 @@ COMMANDS = {
     "export": ("export", "Write a run to a file."),
     "compare": ("comparing:compare", "Print the paired difference between two runs."),
     "leaderboard": ("comparing:leaderboard", "Rank runs, and show what their scores cost."),
+    "report": ("report", "Write one HTML file on some runs, with charts, tables and rollouts."),
     "audit": ("audit", "Probe a run's grader and scan its rollouts: can its score be believed?"),
     "modes": ("audit:modes", "Print what runs' failures are made of, or have a model propose a taxonomy."),
     "signal": ("signal", "Print a run's rewards and advantages, and the groups that teach nothing."),

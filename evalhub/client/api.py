@@ -13,6 +13,7 @@ from evalhub.client.rows import suite_of
 from evalhub.client.signatures import (
     File,
     GateKeywords,
+    ReportKeywords,
     RerunKeywords,
     RunKeywords,
     RunReference,
@@ -26,6 +27,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
 from evalhub.operations.base import Operation, in_project
 from evalhub.operations.comparisons import CompareRuns, GateRun
+from evalhub.operations.reports import MakeReport
 from evalhub.operations.run_changes import EditedRun, EditRun, EditRuns, RerunMany
 from evalhub.operations.runs import GetRun, ListRuns, StartRun
 from evalhub.operations.summaries import Summary
@@ -136,6 +138,20 @@ class Client:
             Path(markdown).write_text(gate_reports.markdown(verdict, self._installation.connect().address), "utf-8")
         return verdict
 
+    @one_and_keywords_of(ReportKeywords)
+    def report(self, runs: Runs, **keywords: Any) -> Path:
+        """Write one HTML file on some runs to `output`. The other keywords are `evalhub report`'s flags and filters."""
+        if not (output := keywords.pop("output", None)):
+            raise InputError('Name the file to write, as in output="report.html".')
+        listed = [runs] if isinstance(runs, Summary | int | str) else list(runs)
+        fields = python_keywords(MakeReport, keywords) | {"run": list(map(self._id_of, listed))}
+        if "baseline" in fields:
+            fields["baseline"] = self._id_of(fields["baseline"])
+        own = {run.id: run.grading for run in listed if isinstance(run, Summary) and run.grading}
+        download = self.call(MakeReport.parse({"grading": list(own.values())} | fields))
+        (path := Path(output)).write_bytes(b"".join(download.pieces))
+        return path
+
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
         return self._installation.connect().call(in_project(request, self._project))
@@ -184,3 +200,4 @@ _client = _EnvironmentClient()
 run, arun, get, compare, gate = _client.run, _client.arun, _client.get, _client.compare, _client.gate
 list_runs, label, rename = _client.list_runs, _client.label, _client.rename
 archive, unarchive, rerun, rerun_all = _client.archive, _client.unarchive, _client.rerun, _client.rerun_all
+report = _client.report

@@ -9,6 +9,7 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
 from evalhub.operations.base import InProject
 from evalhub.operations.comparisons import GateRule
+from evalhub.operations.filters import Where
 from evalhub.operations.runs import Idempotent, NewRun, Resumption
 from evalhub.operations.settings import NewGrading
 from evalhub.operations.summaries import Summary
@@ -102,3 +103,13 @@ class GateKeywords(GateRule):
     markdown: File = ""
     min_score: float | str | None = None
     max_drop: float | str | None = None
+
+
+class ReportKeywords(Where):
+    output: File
+    title: str = ""
+    baseline: RunReference | None = None
+    grading: int | Sequence[int] = ()
+    by: str = ""
+    rollouts: int | Sequence[int] = ()
+    examples: int | None = None

@@ -30,7 +30,7 @@ register = template.Library()
 for _function in (
     *(display.percent, display.interval, display.dollars, display.seconds, display.count, display.words),
     *(display.figure, display.change, display.difference, display.change_interval, display.p_value),
-    *(display.gap, display.gap_size, display.gap_interval, display.on_scale, display.ties),
+    *(display.gap, display.gap_size, display.gap_interval, display.on_scale, display.ties, display.ties_by_correction),
     *(display.corrected, display.corrected_rate, display.points, display.clock_time, display.time_window),
     *(display.estimated, display.signed, display.mean, display.with_interval, display.option_order),
     *(display.scenarios_covered, display.over, display.paired_mean, display.paired_test, display.thread_name),
@@ -38,6 +38,7 @@ for _function in (
     register.filter(_function.__name__, _function)
 register.filter("advice", advice)
 register.filter("text", as_text)
+register.filter("margin", display.limit)
 register.filter("edition_query", edition_query)
 register.filter("series", series)
 register.filter("setting", shown)

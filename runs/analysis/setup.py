@@ -185,10 +185,10 @@ def _texts(settings: list[Setting]) -> list[str | None]:
 
 
 def setup_differences(base: Side, candidate: Side) -> list[SetupDifference]:
-    return [_difference(row) for row in setup_rows([base, candidate]) if row.differs]
+    return [difference_in(row) for row in setup_rows([base, candidate]) if row.differs]
 
 
-def _difference(row: SetupRow) -> SetupDifference:
+def difference_in(row: SetupRow) -> SetupDifference:
     before, after = row.texts
     words: list[Any] = [None, None]
     if before and after and (row.name.startswith(PROMPTS) or max(len(before), len(after)) > LONG):

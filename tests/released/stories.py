@@ -89,6 +89,7 @@ COMMANDS = {
         ),
         *reading("gate 1 --min-score 90% --max-unscored 1", status=1),
         *reading("gate 1 --baseline 4", "compare 1 4", status=3),
+        *writing("report 1 2 3 5 --output report.html", "report 1 --rollout 2 --where outcome=failed -o one.html"),
     ],
     "strategy": [
         *reading("strategy 2", "strategy --rollout 9"),
@@ -210,6 +211,7 @@ ROUTES = {
     "compare": getting(
         *("compare/?base=1&candidate=4", "leaderboard/?run=1&run=2&run=4", "runs/1/gate/?baseline=4"),
         *("runs/1/gate/?min_score=0.5&format=junit", "runs/1/gate/?min_score=0.5&format=markdown"),
+        "reports/export/?run=1&run=2&rollouts=1",
     ),
     "strategy": [
         *getting("runs/2/strategy/", "rollouts/9/steps/"),
