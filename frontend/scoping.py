@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, QueryDict
 
-from evalhub.accounts.models import User
+from evalhub.accounts.models import Role, User
 from evalhub.accounts.scope import CLOSED, Scope, current_scope, enter, scoped
 from evalhub.engine.core.errors import InputError
 from frontend.middleware import error_page
@@ -42,7 +42,7 @@ class ProjectScope:
         enter(whole := scope_for(request.user))
         chosen = _number(request.COOKIES.get(COOKIE, ""))
         usual = chosen if chosen in whole.names else whole.project
-        if (match := request.resolver_match) and match.app_name == "admin":
+        if is_admin := bool((match := request.resolver_match) and match.app_name == "admin"):
             if "/rubrics/rubric/" not in request.path:  # users, models and the like are about no one project
                 enter(replace(whole, project=usual))
                 return None
@@ -51,6 +51,8 @@ class ProjectScope:
         given = {field: _numbers(field, request.GET, request.POST) for field in FIELDS}
         try:
             enter(narrowed(path, given, name, is_read, usual))
+            if is_admin and len(whole.names) > 1:  # the admin's own refusal cannot say in which project
+                request.user.require(Role.CURATOR, "Editing rubrics")
         except InputError as error:
             return error_page(request, error)
         return None

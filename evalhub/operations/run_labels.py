@@ -12,7 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, Field
 from evalhub.engine.core.credentials import holds_key
 from evalhub.engine.core.options import Options
 from evalhub.engine.core.text import maybe_json, shorten
-from evalhub.operations.base import FROM_CLIENT, PAIRS
+from evalhub.operations.base import FROM_CLIENT, PAIRS, InProject
 
 MAX_LABELS = 32
 MAX_KEY_LENGTH = 64
@@ -101,7 +101,7 @@ class FromCommit(Options):
     """The commit that the run is started from. The command line and Python read it in their working folder."""
 
 
-class RunFilter(Options):
+class RunFilter(InProject):
     """The fields that choose runs, wherever many are read at once."""
 
     labels: RunLabels = Field(default_factory=dict)

@@ -140,7 +140,7 @@ class RunSearch(RunFilter):
     """A training job, for its evaluations and its steps, which are otherwise left out."""
 
 
-class ListRuns(RunSearch, InProject, Listing[Summary]):
+class ListRuns(RunSearch, Listing[Summary]):
     """Runs' summaries, newest first."""
 
     route = Route("GET runs/", "runs.results.operations:list_runs")

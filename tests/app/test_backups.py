@@ -6,6 +6,8 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from evalhub.accounts.models import User
+from evalhub.accounts.scope import scoped
 from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.formats.traces.zstd import compress, decompress
 from runs.admin import tables
@@ -16,6 +18,7 @@ from runs.jobs.caller import Caller
 from runs.jobs.processes import this_process
 from runs.models import Rollout, Run, Stage, Training
 from runs.operations.models import Heartbeat
+from runs.scoping import scope_for
 from tests.support.frozen import RELEASES, expected_of, facts_of, lost_between
 from tests.support.runs import finished, imported, resume, start, subset, summary_of
 from tests.support.traces import saved, scored_rows
@@ -46,12 +49,18 @@ def test_a_frozen_backup_comes_back_whole(release):
     assert {id_: facts_of(id_) for id_ in expected["runs"]} == expected["runs"]
     api = Client(headers={"Authorization": f"Bearer {expected['token']}"})
     assert [hit["id"] for hit in api.get("/api/v1/search/", {"q": "cafe 東京"}).json()["rollouts"]] == [2, 1]
+    [project] = api.get("/api/v1/projects/").json()["results"]
+    assert (project["name"], project["private"]) == ("default", False)
+    for user in User.objects.all():  # each sees all that they saw, at the role that they had
+        with scoped(scope_for(user)):
+            assert (Run.objects.count(), user.role_here) == (len(expected["runs"]), user.role)
 
 
 @each_release
 def test_every_frozen_bundle_comes_back_whole(release):
     for id_, facts in expected_of(release)["runs"].items():
-        assert facts_of(imported(release / f"run-{id_}.bundle.jsonl.gz")["id"]) == facts
+        summary = imported(release / f"run-{id_}.bundle.jsonl.gz")
+        assert (facts_of(summary["id"]), summary["project"]) == (facts, "default")
 
 
 def test_a_backup_is_of_one_moment_and_holds_no_writer_up(stored, monkeypatch):

@@ -167,6 +167,13 @@ COMMANDS = {
         *writing("model add mine openai-compatible/a --base-url {model} --price 1,,2", "model remove judge"),
         *reading("model list"),
     ],
+    "project": [
+        *writing("project add lab --description Ours.", "project add-member lab viewer --role curator"),
+        *writing("run sums.jsonl --model agent --project lab", "project move 1 lab", "project change lab --open"),
+        *reading("project list", "project members lab", "suite list --project lab", "rubric list"),
+        *writing("project remove-member lab viewer", "project add spare --open", "project delete spare --yes"),
+        *writing("list --project absent", "project delete lab --yes", status=2),
+    ],
     "token-user": [
         *writing("user add reader --role viewer", "user link reader", "token create board --user reader --read-only"),
         *reading("token list"),
@@ -292,6 +299,16 @@ ROUTES = {
         Request("PUT models/3/", {"name": "mine", "model_options": {"stream": False}, **_writer("b")}),
         Request("PATCH models/3/", {"requests_per_minute": 60}),
         Request("DELETE models/3/"),
+    ],
+    "projects": [
+        Request("POST projects/", {"name": "lab"}),
+        Request("PATCH projects/2/", {"description": "Ours."}),
+        Request("POST projects/2/members/", {"user": "viewer", "role": "curator"}),
+        Request("POST runs/1/move/", {"to": "lab"}),
+        *getting("projects/", "projects/2/", "projects/2/members/", "runs/?project=lab"),
+        Request("DELETE projects/2/members/?user=viewer"),
+        Request("POST runs/1/move/", {"to": "default"}),
+        Request("DELETE projects/2/"),
     ],
     "tokens-users": [
         Request("POST users/", {"name": "reader", "role": "viewer"}),
