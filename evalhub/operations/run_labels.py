@@ -44,6 +44,8 @@ def _pairs_in(given: Any) -> list[tuple[str, Any]]:
     for text in filter(str.strip, texts):
         if isinstance(whole := maybe_json(text), dict):
             pairs += whole.items()
+        elif len(lines := text.strip().splitlines()) > 1:  # as a form sends them
+            pairs += _pairs_in(lines)
         elif "=" in text:
             pairs.append(text.partition("=")[::2])
         else:
