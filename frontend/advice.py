@@ -18,6 +18,7 @@ from evalhub.engine.rollouts.strategy import strategies
 from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.engine.worlds.environment import environments
 from evalhub.operations.base import declared
+from evalhub.operations.runs import StartRun
 from evalhub.operations.shapes import shape_of
 
 LABELS = {
@@ -72,6 +73,8 @@ _PHRASES = {
     r"\(evalhub suite add FILE, or Upload\)": "(“Upload a suite”)",
     r"Start one: (?=evalhub worker)": "Only the command line can start one: ",
     r"--header 'Name: \$VARIABLE'": '“Options” of the stored model, {"headers": {"Name": "$VARIABLE"}}',
+    r"evalhub train --recipe synthesis": "“Recipe: synthesis”, in a new training",
+    r"as in --grader-option": "as with --grader-option",
     r", as --max-drop takes it": "",
     r'Attach a file as the form field "\w+"': "Choose a file",
 }
@@ -106,8 +109,8 @@ _UNUSED = re.compile(r"(?<=^Not used, because )(?P<why>.*: )(?P<names>\w+(?:, \w
 def _fields() -> dict[str, tuple[str, set[str]]]:
     """The label and the choices of each field that some operation has, by its name."""
     titles, choices = dict[str, str](), dict[str, set[str]]()
-    for name, info in (pair for kind in declared() for pair in kind.model_fields.items()):
-        titles[name] = titles.get(name) or info.title or ""
+    for name, info in (pair for kind in (StartRun, *declared()) for pair in kind.model_fields.items()):
+        titles.setdefault(name, info.title or "")
         choices.setdefault(name, set()).update(shape_of(info).choices)
     titles |= dict.fromkeys([*COMMAND_LINE_ONLY - titles.keys(), "header"], "") | LABELS
     return {name: (title or str(pretty_name(name)), choices.get(name, set())) for name, title in titles.items()}

@@ -1,10 +1,16 @@
 """Builds a form's controls from the fields of a request. A form only collects: the request holds the rules."""
 
+import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, ClassVar
 
 from django import forms
+from django.forms.utils import pretty_name
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from pydantic.fields import FieldInfo
 
 from evalhub.engine.core.errors import InputError
@@ -13,6 +19,7 @@ from evalhub.engine.core.text import loads
 from evalhub.engine.providers.spec import Price
 from evalhub.operations.base import PAIRS
 from evalhub.operations.shapes import shape_of
+from frontend.advice import Advice
 
 MODEL_HELP = "openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME or local/OWNER/NAME."
 _EXAMPLES = {Price: "IN,CACHED,OUT", dict: '{"name": "value"}'}
@@ -48,6 +55,44 @@ class LinesField(forms.CharField):
         return list(filter(None, map(str.strip, super().clean(value).splitlines())))
 
 
+class StopsField(LinesField):
+    """A text a line. One with a line break, or with space at an end, is written as a JSON string."""
+
+    def clean(self, value: Any) -> list[str]:
+        return [str(loads(line)) if _is_quoted(line) else line for line in super().clean(value)]
+
+    @staticmethod
+    def written(text: str) -> str:
+        return text if text.splitlines() == [text.strip()] == [text] and not _is_quoted(text) else json.dumps(text)
+
+
+def _is_quoted(line: str) -> bool:
+    return bool(re.fullmatch(r'"([^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})+"', line))
+
+
+class Variants(forms.Textarea):
+    """A box for each of several texts, and a spare one, which is folded."""
+
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        return [text for text in data.getlist(name) if text.strip()]
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        first, *others = value or [""]
+        box, more = partial(super().render, name), {"aria-label": f"Another {pretty_name(name).lower()} text"}
+        boxes = format_html_join("", "{}", [(box(first, attrs),), *((box(text, more),) for text in others)])
+        spare = format_html("<details><summary>Add another, to run each</summary>{}</details>", box("", more))
+        return format_html('<div class="variants">{}{}</div>', boxes, spare)
+
+
+class VariantsField(forms.Field):
+    """Several texts, each kept as it was typed but for a browser's CRLF."""
+
+    widget = Variants({"rows": 3})
+
+    def to_python(self, value: Any) -> list[str]:
+        return list(dict.fromkeys(text.replace("\r\n", "\n") for text in value or ()))
+
+
 def control_for(name: str, info: FieldInfo) -> forms.Field:
     """The control for a request's field, with its docstring as the help and its default as the placeholder."""
     shape, help_text = shape_of(info), (info.description or "").replace("`", "")
@@ -67,6 +112,9 @@ def control_for(name: str, info: FieldInfo) -> forms.Field:
         return LinesField(widget=text_area(placeholder="KEY=VALUE, one a line"), **given)
     if shape.is_list and shape.kind is int:
         return NumbersField(widget=forms.TextInput({"placeholder": "With spaces between"}), **given)
+    if name == "stop":
+        given["help_text"] += ' For a line break or a space at an end, quote it: "\\n\\n".'
+        return StopsField(widget=text_area(placeholder="One a line"), **given)
     if shape.is_list:
         return LinesField(widget=text_area(placeholder="One a line"), **given)
     if shape.kind in (int, float) and not shape.parses_text:
@@ -92,6 +140,8 @@ class RequestForm(forms.Form):
     request: ClassVar[type[Options]]
     layout: ClassVar[dict[str, Iterable[str]]] = {}
     left_out: ClassVar[Iterable[str]] = ()
+    aliases: ClassVar[dict[str, str]] = {}
+    """For a field of the request that has no control of its own, the control that stands for it."""
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -101,6 +151,7 @@ class RequestForm(forms.Form):
         ]
         self.fields |= controls_for(self.request, *names)
         self._rest = [name for name in names if not any(name in part for part in self.layout.values())]
+        self.own_texts = [text for text in self.data.values() if isinstance(text, str)]
 
     @property
     def sections(self) -> dict[str, list[forms.BoundField]]:
@@ -118,7 +169,26 @@ class RequestForm(forms.Form):
         try:
             yield
         except InputError as error:
-            self.add_error(None, str(error))
+            self.show_error(error)
+
+    def worded(self) -> Advice:
+        labels = {name: str(self[name].label) for name in self.fields}
+        return Advice(labels | {name: labels[control] for name, control in self.aliases.items()}, self.own_texts)
+
+    def show_error(self, error: InputError) -> None:
+        """Put an error by the control that it is about, or else above the form."""
+        message = (worded := self.worded())(str(error))
+        opening = [name for name in self.fields if message.startswith(f"The {name.replace('_', ' ')} ")]
+        about = (self.aliases.get(name, name) for name in (*self._quoting(message), *worded.named[::-1], *opening))
+        self.add_error(
+            next((name for name in about if name in self.fields and not self[name].is_hidden), None), message
+        )
+
+    def _quoting(self, message: str) -> list[str]:
+        """The controls in which something was typed that a message quotes."""
+        typed = {name: text for name in self.fields if isinstance(text := self[name].value(), str)}
+        quoted = set(re.findall(r'"([^"\n]+)"', message))
+        return [name for name, text in typed.items() if quoted.intersection(map(str.strip, text.splitlines()))]
 
     def request_fields(self) -> dict[str, Any]:
         """The request's fields that were filled in. Browsers send line breaks as CRLF."""

@@ -165,7 +165,7 @@ def _head(request: HttpRequest, rollout: Any, grading: Grading | None) -> dict[s
         "run": run,
         "rollout": rollout,
         "row": row,
-        "in_apps": in_apps,
+        "has_graph": in_apps,
         "task": task_in(row.scenario.world),
         "oracle": _oracle_lane(rollout, grading) if in_apps and any(each.details for each in verdicts) else [],
         "fork": None if run.is_imported else run_settings(run).fork,

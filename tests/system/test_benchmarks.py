@@ -52,7 +52,7 @@ def test_from_the_catalogue_to_a_run_and_then_offline_by_name(online, hub, page)
     page.get_by_role("button", name="Download and run mmlu", exact=True).click()
 
     page.get_by_label("mine").check()
-    page.get_by_text("Subsets, shots and options").click()
+    page.get_by_text("Subsets and shots").click()
     page.get_by_label("Shots").fill("2")
     page.get_by_label("Shuffle options").check()
     page.get_by_label("Samples").fill("2")

@@ -16,10 +16,11 @@ def test_from_a_strategy_sweep_to_one_synthesis_tree(hub, model, page):
     hub.json("suite", "add", hub.suite(ROWS))
     page.goto(hub.serve("--no-demo")[1])
     page.goto(f"{hub.url}/runs/new/")
-    for name in ("mine", "single", "majority", "synthesis"):
+    page.get_by_text("Strategies", exact=True).first.click()
+    for name in ("suite", "mine", "single", "majority", "synthesis"):
         page.get_by_label(name, exact=True).check()
     page.get_by_label("Attempts", exact=True).fill("3")
-    page.get_by_text("More about generating").click()
+    page.get_by_text("Sampling and reasoning").click()
     page.get_by_label("Seed", exact=True).fill("0")
     expect(page.locator("#estimate")).to_contain_text("synthesis with 3 attempts")
     page.get_by_role("button", name="Start").click()
