@@ -83,13 +83,18 @@ latency_option = click.option(
     "--latency", metavar="measured|instant|SECONDS", help="What a step costs on a world's clock."
 )
 prompt_files = together(click.option("--system-file", type=FILE), click.option("--template-file", type=FILE))
+swept_prompt_files = together(
+    *(
+        click.option(f"--{name}-file", f"{name}_files", type=FILE, multiple=True, help="A run with each file's text.")
+        for name in ("system", "template")
+    )
+)
 prompts_option = pairs_option(
     "--prompt", "prompts", metavar="NAME=FILE", read=_read_prompts, help="In place of one of a strategy's own."
 )
-run_shorthands = together(
+_shared_shorthands = together(
     grading_shorthands,
     latency_option,
-    prompt_files,
     prompts_option,
     click.option("--json-schema", type=FILE, help="A JSON schema that replies must follow."),
     click.option(
@@ -98,4 +103,6 @@ run_shorthands = together(
     reading_options,
     plugin_option,
 )
+run_shorthands = together(prompt_files, _shared_shorthands)
 """The flags of a run that `client.keywords` turns into its fields."""
+sweep_shorthands = together(swept_prompt_files, _shared_shorthands)

@@ -11,14 +11,14 @@ from evalhub.client.progress import say
 from evalhub.operations.analysis import RankRuns
 from evalhub.operations.runs import StartSweep, Sweep
 
-_AXES = ("reasoning_effort", "thinking_budget", "strategy", "attempts")
+_AXES = ("reasoning_effort", "thinking_budget", "strategy", "attempts", "system", "template")
 """Fields whose flags are repeated in a sweep, and then fill its lists."""
 
 
 @flags_of(StartSweep, "suites", without=(*options.SPELLED_OTHERWISE, *_AXES, "grader", "suite"))
-@options.run_shorthands
+@options.sweep_shorthands
 def command(**flags: Any) -> int:
-    """Run each of SUITES on each model at each level of reasoning, with each strategy.
+    """Run each of SUITES on each model, with each prompt, level of reasoning and strategy.
 
     Waits, then prints the leaderboard, or with several suites the table of models against suites.
     The other options hold for every run, so --budget is each run's own.

@@ -125,6 +125,7 @@ def python_keywords(kind: type[Options], keywords: dict[str, Any]) -> dict[str, 
     """A function's keywords in the forms that flags have. None is not given, and one value may stand for a list."""
     shapes = {name: shape_of(info) for name, info in kind.model_fields.items()}
     lists = {"graders", "plugins", *(name for name, shape in shapes.items() if shape.is_list)}
+    lists |= {f"{name}_files" for name in ("system", "template") if f"{name}s" in lists}
     repeated = {"columns", *lists, *(name for name, shape in shapes.items() if shape.kind is dict)}
     fields: dict[str, Any] = {}
     for name, value in keywords.items():
@@ -170,6 +171,8 @@ def request_fields(keywords: dict[str, Any], is_rerun: bool = False) -> dict[str
             if name in fields:
                 raise InputError(f"Give --{name} or --{name}-file, not both.")
             fields[name] = read_text(Path(path))
+        if paths := fields.pop(f"{name}_files", None):
+            fields[f"{name}s"] = [*fields.get(f"{name}s", ()), *(read_text(Path(each)) for each in paths)]
     if isinstance(path := fields.get("json_schema"), Path):
         try:
             fields["json_schema"] = loads(read_text(path))

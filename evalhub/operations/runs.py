@@ -98,7 +98,7 @@ class Sweep(Result):
 
 
 class StartSweep(RunChoice, InProject, Operation[Sweep]):
-    """Run each suite on each model at each level of reasoning, with each strategy. If one is refused, none starts."""
+    """Run each suite on each model, with each prompt, effort and strategy. If one is refused, none starts."""
 
     route = Route("POST sweeps/", "runs.execution.sweeps:start_sweep", "researcher", 201)
     suite: Id | str = ""
@@ -115,6 +115,17 @@ class StartSweep(RunChoice, InProject, Operation[Sweep]):
     """A run at each."""
     thinking_budgets: list[int] = Field(default_factory=list, max_length=MAX_COMPARED)
     """A run with each number of tokens. For Claude and Gemini."""
+    systems: list[str] = Field(default_factory=list, max_length=MAX_COMPARED, title="System prompts")
+    """A run with each system prompt. An empty text means none, or a benchmark's own."""
+    templates: list[str] = Field(default_factory=list, max_length=MAX_COMPARED, title="Prompt templates")
+    """A run with each template, in which {input} and {COLUMN} are filled in. An empty text means none, likewise."""
+
+    @model_validator(mode="after")
+    def _one_prompt_or_several(self) -> Self:
+        for name in ("system", "template"):
+            if getattr(self, name) and getattr(self, f"{name}s"):
+                raise ValueError(f'give one "{name}" or several "{name}s", but not both')
+        return self
 
     @model_validator(mode="after")
     def _some_suite(self) -> Self:

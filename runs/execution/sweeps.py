@@ -1,7 +1,8 @@
-"""Sweeps: runs of several suites, models, levels of reasoning and strategies, started together."""
+"""Sweeps: runs of several suites, models, prompts, levels of reasoning and strategies, started together."""
 
 from collections.abc import Callable
 from itertools import product
+from math import prod
 from typing import Any
 
 from django.db import transaction
@@ -10,6 +11,7 @@ from evalhub.display import strategy_label
 from evalhub.engine.benchmarks.protocol import HUB
 from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.excerpts import own_words
 from evalhub.engine.core.text import shorten
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.strategy import SINGLE, strategies
@@ -24,6 +26,8 @@ from runs.results.links import compare_url, overview_url
 from runs.results.summary import summary_of
 
 Planner = Callable[[NewRun, Caller], RunPlan]
+MAX_NAME = 200
+_PROMPT_WORDS = {"system": "system prompt", "template": "template"}
 
 
 def start_sweep(request: StartSweep, caller: Caller) -> Sweep:
@@ -87,26 +91,42 @@ def _check_size(runs: int) -> None:
 
 
 def _plan_suite(request: StartSweep, caller: Caller, suites: int, planner: Planner) -> list[RunPlan]:
-    """A run of one of a sweep's suites for each model, at each level of reasoning, with each strategy."""
+    """A run of one of a sweep's suites for each model, with each prompt, level of reasoning and strategy."""
     models, ways = list(dict.fromkeys(request.models)), _ways(request)
+    axes = {name: _texts(getattr(request, f"{name}s")) for name in _PROMPT_WORDS if getattr(request, f"{name}s")}
     levels: dict[str, Any] = {f"effort {each}": {"reasoning_effort": each} for each in request.reasoning_efforts}
     levels |= {f"thinking {each}": {"thinking_budget": each} for each in request.thinking_budgets}
     if len(models) > 1 and request.price:
         raise InputError("One price cannot serve several models. Start them one by one, or store their prices.")
-    _check_size(suites * len(models) * max(len(levels), 1) * len(ways))
+    _check_size(suites * len(models) * max(len(levels), 1) * len(ways) * prod(map(len, axes.values())))
     shared = request.model_dump(include=set(NewRun.model_fields), exclude_unset=True)
     plans = []
-    for model, (label, level) in product(models, (levels or {"": {}}).items()):
-        group = [planner(NewRun.parse(shared | level | way | {"model": model}), caller) for way in ways]
+    for model, texts, (label, level) in product(models, product(*axes.values()), (levels or {"": {}}).items()):
+        prompts = dict(zip(axes, texts, strict=True))
+        group = [planner(NewRun.parse(shared | prompts | level | way | {"model": model}), caller) for way in ways]
         of_all = set.intersection(*(set(plan.notes) for plan in group))
         for plan in group:
             plan.notes = without_unused(plan.notes, but=of_all)
             parts = [request.name.strip(), model] if request.name.strip() and len(models) > 1 else [plan.name]
             parts += [label] * (len(levels) > 1)
             parts += [strategy_label(plan.request.model_dump())] * (len(ways) > 1 and bool(request.name.strip()))
-            plan.name = shorten(", ".join(parts))
+            varied = [_prompt_label(name, text, axes[name], plan) for name, text in prompts.items() if axes[name][1:]]
+            ending = "".join(f", {each}" for each in varied)
+            plan.name = shorten(", ".join(parts), MAX_NAME - len(ending)) + ending
         plans += _sharing(group)
     return plans
+
+
+def _texts(given: list[str]) -> list[str]:
+    """The distinct texts of an axis of prompts. One of only white space is none."""
+    return list(dict.fromkeys(text if text.strip() else "" for text in given))
+
+
+def _prompt_label(name: str, text: str, axis: list[str], plan: RunPlan) -> str:
+    """What tells a prompt from the others of its axis, in a run's name: its number and its first own words."""
+    if not text:
+        return f"{'the usual' if getattr(plan.request, name) else 'no'} {_PROMPT_WORDS[name]}"
+    return f'{name} {axis.index(text) + 1} "{own_words(text, axis, 28)}"'
 
 
 def _ways(request: StartSweep) -> list[dict[str, Any]]:
