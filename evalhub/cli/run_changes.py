@@ -21,6 +21,7 @@ from evalhub.operations.runs import ListRuns, RunSearch
 from evalhub.operations.summaries import Summary
 
 LABEL = "label."
+_LABELS = click.Argument(["labels"], metavar="KEY=VALUE")
 
 
 def _read_filter(ctx: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -72,7 +73,8 @@ def label(words: Sequence[str] = (), remove: Sequence[str] = (), where: dict[str
     start = next((place for place, word in enumerate(words) if place >= first and "=" in word), len(words))
     if start == len(words) and not remove:
         raise click.UsageError("Give a label as KEY=VALUE after the run, such as step=2000, or --remove KEY.")
-    _edit(words[:start], where, labels=list(words[start:]), remove_labels=list(remove))
+    labels = read_pairs(click.get_current_context(), _LABELS, tuple(words[start:]))
+    _edit(words[:start], where, labels=labels, remove_labels=list(remove))
 
 
 @flags_of(EditRuns, only=())

@@ -22,7 +22,7 @@ from evalhub.engine.formats.tables.decoding import decode
 from evalhub.engine.formats.tables.table import TableError
 from evalhub.engine.formats.tasks.finding import holds_tasks
 from evalhub.operations.base import Operation, in_project
-from evalhub.operations.runs import GetRun
+from evalhub.operations.runs import GetRun, NewRun
 from evalhub.operations.shapes import shape_of
 from evalhub.operations.suites import StoredSuite, StoreSuite
 from evalhub.operations.uploads import Upload
@@ -151,7 +151,7 @@ def rerun_keywords(keywords: dict[str, Any]) -> dict[str, Any]:
     """A rerun's keywords, in which a setting that is given as None is to be reset to its default."""
     reset = keywords.get("reset") or []
     unset = [_ALSO_SPELLED.get(name, name) for name, value in keywords.items() if value is None]
-    unset = [name for name in unset if name not in ("reset", "suite", "name", "git", "project", "idempotency_key")]
+    unset = [name for name in unset if {name, f"{name}s"} & NewRun.model_fields.keys() - {"suite", "name", "git"}]
     return keywords | {"reset": [*([reset] if isinstance(reset, str) else reset), *unset] or None}
 
 

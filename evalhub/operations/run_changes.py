@@ -1,6 +1,6 @@
 """Labelling, renaming, archiving and repeating runs, one or many at once."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -22,8 +22,17 @@ class SomeRuns(InProject):
     where: RunSearch | None = None
     """In place of `runs`, all those that a list with this filter has."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _in_the_filters_project(cls, given: Any) -> Any:
+        where = given.get("where") if isinstance(given, dict) else None
+        named = where.get("project") if isinstance(where, dict) else getattr(where, "project", "")
+        if named and given.get("project") not in (None, "", named):
+            raise ValueError("the request and its filter name different projects")
+        return given | {"project": named} if named else given
+
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _ids_or_a_filter(self) -> Self:
         if bool(self.runs) == (self.where is not None):
             raise ValueError("name some runs, or give a filter (--where), but not both")
         if self.where is not None and not self.where.model_dump(exclude_defaults=True):

@@ -108,6 +108,13 @@ COMMANDS = {
         *writing("note add 3 'One out.' --event 2 --tag slip", "note remove 1"),
         *reading("note list", "note list --run judged --tag slip"),
     ],
+    "label": [
+        *writing("label 1 2 step=007 team=vision", "label judged step=8 --remove team", "rename 2 better"),
+        *writing("rename --where label.team=vision '{name} at {label.step}'", "archive 1 5", "unarchive 5"),
+        *reading("list --label step=007", "list --archived"),
+        *writing("unarchive --where label.step=8", "rerun 1 --samples 1 --label try=2", "rerun 8 2 --reset labels"),
+        *writing("rerun 5", "label 1 step=", "archive", status=2),
+    ],
     "import-export": [
         *writing("import team.eval", "import chats.jsonl --name chats --model theirs"),
         *reading("export 1 --format rollouts", "export 1 --format csv --where outcome=failed", "export 1 --format sft"),
@@ -209,6 +216,13 @@ ROUTES = {
         Request("POST runs/4/resume/", {"budget": 5}),
         Request("DELETE runs/8/"),
         Request("POST sweeps/", {"suite": "suite@2", "models": ["agent"], "reasoning_efforts": ["low", "high"]}),
+    ],
+    "run-changes": [
+        Request("PATCH runs/1/", {"name": "first", "labels": {"step": "100"}}),
+        Request("PATCH runs/", {"where": {"labels": {"step": "100"}}, "archived": True}),
+        *getting("runs/?labels=step=100&archived=true"),
+        Request("POST runs/1/rerun/", {"limit": 1}),
+        Request("POST reruns/", {"runs": [1, 2], "limit": 1}),
     ],
     "gradings": [
         *getting("gradings/?run=1", "gradings/1/", "verdicts/?grading=1&rollout=1", "verdicts/1/"),

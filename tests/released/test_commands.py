@@ -18,6 +18,8 @@ LOCAL_ONLY = {
     "suite write": "It reads files, and needs no installation.",
 }
 AUTHOR = (r".*\.?author", r"admin|command line")
+OWNER = r"(.*\.)?owner"
+"""A new run's owner is the token's user, and locally the login name."""
 BY_DOOR = {
     # A token has a user, and the local command line has none.
     "note add": AUTHOR,
@@ -59,5 +61,7 @@ def test_commands_give_the_same_with_a_server(story, played, played_locally):
     found = []
     for step in here:
         excused = next((patterns for start, patterns in BY_DOOR.items() if step.startswith(start)), ())
-        found += [f"{step}: {each}" for each in differences(here[step], there[step], *excused)]
+        fields, text = excused or ("", "")
+        patterns = f"{fields}|{OWNER}", text
+        found += [f"{step}: {each}" for each in differences(here[step], there[step], *patterns)]
     assert not found, "\n".join(["Locally, and then with --server:", *found])
