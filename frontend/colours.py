@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from django.db.models import Min
 
+from evalhub.accounts.scope import unscoped
 from runs.models import Run
 
 COLOURS = 7
@@ -35,6 +36,8 @@ def served_series(served: Iterable[tuple[str, str | None]]) -> dict[tuple[str, s
 
 def series(model: str) -> int:
     if model not in _dealt:
-        in_order = Run.objects.values_list("model").annotate(first=Min("id")).order_by("first")
+        with unscoped():  # colours are kept for the whole process, so they are dealt alike for every project
+            runs = Run.objects.all()
+        in_order = runs.values_list("model").annotate(first=Min("id")).order_by("first")
         _dealt.update((name, place % COLOURS) for place, (name, _) in enumerate(in_order))
     return _dealt.get(model, 0)

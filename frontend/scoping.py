@@ -40,7 +40,9 @@ class ProjectScope:
         if hasattr(view, "cls") or not isinstance(request.user, User):
             return None
         enter(whole := scope_for(request.user))
-        chosen = _number(request.COOKIES.get(COOKIE, ""))
+        # A view that is shared with no project in its address comes from someone who has only the default one.
+        is_shared = request.GET and request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin"
+        chosen = None if is_shared else _number(request.COOKIES.get(COOKIE, ""))
         usual = chosen if chosen in whole.names else whole.project
         if is_admin := bool((match := request.resolver_match) and match.app_name == "admin"):
             if "/rubrics/rubric/" not in request.path:  # users, models and the like are about no one project

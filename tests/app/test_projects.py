@@ -267,11 +267,13 @@ def test_the_switcher_shows_with_a_second_project_and_a_shared_link_works_under_
     assert pages.post("/projects/", {"name": "lab", "access": "private"}).status_code == 302
     second = run_in(Project.objects.get(name="lab", is_private=True), 1, name="in-lab")
 
-    def shown(address):
-        text = body_of(pages.get(address))
+    def shown(address, **headers):
+        text = body_of(pages.get(address, headers=headers))
         return [name for name in ("in-default", "in-lab") if name in text]
 
     assert [shown("/runs/"), shown("/runs/?project=lab"), shown("/runs/")] == [["in-default"], ["in-lab"], ["in-lab"]]
+    assert shown("/runs/?status=completed", sec_fetch_site="none") == ["in-default"]
+    assert shown("/runs/?project=lab", sec_fetch_site="none") == ["in-lab"]
     assert shown(f"/compare/?run={first.pk}&run={second.pk}") == ["in-default", "in-lab"]
     assert [shown(f"/runs/{first.pk}/"), shown("/runs/")] == [["in-default"], ["in-default"]]
 
