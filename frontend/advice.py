@@ -75,7 +75,6 @@ _PHRASES = {
     r"--header 'Name: \$VARIABLE'": '“Options” of the stored model, {"headers": {"Name": "$VARIABLE"}}',
     r"evalhub train --recipe synthesis": "“Recipe: synthesis”, in a new training",
     r"as in --grader-option": "as with --grader-option",
-    r", as --max-drop takes it": "",
     r'Attach a file as the form field "\w+"': "Choose a file",
 }
 _LEADS = (

@@ -18,7 +18,7 @@ from evalhub.engine.core.messages import Message
 from evalhub.engine.core.scenario import Scenario
 from evalhub.engine.core.text import as_text, plural, shorten
 from evalhub.engine.formats.suite_files import suite_document
-from evalhub.examples import read_named
+from evalhub.examples import is_packaged, packaged_suite, read_named
 from evalhub.operations.settings import HubChoice
 from evalhub.operations.suites import (
     DeleteSuite,
@@ -44,9 +44,15 @@ command = click.Group(commands=[suite_audit.validate, suite_audit.save, suite_au
 def preview(file: Path, **flags: Any) -> None:
     """Show how a file would be read, sent and graded. Nothing is stored."""
     fields = request_fields(flags)
-    suite = connect().call(PreviewSuite.parse(suite_upload(Upload.at(file), fields) | fields))
+    suite = connect().call(PreviewSuite.parse(suite_upload(_file_or_packaged(file), fields) | fields))
     say(*(f"{file.name}: {each}" for each in suite.notes), *suite.template_notes)
     result(suite, lambda: _show_preview(suite))
+
+
+def _file_or_packaged(file: Path) -> Upload:
+    if file.exists() or not is_packaged(str(file)):
+        return Upload.at(file)
+    return Upload((source := packaged_suite(str(file))).name, source.data)
 
 
 def _show_preview(suite: SuitePreview) -> None:
@@ -95,7 +101,7 @@ def add(file: Path, **fields: Any) -> None:
     is_path = file.is_file() if "data" in fields else file.exists()
     if (benchmark := benchmark_request(file if is_path else str(file), fields)) and fields:
         raise InputError(f"A benchmark or a data set takes no --{min(fields).replace('_', '-')}.")
-    request = benchmark or StoreSuite.parse(suite_upload(Upload.at(file), fields) | fields | {"latest": True})
+    request = benchmark or StoreSuite.parse(suite_upload(_file_or_packaged(file), fields) | fields | {"latest": True})
     suite_audit.show_stored(store_suite(connect(), request))
 
 

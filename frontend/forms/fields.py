@@ -158,6 +158,10 @@ class RequestForm(forms.Form):
         parts = {**self.layout, "rest": self._rest}.items()
         return {title: [self[name] for name in names if not name.endswith(_NOT_ON_FORMS)] for title, names in parts}
 
+    @property
+    def refused(self) -> list[forms.BoundField]:
+        return [field for field in self if field.errors]
+
     def choose(self, name: str, choices: list[Any]) -> None:
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)

@@ -55,11 +55,10 @@ class Group:
     """The labels of the controls that are not at their defaults."""
     errors: int
     applies: bool
-    is_needed: bool = False
 
     @property
     def is_open(self) -> bool:
-        return bool(self.changed or self.errors or self.is_needed)
+        return bool(self.changed or self.errors)
 
 
 class NewRunForm(GradingFields):
@@ -172,8 +171,7 @@ class NewRunForm(GradingFields):
             every = [*fields, *sections["prompts"] * (key == "strategies")]
             changed = [str(field.label) for field in every if self._is_changed(field)]
             errors = sum(bool(field.errors) for field in every)
-            is_needed = trait == menu.JUDGE and trait in traits
-            groups.append(Group(key, title, fields, changed, errors, not trait or trait in traits, is_needed))
+            groups.append(Group(key, title, fields, changed, errors, not trait or trait in traits))
         return groups
 
     @property

@@ -130,7 +130,7 @@ class _Page:
 def _runs_of_a_model(wanted: StartSweep) -> int:
     """How many times a sweep asks one model each row of one suite. Strategies share their attempts."""
     levels = len(wanted.reasoning_efforts) + len(wanted.thinking_budgets)
-    prompts = [len(getattr(wanted, name, ())) for name in ("systems", "templates")]
+    prompts = len(wanted.systems), len(wanted.templates)
     return math.prod(max(count, 1) for count in (levels, *prompts, max(wanted.sizes, default=1)))
 
 
@@ -140,7 +140,7 @@ def _variants(wanted: StartSweep, stored: list[Offer], caller: Caller) -> Iterat
         shared = part.model_dump(include=set(NewRun.model_fields), exclude_unset=True) | {"model": part.models[0]}
         if "synthesis" in part.strategies:  # the one strategy that chooses a grading
             shared["strategy"] = "synthesis"
-        axes = {"system": getattr(part, "systems", []), "template": getattr(part, "templates", [])}
+        axes = {"system": part.systems, "template": part.templates}
         axes = {name: texts for name, texts in axes.items() if texts}
         for picks in product(*map(enumerate, axes.values())):
             own = {name: text for name, (_, text) in zip(axes, picks, strict=True)}

@@ -23,7 +23,6 @@ from runs.http import form_fields, respond_with, whole_number
 from runs.models import ACTIVE, Grading, Run
 from runs.models.settings import run_settings
 from runs.results.cache import lagging
-from runs.results.figures import EXTRACTOR_CONTROL, EXTRACTOR_FLAG
 from runs.results.lookup import find_grading, find_run
 from runs.results.rollouts import OUTCOMES, pass_mark
 from runs.results.summary import summarise
@@ -61,7 +60,7 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
         warnings = [each for each in summary.warnings if each != summary.reason]
         context |= {
             "lag": lag,
-            "warnings": [each.replace(EXTRACTOR_FLAG, EXTRACTOR_CONTROL) for each in warnings],
+            "warnings": warnings,
             "passes": [
                 (k, display.pass_rate(summary, "pass_at_k", k), display.pass_rate(summary, "pass_all_k", k))
                 for k in display.some_ks(curves)

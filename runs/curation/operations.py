@@ -61,6 +61,7 @@ def get_rubric(request: GetRubric, caller: Caller) -> StoredRubric:
 
 
 def look_up_rubric(request: FindRubric, caller: Caller) -> StoredRubric:
+    services.store_if_packaged(request.reference.partition("@")[0])
     return _result(find_version(request.reference))
 
 

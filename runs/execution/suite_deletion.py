@@ -6,7 +6,6 @@ from django.db import transaction
 
 from evalhub.accounts.models import Role
 from evalhub.engine.core.errors import ConflictError, NotFoundError
-from evalhub.engine.core.text import plural
 from evalhub.operations.suites import DeleteSuite
 from runs.db import space
 from runs.execution.hidden_runs import delete_hidden, new_claimed_import
@@ -27,8 +26,8 @@ def why_kept(suite: Suite) -> str:
     for kind, ids in users.items():
         if ids:
             named = ", ".join(map(str, ids[:NAMED])) + ", …" * (len(ids) > NAMED)
-            archived = ", archived or not" * (kind == "run")
-            return f"{suite} is used by {plural(len(ids), kind)} ({named}). To delete it, first delete each{archived}."
+            users_of, them = (f"{kind}s", "those") if len(ids) > 1 else (kind, "that")
+            return f"{suite} cannot be deleted while it is used by {users_of} {named}. Delete {them} first."
     if benchmark := Suite.objects.filter(examples=suite).first():
         return f"{suite} holds the examples of {benchmark}, and is deleted with that."
     return ""

@@ -28,9 +28,6 @@ from runs.results.rollouts import pass_mark
 FIGURES_VERSION = 3
 """Raise it when a stored figure is worked out in a new way, so that `Run.figures` and snapshots are made again."""
 FEW_CLUSTERS = 20
-EXTRACTOR_FLAG = "(--extractor)"
-EXTRACTOR_CONTROL = '("Extractor", under Grade again)'
-"""What a page says in place of `EXTRACTOR_FLAG`."""
 _SPENT = ("tokens", "cost")
 
 
@@ -234,6 +231,6 @@ def _unread_warning(grading: Grading, scores: QuerySet[Score], unread: int) -> s
         said.append(
             f"The extractor found none in {which} either."
             if grading.settings.get("extractor")
-            else f"An extractor model may read {which}: grade again with one {EXTRACTOR_FLAG}."
+            else f"An extractor model may read {which}: grade again with one (--extractor)."
         )
     return " ".join(said)

@@ -160,7 +160,11 @@ def test_unread_counts_the_replies_with_no_answer_and_names_the_way_out(model, p
     assert "Unread 2 of 3 scored" in (text := printed(found))
     assert "--extractor" in text
     page = pages.get(run.get_absolute_url()).text
-    assert ("&quot;Extractor&quot;" in page, "--extractor" in page, "?mistake=no_answer" in page) == (True, False, True)
+    assert ("“Extractor”, under Grade again" in page, "--extractor" in page, "?mistake=no_answer" in page) == (
+        True,
+        False,
+        True,
+    )
     run.rollouts.update(stop_reason="length")
     results_changed(run)
     assert summary_of(run)["warnings"][0].endswith("The token limit cut off 2 of them: run again with a higher one.")

@@ -14,6 +14,7 @@ from evalhub.engine.core.images import Image
 from evalhub.operations.runs import StartSweep
 from runs.execution.run_requests import request_of
 from runs.models import Endpoint, Run, Suite
+from runs.models.settings import run_settings
 from runs.suites.storing import store_suite
 from tests.support.pictures import data_url, picture
 from tests.support.runs import finished, rubric_of, start, suite_of, work
@@ -79,6 +80,22 @@ def test_the_preview_is_what_the_run_then_sends_and_stores_nothing(pages, model,
     assert [(t.name, t.description) for t in prompt.tools] == [
         (t["function"]["name"], t["function"]["description"]) for t in sent.get("tools", [])
     ]
+
+
+def test_each_system_prompt_and_template_gets_a_run_and_can_be_previewed(pages):
+    form = {
+        "suite": suite_of(1).pk,
+        "models": "agent",
+        "system": ["Be brief.", "Think.", " "],
+        "template": "Q: {input}",
+    }
+    form |= {"without_template": "on"}
+    shown = pages.post("/runs/new/estimate/", form | {"shown": "suite, system 2, template 1"}).context
+    assert [each.content for each in shown["prompt"].messages] == ["Think.", "Q: What is 1 + 100?"]
+    assert (len(shown["variants"]), shown["runs"]) == (4, 4)
+    pages.post("/runs/new/", form)
+    asked = {(each.system, each.template) for each in map(run_settings, Run.objects.all())}
+    assert asked == {(system, template) for system in ("Be brief.", "Think.") for template in ("Q: {input}", "")}
 
 
 def test_the_preview_of_likelihood_scoring_has_the_context_and_what_is_scored(pages):

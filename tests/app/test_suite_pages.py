@@ -55,7 +55,7 @@ def test_a_suite_is_deleted_only_when_no_run_uses_it(pages, api, api_as):
     other = store_suite(read("other.jsonl", lines(*with_own_rubrics("a"))))
     run = finished(with_own_rubrics("a", "b"), limit=1, data_seed=1)
     url = f"/api/v1/suites/{run.selected_from_id}/"
-    assert f"is used by 1 run ({run.pk})" in api.delete(url).json()["error"]["message"]
+    assert f"is used by run {run.pk}." in api.delete(url).json()["error"]["message"]
     assert pages.post(f"/suites/{run.selected_from_id}/delete/").status_code == 409
     api.delete(f"/api/v1/runs/{run.pk}/")
     assert api_as("researcher").delete(url).status_code == 403

@@ -147,6 +147,7 @@ COMMANDS = {
         *writing("suite preview tasks/greet", "suite add tasks/ --skip-unsupported"),
         *writing("suite validate starter --against words", "suite delete starter --yes"),
         *writing("suite delete suite@1 --yes", status=2),
+        *reading("suite preview starter --rows 1"),
     ],
     "rubric": [
         *reading("rubric export quality", "rubric diff quality", "rubric health quality"),
@@ -159,6 +160,7 @@ COMMANDS = {
             "rubric discard kind",
         ),
         *reading("rubric list", "rubric history quality"),
+        *writing("rubric diff clear-answer"),
     ],
     "review": [
         *writing(
