@@ -83,7 +83,8 @@ def widened() -> Any:
 
 def working_in(project: int) -> Any:
     """A block for a worker's job, which looks names up and stores rows in the job's own project."""
-    return scoped(Scope(project, *[frozenset([project])] * 3))
+    only = frozenset([project])
+    return scoped(Scope(project, only, only, only))
 
 
 def project_meant() -> int:

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from typing import Any
 
 from django.db.models import OuterRef, Subquery
 
@@ -116,7 +117,7 @@ def _copy_rubrics(run: Run, target: int, may_curate: bool) -> dict[int, int]:
     selection = None if run.is_imported else settings.get("selection")
     decided = Verdict.objects.filter(grading__run=run).values_list("criterion__version", flat=True).distinct()
     of_rows = run.suite.rows.exclude(rubric=None).values_list("rubric", flat=True)
-    used = {*gradings.values_list("rubric", flat=True), selection, *set(decided).difference(of_rows)} - {None}
+    used: set[Any] = {*gradings.values_list("rubric", flat=True), selection, *set(decided).difference(of_rows)} - {None}
     copies = {}
     for old in RubricVersion.objects.filter(pk__in=used, rubric__project=run.project_id).order_by("-number"):
         name, criteria = old.rubric.name, old.as_values()
