@@ -105,10 +105,17 @@ def _print(training: TrainingReport) -> None:
 
 def _evaluation_cells(row: CheckpointEvaluation) -> tuple[object, ...]:
     scores = (display.percent(side.score.mean) for side in (row.base, row.checkpoint))
-    change = display.change(row.difference) if row.status == "completed" else row.status
+    change = display.gap(row.difference, row.scores_are_shares) if row.status == "completed" else row.status
     change += f" over {row.covers}" if row.covers else ""
     suite = row.suite + " (trained on)" * row.is_trained_on
-    return suite, row.step, *scores, change, display.change_interval(row.low, row.high), display.p_value(row.p_value)
+    return (
+        suite,
+        row.step,
+        *scores,
+        change,
+        display.gap_interval(row, row.scores_are_shares),
+        display.p_value(row.p_value),
+    )
 
 
 @presents(ListTrainings, only=(), key="trainings", group=command, name="list")

@@ -89,6 +89,10 @@ class CheckpointEvaluation(Result):
     worse: int | None = None
     covers: str | None = None
 
+    @property
+    def scores_are_shares(self) -> bool:
+        return all(0 <= (side.score.high or side.score.mean or 0) <= 1 for side in (self.base, self.checkpoint))
+
 
 class TrainingReport(TrainingSummary):
     settings: dict[str, Any]

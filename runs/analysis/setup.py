@@ -139,6 +139,9 @@ def _flat(prefix: str, lead: str, stored: dict[str, Any], kind: type[BaseModel],
         title = _title(lead, (field and field.title) or name.replace("_", " "))
         if isinstance(value, dict) and name not in ("json_schema", "price"):
             found += [Setting(f"{prefix}{name}.{key}", f"{title}: {key}", each) for key, each in value.items()]
+        elif isinstance(value, dict) and name == "price":
+            parts = ", ".join(f"{key.replace('_', ' ')} ${each}" for key, each in value.items() if each is not None)
+            found.append(Setting(prefix + name, title, value, shown=f"{parts} per million tokens"))
         else:
             is_empty = value in (None, "", [])
             found.append(Setting(prefix + name, title, None if is_empty else value, value == defaults.get(name)))
