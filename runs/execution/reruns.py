@@ -8,7 +8,6 @@ from typing import Any
 from django.db import transaction
 
 from evalhub.accounts.scope import current_scope
-from evalhub.engine.core.criteria import PER_SCENARIO
 from evalhub.engine.core.errors import ConflictError, ForbiddenError, InputError
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import shorten
@@ -24,7 +23,7 @@ from runs.execution.starting import RunPlan, plan_run, start_run
 from runs.execution.strategy_plans import SHAPE_A_REPLY
 from runs.jobs import idempotency
 from runs.jobs.caller import Caller
-from runs.models import Run, Suite
+from runs.models import Run
 from runs.models.gradings import REFERENCE_FREE
 from runs.models.settings import run_settings
 from runs.results.lookup import find_run, find_runs
@@ -139,7 +138,7 @@ def _of_the_old_grading(old: NewRun, changes: Fields, differing: set[str]) -> se
         kinds = [graders.get(name) for name in changes["graders"] or [changes["grader"]] if name]
         known = {key for kind in kinds for key in kind.Settings.model_fields}
         dropped |= {"grader_options"} if old.grader_options.keys() - known else set()
-        dropped |= {*_OF_A_RUBRIC, "threshold"} if not old.grader else set()
+        dropped |= {*_OF_A_RUBRIC}
         dropped |= set() if any(kind.takes_judge for kind in kinds) else {*_OF_A_JUDGE}
         dropped |= set() if any(kind.takes_extractor for kind in kinds) else {*_OF_AN_EXTRACTOR}
         return dropped - {*_OF_A_JUDGE} if changes.get("rubric") else dropped
@@ -147,19 +146,9 @@ def _of_the_old_grading(old: NewRun, changes: Fields, differing: set[str]) -> se
         dropped |= {*_OF_A_GRADER, *_OF_AN_EXTRACTOR}
     elif "rubric" in differing:
         dropped |= {*_OF_A_RUBRIC, *_OF_A_JUDGE}
-    elif "suite" in differing:
-        usual = Suite.objects.filter(pk=old.suite).values_list("grader", flat=True).first()
-        if not old.graders and usual == (old.grader or old.rubric):  # the new suite brings its own
-            dropped |= {"grader", *["rubric"] * (usual == PER_SCENARIO), *_benchmarks_options(old)}
     if "likelihood_of" in differing:
         dropped.add("grader_options")
     return dropped | {*_OF_AN_EXTRACTOR} if changes.get("judge") else dropped
-
-
-def _benchmarks_options(old: NewRun) -> list[str]:
-    """["grader_options"] if a request's are those of its benchmark, or else nothing."""
-    record = Suite.objects.filter(pk=old.suite).values_list("benchmark", flat=True).first() or {}
-    return ["grader_options"] * (record.get("file", {}).get("grader_options") == old.grader_options)
 
 
 def _of_the_old_strategy(old: NewRun, changes: Fields) -> set[str]:

@@ -43,7 +43,8 @@ def request_of(run: Run) -> Fields:
         raise ConflictError(reason)
     settings, requested = run_settings(run), json.loads(run.requested or "{}")
     overrides = requested.pop("overrides", None)
-    if not Suite.objects.filter(pk=requested.get("suite")).exists():  # then its rows are asked as they were stored
+    if not (suite := Suite.objects.filter(pk=requested.get("suite")).first()):
+        suite = run.suite  # whose rows are asked as they were stored
         requested = {"suite": run.suite_id, "attempts_from": None} | ({"shots": 0} if run.suite.benchmark else {})
     fields = pick(settings, RunSettings) | requested | {"budget": run.budget_usd, "labels": run.labels}
     if not Run.objects.filter(pk=fields["attempts_from"]).exists():
@@ -55,7 +56,7 @@ def request_of(run: Run) -> Fields:
     if settings.helper:
         fields |= _further_model(settings.helper, None, "helper_model", "helper")
     if run.grading:
-        grading = _grading(run, run.grading)
+        grading = _without_suites_own(_grading(run, run.grading), suite, settings.likelihood)
         sandbox = grading.pop("sandbox", None)  # a later grading's lack of one must not open the rollouts' own
         fields |= grading | {"sandbox": settings.sandbox or (None if sandbox == "none" else sandbox)}
     return NewRun.parse(fields).model_dump(mode="json", exclude_defaults=True)
@@ -96,6 +97,18 @@ def _grading(run: Run, grading: Grading) -> Fields:
         fields |= _further_model(first, judged.judge_endpoint, role, role)
         fields["panel"] = [each.stored_model or each.label for each in panel]
     return fields
+
+
+def _without_suites_own(grading: Fields, suite: Suite, is_by_likelihood: bool) -> Fields:
+    """A grading's fields without what the suite gives by default, since another suite brings its own."""
+    names, file = grading.get("graders") or [grading["rubric"]], (suite.benchmark or {}).get("file", {})
+    if file.get("grader") in names:
+        own = file["grader_options"]
+        options = {
+            key: value for key, value in grading["grader_options"].items() if key not in own or own[key] != value
+        }
+        grading = grading | {"grader_options": options}
+    return grading | {"graders": [], "rubric": ""} if names == [suite.grader] and not is_by_likelihood else grading
 
 
 def _stored_as(spec: ModelSpec, endpoint: Endpoint | None) -> Endpoint | None:
