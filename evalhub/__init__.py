@@ -16,6 +16,8 @@ _MODULES = {
     **dict.fromkeys(
         ["archive", "label", "list_runs", "rename", "rerun", "rerun_all", "unarchive"], "evalhub.client.api"
     ),
+    **dict.fromkeys(["estimate_fill", "fill", "sweep", "table", "trend"], "evalhub.client.api"),
+    **dict.fromkeys(["Table", "Trend"], "evalhub.client.overview"),
     **dict.fromkeys(["EvalHubError", "InputError"], "evalhub.engine.core.errors"),
     "AgentTask": "evalhub.engine.rollouts.task",
 }

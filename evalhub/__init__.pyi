@@ -3,6 +3,8 @@ from evalhub.client.api import (
     archive,
     arun,
     compare,
+    estimate_fill,
+    fill,
     gate,
     get,
     label,
@@ -12,8 +14,12 @@ from evalhub.client.api import (
     rerun,
     rerun_all,
     run,
+    sweep,
+    table,
+    trend,
     unarchive,
 )
+from evalhub.client.overview import Table, Trend
 from evalhub.client.results import Comparison, GateVerdict, Run
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.rollouts.task import AgentTask
@@ -27,9 +33,13 @@ __all__ = [
     "GateVerdict",
     "InputError",
     "Run",
+    "Table",
+    "Trend",
     "archive",
     "arun",
     "compare",
+    "estimate_fill",
+    "fill",
     "gate",
     "get",
     "label",
@@ -39,5 +49,8 @@ __all__ = [
     "rerun",
     "rerun_all",
     "run",
+    "sweep",
+    "table",
+    "trend",
     "unarchive",
 ]

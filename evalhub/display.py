@@ -278,3 +278,9 @@ def option_order(found: OptionOrder) -> str:
 def thread_name(thread: object) -> str:
     """What to call a model call that an outside agent made apart from its main conversation."""
     return "side call" if thread == "side" else str(thread)[:40]
+
+
+def code_span(text: str, in_table: bool = True) -> str:
+    """Users' text goes in a code span, the one place where a pull request acts on no markup, link or @mention."""
+    line = " ".join(text.replace("`", "'").split())
+    return "`{}`".format(line.replace("\\|", "\\ |").replace("|", "\\|") if in_table else line)

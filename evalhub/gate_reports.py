@@ -4,7 +4,7 @@ import re
 from xml.etree import ElementTree
 
 from evalhub import display
-from evalhub.display import model_label
+from evalhub.display import code_span, model_label
 from evalhub.engine.stats.paired import LEVEL
 from evalhub.operations.comparisons import GateVerdict
 
@@ -49,7 +49,7 @@ def markdown(verdict: GateVerdict, address: str = "") -> str:
             run = f"[{summary.id}]({address}{summary.url})" if address else summary.id
             lines.append(
                 _row(
-                    *(role, f"{run} {_code(summary.name)}", _code(model_label(summary))),
+                    *(role, f"{run} {code_span(summary.name)}", code_span(model_label(summary))),
                     display.percent(summary.score.mean) + display.over(summary, "score"),
                     display.interval(summary.score),
                     f"{summary.scored:,} of {summary.rollouts:,}",
@@ -66,7 +66,7 @@ def markdown(verdict: GateVerdict, address: str = "") -> str:
             lines += ["", *_table("Tag that moved", "Scenarios", "Difference", "Holm-adjusted")]
             lines += [
                 _row(
-                    _code(s.tag),
+                    code_span(s.tag),
                     s.pairs,
                     display.gap(s.difference, comparison.scores_are_shares),
                     display.p_value(s.adjusted_p_value),
@@ -74,7 +74,7 @@ def markdown(verdict: GateVerdict, address: str = "") -> str:
                 for s in moved
             ]
     if verdict.warnings:
-        lines += ["", *(f"- {_code(warning, in_table=False)}" for warning in verdict.warnings)]
+        lines += ["", *(f"- {code_span(warning, in_table=False)}" for warning in verdict.warnings)]
     return "\n".join(lines) + "\n"
 
 
@@ -89,10 +89,6 @@ def _row(*cells: object) -> str:
 def _plain(text: str) -> str:
     """A reason made safe for Markdown. What stands in quotes is a scanner's name, and so the user's text."""
     parts = text.split('"')
-    return "".join(_code(part, in_table=False) if n % 2 else part.replace("<", "&lt;") for n, part in enumerate(parts))
-
-
-def _code(text: str, in_table: bool = True) -> str:
-    """Users' text goes in a code span, the one place where a pull request acts on no markup, link or @mention."""
-    line = " ".join(text.replace("`", "'").split())
-    return "`{}`".format(line.replace("\\|", "\\ |").replace("|", "\\|") if in_table else line)
+    return "".join(
+        code_span(part, in_table=False) if n % 2 else part.replace("<", "&lt;") for n, part in enumerate(parts)
+    )

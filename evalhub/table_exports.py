@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from evalhub import display
+from evalhub.display import code_span
 from evalhub.engine.core.text import plural
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
-from evalhub.gate_reports import _code as code_span
 from evalhub.operations.base import Download
-from evalhub.operations.overview import Cell, Drop, Heading, Point, Scored, Series, Table, Trend
+from evalhub.operations.overview import Cell, Drop, Heading, MissingEstimate, Point, Scored, Series, Table, Trend
 
 Rows = list[list[str]]
 _FILES = {"csv": ("text/csv", "csv"), "markdown": ("text/markdown", "md"), "latex": ("application/x-latex", "tex")}
@@ -17,12 +17,9 @@ FORMATS = tuple(_FILES)
 BY_SUFFIX = {f".{suffix}": name for name, (_, suffix) in _FILES.items()}
 _FIGURES = ("run", "score", "low", "high", "stderr", "scenarios", "errors", "covers")
 _TIES = "by paired tests with Holm's correction"
-_LATEX = {
-    **{sign: f"\\{sign}" for sign in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "`": r"\`{}"},
-    **{"-": "-{}", "\u2026": r"\ldots{}", "\u2013": "--"},
-}
+_LATEX = {sign: f"\\{sign}" for sign in "#$%&_{}"} | {"[": "{[}", "]": "{]}", "*": "{*}", '"': "''", "`": r"\`{}"}
+_LATEX |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "-": "-{}", "\u2026": r"\ldots{}", "\u2013": "--"}
 _TYPESET = re.compile("[ -~\xc0-\xcf\xd1-\xd6\xd8-\xdd\xdf-\xef\xf1-\xf6\xf8-\xfd\xff]")
 """What every LaTeX sets without a package: ASCII, and Western accented letters."""
 
@@ -49,11 +46,8 @@ def title(heading: Heading) -> str:
 
 def drop_words(drop: Drop, point: Point) -> str:
     """Such as "down 12.5 points from 6000 (p = 0.002)". The p-value is the adjusted one."""
-    size = abs(drop.difference)
-    amount = f"{display.points(size)} points" if is_share(point) and size <= 1 else display.figure(size)
-    return (
-        f"down {amount} {'since' if drop.gradual else 'from'} {drop.base_x} ({display.p_value(drop.adjusted_p_value)})"
-    )
+    size = display.gap_size(abs(drop.difference), is_share(point) and abs(drop.difference) <= 1)
+    return f"down {size} {'since' if drop.gradual else 'from'} {drop.base_x} ({display.p_value(drop.adjusted_p_value)})"
 
 
 def is_share(scored: Scored) -> bool:
@@ -153,3 +147,13 @@ def _latex(found: Table | Trend) -> str:
     comments = [f"% {' '.join(each.split())}" for each in (_legend(found, "Bold", "underlining"), *notes(found))]
     lines = [rf"\begin{{tabular}}{{{'l' * len(head)}}}", r"\hline", rows[0], r"\hline", *rows[1:], r"\hline"]
     return "\n".join([*comments, *lines, r"\end{tabular}", ""])
+
+
+def total_of(estimate: MissingEstimate) -> str:
+    """What running some missing cells comes to, in a sentence."""
+    if not estimate.runs:
+        return "None of the missing cells can be run." if estimate.cells else "No cell is missing."
+    cost = "no price is known" if estimate.cost_usd is None else f"about {display.dollars(estimate.cost_usd)}"
+    if estimate.unpriced and estimate.cost_usd is not None:
+        cost += f", without {plural(estimate.unpriced, 'run')} of no known price"
+    return f"{plural(estimate.runs, 'run')} of {plural(estimate.rollouts, 'rollout')} in all: {cost}."

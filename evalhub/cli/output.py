@@ -33,7 +33,8 @@ def result(document: Any, readable: str | Callable[[], str | None]) -> None:
         print(inert(text), flush=True)
 
 
-def print_table(headers: Sequence[str] | None, rows: Iterable[Sequence[object]]) -> None:
+def print_table(headers: Sequence[str] | None, rows: Iterable[Sequence[object]], is_wide: bool = False) -> None:
+    """Print a table. One that `is_wide` is folded only on a terminal."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -41,10 +42,10 @@ def print_table(headers: Sequence[str] | None, rows: Iterable[Sequence[object]])
 
     table = Table(box=box.SIMPLE_HEAD if headers else None, show_header=bool(headers), pad_edge=False, show_edge=False)
     for header in headers or ("", ""):
-        table.add_column(header, overflow="fold", style=None if headers or table.columns else "dim")
+        table.add_column(Text(header), overflow="fold", style=None if headers or table.columns else "dim")
     for row in rows:
         table.add_row(*(Text(inert(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    Console(width=None if sys.stdout.isatty() else 10_000 if is_wide else 200).print(table)
 
 
 def print_tables(tables: dict[tuple[str, ...], list[tuple[object, ...]]]) -> None:

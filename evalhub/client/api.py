@@ -8,15 +8,19 @@ from typing import Any
 
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords, rerun_keywords, storing
+from evalhub.client.overview import Several, Table, Trend
 from evalhub.client.results import Comparison, GateVerdict, Run
 from evalhub.client.rows import suite_of
 from evalhub.client.signatures import (
     File,
+    FillKeywords,
     GateKeywords,
     ReportKeywords,
     RerunKeywords,
     RunKeywords,
     RunReference,
+    SweepKeywords,
+    ViewKeywords,
     keywords_of,
     one_and_keywords_of,
 )
@@ -27,9 +31,10 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
 from evalhub.operations.base import Operation, in_project
 from evalhub.operations.comparisons import CompareRuns, GateRun
+from evalhub.operations.overview import EstimateMissing, GetTable, GetTrend, MissingEstimate, RunMissing
 from evalhub.operations.reports import MakeReport
 from evalhub.operations.run_changes import EditedRun, EditRun, EditRuns, RerunMany
-from evalhub.operations.runs import GetRun, ListRuns, StartRun
+from evalhub.operations.runs import GetRun, ListRuns, StartRun, StartSweep
 from evalhub.operations.summaries import Summary
 
 Rows = File | int | Iterable[Any]
@@ -152,6 +157,44 @@ class Client:
         (path := Path(output)).write_bytes(b"".join(download.pieces))
         return path
 
+    @one_and_keywords_of(SweepKeywords)
+    def sweep(self, suites: Rows | Sequence[Rows], **keywords: Any) -> list[Run]:
+        """Run each suite on each of `models`, and wait. If one run is refused, none starts.
+
+        Each suite is what `run` takes as its rows, and the keywords are the flags of `evalhub sweep`.
+        """
+        is_several = isinstance(suites, list | tuple) and not any(isinstance(each, Mapping) for each in suites[:1])
+        named = [suite_of(each) for each in (suites if is_several else [suites])]  # type: ignore[union-attr]
+        project = keywords.get("project") or self._project or None
+        return Several(self._installation, StartSweep, keywords | {"suites": named, "project": project}).wait_for_all()
+
+    @keywords_of(ViewKeywords)
+    def table(self, runs: Iterable[RunReference] = (), **keywords: Any) -> Table:
+        """Models against suites, of these runs or of all. The keywords are the flags of `evalhub table`."""
+        return Table.of(self.call(GetTable.parse(self._in_view(GetTable, runs, keywords))))
+
+    @one_and_keywords_of(ViewKeywords)
+    def trend(self, by: str, runs: Iterable[RunReference] = (), **keywords: Any) -> Trend:
+        """Each suite's score against the label `by` or the "date", with the real drops marked."""
+        return Trend.of(self.call(GetTrend.parse(self._in_view(GetTrend, runs, keywords) | {"by": by})))
+
+    @keywords_of(FillKeywords)
+    def estimate_fill(self, runs: Iterable[RunReference] = (), **keywords: Any) -> MissingEstimate:
+        """What `fill` would run with these keywords, and roughly its cost."""
+        return self.call(EstimateMissing.parse(self._in_view(EstimateMissing, runs, keywords)))
+
+    @keywords_of(FillKeywords)
+    def fill(self, runs: Iterable[RunReference] = (), **keywords: Any) -> list[Run]:
+        """Run the table's missing cells, and wait. The keywords are the flags of `evalhub fill`."""
+        return Several(self._installation, RunMissing, self._in_view(RunMissing, runs, keywords)).wait_for_all()
+
+    def _in_view(
+        self, kind: type[Operation[Any]], runs: Iterable[RunReference], keywords: dict[str, Any]
+    ) -> dict[str, Any]:
+        project = keywords.get("project") or self._project
+        ids = [self._id_of(each, project) for each in ([runs] if isinstance(runs, Summary | int | str) else runs)]
+        return python_keywords(kind, keywords) | {"run": ids, "project": project}
+
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
         return self._installation.connect().call(in_project(request, self._project))
@@ -201,3 +244,5 @@ run, arun, get, compare, gate = _client.run, _client.arun, _client.get, _client.
 list_runs, label, rename = _client.list_runs, _client.label, _client.rename
 archive, unarchive, rerun, rerun_all = _client.archive, _client.unarchive, _client.rerun, _client.rerun_all
 report = _client.report
+sweep, table, trend = _client.sweep, _client.table, _client.trend
+estimate_fill, fill = _client.estimate_fill, _client.fill

@@ -10,7 +10,8 @@ from evalhub.engine.providers.spec import Price
 from evalhub.operations.base import InProject
 from evalhub.operations.comparisons import GateRule
 from evalhub.operations.filters import Where
-from evalhub.operations.runs import Idempotent, NewRun, Resumption
+from evalhub.operations.overview import MissingChoice, RunsInView
+from evalhub.operations.runs import Idempotent, NewRun, Resumption, StartSweep
 from evalhub.operations.settings import NewGrading
 from evalhub.operations.summaries import Summary
 
@@ -85,6 +86,22 @@ class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent, InProject):
 class RerunKeywords(RunKeywords):
     suite: File | int | None = None
     reset: str | Sequence[str] = ()
+
+
+class SweepKeywords(RunKeywords, StartSweep):  # type: ignore[misc]
+    suites: None = None
+    models: str | Sequence[str] = ()
+
+
+class ViewKeywords(RunsInView):
+    run: None = None
+    runs: Sequence[RunReference] = ()
+    labels: Mapping[str, str | float] = {}
+    limit: int | None = None
+
+
+class FillKeywords(ViewKeywords, MissingChoice):
+    progress: bool = True
 
 
 class GradeKeywords(_Grading, NewGrading, Idempotent):

@@ -22,10 +22,11 @@ from evalhub.engine.core.programs import IN_CLIENT, client_functions, start_thre
 from evalhub.engine.core.python_files import forget_files
 from evalhub.engine.core.text import plural
 from evalhub.engine.providers.spend import BUDGET_STOP
+from evalhub.operations.base import Operation
 from evalhub.operations.functions import CallResult, ExchangeCalls
 from evalhub.operations.gradings import ListGradings
 from evalhub.operations.run_changes import Rerun
-from evalhub.operations.runs import GetRecord, GetRun, GradeRun, PauseRun, ResumeRun, StartRun
+from evalhub.operations.runs import GetRecord, GetRun, GradeRun, PauseRun, ResumeRun
 from evalhub.operations.summaries import ACTIVE, Summary
 
 MIN_POLL_SECONDS, MAX_POLL_SECONDS = 0.005, 0.25
@@ -51,9 +52,7 @@ def _stored_functions(transport: HttpTransport, request: ResumeRun) -> list[str]
 class Work:
     """One call of `run`, `rerun`, `grade` or `resume`. It is carried out on a thread, which Ctrl-C asks to stop."""
 
-    def __init__(
-        self, installation: Installation, kind: type[StartRun | Rerun | GradeRun | ResumeRun], keywords: dict[str, Any]
-    ) -> None:
+    def __init__(self, installation: Installation, kind: type[Operation[Any]], keywords: dict[str, Any]) -> None:
         self._installation, self._kind = installation, kind
         self._keywords = keywords = python_keywords(kind, keywords)
         self._is_shown = bool(keywords.pop("progress", True))
@@ -88,7 +87,8 @@ class Work:
             self._interrupted.set()
             await asyncio.wait([done])
 
-    def _carry_out(self, loop: asyncio.AbstractEventLoop) -> tuple[Summary, HttpTransport]:
+    def _start(self) -> tuple[Any, HttpTransport]:
+        """Send the request, and return its result."""
         # A process reads a Python file once, and the user may have edited it since.
         has_files = any(not str(self._code.get(name, IN_CLIENT)).startswith(IN_CLIENT) for name in ("agent", "tools"))
         if self._kind is Rerun and not has_files and not self._installation.server:
@@ -102,7 +102,10 @@ class Work:
         with storing(transport, self._kind, self._keywords, bool(self._functions.named)) as fields:
             if self._interrupted.is_set():
                 raise InputError("It was interrupted before it started.")
-            started = transport.call(self._kind.parse(fields))
+            return transport.call(self._kind.parse(fields)), transport
+
+    def _carry_out(self, loop: asyncio.AbstractEventLoop) -> tuple[Summary, HttpTransport]:
+        started, transport = self._start()
         if self._is_shown:
             size = plural(started.rollouts, "rollout")
             say(f"Run {started.id}: {size} of {started.suite} on {display.model_label(started)}")

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from evalhub.operations.base import Budget, InProject, Operation, Result, Route, RunId
+from evalhub.operations.base import Budget, Operation, Result, Route, RunId
 from evalhub.operations.run_labels import MAX_KEY_LENGTH, FromCommit, RunFilter
 from evalhub.operations.runs import MAX_SWEPT
 from evalhub.operations.summaries import RunStatus, Score, Summary
@@ -14,7 +14,7 @@ Format = Literal["json", "csv", "markdown", "latex"]
 _MEDIA_TYPES = ("text/csv", "text/markdown", "application/x-latex")
 
 
-class RunsInView(RunFilter, InProject):
+class RunsInView(RunFilter):
     run: list[RunId] = Field(default_factory=list, max_length=MAX_SWEPT)
     """Only these runs, whether archived or not."""
 

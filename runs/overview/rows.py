@@ -63,7 +63,7 @@ def _incidental_keys(groups: dict[tuple[str, Labels, str], dict[str, list[Entry]
 def _packed(system: str, labels: Labels, variants: dict[_Variant, dict[str, list[Entry]]]) -> list[Row]:
     """One row for variants that never meet on a suite, as token limits that are set by suite. Others get their own."""
     main, others = Row(system, labels, []), []
-    for variant in sorted(reversed(variants), key=lambda each: -len(variants[each])):
+    for variant in sorted(variants, key=lambda each: len(variants[each]))[::-1]:  # the widest, and then the oldest
         if main.cells.keys().isdisjoint(variants[variant]):
             main.variants.append(variant)
             main.cells |= variants[variant]

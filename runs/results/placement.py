@@ -175,7 +175,7 @@ def _phrases(settings: Mapping[str, Any], names: Iterable[str]) -> Facets:
 
 
 def _phrase(lead: str, value: Any, limit: int = 40) -> str:
-    """A setting in words, or "" if it is not set. One that is cut short ends in a hash, so that two never read alike."""
+    """A setting in words, or "" if it is not set. One that is cut short ends in a hash, so no two read alike."""
     if value in (None, "", [], {}):
         return ""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)

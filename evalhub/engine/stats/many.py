@@ -52,11 +52,10 @@ def change_of(differences: NDArray[Any], clusters: Sequence[Hashable] | None = N
     if not len(differences):
         return Change(0.0, 1.0, 0)
     units = np.fromiter(cluster_sums(differences.tolist(), clusters), float) if clusters else differences
-    p_value, method = sign_flip(units, draws=0)
-    if method == "simulated":
-        normal = math.erfc(abs(float(units.sum())) / math.sqrt(2 * float(units @ units)))
-        draws = FEW_DRAWS if normal > FAR_FROM_SIGNIFICANT else DRAWS
-        p_value = TAIL_FACTOR * normal if normal < TOO_RARE_TO_DRAW else sign_flip(units, draws).p_value
+    normal = math.erfc(abs(float(units.sum())) / math.sqrt(2 * float(units @ units) or 1))
+    p_value, method = sign_flip(units, DRAWS if TOO_RARE_TO_DRAW <= normal <= FAR_FROM_SIGNIFICANT else FEW_DRAWS)
+    if method == "simulated" and normal < TOO_RARE_TO_DRAW:
+        p_value = TAIL_FACTOR * normal
     mean = float(differences.mean())
     return Change(mean if abs(mean) > TIE else 0.0, p_value, len(differences))
 
