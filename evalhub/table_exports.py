@@ -89,7 +89,7 @@ def _point_lines(trend: Trend) -> Iterator[Sequence[Any]]:
             yield (series.suite, series.family, point.x, *_figures(point), *fall)
 
 
-def _score(scored: Scored) -> str:
+def score_words(scored: Scored) -> str:
     return display.with_interval(scored.score) + f", {plural(scored.errors, 'error')}" * bool(scored.errors)
 
 
@@ -101,14 +101,14 @@ def _rows(found: Table | Trend, name: Callable[[str], str], own: Callable[[str],
         def line(series: Series, point: Point) -> list[str]:
             family = [name(series.family) if series.family else ""] * has_families
             drop = name(drop_words(point.drop, point)) if point.drop else ""
-            return [name(series.suite), *family, name(point.x), str(point.run), own(_score(point)), drop]
+            return [name(series.suite), *family, name(point.x), str(point.run), own(score_words(point)), drop]
 
         head = ["Suite", *["Family"] * has_families, name(found.by), "Run", "Score", "Drop"]
         return [head, *(line(series, point) for series in found.series for point in series.points)]
 
     def marked(cell: Cell) -> str:
         has_rivals = sum(other.suite == cell.suite for other in found.cells) > 1 if cell.best else True
-        return (best if cell.best and has_rivals else tied if cell.tied else "{}").format(own(_score(cell)))
+        return (best if cell.best and has_rivals else tied if cell.tied else "{}").format(own(score_words(cell)))
 
     texts = {(cell.model, cell.suite): marked(cell) for cell in found.cells}
     for gap in found.missing:

@@ -27,6 +27,7 @@ class Link(NamedTuple):
 
 
 SECTIONS = (
+    Section("Overview", "overview", ("/overview/",)),
     Section(
         "Runs",
         "runs",

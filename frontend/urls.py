@@ -1,5 +1,4 @@
 from django.urls import path
-from django.views.generic import RedirectView
 
 from frontend.views import (
     account,
@@ -15,6 +14,7 @@ from frontend.views import (
     imports,
     new_run,
     notes,
+    overview,
     panes,
     projects,
     report,
@@ -36,7 +36,10 @@ from frontend.views import (
 )
 
 urlpatterns = [
-    path("", RedirectView.as_view(pattern_name="runs")),
+    path("", overview.home, name="home"),
+    path("overview/", overview.overview_page, name="overview"),
+    path("overview/export/", overview.export, name="overview-export"),
+    path("overview/missing/", overview.missing_page, name="overview-missing"),
     path("healthz", account.health),
     path("sign-in/", account.SignIn.as_view(), name="sign-in"),
     path("sign-in/<str:secret>/", account.follow_link),

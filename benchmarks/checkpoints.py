@@ -1,0 +1,146 @@
+"""Fills an installation with scripted checkpoints on several suites, for Overview's benchmark, tests and pictures.
+
+The services make the suites and runs, and SQL their results. No model is called: each score is drawn from the
+scenario's difficulty and the checkpoint's planted skill, so that neighbouring checkpoints mostly agree, as real ones do.
+"""
+
+import json
+import math
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+
+from evalhub.engine.core.events import AGENT, Kind
+from evalhub.engine.core.messages import Message
+from evalhub.engine.core.scenario import Row, Scenario
+from evalhub.engine.formats.suites import SuiteFile
+from evalhub.engine.grading.decision import Decision
+from evalhub.engine.rollouts.recorder import Recorder
+from evalhub.operations.runs import NewRun
+from runs.db import bulk
+from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS, event_values, result_values, verdict_values
+from runs.execution.starting import plan_run, start_run
+from runs.jobs import stages
+from runs.jobs.caller import Caller
+from runs.models import Event, Job, Rollout, Run, Score, Status, Suite, Verdict
+from runs.suites.storing import store_suite
+
+SUITES = ("sums", "fractions", "geometry", "units", "dates", "money", "logic", "counting", "tables", "ratios")
+MODEL = {"model": "openai-compatible/scripted", "base_url": "http://127.0.0.1:9/v1", "price": "1,,4"}
+"""It is never called."""
+DROPPED, DROPPED_AT, DECLINING = "geometry", 13, "dates"
+"""What `team` plants: one suite falls at one checkpoint, and another a little at each."""
+STEP = 1000
+KINDS = ("checkpoints", "families", "models", "repeats")
+"""What the runs after the first 200 may be."""
+Skill = Callable[[str, int], float]
+
+
+def sums_suite(name: str, size: int, **of_a_row: Callable[[int], Any]) -> Suite:
+    tasks = (Scenario([Message("user", f"{name} {n}: what is {n} + 100?")], str(n + 100)) for n in range(size))
+    rows = [Row(f"{name}-{n}", task, **{k: of(n) for k, of in of_a_row.items()}) for n, task in enumerate(tasks)]
+    return store_suite(SuiteFile(name, f"{name}.jsonl", "JSON Lines", rows))
+
+
+def finish(run: Run, scores: Sequence[float | None], transcripts: bool = False) -> Run:
+    """Complete a started run with these scores, one for each rollout in order. None is a provider's error."""
+    rollouts = list(run.rollouts.order_by("id").values_list("id", "row__scenario__preview", "row__position"))
+    results, events = [], list[tuple[Any, ...]]()
+    outcomes = {error: result_values([], Recorder().totals(), "stop", error, (0, 1)) for error in ("", "HTTP 500")}
+    for (id_, prompt, position), score in zip(rollouts, scores, strict=True):
+        outcome = outcomes["HTTP 500" if score is None else ""]
+        if transcripts and score is not None:
+            story, reply = Recorder(), Message("assistant", f"Adding them gives {position + (99 if score else 89)}.")
+            story.add(Kind.MESSAGE, "user", {"message": Message("user", prompt).to_dict()})
+            story.add(Kind.MODEL_CALL, AGENT, {"message": reply.to_dict(), "input": [[1, 1]]}, name="scripted")
+            events += [(id_, *event_values(event)) for event in story.events]
+            outcome = result_values(story.events, story.totals(), "stop", "", (0, 1))
+        results.append((*outcome, id_))
+    marks = [
+        (run.grading_id, each[0], float(score))
+        for each, score in zip(rollouts, scores, strict=True)
+        if score is not None
+    ]
+    bulk.update(Rollout, RESULT_COLUMNS, results)
+    bulk.insert(Event, EVENT_COLUMNS, events)
+    columns = ("grading_id", "rollout_id", "value", "mistake", "error")
+    bulk.insert(Score, columns, ((*each, "" if each[2] else "wrong", "") for each in marks))
+    verdicts = ((*each[:2], None, *verdict_values(Decision(each[2], "Compared as numbers."))) for each in marks)
+    bulk.insert(Verdict, VERDICT_COLUMNS, verdicts if transcripts else ())
+    Job.objects.filter(stage__run=run).delete()
+    run.stages.update(status=Status.COMPLETED)
+    Run.objects.filter(pk=run.pk).update(status=Status.COMPLETED)
+    stages.results_changed(run)
+    return run
+
+
+def planted_skill(suite: str, checkpoint: int) -> float:
+    """The share of scenarios that a checkpoint of `team` should solve. It grows, but for the two planted faults."""
+    usual = 0.3 + 0.03 * SUITES.index(suite) + 0.3 * (1 - math.exp(-checkpoint / 6))
+    if suite == DECLINING:
+        return usual - 0.026 * min(max(checkpoint - 7, 0), 13)
+    return usual - 0.22 * (suite == DROPPED and checkpoint >= DROPPED_AT)
+
+
+def add_checkpoints(
+    suites: Sequence[Suite],
+    checkpoints: Iterable[tuple[int, dict[str, Any]]],
+    skill: Skill = planted_skill,
+    has_transcripts: Callable[[str, int], bool] = lambda suite, checkpoint: False,
+    seed: int = 0,
+) -> list[Run]:
+    """Store a completed run of each suite for each checkpoint, which is a number and fields of its `NewRun`."""
+    noise, runs, plans = random.Random(seed), [], {}
+    for checkpoint, fields in checkpoints:
+        for suite in suites:
+            request = NewRun.parse(MODEL | {"suite": suite.pk, "grader": "numeric"} | fields)
+            if (suite, request.model) not in plans:
+                plans[suite, request.model] = plan_run(request, Caller())
+            plan = plans[suite, request.model]
+            run = start_run(replace(plan, request=plan.request.model_copy(update={"labels": request.labels})), Caller())
+            level, size = skill(suite.name, checkpoint), suite.size
+            scores = [float((n * 0.618 % 1) + noise.gauss(0, 0.04) < level) for n in range(size)]
+            runs.append(finish(run, scores, has_transcripts(suite.name, checkpoint)))
+    return runs
+
+
+def _at(checkpoint: int, **more: Any) -> tuple[int, dict[str, Any]]:
+    return checkpoint, {"labels": {"step": checkpoint * STEP}} | more
+
+
+@transaction.atomic
+def team(scenarios: int = 120, all_transcripts: bool = False) -> list[Suite]:
+    """Store 20 checkpoints on 10 suites, with a drop and a slow decline. The runs at the drop have transcripts."""
+    suites = [sums_suite(name, scenarios) for name in SUITES]
+
+    def has_transcripts(suite: str, checkpoint: int) -> bool:
+        return all_transcripts or (suite == DROPPED and checkpoint in (DROPPED_AT - 1, DROPPED_AT))
+
+    add_checkpoints(suites, map(_at, range(1, 21)), has_transcripts=has_transcripts)
+    return suites
+
+
+@transaction.atomic
+def grow(kind: str, runs: int) -> None:
+    """Add this many runs to those of `team`."""
+
+    def other(number: int) -> str:
+        return f"openai-compatible/other-{chr(97 + number // 26 % 26)}{chr(97 + number % 26)}"
+
+    further: dict[str, Callable[[int], tuple[int, dict[str, Any]]]] = {
+        "checkpoints": lambda n: _at(21 + n),
+        "families": lambda n: _at(1 + n % 20, model=other(n // 20)),
+        "models": lambda n: (n % 20, {"model": other(n)}),
+        "repeats": lambda n: _at(1 + n % 20),
+    }
+    suites = list(Suite.objects.filter(name__in=SUITES).order_by("id"))
+    add_checkpoints(suites, map(further[kind], range(runs // len(suites))), seed=1)
+
+
+def main(action: str, *arguments: str) -> None:
+    """`team SCENARIOS`, or one of `KINDS` and a number of runs."""
+    team(int(arguments[0])) if action == "team" else grow(action, int(arguments[0]))
+    print(json.dumps({"runs": Run.objects.count()}))
