@@ -4,11 +4,13 @@ from evalhub.cli import options
 from evalhub.cli.comparing import print_board
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import flags_of
-from evalhub.cli.output import DONE, UNFINISHED, result
+from evalhub.cli.output import result
+from evalhub.cli.overview import print_overview, status_of
 from evalhub.cli.waiting import wait_for
 from evalhub.client.keywords import storing
 from evalhub.client.progress import say
 from evalhub.operations.analysis import RankRuns
+from evalhub.operations.overview import GetTable
 from evalhub.operations.runs import StartSweep, Sweep
 
 _AXES = ("reasoning_effort", "thinking_budget", "strategy", "attempts", "system", "template")
@@ -29,11 +31,12 @@ def command(**flags: Any) -> int:
     say(f"Runs {', '.join(map(str, ids))}")
     sweep = Sweep(runs=wait_for(ids), url=started.url)
     result(sweep, lambda: _print_scores(sweep))
-    unfinished = [summary for summary in sweep.runs if summary.status != "completed"]
-    for summary in unfinished:
-        say(f"Run {summary.id} is {summary.status}. {summary.reason or ''}".rstrip())
-    return UNFINISHED if unfinished else DONE
+    return status_of(sweep.runs)
 
 
 def _print_scores(sweep: Sweep) -> None:
-    print_board(connect().call(RankRuns(run=[run.id for run in sweep.runs])))
+    ids = [run.id for run in sweep.runs]
+    if sweep.url.startswith("/compare/"):
+        print_board(connect().call(RankRuns(run=ids)))
+    else:
+        print_overview(connect().call(GetTable(run=ids)))
