@@ -7,13 +7,15 @@ from django.utils import timezone
 from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
-from evalhub import __version__
+from evalhub import __version__, table_exports
 from evalhub.engine.core.errors import TooLargeError
 from evalhub.engine.core.text import plural, shorten
 from evalhub.environment import package_folder
 from evalhub.operations.base import Download
 from evalhub.operations.filters import Where
+from evalhub.operations.overview import GetTrend, TableView, Trend
 from evalhub.operations.reports import MakeReport
+from frontend.overview import table_context, trend_context
 from frontend.reports.choosing import choose_rollouts
 from frontend.reports.redaction import Redactor
 from frontend.reports.rollouts import Pictures, rollout_html
@@ -21,6 +23,9 @@ from frontend.reports.sealing import sealed
 from frontend.reports.sections import by_suite, section_context
 from runs.analysis.pairing import Side, sides
 from runs.jobs.caller import Caller
+from runs.overview.entries import view_of
+from runs.overview.table import table_of
+from runs.overview.trend import get_trend
 from runs.results.lookup import find_runs
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
@@ -28,7 +33,7 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri
 ROLLOUT_BYTES = 6 * 2**20
 """The room that a report's rollouts share, without their images."""
 MAX_BYTES = 16 * 2**20
-STYLES = ("tokens", "base", "components", "coding", "compare", "report")
+STYLES = ("tokens", "base", "components", "coding", "compare", "overview", "report")
 
 
 def make_report(request: MakeReport, caller: Caller) -> Download:
@@ -43,6 +48,7 @@ def make_report(request: MakeReport, caller: Caller) -> Download:
         "ids": sorted(side.run.pk for side in everyone),
         "projects": sorted({side.summary.project for side in everyone}),
         "filters": request.part(Where).model_dump(exclude_defaults=True),
+        **_overview(request, len(groups) > 1, caller),
         "sections": [section_context(group, redactor, caller) for group in groups],
         "shown": {each.rollout for each in chosen},
         "rollouts": [
@@ -59,6 +65,19 @@ def make_report(request: MakeReport, caller: Caller) -> Download:
             "Choose fewer runs or rollouts."
         )
     return Download([file], "text/html", f"{slugify(title)[:80].strip('-') or 'report'}.html")
+
+
+def _overview(request: MakeReport, has_several_suites: bool, caller: Caller) -> dict[str, Any]:
+    """What Overview's templates draw: the table for runs on several suites, and the trend if it is asked for."""
+    context: dict[str, Any] = {}
+    if has_several_suites:
+        table = table_of(wanted := TableView(run=request.run), view_of(wanted))
+        context |= table_context(table) | {"table_notes": table_exports.notes(table)}
+    if request.by:
+        trend = get_trend(GetTrend(run=request.run, by=request.by), caller)
+        assert isinstance(trend, Trend)
+        context |= trend_context(trend) | {"trend_notes": table_exports.notes(trend)}
+    return context
 
 
 def _title(everyone: list[Side], suites: int, redactor: Redactor) -> str:

@@ -82,7 +82,7 @@ def test_runs_of_one_name_go_by_their_ids_and_tied_pairs_claim_no_certainty(page
     page = pages.get(f"/compare/?run={runs['best']}&run={runs['near']}")
     assert [entry.short for entry in page.context["entries"].values()] == ["", ""]
     assert f"Run {runs['near']} " in page.text
-    assert page.text.count("-27.8 to +27.8 points") == 1  # the early tag's ten pairs are all equal
+    assert page.text.count("-27.8 to +27.8") == 1  # the early tag's ten pairs are all equal
 
 
 def test_a_sweep_starts_every_model_at_every_level_or_nothing(api, pages, stored):

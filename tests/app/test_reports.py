@@ -183,3 +183,22 @@ def test_a_long_rollout_keeps_both_its_ends_within_its_room(api, run_of, monkeyp
     html = re.search(r"<article.*</article>", report(api, run), re.DOTALL)[0]
     assert len(html.encode()) <= 30_000
     assert [text in html for text in ("start0 ", "end39", "characters are left out", "steps left out")] == [True] * 4
+
+
+def test_runs_on_several_suites_get_the_table_and_the_trend_and_are_compared_within_each(api, run_of):
+    steps = {"Sums": ([1] * 10, [0] * 10), "Maps": ([1, 0], [1, 1])}
+    runs = [
+        run_of(scores, about, labels={"step": step}, model=f"m-{step}")
+        for about, both in steps.items()
+        for step, scores in zip((100, 200), both, strict=True)
+    ]
+    html = report(api, *runs, by="step")
+    [table] = texts_in(html, "standings")
+    assert sorted(re.findall(r"[\d.]+%", table)) == ["0.0%", "100.0%", "100.0%", "50.0%"]
+    assert [" ".join(text.split())[:42] for text in texts_in(html, "drops")] == [
+        "▼ Sums (imported) dropped at step 200: -10"
+    ]
+    assert re.findall(r"Paired differences from run (\d+)", html) == [str(runs[0]), str(runs[2])]
+    assert {attributes["href"][0] for _, attributes in tags_in(html) if "href" in attributes} == {"#"}
+    assert 'class="standings"' not in report(api, *runs[:2])
+    assert 'has the label "epoch". Choose from: date, step.' in report(api, *runs, by="epoch")
