@@ -1,7 +1,7 @@
 """Fills an installation with scripted checkpoints on several suites, for Overview's benchmark, tests and pictures.
 
 The services make the suites and runs, and SQL their results. No model is called: each score is drawn from the
-scenario's difficulty and the checkpoint's planted skill, so that neighbouring checkpoints mostly agree, as real ones do.
+scenario's difficulty and the checkpoint's planted skill, so neighbouring checkpoints mostly agree, as real ones do.
 """
 
 import json
@@ -22,20 +22,21 @@ from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.operations.runs import NewRun
 from runs.db import bulk
 from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS, event_values, result_values, verdict_values
+from runs.execution.run_labels import add_labels
 from runs.execution.starting import plan_run, start_run
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.models import Event, Job, Rollout, Run, Score, Status, Suite, Verdict
+from runs.models import Event, Job, Rollout, Run, RunLabel, Score, Status, Suite, Verdict
+from runs.overview.entries import loaded_runs
+from runs.results.placement import place_runs
 from runs.suites.storing import store_suite
 
 SUITES = ("sums", "fractions", "geometry", "units", "dates", "money", "logic", "counting", "tables", "ratios")
-MODEL = {"model": "openai-compatible/scripted", "base_url": "http://127.0.0.1:9/v1", "price": "1,,4"}
+MODEL = {"model": "openai-compatible/scripted", "base_url": "https://example.invalid/v1", "price": "1,,4"}
 """It is never called."""
 DROPPED, DROPPED_AT, DECLINING = "geometry", 13, "dates"
 """What `team` plants: one suite falls at one checkpoint, and another a little at each."""
 STEP = 1000
-KINDS = ("checkpoints", "families", "models", "repeats")
-"""What the runs after the first 200 may be."""
 Skill = Callable[[str, int], float]
 
 
@@ -124,23 +125,31 @@ def team(scenarios: int = 120, all_transcripts: bool = False) -> list[Suite]:
 
 
 @transaction.atomic
-def grow(kind: str, runs: int) -> None:
-    """Add this many runs to those of `team`."""
-
-    def other(number: int) -> str:
-        return f"openai-compatible/other-{chr(97 + number // 26 % 26)}{chr(97 + number % 26)}"
-
-    further: dict[str, Callable[[int], tuple[int, dict[str, Any]]]] = {
-        "checkpoints": lambda n: _at(21 + n),
-        "families": lambda n: _at(1 + n % 20, model=other(n // 20)),
-        "models": lambda n: (n % 20, {"model": other(n)}),
-        "repeats": lambda n: _at(1 + n % 20),
-    }
+def grow(runs: int) -> None:
+    """Add this many runs to those of `team`, as repeats of its checkpoints."""
     suites = list(Suite.objects.filter(name__in=SUITES).order_by("id"))
-    add_checkpoints(suites, map(further[kind], range(runs // len(suites))), seed=1)
+    add_checkpoints(suites, (_at(1 + n % 20) for n in range(runs // len(suites))), seed=1)
 
 
-def main(action: str, *arguments: str) -> None:
-    """`team SCENARIOS`, or one of `KINDS` and a number of runs."""
-    team(int(arguments[0])) if action == "team" else grow(action, int(arguments[0]))
+@transaction.atomic
+def recast(kind: str) -> None:
+    """Make the runs that `grow` added later checkpoints, other models' checkpoints, unlabelled models or repeats."""
+    runs = list(loaded_runs().order_by("id")[20 * len(SUITES) :])
+    RunLabel.objects.filter(run__gte=runs[0].pk).delete()
+    for place, run in enumerate(runs):
+        n = place // len(SUITES)
+        other = {"families": 1 + n // 20, "models": 1 + n}.get(kind)
+        name = f"other-{chr(97 + other // 26 % 26)}{chr(97 + other % 26)}" if other else "scripted"
+        run.model, run.model_spec["model"] = f"openai-compatible/{name}", name
+        add_labels(
+            run.pk, {} if kind == "models" else {"step": str(STEP * (21 + n if kind == "checkpoints" else 1 + n % 20))}
+        )
+    bulk.update(Run, ("model", "model_spec"), ((run.model, json.dumps(run.model_spec), run.pk) for run in runs))
+    place_runs(runs)
+
+
+def main(action: str, argument: str) -> None:
+    """`team SCENARIOS`, `grow RUNS` or `recast KIND`."""
+    actions: dict[str, Callable[[Any], object]] = {"team": team, "grow": grow, "recast": recast}
+    actions[action](int(argument) if argument.isdecimal() else argument)
     print(json.dumps({"runs": Run.objects.count()}))

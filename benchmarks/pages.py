@@ -1,6 +1,6 @@
 """Time to serve each page with 100,000 rollouts and 1,000,000 events, against an installation a tenth of the size.
 
-    python -m benchmarks.pages [--rollouts 100000] [--database sqlite|postgresql] [--rounds 7]
+    python -m benchmarks.pages [--rollouts 100000] [--database sqlite|postgresql] [--rounds 7] [--only overview]
 
 In the large installation the large runs are ten times as large, and the small ones ten times as many. Both are served
 at once, and asked in turn. A page's time includes the requests that it makes to fill itself, but not its static files.
@@ -9,6 +9,8 @@ at once, and asked in turn. A page's time includes the requests that it makes to
 - first: they have changed since the last view, and the server's worker has had its few seconds to take snapshots.
 - again: nothing has changed since the last view.
 - writing: `evalhub resume` is adding rollouts to the half-done run, and the run and compare pages are that run's.
+
+Overview has a pair of installations of its own, with 200 runs and with 2,000. See `measure_overview`.
 """
 
 import os
@@ -52,6 +54,15 @@ PAGES = {
     "Search, all over an old run": [f"/search/?q={OLD}"],
 }
 FILL = "import sys, evalhub.wsgi, benchmarks.filling; benchmarks.filling.main(*sys.argv[1:])"
+CHECKPOINTS = "import sys, evalhub.wsgi, benchmarks.checkpoints; benchmarks.checkpoints.main(*sys.argv[1:])"
+FURTHER_RUNS, SCENARIOS = 1800, 40
+KINDS = {
+    "repeats": "repeats",
+    "checkpoints": "checkpoints",
+    "families": "models, each with checkpoints",
+    "models": "models, with no labels",
+}
+OVERVIEWS = {"Overview": "/overview/", "Overview, by date": "/overview/?by=date"}
 Times = dict[str, tuple[list[float], list[float]]]
 """By page: the small installation's seconds, and the large one's."""
 
@@ -99,6 +110,27 @@ class Installation:
         current = "runs_snapshot s JOIN runs_run r ON r.id = s.run_id AND r.revision = s.revision"
         while self._execute(f"SELECT count(*) FROM {current}") < LARGE_RUNS:
             time.sleep(0.2)
+
+    def checkpoints(self, action: str, argument: object) -> None:
+        output_of(self.environment, sys.executable, "-c", CHECKPOINTS, action, argument)
+
+    def wait_for_standings(self) -> None:
+        while self._execute("SELECT (SELECT count(*) FROM runs_run) - (SELECT count(*) FROM runs_standing)"):
+            time.sleep(1)
+
+    def overview_seconds(self, page: str, state: str) -> float:
+        if state == "first":
+            self._execute("UPDATE runs_standing SET tests = '{}'")
+        if state == "sudden":
+            self._execute(f"UPDATE runs_run SET revision = revision + 1, revised_at = {time.time() + 3600}")
+        began = time.perf_counter()
+        response = self.client.get(OVERVIEWS[page]).raise_for_status()
+        elapsed = time.perf_counter() - began
+        if response.text.count("<figure") < 10 or response.text.count("<td") < 200:
+            sys.exit(f"{page} does not show what it should.")
+        if state == "sudden":  # no score has really changed
+            self._execute("UPDATE runs_standing SET revision = (SELECT revision FROM runs_run WHERE id = run_id)")
+        return elapsed
 
     def _execute(self, statement: str) -> Any:
         file = self.home / "evalhub.sqlite3"
@@ -151,31 +183,71 @@ def measure(pair: list[Installation], rounds: int) -> dict[str, Times]:
     return found
 
 
+def measure_overview(database: str, pair: list[Installation], rounds: int, is_sudden: bool) -> None:
+    """20 checkpoints on 10 suites, against those with 1,800 further runs of each kind in turn.
+
+    In a first view the worker has stored each run's score, and no paired test has been made. In a sudden one, every
+    run's results changed an instant ago.
+    """
+    states = {"first": rounds, "again": rounds} | ({"sudden": 1} if is_sudden else {})
+    print(f"{database:50}", *(f"{state:>21}" for state in states))
+    for installation in pair:
+        installation.checkpoints("team", SCENARIOS)
+    pair[1].checkpoints("grow", FURTHER_RUNS)
+    with ExitStack() as stack:
+        for installation in pair:
+            stack.enter_context(installation.served())
+        for installation in pair:
+            installation.wait_for_standings()
+            installation.overview_seconds("Overview", "again")  # the server loads its templates
+        for kind, words in KINDS.items():
+            if kind != "repeats":
+                pair[1].checkpoints("recast", kind)
+            for page in OVERVIEWS:
+                cells = []
+                for state, count in states.items():
+                    times = [[each.overview_seconds(page, state) for each in pair] for _ in range(count)]
+                    cells.append(_cell(*(statistics.median(own) * 1000 for own in zip(*times, strict=True))))
+                print(f"{f'{page}: more {words}':50}", *cells, flush=True)
+
+
+def _cell(small: float, large: float) -> str:
+    return f"{small:8.0f} {large:5.0f} {large / small:5.1f}x"
+
+
 def report(database: str, found: dict[str, Times]) -> None:
     print(f"{database:28}", *(f"{state:>21}" for state in found), f"{'slowest, writing':>18}")
     for page in PAGES:
         medians = ([statistics.median(each) * 1000 for each in times[page]] for times in found.values())
-        cells = (f"{small:8.0f} {large:5.0f} {large / small:5.1f}x" for small, large in medians)
+        cells = (_cell(small, large) for small, large in medians)
         print(f"{page:28}", *cells, *(f"{max(each) * 1000:8.0f}" for each in found["writing"][page]), flush=True)
+
+
+def _pair(folder: Path, postgres: Postgres | None) -> list[Installation]:
+    folder.mkdir()
+    return [Installation(folder / name, postgres.new_database() if postgres else "") for name in ("small", "large")]
 
 
 def main() -> None:
     parser = parser_for(__doc__, rollouts=100_000, rounds=7)
     parser.add_argument("--database", choices=("sqlite", "postgresql"), help="By default, each in turn.")
+    parser.add_argument("--only", choices=("overview", "others"), help="By default, both.")
+    parser.add_argument("--sudden", action="store_true", help="Also time sudden views of Overview, which are slow.")
     options = parser.parse_args()
     print(f"Median milliseconds when small and when large, and their ratio. The target is at most {TARGET}.")
     for database in [options.database] if options.database else ["sqlite", "postgresql"]:
         with scratch_folder() as folder, scripted_model() as model_url, ExitStack() as stack:
-            urls = ["", ""]
-            if database == "postgresql":
-                if not Postgres.binaries():
-                    sys.exit("PostgreSQL's initdb is not installed.")
-                stack.callback((postgres := Postgres()).remove)
-                urls = [postgres.new_database(), postgres.new_database()]
-            pair = [Installation(folder / name, url) for name, url in zip(("small", "large"), urls, strict=True)]
-            for installation, rollouts in zip(pair, (options.rollouts // 10, options.rollouts), strict=True):
-                installation.fill(rollouts, model_url)
-            report(database, measure(pair, options.rounds))
+            if database == "postgresql" and not Postgres.binaries():
+                sys.exit("PostgreSQL's initdb is not installed.")
+            if postgres := Postgres() if database == "postgresql" else None:
+                stack.callback(postgres.remove)
+            if options.only != "overview":
+                pair = _pair(folder / "others", postgres)
+                for installation, rollouts in zip(pair, (options.rollouts // 10, options.rollouts), strict=True):
+                    installation.fill(rollouts, model_url)
+                report(database, measure(pair, options.rounds))
+            if options.only != "others":
+                measure_overview(database, _pair(folder / "overview", postgres), options.rounds, options.sudden)
     print(f"Load average: {os.getloadavg()[1]:.1f}")
 
 

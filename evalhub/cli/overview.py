@@ -41,7 +41,7 @@ export_options = options.together(
 @flags_of(GetTable, "run")
 @export_options
 def table(format: str = "", output: Path | None = None, **fields: Any) -> None:
-    """Print models against suites. A cell is the newest completed run, and each suite's best and its ties are marked."""
+    """Print models against suites. A cell is the newest completed run. A suite's best and its ties are marked."""
     _present(GetTable.parse(fields), format, output)
 
 
