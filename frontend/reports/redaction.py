@@ -23,6 +23,8 @@ _BARE_HOST = re.compile(
     r"|(?:[a-z0-9-]{1,63}\.){2,8}(?:internal|local|corp|lan))(?::\d+)?(?![\w(-]|\.\w)"
 )
 _PRIVATE_ENDS = (".internal", ".local", ".localhost", ".localdomain", ".lan", ".corp", ".intranet", ".svc", ".ts.net")
+_CUT_WORD = re.compile(r"(?<![!-~])[!-~]++…|…[!-~]{4,}")
+_PART_OF_SECRET = re.compile(r"://|\d\.\d+\.|^(?=.*\d)(?=.*[a-zA-Z]).{8}")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 
@@ -63,8 +65,15 @@ class Redactor:
 
     def _hidden(self, text: str) -> str:
         text = self._known.sub(lambda found: self._names.get(found[1].lower(), ADDRESS), keys_hidden(text, self._keys))
+        text = _CUT_WORD.sub(self._without_part, text) if "…" in text else text
         text = _URL_HOST.sub(lambda found: ADDRESS if _is_private(found[2]) else found[0], text)
         return _BARE_HOST.sub(lambda found: ADDRESS if _is_private(found[1], in_url=False) else found[0], text)
+
+    def _without_part(self, cut: re.Match[str]) -> str:
+        """A word that a preview or a label was cut in, unless it could be a part of a key or an address."""
+        word = cut[0].strip("…")
+        is_part = len(word) >= 8 and any(word in each for each in (*self._keys, *self._names))
+        return "…" if is_part or _PART_OF_SECRET.search(word[:200]) else cut[0]
 
 
 def _settings(side: Side) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """A report's section on the runs of one suite: their set-up, scores, charts and paired differences."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ from evalhub.engine.core.text import shorten
 from evalhub.engine.stats.flips import holm
 from evalhub.operations.analysis import RankRuns
 from evalhub.operations.base import MAX_COMPARED
-from evalhub.operations.comparisons import Comparison, FlippedScenario
+from evalhub.operations.comparisons import Comparison
 from frontend.charts import heat_context, labelled
 from frontend.reports import plots
 from frontend.reports.redaction import Redactor
@@ -74,19 +73,10 @@ def section_context(group: SuiteRuns, redactor: Redactor, caller: Caller) -> dic
         "tag_plot": plots.tag_plot(listed, board.tags),
         "pairs": [(each, p if each.pairs else None) for each, p in zip(comparisons, adjusted, strict=True)],
         "unpaired": len(sides) - 1 - len(comparisons),
-        "detailed": [
-            (each, list(map(_whole_words, each.flipped[:MAX_FLIPS])))
-            for each in comparisons
-            if is_detailed and each.pairs
-        ],
+        "detailed": [(each, each.flipped[:MAX_FLIPS]) for each in comparisons if is_detailed and each.pairs],
         **heat_context(board.tags, listed),
         **_setup(group, redactor),
     }
-
-
-def _whole_words(flip: FlippedScenario) -> FlippedScenario:
-    """A flip without the word at which its input was cut, which could be the start of a key."""
-    return flip.model_copy(update={"input": re.sub(r"[!-~]+…$", "…", flip.input)})
 
 
 def _setup(group: SuiteRuns, redactor: Redactor) -> dict[str, Any]:

@@ -8,7 +8,10 @@ from typing import Any
 import numpy as np
 
 from evalhub.display import agent_label, strategy_name
+from evalhub.engine.core.credentials import keys_hidden
 from evalhub.engine.core.errors import InputError
+from evalhub.engine.core.excerpts import own_words
+from evalhub.engine.core.text import as_text
 from evalhub.engine.formats.traces.loose import as_dict
 from evalhub.engine.stats.gate import ROUNDING
 from evalhub.operations.analysis import (
@@ -142,6 +145,11 @@ def _setting(run: Run, runs: list[Run], settings: dict[int, dict[str, Any]], end
     own, siblings = settings[run.pk], [settings[other.pk] for other in runs if other.model == run.model]
     varied = [name for name in _SWEPT if own.get(name) is not None and any(s.get(name) != own[name] for s in siblings)]
     said = [f"{name.replace('_', ' ').removeprefix('reasoning ')} {own[name]}" for name in varied]
+    for name, noun in (("system", "system prompt"), ("template", "template")):
+        texts = {as_text(each.get(name)) for each in siblings}
+        if len(texts) > 1:
+            words = own_words(keys_hidden(as_text(own.get(name))), texts, 24)
+            said.append(f'{name} "{words}"' if words else f"no {noun}")
     if run.model_spec and own.get("agent"):
         said.insert(0, f"in {agent_label(own['agent'])}")
     if endpoint:

@@ -202,3 +202,9 @@ def test_the_quick_test_for_many_runs_agrees_with_the_full_one_and_has_no_floor(
     assert sign_flip(differences[:9], 0).p_value == np.mean(abs(every) >= abs(differences[:9].sum()) - 1e-9)
     # Among 100 runs a p-value must be under 0.05 / 4,950, and none from 10,000 draws is.
     assert sign_flip(differences + 1, 0).p_value < 0.05 / 4950 < sign_flip(differences + 1, 10_000).p_value
+
+
+def test_the_runs_of_a_prompt_sweep_are_told_apart_by_their_prompts(api, stored):
+    runs = [start(1, system=text).pk for text in ("", "Be brief.", "Be kind.")]
+    settings = sorted(each["setting"] for each in board(api, *runs)["runs"])
+    assert settings == ["no system prompt", 'system "Be brief."', 'system "Be kind."']

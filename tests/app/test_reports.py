@@ -143,6 +143,7 @@ SECRETS = {
     "postgres://me:pw@db:5432/x": "postgres://[private address]/x",
     "GET http://gpu7.internal:8000/v1 failed": "GET http://[private address]/v1 failed",
     "ssh 10.20.30.40, or [fd12:3456::1]": "ssh [private address], or [[private address]]",
+    "cut at sk-proj-Ab3…, only-in-the-en… or …168.7.2/ but not in ordinary…": "cut at …, … or … but not in ordinary…",
     "llm.example.com is down": "[address 1] is down",
     "See https://docs.python.org/3/ on threading.local, 8.8.8.8, 127.0.0.1 and max_tokens=10000000": None,
 }
@@ -193,8 +194,8 @@ def test_runs_on_several_suites_get_the_table_and_the_trend_and_are_compared_wit
         for step, scores in zip((100, 200), both, strict=True)
     ]
     html = report(api, *runs, by="step")
-    [table] = texts_in(html, "standings")
-    assert sorted(re.findall(r"[\d.]+%", table)) == ["0.0%", "100.0%", "100.0%", "50.0%"]
+    table = re.search('<table class="standings.*?</table>', html, re.DOTALL)[0]
+    assert sorted(re.findall(r">([\d.]+%)<", table)) == ["0.0%", "100.0%", "100.0%", "50.0%"]
     assert [" ".join(text.split())[:42] for text in texts_in(html, "drops")] == [
         "▼ Sums (imported) dropped at step 200: -10"
     ]
