@@ -9,9 +9,11 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from django.forms.utils import pretty_name
 
+from evalhub.engine.core.options import Options
 from evalhub.engine.formats.answer_key import FORMS
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.rollouts.strategy import strategies
@@ -108,7 +110,8 @@ _UNUSED = re.compile(r"(?<=^Not used, because )(?P<why>.*: )(?P<names>\w+(?:, \w
 def _fields() -> dict[str, tuple[str, set[str]]]:
     """The label and the choices of each field that some operation has, by its name."""
     titles, choices = dict[str, str](), dict[str, set[str]]()
-    for name, info in (pair for kind in (StartRun, *declared()) for pair in kind.model_fields.items()):
+    kinds: list[type[Options]] = [StartRun, *declared()]
+    for name, info in (pair for kind in kinds for pair in kind.model_fields.items()):
         titles.setdefault(name, info.title or "")
         choices.setdefault(name, set()).update(shape_of(info).choices)
     titles |= dict.fromkeys([*COMMAND_LINE_ONLY - titles.keys(), "header"], "") | LABELS
@@ -117,7 +120,7 @@ def _fields() -> dict[str, tuple[str, set[str]]]:
 
 def _is_value(name: str, word: str) -> bool:
     """Whether the word after a flag is its value, and not the next word of the sentence."""
-    registry = {"grader": graders, "strategy": strategies, "environment": environments}.get(name)
+    registry: Any = {"grader": graders, "strategy": strategies, "environment": environments}.get(name)
     known = {*_fields()[name][1], *(registry.names() if registry else ())}
     known.update({"agent": BUILT_IN_AGENTS, "target_is": FORMS}.get(name, ()))
     return word.partition(":")[0] in known or bool(re.fullmatch(r"-?\d[\d.]*|[A-Z][A-Z_,\d]+|\w+=.*|'.*'", word))

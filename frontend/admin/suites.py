@@ -4,7 +4,8 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from runs.models import Run, Suite, Training
+from runs.execution.suite_deletion import why_kept
+from runs.models import Suite
 
 
 @admin.register(Suite)
@@ -21,9 +22,5 @@ class Suites(admin.ModelAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], Any]:
         """What a deletion removes, and what prevents it. Django's own would list every row and every rollout."""
-        users = [
-            f"{model.__name__} {each.pk}: {each}"
-            for model in (Run, Training)
-            for each in model._base_manager.filter(suite__in=objs).order_by("-id")[:20]
-        ]
+        users = list(filter(None, map(why_kept, objs)))
         return list(map(str, objs)), {"suites": len(objs), "rows": sum(suite.size for suite in objs)}, set(), users

@@ -24,14 +24,15 @@ from runs.models import Scenario, Suite
 from runs.suites.operations import add_suite, mark_suite, preview_suite
 from runs.suites.row_rubrics import latest_version
 from runs.suites.storing import find_suite
-from runs.suites.usage import listed_suites, runs_of
+from runs.suites.usage import listed_suites, run_counts, runs_of
 
 
 def suite_list(request: HttpRequest) -> HttpResponse:
     others = Suite.objects.exclude(pk__in=listed_suites().values("id")).order_by("-id")
     page = page_of(request, others if asked(request, "made") else listed_suites())
+    counts = run_counts([suite.pk for suite in page])
     for suite in page:
-        suite.run_count = runs_of(suite).count()
+        suite.run_count = counts[suite.pk]
     context = {"page": page, "packaged": [*GENERATED, "starter"], "others": others.count()}
     return render(request, "frontend/suites.html", context)
 

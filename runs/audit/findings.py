@@ -80,8 +80,8 @@ def _finding(verdict: Any, scanner: ScannerResult) -> AuditFinding:
 
 def listed_findings(scanner: ScannerResult, grading: Grading | None, limit: int) -> Iterator[AuditFinding]:
     """A scanner's first findings. Those in rollouts that passed lead, since they make a score doubtful."""
-    listed = standing(_flagged_by(scanner, grading)).order_by("-passed", "rollout")
-    return (_finding(verdict, scanner) for verdict in listed[:limit])
+    listed: QuerySet[Any] = standing(_flagged_by(scanner, grading))
+    return (_finding(verdict, scanner) for verdict in listed.order_by("-passed", "rollout")[:limit])
 
 
 def false_alarms(scanner: ScannerResult, grading: Grading | None, limit: int) -> Iterator[FalseAlarm]:

@@ -74,10 +74,11 @@ def first_prompt(request: NewRun, suite: Suite) -> FirstPrompt:
         check_row(row, of, suite.source)
         call = LikelihoodPrompt.of(row, request.system, request.template, of).request
         return FirstPrompt(row, request, call.messages, scored=list(call.options))
-    return _conversation(row, request)
+    return prompt_of(row, request)
 
 
-def _conversation(row: Row, request: NewRun) -> FirstPrompt:
+def prompt_of(row: Row, request: NewRun) -> FirstPrompt:
+    """The first call on one row, for a planned request that generates replies."""
     # Images are read now, since the database cannot be used from the event loop.
     built = build_messages(row, request.system, request.template)
     messages = [Message.from_dict(each.to_dict()) if each.images else each for each in built]

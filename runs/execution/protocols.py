@@ -1,5 +1,6 @@
 """Applies a protocol to a run: the settings that a benchmark gives it, and the rows that it is to ask."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from evalhub.engine.benchmarks import sampling
@@ -10,7 +11,7 @@ from evalhub.engine.core.text import as_text, plural
 from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel
-from runs.execution.selections import Index, examples_for, examples_of, in_subsets, store_selection
+from runs.execution.selections import Index, examples_for, examples_of, in_subsets, store_selection, with_ids
 from runs.models import Suite
 
 _SELF_SERVED = ("local", "openai-compatible")
@@ -23,19 +24,21 @@ class ProtocolPlan(NamedTuple):
     request: NewRun
     """With the benchmark's defaults."""
     protocol: RunProtocol
-    index: Index | None
+    rows: Index | None
     """The rows to ask, unless they are the suite's own as they stand."""
     examples: dict[str, list[Row]]
     notes: list[str]
 
 
 def apply_protocol(
-    request: NewRun, suite: Suite, model: ChosenModel | None
+    request: NewRun, suite: Suite, model: ChosenModel | None, scenarios: Sequence[str] = ()
 ) -> tuple[NewRun, Suite, RunProtocol, list[str]]:
     """The request with the benchmark's defaults, the suite of the rows to run, their protocol, and notes on them."""
     request, protocol, index, examples, notes = plan_protocol(request, suite, model)
+    if scenarios:
+        index = with_ids(suite, scenarios)
     if index is not None:
-        suite = store_selection(suite, index, protocol, examples)
+        suite = store_selection(suite, index, protocol, examples, is_chosen=bool(scenarios))
         request = request.model_copy(update={"limit": None, "samples": request.samples // protocol.orders})
     return request, suite, protocol, notes + (suite.notes if protocol.benchmark or protocol.shuffle_options else [])
 

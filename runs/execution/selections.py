@@ -1,7 +1,7 @@
 """Chooses a suite's rows for a run, and stores them as its protocol puts them: shuffled, and after their examples."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -42,6 +42,21 @@ def in_subsets(suite: Suite, subsets: list[str]) -> Index:
     return [row for row in index if wanted.intersection(row[2])]
 
 
+def with_ids(suite: Suite, scenarios: Sequence[str]) -> Index:
+    """The rows with these ids. ID#2, as a run names one order of a row's options, stands for that row."""
+    wanted = {each for name in scenarios for each in (name, name.rpartition("#")[0])}
+    chunks = (suite.rows.filter(name__in=chunk) for chunk in bulk.in_chunks(wanted))
+    rows = sorted(row for chunk in chunks for row in chunk.values_list("position", "name", "id", "key", "tags"))
+    known = {name for _, name, *_ in rows}
+    chosen = {name if name in known else name.rpartition("#")[0]: name for name in scenarios}
+    if missing := [given for name, given in chosen.items() if name not in known]:
+        first = suite.rows.order_by("position").values_list("name", flat=True).first()
+        raise InputError(
+            f'{suite} has no scenario "{shorten(missing[0], 100)}". Name one by its id, such as "{first}".'
+        )
+    return [(id_, key, tags) for _, name, id_, key, tags in rows if name in chosen]
+
+
 def _spelling(name: str) -> str:
     return "_".join(name.casefold().replace("-", " ").replace("_", " ").split())
 
@@ -58,11 +73,14 @@ def examples_for(subset: str, examples: dict[str, list[Row]]) -> list[Row]:
     return examples.get(subset) or examples.get("") or ([] if subset else [*chain.from_iterable(examples.values())])
 
 
-def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples: dict[str, list[Row]]) -> Suite:
+def store_selection(
+    suite: Suite, index: Index, protocol: RunProtocol, examples: dict[str, list[Row]], is_chosen: bool = False
+) -> Suite:
     """The suite of these rows as the protocol puts them. Each keeps its key, and so pairs with the row it came from."""
     if len(index) * protocol.orders > MAX_ROWS:
         raise InputError(f"That is {len(index) * protocol.orders:,} orders of options, over the limit of {MAX_ROWS:,}.")
-    parts = [shorten(", ".join(protocol.subsets), 60), f"{len(index):,} rows" * (len(index) < protocol.questions)]
+    size = plural(len(index), "chosen row") if is_chosen else f"{len(index):,} rows" * (len(index) < protocol.questions)
+    parts = [shorten(", ".join(protocol.subsets), 60), size]
     parts += [plural(protocol.shots, "shot") * bool(protocol.shots), "shuffled" * protocol.shuffle_options]
     name = ", ".join(filter(None, [suite.name[:90], *parts]))
     shots = [protocol.shots, protocol.prompt, protocol.likelihood] if protocol.shots else []
@@ -72,10 +90,10 @@ def store_selection(suite: Suite, index: Index, protocol: RunProtocol, examples:
     if stored and (stored.benchmark or not suite.benchmark):  # one that came in a bundle has yet to get the protocol
         return stored
     keys, rows, unshuffled, has_options = list[str](), Spool[Row](), 0, False
-    for key, row, orders in selected_rows(suite, index, protocol, examples):
+    for key, row, asked in selected_rows(suite, index, protocol, examples):
         unshuffled += protocol.shuffle_options and not sampling.can_shuffle(row)
         has_options = has_options or row.scenario.has_unlisted_options
-        for own in orders:
+        for own in asked:
             rows.append(own)
             keys.append(key)
     if protocol.shuffle_options and not has_options:

@@ -56,21 +56,20 @@ def newer_rubrics(run: Run) -> dict[int, int]:
     named = run.selected_from or run.suite
     if (latest := latest_version(named)) == named:
         return {}
-    own, theirs = (
-        list(
-            suite.rows.exclude(rubric=None).values_list("key", "name", "rubric", "rubric__scoring", "rubric__verdicts")
-        )
-        for suite in (run.suite, latest)
-    )
-    counts = Counter(key for key, *_ in theirs)
-    # Rows that ask the same thing are told apart by their ids.
-    found = {(key, name if counts[key] > 1 else ""): rest for key, name, *rest in theirs}
+    own, theirs = (list(suite.rows.exclude(rubric=None).select_related("rubric")) for suite in (run.suite, latest))
+    counts = Counter(row.key for row in theirs)
     before, after = (load_versions(suite.rows.values("rubric")) for suite in (run.suite, latest))
-    pairs = ((old, found.get((key, name if counts[key] > 1 else ""))) for key, name, *old in own)
+
+    def identity(row: SuiteRow) -> tuple[str, str]:
+        return row.key, row.name if counts[row.key] > 1 else ""  # rows that ask the same thing differ in their ids
+
+    found = {identity(row): row.rubric for row in theirs}
     return {
-        old[0]: new[0]
-        for old, new in pairs
-        if new and (before[old[0]].criteria, old[1:]) != (after[new[0]].criteria, new[1:])
+        old.pk: new.pk
+        for row in own
+        if (old := row.rubric)
+        and (new := found.get(identity(row)))
+        and (before[old.pk].criteria, old.rules) != (after[new.pk].criteria, new.rules)
     }
 
 

@@ -1,5 +1,8 @@
 """Which suites are offered to users, and which runs are a suite's."""
 
+from collections import Counter
+from collections.abc import Collection
+
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from runs.models import Run, Suite
@@ -20,3 +23,9 @@ def listed_suites() -> QuerySet[Suite]:
 def runs_of(suite: Suite) -> QuerySet[Run]:
     """The runs of a suite, with those whose protocol chose some of its rows."""
     return Run.objects.filter(Q(suite=suite) | Q(selected_from=suite))
+
+
+def run_counts(ids: Collection[int]) -> Counter[int | None]:
+    """How many runs `runs_of` has for each of these suites, by its id."""
+    runs = Run.objects.filter(Q(suite__in=ids) | Q(selected_from__in=ids))
+    return Counter(id_ for pair in runs.values_list("suite", "selected_from") for id_ in pair)
