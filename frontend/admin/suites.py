@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from runs.execution.suite_deletion import why_kept
-from runs.models import Suite
+from runs.models import Run, Suite, Training
 
 
 @admin.register(Suite)
@@ -22,5 +22,10 @@ class Suites(admin.ModelAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[list[str], dict[str, int], set[str], Any]:
         """What a deletion removes, and what prevents it. Django's own would list every row and every rollout."""
-        users = list(filter(None, map(why_kept, objs)))
+        users = [
+            f"{model.__name__} {each.pk}: {each}"
+            for model in (Run, Training)
+            for each in model._base_manager.filter(suite__in=objs).order_by("-id")[:20]
+        ]
+        users = users or list(filter(None, map(why_kept, objs)))
         return list(map(str, objs)), {"suites": len(objs), "rows": sum(suite.size for suite in objs)}, set(), users
