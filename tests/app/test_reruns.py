@@ -31,7 +31,8 @@ def setup_of(run):
     """All that is stored of how a run is made and graded."""
     fields = ("grader", "rubric", "judge_spec", "panel", "settings", "threshold")
     gradings = list(run.gradings.order_by("id").values(*fields))
-    return run.suite_id, run.size, run.model_spec, json.loads(run.settings), run.budget_usd, run.labels, gradings
+    settings = json.loads(run.settings.replace("quality@1", "quality"))  # a rerun spells the version out
+    return run.suite_id, run.size, run.model_spec, settings, run.budget_usd, run.labels, gradings
 
 
 def own_address(server, **more):
@@ -42,17 +43,18 @@ def own_address(server, **more):
 def test_a_rerun_has_every_setting_and_the_very_versions_of_its_suite_and_rubric(model, judge):
     rubric_of(Right=1)
     own_judge = {"judge": "openai-compatible/j", "judge_base_url": judge.url, "judge_price": "3,,4"}
+    best_of = {"strategy": "best-of:rubric", "attempts": 2}
     runs = [
         start(2, **own_address(model), system="Think.", template="Q: {input}", samples=2, budget=5, labels={"a": 1}),
         start(2, rubric="quality", **own_judge, panel=["judge"], verdicts="binary", threshold=0.5, seed=0),
         start(2, graders=["numeric", "contains"], grader_options={"tolerance": 1}, extractor="judge", limit=1),
-        start(2, strategy="best-of:rubric", attempts=2, strategy_options={"rubric": "quality"}, judge="judge", rubric="quality"),
+        start(2, **best_of, strategy_options={"rubric": "quality"}, judge="judge", rubric="quality"),
         start(2, strategy="synthesis", attempts=2, helper_model="judge", price="5,,5", requests_per_minute=9),
         start(2, judge="judge", judge_mode="rank", samples=2),
         start(2, judge="judge", scoring="direct-likert"),
         start([row | {"rubric": ["Is right"]} for row in sums(1)], rubric="scenario", judge="judge"),
         start([{"input": "Say anything."}]),
-    ]  # fmt: skip
+    ]
     suite_of(5), rubric_of(Brief=1)
     for run in runs:
         assert setup_of(new := again(run)) == setup_of(run), request_of(run)
@@ -105,7 +107,9 @@ def test_a_benchmarks_rows_and_defaults_are_worked_out_again_for_the_changes(api
         "name": "sums",
         "source": {"path": "data", "split": "test", "examples": "dev"},
         "columns": {"input": "input", "target": "target"},
-        **{"shots": 1, "stop": ["Q:"], "temperature": 0},
+        "shots": 1,
+        "stop": ["Q:"],
+        "temperature": 0,
     }
     data = [SimpleUploadedFile("rows", lines(*rows).encode()) for rows in (sums(9)[:6], sums(9)[6:])]
     file = SimpleUploadedFile("sums.json", json.dumps({"benchmark": definition}).encode())
