@@ -19,6 +19,8 @@ _MODULES = {
     **dict.fromkeys(["estimate_fill", "fill", "sweep", "table", "trend"], "evalhub.client.api"),
     **dict.fromkeys(["Table", "Trend"], "evalhub.client.overview"),
     **dict.fromkeys(["EvalHubError", "InputError"], "evalhub.engine.core.errors"),
+    "outputs": "evalhub.client.api",
+    "Outputs": "evalhub.client.results",
     "AgentTask": "evalhub.engine.rollouts.task",
 }
 __all__ = list(_MODULES)

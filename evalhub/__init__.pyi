@@ -9,6 +9,7 @@ from evalhub.client.api import (
     get,
     label,
     list_runs,
+    outputs,
     rename,
     report,
     rerun,
@@ -20,7 +21,7 @@ from evalhub.client.api import (
     unarchive,
 )
 from evalhub.client.overview import Table, Trend
-from evalhub.client.results import Comparison, GateVerdict, Run
+from evalhub.client.results import Comparison, GateVerdict, Outputs, Run
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.rollouts.task import AgentTask
 
@@ -32,6 +33,7 @@ __all__ = [
     "EvalHubError",
     "GateVerdict",
     "InputError",
+    "Outputs",
     "Run",
     "Table",
     "Trend",
@@ -44,6 +46,7 @@ __all__ = [
     "get",
     "label",
     "list_runs",
+    "outputs",
     "rename",
     "report",
     "rerun",

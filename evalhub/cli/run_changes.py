@@ -114,14 +114,20 @@ def rerun(runs: Sequence[str] = (), where: dict[str, Any] | None = None, yes: bo
     """Run RUN again, with every setting that it had but for those given. Waits, then prints the summary.
 
     A flag counts even at its default, as in --samples 1, and --reset NAME unsets any setting.
+    With --scenario or --others it is a trial on a few rows, which `rerun TRIAL --all-scenarios` takes to all.
     """
     if len(runs) == 1 and not where:
         with storing(connect(), Rerun, flags | {"run": connect().run_id(runs[0])}) as fields:
             started = connect().call(Rerun.parse(fields))
         _announce(started)
-        return see_through(started.id)
-    if "idempotency_key" in flags:
-        raise click.UsageError("--idempotency-key is for one run at a time.")
+        status = see_through(started.id)
+        if started.trial:
+            say(f"To read the replies beside the old ones: evalhub outputs {started.rerun_of} {started.id}")
+            say(f"To run it on all rows: evalhub rerun {started.id} --all-scenarios")
+        return status
+    if own := flags.keys() & {"idempotency_key", "scenarios", "others", "mix", "all_scenarios"}:
+        flag = "scenario" if "scenarios" in own else min(own).replace("_", "-")
+        raise click.UsageError(f"--{flag} is for one run at a time.")
     chosen = _chosen(runs, where)
     if where and not runs and not yes and (found := connect().call(ListRuns.parse(where | {"limit": MAX_RERUNS + 1}))):
         if len(found) <= MAX_RERUNS and len({run.project for run in found}) == 1:
@@ -137,5 +143,7 @@ def rerun(runs: Sequence[str] = (), where: dict[str, Any] | None = None, yes: bo
 
 def _announce(run: Summary) -> int:
     size = plural(run.rollouts, "rollout")
-    say(f"Run {run.id} repeats run {run.rerun_of}: {size} of {run.suite} on {model_label(run)}")
+    say(
+        f"Run {run.id} {'is a trial of' if run.trial else 'repeats'} run {run.rerun_of}: {size} of {run.suite} on {model_label(run)}"
+    )
     return run.id

@@ -38,5 +38,6 @@ def _print_scores(sweep: Sweep) -> None:
     ids = [run.id for run in sweep.runs]
     if sweep.url.startswith("/compare/"):
         print_board(connect().call(RankRuns(run=ids)))
+        say(f"To read the replies side by side: evalhub outputs {' '.join(map(str, ids))}")
     else:
         print_overview(connect().call(GetTable(run=ids)))

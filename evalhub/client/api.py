@@ -9,12 +9,13 @@ from typing import Any
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords, rerun_keywords, storing
 from evalhub.client.overview import Several, Table, Trend
-from evalhub.client.results import Comparison, GateVerdict, Run
+from evalhub.client.results import Comparison, GateVerdict, Outputs, Run
 from evalhub.client.rows import suite_of
 from evalhub.client.signatures import (
     File,
     FillKeywords,
     GateKeywords,
+    OutputsKeywords,
     ReportKeywords,
     RerunKeywords,
     RunKeywords,
@@ -31,6 +32,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
 from evalhub.operations.base import Operation, in_project
 from evalhub.operations.comparisons import CompareRuns, GateRun
+from evalhub.operations.outputs import MAX_REPLIES, MAX_ROWS, GetOutputs
 from evalhub.operations.overview import EstimateMissing, GetTable, GetTrend, MissingEstimate, RunMissing
 from evalhub.operations.reports import MakeReport
 from evalhub.operations.run_changes import EditedRun, EditRun, EditRuns, RerunMany
@@ -195,6 +197,24 @@ class Client:
         ids = [self._id_of(each, project) for each in ([runs] if isinstance(runs, Summary | int | str) else runs)]
         return python_keywords(kind, keywords) | {"run": ids, "project": project}
 
+    @one_and_keywords_of(OutputsKeywords)
+    def outputs(self, runs: Runs, **keywords: Any) -> Outputs:
+        """What each run said on each scenario. The keywords are the flags of `evalhub outputs`.
+
+        It has every row that passes the filters, unless `page` or `limit` asks for one page.
+        """
+        listed = [runs] if isinstance(runs, Summary | int | str) else list(runs)
+        fields = python_keywords(GetOutputs, keywords) | {"run": [self._id_of(each) for each in listed]}
+        own = {run.grading for run in listed if isinstance(run, Summary) and run.grading}
+        request = GetOutputs.parse({"grading": sorted(own)} | fields)
+        if fields.keys() & {"page", "limit"}:
+            return Outputs.of(self.call(request))
+        limit = min(max(MAX_REPLIES // (len(listed) * request.samples), 1), MAX_ROWS)
+        request = request.model_copy(update={"limit": limit})
+        first = self.call(request)
+        rest = (self.call(request.model_copy(update={"page": page})).rows for page in range(2, first.pages + 1))
+        return Outputs.of(first, rows=[row for rows in (first.rows, *rest) for row in rows], pages=1)
+
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
         return self._installation.connect().call(in_project(request, self._project))
@@ -246,3 +266,4 @@ archive, unarchive, rerun, rerun_all = _client.archive, _client.unarchive, _clie
 report = _client.report
 sweep, table, trend = _client.sweep, _client.table, _client.trend
 estimate_fill, fill = _client.estimate_fill, _client.fill
+outputs = _client.outputs

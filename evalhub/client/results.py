@@ -16,12 +16,20 @@ from evalhub.client.tables import comparison_lines, summary_lines
 from evalhub.client.transport import Transport
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
-from evalhub.operations import comparisons
+from evalhub.operations import comparisons, outputs
 from evalhub.operations.gradings import ListGradings
 from evalhub.operations.run_changes import Rerun
 from evalhub.operations.runs import GradeRun, ResumeRun
 from evalhub.operations.summaries import Summary
 from evalhub.operations.transfer import ExportRun
+
+
+def _pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise ImportError("to_pandas needs pandas. Install it: pip install pandas") from None
+    return pandas
 
 
 class Printed:
@@ -66,10 +74,7 @@ class Run(Printed, Summary):
 
     def to_pandas(self, grader: str = "") -> Any:
         """A frame with a row for each rollout. Its scores are this summary's, or those of another of its graders."""
-        try:
-            import pandas
-        except ImportError:
-            raise ImportError("to_pandas needs pandas. Install it: pip install pandas") from None
+        pandas = _pandas()
         if grader and grader not in self._gradings:
             raise InputError(f'Run {self.id} has no grader "{grader}". It has: {"; ".join(self._gradings) or "none"}.')
         request = ExportRun(run=self.id, grading=self._gradings.get(grader, self.grading), format="rollouts")
@@ -122,3 +127,20 @@ class GateVerdict(Printed, comparisons.GateVerdict):
 
     def _lines(self) -> list[tuple[str, str]]:
         return [("Outcome", self.outcome), ("Reason", self.reason), *(("Warning", each) for each in self.warnings)]
+
+
+class Outputs(Printed, outputs.Outputs):
+    """Several runs' replies: a row for each scenario, with a cell for each run."""
+
+    def to_pandas(self) -> Any:
+        """A frame with a row for each reply, and its scenario and run. `pivot` gives a column for each run."""
+        return _pandas().DataFrame(
+            {"scenario": row.scenario, "input": row.input, "target": row.target, "run": cell.run} | dict(rollout)
+            for row in self.rows
+            for cell in filter(None, row.cells)
+            for rollout in cell.rollouts
+        )
+
+    def _lines(self) -> list[tuple[str, str]]:
+        heads = [(f"Run {each.run}", each.name) for each in self.columns]
+        return [*heads, ("Rows", f"{len(self.rows):,} of {self.scenarios:,}"), *(("Warning", w) for w in self.warnings)]

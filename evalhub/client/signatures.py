@@ -10,7 +10,9 @@ from evalhub.engine.providers.spec import Price
 from evalhub.operations.base import InProject
 from evalhub.operations.comparisons import GateRule
 from evalhub.operations.filters import Where
+from evalhub.operations.outputs import GetOutputs
 from evalhub.operations.overview import MissingChoice, RunsInView
+from evalhub.operations.run_changes import Mix
 from evalhub.operations.runs import Idempotent, NewRun, Resumption, StartSweep
 from evalhub.operations.settings import NewGrading
 from evalhub.operations.summaries import Summary
@@ -86,6 +88,16 @@ class RunKeywords(_OwnCode, _Grading, NewRun, Idempotent, InProject):
 class RerunKeywords(RunKeywords):
     suite: File | int | None = None
     reset: str | Sequence[str] = ()
+    scenario: str | int | Sequence[str | int] = ()
+    scenarios: Sequence[str | int] = ()
+    others: int = 0
+    mix: Mix = "mixed"
+    all_scenarios: bool = False
+
+
+class OutputsKeywords(GetOutputs):
+    run: None = None
+    grading: int | Sequence[int] = ()
 
 
 class SweepKeywords(RunKeywords, StartSweep):  # type: ignore[misc]

@@ -1,6 +1,6 @@
 """Labelling, renaming, archiving and repeating runs, one or many at once."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -13,6 +13,8 @@ from evalhub.operations.summaries import Summary
 
 MAX_EDITED = 10_000
 MAX_RERUNS = 100
+MAX_TRIED = 100
+Mix = Literal["mixed", "failed", "passed"]
 
 
 class SomeRuns(InProject):
@@ -119,8 +121,26 @@ class RunChanges(RunChoice):
 class Rerun(RunChanges, Idempotent, InProject, Operation[Summary]):
     """Start a run that repeats another, but for the fields that are given. It returns at once."""
 
-    route = Route("POST runs/{run}/rerun/", "runs.execution.reruns:rerun", "researcher", 201)
+    route = Route("POST runs/{run}/rerun/", "runs.trials.planning:rerun", "researcher", 201)
     run: RunId
+    scenarios: list[Annotated[str, Field(max_length=250, coerce_numbers_to_str=True)]] = Field(
+        default=[], max_length=MAX_TRIED
+    )
+    """Only the scenarios with these ids. That makes it a trial, which lists and tables leave out."""
+    others: int = Field(default=0, ge=0, le=MAX_TRIED)
+    """A trial on this many more of the run's rows, which are the same each time."""
+    mix: Mix = "mixed"
+    """Whether those others are rows that failed, rows that passed, or both."""
+    all_scenarios: bool = False
+    """Take a trial to all of its run's rows. Those that were tried in the last day are not paid for again."""
+
+    @model_validator(mode="after")
+    def _some_or_all(self) -> Self:
+        if self.all_scenarios and (self.scenarios or self.others):
+            raise ValueError("choose some rows (--scenario, --others) or all (--all-scenarios), but not both")
+        if self.mix != "mixed" and not self.others:
+            raise ValueError("a mix is of the other rows. Say how many (--others)")
+        return self
 
 
 class Reruns(Result):

@@ -149,6 +149,8 @@ class RunSearch(RunFilter):
     """The name of the user who started it."""
     training: Id | None = None
     """A training job, for its evaluations and its steps, which are otherwise left out."""
+    trials: bool = False
+    """Only trials, which are otherwise left out."""
 
 
 class ListRuns(RunSearch, Listing[Summary]):

@@ -151,6 +151,8 @@ class RunHead(Result):
     archived: bool = False
     rerun_of: int | None = None
     """The run that it repeats."""
+    trial: bool = False
+    """It has a few chosen rows of that run, so its score is not the suite's."""
 
 
 class Summary(Figures, RunHead):

@@ -81,6 +81,8 @@ def _doubt(side: Side, max_unscored: float, is_on_score: bool) -> str:
     """Why a run cannot be gated, or "" if it can."""
     summary, (_, rollouts) = side.summary, whole_size(side.run)
     name, unscored = f"Run {summary.id}", rollouts - summary.scored
+    if summary.trial:
+        return f"{name} is a trial on chosen rows, so its score is not the suite's. Run it on all rows first."
     if summary.status != Status.COMPLETED:
         return f"{name} is {summary.status}, and only a completed run is gated."
     if not is_on_score:

@@ -73,6 +73,7 @@ def caveats(everyone: Sequence[Side]) -> list[str]:
     """Warnings for the runs whose scores cannot be read as the others' are."""
     said = {
         "reference_free": "The scores are reference-free",
+        "trial": "The rows were chosen for a trial, so the score and its differences are not the suite's",
         "uses_feedback": "The strategy used the grader's feedback",
     }
     marked = {name: [str(side.run.pk) for side in everyone if getattr(side.summary, name)] for name in said}

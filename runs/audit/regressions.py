@@ -57,8 +57,11 @@ class RegressionRows:
         if grading.threshold is not None:
             self.notes.append(f"In run {self._run.pk}, a rollout passed from a score of {grading.threshold:g}.")
 
-    def of(self, rollouts: QuerySet[Any]) -> list[KeyedRow]:
-        """One row for each different conversation, in suite order. A row whose input is unchanged keeps its key."""
+    def of(self, rollouts: QuerySet[Any], keep_keys: bool = False) -> list[KeyedRow]:
+        """One row for each different conversation, in suite order.
+
+        A row whose input is unchanged keeps its key, and with `keep_keys` every row does.
+        """
         found: dict[tuple[int, str], KeyedRow] = {}
         uses = Counter[int]()
         for stored, row, history, is_early in self._histories(rollouts):
@@ -67,7 +70,7 @@ class RegressionRows:
                 uses[stored.pk] += 1
                 keyed.row.id = row.id if uses[stored.pk] == 1 else f"{shorten(row.id, 190)}-{uses[stored.pk]}"
                 keyed.row.place = f"row {len(found) + 1}"
-                found[stored.pk, keyed.key] = keyed
+                found[stored.pk, keyed.key] = keyed._replace(key=stored.key) if keep_keys else keyed
         return list(found.values())
 
     def _histories(self, rollouts: QuerySet[Any]) -> Iterator[tuple[SuiteRow, Row, list[Message], bool]]:

@@ -86,7 +86,7 @@ def _results(suite: Suite) -> Attempts:
     """The attempts at a suite's scenarios in the latest runs of any suite that has some of them."""
     own = suite.rows.values("key")
     sharing = SuiteRow.objects.filter(key__in=own).values("suite")
-    runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE)
+    runs = without_steps(all_runs()).filter(suite__in=sharing, is_trial=False).exclude(status__in=ACTIVE)
     results: Attempts = {}
     for run in runs.exclude(grading=None)[:MAX_RUNS]:
         if (grading := run.grading) and not grading.ranks and not grading.is_reference_free:

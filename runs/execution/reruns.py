@@ -1,7 +1,7 @@
 """Reruns: a run's own request, with some changes, planned and started like any other."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -29,6 +29,7 @@ from runs.models.settings import run_settings
 from runs.results.lookup import find_run, find_runs
 from runs.results.summary import summary_of
 
+TRIAL = "This is a trial on a few chosen rows, so its score is not the suite's."
 _OF_A_JUDGE = ("judge", "panel", *(name for name in GradingChoice.model_fields if name.startswith("judge_")))
 _OF_AN_EXTRACTOR = tuple(name for name in GradingChoice.model_fields if name.startswith("extractor"))
 _OF_A_GRADER = ("grader", "graders", "grader_options")
@@ -54,7 +55,8 @@ _NOT_ON_FORMS = (*_FOR_ADMINS, "agent", "tools", "mcp_server", "pass_env")
 _MARK = re.compile(r" \(rerun( on .+)?\)$")
 
 
-def rerun(request: Rerun, caller: Caller) -> Summary:
+def rerun(request: Rerun, caller: Caller, planner: Callable[[Run, Fields], RunPlan]) -> Summary:
+    """Start a rerun, which `planner` plans from the run and the changes."""
     key, given = request.idempotency_key, sorted(request.model_fields_set - {"idempotency_key", "git", "project"})
     # A field that is given at its default makes another request, which a dump of the values would not show.
     asked = request.model_copy(update={"idempotency_key": "", "reset": [*request.reset, "", *given]})
@@ -63,7 +65,7 @@ def rerun(request: Rerun, caller: Caller) -> Summary:
     run = find_run(request.run)
     if request.project.strip() not in ("", own := current_scope().name):
         raise InputError(f'Run {run.pk} is in the project "{own}", as its suite is, so a rerun is too. Name no other.')
-    plan = plan_rerun(run, _given(request), caller, request.reset)
+    plan = planner(run, _given(request))
     with idempotency.held(key, caller, asked) as record:
         record.run = record.run or start_run(plan, _keeping(plan.request, caller))
     return summary_of(record.run.pk)
@@ -84,10 +86,27 @@ def rerun_many(request: RerunMany, caller: Caller) -> Reruns:
     return Reruns(runs=[summary_of(run.pk) for run in started])
 
 
-def plan_rerun(run: Run, changes: Fields, caller: Caller, reset: Collection[str] = ()) -> RunPlan:
-    """Plan a run again, with these fields of `NewRun` changed, and those named in `reset` at their defaults."""
-    old = NewRun.parse(request_of(run))
-    return _planned(run, old, _changed(old, changes, reset), changes.keys(), caller)
+def plan_rerun(
+    run: Run, changes: Fields, caller: Caller, reset: Collection[str] = (), scenarios: Sequence[str] | None = None
+) -> RunPlan:
+    """Plan a run again, with these fields of `NewRun` changed, and those named in `reset` at their defaults.
+
+    It has only the `scenarios` with these ids, or with none all its rows. By default a trial stays one, on its own.
+    """
+    old, stays_a_trial = NewRun.parse(request_of(run)), scenarios is None and run.is_trial
+    if stays_a_trial:
+        scenarios = list(run.suite.rows.values_list("name", flat=True)) if run.selected_from_id else ()
+    plan = _planned(run, old, changed(old, changes, reset), changes.keys(), caller, scenarios or ())
+    return as_trial(plan, run) if stays_a_trial else plan
+
+
+def as_trial(plan: RunPlan, run: Run) -> RunPlan:
+    """Make a plan a trial of a run, or if that is a trial itself, of the run that it was one of."""
+    plan.is_trial, plan.rerun_of = True, (origin := run.rerun_of if run.is_trial and run.rerun_of else run)
+    plan.notes.insert(0, TRIAL)
+    if not plan.request.name.strip():
+        plan.name = shorten(f"Trial {Run.objects.filter(is_trial=True, rerun_of=origin).count() + 1} of {origin.name}")
+    return plan
 
 
 def plan_edited(run: Run, request: NewRun, caller: Caller) -> RunPlan:
@@ -99,7 +118,7 @@ def plan_edited(run: Run, request: NewRun, caller: Caller) -> RunPlan:
     if changes.keys() & {"grader", "graders"}:
         changes |= {"grader": request.grader, "graders": request.graders}
     replaced = [name for name in _BY_KEY if name in changes]
-    return _planned(run, old, _changed(old, changes, replaced), changes.keys(), caller)
+    return _planned(run, old, changed(old, changes, replaced), changes.keys(), caller)
 
 
 def _given(request: RunChanges) -> Fields:
@@ -111,7 +130,7 @@ def _keeping(request: NewRun, caller: Caller) -> Caller:
     return caller.keeping_work(request.runs_code or request.grades_with_code)
 
 
-def _changed(old: NewRun, changes: Fields, reset: Collection[str]) -> NewRun:
+def changed(old: NewRun, changes: Fields, reset: Collection[str]) -> NewRun:
     """A request with some changes, and without the settings that made sense only beside what has changed."""
     before = old.model_dump(mode="json")
     defaults = NewRun.model_construct().model_dump(mode="json")
@@ -159,11 +178,13 @@ def _of_the_old_strategy(old: NewRun, changes: Fields) -> set[str]:
     return dropped | {*_OF_A_GRADER, *_OF_A_JUDGE} if old.grader in REFERENCE_FREE else dropped
 
 
-def _planned(run: Run, old: NewRun, request: NewRun, given: Collection[str], caller: Caller) -> RunPlan:
+def _planned(
+    run: Run, old: NewRun, request: NewRun, given: Collection[str], caller: Caller, scenarios: Sequence[str] = ()
+) -> RunPlan:
     _require_functions(run, request, given)
     is_same = old.model_dump(exclude=_NO_SETTING) == request.model_dump(exclude=_NO_SETTING)
     try:
-        plan = plan_run(request, replace(_keeping(request, caller), repeats_a_run=is_same))
+        plan = plan_run(request, replace(_keeping(request, caller), repeats_a_run=is_same), scenarios)
     except ForbiddenError as error:
         has_own = any(value and name.endswith(_FOR_ADMINS) and name not in given for name, value in request)
         if is_same or not has_own or request.runs_code or request.grades_with_code:

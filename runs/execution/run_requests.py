@@ -56,7 +56,7 @@ def request_of(run: Run) -> Fields:
     if settings.helper:
         fields |= _further_model(settings.helper, None, "helper_model", "helper")
     if run.grading:
-        grading = _without_suites_own(_grading(run, run.grading), suite, settings.likelihood)
+        grading = _without_suites_own(grading_fields(run, run.grading), suite, settings.likelihood)
         sandbox = grading.pop("sandbox", None)  # a later grading's lack of one must not open the rollouts' own
         fields |= grading | {"sandbox": settings.sandbox or (None if sandbox == "none" else sandbox)}
     return NewRun.parse(fields).model_dump(mode="json", exclude_defaults=True)
@@ -73,7 +73,8 @@ def judges_in(gradings: list[Grading]) -> tuple[Grading, list[ModelSpec]] | None
     return (judged, list(map(ModelSpec.parse, [judged.judge_spec, *judged.panel]))) if judged else None
 
 
-def _grading(run: Run, grading: Grading) -> Fields:
+def grading_fields(run: Run, grading: Grading) -> Fields:
+    """The fields of a request that repeat one of a run's gradings, with its judges."""
     gradings = gradings_with(grading)
     fields = {name: value for name, value in grading.settings.items() if name in GradingSettings.model_fields}
     fields["grader_options"] = {

@@ -1,5 +1,6 @@
 """Starting a run. All that can be checked is checked before anything is stored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -42,7 +43,7 @@ from runs.execution.strategy_plans import (
 )
 from runs.jobs import idempotency, stages
 from runs.jobs.caller import Caller, owner_name
-from runs.models import Queue, Rollout, Run, Stage, StageKind, Suite
+from runs.models import Queue, Rollout, RolloutStatus, Run, Stage, StageKind, Suite
 from runs.models.settings import pick
 from runs.results.placement import place_runs
 from runs.suites.storing import find_suite
@@ -72,6 +73,9 @@ class RunPlan:
     requested: dict[str, Any] = field(default_factory=dict)
     """What a rerun needs of the request as it was given, which planning has rewritten."""
     rerun_of: Run | None = None
+    is_trial: bool = False
+    trials: Sequence[Run] = ()
+    """The trials whose rollouts it takes, where they had its settings."""
 
     @property
     def chooses_by_its_grading(self) -> bool:
@@ -104,8 +108,9 @@ class RunPlan:
         return [model for model in (self.model, self.helper) if model]
 
 
-def plan_run(request: NewRun, caller: Caller) -> RunPlan:
-    plan = _plan_run(request, caller)
+def plan_run(request: NewRun, caller: Caller, scenarios: Sequence[str] = ()) -> RunPlan:
+    """Check a run. With `scenarios`, it has the rows with those ids in place of those that its limit would choose."""
+    plan = _plan_run(request, caller, scenarios)
     given, planned = pick(request, RunSettings), pick(plan.request, RunSettings)
     # A benchmark's temperature, for one, suits only some models, and is worked out again for a rerun's.
     plan.requested = {name: value for name, value in given.items() if value != planned[name]}
@@ -116,19 +121,19 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     return plan
 
 
-def _plan_run(request: NewRun, caller: Caller) -> RunPlan:
+def _plan_run(request: NewRun, caller: Caller, scenarios: Sequence[str]) -> RunPlan:
     caller.require(Role.RESEARCHER, "Starting a run")
     check_own_code(request, caller)
     model = choose_model(request.model, caller, **access_of(request)) if request.model else None
     suite = suite_for(request, caller)
     if not suite.digest or not suite.size or (suite.imported and suite.rows.filter(scenario__preview="").exists()):
         raise InputError(f"{suite} cannot be run: it came with imported traces, and is not a fixed list of inputs.")
-    if not has_protocol(request, suite):
+    if not scenarios and not has_protocol(request, suite):
         return _plan_on(suite, request, model, caller)
     from runs.execution.protocols import apply_protocol  # a run of a plain suite starts sooner without it
 
     with transaction.atomic():  # so that a run that is refused leaves no suite of its rows
-        request, selection, protocol, notes = apply_protocol(request, suite, model)
+        request, selection, protocol, notes = apply_protocol(request, suite, model, scenarios)
         plan = _plan_on(selection, request, model, caller)
     plan.selected_from = suite if selection != suite else None
     plan.notes = list(dict.fromkeys([*notes, *plan.notes]))
@@ -235,6 +240,7 @@ def planned_run(plan: RunPlan, caller: Caller) -> Run:
         git=request.git and request.git.model_dump(),
         requested=dumps(plan.requested),
         rerun_of=plan.rerun_of,
+        is_trial=plan.is_trial,
         owner_name=owner_name(caller.user),
         created_by=caller.user,
     )
@@ -248,13 +254,20 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
     row_ids = list(rows_of(plan.suite, plan.scenarios).values_list("id", flat=True))
     samples = range(1, request.samples + 1)
     bulk.insert(Rollout, ("run_id", "row_id", "sample"), ((run.pk, row, n) for row in row_ids for n in samples))
+    if plan.trials:
+        from runs.execution.tried_rollouts import take_tried_rollouts  # any other run starts sooner without it
+
+        take_tried_rollouts(run, plan.trials)
     generation = Stage(kind=StageKind.GENERATE, run=run, queue=plan.queue)
     generation.after = Stage.objects.filter(run=request.attempts_from or 0, kind=StageKind.GENERATE).first()
     stages.start(generation, caller.owner)
-    stages.add_jobs(generation, run.rollouts.all())
+    stages.add_jobs(generation, run.rollouts.filter(status=RolloutStatus.QUEUED))
     if plan.grading:
         run.grading = add_grading(run, plan.grading, caller)
         run.save(update_fields=["grading"])
+    if plan.trials:  # they may have left nothing to generate
+        stages.results_changed(run)
+        stages.settle(run)
     place_runs([run])
     return run
 

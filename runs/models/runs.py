@@ -70,6 +70,7 @@ class Run(models.Model):
     archived = models.BooleanField(db_default=False, default=False, help_text="It is left out of lists and menus.")
     git = models.JSONField(null=True, default=None, help_text="The commit that it was started from.")
     rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    is_trial = models.BooleanField(db_default=False, default=False, help_text="It has a few chosen rows of `rerun_of`.")
     requested = models.TextField(
         db_default="", default="", help_text="JSON: what a rerun needs of its request that `settings` does not say."
     )

@@ -49,6 +49,8 @@ def score_part(run: Run, scenarios: int, rollouts: int) -> str | None:
     all_scenarios, all_rollouts = whole_size(run)
     whose = "source" if run.source and all_scenarios > max(run.suite.size, run.scenarios) else "suite"
     part = f"{scenarios:,} of the {whose}'s {plural(all_scenarios, 'scenario')}" if scenarios < all_scenarios else None
+    if run.is_trial:
+        part = part.replace(" of ", " chosen of ", 1) if part else plural(scenarios, "chosen scenario")
     # With one sample each, the count of scenarios has said it already.
     if rollouts >= all_rollouts or all_rollouts == run.scenarios:
         return part

@@ -47,6 +47,8 @@ def why_left_out(run: Run, grading: Grading | None) -> str:
         return "is a step of a training"
     if run.is_live:
         return "holds live traces"
+    if run.is_trial:
+        return "is a trial on chosen rows"
     if settings.get("fork"):
         return "is a fork"
     if run.drafts or (is_own_task and settings.get("json_schema") and not run.is_imported):

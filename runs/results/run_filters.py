@@ -9,20 +9,22 @@ from runs.results.lookup import all_runs
 
 
 def filter_runs(wanted: RunFilter, runs: QuerySet[Run] | None = None) -> QuerySet[Run]:
-    """The runs that pass a filter, newest first. By default they are taken from all but trainings' steps."""
-    runs = (without_steps(all_runs()) if runs is None else runs).filter(archived=wanted.archived)
+    """The runs that pass a filter, newest first. By default they are taken from all but trials and trainings' steps."""
+    runs = without_steps(all_runs()).filter(is_trial=False) if runs is None else runs
+    runs = runs.filter(archived=wanted.archived)
     for key, value in wanted.labels.items():
         runs = runs.filter(pk__in=RunLabel.objects.filter(key=key, value=value).values("run"))
     return runs
 
 
 def listed_runs() -> QuerySet[Run]:
-    """The runs that menus and charts offer: not archived, and no training's steps."""
+    """The runs that menus and charts offer: not archived, and no trials or training's steps."""
     return filter_runs(RunFilter())
 
 
 def search_runs(wanted: RunSearch) -> QuerySet[Run]:
-    runs = filter_runs(wanted, all_runs().filter(training__training=wanted.training) if wanted.training else None)
+    among = all_runs().filter(is_trial=True) if wanted.trials else None
+    runs = filter_runs(wanted, all_runs().filter(training__training=wanted.training) if wanted.training else among)
     runs = runs.filter(**wanted.model_dump(include={"status", "model", "name"}, exclude_defaults=True))
     runs = runs.filter(owner_name=wanted.owner) if wanted.owner else runs
     return _of_suite(runs, wanted.suite) if wanted.suite else runs

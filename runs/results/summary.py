@@ -106,6 +106,7 @@ def summarise(run: Run, grading: Grading | None = None, unserved: set[str] | Non
         git=run.git,
         archived=run.archived,
         rerun_of=run.rerun_of_id,
+        trial=run.is_trial,
         warnings=warnings,
         **{name: figures[name] for name in Figures.model_fields.keys() & figures.keys() - {"warnings"}},
     )

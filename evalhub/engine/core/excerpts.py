@@ -12,5 +12,5 @@ def own_words(text: str, others: Iterable[str], limit: int) -> str:
     shared = max((shared_start(line, other) for other in lines), default=0)
     if len(line) <= limit or shared < limit // 2 or shared == len(line):
         return shorten(line, limit)
-    start = line.rfind(" ", shared - limit // 2, shared) + 1 or shared
+    start = line.find(" ", shared - limit // 2, shared) + 1 or shared
     return "…" + shorten(line[start:], limit - 1)

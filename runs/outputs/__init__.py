@@ -1,0 +1,1 @@
+"""The Outputs grid: several runs' replies, scenario by scenario."""
