@@ -36,5 +36,6 @@ def sort_link(context: Any, key: str, label: str) -> SafeString:
 
 
 @register.filter
-def without_provider(model: str) -> str:
-    return model.partition("/")[2] or model
+def short_model(model: str) -> str:
+    """A model's name without its provider, and without its owner or folder."""
+    return model.rpartition("/")[2] or model

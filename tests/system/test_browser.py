@@ -129,7 +129,7 @@ def test_compare_the_wiki_search_runs_and_click_from_a_chart_down_to_a_rollout(h
     hub.json("import", *public_data("traces/verifiers").glob("wiki_search_*"))
     page.goto(hub.serve("--no-demo")[1])
     for size in ("mini", "nano"):
-        page.get_by_label(f"Compare wiki-search on gpt-4.1-{size}").check()
+        page.get_by_label(f"Tick wiki-search on gpt-4.1-{size}").check()
     page.get_by_role("button", name="Compare the ticked runs").click()
     expect(page.locator("#pair")).to_contain_text("p = 0.0135")
     page.get_by_role("button", name="Cost").click()
