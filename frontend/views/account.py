@@ -59,7 +59,7 @@ sign_out = viewers_may_post(LogoutView.as_view())
 @login_not_required
 @require_GET  # a HEAD from a link preview must not use the link up
 def follow_link(request: HttpRequest, secret: str) -> HttpResponse:
-    response = redirect("runs")
+    response = redirect("home")
     if user := redeem_link(secret):
         login(request, user)
         request.session[BY_LINK] = True

@@ -25,7 +25,7 @@ LEAST_ROLES = {
     r"/api/v1/users/": ("admin", "admin"),
     r"/api/v1/(rubrics|taxonomies)/": ("viewer", "curator"),
     r"/api/v1/(suites|runs|rollouts|sweeps|gradings|imports|notes|labels)/|/v1/\w+$": ("viewer", "researcher"),
-    r"/api/v1/(benchmarks|rewards|trainings)/": ("viewer", "researcher"),
+    r"/api/v1/(benchmarks|rewards|trainings|table)/": ("viewer", "researcher"),
     r"/api/": ("viewer", "admin"),
     r"/admin/password_change/$": ("viewer", "researcher"),
     r"/admin/(\w+/\w+/{}|runs/suite/add)/$": ("curator", "curator"),  # these only redirect
@@ -33,7 +33,7 @@ LEAST_ROLES = {
     r"/admin/": ("curator", "curator"),
     r"/audits/propose/": ("viewer", "curator"),
     r"/runs/{}/delete/": ("viewer", "admin"),
-    r"/\w+/(new|draft)/$|/review/{}/$|.*/(grade|fork)/$": ("researcher", "researcher"),
+    r"/\w+/(new|draft)/$|/review/{}/$|.*/(missing|grade|fork)/$": ("researcher", "researcher"),
     r"/": ("viewer", "researcher"),
 }
 NOT_BY_ROLE = {"/admin/accounts/token/add/", "/admin/autocomplete/", "/admin/logout/"}
@@ -142,7 +142,7 @@ def test_the_admin_shows_a_curator_only_rubrics(signed_in_as):
 def test_a_sign_in_link_works_once_and_expires():
     link, late = (create_link_path(find_user()) for _ in range(2))
     assert Client().head(link).status_code == 405
-    assert [Client().get(link).url for _ in range(2)] == ["/runs/", "/sign-in/"]
+    assert [Client().get(link).url for _ in range(2)] == ["/", "/sign-in/"]
     SignInLink.objects.update(expires_at=timezone.now() - timedelta(seconds=1))
     assert Client().get(late).url == "/sign-in/"
 
@@ -167,4 +167,4 @@ def test_a_link_lets_a_user_who_forgot_their_password_set_another_once(client):
 def test_a_user_sets_a_password_and_signs_in_with_it(pages, client):
     password = "a long enough phrase"
     pages.post("/account/", {"action": "password", "new_password1": password, "new_password2": password})
-    assert client.post("/sign-in/", {"username": "admin", "password": password}).url == "/runs/"
+    assert client.post("/sign-in/", {"username": "admin", "password": password}).url == "/"

@@ -30,7 +30,7 @@ def test_wrong_passwords_shut_strangers_out_for_a_while_and_never_the_user(ana):
     assert [tried("wrong", address=f"10.0.0.{n}").status_code for n in range(3)] == [200, 200, 429]
     assert "Try again in 15 minutes" in tried(PASSWORD).text
     assert tried(PASSWORD, client=own).status_code == 302
-    assert Client().get(create_link_path(ana)).url == "/runs/"
+    assert Client().get(create_link_path(ana)).url == "/"
     FailedSignIn.objects.update(at=F("at") - throttle.WINDOW)
     assert tried(PASSWORD).status_code == 302
 

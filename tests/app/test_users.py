@@ -75,6 +75,6 @@ def test_an_admin_may_step_down_or_be_deleted_while_another_remains(pages):
 def test_a_first_sign_in_cancels_the_links_that_earlier_starts_left_in_the_log(client):
     user = add_user("admin", "admin")
     logged, used = create_link_path(user), create_link_path(user)
-    assert client.get(used).url == "/runs/"
+    assert client.get(used).url == "/"
     client.logout()
     assert client.get(logged).url == "/sign-in/"

@@ -78,6 +78,15 @@ COMMANDS = {
         *writing("sweep sums.jsonl --model agent --strategy majority --strategy best-of --attempts 2 --temperature 1"),
         *writing("leaderboard 8 9"),  # its text has the new runs' latencies
     ],
+    "table": [
+        *writing(
+            "sweep sums.jsonl quiz.jsonl --model agent --label step=1", "run sums.jsonl --model agent --label step=2"
+        ),
+        *reading(
+            "table", "table 1 2", "trend --by step", "trend --by step --label step=2", "fill --label step=2 --dry-run"
+        ),
+        *writing("fill 8 9 10 --yes", "table --output table.md"),
+    ],
     "grade": [
         *writing("grade 1 --grader contains --keep-primary", "grade 2 --rubric quality --judge judge --threshold 0.5"),
         *reading("criteria 1", "criteria 2"),
@@ -225,6 +234,14 @@ ROUTES = {
         *getting("runs/?labels=step=100&archived=true"),
         Request("POST runs/1/rerun/", {"limit": 1}),
         Request("POST reruns/", {"runs": [1, 2], "limit": 1}),
+    ],
+    "table": [
+        *writing(
+            "sweep sums.jsonl quiz.jsonl --model agent --label step=1", "run sums.jsonl --model agent --label step=2"
+        ),
+        *getting("table/", "table/?format=latex", "trend/?by=step", "trend/?by=date&format=csv"),
+        Request("POST table/missing/estimate/", {"run": [8, 9, 10]}),
+        Request("POST table/missing/", {"run": [8, 9, 10]}),
     ],
     "gradings": [
         *getting("gradings/?run=1", "gradings/1/", "verdicts/?grading=1&rollout=1", "verdicts/1/"),

@@ -128,6 +128,7 @@ def test_find_a_tau_bench_task_that_passes_only_sometimes_and_diff_a_failure_aga
 def test_compare_the_wiki_search_runs_and_click_from_a_chart_down_to_a_rollout(hub, page):
     hub.json("import", *public_data("traces/verifiers").glob("wiki_search_*"))
     page.goto(hub.serve("--no-demo")[1])
+    page.get_by_role("link", name="Runs", exact=True).click()
     for size in ("mini", "nano"):
         page.get_by_label(f"Tick wiki-search on gpt-4.1-{size}").check()
     page.get_by_role("button", name="Compare the ticked runs").click()
