@@ -43,6 +43,8 @@ def request_of(run: Run) -> Fields:
         raise ConflictError(reason)
     settings, requested = run_settings(run), json.loads(run.requested or "{}")
     overrides = requested.pop("overrides", None)
+    if requested and run.selected_from_id:  # which follows the run into another project
+        requested["suite"] = run.selected_from_id
     if not (suite := Suite.objects.filter(pk=requested.get("suite")).first()):
         suite = run.suite  # whose rows are asked as they were stored
         requested = {"suite": run.suite_id, "attempts_from": None} | ({"shots": 0} if run.suite.benchmark else {})
