@@ -19,7 +19,8 @@ from tests.support.traces import chat_span, otlp, span
 from tests.support.two_projects import PRIVATE, Asked, named_routes, path_of, requests_of, user_named
 
 VARYING = re.compile(
-    r"\b[A-Za-z0-9]{64}\b(?=\")|evh_[\w-]+|\d{4}-\d\d-\d\d[T ][\d:.+]+|\"(latency_s|bytes|free_bytes)\":[\d.e-]+"
+    r'\b[A-Za-z0-9]{64}\b(?=")|evh_[\w-]+|\d{4}-\d\d-\d\d[T ][\d:.+]+|just now|\d+\sminutes? ago'
+    r'|"(latency_s|bytes|free_bytes)":[\d.e-]+'
 )
 """CSRF tokens, new API tokens, times, and the database's own speed and size."""
 SAME_FOR_ALL = ("/api/v1/schema/", "/api/v1/docs/", "/admin/jsi18n/")
@@ -48,7 +49,7 @@ def answer(client, asked, check=lambda: None):
 
 
 def parameters_read(client, asked, monkeypatch):
-    """The names that a page looks for in its query or its form."""
+    """A page's answer, and the names that it looks for in its query or its form."""
     names = set()
     with monkeypatch.context() as patch:
         patch.setattr(scoping, "FIELDS", {})
@@ -59,21 +60,24 @@ def parameters_read(client, asked, monkeypatch):
                 return original(self, name, *more)
 
             patch.setattr(QueryDict, method, spy)
-        status = answer(client, asked)[0]
-    return status, names
+        return answer(client, asked), names
 
 
-def page_requests(route, shared, private, member, monkeypatch):
+def page_requests(route, shared, private, member, seen, monkeypatch):
+    """A page's requests. `seen` gets the status of its private address for a member."""
     own_path, private_path = path_of(route, shared), path_of(route, private)
     assert private_path, f"Give tests/support/two_projects.py a value for each parameter of {route}"
+    got = None
     for method in ("GET", "POST"):
 
         def asked(path, fields, method=method):
             return Asked(method, path, fields, fields if method == "POST" else None)
 
-        status, read = parameters_read(member, asked(private_path, {}), monkeypatch)
-        if status == 405 or (method == "POST" and status == 200 and read <= {"project", "csrfmiddlewaretoken"}):
+        given, read = parameters_read(member, asked(private_path, {}), monkeypatch)
+        if given[0] == 405 or (given[0] == 200 and given == got):  # it takes a POST for a GET
             continue
+        if method == "GET":
+            got, seen[private_path] = given, given[0]
         yield asked(private_path, {})
         names = sorted(read & private.keys() - {"project"} - set(re.findall(r"\{(\w+)_id\}", route)))
         usual = {name: shared[name] for name in names if name in ("run", "base", "candidate", "suite")}
@@ -96,28 +100,35 @@ def with_token(name, project=None):
 def test_no_route_shows_or_changes_anything_of_a_private_project(model, monkeypatch, django_db_reset_sequences):
     shared, private = two_projects.build(model)
     member, outsider = signed_in("member"), signed_in("curator")
-    tokens = [with_token("curator"), with_token("admin", DEFAULT_ID)]
+    own_token, limited = with_token("curator"), with_token("admin", DEFAULT_ID)
     routes = dict(reversed(list(named_routes())))  # of two views at one address, the first answers
     operations = [asked for kind in declared() for asked in requests_of(kind, shared, private)]
     spans = otlp(span("root"), chat_span("call", "root"), service="live")  # the private project has this very trace
     others = [route for route, view in routes.items() if hasattr(view, "cls") and not hasattr(view.cls, "operations")]
     assert set(others) - set(SAME_FOR_ALL) == {"/v1/traces", "/v1/logs"}
-    operations += [
+    traces = [
         Asked("POST", path, query, spans, False)
         for path in others
         if path.startswith("/v1/")
         for query in ({}, {"project": PRIVATE})
     ]
+    operations += traces
     pages = [route for route, view in routes.items() if not hasattr(view, "cls") and route not in SAME_FOR_ALL]
+    seen = {}
     cases = [
-        (outsider, asked) for route in pages for asked in page_requests(route, shared, private, member, monkeypatch)
+        (outsider, each) for route in pages for each in page_requests(route, shared, private, member, seen, monkeypatch)
     ]
-    cases += [(client, asked) for asked in operations for client in tokens]
+    cases += [(own_token, asked) for asked in operations]
+    # Both tokens have the same scope, so the second names the private project only in the main ways.
+    main = ("project", "run", "runs", "rollout", "grading")
+    briefly = [asked for kind in declared() for asked in requests_of(kind, shared, private, main)]
+    cases += [(limited, asked) for asked in briefly + traces if not re.search(r"/\d{1,4}/", asked.path)]
     assert len(declared()) > 120 and len(pages) > 130
 
     # The control comes first, so that whatever a member's requests leave in this process is there for the outsiders'.
-    of_private = [asked for _, asked in cases if asked.method == "GET" and re.search(r"/\d{5}/|/\w{64}/", asked.path)]
-    seen = {asked.path: answer(member, asked)[0] for asked in {each.path: each for each in of_private}.values()}
+    reads = [asked for asked in operations if asked.method == "GET" and re.search(r"/\d{5}/", asked.path)]
+    seen |= {asked.path: answer(member, asked)[0] for asked in reads}
+    seen = {path: status for path, status in seen.items() if re.search(r"/\d{5}/|/\w{64}/", path)}
     assert Counter(seen.values())[200] > 0.7 * len(seen), {path: s for path, s in seen.items() if s != 200}
     assert "judged" in answer(member, Asked("GET", "/api/v1/search/", {"q": "café"}))[2]
 
@@ -128,20 +139,23 @@ def test_no_route_shows_or_changes_anything_of_a_private_project(model, monkeypa
         return lambda: changed.append(asked) if two_projects.private_rows(tables) != before else None
 
     beside_it = [answer(client, asked, check(asked)) for client, asked in cases]
-    assert not changed
     with transaction.atomic():
         two_projects.remove_private_rows(tables)
         cache._results.clear()
         without_it = [answer(client, asked) for client, asked in cases]
         transaction.set_rollback(True)
     answers = list(zip(cases, beside_it, without_it, strict=True))
-    assert not [(asked, given[0]) for (_, asked), given, _ in answers if given[0] >= 500]
-    assert not "\n".join(
-        f"{asked}: {difference(given, usual)}" for (_, asked), given, usual in answers if given != usual
-    )
+    problems = [f"{asked} changed the private project" for asked in changed]
+    problems += [f"{asked} failed" for (_, asked), given, _ in answers if given[0] >= 500]
+    problems += [f"{asked}: {difference(given, usual)}" for (_, asked), given, usual in answers if given != usual]
     # A request that is refused for its form reaches no table, and so would show nothing.
-    reached = {(asked.method, re.sub(r"\d+", "", asked.path)) for (_, asked), given, _ in answers if given[0] != 400}
-    assert not {(asked.method, re.sub(r"\d+", "", asked.path)) for asked in operations} - reached
+    reached = {route_of(asked) for (_, asked), given, _ in answers if given[0] != 400}
+    problems += [f"{each} was always invalid" for each in set(map(route_of, operations)) - reached]
+    assert not problems, "\n".join(dict.fromkeys(problems))
+
+
+def route_of(asked):
+    return asked.method, re.sub(r"\d+", "", asked.path)
 
 
 def difference(given, usual):

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from django.contrib.contenttypes.models import ContentType
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import get_resolver
@@ -21,6 +22,7 @@ from evalhub.operations.shapes import shape_of
 from rubrics.models import Criterion, Rubric, RubricVersion
 from runs.jobs.caller import Caller
 from runs.models import Blob, Endpoint, Event, Import, Note, Run, Training, Verdict
+from runs.operations.models import Heartbeat
 from runs.review.notes import add_note
 from runs.search.indexing import catch_up
 from tests.support.pictures import picture
@@ -35,12 +37,13 @@ PRIVATE = "hidden-project"
 OF_RUNS = ("run", "runs", "base", "candidate", "baseline", "from", "from_run", "attempts_from")
 PLAIN = {
     **dict.fromkeys(["model", "models", "judge"], "agent"),
-    **dict.fromkeys(["event", "seq", "number", "position", "budget", "id", "token"], 1),
-    **dict.fromkeys(["secret", "url", "table"], "x"),
+    **dict.fromkeys(["event", "seq", "number", "position", "budget", "id", "token", "timeout"], 1),
+    **dict.fromkeys(["secret", "url"], "x"),
     "grader": "numeric",
     "user": "viewer",
     "to": "default",
-    "timeout": 0,
+    "for_training": False,
+    "min_score": 0.5,
     "verdict": "met",
     "by": "step",
     "labels": "step=1",
@@ -51,6 +54,14 @@ PLAIN = {
 """Values for the fields and path parameters that name nothing of a project's."""
 ALSO_SENT = ("model", "suite", "text", "timeout", "q")
 """The fields that are sent where a request has them, although it does not require them."""
+ONE_OF = {
+    "GateRun": ["min_score"],
+    "StoreBenchmark": ["name", "data"],
+    "EditRun": ["name"],
+    "EditRuns": ["runs", "labels"],
+    "RerunMany": ["runs"],
+}
+"""The fields to send for the operations that need one of several."""
 
 
 def tables():
@@ -108,6 +119,7 @@ def build(model):
         private |= {"training": Training.objects.get().pk, "job": Import.objects.earliest("id").pk}
         private |= {"label": Verdict.objects.exclude(reviewer="").earliest("id").pk, "digest": image.digest}
     give_ids_from(LAST)
+    Heartbeat.objects.all().delete()  # the status page says how long ago each was seen
     texts = {"project": PRIVATE, "q": "café", "reference": "hidden-rubric", "name": "judged", "to": PRIVATE}
     texts |= {"model": "hidden-checkpoint", "finding": "Does it guess?", "note": private["note"]}
     return shared, private | texts | {"import": private["job"], "id": Endpoint.objects.get(project=project).pk}
@@ -169,8 +181,10 @@ def path_of(route, values):
 
     def value(name):
         if name == "object_id":
-            name = route.split("/")[3]
+            name = "run" if route.startswith("/admin/r/") else route.split("/")[3]
             return values.get(f"{name}_row") or values.get({"endpoint": "id"}.get(name, name), 1)
+        if name in ("table", "content_type_id"):
+            return ContentType.objects.get_for_model(Run).pk
         if name in ("rubric_id", "project_id", "project", "event", "verdict"):
             return values.get(name.removesuffix("_id") + "_row")
         return values.get(name.removesuffix("_id"), PLAIN.get(name))
@@ -179,16 +193,21 @@ def path_of(route, values):
     return None if None in found.values() else route.format(**found)
 
 
-def requests_of(kind, shared, private) -> Iterator[Asked]:
-    """An operation's requests: one about the open project, and one for each place where it can name the private one."""
+def requests_of(kind, shared, private, only=None) -> Iterator[Asked]:
+    """An operation's requests: one about the open project, and one for each field that can name the private one.
+
+    `only` has the names of the fields to try, if not all.
+    """
     route, names = "/api/v1/" + kind.route.path, [*kind.fields_in("query"), *kind.fields_in("body")]
-    needed = [name for name in names if kind.model_fields[name].is_required() or name in ALSO_SENT]
+    wanted = (*ALSO_SENT, *ONE_OF.get(kind.__name__, ()))
+    needed = [name for name in names if kind.model_fields[name].is_required() or name in wanted]
     usual = {name: FILE if name in kind.uploads() else (PLAIN | shared).get(name, "new") for name in needed}
     own_path, private_path = path_of(route, shared), path_of(route, private)
     assert private_path, f"Give tests/support/two_projects.py a value for the path of {kind.__name__}."
     cases = [(path, usual) for path in {own_path, private_path} - {None}]
-    cases += [(own_path, usual | {name: private[name]}) for name in names if name in private and own_path]
+    cases += [(own_path, usual | {name: private[name]}) for name in names if name in (only or private) and own_path]
     for path, fields in cases:
+        fields.pop("min_score" if "baseline" in fields else "suite" if "suites" in fields else "", None)
         shaped = {name: _shaped(kind, name, value) for name, value in fields.items()}
         query, body = ({n: v for n, v in shaped.items() if n in kind.fields_in(at)} for at in ("query", "body"))
         yield Asked(kind.route.method, path, query, body if kind.fields_in("body") else None, FILE in body.values())
@@ -198,6 +217,8 @@ def _shaped(kind, name, value):
     shape = shape_of(kind.model_fields[name])
     if name in ("rubric", "against") and shape.kind is str:
         value = "hidden-rubric" if name == "rubric" else "suite@2"
+    elif type(value) is int and "int" not in repr(kind.model_fields[name].annotation) and shape.kind is str:
+        value = str(value)
     return [value] if shape.is_list and value is not FILE else value
 
 
