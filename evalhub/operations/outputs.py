@@ -38,6 +38,8 @@ class Output(Result):
 
 class OutputCell(Result):
     run: int
+    scenario: str
+    """Its id in that run."""
     score: float | None
     """The mean over the samples that have one."""
     samples: int
@@ -103,6 +105,10 @@ class Outputs(Result):
     """The commonest tags."""
     warnings: list[str]
     url: str
+
+    @property
+    def has_trials(self) -> bool:
+        return any(each.trial for each in self.columns)
 
 
 class OutputChoice(Options):

@@ -69,6 +69,15 @@ def upto(value: Any, limit: int) -> str:
 
 
 @register.filter
+def ends(text: str) -> tuple[str, str] | None:
+    """The start and the end of a text that is long enough to fold. A reply's answer is usually at its end."""
+    if len(text) <= 360 and text.count("\n") < 7:
+        return None
+    start = "\n".join(text.strip()[:170].split("\n")[:3])
+    return start, "\n".join(text.strip()[len(start) :][-110:].split("\n")[-2:])
+
+
+@register.filter
 def exactly(value: Any) -> SafeString:
     """Text with each of its characters kept, and the invisible ones named."""
     return mark_safe(characters(as_text(value)))

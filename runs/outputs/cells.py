@@ -49,9 +49,12 @@ def _cells(column: Column, rows: Array, samples: int, characters: int | None) ->
     shown = {row: column.rollouts["id"][_chosen(column, own, samples)].tolist() for row, own in members.items()}
     wanted = [id_ for ids in shown.values() for id_ in ids]
     outputs = {each.id: each for chunk in in_chunks(wanted, 500) for each in _outputs(column, chunk, characters)}
+    row_ids = {row: int(column.results.rows["id"][column.rollouts["row"][own[0]]]) for row, own in members.items()}
+    names = dict(SuiteRow.objects.filter(pk__in=row_ids.values()).values_list("id", "name"))
     return {
         row: OutputCell(
             run=column.side.run.pk,
+            scenario=names.get(row_ids[row], ""),
             score=None if np.isnan(column.means[row]) else float(column.means[row]),
             samples=len(own),
             scored=int(column.is_scored[own].sum()),

@@ -1,6 +1,6 @@
 """Makes a request out of an imported run, whose model, address and judges are never taken from its file."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import dropwhile
 
@@ -61,9 +61,9 @@ def _without_system(row: Row) -> Row:
     return replace(row, scenario=replace(row.scenario, input=messages))
 
 
-def recorded_system(rows: Iterable[Row]) -> str:
-    """The system prompt that the first of these rows has of its own."""
-    messages = next((row.scenario.input for row in rows), [])
+def recorded_system(row: Row) -> str:
+    """The system prompt that a row has of its own."""
+    messages = row.scenario.input
     opening = next((n for n, message in enumerate(messages) if message.role != "system"), len(messages))
     return "\n\n".join(message.content for message in messages[:opening])
 
