@@ -153,7 +153,7 @@ class Client:
         listed = [runs] if isinstance(runs, Summary | int | str) else list(runs)
         fields = python_keywords(MakeReport, keywords) | {"run": list(map(self._id_of, listed))}
         if "baseline" in fields:
-            fields["baseline"] = self._id_of(fields["baseline"])
+            fields["baseline"] = self._id_of(keywords["baseline"])
         own = {run.id: run.grading for run in listed if isinstance(run, Summary) and run.grading}
         download = self.call(MakeReport.parse({"grading": list(own.values())} | fields))
         (path := Path(output)).write_bytes(b"".join(download.pieces))

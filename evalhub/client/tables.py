@@ -81,7 +81,7 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
 
 def setup_lines(found: "Comparison") -> list[tuple[str, str]]:
     """What differs in two runs' set-up, a line for each setting."""
-    lines = []
+    lines: list[tuple[str, str]] = []
     for each in found.setup:
         before, after = _setting(each.base, each.base_words, "[-{}-]"), _setting(each.candidate, each.candidate_words)
         lines.append(("" if lines else "Set-up", f"{shorten(each.title, 80)}: {before} \u2192 {after}"))

@@ -6,7 +6,7 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from evalhub.engine.core import events
-from evalhub.engine.core.commands import command_of, edit_of
+from evalhub.engine.core.commands import FileEdit, command_of, edit_of
 from evalhub.engine.core.images import IMAGE_URL, Image
 from evalhub.engine.core.likelihoods import option_scores, summary_line
 from evalhub.engine.core.messages import parts_of
@@ -119,7 +119,7 @@ class _Excerpt:
             "message": message,
             "parts": [{"image": self._pictures.url_of(p)} if isinstance(p, Image) else {"text": p} for p in parts],
             "command": command and command._replace(line=self._text(command.line), output=self._value(command.output)),
-            "edit": edit and edit._make(map(self._text, edit)),
+            "edit": edit and FileEdit(*map(self._text, edit)),
             "options": scores and summary_line(scores),
             "report": verification_in(event),
             "changes": changes,

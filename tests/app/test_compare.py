@@ -95,7 +95,7 @@ def test_what_an_earlier_release_did_not_store_is_no_difference(api, pages, stor
 def test_each_option_of_a_run_is_compared_without_being_named(api, stored):
     base, candidate = start(1), start(1)
     names = [*RunSettings.model_fields.keys() - {"strategy_options"}, "an_option_to_come"]
-    Run.objects.filter(pk=candidate.pk).update(settings=json.dumps(dict.fromkeys(names, "other")))
+    Run.objects.filter(pk=candidate.pk).update(settings=json.dumps(dict.fromkeys(names, "7")))
     assert sorted(differences(api, base, candidate)) == sorted(names)
 
 

@@ -195,7 +195,7 @@ def test_runs_on_several_suites_get_the_table_and_the_trend_and_are_compared_wit
     ]
     html = report(api, *runs, by="step")
     table = re.search('<table class="standings.*?</table>', html, re.DOTALL)[0]
-    assert sorted(re.findall(r">([\d.]+%)<", table)) == ["0.0%", "100.0%", "100.0%", "50.0%"]
+    assert sorted(re.findall(r"[\d.]+%", re.sub("<[^>]*>", " ", table))) == ["0.0%", "100.0%", "100.0%", "50.0%"]
     assert [" ".join(text.split())[:42] for text in texts_in(html, "drops")] == [
         "▼ Sums (imported) dropped at step 200: -10"
     ]

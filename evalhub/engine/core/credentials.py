@@ -111,7 +111,7 @@ def keys_hidden(text: str, known: Sequence[str] | None = None) -> str:
     for key in known_keys() if known is None else known:
         text = text.replace(key, HIDDEN)
     text = _WHOLE_KEY.sub(lambda key: f"://{HIDDEN}@" if key[0].startswith("://") else HIDDEN, text)
-    pieces, at = [], 0
+    pieces, at = list[str](), 0
     for pair in _ASSIGNMENT.finditer(text):
         value = pair[3].rstrip("\\,;)}")
         if pair.start(3) >= at and _OPAQUE.fullmatch(value) and _is_key_field(pair[1] or pair[2], value):

@@ -14,7 +14,8 @@ const endsOf = (runs, lines) => ({ ends: runs.map((run, n) => label(run, lines[n
 /** The runs that a chart can show. The others are named under it, and never drawn at zero. */
 function drawable(id, runs, has, why) {
   const missing = runs.filter((run) => !has(run)).map((run) => `${run.id} ${run.name}`);
-  document.getElementById(`${id}-note`).textContent = missing.length ? `Not drawn, because ${why}: ${missing.join(", ")}.` : "";
+  const listed = missing.slice(0, 6).join(", ") + (missing.length > 6 ? ` and ${missing.length - 6} more` : "");
+  document.getElementById(`${id}-note`).textContent = missing.length ? ` Not drawn, because ${why}: ${listed}.` : "";
   return runs.filter(has);
 }
 
