@@ -51,6 +51,8 @@ class Entry(RankedRun):
     short: str
     """A label with only what tells this run from the others."""
     shown_id: str
+    aside: str
+    """What follows its name: its endpoint, or its setting if another run has that name."""
 
     @property
     def label(self) -> str:
@@ -59,14 +61,16 @@ class Entry(RankedRun):
 
 def labelled(runs: list[RankedRun]) -> dict[int, Entry]:
     looks, alike = looks_of(run.model for run in runs), Counter((run.model, run.setting) for run in runs)
-    colours = served_series((run.model, run.endpoint) for run in runs)
+    colours, names = served_series((run.model, run.endpoint) for run in runs), Counter(run.name for run in runs)
     is_one_name, entries = len(looks) == len({run.name for run in runs}) == 1, {}
     for run in runs:
         short = "" if len(looks) == 1 and run.setting else looks[run.model]["short"]
         if alike[run.model, run.setting] > 1:
             short = "" if is_one_name else shorten(run.name, 24)
         shown_id = str(run.id) if short or run.setting else f"Run {run.id}"
-        entries[run.id] = Entry.of(run, series=colours[run.model, run.endpoint], short=short, shown_id=shown_id)
+        aside = run.setting if names[run.name] > 1 else f"at {run.endpoint}" * bool(run.endpoint)
+        series = colours[run.model, run.endpoint]
+        entries[run.id] = Entry.of(run, series=series, short=short, shown_id=shown_id, aside=aside)
     return entries
 
 

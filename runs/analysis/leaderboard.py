@@ -23,6 +23,7 @@ from evalhub.operations.analysis import (
     Ranking,
     RankRuns,
 )
+from evalhub.operations.run_labels import label_texts
 from runs.analysis.arrays import Array, means_by
 from runs.analysis.pairing import Side, Tasks, caveats, grading_method, sides, tasks_of
 from runs.analysis.ranks import PairTests
@@ -45,7 +46,8 @@ _SWEPT = ("reasoning_effort", "thinking_budget", "reasoning_tokens", "max_tokens
 
 def rank_runs(request: RankRuns, caller: Caller) -> Leaderboard:
     runs = find_runs(request.run)
-    name = ("leaderboard", request.spend, *request.grading, *(run.name for run in runs))
+    labels = {run.pk: run.labels for run in runs}
+    name = ("leaderboard", request.spend, *request.grading, *((run.name, *labels[run.pk].items()) for run in runs))
     ranking, is_split = cached(name, runs, lambda: _ranking(runs, request))
     return Leaderboard.of(ranking, cheapest=_cheapest(ranking.runs, request.within, is_split))
 
@@ -70,7 +72,7 @@ def _ranking(runs: list[Run], request: RankRuns) -> tuple[Ranking, bool]:
             side.summary,
             url=side.summary.url + f"?grading={side.summary.grading}" * (side.summary.grading != side.run.grading_id),
             endpoint=endpoints.get(id_),
-            setting=_setting(side.run, runs, settings, endpoints.get(id_)),
+            setting=_setting(side.run, runs, settings, endpoints.get(id_)) or _own_labels(side, everyone),
             rank=tests.standings[id_].rank,
             tied_with=tests.standings[id_].tied_with,
             tied_by_correction=tests.standings[id_].tied_by_correction,
@@ -157,6 +159,13 @@ def _setting(run: Run, runs: list[Run], settings: dict[int, dict[str, Any]], end
     if not run.source and any(other.get("attempts") for other in siblings):
         said.append(f"{strategy_name(own)} {own.get('attempts') or ''}".strip())
     return ", ".join(said)
+
+
+def _own_labels(side: Side, everyone: list[Side]) -> str:
+    """The first two labels that tell a run from the other runs of its model, as a checkpoint's step does."""
+    siblings = [each.summary.labels for each in everyone if each.run.model == side.run.model]
+    own = {key: value for key, value in side.summary.labels.items() if any(s.get(key) != value for s in siblings)}
+    return ", ".join(label_texts(own)[:2])
 
 
 def _budget_curve(side: Side, scored: Array, name: str) -> list[tuple[float, float]] | None:

@@ -204,7 +204,9 @@ def test_the_quick_test_for_many_runs_agrees_with_the_full_one_and_has_no_floor(
     assert sign_flip(differences + 1, 0).p_value < 0.05 / 4950 < sign_flip(differences + 1, 10_000).p_value
 
 
-def test_the_runs_of_a_prompt_sweep_are_told_apart_by_their_prompts(api, stored):
+def test_runs_of_one_model_are_told_apart_by_their_prompts_or_else_their_labels(api, stored):
     runs = [start(1, system=text).pk for text in ("", "Be brief.", "Be kind.")]
     settings = sorted(each["setting"] for each in board(api, *runs)["runs"])
     assert settings == ["no system prompt", 'system "Be brief."', 'system "Be kind."']
+    steps = [start(1, labels={"step": n, "team": "a"}).pk for n in (1, 2)]
+    assert sorted(each["setting"] for each in board(api, *steps)["runs"]) == ["step=1", "step=2"]
