@@ -70,7 +70,11 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
         lines.append((label, display.dollars(summary.judge_cost_usd)))
     if summary.budget_usd:
         lines.append(("Spent", f"{display.dollars(summary.spent_usd)} of {display.dollars(summary.budget_usd)}"))
-    about = {"Labels": " ".join(label_texts(summary.labels)), "Owner": summary.owner, "Commit": summary.git}
+    about: dict[str, object] = {
+        "Labels": " ".join(label_texts(summary.labels)),
+        "Owner": summary.owner,
+        "Commit": summary.git,
+    }
     about |= {"Rerun of": summary.rerun_of and f"run {summary.rerun_of}", "Archived": "yes" * summary.archived}
     lines += [(label, str(value)) for label, value in about.items() if value]
     query = f"?grading={summary.grading}" if summary.grading else ""

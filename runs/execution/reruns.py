@@ -133,7 +133,7 @@ def _keeping(request: NewRun, caller: Caller) -> Caller:
 def changed(old: NewRun, changes: Fields, reset: Collection[str]) -> NewRun:
     """A request with some changes, and without the settings that made sense only beside what has changed."""
     before = old.model_dump(mode="json")
-    defaults = NewRun.model_construct().model_dump(mode="json")
+    defaults = NewRun.model_construct(suite="").model_dump(mode="json")
     cleared = {"grader" if name == "graders" else name for name in reset}
     changes = {name: defaults[name] for name in cleared} | changes
     if "grader" in changes:

@@ -51,7 +51,9 @@ def request_of(run: Run) -> Fields:
     fields = pick(settings, RunSettings) | requested | {"budget": run.budget_usd, "labels": run.labels}
     if not Run.objects.filter(pk=fields["attempts_from"]).exists():
         fields["attempts_from"] = None
-    if fields["strategy_options"].get("rubric") and (version := RubricVersion.objects.filter(pk=settings.selection)):
+    if fields["strategy_options"].get("rubric") and (
+        version := RubricVersion.objects.filter(pk=settings.selection or 0)
+    ):
         fields["strategy_options"] |= {"rubric": str(version[0])}
     if run.model_spec:
         fields |= _model(ModelSpec.parse(run.model_spec), run.endpoint, overrides)

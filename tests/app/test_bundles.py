@@ -25,7 +25,8 @@ from tests.support.traces import FIXTURES, saved
 pytestmark = pytest.mark.usefixtures("stored")
 LOCAL = {
     "Run": {"suite", "endpoint", "grading", "origin", "file_digest", "file_runs", "drafts"}
-    | {"selected_from", "revision", "revised_at", "figures"},
+    | {"selected_from", "revision", "revised_at", "figures", "archived", "rerun_of", "requested"}
+    | {"git", "owner_name"},  # these two are in the head, beside the columns
     "Suite": {"benchmark", "examples", "digest", "imported"},
     "SuiteRow": {"suite", "scenario", "position", "rubric"},
     "Stage": {

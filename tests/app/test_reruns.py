@@ -59,6 +59,9 @@ def test_a_rerun_has_every_setting_and_the_very_versions_of_its_suite_and_rubric
     for run in runs:
         assert setup_of(new := again(run)) == setup_of(run), request_of(run)
         assert new.rerun_of == run
+    Run.objects.update(requested="")  # as release 0.1.0 stored its runs
+    for run in runs[:5]:
+        assert setup_of(again(run)) == setup_of(run)
 
 
 def test_a_rerun_is_graded_as_its_run_now_is_and_makes_its_own_attempts(model):
