@@ -1,6 +1,6 @@
 """Lists the runs in a view with their places and labels, in two narrow queries however many there are."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -105,7 +105,8 @@ def qualifiers(everyone: Sequence[Facets]) -> list[list[str]]:
     """For each of some rows or columns, the phrases that tell it from the others with its name."""
     found: list[list[str]] = [[] for _ in everyone]
     for namesakes in _grouped(range(len(everyone)), [facets[NAME] for facets in everyone]):
-        names = dict.fromkeys(name for n in namesakes for name in everyone[n])
+        fullest_first = sorted((list(everyone[n]) for n in namesakes), key=lambda own: (-len(own), own))
+        names = dict.fromkeys(name for own in fullest_first for name in own)
         for name in [name for name in names if name not in LAST_RESORT]:
             _add_if_differing(name, namesakes, everyone, found)
         for name in [name for name in LAST_RESORT if name in names]:
@@ -129,7 +130,9 @@ def _grouped(places: Iterable[int], keys: Sequence[object]) -> list[list[int]]:
 
 def names_of(everyone: Sequence[Facets]) -> list[str]:
     """A name for each of some rows or columns, as short as tells them apart."""
-    return [
-        facets[NAME] + f" ({', '.join(own)})" * bool(own)
-        for facets, own in zip(everyone, qualifiers(everyone), strict=True)
-    ]
+    names, seen = [], Counter[str]()
+    for facets, own in zip(everyone, qualifiers(everyone), strict=True):
+        name = facets[NAME] + f" ({', '.join(own)})" * bool(own)
+        seen[name] += 1  # a user's name for one may read as another's does with its brackets
+        names.append(name + f" [{seen[name]}]" * (seen[name] > 1))
+    return names

@@ -72,8 +72,8 @@ def _splits(parts: list[list[Checkpoint]], is_firm: bool, is_by_date: bool) -> b
         return False  # it changes with each x, as a job's number or a checkpoint's own name does
     if is_firm or is_by_date:
         return _overlap(spots)
-    shared = sum(map(len, spots)) - len(everywhere)
-    return 2 * shared >= sorted(map(len, spots))[-2]
+    *smaller, second, largest = sorted(spots, key=len)
+    return 2 * len(second & largest.union(*smaller)) >= len(second)
 
 
 def _overlap(spots: list[set[Spot]]) -> bool:

@@ -28,6 +28,7 @@ class Row:
     def facets(self) -> Facets:
         first, *others = (facets_in(text) | label_facets(labels) for text, labels in self.variants)
         shared = {name: each for name, each in first.items() if all(other.get(name) == each for other in others)}
+        shared |= {"variants": "settings by suite"} if others else {}
         return facets_in(self.system) | label_facets(self.labels) | (shared if self.is_split else {})
 
 

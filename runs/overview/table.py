@@ -93,7 +93,7 @@ def grid_of(request: TableView, view: View) -> Grid:
 
 def named_columns(columns: list[str]) -> dict[str, str]:
     """Columns by their names, in the order of those."""
-    named = dict(zip(names_of([facets_in(column) for column in columns]), columns, strict=True))
+    named = dict(zip(names_of([facets_in(column) for column in sorted(columns)]), sorted(columns), strict=True))
     return {name: named[name] for name in sorted(named, key=lambda name: (natural_key(name), name))}
 
 

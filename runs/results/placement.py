@@ -17,7 +17,7 @@ from runs.models import Grading, Placement, Run
 from runs.models.settings import protocol_of
 from runs.suites.storing import SELECTION
 
-LAYOUT = 1
+LAYOUT = 2
 """Raise it when a run is placed in a new way."""
 NAME = "name"
 """The facet that a row or a column is called by."""
@@ -185,7 +185,12 @@ def _phrase(lead: str, value: Any, limit: int = 40) -> str:
 
 
 def _quoted(lead: str, text: Any) -> str:
-    return _phrase(lead, f'"{text}"') if text else ""
+    """A prompt in words. A long one shows both of its ends, since variants often share their beginning."""
+    if not (text := as_text(text or None)):
+        return ""
+    line = " ".join(text.split())
+    line = line if len(line) <= 48 else f"{line[:20].rstrip()}\u2026{line[-27:].lstrip()}"
+    return f'{lead} "{line}"' + f" {_mark(text)}" * (line != text)
 
 
 def _mark(value: Any, length: int = 6) -> str:
