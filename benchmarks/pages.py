@@ -47,6 +47,8 @@ PAGES = {
     "Rollout": ["/rollouts/{rollout}/", "/rollouts/{rollout}/outline/"],
     "Rollout, from a sorted list": ["/rollouts/{rollout}/?list=sort%3D-cost", "/rollouts/{rollout}/outline/"],
     "Compare": ["/compare/?run={older}&run={run}"],
+    "Outputs": ["/outputs/?run={older}&run={run}&page=20"],
+    "Outputs, scores differ": ["/outputs/?run={older}&run={run}&only=scores-differ"],
     "Search, in 5 rollouts": [f"/search/?q={RARE}"],
     "Search, in 1% of events": [f"/search/?q={UNCOMMON}"],
     "Search, in most events": [f"/search/?q={COMMON}"],

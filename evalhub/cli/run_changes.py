@@ -143,7 +143,6 @@ def rerun(runs: Sequence[str] = (), where: dict[str, Any] | None = None, yes: bo
 
 def _announce(run: Summary) -> int:
     size = plural(run.rollouts, "rollout")
-    say(
-        f"Run {run.id} {'is a trial of' if run.trial else 'repeats'} run {run.rerun_of}: {size} of {run.suite} on {model_label(run)}"
-    )
+    relation = "is a trial of" if run.trial else "repeats"
+    say(f"Run {run.id} {relation} run {run.rerun_of}: {size} of {run.suite} on {model_label(run)}")
     return run.id

@@ -24,7 +24,7 @@ def summary_lines(summary: Summary) -> list[tuple[str, str]]:
         ("Status", summary.status),
         ("Model", display.model_label(summary)),
         ("Grading", f"{summary.grading}  {summary.grader}" if summary.grading else display.DASH),
-        ("Score", display.labelled_score(summary)),
+        ("Score", display.labelled_score(summary) + " (a trial on chosen rows)" * summary.trial),
         ("95% interval", f"{display.interval(score)}  over {display.scenarios_covered(summary)}"),
         ("Rollouts", ", ".join(counts)),
     ]

@@ -73,8 +73,8 @@ def ends(text: str) -> tuple[str, str] | None:
     """The start and the end of a text that is long enough to fold. A reply's answer is usually at its end."""
     if len(text) <= 360 and text.count("\n") < 7:
         return None
-    start = "\n".join(text.strip()[:170].split("\n")[:3])
-    return start, "\n".join(text.strip()[len(start) :][-110:].split("\n")[-2:])
+    line = " ".join(text.split())
+    return line[:150], line[150:][-100:]
 
 
 @register.filter

@@ -65,7 +65,7 @@ class _Page:
 
     def preview(self) -> dict[str, Any]:
         """The context of parts/trial_preview.html. The rows that planning stores are undone."""
-        context: dict[str, Any] = {"form": self.form, "run": self.rollout.run}
+        context: dict[str, Any] = {"form": self.form}
         if not self.form.is_valid():
             return context
         scenarios = self.scenarios()
@@ -127,8 +127,8 @@ def try_page(request: HttpRequest, rollout_id: int) -> HttpResponse:
             return render(request, "frontend/parts/trial_results.html", page.results())
         if request.method == "POST" and "preview" not in request.POST and (started := page.try_it()):
             return started
-        trials = Run.objects.filter(is_trial=True, rerun_of=rollout.run).order_by("-id").values_list("id", "name")
-        context |= page.preview() | page.results() | {"trials": trials[:LISTED_TRIALS]}
+        trials = Run.objects.filter(is_trial=True, rerun_of=rollout.run).order_by("-id").values_list("id", flat=True)
+        context |= page.preview() | page.results() | {"trials": list(trials[:LISTED_TRIALS])}
     return render(request, "frontend/try_prompt.html", context)
 
 

@@ -105,7 +105,7 @@ def as_trial(plan: RunPlan, run: Run) -> RunPlan:
     plan.is_trial, plan.rerun_of = True, (origin := run.rerun_of if run.is_trial and run.rerun_of else run)
     plan.notes.insert(0, TRIAL)
     if not plan.request.name.strip():
-        plan.name = shorten(f"Trial {Run.objects.filter(is_trial=True, rerun_of=origin).count() + 1} of {origin.name}")
+        plan.name = f"Trial of run {origin.pk}"
     return plan
 
 

@@ -114,7 +114,10 @@ def summarise(run: Run, grading: Grading | None = None, unserved: set[str] | Non
 
 def _protocol_under(run: Run, grading: Grading | None) -> RunProtocol | None:
     """A run's protocol, with the grader of the grading that it is read under."""
-    if not (protocol := protocol_of(run)) or not grading:
+    protocol = protocol_of(run)
+    if protocol and run.is_trial and not protocol.subsets and not protocol.differences(RunProtocol()):
+        return None  # it only chose the trial's rows
+    if not protocol or not grading:
         return protocol
     return protocol.model_copy(
         update={"grader": grading.name, "grader_options": grading.settings.get("grader_options") or {}}

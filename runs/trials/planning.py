@@ -93,12 +93,14 @@ def _plan(
 
 
 def _name(origin: Run, plan: RunPlan) -> str:
-    """The name of the run that was tried on, and what the new one changes."""
-    before, new, said = None if origin.source else run_settings(origin), plan.request, []
-    if plan.model and plan.model.spec.label != origin.model:
-        said.append(f"on {shorten(plan.model.label.rpartition('/')[2], 40)}")
+    """The usual name, and the prompts that differ from those of the run that was tried on.
+
+    That run's own name is not used, since it may quote the prompt that has just been replaced.
+    """
+    before, said = None if origin.source else run_settings(origin), []
     for name in ("system", "template"):
-        if (text := getattr(new, name)) != (old := getattr(before, name, "")):
+        if (text := getattr(plan.request, name)) != (old := getattr(before, name, "")):
             said.append(f'{name} "{own_words(text, [old], 28)}"' if text else f"no {name}")
-    start = str(plan.selected_from or plan.suite) if origin.is_trial else origin.name
-    return f"{shorten(start, 70)} ({', '.join(said) or 'rerun'})"
+    model = (plan.model.label if plan.model else plan.request.agent).rpartition("/")[2]
+    usual = shorten(f"{plan.selected_from or plan.suite} on {model}", 110)
+    return ", ".join([usual, *said]) if said else f"{usual} (rerun)"

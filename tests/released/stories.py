@@ -78,6 +78,12 @@ COMMANDS = {
         *writing("sweep sums.jsonl --model agent --strategy majority --strategy best-of --attempts 2 --temperature 1"),
         *writing("leaderboard 8 9"),  # its text has the new runs' latencies
     ],
+    "prompts": [
+        *writing("sweep sums.jsonl --model agent --system '' --system Think. --template 'Q: {{input}}'"),
+        *reading("outputs 8 9", "outputs 8 9 --only all-fail --format csv", "outputs 1 2 5 --text 100 --limit 1"),
+        *writing("rerun 8 --system Check. --scenario s1 --others 1", "list --trials", "rerun 10 --all-scenarios"),
+        *writing("rerun 8 --scenario nowhere", "outputs 99", status=2),
+    ],
     "table": [
         *writing(
             "sweep sums.jsonl quiz.jsonl --model agent --label step=1", "run sums.jsonl --model agent --label step=2"
@@ -234,6 +240,11 @@ ROUTES = {
         *getting("runs/?labels=step=100&archived=true"),
         Request("POST runs/1/rerun/", {"limit": 1}),
         Request("POST reruns/", {"runs": [1, 2], "limit": 1}),
+    ],
+    "prompts": [
+        *getting("outputs/?run=1&run=2&limit=1", "outputs/export/?run=1&run=2&only=answers-differ"),
+        Request("POST runs/1/rerun/", {"system": "Check.", "scenarios": ["s1"], "others": 1}),
+        Request("POST sweeps/", {"suite": "suite@2", "models": ["agent"], "systems": ["", "Think."]}),
     ],
     "table": [
         *writing(
