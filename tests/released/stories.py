@@ -79,7 +79,7 @@ COMMANDS = {
         *writing("leaderboard 8 9"),  # its text has the new runs' latencies
     ],
     "prompts": [
-        *writing("sweep sums.jsonl --model agent --system '' --system Think. --template 'Q: {{input}}'"),
+        *writing("sweep sums.jsonl --model agent --system '' --system Think. --template 'Q: {input}'"),
         *reading("outputs 8 9", "outputs 8 9 --only all-fail --format csv", "outputs 1 2 5 --text 100 --limit 1"),
         *writing("rerun 8 --system Check. --scenario s1 --others 1", "list --trials", "rerun 10 --all-scenarios"),
         *writing("rerun 8 --scenario nowhere", "outputs 99", status=2),
