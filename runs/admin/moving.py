@@ -18,11 +18,25 @@ from runs.db import bulk
 from runs.execution.hidden_runs import delete_hidden, new_claimed_import
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.models import ACTIVE, Grading, Job, LogBatch, Run, Suite, SuiteRow, Trace, Training, TrainingRun, Verdict
+from runs.models import (
+    ACTIVE,
+    Grading,
+    Job,
+    LogBatch,
+    Placement,
+    Run,
+    Suite,
+    SuiteRow,
+    Trace,
+    Training,
+    TrainingRun,
+    Verdict,
+)
 from runs.models.gradings import ReviewHold
 from runs.results.lookup import find_run
 from runs.results.summary import summary_of
 from runs.scoping import project_named
+from runs.suites.row_rubrics import keep_rubrics
 from runs.suites.storing import save_version
 
 _ROW_COLUMNS = ("scenario_id", "position", "name", "key", "place", "cluster", "hint", "metadata")
@@ -52,13 +66,17 @@ def _move(run_id: int, source: int, target: int, may_curate: bool) -> None:
         Grading.with_previews.filter(run=run, baseline__isnull=False, purpose="").delete()  # of the source's drafts
         ReviewHold.objects.filter(rollout__run=run).delete()
         suite = _copy_suite(old, target)
-        shared = _copy_rubrics(run, target, may_curate)
         own = dict(suite.rows.exclude(rubric=None).values_list("position", "rubric"))
         of_rows = {rubric: own[at] for at, rubric in old.rows.values_list("position", "rubric") if at in own}
+        of_rows |= _copy_newer_row_rubrics(run, of_rows)
+        shared = _copy_rubrics(run, target, of_rows, may_curate)
         _repoint_verdicts(run, shared | of_rows)
         position = SuiteRow.objects.filter(pk=OuterRef(OuterRef("row"))).values("position")
         run.rollouts.update(row=Subquery(suite.rows.filter(position=Subquery(position)).values("id")))
-        Run.objects.filter(pk=run_id).update(project=target, suite=suite)
+        whole = run.selected_from and _copy_suite(run.selected_from, target)
+        Run.objects.filter(pk=run_id).update(project=target, suite=suite, selected_from=whole, rerun_of=None)
+        Run.with_drafts.filter(rerun_of=run).update(rerun_of=None)
+        Placement.objects.filter(run=run).delete()  # it has the suite's name
         Trace.objects.filter(rollout__run=run).update(project=target)
         LogBatch.objects.filter(trace__rollout__run=run).update(project=target)
         Rubric.objects.filter(versions__in=list(shared), shared=False, versions__gradings=None).delete()
@@ -111,12 +129,22 @@ def _copy_suite(old: Suite, target: int) -> Suite:
     return copy
 
 
-def _copy_rubrics(run: Run, target: int, may_curate: bool) -> dict[int, int]:
+def _copy_newer_row_rubrics(run: Run, of_rows: dict[int, int]) -> dict[int, int]:
+    """Copy the later versions of rows' own rubrics by which the run was graded. Returns the copies' ids by the old."""
+    copies = {}
+    for grading in Grading.with_previews.filter(run=run).exclude(row_rubrics=None):
+        newer = {of_rows[int(old)]: new for old, new in (grading.row_rubrics or {}).items()}
+        kept = keep_rubrics(newer) or {}
+        copies |= {new: kept[str(own)] for own, new in newer.items()}
+        Grading.with_previews.filter(pk=grading.pk).update(row_rubrics=kept)
+    return copies
+
+
+def _copy_rubrics(run: Run, target: int, of_rows: dict[int, int], may_curate: bool) -> dict[int, int]:
     """Give a run's gradings and settings the target's copies of their rubrics. Returns the copies' ids by the old."""
     gradings, settings = Grading.with_previews.filter(run=run), json.loads(run.settings)
     selection = None if run.is_imported else settings.get("selection")
     decided = Verdict.objects.filter(grading__run=run).values_list("criterion__version", flat=True).distinct()
-    of_rows = run.suite.rows.exclude(rubric=None).values_list("rubric", flat=True)
     used: set[Any] = {*gradings.values_list("rubric", flat=True), selection, *set(decided).difference(of_rows)} - {None}
     copies = {}
     for old in RubricVersion.objects.filter(pk__in=used, rubric__project=run.project_id).order_by("-number"):

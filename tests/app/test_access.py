@@ -32,6 +32,7 @@ LEAST_ROLES = {
     r"/admin/(accounts|runs)/\w": ("admin", "admin"),
     r"/admin/": ("curator", "curator"),
     r"/audits/propose/": ("viewer", "curator"),
+    r"/projects/": ("viewer", "admin"),
     r"/runs/{}/delete/": ("viewer", "admin"),
     r"/\w+/(new|draft)/$|/review/{}/$|.*/(missing|grade|fork)/$": ("researcher", "researcher"),
     r"/": ("viewer", "researcher"),

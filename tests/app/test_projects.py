@@ -1,15 +1,18 @@
 import json
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.http import StreamingHttpResponse
 from django.test import Client
 
 from evalhub.accounts.models import Member, Project, User
-from evalhub.accounts.scope import CLOSED, scoped, working_in
+from evalhub.accounts.scope import CLOSED, ScopedManager, scoped, working_in
 from evalhub.accounts.services import add_user, create_token
 from evalhub.cli.in_process import LocalTransport
 from evalhub.client.keywords import storing
+from evalhub.engine.core.criteria import Criterion
 from evalhub.engine.core.errors import InputError, NotFoundError
 from evalhub.engine.core.images import REFERENCE, Image
 from evalhub.operations.projects import MoveRun
@@ -18,8 +21,9 @@ from frontend.scoping import ProjectScope
 from rubrics.models import Rubric
 from runs.dispatch import dispatch
 from runs.jobs.caller import Caller
-from runs.models import Blob, Event, Run, Suite, Trace, Verdict
+from runs.models import Blob, Event, Run, Suite, Trace
 from runs.models.blobs import store_blobs
+from runs.suites.row_rubrics import change_row_rubric
 from runs.transfer.imports.jobs import claimable, work_on
 from tests.support.pictures import RED
 from tests.support.routes import body_of
@@ -60,6 +64,33 @@ def listed(client, route, field="name", **query):
 def run_in(project, rows=2, **fields):
     with working_in(project.pk):
         return finished(rows, **fields)
+
+
+def links_between_projects():
+    """The foreign keys by which some row refers to one of another project."""
+    keys = [(table, key) for table in apps.get_models() if hasattr(table, "PROJECT") for key in table._meta.fields]
+    return [
+        str(key)
+        for table, key in keys
+        if (theirs := getattr(key.related_model, "PROJECT", None))
+        and any(
+            other not in (None, own)
+            for own, other in table._base_manager.values_list(table.PROJECT, f"{key.name}__{theirs}")
+        )
+    ]
+
+
+def test_every_table_that_hangs_off_a_project_is_scoped():
+    def is_owned(table):
+        return any(hasattr(key.related_model, "PROJECT") for key in table._meta.fields)
+
+    unscoped = {
+        each.__name__
+        for each in apps.get_models()
+        if is_owned(each) and not isinstance(each._default_manager, ScopedManager)
+    }
+    # Each of these is reached only by a secret, by a worker, or through a row that is scoped.
+    assert unscoped == {"IdempotencyKey", "BudgetShare", "FunctionCall", "Passage", "SpanBatch"}
 
 
 def test_a_role_in_a_project_decides_what_a_user_may_do_there_and_nowhere_else(lab):
@@ -214,7 +245,7 @@ def test_naming_a_private_image_by_its_hash_does_not_fetch_it(lab):
     with working_in(lab.pk):
         suite_of([sums(1)[0] | {"images": [Image.of(RED).url]}])
     digest = Blob.objects.get().digest
-    with working_in(1):
+    with working_in(1), transaction.atomic():
         assert store_blobs({digest: Image(REFERENCE + digest)}) == set()
         assert store_blobs({digest: Image.of(RED)}) == {digest}
 
@@ -223,14 +254,21 @@ def test_a_moved_run_is_whole_and_refers_to_nothing_in_the_project_that_it_left(
     with working_in(lab.pk):
         rubric_of(Right=3, Brief=1)
         run = finished([row | {"rubric": ["Is kind", "Is short"]} for row in sums(2)], judge="judge")
+        change_row_rubric(run.suite.rows.first(), [Criterion("Is polite")], Caller())
+        regrade(run, rubric="scenario", judge="judge")
         regrade(run, rubric="quality", judge="judge")
+        again = finished(4, limit=2, data_seed=1)
+    Run.objects.filter(pk=again.pk).update(rerun_of=run)
+    assert run.gradings.exclude(row_rubrics=None) and again.selected_from
     suite_of(3)
     before, text = summary_of(run), export_text(run, "rollouts")
     after = post(api, f"runs/{run.pk}/move/", to="default").json()
     assert {name for name in before if before[name] != after[name]} == {"project", "suite"}
     assert after["suite"] == "suite (moved)"  # and so not the next version of the one that was there
-    assert export_text(Run.objects.get(), "rollouts").replace(" (moved)", "") == text
-    assert set(Verdict.objects.values_list("criterion__version__rubric__project", flat=True)) == {1}
+    assert export_text(run, "rollouts").replace(" (moved)", "") == text
+    assert links_between_projects() == []
+    assert post(api, f"runs/{again.pk}/move/", to="default").status_code == 200
+    assert links_between_projects() == []
     assert api.delete(f"/api/v1/projects/{lab.pk}/").status_code == 204
     assert summary_of(run)["score"] == before["score"]
     assert regrade(run, rubric="quality", judge="judge")["score"]["mean"] == 1
