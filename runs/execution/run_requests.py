@@ -1,6 +1,7 @@
 """Reads back, from a stored run, the request that would start it again."""
 
 import json
+import math
 from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
@@ -135,10 +136,13 @@ def _model(spec: ModelSpec, endpoint: Endpoint | None, overrides: Fields | None 
         return {"model": stored.name}
     if overrides is None:
         own = now.options.model_dump(exclude_defaults=True)
+        options = current.options.model_dump(exclude_defaults=True)
+        is_slower = (spec.requests_per_minute or math.inf) < (now.requests_per_minute or math.inf)
         overrides = {
             "api_key_env": current.api_key_env * (current.api_key_env != now.api_key_env),
             "price": fields["price"] if spec.price != now.price else None,
-            "model_options": {key: value for key, value in fields["model_options"].items() if key not in own},
+            "requests_per_minute": spec.requests_per_minute if is_slower else None,
+            "model_options": {key: value for key, value in options.items() if value != own.get(key)},
         }
     return overrides | {"model": stored.name}
 

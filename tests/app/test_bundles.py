@@ -3,6 +3,8 @@ import json
 import pytest
 from django.core.management import call_command
 
+from evalhub.accounts.models import Project
+from evalhub.accounts.scope import DEFAULT_ID
 from evalhub.engine.core.errors import ConflictError
 from rubrics.models import Rubric
 from runs.models import Rollout, Run
@@ -25,7 +27,7 @@ from tests.support.traces import FIXTURES, saved
 pytestmark = pytest.mark.usefixtures("stored")
 LOCAL = {
     "Run": {"suite", "endpoint", "grading", "origin", "file_digest", "file_runs", "drafts"}
-    | {"selected_from", "revision", "revised_at", "figures", "archived", "rerun_of", "requested"}
+    | {"selected_from", "revision", "revised_at", "figures", "archived", "rerun_of", "is_trial", "requested"}
     | {"git", "owner_name"},  # these two are in the head, beside the columns
     "Suite": {"benchmark", "examples", "digest", "imported"},
     "SuiteRow": {"suite", "scenario", "position", "rubric"},
@@ -58,6 +60,7 @@ def bundle(run_id):
 
 def elsewhere(tmp_path, text):
     call_command("flush", interactive=False)
+    Project.objects.get_or_create(pk=DEFAULT_ID, name="default", is_private=False)
     return imported(saved(tmp_path, text))
 
 
@@ -84,7 +87,7 @@ def rich(model, judge):
 
 def test_every_column_is_in_the_bundle_or_is_known_to_belong_to_one_installation():
     for model, columns in COLUMNS.items():
-        names = {field.name for field in model._meta.concrete_fields} - {"id", "created_by", "draft_of"}
+        names = {field.name for field in model._meta.concrete_fields} - {"id", "created_by", "draft_of", "project"}
         assert names - set(columns) - {"created_at"} == LOCAL[model.__name__]
 
 

@@ -17,6 +17,7 @@ from runs.models import Run
 from runs.results.lookup import find_run
 from runs.transfer.imports.jobs import claimable, work_on
 from tests.support.runs import export_text, finished, import_files, imported, start, suite_of, summary_of, work
+from tests.support.traces import FIXTURES
 from tests.support.values import lines
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -96,7 +97,11 @@ def test_a_bundle_keeps_labels_commit_and_owner_and_is_known_after_a_rename(api,
     run = finished(1, labels={"step": "7"}, git=GIT)
     Run.objects.update(owner_name="ana")
     (path := tmp_path / "run.jsonl").write_text(text := export_text(find_run(run.pk), "bundle"))
-    assert json.loads(text.splitlines()[0])["version"] == 1
+    head = json.loads(text.splitlines()[0])
+    released = json.loads(next(FIXTURES.glob("frozen/0.1.0/**/*.jsonl")).read_text().splitlines()[0])
+    assert head["version"] == 1
+    assert head["run"]["model_spec"].keys() == released["run"]["model_spec"].keys()
+    assert json.loads(head["run"]["settings"]).keys() <= json.loads(released["run"]["settings"]).keys()
     patch(api, f"{run.pk}/", name="renamed", labels={"step": "8"})
     assert (imported(path)["id"], summary_of(run)["labels"]) == (run.pk, {"step": "8"})
     delete_run(run.pk, Caller())

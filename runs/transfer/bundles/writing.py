@@ -16,6 +16,7 @@ from runs.models import ACTIVE, Event, Grading, Job, Note, Purpose, Rollout, Run
 from runs.models.blobs import fetch_image
 from runs.results.rollouts import verdicts_on
 from runs.transfer.bundles.fields import COLUMNS, FORMAT, VERSION, plain, written
+from runs.transfer.bundles.first_release import without_unused_settings
 from runs.transfer.bundles.images import images_of
 from runs.transfer.bundles.provenance import PROVENANCE, provenance_of
 from runs.transfer.bundles.tasks import archive_record, archives_of
@@ -38,11 +39,12 @@ def records_of(run: Run) -> Iterator[Record]:
     gradings = list(kept.select_related("stage", "rubric__rubric").order_by("id"))
     numbers = {grading.pk: number for number, grading in enumerate(gradings)}
     images, archives = images_of(run), archives_of(run)
+    columns = {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO}
     yield {
         "format": FORMAT,
         "version": VERSION if images or archives else 1,
         "written_by": __version__,
-        "run": {name: value for name, value in written(run).items() if value or name not in _UNLESS_ZERO},
+        "run": without_unused_settings(columns),
         PROVENANCE: provenance_of(run),
         "generation": written(run.stages.get(kind=StageKind.GENERATE)),
         "suite": written(run.suite),
