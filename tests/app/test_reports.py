@@ -196,9 +196,8 @@ def test_runs_on_several_suites_get_the_table_and_the_trend_and_are_compared_wit
     html = report(api, *runs, by="step")
     table = re.search('<table class="standings.*?</table>', html, re.DOTALL)[0]
     assert sorted(re.findall(r"[\d.]+%", re.sub("<[^>]*>", " ", table))) == ["0.0%", "100.0%", "100.0%", "50.0%"]
-    assert [" ".join(text.split())[:42] for text in texts_in(html, "drops")] == [
-        "▼ Sums (imported) dropped at step 200: -10"
-    ]
+    [drop] = texts_in(html, "drops")
+    assert "Sums (imported) dropped at step 200: down 100.0 points" in drop
     assert re.findall(r"Paired differences from run (\d+)", html) == [str(runs[0]), str(runs[2])]
     assert {attributes["href"][0] for _, attributes in tags_in(html) if "href" in attributes} == {"#"}
     assert 'class="standings"' not in report(api, *runs[:2])
