@@ -1,6 +1,7 @@
 """Runs' labels, names, owners and archive, through the API, bundles and the pages."""
 
 import csv
+import gzip
 import io
 import json
 import re
@@ -16,12 +17,13 @@ from runs.jobs.caller import Caller
 from runs.models import Run
 from runs.results.lookup import find_run
 from runs.transfer.imports.jobs import claimable, work_on
+from tests.support.needs import ROOT
 from tests.support.runs import export_text, finished, import_files, imported, start, suite_of, summary_of, work
-from tests.support.traces import FIXTURES
 from tests.support.values import lines
 
 pytestmark = pytest.mark.usefixtures("stored")
 GIT = {"commit": "0123abcd" * 5, "branch": "main", "dirty": True}
+RELEASED = ROOT / "tests/fixtures/frozen/0.1.0/run-1.bundle.jsonl.gz"
 CHAT = {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello"}]}
 
 
@@ -98,7 +100,7 @@ def test_a_bundle_keeps_labels_commit_and_owner_and_is_known_after_a_rename(api,
     Run.objects.update(owner_name="ana")
     (path := tmp_path / "run.jsonl").write_text(text := export_text(find_run(run.pk), "bundle"))
     head = json.loads(text.splitlines()[0])
-    released = json.loads(next(FIXTURES.glob("frozen/0.1.0/**/*.jsonl")).read_text().splitlines()[0])
+    released = json.loads(gzip.decompress(RELEASED.read_bytes()).splitlines()[0])
     assert head["version"] == 1
     assert head["run"]["model_spec"].keys() == released["run"]["model_spec"].keys()
     assert json.loads(head["run"]["settings"]).keys() <= json.loads(released["run"]["settings"]).keys()
