@@ -8,7 +8,7 @@ from typing import Any
 
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords, rerun_keywords, storing
-from evalhub.client.overview import Several, Table, Trend
+from evalhub.client.overview import Filling, Several, Table, Trend
 from evalhub.client.results import Comparison, GateVerdict, Outputs, Run
 from evalhub.client.rows import suite_of
 from evalhub.client.signatures import (
@@ -188,7 +188,7 @@ class Client:
     @keywords_of(FillKeywords)
     def fill(self, runs: Iterable[RunReference] = (), **keywords: Any) -> list[Run]:
         """Run the table's missing cells, and wait. The keywords are the flags of `evalhub fill`."""
-        return Several(self._installation, RunMissing, self._in_view(RunMissing, runs, keywords)).wait_for_all()
+        return Filling(self._installation, RunMissing, self._in_view(RunMissing, runs, keywords)).wait_for_all()
 
     def _in_view(
         self, kind: type[Operation[Any]], runs: Iterable[RunReference], keywords: dict[str, Any]

@@ -6,6 +6,7 @@ from html import escape
 from typing import Any, Literal
 
 from evalhub import table_exports
+from evalhub.client.git import current_commit
 from evalhub.client.http import HttpTransport
 from evalhub.client.progress import inert, say
 from evalhub.client.results import Run
@@ -49,7 +50,7 @@ class Trend(Tabulated, overview.Trend):
 
 
 class Several(Work):
-    """One call of `sweep` or `fill`."""
+    """One call of `sweep`."""
 
     def wait_for_all(self) -> list[Run]:
         self._ended: list[Summary] = []
@@ -58,8 +59,6 @@ class Several(Work):
 
     def _carry_out(self, loop: asyncio.AbstractEventLoop) -> tuple[Any, HttpTransport]:
         started, transport = self._start()
-        for cell in getattr(started, "skipped", ()):
-            say(f"{cell.suite} on {cell.model} cannot be run. {cell.problem}")
         if not (ids := [run.id for run in started.runs]):
             return started, transport
         if self._is_shown:
@@ -72,4 +71,15 @@ class Several(Work):
             self._ended = [self._pause(transport, run) if run.status in ACTIVE and is_own else run for run in ended]
         for run in self._ended:
             self._report(run)
+        return started, transport
+
+
+class Filling(Several):
+    """One call of `fill`, whose suites are columns and never files."""
+
+    def _start(self) -> tuple[Any, HttpTransport]:
+        transport = self._installation.connect(self._plugins, afresh=bool(self._plugins))
+        fields = {name: value for name, value in self._keywords.items() if value != []}
+        started = transport.call(overview.RunMissing.parse(fields).model_copy(update={"git": current_commit()}))
+        say(*(f"{cell.suite} on {cell.model} cannot be run. {cell.problem}" for cell in started.skipped))
         return started, transport
