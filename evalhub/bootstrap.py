@@ -20,13 +20,16 @@ _MIGRATION_LOCK = 0x6576616C  # any number that no other user of the PostgreSQL 
 _OWN_PACKAGES = ("evalhub", "rubrics", "runs")
 
 
-def setup() -> None:
+def setup(serves_pages: bool = False) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "evalhub.settings"
+    if serves_pages and not apps.ready and (sign_on := environment.sign_on()):
+        settings.SIGN_ON = sign_on
+        settings.INSTALLED_APPS = [*settings.INSTALLED_APPS, *settings.SIGN_ON_APPS]
     django.setup()
 
 
-def start() -> None:
-    setup()
+def start(serves_pages: bool = False) -> None:
+    setup(serves_pages)
     with migrating():
         migrate()
 
@@ -82,9 +85,8 @@ def own_apps() -> set[str]:
 
 def shipped_migrations() -> set[tuple[str, str]]:
     """From file names, which is several times quicker than loading every migration."""
-    return {
-        (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
-    }
+    migrated = (app for app in apps.get_app_configs() if app.label not in settings.MIGRATION_MODULES)
+    return {(app.label, path.stem) for app in migrated for path in Path(app.path).glob("migrations/0*.py")}
 
 
 def _has_unapplied_migrations() -> bool:

@@ -8,6 +8,7 @@ import re
 import secrets
 import tempfile
 from contextlib import suppress
+from dataclasses import dataclass, field
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ from evalhub.engine.core.files import sync_file
 SQLITE = "django.db.backends.sqlite3"
 # Each commit is flushed, so a power cut loses nothing that was acknowledged. On macOS that takes fullfsync.
 SQLITE_PRAGMAS = "PRAGMA page_size=8192; PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA fullfsync=ON"
+_SIGN_ON_NAMES = "ISSUER CLIENT_ID CLIENT_SECRET NAME ROLE DOMAINS GROUPS GROUPS_CLAIM SCOPES".split()
 
 
 def data_folder() -> Path:
@@ -115,6 +117,49 @@ def public_url() -> str:
     if url and not re.fullmatch(r"https?://[^/\s?#@]+", url):
         raise InputError(f'EVALHUB_URL should be like https://evalhub.example.com, with no path, and not "{url}".')
     return url
+
+
+@dataclass(frozen=True)
+class SignOn:
+    """The OpenID Connect issuer that users may sign in through, and who is let in without having been added."""
+
+    issuer: str
+    client_id: str
+    client_secret: str = field(repr=False)
+    name: str
+    role: str
+    domains: list[str]
+    groups: list[str]
+    groups_claim: str
+    scopes: list[str]
+
+
+def sign_on() -> SignOn | None:
+    given = {name: os.environ.get(f"EVALHUB_OIDC_{name}", "").strip() for name in _SIGN_ON_NAMES}
+    if not any(given.values()):
+        return None
+    if missing := [f"EVALHUB_OIDC_{name}" for name in _SIGN_ON_NAMES[:3] if not given[name]]:
+        raise InputError(f"Single sign-on also needs {' and '.join(missing)}.")
+    # Only TLS vouches for the issuer's tokens.
+    host = r"(https://[^/\s?#@]+|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?)"
+    if not re.fullmatch(host + r"(/[^\s?#]{0,200})?", given["ISSUER"]) or "/.well-known/" in given["ISSUER"]:
+        raise InputError("EVALHUB_OIDC_ISSUER should be like https://accounts.google.com, without /.well-known/.")
+    if (role := given["ROLE"] or "viewer") not in ("viewer", "researcher", "curator"):
+        raise InputError(f'EVALHUB_OIDC_ROLE should be viewer, researcher or curator, not "{role}".')
+    domains = [each.lstrip("@") for each in given["DOMAINS"].lower().replace(",", " ").split()]
+    if wrong := [each for each in domains if not re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", each)]:
+        raise InputError(f'EVALHUB_OIDC_DOMAINS should list whole domains, like example.com, and not "{wrong[0]}".')
+    return SignOn(
+        issuer=given["ISSUER"],
+        client_id=given["CLIENT_ID"],
+        client_secret=given["CLIENT_SECRET"],
+        name=given["NAME"] or "Single sign-on",
+        role=role,
+        domains=domains,
+        groups=[each.strip() for each in given["GROUPS"].split(",") if each.strip()],
+        groups_claim=given["GROUPS_CLAIM"] or "groups",
+        scopes=["openid", "profile", "email", *given["SCOPES"].replace(",", " ").split()],
+    )
 
 
 def seconds(name: str, default: float) -> float:

@@ -80,6 +80,10 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+# In a process that serves pages, `bootstrap.setup` reads this, and then installs these apps. Commands load neither.
+SIGN_ON: environment.SignOn | None = None
+SIGN_ON_APPS = ["frontend.sign_on.apps.Account", "frontend.sign_on.apps.SocialAccount"]
+MIGRATION_MODULES = {"account": None, "socialaccount": None}
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "sign-in"

@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 from evalhub.api.traces import Logs, Traces
 
 admin.autodiscover()
+admin.site.unregister([model for model in admin.site._registry if model.__module__.startswith("allauth.")])
 
 urlpatterns = [
     path("api/v1/", include("evalhub.api.urls")),

@@ -6,7 +6,7 @@ from django.core.handlers.wsgi import WSGIHandler
 
 from evalhub import bootstrap
 
-bootstrap.start()
+bootstrap.start(serves_pages=True)
 # WhiteNoise looks for collected files as well as those of the finders, and warns that there are none.
 warnings.filterwarnings("ignore", message="No directory at", module="django.core.handlers.base")
 application = WSGIHandler()

@@ -12,7 +12,7 @@ from evalhub.engine.core.errors import InputError
 from evalhub.operations.base import InProject, Operation
 from rubrics.models import Rubric
 from runs.jobs.caller import Caller
-from runs.models import Import, Suite
+from runs.models import Import, Suite, Webhook
 from runs.scoping import narrowed, project_named, scope_for
 
 
@@ -51,5 +51,7 @@ def dispatch(request: Operation[Any], caller: Caller) -> Any:
 
 def _forget_if_unused(project: int) -> None:
     """Delete a project that the local command line has just made, if the request stored nothing in it."""
-    if not any(table._base_manager.filter(project=project).exists() for table in (Suite, Rubric, Import, Token)):
+    if not any(
+        table._base_manager.filter(project=project).exists() for table in (Suite, Rubric, Import, Token, Webhook)
+    ):
         Project._base_manager.filter(pk=project).delete()

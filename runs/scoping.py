@@ -16,7 +16,7 @@ from evalhub.accounts.scope import DEFAULT_ID, Scope, current_scope, widened
 from evalhub.engine.core.errors import NotFoundError
 from evalhub.engine.core.text import clean_text, shorten
 from rubrics.models import Rubric, RubricVersion
-from runs.models import Event, Grading, Import, Note, Rollout, Run, Suite, Training, Verdict
+from runs.models import Event, Grading, Import, Note, Rollout, Run, Suite, Training, Verdict, Webhook
 
 MAX_IDS = 2000
 FIELDS: dict[str, Any] = {
@@ -38,6 +38,7 @@ IN_PATHS: dict[str, Any] = {
     "rubric_id": Rubric,
     "event": Event,
     "note": Note,
+    "webhook": Webhook,
 }
 
 

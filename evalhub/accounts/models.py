@@ -1,6 +1,7 @@
 from typing import Any, ClassVar
 
 from django.contrib.auth.models import AbstractUser
+from django.core.exceptions import ValidationError
 from django.db import models
 
 from evalhub.accounts.scope import UNSCOPED, current_scope, in_this_project
@@ -161,6 +162,35 @@ class SignInLink(models.Model):
 
     def __str__(self) -> str:
         return f"Link for {self.user}"
+
+
+class Identity(models.Model):
+    """Who a user is at an OpenID Connect issuer. One that an admin has added has no issuer until it is first used."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=500, blank=True, editable=False)
+    subject = models.CharField(max_length=255, blank=True, help_text="The issuer's id for the person.")
+    email = models.EmailField(blank=True, help_text="With no subject, the first to come with it verified is linked.")
+
+    class Meta:
+        verbose_name = "single sign-on identity"
+        verbose_name_plural = "single sign-on identities"
+        constraints = [
+            models.UniqueConstraint(
+                fields=["issuer", "subject"], condition=~models.Q(subject=""), name="identity_is_unique"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.email or self.subject
+
+    def clean(self) -> None:
+        self.email, self.subject = self.email.strip().lower(), self.subject.strip()
+        if not (self.subject or (self.email and not self.issuer)):
+            raise ValidationError("Give a subject, or for a new link an email address.")
+        same = Identity.objects.filter(**{"subject": self.subject} if self.subject else {"email": self.email})
+        if other := same.exclude(pk=self.pk).first():
+            raise ValidationError(f"{self.subject or self.email} is linked to {other.user}. Remove that link first.")
 
 
 class FailedSignIn(models.Model):

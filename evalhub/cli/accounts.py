@@ -14,11 +14,14 @@ from evalhub.operations.accounts import (
     AddUser,
     CreateLink,
     CreateToken,
+    LinkIdentity,
+    ListIdentities,
     ListTokens,
     ListUsers,
     RevokeToken,
     StoredToken,
     StoredUser,
+    UnlinkIdentities,
 )
 
 token_group = click.Group()
@@ -72,11 +75,31 @@ def add(url: str = "", **fields: Any) -> None:
 @url_option
 def link(name: str = "", url: str = "") -> None:
     """Print a one-time sign-in link, by default for the first admin."""
+    _print_link(_active_user(name), url)
+
+
+@flags_of(LinkIdentity, without=("user",), group=user_group, name="sign-on")
+@click.argument("name")
+@click.option("--remove", is_flag=True, help="Remove the user's identities.")
+def sign_on(name: str, remove: bool = False, **fields: Any) -> None:
+    """Link a user to single sign-on, by --email or --subject. With neither, print their identities."""
+    if not name or (remove and fields):
+        raise click.UsageError("Name a user, and give --remove without --email or --subject.")
+    user = _active_user(name).id
+    if remove or fields:
+        connect().call(UnlinkIdentities(user=user) if remove else LinkIdentity.parse(fields | {"user": user}))
+    found = connect().call(ListIdentities(user=user))
+    cells = [(each.email or "", each.subject or "", each.issuer or "not used yet") for each in found]
+    none = f"{name} is not linked to single sign-on."
+    result({"identities": found}, lambda: print_table(("Email", "Subject", "Issuer"), cells) if cells else none)
+
+
+def _active_user(name: str) -> StoredUser:
     users = connect().call(ListUsers.parse({"name": name} if name else {"role": "admin"}))
     # Compared again, since a blank name lists every user.
     if not (found := [user for user in users if user.is_active and name in ("", user.name)]):
         raise NotFoundError(f'There is no user "{name}". Add one with: evalhub user add NAME')
-    _print_link(found[0], url)
+    return found[0]
 
 
 def _print_link(user: StoredUser, url: str) -> None:

@@ -12,7 +12,7 @@ import click
 
 from evalhub import __version__
 from evalhub.cli.output import BAD_INPUT, UNFINISHED, emit
-from evalhub.cli.shared_flags import json_option, project_option, server_option, token_option
+from evalhub.cli.shared_flags import json_option, project_option, server_option, token_option, webhook_option
 from evalhub.client.progress import say
 from evalhub.engine.core.errors import EvalHubError
 
@@ -69,7 +69,8 @@ COMMANDS = {
     "model": ("model", "Store and list models."),
     "project": ("project", "Add, change and delete projects, manage their members, and move runs."),
     "token": ("accounts:token_group", "Create, list and revoke API tokens."),
-    "user": ("accounts:user_group", "Add users, and print sign-in links."),
+    "user": ("accounts:user_group", "Add users, print sign-in links, and link users to single sign-on."),
+    "webhook": ("webhook", "Add, list, test and remove webhooks, and see their deliveries."),
     "cache": ("installation:cache_group", "Empty the response cache."),
     "status": ("installation:status", "Print the health of the database, broker, workers and queues."),
     "backup": ("backups:back_up", "Write the whole database to a file."),
@@ -78,6 +79,8 @@ COMMANDS = {
 """Each command's summary, and where it is: MODULE:NAME, or a module that calls it `command`."""
 LOCAL_COMMANDS = ("serve", "worker", "check", "mcp", "backup", "restore")
 """Those whose modules need Django. The others start it only if they act on this machine's installation."""
+WITH_WEBHOOK = ("serve", "worker", "run", "sweep", "rerun", "fill", "resume", "gate")
+"""Those that take --webhook. EVALHUB_WEBHOOK holds for every command."""
 
 
 def refuse_repeated_options(ctx: click.Context, args: list[str]) -> None:
@@ -117,10 +120,12 @@ class Commands(click.Group):
         if cmd_name in LOCAL_COMMANDS:
             from evalhub import bootstrap
 
-            bootstrap.setup()
+            bootstrap.setup(serves_pages=cmd_name == "serve")
         place, summary = COMMANDS[cmd_name]
         command: click.Command = resolve_name(f"evalhub.cli.{place}" + ":command" * (":" not in place))
         command.help = command.help or summary
+        if cmd_name in WITH_WEBHOOK and all(each.name != "webhook" for each in command.params):
+            webhook_option(command)
         return command
 
 

@@ -19,6 +19,7 @@ from runs.db.outages import cause_of
 from runs.dispatch import dispatch
 from runs.execution.control import pause_own_work
 from runs.jobs.caller import Caller
+from runs.jobs.deliveries import sender
 from runs.jobs.processes import this_process
 from runs.jobs.recovery import sweep
 from runs.models import Stage, Training
@@ -63,6 +64,7 @@ class LocalTransport(Transport):
             with super().working(runs) as pause:
                 yield pause
             return
+        sender.start_if_due()  # there may be no worker to retry what an earlier command could not send
         with BackgroundWorker(own_work=True) as worker:
             yield partial(_pause_beside, worker)
         self.is_working = False

@@ -93,12 +93,15 @@ def _serve() -> dict[str, str]:
 
 def _work_for_parent() -> None:
     from runs.execution.control import pause_own_work
+    from runs.jobs.deliveries import sender
     from runs.jobs.processes import this_process
     from runs.models import ACTIVE, Stage
     from runs.worker import BackgroundWorker
 
+    sender.start_if_due()
     with BackgroundWorker(own_work=True):
         sys.stdin.readline()
     for run in set(Stage.objects.filter(owner=this_process(), status__in=ACTIVE).values_list("run", flat=True)):
         pause_own_work(run, this_process())
+    sender.finish()
     gc.freeze()  # the parent is waiting, and the exit would walk every class of the SDKs

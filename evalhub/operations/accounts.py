@@ -61,6 +61,8 @@ class AddUser(Operation[StoredUser]):
     route = Route("POST users/", "runs.admin.accounts:add_user", status=201)
     name: str = Field(min_length=1, max_length=150)
     role: RoleName = "researcher"
+    email: str = Field(default="", max_length=254)
+    """Also let in, as this user, whoever first comes through single sign-on with this verified address."""
 
 
 class ListUsers(Listing[StoredUser]):
@@ -80,4 +82,40 @@ class CreateLink(Operation[UserLink]):
     """Make a one-time sign-in link."""
 
     route = Route("POST users/{user}/link/", "runs.admin.accounts:create_link", status=201)
+    user: Id
+
+
+class StoredIdentity(Result):
+    user: str
+    issuer: str | None
+    """Null until it has been used."""
+    subject: str | None
+    email: str | None
+
+
+class LinkIdentity(Operation[StoredIdentity]):
+    """Let a user in through single sign-on, as whoever first comes with this verified address or this subject.
+
+    It takes the place of the user's earlier identities.
+    """
+
+    route = Route("POST users/{user}/identities/", "runs.admin.accounts:link_identity", status=201)
+    user: Id
+    email: str = Field(default="", max_length=254)
+    """An address that the issuer has verified."""
+    subject: str = Field(default="", max_length=255)
+    """The issuer's id for the person, which a refused sign-on shows them."""
+
+
+class ListIdentities(Listing[StoredIdentity]):
+    """List a user's single sign-on identities."""
+
+    route = Route("GET users/{user}/identities/", "runs.admin.accounts:list_identities", "admin")
+    user: Id
+
+
+class UnlinkIdentities(Operation[None]):
+    """Remove a user's single sign-on identities."""
+
+    route = Route("DELETE users/{user}/identities/", "runs.admin.accounts:unlink_identities", status=204)
     user: Id

@@ -165,7 +165,7 @@ class GateVerdict(Result):
 
 
 class GateRun(GateRule, Operation[GateVerdict]):
-    """Decide whether a run is good enough. The status is 200 for all three outcomes, and nothing is stored."""
+    """Decide whether a run is good enough. The status is 200 for all three outcomes. Webhooks are told of a failure."""
 
     model_config = ConfigDict(extra="forbid")
     # A mistyped or empty parameter must not turn a strict gate into a lax one.

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import UserChangeForm
@@ -7,7 +8,7 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from evalhub.accounts.models import Token, User
+from evalhub.accounts.models import Identity, Token, User
 from evalhub.engine.core.errors import ConflictError
 from runs.admin import users
 
@@ -23,6 +24,13 @@ class UserForm(UserChangeForm):
         return self.cleaned_data
 
 
+class Identities(admin.TabularInline):
+    model = Identity
+    fields = ["email", "subject", "issuer"]
+    readonly_fields = ["issuer"]
+    extra = 0
+
+
 @admin.register(User)
 class Users(UserAdmin):
     form = UserForm
@@ -30,6 +38,9 @@ class Users(UserAdmin):
     list_filter = ["role", "is_active"]
     fieldsets = [(None, {"fields": ["username", "password", "role", "is_active", "email"]})]
     add_fieldsets = ((None, {"fields": ["username", "role", "usable_password", "password1", "password2"]}),)
+
+    def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
+        return [Identities] if settings.SIGN_ON or (obj and obj.identities.exists()) else []
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
         if change:

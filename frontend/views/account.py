@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -40,6 +41,9 @@ def health(request: HttpRequest) -> JsonResponse:
 class SignIn(LoginView):
     form_class = SignInForm
     template_name = "frontend/sign_in.html"
+
+    def get_context_data(self, **given: Any) -> dict[str, Any]:
+        return super().get_context_data(sign_on=settings.SIGN_ON and settings.SIGN_ON.name, **given)
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)

@@ -4,10 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
+from django.db import transaction
 from django.db.models import QuerySet
 
 from evalhub.accounts import services
-from evalhub.accounts.models import Role, Token, User
+from evalhub.accounts.identities import await_identity
+from evalhub.accounts.models import Identity, Role, Token, User
 from evalhub.accounts.scope import current_scope, project_meant
 from evalhub.engine.core.errors import InputError
 from evalhub.operations.accounts import (
@@ -15,11 +17,15 @@ from evalhub.operations.accounts import (
     CreatedToken,
     CreateLink,
     CreateToken,
+    LinkIdentity,
+    ListIdentities,
     ListTokens,
     ListUsers,
     RevokeToken,
+    StoredIdentity,
     StoredToken,
     StoredUser,
+    UnlinkIdentities,
     UserLink,
 )
 from evalhub.operations.base import Rows
@@ -79,8 +85,29 @@ def _tokens_of(caller: Caller) -> QuerySet[Token]:
     return tokens.filter(user=caller.user) if caller.user and not caller.user.can_administer else tokens
 
 
+@transaction.atomic
 def add_user(request: AddUser, caller: Caller) -> StoredUser:
-    return _user_result(services.add_user(request.name, request.role))
+    user = services.add_user(request.name, request.role)
+    if request.email:
+        await_identity(user, request.email, "")
+    return _user_result(user)
+
+
+def link_identity(request: LinkIdentity, caller: Caller) -> StoredIdentity:
+    return _identity_result(await_identity(find_row(User.objects.all(), request.user), request.email, request.subject))
+
+
+def list_identities(request: ListIdentities, caller: Caller) -> Rows[StoredIdentity]:
+    return Rows(find_row(User.objects.all(), request.user).identities.all(), _identity_result)
+
+
+def unlink_identities(request: UnlinkIdentities, caller: Caller) -> None:
+    find_row(User.objects.all(), request.user).identities.all().delete()
+
+
+def _identity_result(identity: Identity) -> StoredIdentity:
+    known = {name: getattr(identity, name) or None for name in ("issuer", "subject", "email")}
+    return StoredIdentity(user=identity.user.username, **known)
 
 
 def list_users(request: ListUsers, caller: Caller) -> Rows[StoredUser]:

@@ -32,7 +32,7 @@ from runs.jobs import lease, stages
 from runs.jobs.processes import Liveness, liveness
 from runs.jobs.recovery import release_jobs
 from runs.jobs.workers import live_workers
-from runs.models import ACTIVE, Event, Import, Job, Stage, Status, Training, Unindexed
+from runs.models import ACTIVE, Delivery, Event, Import, Job, Stage, Status, Training, Unindexed
 from runs.operations.models import Heartbeat
 
 RESTORED = "It was restored from a backup."
@@ -57,6 +57,7 @@ def restore(file: IO[bytes], name: str, replace: bool) -> Counter[str]:
                 bootstrap.migrate()
                 Unindexed.objects.create(after=0, last=bulk.last_id(Event), queued_at=time.time())
                 _pause_unfinished_work()
+                Delivery.objects.all().delete()  # those pauses are not news
     except EOFError:
         raise InputError(f"{name} is cut short. Nothing was changed.") from None
     except (ZstdError, ValueError, TypeError, LookupError, OverflowError, RecursionError, ValidationError) as error:

@@ -16,6 +16,7 @@ LEFT_OUT = {
     *("runs.Snapshot", "runs.Placement", "runs.Standing"),  # they are worked out again
     # These describe the processes and sessions of the moment.
     *("operations.Heartbeat", "sessions.Session", "accounts.FailedSignIn", "runs.FunctionCall"),
+    "runs.Delivery",  # a restored copy must not send old news again
 }
 
 

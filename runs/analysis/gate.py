@@ -14,6 +14,7 @@ from evalhub.operations.summaries import Summary
 from runs.analysis.comparison import compare
 from runs.analysis.pairing import Side, sides
 from runs.audit.gating import gate_on_findings
+from runs.jobs import deliveries
 from runs.jobs.caller import Caller
 from runs.models import Status
 from runs.results.coverage import whole_size
@@ -25,11 +26,23 @@ PROTOCOLS_FLAG = " (to gate on it even so: --across-protocols)"
 
 def gate_run(request: GateRun, caller: Caller) -> GateVerdict | Download:
     verdict = gate(request)
+    if verdict.outcome == Outcome.FAIL.value:
+        _record_failure(verdict)
     if request.format == "junit":
         return Download([junit(verdict).encode()], "application/xml")
     if request.format == "markdown":
         return Download([markdown(verdict, settings.PUBLIC_URL).encode()], "text/markdown")
     return verdict
+
+
+def _record_failure(verdict: GateVerdict) -> None:
+    """Tell the run's webhooks, once for each rule and result. They learn nothing of another, private project."""
+    run, baseline = find_run(verdict.run.id), verdict.baseline and find_run(verdict.baseline.id)
+    rule, reason = verdict.rule.model_dump(mode="json"), verdict.reason
+    once = [rule, reason, verdict.run.grading]
+    if baseline and baseline.project_id != run.project_id and baseline.project.is_private:
+        rule, reason = rule | {"baseline": None}, "Its baseline is in a private project."
+    deliveries.record("gate.failed", run, "failed its gate", verdict.run.grading, once, reason=reason, rule=rule)
 
 
 def gate(request: GateRun) -> GateVerdict:

@@ -16,6 +16,7 @@ from django.utils import timezone
 
 from evalhub.engine.core.errors import NotFoundError
 from runs.db import bulk
+from runs.jobs import deliveries
 from runs.models import ACTIVE, Grading, Job, Rollout, RolloutStatus, Run, Stage, StageKind, Status
 
 logger = logging.getLogger(__name__)
@@ -90,12 +91,15 @@ def settle(run: Run) -> None:
             stage.save(update_fields=["status", "reason"])
     status, reason = combine(under(stages, run.grading_id))
     if (status, reason) != (run.status, run.reason):
+        is_new = status != run.status
         run.status, run.reason = status, reason
         if status == Status.RUNNING:
             run.started_at = run.started_at or timezone.now()
         if status not in (*ACTIVE, Status.PAUSED):
             run.finished_at = run.finished_at or timezone.now()
         run.save(update_fields=["status", "reason", "started_at", "finished_at"])
+        if is_new:
+            deliveries.record_status(run)
 
 
 def _finish_generation(run: Run, stage: Stage) -> None:

@@ -14,3 +14,4 @@ from runs.models.search import Passage, Unindexed
 from runs.models.standings import Placement, Standing
 from runs.models.suites import Scenario, Suite, SuiteRow
 from runs.models.trainings import Training, TrainingRole, TrainingRun, without_steps
+from runs.models.webhooks import Delivery, DeliveryStatus, Webhook

@@ -1,4 +1,4 @@
-"""A worker's heavy work, each kind on its own thread: imports, live traces, indexing, stored figures and training."""
+"""A worker's heavy work, each kind on its own thread: imports, traces, indexing, figures, webhooks and training."""
 
 import logging
 import threading
@@ -10,11 +10,13 @@ from django.db import connection
 
 from evalhub.engine.core.errors import NotFoundError
 from runs.analysis import snapshots
+from runs.jobs import deliveries
 from runs.models import Queue
 from runs.overview import standings
 from runs.search import indexing
 from runs.training import jobs as trainings
 from runs.transfer.imports import jobs, live
+from runs.webhooks.sending import send_due
 
 logger = logging.getLogger(__name__)
 
@@ -33,6 +35,7 @@ TASKS = {
     "index": Task(Queue.DEFAULT, indexing.is_due, lambda _, should_stop: indexing.keep_up(should_stop)),
     "snapshots": Task(Queue.DEFAULT, snapshots.due, lambda run_id, _: snapshots.take(run_id)),
     "standings": Task(Queue.DEFAULT, standings.due, standings.keep_up),
+    "webhooks": Task(Queue.DEFAULT, lambda: deliveries.due().exists(), lambda _, should_stop: send_due(should_stop)),
     "training": Task(Queue.GPU, trainings.claimable, trainings.supervise),
 }
 

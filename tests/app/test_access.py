@@ -17,7 +17,7 @@ from tests.support.routes import every_route, on_one_database
 from tests.support.runs import suite_of
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-OPEN = {"/healthz", "/sign-in/", "/sign-in/{}/", "/api/v1/"}
+OPEN = {"/healthz", "/sign-in/", "/sign-in/{}/", "/sign-on/", "/sign-on/callback/", "/api/v1/"}
 """The last only says that there is no such route."""
 LEAST_ROLES = {
     # (to read, to change), by the first pattern that fits. A new route gets the rule of the part that it is in.
@@ -32,6 +32,7 @@ LEAST_ROLES = {
     r"/admin/(accounts|runs)/\w": ("admin", "admin"),
     r"/admin/": ("curator", "curator"),
     r"/audits/propose/": ("viewer", "curator"),
+    r"/projects/{}/webhooks/": ("admin", "admin"),
     r"/projects/": ("viewer", "admin"),
     r"/runs/{}/delete/": ("viewer", "admin"),
     r"/\w+/(new|draft)/$|/review/{}/$|.*/(missing|grade|fork)/$": ("researcher", "researcher"),

@@ -21,7 +21,8 @@ from evalhub.operations.notes import AddNote
 from evalhub.operations.shapes import shape_of
 from rubrics.models import Criterion, Rubric, RubricVersion
 from runs.jobs.caller import Caller
-from runs.models import Blob, Endpoint, Event, Import, Note, Run, Training, Verdict
+from runs.jobs.deliveries import new_delivery
+from runs.models import Blob, Endpoint, Event, Import, Note, Run, Training, Verdict, Webhook
 from runs.operations.models import Heartbeat
 from runs.review.notes import add_note
 from runs.search.indexing import catch_up
@@ -118,6 +119,9 @@ def build(model):
         private = _values_of(Run.objects.get(name="judged"))
         private |= {"training": Training.objects.get().pk, "job": Import.objects.earliest("id").pk}
         private |= {"label": Verdict.objects.exclude(reviewer="").earliest("id").pk, "digest": image.digest}
+        webhook = Webhook.objects.create(name="hidden-webhook", url=f"{model.url}/hook", may_be_private=True)
+        new_delivery(webhook, project.pk, "run.completed", run=private["run"], status="sent").save()
+        private["webhook"] = webhook.pk
     give_ids_from(LAST)
     Heartbeat.objects.all().delete()  # the status page says how long ago each was seen
     texts = {"project": PRIVATE, "q": "café", "reference": "hidden-rubric", "name": "judged", "to": PRIVATE}

@@ -15,7 +15,9 @@ VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,63}")
 
 _KEY_WORD = re.compile(r"key|token|secret|pass|auth|cred|api", re.IGNORECASE)
 _RUN_TOGETHER = re.compile(r"[a-z]{1,22}(key|token|secret)", re.IGNORECASE)
-_KEY_VARIABLE = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_?\d+)?$|BEARER_TOKEN_", re.IGNORECASE)
+_KEY_VARIABLE = re.compile(
+    r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD)(_?\d+)?$|BEARER_TOKEN_|^EVALHUB_WEBHOOK$", re.IGNORECASE
+)
 _KEY_FIELD = re.compile(
     r"((api|access|secret|private|subscription|master|virtual|auth)keys?|(api|access|auth|bearer|session|refresh|hf)token"
     r"|(api|client)secret|authorization)$"

@@ -1,0 +1,1 @@
+"""Single sign-on through OpenID Connect. Only `issuer` imports django-allauth, which speaks the protocol."""

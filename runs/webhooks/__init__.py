@@ -1,0 +1,1 @@
+"""Webhooks: their operations, and sending the events that `runs/jobs/deliveries.py` records."""
