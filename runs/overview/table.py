@@ -50,7 +50,10 @@ def table_of(request: TableView, view: View, standings: Standings | None = None)
     for model, row in grid.rows.items():
         for suite, column in grid.columns.items():
             if found := shown.get((model, suite)):
-                own = {"earlier": len(found) - 1, "settings": list(facets_in(found[0].variant).values())}
+                own: dict[str, Any] = {
+                    "earlier": len(found) - 1,
+                    "settings": list(facets_in(found[0].variant).values()),
+                }
                 cells.append(
                     Cell(model=model, suite=suite, **standings.figures(found[0].id), **marks[found[0].id], **own)
                 )
@@ -125,7 +128,8 @@ def _marks(columns: list[list[int]], standings: Standings) -> dict[int, dict[str
         return standings.figures(run)["unscored"] <= MAX_UNSCORED, standings.mean(run), run
 
     bests = [(max(runs, key=merit), runs) for runs in columns if runs]
-    changes, marks = standings.test([(best, run) for best, runs in bests for run in runs if run != best]), {}
+    changes = standings.test([(best, run) for best, runs in bests for run in runs if run != best])
+    marks: dict[int, dict[str, Any]] = {}
     for best, runs in bests:
         marks[best] = {"best": True, "tied": False, "difference": None, "adjusted_p_value": None}
         own = {(best, run): changes[best, run] for run in runs if run != best}
