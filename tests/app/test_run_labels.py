@@ -12,13 +12,15 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from evalhub.operations.run_labels import MAX_LABELS
+from runs.admin.backup import Backup
+from runs.admin.restore import restore
 from runs.execution.control import delete_run
 from runs.jobs.caller import Caller
 from runs.models import Run
 from runs.results.lookup import find_run
 from runs.transfer.imports.jobs import claimable, work_on
 from tests.support.needs import ROOT
-from tests.support.runs import export_text, finished, import_files, imported, start, suite_of, summary_of, work
+from tests.support.runs import export_text, finished, import_files, imported, start, subset, suite_of, summary_of, work
 from tests.support.values import lines
 
 pytestmark = pytest.mark.usefixtures("stored")
@@ -111,6 +113,15 @@ def test_a_bundle_keeps_labels_commit_and_owner_and_is_known_after_a_rename(api,
     assert "damaged" in import_files(path.with_name("bad.jsonl"))["files"][0]["message"]
     back = imported(path, labels={"from": "ci"})
     assert (back["labels"], back["git"], back["owner"]) == ({"from": "ci", "step": "7"}, GIT, "ana")
+
+
+def test_a_backup_keeps_labels_commit_owner_and_archive(api):
+    run = start(1, labels={"step": "7"}, git=GIT)
+    Run.objects.update(owner_name="ana", archived=True)
+    data = b"".join(Backup().pieces())
+    patch(api, f"{run.pk}/", archived=False, remove_labels=["step"])
+    restore(io.BytesIO(data), "copy", replace=True)
+    assert subset(summary_of(run), "labels", "git", "owner", "archived") == ({"step": "7"}, GIT, "ana", True)
 
 
 def test_an_import_takes_labels_from_a_form_and_a_second_one_only_adds_those_that_are_missing(api, tmp_path):
