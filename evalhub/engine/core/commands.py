@@ -98,8 +98,10 @@ def edit_of(name: str, body: Mapping[str, Any]) -> FileEdit | None:
         return None
     match arguments:
         case {"command": "view"}:
-            lines = arguments.get("view_range")
-            return FileEdit("view", path, where=f"lines {as_text(lines)}" if lines else "")
+            lines, first = arguments.get("view_range"), arguments.get("first_line")
+            return FileEdit(
+                "view", path, where=f"lines {as_text(lines)}" if lines else f"from line {first}" * bool(first)
+            )
         case {"command": "insert", "insert_line": int(line)}:
             text = arguments.get("insert_text") or arguments.get("new_str")
             return FileEdit("insert", path, new=as_text(text), where=f"after line {line}")
