@@ -101,7 +101,8 @@ class RequestForm(forms.Form):
 
     @property
     def sections(self) -> dict[str, list[forms.BoundField]]:
-        return {title: [self[name] for name in names] for title, names in {**self.layout, "rest": self._rest}.items()}
+        parts = {**self.layout, "rest": self._rest}.items()
+        return {title: [self[name] for name in names if not name.endswith(_NOT_ON_FORMS)] for title, names in parts}
 
     def choose(self, name: str, choices: list[Any]) -> None:
         field = self.fields[name]

@@ -51,9 +51,8 @@ class GradingFields(RequestForm):
 
     def judging(self) -> list[forms.BoundField]:
         """The less common controls, with the tick boxes last."""
-        names = [
-            name for name in GradingChoice.model_fields if name in self.fields and name not in ("judge", "extractor")
-        ]
+        elsewhere = {"judge", "extractor", *(name for part in self.layout.values() for name in part)}
+        names = [name for name in GradingChoice.model_fields if name in self.fields and name not in elsewhere]
         return sorted((self[name] for name in names), key=lambda field: field.widget_type == "checkbox")
 
     def request_fields(self) -> dict[str, Any]:
