@@ -3,11 +3,13 @@
 import asyncio
 import io
 import os
+import secrets
 import signal
 import subprocess
 import sys
 import tarfile
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import pytest
 
@@ -66,6 +68,16 @@ async def taken(sandbox, *paths, max_bytes=10**6):
 
 def context(*lines):
     return Archive(packed({"Dockerfile": "\n".join([f"FROM {IMAGE}", *lines])}).getvalue())
+
+
+@pytest.fixture
+def own():
+    """A number of seconds by which a test finds its own `sleep`. As $((N)), it matches no shell's command line."""
+    return 10**6 + secrets.randbelow(10**9)
+
+
+def parent_of(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().split()[3])
 
 
 def sleepers(seconds):
@@ -208,13 +220,17 @@ async def test_image_that_cannot_be_had_is_an_error_that_says_why(spec, message)
         await Containers().start(spec)
 
 
-async def test_build_that_is_given_up_is_killed():
-    building = asyncio.create_task(Containers().start(SandboxSpec(context=context("RUN sleep $((98700 + 3))"))))
-    await asyncio.to_thread(eventually, lambda: sleepers(98703) or building.done())
+async def test_build_step_that_podman_kills_is_run_again_and_one_that_is_given_up_is_killed(own):
+    building = asyncio.create_task(Containers().start(SandboxSpec(context=context(f"RUN exec sleep $(({own}))"))))
+    [first] = await asyncio.to_thread(eventually, lambda: sleepers(own))
+    runtime = parent_of(first)
+    assert runtime in processes_with("buildah-oci-runtime")
 
+    os.kill(runtime, signal.SIGKILL)
+    await asyncio.to_thread(eventually, lambda: set(sleepers(own)) - {first} or building.done())
     assert building.cancel()
 
-    await asyncio.to_thread(eventually, lambda: not sleepers(98703))
+    await asyncio.to_thread(eventually, lambda: not sleepers(own))
 
 
 async def test_start_that_is_cancelled_leaves_nothing(service):
@@ -246,25 +262,25 @@ def watchdogs(service):
     return processes_with(f"{lifetime.__name__} {service.address}")
 
 
-def test_killed_worker_leaves_no_container_though_a_command_clings_on(service):
-    worker = worker_running(CLING.format("$((98700 + 4))"))
-    eventually(lambda: sleepers(98704))
+def test_killed_worker_leaves_no_container_though_a_command_clings_on(service, own):
+    worker = worker_running(CLING.format(f"$(({own}))"))
+    eventually(lambda: sleepers(own))
 
     kill(worker)
 
-    eventually(lambda: not service.containers() and not sleepers(98704) and not watchdogs(service))
+    eventually(lambda: not service.containers() and not sleepers(own) and not watchdogs(service))
 
 
-def test_commands_end_when_the_worker_is_killed_with_its_watchdogs_and_the_rest_is_swept(service, monkeypatch):
-    worker = worker_running("exec sleep $((98700 + 5))")
-    eventually(lambda: sleepers(98705))
+def test_commands_end_when_the_worker_is_killed_with_its_watchdogs_and_the_rest_is_swept(service, own, monkeypatch):
+    worker = worker_running(f"exec sleep $(({own}))")
+    eventually(lambda: sleepers(own))
     labels = service.containers()[0]["Labels"]
     service.api.post("/containers/create", json={"Image": IMAGE, "Cmd": ["true"], "Labels": labels}).raise_for_status()
     others = service.api.post("/containers/create", json={"Image": IMAGE, "Cmd": ["true"]}).json()["Id"]
 
     kill(worker, *watchdogs(service))
 
-    eventually(lambda: not sleepers(98705) and all(each["State"] != "running" for each in service.containers()))
+    eventually(lambda: not sleepers(own) and all(each["State"] != "running" for each in service.containers()))
     monkeypatch.setattr(lifetime, "_swept", set())
     asyncio.run(lifetime.sweep(lifetime.Engine(service.address)))
     assert [each["Id"] for each in service.containers()] == [others]

@@ -6,6 +6,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -22,6 +23,7 @@ PULL_SILENCE_SECONDS = 600
 FAILURE_SECONDS = 60
 """How long a failed pull or build is remembered, so that each of a task's samples does not wait for it again."""
 LOG_END = 2000
+BUILD_ATTEMPTS = 5
 
 _locks: WeakKeyDictionary[asyncio.AbstractEventLoop, defaultdict[str, asyncio.Lock]] = WeakKeyDictionary()
 _failures: dict[tuple[str, str], tuple[float, str]] = {}
@@ -59,6 +61,10 @@ async def image_for(engine: Engine, spec: SandboxSpec) -> Image:
 
 class _NotObtainedError(SandboxError):
     """A pull or a build failed."""
+
+
+class _StepKilledError(Exception):
+    """A busy podman 4 now and then kills a step by mistake. The steps before it are in its cache."""
 
 
 async def _find(engine: Engine, name: str) -> Image | None:
@@ -99,10 +105,14 @@ async def _build(engine: Engine, tag: str, context: Archive, seconds: float) -> 
     request = {"content": data, "headers": {"Content-Type": "application/x-tar"}, "timeout": None}
     log, ending = "", "could not be built"
     try:
-        with watched_build(engine) as watched:
-            async with asyncio.timeout(seconds):
-                async for text in _progress(engine, "/build", params=query | watched, **request):
-                    log = (log + text)[-LOG_END:]
+        async with asyncio.timeout(seconds):
+            for _ in range(BUILD_ATTEMPTS):
+                with suppress(_StepKilledError), watched_build(engine) as watched:
+                    async for text in _progress(engine, "/build", params=query | watched, **request):
+                        log = (log + text)[-LOG_END:]
+                    if log.rstrip().endswith("signal: killed"):
+                        raise _StepKilledError
+                    break
     except TimeoutError:
         ending = f"was not built within {seconds:g} seconds"
     return f"The task's image {ending}. The end of the log:\n{log.strip()}"
