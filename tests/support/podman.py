@@ -119,7 +119,7 @@ def serving():
         for pid in processes_with(f"{folder}/storage/"):
             with suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
-        subprocess.run(["umount", folder / "storage" / "overlay"], capture_output=True)
+        subprocess.run(["umount", "--recursive", folder / "storage" / "overlay"], capture_output=True)
         shutil.rmtree(folder, ignore_errors=True)
 
 
