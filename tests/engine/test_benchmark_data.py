@@ -65,6 +65,14 @@ PUBLISHED = {
         {"key": 1, "prompt": "No commas.", "instruction_id_list": ["punctuation:no_comma"], "kwargs": [{"n": None}]},
         *("No commas.", [], None),
     ),
+    "humaneval": (
+        {"task_id": "H/0", "prompt": "def f():\n", "test": "def check(g):\n    assert g()", "entry_point": "f"},
+        *("def f():\n", [], None),
+    ),
+    "mbpp": (
+        {"task_id": 11, "prompt": "Write it.", "code": "def f():\r\n  return 1", "test_list": ["assert f()"]},
+        *("Write it.", [], "def f():\n  return 1"),
+    ),
     "mmmu": (MMMU | {"answer": "['24/7', '3.429']"}, "Name it.", [], ["24/7", "3.429"]),
     "mt-bench": ({"prompt_id": 1, "category": "stem", "prompt": ["Hi.", "Again."], "reference": []}, "Hi.", [], None),
 }
@@ -143,6 +151,22 @@ def test_an_examples_reply_ends_as_the_prompt_asks(tmp_path, name, reply):
     source, record = shipped(name).source, PUBLISHED[name][0]
     copy(tmp_path, {f"{split}.jsonl": [record] for split in (source.split, source.examples)})
     assert [row.metadata[REPLY] for row in load_benchmark(shipped(name), tmp_path).examples.rows] == [reply]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"mbpp.jsonl": range(1, 515), "sanitized-mbpp.json": [2, 11, 600]},
+        {"full/test-00000-of-00001.parquet": range(11, 511), "full/prompt-00000-of-00001.parquet": range(1, 11)}
+        | {"full/train-00000-of-00001.parquet": [601], "sanitized/test-00000-of-00001.parquet": [11]},
+    ],
+)
+def test_mbpps_rows_and_shots_are_chosen_by_their_ids(tmp_path, files):
+    record = PUBLISHED["mbpp"][0]
+    rows = {name: [record | {"task_id": n, "prompt": f"Task {n}."} for n in ids] for name, ids in files.items()}
+    loaded = load_benchmark(shipped("mbpp"), copy(tmp_path, rows))
+    assert [int(row.id) for row in loaded.rows.rows] == list(range(11, 511))
+    assert [row.id for row in loaded.examples.rows] == ["2", "3", "4"]
 
 
 def test_examples_are_limited_for_each_subset(hub):

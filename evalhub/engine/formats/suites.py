@@ -54,7 +54,8 @@ def read_suite(source: Source, options: ReadOptions | None = None, answers: Sour
 
 def known_columns(options: ReadOptions) -> frozenset[str]:
     """The names that mark a suite's header."""
-    return columns.KNOWN_IN_SUITES | {key for name in options.columns for key in options.columns_for(name) or ()}
+    named = (key for name in options.columns for key in options.columns_for(name) or ())
+    return columns.KNOWN_IN_SUITES | {"test_list", *named}  # MBPP's other columns have no telling name
 
 
 def suite_from(source: Source, table: Table, options: ReadOptions, answers: Source | None = None) -> SuiteFile:
