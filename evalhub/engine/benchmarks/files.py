@@ -113,6 +113,8 @@ def local_files(benchmark: Benchmark, data: Path) -> Found:
         )
     names = layout.files_under(top)
     names = [name for name in names if not re.search(r"(?:^|/)possible_answer/|\.answers\.", name)] or names
+    if benchmark.ids:  # a file of its very name holds every split, and one beside it is another version
+        names = [name for name in names if layout.stem(name) == benchmark.name] or names
     if not names:
         raise InputError(f"The folder {data} has no data file: none ends in {', '.join(layout.ENDINGS)}.")
     finder = _Finder(benchmark, benchmark.source, names, Card(top / CARD))

@@ -3,6 +3,7 @@
 import ast
 import re
 import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -158,7 +159,7 @@ def _names_under_test(tests: list[ast.stmt], free: set[str], prompt: Prompt, ent
         return names
     # A task may ask for a function with a built-in name, as MBPP's `assert sum(10, 15) == 6` does.
     first = next((node for each in tests for node in ast.walk(each) if isinstance(node, ast.Assert)), None)
-    tested = first and getattr(first.test, "left", first.test)
+    tested = getattr(first.test, "left", first.test) if first else None
     is_defined = any(isinstance(each, Function) and each.name != "check" for each in tests)
     return free & {*syntax.called(tested)[-1:]} if tested and not is_defined else set()
 
@@ -174,7 +175,7 @@ def _helpers(prompt: Prompt, to_be_written: set[str]) -> list[ast.stmt]:
     return helpers
 
 
-def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
+def _needed(statements: Sequence[ast.stmt], names: set[str]) -> list[ast.stmt]:
     """The classes among some statements, and whatever they and the `names` need."""
     names, taken = names | {"*", "annotations"}, set[ast.stmt]()
     while more := {each for each in statements if isinstance(each, ast.ClassDef) or bound([each]) & names} - taken:
@@ -183,7 +184,7 @@ def _needed(statements: list[ast.stmt], names: set[str]) -> list[ast.stmt]:
     return [each for each in statements if each in taken]
 
 
-def _for_candidate(imports: list[ast.stmt]) -> list[ast.stmt]:
+def _for_candidate(imports: Sequence[ast.stmt]) -> list[ast.stmt]:
     """The tests' imports, which the reply would have too if both were one program. Test libraries are slow to load."""
     return [each for each in imports if not re.search(r"\b(?:pytest|unittest|__future__)\b", ast.unparse(each))]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from _thread import RLock  # type: ignore[attr-defined]
+from _thread import RLock
 
 from evalhub.engine.grading.code.harness.codec import Codec
 from evalhub.engine.grading.code.harness.copies import plain

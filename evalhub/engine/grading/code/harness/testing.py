@@ -192,14 +192,15 @@ def _is_fixture(value: Any) -> bool:
     return type(value).__name__ in ("function", "method") and "fixture" in getattr(value, "__dict__", ())
 
 
+def _table(argnames: Any, argvalues: Any, ids: Any = None) -> tuple[Any, Any]:
+    return argnames, argvalues
+
+
 def _cases(marks: list[_Mark]) -> Iterator[tuple[dict[str, Any], bool]]:
     """Each combination of parameters, and whether it is skipped."""
     tables = []
     for each in (each for each in marks if each.name == "parametrize"):
-        names, rows = [
-            *each.arguments,
-            *(each.keywords.get(key) for key in ("argnames", "argvalues") if key in each.keywords),
-        ][:2]
+        names, rows = _table(*each.arguments, **each.keywords)
         is_single = isinstance(names, str) and "," not in names
         names = names.replace(",", " ").split() if isinstance(names, str) else names
         tables.append([(names, row if type(row) is param else param(*[row] if is_single else row)) for row in rows])
@@ -213,7 +214,7 @@ def _run_test_case(case: Any) -> None:
     unittest, errors = sys.modules["unittest"], []
     result = unittest.TestResult()
     result.addError = result.addFailure = lambda test, info: errors.append(info[1])
-    result.addSubTest = lambda test, subtest, info: info and errors.append(info[1])
+    result.addSubTest = lambda test, subtest, info: errors.extend(info[1:2] if info else ())
     unittest.TestSuite([case]).run(result)
     if errors:
         raise errors[0]
