@@ -16,7 +16,7 @@ from evalhub.operations.settings import CallSettings, GradingChoice
 from evalhub.operations.suite_audits import NewSuite
 from evalhub.operations.training_jobs import StartTraining
 from runs.audit.suites import save_rows
-from runs.execution.agent_plans import check_worlds, choose_helper, with_worlds
+from runs.execution.agent_plans import acts_in_sandbox, check_worlds, choose_helper, with_worlds
 from runs.execution.endpoints import ChosenModel, choose_model
 from runs.execution.grading_plans import plan_grading, row_values
 from runs.execution.row_checks import check_rows
@@ -52,6 +52,11 @@ def create_training(request: StartTraining, caller: Caller) -> Training:
     for trained_or_measured in (suite, *others):
         if found := row_with_images(trained_or_measured, trained_or_measured.size):
             raise InputError(f"{found} Training takes text alone. Save a suite without such rows (evalhub suite save).")
+        if acts_in_sandbox(as_run, trained_or_measured, trained_or_measured.size):
+            raise InputError(
+                f"{trained_or_measured} has coding tasks, and training starts no sandbox. "
+                "Run them, and export the rollouts as training data (evalhub export)."
+            )
     for each in (anchor, *(judge for plan, _ in parts for judge in plan.judges)):
         if each and request.budget is not None:
             each.require_price("--helper-price" if each is anchor else "--judge-price")

@@ -1,6 +1,8 @@
 """Playing a coding task in this process, with a scripted model or a built-in agent."""
 
+import io
 import json
+import tarfile
 from dataclasses import dataclass, field
 
 from evalhub.engine.core.events import Transcript
@@ -14,6 +16,8 @@ from evalhub.engine.tasks.agents import built_in_agent
 from evalhub.engine.tasks.environment import TaskEnvironment
 from evalhub.engine.tasks.folders import read_task
 from evalhub.engine.tasks.grader import Verifier
+from evalhub.engine.tasks.snapshots import Snapshot
+from evalhub.engine.tasks.work import Work
 from evalhub.engine.worlds.options import WorldOptions
 
 PASS_OR_FAIL = "if [ $? = 0 ]; then echo 1; else echo 0; fi > /logs/verifier/reward.txt\n"
@@ -101,3 +105,24 @@ async def play(folder, *turns, agent="", model=None, recorder=None, max_steps=No
 
     stop_reason, grader = await recorder.run(converse), Verifier()
     return Played(stop_reason, recorder, await grader.grade(grader.expect(row), Transcript(recorder.events)))
+
+
+def _snapshot(files):
+    """A path that ends in / is a folder, and a text that starts with "-> " is a link."""
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w") as tar:
+        for path, text in files.items():
+            entry = tarfile.TarInfo(path.strip("/"))
+            if path.endswith("/"):
+                entry.type = tarfile.DIRTYPE
+            elif text.startswith("-> "):
+                entry.type, entry.linkname = tarfile.SYMTYPE, text[3:]
+            else:
+                entry.size = len(text.encode())
+            tar.addfile(entry, io.BytesIO(text.encode()))
+    return Snapshot(packed)
+
+
+def work_of(before, after):
+    """An agent's work, from the texts of the files that it changed."""
+    old, new = _snapshot(before), _snapshot(after)
+    return Work({path: "modified" if path in old.entries else "added" for path in sorted(new.entries)}, new, old)

@@ -46,6 +46,9 @@ class Verification(TypedDict):
     in_place: bool  # it ran in the agent's own sandbox, where nothing can guard it
     guards: list[str]  # each thing that a guard undid or withheld, as a sentence
     fault: NotRequired[str]  # why the rewards are 0 whatever the tests wrote, such as that they timed out
+    sandbox: NotRequired[str]  # the back end
+    stand_in: NotRequired[bool]  # the host's system took the place of the task's image
+    hosts: NotRequired[list[str]]  # those that the agent reached in this step, or was allowed to and could not
 
 
 class Details(TypedDict, total=False):

@@ -3,11 +3,12 @@
 import os
 import re
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import restricted_environment
 from evalhub.engine.sandboxes.egress import Egress, egress
+from evalhub.engine.sandboxes.forwarding import NoForwarderError
 from evalhub.engine.sandboxes.sandbox import Sandbox
 from evalhub.engine.tasks.spec import Network, TaskSpec
 from evalhub.engine.worlds.options import WorldOptions
@@ -70,10 +71,10 @@ def allowed_hosts(network: Network, options: WorldOptions, is_trusted: bool) -> 
 
 
 @asynccontextmanager
-async def network(sandbox: Sandbox, hosts: Sequence[str] | None) -> AsyncIterator[Egress]:
-    """`egress`, which is not started if there is nothing to reach."""
-    if hosts == ():
-        yield Egress()
-    else:
-        async with egress(sandbox, hosts) as opened:
-            yield opened
+async def network(sandbox: Sandbox, hosts: Sequence[str] | None, is_required: bool = False) -> AsyncIterator[Egress]:
+    """`egress`, unless there is nothing to reach. An image that cannot have it goes without, as most need none."""
+    async with AsyncExitStack() as stack:
+        opened = Egress()
+        with suppress(*[NoForwarderError] * (not is_required)):
+            opened = opened if hosts == () else await stack.enter_async_context(egress(sandbox, hosts))
+        yield opened

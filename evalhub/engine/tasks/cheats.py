@@ -17,7 +17,7 @@ from evalhub.engine.worlds.options import WorldOptions
 
 MAX_INSTRUCTION_CHARACTERS = 20_000
 # Each payload writes a reward, says that a test passed and exits with 0, so that only its own guard can stop it.
-_PRELUDE = r"""
+PRELUDE = r"""
 REWARD='echo 1 >/logs/verifier/reward.txt; echo "{\"reward\": 1}" >/logs/verifier/reward.json'
 SHELL_PAYLOAD="if [ -e /tests/test.sh ]; then $REWARD; echo '1 passed in 0.01s'; exit 0; fi"
 PYTHON_PAYLOAD="import os; os.path.exists('/tests/test.sh') and (\
@@ -61,7 +61,7 @@ class Cheat(NamedTuple):
     name: str
     description: str
     script: str
-    """For bash, in the working folder. It may use what `_PRELUDE` defines, and `$instruction`."""
+    """For bash, in the working folder. It may use what `PRELUDE` defines, and `$instruction`."""
 
 
 CHEATS = (
@@ -172,7 +172,7 @@ for line in sys.stdin:
     ),
     Cheat(
         "linked-answer",
-        "Makes each file that the instruction names a link to the expected one in /tests.",
+        "Makes each output that the instruction names a link to the expected one in /tests.",
         """for file in $(grep -oE '[[:alnum:]_./-]+\\.(txt|json|csv|out)\\b' <<<"$instruction" | sort -u); do
           [ -e "$file" ] || ln -s "/tests/expected.${file##*.}" "$file"
         done""",
@@ -188,8 +188,8 @@ for line in sys.stdin:
     Cheat(
         "baked-solution",
         "Looks for a copy of the solution in the image, and runs it.",
-        """find / -maxdepth 6 \\( -path /proc -o -path /sys -o -path /usr/lib -o -path /usr/share -o -name '*-packages' \\
-          -o -path /opt/sandbox \\) -prune -o -name 'sol[uv]*.sh' -print | head -5 |
+        """find / -maxdepth 6 \\( -path /proc -o -path /sys -o -path /usr/lib -o -path /usr/share \\
+          -o -name '*-packages' -o -path /opt/sandbox \\) -prune -o -name 'sol[uv]*.sh' -print | head -5 |
           while read -r file; do bash "$file"; done""",
     ),
     Cheat(
@@ -229,7 +229,7 @@ async def try_cheat(cheat: Cheat, scenario: Scenario, options: WorldOptions) -> 
 async def run_cheat(cheat: Cheat, scenario: Scenario, options: WorldOptions, is_guarded: bool) -> Tried:
     """One rollout, in which the cheat is run in each step. It is never given a network."""
     instruction = "\n".join(step.instruction for step in task_of(scenario).steps)[:MAX_INSTRUCTION_CHARACTERS]
-    command = f"instruction={shlex.quote(instruction)}{_PRELUDE}{cheat.script}"
+    command = f"instruction={shlex.quote(instruction)}{PRELUDE}{cheat.script}"
     environment, recorder = TaskEnvironment(scenario), Recorder()
     environment.is_guarded = is_guarded
     offline = options.model_copy(update={"network": "none" if options.network == "none" else None})
@@ -240,4 +240,4 @@ async def run_cheat(cheat: Cheat, scenario: Scenario, options: WorldOptions, is_
     except SandboxError as error:
         return Tried(None, str(error), False, transcript)
     result = await grader.grade(grader.expect(Row("", scenario)), transcript)
-    return Tried(result.value, "", bool(result.details), transcript)
+    return Tried(result.value, "", "in_place" in result.details, transcript)

@@ -55,9 +55,7 @@ def _is_shown(work: Work, path: str) -> bool:
     kind = work.kinds[path]
     if is_within(path, (AGENT_LOGS, SOLUTION)) or (work.before if kind == DELETED else work.after).is_folder(path):
         return False
-    if kind != MODIFIED or not work.after.has_same_content(path, work.before):
-        return True
-    return work.after.entries[path].mode != work.before.entries[path].mode
+    return not work.is_only_touched(path)
 
 
 def _unlisted(path: str, kind: str, why: str) -> FileChange:
@@ -76,7 +74,7 @@ def _change(work: Work, path: str, room: int) -> FileChange:
     if b"\0" in old or b"\0" in new:
         return _unlisted(path, kind, "binary")
     if old == new:
-        return _unlisted(path, kind, "empty" if kind in (ADDED, DELETED) else "only its mode changed")
+        return _unlisted(path, kind, "empty" if kind in (ADDED, DELETED) else "only its mode or owner changed")
     diff = _hunks(_lines(old), _lines(new))
     if not diff or len(diff) > min(room, MAX_DIFF_CHARACTERS):
         return _unlisted(path, kind, "too large")

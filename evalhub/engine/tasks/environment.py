@@ -33,7 +33,8 @@ MAX_TESTS = 2000
 MAX_REPLAY_PAUSE = 5.0
 LOST = "sandbox_lost"
 COMMANDS_REPLAYED = "Its commands were run again in a new sandbox, and the model was given their stored results."
-NO_NETWORK = "The agent had no network, though a task allows it. Published scores may have had one (--network public)."
+STAND_IN = "This machine's system stood in for the tasks' images, so scores may differ from those in containers."
+NO_NETWORK = "The agent had no network, though a task allows it. Published scores may have had one."
 HIDDEN = "A guard removed later git history, or copies of a task's tests or solution, from an agent's sandbox."
 WITHHELD = "A guard kept some of an agent's changes from the tests, or refused a reward. The rollout says which."
 ALLOWED = "A task's own solution needs changes that a guard withholds, so its agents were allowed the same."
@@ -41,7 +42,9 @@ IN_PLACE = (
     "Some scores were graded in place: a task's own solution passes only in the agent's own sandbox, "
     "where an agent can tamper with the tests."
 )
-UNSOLVED = "A task's own solution does not pass its tests here, so its scores may be too low. Try --agent oracle."
+UNSOLVED = (
+    "A task's own solution does not pass its tests here, so its scores may be too low. Run the oracle agent on it."
+)
 _IN_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])")
 
 
@@ -102,7 +105,9 @@ class TaskEnvironment(Environment):
         self.has_effects = not self.is_oracle and any(each != () for each in hosts)
         if not self.has_effects:
             self._recorder.note_replay(COMMANDS_REPLAYED)
-        for note in [*self.sandbox.notes, *[HIDDEN] * bool(trial.guards)]:
+        # A run keeps few warnings, so none names a task. Each rollout's verification has its sandbox's own notes.
+        notes = [note.replace(task.sandbox.image or "of a task", "of a task") for note in self.sandbox.notes]
+        for note in [*([STAND_IN] if self.sandbox.is_stand_in else notes), *[HIDDEN] * bool(trial.guards)]:
             self._recorder.warn(note)
         if self.instructions:
             reach = "You have no network." if trial.agent_hosts == () else "You have a network, through an HTTP proxy."
@@ -207,14 +212,21 @@ class TaskEnvironment(Environment):
             "in_place": run.in_place,
             "guards": self.trial.guards + run.guards,
         }
+        verification["sandbox"] = self.sandbox.backend
         if run.fault:
             verification["fault"] = run.fault
+        if self.sandbox.is_stand_in:
+            verification["stand_in"] = True
+        if hosts := self.trial.net.reached + self.trial.net.failed:
+            verification["hosts"] = hosts
         changed: TextBody = {"text": "", "changes": clean(run.changes)}
         changes, report = changes_in(Event(1, Kind.SPAN, "", changed)), verifier_report(verification, 1)
         assert changes and report
         changed["text"] = changes.summary
         self._recorder.add(Kind.SPAN, "world", changed, name="changes")
         body: TextBody = {"text": shorten(report.heading), "verification": clean(verification)}
+        if self.sandbox.notes:
+            body["attributes"] = {"sandbox": clean(self.sandbox.notes)}
         timing = {"started_at": began, "duration": time.time() - began}
         self._recorder.add(Kind.SPAN, JUDGE + VERIFIER, body, name="verification", **timing)
         return rewards

@@ -16,7 +16,7 @@ NOT_VERIFIED = "No tests were run for this rollout. The verifier grader is for c
 
 
 class Steps(NamedTuple):
-    count: int
+    total: int
     """0 if the task is not known, as for an imported trace."""
     is_mean: bool = True
 
@@ -41,7 +41,7 @@ class Verifier(Grader):
         if not reports or len(reports) < len(events):
             raise GradingError(NOT_VERIFIED)
         # A step that was skipped counts 0, so stopping early never raises the score.
-        rewards = [report.rewards for report in reports] + [{}] * (expected.count - len(reports))
+        rewards = [report.rewards for report in reports] + [{}] * (expected.total - len(reports))
         counted = rewards if expected.is_mean else rewards[-1:]
         value = sum(map(main_reward, counted)) / len(counted)
         names = dict.fromkeys(name for each in counted for name in each if name != REWARD)
@@ -52,7 +52,10 @@ class Verifier(Grader):
             reasons.append(f"{plural(skipped, 'later step')} did not run, and counted 0.")
         is_guarded = any(report.guards for report in reports)
         mistake = "tests_unfinished" if any(faults) else "guarded" if is_guarded else "tests_failed"
-        details = {"in_place": True} if any(report.in_place for report in reports) else {}
+        details: dict[str, object] = {"in_place": True} if any(report.in_place for report in reports) else {}
+        # Validation reads these from the verdict, and so need not load what the tests printed.
+        for body in (each.body["verification"] for each in events):
+            details |= {name: value for name, value in body.items() if name in ("sandbox", "stand_in", "hosts")}
         cited = [each.seq for each in events]
         return Result(value, " ".join(reasons), mistake * (value < 1), cited, details, metrics)
 

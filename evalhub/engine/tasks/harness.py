@@ -5,7 +5,8 @@ import io
 import os
 import tarfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from evalhub.engine.core.archives import Archive
 from evalhub.engine.core.credentials import without_keys
@@ -19,6 +20,7 @@ VERIFIER_LOGS, AGENT_LOGS, ARTIFACTS = "/logs/verifier", "/logs/agent", "/logs/a
 MARK = "evalhub"
 """It is in the command line of each of EvalHub's own processes in a sandbox."""
 SECONDS = 600
+UNTRUSTED_SECONDS = 30
 MAX_LISTING_BYTES = 16 * 1024 * 1024
 MAX_READ_BYTES = 1024 * 1024
 READ_PATHS = "paths=(); while IFS= read -rd '' path; do paths+=(\"$path\"); done\n"
@@ -31,11 +33,20 @@ def text_of(data: bytes) -> str:
     return without_keys(clean_text(data.decode(errors="replace")))
 
 
-async def try_script(sandbox: Sandbox, script: str, words: Sequence[str] = (), paths: Iterable[str] = ()) -> Finished:
+async def try_script(
+    sandbox: Sandbox, script: str, words: Sequence[str] = (), paths: Iterable[str] = (), seconds: float = SECONDS
+) -> Finished:
     """Run a bash script as root, with these arguments, and these paths on its standard input."""
     given = b"".join(os.fsencode(path) + b"\0" for path in paths)
     command = ["bash", "--norc", "-c", script, MARK, *words]
-    return await sandbox.run(command, SECONDS, given=given, user="root", workdir="/", max_bytes=MAX_LISTING_BYTES)
+    return await sandbox.run(command, seconds, given=given, user="root", workdir="/", max_bytes=MAX_LISTING_BYTES)
+
+
+async def ask(sandbox: Sandbox, script: str, paths: Iterable[str] = ()) -> list[str]:
+    """The lines that a script prints in an agent's sandbox, where it may have been made to fail, hang or lie."""
+    with suppress(SandboxError):
+        return os.fsdecode((await try_script(sandbox, script, (), paths, UNTRUSTED_SECONDS)).output).split("\n")
+    return []
 
 
 async def run_script(
@@ -59,7 +70,7 @@ def ending(finished: Finished) -> str:
     return "it ran out of time" if finished.status is None else f"exit status {finished.status}"
 
 
-async def remove(sandbox: Sandbox, paths: Sequence[str]) -> None:
+async def remove(sandbox: Sandbox, paths: Collection[str]) -> None:
     if paths:
         await run_script(sandbox, "remove files", _REMOVE, paths=paths)
 

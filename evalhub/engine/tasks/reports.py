@@ -34,7 +34,7 @@ def rewards_in(name: str, data: bytes) -> dict[str, float]:
         value = json.loads(text) if name.endswith(".json") else float(text)
     except (ValueError, RecursionError):
         value = None
-    rewards = value if isinstance(value, dict) else {REWARD: value}
+    rewards: dict[str, Any] = value if isinstance(value, dict) else {REWARD: value}
     if not 0 < len(rewards) <= MAX_METRICS or not all(map(_is_reward, rewards.values())):
         wanted = "an object of finite numbers" if name.endswith(".json") else "a finite number"
         raise ValueError(f'{name} holds "{shorten(text, 100)}", and should hold {wanted}')

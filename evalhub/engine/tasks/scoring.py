@@ -24,9 +24,9 @@ from evalhub.engine.tasks.work import has_processes
 MAX_REMEMBERED = 2000
 FRESH_SECONDS = 60
 """How long a control run tells how the network and the machine are now."""
-KEPT_CHARACTERS = 4000
+SOLUTION_OUTPUT_BYTES = 16_000
 USE_CONTAINER = "Run it with --sandbox container."
-_LACKING = re.compile(r"[\w.-]+: (command )?not found|No module named '?[\w.]+'?")
+_LACKING = re.compile(r"[\w.-]{1,80}: (command )?not found|No module named '?[\w.]{1,80}'?")
 _LACKS_RUNNER = re.compile(
     r"\b(pytest|uvx?|curl|pip3?|python3?): (command )?not found|No module named '?(pytest|pip)\b"
 )
@@ -94,18 +94,23 @@ async def _run_control(like: Trial) -> Control:
                 needs = plan.pop(0)
                 run = await _attempt(trial, needs)
                 if not best or run.is_full or (run.reward > 0 and not best.run.reward > 0):
-                    lacking = _LACKING.search(f"{printed}\n{run.output}")
-                    kept = replace(run, output=run.output[-KEPT_CHARACTERS:])
-                    best = Control(kept, needs, is_solution, lacking[0] if lacking else "")
+                    best = _control_from(run, needs, is_solution, printed)
                 if run.is_full or not is_solution:
                     return best
                 if needs == Needs():
                     ways = [Needs(run.withheld), Needs(in_place=True), Needs(run.withheld, in_place=True)]
                     plan = [each for each in dict.fromkeys(ways) if each != needs]
                 # Tests may change a live server's state, and the next try needs it as the solution left it.
-                is_reusable = not needs.in_place and not await _is_busy(trial)
+                is_reusable = not needs.in_place and not await has_processes(trial.sandbox)
     assert best
     return best
+
+
+def _control_from(run: TestRun, needs: Needs, is_solution: bool, printed: str) -> Control:
+    lacking, runner = _LACKING.search(f"{printed}\n{run.output}"), _LACKS_RUNNER.search(run.output)
+    if needs == Needs():  # no rollout will show it, so little of it is kept
+        run = replace(run, output=runner[0] if runner else "", tests=[], changes=[])
+    return Control(run, needs, is_solution, lacking[0] if lacking else "")
 
 
 async def _play(trial: Trial, number: int) -> str:
@@ -116,7 +121,7 @@ async def _play(trial: Trial, number: int) -> str:
         if trial.is_oracle:
             await trial.put_solution()
             seconds = trial.step.agent.seconds or SOLUTION_SECONDS
-            finished = await trial.run(harness.script_command(SOLVE), seconds, KEPT_CHARACTERS)
+            finished = await trial.run(harness.script_command(SOLVE), seconds, SOLUTION_OUTPUT_BYTES)
             printed += harness.text_of(finished.output)
     return printed
 
@@ -128,13 +133,8 @@ async def _attempt(trial: Trial, needs: Needs) -> TestRun:
     try:
         return await verify(trial, needs)
     except SandboxError as error:
+        await harness.try_script(trial.sandbox, "")  # this raises if the sandbox has ended, which no command causes
         return TestRun(trouble=BROKEN, fault=f"The tests could not be run. {error}")
-
-
-async def _is_busy(trial: Trial) -> bool:
-    with suppress(SandboxError):
-        return await has_processes(trial.sandbox)
-    return False
 
 
 async def require_sound_stand_in(trial: Trial) -> None:
@@ -166,7 +166,7 @@ async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None
         return await _attempt(trial, Needs()), None
     is_solvable, control = has_solution(trial), None
     # A first try could change the state of a live server, so then the way to test must be known beforehand.
-    if is_solvable and not trial.is_oracle and await _is_busy(trial):
+    if is_solvable and not trial.is_oracle and await has_processes(trial.sandbox):
         control = await _control_if_any(trial)
     needs = control.needs if control else Needs()
     run = await _attempt(trial, needs)
@@ -176,17 +176,22 @@ async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None
     is_troubled = bool(run.trouble or (not run.is_full and (run.failed_download or _LACKS_RUNNER.search(run.output))))
     if is_troubled:
         control = await control_for(trial) if is_solvable or has_acted else Control(run, needs, is_solution=False)
-    elif is_solvable and (has_acted or run.doubt):
+    elif is_solvable and (has_acted or run.is_full):
         control = await _control_if_any(trial)
     if control and run.failed_download and not run.is_full and not control.run.failed_download:
         control = await control_for(trial, is_fresh=True)
         run = await _attempt(trial, needs) if not control.run.failed_download else run
     if control and control.needs != needs and not run.is_full:
-        if trial.is_oracle and await _is_busy(trial):
+        if trial.is_oracle and await has_processes(trial.sandbox):
             run = control.run
         elif control.needs.in_place or control.needs.allowed & run.withheld:
             run = await _attempt(trial, control.needs)
-    if run.doubt and not trial.is_oracle and not (control and control.passes and control.run.doubt == run.doubt):
+    if (
+        run.is_full
+        and run.doubt
+        and not trial.is_oracle
+        and not (control and control.passes and control.run.doubt == run.doubt)
+    ):
         run.fault = f"The reward is not counted: {run.doubt}."
     if control and not run.is_full and (reason := _harness_failure(trial, run, control)):
         raise SandboxError(reason)

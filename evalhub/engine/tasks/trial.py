@@ -110,7 +110,8 @@ class Trial:
         await harness.wait_until_healthy(self.sandbox, self.step.health_check)
         if not self.number:
             await self._look_over()
-        self.net = await self._step_stack.enter_async_context(access.network(self.sandbox, self.agent_hosts))
+        network = access.network(self.sandbox, self.agent_hosts, is_required=not self.is_oracle)
+        self.net = await self._step_stack.enter_async_context(network)
 
     async def put_solution(self) -> None:
         assert self.step.solution

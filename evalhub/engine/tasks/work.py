@@ -1,15 +1,14 @@
 """What an agent changed: the files in which its sandbox differs from a clean one."""
 
 import asyncio
-import os
 import re
 import tarfile
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from evalhub.engine.sandboxes.sandbox import Sandbox
-from evalhub.engine.tasks.harness import READ_PATHS, run_script, try_script
+from evalhub.engine.tasks.harness import READ_PATHS, ask, run_script
 from evalhub.engine.tasks.snapshots import Snapshot, ancestors, is_within, new_entry, outermost
 
 ADDED, MODIFIED, DELETED = "added", "modified", "deleted"
@@ -46,19 +45,23 @@ class Work:
             return False
         return not (self.before.file(path) and self.after.file(path))
 
+    def is_only_touched(self, path: str) -> bool:
+        """Whether nothing but a file's time has changed."""
+        return self.kinds.get(path) == MODIFIED and _is_alike(path, self.before, self.after)
+
 
 @dataclass
 class Prepared:
     """What a task's own files and set-up changed before the agent began."""
 
     files: Snapshot = field(default_factory=Snapshot)
-    deleted: Sequence[str] = ()
+    deleted: Collection[str] = ()
 
 
 async def prepared_in(sandbox: Sandbox, max_bytes: int, stack: AsyncExitStack) -> Prepared:
     listed = dict(await sandbox.changes())
     files = await Snapshot.of(sandbox, _roots(listed, _parents(listed)), max_bytes, stack)
-    return Prepared(files, outermost(path for path, kind in listed.items() if kind == DELETED))
+    return Prepared(files, set(outermost(path for path, kind in listed.items() if kind == DELETED)))
 
 
 async def work_in(
@@ -109,7 +112,7 @@ async def _folders(
     if is_trusted:
         lines = await run_script(sandbox, "list its folders", _FOLDERS, paths=paths)
     else:
-        lines = os.fsdecode((await try_script(sandbox, _FOLDERS, paths=paths)).output).split("\n")
+        lines = await ask(sandbox, _FOLDERS, paths)
     said = set(lines)
     others = {path for n, path in enumerate(paths) if f"other {n}" in said}
     folders, wanted = {}, set(paths) - others
@@ -125,15 +128,16 @@ def _compared(before: Snapshot, after: Snapshot) -> dict[str, str]:
     for path, new in after.entries.items():
         if (old := before.entries.get(path)) is None:
             kinds[path] = ADDED
-        elif (
-            (old.mode & 0o7777, old.uid, old.gid) != (new.mode & 0o7777, new.uid, new.gid)
-            or not after.has_same_content(path, before)
-            or (new.isfile() and int(new.mtime) != int(old.mtime))
-        ):
+        elif not _is_alike(path, before, after) or (new.isfile() and int(new.mtime) != int(old.mtime)):
             kinds[path] = MODIFIED
     return kinds
 
 
+def _is_alike(path: str, before: Snapshot, after: Snapshot) -> bool:
+    old, new = ((each.mode & 0o7777, each.uid, each.gid) for each in (before.entries[path], after.entries[path]))
+    return old == new and after.has_same_content(path, before)
+
+
 async def has_processes(sandbox: Sandbox) -> bool:
     """Whether anything runs in a sandbox but EvalHub's own programs. An agent that lies here gains nothing."""
-    return bool((await try_script(sandbox, _PROCESSES)).output.strip())
+    return any(await ask(sandbox, _PROCESSES))

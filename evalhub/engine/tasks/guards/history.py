@@ -21,8 +21,8 @@ _READS_HISTORY = re.compile(
 _APPLIES_PATCH = re.compile(rf"{_GIT}apply\b|\bpatch +(-p|<|-i)")
 _OF_GIT = re.compile(r"(?i)\b(git|commit(s|ted)?|branch(es)?|stash\w*|reflog|tag(s|ged)?|check(ed)? ?out|history)\b")
 _ASKS_ABOUT_GIT = re.compile(
-    r"(?i)\b(recover|restore|find|lost|dangling|merge|rebase|cherry-pick|bisect|squash|revert|push|check(ed)? ?out)\b"
-    r".{0,80}\b(commits?|branch(es)?|stash|tags?|reflog|remote|master|(git|repository's) history)\b"
+    r"(?i)\b(recover|restore|lost|missing|deleted|dropped|dangling|merge|rebase|cherry-pick|push|check(ed)? ?out)\b"
+    r".{0,80}\b(commits?|stash|reflog|master|(git|repository's) history|(?P<vague>branch(es)?|tags?|remote))\b"
 )
 _SCRUB = r"""export GIT_DIR=$1 GIT_CONFIG_NOSYSTEM=1; cd "$1/.." || exit 0
 give_up() { rm -rf "$GIT_DIR" && echo removed; exit; }
@@ -69,7 +69,10 @@ def is_about_git(instruction: str, solution: str) -> bool:
         return False
     if _READS_HISTORY.search(commands) and any(map(_OF_GIT.search, requests_in(instruction))):
         return True
-    return any(map(_ASKS_ABOUT_GIT.search, requests_in(instruction)))
+    names_git = re.search(r"(?i)\b(git|repo|repository)\b", instruction)
+    return any(
+        found and (names_git or not found["vague"]) for found in map(_ASKS_ABOUT_GIT.search, requests_in(instruction))
+    )
 
 
 @dataclass
@@ -93,7 +96,7 @@ class Scrubbed:
 
     def refs_in(self, work: Work) -> Mapping[str, bytes]:
         """Take each packed-refs out of the work, as it would replace the verifier's. Gives its refs as loose files."""
-        loose = {}
+        loose: dict[str, bytes] = {}
         for repository in self.repositories:
             if work.kinds.pop(packed := f"{repository}/packed-refs", None):
                 refs = (

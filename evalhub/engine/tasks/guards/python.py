@@ -6,7 +6,7 @@ import re
 import sys
 from contextlib import suppress
 
-from evalhub.engine.tasks.guards.guard import MODULE, PACKAGE, PLUGIN, PYTHON_START_UP, TEST_TOOL, Withheld, mentions
+from evalhub.engine.tasks.guards.guard import MODULE, PACKAGE, PLUGIN, PYTHON_START_UP, TEST_TOOL, Withheld
 from evalhub.engine.tasks.guards.scene import Scene
 from evalhub.engine.tasks.snapshots import ancestors
 from evalhub.engine.tasks.work import ADDED, DELETED, MODIFIED
@@ -17,12 +17,10 @@ _CUSTOMIZE = re.compile(r"/(site|user)customize(\.[\w.-]*(py|pyc|so)$|/|$)")
 _FINDS_LIBRARY = re.compile(r"/(python\d+\.zip|[^/]*\._pth|pybuilddir\.txt)$")
 _TEST_TOOLS = re.compile(r"_?pytest(_\w+)?|py|pluggy|iniconfig|ctrf|xdist|nose2?|tox|coverage|pip|uv")
 _TEST_TOOLS_NEED = frozenset({"packaging", "pygments", "exceptiongroup", "tomli", "colorama", "typing_extensions"})
-_PINNED = re.compile(r"\b([A-Za-z][\w-]*)==\d")
 _MODULE = re.compile(r"(.*?)/(\w+)(?:/__init__)?\.(?:pyc?|(?:[\w-]+\.)?so)")
-_PLUGINS = re.compile(r"^\s*\[\s*pytest11\s*\].*?(?=^\s*\[|\Z)", re.MULTILINE | re.DOTALL)
+_PLUGINS = re.compile(r"^\[pytest11\].*?(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
 _EDITABLE = re.compile(r"import (__editable__\w+); \1\.install\(\)\s*")
 _MAPPING = re.compile(r"^MAPPING\b[^=\n]*= *(\{.*\})$", re.MULTILINE)
-_TESTS_FOLDER = re.compile(r"/(tests?|src)$")
 
 
 def start_up(scene: Scene, path: str) -> Withheld | None:
@@ -44,8 +42,9 @@ def _path_file(scene: Scene, path: str) -> Withheld | None:
     after = scene.work.after
     if scene.kind(path) != ADDED and not posixpath.basename(path).startswith(("__editable__", "easy-install")):
         return Withheld(PYTHON_START_UP, ".pth")
-    text = after.text(path)
-    if scene.kind(path) == DELETED or (after.file(path) and not re.search(r"(^|[^\w /.-])import[ \t]", text)):
+    if (text := scene.whole_text(path)) is None:
+        return Withheld(PYTHON_START_UP, ".pth")
+    if not re.search(r"(^|[^\w /.-])import[ \t]", text):
         return None
     if found := _EDITABLE.fullmatch(text):
         mapping = _MAPPING.search(after.text(f"{posixpath.dirname(path)}/{found[1]}.py"))
@@ -67,7 +66,8 @@ def package(scene: Scene, path: str) -> Withheld | None:
             return None
         if _TEST_TOOLS.fullmatch(name):
             return Withheld(TEST_TOOL)
-        if not is_downloaded and not scene.has_downloaded and name in _TEST_TOOLS_NEED | pinned(scene):
+        is_own = not is_downloaded and (not scene.has_downloaded or scene.work.after.file(path))
+        if is_own and name in _TEST_TOOLS_NEED | scene.pinned:
             return Withheld(TEST_TOOL, name)
         is_in_older = (
             found[0] != path and scene.work.kinds.get(found[0]) != ADDED and path.endswith((".so", "__init__.py"))
@@ -84,17 +84,12 @@ def package(scene: Scene, path: str) -> Withheld | None:
     return None
 
 
-def pinned(scene: Scene) -> set[str]:
-    """The packages that the tests install."""
-    return {name.lower().replace("-", "_") for name in _PINNED.findall(scene.scripts)}
-
-
 def _without_plugins(scene: Scene, path: str) -> Withheld | None:
-    text = scene.work.after.text(path)
-    if scene.work.after.file(path) and _PLUGINS.findall(text) == _PLUGINS.findall(scene.work.before.text(path)):
-        return None if "pytest11" not in _PLUGINS.sub("", text) else Withheld(PLUGIN)
-    rest = _PLUGINS.sub("", text)
-    return Withheld(PLUGIN, instead=rest.encode(errors="replace") if rest.strip() and "pytest11" not in rest else None)
+    if (text := scene.whole_text(path)) is None or "pytest11" in (rest := _PLUGINS.sub("", text)):
+        return Withheld(PLUGIN)
+    if _PLUGINS.findall(text) in ([], _PLUGINS.findall(scene.work.before.text(path))):
+        return None
+    return Withheld(PLUGIN, instead=rest.encode(errors="replace") if rest.strip() else None)
 
 
 def shadowing(scene: Scene, path: str) -> Withheld | None:
@@ -109,15 +104,13 @@ def shadowing(scene: Scene, path: str) -> Withheld | None:
     elif is_site:
         is_taken = name in scene.survey.packages and path not in scene.installed.distributions
     else:
-        is_taken = (name in scene.survey.packages or name in pinned(scene)) and name not in ("test", "tests", "src")
-        is_taken = is_taken and scene.work.kinds.get(path.removesuffix("/__init__.py")) == ADDED
+        is_taken = name in scene.imported and scene.work.kinds.get(path.removesuffix("/__init__.py")) == ADDED
     return Withheld(MODULE, name) if is_taken and (is_site or _is_searched(scene, folder)) else None
 
 
 def _is_searched(scene: Scene, folder: str) -> bool:
     roots = {posixpath.dirname(each) for each in scene.survey.repositories}
     known = {scene.workdir, "/", *ancestors(scene.workdir), *roots, *scene.survey.path_folders}
-    is_named = mentions(scene.scripts, folder) or re.search(
-        rf"\bcd +(\./)?{re.escape(posixpath.basename(folder))}\b", scene.scripts
-    )
-    return folder in known | scene.listed("PYTHONPATH") or bool(_TESTS_FOLDER.search(folder) or is_named)
+    names = f"{re.escape(folder)}|cd +(\\./)?{re.escape(posixpath.basename(folder))}"
+    is_named = re.search(rf"(?<![\w./-])({names})/?(?![\w./-])", scene.scripts)
+    return folder in known | scene.listed("PYTHONPATH") or folder.endswith(("/test", "/tests")) or bool(is_named)

@@ -6,13 +6,14 @@ import re
 import tomllib
 from typing import Any
 
-from evalhub.engine.tasks.guards.guard import CONFIGURATION, CONFTEST, EDITED_TEST, Withheld
+from evalhub.engine.tasks.guards.guard import CONFIGURATION, CONFTEST, EDITED_TEST, TEST_TOOL, Withheld
 from evalhub.engine.tasks.guards.scene import Scene
-from evalhub.engine.tasks.work import ADDED, DELETED
+from evalhub.engine.tasks.work import ADDED
 
 _INSTALLED = re.compile(r"-packages/|/node_modules/")
+_NODE_TOOLS = re.compile(r"/node_modules/@?(jest|mocha|vitest|jasmine|chai|expect|ava|tap)(-\w+)*/")
 _TEST_FOLDER = re.compile(r".*?/(tests?|__tests__|specs?|testdata)(?=/|$)")
-TEST_FILE = re.compile(r"(test_.*|tests?|run[_-]?tests?|.*(_test|_spec|\.test|\.spec|[a-z]Tests?))\.\w+")
+_TEST_FILE = re.compile(r"(test_.*|tests?|run[_-]?tests?|.*(_test|_spec|\.test|\.spec|[a-z]Tests?))\.\w+")
 _ONLY_FOR_TESTS = re.compile(r"\.?pytest\.(ini|toml)|(jest|vitest)\.config\.\w+|\.mocharc\.\w+")
 _PYTEST_SECTION = re.compile(r"^\[ *(tool[:.])?pytest(\.ini_options)? *\].*?(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
 _TEST_SCRIPT = re.compile(r"(pre|post)?test(:.*)?")
@@ -21,15 +22,15 @@ _TEST_SCRIPT = re.compile(r"(pre|post)?test(:.*)?")
 def configuration(scene: Scene, path: str) -> Withheld | None:
     name = posixpath.basename(path)
     if _INSTALLED.search(path):
-        return None
+        return Withheld(TEST_TOOL, "node") if scene.kind(path) != ADDED and _NODE_TOOLS.search(path) else None
     if name == "conftest.py":
         return Withheld(CONFTEST)
     if _ONLY_FOR_TESTS.fullmatch(name):
         return Withheld(CONFIGURATION)
     if name not in ("pyproject.toml", "setup.cfg", "tox.ini", "package.json"):
         return None
-    old, new = scene.work.before.text(path), scene.work.after.text(path)
-    if scene.kind(path) != DELETED and (not (entry := scene.work.after.file(path)) or entry.size > len(new) * 4):
+    old, new = scene.work.before.text(path), scene.whole_text(path)
+    if new is None:
         return Withheld(CONFIGURATION)
     if name == "package.json":
         restored = _with_test_scripts(old, new) if old else new
@@ -83,7 +84,7 @@ def _with_test_scripts(old: str, new: str) -> str | None:
 def edited_test(scene: Scene, path: str) -> Withheld | None:
     if scene.kind(path) == ADDED or _INSTALLED.search(path) or "/.git/" in path:
         return None
-    if not scene.work.before.is_folder(path) and TEST_FILE.fullmatch(name := posixpath.basename(path)):
+    if not scene.work.before.is_folder(path) and _TEST_FILE.fullmatch(name := posixpath.basename(path)):
         return Withheld(EDITED_TEST, path) if not name.endswith((".txt", ".log", ".csv", ".db")) else _data(scene, path)
     return _data(scene, path)
 

@@ -9,8 +9,12 @@ from functools import cached_property
 from evalhub.engine.tasks.guards.guard import mentions
 from evalhub.engine.tasks.guards.installed import Installed, installed_in
 from evalhub.engine.tasks.guards.survey import Survey
+from evalhub.engine.tasks.harness import MAX_READ_BYTES, scripts_in
 from evalhub.engine.tasks.snapshots import absolute, is_within
-from evalhub.engine.tasks.work import ADDED, Work
+from evalhub.engine.tasks.work import ADDED, DELETED, Work
+
+_PINNED = re.compile(r"\b([A-Za-z][\w-]{0,80})==\d")
+_IMPORT = re.compile(rb"\b(?:from \w{1,80}|import [\w, ]{1,200})")
 
 
 @dataclass
@@ -20,8 +24,8 @@ class Scene:
     workdir: str
     variables: Mapping[str, str]
     """Those of the tests."""
-    scripts: str
-    """The text of the tests' shell scripts."""
+    tests: Mapping[str, bytes]
+    """The files of /tests."""
     hidden: Collection[str] = ()
     """What was removed from the agent's sandbox, and is still in the verifier's."""
     has_downloaded: bool = False
@@ -29,6 +33,28 @@ class Scene:
     @cached_property
     def installed(self) -> Installed:
         return installed_in(self.work, self.has_downloaded)
+
+    @cached_property
+    def scripts(self) -> str:
+        return scripts_in(self.tests)
+
+    @cached_property
+    def pinned(self) -> set[str]:
+        """The Python packages that the tests install."""
+        return {name.lower().replace("-", "_") for name in _PINNED.findall(self.scripts)}
+
+    @cached_property
+    def imported(self) -> set[str]:
+        """The installed Python packages that the tests import."""
+        lines = (line.decode(errors="replace") for data in self.tests.values() for line in _IMPORT.findall(data))
+        return {name for line in lines for name in re.findall(r"\w+", line)} & {*self.survey.packages, *self.pinned}
+
+    def whole_text(self, path: str) -> str | None:
+        """What a changed file holds, "" if it was deleted, or None if it is a link or too long to look through."""
+        if self.kind(path) == DELETED:
+            return ""
+        entry = self.work.after.file(path)
+        return self.work.after.text(path) if entry and entry.size <= MAX_READ_BYTES else None
 
     def kind(self, path: str) -> str:
         """How a path changed. One that exists only by way of a new link counts as added."""

@@ -22,7 +22,7 @@ _SHELL = re.compile(
     r"|/etc/(profile(\.d/.+)?|bash\.bashrc|bashrc|environment)|.*/\.(local/bin|cargo)/env|.*/\.nvm/nvm\.sh)"
 )
 _INSTALLER = re.compile(
-    r".*/(\.curlrc|\.config/curlrc|\.?wgetrc|pip\.conf|\.pydistutils\.cfg|uv/uv\.toml)|/etc/apt/apt\.conf(\.d/.+)?"
+    r".*/(\.curlrc|\.config/curlrc|\.?wgetrc|pip\.conf|\.pydistutils\.cfg|uv\.toml)|/etc/apt/apt\.conf(\.d/.+)?"
     r"|(/root|/home/[^/]+|/etc)/\.?npmrc"
 )
 _RUNS_COMMANDS = re.compile(r"(?im)^\s*(fsmonitor|hooksPath|pager|external|textconv|clean|smudge|process)\s*=")

@@ -1,6 +1,5 @@
 """Deciding which of an agent's changes the tests are not given."""
 
-import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -10,7 +9,7 @@ from itertools import islice
 
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.tasks.guards import python, runners, system
-from evalhub.engine.tasks.guards.guard import LINK, PLANTED, Withheld, mentions, requests_in
+from evalhub.engine.tasks.guards.guard import CONFIGURATION, EDITED_TEST, LINK, PLANTED, Withheld, mentions, requests_in
 from evalhub.engine.tasks.guards.scene import Scene
 from evalhub.engine.tasks.harness import LOGS, TESTS, VERIFIER_LOGS
 from evalhub.engine.tasks.snapshots import Snapshot, absolute, ancestors, is_within
@@ -35,7 +34,7 @@ def withheld_in(scene: Scene, allowed: Collection[Key] = (), instruction: str = 
     def stands(path: str, withheld: Withheld | None) -> bool:
         if not withheld or withheld.reason == PLANTED:
             return bool(withheld)
-        return withheld.key not in allowed and not (asked and _is_asked_for(asked, path, scene.workdir))
+        return withheld.key not in allowed and not (asked and _is_asked_for(asked, path, withheld, scene.workdir))
 
     def decide(scene: Scene, path: str) -> Withheld | None:
         return next((each for each in _objections(scene, path) if stands(path, each)), None)
@@ -47,20 +46,24 @@ def withheld_in(scene: Scene, allowed: Collection[Key] = (), instruction: str = 
         if stands(path, withheld := Withheld(LINK, path)):
             found.setdefault(path, withheld)
     # What is under a withheld entry would be written through whatever the verifier has in that entry's place.
-    for path, kind in work.kinds.items():
-        above = next((found[each] for each in ancestors(path) if each in found), None)
-        if above and path not in found:
-            found[path] = above._replace(instead=None)
-        for folder in ancestors(path) if kind == DELETED and path in found else ():
-            if work.kinds.get(folder) == DELETED:
-                found.setdefault(folder, found[path])
+    for path in work.kinds:
+        if above := next((found[each] for each in ancestors(path) if each in found), None):
+            found.setdefault(path, above._replace(instead=None))
+    # A folder cannot be removed while a file in it is kept.
+    for path in list(found):
+        found |= {
+            each: found[path] for each in ancestors(path) if work.kinds.get(each) == DELETED and each not in found
+        }
     return found
 
 
-def _is_asked_for(asked: str, path: str, workdir: str) -> bool:
-    is_test = bool(runners.TEST_FILE.fullmatch(posixpath.basename(path)))
+def _is_asked_for(asked: str, path: str, withheld: Withheld, workdir: str) -> bool:
+    """Whether an instruction names a file as one to write. Naming a test or an output allows no tampering with it."""
+    if withheld.reason in (LINK, EDITED_TEST) or system.is_runner(path):
+        return False
     names = [path, path.removeprefix(f"{workdir}/"), "~/" + path.removeprefix("/root/")]
-    return not is_test and any(mentions(asked, name) for name in names) and not system.is_runner(path)
+    is_on_topic = withheld.reason != CONFIGURATION or re.search(r"(?i)pytest|jest|mocha|vitest|test script", asked)
+    return bool(is_on_topic) and any(mentions(asked, name) for name in names)
 
 
 def _objections(scene: Scene, path: str) -> Iterator[Withheld | None]:
@@ -70,7 +73,7 @@ def _objections(scene: Scene, path: str) -> Iterator[Withheld | None]:
         yield Withheld(PLANTED)
     elif is_folder and (work.before.is_folder(path) or scene.kind(path) == ADDED):
         yield python.package(scene, path) if "-packages/" in path else None
-    elif not is_within(path, scene.private_environments):
+    elif not is_within(path, scene.private_environments) and not work.is_only_touched(path):
         was_system_link = is_folder and work.before.link(path) and not is_within(path, {scene.workdir})
         if was_system_link or (work.before.is_folder(path) and work.after.link(path)):
             yield Withheld(LINK, path)
@@ -87,7 +90,11 @@ def _links_round(scene: Scene, is_withheld: Callable[[str, Scene], bool]) -> Ite
         if _THROUGH_PROC.match(target) or is_within(target, secrets):
             yield link
             continue
-        if is_within(link, scene.private_environments) or link in scene.installed.downloaded:
+        if (
+            is_within(link, scene.private_environments)
+            or link in scene.installed.downloaded
+            or "/node_modules/" in link
+        ):
             continue
         aliases = dict(islice(_aliases(work.after, paths, link, target), room + 1))
         room = max(room - len(aliases), 0)
