@@ -27,7 +27,7 @@ OWN = {"input": "Write add(a, b).", "tests": ["assert add(2, 3) == 5"]}
 
 @pytest.fixture
 def plays(monkeypatch):
-    """Makes the model "agent" answer by a function of its last message. Returns the list of what it is sent."""
+    """Makes the model "agent" answer by a function of its last message and the sample. Gives what it is sent."""
     need_bubblewrap()
 
     def play(answer):
@@ -39,7 +39,7 @@ def plays(monkeypatch):
 
             async def complete(self, request):
                 sent.append([message.content for message in request.messages])
-                return Reply(Message("assistant", answer(sent[-1][-1])), "stop")
+                return Reply(Message("assistant", answer(sent[-1][-1], request.sample)), "stop")
 
         monkeypatch.setitem(providers._loaded, "playback", Playback)
         Endpoint.objects.update_or_create(name="agent", defaults={"provider": "playback", "model": "recorded"})
@@ -63,8 +63,8 @@ def test_humaneval_passes_164_canonical_solutions_and_140_of_gpt4s_samples(plays
     samples = [json.loads(line) for line in public_data("humaneval/gpt-4_samples.jsonl").read_bytes().splitlines()]
     by_id = {each["task_id"]: each for each in samples}
     replies = {row["prompt"]: [row["canonical_solution"], by_id[row["task_id"]]["solution"]] for row in rows}
-    sent = plays(lambda asked: replies[max((each for each in replies if each in asked), key=len)].pop(0))
-    summary = benchmark_run("humaneval", data, samples=2, concurrency=1)
+    sent = plays(lambda asked, sample: replies[max((each for each in replies if each in asked), key=len)][sample - 1])
+    summary = benchmark_run("humaneval", data, samples=2)
     assert summary["pass_at_k"] == pytest.approx({"1": (164 + 140) / 328, "2": 1})
     failures = Score.objects.filter(value=0).values_list("rollout__row__name", "rollout__sample")
     # The samples were marked in one shared namespace, where 133 found the `math` that it does not import.
@@ -86,7 +86,7 @@ def mbpp_row(number):
 
 def test_mbpp_takes_its_rows_and_shots_from_the_authors_one_file(plays, tmp_path):
     (data := tmp_path / "mbpp.jsonl").write_text(lines(*map(mbpp_row, [1, 2, 3, 4, 5, 11, 510, 511])))
-    sent = plays(lambda asked: "```python\ndef plus_11(n):\n    return n + 11\n```")
+    sent = plays(lambda asked, _: "```python\ndef plus_11(n):\n    return n + 11\n```")
     summary = benchmark_run("mbpp", data)
     assert subset(summary, "scored", "mistakes") == (2, {"missing_name": 1})
     first = min(sent)
@@ -96,7 +96,7 @@ def test_mbpp_takes_its_rows_and_shots_from_the_authors_one_file(plays, tmp_path
 
 
 def test_a_plain_file_of_either_gets_the_grader_and_sends_no_test_or_solution(plays):
-    sent = plays(lambda asked: "    return n + 7" if asked.startswith("def") else "def plus_7(n):\n    return 7 + n")
+    sent = plays(lambda asked, _: "    return n + 7" if asked.startswith("def") else "def plus_7(n):\n    return 7 + n")
     humaneval = {"task_id": "a", "prompt": "def f(n):\n", "canonical_solution": "    return n + 7", "entry_point": "f"}
     for row in (humaneval | {"test": "def check(candidate):\n    assert candidate(1) == 8"}, mbpp_row(7)):
         assert summary_of(finished([row]))["score"]["mean"] == 1
@@ -125,7 +125,7 @@ def test_the_default_grader(row, grader):
 
 
 def test_from_the_api_with_a_rubric_whose_criterion_has_tests_of_its_own(plays, api):
-    plays(lambda asked: WRONG)
+    plays(lambda asked, _: WRONG)
     rubric_from(
         {"text": "It adds.", "grader": "code"},
         {"text": "It adds nothing.", "grader": "code", "target": "assert add(2, 0) == 2"},
@@ -140,7 +140,7 @@ def test_from_the_api_with_a_rubric_whose_criterion_has_tests_of_its_own(plays, 
 
 def test_a_vote_a_retry_and_an_audit(plays):
     replies = [WRONG, RIGHT, f"Sure.\n{RIGHT}", WRONG, RIGHT]
-    plays(lambda asked: replies.pop(0))
+    plays(lambda asked, _: replies.pop(0))
     assert summary_of(finished([OWN], strategy="majority", attempts=3))["score"]["mean"] == 1
     assert summary_of(run := finished([OWN], strategy="retry", attempts=2))["score"]["mean"] == 1
     assert replies == []
