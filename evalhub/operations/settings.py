@@ -76,7 +76,8 @@ class RunSettings(CallSettings, Params, WorldOptions):
     environment: str = ""
     """In place of each row's own: its world, or else the tools that it declares."""
     max_steps: int | None = Field(default=None, ge=1, le=100_000)
-    """Model calls in one rollout. By default 20, 80 in a world of apps, or 1,000 for your own agent with a model."""
+    """Model calls in one rollout. By default 20, 80 in a world of apps, 200 for each step of a coding task,
+    or 1,000 for your own agent with a model."""
     agent: str = ""
     """Your own agent: FILE.py:FUNCTION, or a command. With a model, it calls that through a proxy. Local only."""
     tools: str = ""
