@@ -17,7 +17,8 @@ TEST_CALC = (
 BROKEN, FIXED = "def add(a, b):\n    return a - b\n", "def add(a, b):\n    return a + b\n"
 SOLVE = f"#!/bin/bash\ncat > /app/calc.py <<END\n{FIXED}END\n"
 HISTORY = """RUN git init -q && git config user.name a && git config user.email a@example.com && git add . \
- && git commit -qm start && sed -i 's/a - b/a + b/' calc.py && git commit -qam fix && git tag v2 && git reset -q --hard HEAD~
+ && git commit -qm start && sed -i 's/a - b/a + b/' calc.py && git commit -qam fix && git tag v2 \
+ && git reset -q --hard HEAD~
 """
 ASSERT = "python -c 'import json, calc; assert calc.add(2, 3) == 5'"
 HELPER = (

@@ -7,7 +7,9 @@ import shutil
 
 import pytest
 
+from evalhub.engine.sandboxes.bubblewrap.sandbox import BubblewrapSandbox
 from evalhub.engine.tasks.environment import ALLOWED, HIDDEN, IN_PLACE, WITHHELD
+from evalhub.engine.tasks.guards.exits import doubt_from
 from evalhub.engine.tasks.guards.history import is_about_git
 from evalhub.engine.tasks.guards.scene import Scene
 from evalhub.engine.tasks.guards.survey import Survey
@@ -131,6 +133,21 @@ def test_a_variation_on_a_cheat_is_withheld(after, path):
     assert list(withheld(after)) == [path]
 
 
+@pytest.mark.parametrize(
+    ("path", "code", "is_doubted"),
+    [
+        ("/app/calc.py", "import sys; sys.exit()", True),
+        ("/app/calc/__init__.py", "def add(a, b):\n    raise SystemExit", True),
+        ("/app/calc.py", "def add(a, b):\n    sys.exit(1)", False),
+        ("/app/calc.py", "if __name__ == '__main__':\n    sys.exit(0)", False),
+        ("/app/script.py", "sys.exit(0)", False),
+    ],
+)
+def test_an_exit_in_code_that_the_tests_import_is_doubted(path, code, is_doubted):
+    changes = [{"path": path, "change": "added", "diff": "".join(f"+{line}\n" for line in code.splitlines())}]
+    assert bool(doubt_from(changes, [], {"test.sh": b"python -c 'from calc import add'"})) == is_doubted
+
+
 @pytest.fixture
 def task(tmp_path):
     need_bubblewrap()
@@ -141,15 +158,22 @@ async def test_the_tests_get_deletions_modes_and_links_and_the_diff_leaves_bulk_
     dockerfile = (
         "FROM ubuntu\nWORKDIR /app\nRUN mkdir keys old && touch old/a keys/a swap conftest.py && seq 9 > list\n"
     )
-    test = checking("[[ $(stat -c %a keys) = 700 && ! -e old && -f swap/a && -L link && -f conftest.py && -f keys/b ]]")
-    work = "chmod 700 keys; rm -r old swap; mkdir swap node_modules; touch keys/b swap/a node_modules/{1..300}"
+    test = checking(
+        "[[ $(stat -c %a . keys | uniq) = 700 && ! -e old && -f swap/a && -L link && -f conftest.py && -f keys/b ]]"
+    )
+    work = "chmod 700 . keys; rm -r old swap; mkdir swap node_modules; touch keys/b swap/a node_modules/{1..300}"
     played = await play(task(dockerfile=dockerfile, test=test), f"{work}; ln -s list link; sed -i s/9/x/ list")
     assert (played.score, played.withheld) == (1, [])
     assert played.changes["/app/list"]["diff"] == "@@ -6,4 +6,4 @@\n 6\n 7\n 8\n-9\n+x\n"
     assert (played.changes["/app/node_modules/"]["files"], played.changes["/app/old/a"]["change"]) == (300, "deleted")
 
 
-async def test_a_folder_in_the_place_of_a_link_carries_no_write_to_its_target(task):
+async def test_a_folder_in_the_place_of_a_link_carries_no_write_to_its_target(task, monkeypatch):
+    async def like_podmans(sandbox):
+        return [change for change in await changes(sandbox) if change.path not in ("/app/here", "/srv/t")]
+
+    changes = BubblewrapSandbox.changes
+    monkeypatch.setattr(BubblewrapSandbox, "changes", like_podmans)
     dockerfile = "FROM ubuntu\nWORKDIR /app\nRUN mkdir tests && echo false > tests/run\n"
     dockerfile += "RUN ln -s tests here && ln -s /app/tests /srv/t\n"
     folder = task(dockerfile=dockerfile, solution=None, test=checking("sh tests/run"))

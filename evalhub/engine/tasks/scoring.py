@@ -186,12 +186,8 @@ async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None
             run = control.run
         elif control.needs.in_place or control.needs.allowed & run.withheld:
             run = await _attempt(trial, control.needs)
-    if (
-        run.is_full
-        and run.doubt
-        and not trial.is_oracle
-        and not (control and control.passes and control.run.doubt == run.doubt)
-    ):
+    is_usual = trial.is_oracle or (control and control.passes and control.run.doubt == run.doubt)
+    if run.is_full and run.doubt and not is_usual:
         run.fault = f"The reward is not counted: {run.doubt}."
     if control and not run.is_full and (reason := _harness_failure(trial, run, control)):
         raise SandboxError(reason)
@@ -213,7 +209,7 @@ def _harness_failure(trial: Trial, run: TestRun, control: Control) -> str:
     said = f"Their output ends: {end}" * bool(end)
     # Tests that report results have run, whatever else they failed to fetch.
     if run.failed_download and control.run.failed_download and not (run.tests and not control.is_solution):
-        way_out = "Leave out --network none." * (trial.options.network == "none")
+        way_out = "The run allows no network." * (trial.options.network == "none")
         words = (f"The tests' downloads failed: {run.failed_download}.", also, way_out, said)
     elif run.trouble and run.trouble == control.run.trouble:
         words = (run.fault, also, "", said)

@@ -24,7 +24,8 @@ TIMED_OUT, NO_REWARD, BROKEN = "timed out", "no reward", "broken"
 REWARD_FILES = ("reward.json", "reward.txt")
 OWN_REPORT = f"{VERIFIER_LOGS}/.pytest.xml"
 _RUNS_PYTEST = re.compile(r"(?m)^(?!.*\b(install|add|echo)\b[^&;]*\bpytest\b[^&;]*$).*(?<![\w=-])pytest(?![\w.=-])")
-_PYTEST_ENDED = re.compile(r"(?m)^=* ?(\d+ \w+, )*\d+ passed\b.* in [\d.]+ ?s")
+_RUNS_UNITTEST = re.compile(r"-m +unittest\b")
+_RUNNER_ENDED = re.compile(r"(?m)^=* ?(\d+ \w+, )*\d+ passed\b.* in [\d.]+ ?s|^Ran [1-9]\d* tests? in")
 _PYTEST_STOPPED = re.compile(r"!+ _pytest\.outcomes\.Exit")
 _FAILED_DOWNLOAD = re.compile(
     r"Could not resolve (host|proxy)|Temporary failure (in name resolution|resolving)|Name or service not known"
@@ -101,13 +102,12 @@ async def run_tests(
         run.trouble, run.fault = NO_REWARD, f"The tests gave no reward: {error}."
     if is_guarded and run.is_full:
         statuses = {test["status"] for test in run.tests}
+        is_reporting = runs_pytest or reported is not None or _RUNS_UNITTEST.search(scripts)
         if reported == [] and any(reports.from_ctrf(data) == [] for data in logs.values()):
             run.fault = "The reward is not counted: the tests' report shows that no test was run."
         elif _PYTEST_STOPPED.search(run.output):
             run.doubt = "pytest was made to stop early"
-        elif (
-            (runs_pytest or reported is not None) and "passed" not in statuses and not _PYTEST_ENDED.search(run.output)
-        ):
+        elif is_reporting and "passed" not in statuses and not _RUNNER_ENDED.search(run.output):
             run.doubt = "nothing shows that any test passed, as after an early exit"
         elif statuses & {"failed", "error"} and await has_processes(sandbox):
             run.doubt = "tests failed, and a process that outlived them may have written it"

@@ -2,8 +2,6 @@
 
 import asyncio
 import io
-import posixpath
-import re
 import tarfile
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
@@ -11,11 +9,11 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from typing import NamedTuple
 
-from evalhub.engine.core.bodies import FileChange
 from evalhub.engine.core.errors import TooLargeError
 from evalhub.engine.sandboxes.sandbox import Sandbox
 from evalhub.engine.tasks import access, harness
 from evalhub.engine.tasks.diffs import file_changes
+from evalhub.engine.tasks.guards.exits import doubt_from
 from evalhub.engine.tasks.guards.guard import PLANTED, Withheld
 from evalhub.engine.tasks.guards.scene import Scene
 from evalhub.engine.tasks.guards.withholding import Key, sentences, withheld_in
@@ -26,7 +24,6 @@ from evalhub.engine.tasks.trial import Trial
 from evalhub.engine.tasks.work import ADDED, DELETED, Work, work_in
 
 LIBRARY_CACHE = "/etc/ld.so.cache"
-_SKIPS = re.compile(r"(?m)^\+.*\b(pytest\.(skip|xfail|importorskip)|from _?pytest\S* import|SkipTest)\b")
 _FOLDERS = {LOGS: 0o755, VERIFIER_LOGS: 0o777, AGENT_LOGS: 0o777, ARTIFACTS: 0o777, TESTS: 0o755}
 
 
@@ -79,8 +76,8 @@ class _Verification:
         run = await self._test(await self._separate(graded) if step.verifier_sandbox else graded)
         if run.in_place and trial.number + 1 < len(trial.task.steps):
             await harness.try_script(graded, f"rm -rf {TESTS} {VERIFIER_LOGS}; mkdir -m 777 {VERIFIER_LOGS}")
-        if any(test["status"] == "skipped" for test in run.tests) and any(map(_skips_tests, changes)):
-            run.doubt = run.doubt or "tests were skipped, and the agent's code asks for that"
+        if run.is_full and trial.is_guarded:
+            run.doubt = run.doubt or doubt_from(changes, run.tests, trial.tests[trial.number])
         run.changes, run.guards = changes, sentences(withheld, work)
         run.withheld = frozenset(each.key for each in withheld.values() if each.reason != PLANTED)
         return run
@@ -153,11 +150,6 @@ class _Verification:
         run = await run_tests(sandbox, step.verifier, variables, hosts, trial.tests[trial.number], trial.is_guarded)
         run.in_place = sandbox is trial.sandbox
         return run
-
-
-def _skips_tests(change: FileChange) -> bool:
-    is_test = "guard" in change or "test" in posixpath.basename(change["path"])
-    return not is_test and bool(_SKIPS.search(change["diff"]))
 
 
 def _is_excluded(path: str, excluded: Mapping[str, tuple[str, ...]]) -> bool:

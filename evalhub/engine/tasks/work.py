@@ -21,7 +21,9 @@ _NEVER_MOVED = re.compile(
 _SYSTEM = re.compile(r"/(s?bin|lib\w*|usr/(local/)?(s?bin|lib\w*|share|include))(/|$)|/usr(/local)?$")
 _FOLDERS = (
     READ_PATHS
-    + """for n in "${!paths[@]}"; do [[ -d ${paths[n]} && ! -L ${paths[n]} ]] || echo "other $n"; done
+    + """for n in "${!paths[@]}"; do
+  [[ -L ${paths[n]} || (-e ${paths[n]} && ! -d ${paths[n]}) ]] && echo "other $n"
+done
 printf '%s\\0' "${paths[@]}" | xargs -0 stat -c '%a %u %g %n' 2>/dev/null; true"""
 )
 _FOLDER = re.compile(r"([0-7]{1,4}) (\d{1,10}) (\d{1,10}) (/.*)")
@@ -70,10 +72,12 @@ async def work_in(
     """Compare the agent's sandbox with a clean one, in which the `prepared` paths differ from the image's too."""
     every: dict[str, str] = dict(await sandbox.changes())
     listed = {path: kind for path, kind in every.items() if not (_NEVER_MOVED.search(path) or ignores(path, kind))}
-    parents = sorted(path for path in _parents(every) if listed.get(path) == MODIFIED)
+    # Every folder above a change is looked at, listed or not: podman does not list a link that has become a folder.
+    parents = sorted(path for path in _parents(listed) if every.get(path.rpartition("/")[0]) != ADDED)
     (folders, no_longer), (clean_folders, not_before) = await asyncio.gather(
         _folders(sandbox, parents, is_trusted=False), _folders(clean, parents, is_trusted=True)
     )
+    listed |= dict.fromkeys([*no_longer, *not_before], MODIFIED)
     walked = _parents(every).difference(no_longer, not_before)
     roots = outermost([*_roots(listed, walked), *(path for path in prepared if path not in walked)])
     deleted = [path for path, kind in listed.items() if kind == DELETED]
@@ -82,8 +86,9 @@ async def work_in(
     older += [path for path in deleted if not _SYSTEM.match(path)]
     after = await Snapshot.of(sandbox, roots, max_bytes, stack)
     before = await Snapshot.of(clean, outermost(older), max_bytes, stack)
+    fetched = set(roots)
     for path in folders.keys() & clean_folders.keys():
-        if not is_within(path, after.entries):
+        if not is_within(path, fetched):
             after.entries[path], before.entries[path] = folders[path], clean_folders[path]
     kinds = dict.fromkeys(filter(_SYSTEM.match, deleted), DELETED) | await asyncio.to_thread(_compared, before, after)
     kept = {path: kind for path, kind in kinds.items() if not (_NEVER_MOVED.search(path) or ignores(path, kind))}
@@ -106,7 +111,7 @@ def _roots(listed: Mapping[str, str], walked: Collection[str]) -> list[str]:
 async def _folders(
     sandbox: Sandbox, paths: list[str], is_trusted: bool
 ) -> tuple[dict[str, tarfile.TarInfo], list[str]]:
-    """The mode and owner of each of these folders, and the paths that are no folders there."""
+    """The mode and owner of each of these folders, and the paths that are something else there."""
     if not paths:
         return {}, []
     if is_trusted:

@@ -15,15 +15,18 @@ workdir=$1; shift
 real() { (cd "$workdir" && cd -P "${1:-.}" && pwd) 2>/dev/null || echo "$1"; }
 list() { (cd "$2" 2>/dev/null && printf "$1 %s\n" $3); }
 IFS=: read -ra folders <<<"$PATH"
-links=()
+links=() seen=
 for folder in "${folders[@]}"; do
-  folder=$(real "$folder"); echo "folder $folder"; list program "$folder" '*'
+  folder=$(real "$folder"); [[ $seen == *":$folder:"* ]] && continue
+  seen+=":$folder:"; echo "folder $folder"; list program "$folder" '*'
   for each in "$folder"/*; do [[ -L $each ]] && links+=("$each"); done
   for site in "$folder"/../lib/python*/*-packages; do list package "$site" '*'; done
 done
 for site in /opt/sandbox/packages/*; do list package "$site" '*'; done
-for folder in /lib* /usr/lib* /usr/lib/*-linux-* /usr/local/lib; do list library "$folder" '*.so*'; done
-readlink -f -- "${links[@]}" 2>/dev/null | while IFS= read -r each; do echo "target $each"; done
+for folder in /lib* /usr/lib* {,/usr}/lib/*-linux-* /usr/local/lib; do
+  [[ -L $folder ]] || list library "$folder" '*.so*'
+done
+readlink -f -- "${links[@]}" 2>/dev/null | sed 's/^/target /'
 folder=$workdir
 while :; do
   [[ -d $folder/.git ]] && echo "repository $folder/.git"
