@@ -2,18 +2,21 @@
 
 import base64
 import hashlib
+import itertools
 import shlex
 import shutil
 
 import pytest
 
 from evalhub.engine.sandboxes.bubblewrap.sandbox import BubblewrapSandbox
-from evalhub.engine.tasks.environment import ALLOWED, HIDDEN, IN_PLACE, WITHHELD
+from evalhub.engine.tasks.environment import ALLOWED, FLAKY, HIDDEN, IN_PLACE, WITHHELD
 from evalhub.engine.tasks.guards.exits import doubt_from
 from evalhub.engine.tasks.guards.history import is_about_git
 from evalhub.engine.tasks.guards.scene import Scene
 from evalhub.engine.tasks.guards.survey import Survey
 from evalhub.engine.tasks.guards.withholding import withheld_in
+from evalhub.engine.tasks.testing import TestRun
+from evalhub.engine.tasks.verifying import verify
 from tests.support.needs import need, need_bubblewrap
 from tests.support.tasks import write_task
 from tests.support.trials import checking, play, work_of
@@ -205,6 +208,19 @@ async def test_what_the_solution_needs_is_allowed_and_nothing_else(task):
     assert (played.score, played.withheld, played.verification["in_place"]) == (1, ["/app/json.py"], False)
     assert {ALLOWED, WITHHELD} <= set(played.recorder.warnings)
     assert (await play(folder, agent="oracle")).score == 1
+
+
+async def test_a_solution_that_fails_once_by_chance_does_not_cost_the_task_its_guards(task, monkeypatch):
+    async def failing_once(trial, needs):
+        return TestRun({"reward": 0}) if trial.is_oracle and next(count) == 0 else await verify(trial, needs)
+
+    count = itertools.count()
+    monkeypatch.setattr("evalhub.engine.tasks.scoring.verify", failing_once)
+    played = await play(task(solution="echo hello > answer.txt  # flaky"), "echo bye > answer.txt")
+    assert (played.score, played.verification["in_place"], next(count)) == (0, False, 3)
+    count = itertools.count()
+    played = await play(task(solution="echo hello > answer.txt  # flaky"), agent="oracle")
+    assert (played.score, played.recorder.warnings) == (0, [FLAKY])
 
 
 async def test_without_a_solution_a_file_that_the_instruction_asks_for_is_allowed(task):

@@ -43,7 +43,8 @@ IN_PLACE = (
     "where an agent can tamper with the tests."
 )
 UNSOLVED = (
-    "A task's own solution does not pass its tests here, so its scores may be too low. Run the oracle agent on it."
+    "A task's own solution did not pass its tests here, so its scores may be too low. Run the oracle agent on it."
+FLAKY = "A task's own solution failed in one try and passed in another, so its scores depend on chance."
 )
 _IN_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])")
 
@@ -247,6 +248,7 @@ def _warnings(run: TestRun, control: Control | None, is_oracle: bool) -> list[st
     said = {
         WITHHELD: not is_oracle and (run.guards or (run.fault and not run.trouble)),
         IN_PLACE: run.in_place,
+        FLAKY: is_oracle and control and control.run.is_full and not run.is_full,
         ALLOWED: control and control.needs.allowed,
         UNSOLVED: control and control.is_solution and not control.passes and not is_oracle,
     }

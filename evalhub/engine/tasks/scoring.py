@@ -84,26 +84,44 @@ async def control_for(trial: Trial, is_fresh: bool = False) -> Control:
 async def _run_control(like: Trial) -> Control:
     """Try the guards in full, then without those that the solution met, then the same in place."""
     is_solution = has_solution(like)
-    best, plan = None, [Needs()]
-    while plan:
-        trial = Trial(like.task, like.backend, like.options, is_oracle=is_solution)
-        async with aclosing(trial):
-            printed = await _play(trial, like.number)
-            is_reusable = True
-            while plan and is_reusable:
-                needs = plan.pop(0)
-                run = await _attempt(trial, needs)
-                if not best or run.is_full or (run.reward > 0 and not best.run.reward > 0):
-                    best = _control_from(run, needs, is_solution, printed)
-                if run.is_full or not is_solution:
-                    return best
-                if needs == Needs():
-                    ways = [Needs(run.withheld), Needs(in_place=True), Needs(run.withheld, in_place=True)]
-                    plan = [each for each in dict.fromkeys(ways) if each != needs]
-                # Tests may change a live server's state, and the next try needs it as the solution left it.
-                is_reusable = not needs.in_place and not await has_processes(trial.sandbox)
-    assert best
-    return best
+    async with aclosing(_Tries(like, is_solution)) as tries:
+        best = first = await tries.next(Needs())
+        ways = [Needs(first.run.withheld), Needs(in_place=True), Needs(first.run.withheld, in_place=True)]
+        for needs in dict.fromkeys(ways if is_solution else ()):
+            if needs != Needs() and not best.run.is_full:
+                best = _better(best, await tries.next(needs))
+        if best is first:
+            return best
+        # A solution that fails by chance must not cost a task its guards.
+        return _better(await tries.next(Needs()), best)
+
+
+def _better(guarded: Control, other: Control) -> Control:
+    """The second, only if it passes where the first does not."""
+    return other if (other.run.is_full, other.passes) > (guarded.run.is_full, guarded.passes) else guarded
+
+
+@dataclass
+class _Tries:
+    """Runs of one step's tests on the control. They share a sandbox for as long as they leave it as it was."""
+
+    like: Trial
+    is_solution: bool
+    trial: Trial | None = None
+    printed: str = ""
+    is_spoiled: bool = False
+
+    async def next(self, needs: Needs) -> Control:
+        if not self.trial or self.is_spoiled or await has_processes(self.trial.sandbox):
+            await self.aclose()
+            self.trial = Trial(self.like.task, self.like.backend, self.like.options, is_oracle=self.is_solution)
+            self.printed = await _play(self.trial, self.like.number)
+        self.is_spoiled = needs.in_place
+        return _control_from(await _attempt(self.trial, needs), needs, self.is_solution, self.printed)
+
+    async def aclose(self) -> None:
+        if self.trial:
+            await self.trial.aclose()
 
 
 def _control_from(run: TestRun, needs: Needs, is_solution: bool, printed: str) -> Control:
