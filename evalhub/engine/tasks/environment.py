@@ -44,8 +44,8 @@ IN_PLACE = (
 )
 UNSOLVED = (
     "A task's own solution did not pass its tests here, so its scores may be too low. Run the oracle agent on it."
-FLAKY = "A task's own solution failed in one try and passed in another, so its scores depend on chance."
 )
+FLAKY = "A task's own solution failed in one try and passed in another, so its scores depend on chance."
 _IN_BACKGROUND = re.compile(r"(?<![&>|])&(?![&>])")
 
 
