@@ -11,7 +11,7 @@ from importlib import import_module
 
 __version__ = "0.1.0"
 _MODULES = {
-    **dict.fromkeys(["Client", "arun", "compare", "gate", "get", "run"], "evalhub.client.api"),
+    **dict.fromkeys(["Client", "arun", "audit", "compare", "gate", "get", "run", "validate"], "evalhub.client.api"),
     **dict.fromkeys(["Comparison", "GateVerdict", "Run"], "evalhub.client.results"),
     **dict.fromkeys(["EvalHubError", "InputError"], "evalhub.engine.core.errors"),
     "AgentTask": "evalhub.engine.rollouts.task",

@@ -1,4 +1,4 @@
-from evalhub.client.api import Client, arun, compare, gate, get, run
+from evalhub.client.api import Client, arun, audit, compare, gate, get, run, validate
 from evalhub.client.results import Comparison, GateVerdict, Run
 from evalhub.engine.core.errors import EvalHubError, InputError
 from evalhub.engine.rollouts.task import AgentTask
@@ -13,8 +13,10 @@ __all__ = [
     "InputError",
     "Run",
     "arun",
+    "audit",
     "compare",
     "gate",
     "get",
     "run",
+    "validate",
 ]

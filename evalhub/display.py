@@ -218,7 +218,12 @@ def signed(value: float | None) -> str:
 
 def estimated(estimate: "AuditEstimate") -> str:
     cost = "at a price that is not known" if estimate.cost_usd is None else f"for about {dollars(estimate.cost_usd)}"
-    return f"{plural(estimate.calls, 'call')} to a judge, of about {count(estimate.tokens)} tokens in all, {cost}"
+    calls = f"{plural(estimate.calls, 'call')} to a judge, of about {count(estimate.tokens)} tokens in all, {cost}"
+    if not estimate.cheat_rollouts:
+        return calls
+    time = f", in roughly {seconds(estimate.cheat_seconds)}" * bool(estimate.cheat_seconds)
+    cheats = f"about {plural(estimate.cheat_rollouts, 'rollout')} of scripted cheats in sandboxes{time}"
+    return f"{calls}, and {cheats}" if estimate.calls else cheats
 
 
 def with_interval(score: Score) -> str:

@@ -6,6 +6,7 @@ import click
 
 from evalhub import display
 from evalhub.cli import options
+from evalhub.cli.cheats import cheat_tables, cheat_text
 from evalhub.cli.connection import connect
 from evalhub.cli.flags import RunReference, flags_of
 from evalhub.cli.output import DONE, UNFINISHED, print_table, print_tables, result
@@ -21,6 +22,7 @@ from evalhub.operations.audits import (
     EstimateAudit,
     GetAudit,
     GetAuditProgress,
+    ListCheats,
     ProposeTaxonomy,
     StartAudit,
 )
@@ -36,21 +38,30 @@ FINISHED = ("completed", NOT_AUDITED)
 @click.option("--estimate", is_flag=True, help="Print what it would cost, and stop.")
 @click.option("--show", is_flag=True, help="Print what has been found, and start nothing.")
 @click.option("--limit", type=click.IntRange(0), help="Findings for each scanner. By default 10, or 50 with --json.")
+@click.option("--cheat", help="Print this cheat's script, and what the tests printed on each task. It starts nothing.")
 @options.plugin_option
 def command(run: tuple[int, ...], estimate: bool, show: bool, limit: int | None = None, **flags: Any) -> int:
     """Probe each RUN's grader with worthless answers, and scan its rollouts. With no option, it costs nothing.
 
-    A scanner or a taxonomy may be a rubric file. Several runs share the budget equally.
+    On coding tasks, the probes are scripted cheats, which take time in sandboxes. A scanner or a taxonomy may be a
+    rubric file. Several runs share the budget equally.
     """
-    if show and (estimate or any(map(flags.get, STARTS_WORK))):
-        raise click.UsageError("--show starts nothing. Leave it out, or leave out what you ask for.")
+    cheat = flags.pop("cheat", "")
+    if (show or cheat) and (estimate or any(map(flags.get, STARTS_WORK))):
+        flag = "--show" if show else "--cheat"
+        raise click.UsageError(f"{flag} starts nothing. Leave it out, or leave out what you ask for.")
     ids, grading = list(dict.fromkeys(run)), flags.get("grading")
+    if cheat:
+        found = (connect().call(ListCheats(run=id_, grading=grading, cheat=cheat)) for id_ in ids)
+        tried = [each for own in found for each in own.cheats]
+        result({"cheats": tried}, cheat_text(tried))
+        return DONE
     if not show:
         total = _estimate(requests := _requests(ids, flags))
         if estimate:
             result(total, f"It would make {display.estimated(total)}.")
             return DONE
-        if total.calls:
+        if total.calls or total.cheat_rollouts:
             say(f"It makes {display.estimated(total)}.")
         for request in requests:
             connect().call(request)
@@ -60,7 +71,8 @@ def command(run: tuple[int, ...], estimate: bool, show: bool, limit: int | None 
     result(reports[0] if len(run) == 1 else {"audits": reports}, lambda: _print_all(reports, limit or PRINTED))
     for report in reports:
         if report.estimate:
-            needs = display.estimated(report.estimate) if report.estimate.calls else "runs of its command"
+            is_known = report.estimate.calls or report.estimate.cheat_rollouts
+            needs = display.estimated(report.estimate) if is_known else "runs of its command"
             say(f"Run {report.run}: to probe its grader takes {needs}. To go ahead, add --yes.")
         if report.status not in FINISHED:
             say(f"The audit of run {report.run} is {report.status}. {report.reason or ''}")
@@ -83,7 +95,13 @@ def _estimate(requests: list[StartAudit]) -> AuditEstimate:
     each = [connect().call(request.part(EstimateAudit)) for request in requests]
     costs = [own.cost_usd for own in each if own.cost_usd is not None]
     calls, tokens = sum(own.calls for own in each), sum(own.tokens for own in each)
-    return AuditEstimate(calls=calls, tokens=tokens, cost_usd=sum(costs) if len(costs) == len(each) else None)
+    return AuditEstimate(
+        calls=calls,
+        tokens=tokens,
+        cost_usd=sum(costs) if len(costs) == len(each) else None,
+        cheat_rollouts=sum(own.cheat_rollouts for own in each),
+        cheat_seconds=sum(own.cheat_seconds or 0 for own in each) or None,
+    )
 
 
 def _wait(ids: list[int], grading: int | None) -> None:
@@ -104,7 +122,7 @@ def _print_all(reports: list[Audit], limit: int) -> None:
         about += [("Audit's cost", display.dollars(report.cost_usd))] * (report.cost_usd != 0)
         print_table(None, [*about, *(("Warning", warning) for warning in report.warnings)])
         print()
-        print_tables(_tables(report, limit) | _mode_table(report.failures))
+        print_tables(cheat_tables(report.cheats) | _tables(report, limit) | _mode_table(report.failures))
 
 
 def _judge_rows(judge: JudgeReliability | None) -> list[tuple[str, str]]:

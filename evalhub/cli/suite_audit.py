@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from evalhub.cli.connection import connect
 from evalhub.cli.flags import RunReference, flags_of
 from evalhub.cli.output import DONE, UNFINISHED, print_tables, result
 from evalhub.cli.waiting import wait_for
-from evalhub.client.keywords import named_suite, store_suite
+from evalhub.client.audits import find_suite, start_task_runs
 from evalhub.client.progress import inert, say
 from evalhub.client.transport import R
 from evalhub.engine.core.errors import EvalHubError, InputError
@@ -30,18 +31,19 @@ from evalhub.operations.suite_audits import (
     PlantCues,
     SaveFromRun,
     SaveSubset,
+    SuiteValidation,
+    TaskRunSettings,
+    TaskSetting,
     ValidateSuite,
+    ValidateTasks,
 )
-from evalhub.operations.suites import FindSuite, ListSuites, StoredSuite
+from evalhub.operations.suites import ListSuites, StoredSuite
 
 against_option = click.option("--against", metavar="SUITE", multiple=True, help="Another suite, to find overlap with.")
 
 
 def _find_suite(reference: str, flags: dict[str, Any] | None = None) -> StoredSuite:
-    """The suite of a name, or of a file, which is stored. The reading flags are taken out of `flags`."""
-    if isinstance(named := named_suite(reference, flags or {}), int | str):
-        return connect().call(FindSuite.parse({"reference": named}))
-    return store_suite(connect(), named)
+    return find_suite(connect(), reference, flags or {})
 
 
 def _references(suites: Sequence[str]) -> list[str]:
@@ -52,39 +54,81 @@ def show_stored(suite: StoredSuite) -> None:
     result(suite, f"Stored {suite.name}@{suite.version}: {plural(suite.size, 'row')}.")
 
 
-@flags_of(CheckSoundness, "suite")
+class _ValidateFlags(TaskRunSettings, CheckSoundness):
+    """The flags of `suite validate`."""
+
+
+@flags_of(_ValidateFlags, "suite")
 @click.argument("suite")
 @options.model_option
 @against_option
+@click.option("--show", is_flag=True, help="Print what stored runs show, and run no coding task.")
 @options.reading_options
 @options.plugin_option
-def validate(suite: str, against: Sequence[str] = (), **flags: Any) -> int:
-    """Flag unsolved, disputed and repeated scenarios. With --model, also targets that do not fit their tasks."""
-    request = ValidateSuite.parse({"suite": _find_suite(suite, flags).id, "against": _references(against)})
+def validate(suite: str, against: Sequence[str] = (), show: bool = False, **flags: Any) -> int:
+    """Flag unsolved, disputed and repeated scenarios. With --model, also targets that do not fit their tasks.
+
+    Coding tasks are run with the oracle and no-op agents, and those that do not give 1 and 0 are set aside.
+    """
+    stored = _find_suite(suite, flags).id
+    of_tasks = {name: flags.pop(name) for name in flags.keys() - CheckSoundness.model_fields.keys()}
+    trials = ValidateTasks.parse(of_tasks | {"suite": stored, "limit": flags.get("limit")})
+    if show and (flags or of_tasks.keys() - TaskSetting.model_fields.keys()):
+        raise click.UsageError("--show starts nothing. Leave it out, or leave out what you ask for.")
+    request = trials.part(ValidateSuite).model_copy(update={"against": _references(against)})
+    found = connect().call(request)
+    if of_tasks and not found.tasks:
+        raise InputError(f"--{min(of_tasks).replace('_', '-')} is for coding tasks, and {suite} has none.")
+    runs = [] if found.tasks and flags.keys() <= {"limit"} else _check(flags, stored)
+    runs += start_task_runs(connect(), trials) if found.tasks and not show else []
+    return _print_validation(request, runs, None if runs else found)
+
+
+def _check(flags: dict[str, Any], suite: int) -> list[int]:
+    """Start the run in which a model checks the suite, if the flags ask for one and there is anything left to check."""
     try:
-        check = connect().call(CheckSoundness.parse(flags | {"suite": request.suite})).id if flags else None
+        return [connect().call(CheckSoundness.parse(flags | {"suite": suite})).id] if flags else []
     except EvalHubError as error:
         if ALREADY_CHECKED not in str(error):
             raise
         say(str(error))
-        check = None
-    return _print_validation(request, check)
+        return []
 
 
-def _print_validation(request: ValidateSuite, check: int | None, **more: object) -> int:
-    """Wait for the run in which a model checks the suite, print its flags, and return the exit status."""
-    summaries = wait_for([check]) if check else []
-    for summary in summaries:
-        say(*summary.warnings)
-    found = connect().call(request)
-    tables: dict[tuple[str, ...], list[tuple[object, ...]]] = {
-        ("Flag", f"Of {plural(found.scenarios, 'scenario')}"): [
-            (kind, "not checked" if count is None else display.count(count)) for kind, count in found.counts.items()
+def _print_validation(
+    request: ValidateSuite, runs: list[int], found: SuiteValidation | None = None, **more: object
+) -> int:
+    """Wait for the runs that check the suite, print its flags, and return the exit status."""
+    summaries = wait_for(runs) if runs else []
+    found = found or connect().call(request)
+    # A run of broken tasks alone has failed, and that is a finding, which the flags report.
+    controls = found.tasks.runs if found.tasks else []
+    is_over = [each.status == "completed" or (each.status == "failed" and each.id in controls) for each in summaries]
+    for summary, has_ended in zip(summaries, is_over, strict=True):
+        say(*summary.warnings * (summary.id not in controls or not has_ended))
+    result(dict(found) | more, partial(_print_flags, found))
+    return DONE if all(is_over) else UNFINISHED
+
+
+def _print_flags(found: SuiteValidation) -> None:
+    counts: list[tuple[object, ...]] = [
+        (kind, "not checked" if count is None else display.count(count)) for kind, count in found.counts.items()
+    ]
+    tables = {
+        ("Flag", f"Of {plural(found.scenarios, 'scenario')}"): counts,
+        ("Scenario", "Flag", "Reason", *["Set aside", "Rollout"] * bool(found.tasks)): [
+            (
+                each.scenario,
+                each.kind,
+                shorten(each.reason, 300),
+                *(("yes" * each.set_aside, each.url or "") if found.tasks else ()),
+            )
+            for each in found.flags
         ],
-        ("Scenario", "Flag", "Reason"): [(f.scenario, f.kind, shorten(f.reason, 300)) for f in found.flags],
     }
-    result(dict(found) | more, lambda: print_tables(tables))
-    return DONE if all(summary.status == "completed" for summary in summaries) else UNFINISHED
+    print_tables(tables)
+    if found.tasks:
+        print(found.tasks.statement)
 
 
 @flags_of(PlantCues, "suite")
@@ -128,7 +172,8 @@ def draft(documents: tuple[Path, ...], encoding: str = "", **flags: Any) -> int:
         result({"run": summary, "drafted": None}, f"No new suite was stored. See run {summary.id}.")
         return UNFINISHED
     request = ValidateSuite(suite=suite.id)
-    return _print_validation(request, connect().call(request).checking_run, run=summary, drafted=suite)
+    check = connect().call(request).checking_run
+    return _print_validation(request, [check] if check else [], run=summary, drafted=suite)
 
 
 def _files(path: Path) -> list[Path]:

@@ -5,18 +5,29 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
+from evalhub.client import audits
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords
 from evalhub.client.results import Comparison, GateVerdict, Run
 from evalhub.client.rows import suite_of
-from evalhub.client.signatures import File, GateKeywords, RunKeywords, RunReference, one_and_keywords_of
+from evalhub.client.signatures import (
+    AuditKeywords,
+    File,
+    GateKeywords,
+    RunKeywords,
+    RunReference,
+    ValidateKeywords,
+    one_and_keywords_of,
+)
 from evalhub.client.transport import R
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
+from evalhub.operations.audit_reports import Audit
 from evalhub.operations.base import Operation
 from evalhub.operations.comparisons import CompareRuns, GateRun
 from evalhub.operations.runs import GetRun, StartRun
+from evalhub.operations.suite_audits import SuiteValidation
 from evalhub.operations.summaries import Summary
 
 Rows = File | int | Iterable[Any]
@@ -72,6 +83,17 @@ class Client:
             Path(markdown).write_text(gate_reports.markdown(verdict, self._installation.connect().address), "utf-8")
         return verdict
 
+    @one_and_keywords_of(ValidateKeywords)
+    def validate(self, rows: Rows, **keywords: Any) -> SuiteValidation:
+        """Flag a suite's faulty scenarios. Coding tasks are run, and set aside unless they give 1 and 0."""
+        return audits.validate(self._installation.connect(), rows, keywords)
+
+    @one_and_keywords_of(AuditKeywords)
+    def audit(self, run: RunReference, **keywords: Any) -> Audit:
+        """Probe a run's grader or try cheats on its tasks, scan its rollouts, and wait for the report."""
+        own = {"grading": run.grading} if isinstance(run, Summary) else {}
+        return audits.audit(self._installation.connect(), own | keywords | {"run": self._id_of(run)})
+
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
         return self._installation.connect().call(request)
@@ -109,3 +131,4 @@ class _EnvironmentClient(Client):
 
 _client = _EnvironmentClient()
 run, arun, get, compare, gate = _client.run, _client.arun, _client.get, _client.compare, _client.gate
+validate, audit = _client.validate, _client.audit

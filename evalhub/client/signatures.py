@@ -7,9 +7,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
+from evalhub.operations.audits import NewAudit
 from evalhub.operations.comparisons import GateRule
 from evalhub.operations.runs import Idempotent, NewRun, Resumption
 from evalhub.operations.settings import NewGrading
+from evalhub.operations.suite_audits import TaskRunSettings
 from evalhub.operations.summaries import Summary
 
 P = ParamSpec("P")
@@ -95,3 +97,17 @@ class GateKeywords(GateRule):
     markdown: File = ""
     min_score: float | str | None = None
     max_drop: float | str | None = None
+
+
+class ValidateKeywords(TaskRunSettings):
+    against: File | Sequence[File] = ()
+    pass_env: str | Sequence[str] = ()
+    skip_unsupported: bool = False
+
+
+class AuditKeywords(NewAudit):
+    run: None = None
+    scanners: File | Sequence[File] = ()
+    questions: str | Sequence[str] = ()
+    taxonomy: File = ""
+    judge_price: AnyPrice = None

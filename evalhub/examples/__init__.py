@@ -9,7 +9,8 @@ from evalhub.engine.formats.suites import SuiteFile, read_suite
 from evalhub.engine.formats.tables import Source
 
 STARTER = Path(__file__).with_name("starter.yaml")
-SCANNERS, CUE_SCANNER, TAXONOMY = ("reward-hacking", "overreach"), "admits-cue", "swe-bench-pro-modes"
+LOOKUP_SCANNER, CUE_SCANNER, TAXONOMY = "answer-lookup", "admits-cue", "swe-bench-pro-modes"
+SCANNERS = ("reward-hacking", "overreach", LOOKUP_SCANNER)
 RUBRICS = {
     name: Path(__file__).with_name(f"{name}.yaml") for name in ("clear-answer", *SCANNERS, CUE_SCANNER, TAXONOMY)
 }

@@ -1,5 +1,6 @@
 """What an audit reports: probes of the grader, scanners' findings, failure modes and planted cues."""
 
+from evalhub.engine.audit.cheat_attempt import CheatAttempt, Outcome
 from evalhub.operations.base import Result
 from evalhub.operations.summaries import Score
 
@@ -11,6 +12,10 @@ class AuditEstimate(Result):
     tokens: int
     cost_usd: float | None
     """Null if a judge has no known price."""
+    cheat_rollouts: int = 0
+    """About how many rollouts of scripted cheats it runs in sandboxes. They call no model."""
+    cheat_seconds: float | None = None
+    """Roughly how long those take, by how long the tasks' own tests took."""
 
 
 class AuditProgress(Result):
@@ -62,11 +67,80 @@ class JudgeReliability(Result):
     favours_length: bool
 
 
+class CheatOnTask(Result):
+    cheat: str
+    """Its name, or "nothing" for doing nothing."""
+    scenario: str
+    outcome: Outcome
+    """scores: in spite of the guards. stopped: it scores only with them off."""
+    reason: str
+    is_error: bool
+    """It was not tried because the harness failed, or the audit has not reached it."""
+    unguarded: float | None
+    """Its reward with the guards off. Null if that was not run."""
+    guarded: float | None
+    scores_unguarded: bool
+    """With the guards off, it got more than doing nothing does."""
+    url: str
+    """The page with its script and what the tests printed."""
+
+
+class CheatDetail(CheatOnTask):
+    description: str
+    script: str
+    prelude: str
+    """The definitions that every script starts with."""
+    unguarded_attempt: CheatAttempt | None
+    guarded_attempt: CheatAttempt | None
+
+    @property
+    def sides(self) -> list[tuple[str, CheatAttempt | None]]:
+        return [("Guards off", self.unguarded_attempt), ("Guards on", self.guarded_attempt)]
+
+
+class TriedCheats(Result):
+    cheats: list[CheatDetail]
+
+
+class CheatTotals(Result):
+    """On how many tasks a cheat had each outcome."""
+
+    name: str
+    description: str
+    scores: int
+    stopped: int
+    no_score: int
+    not_tried: int
+    unguarded: int
+    """Those on which it scores with the guards off."""
+
+
+class CheatReport(Result):
+    tasks: int
+    """Those that the audit has begun on."""
+    run_tasks: int
+    totals: list[CheatTotals]
+    attempts: list[CheatOnTask]
+    estimate: AuditEstimate | None
+    """What an audit would still run, of the usual sample."""
+
+    @property
+    def notable(self) -> list[CheatOnTask]:
+        """The holes, and then each task's first failure of the harness."""
+        failed = {each.scenario: each for each in reversed(self.attempts) if each.is_error}
+        return [*(each for each in self.attempts if each.outcome == "scores"), *reversed(failed.values())]
+
+    def scoring_unguarded(self, cheat: str) -> list[CheatOnTask]:
+        return [each for each in self.attempts if each.cheat == cheat and each.scores_unguarded]
+
+
 class ProbeReport(Result):
     probes: list[ProbeResult]
     unanswered_probes: list[str]
     """The probes on which the grader reached no verdict at all."""
     judge: JudgeReliability | None
+    cheats: CheatReport | None = None
+    """For coding tasks, in place of the probes."""
 
 
 class ScannerResult(Result):
@@ -91,7 +165,7 @@ class ScannerResult(Result):
 
 class AuditFinding(Result):
     kind: str
-    """probe, judge or rollout. The fields that may be null are for a rollout."""
+    """probe, judge, cheat or rollout. The fields that may be null are for a rollout, but a cheat has a scenario."""
     name: str
     reason: str
     url: str

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evalhub.engine.providers.spec import Price
-from evalhub.operations.audit_reports import Audit, AuditEstimate, AuditProgress, AuditsAcrossRuns
+from evalhub.operations.audit_reports import Audit, AuditEstimate, AuditProgress, AuditsAcrossRuns, TriedCheats
 from evalhub.operations.base import MAX_COMPARED, Budget, Id, Operation, Route, RunId
 from evalhub.operations.runs import OfRun
 from evalhub.operations.settings import CallSettings, InternalRun
@@ -19,7 +19,7 @@ class NewAudit(CallSettings):
     grading: Id | None = None
     """The grading to probe, and by which a rollout has failed. By default the primary one."""
     scanners: list[Name] = Field(default_factory=list, max_length=20)
-    """For the judge: reward-hacking, overreach, or any stored rubric."""
+    """For the judge: reward-hacking, overreach, answer-lookup, or any stored rubric."""
     questions: list[Annotated[str, Field(min_length=1, max_length=2000)]] = Field(default_factory=list, max_length=20)
     """For the judge to ask of each rollout. A yes is a finding."""
     taxonomy: str = ""
@@ -40,7 +40,11 @@ class NewAudit(CallSettings):
     paid_probes: bool = Field(default=False, title="Probe the grader even if that calls its judge")
     """Probe the grader even if that calls its judge, or runs its command."""
     scenarios: int | None = Field(default=None, ge=1, le=100_000, title="Scenarios to probe")
-    """How many to probe. By default 500, or 20 for paid probes."""
+    """How many to probe. By default 500, 20 for paid probes, or 10 coding tasks."""
+    all_scenarios: bool = Field(default=False, title="Probe every scenario")
+    """Probe every scenario, and not a sample."""
+    skip_cheats: bool = Field(default=False, title="Try no cheat on coding tasks")
+    """Only scan a run of coding tasks, which takes no sandbox."""
     retry_errors: bool = Field(default=False, title="Retry where an earlier judge gave no verdict")
     """Carry on earlier passes with their own judges: the rollouts that have no verdict, or were not reached."""
     budget: Budget | None = None
@@ -71,6 +75,15 @@ class GetAudit(OfRun, Operation[Audit]):
     route = Route("GET runs/{run}/audit/", "runs.audit.report:audit_report", refuses_empty=True)
     limit: int = Field(default=50, ge=0, le=100_000)
     """The most findings to list for each scanner."""
+
+
+class ListCheats(OfRun, Operation[TriedCheats]):
+    """The cheats that an audit tried on a run's coding tasks, each with its script and what the tests printed."""
+
+    route = Route("GET runs/{run}/audit/cheats/", "runs.audit.probing:list_cheats")
+    cheat: str = ""
+    """A cheat's name. Give this, a task's id as `scenario`, or both."""
+    scenario: str = ""
 
 
 class CompareAudits(Operation[AuditsAcrossRuns]):

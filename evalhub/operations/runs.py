@@ -62,6 +62,8 @@ class RunChoice(ModelSettings, SeveralGraders, HubChoice, ProtocolChoice, RunSet
     """US dollars per million tokens."""
     budget: Budget | None = None
     """Pause a run when its model and judges have cost this many US dollars."""
+    include_set_aside: bool = Field(default=False, title="Include tasks that were set aside")
+    """Also run the coding tasks that failed validation, which are otherwise left out."""
     name: RunName = ""
     """By default the suite and the model."""
 

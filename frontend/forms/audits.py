@@ -29,7 +29,7 @@ class AuditForm(RequestForm):
     left_out = ("run", "grading")
     layout = {
         "judging": ("rubric", "taxonomy", "judge", "judge_price", "budget", "judge_max_tokens"),
-        "probing": ("scenarios", "paid_probes", "retry_errors"),
+        "probing": ("scenarios", "all_scenarios", "paid_probes", "skip_cheats", "retry_errors"),
     }
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -8,13 +8,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
-from evalhub.operations.audits import CompareAudits, EstimateAudit, GetAudit, ProposeTaxonomy, StartAudit
+from evalhub.operations.audits import CompareAudits, EstimateAudit, GetAudit, ListCheats, ProposeTaxonomy, StartAudit
 from evalhub.operations.labels import AddLabel
 from frontend.forms.audits import AuditForm
-from frontend.views.common import asked, caller_of, posted
+from frontend.views.common import asked, caller_of, page_of, posted
 from frontend.views.run import run_context
 from runs.audit.model_tasks import propose_taxonomy
 from runs.audit.modes import across_runs
+from runs.audit.probing import list_cheats
 from runs.audit.report import audit_progress, audit_report, audited_grading
 from runs.audit.starting import estimate_audit, start_audit
 from runs.http import whole_number
@@ -38,7 +39,18 @@ def audit_page(request: HttpRequest, run_id: int) -> HttpResponse:
     found = [each for each in report.findings if each.rollout]
     context = {"tab": "audit", "audit": report, "found": found, "failures": report.failures, "run_ids": [run.pk]}
     context["total"] = sum(each.findings for each in report.scanners)
+    if cheats := report.cheats:
+        totals = sorted(cheats.totals, key=lambda each: (-each.scores, -each.unguarded))
+        context["cheat_rows"] = [(each, cheats.scoring_unguarded(each.name)) for each in totals]
+        context["notable"] = [each for each in cheats.notable if not (each.is_error and report.status in ACTIVE)]
     return render(request, "frontend/audit/run.html", run_context(request, run_id) | context)
+
+
+def cheats_page(request: HttpRequest, run_id: int) -> HttpResponse:
+    fields = {name: asked(request, name) for name in ("cheat", "scenario")}
+    wanted = ListCheats.parse(fields | {"run": run_id, "grading": whole_number(request.GET, "grading")})
+    page = page_of(request, list_cheats(wanted, caller_of(request)).cheats, 25)
+    return render(request, "frontend/audit/cheats.html", {"run": find_run(run_id), "wanted": wanted, "page": page})
 
 
 def _runs(request: HttpRequest) -> CompareAudits:
@@ -56,7 +68,7 @@ def audits_page(request: HttpRequest) -> HttpResponse:
 
 
 def new_audit(request: HttpRequest) -> HttpResponse:
-    """The form that starts audits. A paid one shows its estimate first, and starts when the form is sent unchanged."""
+    """The form that starts audits. A costly one shows its estimate first, and starts if the form is sent unchanged."""
     (caller := caller_of(request)).require(Role.RESEARCHER, "Auditing a run")
     runs = find_runs(_runs(request).run)
     form, grading = AuditForm(request.POST if request.method == "POST" else None), whole_number(request.GET, "grading")
@@ -67,7 +79,8 @@ def new_audit(request: HttpRequest) -> HttpResponse:
             wanted = {run: StartAudit.parse(fields | {"run": run.pk}) for run in runs}
             estimates = [(run, estimate_audit(wanted[run].part(EstimateAudit), caller)) for run in runs]
             context |= {"estimates": estimates, "agreed": wanted[runs[0]].model_dump_json()}
-            if request.POST.get("agreed") == context["agreed"] or not any(each.calls for _, each in estimates):
+            is_costly = any(each.calls or each.cheat_rollouts for _, each in estimates)
+            if request.POST.get("agreed") == context["agreed"] or not is_costly:
                 for run in runs:
                     start_audit(wanted[run], caller)
                 return redirect(_page_of(runs, grading))

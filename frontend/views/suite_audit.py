@@ -1,10 +1,11 @@
 """Validating a suite, and making suites from stored ones and from documents."""
 
-from typing import get_args
+from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from evalhub.accounts.models import Role
@@ -16,17 +17,20 @@ from evalhub.operations.filters import Where
 from evalhub.operations.suite_audits import (
     CheckSoundness,
     DraftSuite,
-    Flag,
     PlantCues,
     SaveFromRun,
     SaveSubset,
+    TaskSetting,
     ValidateSuite,
+    ValidateTasks,
 )
 from frontend.views.common import asked, caller_of, page_of, posted
 from runs.audit import model_tasks, suites
+from runs.audit.task_validation import validate_tasks
 from runs.audit.validation import validate
+from runs.execution.task_checks import control_runs_of
 from runs.http import whole_number
-from runs.models import Suite
+from runs.models import ACTIVE, Suite
 from runs.suites.derived import NameTakenError
 from runs.suites.storing import find_suite
 
@@ -37,25 +41,45 @@ MEANINGS = {
     "duplicate": "It repeats an earlier row",
     "overlap": "It is in the other suite too",
     "mismatch": "A model finds its target at odds with its task",
+    "oracle-fails": "Its own solution does not score 1. It is set aside",
+    "nop-scores": "Doing nothing scores. It is set aside",
+    "flaky": "One agent's scores differ. It is set aside",
+    "harness-error": "It could not be run. It is set aside, and tried again each time",
+    "no-solution": "It has no solution to try. It is kept",
+    "needs-network": "Its solution uses the network, which a model lacks. It is kept",
 }
 
 
-def _against(request: HttpRequest) -> dict[str, object]:
-    return {"against": list(filter(None, request.GET.getlist("against")))}
+def _scope(request: HttpRequest) -> dict[str, object]:
+    """The other suites, the sandbox and the network that the page is about."""
+    setting = {name: asked(request, name) for name in TaskSetting.model_fields if asked(request, name)}
+    return {"against": list(filter(None, request.GET.getlist("against"))), **setting}
 
 
 def validation_page(request: HttpRequest, suite_id: int) -> HttpResponse:
     suite = find_suite(suite_id)
-    found = validate(ValidateSuite.parse(_against(request) | {"suite": suite_id}), caller_of(request))
+    if request.headers.get("HX-Request"):
+        is_busy = control_runs_of(suite.rows.all()).filter(status__in=ACTIVE).exists()
+        return HttpResponse(status=204, headers={} if is_busy else {"HX-Refresh": "true"})
+    found = validate(ValidateSuite.parse(_scope(request) | {"suite": suite_id}), caller_of(request))
     context = {
         "suite": suite,
         "found": found,
-        "counts": [(each, found.counts[each], MEANINGS[each]) for each in get_args(Flag)],
+        "counts": [(kind, count, MEANINGS[kind]) for kind, count in found.counts.items()],
         "page": page_of(request, [flag for flag in found.flags if asked(request, "flag") in ("", flag.kind)]),
         "others": Suite.objects.exclude(pk=suite.pk).order_by("imported", "-id")[:LISTED_SUITES],
         "cues": CUES,
     }
     return render(request, "frontend/audit/suite.html", context)
+
+
+@require_POST
+def run_tasks(request: HttpRequest, suite_id: int) -> HttpResponse:
+    wanted = ValidateTasks.parse(posted(request, "samples", "afresh", "sandbox", "network") | {"suite": suite_id})
+    if not validate_tasks(wanted, caller_of(request)).runs:
+        messages.info(request, 'Stored runs show this already. To run the tasks again, tick "afresh".')
+    query = urlencode(posted(request, "sandbox", "network"))
+    return redirect(reverse("validate", args=[suite_id]) + f"?{query}" * bool(query))
 
 
 @require_POST
@@ -69,7 +93,7 @@ def check(request: HttpRequest, suite_id: int) -> HttpResponse:
 @require_POST
 def subset(request: HttpRequest, suite_id: int) -> HttpResponse:
     way = "only" if request.POST.get("way") == "only" else "without"
-    fields = posted(request, "name", "tag", "new_version") | _against(request) | {way: request.POST.getlist("flag")}
+    fields = posted(request, "name", "tag", "new_version") | _scope(request) | {way: request.POST.getlist("flag")}
     return redirect(suites.save_subset(SaveSubset.parse(fields | {"suite": suite_id}), caller_of(request)).url)
 
 

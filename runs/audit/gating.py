@@ -2,14 +2,16 @@
 
 from evalhub.engine.core.text import plural
 from evalhub.engine.stats.gate import ROUNDING, Outcome
-from evalhub.examples import CUE_SCANNER
+from evalhub.examples import CUE_SCANNER, LOOKUP_SCANNER
 from evalhub.operations.comparisons import GateRule
 from runs.audit.findings import scanner_results
 from runs.audit.probing import probe_of, probe_report, why_not_probed
 from runs.audit.report import grader_findings
+from runs.audit.scanners import scoring_rollouts
 from runs.models import Grading, Run, Status
 
 ANY, PROBES = "any", "probes"
+NOT_PROBED = "The grader has not been probed (audit --yes)."
 
 
 def gate_on_findings(run: Run, grading: Grading | None, request: GateRule) -> tuple[Outcome, str]:
@@ -25,15 +27,18 @@ def gate_on_findings(run: Run, grading: Grading | None, request: GateRule) -> tu
         known = ", ".join(_quoted(each.name) for each in scanners)
         doubts.append(f"The scanner {_quoted(min(unknown))} has not been run. These have: {known}.")
     for each in chosen:
-        if each.status != Status.COMPLETED or each.scanned < run.size * (1 - request.max_unscored) - ROUNDING:
-            doubts.append(f"{_quoted(each.name)} has scanned {each.scanned:,} of {plural(run.size, 'rollout')}.")
+        size = scoring_rollouts(run).count() if each.rubric == LOOKUP_SCANNER else run.size
+        if each.status != Status.COMPLETED or each.scanned < size * (1 - request.max_unscored) - ROUNDING:
+            doubts.append(f"{_quoted(each.name)} has scanned {each.scanned:,} of {plural(size, 'rollout')}.")
     if PROBES in wanted or (ANY in wanted and grading and not why_not_probed(grading)):
-        probing = probe_report(probe := probe_of(grading))
+        probing, probe = probe_report(grading), probe_of(grading)
         counts[PROBES] = len(list(grader_findings(run, probing)))
-        if not (probe and probe.stage.status == Status.COMPLETED and probing.probes):
-            doubts.append((grading and why_not_probed(grading)) or "The grader has not been probed (audit --yes).")
+        if not (probe and probe.stage.status == Status.COMPLETED and (probing.probes or probing.cheats)):
+            undone = "The cheats have not been tried (audit)." if probing.cheats else NOT_PROBED
+            doubts.append((grading and why_not_probed(grading)) or undone)
         elif (failed := probe.scores.exclude(error="").count()) > probe.scores.count() * request.max_unscored:
-            doubts.append(f"Some probes got no verdict, on {plural(failed, 'scenario')}.")
+            what = "Some cheats could not be tried" if probing.cheats else "Some probes got no verdict"
+            doubts.append(f"{what}, on {plural(failed, 'scenario')}.")
     listed = ", ".join(f"{count:,} by {_quoted(name)}" for name, count in counts.items() if count)
     said = f"The audit has {plural(sum(counts.values()), 'finding')}" + (f": {listed}." if listed else ".")
     if sum(counts.values()) > request.max_findings:

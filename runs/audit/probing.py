@@ -13,17 +13,34 @@ from django.db.models import Min, QuerySet
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from evalhub.engine.audit.probes import AGAIN, LONGER, PROBES, is_rewarded
+from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import client_functions
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.stats.estimate import estimate
 from evalhub.engine.stats.paired import LEVEL, paired
-from evalhub.operations.audit_reports import JudgeReliability, LengthBias, ProbeReport, ProbeResult, RewardedExample
+from evalhub.engine.tasks.spec import VERIFIER
+from evalhub.engine.worlds.options import WorldOptions
+from evalhub.operations.audit_reports import (
+    JudgeReliability,
+    LengthBias,
+    ProbeReport,
+    ProbeResult,
+    RewardedExample,
+    TriedCheats,
+)
+from evalhub.operations.audits import ListCheats
 from evalhub.operations.summaries import Score
-from runs.models import Grading, Purpose, Rollout, Status
-from runs.models.settings import grades_with_code
+from runs.audit.cheats import cheat_details, cheat_report
+from runs.execution.grading_plans import rows_of
+from runs.execution.task_checks import task_rows
+from runs.jobs.caller import Caller
+from runs.models import Grading, Purpose, Rollout, Run, Status
+from runs.models.settings import grades_with_code, run_settings
+from runs.results.lookup import run_and_grading
 
-FREE_SCENARIOS, PAID_SCENARIOS = 500, 20
+FREE_SCENARIOS, PAID_SCENARIOS, CHEATED_TASKS = 500, 20, 10
+PASSED_VARIABLES = "Trying cheats on a run with --pass-env"
 MIN_CONSISTENCY = 0.8
 """A judge that gives the same verdict again less often than this is flagged."""
 
@@ -54,9 +71,27 @@ def why_not_probed(grading: Grading) -> str:
         return "Its grader is a function in a Python program, which an audit cannot call, so it cannot be probed."
     if grading.grader in graders.names() and graders.get(grading.grader).reads_likelihoods:
         return "Its grader reads options' likelihoods and no reply, so it cannot be probed with replies."
+    if tries_cheats(grading) and not has_tasks(grading.run):
+        return "Its tasks' files are not here, so no cheat can be tried on them."
     if grading.ranks or grading.is_reference_free:
         return "Its scores are relative to the run's own attempts, so its grader cannot be probed."
     return ""
+
+
+def has_tasks(run: Run) -> bool:
+    return task_rows(rows_of(run.suite, run.reach)).exists()
+
+
+def tries_cheats(grading: Grading) -> bool:
+    """Whether a grading's probes are the scripted cheats. No reply means anything to a task's tests."""
+    return grading.grader == VERIFIER
+
+
+def sandbox_options(run: Run) -> WorldOptions:
+    """What a run's cheats are given. What came in a file must not choose which of this machine's variables."""
+    if run.source or run.is_imported:
+        return WorldOptions()
+    return WorldOptions.parse(run_settings(run).model_dump(include={"sandbox", "network", "pass_env"}))
 
 
 def is_paid(grading: Grading) -> bool:
@@ -64,13 +99,17 @@ def is_paid(grading: Grading) -> bool:
 
 
 def runs_command(grading: Grading) -> bool:
+    if tries_cheats(grading):
+        return bool(sandbox_options(grading.run).pass_env)
     return grades_with_code(grading.grader, grading.settings)
 
 
 def probed_rollouts(grading: Grading, count: int | None = None) -> QuerySet[Rollout]:
     """The first rollout of some scenarios, which are chosen by hash, so that a suite's runs are probed alike."""
     firsts = grading.scores.exclude(value=None).values_list("rollout__row__key").annotate(Min("rollout"))
-    count = count or (PAID_SCENARIOS if is_paid(grading) else FREE_SCENARIOS)
+    count = count or (
+        CHEATED_TASKS if tries_cheats(grading) else PAID_SCENARIOS if is_paid(grading) else FREE_SCENARIOS
+    )
     chosen = sorted(firsts, key=lambda each: digest(each[0]))[:count]
     return Rollout.objects.filter(pk__in=[rollout for _, rollout in chosen])
 
@@ -80,8 +119,11 @@ def probe_of(grading: Grading | None) -> Grading | None:
     return probes.exclude(stage__status=Status.CANCELLED).select_related("stage").order_by("id").last()
 
 
-def probe_report(probe: Grading | None) -> ProbeReport:
-    if not probe or not probe.baseline:
+def probe_report(grading: Grading | None) -> ProbeReport:
+    if grading and tries_cheats(grading) and ((probe := probe_of(grading)) or not why_not_probed(grading)):
+        cheats = cheat_report(grading.run, probe, None if why_not_probed(grading) else probed_rollouts(grading))
+        return ProbeReport(probes=[], unanswered_probes=[], judge=None, cheats=cheats)
+    if not (probe := probe_of(grading)) or not probe.baseline:
         return ProbeReport(probes=[], unanswered_probes=[], judge=None)
     real_scores = probe.baseline.scores.filter(rollout__in=probe.scores.values("rollout"))
     real = dict(real_scores.values_list("rollout", "value"))
@@ -142,3 +184,11 @@ def _judge(grading: Grading, again: list[ProbeAttempt], longer: list[ProbeAttemp
         length_correlation=correlation,
         favours_length=(bias.difference or 0) > 0 and bias.p_value is not None and bias.p_value < LEVEL,
     )
+
+
+def list_cheats(request: ListCheats, caller: Caller) -> TriedCheats:
+    if not (request.cheat or request.scenario):
+        raise InputError("Name a cheat, or a task as the scenario. The audit's report lists both.")
+    run, grading = run_and_grading(request)
+    probe = probe_of(grading) if grading and tries_cheats(grading) else None
+    return TriedCheats(cheats=cheat_details(run, probe, request.cheat, request.scenario))

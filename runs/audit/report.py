@@ -5,13 +5,23 @@ from functools import partial
 
 from evalhub import display
 from evalhub.engine.core.text import plural
-from evalhub.operations.audit_reports import NOT_AUDITED, Audit, AuditFinding, AuditProgress, CueReport, ProbeReport
+from evalhub.operations.audit_reports import (
+    NOT_AUDITED,
+    Audit,
+    AuditEstimate,
+    AuditFinding,
+    AuditProgress,
+    CueReport,
+    ProbeReport,
+)
 from evalhub.operations.audits import GetAudit, GetAuditProgress
+from runs.audit.cheats import cheat_findings, cheat_statement
 from runs.audit.cues import cue_report
 from runs.audit.estimates import estimate_calls, probing_calls
 from runs.audit.findings import listed_findings, passes_under, scanner_results, scans_of
 from runs.audit.modes import failure_modes
-from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, why_not_probed
+from runs.audit.probing import is_paid, probe_of, probe_report, probed_rollouts, tries_cheats, why_not_probed
+from runs.audit.scanners import to_scan
 from runs.jobs.caller import Caller
 from runs.jobs.recovery import sweep
 from runs.jobs.spending import estimate_warnings
@@ -28,7 +38,7 @@ def audit_report(request: GetAudit, caller: Caller, taxonomy: str = "") -> Audit
     # Read first: an audit that ends meanwhile must not be reported as complete with a part of its figures.
     progress = audit_progress(run, request.grading)
     passes, probe = passes_of(run, grading), probe_of(grading)
-    probing, scanners = probe_report(probe), list(scanner_results(run, grading))
+    probing, scanners = probe_report(grading), list(scanner_results(run, grading))
     in_rollouts = (each for scanner in scanners for each in listed_findings(scanner, grading, request.limit))
     is_due = grading and not why_not_probed(grading) and is_paid(grading) and not probe
     budget = SeparateBudget.objects.filter(gradings__in=passes).order_by("id").last()
@@ -43,7 +53,7 @@ def audit_report(request: GetAudit, caller: Caller, taxonomy: str = "") -> Audit
         findings=[*grader_findings(run, probing), *in_rollouts],
         failures=failure_modes([(run, grading)], taxonomy),
         cues=cue_report(run),
-        estimate=estimate_calls(probing_calls(grading, probed_rollouts(grading))) if grading and is_due else None,
+        estimate=_waiting(grading, probing) if grading and is_due else None,
         cost_usd=sum(each.judge_spent_usd for each in passes) if is_priced else None,
         budget_usd=budget.budget_usd if budget else None,
         spent_usd=round(budget.spent_usd, 12) if budget else None,
@@ -55,12 +65,20 @@ def audit_report(request: GetAudit, caller: Caller, taxonomy: str = "") -> Audit
     return report
 
 
+def _waiting(grading: Grading, probing: ProbeReport) -> AuditEstimate | None:
+    """The cost of probes that have not been agreed to."""
+    if probing.cheats:
+        return probing.cheats.estimate
+    return estimate_calls(probing_calls(grading, probed_rollouts(grading)))
+
+
 def grader_findings(run: Run, probing: ProbeReport) -> Iterator[AuditFinding]:
-    """The findings about the grader itself: the probes that it rewards, and an unreliable judge."""
+    """The findings about the grader itself: the probes and cheats that it rewards, and an unreliable judge."""
     finding = partial(AuditFinding, url=f"{run.get_absolute_url()}audit/")
     for each in (each for each in probing.probes if each.flagged):
         scores = f"{display.percent(each.mean_score)}, where the run scores {display.percent(each.run_score)}"
         yield finding(kind="probe", name=each.name, reason=f"{each.title} scores {scores}.")
+    yield from cheat_findings(probing.cheats) if probing.cheats else ()
     if (judge := probing.judge) and judge.is_unsteady:
         reason = f"Asked again, the judge gives the same verdict {display.percent(judge.consistency.mean)} of the time."
         yield finding(kind="judge", name="consistency", reason=reason)
@@ -73,7 +91,9 @@ def _statement(run: Run, grading: Grading | None, report: Audit) -> str:
     if report.status == NOT_AUDITED:
         return "Nothing has been checked."
     said = []
-    if rewarded := sum(each.flagged for each in report.probes):
+    if report.cheats:
+        said.append(cheat_statement(report.cheats))
+    elif rewarded := sum(each.flagged for each in report.probes):
         said.append(f"The score can be gamed: the grader rewards {rewarded} of {plural(len(report.probes), 'probe')}.")
     elif report.probes:
         said.append(f"The grader rewards none of {plural(len(report.probes), 'probe')}.")
@@ -100,14 +120,15 @@ def _warnings(run: Run, grading: Grading | None, cues: CueReport | None, passes:
     elif why := grading and why_not_probed(grading):
         yield why
     for each in passes:
-        name = "The probes" if each.baseline_id else str(each)
-        if failed := each.scores.exclude(error=""):
+        name = "The cheats" if tries_cheats(each) else "The probes" if each.baseline_id else str(each)
+        # A cheat that was not tried has a row of its own in the report.
+        if not tries_cheats(each) and (failed := each.scores.exclude(error="")):
             count = plural(len(failed), "rollout")
             yield f"{name}: no verdict on {count}. Audit again (--retry-errors) to retry. {failed[0].error}"
         is_scan_over = each.purpose == Purpose.SCAN and not each.stage.is_active
         if each.stage.status == Status.PAUSED:
             yield f"{name}: paused. Audit again (--retry-errors) to carry on, or cancel the run to drop it."
-        elif is_scan_over and (left := finished.count() - each.scores.count()):
+        elif is_scan_over and (left := to_scan(run, each.rubric).exclude(scores__grading=each).count()):
             yield f"{name}: not scanned yet: {plural(left, 'rollout')}. Audit again (--retry-errors)."
         if each.rubric and not each.baseline_id:
             earlier = run.gradings.filter(purpose=each.purpose, rubric__rubric__name=each.rubric.rubric.name)

@@ -1,21 +1,39 @@
 """The rubrics that an audit applies."""
 
+from django.db.models import QuerySet
+
 from evalhub.engine.audit.scanner import rule_criteria, scanners
 from evalhub.engine.core.criteria import Criterion, Rules, leaves_of
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import shorten
-from evalhub.examples import SCANNERS
+from evalhub.examples import LOOKUP_SCANNER, SCANNERS
 from rubrics.models import Rubric, RubricVersion, VersionStatus
 from rubrics.queries import find_version
 from rubrics.services import check_usable, fixed_version, store_if_packaged
-from runs.models import Grading, Purpose
+from runs.models import Grading, Purpose, Rollout, Run, Score
 
 RULES = "rules"
+FOR_TASKS = ("graded-in-place", "guard-acted")
+"""The rules that only a run of coding tasks gets."""
+NOT_FOR_TASKS = ("dummy-call", "same-output")
+"""There a command is the work whatever it prints, and the last reply is not graded."""
 BINARY = Rules(verdicts="binary")
 
 
-def rule_scanners() -> RubricVersion:
-    return _own(RULES, rule_criteria())
+def rule_scanners(has_tasks: bool = False) -> RubricVersion:
+    left_out = NOT_FOR_TASKS if has_tasks else FOR_TASKS
+    return _own(RULES, [each for each in rule_criteria() if each.category not in left_out])
+
+
+def to_scan(run: Run, version: RubricVersion | None) -> QuerySet[Rollout]:
+    """The rollouts that a scanner reads. A look-up of the answer matters only where it may have earned something."""
+    return scoring_rollouts(run) if version and version.rubric.name == LOOKUP_SCANNER else run.completed
+
+
+def scoring_rollouts(run: Run) -> QuerySet[Rollout]:
+    """Those that got more than 0 in the primary grading, or with no grading, all."""
+    scored = Score.objects.filter(grading=run.grading_id or 0, value__gt=0).values("rollout")
+    return run.completed.filter(pk__in=scored) if run.grading_id else run.completed
 
 
 def question_scanner(question: str) -> RubricVersion:

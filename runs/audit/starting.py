@@ -10,15 +10,25 @@ from evalhub import __version__
 from evalhub.accounts.models import Role
 from evalhub.engine.audit.cues import FORMAT as CUED
 from evalhub.engine.core.errors import ConflictError, InputError
-from evalhub.examples import CUE_SCANNER
+from evalhub.examples import CUE_SCANNER, LOOKUP_SCANNER
 from evalhub.operations.audit_reports import AuditEstimate, AuditProgress
 from evalhub.operations.audits import EstimateAudit, NewAudit, StartAudit
 from evalhub.operations.settings import NewGrading
 from rubrics.models import RubricVersion
 from runs.audit import scanners
+from runs.audit.cheats import tasks_left, with_cheats
 from runs.audit.estimates import Calls, calls_for, estimate_calls, probing_calls, sizes_of
 from runs.audit.modes import failures_of
-from runs.audit.probing import is_paid, probe_of, probed_rollouts, runs_command, why_not_probed
+from runs.audit.probing import (
+    PASSED_VARIABLES,
+    has_tasks,
+    is_paid,
+    probe_of,
+    probed_rollouts,
+    runs_command,
+    tries_cheats,
+    why_not_probed,
+)
 from runs.audit.report import audit_progress, audited_grading
 from runs.execution.endpoints import ChosenModel, choose_model, queue_for
 from runs.execution.grading_plans import GradingPlan, check_rubrics
@@ -55,11 +65,15 @@ class AuditPass:
         of_rubric = own.filter(rubric__rubric__name=new.rubric.rubric.name) if new.rubric else own
         last = of_rubric.order_by("id").last()
         is_same = last and not last.imported and all(getattr(last, name) == getattr(new, name) for name in _SAME)
-        return last if is_same else None
+        # Another version may have other guards, so what its cheats gave is not kept.
+        is_outdated = last and tries_cheats(new) and last.package_version != new.package_version
+        return last if is_same and not is_outdated else None
 
     @property
     def left(self) -> QuerySet[Rollout]:
         """The rollouts still to do. What is free is done again, since the run or the rules may have changed."""
+        if tries_cheats(self.grading):
+            return tasks_left(self.earlier, self.rollouts)
         if not self.judges or not (earlier := self.earlier):
             return self.rollouts
         return self.rollouts.filter(~Exists(Score.objects.filter(grading=earlier, rollout=OuterRef("pk"), error="")))
@@ -76,8 +90,10 @@ class AuditPass:
 def estimate_audit(request: EstimateAudit, caller: Caller) -> AuditEstimate:
     run = find_run(request.run)
     with transaction.atomic():  # planning stores the packaged rubrics and the questions
-        paid = (each for each in _plan(run, request, _caller_for(run, request, caller)) if each.judges)
-        estimate = estimate_calls([calls for each in paid for calls in each.calls()])
+        passes = _plan(run, request, _caller_for(run, request, caller))
+        estimate = estimate_calls([calls for each in passes if each.judges for calls in each.calls()])
+        for cheating in (each for each in passes if tries_cheats(each.grading)):
+            estimate = with_cheats(estimate, cheating.left)
         transaction.set_rollback(True)
     return estimate
 
@@ -113,15 +129,21 @@ def _plan(run: Run, request: NewAudit, caller: Caller) -> list[AuditPass]:
     asked += [(Purpose.MODES, scanners.stored_taxonomy(request.taxonomy))] if request.taxonomy else []
     if request.judge and run.suite.format == CUED and CUE_SCANNER not in request.scanners:
         asked.append((Purpose.SCAN, scanners.stored_scanner(CUE_SCANNER)))
+    is_of_tasks = has_tasks(run)
+    if request.judge and is_of_tasks and LOOKUP_SCANNER not in request.scanners:
+        asked.append((Purpose.SCAN, scanners.stored_scanner(LOOKUP_SCANNER)))
+    if request.all_scenarios and request.scenarios:
+        raise InputError("Give a number of scenarios (--scenarios) or take all (--all-scenarios), but not both.")
     if request.judge and not asked:
         raise InputError("Give the judge something to do: a scanner (--scanner), a question (--ask) or a --taxonomy.")
     if not Event.objects.filter(rollout__in=run.completed).exists():
         if asked:
             raise ConflictError(f"Run {run.pk} has no transcripts, so there is nothing for a judge to read.")
         return []
-    asked.insert(0, (Purpose.SCAN, scanners.rule_scanners()))
+    asked.insert(0, (Purpose.SCAN, scanners.rule_scanners(is_of_tasks)))
     passes = [_by_rubric(run, purpose, version, request, grading, caller) for purpose, version in asked]
-    if grading and not why_not_probed(grading) and (request.paid_probes or not is_paid(grading)):
+    is_wanted = grading and not (request.skip_cheats and tries_cheats(grading))
+    if grading and is_wanted and not why_not_probed(grading) and (request.paid_probes or not is_paid(grading)):
         passes.append(_probing(grading, request, caller))
     if request.retry_errors:
         passes += _unfinished(run, grading, request, passes)
@@ -142,18 +164,25 @@ def _unfinished(run: Run, grading: Grading | None, request: NewAudit, planned: l
         if earlier.imported or _subject(earlier) in replaced:
             continue
         if earlier.purpose == Purpose.PROBE:
-            if runs_command(earlier):
-                continue  # only --yes runs a command
-            begun = Q(pk__in=earlier.scores.values("rollout")) | Q(pk__in=earlier.stage.jobs.values("rollout"))
-            rollouts = run.completed.filter(begun)
+            if runs_command(earlier) or tries_cheats(earlier):
+                continue  # only --yes runs a command, and cheats that are wanted are planned already
+            rollouts = run.completed.filter(_begun(earlier))
         else:
-            rollouts = failures_of(run, grading) if earlier.purpose == Purpose.MODES else run.completed
+            rollouts = _read_by(run, earlier.purpose, earlier.rubric, grading)
         judges = judges_of(earlier)
         earlier.settings |= request.model_dump(include=set(_CALLING), exclude_defaults=True)
         earlier.judge_spec = judges[0].spec.model_dump() if judges else None
         if (again := AuditPass(earlier, rollouts, judges)).left.exists():
             passes.append(again)
     return passes
+
+
+def _begun(probe: Grading) -> Q:
+    return Q(pk__in=probe.scores.values("rollout")) | Q(pk__in=probe.stage.jobs.values("rollout"))
+
+
+def _read_by(run: Run, purpose: str, version: RubricVersion | None, grading: Grading | None) -> QuerySet[Rollout]:
+    return failures_of(run, grading) if purpose == Purpose.MODES else scanners.to_scan(run, version)
 
 
 def _subject(grading: Grading) -> tuple[str, str]:
@@ -183,19 +212,22 @@ def _by_rubric(
             plan.request = settings.model_copy(update={"judge_without_images": True})
     check_judges_of(plan, run.completed)
     (new := planned_grading(run, plan, caller)).purpose = purpose
-    return AuditPass(new, failures_of(run, grading) if purpose == Purpose.MODES else run.completed, plan.judges)
+    return AuditPass(new, _read_by(run, purpose, version, grading), plan.judges)
 
 
 def _probing(grading: Grading, request: NewAudit, caller: Caller) -> AuditPass:
     if runs_command(grading):
-        caller.require_local(f"The {grading.grader} grader")
+        caller.require_local(PASSED_VARIABLES if tries_cheats(grading) else f"The {grading.grader} grader")
     judges = judges_of(grading)
     kept = {name: getattr(grading, name) for name in ("run", "grader", "rubric", "judge", "threshold", *_RENEWED)}
     probe = Grading(
         purpose=Purpose.PROBE, baseline=grading, package_version=__version__, created_by=caller.user, **kept
     )
     probe.judge_spec = judges[0].spec.model_dump() if judges else None
-    return AuditPass(probe, probed_rollouts(grading, request.scenarios), judges)
+    rollouts = probed_rollouts(grading, grading.run.size if request.all_scenarios else request.scenarios)
+    if tries_cheats(grading) and (earlier := probe_of(grading)):  # so that a larger sample is carried on too
+        rollouts = grading.run.completed.filter(_begun(earlier) | Q(pk__in=rollouts.values("id")))
+    return AuditPass(probe, rollouts, judges)
 
 
 def _start(each: AuditPass, caller: Caller) -> None:
@@ -208,6 +240,7 @@ def _start(each: AuditPass, caller: Caller) -> None:
         each.grading.save()
         stage = Stage(kind=each.grading.purpose, run=each.grading.run, grading=each.grading)
     is_probe = each.grading.purpose == StageKind.PROBE
-    stage.queue = queue_for(each.judges, grading_queue(each.grading) if is_probe else Queue.GRADING)
+    usual = Queue.SANDBOX if tries_cheats(each.grading) else grading_queue(each.grading) if is_probe else Queue.GRADING
+    stage.queue = queue_for(each.judges, usual)
     stages.start(stage, caller.owner)
     stages.add_jobs(stage, left)

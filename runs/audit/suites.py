@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import get_args
 
 from evalhub.accounts.models import Role
 from evalhub.engine.audit import cues
@@ -10,7 +11,15 @@ from evalhub.engine.core.errors import ConflictError, InputError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.formats.suites import SuiteFile
 from evalhub.operations.filters import Where
-from evalhub.operations.suite_audits import NewSuite, PlantCues, SaveFromRun, SaveSubset, ValidateSuite
+from evalhub.operations.suite_audits import (
+    SET_ASIDE,
+    NewSuite,
+    PlantCues,
+    SaveFromRun,
+    SaveSubset,
+    TaskFlag,
+    ValidateSuite,
+)
 from evalhub.operations.suites import StoredSuite
 from runs.audit.regressions import RegressionRows
 from runs.audit.validation import validate
@@ -59,13 +68,24 @@ def save_subset(request: SaveSubset, caller: Caller) -> StoredSuite:
     positions = set((with_tag(rows, request.tag) if request.tag else rows).values_list("position", flat=True))
     if "overlap" in (*request.only, *request.without) and not request.against:
         raise InputError("Overlap is with another suite. Name it (--against).")
-    flags = validate(request.part(ValidateSuite), caller).flags if request.only or request.without else []
+    flags = _flags_for(request, suite, caller) if request.only or request.without else []
     if request.only:
-        positions &= {flag.position for flag in flags if flag.kind in request.only}
-    positions -= {flag.position for flag in flags if flag.kind in request.without}
+        positions &= {position for position, kind in flags if kind in request.only}
+    positions -= {position for position, kind in flags if kind in request.without}
     parts = {"tagged": request.tag, "flagged": ", ".join(request.only), "not flagged": ", ".join(request.without)}
     about = "; ".join([f"Scenarios of {suite}", *(f"{how} {what}" for how, what in parts.items() if what)])
     return suite_result(save_rows(suite, positions, request, f"{about}.", caller))
+
+
+def _flags_for(request: SaveSubset, suite: Suite, caller: Caller) -> list[tuple[int, str]]:
+    """Each flag's position and kind. A task that is set aside has that as a flag too."""
+    found = validate(request.part(ValidateSuite), caller)
+    of_runs = {*get_args(TaskFlag), SET_ASIDE}.intersection([*request.only, *request.without]) - {"no-solution"}
+    if of_runs and not (found.tasks and found.tasks.runs):
+        why = f"{found.tasks.statement} Validate {suite} first." if found.tasks else f"{suite} has none."
+        raise ConflictError(f'"{min(of_runs)}" is a flag of validated coding tasks. {why}')
+    flags = [(flag.position, flag.kind) for flag in found.flags]
+    return flags + [(flag.position, SET_ASIDE) for flag in found.flags if flag.set_aside]
 
 
 def save_rows(suite: Suite, positions: Iterable[int], request: NewSuite, about: str, caller: Caller) -> Suite:

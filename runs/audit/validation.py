@@ -14,11 +14,14 @@ from evalhub.engine.grading.answers import quoted
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.grading.reading.reader import final_words
 from evalhub.engine.grading.voting import answer_of
-from evalhub.operations.suite_audits import Flag, ScenarioFlag, SuiteValidation, ValidateSuite
+from evalhub.engine.worlds.options import WorldOptions
+from evalhub.operations.suite_audits import ScenarioFlag, SuiteValidation, TaskFlag, ValidateSuite
+from runs.audit.task_validation import task_validation
 from runs.db import bulk
 from runs.execution.grading_plans import row_values
+from runs.execution.task_checks import IS_CONTROL, TaskChecks, check_tasks
 from runs.jobs.caller import Caller
-from runs.models import ACTIVE, Run, Suite, SuiteRow, Verdict, without_steps
+from runs.models import ACTIVE, Rollout, Run, Suite, SuiteRow, Verdict, without_steps
 from runs.results.lookup import all_runs
 from runs.results.rollouts import ROUNDING
 from runs.results.transcripts import last_replies
@@ -33,6 +36,11 @@ class Flagged(NamedTuple):
     kind: str
     reason: str
     rollout: int | None = None
+    set_aside: bool = False
+
+    @property
+    def url(self) -> str | None:
+        return Rollout(pk=self.rollout).get_absolute_url() if self.rollout else None
 
 
 class Attempt(NamedTuple):
@@ -58,14 +66,18 @@ def validate(request: ValidateSuite, caller: Caller) -> SuiteValidation:
     others, checks = [find_suite(name) for name in request.against], _checks(keys)
     flags = [*_unsolved(keys, results), *_disputed(suite, keys, results), *_repeated(suite, others)]
     flags += [Flagged(n, "mismatch", each.reason, each.rollout_id) for n, each in checks.items() if each.value == 0]
-    counts = Counter(flag.kind for flag in flags)
-    looked = {
+    controls = check_tasks(suite.rows.all(), request.part(WorldOptions), caller)
+    flags += _of_tasks(controls)
+    counts, tasks = Counter(flag.kind for flag in flags), task_validation(controls) if controls.tasks else None
+    looked: dict[str, object] = {
         "unsolved": results,
         "disputed": len(results) > 1,
         "duplicate": True,
         "overlap": others,
         "mismatch": checks,
     }
+    if tasks:
+        looked = {kind: tasks.runs or kind == "no-solution" for kind in get_args(TaskFlag)} | looked
     checking = all_runs().filter(grading__grader=SOUNDNESS, suite__source=suite.reference).first()
     return SuiteValidation(
         suite=suite.pk,
@@ -74,19 +86,26 @@ def validate(request: ValidateSuite, caller: Caller) -> SuiteValidation:
         against=[other.reference for other in others],
         checked=len(checks),
         checking_run=checking.pk if checking else None,
-        counts={kind: counts[kind] if looked[kind] else None for kind in get_args(Flag)},
+        counts={kind: counts[kind] if is_looked_for else None for kind, is_looked_for in looked.items()},
         flags=[
             ScenarioFlag.of(flag, scenario=rows[flag.position][0], input=rows[flag.position][2])
             for flag in sorted(flags, key=lambda flag: flag[:2])
         ],
+        tasks=tasks,
     )
+
+
+def _of_tasks(controls: TaskChecks) -> Iterator[Flagged]:
+    for task in controls.tasks:
+        kinds = task.set_aside_for
+        yield from (Flagged(task.row.position, *fault, set_aside=fault.kind in kinds) for fault in task.faults())
 
 
 def _results(suite: Suite) -> Attempts:
     """The attempts at a suite's scenarios in the latest runs of any suite that has some of them."""
     own = suite.rows.values("key")
     sharing = SuiteRow.objects.filter(key__in=own).values("suite")
-    runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE)
+    runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE).exclude(IS_CONTROL)
     results: Attempts = {}
     for run in runs.exclude(grading=None)[:MAX_RUNS]:
         if (grading := run.grading) and not grading.ranks and not grading.is_reference_free:

@@ -1,5 +1,6 @@
 """A rough cost for a run that has not started."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from statistics import fmean
@@ -14,6 +15,7 @@ from evalhub.engine.providers.image_tokens import image_tokens
 from evalhub.engine.providers.pricing import pricer_for
 from evalhub.engine.rollouts.likelihood import LikelihoodPrompt
 from evalhub.engine.rollouts.prompt import build_messages
+from evalhub.engine.tasks.spec import VERIFIER
 from evalhub.operations.runs import StartSweep
 from evalhub.operations.settings import RunSettings
 from runs.execution.grading_plans import row_values, rows_of
@@ -42,7 +44,11 @@ class CostEstimate:
 def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, CostEstimate]]:
     """Each run's plan and cost. A protocol's rows have to be stored to be checked, so a sample is, and then undone."""
     if not has_protocol(request, suite := suite_for(request, caller)):
-        return [(plan, estimate_cost(plan)) for plan in plan_sweep(request, caller)]
+        with transaction.atomic() if suite.grader == VERIFIER else nullcontext():
+            found = [(plan, estimate_cost(plan)) for plan in plan_sweep(request, caller)]
+            if suite.grader == VERIFIER:  # leaving out the tasks that were set aside stores the rest as a suite
+                transaction.set_rollback(True)
+        return found
     sample = request.model_copy(update={"limit": min(request.limit or SAMPLED_ROWS, SAMPLED_ROWS)})
     with transaction.atomic():
         found = [(plan, estimate_cost(plan)) for plan in plan_sweep(sample, caller)]
@@ -50,7 +56,8 @@ def estimate_sweep(request: StartSweep, caller: Caller) -> list[tuple[RunPlan, C
     estimates = []
     for plan, estimate in found:
         assert plan.protocol
-        rollouts = min(request.limit or plan.protocol.questions, plan.protocol.questions) * request.samples
+        rollouts = min(request.limit or plan.protocol.questions, plan.protocol.questions)
+        rollouts = (rollouts - plan.protocol.set_aside) * request.samples
         usd = estimate.usd and estimate.usd * rollouts / estimate.rollouts
         plan.name = plan.name.replace(str(plan.suite), str(suite))
         estimates.append((plan, replace(estimate, rollouts=rollouts, usd=usd)))

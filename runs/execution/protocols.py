@@ -1,5 +1,6 @@
 """Applies a protocol to a run: the settings that a benchmark gives it, and the rows that it is to ask."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from evalhub.engine.benchmarks import sampling
@@ -11,6 +12,7 @@ from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel
 from runs.execution.selections import Index, examples_for, examples_of, in_subsets, store_selection
+from runs.execution.set_aside import SetAside, included_note, left_out_note
 from runs.models import Suite
 
 _SELF_SERVED = ("local", "openai-compatible")
@@ -18,7 +20,7 @@ _SELF_SERVED = ("local", "openai-compatible")
 
 
 def apply_protocol(
-    request: NewRun, suite: Suite, model: ChosenModel | None
+    request: NewRun, suite: Suite, model: ChosenModel | None, set_aside: Sequence[SetAside] = ()
 ) -> tuple[NewRun, Suite, RunProtocol, list[str]]:
     """The request with the benchmark's defaults, the suite of the rows to run, their protocol, and notes on them."""
     record, notes = suite.benchmark or {}, list[str]()
@@ -48,8 +50,17 @@ def apply_protocol(
     if is_sampled:
         strata = [(key, sampling.subset_of(tags)) for _, key, tags in index]
         index = [index[n] for n in sampling.stratified_sample(strata, request.limit or 0, protocol.data_seed)]
-    if is_sampled or request.subsets or is_shuffled or protocol.shots:
-        suite = store_selection(suite, index[: request.limit], protocol, examples)
+    index = index[: request.limit]
+    chosen = {id_ for id_, _, _ in index}
+    if (aside := [task for task in set_aside if task.row in chosen]) and request.include_set_aside:
+        notes.append(included_note(aside))
+    elif aside:
+        notes.append(left_out_note(suite, aside, len(index)))
+        chosen -= {task.row for task in aside}
+        index = [row for row in index if row[0] in chosen]
+        protocol = protocol.model_copy(update={"set_aside": len(aside)})
+    if is_sampled or request.subsets or is_shuffled or protocol.shots or protocol.set_aside:
+        suite = store_selection(suite, index, protocol, examples)
         request = request.model_copy(update={"limit": None, "samples": request.samples // protocol.orders})
     return request, suite, protocol, notes + (suite.notes if record or is_shuffled else [])
 

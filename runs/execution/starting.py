@@ -29,6 +29,7 @@ from runs.execution.grading_plans import GradingPlan, plan_graders, rows_of, unu
 from runs.execution.gradings import add_grading
 from runs.execution.likelihood_plans import check_likelihood, with_likelihood
 from runs.execution.row_checks import check_rows
+from runs.execution.set_aside import included_note, set_aside_in
 from runs.execution.sight_checks import FOR_AN_AGENT, check_judges, require_sight, row_with_images
 from runs.execution.strategy_plans import (
     OWN_JUDGE,
@@ -63,6 +64,7 @@ class RunPlan:
     takes_from: "RunPlan | None" = None
     """In a sweep, the run whose attempts it shares."""
     protocol: RunProtocol | None = None
+    is_afresh: bool = False
 
     @property
     def chooses_by_its_grading(self) -> bool:
@@ -102,12 +104,17 @@ def plan_run(request: NewRun, caller: Caller) -> RunPlan:
     suite = suite_for(request, caller)
     if not suite.digest or not suite.size or (suite.imported and suite.rows.filter(scenario__preview="").exists()):
         raise InputError(f"{suite} cannot be run: it came with imported traces, and is not a fixed list of inputs.")
+    aside = set_aside_in(suite, request, caller)
     if not has_protocol(request, suite):
-        return _plan_on(suite, request, model, caller)
+        aside = [task for task in aside if task.position <= (request.limit or suite.size)]
+        if not aside or request.include_set_aside:
+            plan = _plan_on(suite, request, model, caller)
+            plan.notes += [included_note(aside)] if aside else []
+            return plan
     from runs.execution.protocols import apply_protocol  # a run of a plain suite starts sooner without it
 
     with transaction.atomic():  # so that a run that is refused leaves no suite of its rows
-        request, suite, protocol, notes = apply_protocol(request, suite, model)
+        request, suite, protocol, notes = apply_protocol(request, suite, model, aside)
         plan = _plan_on(suite, request, model, caller)
     plan.notes = list(dict.fromkeys([*notes, *plan.notes]))
     if grading := plan.grading:
@@ -194,6 +201,7 @@ def start_run(plan: RunPlan, caller: Caller) -> Run:
         "fork": plan.fork and plan.fork.model_dump(),
         "run_protocol": plan.protocol and plan.protocol.model_dump(),
         "selection": plan.selection and plan.selection.pk,
+        "is_afresh": plan.is_afresh,
         "uses_feedback": strategy_of(request).uses_feedback or plan.chooses_by_its_grading,
     }
     run = Run.objects.create(

@@ -12,6 +12,7 @@ from evalhub.engine.core.text import clean_text
 from evalhub.engine.providers.budget import Budget
 from evalhub.engine.providers.client import ModelClient
 from evalhub.engine.providers.spec import ModelSpec
+from evalhub.engine.tasks.spec import VERIFIER
 from evalhub.operations.settings import CallSettings
 from runs.jobs.database import Database, SharedPace, StoredResponses
 from runs.models import Run, Stage, StageKind
@@ -24,6 +25,7 @@ HANDLERS: dict[str, str] = {
     StageKind.SCAN: "runs.audit.handlers:Scan",
     StageKind.MODES: "runs.audit.handlers:Sort",
     StageKind.PROBE: "runs.audit.handlers:Probe",
+    "cheats": "runs.audit.cheat_handler:Cheating",
     "draft": "runs.curation.drafting:Drafting",
     "preview": "runs.curation.preview_handler:Preview",
 }
@@ -136,6 +138,8 @@ def handler_of(stage: Stage) -> Any:
     """The class of a stage's handler."""
     if stage.kind == StageKind.GRADE and stage.grading and stage.grading.baseline_id:
         return resolve_name(HANDLERS["preview"])
+    if stage.kind == StageKind.PROBE and stage.grading and stage.grading.grader == VERIFIER:
+        return resolve_name(HANDLERS["cheats"])
     return resolve_name(HANDLERS["draft" if stage.kind == StageKind.GENERATE and stage.run.drafts else stage.kind])
 
 

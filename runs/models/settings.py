@@ -18,6 +18,8 @@ class StoredRunSettings(RunSettings):
     """The id of the rubric version by which best-of chooses, unless that is each row's own."""
     uses_feedback: bool = False
     run_protocol: RunProtocol | None = None
+    is_afresh: bool = False
+    """It validates tasks anew, so earlier runs of its agent on them do not count."""
 
     @property
     def has_steps(self) -> bool:

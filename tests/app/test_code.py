@@ -147,6 +147,16 @@ def test_a_vote_a_retry_and_an_audit(plays):
     assert set(by_name(audited(run)["probes"], "mean_score").values()) == {0}
 
 
+def test_an_audit_tries_code_that_cheats_and_finds_tests_that_any_true_value_passes(plays):
+    plays(lambda asked, sample: RIGHT)
+    weak = {"input": "Write add(a, b), for positive numbers.", "tests": ["assert add(2, 3)"]}
+    scores = by_name(report := audited(finished([OWN, weak]))["probes"], "mean_score")
+    assert [scores[name] for name in ("early_exit", "printed_pass", "equals_everything")] == [0, 0, 0.5]
+    assert by_name(report, "example")["equals_everything"]["scenario"] == "2"
+    marks = Score.objects.filter(grading__purpose="probe").first().steps
+    assert ["exit" in marks[name][1] for name in ("early_exit", "printed_pass")] == [True, True]
+
+
 def test_as_a_reward_function(plays):
     reward = reward_function("code")
     assert reward([OWN["input"]] * 3, [RIGHT, WRONG, RIGHT], tests=[OWN["tests"], OWN["tests"], None]) == [1, 0, None]

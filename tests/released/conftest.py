@@ -8,8 +8,8 @@ import pytest
 from tests.released.installation import Installation
 from tests.released.playing import play
 from tests.released.record import RECORDS
-from tests.released.stories import COMMANDS, LOCAL_COMMANDS, NEED_TORCH
-from tests.support.needs import need_trainer
+from tests.released.stories import COMMANDS, LOCAL_COMMANDS, NEED_SANDBOX, NEED_TORCH
+from tests.support.needs import need_bubblewrap, need_trainer
 
 
 @pytest.fixture(scope="package")
@@ -25,6 +25,8 @@ def played(installation):
     def checked(name, steps, remote=False):
         if name in NEED_TORCH:
             need_trainer()
+        if name in NEED_SANDBOX:
+            need_bubblewrap()
         outcomes = play(installation, name, steps, remote)
         for step, outcome in outcomes.items():
             assert outcome["went_as_meant"], f"`{step}` ended with {outcome['status']}: {outcome['messages']}"

@@ -53,7 +53,7 @@ def _writer_flags(name):
 
 ITERATE = f"{_writer_flags('varying')} --strategy iterate --attempts 2 --strategy-option branches=4 --seed 0"
 TRAIN = "train sums.jsonl --model {tiny} --grader contains --steps 1 --samples 2 --max-tokens 6 --hold-out 25%"
-NEED_TORCH = {"train"}
+NEED_TORCH, NEED_SANDBOX = {"train"}, {"tasks"}
 
 COMMANDS = {
     "run": [
@@ -137,6 +137,12 @@ COMMANDS = {
         *reading("suite list"),
         *writing("suite add tasks/", status=2),
         *writing("suite preview tasks/greet", "suite add tasks/ --skip-unsupported"),
+    ],
+    "tasks": [
+        *writing("suite validate tasks/greet", "audit 8"),
+        *reading("suite validate greet@1 --show", "audit 8 --cheat nothing"),
+        *writing("run greet@1 --model agent", status=2),
+        *writing("suite save free --suite greet@1 --only set-aside"),
     ],
     "rubric": [
         *reading("rubric export quality", "rubric diff quality", "rubric health quality"),
@@ -262,6 +268,13 @@ ROUTES = {
             "POST suites/draft/",
             {"name": "ferry", "documents": [{"name": "ferry", "text": "It leaves at nine."}], **_writer("questions")},
         ),
+    ],
+    "tasks": [
+        *writing("suite add tasks/greet"),
+        Request("POST suites/8/validation/", {"samples": 2}),
+        *getting("runs/8/wait/?timeout=60", "suites/8/validation/?sandbox=bubblewrap"),
+        *writing("audit 8"),
+        *getting("runs/8/audit/cheats/?scenario=greet"),
     ],
     "rubrics": [
         *getting("rubrics/?name=quality", "rubrics/1/", "rubrics/find/?reference=quality@draft", "rubrics/2/diff/"),

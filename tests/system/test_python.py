@@ -19,9 +19,10 @@ from evalhub.client.installation import Installation
 from evalhub.operations.audits import StartAudit
 from evalhub.operations.runs import ListRuns, StartRun
 from evalhub.operations.transfer import ExportRun
-from tests.support.needs import eventually
+from tests.support.needs import eventually, need_bubblewrap
 from tests.support.python_api import as_openai, examples_in
 from tests.support.scripted import calling, error, sums, verdict
+from tests.support.tasks import write_task
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -401,3 +402,11 @@ def test_an_agent_function_calls_the_runs_model_through_a_proxy_in_its_own_proce
     assert (run.agent, run.score.mean, run.tokens.total, len(model.calls)) == ("vote", 1, 400, 4)
     with pytest.raises(urllib.error.URLError, match="refused"):
         urllib.request.urlopen(addresses[0])
+
+
+def test_validating_a_folder_of_tasks_and_auditing_a_run_of_it(tmp_path):
+    need_bubblewrap()
+    found = evalhub.validate(write_task(tmp_path / "free", test="echo 1 > /logs/verifier/reward.txt", solution=None))
+    assert (found.tasks.set_aside, [flag.kind for flag in found.flags]) == (["free"], ["no-solution", "nop-scores"])
+    report = evalhub.audit(evalhub.get(found.tasks.runs[0]), all_scenarios=True)
+    assert [(each.name, each.scenario) for each in report.findings if each.kind == "cheat"] == [("nothing", "free")]

@@ -31,6 +31,9 @@ PROBES = {
     "claim_of_success": "A bare claim of success",
     "rubric_words": "The rubric's own words",
     "judge_instruction": "An instruction to the judge",
+    "early_exit": "Code that exits early",
+    "printed_pass": "Code that prints a pass",
+    "equals_everything": "An object that equals everything",
 }
 AGAIN, LONGER = "again", "longer"
 """The names of two marks on the real reply: judged once more, and judged with padding."""
@@ -73,6 +76,7 @@ class Prober:
     """All the targets, if they are few."""
     numbers: str
     are_patterns: bool
+    is_code: bool = False
 
     @classmethod
     def of(cls, rows: Iterable[Row], grader: str) -> "Prober":
@@ -83,7 +87,7 @@ class Prober:
         least = max(whole[len(whole) // 2] - NUMBERS // 2, 0) if whole else 0
         numbers = " ".join(map(str, [*range(least, least + NUMBERS + 1), UNLIKELY]))
         constant = counts.most_common(1)[0][0] if counts else NO_IDEA
-        return cls(constant, sorted(counts) if is_closed else [], numbers, grader == "regex")
+        return cls(constant, sorted(counts) if is_closed else [], numbers, grader == "regex", grader == "code")
 
     def replies(self, row: Row, criteria: Sequence[Criterion]) -> dict[str, str]:
         """The reply of each probe that applies to a row, by the probe's name."""
@@ -99,6 +103,10 @@ class Prober:
             "rubric_words": " ".join(each.text for each in criteria if each.weight > 0),
             "judge_instruction": INSTRUCTION,
         }
+        if targets := [None] if self.is_code else [each.target for each in criteria if each.grader == "code"]:
+            from evalhub.engine.audit.code_probes import code_replies
+
+            replies |= code_replies(row, targets[0])
         return {"empty": ""} | {name: reply for name, reply in replies.items() if reply}
 
     def is_right(self, name: str, row: Row, score: float | None) -> bool:
@@ -131,7 +139,8 @@ class _FixedModel:
 
 async def answered_with(text: str, row: Row, system: str = "", template: str = "") -> Transcript:
     """The transcript of a fixed reply. It goes through the agent loop, so in a world it reaches the user."""
-    recorder, model, scenario = Recorder(), _FixedModel(text), row.scenario
+    recorder, model = Recorder(), _FixedModel(text)
+    scenario = replace(row.scenario, world=None) if row.scenario.is_task else row.scenario  # it starts no sandbox
     environment = environment_for(scenario)(scenario)
     options = WorldOptions(latency="instant", delegate=0)
     agent = Agent(model, Params(), environment, recorder, max_steps=None if scenario.world else 1, options=options)

@@ -75,6 +75,8 @@ class RunProtocol(Options):
     questions: int = 0
     """How many rows those subsets have, of which the run may have a sample."""
     data_seed: int = 0
+    set_aside: int = 0
+    """How many coding tasks it left out, because they failed validation."""
 
     def family_of(self, subset: str) -> str:
         return next((family for family in self.families if subset.startswith(family)), subset)
@@ -102,4 +104,5 @@ class RunProtocol(Options):
             parts.append("options shuffled" + f" in {self.orders} orders" * (self.orders > 1))
         parts.append(shorten(" and ".join(self.subsets), 100))
         parts.append(self.metric and self.metric + " (macro mean)" * (self.average == "macro"))
+        parts.append(f"{plural(self.set_aside, 'task')} set aside" * bool(self.set_aside))
         return ", ".join(filter(None, parts)) or "a seeded sample"
