@@ -221,7 +221,8 @@ def estimated(estimate: "AuditEstimate") -> str:
     calls = f"{plural(estimate.calls, 'call')} to a judge, of about {count(estimate.tokens)} tokens in all, {cost}"
     if not estimate.cheat_rollouts:
         return calls
-    time = f", in roughly {seconds(estimate.cheat_seconds)}" * bool(estimate.cheat_seconds)
+    minutes = max(round((estimate.cheat_seconds or 0) / 60), 1)
+    time = f", in roughly {plural(minutes, 'minute')}" * bool(estimate.cheat_seconds)
     cheats = f"about {plural(estimate.cheat_rollouts, 'rollout')} of scripted cheats in sandboxes{time}"
     return f"{calls}, and {cheats}" if estimate.calls else cheats
 

@@ -4,6 +4,7 @@ They are the probes of the `verifier` grader. A task's cheats are one job on one
 in that job's score, which has no value.
 """
 
+import inspect
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -32,6 +33,8 @@ from runs.models import Event, Grading, Rollout, Run, Score
 ALL_CHEATS = (NOTHING, *CHEATS)
 USUAL_GUARDED = 8
 """About how many cheats score with the guards off, and so are run twice."""
+SLOWER = 2
+"""A cheat's rollout against its tests alone: it also starts a sandbox of its own, and may need a control."""
 
 
 def record_in(steps: object) -> CheatRecord:
@@ -49,7 +52,7 @@ def with_cheats(estimate: AuditEstimate, rollouts: QuerySet[Rollout]) -> AuditEs
     """An estimate that includes the cheats on these rollouts' tasks, timed by how long their own tests took."""
     tests = Event.objects.filter(rollout__in=rollouts.values("id"), set_aside=0, actor=JUDGE + VERIFIER)
     seconds, each = tests.aggregate(total=Sum("duration"))["total"], ROLLOUTS_PER_TASK + USUAL_GUARDED
-    seconds = seconds and seconds * each / (os.cpu_count() or 1)
+    seconds = seconds and seconds * SLOWER * each / (os.cpu_count() or 1)
     return AuditEstimate.of(estimate, cheat_rollouts=rollouts.count() * each, cheat_seconds=seconds)
 
 
@@ -88,7 +91,11 @@ def cheat_details(run: Run, probe: Grading | None, name: str, scenario: str) -> 
         for cheat in (each for each in record.cheats if name in ("", each.name)):
             sides = {"unguarded_attempt": record.unguarded, "guarded_attempt": record.guarded}
             more = {key: side.get(cheat.name) for key, side in sides.items()}
-            about = {"description": cheat.description, "script": cheat.script, "prelude": PRELUDE.strip()}
+            about = {
+                "description": cheat.description,
+                "script": inspect.cleandoc(cheat.script),
+                "prelude": PRELUDE.strip(),
+            }
             found.append(CheatDetail.of(_on_task(score, record, cheat), **about, **more))
     return found
 

@@ -33,7 +33,11 @@ def gate_on_findings(run: Run, grading: Grading | None, request: GateRule) -> tu
     if PROBES in wanted or (ANY in wanted and grading and not why_not_probed(grading)):
         probing, probe = probe_report(grading), probe_of(grading)
         counts[PROBES] = len(list(grader_findings(run, probing)))
-        if not (probe and probe.stage.status == Status.COMPLETED and (probing.probes or probing.cheats)):
+        if not (
+            probe
+            and probe.stage.status == Status.COMPLETED
+            and (probing.cheats.tasks if probing.cheats else probing.probes)
+        ):
             undone = "The cheats have not been tried (audit)." if probing.cheats else NOT_PROBED
             doubts.append((grading and why_not_probed(grading)) or undone)
         elif (failed := probe.scores.exclude(error="").count()) > probe.scores.count() * request.max_unscored:

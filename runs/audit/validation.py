@@ -19,9 +19,10 @@ from evalhub.operations.suite_audits import ScenarioFlag, SuiteValidation, TaskF
 from runs.audit.task_validation import task_validation
 from runs.db import bulk
 from runs.execution.grading_plans import row_values
-from runs.execution.task_checks import IS_CONTROL, TaskChecks, check_tasks
+from runs.execution.task_checks import TaskChecks, check_tasks
 from runs.jobs.caller import Caller
 from runs.models import ACTIVE, Rollout, Run, Suite, SuiteRow, Verdict, without_steps
+from runs.models.settings import CONTROL_MODELS
 from runs.results.lookup import all_runs
 from runs.results.rollouts import ROUNDING
 from runs.results.transcripts import last_replies
@@ -105,7 +106,9 @@ def _results(suite: Suite) -> Attempts:
     """The attempts at a suite's scenarios in the latest runs of any suite that has some of them."""
     own = suite.rows.values("key")
     sharing = SuiteRow.objects.filter(key__in=own).values("suite")
-    runs = without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE).exclude(IS_CONTROL)
+    runs = (
+        without_steps(all_runs()).filter(suite__in=sharing).exclude(status__in=ACTIVE).exclude(model__in=CONTROL_MODELS)
+    )
     results: Attempts = {}
     for run in runs.exclude(grading=None)[:MAX_RUNS]:
         if (grading := run.grading) and not grading.ranks and not grading.is_reference_free:

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.text import plural, shorten
-from evalhub.engine.tasks.spec import BUILT_IN_AGENTS, VERIFIER
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.operations.runs import NewRun
 from runs.jobs.caller import Caller
-from runs.models import Suite
+from runs.models import Run, Suite
+from runs.models.settings import CONTROL_MODELS
 
 LISTED = 10
 TO_INCLUDE = 'To run them all the same, choose "Include tasks that were set aside" (--include-set-aside).'
@@ -23,7 +24,7 @@ class SetAside(NamedTuple):
 
 def set_aside_in(suite: Suite, request: NewRun, caller: Caller) -> list[SetAside]:
     """The tasks that validation has set aside for such a run. The agents that validate always get every task."""
-    if suite.grader not in (VERIFIER, "") or request.agent in BUILT_IN_AGENTS:
+    if request.agent in BUILT_IN_AGENTS or not Run.objects.filter(model__in=CONTROL_MODELS).exists():
         return []
     from runs.execution.task_checks import check_tasks, control_runs_of, task_rows  # other runs start sooner without it
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from evalhub.engine.core.errors import NoSandboxError
 from evalhub.engine.core.text import shorten
@@ -20,14 +20,12 @@ from evalhub.engine.tasks.stored import stored_task
 from evalhub.engine.worlds.options import WorldOptions
 from runs.jobs.caller import Caller
 from runs.models import ACTIVE, Rollout, RolloutStatus, Run, SuiteRow, Verdict
-from runs.models.settings import StoredRunSettings, run_settings
+from runs.models.settings import CONTROL_MODELS, StoredRunSettings, run_settings
 from runs.results.rollouts import ROUNDING
 
 MIN_TRIES = 2
 """How often each agent must have tried a task before it is set aside."""
 SETTING_ASIDE = ("oracle-fails", "nop-scores", "flaky", "harness-error")
-IS_CONTROL = Q(settings__contains=f'"agent":"{ORACLE}"') | Q(settings__contains=f'"agent":"{NOP}"')
-"""A condition on a run: that its agent is the oracle or the no-op."""
 _NAMES = {ORACLE: "Its solution", NOP: "Doing nothing"}
 
 
@@ -155,7 +153,7 @@ def backend_here(caller: Caller) -> str:
 def control_runs_of(rows: QuerySet[SuiteRow]) -> QuerySet[Run]:
     """The runs of the oracle and the no-op that were made here, on any suite that has some of these rows."""
     sharing = SuiteRow.objects.filter(key__in=rows.values("key")).values("suite")
-    return Run.objects.filter(IS_CONTROL, suite__in=sharing, source__isnull=True, origin=None)
+    return Run.objects.filter(model__in=CONTROL_MODELS, suite__in=sharing, source__isnull=True, origin=None)
 
 
 def _control_runs(rows: QuerySet[SuiteRow], options: WorldOptions) -> dict[int, StoredRunSettings]:

@@ -8,7 +8,11 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.rollouts.fork import Fork
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.operations.settings import CallSettings, GradingSettings, RunSettings
+
+CONTROL_MODELS = [f"agent/{name}" for name in BUILT_IN_AGENTS]
+"""What a run of the oracle or the no-op agent has as its `model`."""
 
 
 class StoredRunSettings(RunSettings):
