@@ -230,3 +230,46 @@ def solve(task):
     )
     score, rollout = on_task(tmp_path, f"{tmp_path}/own.py:solve")
     assert (score, rollout.stop_reason, rollout.tool_calls) == (1, "agent_error", 1)
+
+
+def test_a_command_is_started_again_for_each_step_of_its_task(tmp_path, model):
+    model.script = lambda call: call.prompt.split()[-1]
+    test = "#!/bin/bash\n[ \"$(cat said)\" = '{}' ] && r=1 || r=0\necho $r > /logs/verifier/reward.txt\n"
+    files = {}
+    for name, said in (("one", "one"), ("two", "onetwo"), ("three", "other")):
+        files |= {f"steps/{name}/instruction.md": f"Say {name}", f"steps/{name}/tests/test.sh": test.format(said)}
+    toml = "".join(f'[[steps]]\nname = "{name}"\n' for name in ("one", "two", "three"))
+    source = "open('said', 'a').write(ask(user(sys.argv[1]))['content'])\nsys.exit('one' in sys.argv[1])"
+    parts = {"instruction": None, "solution": None, "test": None, "toml": toml, "files": files}
+    score, rollout = on_task(tmp_path, command(tmp_path, source, "{prompt}"), **parts)
+    assert [call.prompt.strip() for call in model.calls] == ["Say one", "Say two", "Say three"]
+    assert (score, rollout.model_calls) == (pytest.approx(2 / 3), 3)
+
+
+def test_a_sandboxed_command_reaches_its_tools_and_finds_no_key_in_any_process(tmp_path, model, setenv):
+    need_bubblewrap()
+    setenv(OURS="ours-0123456789")
+    Endpoint.objects.filter(name="agent").update(api_key_env="OURS")
+    source = """
+import glob
+call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "look", "arguments": {}}}
+headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+request = urllib.request.Request(os.environ["EVALHUB_MCP_URL"], json.dumps(call).encode(), headers)
+seen = b""
+for path in glob.glob("/proc/*/environ") + glob.glob("/proc/*/cmdline"):
+    try: seen += open(path, "rb").read()
+    except OSError: pass
+ask(user(str([b"OPENAI_API_KEY=" in seen, b"-0123456789" in seen])))
+print(json.load(urllib.request.urlopen(request))["result"]["content"][0]["text"])
+"""
+    row = {"input": "Look.", "target": "a cat", "tools": [{"name": "look", "result": "a cat"}]}
+    _, summary = run_of(command(tmp_path, source), [row], sandbox="bubblewrap")
+    assert (summary["score"]["mean"], summary["tool_calls"], model.calls[0].prompt) == (1, 1, "[True, False]")
+
+
+def test_the_stored_input_of_a_growing_message_is_whole(tmp_path, model):
+    source = "text = sys.stdin.read()\nfor n in range(5): text += f' {n} ' * 400 + ask(user(text))['content']\nprint(1)"
+    run_of(command(tmp_path, source))
+    inputs = [model_input(call)[0].content for call in Event.objects.filter(kind="model_call").order_by("seq")]
+    assert inputs == [call.prompt for call in model.calls]
+    assert max(len(each.body) for each in Event.objects.all()) < len(inputs[-1]) / 2

@@ -81,6 +81,46 @@ async def test_storage_is_linear_and_each_input_is_exact(change, has_side_calls)
     assert await size_of(200) < 24 * await size_of(10)
 
 
+LAYOUTS = {
+    "grows at its end": lambda task, steps: [task + "".join(steps)],
+    "has a counter and a footer": lambda task, steps: [SYSTEM, f"Step {len(steps)}. {task}{''.join(steps)} Go on."],
+    "is one line of JSON": lambda task, steps: [SYSTEM, dumps({"n": len(steps), "steps": steps, "task": task})],
+    "keeps a window": lambda task, steps: [task * 5 + "".join(steps[-20:])],
+    "is the system prompt": lambda task, steps: [Message("system", SYSTEM.content + "".join(steps)), task],
+    "quotes a mark": lambda task, steps: [task + "[…as in event 8…]" + "".join(steps)],
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+async def test_a_history_that_is_kept_in_one_message_is_stored_once(layout):
+    async def size_of(count):
+        async def solve(task):
+            steps = []
+            for n in range(count):
+                reply = await ask(task, *LAYOUTS[layout](task.prompt, steps))
+                await ask(task, TITLES, f"Step {n}")
+                steps.append(f"\n{reply.content}\nObservation: {'the same é result, ' * 15}and {n**3}.")
+            return reply.content
+
+        model = FakeModel(lambda request: f"Action {len(model.requests)}: ls")
+        done = await Proxied(solve, model).run()
+        assert [done.transcript.input_of(call) for call in done.calls] == [each.messages for each in model.requests]
+        assert done.threads == ["main", "side"] * count
+        return sum(len(dumps(event.body)) for event in done.recorder.events)
+
+    assert await size_of(50) < 5 * await size_of(10)
+
+
+async def test_like_messages_of_one_conversation_are_stored_whole():
+    texts = [f"{'A long listing. ' * 100}{n}" for n in range(3)]
+
+    async def solve(task):
+        return [(await ask(task, *texts[:n])).content for n in (1, 2, 3)][-1]
+
+    done = await Proxied(solve, FakeModel(worker)).run()
+    assert [event.text for event in done.recorder.events if event.text.startswith("A long")] == texts
+
+
 async def test_tool_calls_are_recovered_with_their_results():
     done = await Proxied(lambda task: loop(task, [SYSTEM, Message("user", task.prompt)]), FakeModel(worker)).run()
     assert [(event.kind, event.actor) for event in done.recorder.events] == [

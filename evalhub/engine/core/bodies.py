@@ -67,10 +67,18 @@ class Details(TypedDict, total=False):
     span_events: list[tuple[str, dict[str, Any]]]  # that span's events, each a name and its attributes
 
 
+class Repeat(TypedDict):
+    """The stretches of an earlier message that the marks in a message's text stand for."""
+
+    event: int
+    slices: list[list[int]]  # each one's start and end in that event's whole text
+
+
 class MessageBody(Details):
     """A message that no model call made."""
 
     message: MessageDict
+    repeats: NotRequired[Repeat]  # for an outside agent's message that is mostly an earlier one again
     root_span_id: NotRequired[str]  # for an answer that is the output of a trace's root span
 
 

@@ -15,6 +15,7 @@ from evalhub.engine.core.bodies import Body, MessageBody, ModelCallBody, TextBod
 from evalhub.engine.core.likelihoods import NO_REPLY, OptionScore, option_scores, summary_line
 from evalhub.engine.core.messages import Message, ToolCall, parts_of
 from evalhub.engine.core.reasoning import split_thinking
+from evalhub.engine.core.repeats import with_repeats
 from evalhub.engine.core.usage import NO_USAGE, Cost, Usage
 
 B = TypeVar("B", bound=Body, default=Body, covariant=True)
@@ -207,7 +208,23 @@ class Transcript:
     def input_of(self, call: Event[ModelCallBody]) -> list[Message]:
         """The messages that a model call was given."""
         by_seq = {event.seq: event for event in self.events}
-        return [message for seq in _input_seqs(call, by_seq) if (message := by_seq[seq].message)]
+        return [message for seq in _input_seqs(call, by_seq) if (message := _whole_message(by_seq[seq], by_seq))]
+
+
+def _whole_message(event: Event, by_seq: dict[int, Event]) -> Message | None:
+    """An event's message, with whatever it repeats of earlier ones."""
+    message, later = event.message, []
+    while is_spoken(event) and (repeat := event.body.get("repeats")):
+        if not (base := by_seq.get(repeat["event"])) or base.seq >= event.seq:
+            break
+        later.append((event.text, repeat))
+        event = base
+    if message and later:
+        text = event.text
+        for marked, repeat in reversed(later):
+            text = with_repeats(marked, repeat, text)
+        message.content = text
+    return message
 
 
 def _input_seqs(call: Event[ModelCallBody], by_seq: dict[int, Event]) -> Iterable[int]:

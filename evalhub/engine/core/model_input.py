@@ -62,7 +62,12 @@ def seqs_in_input(call: Event[ModelCallBody]) -> list[int]:
     """Sequence numbers that span every event which `sent_to` needs."""
     if "input_refs" in call.body:
         return [ref if isinstance(ref, int) else ref[0] for ref in call.body["input_refs"]]
-    return [1, call.seq] if "input_base" in call.body else [seq for pair in call.body["input"] for seq in pair]
+    is_proxied = "request" in call.body  # its input, and each message of that, may refer to any earlier one
+    return (
+        [1, call.seq]
+        if is_proxied or "input_base" in call.body
+        else [seq for pair in call.body["input"] for seq in pair]
+    )
 
 
 def parts_from(base: Sequence[int], seqs: Sequence[int]) -> list[list[int]]:

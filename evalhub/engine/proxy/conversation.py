@@ -1,25 +1,28 @@
 """Turns an agent's requests, each of which repeats its history, into events that hold each message once."""
 
 from array import array
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from evalhub.engine.core.bodies import CallDetails, ModelCallBody, ToolCallBody
+from evalhub.engine.core.bodies import CallDetails, MessageBody, ModelCallBody, ToolCallBody
 from evalhub.engine.core.commands import command_of
 from evalhub.engine.core.events import SCAFFOLD, Event, Kind, as_ranges, is_model_call
 from evalhub.engine.core.messages import Message, ToolCall
 from evalhub.engine.core.model_input import parts_from
+from evalhub.engine.core.repeats import MIN_CHARACTERS, without_repeats
 from evalhub.engine.core.text import digest, maybe_json
 from evalhub.engine.providers.provider import Reply
 from evalhub.engine.proxy.call import Call
 from evalhub.engine.proxy.message_index import Key, MessageIndex, gist_of
-from evalhub.engine.proxy.threads import MAIN, SIDE, Label, Step, find_compaction, labels_of
+from evalhub.engine.proxy.threads import MAIN, SIDE, Label, Step, find_compaction, grown_from, labels_of, opening_of
 from evalhub.engine.rollouts.episode import Episode
 
 MAX_RANGES = 8
 """An input of more ranges than this is stored as its difference from an earlier one."""
+MAX_VERSIONS = 8
+"""How many of the latest long messages a new one is compared with. Each conversation under way needs one."""
 _REPLY_DETAILS = ("served_by", "logprobs", "notes", "waited", "retries", "cached", "refusal", "tier")
 
 
@@ -52,6 +55,7 @@ class Conversation:
         """This turn's events, each with the call whose label it shares."""
         self._tools_at: dict[str, int] = {}
         self._prompts: set[int] = set()
+        self._long: deque[tuple[int, Key]] = deque(maxlen=MAX_VERSIONS)
 
     def ask(self, call: Call) -> Asked:
         """Record what is new in a request."""
@@ -60,14 +64,14 @@ class Conversation:
         step = self._new_step(call, read[0][0] if read else b"")
         last = max((n for n, (_, message) in enumerate(read) if message.role == "assistant"), default=None)
         unsent = [] if last is None else self._unsent[read[last][0], step.signature]
-        seqs, taken = [0], set(unsent[-1:])
+        seqs, taken, keys = [0], set(unsent[-1:]), {key for key, _ in read}
         for number, (key, message) in enumerate(read):
             # Of equal replies, the last in a request is one that was not sent back before, wherever its history starts.
             if number == last and unsent:
                 following = self._index.find(key, seqs[-1], taken - {unsent[-1]})
                 seq = unsent.pop(unsent.index(following) if following in unsent else -1)
             else:
-                seq = self._event_for(key, message, step, seqs[-1], taken)
+                seq = self._event_for(key, message, step, seqs[-1], taken, keys)
             seqs.append(seq)
             taken.add(seq)
             step.parent = self._by_seq.get(seq, step.parent)
@@ -158,16 +162,18 @@ class Conversation:
 
     def _new_step(self, call: Call, first: Key) -> Step:
         """A request's step, with the label that it seems to have so far."""
-        signature = frozenset(tool.name for tool in call.tools) or first
+        text = call.messages[0].content if call.messages else ""
+        grown = None if call.tools else grown_from(text, self._steps[-MAX_VERSIONS:])
+        signature = grown.signature if grown else frozenset(tool.name for tool in call.tools) or first
         last_reply = next((message for message in reversed(call.messages) if message.role == "assistant"), None)
         if earlier := last_reply and self._by_gist.get(gist_of(last_reply)):
             label = earlier.label
         else:
             label = MAIN if not self._main or self._main.signature == signature else SIDE
         ends_with_result = [each.role for each in call.messages if each.role != "system"][-1:] == ["tool"]
-        return Step(signature, None, label, self._indexed, bool(call.tools), ends_with_result)
+        return Step(signature, None, label, self._indexed, bool(call.tools), ends_with_result, opening_of(text))
 
-    def _event_for(self, key: Key, message: Message, step: Step, after: int, taken: set[int]) -> int:
+    def _event_for(self, key: Key, message: Message, step: Step, after: int, taken: set[int], keys: set[Key]) -> int:
         """The number of the event that holds a message of a request. It is added if there is none."""
         calls = self._open_calls.get(step.parent, []) if step.parent and message.role == "tool" else []
         if step.parent and (call := next((each for each in calls if each.id == message.tool_call_id), None)):
@@ -179,13 +185,23 @@ class Conversation:
             original = self._by_gist.get(gist_of(message)) if message.role == "assistant" else None
             if original and self._index.messages[original.seq].native and original.seq not in taken:
                 return original.seq  # its provider takes it back only as it was
-            event = self._episode.add(Kind.MESSAGE, _actor(step.label, Kind.MESSAGE), {"message": message.to_dict()})
+            event = self._episode.add(Kind.MESSAGE, _actor(step.label, Kind.MESSAGE), self._body_for(message, keys))
             self._owned.append((event, step))
             seq = event.seq
+            self._long += [(seq, key)] * (len(message.content) >= MIN_CHARACTERS)
             self._by_seq |= {seq: original} if original else {}
             step.new_texts += [message.content] * (message.role != "tool")
         self._index.add(seq, message, after)
         return seq
+
+    def _body_for(self, message: Message, keys: set[Key]) -> MessageBody:
+        """A new message as it is stored: less what it repeats of one that is not among its request's `keys`."""
+        stored = message.to_dict()
+        if len(stored["content"]) >= MIN_CHARACTERS and not message.images:
+            dropped = {seq: self._index.messages[seq].content for seq, key in self._long if key not in keys}
+            if found := without_repeats(stored["content"], dropped):
+                return {"message": {**stored, "content": found[0]}, "repeats": found[1]}
+        return {"message": stored}
 
     def _add_result(self, step: Step, call: ToolCall, result: Message | None) -> int:
         body: ToolCallBody = {"id": call.id, "arguments": call.arguments, "result": result.content if result else None}

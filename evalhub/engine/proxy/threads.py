@@ -39,6 +39,8 @@ class Step:
     """The number of the last event before it."""
     has_tools: bool = False
     ends_with_result: bool = False
+    opening: str = ""
+    """The start of its first message."""
     has_prompt: bool = False
     """Its input has the scenario's own message, unchanged."""
     inputs: Sequence[int] = ()
@@ -51,6 +53,16 @@ class Step:
     is_compaction: bool = False
     summarised: "Step | None" = None
     """The last call of the conversation that its input has only a summary of."""
+
+
+def opening_of(text: str) -> str:
+    return text[:SAMPLE_CHARACTERS]
+
+
+def grown_from(text: str, earlier: Sequence[Step]) -> Step | None:
+    """The call that a request's first message goes on from, for an agent that keeps its history in that message."""
+    alike = (each for each in reversed(earlier) if each.opening and each.said and not each.has_tools)
+    return next((each for each in alike if text.startswith(each.opening) and each.said in text), None)
 
 
 def find_compaction(step: Step, earlier: Sequence[Step]) -> None:
