@@ -229,7 +229,8 @@ def _unread_warning(grading: Grading, scores: QuerySet[Score], unread: int) -> s
     said = [f"No answer was found in {plural(unread, 'rollout')}, which count{'s' * (unread == 1)} as 0."]
     if cut_off:
         said.append(f"The token limit cut off {cut_off:,} of them: run again with a higher one.")
-    if cut_off < unread:
+    is_known = grading.grader in graders.names()
+    if cut_off < unread and (not is_known or graders.get(grading.grader).takes_extractor):
         which = "the others" if cut_off else "them"
         said.append(
             f"The extractor found none in {which} either."

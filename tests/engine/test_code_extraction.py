@@ -103,6 +103,16 @@ REPLIES = {
     "a table that a call fills": (
         "T = {}\ndef fill():\n    T[6] = 12\nfill()\ndef total(x):\n    return T[sum(x)]\nprint(total([7]))"
     ),
+    "a table that it fills aloud": (
+        "T = []\nfor i in range(9):\n    T.append(2 * i)\n    print(i)\ndef total(x):\n    return T[sum(x)]"
+    ),
+    "a table that a call fills aloud": (
+        "T = []\ndef fill():\n    global T\n    T = [*range(0, 99, 2)]\n    print('Done')\nfill()\n"
+        "def total(x):\n    return T[sum(x)]"
+    ),
+    "a main function that fills its cache": (
+        "T = {}\ndef total(x):\n    return T.get(0, 2) * sum(x)\ndef main():\n    T[0] = total(None)\nmain()"
+    ),
     "a future import": f"from __future__ import annotations\ndef total(numbers: Unknown):\n{BODY}",
 }
 

@@ -28,6 +28,7 @@ _END_OF_TURN = re.compile(
 _NEXT_TASK = re.compile(r"^(?:Task|Question|Problem|Q):", re.MULTILINE)
 _DEFINES = re.compile(r"^(?:async def|def|class) \w", re.MULTILINE)
 _OF_A_DEMONSTRATION = {"print", "pprint", "input", "unittest", "doctest", "pytest"}
+_FILLING = {"append", "appendleft", "add", "extend", "insert", "update", "setdefault", "sort"}
 
 
 class Program(NamedTuple):
@@ -212,15 +213,30 @@ def main_name(statements: list[ast.stmt], question: str) -> str:
 
 
 def _changed(statement: ast.stmt) -> set[str]:
-    """The names that a statement binds, or whose items or attributes it sets."""
+    """The names that a statement binds, whose items or attributes it sets, or whose containers it fills."""
     parts = (each for each in syntax.in_scope([statement]) if isinstance(each, ast.Attribute | ast.Subscript))
-    return bound([statement]) | used(each.value for each in parts if isinstance(each.ctx, ast.Store))
+    written = (each for each in parts if isinstance(each.ctx, ast.Store) or getattr(each, "attr", "") in _FILLING)
+    return bound([statement]) | used(each.value for each in written)
+
+
+def _changes_of(statements: list[ast.stmt], wanted: set[str]) -> dict[ast.stmt, set[str]]:
+    """What each statement changes, itself or by calling a function that neither tries the code out nor reads input."""
+    setups = {
+        each.name: set[str]().union(*map(_changed, each.body)) & used([each])
+        for each in statements
+        if isinstance(each, Function) and not (used([each]) | {each.name}) & (wanted | {"input", "sys"})
+    }
+    changes = {each: _changed(each) for each in statements}
+    for each in statements:
+        for name in () if isinstance(each, Definition) or used([each]) & wanted else syntax.called(each):
+            changes[each] |= setups.get(name, set())
+    return changes
 
 
 def _without_demonstrations(statements: list[ast.stmt], wanted: set[str]) -> list[ast.stmt]:
     """The statements without the reply's own tests, prints and examples, unless its functions need what they set."""
     statements = [each for each in statements if not syntax.is_main_block(each) and not _is_prose(each)]
-    uses, changes = {each: used([each]) for each in statements}, {each: _changed(each) for each in statements}
+    uses, changes = {each: used([each]) for each in statements}, _changes_of(statements, wanted)
     needed, kept = set(wanted), set[ast.stmt]()
     while more := [each for each in statements if each not in kept and _sets(each, changes[each] & needed, wanted)]:
         kept.update(more)
