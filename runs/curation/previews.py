@@ -16,15 +16,17 @@ from evalhub.engine.core.errors import ConflictError
 from evalhub.engine.core.text import digest
 from evalhub.engine.grading.marking import questions_of, reference_is_shown
 from evalhub.engine.grading.rubric import needs_judge
+from evalhub.engine.sandboxes.options import SandboxChoice
 from evalhub.operations.curation import NewPreview
 from rubrics.models import RubricVersion, VersionStatus
 from rubrics.queries import curated
 from rubrics.services import fixed_version, lock
 from runs.execution.grading_plans import check_rubrics
 from runs.execution.gradings import judges_of, new_budget
+from runs.execution.sandbox_plans import grades_in_sandbox, require_sandbox
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.models import Grading, Purpose, Rollout, Run, Stage, StageKind, Status
+from runs.models import Grading, Purpose, Queue, Rollout, Run, Stage, StageKind, Status
 
 MAX_RUNS = 8
 
@@ -102,12 +104,18 @@ def _start(copy: RubricVersion, baseline: Grading, scenarios: int | None, caller
     check_rubrics(copy, rules, run.suite, run.reach)
     if not baseline.judge and (needs_judge(copy.as_values()) or rules.scoring in RATED):
         raise ConflictError(f"The draft needs a judge, and run {run.pk} was graded without one. Publish it, and grade.")
+    queue, settings = baseline.stage.queue, baseline.settings | asdict(rules) | {"judge_afresh": False}
+    if settings.get("sandbox") == "none" and (caller.user or not caller.owner):  # no worker may go without one
+        settings["sandbox"] = None
+    if any(grades_in_sandbox("", version.pk, run.suite.rows.none()) for version in (copy, version_before(baseline))):
+        require_sandbox(SandboxChoice(sandbox=settings.get("sandbox")), caller)
+        queue = queue if queue == Queue.GPU else Queue.SANDBOX
     kept = {name: getattr(baseline, name) for name in ("judge", "judge_endpoint", "judge_spec", "panel", "threshold")}
     preview = Grading.with_previews.create(
         run=run,
         rubric=copy,
         baseline=baseline,
-        settings=baseline.settings | asdict(rules) | {"judge_afresh": False},
+        settings=settings,
         package_version=__version__,
         created_by=caller.user,
         **kept,
@@ -120,7 +128,7 @@ def _start(copy: RubricVersion, baseline: Grading, scenarios: int | None, caller
         ids = [firsts[key] for key in sorted(firsts, key=digest)[:scenarios]]
     else:
         ids = [id_ for id_, _, _ in rollouts]
-    stage = Stage(kind=StageKind.GRADE, run=run, grading=preview, queue=baseline.stage.queue)
+    stage = Stage(kind=StageKind.GRADE, run=run, grading=preview, queue=queue)
     stages.start(stage, caller.owner)
     stages.add_jobs(stage, ids)
     stages.settle(run)

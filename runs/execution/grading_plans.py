@@ -79,8 +79,6 @@ def plan_graders(
     """The plan of the primary grading, with those of any further graders as its followers."""
     parts = [_for_grader(request, name) for name in request.graders] or [request]
     first, *others = plans = [plan_grading(part, suite, count, samples, caller, judges) for part in parts]
-    if request.is_unconfined or any(plan and plan.uses_sandbox(rows_of(suite, count)) for plan in plans):
-        require_sandbox(request, caller)
     if first and others:
         first.followers = [plan for plan in others if plan]
         of_all = set.intersection(*(set(plan.notes) for plan in plans if plan))
@@ -121,6 +119,15 @@ def plan_grading(
 
     `judges` serve if the request names none.
     """
+    plan = _plan_grading(request, suite, count, samples, caller, judges)
+    if request.is_unconfined or (plan and plan.uses_sandbox(rows_of(suite, count))):
+        require_sandbox(request, caller)
+    return plan
+
+
+def _plan_grading(
+    request: GradingChoice, suite: Suite, count: int, samples: int, caller: Caller, judges: Sequence[ChosenModel]
+) -> GradingPlan | None:
     grader, rubric = request.grader, request.rubric
     if not grader and not rubric:
         if suite.grader == PER_SCENARIO:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from evalhub.engine.core.errors import InputError, NoSandboxError
 from evalhub.engine.grading.grader import graders
@@ -29,12 +29,12 @@ def require_sandbox(choice: SandboxChoice, caller: Caller, preferred: Sequence[B
 
 def grades_in_sandbox(grader: str, rubric_id: int | None, rows: QuerySet[SuiteRow]) -> bool:
     """Whether a grader runs what a model wrote, or with no grader, a criterion of this rubric or the rows' own does."""
-    criteria = Criterion.objects.filter(version__in=[rubric_id] if rubric_id else rows.values("rubric"))
+    criteria = Criterion.objects.filter(Q(version=rubric_id) if rubric_id else Q(version__in=rows.values("rubric")))
     names = [grader] if grader else criteria.exclude(grader="").order_by().values_list("grader", flat=True).distinct()
     return any(graders.get(name).uses_sandbox for name in names)
 
 
 def grading_queue(grading: Grading) -> Queue:
     """The queue of a grading that has no local judge."""
-    is_sandboxed = grades_in_sandbox(grading.grader, grading.rubric_id, grading.run.suite.rows.all())
-    return Queue.SANDBOX if is_sandboxed else Queue.GRADING
+    rows = grading.run.suite.rows.filter(position__lte=grading.run.reach)
+    return Queue.SANDBOX if grades_in_sandbox(grading.grader, grading.rubric_id, rows) else Queue.GRADING

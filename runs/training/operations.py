@@ -24,8 +24,9 @@ from runs.training.starting import create_training
 
 def start(request: StartTraining, caller: Caller) -> TrainingReport:
     rewarded_by = [request.grader, *(part.name for part in request.rewards)]
-    caller = caller.keeping_work(any(grades_with_code(name, {"sandbox": request.sandbox}) for name in rewarded_by))
-    if request.is_unconfined or request.pass_env:
+    is_open = request.is_unconfined or bool(request.pass_env)
+    caller = caller.keeping_work(is_open or any(grades_with_code(name, {}) for name in rewarded_by))
+    if is_open:
         caller.require_local("A training with --sandbox none or --pass-env")
     return training_report(create_training(request, caller))
 
@@ -65,5 +66,9 @@ def _report(training: int) -> TrainingReport:
 
 
 def _caller_for(training: Training, caller: Caller) -> Caller:
-    """The caller to go on with a training, which keeps the work if one of its rewards runs the user's code."""
-    return caller.keeping_work(any(grades_with_code(part["grader"], part["settings"]) for part in training.parts))
+    """The caller to go on with a training, which keeps the work if no worker may do it. That must be a local one."""
+    runs_code = any(grades_with_code(part["grader"], part["settings"]) for part in training.parts)
+    if not runs_code and not training.settings.get("pass_env"):
+        return caller
+    (caller := caller.keeping_work(runs_code=True)).require_local(f"Training {training.pk}")
+    return caller

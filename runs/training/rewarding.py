@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import Any
 
 from evalhub.engine.core.criteria import PER_SCENARIO, RATED, Rules
@@ -16,11 +17,12 @@ from rubrics.queries import find_version
 from rubrics.services import check_usable, store_if_packaged
 from runs.execution.grading_plans import GradingPlan, check_extractor, with_judges
 from runs.execution.gradings import planned_grading
-from runs.execution.sandbox_plans import UNCONFINED
+from runs.execution.sandbox_plans import require_sandbox
 from runs.execution.stored_scorer import StoredScorer
 from runs.jobs.caller import Caller
 from runs.jobs.database import Database
-from runs.models import Run, Stage
+from runs.jobs.processes import this_process
+from runs.models import Run, Stage, SuiteRow
 
 
 def rewards_for(request: ComputeRewards, caller: Caller) -> Rewards:
@@ -81,8 +83,8 @@ def _plan(request: ComputeRewards, caller: Caller) -> GradingPlan:
             raise InputError(f"{version} needs a model to judge. Name one (--judge).")
     for judge in with_judges(plan, (), caller).judges:
         judge.provider.check_ready()
-    if request.is_unconfined:
-        caller.require_local(UNCONFINED)
+    if request.is_unconfined or plan.uses_sandbox(SuiteRow.objects.none()):
+        require_sandbox(request, replace(caller, owner=this_process()))
     if request.budget is not None:
         plan.require_prices()
     return plan

@@ -3,8 +3,9 @@ import signal
 
 import pytest
 
-from tests.support.needs import eventually, small_model
-from tests.support.scripted import verdict
+from tests.support.needs import eventually, need_bubblewrap, small_model
+from tests.support.scripted import calling, verdict
+from tests.support.tasks import write_task
 
 VARYING = ("latency_s", "created_at")
 
@@ -39,6 +40,24 @@ def test_the_real_local_model_gives_the_same_result_on_the_gpu_queue(hub, cluste
     embedded, queued = (results(each, each.json(*arguments)) for each in (hub, cluster))
     assert embedded == queued
     assert "Tokyo" in queued[1][0][3][-1]["content"]
+
+
+def test_a_researcher_runs_an_admins_tasks_and_only_a_sandbox_worker_takes_them(cluster, model):
+    need_bubblewrap()
+    model.replies(calling("bash", '{"command": "echo hello > answer.txt"}'), "Done.")
+    cluster.start("worker", "--queues", "default,grading")
+    cluster.serve("--no-demo")
+    admin = ("--server", cluster.url, "--token", cluster.token)
+    suite = cluster.json("suite", "add", write_task(cluster.folder / "task"), *admin)["id"]
+    cluster.json("model", "add", "m", "openai-compatible/m", "--base-url", model.url)
+    cluster.api("users/", {"name": "ada", "role": "researcher"})
+    cluster.token = cluster.api("tokens/", {"name": "tests", "user": "ada"})["token"]
+    path = f"runs/{cluster.api('runs/', {'suite': suite, 'model': 'm'})['id']}/"
+    eventually(lambda: any(each["workers"] for each in cluster.api("status/")["queues"]))
+    assert ("evalhub worker --queues sandbox" in cluster.api(path)["reason"], model.calls) == (True, [])
+    cluster.start("worker", "--queues", "sandbox")
+    eventually(lambda: cluster.api(path)["status"] == "completed")
+    assert (cluster.api(path)["score"]["mean"], len(model.calls)) == (1, 2)
 
 
 def test_a_killed_workers_jobs_go_to_another_machine_when_their_leases_expire(cluster, model):
