@@ -6,11 +6,12 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import IO, Any, NamedTuple
 
 from evalhub.engine.core.credentials import require_variable_name, without_keys
@@ -97,13 +98,27 @@ async def run_program(
         )
         status = None
         try:
-            with suppress(TimeoutError):
+            with _watched(process.pid), suppress(TimeoutError):
                 status = await asyncio.wait_for(process.wait(), seconds)
         finally:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
             await process.wait()
         return Ending(status, _end_of(stdout), _end_of(stderr))
+
+
+@contextmanager
+def _watched(group: int) -> Iterator[None]:
+    """Have a shell kill a process group if this process is killed, which closes the shell's input."""
+    if not hasattr(os, "killpg"):
+        yield
+        return
+    words = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{group}"]
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
 
 
 def _end_of(stream: IO[bytes]) -> str:
