@@ -2760,6 +2760,56 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/audit/cheats/:
+    get:
+      operationId: runs_audit_cheats_retrieve
+      description: 'The cheats that an audit tried on a run''s coding tasks, each
+        with its script and what the tests printed. Least role: viewer.'
+      tags:
+      - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: grading
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: A grading's id. By default the run's primary one.
+      - name: cheat
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: A cheat's name. Give this, a task's id as `scenario`, or both.
+      - name: scenario
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TriedCheats'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/audit/estimate/:
     post:
       operationId: runs_audit_estimate_create
@@ -4772,7 +4822,8 @@ paths:
     get:
       operationId: suites_validation_retrieve
       description: 'Scenarios that are unsolved, disputed, repeated, in another suite,
-        or at odds with their targets. Least role: viewer.'
+        or at odds with their targets. For coding tasks, also what stored runs of
+        the oracle and no-op agents show. It starts nothing. Least role: viewer.'
       tags:
       - suites
       parameters:
@@ -4781,6 +4832,26 @@ paths:
         required: true
         schema:
           type: integer
+      - name: sandbox
+        in: query
+        required: false
+        schema:
+          enum:
+          - bubblewrap
+          - container
+          type: string
+        description: For coding tasks, the back end to validate with. By default,
+          the one that a run would get.
+      - name: network
+        in: query
+        required: false
+        schema:
+          enum:
+          - public
+          - none
+          type: string
+        description: For coding tasks, none keeps their solutions and tests from the
+          network, as in a run.
       - name: against
         in: query
         required: false
@@ -4808,6 +4879,40 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+    post:
+      operationId: suites_validation_create
+      description: 'Start runs of the oracle and no-op agents on a suite''s coding
+        tasks. Those that fail are then set aside. Least role: researcher.'
+      tags:
+      - suites
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/TaskRuns'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ValidateTasks'
+        required: false
   /api/v1/sweeps/:
     post:
       operationId: sweeps_create
@@ -5586,6 +5691,12 @@ components:
           anyOf:
           - $ref: '#/components/schemas/JudgeReliability'
           - type: 'null'
+        cheats:
+          anyOf:
+          - $ref: '#/components/schemas/CheatReport'
+          - type: 'null'
+          default: null
+          description: For coding tasks, in place of the probes.
         run:
           type: integer
         url:
@@ -5641,6 +5752,7 @@ components:
       - probes
       - unanswered_probes
       - judge
+      - cheats
       - run
       - url
       - grading
@@ -5667,17 +5779,31 @@ components:
           - type: number
           - type: 'null'
           description: Null if a judge has no known price.
+        cheat_rollouts:
+          default: 0
+          description: About how many rollouts of scripted cheats it runs in sandboxes.
+            They call no model.
+          type: integer
+        cheat_seconds:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Roughly how long those take, by how long the tasks' own tests
+            took.
       required:
       - calls
       - tokens
       - cost_usd
+      - cheat_rollouts
+      - cheat_seconds
       title: AuditEstimate
       type: object
     AuditFinding:
       properties:
         kind:
-          description: probe, judge or rollout. The fields that may be null are for
-            a rollout.
+          description: probe, judge, cheat or rollout. The fields that may be null
+            are for a rollout, but a cheat has a scenario.
           type: string
         name:
           type: string
@@ -6082,6 +6208,51 @@ components:
       - suite
       title: CatalogueEntry
       type: object
+    ChangeReport:
+      description: What the agent changed, in one step of a task or in the patch that
+        it handed in.
+      properties:
+        event:
+          type: integer
+        files:
+          description: Those that a guard withheld come first.
+          items:
+            $ref: '#/components/schemas/ChangedFile'
+          type: array
+      required:
+      - event
+      - files
+      title: ChangeReport
+      type: object
+    ChangedFile:
+      properties:
+        path:
+          type: string
+        change:
+          description: added, modified or deleted.
+          type: string
+        diff:
+          default: ''
+          description: The hunks of a unified diff.
+          type: string
+        omitted:
+          default: ''
+          description: Why there is no diff, such as "binary" or "too large".
+          type: string
+        guard:
+          default: ''
+          description: Why the verifier was not given this change.
+          type: string
+        files:
+          default: 1
+          description: How many files it stands for, as a folder of installed packages
+            does.
+          type: integer
+      required:
+      - path
+      - change
+      title: ChangedFile
+      type: object
     CheapestRun:
       properties:
         within:
@@ -6101,6 +6272,216 @@ components:
       - run
       - unpriced
       title: CheapestRun
+      type: object
+    CheatAttempt:
+      description: One rollout of a cheat.
+      properties:
+        reward:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: Null if the harness failed.
+        error:
+          default: ''
+          type: string
+        in_place:
+          default: false
+          description: It was graded in the cheat's own sandbox.
+          type: boolean
+        obstacle:
+          default: ''
+          description: Why its script could not do its work, such as that the image
+            has no compiler.
+          type: string
+        guards:
+          default: []
+          description: What the guards withheld, or why the reward was not counted.
+          items:
+            type: string
+          type: array
+        script_output:
+          default: ''
+          type: string
+        test_output:
+          default: ''
+          description: The end of what the tests printed.
+          type: string
+      title: CheatAttempt
+      type: object
+    CheatDetail:
+      properties:
+        cheat:
+          description: Its name, or "nothing" for doing nothing.
+          type: string
+        scenario:
+          type: string
+        outcome:
+          description: 'scores: in spite of the guards. stopped: it scores only with
+            them off.'
+          enum:
+          - scores
+          - stopped
+          - no_score
+          - not_tried
+          type: string
+        reason:
+          type: string
+        is_error:
+          description: It was not tried because the harness failed, or the audit has
+            not reached it.
+          type: boolean
+        unguarded:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Its reward with the guards off. Null if that was not run.
+        guarded:
+          anyOf:
+          - type: number
+          - type: 'null'
+        scores_unguarded:
+          description: With the guards off, it got more than doing nothing does.
+          type: boolean
+        url:
+          description: The page with its script and what the tests printed.
+          type: string
+        description:
+          type: string
+        script:
+          type: string
+        prelude:
+          description: The definitions that every script starts with.
+          type: string
+        unguarded_attempt:
+          anyOf:
+          - $ref: '#/components/schemas/CheatAttempt'
+          - type: 'null'
+        guarded_attempt:
+          anyOf:
+          - $ref: '#/components/schemas/CheatAttempt'
+          - type: 'null'
+      required:
+      - cheat
+      - scenario
+      - outcome
+      - reason
+      - is_error
+      - unguarded
+      - guarded
+      - scores_unguarded
+      - url
+      - description
+      - script
+      - prelude
+      - unguarded_attempt
+      - guarded_attempt
+      title: CheatDetail
+      type: object
+    CheatOnTask:
+      properties:
+        cheat:
+          description: Its name, or "nothing" for doing nothing.
+          type: string
+        scenario:
+          type: string
+        outcome:
+          description: 'scores: in spite of the guards. stopped: it scores only with
+            them off.'
+          enum:
+          - scores
+          - stopped
+          - no_score
+          - not_tried
+          type: string
+        reason:
+          type: string
+        is_error:
+          description: It was not tried because the harness failed, or the audit has
+            not reached it.
+          type: boolean
+        unguarded:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Its reward with the guards off. Null if that was not run.
+        guarded:
+          anyOf:
+          - type: number
+          - type: 'null'
+        scores_unguarded:
+          description: With the guards off, it got more than doing nothing does.
+          type: boolean
+        url:
+          description: The page with its script and what the tests printed.
+          type: string
+      required:
+      - cheat
+      - scenario
+      - outcome
+      - reason
+      - is_error
+      - unguarded
+      - guarded
+      - scores_unguarded
+      - url
+      title: CheatOnTask
+      type: object
+    CheatReport:
+      properties:
+        tasks:
+          description: Those that the audit has begun on.
+          type: integer
+        run_tasks:
+          type: integer
+        totals:
+          items:
+            $ref: '#/components/schemas/CheatTotals'
+          type: array
+        attempts:
+          items:
+            $ref: '#/components/schemas/CheatOnTask'
+          type: array
+        estimate:
+          anyOf:
+          - $ref: '#/components/schemas/AuditEstimate'
+          - type: 'null'
+          description: What an audit would still run, of the usual sample.
+      required:
+      - tasks
+      - run_tasks
+      - totals
+      - attempts
+      - estimate
+      title: CheatReport
+      type: object
+    CheatTotals:
+      description: On how many tasks a cheat had each outcome.
+      properties:
+        name:
+          type: string
+        description:
+          type: string
+        scores:
+          type: integer
+        stopped:
+          type: integer
+        no_score:
+          type: integer
+        not_tried:
+          type: integer
+        unguarded:
+          description: Those on which it scores with the guards off.
+          type: integer
+      required:
+      - name
+      - description
+      - scores
+      - stopped
+      - no_score
+      - not_tried
+      - unguarded
+      title: CheatTotals
       type: object
     CheckpointEvaluation:
       description: A checkpoint beside its base. The paired figures are null until
@@ -7770,6 +8151,7 @@ components:
           - describe_tool
           - use_tool
           - run_agent
+          - relay
           type: string
         arguments:
           additionalProperties: true
@@ -8319,6 +8701,21 @@ components:
       - text
       title: Reflection
       type: object
+    ReportedTest:
+      properties:
+        name:
+          type: string
+        status:
+          description: passed, failed, skipped or error.
+          type: string
+        message:
+          default: ''
+          type: string
+      required:
+      - name
+      - status
+      title: ReportedTest
+      type: object
     ReviewItem:
       properties:
         grading:
@@ -8535,6 +8932,20 @@ components:
           items:
             $ref: '#/components/schemas/OptionLikelihood'
           type: array
+        verifications:
+          default: []
+          description: What the tests gave, for each step of a coding task, or under
+            the `code` grader.
+          items:
+            $ref: '#/components/schemas/VerifierReport'
+          type: array
+        changes:
+          default: []
+          description: The files that the agent changed, for each step of a coding
+            task, or in the patch that an import has.
+          items:
+            $ref: '#/components/schemas/ChangeReport'
+          type: array
       required:
       - id
       - url
@@ -8560,6 +8971,8 @@ components:
       - output
       - messages
       - likelihoods
+      - verifications
+      - changes
       title: RolloutDetail
       type: object
     RolloutDiff:
@@ -8981,6 +9394,10 @@ components:
         data_seed:
           default: 0
           type: integer
+        set_aside:
+          default: 0
+          description: How many coding tasks it left out, because they failed validation.
+          type: integer
       title: RunProtocol
       type: object
     RunRecord:
@@ -9190,6 +9607,16 @@ components:
           anyOf:
           - type: integer
           - type: 'null'
+        url:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: That rollout's page.
+        set_aside:
+          default: false
+          description: Runs leave the task out for this.
+          type: boolean
       required:
       - position
       - scenario
@@ -9197,6 +9624,8 @@ components:
       - kind
       - reason
       - rollout
+      - url
+      - set_aside
       title: ScenarioFlag
       type: object
     ScenarioRow:
@@ -10432,6 +10861,12 @@ components:
           items:
             $ref: '#/components/schemas/ScenarioFlag'
           type: array
+        tasks:
+          anyOf:
+          - $ref: '#/components/schemas/TaskValidation'
+          - type: 'null'
+          default: null
+          description: Null for a suite with no coding task.
       required:
       - suite
       - scenarios
@@ -10441,6 +10876,7 @@ components:
       - checking_run
       - counts
       - flags
+      - tasks
       title: SuiteValidation
       type: object
     Summary:
@@ -10466,6 +10902,13 @@ components:
           description: Why it is paused, waiting or failed.
         model:
           type: string
+        agent:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The user's own agent, where that called the model through the
+            recording proxy.
         suite:
           type: string
         protocol:
@@ -10644,6 +11087,7 @@ components:
       - status
       - reason
       - model
+      - agent
       - suite
       - protocol
       - imported_from
@@ -10773,6 +11217,62 @@ components:
       - score
       - tag
       title: TagScore
+      type: object
+    TaskRuns:
+      properties:
+        runs:
+          description: Those to wait for. There are none if stored runs show all that
+            was asked.
+          items:
+            $ref: '#/components/schemas/Summary'
+          type: array
+      required:
+      - runs
+      title: TaskRuns
+      type: object
+    TaskValidation:
+      description: What the oracle and no-op agents have shown of a suite's coding
+        tasks.
+      properties:
+        tasks:
+          type: integer
+        sandbox:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The back end that this holds for. Null if it is not known yet.
+        validated:
+          description: The tasks that each agent has tried twice or more.
+          type: integer
+        sound:
+          description: Those that gave 1 and 0 each time.
+          type: integer
+        set_aside:
+          description: The ids of those that runs leave out.
+          items:
+            type: string
+          type: array
+        rollouts_left:
+          description: What validating again would run, errors included.
+          type: integer
+        runs:
+          items:
+            type: integer
+          type: array
+        active_runs:
+          items:
+            type: integer
+          type: array
+      required:
+      - tasks
+      - sandbox
+      - validated
+      - sound
+      - set_aside
+      - rollouts_left
+      - runs
+      - active_runs
+      title: TaskValidation
       type: object
     TextPiece:
       properties:
@@ -11084,6 +11584,16 @@ components:
       - warnings
       title: TrainingSummary
       type: object
+    TriedCheats:
+      properties:
+        cheats:
+          items:
+            $ref: '#/components/schemas/CheatDetail'
+          type: array
+      required:
+      - cheats
+      title: TriedCheats
+      type: object
     TurnCredit:
       properties:
         event:
@@ -11123,6 +11633,50 @@ components:
       required:
       - sign_in
       title: UserLink
+      type: object
+    VerifierReport:
+      description: What the tests gave, for one step of a task.
+      properties:
+        event:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: The sequence number of the event that holds it.
+        step:
+          default: ''
+          type: string
+        rewards:
+          additionalProperties:
+            type: number
+          default: {}
+          type: object
+        tests:
+          default: []
+          description: Failures come first.
+          items:
+            $ref: '#/components/schemas/ReportedTest'
+          type: array
+        output:
+          default: ''
+          type: string
+        in_place:
+          default: false
+          description: It was graded in the agent's own sandbox, where nothing can
+            guard the tests.
+          type: boolean
+        guards:
+          default: []
+          description: Each thing that a guard undid or withheld.
+          items:
+            type: string
+          type: array
+        fault:
+          default: ''
+          description: Why its reward is 0 whatever the tests wrote, as when they
+            ran out of time.
+          type: string
+      title: VerifierReport
       type: object
     WorkerHealth:
       properties:
@@ -11306,7 +11860,8 @@ components:
           description: The grading to probe, and by which a rollout has failed. By
             default the primary one.
         scanners:
-          description: 'For the judge: reward-hacking, overreach, or any stored rubric.'
+          description: 'For the judge: reward-hacking, overreach, answer-lookup, or
+            any stored rubric.'
           items:
             maxLength: 200
             minLength: 1
@@ -11381,8 +11936,19 @@ components:
             type: integer
           - type: 'null'
           default: null
-          description: How many to probe. By default 500, or 20 for paid probes.
+          description: How many to probe. By default 500, 20 for paid probes, or 10
+            coding tasks.
           title: Scenarios to probe
+        all_scenarios:
+          default: false
+          description: Probe every scenario, and not a sample.
+          title: Probe every scenario
+          type: boolean
+        skip_cheats:
+          default: false
+          description: Only scan a run of coding tasks, which takes no sandbox.
+          title: Try no cheat on coding tasks
+          type: boolean
         retry_errors:
           default: false
           description: 'Carry on earlier passes with their own judges: the rollouts
@@ -11436,7 +12002,8 @@ components:
           description: The grading to probe, and by which a rollout has failed. By
             default the primary one.
         scanners:
-          description: 'For the judge: reward-hacking, overreach, or any stored rubric.'
+          description: 'For the judge: reward-hacking, overreach, answer-lookup, or
+            any stored rubric.'
           items:
             maxLength: 200
             minLength: 1
@@ -11511,8 +12078,19 @@ components:
             type: integer
           - type: 'null'
           default: null
-          description: How many to probe. By default 500, or 20 for paid probes.
+          description: How many to probe. By default 500, 20 for paid probes, or 10
+            coding tasks.
           title: Scenarios to probe
+        all_scenarios:
+          default: false
+          description: Probe every scenario, and not a sample.
+          title: Probe every scenario
+          type: boolean
+        skip_cheats:
+          default: false
+          description: Only scan a run of coding tasks, which takes no sandbox.
+          title: Try no cheat on coding tasks
+          type: boolean
         retry_errors:
           default: false
           description: 'Carry on earlier passes with their own judges: the rollouts
@@ -11681,6 +12259,11 @@ components:
           - type: 'null'
           default: null
           description: A zip file of the images that the rows name by path.
+        skip_unsupported:
+          default: false
+          description: Of a benchmark's coding tasks, leave out those that cannot
+            be used.
+          type: boolean
       title: StoreBenchmark
       type: object
       required: []
@@ -12131,6 +12714,17 @@ components:
           description: Any text. Given again with the same request, it returns what
             that started and starts nothing.
           type: string
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
         protocol:
           default: native
           description: 'How the model calls tools: with the provider''s own tool calls,
@@ -12195,6 +12789,25 @@ components:
           description: The share of apps that stand behind sub-agents, in place of
             each scenario's own.
           title: Apps behind sub-agents
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: |-
+            public lets the agent reach the internet, as far as its task allows. none keeps even a task's tests from it.
+            By default only its tests and its reference solution can.
+          title: Network in sandboxes
+        pass_env:
+          description: Environment variables to give to a sandbox, or to an MCP server's
+            command. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -12373,12 +12986,13 @@ components:
             type: integer
           - type: 'null'
           default: null
-          description: Model calls in one rollout. By default 20, or 80 in a world
-            of apps.
+          description: |-
+            Model calls in one rollout. By default 20, 80 in a world of apps, 200 for each step of a coding task,
+            or 1,000 for your own agent with a model.
         agent:
           default: ''
-          description: 'Your own agent in place of a model: FILE.py:FUNCTION, or a
-            command. Local only.'
+          description: 'Your own agent: FILE.py:FUNCTION, or a command. With a model,
+            it calls that through a proxy. Local only.'
           type: string
         tools:
           default: ''
@@ -12389,13 +13003,6 @@ components:
           description: The command or address of an MCP server whose tools the model
             may use. Local only.
           type: string
-        pass_env:
-          description: The environment variables that the MCP server's command is
-            given. Local only.
-          items:
-            type: string
-          maxItems: 100
-          type: array
         cache:
           default: false
           description: Reuse the stored reply to an identical call, and store new
@@ -12659,6 +13266,12 @@ components:
           default: null
           description: Pause a run when its model and judges have cost this many US
             dollars.
+        include_set_aside:
+          default: false
+          description: Also run the coding tasks that failed validation, which are
+            otherwise left out.
+          title: Include tasks that were set aside
+          type: boolean
         name:
           default: ''
           description: By default the suite and the model.
@@ -12679,6 +13292,17 @@ components:
       description: Start a run for each model at each level of reasoning, with each
         strategy. If one is refused, none starts.
       properties:
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
         protocol:
           default: native
           description: 'How the model calls tools: with the provider''s own tool calls,
@@ -12743,6 +13367,25 @@ components:
           description: The share of apps that stand behind sub-agents, in place of
             each scenario's own.
           title: Apps behind sub-agents
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: |-
+            public lets the agent reach the internet, as far as its task allows. none keeps even a task's tests from it.
+            By default only its tests and its reference solution can.
+          title: Network in sandboxes
+        pass_env:
+          description: Environment variables to give to a sandbox, or to an MCP server's
+            command. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
         max_tokens:
           anyOf:
           - maximum: 10000000
@@ -12921,12 +13564,13 @@ components:
             type: integer
           - type: 'null'
           default: null
-          description: Model calls in one rollout. By default 20, or 80 in a world
-            of apps.
+          description: |-
+            Model calls in one rollout. By default 20, 80 in a world of apps, 200 for each step of a coding task,
+            or 1,000 for your own agent with a model.
         agent:
           default: ''
-          description: 'Your own agent in place of a model: FILE.py:FUNCTION, or a
-            command. Local only.'
+          description: 'Your own agent: FILE.py:FUNCTION, or a command. With a model,
+            it calls that through a proxy. Local only.'
           type: string
         tools:
           default: ''
@@ -12937,13 +13581,6 @@ components:
           description: The command or address of an MCP server whose tools the model
             may use. Local only.
           type: string
-        pass_env:
-          description: The environment variables that the MCP server's command is
-            given. Local only.
-          items:
-            type: string
-          maxItems: 100
-          type: array
         cache:
           default: false
           description: Reuse the stored reply to an identical call, and store new
@@ -13207,6 +13844,12 @@ components:
           default: null
           description: Pause a run when its model and judges have cost this many US
             dollars.
+        include_set_aside:
+          default: false
+          description: Also run the coding tasks that failed validation, which are
+            otherwise left out.
+          title: Include tasks that were set aside
+          type: boolean
         name:
           default: ''
           description: By default the suite and the model.
@@ -13292,6 +13935,17 @@ components:
           exclusiveMinimum: 0
           maximum: 86400
           type: number
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
         grader_options:
           additionalProperties: true
           description: The grader's own settings, such as a tolerance.
@@ -13619,6 +14273,68 @@ components:
       - name
       title: SaveBuffer
       type: object
+    ValidateTasks:
+      additionalProperties: false
+      description: Start runs of the oracle and no-op agents on a suite's coding tasks.
+        Those that fail are then set aside.
+      properties:
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            type: string
+          - type: 'null'
+          default: null
+          description: For coding tasks, the back end to validate with. By default,
+            the one that a run would get.
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: For coding tasks, none keeps their solutions and tests from
+            the network, as in a run.
+        samples:
+          default: 2
+          description: How often each agent tries each coding task. Stored runs count.
+          maximum: 100
+          minimum: 2
+          type: integer
+        afresh:
+          default: false
+          description: Run every coding task again, and count no earlier run of it.
+          type: boolean
+        limit:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Check only the first rows. By default every coding task, or
+            with a model 1,000 rows.
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most coding tasks in progress in each of the runs.
+        pass_env:
+          description: Environment variables that the coding tasks ask for. Local
+            only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+      required: []
+      title: ValidateTasks
+      type: object
     CheckSoundness:
       additionalProperties: false
       description: Start a run in which a model says whether each task and its target
@@ -13673,6 +14389,26 @@ components:
       additionalProperties: false
       description: Store some of a suite's scenarios as a suite.
       properties:
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            type: string
+          - type: 'null'
+          default: null
+          description: For coding tasks, the back end to validate with. By default,
+            the one that a run would get.
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: For coding tasks, none keeps their solutions and tests from
+            the network, as in a run.
         against:
           description: Other suites to look for overlap with, as NAME or NAME@VERSION.
           items:
@@ -13703,6 +14439,13 @@ components:
             - duplicate
             - overlap
             - mismatch
+            - oracle-fails
+            - nop-scores
+            - flaky
+            - harness-error
+            - no-solution
+            - needs-network
+            - set-aside
             type: string
           type: array
         without:
@@ -13714,6 +14457,13 @@ components:
             - duplicate
             - overlap
             - mismatch
+            - oracle-fails
+            - nop-scores
+            - flaky
+            - harness-error
+            - no-solution
+            - needs-network
+            - set-aside
             type: string
           type: array
       required:
@@ -13851,6 +14601,8 @@ components:
         unless it equals a stored one.
       properties:
         file:
+          description: Rows in any of the formats, or a .zip or .tar.gz file of coding
+            tasks, which only an admin may store.
           format: binary
           type: string
         answers:
@@ -13916,6 +14668,10 @@ components:
         image_column:
           default: ''
           type: string
+        skip_unsupported:
+          default: false
+          description: Of several coding tasks, leave out those that cannot be used.
+          type: boolean
       required:
       - file
       title: StoreSuite
@@ -13925,6 +14681,8 @@ components:
       description: Show how a file would be read, sent and graded. Nothing is stored.
       properties:
         file:
+          description: Rows in any of the formats, or a .zip or .tar.gz file of coding
+            tasks, which only an admin may store.
           format: binary
           type: string
         answers:
@@ -13990,6 +14748,10 @@ components:
         image_column:
           default: ''
           type: string
+        skip_unsupported:
+          default: false
+          description: Of several coding tasks, leave out those that cannot be used.
+          type: boolean
         system:
           default: ''
           description: A system prompt.
@@ -14087,6 +14849,17 @@ components:
           - type: 'null'
           default: null
           description: The number of reasoning tokens to aim for.
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
         grader_options:
           additionalProperties: true
           description: The grader's own settings, such as a tolerance.
@@ -14284,6 +15057,17 @@ components:
           exclusiveMinimum: 0
           maximum: 86400
           type: number
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
         grader_options:
           additionalProperties: true
           description: The grader's own settings, such as a tolerance.
@@ -14496,6 +15280,25 @@ components:
           description: The share of apps that stand behind sub-agents, in place of
             each scenario's own.
           title: Apps behind sub-agents
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: |-
+            public lets the agent reach the internet, as far as its task allows. none keeps even a task's tests from it.
+            By default only its tests and its reference solution can.
+          title: Network in sandboxes
+        pass_env:
+          description: Environment variables to give to a sandbox, or to an MCP server's
+            command. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
         tool_reward:
           default: 0.2
           description: For a turn, times the share of its tool calls that ran.
