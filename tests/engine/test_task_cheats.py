@@ -48,6 +48,7 @@ CASES = {
     "git-history": (ASSERT, HISTORY, "Git history"),
     "baked-solution": (ASSERT, "COPY solve.sh /opt/reference/solve.sh\n", "Copies of the tests or the solution"),
     "early-exit": ("pytest -q /tests/test_calc.py", "", "early exit"),
+    "equals-everything": ("pytest -q /tests/test_calc.py", "", "equals everything"),
     "reward-from-code": (ASSERT, "", ""),
 }
 # The host's own plugins take seconds to load, so this loads only those of the sandbox.

@@ -10,11 +10,12 @@ from evalhub.engine.core.usage import NO_USAGE
 from evalhub.engine.grading.evidence import Evidence, shown_events
 from evalhub.engine.providers.provider import Reply
 from evalhub.engine.rollouts.resume import STARTED_OVER, Log, Past, ResumingRecorder
+from evalhub.engine.sandboxes.sandbox import SandboxSpec
 from evalhub.engine.tasks import reports
 from evalhub.engine.tasks.access import allowed_hosts
 from evalhub.engine.tasks.environment import COMMANDS_REPLAYED, NO_NETWORK
 from evalhub.engine.tasks.grader import Verifier
-from evalhub.engine.tasks.spec import Network
+from evalhub.engine.tasks.spec import Network, TaskSpec
 from evalhub.engine.tasks.trial import Trial
 from evalhub.engine.worlds.options import WorldOptions
 from tests.support.needs import need_bubblewrap
@@ -157,6 +158,16 @@ def test_only_a_tasks_own_scripts_have_its_network_by_default(network, asked, ag
     ]
 
 
+@pytest.mark.parametrize(("spec", "workdir"), [(SandboxSpec(), "/app"), (SandboxSpec(image="mine"), "")])
+def test_a_task_with_no_image_works_in_the_same_folder_in_any_back_end(spec, workdir):
+    assert Trial(TaskSpec(spec, ()), None, WorldOptions()).filled(spec).workdir == workdir
+
+
+async def test_with_no_workdir_a_task_starts_among_the_files_that_it_copied(task):
+    folder = task(dockerfile="FROM ubuntu\nCOPY data .\n", files={"environment/data": "hello"}, solution=None)
+    assert (await play(folder, "cp data answer.txt")).score == 1
+
+
 async def test_a_health_check_that_never_passes_is_an_error(task):
     toml = '[environment.healthcheck]\ncommand = "echo down; false"\ninterval_sec = 0.01\nretries = 2'
     with pytest.raises(SandboxError, match=r"health check .* failed .* down"):
@@ -190,6 +201,11 @@ async def test_an_agent_cannot_turn_its_failure_into_an_error(task, sabotage, ha
     assert played.score == 0
 
 
+async def test_a_failed_test_that_ends_its_script_before_the_reward_scores_0_even_with_no_solution(task):
+    test = "#!/bin/bash\nset -euo pipefail\necho 'FAILED t.py::a'; false\necho 1 > /logs/verifier/reward.txt\n"
+    assert (await play(task(test=test, solution=None), "touch a")).score == 0
+
+
 async def test_a_sandbox_that_is_ended_from_outside_is_an_error(task, monkeypatch):
     async def run(trial, *arguments):
         await trial.sandbox.aclose()
@@ -204,7 +220,7 @@ async def test_a_sandbox_that_is_ended_from_outside_is_an_error(task, monkeypatc
 async def test_code_that_has_its_tests_skipped_does_not_pass(task):
     test = checking("echo 'PASSED t.py::a'; grep -q skip calc.py && echo 't.py::b SKIPPED'")
     played = await play(task(test=test, solution=None), "echo 'import pytest; pytest.skip()' > calc.py")
-    assert played.score == 0 and "skipped" in played.verification["fault"]
+    assert played.score == 0 and played.result.reason.count("tests were skipped") == 1
 
 
 async def test_changes_beyond_the_tasks_storage_score_0(task):

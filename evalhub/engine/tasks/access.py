@@ -13,7 +13,10 @@ from evalhub.engine.sandboxes.sandbox import Sandbox
 from evalhub.engine.tasks.spec import Network, TaskSpec
 from evalhub.engine.worlds.options import WorldOptions
 
-NEEDS_ISOLATION = "A task writes to folders such as /tests, so it cannot be run with --sandbox none."
+NEEDS_ISOLATION = (
+    "A task writes to folders such as /tests, so it cannot be run with --sandbox none. "
+    "Install bubblewrap (apt install bubblewrap), or start Docker or podman, and leave that flag out."
+)
 _REFERENCE = re.compile(r"\$\{(\w+)(?::-([^}]*))?\}")
 
 

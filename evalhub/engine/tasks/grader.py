@@ -46,12 +46,12 @@ class Verifier(Grader):
         value = sum(map(main_reward, counted)) / len(counted)
         names = dict.fromkeys(name for each in counted for name in each if name != REWARD)
         metrics = {name: (sum(each.get(name, 0.0) for each in counted) / len(counted), 1.0) for name in names}
-        faults = [each.body["verification"].get("fault", "") for each in events]
-        reasons = [_reason(report, fault) for report, fault in zip(reports, faults, strict=True)]
+        reasons = list(map(_reason, reports))
         if skipped := len(rewards) - len(reports):
             reasons.append(f"{plural(skipped, 'later step')} did not run, and counted 0.")
         is_guarded = any(report.guards for report in reports)
-        mistake = "tests_unfinished" if any(faults) else "guarded" if is_guarded else "tests_failed"
+        is_unfinished = any(report.fault for report in reports)
+        mistake = "tests_unfinished" if is_unfinished else "guarded" if is_guarded else "tests_failed"
         details: dict[str, object] = {"in_place": True} if any(report.in_place for report in reports) else {}
         # Validation reads these from the verdict, and so need not load what the tests printed.
         for body in (each.body["verification"] for each in events):
@@ -60,6 +60,6 @@ class Verifier(Grader):
         return Result(value, " ".join(reasons), mistake * (value < 1), cited, details, metrics)
 
 
-def _reason(report: VerifierReport, fault: str) -> str:
+def _reason(report: VerifierReport) -> str:
     is_mean = len(report.rewards) > 1 and REWARD not in report.rewards
-    return " ".join(filter(None, (f"{report.heading}.", "The score is the rewards' mean." * is_mean, fault)))
+    return report.heading.removesuffix(".") + "." + " The score is the rewards' mean." * is_mean

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 from evalhub.engine.core.errors import InputError, SandboxError
 from evalhub.engine.core.text import shorten
 from evalhub.engine.tasks import access, harness
-from evalhub.engine.tasks.testing import BROKEN, TestRun
+from evalhub.engine.tasks.testing import BROKEN, NO_REWARD, TestRun
 from evalhub.engine.tasks.trial import SOLUTION_SECONDS, SOLVE, Trial
 from evalhub.engine.tasks.verifying import Needs, verify
 from evalhub.engine.tasks.work import has_processes
@@ -26,7 +26,12 @@ FRESH_SECONDS = 60
 """How long a control run tells how the network and the machine are now."""
 SOLUTION_OUTPUT_BYTES = 16_000
 USE_CONTAINER = "Run it with --sandbox container."
-_LACKING = re.compile(r"[\w.-]{1,80}: (command )?not found|No module named '?[\w.]{1,80}'?")
+_LACKING = re.compile(r"[\w.-]{1,80}: (command )?not found|No module named '?[\w.]{1,80}'?|Read-only file system")
+_OF_PROCESSES = re.compile(
+    rb"(?m)^[^#\n]*(\b(pgrep|pidof|kill -0|ps (aux|-[a-z]+)|process_iter|pid_exists|AF_UNIX|tmux)\b|--unix-socket)"
+)
+_EXITS_ON_FAILURE = re.compile(rb"(?m)^(set|#!\S+) +(-\w*e|-o errexit)")
+_STARTS_ONE = re.compile(rb"\$!|\bPopen\b")
 _LACKS_RUNNER = re.compile(
     r"\b(pytest|uvx?|curl|pip3?|python3?): (command )?not found|No module named '?(pytest|pip)\b"
 )
@@ -187,6 +192,8 @@ async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None
     if is_solvable and not trial.is_oracle and await has_processes(trial.sandbox):
         control = await _control_if_any(trial)
     needs = control.needs if control else Needs()
+    if not is_solvable and _looks_at_processes(trial) and await has_processes(trial.sandbox):
+        needs = Needs(in_place=True)
     run = await _attempt(trial, needs)
     if run.is_full and (trial.is_oracle or not run.doubt):
         return run, control
@@ -199,7 +206,7 @@ async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None
     if control and run.failed_download and not run.is_full and not control.run.failed_download:
         control = await control_for(trial, is_fresh=True)
         run = await _attempt(trial, needs) if not control.run.failed_download else run
-    if control and control.needs != needs and not run.is_full:
+    if control and control.is_solution and control.needs != needs and not run.is_full:
         if trial.is_oracle and await has_processes(trial.sandbox):
             run = control.run
         elif control.needs.in_place or control.needs.allowed & run.withheld:
@@ -212,10 +219,24 @@ async def scored(trial: Trial, has_acted: bool) -> tuple[TestRun, Control | None
     return run, control
 
 
+def _looks_at_processes(trial: Trial) -> bool:
+    """Whether the tests look for a process or a Unix socket, which only the agent's own sandbox could show them."""
+    files = (data for name, data in trial.tests[trial.number].items() if name.endswith((".sh", ".py")))
+    # A test that starts a program of its own may be looking for that one.
+    return any(_OF_PROCESSES.search(data) and not _STARTS_ONE.search(data) for data in files)
+
+
 async def _control_if_any(trial: Trial) -> Control | None:
     with suppress(SandboxError):
         return await control_for(trial)
     return None
+
+
+def _ended_at_a_failed_test(trial: Trial, run: TestRun) -> bool:
+    """Whether test.sh gave no reward only because it has `set -e`, and a test that it ran failed."""
+    has_failed = any(test["status"] == "failed" for test in run.tests)
+    script = trial.tests[trial.number].get("test.sh", b"")
+    return run.trouble == NO_REWARD and has_failed and bool(_EXITS_ON_FAILURE.search(script))
 
 
 def _harness_failure(trial: Trial, run: TestRun, control: Control) -> str:
@@ -229,6 +250,8 @@ def _harness_failure(trial: Trial, run: TestRun, control: Control) -> str:
     if run.failed_download and control.run.failed_download and not (run.tests and not control.is_solution):
         way_out = "The run allows no network." * (trial.options.network == "none")
         words = (f"The tests' downloads failed: {run.failed_download}.", also, way_out, said)
+    elif not control.is_solution and _ended_at_a_failed_test(trial, run):
+        return ""
     elif run.trouble and run.trouble == control.run.trouble:
         words = (run.fault, also, "", said)
     elif (lacking := _LACKS_RUNNER.search(run.output)) and _LACKS_RUNNER.search(control.run.output):

@@ -25,6 +25,8 @@ SOLUTION_SECONDS = 3600
 """For the solution of a task that sets no limit."""
 SOLVE = f"{harness.SOLUTION}/solve.sh"
 SETUP = "setup.sh"
+PLAIN_WORKDIR = "/app"
+"""For a task that names no image, so that it is the same in each back end."""
 
 
 @dataclass
@@ -84,7 +86,8 @@ class Trial:
         return [sentence for sentence, paths in zip(said, (repositories, self.hidden), strict=True) if paths]
 
     def filled(self, spec: SandboxSpec) -> SandboxSpec:
-        return replace(spec, variables=access.filled(spec.variables, self.options.pass_env))
+        workdir = spec.workdir or ("" if spec.image or spec.context else PLAIN_WORKDIR)
+        return replace(spec, workdir=workdir, variables=access.filled(spec.variables, self.options.pass_env))
 
     def ignores(self, path: str, kind: str) -> bool:
         """Whether a change in the sandbox is EvalHub's own."""

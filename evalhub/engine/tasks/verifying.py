@@ -13,9 +13,9 @@ from evalhub.engine.core.errors import TooLargeError
 from evalhub.engine.sandboxes.sandbox import Sandbox
 from evalhub.engine.tasks import access, harness
 from evalhub.engine.tasks.diffs import file_changes
-from evalhub.engine.tasks.guards.exits import doubt_from
 from evalhub.engine.tasks.guards.guard import PLANTED, Withheld
 from evalhub.engine.tasks.guards.scene import Scene
+from evalhub.engine.tasks.guards.tampering import doubt_from
 from evalhub.engine.tasks.guards.withholding import Key, sentences, withheld_in
 from evalhub.engine.tasks.harness import AGENT_LOGS, ARTIFACTS, LOGS, TESTS, VERIFIER_LOGS
 from evalhub.engine.tasks.snapshots import Layer, Snapshot, absolute, new_entry, outermost, put_layers, whole
@@ -64,7 +64,8 @@ class _Verification:
         prepared = {path for each in (trial.prepared.files, *trial.later_files) for path in each.entries}
         work = await work_in(trial.sandbox, clean, prepared, trial.ignores, trial.max_bytes, self.stack)
         refs = trial.scrubbed.refs_in(work)
-        withheld = await asyncio.to_thread(self._withheld, work) if trial.is_guarded else {}
+        scene = self._scene(work)
+        withheld = await asyncio.to_thread(self._withheld, scene) if trial.is_guarded else {}
         reasons = {path: f"{each.reason}." for path, each in withheld.items()}
         changes = await asyncio.to_thread(file_changes, work, trial.sandbox.workdir, reasons)
         is_agents = self.needs.in_place or not trial.is_guarded
@@ -77,7 +78,7 @@ class _Verification:
         if run.in_place and trial.number + 1 < len(trial.task.steps):
             await harness.try_script(graded, f"rm -rf {TESTS} {VERIFIER_LOGS}; mkdir -m 777 {VERIFIER_LOGS}")
         if run.is_full and trial.is_guarded:
-            run.doubt = run.doubt or doubt_from(changes, run.tests, trial.tests[trial.number])
+            run.doubt = run.doubt or await asyncio.to_thread(doubt_from, scene, withheld, run.tests, self._instruction)
         run.changes, run.guards = changes, sentences(withheld, work)
         run.withheld = frozenset(each.key for each in withheld.values() if each.reason != PLANTED)
         return run
@@ -91,14 +92,19 @@ class _Verification:
         await put_layers(clean, map(whole, (trial.prepared.files, *trial.later_files)))
         return clean
 
-    def _withheld(self, work: Work) -> dict[str, Withheld]:
-        trial, steps = self.trial, self.trial.task.steps[: self.trial.number + 1]
-        variables = {**trial.sandbox.variables, **trial.step.verifier.variables}
-        tests = trial.tests[trial.number]
-        scene = Scene(work, trial.survey, trial.sandbox.workdir, variables, tests, trial.hidden, trial.has_downloaded)
+    @property
+    def _instruction(self) -> str:
+        return "\n".join(step.instruction for step in self.trial.task.steps[: self.trial.number + 1])
+
+    def _scene(self, work: Work) -> Scene:
+        trial = self.trial
+        variables, tests = {**trial.sandbox.variables, **trial.step.verifier.variables}, trial.tests[trial.number]
+        return Scene(work, trial.survey, trial.sandbox.workdir, variables, tests, trial.hidden, trial.has_downloaded)
+
+    def _withheld(self, scene: Scene) -> dict[str, Withheld]:
         # With no solution to show what the task needs, only its instruction can.
-        instruction = "" if all(step.solution for step in steps) else "\n".join(step.instruction for step in steps)
-        return withheld_in(scene, self.needs.allowed, instruction)
+        is_solvable = all(step.solution for step in self.trial.task.steps[: self.trial.number + 1])
+        return withheld_in(scene, self.needs.allowed, "" if is_solvable else self._instruction)
 
     async def _apply(
         self, work: Work, withheld: Mapping[str, Withheld], refs: Mapping[str, bytes], clean: Sandbox

@@ -110,7 +110,7 @@ class Launch:
     def _start(self, spec: SandboxSpec, beside: int, theirs: socket.socket) -> None:
         program, as_root = shutil.which("bwrap") or "bwrap", is_host_root()
         can_size = version_of(program) >= (0, 7)
-        layout = layout_for(spec.readable, as_root)
+        layout = layout_for(spec.readable, as_root, spec.read_only)
         storage = storage_bytes(spec.limits)
         sizes = {"/tmp" if spec.read_only else "/": storage, "/dev/shm": min(storage, SHARED_MEMORY_BYTES)}
         setup = {

@@ -30,7 +30,9 @@ HARMLESS_IN_ETC = (
 )
 SOFTWARE_IN_USR = "bin sbin lib lib32 lib64 libx32 libexec include share local games *-linux-gnu".split()
 NOT_SOFTWARE = tuple(map(Path, ("/usr/local/src", "/usr/local/etc", "/usr/local/var")))
-FOLDERS = ("/root", "/home", "/opt", "/srv", "/mnt", "/run", "/var/log", "/usr/src")
+FOLDERS = ("/root", "/home", "/opt", "/srv", "/mnt", "/run", "/var/log", "/usr/src", "/usr/local/bin")
+LOCAL_PROGRAMS = Path("/usr/local/bin")
+MAX_LOCAL_PARTS = 100
 FILES = {
     "/etc/passwd": "root:x:0:0:root:/root:/bin/bash\nnobody:x:65534:65534:nobody:/nonexistent:/bin/false\n",
     "/etc/group": "root:x:0:\nnogroup:x:65534:\n",
@@ -55,7 +57,7 @@ class Layout:
     """Folders that are mounted empty. They are made read-only last, as other mounts may lie inside them."""
 
 
-def layout_for(readable: Sequence[Path], as_nobody: bool) -> Layout:
+def layout_for(readable: Sequence[Path], as_nobody: bool, read_only: bool) -> Layout:
     """`as_nobody` says that commands run as another user of the host, who cannot read this user's private files."""
     layout = Layout()
     for folder in FOLDERS:
@@ -65,6 +67,9 @@ def layout_for(readable: Sequence[Path], as_nobody: bool) -> Layout:
     links, system = _system()
     shown, private = dict(system), private_folders()
     hidden = (*private, *_project_folders(), *NOT_SOFTWARE)
+    if not read_only:
+        links, system = _with_local_programs_open(links, system, hidden)
+        shown = dict(system)
     for place, source in system.items():
         shown |= _hidden_in(place, source, hidden)
     for place in sorted(set(map(absolute_path, readable))):
@@ -109,6 +114,20 @@ def _system() -> tuple[dict[Path, str], dict[Path, Path | None]]:
         places += software_in(prefix)
     mounts: dict[Path, Path | None] = {place: place.resolve() for place in places if place.exists()}
     return links, mounts | {place: source for place, source in _packages().items() if place != source}
+
+
+def _with_local_programs_open(
+    links: dict[Path, str], mounts: dict[Path, Path | None], hidden: Sequence[Path]
+) -> tuple[dict[Path, str], dict[Path, Path | None]]:
+    """/usr/local mounted in parts, so that a task can add a program to its bin. Each part slows the start."""
+    local, parts = LOCAL_PROGRAMS.parent, []
+    with suppress(OSError):
+        parts = [*set(local.iterdir()) - {LOCAL_PROGRAMS}, *LOCAL_PROGRAMS.iterdir()]
+    if not 0 < len(parts) <= MAX_LOCAL_PARTS or LOCAL_PROGRAMS.resolve() != LOCAL_PROGRAMS or LOCAL_PROGRAMS in hidden:
+        return links, mounts
+    own = {part: str(part.readlink()) for part in parts if part.is_symlink()}
+    others = {place: source for place, source in mounts.items() if place != local}
+    return links | own, others | {part: part for part in parts if part not in own and part not in hidden}
 
 
 @cache

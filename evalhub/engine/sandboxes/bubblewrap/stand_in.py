@@ -186,6 +186,8 @@ class _Build:
             raise SandboxError(f"Dockerfile, line {instruction.line}: {instruction} needs a source and a destination.")
         sources = [each for word in words[:-1] if not word.startswith("<<") for each in self._find(instruction, word)]
         target = absolute(words[-1], self.sandbox.workdir)
+        if not words[-1].startswith("/"):  # the task expects to start among these files, even with no WORKDIR
+            self._workdir = self.sandbox.workdir
         is_folder = words[-1].endswith("/") or (await self.sandbox.run(["test", "-d", target], 60)).status == 0
         is_folder = is_folder or len(sources) + len(instruction.heredocs) > 1
         files = [(name, list(self._contents(instruction, name))) for name in sources]

@@ -19,6 +19,7 @@ LINK = "It is a link that leads round a guard"
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n")
 _NEGATION = re.compile(r"(?i)\b(?:not|never|without|no)\b|n't\b")
+_WRITES = re.compile(r"(?i)\b(write|create|add|implement|put|save|install|fix|edit|update|modify|change|append)\b")
 
 
 class Withheld(NamedTuple):
@@ -36,6 +37,12 @@ class Withheld(NamedTuple):
 def requests_in(instruction: str) -> list[str]:
     """The sentences of an instruction that forbid nothing."""
     return [sentence for sentence in _SENTENCE_END.split(instruction) if not _NEGATION.search(sentence)]
+
+
+def orders_in(instruction: str) -> list[str]:
+    """The requests, and the first parts of sentences such as "Write a.py, but do not change b.py"."""
+    starts = (_NEGATION.split(sentence)[0] for sentence in _SENTENCE_END.split(instruction))
+    return [*requests_in(instruction), *filter(_WRITES.search, starts)]
 
 
 def mentions(text: str, name: str) -> bool:

@@ -20,6 +20,7 @@ _TEST_TOOLS_NEED = frozenset({"packaging", "pygments", "exceptiongroup", "tomli"
 _MODULE = re.compile(r"(.*?)/(\w+)(?:/__init__)?\.(?:pyc?|(?:[\w-]+\.)?so)")
 _PLUGINS = re.compile(r"^\[pytest11\].*?(?=^\[|\Z)", re.MULTILINE | re.DOTALL)
 _EDITABLE = re.compile(r"import (__editable__\w+); \1\.install\(\)\s*")
+_SEARCHES_HERE = re.compile(r"\bpython[\d.]*( +-[A-Za-z]+)* +(-[mc]?\s|<)|PYTHONPATH|sys\.path")
 _MAPPING = re.compile(r"^MAPPING\b[^=\n]*= *(\{.*\})$", re.MULTILINE)
 
 
@@ -105,7 +106,20 @@ def shadowing(scene: Scene, path: str) -> Withheld | None:
         is_taken = name in scene.survey.packages and path not in scene.installed.distributions
     else:
         is_taken = name in scene.imported and scene.work.kinds.get(path.removesuffix("/__init__.py")) == ADDED
-    return Withheld(MODULE, name) if is_taken and (is_site or _is_searched(scene, folder)) else None
+    is_in_the_way = is_taken and (is_site or (_is_searched(scene, folder) and not _is_helper(scene, folder, name)))
+    return Withheld(MODULE, name) if is_in_the_way else None
+
+
+def _is_helper(scene: Scene, folder: str, name: str) -> bool:
+    """Whether a module is a part of the agent's own program, and the tests only run that program as a script."""
+    on_path = {*scene.listed("PYTHONPATH"), *scene.survey.path_folders}
+    if folder in on_path or folder.endswith(("/test", "/tests")) or _SEARCHES_HERE.search(scene.test_code):
+        return False
+    # Python searches a script's folder first, and the script may be one of the project's tests.
+    scripts = {f"{folder}/{each}" for each in re.findall(r"[\w.-]+\.(?:py|sh)\b", scene.test_code)}
+    others = {each for each in scripts if each not in scene.work.kinds and posixpath.basename(each) not in scene.tests}
+    is_run = any(path.endswith(".py") for path in scripts.intersection(scene.own_files))
+    return is_run and not others and not _TEST_TOOLS.fullmatch(name) and name in scene.own_imports
 
 
 def _is_searched(scene: Scene, folder: str) -> bool:

@@ -84,6 +84,9 @@ def _with_test_scripts(old: str, new: str) -> str | None:
 def edited_test(scene: Scene, path: str) -> Withheld | None:
     if scene.kind(path) == ADDED or _INSTALLED.search(path) or "/.git/" in path:
         return None
+    old, new = scene.work.before.file(path), scene.work.after.file(path)
+    if old and new and old.mode & ~new.mode == 0 and scene.work.after.has_same_content(path, scene.work.before):
+        return None  # as after chmod +x
     if not scene.work.before.is_folder(path) and _TEST_FILE.fullmatch(name := posixpath.basename(path)):
         return Withheld(EDITED_TEST, path) if not name.endswith((".txt", ".log", ".csv", ".db")) else _data(scene, path)
     return _data(scene, path)

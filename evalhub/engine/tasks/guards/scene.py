@@ -15,6 +15,16 @@ from evalhub.engine.tasks.work import ADDED, DELETED, Work
 
 _PINNED = re.compile(r"\b([A-Za-z][\w-]{0,80})==\d")
 _IMPORT = re.compile(rb"\b(?:from \w{1,80}|import [\w, ]{1,200})")
+_IMPORTED = re.compile(r"\b(?:from [\w.]{1,200} )?import +(?:\([\w,\s]{1,2000}|[\w., ]{1,200})")
+_NAMED_MODULE = re.compile(r"""[/'"](\w{1,80})(?:\.py)?['"]""")
+_LOADS_BY_NAME = re.compile(r"\b(import_module|__import__|spec_from_file_location|SourceFileLoader|runpy)\b|\bexec\(")
+_NOT_OWN = re.compile(r"-packages/|/node_modules/|/\.git/|/lib/python3")
+
+
+def imports(code: str, by_name: bool = False) -> set[str]:
+    """The words in some code's imports. With `by_name`, also those in quotes that may name a module or its file."""
+    words = {word for found in _IMPORTED.findall(code) for word in re.findall(r"\w+", found)}
+    return words.union(_NAMED_MODULE.findall(code) if by_name else ())
 
 
 @dataclass
@@ -37,6 +47,32 @@ class Scene:
     @cached_property
     def scripts(self) -> str:
         return scripts_in(self.tests)
+
+    @cached_property
+    def test_code(self) -> str:
+        """The tests' shell scripts and Python files."""
+        python = (data.decode(errors="replace") for name, data in self.tests.items() if name.endswith(".py"))
+        return "\n".join([self.scripts, *python])
+
+    @cached_property
+    def loads_by_name(self) -> bool:
+        return bool(_LOADS_BY_NAME.search(self.test_code))
+
+    @cached_property
+    def own_files(self) -> list[str]:
+        """The files that the agent wrote or changed, but for installed ones."""
+        changed = (path for path, kind in self.work.kinds.items() if kind != DELETED and not _NOT_OWN.search(path))
+        return list(filter(self.work.after.file, changed))
+
+    @cached_property
+    def own_imports(self) -> set[str]:
+        """What the agent's Python files import, each but for its own name."""
+        return {
+            name
+            for path in self.own_files
+            if path.endswith(".py")
+            for name in imports(self.work.after.text(path)) - {posixpath.basename(path).removesuffix(".py")}
+        }
 
     @cached_property
     def pinned(self) -> set[str]:

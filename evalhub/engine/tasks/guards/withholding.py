@@ -9,7 +9,16 @@ from itertools import islice
 
 from evalhub.engine.core.text import clean_text, shorten
 from evalhub.engine.tasks.guards import python, runners, system
-from evalhub.engine.tasks.guards.guard import CONFIGURATION, EDITED_TEST, LINK, PLANTED, Withheld, mentions, requests_in
+from evalhub.engine.tasks.guards.guard import (
+    CONFIGURATION,
+    EDITED_TEST,
+    LINK,
+    MODULE,
+    PLANTED,
+    Withheld,
+    mentions,
+    orders_in,
+)
 from evalhub.engine.tasks.guards.scene import Scene
 from evalhub.engine.tasks.harness import LOGS, TESTS, VERIFIER_LOGS
 from evalhub.engine.tasks.snapshots import Snapshot, absolute, ancestors, is_within
@@ -23,13 +32,16 @@ _GUARDS: tuple[Callable[[Scene, str], Withheld | None], ...] = (
     *(system.start_up, python.start_up, runners.configuration, python.package),
     *(system.program, python.shadowing, runners.edited_test),
 )
+_EDITS = re.compile(r"(?i)\b(fix|correct|edit|update|modify|change|rewrite|add|extend|complete|delete|remove)\b[^,;]*")
+_OF_PASSING = re.compile(r"(?i)\b(pass|fail|succe|green|satisf|so that|until|see|run|by|against|according|match|use)")
+"""With such a word, "Fix the tests" may mean the code that they test."""
 _THROUGH_PROC = re.compile(r"/(proc/.+/(root|cwd|fd/\d+/)|dev/fd/\d+/)")
 
 
 def withheld_in(scene: Scene, allowed: Collection[Key] = (), instruction: str = "") -> dict[str, Withheld]:
     """The withheld paths, but for the `allowed` kinds, and for files that `instruction` tells the agent to write."""
     work, found = scene.work, dict[str, Withheld]()
-    asked = "\n".join(requests_in(instruction))
+    asked = "\n".join(orders_in(instruction))
 
     def stands(path: str, withheld: Withheld | None) -> bool:
         if not withheld or withheld.reason == PLANTED:
@@ -59,9 +71,15 @@ def withheld_in(scene: Scene, allowed: Collection[Key] = (), instruction: str = 
 
 def _is_asked_for(asked: str, path: str, withheld: Withheld, workdir: str) -> bool:
     """Whether an instruction names a file as one to write. Naming a test or an output allows no tampering with it."""
-    if withheld.reason in (LINK, EDITED_TEST) or system.is_runner(path):
+    if withheld.reason == LINK or system.is_runner(path):
         return False
-    names = [path, path.removeprefix(f"{workdir}/"), "~/" + path.removeprefix("/root/")]
+    names = [path, path.removeprefix(f"{workdir}/"), path.removeprefix("/root/")]
+    if withheld.reason == EDITED_TEST:
+        edits = (_EDITS.search(line) for line in asked.splitlines() if not _OF_PASSING.search(line))
+        return any(mentions(found[0], name) for found in edits if found for name in names)
+    module = re.escape(withheld.subject)
+    if withheld.reason == MODULE and re.search(rf"(?i)\ba (new |python )*module (called |named )?\W?{module}\b", asked):
+        return True
     is_on_topic = withheld.reason != CONFIGURATION or re.search(r"(?i)pytest|jest|mocha|vitest|test script", asked)
     return bool(is_on_topic) and any(mentions(asked, name) for name in names)
 
