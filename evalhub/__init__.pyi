@@ -2,6 +2,7 @@ from evalhub.client.api import (
     Client,
     archive,
     arun,
+    audit,
     compare,
     estimate_fill,
     fill,
@@ -19,6 +20,7 @@ from evalhub.client.api import (
     table,
     trend,
     unarchive,
+    validate,
 )
 from evalhub.client.overview import Table, Trend
 from evalhub.client.results import Comparison, GateVerdict, Outputs, Run
@@ -39,6 +41,7 @@ __all__ = [
     "Trend",
     "archive",
     "arun",
+    "audit",
     "compare",
     "estimate_fill",
     "fill",
@@ -56,4 +59,5 @@ __all__ = [
     "table",
     "trend",
     "unarchive",
+    "validate",
 ]

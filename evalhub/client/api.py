@@ -6,12 +6,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from evalhub.client import audits
 from evalhub.client.installation import Installation
 from evalhub.client.keywords import python_keywords, rerun_keywords, storing
 from evalhub.client.overview import Filling, Several, Table, Trend
 from evalhub.client.results import Comparison, GateVerdict, Outputs, Run
 from evalhub.client.rows import suite_of
 from evalhub.client.signatures import (
+    AuditKeywords,
     File,
     FillKeywords,
     GateKeywords,
@@ -21,6 +23,7 @@ from evalhub.client.signatures import (
     RunKeywords,
     RunReference,
     SweepKeywords,
+    ValidateKeywords,
     ViewKeywords,
     keywords_of,
     one_and_keywords_of,
@@ -30,6 +33,7 @@ from evalhub.client.waiting import wait_for_runs
 from evalhub.client.work import Work
 from evalhub.engine.core.errors import InputError
 from evalhub.engine.core.programs import in_thread
+from evalhub.operations.audit_reports import Audit
 from evalhub.operations.base import Operation, in_project
 from evalhub.operations.comparisons import CompareRuns, GateRun
 from evalhub.operations.outputs import MAX_REPLIES, MAX_ROWS, GetOutputs
@@ -37,6 +41,7 @@ from evalhub.operations.overview import EstimateMissing, GetTable, GetTrend, Mis
 from evalhub.operations.reports import MakeReport
 from evalhub.operations.run_changes import EditedRun, EditRun, EditRuns, RerunMany
 from evalhub.operations.runs import GetRun, ListRuns, StartRun, StartSweep
+from evalhub.operations.suite_audits import SuiteValidation
 from evalhub.operations.summaries import Summary
 
 Rows = File | int | Iterable[Any]
@@ -215,6 +220,17 @@ class Client:
         rest = (self.call(request.model_copy(update={"page": page})).rows for page in range(2, first.pages + 1))
         return Outputs.of(first, rows=[row for rows in (first.rows, *rest) for row in rows], pages=1)
 
+    @one_and_keywords_of(ValidateKeywords)
+    def validate(self, rows: Rows, **keywords: Any) -> SuiteValidation:
+        """Flag a suite's faulty scenarios. Coding tasks are run, and set aside unless they give 1 and 0."""
+        return audits.validate(self._installation.connect(), rows, keywords)
+
+    @one_and_keywords_of(AuditKeywords)
+    def audit(self, run: RunReference, **keywords: Any) -> Audit:
+        """Probe a run's grader or try cheats on its tasks, scan its rollouts, and wait for the report."""
+        own = {"grading": run.grading} if isinstance(run, Summary) else {}
+        return audits.audit(self._installation.connect(), own | keywords | {"run": self._id_of(run)})
+
     def call(self, request: Operation[R]) -> R:
         """Carry out any operation of `evalhub.operations`, as in `client.call(ListRuns(limit=5))`."""
         return self._installation.connect().call(in_project(request, self._project))
@@ -267,3 +283,4 @@ report = _client.report
 sweep, table, trend = _client.sweep, _client.table, _client.trend
 estimate_fill, fill = _client.estimate_fill, _client.fill
 outputs = _client.outputs
+validate, audit = _client.validate, _client.audit

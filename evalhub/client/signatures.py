@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from evalhub.engine.core.options import Options
 from evalhub.engine.providers.spec import Price
+from evalhub.operations.audits import NewAudit
 from evalhub.operations.base import InProject
 from evalhub.operations.comparisons import GateRule
 from evalhub.operations.filters import Where
@@ -15,6 +16,7 @@ from evalhub.operations.overview import MissingChoice, RunsInView
 from evalhub.operations.run_changes import Mix
 from evalhub.operations.runs import Idempotent, NewRun, Resumption, StartSweep
 from evalhub.operations.settings import NewGrading
+from evalhub.operations.suite_audits import TaskRunSettings
 from evalhub.operations.summaries import Summary
 
 P = ParamSpec("P")
@@ -142,3 +144,17 @@ class ReportKeywords(Where):
     by: str = ""
     rollouts: int | Sequence[int] = ()
     examples: int | None = None
+
+
+class ValidateKeywords(TaskRunSettings):
+    against: File | Sequence[File] = ()
+    pass_env: str | Sequence[str] = ()
+    skip_unsupported: bool = False
+
+
+class AuditKeywords(NewAudit):
+    run: None = None
+    scanners: File | Sequence[File] = ()
+    questions: str | Sequence[str] = ()
+    taxonomy: File = ""
+    judge_price: AnyPrice = None

@@ -12,6 +12,7 @@ from evalhub.engine.rollouts.strategy import SINGLE
 from evalhub.operations.runs import NewRun
 from runs.execution.endpoints import ChosenModel
 from runs.execution.selections import Index, examples_for, examples_of, in_subsets, store_selection, with_ids
+from runs.execution.set_aside import SetAside, included_note, left_out_note
 from runs.models import Suite
 
 _SELF_SERVED = ("local", "openai-compatible")
@@ -31,10 +32,14 @@ class ProtocolPlan(NamedTuple):
 
 
 def apply_protocol(
-    request: NewRun, suite: Suite, model: ChosenModel | None, scenarios: Sequence[str] = ()
+    request: NewRun,
+    suite: Suite,
+    model: ChosenModel | None,
+    scenarios: Sequence[str] = (),
+    set_aside: Sequence[SetAside] = (),
 ) -> tuple[NewRun, Suite, RunProtocol, list[str]]:
     """The request with the benchmark's defaults, the suite of the rows to run, their protocol, and notes on them."""
-    request, protocol, index, examples, notes = plan_protocol(request, suite, model)
+    request, protocol, index, examples, notes = plan_protocol(request, suite, model, () if scenarios else set_aside)
     if scenarios:
         index = with_ids(suite, scenarios)
     if index is not None:
@@ -43,7 +48,9 @@ def apply_protocol(
     return request, suite, protocol, notes + (suite.notes if protocol.benchmark or protocol.shuffle_options else [])
 
 
-def plan_protocol(request: NewRun, suite: Suite, model: ChosenModel | None) -> ProtocolPlan:
+def plan_protocol(
+    request: NewRun, suite: Suite, model: ChosenModel | None, set_aside: Sequence[SetAside] = ()
+) -> ProtocolPlan:
     record, notes = suite.benchmark or {}, list[str]()
     given = record.get("file", {})
     defaults = Protocol.parse({name: value for name, value in given.items() if name in Protocol.model_fields})
@@ -71,8 +78,17 @@ def plan_protocol(request: NewRun, suite: Suite, model: ChosenModel | None) -> P
     if is_sampled:
         strata = [(key, sampling.subset_of(tags)) for _, key, tags in index]
         index = [index[n] for n in sampling.stratified_sample(strata, request.limit or 0, protocol.data_seed)]
-    is_selected = is_sampled or request.subsets or is_shuffled or protocol.shots
-    return ProtocolPlan(request, protocol, index[: request.limit] if is_selected else None, examples, notes)
+    index = index[: request.limit]
+    chosen = {id_ for id_, _, _ in index}
+    if (aside := [task for task in set_aside if task.row in chosen]) and request.include_set_aside:
+        notes.append(included_note(aside))
+    elif aside:
+        notes.append(left_out_note(suite, aside, len(index)))
+        chosen -= {task.row for task in aside}
+        index = [row for row in index if row[0] in chosen]
+        protocol = protocol.model_copy(update={"set_aside": len(aside)})
+    is_selected = is_sampled or request.subsets or is_shuffled or protocol.shots or protocol.set_aside
+    return ProtocolPlan(request, protocol, index if is_selected else None, examples, notes)
 
 
 def _settings(request: NewRun, defaults: Protocol, model: ChosenModel | None) -> dict[str, Any]:

@@ -31,15 +31,15 @@ def grades_in_sandbox(
     grader: str, rubric_id: int | None, rows: QuerySet[SuiteRow], newer: Collection[int] = ()
 ) -> bool:
     """Whether a grader runs what a model wrote, or with no grader, a criterion of this rubric or the rows' own does."""
-    criteria = Criterion.objects.filter(
-        Q(version__in=[rubric_id] if rubric_id else rows.values("rubric")) | Q(version__in=list(newer))
-    )
+    own = Q(version=rubric_id) if rubric_id else Q(version__in=rows.values("rubric"))
+    criteria = Criterion.objects.filter(own | Q(version__in=list(newer)))
     names = [grader] if grader else criteria.exclude(grader="").order_by().values_list("grader", flat=True).distinct()
     return any(graders.get(name).uses_sandbox for name in names)
 
 
 def grading_queue(grading: Grading) -> Queue:
     """The queue of a grading that has no local judge."""
+    rows = grading.run.suite.rows.filter(position__lte=grading.run.reach)
     newer = (grading.row_rubrics or {}).values()
-    is_sandboxed = grades_in_sandbox(grading.grader, grading.rubric_id, grading.run.suite.rows.all(), newer)
+    is_sandboxed = grades_in_sandbox(grading.grader, grading.rubric_id, rows, newer)
     return Queue.SANDBOX if is_sandboxed else Queue.GRADING

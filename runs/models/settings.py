@@ -8,7 +8,11 @@ from evalhub.engine.core.options import Options
 from evalhub.engine.grading.grader import graders
 from evalhub.engine.providers.spec import ModelSpec
 from evalhub.engine.rollouts.fork import Fork
+from evalhub.engine.tasks.spec import BUILT_IN_AGENTS
 from evalhub.operations.settings import CallSettings, GradingSettings, RunSettings
+
+CONTROL_MODELS = [f"agent/{name}" for name in BUILT_IN_AGENTS]
+"""What a run of the oracle or the no-op agent has as its `model`."""
 
 
 class StoredRunSettings(RunSettings):
@@ -18,6 +22,8 @@ class StoredRunSettings(RunSettings):
     """The id of the rubric version by which best-of chooses, unless that is each row's own."""
     uses_feedback: bool = False
     run_protocol: RunProtocol | None = None
+    is_afresh: bool = False
+    """It validates tasks anew, so earlier runs of its agent on them do not count."""
 
     @property
     def has_steps(self) -> bool:

@@ -25,6 +25,8 @@ SOLUTION_SECONDS = 3600
 """For the solution of a task that sets no limit."""
 SOLVE = f"{harness.SOLUTION}/solve.sh"
 SETUP = "setup.sh"
+PLAIN_WORKDIR = "/app"
+"""For a task that names no image, so that it is the same in each back end."""
 
 
 @dataclass
@@ -84,7 +86,8 @@ class Trial:
         return [sentence for sentence, paths in zip(said, (repositories, self.hidden), strict=True) if paths]
 
     def filled(self, spec: SandboxSpec) -> SandboxSpec:
-        return replace(spec, variables=access.filled(spec.variables, self.options.pass_env))
+        workdir = spec.workdir or ("" if spec.image or spec.context else PLAIN_WORKDIR)
+        return replace(spec, workdir=workdir, variables=access.filled(spec.variables, self.options.pass_env))
 
     def ignores(self, path: str, kind: str) -> bool:
         """Whether a change in the sandbox is EvalHub's own."""
@@ -110,7 +113,8 @@ class Trial:
         await harness.wait_until_healthy(self.sandbox, self.step.health_check)
         if not self.number:
             await self._look_over()
-        self.net = await self._step_stack.enter_async_context(access.network(self.sandbox, self.agent_hosts))
+        network = access.network(self.sandbox, self.agent_hosts, is_required=not self.is_oracle)
+        self.net = await self._step_stack.enter_async_context(network)
 
     async def put_solution(self) -> None:
         assert self.step.solution

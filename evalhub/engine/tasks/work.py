@@ -1,15 +1,14 @@
 """What an agent changed: the files in which its sandbox differs from a clean one."""
 
 import asyncio
-import os
 import re
 import tarfile
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 
 from evalhub.engine.sandboxes.sandbox import Sandbox
-from evalhub.engine.tasks.harness import READ_PATHS, run_script, try_script
+from evalhub.engine.tasks.harness import READ_PATHS, ask, run_script
 from evalhub.engine.tasks.snapshots import Snapshot, ancestors, is_within, new_entry, outermost
 
 ADDED, MODIFIED, DELETED = "added", "modified", "deleted"
@@ -22,7 +21,9 @@ _NEVER_MOVED = re.compile(
 _SYSTEM = re.compile(r"/(s?bin|lib\w*|usr/(local/)?(s?bin|lib\w*|share|include))(/|$)|/usr(/local)?$")
 _FOLDERS = (
     READ_PATHS
-    + """for n in "${!paths[@]}"; do [[ -d ${paths[n]} && ! -L ${paths[n]} ]] || echo "other $n"; done
+    + """for n in "${!paths[@]}"; do
+  [[ -L ${paths[n]} || (-e ${paths[n]} && ! -d ${paths[n]}) ]] && echo "other $n"
+done
 printf '%s\\0' "${paths[@]}" | xargs -0 stat -c '%a %u %g %n' 2>/dev/null; true"""
 )
 _FOLDER = re.compile(r"([0-7]{1,4}) (\d{1,10}) (\d{1,10}) (/.*)")
@@ -46,19 +47,23 @@ class Work:
             return False
         return not (self.before.file(path) and self.after.file(path))
 
+    def is_only_touched(self, path: str) -> bool:
+        """Whether nothing but a file's time has changed."""
+        return self.kinds.get(path) == MODIFIED and _is_alike(path, self.before, self.after)
+
 
 @dataclass
 class Prepared:
     """What a task's own files and set-up changed before the agent began."""
 
     files: Snapshot = field(default_factory=Snapshot)
-    deleted: Sequence[str] = ()
+    deleted: Collection[str] = ()
 
 
 async def prepared_in(sandbox: Sandbox, max_bytes: int, stack: AsyncExitStack) -> Prepared:
     listed = dict(await sandbox.changes())
     files = await Snapshot.of(sandbox, _roots(listed, _parents(listed)), max_bytes, stack)
-    return Prepared(files, outermost(path for path, kind in listed.items() if kind == DELETED))
+    return Prepared(files, set(outermost(path for path, kind in listed.items() if kind == DELETED)))
 
 
 async def work_in(
@@ -67,10 +72,12 @@ async def work_in(
     """Compare the agent's sandbox with a clean one, in which the `prepared` paths differ from the image's too."""
     every: dict[str, str] = dict(await sandbox.changes())
     listed = {path: kind for path, kind in every.items() if not (_NEVER_MOVED.search(path) or ignores(path, kind))}
-    parents = sorted(path for path in _parents(every) if listed.get(path) == MODIFIED)
+    # Every folder above a change is looked at, listed or not: podman does not list a link that has become a folder.
+    parents = sorted(path for path in _parents(listed) if every.get(path.rpartition("/")[0]) != ADDED)
     (folders, no_longer), (clean_folders, not_before) = await asyncio.gather(
         _folders(sandbox, parents, is_trusted=False), _folders(clean, parents, is_trusted=True)
     )
+    listed |= dict.fromkeys([*no_longer, *not_before], MODIFIED)
     walked = _parents(every).difference(no_longer, not_before)
     roots = outermost([*_roots(listed, walked), *(path for path in prepared if path not in walked)])
     deleted = [path for path, kind in listed.items() if kind == DELETED]
@@ -79,8 +86,9 @@ async def work_in(
     older += [path for path in deleted if not _SYSTEM.match(path)]
     after = await Snapshot.of(sandbox, roots, max_bytes, stack)
     before = await Snapshot.of(clean, outermost(older), max_bytes, stack)
+    fetched = set(roots)
     for path in folders.keys() & clean_folders.keys():
-        if not is_within(path, after.entries):
+        if not is_within(path, fetched):
             after.entries[path], before.entries[path] = folders[path], clean_folders[path]
     kinds = dict.fromkeys(filter(_SYSTEM.match, deleted), DELETED) | await asyncio.to_thread(_compared, before, after)
     kept = {path: kind for path, kind in kinds.items() if not (_NEVER_MOVED.search(path) or ignores(path, kind))}
@@ -103,13 +111,13 @@ def _roots(listed: Mapping[str, str], walked: Collection[str]) -> list[str]:
 async def _folders(
     sandbox: Sandbox, paths: list[str], is_trusted: bool
 ) -> tuple[dict[str, tarfile.TarInfo], list[str]]:
-    """The mode and owner of each of these folders, and the paths that are no folders there."""
+    """The mode and owner of each of these folders, and the paths that are something else there."""
     if not paths:
         return {}, []
     if is_trusted:
         lines = await run_script(sandbox, "list its folders", _FOLDERS, paths=paths)
     else:
-        lines = os.fsdecode((await try_script(sandbox, _FOLDERS, paths=paths)).output).split("\n")
+        lines = await ask(sandbox, _FOLDERS, paths)
     said = set(lines)
     others = {path for n, path in enumerate(paths) if f"other {n}" in said}
     folders, wanted = {}, set(paths) - others
@@ -125,15 +133,16 @@ def _compared(before: Snapshot, after: Snapshot) -> dict[str, str]:
     for path, new in after.entries.items():
         if (old := before.entries.get(path)) is None:
             kinds[path] = ADDED
-        elif (
-            (old.mode & 0o7777, old.uid, old.gid) != (new.mode & 0o7777, new.uid, new.gid)
-            or not after.has_same_content(path, before)
-            or (new.isfile() and int(new.mtime) != int(old.mtime))
-        ):
+        elif not _is_alike(path, before, after) or (new.isfile() and int(new.mtime) != int(old.mtime)):
             kinds[path] = MODIFIED
     return kinds
 
 
+def _is_alike(path: str, before: Snapshot, after: Snapshot) -> bool:
+    old, new = ((each.mode & 0o7777, each.uid, each.gid) for each in (before.entries[path], after.entries[path]))
+    return old == new and after.has_same_content(path, before)
+
+
 async def has_processes(sandbox: Sandbox) -> bool:
     """Whether anything runs in a sandbox but EvalHub's own programs. An agent that lies here gains nothing."""
-    return bool((await try_script(sandbox, _PROCESSES)).output.strip())
+    return any(await ask(sandbox, _PROCESSES))
