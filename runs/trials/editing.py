@@ -26,11 +26,10 @@ def why_not_triable(rollout: Rollout) -> str:
     if (run.is_training_step or not run.is_imported) and (reason := why_not_repeatable(run)):
         return reason
     settings, gradings = run_settings(run), run.grading.with_followers if run.grading else []
-    command = f"evalhub rerun {run.pk} --scenario ID"
     if settings.agent in BUILT_IN_AGENTS:
         return f"The agent {settings.agent} calls no model, so it has no prompt."
     if settings.agent:
-        return f"It was made by your own agent, which decides what its model is sent. Edit that, and try it: {command}"
+        return "It was made by your own agent, which decides what its model is sent. Edit that, and use evalhub rerun."
     if settings.likelihood:
         return (
             "Its options were scored by likelihood, so there are no replies to read, and a few rows would say little. "
@@ -39,7 +38,7 @@ def why_not_triable(rollout: Rollout) -> str:
     if client_functions(settings.tools, *(each.grader for each in gradings)):
         return f"It needs functions of your Python program. Try it there: evalhub.rerun({run.pk}, scenario=ID, ...)"
     if settings.runs_code or any(grades_with_code(each.grader, each.settings) for each in gradings):
-        return f"It runs your own code, which only the command line may do. Try it there: {command}"
+        return "It runs your own code, which only the command line may do. Try it there, with evalhub rerun."
     return ""
 
 
