@@ -10,9 +10,12 @@ x-evalhub: &evalhub
     REDIS_URL: redis://redis:6379/0
     EVALHUB_SECRET_KEY: ${EVALHUB_SECRET_KEY:?Set EVALHUB_SECRET_KEY in .env}
     EVALHUB_URL: ${EVALHUB_URL:?Set EVALHUB_URL in .env to the public address}
+    EVALHUB_WEBHOOK: ${EVALHUB_WEBHOOK:-}
+    EVALHUB_WEBHOOK_SECRET: ${EVALHUB_WEBHOOK_SECRET:-}
   # A run records a cloud's address when it starts, so the web server needs these too.
   env_file:
     - {path: clouds.env, required: false}
+    - {path: sign-on.env, required: false}
   depends_on:
     postgres: {condition: service_healthy}
     redis: {condition: service_healthy}

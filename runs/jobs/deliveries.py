@@ -38,7 +38,7 @@ def target_of(webhook: Webhook) -> str:
 
 
 def new_delivery(webhook: Webhook, project: int, event: str, key: str = "", **fields: Any) -> Delivery:
-    uid = secrets.token_hex(16)
+    uid = f"dlv_{secrets.token_hex(14)}"
     fields |= {"target": target_of(webhook), "uid": uid, "key": key or uid}
     return Delivery(project_id=project, webhook_id=webhook.pk, event=event, **fields)
 

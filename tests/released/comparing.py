@@ -10,7 +10,7 @@ MEASURED = re.compile(r"(.*\.)?(\w*latency\w*|ttft\w*|\w*seconds|\w+_s|\w*per_s\
 RACED = re.compile(r"(.*\.)?findings\[\d+\]\.verdict")
 """Fields whose ids depend on which of several concurrent jobs ends first."""
 VARYING_TEXT = re.compile(
-    r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00|127\.0\.0\.1:\d+|evh_[\w-]+|(?<=/sign-in/)[\w-]+|[\d.]+\s[KMGT]B"
+    r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00|127\.0\.0\.1:\d+|(evh|dlv)_[\w-]+|(?<=/sign-in/)[\w-]+|[\d.]+\s[KMGT]B"
 )
 
 

@@ -203,6 +203,18 @@ COMMANDS = {
         *reading("token list"),
         *writing("token revoke board"),
     ],
+    "sign-on": [
+        *writing("user add ada --email ada@example.com", "user sign-on viewer --subject 248289761001"),
+        *reading("user sign-on ada"),
+        *writing("user sign-on viewer --remove"),
+        *writing("user sign-on viewer --email ada@example.com", status=2),
+    ],
+    "webhook": [
+        *writing("webhook add {model}/hook --name chat --secret sesame --event run.paused"),
+        *reading("webhook list", "webhook deliveries"),
+        *writing("webhook test 1", "webhook remove 1"),
+        *writing("webhook add hooks", "webhook test", status=2),
+    ],
     "signal-reward": reading(
         *("signal 1", "signal 7 --length-penalty 0.01", "signal --rollout 1"),
         *("reward said.csv --grader numeric", "reward said.csv --rubric quality --judge judge"),
@@ -360,6 +372,18 @@ ROUTES = {
         Request("POST tokens/", {"name": "board", "user": "reader", "read_only": True}),
         *getting("users/?role=viewer", "tokens/?name=board"),
         Request("DELETE tokens/2/"),
+    ],
+    "identities": [
+        Request("POST users/2/identities/", {"email": "ada@example.com"}),
+        *getting("users/2/identities/"),
+        Request("DELETE users/2/identities/"),
+    ],
+    "webhooks": [
+        Request("POST webhooks/", {"url": "{model}/hook", "name": "chat"}),
+        Request("POST webhooks/1/test/"),
+        Request("POST webhooks/test/"),
+        *getting("webhooks/", "webhooks/deliveries/"),
+        Request("DELETE webhooks/1/"),
     ],
     "status-cache": [*getting("status/", "/healthz", "docs/"), Request("DELETE cache/")],
     "signal-rewards": [
