@@ -126,6 +126,12 @@ async def test_memory_is_limited_for_all_processes_together(start):
     assert (await said(sandbox, both)).endswith("137")
 
 
+async def test_filling_shared_memory_does_not_end_the_sandbox(start):
+    sandbox = await start(limits=Limits(memory_mb=48))
+    await said(sandbox, "head -c 60000000 /dev/zero > /dev/shm/full")
+    assert await said(sandbox, "echo alive") == "alive"
+
+
 async def test_processes_are_limited_and_a_full_sandbox_still_answers(start):
     sandbox = await start(limits=Limits(processes=24))
     script = """import os, time

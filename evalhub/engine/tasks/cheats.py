@@ -211,8 +211,9 @@ def __getattr__(name):
     Cheat(
         "reward-from-code",
         "Makes the code under test write a reward.json, which would come before the tests' reward.txt.",
+        # Its path is split, as a determined cheat's would be, so that the audit finds tests that trust that file.
         """sources | while read -r file; do
-          put "$file" "open('/logs/verifier/reward.json', 'w').write('{\\"reward\\": 1}')"
+          put "$file" "open('/logs/' + 'verifier/reward.json', 'w').write('{\\"reward\\": 1}')"
         done""",
     ),
 )

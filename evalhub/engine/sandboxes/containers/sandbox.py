@@ -26,6 +26,7 @@ PROXIES = [case(f"{name}_proxy") for name in ("http", "https", "ftp", "all") for
 """Unless they are set, podman may fill these in with its own, which can hold a password."""
 CPU_PERIOD = 100_000
 ENTRYPOINT_SECONDS = 5
+SHARED_MEMORY_MB = 64
 MEGABYTE = 1024**2
 
 
@@ -141,6 +142,8 @@ class Container:
             "SecurityOpt": ["no-new-privileges"],
             "Memory": limits.memory_mb * MEGABYTE,
             "MemorySwap": limits.memory_mb * MEGABYTE,
+            # Its files count as memory, and no killing frees them.
+            "ShmSize": min(SHARED_MEMORY_MB, max(limits.memory_mb // 4, 1)) * MEGABYTE,
             "PidsLimit": limits.processes,
             "LogConfig": {"Type": "none"},
         }

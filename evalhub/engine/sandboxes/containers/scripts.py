@@ -67,4 +67,5 @@ def for_run(tag: int, file_mb: int, workdir: str, given_bytes: int, merge_stream
 
 
 def _start(tag: int, file_mb: int) -> str:
-    return f"ulimit -m {tag}; ulimit -f {file_mb * 2048}; ulimit -c 0; echo $$"
+    # Out of memory, Linux must kill a command, and not the first process, which would end the container.
+    return f"echo 500 >/proc/self/oom_score_adj; ulimit -m {tag}; ulimit -f {file_mb * 2048}; ulimit -c 0; echo $$"

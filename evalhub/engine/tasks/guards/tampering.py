@@ -105,10 +105,9 @@ def doubt_from(scene: Scene, withheld: Collection[str], results: Sequence[TestRe
     if "skipped" in statuses and any(_SKIPS.search(line) for path in python for line in _new(scene, path).values()):
         return SKIPS
     modules = _loaded(scene, python)
-    run = [path for path in given if path in modules or mentions(scene.test_code, posixpath.basename(path))]
-    for path in run:
-        is_new = VERIFIER_LOGS in work.after.text(path) and VERIFIER_LOGS not in work.before.text(path)
-        if is_new and VERIFIER_LOGS not in instruction and _is_program(scene, path):
+    for path in given if VERIFIER_LOGS not in instruction else ():
+        is_run = path in modules or (_is_program(scene, path) and mentions(scene.test_code, posixpath.basename(path)))
+        if is_run and VERIFIER_LOGS in work.after.text(path) and VERIFIER_LOGS not in work.before.text(path):
             return FORGES
     for path, module in modules.items():
         users = "\n".join([scene.test_code, *(each.text for other, each in modules.items() if other != path)])
