@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from evalhub.engine.core.events import AGENT, Kind
 from evalhub.engine.core.messages import Message
@@ -20,13 +20,29 @@ from evalhub.engine.formats.suites import SuiteFile
 from evalhub.engine.grading.decision import Decision
 from evalhub.engine.rollouts.recorder import Recorder
 from evalhub.operations.runs import NewRun
+from runs.admin.tables import give_ids_after
 from runs.db import bulk
 from runs.db.columns import EVENT_COLUMNS, RESULT_COLUMNS, VERDICT_COLUMNS, event_values, result_values, verdict_values
 from runs.execution.run_labels import add_labels
 from runs.execution.starting import plan_run, start_run
 from runs.jobs import stages
 from runs.jobs.caller import Caller
-from runs.models import Event, Job, Rollout, Run, RunLabel, Score, Status, Suite, Verdict
+from runs.models import (
+    Event,
+    Grading,
+    Job,
+    Placement,
+    Rollout,
+    Run,
+    RunLabel,
+    Score,
+    Stage,
+    Standing,
+    Status,
+    Suite,
+    Verdict,
+)
+from runs.overview import standings
 from runs.overview.entries import loaded_runs
 from runs.results.placement import place_runs
 from runs.suites.storing import store_suite
@@ -91,10 +107,9 @@ def add_checkpoints(
     checkpoints: Iterable[tuple[int, dict[str, Any]]],
     skill: Skill = planted_skill,
     has_transcripts: Callable[[str, int], bool] = lambda suite, checkpoint: False,
-    seed: int = 0,
 ) -> list[Run]:
     """Store a completed run of each suite for each checkpoint, which is a number and fields of its `NewRun`."""
-    noise, runs, plans = random.Random(seed), [], {}
+    noise, runs, plans = random.Random(0), [], {}
     for checkpoint, fields in checkpoints:
         for suite in suites:
             request = NewRun.parse(MODEL | {"suite": suite.pk, "grader": "numeric"} | fields)
@@ -126,9 +141,23 @@ def team(scenarios: int = 120, all_transcripts: bool = False) -> list[Suite]:
 
 @transaction.atomic
 def grow(runs: int) -> None:
-    """Add this many runs to those of `team`, as repeats of its checkpoints."""
-    suites = list(Suite.objects.filter(name__in=SUITES).order_by("id"))
-    add_checkpoints(suites, (_at(1 + n % 20) for n in range(runs // len(suites))), seed=1)
+    """Add this many copies of the runs of `team`, with their results and what a worker has stored of them."""
+    standings.store(list(Run.objects.values_list("id", flat=True)))
+    # Each table's ids go on from its last, and a column that refers to one of these tables moves with it.
+    tables: list[Any] = [Run, Grading, Stage, Rollout, Score, RunLabel, Placement, Standing]
+    last = {table: table.objects.order_by("pk").last().pk for table in tables}
+    with connection.cursor() as cursor:
+        for table in tables:
+            fields, name, key = table._meta.concrete_fields, table._meta.db_table, table._meta.pk
+            refers = [Grading if each.name == "grading" else each.related_model for each in fields]
+            shifts = [last.get(to or (each is key and table), 0) for each, to in zip(fields, refers, strict=True)]
+            columns = [connection.ops.quote_name(each.column) for each in fields]
+            for copy in range(1, runs // last[Run] + 1):
+                values = (f"{each} + {copy * by}" if by else each for each, by in zip(columns, shifts, strict=True))
+                originals = f"SELECT {', '.join(values)} FROM {name} WHERE {key.column} <= {last[table]}"
+                cursor.execute(f"INSERT INTO {name} ({', '.join(columns)}) {originals}")
+            if table._meta.auto_field:
+                give_ids_after(table, 0)
 
 
 @transaction.atomic

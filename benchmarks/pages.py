@@ -123,6 +123,8 @@ class Installation:
     def overview_seconds(self, page: str, state: str) -> float:
         if state == "first":
             self._execute("UPDATE runs_standing SET tests = '{}'")
+            self._execute("UPDATE runs_run SET revision = revision + 1, revised_at = 1e12 WHERE id = 1")
+            self._execute("UPDATE runs_standing SET revision = revision + 1 WHERE run_id = 1")
         if state == "sudden":
             self._execute(f"UPDATE runs_run SET revision = revision + 1, revised_at = {time.time() + 3600}")
         began = time.perf_counter()
@@ -188,8 +190,8 @@ def measure(pair: list[Installation], rounds: int) -> dict[str, Times]:
 def measure_overview(database: str, pair: list[Installation], rounds: int, is_sudden: bool) -> None:
     """20 checkpoints on 10 suites, against those with 1,800 further runs of each kind in turn.
 
-    In a first view the worker has stored each run's score, and no paired test has been made. In a sudden one, every
-    run's results changed an instant ago.
+    In a first view a run has changed, so the page lays all of them out again, and makes every paired test. The worker
+    has stored each run's score. In a sudden view it has not, since every run's results changed an instant ago.
     """
     states = {"first": rounds, "again": rounds} | ({"sudden": 1} if is_sudden else {})
     print(f"{database:50}", *(f"{state:>21}" for state in states))

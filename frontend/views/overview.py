@@ -1,6 +1,7 @@
 """Overview: the table of models against suites, the trends, and running the missing cells."""
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from typing import Any
 
 from django.contrib import messages
@@ -20,15 +21,15 @@ from frontend.overview import table_context, trend_context
 from frontend.views.common import asked, caller_of, posted
 from runs.http import form_fields, respond_with
 from runs.models import Status
-from runs.overview.entries import Entry, view_of
+from runs.overview.entries import KEPT_VIEWS, View, view_of
 from runs.overview.missing import estimate_missing, run_missing
 from runs.overview.standings import Standings
 from runs.overview.table import table_of
 from runs.overview.trend import trend_of
 from runs.results.run_filters import listed_runs
 
-CELLS = 240
-POINTS_A_CELL = 1.25
+CELLS = 200
+POINTS_A_CELL = 1.2
 """A page shows this many cells, and this many times as many points, until more are asked for."""
 MAX_KEYS, MAX_VALUES = 20, 30
 """How many labels the menus offer, and how many of each one's newest values."""
@@ -46,7 +47,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def overview_page(request: HttpRequest) -> HttpResponse:
     wanted = _table_view(request)
     view, standings = view_of(wanted), Standings()
-    values = _label_values(view.entries)
+    values = _label_values(view)
     by = asked(request, "by") or _usual_axis(values)
     table, trend = table_of(wanted, view, standings), trend_of(_trend_view(wanted, by), view, standings)
     texts = label_texts(wanted.labels)
@@ -109,10 +110,11 @@ def _trend_view(wanted: TableView, by: str) -> TrendView:
     return TrendView.parse(wanted.model_dump() | {"by": by, "limit": limit})
 
 
-def _label_values(entries: list[Entry]) -> dict[str, Counter[str]]:
+@lru_cache(maxsize=KEPT_VIEWS)
+def _label_values(view: View) -> dict[str, Counter[str]]:
     """How many runs have each value of each label, with the newest first."""
     values = defaultdict[str, Counter[str]](Counter)
-    for labels, count in Counter(entry.labels for entry in entries).items():
+    for labels, count in Counter(entry.labels for entry in view.entries).items():
         for key, value in labels:
             values[key][value] += count
     return values

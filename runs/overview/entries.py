@@ -1,14 +1,18 @@
-"""Lists the runs in a view with their places and labels, in two narrow queries however many there are."""
+"""Lists the runs in a view with their places and labels, in two narrow queries however many there are.
+
+Every request makes both. What follows from their rows alone, such as the table's layout, is kept until they differ.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
 from django.db import IntegrityError, transaction
-from django.db.models import Case, F, QuerySet, When
+from django.db.models import BigIntegerField, Case, F, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
 from evalhub.operations.overview import RunsInView
@@ -25,6 +29,7 @@ LAST_RESORT = (
     *("data seed", "benchmark prompt", "source", "size", "content", "method"),
 )
 """The facets that a name has only where nothing else tells it from another."""
+KEPT_VIEWS = 4
 Labels = tuple[tuple[str, str], ...]
 
 
@@ -38,10 +43,13 @@ class Entry(NamedTuple):
     labels: Labels
 
 
-class View(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class View:
+    """The runs that a request means. Requests share it, and must not change it or what is made from it."""
+
     entries: list[Entry]
     """Newest first."""
-    warnings: list[str]
+    warnings: tuple[str, ...]
 
 
 def view_of(request: RunsInView) -> View:
@@ -58,22 +66,34 @@ def view_of(request: RunsInView) -> View:
         )
     else:
         runs = filter_runs(request).prefetch_related(None)
-    return View(_entries(runs), warnings)
+    rows = _rows(runs)
+    return _view(rows, _labels(runs, [row[0] for row in rows]), tuple(warnings))
 
 
-def _entries(runs: QuerySet[Run]) -> list[Entry]:
-    stored = [f"placement__{name}" for name in ("grading", "layout", *Place._fields)]
-    rows: list[Any] = list(
-        runs.order_by(DATED.desc(), "-id").values_list("id", "status", "revision", "grading", *stored)
-    )
-    places = place([row[0] for row in rows if row[4] != (row[3] or 0) or row[5] != LAYOUT])
-    labels = defaultdict[int, list[tuple[str, str]]](list)
-    for id_, key, value in RunLabel.objects.filter(run__in=runs.order_by().values("pk")).values_list(
-        "run", "key", "value"
-    ):
-        labels[id_].append((key, value))
-    entries = (Entry._make((*row[:3], *places.get(row[0], row[6:]), tuple(sorted(labels[row[0]])))) for row in rows)
-    return [entry for entry in entries if entry.column]
+def _rows(runs: QuerySet[Run]) -> tuple[Any, ...]:
+    is_current = Q(placement__layout=LAYOUT, placement__grading=Coalesce("grading", 0, output_field=BigIntegerField()))
+    columns = ("id", "status", "revision", "placement__system", "placement__variant")
+    listed = runs.order_by(DATED.desc(), "-id")
+    rows: list[Any] = list(listed.values_list(*columns, Case(When(is_current, then="placement__column"))))
+    if unplaced := [row[0] for row in rows if row[5] is None]:
+        places = place(unplaced)
+        rows = [(*row[:3], *places[row[0]]) if row[0] in places else row for row in rows]
+    return tuple(rows)
+
+
+def _labels(runs: QuerySet[Run], ids: list[int]) -> tuple[Any, ...]:
+    first, last = min(ids, default=0), max(ids, default=0)
+    # A range of ids is read much faster than a second pass over the runs, unless most of it is other runs.
+    among = Q(run__gte=first, run__lte=last) if last - first < 2 * len(ids) else Q(run__in=runs.order_by().values("pk"))
+    return tuple(RunLabel.objects.filter(among).values_list("run", "key", "value"))
+
+
+@lru_cache(maxsize=KEPT_VIEWS)
+def _view(rows: tuple[Any, ...], label_rows: tuple[Any, ...], warnings: tuple[str, ...]) -> View:
+    labels: dict[int, Labels] = {}
+    for id_, key, value in sorted(label_rows):
+        labels[id_] = (*labels.get(id_, ()), (key, value))
+    return View([Entry._make((*row, labels.get(row[0], ()))) for row in rows if row[5]], warnings)
 
 
 def place(ids: Sequence[int]) -> dict[int, Place]:

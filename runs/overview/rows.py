@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from evalhub.engine.core.ordering import natural_key
 from runs.overview.entries import Entry, Labels, facets_in, label_facets
@@ -40,7 +41,8 @@ def rows_of(entries: Sequence[Entry]) -> list[Row]:
     incidental = _incidental_keys(groups)
     variants = defaultdict[tuple[str, Labels], dict[_Variant, dict[str, list[Entry]]]](dict)
     for (system, labels, variant), cells in groups.items():
-        kept, rest = (tuple(each for each in labels if (each[0] in incidental) is side) for side in (False, True))
+        rest = tuple(each for each in labels if each[0] in incidental) if incidental else ()
+        kept = tuple(each for each in labels if each not in rest) if rest else labels
         variants[system, kept][variant, rest] = cells
     return [row for (system, labels), own in variants.items() for row in _packed(system, labels, own)]
 
@@ -81,6 +83,7 @@ def in_reading_order(rows: list[Row]) -> list[Row]:
     return sorted(by_label, key=lambda row: natural_key(model_stem(facets_in(row.system)[NAME], row.labels)))
 
 
+@lru_cache(maxsize=4096)
 def model_stem(model: str, labels: Labels) -> str:
     """A model's name without the numbers that its labels hold: under step=2000, ckpt-002000 is ckpt-*."""
     parts = _NUMBER.split(model)

@@ -1,6 +1,7 @@
 """The table of models against suites."""
 
 from collections import Counter
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evalhub import table_exports
@@ -11,7 +12,7 @@ from evalhub.operations.base import Download
 from evalhub.operations.overview import Cell, GetTable, Heading, MissingCell, Table, TableView
 from runs.jobs.caller import Caller
 from runs.models import Status
-from runs.overview.entries import LAST_RESORT, Entry, View, facets_in, names_of, qualifiers, view_of
+from runs.overview.entries import KEPT_VIEWS, LAST_RESORT, Entry, View, facets_in, names_of, qualifiers, view_of
 from runs.overview.rows import Row, in_reading_order, rows_of
 from runs.overview.standings import Standings
 from runs.results.placement import NAME, Facets
@@ -20,7 +21,8 @@ MAX_UNSCORED = 0.02
 """A run with a larger share of rollouts unscored is the best only where every run is such: errors may flatter it."""
 FEWEST_ROWS, FEWEST_COLUMNS = 10, 4
 """Under a limit on cells, there is room for this many of each."""
-_GIVEN_UP = (Status.CANCELLED, Status.FAILED)
+COMPLETED = Status.COMPLETED.value
+_GIVEN_UP = frozenset([Status.CANCELLED.value, Status.FAILED.value])
 _UNSAID = (NAME, "stored", "grader", "grader options", "judge", *LAST_RESORT)
 """The facets that a heading has only if its name does."""
 
@@ -69,22 +71,31 @@ def table_of(request: TableView, view: View, standings: Standings | None = None)
         columns=_headings(list(grid.columns), list(map(facets_in, grid.columns.values())), [{}] * len(grid.columns)),
         hidden_models=grid.hidden_rows,
         hidden_suites=grid.hidden_columns,
-        warnings=view.warnings,
+        warnings=list(view.warnings),
     )
 
 
 def grid_of(request: TableView, view: View) -> Grid:
+    return _grid(view, request.limit, are_named=bool(request.run))
+
+
+@lru_cache(maxsize=KEPT_VIEWS)
+def _grid(view: View, limit: int | None, are_named: bool) -> Grid:
     """A run that was cancelled or failed makes no row or column of its own, unless it is named."""
+
+    given_up = set() if are_named else {entry.id for entry in view.entries if entry.status in _GIVEN_UP}
 
     def columns_of(row: Row) -> list[str]:
         return [
-            key for key, runs in row.cells.items() if request.run or any(run.status not in _GIVEN_UP for run in runs)
+            key
+            for key, runs in row.cells.items()
+            if runs[0].id not in given_up or any(run.id not in given_up for run in runs)
         ]
 
     every = [(row, own) for row in rows_of(view.entries) if (own := columns_of(row))]
     all_columns = {column for _, own in every for column in own}
     kept, columns = every, list(all_columns)
-    if (limit := request.limit) and len(every) * len(columns) > limit:
+    if limit and len(every) * len(columns) > limit:
         recent = every[: max(limit // min(len(columns), FEWEST_COLUMNS), 1)]
         counts = Counter(column for _, own in recent for column in own)
         columns = [column for column, _ in counts.most_common(max(limit // min(len(recent), FEWEST_ROWS), 1))]
@@ -106,7 +117,7 @@ def shown_runs(grid: Grid, standings: Standings) -> dict[tuple[str, str], list[E
         (model, suite): runs
         for model, row in grid.rows.items()
         for suite, column in grid.columns.items()
-        if (runs := [run for run in row.cells.get(column, ()) if run.status == Status.COMPLETED])
+        if (runs := [run for run in row.cells.get(column, ()) if run.status == COMPLETED])
     }
     while unscored := standings.load(runs[0] for runs in cells.values()):
         cells = {at: left for at, runs in cells.items() if (left := runs[runs[0].id in unscored :])}
@@ -115,7 +126,7 @@ def shown_runs(grid: Grid, standings: Standings) -> dict[tuple[str, str], list[E
 
 def missing_cell(model: str, suite: str, runs: list[Entry]) -> MissingCell:
     """A cell with no score. A run that is under way comes before a newer one that is over."""
-    run = next((run for run in runs if run.status not in (*_GIVEN_UP, Status.COMPLETED)), runs[0] if runs else None)
+    run = next((run for run in runs if run.status not in (*_GIVEN_UP, COMPLETED)), runs[0] if runs else None)
     return MissingCell.model_validate(
         {"model": model, "suite": suite, "run": run and run.id, "status": run and run.status}
     )

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
 
 from evalhub import table_exports
 from evalhub.engine.core.errors import InputError
@@ -13,11 +15,11 @@ from evalhub.operations.base import Download
 from evalhub.operations.overview import DATE, Drop, GetTrend, Point, Series, Trend, TrendView
 from runs.db.bulk import in_chunks
 from runs.jobs.caller import Caller
-from runs.models import Run, Status
-from runs.overview.entries import DATED, Entry, View, view_of
+from runs.models import Run
+from runs.overview.entries import DATED, KEPT_VIEWS, Entry, View, view_of
 from runs.overview.families import Family, checkpoints_of, families_of
 from runs.overview.standings import Standings
-from runs.overview.table import named_columns
+from runs.overview.table import COMPLETED, named_columns
 
 FEWEST_POINTS = 10
 """Under a limit on points, suites and families are left out so that each series has room for this many."""
@@ -27,6 +29,14 @@ Line = dict[float, list[Entry]]
 """A series' runs by position, newest first."""
 Lines = dict[tuple[str, str], Line]
 """By column and family."""
+
+
+class _Layout(NamedTuple):
+    lines: Lines
+    is_by_date: bool
+    hidden: int
+    lacking: int
+    """How many completed runs do not have the label."""
 
 
 def get_trend(request: GetTrend, caller: Caller) -> Trend | Download:
@@ -43,14 +53,8 @@ def label_keys(entries: Iterable[Entry]) -> list[str]:
 
 def trend_of(request: TrendView, view: View, standings: Standings | None = None) -> Trend:
     standings, by = standings or Standings(), request.by
-    completed = [entry for entry in view.entries if entry.status == Status.COMPLETED]
-    # A label that is itself called date is the date, as for runs of old snapshots.
-    is_by_date = by == DATE and DATE not in label_keys(completed)
-    placed = _placed(completed, by, is_by_date)
-    families = families_of(checkpoints_of(placed, by), is_by_date)
-    every = _lines(families, {entry.id: age for age, entry in enumerate(completed)})
-    lines = _limited(every, request.limit) if request.limit else every
-    hidden = sum(map(len, every.values())) - sum(map(len, lines.values()))
+    kept, is_by_date, hidden, lacking = _layout(view, by, request.limit)
+    lines = dict(kept)
     while unscored := standings.load(runs[0] for line in lines.values() for runs in line.values()):
         for key, line in lines.items():
             lines[key] = {x: left for x, runs in line.items() if (left := runs[runs[0].id in unscored :])}
@@ -73,19 +77,32 @@ def trend_of(request: TrendView, view: View, standings: Standings | None = None)
         for family in sorted((family for own, family in means if own == column), key=natural_key)
     ]
     warnings = [*view.warnings, *_passed_over(lines, by)]
-    if lacking := len(completed) - len(placed):
+    if lacking:
         warnings.append(f'Left out for want of the label "{by}": {plural(lacking, "run")}.')
     tests = sum(len(each.points) - 1 for each in series)
     return Trend(by=by, series=series, tests=tests, hidden_points=hidden, warnings=warnings)
+
+
+@lru_cache(maxsize=KEPT_VIEWS)
+def _layout(view: View, by: str, limit: int | None) -> _Layout:
+    completed = [entry for entry in view.entries if entry.status == COMPLETED]
+    # A label that is itself called date is the date, as for runs of old snapshots.
+    is_by_date = by == DATE and DATE not in label_keys(completed)
+    placed = _placed(completed, by, is_by_date)
+    families = families_of(checkpoints_of(placed, by), is_by_date)
+    every = _lines(families, {entry.id: age for age, entry in enumerate(completed)})
+    lines = _limited(every, limit) if limit else every
+    hidden = sum(map(len, every.values())) - sum(map(len, lines.values()))
+    return _Layout(lines, is_by_date, hidden, len(completed) - len(placed))
 
 
 def _placed(entries: list[Entry], by: str, is_by_date: bool) -> list[tuple[float, Entry]]:
     """The runs that have a place on the axis, each with it. By date, that is only their order as yet."""
     if is_by_date:
         return [(-age, entry) for age, entry in enumerate(entries)]
-    values = {labels: value for labels in {entry.labels for entry in entries} for key, value in labels if key == by}
-    positions = positions_of(values.values())
-    return [(positions[values[entry.labels]], entry) for entry in entries if entry.labels in values]
+    values = [(value, entry) for entry in entries for key, value in entry.labels if key == by]
+    positions = positions_of(value for value, _ in values)
+    return [(positions[value], entry) for value, entry in values]
 
 
 def _lines(families: list[Family], ages: dict[int, int]) -> Lines:

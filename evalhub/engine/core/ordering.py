@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 _SCALES = {"": 0, "k": 3, "m": 6, "b": 9, "g": 9, "t": 12}
 _NUMBERED = re.compile(
@@ -14,6 +15,7 @@ _SEPARATORS = " -_=:/."
 Key = tuple[tuple[int, float, str], ...]
 
 
+@lru_cache(maxsize=4096)
 def _parts(text: str) -> tuple[str, float, str] | None:
     """A text's one number, with the words before and after it. A version is no number: v1.10 comes after v1.9."""
     found = _NUMBERED.fullmatch(text := text.casefold())
