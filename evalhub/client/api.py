@@ -223,7 +223,8 @@ class Client:
     @one_and_keywords_of(ValidateKeywords)
     def validate(self, rows: Rows, **keywords: Any) -> SuiteValidation:
         """Flag a suite's faulty scenarios. Coding tasks are run, and set aside unless they give 1 and 0."""
-        return audits.validate(self._installation.connect(), rows, keywords)
+        project = keywords.pop("project", None) or self._project
+        return audits.validate(self._installation.connect(), rows, keywords, project)
 
     @one_and_keywords_of(AuditKeywords)
     def audit(self, run: RunReference, **keywords: Any) -> Audit:

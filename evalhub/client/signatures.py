@@ -146,7 +146,7 @@ class ReportKeywords(Where):
     examples: int | None = None
 
 
-class ValidateKeywords(TaskRunSettings):
+class ValidateKeywords(TaskRunSettings, InProject):
     against: File | Sequence[File] = ()
     pass_env: str | Sequence[str] = ()
     skip_unsupported: bool = False

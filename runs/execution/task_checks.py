@@ -152,7 +152,8 @@ def backend_here(caller: Caller) -> str:
 
 def control_runs_of(rows: QuerySet[SuiteRow]) -> QuerySet[Run]:
     """The runs of the oracle and the no-op that were made here, on any suite that has some of these rows."""
-    sharing = SuiteRow.objects.filter(key__in=rows.values("key")).values("suite")
+    same_key = SuiteRow.objects.filter(key__in=rows.values("key"))
+    sharing = same_key.filter(suite__project__in=rows.values("suite__project")).values("suite")
     return Run.objects.filter(model__in=CONTROL_MODELS, suite__in=sharing, source__isnull=True, origin=None)
 
 

@@ -59,6 +59,7 @@ ONE_OF = {
     "GateRun": ["min_score"],
     "StoreBenchmark": ["name", "data"],
     "EditRun": ["name"],
+    "ListCheats": ["scenario"],
     "EditRuns": ["runs", "labels"],
     "RerunMany": ["runs"],
 }
@@ -122,6 +123,7 @@ def build(model):
         webhook = Webhook.objects.create(name="hidden-webhook", url=f"{model.url}/hook", may_be_private=True)
         new_delivery(webhook, project.pk, "run.completed", run=private["run"], status="sent").save()
         private["webhook"] = webhook.pk
+        private["webhook"] = Webhook.objects.create(name="hidden-hook", url=model.url).pk
     give_ids_from(LAST)
     Heartbeat.objects.all().delete()  # the status page says how long ago each was seen
     texts = {"project": PRIVATE, "q": "café", "reference": "hidden-rubric", "name": "judged", "to": PRIVATE}
