@@ -9,7 +9,7 @@ from runs.models import Event, Run, Scenario, Suite
 from runs.results.lookup import find_run
 from runs.suites.storing import store_suite
 from tests.support.runs import export_text, finished, imported, regrade, rubric_from, start, suite_of, work
-from tests.support.scripted import sums
+from tests.support.scripted import calling
 from tests.support.traces import saved
 from tests.support.values import lines, read
 from tests.support.worlds import TIMED
@@ -130,8 +130,9 @@ def test_notes_are_listed_by_run_tag_and_text(pages, api):
 
 
 def test_a_false_alarm_can_be_undone_from_the_page_and_the_api(signed_in_as, api, model):
-    model.replies("")
-    run, ana = finished(sums(1)), signed_in_as("researcher")
+    model.replies(calling("look", "{}"))
+    looping = [{"input": "Look it up.", "target": "1", "tools": [{"name": "look", "result": "Nothing yet."}]}]
+    run, ana = finished(looping, max_steps=6), signed_in_as("researcher")
     api.post(f"/api/v1/runs/{run.pk}/audit/", {}, "application/json")
     work()
 
@@ -139,7 +140,7 @@ def test_a_false_alarm_can_be_undone_from_the_page_and_the_api(signed_in_as, api
         found = api.get(f"/api/v1/runs/{run.pk}/audit/").json()
         return [each for each in found["findings"] if each["rollout"]], found["false_alarms"]
 
-    [finding], _ = report()
+    [finding, *others], _ = report()
     dismissal = {name: finding[name] for name in ("grading", "rollout", "criterion")} | {"verdict": "not_met"}
     for undo in (
         lambda label: ana.post(f"/runs/{run.pk}/audit/undo/", {"label": label}),
@@ -148,10 +149,10 @@ def test_a_false_alarm_can_be_undone_from_the_page_and_the_api(signed_in_as, api
         ana.post(f"/runs/{run.pk}/audit/label/", dismissal)
         standing, [dismissed] = report()
         label = dismissed["dismissals"][0]["label"]
-        assert standing == []
+        assert standing == others
         assert f'value="{label}">Undo' in ana.get(f"/runs/{run.pk}/audit/").text
         undo(label)
-        assert report() == ([finding], [])
+        assert report() == ([finding, *others], [])
 
 
 def test_the_event_graph_button_is_there_before_during_and_after_grading_and_on_a_fork(pages):
