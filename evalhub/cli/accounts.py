@@ -86,8 +86,10 @@ def sign_on(name: str, remove: bool = False, **fields: Any) -> None:
     if not name or (remove and fields):
         raise click.UsageError("Name a user, and give --remove without --email or --subject.")
     user = _active_user(name).id
-    if remove or fields:
-        connect().call(UnlinkIdentities(user=user) if remove else LinkIdentity.parse(fields | {"user": user}))
+    if remove:
+        connect().call(UnlinkIdentities(user=user))
+    elif fields:
+        connect().call(LinkIdentity.parse(fields | {"user": user}))
     found = connect().call(ListIdentities(user=user))
     cells = [(each.email or "", each.subject or "", each.issuer or "not used yet") for each in found]
     none = f"{name} is not linked to single sign-on."

@@ -28,9 +28,14 @@ class IssuerError(InputError):
     """The issuer cannot be reached, or its answer cannot be used."""
 
 
+def configured() -> SignOn:
+    assert settings.SIGN_ON
+    return settings.SIGN_ON
+
+
 class Adapter(OpenIDConnectOAuth2Adapter):
     def get_provider(self) -> "Provider":
-        config: SignOn = settings.SIGN_ON
+        config = configured()
         options = {"server_url": config.issuer.rstrip("/"), "oauth_pkce_enabled": True, "scope": config.scopes}
         client = {"client_id": config.client_id, "secret": config.client_secret, "name": config.name}
         return Provider(
@@ -40,7 +45,7 @@ class Adapter(OpenIDConnectOAuth2Adapter):
     @property
     def openid_config(self) -> dict[str, Any]:
         found: dict[str, Any] = super().openid_config
-        if found["issuer"].rstrip("/") != settings.SIGN_ON.issuer.rstrip("/"):
+        if found["issuer"].rstrip("/") != configured().issuer.rstrip("/"):
             raise IssuerError("The issuer gives another name for itself than EVALHUB_OIDC_ISSUER. Tell an admin.")
         return found
 
@@ -70,7 +75,7 @@ def complete(request: HttpRequest) -> tuple[dict[str, Any], str]:
     if not state:
         raise InputError("This sign-in was not started in this browser, or has been used, or took over ten minutes.")
     if (error := request.GET.get("error")) == "access_denied":
-        raise ForbiddenError(f"{settings.SIGN_ON.name} did not sign you in: it was cancelled, or not allowed there.")
+        raise ForbiddenError(f"{configured().name} did not sign you in: it was cancelled, or not allowed there.")
     with _explained():
         if error or not request.GET.get("code"):
             raise OAuth2Error(error)
@@ -95,7 +100,7 @@ def _signed_on(adapter: Adapter, request: HttpRequest, app: SocialApp, tokens: d
 
 @contextmanager
 def _explained() -> Iterator[None]:
-    name = settings.SIGN_ON.name
+    name = configured().name
     try:
         yield
     except (OAuth2Error, OSError, ValueError, LookupError, TypeError, AttributeError) as error:

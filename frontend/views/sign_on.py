@@ -52,7 +52,7 @@ def callback(request: HttpRequest) -> HttpResponse:
     from frontend.sign_on import issuer
 
     claims, path = issuer.complete(request)
-    login(request, user := user_for(claims, settings.SIGN_ON))
+    login(request, user := user_for(claims, issuer.configured()))
     request.session.pop(BY_LINK, None)
     response = HttpResponseRedirect(path or resolve_url(settings.LOGIN_REDIRECT_URL))
     remember_browser(response, user)

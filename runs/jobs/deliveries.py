@@ -78,7 +78,7 @@ def record_status(run: Run) -> None:
 
 def _is_silent(run: Run) -> bool:
     """Whether a run is a trial, live traces, a task of EvalHub's own for a model, or a step of a training."""
-    is_own_task = run.suite.imported and not run.is_imported and loads(run.settings).get("json_schema")
+    is_own_task = run.suite.imported and not run.is_imported and loads(run.settings or "{}").get("json_schema")
     if run.is_trial or run.is_live or run.drafts or is_own_task:
         return True
     return not without_steps(Run._base_manager.filter(pk=run.pk)).exists()

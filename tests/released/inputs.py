@@ -47,6 +47,8 @@ def write_files(folder):
 
 def answer(call):
     """The model's name says what it does. The reply depends on the call alone, so their order does not matter."""
+    if call.path.endswith("/hook"):  # it is also the stories' webhook
+        return "Received."
     name = call.body["model"]
     if name == "judge":
         return verdict("not_met" if "It is 105" in str(call.body) else "met", [2])

@@ -36,7 +36,7 @@ def _send(installation, step):
         "status": response.status_code,
         "result": _parsed(response.text),
         "messages": response.text[:2000] if response.is_error else "",
-        "went_as_meant": response.is_success,
+        "went_as_meant": response.status_code == step.error if step.error else response.is_success,
         "media_type": response.headers.get("Content-Type", "").partition(";")[0] if response.content else None,
     }
 

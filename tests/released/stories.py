@@ -26,6 +26,8 @@ class Request(NamedTuple):
     """The method and the path, which is under /api/v1/ unless it begins with a slash."""
     body: dict | None = None
     files: dict | None = None
+    error: int = 0
+    """The status that it is meant to be refused with."""
 
     def __str__(self):
         return " ".join([self.line, *(self.files or ())])
@@ -394,7 +396,7 @@ ROUTES = {
     "webhooks": [
         Request("POST webhooks/", {"url": "{model}/hook", "name": "chat"}),
         Request("POST webhooks/1/test/"),
-        Request("POST webhooks/test/"),
+        Request("POST webhooks/test/", error=409),
         *getting("webhooks/", "webhooks/deliveries/"),
         Request("DELETE webhooks/1/"),
     ],
