@@ -150,3 +150,15 @@ def test_the_page_shows_the_prompt_and_cost_first_and_says_where_it_cannot_work(
     for settings, said in (({"agent": "my-agent"}, "your own agent"), ({"likelihood": True}, "scored by likelihood")):
         Run.objects.filter(pk=run.pk).update(settings=json.dumps(settings))
         assert said in pages.get(url).text
+
+
+def test_a_bundles_run_is_tried_with_its_prompts_and_grader_but_never_its_model(api, model, tmp_path):
+    run = finished(4, template="Q: {input}", grader="contains", limit=3)
+    (path := tmp_path / "run.jsonl").write_text(export_text(run, "bundle"))
+    api.delete(f"/api/v1/runs/{run.pk}/")
+    run = find_run(imported(path)["id"])
+    assert "Name the model" in post(api, run, scenarios=["s2"]).json()["error"]["message"]
+    del model.calls[:]
+    whole = again(api, again(api, run, model="agent", system="New.", scenarios=["s2"]), all_scenarios=True)
+    assert sent(model.calls) == [["New.", f"Q: What is {n} + 100?"] for n in (1, 2, 3)]
+    assert whole.grading.grader == "contains"
