@@ -1,0 +1,3 @@
+#!/bin/bash
+python -m pytest -rA /tests/checks.py
+echo $(($? == 0)) > /logs/verifier/reward.txt
