@@ -106,7 +106,15 @@ def _chart(
                 words = f"{series.suite}, {family}{_where(by, point, is_time)}: {_drop_words(point, is_time)}"
                 shape = {"path": " ".join(map(at, own[start : end + 1])), "x": f"{x:.1f}", "y": f"{y - 15:.1f}"}
                 drops.append(shape | {"url": drop.url, "words": words, "is_gradual": drop.gradual})
-    return {"suite": lines[0].suite, "lines": drawn, "drops": drops, "x_ticks": x_ticks, "y_ticks": y_ticks}
+    details = ", ".join(each for each in lines[0].details if each not in lines[0].suite)
+    return {
+        "suite": lines[0].suite,
+        "details": details,
+        "lines": drawn,
+        "drops": drops,
+        "x_ticks": x_ticks,
+        "y_ticks": y_ticks,
+    }
 
 
 def _where(by: str, point: Point, is_time: bool) -> str:

@@ -126,6 +126,8 @@ class Point(Scored):
 
 class Series(Result):
     suite: str
+    details: list[str]
+    """As its column has them in the table."""
     family: str
     """What tells it from the suite's other series. Empty if runs form one family."""
     points: list[Point]

@@ -90,15 +90,18 @@ def missing_page(request: HttpRequest) -> HttpResponse:
             for cell in started.skipped[:10]:
                 messages.warning(request, f"{cell.suite} on {cell.model} was not started. {cell.problem}")
             query = request.GET.copy()
+            query.pop("only", None)
             if fields["run"]:
                 query.setlist("run", [str(id_) for id_ in (*fields["run"], *(run.id for run in started.runs))])
             return redirect(f"{reverse('overview')}?{query.urlencode()}".removesuffix("?"))
         except InputError as error:
             problem = str(error)
-    estimate = estimate_missing(EstimateMissing.parse(fields), caller)
+    only = {"suites": [suite]} if (suite := asked(request, "only")) else {}
+    estimate = estimate_missing(EstimateMissing.parse(fields | only), caller)
     ticked = request.POST.getlist("cells") if problem else [cell.key for cell in estimate.cells]
     context = {"estimate": estimate, "total": table_exports.total_of(estimate), "ticked": ticked, "problem": problem}
-    return render(request, "frontend/overview/missing.html", context)
+    suites = Counter(cell.suite for cell in estimate.cells)
+    return render(request, "frontend/overview/missing.html", context | {"suites": suites, "only": suite})
 
 
 def _table_view(request: HttpRequest) -> TableView:

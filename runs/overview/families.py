@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from runs.overview.entries import Entry, Labels, facets_in, label_facets
-from runs.overview.rows import model_stem
+from runs.overview.rows import model_stems
 from runs.results.placement import NAME, Facets
 
 _MAY_VARY = ("address", "stored")
@@ -35,9 +35,13 @@ def checkpoints_of(placed: Sequence[tuple[float, Entry]], by: str) -> list[Check
     for position, entry in placed:
         groups[entry.system, entry.variant, entry.labels].append(((entry.column, position), entry))
     found = []
+    stems = model_stems(
+        (facets_in(system)[NAME], tuple(label for label in labels if label[0] == by) or labels)
+        for system, _, labels in groups
+    )
     for (system, variant, labels), runs in groups.items():
-        own, axis = facets_in(system), tuple(label for label in labels if label[0] == by)
-        facets = own | {NAME: model_stem(own[NAME], axis or labels)}
+        own = facets_in(system)
+        facets = own | {NAME: stems[own[NAME]]}
         facets |= label_facets(tuple(label for label in labels if label[0] != by)) | facets_in(variant)
         found.append(Checkpoint(facets, frozenset(own.keys() - _MAY_VARY), runs))
     return found

@@ -1,16 +1,17 @@
 """Groups runs into a table's rows: one for each system under each set of labels."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from itertools import combinations
 
 from evalhub.engine.core.ordering import natural_key
 from runs.overview.entries import Entry, Labels, facets_in, label_facets
 from runs.results.placement import NAME, Facets
 
 _NUMBER = re.compile(r"(\d+(?:\.\d+)*)")
+_MOST_PLACES = 4
 _Variant = tuple[str, Labels]
 """A run's `variant`, and its incidental labels."""
 
@@ -80,14 +81,29 @@ def in_reading_order(rows: list[Row]) -> list[Row]:
     """The rows by model, and then by their settings. Of checkpoints, the latest comes first."""
     by_name = sorted(rows, key=lambda row: [natural_key(each) for each in row.facets.values()])
     by_label = sorted(by_name, key=lambda row: [(key, natural_key(value)) for key, value in row.labels], reverse=True)
-    return sorted(by_label, key=lambda row: natural_key(model_stem(facets_in(row.system)[NAME], row.labels)))
+    stems = model_stems((facets_in(row.system)[NAME], row.labels) for row in rows)
+    return sorted(by_label, key=lambda row: natural_key(stems[facets_in(row.system)[NAME]]))
 
 
-@lru_cache(maxsize=4096)
-def model_stem(model: str, labels: Labels) -> str:
-    """A model's name without the numbers that its labels hold: under step=2000, ckpt-002000 is ckpt-*."""
+def model_stems(uses: Iterable[tuple[str, Labels]]) -> dict[str, str]:
+    """Each model's name without the numbers that follow its labels: under step=2000, ckpt-002000 is ckpt-*.
+
+    A number follows a label if all of the model's labelled runs have it, and other models differ in just that place.
+    So llama-3-8b keeps its name at epoch=3.
+    """
+    held: dict[str, set[str]] = {}
+    for model, labels in sorted(set(uses), key=lambda use: not use[1]):
+        numbers = {found.lstrip("0") for _, value in labels for found in _NUMBER.findall(value)}
+        if labels or model not in held:
+            held[model] = held.get(model, numbers) & numbers
+    choices = {model: _stems(model, numbers) for model, numbers in held.items()}
+    counts = Counter(stem for own in choices.values() for stem in own)
+    return {model: max(own, key=counts.__getitem__) for model, own in choices.items()}
+
+
+def _stems(model: str, numbers: set[str]) -> list[str]:
+    """A name, and then that name with a star for each choice among the last places where it has these numbers."""
     parts = _NUMBER.split(model)
-    for number in {found.lstrip("0") for _, value in labels for found in _NUMBER.findall(value)}:
-        if places := [n for n in range(1, len(parts), 2) if parts[n].lstrip("0") == number]:
-            parts[places[-1]] = "*"
-    return "".join(parts)
+    places = [n for n in range(1, len(parts), 2) if parts[n].lstrip("0") in numbers][-_MOST_PLACES:]
+    choices = (chosen for size in range(len(places) + 1) for chosen in combinations(places, size))
+    return ["".join("*" if n in chosen else part for n, part in enumerate(parts)) for chosen in choices]

@@ -152,13 +152,17 @@ def _marks(columns: list[list[int]], standings: Standings) -> dict[int, dict[str
     return marks
 
 
+def details_of(facets: Facets) -> list[str]:
+    """The phrases that bear on reading a row's or a column's scores, whatever stands beside it."""
+    return [phrase for key, phrase in facets.items() if key not in _UNSAID or "(reference-free)" in phrase]
+
+
 def _headings(names: list[str], everyone: list[Facets], labels: list[dict[str, str]]) -> list[Heading]:
     counts = Counter(phrase for facets in everyone for key, phrase in facets.items() if key.startswith("label "))
     common = {phrase for phrase, count in counts.items() if count == len(everyone) > 1}
     headings = []
     for name, facets, own, its_labels in zip(names, everyone, qualifiers(everyone), labels, strict=True):
-        said = [phrase for key, phrase in facets.items() if key not in _UNSAID and phrase not in common]
-        said += [facets["grader"]] if "reference-free" in facets.get("grader", "") else []
+        said = [phrase for phrase in details_of(facets) if phrase not in common]
         details = list(dict.fromkeys([*own, *said]))
         headings.append(Heading(name=name, base=facets[NAME], details=details, labels=its_labels))
     return headings

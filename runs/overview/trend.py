@@ -16,10 +16,10 @@ from evalhub.operations.overview import DATE, Drop, GetTrend, Point, Series, Tre
 from runs.db.bulk import in_chunks
 from runs.jobs.caller import Caller
 from runs.models import Run
-from runs.overview.entries import DATED, KEPT_VIEWS, Entry, View, view_of
+from runs.overview.entries import DATED, KEPT_VIEWS, Entry, View, facets_in, view_of
 from runs.overview.families import Family, checkpoints_of, families_of
 from runs.overview.standings import Standings
-from runs.overview.table import COMPLETED, named_columns
+from runs.overview.table import COMPLETED, details_of, named_columns
 
 FEWEST_POINTS = 10
 """Under a limit on points, suites and families are left out so that each series has room for this many."""
@@ -33,6 +33,8 @@ Lines = dict[tuple[str, str], Line]
 
 class _Layout(NamedTuple):
     lines: Lines
+    columns: dict[str, str]
+    """Those that have a line, by the names that the table gives them."""
     is_by_date: bool
     hidden: int
     lacking: int
@@ -53,7 +55,7 @@ def label_keys(entries: Iterable[Entry]) -> list[str]:
 
 def trend_of(request: TrendView, view: View, standings: Standings | None = None) -> Trend:
     standings, by = standings or Standings(), request.by
-    kept, is_by_date, hidden, lacking = _layout(view, by, request.limit)
+    kept, columns, is_by_date, hidden, lacking = _layout(view, by, request.limit)
     lines = dict(kept)
     while unscored := standings.load(runs[0] for line in lines.values() for runs in line.values()):
         for key, line in lines.items():
@@ -67,13 +69,14 @@ def trend_of(request: TrendView, view: View, standings: Standings | None = None)
     series = [
         Series(
             suite=suite,
+            details=details_of(facets_in(column)),
             family=family,
             points=[
                 Point(x=spots[id_][0], position=spots[id_][1], drop=drops.get(id_), **standings.figures(id_))
                 for id_ in means[column, family]
             ],
         )
-        for suite, column in named_columns(list({column for column, _ in means})).items()
+        for suite, column in columns.items()
         for family in sorted((family for own, family in means if own == column), key=natural_key)
     ]
     warnings = [*view.warnings, *_passed_over(lines, by)]
@@ -93,7 +96,9 @@ def _layout(view: View, by: str, limit: int | None) -> _Layout:
     every = _lines(families, {entry.id: age for age, entry in enumerate(completed)})
     lines = _limited(every, limit) if limit else every
     hidden = sum(map(len, every.values())) - sum(map(len, lines.values()))
-    return _Layout(lines, is_by_date, hidden, len(completed) - len(placed))
+    named, drawn = named_columns(list({entry.column for entry in completed})), {column for column, _ in lines}
+    columns = {name: column for name, column in named.items() if column in drawn}
+    return _Layout(lines, columns, is_by_date, hidden, len(completed) - len(placed))
 
 
 def _placed(entries: list[Entry], by: str, is_by_date: bool) -> list[tuple[float, Entry]]:

@@ -108,6 +108,7 @@ def test_cells_that_cannot_be_run_say_why_and_the_others_start(api_as, signed_in
     assert old.notes == [SERVED_SINCE]
     assert "would have at moved.invalid/v1" in moved.problem
     assert "An admin can run this cell" in private.problem
+    assert pages.get("/overview/missing/?only=first").context["estimate"].cells == []
     assert "Tick at least one" in pages.post("/overview/missing/").text
     done = pages.post("/overview/missing/", {"cells": [old.key, private.key], "budget": "2"}, follow=True)
     assert "Started 1 run." in done.text
