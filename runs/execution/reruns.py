@@ -47,6 +47,13 @@ _GO_WITH = {
     "likelihood": ("likelihood_of", "attempts_from", *_OF_A_GRADER),
 }
 """For a setting, those that were meant for its old value alone, and are not repeated once it has changed."""
+_ACCESS = {
+    "model": ("base_url", "api_key_env", "requests_per_minute", "model_options"),
+    "helper_model": ("helper_base_url", "helper_api_key_env"),
+    "judge": ("judge_base_url", "judge_api_key_env"),
+    "extractor": ("extractor_base_url", "extractor_api_key_env"),
+}
+"""For each of a run's models, the settings that say how it is reached, beginning with its address and key variable."""
 _BY_KEY = ("labels", "model_options", "grader_options", "strategy_options", "prompts")
 """The settings whose flags give one key each, so that the run's other keys stay."""
 _NO_SETTING = {"name", "labels", "git"}
@@ -139,7 +146,8 @@ def changed(old: NewRun, changes: Fields, reset: Collection[str]) -> NewRun:
     if "grader" in changes:
         changes.setdefault("graders", [])
     differing = {name for name, value in changes.items() if value != before[name]}
-    dropped = {each for name in differing for each in _GO_WITH.get(name, ())} | cleared
+    dropped = {each for name in differing for each in _GO_WITH.get(name, ())}
+    dropped = dropped - _shared_access(before, changes, differing) | cleared
     dropped |= _of_the_old_grading(old, changes, differing) | _of_the_old_strategy(old, changes)
     kept = {name: value for name, value in before.items() if name not in dropped}
     if "base_url" in differing:  # like its key, they were for the old address
@@ -148,6 +156,21 @@ def changed(old: NewRun, changes: Fields, reset: Collection[str]) -> NewRun:
     if "pass_env" in differing and "command" in (fields.get("grader"), *fields.get("graders", ())):
         fields["grader_options"] = fields.get("grader_options", {}) | {"pass_env": fields["pass_env"]}
     return NewRun.parse({name: value for name, value in fields.items() if name == "suite" or value != defaults[name]})
+
+
+def _shared_access(before: Fields, changes: Fields, differing: set[str]) -> set[str]:
+    """The settings that another model of the same provider keeps, as the next checkpoint on one server does.
+
+    Without them, the prompts of a run on a private server would go to the provider's public one.
+    """
+    kept: set[str] = set()
+    for role in differing & _ACCESS.keys():
+        address, key, *_ = names = _ACCESS[role]
+        provider, slash, _ = before[role].partition("/")
+        is_sibling = slash and changes[role].strip().startswith(f"{provider}/")
+        if is_sibling and (before[address] or before[key]) and address not in differing:
+            kept.update(names)
+    return kept
 
 
 def _of_the_old_grading(old: NewRun, changes: Fields, differing: set[str]) -> set[str]:

@@ -94,6 +94,17 @@ def test_another_model_or_address_inherits_no_key_and_a_rerun_never_takes_a_give
     assert (KEY in str(same.headers), KEY in str(elsewhere.headers), "X-Team" in str(elsewhere.headers)) == (1, 0, 0)
 
 
+def test_another_model_of_the_same_provider_stays_on_the_runs_own_server(model, judge):
+    rubric_of(Right=1)
+    own_judge = {"rubric": "quality", "judge": "openai/j", "judge_base_url": judge.url}
+    run = start(1, **own_address(model) | {"model": "openai/ckpt-1"}, **own_judge)
+    new = again(run, model="openai/ckpt-2", judge="openai/k")
+    assert new.model_spec == run.model_spec | {"model": "ckpt-2", "price": None}
+    assert new.grading.judge_spec == run.grading.judge_spec | {"model": "k"}
+    moved = again(run, model="openai/ckpt-2", reset=["base_url"]).model_spec
+    assert (moved["base_url"], moved["api_key_env"], "X-Team" in str(moved)) == ("", "", False)
+
+
 def test_another_grading_or_strategy_drops_what_only_the_old_one_could_use():
     rubric_of(Right=1)
     judged = start(1, rubric="quality", judge="judge", verdicts="binary", strategy="best-of:rubric", attempts=2)

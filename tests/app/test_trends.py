@@ -5,7 +5,7 @@ import pytest
 from benchmarks.checkpoints import sums_suite
 from evalhub.engine.core.errors import InputError
 from runs.models import Run
-from tests.support.overview import lines, scored, started, trend
+from tests.support.overview import lines, scored, started, table, trend
 
 
 @pytest.fixture
@@ -57,6 +57,13 @@ def test_runs_that_share_steps_are_a_line_for_each_family(sums, one, other, name
 
     runs = [line(**one), line(**other)]
     assert lines("step") == {("sums", name): own for name, own in zip(names, runs, strict=True)}
+
+
+@pytest.mark.parametrize("name", ["llama-3-8b", "epoch{}-llama-3-8b"])
+def test_a_number_that_a_name_shares_with_one_step_by_chance_does_not_break_the_line(sums, name):
+    runs = [scored(sums, 1, name.format(epoch), {"epoch": epoch}) for epoch in range(1, 5)]
+    assert lines("epoch") == lines("date") == {("sums", ""): runs}
+    assert [cell.run for cell in table().cells] == runs[::-1]
 
 
 def test_two_models_are_never_joined_although_they_share_no_x(sums):
