@@ -15,6 +15,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import BigIntegerField, Case, F, Q, QuerySet, When
 from django.db.models.functions import Coalesce
 
+from evalhub.accounts.models import Project
+from evalhub.engine.core.text import dumps
 from evalhub.operations.overview import RunsInView
 from runs.db.bulk import in_chunks
 from runs.models import Run, RunLabel
@@ -29,6 +31,8 @@ LAST_RESORT = (
     *("data seed", "benchmark prompt", "source", "size", "content", "method"),
 )
 """The facets that a name has only where nothing else tells it from another."""
+PROJECT = "project"
+"""A facet of each run's variant, in a view of several projects."""
 KEPT_VIEWS = 4
 Labels = tuple[tuple[str, str], ...]
 
@@ -67,18 +71,24 @@ def view_of(request: RunsInView) -> View:
     else:
         runs = filter_runs(request).prefetch_related(None)
     rows = _rows(runs)
-    return _view(rows, _labels(runs, [row[0] for row in rows]), tuple(warnings))
+    return _view(rows, _labels(runs, [row[0] for row in rows]), _project_names(rows), tuple(warnings))
 
 
 def _rows(runs: QuerySet[Run]) -> tuple[Any, ...]:
     is_current = Q(placement__layout=LAYOUT, placement__grading=Coalesce("grading", 0, output_field=BigIntegerField()))
     columns = ("id", "status", "revision", "placement__system", "placement__variant")
     listed = runs.order_by(DATED.desc(), "-id")
-    rows: list[Any] = list(listed.values_list(*columns, Case(When(is_current, then="placement__column"))))
+    rows: list[Any] = list(listed.values_list(*columns, Case(When(is_current, then="placement__column")), "project"))
     if unplaced := [row[0] for row in rows if row[5] is None]:
         places = place(unplaced)
-        rows = [(*row[:3], *places[row[0]]) if row[0] in places else row for row in rows]
+        rows = [(*row[:3], *places[row[0]], row[6]) if row[0] in places else row for row in rows]
     return tuple(rows)
+
+
+def _project_names(rows: tuple[Any, ...]) -> tuple[tuple[int, str], ...]:
+    """The ids and names of these rows' projects, if they have several."""
+    ids = {row[6] for row in rows}
+    return tuple(Project.objects.filter(pk__in=ids).order_by("id").values_list("id", "name")) if len(ids) > 1 else ()
 
 
 def _labels(runs: QuerySet[Run], ids: list[int]) -> tuple[Any, ...]:
@@ -89,11 +99,18 @@ def _labels(runs: QuerySet[Run], ids: list[int]) -> tuple[Any, ...]:
 
 
 @lru_cache(maxsize=KEPT_VIEWS)
-def _view(rows: tuple[Any, ...], label_rows: tuple[Any, ...], warnings: tuple[str, ...]) -> View:
+def _view(
+    rows: tuple[Any, ...], label_rows: tuple[Any, ...], projects: tuple[Any, ...], warnings: tuple[str, ...]
+) -> View:
     labels: dict[int, Labels] = {}
     for id_, key, value in sorted(label_rows):
         labels[id_] = (*labels.get(id_, ()), (key, value))
-    return View([Entry._make((*row, labels.get(row[0], ()))) for row in rows if row[5]], warnings)
+    names, entries = dict(projects), []
+    for id_, status, revision, system, variant, column, project in (row for row in rows if row[5]):
+        if project in names:  # two projects may each have a model "ckpt" at step=100
+            variant = dumps(facets_in(variant) | {PROJECT: f"project {names[project]}"})
+        entries.append(Entry(id_, status, revision, system, variant, column, labels.get(id_, ())))
+    return View(entries, warnings)
 
 
 def place(ids: Sequence[int]) -> dict[int, Place]:

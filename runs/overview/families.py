@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from runs.overview.entries import Entry, Labels, facets_in, label_facets
+from runs.overview.entries import PROJECT, Entry, Labels, facets_in, label_facets
 from runs.overview.rows import model_stems
 from runs.results.placement import NAME, Facets
 
@@ -43,21 +43,24 @@ def checkpoints_of(placed: Sequence[tuple[float, Entry]], by: str) -> list[Check
         own = facets_in(system)
         facets = own | {NAME: stems[own[NAME]]}
         facets |= label_facets(tuple(label for label in labels if label[0] != by)) | facets_in(variant)
-        found.append(Checkpoint(facets, frozenset(own.keys() - _MAY_VARY), runs))
+        found.append(Checkpoint(facets, frozenset(own.keys() - _MAY_VARY | {PROJECT}), runs))
     return found
 
 
 def families_of(checkpoints: list[Checkpoint], is_by_date: bool, known: Facets | None = None) -> list[Family]:
-    """Split by the facet with the fewest values that runs in parallel, and then split each part in the same way."""
+    """Split by a facet that runs in parallel, best a firm one with few values, and then split each part likewise."""
     known = known or {}
     names = dict.fromkeys(name for each in checkpoints for name in each.facets if name not in known)
     values = {name: {each.facets.get(name, "") for each in checkpoints} for name in names}
-    for name in sorted((name for name in names if len(values[name]) > 1), key=lambda name: len(values[name])):
+    firm = set[str]().union(*(each.firm for each in checkpoints))
+    varying = [name for name in names if len(values[name]) > 1]
+    for name in sorted(varying, key=lambda name: (name not in firm, len(values[name]))):
         parts = defaultdict[str, list[Checkpoint]](list)
         for each in checkpoints:
             parts[each.facets.get(name, "")].append(each)
-        is_firm = any(name in each.firm for each in checkpoints)
-        if _splits(list(parts.values()), is_firm, is_by_date):
+        # By date, the runs that lack a label are always a line, which says nothing of those that have it.
+        judged = [own for value, own in parts.items() if value or name in firm or not is_by_date]
+        if _splits(list(parts.values()), name in firm, is_by_date) and (len(judged) == len(parts) or _has_line(judged)):
             return [one for value, own in parts.items() for one in families_of(own, is_by_date, known | {name: value})]
     return [Family(known, checkpoints)]
 
@@ -90,3 +93,9 @@ def _overlap(spots: list[set[Spot]]) -> bool:
         for column, each in positions.items():
             spans[column].append((min(each), max(each)))
     return any(later[0] <= earlier[1] for own in spans.values() for earlier, later in pairwise(sorted(own)))
+
+
+def _has_line(parts: list[list[Checkpoint]]) -> bool:
+    """Whether any of these groups has two runs in one column."""
+    columns = ([spot[0] for each in part for spot, _ in each.runs] for part in parts)
+    return any(len(own) > len(set(own)) for own in columns)

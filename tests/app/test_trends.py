@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks.checkpoints import sums_suite
+from evalhub.accounts.models import Project
 from evalhub.engine.core.errors import InputError
 from runs.models import Run
 from tests.support.overview import lines, scored, started, table, trend
@@ -66,9 +67,22 @@ def test_a_number_that_a_name_shares_with_one_step_by_chance_does_not_break_the_
     assert [cell.run for cell in table().cells] == runs[::-1]
 
 
+def test_two_projects_checkpoints_of_one_name_share_no_line_and_no_cell(sums):
+    ours, theirs = ([scored(sums, 1, labels={"step": step}) for step in steps] for steps in ((1, 3, 5), (2, 4, 5)))
+    Run.objects.filter(pk__in=theirs).update(project=Project.objects.create(name="other"))
+    assert lines("step") == {("sums", "project default"): ours, ("sums", "project other"): theirs}
+    assert sorted(cell.run for cell in table().cells) == ours + theirs
+    assert lines("step", project="other") == {("sums", ""): theirs}
+
+
 def test_two_models_are_never_joined_although_they_share_no_x(sums):
     runs = [scored(sums, 1, "ab"[step % 2], {"step": step}) for step in range(4)]
     assert lines("step") == lines("date") == {("sums", "a"): runs[::2], ("sums", "b"): runs[1::2]}
+
+
+def test_by_date_checkpoints_stay_one_line_among_runs_with_no_label(sums):
+    runs = [scored(sums, 1, model, {"step": n} if n % 2 else {}) for n, model in enumerate("baaaca")]
+    assert lines("date") == {("sums", "a"): [*runs[1:4], runs[5]], ("sums", "b"): runs[:1], ("sums", "c"): [runs[4]]}
 
 
 def test_by_date_a_run_stands_at_the_time_that_it_was_made(sums):
