@@ -25,7 +25,7 @@ LEAST_ROLES = {
     r"/api/v1/users/": ("admin", "admin"),
     r"/api/v1/(rubrics|taxonomies)/": ("viewer", "curator"),
     r"/api/v1/(suites|runs|rollouts|sweeps|gradings|imports|notes|labels)/|/v1/\w+$": ("viewer", "researcher"),
-    r"/api/v1/(benchmarks|rewards|trainings|table)/": ("viewer", "researcher"),
+    r"/api/v1/(benchmarks|reruns|rewards|trainings|table)/": ("viewer", "researcher"),
     r"/api/": ("viewer", "admin"),
     r"/admin/password_change/$": ("viewer", "researcher"),
     r"/admin/(\w+/\w+/{}|runs/suite/add)/$": ("curator", "curator"),  # these only redirect
@@ -34,7 +34,9 @@ LEAST_ROLES = {
     r"/audits/propose/": ("viewer", "curator"),
     r"/projects/{}/webhooks/": ("admin", "admin"),
     r"/projects/": ("viewer", "admin"),
-    r"/runs/{}/delete/": ("viewer", "admin"),
+    r"/(runs|suites)/{}/delete/": ("viewer", "admin"),
+    r"/suites/{}/rows/{}/rubric/": ("curator", "curator"),
+    r"/runs/((un)?archive|label|rename|rerun)/$|/rollouts/{}/try/$": ("researcher", "researcher"),
     r"/\w+/(new|draft)/$|/review/{}/$|.*/(missing|grade|fork)/$": ("researcher", "researcher"),
     r"/": ("viewer", "researcher"),
 }
@@ -43,7 +45,7 @@ NOT_BY_ROLE = {"/admin/accounts/token/add/", "/admin/autocomplete/", "/admin/log
 
 
 def least_role(route, method):
-    if (route, method) == ("/api/v1/runs/{}/", "DELETE"):  # it is the admin's run
+    if method == "DELETE" and route in ("/api/v1/runs/{}/", "/api/v1/suites/{}/"):  # neither is a researcher's own
         return "admin"
     return next(roles for pattern, roles in LEAST_ROLES.items() if re.match(pattern, route))[method != "GET"]
 

@@ -44,7 +44,7 @@ def answer(client, asked, check=lambda: None):
         transaction.set_rollback(True)
     client.cookies = cookies
     if asked.path == "/status/":
-        text = re.sub(r"[\d.,]+\s(ms|s|[kKMG]i?B)\b", "", text)
+        text = re.sub(r"(&lt;)?[\d.,]+\s(ms|s|[kKMG]i?B)\b", "", text)
     return response.status_code, response.get("Location"), VARYING.sub("", text)
 
 
