@@ -5,13 +5,19 @@ import pytest
 
 from evalhub.engine.providers import client
 from tests.support.forking import share_certificates
+from tests.support.scheduling import ByFileAndTorch
 from tests.support.scripted import ScriptedModel
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since tests spend part of their time waiting. Each may load torch."""
+    """One more than there are cores, since tests spend part of their time waiting."""
     return min(os.cpu_count() + 1, 8)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_make_scheduler(config, log):
+    return ByFileAndTorch(config, log) if config.getoption("dist") == "loadfile" else None
 
 
 @pytest.hookimpl(trylast=True)

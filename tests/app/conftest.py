@@ -2,6 +2,7 @@
 
 import pytest
 from django.conf import settings
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.contrib.contenttypes.models import ContentType
 from django.db import connection, transaction
 from django.test import Client, TransactionTestCase
@@ -17,6 +18,7 @@ from tests.support.needs import need
 def django_db_modify_db_settings(tmp_path_factory):
     if connection.vendor == "sqlite":  # a file, because the worker has a connection of its own
         settings.DATABASES["default"]["TEST"]["NAME"] = str(tmp_path_factory.mktemp("database") / "test.sqlite3")
+        settings.DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"  # no power cut here
 
 
 def _empty_tables(test_case):
@@ -29,6 +31,8 @@ def _empty_tables(test_case):
 
 
 TransactionTestCase._fixture_teardown = _empty_tables
+PBKDF2PasswordHasher.iterations = 1000  # or each password that is set or tried takes a third of a second
+settings.WHITENOISE_AUTOREFRESH = True  # finds a static file when it is asked for, or each `Client` would list them all
 
 
 @pytest.fixture(autouse=True)

@@ -15,14 +15,14 @@ import httpx2
 
 from evalhub.engine.formats.traces.zstd import decompress
 from tests.released.inputs import FIXTURES, answer, write_files
-from tests.support.forking import LAUNCHER, Forked, Launcher
+from tests.support.forking import LAUNCHER, WITH_TORCH, Forked
 from tests.support.needs import eventually
 from tests.support.scripted import ScriptedModel
 from tests.support.tiny import save_tiny_model
 
 FROZEN = FIXTURES / "frozen" / "0.1.0"
 TOKEN = json.loads((FROZEN / "expected.json").read_text())["token"]
-WITH_TRAINER = Launcher("trl.trainer.grpo_trainer")
+TINY_CONTEXT = 320  # with no limit on its reply, the tiny model writes until its context is full
 
 
 class Installation:
@@ -65,9 +65,9 @@ class Installation:
 
     def prepare_training(self):
         """Save the model that `{tiny}` names, and until the next reset start commands with the trainer loaded."""
-        self._launcher = WITH_TRAINER
+        self._launcher = WITH_TORCH
         if not (self.folder / "tiny").exists():
-            WITH_TRAINER.call(save_tiny_model, self.folder / "tiny")
+            WITH_TORCH.call(save_tiny_model, self.folder / "tiny", TINY_CONTEXT)
 
     def filled(self, text):
         """The text with `{model}` as the scripted model's address, and `{tiny}` as a local model."""

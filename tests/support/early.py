@@ -1,6 +1,7 @@
 """Runs before Django reads its settings: a throwaway home, no real keys, and PostgreSQL if it is asked for."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
@@ -15,7 +16,8 @@ for name in list(os.environ):
     if is_ours or name.startswith(_VENDORS) or name in ("DATABASE_URL", "REDIS_URL"):
         del os.environ[name]
 os.environ["EVALHUB_HOME"] = tempfile.mkdtemp(prefix="evalhub-tests-")
-os.environ |= {"EVALHUB_LOCAL_THREADS": "1", "OMP_NUM_THREADS": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+os.environ |= {"EVALHUB_LOCAL_THREADS": "1", "OMP_NUM_THREADS": "1"}
+os.environ |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
 # The clouds' libraries find no sign-in of the developer's, and ask no metadata server for one.
 _SIGN_INS = ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "CLOUDSDK_CONFIG")
 os.environ |= dict.fromkeys(_SIGN_INS, f"{os.environ['EVALHUB_HOME']}/absent")
@@ -32,6 +34,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config, args):
+    gc.set_threshold(500_000)  # until the tests are collected: loading leaves little garbage
     if "--postgres" in args and Postgres.binaries():
         server = Postgres()
         atexit.register(server.remove)

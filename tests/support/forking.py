@@ -17,6 +17,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -26,6 +27,8 @@ LOADED_ON_FIRST_USE = [
     *("aiohttp", "celery.app.base", "django.db.backends.postgresql.base", "genai_prices.data", "openai.resources.chat"),
     *("rich.progress", "rich.table", "scipy.special", "scipy.stats", "evalhub.rewards", "evalhub.urls"),
 ]
+TORCH = ["evalhub.engine.providers.local.vision", "transformers.models.llama.modeling_llama"]
+TORCH += ["evalhub.engine.training.session"] if find_spec("trl") and find_spec("peft") else []
 _forks = {}
 
 
@@ -44,6 +47,7 @@ class Launcher:
 
 
 LAUNCHER = Launcher()
+WITH_TORCH = Launcher(*TORCH)
 
 
 class Forked:
@@ -109,6 +113,7 @@ def share_certificates():
 
 
 def _load(*modules):
+    gc.disable()  # loading leaves little garbage, and looking for it is a large part of the time
     from evalhub import bootstrap
     from evalhub.cli.app import evalhub
 
@@ -123,6 +128,7 @@ def _load(*modules):
             importlib.import_module(name)
     share_certificates()
     gc.freeze()  # or the collector makes each fork copy every page
+    gc.enable()
     threading.Thread(target=_end_with_the_tests, daemon=True).start()
 
 

@@ -2,13 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import urllib.request
 from contextlib import suppress
 from pathlib import Path
 
-from tests.support.forking import Forked
+from tests.support.forking import LAUNCHER, Forked
 from tests.support.scripted import sums
 
 
@@ -20,6 +21,13 @@ class Hub:
         inherited = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         self.environment = inherited | {"EVALHUB_HOME": str(folder / "home")} | environment
         self._started, self._is_elsewhere = [], bool(program)
+        self.launcher = LAUNCHER
+
+    def starting_from(self, database):
+        """Give it a copy of this SQLite file."""
+        (self.folder / "home").mkdir()
+        shutil.copy(database, self.folder / "home")
+        return self
 
     def start(self, *arguments, log=False):
         """With `log`, its messages go to a file, which cannot fill up as a pipe can."""
@@ -34,7 +42,8 @@ class Hub:
                 encoding="utf-8",
             )
         else:
-            process = Forked(arguments, self.folder, self.environment, self.folder / "log" if log else None)
+            file = self.folder / "log" if log else None
+            process = Forked(arguments, self.folder, self.environment, file, self.launcher)
         self._started.append(process)
         return process
 

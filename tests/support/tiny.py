@@ -8,7 +8,7 @@ TEMPLATE = (
 )
 
 
-def save_tiny_model(folder):
+def save_tiny_model(folder, context=2048):
     import torch
     from tokenizers import Tokenizer, models, pre_tokenizers
     from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
@@ -22,7 +22,8 @@ def save_tiny_model(folder):
     torch.manual_seed(0)
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     ends = {"eos_token_id": 1, "pad_token_id": 1, "bos_token_id": None}
-    config = LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.08, **sizes, **ends)
+    sizes |= {"vocab_size": len(tokenizer), "max_position_embeddings": context}
+    config = LlamaConfig(initializer_range=0.08, **sizes, **ends)
     LlamaForCausalLM(config).save_pretrained(folder)
     return folder
 

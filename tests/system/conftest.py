@@ -4,11 +4,15 @@ import shutil
 import signal
 import sqlite3
 from contextlib import closing
+from importlib.util import find_spec
 
 import pytest
+from filelock import FileLock
 
+from tests.support.forking import LAUNCHER, WITH_TORCH
 from tests.support.hub import Hub
 from tests.support.needs import need
+from tests.support.scheduling import uses_torch
 from tests.support.services import Postgres, Redis
 
 # A shell's background job ignores SIGINT, and so would each process that a test starts and then interrupts.
@@ -16,21 +20,30 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
-def migrated(tmp_path_factory):
-    """An empty database to copy, which spares each test several seconds of migrations."""
-    installation = Hub(tmp_path_factory.mktemp("migrated"))
-    installation.text("list")
-    with closing(sqlite3.connect(path := installation.folder / "home" / "evalhub.sqlite3")) as database:
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the tables are in the log, which is not copied
+def migrated(tmp_path_factory, worker_id):
+    """An empty database to copy, which spares each test several seconds of migrations. One process makes it for all."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "migrated"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (path := folder / "evalhub.sqlite3").exists():
+            Hub(folder).text("list")
+            with closing(sqlite3.connect(made := folder / "home" / path.name)) as database:
+                database.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # or the tables are in the log, which is not copied
+            shutil.copy(made, path)
     return path
 
 
 @pytest.fixture
-def hub(request, tmp_path, migrated):
+def launcher(request):
+    return WITH_TORCH if uses_torch(request.node.nodeid) and find_spec("torch") else LAUNCHER
+
+
+@pytest.fixture
+def hub(request, tmp_path, migrated, launcher):
     installation = Hub(tmp_path)
+    installation.launcher = launcher
     if not request.node.get_closest_marker("new_home"):
-        (tmp_path / "home").mkdir()
-        shutil.copy(migrated, tmp_path / "home")
+        installation.starting_from(migrated)
     yield installation
     installation.close()
 
@@ -52,7 +65,7 @@ def migrated_postgres(postgres, tmp_path_factory):
 
 
 @pytest.fixture
-def cluster(request, postgres, tmp_path):
+def cluster(request, postgres, tmp_path, launcher):
     """An installation on PostgreSQL and Redis, with no worker yet."""
     need(shutil.which("redis-server"), "redis-server")
     redis = Redis(tmp_path)
@@ -61,6 +74,7 @@ def cluster(request, postgres, tmp_path):
     else:
         database = postgres.new_database(like=request.getfixturevalue("migrated_postgres"))
     installation = Hub(tmp_path / "cluster", DATABASE_URL=database, REDIS_URL=redis.url)
+    installation.launcher = launcher
     yield installation
     installation.close()
     redis.stop()

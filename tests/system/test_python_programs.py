@@ -20,6 +20,7 @@ from tests.support.python_api import as_openai, examples_in, start_script
 from tests.support.scripted import sums
 
 ECHO = 'evalhub.run([{"input": "7", "target": 7}], agent=lambda task: task.prompt)'
+UNNAMED_LIBRARIES = "aiohttp anthropic huggingface_hub IPython mcp mcp_types openai peft redis torch transformers trl"
 
 
 def brief(output):
@@ -206,6 +207,9 @@ def test_a_type_checker_knows_the_keywords_and_the_results(tmp_path):
         + "evalhub.run(rows, model='m', max_steps='many')\n"
         + "cost: str = evalhub.get(1).resume(budget=2).cost_usd\n"
     )
+    # Most of the time would go on the types of libraries that EvalHub's own signatures do not name.
+    skipped = ",".join(f"{name}.*" for name in UNNAMED_LIBRARIES.split())
+    (tmp_path / "mypy.ini").write_text(f"[mypy]\n[mypy-{skipped}]\nfollow_imports = skip\n")
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", "script.py"]
     found = subprocess.run(command, cwd=tmp_path, env=os.environ | {"MYPYPATH": ROOT}, capture_output=True, text=True)
     errors = [line for line in found.stdout.splitlines() if ": error:" in line]

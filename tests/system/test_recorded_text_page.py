@@ -15,8 +15,8 @@ LONG = "\n" + "a line\r\n" * 2600
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    hub = Hub(tmp_path_factory.mktemp("site"))
+def site(tmp_path_factory, migrated):
+    hub = Hub(tmp_path_factory.mktemp("site")).starting_from(migrated)
     raised = {"events": [{"name": "exception", "attributes": {"exception.stacktrace": STACK}}]}
     query = [{"role": "user", "content": "A demonstration of egrets"}, {"role": "user", "content": "Fix it"}]
     steps = [{"action": "python a.py", "response": "Run it", "observation": "SyntaxError: plover", "query": query}]

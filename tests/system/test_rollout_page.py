@@ -20,8 +20,8 @@ NESTED = "/rollouts/1/"
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    hub = Hub(tmp_path_factory.mktemp("site"))
+def site(tmp_path_factory, migrated):
+    hub = Hub(tmp_path_factory.mktemp("site")).starting_from(migrated)
     plan = span("plan") | {"endTimeUnixNano": str(6 * 10**9)}
     spans = (plan, chat_span("ask", "plan", start=2, said="A heron."), span("fetch", "plan", start=4, error="Gone"))
     traces = {

@@ -52,13 +52,13 @@ def test_spans_of_one_trace_that_arrive_at_once_on_postgresql_are_all_kept(clust
     assert (summary["rollouts"], summary["tokens"]["total"]) == (3, 3 * 16 * 100)
 
 
-def test_a_bundle_goes_from_sqlite_to_postgresql_and_back_unchanged(hub, cluster, tmp_path):
+def test_a_bundle_goes_from_sqlite_to_postgresql_and_back_unchanged(hub, cluster, tmp_path, migrated):
     hub.json("import", FIXTURES / "bundles" / "version-1.jsonl")
     text = hub.text("export", 1, "--format", "bundle")[0]
     cluster.serve("--no-demo")
     cluster.start("worker")
     cluster.json("import", saved(tmp_path, text), "--server", cluster.url, "--token", cluster.token)
-    third = Hub(tmp_path / "third")
+    third = Hub(tmp_path / "third").starting_from(migrated)
     third.json("import", saved(tmp_path, cluster.text("export", 1, "--format", "bundle")[0]))
     assert third.text("export", 1, "--format", "bundle")[0] == text
     assert third.json("show", 1) == cluster.json("show", 1) == hub.json("show", 1)

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import serious_violations
+from tests.support.forking import WITH_TORCH
 from tests.support.needs import need
 from tests.support.strategies import ROWS, drawn
 from tests.support.tiny import save_tiny_model
@@ -28,7 +29,7 @@ def test_the_commands_show_the_signal_and_export_it_here_and_through_a_server(hu
 @pytest.fixture
 def tiny(tmp_path):
     need(find_spec("trl") and find_spec("peft"), 'the "train" extra')
-    return save_tiny_model(tmp_path / "tiny")
+    return WITH_TORCH.call(save_tiny_model, tmp_path / "tiny")
 
 
 def test_train_on_the_gpu_queue_and_go_from_a_curve_to_a_turns_advantage(cluster, page, tiny):
