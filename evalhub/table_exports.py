@@ -10,6 +10,7 @@ from evalhub.engine.core.text import plural
 from evalhub.engine.formats.exporters.spreadsheet import BOM, csv_line
 from evalhub.operations.base import Download
 from evalhub.operations.overview import Cell, Drop, Heading, MissingEstimate, Point, Scored, Series, Table, Trend
+from evalhub.operations.run_labels import label_texts
 
 Rows = list[list[str]]
 _FILES = {"csv": ("text/csv", "csv"), "markdown": ("text/markdown", "md"), "latex": ("application/x-latex", "tex")}
@@ -71,12 +72,13 @@ def _figures(scored: Scored) -> list[Any]:
 
 
 def _cell_lines(table: Table) -> Iterator[Sequence[Any]]:
-    yield ("model", "suite", *_FIGURES, "best", "tied", "adjusted_p_value", "status")
+    yield ("model", "suite", *_FIGURES, "best", "tied", "adjusted_p_value", "status", "labels")
+    labels = {row.name: " ".join(label_texts(row.labels)) for row in table.rows}
     for cell in table.cells:
         marks = ["yes" * cell.best, "yes" * cell.tied, cell.adjusted_p_value]
-        yield (cell.model, cell.suite, *_figures(cell), *marks, "completed")
+        yield (cell.model, cell.suite, *_figures(cell), *marks, "completed", labels[cell.model])
     for gap in table.missing:
-        yield (gap.model, gap.suite, gap.run, *[None] * (len(_FIGURES) + 2), gap.status or "missing")
+        yield (gap.model, gap.suite, gap.run, *[None] * (len(_FIGURES) + 2), gap.status or "missing", labels[gap.model])
 
 
 def _point_lines(trend: Trend) -> Iterator[Sequence[Any]]:

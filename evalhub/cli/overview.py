@@ -70,7 +70,7 @@ def print_overview(found: Table | Trend) -> None:
         print_table(list(map(inert, head)), rows, is_wide=True)
     lines = ["", legend] if rows else ["There are no completed and graded runs to show."]
     if isinstance(found, Table) and (gaps := sum(not each.is_under_way for each in found.missing)):
-        lines.append(f"Missing: {plural(gaps, 'cell')}. To run them: evalhub fill")
+        lines.append(f"Missing: {plural(gaps, 'cell')}. To run them, give the same runs and options to: evalhub fill")
     for _, point, drop in found.drops if isinstance(found, Trend) else ():
         lines.append(f"For the rows that flipped: evalhub compare {drop.base} {point.run}")
     print(inert("\n".join([*lines, *table_exports.notes(found)])))

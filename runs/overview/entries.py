@@ -20,6 +20,7 @@ from evalhub.engine.core.text import dumps
 from evalhub.operations.overview import RunsInView
 from runs.db.bulk import in_chunks
 from runs.models import Run, RunLabel
+from runs.overview.imports import joined_columns
 from runs.results.lookup import all_runs, find_runs
 from runs.results.placement import LAYOUT, NAME, Facets, Place, place_runs, why_left_out
 from runs.results.run_filters import filter_runs
@@ -106,7 +107,11 @@ def _view(
     for id_, key, value in sorted(label_rows):
         labels[id_] = (*labels.get(id_, ()), (key, value))
     names, entries = dict(projects), []
+    joined = joined_columns(row[5] for row in rows if row[5])
     for id_, status, revision, system, variant, column, project in (row for row in rows if row[5]):
+        if column in joined:
+            column, of_file = joined[column]
+            variant = dumps(facets_in(variant) | of_file)
         if project in names:  # two projects may each have a model "ckpt" at step=100
             variant = dumps(facets_in(variant) | {PROJECT: f"project {names[project]}"})
         entries.append(Entry(id_, status, revision, system, variant, column, labels.get(id_, ())))

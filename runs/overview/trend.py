@@ -170,7 +170,8 @@ def _drops(
 
 def _passed_over(lines: Lines, by: str) -> list[str]:
     """A warning of the runs that a newer one hides, although they are no repeats of it."""
-    count = sum(run.system != runs[0].system for line in lines.values() for runs in line.values() for run in runs[1:])
+    hidden = ((run, runs[0]) for line in lines.values() for runs in line.values() for run in runs[1:])
+    count = sum((run.system, run.variant) != (shown.system, shown.variant) for run, shown in hidden)
     if not count:
         return []
     return [

@@ -17,10 +17,13 @@ from runs.models import Grading, Placement, Run
 from runs.models.settings import protocol_of
 from runs.suites.storing import SELECTION
 
-LAYOUT = 2
+LAYOUT = 3
 """Raise it when a run is placed in a new way."""
 NAME = "name"
 """The facet that a row or a column is called by."""
+BY_FILE = "named after its file"
+"""A facet of an import's column whose file names no benchmark. Overview joins those that differ only in name."""
+IMPORTED = " (imported)"
 SAMPLING = ("temperature", "top_p")
 LIMITS = ("max_tokens", "stop", "max_steps", "rollout_tokens", "json_schema", "tools", "mcp_server")
 OF_THE_WORLD = ("environment", "latency", "latency_seconds", "notifications", "noise", "delegate", "network")
@@ -154,6 +157,8 @@ def _of_another_tool(run: Run) -> tuple[Facets, Facets, Facets]:
     tasks = sorted(set(run.suite.rows.values_list("key", "scenario__digest", "cluster")))
     others = sorted(settings.keys() - {*_IMPORTED_SYSTEM, *_IMPORTED_COLUMN, "packages"})
     column = {NAME: run.suite.name, "size": plural(len(tasks), "task"), "content": f"rows {_mark(tasks, 10)}"}
+    file = as_text(source.get("file")).rpartition("/")[2].replace("@", "-")
+    column[BY_FILE] = "yes" * file.startswith(run.suite.name.removesuffix(IMPORTED) + ".")
     return (
         {NAME: run.model, "imported": _phrase("from", source.get("format"))} | _phrases(settings, _IMPORTED_SYSTEM),
         _phrases(settings, others),

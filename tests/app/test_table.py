@@ -18,7 +18,7 @@ from runs.jobs.caller import Caller
 from runs.jobs.stages import results_changed
 from runs.models import Placement, Run, Score, Standing, Status
 from runs.overview import standings
-from tests.support.overview import cells, scored, short, started, table
+from tests.support.overview import cells, scored, short, started, table, trend
 from tests.support.runs import finished, imported, regrade
 
 
@@ -100,6 +100,25 @@ def test_versions_graders_and_parts_of_a_suite_are_columns_of_their_own(sums):
         "sums@2": scored(sums_suite("sums", 5)),
     }
     assert cells() == {("a", name): run for name, run in runs.items()}
+
+
+def test_checkpoints_imported_from_files_of_their_own_are_one_column_and_one_line(tmp_path):
+    def log(name, right, task="Task", **options):
+        rows = [{"input": f"{task} {n}", "output": "A", "score": int(n < right)} for n in range(12)]
+        (file := tmp_path / f"{name}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        return imported(file, **options)["id"]
+
+    runs = [log(f"step{step}-sums", right, labels={"step": step}) for step, right in ((100, 11), (200, 12), (1000, 2))]
+    [(series, point, drop)] = trend("step").drops
+    assert (series.suite, [each.run for each in series.points]) == ("step*-sums (imported)", runs)
+    assert (drop.base, point.run, drop.p_value) == (runs[1], runs[2], 2 / 2**10)
+    exported = csv.DictReader(table_exports.written(table(), "csv").splitlines())
+    assert [row["labels"] for row in exported] == ["step=1000", "step=200", "step=100"]
+    unnamed = [log("ours", 3, "Riddle"), log("theirs", 4, "Riddle")]
+    assert cells(run=unnamed) == {
+        ("unknown (file ours)", "tasks (imported)"): unnamed[0],
+        ("unknown (file theirs)", "tasks (imported)"): unnamed[1],
+    }
 
 
 def test_imports_of_the_same_tasks_share_a_column_in_any_order(tmp_path):
