@@ -14,10 +14,10 @@ from evalhub.engine.formats.traces.loose import as_dict
 from evalhub.engine.worlds.options import WorldOptions
 from evalhub.operations.settings import RunSettings
 from runs.models import Grading, Placement, Run
-from runs.models.settings import protocol_of
+from runs.models.settings import CONTROL_MODELS, protocol_of
 from runs.suites.storing import SELECTION
 
-LAYOUT = 3
+LAYOUT = 4
 """Raise it when a run is placed in a new way."""
 NAME = "name"
 """The facet that a row or a column is called by."""
@@ -52,6 +52,8 @@ def why_left_out(run: Run, grading: Grading | None) -> str:
         return "holds live traces"
     if run.is_trial:
         return "is a trial on chosen rows"
+    if run.model in CONTROL_MODELS and not run.source:
+        return "checks its tasks, and no model"
     if settings.get("fork"):
         return "is a fork"
     if run.drafts or (is_own_task and settings.get("json_schema") and not run.is_imported):
@@ -116,13 +118,19 @@ def _as_asked(run: Run, protocol: RunProtocol | None) -> dict[str, Any]:
     settings |= {name: requested[name] for name in _FROM_A_BENCHMARK if name in requested}
     if protocol and protocol.benchmark:
         file = as_dict((run.suite.benchmark or {}).get("file"))
-        given = file | {"template": (as_dict(file.get("likelihood")) if protocol.likelihood else file).get("prompt")}
-        given = given if file else {"template": protocol.prompt}  # a bundle has no benchmark file
+        given = file | {"template": _benchmarks_prompt(run, protocol)}
         names = ("system", "template") if requested else _FROM_A_BENCHMARK
         settings |= {name: None for name in names if settings.get(name) == given.get(name)}
     worlds = {name: info.default for name, info in WorldOptions.model_fields.items()}
     worlds["strategy"] = RunSettings.model_fields["strategy"].default
     return {name: value for name, value in settings.items() if value != worlds.get(name)}
+
+
+def _benchmarks_prompt(run: Run, protocol: RunProtocol) -> Any:
+    """The prompt of a run's benchmark. A template that took its place is a part of the run's row."""
+    if not (file := as_dict((run.suite.benchmark or {}).get("file"))):
+        return protocol.prompt  # a bundle has no benchmark file
+    return (as_dict(file.get("likelihood")) if protocol.likelihood else file).get("prompt")
 
 
 def _strategy(settings: dict[str, Any]) -> str:
@@ -133,6 +141,8 @@ def _strategy(settings: dict[str, Any]) -> str:
 
 def _suite(run: Run, protocol: RunProtocol | None) -> Facets:
     suite, given = run.suite, protocol or RunProtocol()
+    # Examples are written into the rows with the run's own template.
+    prompt = given.prompt if given.shots else _benchmarks_prompt(run, given)
     named = run.selected_from or suite
     is_benchmark = (named.benchmark or {}).get("origin") in ("shipped", "copy") or SELECTION in named.source
     rows, whole = run.scenarios // max(given.orders, 1), given.questions or suite.size
@@ -145,7 +155,7 @@ def _suite(run: Run, protocol: RunProtocol | None) -> Facets:
         "likelihood": _phrase("likelihood of the", given.likelihood),
         "data seed": _phrase("data seed", given.data_seed or None),
         "source": _phrase("from", given.source),
-        "benchmark prompt": _quoted("prompt", given.benchmark and given.prompt),
+        "benchmark prompt": _quoted("prompt", given.benchmark and prompt),
         "average": "macro mean" * (given.average == "macro"),
         "content": f"rows {_mark([suite.digest, run.scenarios], 10)}",
     }

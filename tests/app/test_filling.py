@@ -93,6 +93,16 @@ def test_benchmarks_own_prompts_and_selections_make_no_rows_and_keep_their_names
     assert table().suites == ["one (1 shot)", "one (2 shots)", "two"]
 
 
+def test_templates_on_a_benchmark_are_rows_of_its_one_column(api, tmp_path):
+    one = benchmark(tmp_path, "one", prompt="One: {input}")
+    usual, own = scored(one, 6, "agent"), scored(one, 0, "agent", template="Mine: {input}")
+    assert cells() == {("agent", "one"): usual, ('agent (template "Mine: {input}")', "one"): own}
+    assert [cell.difference for cell in table().cells] == [None, -1]
+    scored(sums_suite("sums", 1), 1, "judge")
+    started = post(api, "table/missing/", suites=["one"]).json()["runs"]
+    assert [run["protocol"]["prompt"] for run in started] == ["One: {input}"]
+
+
 def test_cells_that_cannot_be_run_say_why_and_the_others_start(api_as, signed_in_as):
     first, second = sums_suite("first", 2), sums_suite("second", 2)
     for name, labels in (("private", {}), ("judge", {}), ("agent", {"step": 1}), ("agent", {"step": 2})):

@@ -121,6 +121,14 @@ def test_checkpoints_imported_from_files_of_their_own_are_one_column_and_one_lin
     }
 
 
+def test_the_oracle_that_validates_tasks_is_no_row_and_never_the_best(sums):
+    run, oracle = scored(sums), scored(sums, 4, "b")
+    Run.objects.filter(pk=oracle).update(model="agent/oracle")
+    Placement.objects.all().delete()
+    assert cells() == {("a", "sums"): run}
+    assert table(run=[oracle]).warnings == [f"Run {oracle} checks its tasks, and no model, so it is left out."]
+
+
 def test_imports_of_the_same_tasks_share_a_column_in_any_order(tmp_path):
     runs = {}
     for model, order in (("x", range(12)), ("y", reversed(range(12)))):
