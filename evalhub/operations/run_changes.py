@@ -96,7 +96,7 @@ class RunChanges(RunChoice):
     suite: Id | str = ""
     """Another suite, or another version of it. By default the very version that the run had."""
     model: str = ""
-    """Another model. It inherits no address, key variable, price or model option."""
+    """Another model. Under the same PROVIDER/ it keeps the run's own address, key variable and options."""
     name: RunName = ""
     """By default the run's own, marked as a rerun."""
     labels: RunLabels = Field(default_factory=dict)
