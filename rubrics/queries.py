@@ -1,5 +1,6 @@
 """Finding and loading versions of rubrics."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -26,9 +27,18 @@ def shared_versions() -> QuerySet[RubricVersion]:
     return curated(RubricVersion.objects.filter(rubric__shared=True)).prefetch_related("criteria")
 
 
+def reference_to(version: RubricVersion) -> str:
+    """What `find_version` finds a version by. A moved run's own copy needs its id, since another may have its name."""
+    return str(version) if version.rubric.shared else f"{version}#{version.pk}"
+
+
 def find_version(reference: str) -> RubricVersion:
     """The version named NAME@2, NAME@draft or NAME@latest. NAME alone is the newest published one, if any is."""
     name, _, number = clean_text(reference).partition("@")
+    if exact := re.fullmatch(r"[0-9]+#([0-9]{1,18})", number):
+        copies = RubricVersion.objects.filter(rubric__project=current_scope().project or 0, rubric__name=name)
+        if copy := curated(copies).filter(pk=int(exact[1])).first():
+            return copy
     named = Rubric.objects.filter(project=current_scope().project or 0, shared=True)
     versions = found = curated(RubricVersion.objects.filter(rubric__in=named.filter(name=name)))
     if number == DRAFT:

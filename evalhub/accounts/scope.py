@@ -87,6 +87,11 @@ def working_in(project: int) -> Any:
     return scoped(Scope(project, only, only, only))
 
 
+def storing_in(project: int) -> Any:
+    """As `working_in`, for work that reads only by id. Its queries are not filtered, so it costs them nothing."""
+    return scoped(Scope(project))
+
+
 def project_meant() -> int:
     """The id of the project that new rows go to."""
     if (project := current_scope().project) is None:

@@ -94,6 +94,8 @@ def _require_movable(run: Run, source: int, target: int) -> None:
         raise ConflictError(f"Run {run.pk} is still at work. Wait for it, or cancel it.")
     if link := TrainingRun.objects.filter(run=run).first():
         raise ConflictError(f"Run {run.pk} is a part of training {link.training_id}, and stays with it.")
+    if run.drafts:  # resumed elsewhere, it would write into that project's rubric or suite of the same name
+        raise ConflictError(f'Run {run.pk} drafts "{run.drafts}" for this project, and stays in it.')
     traces = Trace.objects.filter(rollout__run=run).values("trace_id")
     twin = run.origin and Run.with_drafts.filter(project=target, origin=run.origin).exists()
     if twin or Trace.objects.filter(project=target, trace_id__in=traces).exists():

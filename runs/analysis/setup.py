@@ -20,6 +20,7 @@ from evalhub.engine.rollouts.diff import word_changes
 from evalhub.operations.comparisons import SetupDifference
 from evalhub.operations.inspection import TextPiece
 from evalhub.operations.settings import CallSettings, GradingSettings
+from rubrics.services import stamp_of
 from runs.analysis.pairing import Side
 from runs.models import Grading, Run
 from runs.models.settings import StoredRunSettings
@@ -105,8 +106,10 @@ def setup_of(side: Side) -> Setup:
 def _grading(grading: Grading) -> Iterator[Setting]:
     yield Setting("grader", "Grader", grading.scorer or grading.grader or None)
     if not grading.scorer:
-        own = None if grading.grader else "each scenario's own"
-        yield Setting("rubric", "Rubric", str(grading.rubric) if grading.rubric else own)
+        if rubric := grading.rubric:  # two projects may each have one of this name and number
+            yield Setting("rubric", "Rubric", [str(rubric), stamp_of(rubric)], shown=str(rubric))
+        else:
+            yield Setting("rubric", "Rubric", None if grading.grader else "each scenario's own")
         yield Setting("threshold", "Pass threshold", grading.threshold)
         for place, spec in enumerate(filter(None, [grading.judge_spec, *as_list(grading.panel)]), 1):
             yield from _model(*(("judge", "Judge") if place == 1 else (f"judge_{place}", f"Judge {place}")), spec)

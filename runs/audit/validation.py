@@ -64,7 +64,7 @@ def validate(request: ValidateSuite, caller: Caller) -> SuiteValidation:
     places = suite.rows.order_by("position").values_list("position", "name", "key", "scenario__preview")
     rows = {position: (name, key, preview) for position, name, key, preview in places}
     keys, results = {position: key for position, (_, key, _) in rows.items()}, _results(suite)
-    others, checks = [find_suite(name) for name in request.against], _checks(keys)
+    others, checks = [find_suite(name) for name in request.against], _checks(keys, suite.project_id)
     flags = [*_unsolved(keys, results), *_disputed(suite, keys, results), *_repeated(suite, others)]
     flags += [Flagged(n, "mismatch", each.reason, each.rollout_id) for n, each in checks.items() if each.value == 0]
     controls = check_tasks(suite.rows.all(), request.part(WorldOptions), caller)
@@ -180,11 +180,11 @@ def _repeated(suite: Suite, others: list[Suite]) -> Iterator[Flagged]:
             yield Flagged(ours[own][0], "overlap", f"It {how} {theirs[found][1]} in {other}.")
 
 
-def _checks(keys: dict[int, str]) -> dict[int, Verdict]:
-    """A model's latest verdict on each row's soundness, by the row's position."""
+def _checks(keys: dict[int, str], project: int) -> dict[int, Verdict]:
+    """A model's latest verdict in a project on each row's soundness, by the row's position."""
     asked, latest = {position: check_key(key) for position, key in keys.items()}, dict[str, Verdict]()
     verdicts: Any = Verdict.objects.filter(grading__grader=SOUNDNESS, grading__baseline=None, value__isnull=False)
     for chunk in bulk.in_chunks(set(asked.values())):
-        found = verdicts.filter(rollout__row__key__in=chunk, grading__run__draft_of=None)
+        found = verdicts.filter(rollout__row__key__in=chunk, grading__run__project=project, grading__run__draft_of=None)
         latest |= {verdict.key: verdict for verdict in found.annotate(key=F("rollout__row__key")).order_by("id")}
     return {position: latest[key] for position, key in asked.items() if key in latest}

@@ -13,6 +13,7 @@ from evalhub.engine.providers.spec import ModelSpec
 from evalhub.operations.runs import NewRun
 from evalhub.operations.settings import GradingSettings, RunSettings
 from rubrics.models import RubricVersion
+from rubrics.queries import reference_to
 from runs.execution.endpoints import refreshed
 from runs.execution.grading_plans import rows_of
 from runs.models import Endpoint, Grading, Run, Suite
@@ -55,7 +56,7 @@ def request_of(run: Run) -> Fields:
     if fields["strategy_options"].get("rubric") and (
         version := RubricVersion.objects.filter(pk=settings.selection or 0)
     ):
-        fields["strategy_options"] |= {"rubric": str(version[0])}
+        fields["strategy_options"] |= {"rubric": reference_to(version[0])}
     if run.model_spec:
         fields |= _model(ModelSpec.parse(run.model_spec), run.endpoint, overrides)
     if settings.helper:
@@ -96,7 +97,7 @@ def grading_fields(run: Run, grading: Grading) -> Fields:
         usual = asdict(source.rules if source else Rules())
         fields |= {name: None for name, value in usual.items() if grading.ranks or fields.get(name) == value}
         has_criteria = not grading.ranks and fields.get("scoring") not in WITHOUT_CRITERIA
-        fields["rubric"] = str(grading.rubric or (PER_SCENARIO if has_criteria else ""))
+        fields["rubric"] = reference_to(grading.rubric) if grading.rubric else PER_SCENARIO * has_criteria
     if found := judges_in(gradings):
         judged, [first, *panel] = found
         role = "extractor" if judged.settings.get("extractor") else "judge"

@@ -16,6 +16,7 @@ from uuid import UUID, uuid4
 from django.db import DataError, connection
 from django.db.models import F, QuerySet
 
+from evalhub.accounts.scope import storing_in
 from evalhub.engine.core.errors import HaltError, NotFoundError, PostponeError
 from evalhub.engine.core.usage import Cost
 from evalhub.engine.providers.spend import Funds, Reading, Unpriced
@@ -83,7 +84,7 @@ class ExchangeResponse:
 
 
 def exchange(request: ExchangeRequest, handler: Handler) -> ExchangeResponse:
-    with stages.locked_run(request.run_id) as run:
+    with stages.locked_run(request.run_id) as run, storing_in(run.project_id):
         if not (stage := Stage.objects.filter(pk=request.stage_id).first()):
             raise NotFoundError("The preview has been replaced.")
         has_spent = request.spent != Cost() or request.unpriced != Unpriced()

@@ -1,4 +1,5 @@
 import json
+from importlib import import_module
 
 import pytest
 from django.apps import apps
@@ -19,16 +20,18 @@ from evalhub.operations.projects import MoveRun
 from evalhub.operations.runs import GradeRun, ListRuns, StartRun
 from frontend.scoping import ProjectScope
 from rubrics.models import Rubric
+from rubrics.queries import reference_to
 from runs.dispatch import dispatch
 from runs.jobs.caller import Caller
-from runs.models import Blob, Event, Run, Suite, Trace
+from runs.models import Blob, Endpoint, Event, Run, Suite, Trace, Training
 from runs.models.blobs import store_blobs
 from runs.suites.row_rubrics import change_row_rubric
 from runs.transfer.imports.jobs import claimable, work_on
 from tests.support.pictures import RED
 from tests.support.routes import body_of
-from tests.support.runs import export_text, finished, regrade, rubric_of, suite_of, summary_of, work
+from tests.support.runs import export_text, finished, regrade, rubric_of, start, suite_of, summary_of, work
 from tests.support.scripted import add_up, sums, verdict
+from tests.support.strategies import ROWS, SEEDED, drawn
 from tests.support.traces import FIXTURES, chat_span, otlp, span
 
 JSON = "application/json"
@@ -273,6 +276,57 @@ def test_a_moved_run_is_whole_and_refers_to_nothing_in_the_project_that_it_left(
     assert summary_of(run)["score"] == before["score"]
     assert regrade(run, rubric="quality", judge="judge")["score"]["mean"] == 1
     assert not Suite.with_drafts.exclude(project=1) and not Rubric.objects.exclude(project=1)
+
+
+@pytest.mark.parametrize("theirs", [None, "Other"])
+def test_a_moved_run_is_repeated_by_its_own_rubric_and_compared_by_its_criteria(lab, api, theirs):
+    rubric_of(Right=1)
+    run, mover = finished(1, rubric="quality", judge="judge"), user_in(lab, "researcher", "researcher")
+    Run.objects.update(created_by=mover.user)
+    if theirs:
+        with working_in(lab.pk):
+            rubric_of(**{theirs: 1})
+            other = finished(1, rubric="quality", judge="judge")
+        compared = api.get("/api/v1/compare/", {"base": run.pk, "candidate": other.pk}).json()
+        assert [each["name"] for each in compared["setup"]] == ["rubric"]
+    assert post(mover, f"runs/{run.pk}/move/", to="lab").status_code == 200
+    again = Run.objects.get(pk=post(mover, f"runs/{run.pk}/rerun/").json()["id"])
+    assert [each.text for each in again.grading.rubric.as_values()] == ["Right"]
+    exact = {"reference": reference_to(again.grading.rubric)}
+    assert api.get("/api/v1/rubrics/find/", exact | {"project": "default"}).status_code == 404
+    assert links_between_projects() == []
+
+
+def test_criteria_that_a_worker_derives_from_a_synthesis_stay_in_the_runs_project(lab, model):
+    model.script = drawn(lambda call: json.dumps({"criteria": [f"The reply has {n}" for n in range(5)]}), A=["1", "2"])
+    rows = [{"id": ROWS[0]["id"], "input": ROWS[0]["input"]}]
+    with working_in(lab.pk):
+        start(rows, strategy="synthesis", attempts=2, judge="judge", **SEEDED | {"grader": ""})
+    work()
+    assert list(Rubric.objects.values_list("project", flat=True)) == [lab.pk]
+
+
+def test_a_run_that_drafts_a_rubric_is_not_moved_to_where_its_owner_is_no_curator(lab):
+    curator = user_in(lab, "researcher", "curator")
+    run = post(curator, "rubrics/draft/", name="quality", reference="It is 4.", model="agent").json()["id"]
+    assert post(curator, f"runs/{run}/cancel/").json()["status"] == "cancelled"
+    assert 'drafts "quality"' in post(curator, f"runs/{run}/move/", to="lab").json()["error"]["message"]
+
+
+def test_a_suites_validation_counts_only_its_own_projects_checks(lab, api):
+    with working_in(lab.pk):
+        own = suite_of(2)
+    post(api, f"suites/{own.pk}/check/", model="judge")
+    work()
+    assert [api.get(f"/api/v1/suites/{each.pk}/validation/").json()["checked"] for each in (own, suite_of(2))] == [2, 0]
+
+
+def test_an_upgrade_puts_checkpoints_in_the_default_project_and_leaves_other_models_shared(stored):
+    Endpoint.objects.create(name="tuned-1-step-5", provider="local", model="owner/model")
+    about = {"model_spec": {}, "anchor_spec": {}, "settings": {}, "parts": [], "rows": []}
+    Training.objects.create(suite=suite_of(1), checkpoints=[{"step": 5, "model": "tuned-1-step-5"}], **about)
+    import_module("runs.migrations.0023_projects").place_checkpoints(apps, None)
+    assert dict(Endpoint.objects.values_list("name", "project")) == {"agent": None, "judge": None, "tuned-1-step-5": 1}
 
 
 def test_only_its_admins_move_a_run_out_of_a_private_project(lab):
