@@ -133,7 +133,7 @@ def _copy_suite(old: Suite, target: int) -> Suite:
 
 def _copy_newer_row_rubrics(run: Run, of_rows: dict[int, int]) -> dict[int, int]:
     """Copy the later versions of rows' own rubrics by which the run was graded. Returns the copies' ids by the old."""
-    copies = {}
+    copies: dict[int, int] = {}
     for grading in Grading.with_previews.filter(run=run).exclude(row_rubrics=None):
         newer = {of_rows[int(old)]: new for old, new in (grading.row_rubrics or {}).items()}
         kept = keep_rubrics(newer) or {}
