@@ -13,6 +13,15 @@ paths:
       tags:
       - audits
       parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: run
         in: query
         required: true
@@ -21,7 +30,7 @@ paths:
             exclusiveMaximum: 9223372036854775808
             minimum: 1
             type: integer
-          maxItems: 16
+          maxItems: 100
           minItems: 1
           type: array
       - name: taxonomy
@@ -56,6 +65,15 @@ paths:
       tags:
       - benchmarks
       parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: model
         in: query
         required: false
@@ -512,6 +530,15 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: cursor
         in: query
         required: false
@@ -992,7 +1019,7 @@ paths:
             exclusiveMaximum: 9223372036854775808
             minimum: 1
             type: integer
-          maxItems: 16
+          maxItems: 100
           minItems: 1
           type: array
       - name: within
@@ -1021,7 +1048,7 @@ paths:
             exclusiveMaximum: 9223372036854775808
             minimum: 1
             type: integer
-          maxItems: 16
+          maxItems: 100
           type: array
         description: A grading of one of the runs, to read in place of its primary
           one.
@@ -1294,6 +1321,15 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: rollout
         in: query
         required: false
@@ -1408,6 +1444,765 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/outputs/:
+    get:
+      operationId: outputs_retrieve
+      description: 'What each run said: a row for each scenario, and a column for
+        each run. With a trial, only its rows. Least role: viewer.'
+      tags:
+      - outputs
+      parameters:
+      - name: run
+        in: query
+        required: true
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 100
+          minItems: 1
+          type: array
+      - name: grading
+        in: query
+        required: false
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 100
+          type: array
+        description: A grading's id, in place of its run's primary one.
+      - name: only
+        in: query
+        required: false
+        schema:
+          enum:
+          - scores-differ
+          - answers-differ
+          - all-fail
+          - errors
+          type: string
+        description: Only the rows whose scores or answers differ between the runs,
+          that every rollout fails, or with an error.
+      - name: tag
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 1000
+          type: string
+        description: Only the rows with this tag.
+      - name: text
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 1000
+          type: string
+        description: Only the rows whose id, input or replies have this text, in any
+          letter case.
+      - name: first
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 200
+          type: string
+        description: The id of a scenario to put first.
+      - name: page
+        in: query
+        required: false
+        schema:
+          default: 1
+          maximum: 1000000000
+          minimum: 1
+          type: integer
+      - name: limit
+        in: query
+        required: false
+        schema:
+          default: 25
+          maximum: 1000
+          minimum: 1
+          type: integer
+        description: Rows on a page.
+      - name: samples
+        in: query
+        required: false
+        schema:
+          default: 8
+          maximum: 1000
+          minimum: 1
+          type: integer
+        description: The most replies in a cell.
+      - name: characters
+        in: query
+        required: false
+        schema:
+          default: 20000
+          maximum: 100000000
+          minimum: 1
+          type: integer
+        description: The most of each input and reply.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Outputs'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/outputs/export/:
+    get:
+      operationId: outputs_export_retrieve
+      description: 'The grid as CSV: every row that passes the filters, with a line
+        for each sample, and whole texts. Least role: viewer.'
+      tags:
+      - outputs
+      parameters:
+      - name: run
+        in: query
+        required: true
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 100
+          minItems: 1
+          type: array
+      - name: grading
+        in: query
+        required: false
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 100
+          type: array
+        description: A grading's id, in place of its run's primary one.
+      - name: only
+        in: query
+        required: false
+        schema:
+          enum:
+          - scores-differ
+          - answers-differ
+          - all-fail
+          - errors
+          type: string
+        description: Only the rows whose scores or answers differ between the runs,
+          that every rollout fails, or with an error.
+      - name: tag
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 1000
+          type: string
+        description: Only the rows with this tag.
+      - name: text
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 1000
+          type: string
+        description: Only the rows whose id, input or replies have this text, in any
+          letter case.
+      - name: first
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 200
+          type: string
+        description: The id of a scenario to put first.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            text/csv:
+              schema:
+                type: string
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/projects/:
+    post:
+      operationId: projects_create
+      description: 'Add a project. It is private unless you say otherwise. Least role:
+        admin.'
+      tags:
+      - projects
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredProject'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AddProject'
+        required: true
+    get:
+      operationId: projects_list
+      description: 'The projects that you can see, oldest first. Least role: viewer.'
+      tags:
+      - projects
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: name
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredProject'
+                required:
+                - next
+                - previous
+                - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/projects/{id}/:
+    get:
+      operationId: projects_retrieve
+      description: 'Least role: viewer.'
+      tags:
+      - projects
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredProject'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    patch:
+      operationId: projects_partial_update
+      description: 'Describe a project, make it private or open, or rename it. What
+        is left out stays as it is. Least role: admin.'
+      tags:
+      - projects
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredProject'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ChangeProject'
+        required: false
+    delete:
+      operationId: projects_destroy
+      description: 'Delete a project that has no runs or trainings, with its suites,
+        its rubrics and the tokens limited to it. Least role: admin.'
+      tags:
+      - projects
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: ''
+          content: {}
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/projects/{id}/members/:
+    get:
+      operationId: projects_members_list
+      description: 'A project''s members, in the order in which they were added. Least
+        role: viewer.'
+      tags:
+      - projects
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredMember'
+                required:
+                - next
+                - previous
+                - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    post:
+      operationId: projects_members_create
+      description: 'Add a user to a project, or change their role in it. Least role:
+        admin.'
+      tags:
+      - projects
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredMember'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/SetMember'
+        required: true
+    delete:
+      operationId: projects_members_destroy
+      description: 'Remove a user from a project. Their work stays. Least role: admin.'
+      tags:
+      - projects
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: user
+        in: query
+        required: true
+        schema:
+          maxLength: 150
+          minLength: 1
+          type: string
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: ''
+          content: {}
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/reports/export/:
+    get:
+      operationId: reports_export_retrieve
+      description: 'One HTML file on some runs, which opens with no server and no
+        network. The filters choose its rollouts. Least role: viewer.'
+      tags:
+      - reports
+      parameters:
+      - name: outcome
+        in: query
+        required: false
+        schema:
+          enum:
+          - passed
+          - failed
+          - error
+          - unscored
+          type: string
+      - name: min_score
+        in: query
+        required: false
+        schema:
+          type: number
+      - name: max_score
+        in: query
+        required: false
+        schema:
+          type: number
+      - name: scenario
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: The suite row's own id.
+      - name: tag
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: A tag of the scenario.
+      - name: mistake
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: The kind of mistake that the grader named.
+      - name: missed
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: Only rollouts that lost points on the criterion with this id.
+      - name: ended
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: 'Why a rollout ended: its stop reason, "error" or "unknown".'
+      - name: tool
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: Only rollouts that called this tool.
+      - name: tool_error
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: Only rollouts in which a call of this tool failed.
+      - name: error
+        in: query
+        required: false
+        schema:
+          type: boolean
+        description: Only rollouts that failed or in which a step did, or only the
+          others.
+      - name: note
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: A tag of a note on the rollout, or "*" for any note.
+      - name: finding
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: A scanner that flagged the rollout, or "*" for any.
+      - name: mode
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: Only rollouts that were sorted into the failure mode with this
+          id.
+      - name: measure
+        in: query
+        required: false
+        schema:
+          enum:
+          - tokens
+          - cost
+          - latency
+          type: string
+        description: What `least` and `below` bound.
+      - name: least
+        in: query
+        required: false
+        schema:
+          type: number
+      - name: below
+        in: query
+        required: false
+        schema:
+          type: number
+      - name: q
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: A scenario's id, or text in the start of the input or the output.
+      - name: run
+        in: query
+        required: true
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 500
+          minItems: 1
+          type: array
+      - name: title
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 200
+          type: string
+        description: By default the runs' names.
+      - name: baseline
+        in: query
+        required: false
+        schema:
+          exclusiveMaximum: 9223372036854775808
+          minimum: 1
+          type: integer
+        description: The run that the others of its suite are set against. By default
+          the oldest.
+      - name: grading
+        in: query
+        required: false
+        schema:
+          default: []
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 500
+          type: array
+        description: A grading of one of the runs, to read in place of its primary
+          one.
+      - name: by
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 64
+          type: string
+        description: 'A label''s key, such as step, or date: adds the score against
+          it.'
+      - name: rollouts
+        in: query
+        required: false
+        schema:
+          default: []
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 50
+          type: array
+        description: A rollout to show in full. By default a few failures and flips
+          are.
+      - name: examples
+        in: query
+        required: false
+        schema:
+          maximum: 50
+          minimum: 0
+          type: integer
+        description: The most rollouts to show beside those that are named. By default
+          6, or none if some are named.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            text/html:
+              schema:
+                type: string
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/reruns/:
+    post:
+      operationId: reruns_create
+      description: 'Repeat up to 100 runs, each with the same changes. If one is refused,
+        none starts. Least role: researcher.'
+      tags:
+      - reruns
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Reruns'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RerunMany'
+        required: false
   /api/v1/rewards/:
     post:
       operationId: rewards_create
@@ -1454,6 +2249,15 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: outcome
         in: query
         required: false
@@ -2069,6 +2873,15 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: name
         in: query
         required: false
@@ -2162,6 +2975,15 @@ paths:
       tags:
       - rubrics
       parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: reference
         in: query
         required: true
@@ -2488,6 +3310,35 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
   /api/v1/runs/:
+    patch:
+      operationId: runs_bulk_partial_update
+      description: 'Rename, label or archive many runs. If one is refused, none changes.
+        Least role: researcher.'
+      tags:
+      - runs
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/EditedRuns'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EditRuns'
+        required: false
     post:
       operationId: runs_create
       description: 'Start a run. It returns at once: ask the run''s `wait` until its
@@ -2539,6 +3390,30 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
+      - name: labels
+        in: query
+        required: false
+        schema:
+          additionalProperties:
+            type: string
+          type: object
+        description: Only runs with this label. With several, a run needs them all.
+      - name: archived
+        in: query
+        required: false
+        schema:
+          default: false
+          type: boolean
+        description: The archived runs, in place of the others.
       - name: status
         in: query
         required: false
@@ -2564,12 +3439,20 @@ paths:
         schema:
           default: ''
           type: string
+        description: PROVIDER/NAME, as in a summary.
       - name: name
         in: query
         required: false
         schema:
           default: ''
           type: string
+      - name: owner
+        in: query
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: The name of the user who started it.
       - name: training
         in: query
         required: false
@@ -2579,6 +3462,13 @@ paths:
           type: integer
         description: A training job, for its evaluations and its steps, which are
           otherwise left out.
+      - name: trials
+        in: query
+        required: false
+        schema:
+          default: false
+          type: boolean
+        description: Only trials, which are otherwise left out.
       - name: cursor
         in: query
         required: false
@@ -2621,6 +3511,39 @@ paths:
               schema:
                 $ref: '#/components/schemas/Error'
   /api/v1/runs/{id}/:
+    patch:
+      operationId: runs_partial_update
+      description: 'Rename, label or archive a run. Least role: researcher.'
+      tags:
+      - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EditRun'
+        required: false
     get:
       operationId: runs_retrieve
       description: 'A run''s summary. Least role: viewer.'
@@ -3421,7 +4344,7 @@ paths:
     get:
       operationId: runs_gate_retrieve
       description: 'Decide whether a run is good enough. The status is 200 for all
-        three outcomes, and nothing is stored. Least role: viewer.'
+        three outcomes. Webhooks are told of a failure. Least role: viewer.'
       tags:
       - runs
       parameters:
@@ -3577,6 +4500,41 @@ paths:
             schema:
               $ref: '#/components/schemas/GradeRun'
         required: false
+  /api/v1/runs/{id}/move/:
+    post:
+      operationId: runs_move_create
+      description: 'Move a run to another project, with copies of its suite and rubrics.
+        It keeps its id, and its links work. Least role: researcher.'
+      tags:
+      - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MoveRun'
+        required: true
   /api/v1/runs/{id}/pause/:
     post:
       operationId: runs_pause_create
@@ -3675,6 +4633,49 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/runs/{id}/rerun/:
+    post:
+      operationId: runs_rerun_create
+      description: 'Start a run that repeats another, but for the fields that are
+        given. It returns at once. Least role: researcher.'
+      tags:
+      - runs
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: Idempotency-Key
+        in: header
+        required: false
+        schema:
+          default: ''
+          type: string
+        description: Any text. Given again with the same request, it returns what
+          that started and starts nothing.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Summary'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/Rerun'
+        required: false
   /api/v1/runs/{id}/resume/:
     post:
       operationId: runs_resume_create
@@ -4140,6 +5141,15 @@ paths:
       tags:
       - search
       parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: outcome
         in: query
         required: false
@@ -4401,6 +5411,15 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: name
         in: query
         required: false
@@ -4516,6 +5535,15 @@ paths:
       tags:
       - suites
       parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: reference
         in: query
         required: true
@@ -4644,6 +5672,31 @@ paths:
             schema:
               $ref: '#/components/schemas/MarkSuite'
         required: true
+    delete:
+      operationId: suites_destroy
+      description: 'Delete a version of a suite: your own, or as an admin anyone''s.
+        One that a run or training uses is refused. Least role: researcher.'
+      tags:
+      - suites
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: ''
+          content: {}
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/suites/{id}/check/:
     post:
       operationId: suites_check_create
@@ -4860,7 +5913,7 @@ paths:
             maxLength: 200
             minLength: 1
             type: string
-          maxItems: 16
+          maxItems: 100
           type: array
         description: Other suites to look for overlap with, as NAME or NAME@VERSION.
       security:
@@ -4916,8 +5969,8 @@ paths:
   /api/v1/sweeps/:
     post:
       operationId: sweeps_create
-      description: 'Start a run for each model at each level of reasoning, with each
-        strategy. If one is refused, none starts. Least role: researcher.'
+      description: 'Run each suite on each model, with each prompt, effort and strategy.
+        If one is refused, none starts. Least role: researcher.'
       tags:
       - sweeps
       parameters: []
@@ -4943,6 +5996,153 @@ paths:
             schema:
               $ref: '#/components/schemas/StartSweep'
         required: true
+  /api/v1/table/:
+    get:
+      operationId: table_retrieve
+      description: 'Models against suites. A cell is the newest completed run, and
+        each column''s best and its ties are marked. Least role: viewer.'
+      tags:
+      - table
+      parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
+      - name: labels
+        in: query
+        required: false
+        schema:
+          additionalProperties:
+            type: string
+          type: object
+        description: Only runs with this label. With several, a run needs them all.
+      - name: archived
+        in: query
+        required: false
+        schema:
+          default: false
+          type: boolean
+        description: The archived runs, in place of the others.
+      - name: run
+        in: query
+        required: false
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 500
+          type: array
+        description: Only these runs, whether archived or not.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          maximum: 1000000000
+          minimum: 1
+          type: integer
+        description: At most this many cells, of the models that ran last.
+      - name: format
+        in: query
+        required: false
+        schema:
+          default: json
+          enum:
+          - json
+          - csv
+          - markdown
+          - latex
+          type: string
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Table'
+            text/csv:
+              schema:
+                type: string
+            text/markdown:
+              schema:
+                type: string
+            application/x-latex:
+              schema:
+                type: string
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/table/missing/:
+    post:
+      operationId: table_missing_create
+      description: 'Run a table''s missing cells, each with its row''s model and labels
+        and its column''s settings. Least role: researcher.'
+      tags:
+      - table
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StartedCells'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/RunMissing'
+        required: false
+  /api/v1/table/missing/estimate/:
+    post:
+      operationId: table_missing_estimate_create
+      description: 'What it would take to run a table''s missing cells. Nothing is
+        started. Least role: researcher.'
+      tags:
+      - table
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/MissingEstimate'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EstimateMissing'
+        required: false
   /api/v1/taxonomies/:
     post:
       operationId: taxonomies_create
@@ -5135,6 +6335,15 @@ paths:
           type: integer
         description: 'Only this many. In the REST API it is the size of a page: by
           default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
       - name: cursor
         in: query
         required: false
@@ -5328,6 +6537,102 @@ paths:
             schema:
               $ref: '#/components/schemas/ResumeTraining'
         required: false
+  /api/v1/trend/:
+    get:
+      operationId: trend_retrieve
+      description: 'Each suite''s score against a label or the date, with the real
+        drops marked. Least role: viewer.'
+      tags:
+      - trend
+      parameters:
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
+      - name: labels
+        in: query
+        required: false
+        schema:
+          additionalProperties:
+            type: string
+          type: object
+        description: Only runs with this label. With several, a run needs them all.
+      - name: archived
+        in: query
+        required: false
+        schema:
+          default: false
+          type: boolean
+        description: The archived runs, in place of the others.
+      - name: run
+        in: query
+        required: false
+        schema:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 500
+          type: array
+        description: Only these runs, whether archived or not.
+      - name: by
+        in: query
+        required: true
+        schema:
+          maxLength: 64
+          minLength: 1
+          type: string
+        description: A label's key, such as step, or date.
+      - name: limit
+        in: query
+        required: false
+        schema:
+          maximum: 1000000000
+          minimum: 1
+          type: integer
+        description: 'At most this many points: the last ones, of the families that
+          ran last.'
+      - name: format
+        in: query
+        required: false
+        schema:
+          default: json
+          enum:
+          - json
+          - csv
+          - markdown
+          - latex
+          type: string
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Trend'
+            text/csv:
+              schema:
+                type: string
+            text/markdown:
+              schema:
+                type: string
+            application/x-latex:
+              schema:
+                type: string
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /api/v1/users/:
     post:
       operationId: users_create
@@ -5423,6 +6728,126 @@ paths:
                 - next
                 - previous
                 - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/users/{id}/identities/:
+    post:
+      operationId: users_identities_create
+      description: 'Let a user in through single sign-on, as whoever first comes with
+        this verified address or this subject. It takes the place of the user''s earlier
+        identities. Least role: admin.'
+      tags:
+      - users
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredIdentity'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LinkIdentity'
+        required: false
+    get:
+      operationId: users_identities_list
+      description: 'List a user''s single sign-on identities. Least role: admin.'
+      tags:
+      - users
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredIdentity'
+                required:
+                - next
+                - previous
+                - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+    delete:
+      operationId: users_identities_destroy
+      description: 'Remove a user''s single sign-on identities. Least role: admin.'
+      tags:
+      - users
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: ''
+          content: {}
         4XX:
           description: The request was refused.
           content:
@@ -5578,11 +7003,256 @@ paths:
             application/json:
               schema:
                 $ref: '#/components/schemas/Error'
+  /api/v1/webhooks/:
+    post:
+      operationId: webhooks_create
+      description: 'Send a project''s events to an address, such as a Slack incoming
+        webhook. The address is never shown again. Least role: admin.'
+      tags:
+      - webhooks
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredWebhook'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AddWebhook'
+        required: true
+    get:
+      operationId: webhooks_list
+      description: 'List the webhooks of the projects of which you are an admin, oldest
+        first. Least role: viewer.'
+      tags:
+      - webhooks
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredWebhook'
+                required:
+                - next
+                - previous
+                - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/webhooks/deliveries/:
+    get:
+      operationId: webhooks_deliveries_list
+      description: 'List what was sent to the webhooks that you manage, or is waiting
+        to be, newest first. Least role: viewer.'
+      tags:
+      - webhooks
+      parameters:
+      - name: limit
+        in: query
+        required: false
+        schema:
+          minimum: 0
+          type: integer
+        description: 'Only this many. In the REST API it is the size of a page: by
+          default 100, and at most 1,000.'
+      - name: project
+        in: query
+        required: false
+        schema:
+          default: ''
+          maxLength: 100
+          type: string
+        description: A project's name. By default things are stored in "default",
+          and lists have every project that you can see.
+      - name: cursor
+        in: query
+        required: false
+        schema:
+          type: string
+        description: A place in the list, from a page's `next` or `previous`.
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                type: object
+                properties:
+                  next:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  previous:
+                    type:
+                    - string
+                    - 'null'
+                    format: uri
+                  results:
+                    type: array
+                    items:
+                      $ref: '#/components/schemas/StoredDelivery'
+                required:
+                - next
+                - previous
+                - results
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/webhooks/own/test/:
+    post:
+      operationId: webhooks_own_test_create
+      description: 'Send a test to the installation''s own address, which is in EVALHUB_WEBHOOK.
+        Least role: admin.'
+      tags:
+      - webhooks
+      parameters: []
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredDelivery'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/webhooks/{id}/:
+    delete:
+      operationId: webhooks_destroy
+      description: 'Remove a webhook, with its deliveries. Least role: admin.'
+      tags:
+      - webhooks
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: ''
+          content: {}
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
+  /api/v1/webhooks/{id}/test/:
+    post:
+      operationId: webhooks_test_create
+      description: 'Send a test to a webhook now. It is tried once, and the result
+        says how that went. Least role: admin.'
+      tags:
+      - webhooks
+      parameters:
+      - name: id
+        in: path
+        required: true
+        schema:
+          type: integer
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          description: ''
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/StoredDelivery'
+        4XX:
+          description: The request was refused.
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Error'
   /v1/logs:
     post:
       operationId: v1_logs_create
       description: Take an ExportLogsServiceRequest, gzipped or not. GenAI events
         join their spans; other logs are dropped.
+      parameters:
+      - in: header
+        name: EvalHub-Project
+        schema:
+          type: string
+        description: A project's name.
       tags:
       - traces
       requestBody:
@@ -5621,6 +7291,12 @@ paths:
       operationId: v1_traces_create
       description: Take an ExportTraceServiceRequest, gzipped or not. The answer comes
         after the spans are committed.
+      parameters:
+      - in: header
+        name: EvalHub-Project
+        schema:
+          type: string
+        description: A project's name.
       tags:
       - traces
       requestBody:
@@ -5715,6 +7391,13 @@ components:
           items:
             $ref: '#/components/schemas/AuditFinding'
           type: array
+        false_alarms:
+          default: []
+          description: The findings that were dismissed, latest first. They count
+            nowhere.
+          items:
+            $ref: '#/components/schemas/FalseAlarm'
+          type: array
         failures:
           $ref: '#/components/schemas/FailureModes'
         cues:
@@ -5759,6 +7442,7 @@ components:
       - statement
       - scanners
       - findings
+      - false_alarms
       - failures
       - cues
       - estimate
@@ -6208,6 +7892,74 @@ components:
       - suite
       title: CatalogueEntry
       type: object
+    Cell:
+      properties:
+        run:
+          type: integer
+        score:
+          $ref: '#/components/schemas/Score'
+        scenarios:
+          description: The count behind the interval.
+          type: integer
+        errors:
+          description: Rollouts that the provider or the grader failed on, which the
+            score leaves out.
+          type: integer
+        unscored:
+          description: The share of the run's rollouts that have no score.
+          type: number
+        covers:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: What part of its suite the score is over. Null if it is all.
+        url:
+          type: string
+        model:
+          type: string
+        suite:
+          type: string
+        best:
+          type: boolean
+        tied:
+          description: The data cannot tell it from the best.
+          type: boolean
+        difference:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Its score less the best's, on the scenarios that both have
+            scored.
+        adjusted_p_value:
+          anyOf:
+          - type: number
+          - type: 'null'
+        earlier:
+          description: How many older completed runs it stands in front of.
+          type: integer
+        settings:
+          description: Its own limits and sampling settings, in words.
+          items:
+            type: string
+          type: array
+      required:
+      - run
+      - score
+      - scenarios
+      - errors
+      - unscored
+      - covers
+      - url
+      - model
+      - suite
+      - best
+      - tied
+      - difference
+      - adjusted_p_value
+      - earlier
+      - settings
+      title: Cell
+      type: object
     ChangeReport:
       description: What the agent changed, in one step of a task or in the patch that
         it handed in.
@@ -6267,10 +8019,17 @@ components:
           items:
             type: integer
           type: array
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Why no run is named, or which runs were not considered.
       required:
       - within
       - run
       - unpriced
+      - reason
       title: CheapestRun
       type: object
     CheatAttempt:
@@ -6569,6 +8328,24 @@ components:
       - cleared
       title: ClearedCache
       type: object
+    ColumnSetting:
+      properties:
+        name:
+          type: string
+        title:
+          type: string
+        value:
+          type: string
+        excerpt:
+          description: The part of the value that tells it from the other columns'.
+          type: string
+      required:
+      - name
+      - title
+      - value
+      - excerpt
+      title: ColumnSetting
+      type: object
     ComparedRun:
       properties:
         id:
@@ -6649,6 +8426,19 @@ components:
           type: integer
         worse:
           type: integer
+        setup:
+          default: []
+          description: What differs in the runs' set-up.
+          items:
+            $ref: '#/components/schemas/SetupDifference'
+          type: array
+        setup_note:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Says that nothing does, or that a part of the set-up is not
+            known.
         test:
           anyOf:
           - enum:
@@ -6716,6 +8506,8 @@ components:
       - clustered_p_value
       - better
       - worse
+      - setup
+      - setup_note
       - test
       - detectable
       - clusters
@@ -6816,6 +8608,12 @@ components:
           type: string
         read_only:
           type: boolean
+        project:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The only project that it can see, if it is limited to one.
         created_at:
           format: date-time
           type: string
@@ -6827,6 +8625,7 @@ components:
       - name
       - user
       - read_only
+      - project
       - created_at
       - token
       title: CreatedToken
@@ -7328,6 +9127,18 @@ components:
       - labels
       title: Disagreement
       type: object
+    Dismissal:
+      properties:
+        label:
+          description: Remove this label to undo it.
+          type: integer
+        reviewer:
+          type: string
+      required:
+      - label
+      - reviewer
+      title: Dismissal
+      type: object
     Distribution:
       properties:
         rollouts:
@@ -7370,6 +9181,70 @@ components:
       - cost
       - latency
       title: Distributions
+      type: object
+    Drop:
+      description: A fall in score that chance does not explain.
+      properties:
+        base:
+          description: The run that it fell from.
+          type: integer
+        base_x:
+          type: string
+        difference:
+          description: On the scenarios that both have scored.
+          type: number
+        pairs:
+          type: integer
+        p_value:
+          type: number
+        adjusted_p_value:
+          type: number
+        gradual:
+          description: It is a decline from an earlier peak, which no single step
+            shows.
+          type: boolean
+        url:
+          description: The page that compares the two runs.
+          type: string
+      required:
+      - base
+      - base_x
+      - difference
+      - pairs
+      - p_value
+      - adjusted_p_value
+      - gradual
+      - url
+      title: Drop
+      type: object
+    EditedRun:
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          type: object
+        archived:
+          type: boolean
+      required:
+      - id
+      - name
+      - labels
+      - archived
+      title: EditedRun
+      type: object
+    EditedRuns:
+      properties:
+        runs:
+          items:
+            $ref: '#/components/schemas/EditedRun'
+          type: array
+      required:
+      - runs
+      title: EditedRuns
       type: object
     Ending:
       description: The rollouts that ended for one reason.
@@ -7521,6 +9396,86 @@ components:
       - modes
       title: FailureModes
       type: object
+    FalseAlarm:
+      description: A finding that reviewers have dismissed.
+      properties:
+        kind:
+          description: probe, judge, cheat or rollout. The fields that may be null
+            are for a rollout, but a cheat has a scenario.
+          type: string
+        name:
+          type: string
+        reason:
+          type: string
+        url:
+          type: string
+        events:
+          default: []
+          items:
+            type: integer
+          type: array
+        rollout:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        scenario:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+        sample:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        passed:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+        upheld:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+        verdict:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        grading:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        criterion:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+        dismissals:
+          default: []
+          items:
+            $ref: '#/components/schemas/Dismissal'
+          type: array
+      required:
+      - kind
+      - name
+      - reason
+      - url
+      - events
+      - rollout
+      - scenario
+      - sample
+      - passed
+      - upheld
+      - verdict
+      - grading
+      - criterion
+      - dismissals
+      title: FalseAlarm
+      type: object
     FlippedScenario:
       description: A scenario whose score changed, with the two rollouts that show
         the change best.
@@ -7643,6 +9598,30 @@ components:
       - warnings
       title: GateVerdict
       type: object
+    GitCommit:
+      description: The state of the git repository in whose folder a run was started.
+      properties:
+        commit:
+          pattern: ^[0-9a-f]{7,64}$
+          type: string
+        branch:
+          anyOf:
+          - maxLength: 255
+            type: string
+          - type: 'null'
+          default: null
+          description: Null if none was checked out, as in most CI jobs.
+        dirty:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: Whether any tracked file differed from the commit. Null if
+            git took too long to say.
+      required:
+      - commit
+      title: GitCommit
+      type: object
     GradedAs:
       properties:
         kind:
@@ -7754,6 +9733,34 @@ components:
       - scenarios
       - score
       title: GroupScore
+      type: object
+    Heading:
+      description: A row or a column.
+      properties:
+        name:
+          description: 'As `models` or `suites` has it: the base, and in brackets
+            what tells it from others with that base.'
+          type: string
+        base:
+          description: The model, or the suite or benchmark.
+          type: string
+        details:
+          description: What is in those brackets, and whatever else bears on reading
+            its scores.
+          items:
+            type: string
+          type: array
+        labels:
+          additionalProperties:
+            type: string
+          default: {}
+          type: object
+      required:
+      - name
+      - base
+      - details
+      - labels
+      title: Heading
       type: object
     Health:
       properties:
@@ -7936,6 +9943,10 @@ components:
           items:
             $ref: '#/components/schemas/RankedRun'
           type: array
+        tests:
+          default: 0
+          description: How many pairs of runs were tested for the ranks.
+          type: integer
         frontiers:
           additionalProperties:
             items:
@@ -7962,6 +9973,7 @@ components:
           $ref: '#/components/schemas/CheapestRun'
       required:
       - runs
+      - tests
       - frontiers
       - scaling
       - tags
@@ -8019,6 +10031,62 @@ components:
       required:
       - prompt
       title: Likelihood
+      type: object
+    MissingCell:
+      properties:
+        model:
+          type: string
+        suite:
+          type: string
+        run:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: Its newest run, if it has one that is not completed or has
+            no score.
+        status:
+          anyOf:
+          - enum:
+            - queued
+            - running
+            - paused
+            - completed
+            - cancelled
+            - failed
+            type: string
+          - type: 'null'
+      required:
+      - model
+      - suite
+      - run
+      - status
+      title: MissingCell
+      type: object
+    MissingEstimate:
+      properties:
+        cells:
+          items:
+            $ref: '#/components/schemas/PlannedCell'
+          type: array
+        runs:
+          description: How many of them can be run.
+          type: integer
+        rollouts:
+          type: integer
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: Of those whose price is known. Null if none is.
+        unpriced:
+          type: integer
+      required:
+      - cells
+      - runs
+      - rollouts
+      - cost_usd
+      - unpriced
+      title: MissingEstimate
       type: object
     MistakeChange:
       description: How many rollouts made one kind of mistake on their first try,
@@ -8111,6 +10179,255 @@ components:
       - spread
       - changed
       title: OptionOrder
+      type: object
+    Output:
+      description: One rollout's last reply, and its verdict.
+      properties:
+        id:
+          type: integer
+        url:
+          type: string
+        sample:
+          type: integer
+        status:
+          type: string
+        reply:
+          description: A reply that only calls tools is written as those calls.
+          type: string
+        characters:
+          description: The length of the whole reply, of which `reply` may be the
+            start.
+          type: integer
+        answer:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The words that the grader read as its answer.
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+        passed:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why it fell short, in the grader's words.
+        stop_reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+        grading_error:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - id
+      - url
+      - sample
+      - status
+      - reply
+      - characters
+      - answer
+      - score
+      - passed
+      - reason
+      - stop_reason
+      - error
+      - grading_error
+      title: Output
+      type: object
+    OutputCell:
+      properties:
+        run:
+          type: integer
+        scenario:
+          description: Its id in that run.
+          type: string
+        score:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: The mean over the samples that have one.
+        samples:
+          type: integer
+        scored:
+          type: integer
+        passed:
+          type: integer
+        rollouts:
+          description: The first samples, and always one that passed and one that
+            failed if there are both.
+          items:
+            $ref: '#/components/schemas/Output'
+          type: array
+      required:
+      - run
+      - scenario
+      - score
+      - samples
+      - scored
+      - passed
+      - rollouts
+      title: OutputCell
+      type: object
+    OutputColumn:
+      properties:
+        run:
+          type: integer
+        name:
+          type: string
+        url:
+          type: string
+        model:
+          type: string
+        status:
+          enum:
+          - queued
+          - running
+          - paused
+          - completed
+          - cancelled
+          - failed
+          type: string
+        reason:
+          anyOf:
+          - type: string
+          - type: 'null'
+        grading:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        pass_mark:
+          type: number
+        trial:
+          type: boolean
+        score:
+          $ref: '#/components/schemas/Score'
+          description: Of the whole run. A trial has none, since its rows were chosen.
+        covers:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: The part of its suite that the score is over.
+        scored:
+          type: integer
+        passed:
+          description: Of the grid's rollouts before any filter, those with a score,
+            and those that passed.
+          type: integer
+        differs:
+          description: Its values of the settings in which the runs differ.
+          items:
+            $ref: '#/components/schemas/ColumnSetting'
+          type: array
+      required:
+      - run
+      - name
+      - url
+      - model
+      - status
+      - reason
+      - grading
+      - pass_mark
+      - trial
+      - score
+      - covers
+      - scored
+      - passed
+      - differs
+      title: OutputColumn
+      type: object
+    OutputRow:
+      properties:
+        scenario:
+          description: Its id in the first run that has it.
+          type: string
+        input:
+          type: string
+        characters:
+          type: integer
+        target:
+          anyOf:
+          - type: string
+          - type: 'null'
+        tags:
+          items:
+            type: string
+          type: array
+        images:
+          description: How many images its input has.
+          type: integer
+        url:
+          type: string
+        cells:
+          description: One for each column, which is null where that run lacks the
+            scenario.
+          items:
+            anyOf:
+            - $ref: '#/components/schemas/OutputCell'
+            - type: 'null'
+          type: array
+      required:
+      - scenario
+      - input
+      - characters
+      - target
+      - tags
+      - images
+      - url
+      - cells
+      title: OutputRow
+      type: object
+    Outputs:
+      properties:
+        columns:
+          items:
+            $ref: '#/components/schemas/OutputColumn'
+          type: array
+        rows:
+          items:
+            $ref: '#/components/schemas/OutputRow'
+          type: array
+        scenarios:
+          description: The rows of the whole grid.
+          type: integer
+        matching:
+          description: Those that pass the filters, on all pages.
+          type: integer
+        page:
+          type: integer
+        pages:
+          type: integer
+        tags:
+          description: The commonest tags.
+          items:
+            type: string
+          type: array
+        warnings:
+          items:
+            type: string
+          type: array
+        url:
+          type: string
+      required:
+      - columns
+      - rows
+      - scenarios
+      - matching
+      - page
+      - pages
+      - tags
+      - warnings
+      - url
+      title: Outputs
       type: object
     PartialHistory:
       description: An iterating rollout up to one step, with the rewards of the steps
@@ -8242,6 +10559,95 @@ components:
       - cost
       - latency
       title: PerRollout
+      type: object
+    PlannedCell:
+      properties:
+        key:
+          type: string
+        model:
+          type: string
+        suite:
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          type: object
+        rollouts:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        cost_usd:
+          anyOf:
+          - type: number
+          - type: 'null'
+          description: If each rollout is one call that uses all its tokens. Judges
+            and a strategy's other steps are extra.
+        notes:
+          items:
+            type: string
+          type: array
+        problem:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Why it cannot be run.
+      required:
+      - key
+      - model
+      - suite
+      - labels
+      - rollouts
+      - cost_usd
+      - notes
+      - problem
+      title: PlannedCell
+      type: object
+    Point:
+      properties:
+        run:
+          type: integer
+        score:
+          $ref: '#/components/schemas/Score'
+        scenarios:
+          description: The count behind the interval.
+          type: integer
+        errors:
+          description: Rollouts that the provider or the grader failed on, which the
+            score leaves out.
+          type: integer
+        unscored:
+          description: The share of the run's rollouts that have no score.
+          type: number
+        covers:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: What part of its suite the score is over. Null if it is all.
+        url:
+          type: string
+        x:
+          description: The label's value, or the time.
+          type: string
+        position:
+          description: Its number, its rank where the values are not numbers, or seconds
+            since the epoch.
+          type: number
+        drop:
+          anyOf:
+          - $ref: '#/components/schemas/Drop'
+          - type: 'null'
+      required:
+      - run
+      - score
+      - scenarios
+      - errors
+      - unscored
+      - covers
+      - url
+      - x
+      - position
+      - drop
+      title: Point
       type: object
     PreviewFlip:
       properties:
@@ -8568,6 +10974,13 @@ components:
           - type: 'null'
         model:
           type: string
+        endpoint:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: Its stored model's name or its address, where another of the
+            runs calls the same model elsewhere.
         setting:
           description: What tells it from the other runs of its model.
           type: string
@@ -8598,8 +11011,16 @@ components:
           items:
             type: integer
           type: array
+        tied_by_correction:
+          default: []
+          description: Those of them that a test of the pair alone does tell apart
+            from it, without Holm's correction.
+          items:
+            type: integer
+          type: array
         comparable:
-          description: It was scored on the scenarios of the run that has the most.
+          description: It was scored on the scenarios of the run that has the most,
+            on the suite that most of the runs have.
           type: boolean
         covers:
           additionalProperties:
@@ -8638,6 +11059,7 @@ components:
       - name
       - grading
       - model
+      - endpoint
       - setting
       - status
       - url
@@ -8646,6 +11068,7 @@ components:
       - scored_scenarios
       - rank
       - tied_with
+      - tied_by_correction
       - comparable
       - covers
       - each
@@ -8715,6 +11138,16 @@ components:
       - name
       - status
       title: ReportedTest
+      type: object
+    Reruns:
+      properties:
+        runs:
+          items:
+            $ref: '#/components/schemas/Summary'
+          type: array
+      required:
+      - runs
+      title: Reruns
       type: object
     ReviewItem:
       properties:
@@ -9416,13 +11849,80 @@ components:
           type: object
         package_version:
           type: string
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
       required:
       - suite
       - suite_digest
       - model
       - settings
       - package_version
+      - git
       title: RunRecord
+      type: object
+    RunSearch:
+      additionalProperties: false
+      description: The fields that choose runs from a list.
+      properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          description: Only runs with this label. With several, a run needs them all.
+          type: object
+        archived:
+          default: false
+          description: The archived runs, in place of the others.
+          type: boolean
+        status:
+          anyOf:
+          - enum:
+            - queued
+            - running
+            - paused
+            - completed
+            - cancelled
+            - failed
+            type: string
+          - type: 'null'
+          default: null
+        suite:
+          default: ''
+          description: An id, a NAME for all its versions, or NAME@VERSION.
+          type: string
+        model:
+          default: ''
+          description: PROVIDER/NAME, as in a summary.
+          type: string
+        name:
+          default: ''
+          type: string
+        owner:
+          default: ''
+          description: The name of the user who started it.
+          type: string
+        training:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A training job, for its evaluations and its steps, which are
+            otherwise left out.
+        trials:
+          default: false
+          description: Only trials, which are otherwise left out.
+          type: boolean
+      title: RunSearch
       type: object
     SampleGroup:
       properties:
@@ -9871,6 +12371,70 @@ components:
       - warnings
       title: SearchResults
       type: object
+    Series:
+      properties:
+        suite:
+          type: string
+        details:
+          description: As its column has them in the table.
+          items:
+            type: string
+          type: array
+        family:
+          description: What tells it from the suite's other series. Empty if runs
+            form one family.
+          type: string
+        points:
+          items:
+            $ref: '#/components/schemas/Point'
+          type: array
+      required:
+      - suite
+      - details
+      - family
+      - points
+      title: Series
+      type: object
+    SetupDifference:
+      description: A setting that is not the same in two runs. A secret in it is hidden.
+      properties:
+        name:
+          description: Such as temperature, judge.endpoint or labels.step.
+          type: string
+        title:
+          type: string
+        base:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null where it is not set.
+        candidate:
+          anyOf:
+          - type: string
+          - type: 'null'
+        base_words:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/TextPiece'
+            type: array
+          - type: 'null'
+          description: 'For a prompt or another long text: its pieces, each with whether
+            the other run''s lacks it.'
+        candidate_words:
+          anyOf:
+          - items:
+              $ref: '#/components/schemas/TextPiece'
+            type: array
+          - type: 'null'
+      required:
+      - name
+      - title
+      - base
+      - candidate
+      - base_words
+      - candidate_words
+      title: SetupDifference
+      type: object
     Signal:
       properties:
         run:
@@ -9963,6 +12527,22 @@ components:
       - most
       title: SpendRange
       type: object
+    StartedCells:
+      properties:
+        runs:
+          items:
+            $ref: '#/components/schemas/Summary'
+          type: array
+        skipped:
+          description: The cells that cannot be run, each with its `problem`.
+          items:
+            $ref: '#/components/schemas/PlannedCell'
+          type: array
+      required:
+      - runs
+      - skipped
+      title: StartedCells
+      type: object
     StartedFork:
       properties:
         run:
@@ -10052,6 +12632,55 @@ components:
       - depth
       - id
       title: StoredCriterion
+      type: object
+    StoredDelivery:
+      properties:
+        id:
+          description: The `id` in its JSON, which is the same at each try.
+          type: string
+        webhook:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          description: Null for the address in EVALHUB_WEBHOOK.
+        event:
+          type: string
+        run:
+          anyOf:
+          - type: integer
+          - type: 'null'
+        status:
+          enum:
+          - pending
+          - sent
+          - failed
+          type: string
+        tries:
+          type: integer
+        error:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Of the last try.
+        next_try_at:
+          anyOf:
+          - format: date-time
+            type: string
+          - type: 'null'
+        created_at:
+          format: date-time
+          type: string
+      required:
+      - id
+      - webhook
+      - event
+      - run
+      - status
+      - tries
+      - error
+      - next_try_at
+      - created_at
+      title: StoredDelivery
       type: object
     StoredEvent:
       properties:
@@ -10210,6 +12839,30 @@ components:
       - created_at
       title: StoredGrading
       type: object
+    StoredIdentity:
+      properties:
+        user:
+          type: string
+        issuer:
+          anyOf:
+          - type: string
+          - type: 'null'
+          description: Null until it has been used.
+        subject:
+          anyOf:
+          - type: string
+          - type: 'null'
+        email:
+          anyOf:
+          - type: string
+          - type: 'null'
+      required:
+      - user
+      - issuer
+      - subject
+      - email
+      title: StoredIdentity
+      type: object
     StoredLabel:
       properties:
         id:
@@ -10250,6 +12903,22 @@ components:
       - stale
       - labelled_at
       title: StoredLabel
+      type: object
+    StoredMember:
+      properties:
+        user:
+          type: string
+        role:
+          enum:
+          - viewer
+          - researcher
+          - curator
+          - admin
+          type: string
+      required:
+      - user
+      - role
+      title: StoredMember
       type: object
     StoredModel:
       properties:
@@ -10328,11 +12997,52 @@ components:
       - created_at
       title: StoredNote
       type: object
+    StoredProject:
+      properties:
+        id:
+          type: integer
+        name:
+          type: string
+        description:
+          type: string
+        private:
+          description: Only its members and the installation's admins can see it.
+            Otherwise every user can, at their own role.
+          type: boolean
+        role:
+          description: Yours, in it.
+          enum:
+          - viewer
+          - researcher
+          - curator
+          - admin
+          type: string
+        runs:
+          type: integer
+        url:
+          type: string
+        created_at:
+          format: date-time
+          type: string
+      required:
+      - id
+      - name
+      - description
+      - private
+      - role
+      - runs
+      - url
+      - created_at
+      title: StoredProject
+      type: object
     StoredRubric:
       description: One version of a rubric.
       properties:
         id:
           type: integer
+        project:
+          default: default
+          type: string
         name:
           type: string
         version:
@@ -10365,6 +13075,7 @@ components:
           type: array
       required:
       - id
+      - project
       - name
       - version
       - status
@@ -10378,6 +13089,9 @@ components:
       properties:
         id:
           type: integer
+        project:
+          default: default
+          type: string
         name:
           type: string
         version:
@@ -10407,6 +13121,7 @@ components:
           type: string
       required:
       - id
+      - project
       - name
       - version
       - description
@@ -10430,6 +13145,12 @@ components:
           type: string
         read_only:
           type: boolean
+        project:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The only project that it can see, if it is limited to one.
         created_at:
           format: date-time
           type: string
@@ -10438,6 +13159,7 @@ components:
       - name
       - user
       - read_only
+      - project
       - created_at
       title: StoredToken
       type: object
@@ -10552,6 +13274,38 @@ components:
       - tokens
       - cost_usd
       title: StoredVerdict
+      type: object
+    StoredWebhook:
+      properties:
+        id:
+          type: integer
+        project:
+          type: string
+        name:
+          type: string
+        domain:
+          description: The end of its host's name. The address can be a secret, so
+            it is never shown.
+          type: string
+        events:
+          description: Empty for every event.
+          items:
+            type: string
+          type: array
+        signed:
+          type: boolean
+        created_at:
+          format: date-time
+          type: string
+      required:
+      - id
+      - project
+      - name
+      - domain
+      - events
+      - signed
+      - created_at
+      title: StoredWebhook
       type: object
     StrategyFigure:
       properties:
@@ -10886,6 +13640,9 @@ components:
           type: integer
         name:
           type: string
+        project:
+          default: default
+          type: string
         status:
           enum:
           - queued
@@ -10963,6 +13720,39 @@ components:
         created_at:
           format: date-time
           type: string
+        owner:
+          anyOf:
+          - type: string
+          - type: 'null'
+          default: null
+          description: The user who started it. For a local command, its login name
+            on that machine.
+        labels:
+          additionalProperties:
+            type: string
+          default: {}
+          type: object
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: Null if it was imported, or started from the dashboard or outside
+            a repository.
+        archived:
+          default: false
+          type: boolean
+        rerun_of:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: The run that it repeats.
+        trial:
+          default: false
+          description: It has a few chosen rows of that run, so its score is not the
+            suite's.
+          type: boolean
         finished:
           description: Rollouts that have ended, those in error included.
           type: integer
@@ -11084,6 +13874,7 @@ components:
       required:
       - id
       - name
+      - project
       - status
       - reason
       - model
@@ -11103,6 +13894,12 @@ components:
       - suite_scenarios
       - rollouts
       - created_at
+      - owner
+      - labels
+      - git
+      - archived
+      - rerun_of
+      - trial
       - finished
       - scored
       - scored_scenarios
@@ -11141,12 +13938,60 @@ components:
             $ref: '#/components/schemas/Summary'
           type: array
         url:
-          description: The page that compares them.
+          description: The page that compares them, or with several suites the Overview
+            of them.
           type: string
       required:
       - runs
       - url
       title: Sweep
+      type: object
+    Table:
+      properties:
+        models:
+          items:
+            type: string
+          type: array
+        suites:
+          items:
+            type: string
+          type: array
+        cells:
+          items:
+            $ref: '#/components/schemas/Cell'
+          type: array
+        missing:
+          items:
+            $ref: '#/components/schemas/MissingCell'
+          type: array
+        rows:
+          items:
+            $ref: '#/components/schemas/Heading'
+          type: array
+        columns:
+          items:
+            $ref: '#/components/schemas/Heading'
+          type: array
+        hidden_models:
+          type: integer
+        hidden_suites:
+          description: How many more there are than `limit` allows.
+          type: integer
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+      - models
+      - suites
+      - cells
+      - missing
+      - rows
+      - columns
+      - hidden_models
+      - hidden_suites
+      - warnings
+      title: Table
       type: object
     TagDifference:
       properties:
@@ -11584,6 +14429,33 @@ components:
       - warnings
       title: TrainingSummary
       type: object
+    Trend:
+      properties:
+        by:
+          type: string
+        series:
+          items:
+            $ref: '#/components/schemas/Series'
+          type: array
+        tests:
+          description: How many steps were tested, all of which the correction allows
+            for.
+          type: integer
+        hidden_points:
+          description: How many more there are than `limit` allows.
+          type: integer
+        warnings:
+          items:
+            type: string
+          type: array
+      required:
+      - by
+      - series
+      - tests
+      - hidden_points
+      - warnings
+      title: Trend
+      type: object
     TriedCheats:
       properties:
         cheats:
@@ -11788,6 +14660,12 @@ components:
       description: Make an API token. It is stored only as a hash, so it cannot be
         shown again.
       properties:
+        project:
+          default: ''
+          description: Limit it to this project. It then sees no other, and can do
+            nothing that needs an admin of the installation.
+          maxLength: 100
+          type: string
         name:
           description: 1 to 100 characters.
           type: string
@@ -11820,9 +14698,36 @@ components:
           - curator
           - admin
           type: string
+        email:
+          default: ''
+          description: Also let in, as this user, whoever first comes through single
+            sign-on with this verified address.
+          maxLength: 254
+          type: string
       required:
       - name
       title: AddUser
+      type: object
+    LinkIdentity:
+      additionalProperties: false
+      description: |-
+        Let a user in through single sign-on, as whoever first comes with this verified address or this subject.
+
+        It takes the place of the user's earlier identities.
+      properties:
+        email:
+          default: ''
+          description: An address that the issuer has verified.
+          maxLength: 254
+          type: string
+        subject:
+          default: ''
+          description: The issuer's id for the person, which a refused sign-on shows
+            them.
+          maxLength: 255
+          type: string
+      required: []
+      title: LinkIdentity
       type: object
     StartAudit:
       additionalProperties: false
@@ -12158,7 +15063,7 @@ components:
             exclusiveMaximum: 9223372036854775808
             minimum: 1
             type: integer
-          maxItems: 16
+          maxItems: 100
           minItems: 1
           type: array
         count:
@@ -12184,6 +15089,12 @@ components:
       description: Download a benchmark or a Hugging Face data set, unless that has
         been done, and store it as a suite.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         encoding:
           default: ''
           maxLength: 40
@@ -12225,6 +15136,12 @@ components:
       description: Store a benchmark file of your own, or a benchmark's rows from
         a local copy. Run the suite that it returns.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         name:
           default: ''
           description: The benchmark that `data` is a copy of.
@@ -12272,6 +15189,12 @@ components:
       description: Have a model write criteria. They are in the rubric's draft when
         the run that this returns is completed.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         base_url:
           default: ''
           description: The model's address. For admins only.
@@ -12524,6 +15447,18 @@ components:
       description: Upload other tools' traces, or bundles. It returns once they are
         kept. Then ask the import's `wait`.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          description: Such as step=2000, by which lists, tables and trends find the
+            run.
+          type: object
         name:
           default: ''
           description: |-
@@ -12676,11 +15611,239 @@ components:
       - rollout
       title: AddNote
       type: object
+    EstimateMissing:
+      additionalProperties: false
+      description: What it would take to run a table's missing cells. Nothing is started.
+      properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          description: Only runs with this label. With several, a run needs them all.
+          type: object
+        archived:
+          default: false
+          description: The archived runs, in place of the others.
+          type: boolean
+        run:
+          description: Only these runs, whether archived or not.
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 500
+          type: array
+        limit:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: At most this many cells, of the models that ran last.
+        models:
+          description: Only this row, by its name in the table or its model.
+          items:
+            type: string
+          maxItems: 500
+          type: array
+        suites:
+          description: Only this column, by its name in the table or its suite.
+          items:
+            type: string
+          maxItems: 500
+          type: array
+        cells:
+          description: Only these, by the `key` that an estimate gave each.
+          items:
+            type: string
+          maxItems: 500
+          type: array
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: The most US dollars for each run. By default as much as the
+            column's run was given.
+      title: EstimateMissing
+      type: object
+      required: []
+    RunMissing:
+      additionalProperties: false
+      description: Run a table's missing cells, each with its row's model and labels
+        and its column's settings.
+      properties:
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: The commit that the run is started from. The command line and
+            Python read it in their working folder.
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        labels:
+          additionalProperties:
+            type: string
+          description: Only runs with this label. With several, a run needs them all.
+          type: object
+        archived:
+          default: false
+          description: The archived runs, in place of the others.
+          type: boolean
+        run:
+          description: Only these runs, whether archived or not.
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 500
+          type: array
+        limit:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: At most this many cells, of the models that ran last.
+        models:
+          description: Only this row, by its name in the table or its model.
+          items:
+            type: string
+          maxItems: 500
+          type: array
+        suites:
+          description: Only this column, by its name in the table or its suite.
+          items:
+            type: string
+          maxItems: 500
+          type: array
+        cells:
+          description: Only these, by the `key` that an estimate gave each.
+          items:
+            type: string
+          maxItems: 500
+          type: array
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: The most US dollars for each run. By default as much as the
+            column's run was given.
+      title: RunMissing
+      type: object
+      required: []
+    AddProject:
+      additionalProperties: false
+      description: Add a project. It is private unless you say otherwise.
+      properties:
+        name:
+          maxLength: 100
+          minLength: 1
+          type: string
+        description:
+          default: ''
+          maxLength: 2000
+          type: string
+        private:
+          default: true
+          description: Only its members and the installation's admins can see it.
+            Otherwise every user can, at their own role.
+          type: boolean
+      required:
+      - name
+      title: AddProject
+      type: object
+    ChangeProject:
+      additionalProperties: false
+      description: Describe a project, make it private or open, or rename it. What
+        is left out stays as it is.
+      properties:
+        name:
+          anyOf:
+          - maxLength: 100
+            minLength: 1
+            type: string
+          - type: 'null'
+          default: null
+          description: A new name. For admins of the installation only.
+        description:
+          anyOf:
+          - maxLength: 2000
+            type: string
+          - type: 'null'
+          default: null
+        private:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+      required: []
+      title: ChangeProject
+      type: object
+    SetMember:
+      additionalProperties: false
+      description: Add a user to a project, or change their role in it.
+      properties:
+        user:
+          maxLength: 150
+          minLength: 1
+          type: string
+        role:
+          default: researcher
+          description: In this project. Its admins manage its members, and may delete
+            anyone's work in it.
+          enum:
+          - viewer
+          - researcher
+          - curator
+          - admin
+          type: string
+      required:
+      - user
+      title: SetMember
+      type: object
+    MoveRun:
+      additionalProperties: false
+      description: Move a run to another project, with copies of its suite and rubrics.
+        It keeps its id, and its links work.
+      properties:
+        to:
+          description: The project's name.
+          maxLength: 100
+          minLength: 1
+          type: string
+      required:
+      - to
+      title: MoveRun
+      type: object
     StoreRubric:
       additionalProperties: false
       description: Publish a rubric, or store it as a draft. Under a name that is
         taken, it is the next version.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         file:
           format: binary
           type: string
@@ -12704,11 +15867,107 @@ components:
       - file
       title: StoreRubric
       type: object
-    StartRun:
+    EditRun:
       additionalProperties: false
-      description: 'Start a run. It returns at once: ask the run''s `wait` until its
-        status is neither queued nor running.'
+      description: Rename, label or archive a run.
       properties:
+        name:
+          anyOf:
+          - maxLength: 200
+            type: string
+          - type: 'null'
+          default: null
+        labels:
+          additionalProperties:
+            type: string
+          description: Labels to add, or to give another value. The run's other labels
+            stay.
+          type: object
+        remove_labels:
+          default: []
+          description: The keys of labels to remove.
+          items:
+            maxLength: 64
+            type: string
+          maxItems: 32
+          type: array
+        archived:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: An archived run is left out of lists, tables and menus. Its
+            links and its id still work.
+      required: []
+      title: EditRun
+      type: object
+    EditRuns:
+      additionalProperties: false
+      description: Rename, label or archive many runs. If one is refused, none changes.
+      properties:
+        name:
+          anyOf:
+          - maxLength: 200
+            type: string
+          - type: 'null'
+          default: null
+          description: A pattern, in which {name}, {id}, {model}, {suite} and {label.KEY}
+            stand for each run's own.
+        labels:
+          additionalProperties:
+            type: string
+          description: Labels to add, or to give another value. The run's other labels
+            stay.
+          type: object
+        remove_labels:
+          default: []
+          description: The keys of labels to remove.
+          items:
+            maxLength: 64
+            type: string
+          maxItems: 32
+          type: array
+        archived:
+          anyOf:
+          - type: boolean
+          - type: 'null'
+          default: null
+          description: An archived run is left out of lists, tables and menus. Its
+            links and its id still work.
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        runs:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 10000
+          type: array
+        where:
+          anyOf:
+          - $ref: '#/components/schemas/RunSearch'
+          - type: 'null'
+          default: null
+          description: In place of `runs`, all those that a list with this filter
+            has.
+      title: EditRuns
+      type: object
+      required: []
+    Rerun:
+      additionalProperties: false
+      description: Start a run that repeats another, but for the fields that are given.
+        It returns at once.
+      properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         idempotency_key:
           default: ''
           description: Any text. Given again with the same request, it returns what
@@ -13229,14 +16488,27 @@ components:
           additionalProperties: true
           description: Such as stream=true or dtype=bfloat16. For admins only.
           type: object
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: The commit that the run is started from. The command line and
+            Python read it in their working folder.
+        labels:
+          additionalProperties:
+            type: string
+          description: Labels to add to the run's own, or to give another value.
+          type: object
         suite:
           anyOf:
           - exclusiveMaximum: 9223372036854775808
             minimum: 1
             type: integer
           - type: string
-          description: A stored suite's id, NAME or NAME@VERSION, a benchmark's name,
-            or hf:OWNER/NAME[@REVISION].
+          default: ''
+          description: Another suite, or another version of it. By default the very
+            version that the run had.
         helper_model:
           default: ''
           description: Plays sub-agents and a simulated user, and writes syntheses
@@ -13274,23 +16546,58 @@ components:
           type: boolean
         name:
           default: ''
-          description: By default the suite and the model.
+          description: By default the run's own, marked as a rerun.
           maxLength: 200
           type: string
         model:
           default: ''
-          description: |-
-            openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME, openai-compatible/NAME,
-            local/HUB_ID_OR_FOLDER, or a stored model's name.
+          description: Another model. Under the same PROVIDER/ it keeps the run's
+            own address, key variable and options.
           type: string
-      required:
-      - suite
-      title: StartRun
+        reset:
+          description: A setting to put back to its default, such as temperature,
+            budget or labels.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        scenarios:
+          default: []
+          description: Only the scenarios with these ids. That makes it a trial, which
+            lists and tables leave out.
+          items:
+            maxLength: 250
+            type: string
+          maxItems: 100
+          type: array
+        others:
+          default: 0
+          description: A trial on this many more of the run's rows, which are the
+            same each time.
+          maximum: 100
+          minimum: 0
+          type: integer
+        mix:
+          default: mixed
+          description: Whether those others are rows that failed, rows that passed,
+            or both.
+          enum:
+          - mixed
+          - failed
+          - passed
+          type: string
+        all_scenarios:
+          default: false
+          description: Take a trial to all of its run's rows. Those that were tried
+            in the last day are not paid for again.
+          type: boolean
+      required: []
+      title: Rerun
       type: object
-    StartSweep:
+    RerunMany:
       additionalProperties: false
-      description: Start a run for each model at each level of reasoning, with each
-        strategy. If one is refused, none starts.
+      description: Repeat up to 100 runs, each with the same changes. If one is refused,
+        none starts.
       properties:
         sandbox:
           anyOf:
@@ -13807,6 +17114,646 @@ components:
           additionalProperties: true
           description: Such as stream=true or dtype=bfloat16. For admins only.
           type: object
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: The commit that the run is started from. The command line and
+            Python read it in their working folder.
+        labels:
+          additionalProperties:
+            type: string
+          description: Labels to add to the run's own, or to give another value.
+          type: object
+        suite:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: string
+          default: ''
+          description: Another suite, or another version of it. By default the very
+            version that the run had.
+        helper_model:
+          default: ''
+          description: Plays sub-agents and a simulated user, and writes syntheses
+            and hints. By default the run's own model.
+          title: Anchor or helper model
+          type: string
+        helper_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: Pause a run when its model and judges have cost this many US
+            dollars.
+        include_set_aside:
+          default: false
+          description: Also run the coding tasks that failed validation, which are
+            otherwise left out.
+          title: Include tasks that were set aside
+          type: boolean
+        name:
+          default: ''
+          description: By default the run's own, marked as a rerun.
+          maxLength: 200
+          type: string
+        model:
+          default: ''
+          description: Another model. Under the same PROVIDER/ it keeps the run's
+            own address, key variable and options.
+          type: string
+        reset:
+          description: A setting to put back to its default, such as temperature,
+            budget or labels.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        runs:
+          items:
+            exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          maxItems: 10000
+          type: array
+        where:
+          anyOf:
+          - $ref: '#/components/schemas/RunSearch'
+          - type: 'null'
+          default: null
+          description: In place of `runs`, all those that a list with this filter
+            has.
+      title: RerunMany
+      type: object
+      required: []
+    StartRun:
+      additionalProperties: false
+      description: 'Start a run. It returns at once: ask the run''s `wait` until its
+        status is neither queued nor running.'
+      properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        idempotency_key:
+          default: ''
+          description: Any text. Given again with the same request, it returns what
+            that started and starts nothing.
+          type: string
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
+        protocol:
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          enum:
+          - native
+          - react
+          title: Tool calls
+          type: string
+        rollout_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: End a rollout once its model calls have used this many tokens
+            in all.
+        latency:
+          default: measured
+          description: What a model call costs on the simulated clock. Waits on rate
+            limits never count.
+          enum:
+          - measured
+          - fixed
+          - instant
+          title: A step costs
+          type: string
+        latency_seconds:
+          default: 1.0
+          description: What a model call costs under a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Fixed time (s)
+          type: number
+        notifications:
+          default: medium
+          description: How much of what happens in a world the agent is told.
+          enum:
+          - low
+          - medium
+          - high
+          type: string
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Apps behind sub-agents
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: |-
+            public lets the agent reach the internet, as far as its task allows. none keeps even a task's tests from it.
+            By default only its tests and its reference solution can.
+          title: Network in sandboxes
+        pass_env:
+          description: Environment variables to give to a sandbox, or to an MCP server's
+            command. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        top_p:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1
+            type: number
+          - type: 'null'
+          default: null
+        seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+        stop:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Text at which a reply ends.
+        reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        thinking_budget:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most tokens to think for.
+        logprobs:
+          default: false
+          description: Store each output token's log probability.
+          title: Store logprobs
+          type: boolean
+        json_schema:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          description: Asks for a reply that is JSON of this schema.
+          title: JSON schema for replies
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+        max_retries:
+          default: 5
+          description: How often a failed call is tried again.
+          maximum: 100
+          minimum: 0
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          type: number
+        samples:
+          default: 1
+          description: Rollouts for each scenario.
+          maximum: 1000
+          minimum: 1
+          type: integer
+        limit:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Use only the suite's first rows, or of a benchmark a seeded
+            sample in which each subset has its share.
+        system:
+          default: ''
+          description: A system prompt.
+          title: System prompt
+          type: string
+        template:
+          default: ''
+          description: Wraps the last user message. {input} and {COLUMN} are filled
+            in.
+          title: Prompt template
+          type: string
+        likelihood:
+          default: false
+          description: 'Generate nothing: pick the option that the model finds likeliest.
+            For local models and servers such as vLLM.'
+          title: Score options by likelihood
+          type: boolean
+        likelihood_of:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
+          description: 'What is scored: each option''s letter, after a list of the
+            options, or its text. By default letters.'
+        strategy:
+          default: single
+          description: single, majority, best-of[:WAY], synthesis, retry, reflect,
+            iterate or guided.
+          type: string
+        attempts:
+          anyOf:
+          - maximum: 256
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The strategy's size.
+        strategy_options:
+          additionalProperties: true
+          description: The strategy's own settings, such as diverge.
+          type: object
+        prompts:
+          additionalProperties:
+            type: string
+          description: Prompts to use in place of the strategy's own, by name.
+          type: object
+        attempts_from:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A run of the same model and settings, whose attempts are taken
+            and not paid for again.
+          title: Take attempts from run
+        environment:
+          default: ''
+          description: 'In place of each row''s own: its world, or else the tools
+            that it declares.'
+          type: string
+        max_steps:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: |-
+            Model calls in one rollout. By default 20, 80 in a world of apps, 200 for each step of a coding task,
+            or 1,000 for your own agent with a model.
+        agent:
+          default: ''
+          description: 'Your own agent: FILE.py:FUNCTION, or a command. With a model,
+            it calls that through a proxy. Local only.'
+          type: string
+        tools:
+          default: ''
+          description: A Python file whose functions are tools. Local only.
+          type: string
+        mcp_server:
+          default: ''
+          description: The command or address of an MCP server whose tools the model
+            may use. Local only.
+          type: string
+        cache:
+          default: false
+          description: Reuse the stored reply to an identical call, and store new
+            ones.
+          title: Use the response cache
+          type: boolean
+        subsets:
+          description: Only these subjects, tasks or languages of a benchmark, or
+            these tags of any suite.
+          items:
+            type: string
+          maxItems: 200
+          type: array
+        shots:
+          anyOf:
+          - maximum: 32
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Examples before each question, from the benchmark's development
+            split. By default its own number.
+        shuffle_options:
+          default: false
+          description: Put each question's options in a seeded order, and in a new
+            one for each sample.
+          type: boolean
+        data_seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Seeds the shuffling and the sample of rows. With it, a limit
+            takes a random sample of any suite.
+        config:
+          default: ''
+          description: For hf:OWNER/NAME, the data set's configuration.
+          maxLength: 200
+          type: string
+        split:
+          default: ''
+          description: For hf:OWNER/NAME, its split.
+          maxLength: 200
+          type: string
+        grader_options:
+          additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
+          type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          type: string
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+        judge_mode:
+          default: each
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
+          enum:
+          - each
+          - together
+          - rank
+          type: string
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Ask again what the judge has answered
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+        grader:
+          default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          type: string
+        judge:
+          default: ''
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: More judges
+          type: array
+        judge_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        extractor_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+        graders:
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others. The first is the primary one.
+          items:
+            type: string
+          maxItems: 20
+          type: array
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: The commit that the run is started from. The command line and
+            Python read it in their working folder.
+        labels:
+          additionalProperties:
+            type: string
+          description: Such as step=2000, by which lists, tables and trends find the
+            run.
+          type: object
         suite:
           anyOf:
           - exclusiveMaximum: 9223372036854775808
@@ -13855,11 +17802,619 @@ components:
           description: By default the suite and the model.
           maxLength: 200
           type: string
+        model:
+          default: ''
+          description: |-
+            openai/NAME, anthropic/NAME, gemini/NAME, azure/DEPLOYMENT, bedrock/ID, vertex/NAME, openai-compatible/NAME,
+            local/HUB_ID_OR_FOLDER, or a stored model's name.
+          type: string
+      required:
+      - suite
+      title: StartRun
+      type: object
+    StartSweep:
+      additionalProperties: false
+      description: Run each suite on each model, with each prompt, effort and strategy.
+        If one is refused, none starts.
+      properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        sandbox:
+          anyOf:
+          - enum:
+            - bubblewrap
+            - container
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: Where what a model wrote is run. By default, the best one at
+            hand. none is no isolation, and is local only.
+        protocol:
+          default: native
+          description: 'How the model calls tools: with the provider''s own tool calls,
+            or in text.'
+          enum:
+          - native
+          - react
+          title: Tool calls
+          type: string
+        rollout_tokens:
+          anyOf:
+          - minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: End a rollout once its model calls have used this many tokens
+            in all.
+        latency:
+          default: measured
+          description: What a model call costs on the simulated clock. Waits on rate
+            limits never count.
+          enum:
+          - measured
+          - fixed
+          - instant
+          title: A step costs
+          type: string
+        latency_seconds:
+          default: 1.0
+          description: What a model call costs under a fixed latency.
+          maximum: 3600
+          minimum: 0
+          title: Fixed time (s)
+          type: number
+        notifications:
+          default: medium
+          description: How much of what happens in a world the agent is told.
+          enum:
+          - low
+          - medium
+          - high
+          type: string
+        noise:
+          anyOf:
+          - enum:
+            - none
+            - low
+            - medium
+            - high
+            type: string
+          - type: 'null'
+          default: null
+          description: Tool failures, changed signatures and distracting events, in
+            place of each scenario's own level.
+        delegate:
+          anyOf:
+          - maximum: 1
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+          description: The share of apps that stand behind sub-agents, in place of
+            each scenario's own.
+          title: Apps behind sub-agents
+        network:
+          anyOf:
+          - enum:
+            - public
+            - none
+            type: string
+          - type: 'null'
+          default: null
+          description: |-
+            public lets the agent reach the internet, as far as its task allows. none keeps even a task's tests from it.
+            By default only its tests and its reference solution can.
+          title: Network in sandboxes
+        pass_env:
+          description: Environment variables to give to a sandbox, or to an MCP server's
+            command. Local only.
+          items:
+            type: string
+          maxItems: 100
+          type: array
+        max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        top_p:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1
+            type: number
+          - type: 'null'
+          default: null
+        seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+        stop:
+          anyOf:
+          - items:
+              minLength: 1
+              type: string
+            type: array
+          - type: 'null'
+          default: null
+          description: Text at which a reply ends.
+        reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        thinking_budget:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most tokens to think for.
+        logprobs:
+          default: false
+          description: Store each output token's log probability.
+          title: Store logprobs
+          type: boolean
+        json_schema:
+          anyOf:
+          - additionalProperties: true
+            type: object
+          - type: 'null'
+          default: null
+          description: Asks for a reply that is JSON of this schema.
+          title: JSON schema for replies
+        concurrency:
+          anyOf:
+          - maximum: 2048
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The most calls in flight in each worker. By default 16, or
+            32 for a local model.
+        max_retries:
+          default: 5
+          description: How often a failed call is tried again.
+          maximum: 100
+          minimum: 0
+          type: integer
+        timeout:
+          default: 600.0
+          description: Seconds that a hosted model may stay silent.
+          exclusiveMinimum: 0
+          maximum: 86400
+          type: number
+        samples:
+          default: 1
+          description: Rollouts for each scenario.
+          maximum: 1000
+          minimum: 1
+          type: integer
+        limit:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: Use only the suite's first rows, or of a benchmark a seeded
+            sample in which each subset has its share.
+        system:
+          default: ''
+          description: A system prompt.
+          title: System prompt
+          type: string
+        template:
+          default: ''
+          description: Wraps the last user message. {input} and {COLUMN} are filled
+            in.
+          title: Prompt template
+          type: string
+        likelihood:
+          default: false
+          description: 'Generate nothing: pick the option that the model finds likeliest.
+            For local models and servers such as vLLM.'
+          title: Score options by likelihood
+          type: boolean
+        likelihood_of:
+          anyOf:
+          - enum:
+            - letters
+            - texts
+            type: string
+          - type: 'null'
+          default: null
+          description: 'What is scored: each option''s letter, after a list of the
+            options, or its text. By default letters.'
+        strategy:
+          default: single
+          description: single, majority, best-of[:WAY], synthesis, retry, reflect,
+            iterate or guided.
+          type: string
+        attempts:
+          anyOf:
+          - maximum: 256
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: The strategy's size.
+        strategy_options:
+          additionalProperties: true
+          description: The strategy's own settings, such as diverge.
+          type: object
+        prompts:
+          additionalProperties:
+            type: string
+          description: Prompts to use in place of the strategy's own, by name.
+          type: object
+        attempts_from:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: A run of the same model and settings, whose attempts are taken
+            and not paid for again.
+          title: Take attempts from run
+        environment:
+          default: ''
+          description: 'In place of each row''s own: its world, or else the tools
+            that it declares.'
+          type: string
+        max_steps:
+          anyOf:
+          - maximum: 100000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+          description: |-
+            Model calls in one rollout. By default 20, 80 in a world of apps, 200 for each step of a coding task,
+            or 1,000 for your own agent with a model.
+        agent:
+          default: ''
+          description: 'Your own agent: FILE.py:FUNCTION, or a command. With a model,
+            it calls that through a proxy. Local only.'
+          type: string
+        tools:
+          default: ''
+          description: A Python file whose functions are tools. Local only.
+          type: string
+        mcp_server:
+          default: ''
+          description: The command or address of an MCP server whose tools the model
+            may use. Local only.
+          type: string
+        cache:
+          default: false
+          description: Reuse the stored reply to an identical call, and store new
+            ones.
+          title: Use the response cache
+          type: boolean
+        subsets:
+          description: Only these subjects, tasks or languages of a benchmark, or
+            these tags of any suite.
+          items:
+            type: string
+          maxItems: 200
+          type: array
+        shots:
+          anyOf:
+          - maximum: 32
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Examples before each question, from the benchmark's development
+            split. By default its own number.
+        shuffle_options:
+          default: false
+          description: Put each question's options in a seeded order, and in a new
+            one for each sample.
+          type: boolean
+        data_seed:
+          anyOf:
+          - maximum: 2147483647
+            minimum: 0
+            type: integer
+          - type: 'null'
+          default: null
+          description: Seeds the shuffling and the sample of rows. With it, a limit
+            takes a random sample of any suite.
+        config:
+          default: ''
+          description: For hf:OWNER/NAME, the data set's configuration.
+          maxLength: 200
+          type: string
+        split:
+          default: ''
+          description: For hf:OWNER/NAME, its split.
+          maxLength: 200
+          type: string
+        grader_options:
+          additionalProperties: true
+          description: The grader's own settings, such as a tolerance.
+          type: object
+        extractor:
+          default: ''
+          description: A model that is asked for a reply's answer where the grader's
+            rules find none. It never sees the target.
+          type: string
+        judge_max_tokens:
+          anyOf:
+          - maximum: 10000000
+            minimum: 1
+            type: integer
+          - type: 'null'
+          default: null
+        judge_temperature:
+          anyOf:
+          - maximum: 10
+            minimum: 0
+            type: number
+          - type: 'null'
+          default: null
+        judge_reasoning_effort:
+          anyOf:
+          - enum:
+            - none
+            - minimal
+            - low
+            - medium
+            - high
+            - xhigh
+            - max
+            type: string
+          - type: 'null'
+          default: null
+        scoring:
+          anyOf:
+          - enum:
+            - points
+            - healthbench
+            - rar-explicit
+            - rar-implicit
+            - direct-likert
+            - reference-likert
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own way.
+        verdicts:
+          anyOf:
+          - enum:
+            - three-way
+            - binary
+            type: string
+          - type: 'null'
+          default: null
+          description: In place of the rubric's own scale.
+        judge_mode:
+          default: each
+          description: A call for each criterion, one for them all together, or one
+            that ranks a scenario's samples.
+          enum:
+          - each
+          - together
+          - rank
+          type: string
+        judge_explains:
+          default: false
+          description: A local judge writes a reason and cites events. It is slower,
+            and its probabilities are not read.
+          title: A local judge writes reasons
+          type: boolean
+        judge_without_images:
+          default: false
+          description: The judge reads the text alone, so it need not be able to see.
+            For verdicts that do not depend on the images.
+          title: Keep images from the judge
+          type: boolean
+        judge_afresh:
+          default: false
+          description: Ask again what the judge has already answered.
+          title: Ask again what the judge has answered
+          type: boolean
+        judge_max_characters:
+          anyOf:
+          - maximum: 1000000000
+            minimum: 1000
+            type: integer
+          - type: 'null'
+          default: null
+          description: A longer transcript is judged in parts. By default, one that
+            the judge refuses as too long is.
+        grader:
+          default: ''
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others.
+          type: string
+        rubric:
+          default: ''
+          description: A stored rubric, as NAME or NAME@VERSION, or "scenario" for
+            each scenario's own.
+          type: string
+        judge:
+          default: ''
+          description: 'Decides a rubric''s criteria: a stored model, or PROVIDER/NAME.'
+          type: string
+        panel:
+          description: More judges. A verdict is then the median of them all.
+          items:
+            type: string
+          maxItems: 8
+          title: More judges
+          type: array
+        judge_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        judge_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        extractor_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        extractor_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        threshold:
+          anyOf:
+          - type: number
+          - type: 'null'
+          default: null
+          description: The score from which a rollout passes, for pass@k where scores
+            are not pass/fail.
+        graders:
+          description: By default answer. Or exact, contains, choice, numeric, math,
+            json and others. The first is the primary one.
+          items:
+            type: string
+          maxItems: 20
+          type: array
+        base_url:
+          default: ''
+          description: The model's address. For admins only.
+          type: string
+        api_key_env:
+          default: ''
+          description: The environment variable that holds its key. For admins only.
+          type: string
+        price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens. By default the list price.
+        requests_per_minute:
+          anyOf:
+          - type: integer
+          - type: 'null'
+          default: null
+          description: A limit shared by every run and worker.
+        model_options:
+          additionalProperties: true
+          description: Such as stream=true or dtype=bfloat16. For admins only.
+          type: object
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: The commit that the run is started from. The command line and
+            Python read it in their working folder.
+        labels:
+          additionalProperties:
+            type: string
+          description: Such as step=2000, by which lists, tables and trends find the
+            run.
+          type: object
+        suite:
+          anyOf:
+          - exclusiveMaximum: 9223372036854775808
+            minimum: 1
+            type: integer
+          - type: string
+          default: ''
+          description: A stored suite's id, NAME or NAME@VERSION, a benchmark's name,
+            or hf:OWNER/NAME[@REVISION].
+        helper_model:
+          default: ''
+          description: Plays sub-agents and a simulated user, and writes syntheses
+            and hints. By default the run's own model.
+          title: Anchor or helper model
+          type: string
+        helper_base_url:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_api_key_env:
+          default: ''
+          description: For admins only.
+          type: string
+        helper_price:
+          anyOf:
+          - $ref: '#/components/schemas/Price'
+          - type: 'null'
+          default: null
+          description: US dollars per million tokens.
+        budget:
+          anyOf:
+          - exclusiveMinimum: 0
+            maximum: 1000000000.0
+            type: number
+          - type: 'null'
+          default: null
+          description: Pause a run when its model and judges have cost this many US
+            dollars.
+        include_set_aside:
+          default: false
+          description: Also run the coding tasks that failed validation, which are
+            otherwise left out.
+          title: Include tasks that were set aside
+          type: boolean
+        name:
+          default: ''
+          description: By default the suite and the model.
+          maxLength: 200
+          type: string
+        suites:
+          description: Several suites, in place of `suite`.
+          items:
+            anyOf:
+            - exclusiveMaximum: 9223372036854775808
+              minimum: 1
+              type: integer
+            - type: string
+          maxItems: 500
+          type: array
         models:
           description: Stored models, or PROVIDER/NAME.
           items:
             type: string
-          maxItems: 16
+          maxItems: 500
           minItems: 1
           type: array
         strategies:
@@ -13867,7 +18422,7 @@ components:
             each takes the strategy options that it knows.
           items:
             type: string
-          maxItems: 16
+          maxItems: 100
           type: array
         sizes:
           default: []
@@ -13876,7 +18431,7 @@ components:
             maximum: 256
             minimum: 2
             type: integer
-          maxItems: 16
+          maxItems: 100
           title: Attempts
           type: array
         reasoning_efforts:
@@ -13897,10 +18452,25 @@ components:
           description: A run with each number of tokens. For Claude and Gemini.
           items:
             type: integer
-          maxItems: 16
+          maxItems: 100
+          type: array
+        systems:
+          description: A run with each system prompt. An empty text means none, or
+            a benchmark's own.
+          items:
+            type: string
+          maxItems: 100
+          title: System prompts
+          type: array
+        templates:
+          description: A run with each template, in which {input} and {COLUMN} are
+            filled in. An empty text means none, likewise.
+          items:
+            type: string
+          maxItems: 100
+          title: Prompt templates
           type: array
       required:
-      - suite
       - models
       title: StartSweep
       type: object
@@ -14107,6 +18677,12 @@ components:
           description: Leave the run's primary grading as it is.
           title: Keep the present grading as the primary one
           type: boolean
+        original_rubrics:
+          default: false
+          description: Grade by the rows' own rubrics as the run has them, although
+            the suite's latest version has changed some.
+          title: Use the rows' rubrics as they were
+          type: boolean
         like:
           anyOf:
           - exclusiveMaximum: 9223372036854775808
@@ -14204,6 +18780,13 @@ components:
       description: Start a run that replays a rollout up to an event, changes something,
         and goes on from there.
       properties:
+        git:
+          anyOf:
+          - $ref: '#/components/schemas/GitCommit'
+          - type: 'null'
+          default: null
+          description: The commit that the run is started from. The command line and
+            Python read it in their working folder.
         base_url:
           default: ''
           description: The model's address. For admins only.
@@ -14415,7 +18998,7 @@ components:
             maxLength: 200
             minLength: 1
             type: string
-          maxItems: 16
+          maxItems: 100
           type: array
         name:
           maxLength: 200
@@ -14527,6 +19110,12 @@ components:
       description: Start a run in which a model writes a suite from documents. The
         suite is stored when it ends.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         base_url:
           default: ''
           description: The model's address. For admins only.
@@ -14600,6 +19189,12 @@ components:
       description: Store a suite. Under a name that is taken it becomes the next version,
         unless it equals a stored one.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         file:
           description: Rows in any of the formats, or a .zip or .tar.gz file of coding
             tasks, which only an admin may store.
@@ -14795,6 +19390,12 @@ components:
       description: Grade a batch of completions, and answer with their rewards. Nothing
         is stored.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         concurrency:
           anyOf:
           - maximum: 2048
@@ -15036,6 +19637,12 @@ components:
       additionalProperties: false
       description: Queue a training job for a worker on the gpu queue.
       properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
         concurrency:
           anyOf:
           - maximum: 2048
@@ -15601,4 +20208,44 @@ components:
             of the training's.
       required: []
       title: EvaluateTraining
+      type: object
+    AddWebhook:
+      additionalProperties: false
+      description: Send a project's events to an address, such as a Slack incoming
+        webhook. The address is never shown again.
+      properties:
+        project:
+          default: ''
+          description: A project's name. By default things are stored in "default",
+            and lists have every project that you can see.
+          maxLength: 100
+          type: string
+        url:
+          description: Only an admin of the installation may give a private or loopback
+            address.
+          type: string
+        name:
+          default: ''
+          description: What to call it in lists.
+          maxLength: 100
+          type: string
+        secret:
+          default: ''
+          description: Signs each delivery with HMAC-SHA256.
+          type: string
+        events:
+          default: []
+          description: Send only this event. By default all are sent.
+          items:
+            enum:
+            - run.completed
+            - run.failed
+            - run.paused
+            - gate.failed
+            type: string
+          maxItems: 100
+          type: array
+      required:
+      - url
+      title: AddWebhook
       type: object

@@ -71,8 +71,9 @@ def _described(kind: type[Operation[Any]], schemas: dict[str, Schema]) -> Schema
     if IDEMPOTENCY_KEY in fields:
         parameters.append(_parameter("Idempotency-Key", "header", fields[IDEMPOTENCY_KEY]))
     words = [word for word in route.path.split("/") if word.isidentifier()]
+    is_bulk = route.method == "PATCH" and not kind.fields_in("path")
     described = {
-        "operationId": "_".join([*words, "list" if is_listing else _ACTIONS[route.method]]),
+        "operationId": "_".join([*words, *["bulk"] * is_bulk, "list" if is_listing else _ACTIONS[route.method]]),
         "description": " ".join((inspect.cleandoc(kind.__doc__ or "") + f" Least role: {route.least_role}.").split()),
         "tags": words[:1],
         "parameters": parameters,

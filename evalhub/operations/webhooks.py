@@ -76,7 +76,7 @@ class PingWebhook(Operation[StoredDelivery]):
 class PingOwnWebhook(Operation[StoredDelivery]):
     """Send a test to the installation's own address, which is in EVALHUB_WEBHOOK."""
 
-    route = Route("POST webhooks/test/", "runs.webhooks.operations:ping_own_webhook")
+    route = Route("POST webhooks/own/test/", "runs.webhooks.operations:ping_own_webhook")
 
 
 class ListDeliveries(InProject, Listing[StoredDelivery]):

@@ -19,7 +19,7 @@ def joined_columns(columns: Iterable[str]) -> dict[str, tuple[str, Facets]]:
     for column in set(columns):
         if (facets := orjson.loads(column)).pop(BY_FILE, None):
             groups[dumps(facets | {NAME: ""})][column] = facets[NAME].removesuffix(IMPORTED)
-    joined = {}
+    joined: dict[str, tuple[str, Facets]] = {}
     for shared, names in groups.items():
         shown = dumps(orjson.loads(shared) | {NAME: _pattern(list(names.values())) + IMPORTED})
         joined |= {own: (shown, {"file": f"file {name}"} if len(names) > 1 else {}) for own, name in names.items()}

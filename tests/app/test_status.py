@@ -29,7 +29,8 @@ def test_a_run_on_a_queue_with_no_worker_says_so_until_one_comes(stored, api, pa
     work(["default"])
     waiting = "Work is waiting on the grading queue, which no worker serves. Start one: evalhub worker --queues grading"
     assert (summary_of(run)["warnings"], progress_of(run.pk, None).reason) == ([waiting], waiting)
-    assert all(waiting in pages.get(path).text for path in (run.get_absolute_url(), "/status/"))
+    on_a_page = waiting.replace("Start one", "Only the command line can start one")
+    assert all(on_a_page in pages.get(path).text for path in (run.get_absolute_url(), "/status/"))
     Heartbeat.objects.create(process="far", host="far", pid=1, queues=["grading"], seen_at=0, alive_until=1e12)
     assert summary_of(run)["reason"] is None
     assert queues(api) == (True, {"default": (0, 1), "grading": (3, 1), "sandbox": (0, 0), "gpu": (0, 0)})

@@ -396,7 +396,7 @@ ROUTES = {
     "webhooks": [
         Request("POST webhooks/", {"url": "{model}/hook", "name": "chat"}),
         Request("POST webhooks/1/test/"),
-        Request("POST webhooks/test/", error=409),
+        Request("POST webhooks/own/test/", error=409),
         *getting("webhooks/", "webhooks/deliveries/"),
         Request("DELETE webhooks/1/"),
     ],

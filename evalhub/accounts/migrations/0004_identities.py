@@ -6,25 +6,44 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('accounts', '0003_projects'),
+        ("accounts", "0003_projects"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='Identity',
+            name="Identity",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('issuer', models.CharField(blank=True, editable=False, max_length=500)),
-                ('subject', models.CharField(blank=True, help_text="The issuer's id for the person.", max_length=255)),
-                ('email', models.EmailField(blank=True, help_text='With no subject, the first to come with it verified is linked.', max_length=254)),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='identities', to=settings.AUTH_USER_MODEL)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("issuer", models.CharField(blank=True, editable=False, max_length=500)),
+                ("subject", models.CharField(blank=True, help_text="The issuer's id for the person.", max_length=255)),
+                (
+                    "email",
+                    models.EmailField(
+                        blank=True,
+                        help_text="With no subject, the first to come with it verified is linked.",
+                        max_length=254,
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="identities",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'single sign-on identity',
-                'verbose_name_plural': 'single sign-on identities',
-                'constraints': [models.UniqueConstraint(condition=models.Q(('subject', ''), _negated=True), fields=('issuer', 'subject'), name='identity_is_unique')],
+                "verbose_name": "single sign-on identity",
+                "verbose_name_plural": "single sign-on identities",
+                "constraints": [
+                    models.UniqueConstraint(
+                        condition=models.Q(("subject", ""), _negated=True),
+                        fields=("issuer", "subject"),
+                        name="identity_is_unique",
+                    )
+                ],
             },
         ),
     ]
