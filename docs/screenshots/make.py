@@ -49,8 +49,8 @@ def take_pictures(folder: Path) -> None:
         page = browser.new_page()
         page.goto(evalhub(environment, "user", "link")["sign_in"])
         for picture, path, height, drawn in (
-            ("overview", "/overview/", 420, "table"),
-            ("rollout", "/rollouts/1/", 760, "#timeline[data-drawn]"),
+            ("overview", "/overview/", 356, "table"),
+            ("rollout", "/rollouts/1/?event=7", 800, "#timeline[data-drawn]"),
             ("outputs", f"/outputs/?{chosen}&only=scores-differ", 700, "table"),
         ):
             page.set_viewport_size({"width": 1280, "height": height})

@@ -14,6 +14,7 @@ from django.db.models import Q, QuerySet
 from evalhub.engine.core.text import digest, loads
 from evalhub.operations.webhooks import EventName
 from runs.models import Delivery, DeliveryStatus, Run, Status, Webhook, without_steps
+from runs.scoping import scope_for
 
 logger = logging.getLogger(__name__)
 SEND = "runs.webhooks.sending:send_due"
@@ -52,7 +53,8 @@ def record(
     `once` as an earlier one of the run's is not sent again.
     """
     stored = Webhook._base_manager.filter(project=run.project_id)
-    webhooks = [each for each in (*stored, own_webhook()) if each and event in (each.events or [event])]
+    allowed = filter(_is_allowed, stored)
+    webhooks = [each for each in (*allowed, own_webhook()) if each and event in (each.events or [event])]
     if not webhooks or _is_silent(run):
         return
     key = "" if once is None else digest([event, run.pk, once])
@@ -74,6 +76,12 @@ def record_status(run: Run) -> None:
     if run.status in _RUN_EVENTS:
         event, happened = _RUN_EVENTS[run.status]
         record(event, run, happened, reason=run.reason or None)
+
+
+def _is_allowed(webhook: Webhook) -> bool:
+    """Whether the user who added a webhook can still see its project."""
+    user = webhook.added_by
+    return user is None or (user.is_active and webhook.project_id in scope_for(user).roles)
 
 
 def _is_silent(run: Run) -> bool:

@@ -1,5 +1,6 @@
 from typing import ClassVar
 
+from django.conf import settings
 from django.db import models
 
 from evalhub.accounts.scope import ScopedManager, project_key
@@ -14,6 +15,13 @@ class Webhook(models.Model):
     secret = models.TextField(blank=True)
     events = models.JSONField(default=list, help_text="Empty for every event.")
     may_be_private = models.BooleanField(default=False, help_text="An admin of the installation gave the address.")
+    added_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.CASCADE,
+        null=True,
+        related_name="+",
+        help_text="A project's admin. It is told nothing once they cannot see the project.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     PROJECT: ClassVar[str] = "project"

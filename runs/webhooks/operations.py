@@ -47,7 +47,9 @@ def add_webhook(request: AddWebhook, caller: Caller) -> StoredWebhook:
         if not may_be_private and not asyncio.run(posting.public_addresses(url)):
             raise ForbiddenError(posting.PRIVATE)
     fields = {"name": request.name.strip(), "url": request.url.strip(), "events": sorted(set(request.events))}
-    return _webhook_result(Webhook.objects.create(secret=request.secret, may_be_private=may_be_private, **fields))
+    added_by = None if may_be_private else caller.user
+    stored = Webhook.objects.create(secret=request.secret, may_be_private=may_be_private, added_by=added_by, **fields)
+    return _webhook_result(stored)
 
 
 def list_webhooks(request: ListWebhooks, caller: Caller) -> Rows[StoredWebhook]:

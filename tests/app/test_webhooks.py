@@ -262,3 +262,17 @@ def test_the_page_manages_webhooks_and_nothing_shows_an_address_or_a_secret(rece
     assert api_as("curator").get("/api/v1/webhooks/").json()["results"] == []
     pages.post(page, chosen | {"action": "remove"})
     assert not Webhook.objects.exists() and not Delivery.objects.exists()
+
+
+def test_a_project_admins_webhook_is_told_nothing_once_they_have_left(receiver, by_hand, monkeypatch):
+    async def public(url):
+        return ["a public address"]
+
+    monkeypatch.setattr(posting, "public_addresses", public)
+    Project.objects.update(is_private=True)
+    lead = project_admin(Project.objects.get())
+    assert lead.post("/api/v1/webhooks/", {"url": receiver.url}, "application/json").status_code == 201
+    seen = finished(1)
+    Member.objects.all().delete()
+    finished(1)
+    assert list(Delivery.objects.values_list("run", flat=True)) == [seen.pk]

@@ -34,6 +34,7 @@ _LINK = r"(?:is|because|since|as|or|and|but|which|due|based|for|with|seems|ist|e
 _FREE = r"(?![A-Za-z\d\u00c0-\u024f]|[.'-][A-Za-z\d]|[+=\u00b0]| [=+])"
 _BRACKETED = r"[(\[\u3010]{1,2}([A-Za-z])[)\]\u3011]{1,2}"
 _BARE = rf"(?<![A-Za-z\d\u2220\u25b3\u00b0/.-])(?:([B-HJ-Z]){_FREE}|([AI]){_FREE}(?! (?!{_LINK})[a-z\d]))"
+_QUOTED = r"['\"\u2018\u201c]([a-z])\.?['\"\u2019\u201d]"
 _LEADING = re.compile(
     rf"(?:(?i:the|most likely|probably|likely|clearly|definitely|therefore|thus|indeed|a|la|l'|die|el),? )*?"
     rf"(?:(?:{_NOUN}:? ?)?(?:{_BRACKETED}|{_BARE}|([a-z])[).](?:\s|$))|{_NOUN}(?<= )([A-Za-z])(?![A-Za-z]))"
@@ -267,7 +268,8 @@ class Letters(AnswerKind):
     def _closing(self, clause: Span) -> Reading | None:
         """A letter that ends a clause as its complement, as in "The liquid one is B", or that is the whole clause."""
         named = "" if self._options else "|[Vv]itamin|[Tt]ype"
-        last = re.search(rf"(?:\A|\b(?:is|be|{words.COPULAS}{named})(?: la| die)? )\W*{_BARE}\W*$", clause.text)
+        letter = _BARE if self._options else rf"(?:{_BARE}|{_QUOTED})"
+        last = re.search(rf"(?:\A|\b(?:is|be|{words.COPULAS}{named})(?: la| die)? )\W*{letter}\W*$", clause.text)
         if not last or DENIAL.search(clause.text) or offers_several(clause) or not self._is_option(_letter(last)):
             return None
         return self._picked(_letter(last), clause.part(last.start()))
