@@ -43,7 +43,7 @@ def test_train_on_the_gpu_queue_and_go_from_a_curve_to_a_turns_advantage(cluster
     for label, value in {"Steps": "2", "Max tokens": "6", "Samples": "300"}.items():
         page.get_by_label(label, exact=True).fill(value)
     page.get_by_role("button", name="Start").click()
-    expect(page.get_by_role("alert")).to_contain_text("samples: should be less than or equal to 256")
+    expect(page.get_by_role("alert")).to_contain_text("should be at most 256")
     page.get_by_label("Samples", exact=True).fill("8")
     page.get_by_role("button", name="Start").click()
     expect(page.get_by_text("It waits for a worker on the gpu queue")).to_be_visible()
