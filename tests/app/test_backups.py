@@ -122,6 +122,9 @@ def test_a_damaged_foreign_or_later_file_is_refused_and_changes_nothing(tmp_path
     imported(saved(tmp_path, scored_rows([1])))
     before = decompress(backup()).splitlines()[1:]
 
+    def without_the_last_row(lines):
+        del lines[max(n for n, line in enumerate(lines) if isinstance(line, list))]
+
     def without_the_run(lines):
         del lines[
             next(n for n, line in enumerate(lines) if isinstance(line, dict) and line.get("table") == "runs_run") + 1
@@ -134,7 +137,7 @@ def test_a_damaged_foreign_or_later_file_is_refused_and_changes_nothing(tmp_path
         (data[:-1], "cut short"),
         (data[:-1] + bytes([data[-1] ^ 1]), "damaged"),
         (edited(data, lambda lines: lines.pop()), "cut short"),
-        (edited(data, lambda lines: lines.pop(-2)), "damaged"),
+        (edited(data, without_the_last_row), "damaged"),
         (edited(data, without_the_run), "cannot take"),
         (edited(data, lambda lines: lines[0].update(version=2)), "later release"),
         (edited(data, lambda lines: lines[0]["migrations"].append(["runs", "0999_next"])), "later release"),

@@ -31,7 +31,7 @@ def printed(found):
 def test_three_equal_pairs_leave_the_gate_inconclusive(api, run_of):
     verdict = gate(api, run_of([1, 0, 1]), baseline=run_of([1, 0, 1]), max_drop=0.01).json()
     assert (verdict["outcome"], verdict["more_scenarios"]) == ("inconclusive", 380)
-    assert "95% interval -0.561 to +0.561, p = 1" in verdict["reason"]
+    assert "95% interval -56.1 to +56.1 points, p = 1" in verdict["reason"]
 
 
 def test_a_whole_run_has_nothing_to_say():

@@ -104,7 +104,7 @@ def test_every_door_can_say_where_indices_count_from(api, pages):
     suite = api.post("/api/v1/suites/", document, content_type="application/json").json()
     assert api.get(f"/api/v1/suites/{suite['id']}/rows/").json()["results"][0]["target"] == "B"
     page = pages.post("/suites/new/", upload(target_is="index1", name="b"), follow=True).content.decode()
-    assert 'title="A"' in page
+    assert '<td class="wrap">A</td>' in page
     assert "<li>Zinc</li>" in page
 
 

@@ -235,7 +235,8 @@ def test_a_form_has_each_control_once_and_none_that_is_local_only(pages, path):
         if not re.search("checkbox|radio", each)
         for name in re.findall(r' name="(\w+)"', each)
     )
-    names.pop("csrfmiddlewaretoken")
+    for repeatable in ("csrfmiddlewaretoken", "system", "template"):  # a sweep may have several prompts
+        del names[repeatable]
     assert ([name for name, count in names.items() if count > 1], names["sandbox"], names["pass_env"]) == ([], 1, 0)
     assert 'value="none"' not in re.search(r'name="sandbox".*?</select>', html, re.DOTALL)[0]
 

@@ -11,6 +11,8 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from evalhub.accounts.models import Project
+from evalhub.accounts.scope import DEFAULT_ID
 from evalhub.cli import check
 from evalhub.client.benchmarks import benchmark_request
 from evalhub.client.keywords import named_suite
@@ -157,6 +159,7 @@ def test_bundles_and_backups_carry_the_files_and_the_last_use_takes_them(tasks, 
 def test_tasks_in_a_researchers_bundle_can_be_run_only_once_an_admin_stores_them(api_as, tasks, tmp_path):
     text, agent = bundle(cancelled(store_suite(read_path(tasks)))), Endpoint.objects.get(name="agent")
     call_command("flush", interactive=False)
+    Project.objects.get_or_create(pk=DEFAULT_ID, name="default", is_private=False)
     run = uploaded_bundle(api_as("researcher"), text)
     assert (run.suite.size, TaskArchive.objects.count()) == (2, 0)
     agent.save()
