@@ -10,18 +10,17 @@ imported on first use, since every module of the package imports this one. `__in
 from importlib import import_module
 
 __version__ = "0.1.0"
+_API = [
+    *("Client", "arun", "get", "run", "sweep"),
+    *("archive", "label", "list_runs", "rename", "rerun", "rerun_all", "unarchive"),
+    *("compare", "estimate_fill", "fill", "gate", "outputs", "report", "table", "trend"),
+    *("audit", "validate"),
+]
 _MODULES = {
-    **dict.fromkeys(["Client", "arun", "compare", "gate", "get", "report", "run"], "evalhub.client.api"),
-    **dict.fromkeys(["audit", "validate"], "evalhub.client.api"),
-    **dict.fromkeys(["Comparison", "GateVerdict", "Run"], "evalhub.client.results"),
-    **dict.fromkeys(
-        ["archive", "label", "list_runs", "rename", "rerun", "rerun_all", "unarchive"], "evalhub.client.api"
-    ),
-    **dict.fromkeys(["estimate_fill", "fill", "sweep", "table", "trend"], "evalhub.client.api"),
+    **dict.fromkeys(_API, "evalhub.client.api"),
+    **dict.fromkeys(["Comparison", "GateVerdict", "Outputs", "Run"], "evalhub.client.results"),
     **dict.fromkeys(["Table", "Trend"], "evalhub.client.overview"),
     **dict.fromkeys(["EvalHubError", "InputError"], "evalhub.engine.core.errors"),
-    "outputs": "evalhub.client.api",
-    "Outputs": "evalhub.client.results",
     "AgentTask": "evalhub.engine.rollouts.task",
 }
 __all__ = list(_MODULES)

@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 
 from evalhub.accounts.models import Identity, User
-from evalhub.accounts.services import add_user
+from evalhub.accounts.services import add_user, save_checked
 from evalhub.engine.core.errors import ConflictError, ForbiddenError, InputError
 from evalhub.engine.core.text import clean_text, digest, shorten
 from evalhub.environment import SignOn
@@ -88,9 +87,5 @@ def await_identity(user: User, email: str, subject: str) -> Identity:
     identity = Identity(user=user, email=email, subject=subject)
     with transaction.atomic():
         user.identities.all().delete()
-        try:
-            identity.full_clean()
-        except ValidationError as error:
-            raise InputError(" ".join(error.messages)) from None
-        identity.save()
+        save_checked(identity)
     return identity

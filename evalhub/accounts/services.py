@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
+from django.db.models import Model
 from django.utils import timezone
 
 from evalhub.accounts.models import Role, SignInLink, Token, User
@@ -34,13 +35,18 @@ def find_user(username: str = "") -> User:
     return User.objects.get_or_create(username=name, defaults={"role": Role.ADMIN, "password": make_password(None)})[0]
 
 
-def add_user(username: str, role: str) -> User:
-    user = User(username=clean_text(username), role=role, password=make_password(None))
+def save_checked(row: Model) -> None:
+    """Save a row, or raise `InputError` with what its model finds wrong with it."""
     try:
-        user.full_clean()
+        row.full_clean()
     except ValidationError as error:
         raise InputError(" ".join(error.messages)) from None
-    user.save()
+    row.save()
+
+
+def add_user(username: str, role: str) -> User:
+    user = User(username=clean_text(username), role=role, password=make_password(None))
+    save_checked(user)
     return user
 
 
